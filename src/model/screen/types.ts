@@ -1,0 +1,54 @@
+import type { Activity, BlockReason, Outcome } from "../state.ts";
+
+/** A pane's visible rows as plain text, with its title. */
+export interface Screen {
+  title: string;
+  lines: readonly string[];
+  /**
+   * The same rows with faint (SGR 2) text blanked, when the capture had styles.
+   * It tells a placeholder or a suggestion from what a person typed.
+   */
+  solidLines?: readonly string[];
+}
+
+export interface Choice {
+  label: string;
+  /** The digit that the dialog prints before it, if any. */
+  number: number | null;
+  /** Null where the selection shows only as colour. */
+  selected: boolean | null;
+}
+
+export interface DialogReading {
+  /** The dialog's words without its selection mark, spinners or timers: stable for as long as it is the same dialog. */
+  text: string;
+  choices: Choice[];
+}
+
+/** What one screen and its title say. */
+export interface ScreenReading {
+  /** Null when no rule matched. */
+  activity: Activity | null;
+  reason: BlockReason | null;
+  /** One short line: what it asks for, the retry in progress, the error, or when a usage limit resets. */
+  detail: string | null;
+  /** The id of the rule that decided. */
+  rule: string | null;
+  /** An `idle` that a working agent could show too, because a draft hides the hint that would tell them apart. */
+  weak: boolean;
+  /** The text in the input box: empty for none or a placeholder, null when no input box is visible. */
+  draft: string | null;
+  /** Set whenever a dialog is open. */
+  dialog: DialogReading | null;
+  /** With `idle`: how the notice that closes the transcript says the last turn ended. */
+  ending: Outcome | null;
+  /** Background commands that the agent says it has running. */
+  background: number | null;
+  model: string | null;
+  /** The transcript above the input box, without anything that ticks while the agent rests. */
+  transcript: string;
+}
+
+/** Where a rule looks. All but `title` and `screen` are anchored on the live input area. */
+export const REGIONS = ["title", "status", "input", "footer", "dialog", "screen"] as const;
+export type Region = (typeof REGIONS)[number];
