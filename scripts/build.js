@@ -1,0 +1,46 @@
+// Bundles src/ into dist/. Chunks are split as ES modules, so that each entry loads only what it needs,
+// and then rewritten as CommonJS, which Node starts several milliseconds sooner.
+import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, transform } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const dist = join(root, "dist");
+const draft = join(root, ".cache", `dist-${process.pid}`);
+const common = { absWorkingDir: root, bundle: true, format: "esm", platform: "node", target: "node20" };
+
+const { outputFiles } = await build({
+  ...common,
+  entryPoints: { radar: "src/main.ts", "scripted-agent": "src/setup/demo/scripted-agent.ts" },
+  outdir: draft,
+  splitting: true,
+  external: ["libsql"],
+  mainFields: ["module", "main"],
+  define: { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" },
+  write: false,
+});
+
+mkdirSync(draft, { recursive: true });
+for (const file of outputFiles) {
+  const { code } = await transform(file.text, {
+    format: "cjs",
+    target: "node20",
+    minifyWhitespace: true,
+    lineLimit: 200,
+    supported: { "dynamic-import": false },
+  });
+  writeFileSync(file.path, code, { mode: basename(file.path) === "radar.js" ? 0o755 : 0o644 });
+}
+writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
+
+// What runs inside agents and panes. The daemon copies these to the state folder, where no upgrade moves them.
+cpSync(join(root, "assets"), join(draft, "assets"), { recursive: true });
+await build({
+  ...common,
+  entryPoints: { "pi-extension": "src/extensions/pi.ts", "opencode-plugin": "src/extensions/opencode.ts" },
+  outdir: join(draft, "assets"),
+});
+
+rmSync(dist, { recursive: true, force: true });
+renameSync(draft, dist);

@@ -1,0 +1,91 @@
+import { lstatSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf, RadarError } from "../model/errors.ts";
+import type { Hello } from "../protocol/views.ts";
+import { currentBuild, isNewer } from "../system/build.ts";
+import { checkPrivateFolder, peekJson } from "../system/files.ts";
+import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
+import { Client } from "./client.ts";
+
+export interface Connection {
+  client: Client;
+  daemon: Hello;
+}
+
+/** What the state folder says of its daemon. A clean stop leaves only `stopped`. */
+export interface DaemonRecord {
+  socket?: string;
+  pid?: number;
+  stopped?: boolean;
+}
+
+const HELLO_TIMEOUT_MS = 10_000;
+
+export function readDaemonRecord(paths: Paths): DaemonRecord {
+  return (peekJson(paths.daemonRecord) as DaemonRecord | undefined) ?? {};
+}
+
+/** Connects to this state folder's daemon, if one is running. */
+export async function findDaemon(paths: Paths = resolvePaths()): Promise<Connection | null> {
+  const { socket, pid } = readDaemonRecord(paths);
+  if (typeof socket !== "string") return null;
+  const stat = lstatSync(socket, { throwIfNoEntry: false });
+  if (!stat?.isSocket()) return null;
+  checkPrivateFolder(dirname(socket));
+  if (stat.uid !== currentUid())
+    throw new RadarError("untrusted_path", `${socket} belongs to another user. Remove it.`);
+
+  const client = await Client.dial(socket).catch(() => null);
+  if (!client) return null;
+  let silent = false;
+  const timer = setTimeout(() => {
+    silent = true;
+    client.close();
+  }, HELLO_TIMEOUT_MS);
+  try {
+    const daemon = await client.call("radar.hello", {});
+    // A stale record can name a socket that another state folder's daemon has since taken.
+    if (daemon.pid === pid) return { client, daemon };
+  } catch (error) {
+    if (silent) {
+      throw new RadarError(
+        "daemon_unresponsive",
+        `The daemon (pid ${pid}) does not answer. Resume or end that process.`,
+      );
+    }
+    if (codeOf(error) !== "disconnected") throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  client.close();
+  return null;
+}
+
+/** Connects, starting the daemon if there is none, and replacing one that is older than this program. */
+export async function connect(paths: Paths = resolvePaths()): Promise<Connection> {
+  const found = await findDaemon(paths);
+  if (found) {
+    if (found.daemon.supervised || !isNewer(currentBuild(), found.daemon)) return found;
+    await found.client.call("radar.daemon.stop", { replace: true }).catch(() => {});
+    await found.client.closed;
+  }
+  const { startDaemon } = await import("./start-daemon.ts");
+  return startDaemon(paths, () => findDaemon(paths));
+}
+
+/** Connects again after a loss. It starts a daemon that crashed, never one that the user stopped. */
+export async function reconnect(paths: Paths = resolvePaths()): Promise<Connection> {
+  // Whoever replaces a daemon is starting the new one: give it the first go.
+  for (let attempt = 0; attempt < 10; attempt++) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const found = await findDaemon(paths);
+    if (found) return found;
+    if (readDaemonRecord(paths).stopped) {
+      throw new RadarError("daemon_stopped", 'The daemon was stopped. Start it with "radar daemon start".');
+    }
+  }
+  // No record at all: the installation was removed, and must not come back.
+  if (!readDaemonRecord(paths).socket) throw new RadarError("daemon_stopped", "The daemon's state folder is gone.");
+  const { startDaemon } = await import("./start-daemon.ts");
+  return startDaemon(paths, () => findDaemon(paths));
+}

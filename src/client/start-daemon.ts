@@ -1,0 +1,63 @@
+import { spawn } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RadarError } from "../model/errors.ts";
+import { distFile } from "../system/build.ts";
+import { withoutIdentity } from "../system/environment.ts";
+import { ensurePrivateFolder } from "../system/files.ts";
+import type { Paths } from "../system/paths.ts";
+
+const START_TIMEOUT_MS = 30_000;
+
+/** What a starting daemon tells the client that spawned it. */
+export interface StartReport {
+  error?: { code: string; message: string };
+}
+
+// A small young generation keeps the daemon's memory low and flat.
+const NODE_FLAGS = ["--max-semi-space-size=1"];
+
+function spawnDaemon(paths: Paths): Promise<StartReport> {
+  const log = openSync(paths.daemonLog, "a", 0o600);
+  const child = spawn(process.execPath, [...NODE_FLAGS, distFile("radar.js"), "daemon"], {
+    cwd: "/",
+    detached: true,
+    env: {
+      ...withoutIdentity(process.env),
+      RADAR_CONFIG: process.env.RADAR_CONFIG ? paths.configFile : undefined,
+      // They belong to whichever program or service happened to run this client.
+      NODE_OPTIONS: undefined,
+      SYSTEMD_EXEC_PID: undefined,
+    },
+    stdio: ["ignore", "ignore", log, "ipc"],
+  });
+  closeSync(log);
+  return new Promise<StartReport>((resolve) => {
+    const died = { code: "daemon_failed", message: `The daemon ended as it started. See ${paths.daemonLog}` };
+    child.once("message", (report) => resolve(report as StartReport));
+    child.once("error", () => resolve({ error: died }));
+    child.once("disconnect", () => resolve({ error: died }));
+  }).finally(() => {
+    if (child.connected) child.disconnect();
+    child.unref();
+  });
+}
+
+/** Starts a detached daemon. Many clients may do so at once: the store's lock picks one, and all find that one. */
+export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>): Promise<T> {
+  ensurePrivateFolder(paths.stateDir);
+  const deadline = Date.now() + START_TIMEOUT_MS;
+  while (Date.now() < deadline) {
+    const { error } = await spawnDaemon(paths);
+    if (error && error.code !== "daemon_running") throw new RadarError(error.code, error.message);
+    for (let attempt = 0; attempt < 20; attempt++) {
+      const found = await find();
+      if (found) return found;
+      await sleep(50);
+    }
+  }
+  throw new RadarError(
+    "daemon_failed",
+    `Another daemon holds ${paths.store} but does not answer. See ${paths.daemonLog}`,
+  );
+}

@@ -1,0 +1,175 @@
+// What the daemon tells its clients. These shapes are also the CLI's JSON: add keys, never change one.
+import type { BlockReason, State } from "../model/state.ts";
+
+export interface Location {
+  backend: string;
+  instance: string;
+  /** Qualified handles, such as `tmux:radar:%8`. */
+  workspace: string;
+  tab: string;
+  pane: string;
+}
+
+export interface Exit {
+  /** Null where nothing recorded the status, as for an agent started by hand. */
+  code: number | null;
+  signal: number | null;
+  at: string;
+}
+
+export interface Agent {
+  id: string;
+  name: string;
+  host: string;
+  kind: string;
+  state: State;
+  reason: BlockReason | "error" | "stopped" | null;
+  detail: string | null;
+  since: string;
+  turn: number;
+  cwd: string;
+  pid: number | null;
+  session_id: string | null;
+  exit: Exit | null;
+  supervision: string | null;
+  dialog: { id: string; choices: string[] } | null;
+  /** Null once the agent has no pane. */
+  location: Location | null;
+  /** The labels of its workspace and tab, kept after its pane has gone. */
+  workspace: string;
+  tab: string;
+  /** The name of the multiplexer server it runs in, or ran in. */
+  server: string;
+  /** It lives in a server that is not Radar's own. */
+  adopted: boolean;
+  model: string | null;
+  subagents: number;
+  /** Background commands still running. */
+  background: number;
+  /** Prompts waiting or going in. */
+  queued: number;
+  /** `start --all` would bring it back. */
+  recoverable: boolean;
+  created_at: string;
+}
+
+export interface Server {
+  name: string;
+  socket: string;
+  own: boolean;
+  /** `absent`: not running. `unavailable`: it could not be read, and `problem` says why. */
+  status: "running" | "absent" | "unavailable";
+  problem: string | null;
+  pid: number | null;
+  version: string | null;
+}
+
+export interface Workspace {
+  id: string;
+  name: string;
+  server: string;
+  cwd: string;
+  tabs: number;
+  panes: number;
+  agents: string[];
+}
+
+export interface Pane {
+  id: string;
+  workspace: string;
+  location: Location;
+  tab: string;
+  cwd: string;
+  command: string;
+  pid: number;
+  agent: string | null;
+}
+
+export interface Evidence {
+  source: "process" | "status" | "transcript" | "hook" | "title" | "screen";
+  says: string;
+  detail: string | null;
+  /** The screen rule that matched. */
+  rule: string | null;
+  at: string | null;
+  decided: boolean;
+}
+
+export interface Explanation {
+  state: State;
+  reason: Agent["reason"];
+  detail: string | null;
+  evidence: Evidence[];
+  /** What the witnesses at hand cannot tell. */
+  notes: string[];
+}
+
+export type DeliveryStatus = "queued" | "accepted" | "observed" | "unconfirmed" | "refused" | "cancelled";
+
+export interface Delivery {
+  id: string;
+  status: DeliveryStatus;
+  reason: string | null;
+  /** The reason in a sentence, with the way out. */
+  message: string | null;
+  agent: string;
+  /** The turn that it started or joined. */
+  turn: number | null;
+}
+
+export interface Wait {
+  outcome: "reached" | "exited" | "timeout" | "no_signal";
+  state: State;
+  reason: Agent["reason"];
+  detail: string | null;
+}
+
+export interface Operation {
+  id: string;
+  method: string;
+  /** The name of the agent, workspace or pane acted on. */
+  target: string | null;
+  state: "pending" | "started" | "completed";
+  outcome: "completed" | "refused" | "cancelled" | "unknown" | null;
+  message: string | null;
+  delivery: Delivery | null;
+  requested_at: string;
+  completed_at: string | null;
+}
+
+export interface Attention {
+  type: "attention";
+  at: string;
+  agent: Agent;
+}
+
+export interface Snapshot {
+  revision: number;
+  agents: Agent[];
+  servers: Server[];
+}
+
+/** A subscription starts with a snapshot. A reader that falls behind gets another in place of what it missed. */
+export type Push =
+  | ({ type: "snapshot" } & Snapshot)
+  | { type: "changes"; revision: number; changed: Agent[]; removed: string[]; servers: Server[] }
+  | Attention;
+
+export interface Hello {
+  protocol: number;
+  version: string;
+  built_at: number;
+  pid: number;
+  socket: string;
+  state_dir: string;
+  /** A service manager owns this daemon, so no client may replace it. */
+  supervised: boolean;
+}
+
+export interface View {
+  /** `switched`: a client that was already attached now shows the agent. `attach`: run `argv` on this terminal. */
+  how: "switched" | "attach";
+  argv: string[];
+  /** Pass it to `radar.view.close` once `argv` has ended. */
+  id: string | null;
+}

@@ -1,0 +1,37 @@
+import type { Env } from "./paths.ts";
+
+/** Set on every launch, and inherited by all that the agent starts: it finds children that left the process tree. */
+export const RUN_VARIABLE = "RADAR_RUN_ID";
+
+/** What tmux sets for each pane, what describes the caller's own terminal, and who the caller is to Radar. */
+const IDENTITY = new Set([
+  "TMUX",
+  "TMUX_PANE",
+  "TERM",
+  "TERM_PROGRAM",
+  "TERM_PROGRAM_VERSION",
+  "COLUMNS",
+  "LINES",
+  "PWD",
+  "OLDPWD",
+  "_",
+  "RADAR_AGENT_ID",
+  "RADAR_SPOOL",
+  RUN_VARIABLE,
+]);
+
+export function withoutIdentity(env: Env): Record<string, string> {
+  const kept: Record<string, string> = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value !== undefined && !IDENTITY.has(name)) kept[name] = value;
+  }
+  return kept;
+}
+
+const BASIC =
+  /^(HOME|USER|LOGNAME|SHELL|PATH|LANG|TZ|TMPDIR|TMUX_TMPDIR|TERMINFO(_DIRS)?|LC_\w+|XDG_\w+|RADAR_(CONFIG|TMUX_SERVER)|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK)$/;
+
+/** What a fresh login would have, with none of the exports of whichever shell started the daemon. */
+export function basicEnvironment(env: Env): Record<string, string> {
+  return Object.fromEntries(Object.entries(withoutIdentity(env)).filter(([name]) => BASIC.test(name)));
+}

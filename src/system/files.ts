@@ -1,0 +1,90 @@
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { codeOf, messageOf, RadarError } from "../model/errors.ts";
+import { currentUid } from "./paths.ts";
+
+/** A file's text without any byte-order mark, or null if there is no such file. */
+export function readText(path: string): string | null {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return null;
+    throw new RadarError("unreadable_file", `Cannot read ${path}: ${messageOf(error)}`);
+  }
+}
+
+/** For files that another process may be writing or removing: anything but whole JSON reads as undefined. */
+export function peekJson(path: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The names in a folder that may not exist. */
+export function listFolder(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch {
+    return [];
+  }
+}
+
+export function isDirectory(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+export function writeAtomically(path: string, content: string, mode = 0o600): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, content, { mode });
+  chmodSync(draft, mode);
+  renameSync(draft, path);
+}
+
+function foreign(path: string, owner: number): RadarError {
+  return new RadarError(
+    "untrusted_path",
+    `${path} belongs to another user (uid ${owner}). Have it removed, or point XDG_RUNTIME_DIR and XDG_STATE_HOME at folders of your own.`,
+  );
+}
+
+/** Throws unless `path` is absent or a real folder of this user's that nobody else can enter. */
+export function checkPrivateFolder(path: string): void {
+  const stat = lstatSync(path, { throwIfNoEntry: false });
+  if (!stat) return;
+  if (stat.uid !== currentUid()) throw foreign(path, stat.uid);
+  if (!stat.isDirectory()) {
+    throw new RadarError(
+      "untrusted_path",
+      `${path} is a link or a file, and Radar needs a real folder there. Remove it.`,
+    );
+  }
+  if (stat.mode & 0o077) {
+    throw new RadarError("untrusted_path", `${path} is open to other users. Close it with: chmod 700 ${path}`);
+  }
+}
+
+/** Creates a folder for this user alone, or closes one of theirs that is open. It may be a link. */
+export function ensurePrivateFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new RadarError("unwritable_folder", `Cannot create ${path} (${codeOf(error)}). Check the folders above it.`);
+  }
+  const stat = statSync(path);
+  if (stat.uid !== currentUid()) throw foreign(path, stat.uid);
+  if (stat.mode & 0o077) chmodSync(path, 0o700);
+}
