@@ -49,6 +49,22 @@ export interface ScreenReading {
   transcript: string;
 }
 
-/** Where a rule looks. All but `title` and `screen` are anchored on the live input area. */
-export const REGIONS = ["title", "status", "input", "footer", "dialog", "screen"] as const;
+/** Where a rule looks. All but `title`, `bottom` and `screen` are anchored on the live input area. */
+export const REGIONS = ["title", "status", "input", "footer", "dialog", "screen", "notice", "bottom"] as const;
 export type Region = (typeof REGIONS)[number];
+
+/** A screen cut into its parts. Each is a list of rows, top to bottom. */
+export interface Layout {
+  transcript: readonly string[];
+  /** The last item of the transcript. */
+  notice: readonly string[];
+  /** The live rows on or just above the input box, where a spinner turns. */
+  status: readonly string[];
+  /** Null when there is no input box. */
+  draft: string | null;
+  footer: readonly string[];
+  /** What stands in the input box's place or floats over it, without its frame. */
+  panel: readonly string[] | null;
+  /** The panel's choices, where they are not the usual list with a cursor. */
+  choices?: Choice[];
+}

@@ -1,0 +1,58 @@
+import type { Layout, Screen } from "./types.ts";
+
+export const NO_LAYOUT: Layout = { transcript: [], notice: [], status: [], draft: null, footer: [], panel: null };
+
+/** The index of the last row above `before` that matches, or -1. */
+export function lastRow(rows: readonly string[], pattern: RegExp, before: number = rows.length): number {
+  for (let at = before - 1; at >= 0; at--) if (pattern.test(rows[at] ?? "")) return at;
+  return -1;
+}
+
+/** The rows without the blank ones at either end. */
+export function trimRows(rows: readonly string[]): string[] {
+  const first = rows.findIndex((row) => row !== "");
+  return first < 0 ? [] : rows.slice(first, rows.findLastIndex((row) => row !== "") + 1);
+}
+
+/** The rows from the last one that starts an item; all of them if that start has scrolled away. */
+export function lastItem(rows: readonly string[], start: RegExp): string[] {
+  return trimRows(rows.slice(Math.max(0, lastRow(rows, start))));
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+const SHELL_PROMPT =
+  /^(?:[$#%➜λ](?: |$)|[>❯]$|(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ].*[$#%>](?: |$)|[^\s│┃].*[^\d\s] ?[$#%❯]$|\w+-[\d.]+[$#](?: |$))/;
+
+/** An agent that has quit or was suspended leaves its last frame behind, with the shell's prompt beneath. */
+export function endsInShellPrompt(rows: readonly string[]): boolean {
+  return SHELL_PROMPT.test(rows.at(-1) ?? "");
+}
+
+export interface DraftShape {
+  /** The rows of the input box that hold text: from `start` up to, but without, `end`. */
+  start: number;
+  end: number;
+  /** The columns taken by the box's edge and prompt sign. */
+  margin: number;
+  /** What an empty box says, for captures without styles. */
+  placeholder?: RegExp;
+}
+
+/** What a person typed into an input box. */
+export function readDraft(screen: Screen, { start, end, margin, placeholder }: DraftShape): string {
+  const cut = (rows: readonly string[]): string =>
+    rows
+      .slice(start, end)
+      .map((row) => row.slice(margin).trimEnd())
+      .join("\n")
+      .trimEnd();
+  const shown = cut(screen.lines);
+  if (placeholder?.test(oneLine(shown))) return "";
+  if (!screen.solidLines) return shown;
+  const solid = cut(screen.solidLines);
+  // The cursor is drawn solid over the first letter of a faint suggestion.
+  return solid.length === 1 && shown.length > 1 && shown[1] !== " " ? "" : solid;
+}

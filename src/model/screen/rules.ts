@@ -1,0 +1,76 @@
+import type { Activity, BlockReason, Outcome } from "../state.ts";
+import type { Layout, Region, Screen } from "./types.ts";
+
+/** A test on one region. It fails when the screen has no such region. */
+export interface Condition {
+  region: Region;
+  match: RegExp;
+  unless?: RegExp;
+}
+
+export interface ScreenRule extends Condition {
+  id: string;
+  state: Activity;
+  reason?: BlockReason;
+  /** Further conditions, which must all hold. */
+  also?: readonly Condition[];
+  /** `$1` to `$9` stand for the groups of `match`. A dialog's heading is the default. */
+  detail?: string;
+  /** Marks an `idle` that a working agent could show too. */
+  weak?: boolean;
+}
+
+/** A test on the `notice` region. The first group of an error's `match` is its text. */
+export interface EndingRule {
+  outcome: Outcome;
+  match: RegExp;
+}
+
+/** How to read one kind of agent. In each list, the first match wins. */
+export interface ScreenSpec {
+  /** Null means that the agent no longer owns the screen, so that nothing on it counts. */
+  layout?: (screen: Screen) => Layout | null;
+  rules: readonly ScreenRule[];
+  endings?: readonly EndingRule[];
+  /** The first group of each `match` is the value. */
+  background?: readonly Condition[];
+  model?: readonly Condition[];
+}
+
+export interface RuleOverride {
+  id: string;
+  enabled?: boolean;
+  state?: Activity;
+  reason?: BlockReason;
+  region?: Region;
+  match?: RegExp;
+  unless?: RegExp;
+  detail?: string;
+}
+
+/** For programs that Radar does not know, which users can give rules. */
+export const EMPTY_SPEC: ScreenSpec = { rules: [] };
+
+/** Matches whenever its region exists. */
+export const PRESENT = /^/;
+
+/**
+ * A known id changes or disables that rule in its place. A new id goes ahead of the built-in rules,
+ * and is ignored without a `state` and a `match`.
+ */
+export function withOverrides(spec: ScreenSpec, overrides: readonly RuleOverride[]): ScreenSpec {
+  const builtIn = new Map(spec.rules.map((rule) => [rule.id, rule]));
+  const added = new Map<string, ScreenRule>();
+  const disabled = new Set<string>();
+  for (const { enabled, ...override } of overrides) {
+    const { id, state, match } = override;
+    const rules = builtIn.has(id) ? builtIn : added;
+    const base = rules.get(id) ?? (state && match ? { id, state, match, region: "screen" as const } : undefined);
+    if (!base) continue;
+    const changes = Object.entries(override).filter(([, value]) => value !== undefined);
+    rules.set(id, { ...base, ...Object.fromEntries(changes) });
+    if (enabled === false) disabled.add(id);
+    else if (enabled) disabled.delete(id);
+  }
+  return { ...spec, rules: [...added.values(), ...builtIn.values()].filter((rule) => !disabled.has(rule.id)) };
+}
