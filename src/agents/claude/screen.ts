@@ -1,37 +1,42 @@
-import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
+import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { type Condition, dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
-// Drafts, replies and status lines are indented, so only Claude's own rules reach the left edge.
+// Drafts, replies and status lines are indented, so only Claude's own rules and item marks reach the left edge.
 const RULE = /^─{3}/;
 const PANEL_EDGE = /^(?:─{3}|▔{3})/;
-const PROMPT = /^[❯>!](?: |$)/;
 const ITEM_START = /^\S/;
+const PROMPT = /^[❯>!](?: |$)/;
 const SPINNER = /^[·✢✳✶✻✽*∗] /;
 const FINISHED = /^[✻✽✶✳✢*] \S+ for \d+[hms]\b[^…\n]*$/m;
-const PLACEHOLDER = /^(?:Try ".*["…]|Press up to edit queued messages.*)$/;
+const COMPLETING = /^\/\S*$|(?:^|\s)@\S*$/;
+const QUEUE_PLACEHOLDER = /^Press up to edit queued messages/;
+// A person might type this one, so its wording counts only where no styles can tell.
+const ANY_PLACEHOLDER = new RegExp(`^Try ".*["…]$|${QUEUE_PLACEHOLDER.source}`);
 
 /** Hints come and go on the row above the box, flush with its right end. */
-function withoutHint(above: readonly string[], width: number): string[] {
-  const row = above.at(-1) ?? "";
-  const isHint = /^ {2,}[^\s⎿]/.test(row) && (row.length >= width - 3 || /^ {12}/.test(row));
-  return trimRows(isHint ? above.slice(0, -1) : above);
+function isHint(row: string, width: number): boolean {
+  return /^ {2,}[^\s⎿]/.test(row) && (row.length >= width - 3 || /^ {12}/.test(row));
 }
 
 function boxLayout(screen: Screen, top: number, bottom: number): Layout {
   const { lines } = screen;
-  const above = withoutHint(lines.slice(0, top), lines[bottom]?.length ?? 0);
+  const placeholder = screen.solidLines ? QUEUE_PLACEHOLDER : ANY_PLACEHOLDER;
+  const typed = readDraft(screen, { start: top + 1, end: bottom, margin: 2, placeholder });
+  const overBox = lines[top - 1] ?? "";
+  const above = trimRows(lines.slice(0, isHint(overBox, lines[bottom]?.length ?? 0) ? top - 1 : top));
+  // An autocomplete list covers the newest rows, so what shows above it may be stale.
+  const covered = COMPLETING.test(typed) && overBox.startsWith(" ");
   const last = lastRow(above, ITEM_START);
   const item = above[last] ?? "";
   const finished = FINISHED.test(item);
-  const live = SPINNER.test(item) && !finished;
+  const live = SPINNER.test(item) && !finished && (!covered || item.includes("…"));
   // The finish marker belongs to the item before it, which may be an error or a limit.
   const noticeStart = finished ? lastRow(above, ITEM_START, last) : last;
-  const typed = readDraft(screen, { start: top + 1, end: bottom, margin: 2, placeholder: PLACEHOLDER });
   return {
     transcript: live ? above.slice(0, last) : above,
-    notice: above.slice(Math.max(0, noticeStart)),
+    notice: covered && !finished ? [] : above.slice(Math.max(0, noticeStart)),
     status: live ? above.slice(last) : [],
     draft: lines[top + 1]?.startsWith("!") ? `!${typed}` : typed,
     footer: lines.slice(bottom + 1),
@@ -39,78 +44,126 @@ function boxLayout(screen: Screen, top: number, bottom: number): Layout {
   };
 }
 
+function panelLayout(lines: readonly string[], edge: number): Layout {
+  // A tall panel pushes its own edge off the screen.
+  const top = edge >= 0 ? edge : lastRow(lines, /^(?:[●⏺∷✻]|❯(?! +\d+\.)) /);
+  return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, top)), panel: lines.slice(top + 1) };
+}
+
 function layout(screen: Screen): Layout | null {
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
   const bottom = lastRow(lines, PANEL_EDGE);
   const top = lastRow(lines, RULE, bottom);
-  if (top >= 0 && RULE.test(lines[bottom] ?? "") && PROMPT.test(lines[top + 1] ?? "")) {
-    return boxLayout(screen, top, bottom);
+  if (top < 0 || !RULE.test(lines[bottom] ?? "")) return panelLayout(lines, bottom);
+  if (PROMPT.test(lines[top + 1] ?? "") || /^─+ ↑ \d+ more/.test(lines[top] ?? "")) {
+    // With a key hint beneath it the box is still drawn, but the keys go elsewhere.
+    const hasFocus = !KEY_HINT.test(lines.slice(bottom + 1).join("\n"));
+    return hasFocus ? boxLayout(screen, top, bottom) : panelLayout(lines, bottom);
   }
-  return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, bottom)), panel: lines.slice(bottom + 1) };
+  // A rule may divide a panel's choices, or close the panel above its key hints.
+  const divides = /^(?:[ ❯]*\d+\. |$)/.test(lines[bottom + 1] ?? "") && lastRow(lines, /^[●⏺∷✻] /, bottom) < top;
+  return panelLayout(lines, divides ? top : bottom);
 }
+
+const LIMIT_WORDING =
+  /(?:You['’](?:ve (?:hit|reached) your [^\n]{0,40}limit|re out of (?:extra usage|usage credits))|(?:Claude (?:AI )?usage|Usage|Session|(?:\w+ )?weekly|\d+-hour) limit reached)/;
+const LIMIT_NOTICE = new RegExp(
+  `^(?: *⎿ +|[∷✻·] |[●⏺] (?=.*resets? ))?(${LIMIT_WORDING.source}.*(?:\\n +\\S.*)*)`,
+  "im",
+);
+
+const NO_IDLE_HINT: Condition = { region: "footer", match: PRESENT, unless: /\? for shortcuts/ };
+const CLOSED = new RegExp(`${FINISHED.source}|^(?:∷| *⎿) +(?:Interrupted|API Error)|^● (?:User d|D)eclined`, "m");
+const HAS_DRAFT: Condition = { region: "input", match: /\S/ };
 
 export const claudeScreen: ScreenSpec = {
   layout,
   rules: [
+    dialogRule("permission-shell", "permission", /^ *Bash command[^╌]*╌+\n([^╌]+)╌/, "wants to run: $1"),
+    dialogRule("permission-shell-plain", "permission", /^ *Bash command.*\n+(.+)/, "wants to run: $1"),
+    dialogRule(
+      "permission-edit",
+      "permission",
+      /^ *Do you want to (?:create|overwrite|make this edit to)\s([^?]+)\?/m,
+      "wants to edit: $1",
+    ),
+    dialogRule("question", "question", /^ *(?:Ask(?: ·| {2})|[←☐☒]).*\n+([^❯]*?)\n[ ❯]*1\. /, "$1"),
+    dialogRule(
+      "permission",
+      "permission",
+      /^[ │]*(?:Do you want to (?:proceed|allow)|Would you like to proceed)|tab to amend/m,
+    ),
+    dialogRule("question-untitled", "question", /^[ ❯]*\d+\. (?:\[.\] )?Type something/m),
+    dialogRule(
+      "trust",
+      "trust",
+      /^[ │]*(Trust this folder\?|Do you trust the files in this folder\?)|Yes, I trust this folder/m,
+      "$1",
+    ),
     {
-      id: "trust",
-      state: "blocked",
-      reason: "trust",
-      region: "dialog",
-      match: /^ *(Trust this folder\?|Do you trust the files in this folder\?)|Yes, I trust this folder/m,
-      detail: "$1",
-    },
-    {
-      id: "permission-shell",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *Bash command[^╌]*╌+\n([^╌]+)╌/,
-      detail: "wants to run: $1",
-    },
-    {
-      id: "permission-edit",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *Do you want to (?:create|overwrite|make this edit to)\s([^?]+)\?/m,
-      detail: "wants to edit: $1",
-    },
-    {
-      id: "permission",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *Do you want to (?:proceed|allow)/m,
-    },
-    {
-      id: "question",
-      state: "blocked",
-      reason: "question",
-      region: "dialog",
-      match: /^ *(?:Ask ·|[←☐☒]).*\n+([\s\S]*?)\n[ ❯]*1\. /,
-      detail: "$1",
-    },
-    { id: "dialog", state: "blocked", reason: "dialog", region: "dialog", match: DIALOG_SIGN },
-    { id: "retrying", state: "working", region: "status", match: /^. (.*\bretrying\b.*)/i, detail: "$1" },
-    { id: "spinner", state: "working", region: "status", match: /…|\.\.\.|^. Waiting for|esc to interrupt/ },
-    { id: "interrupt-hint", state: "working", region: "footer", match: /esc to interrupt/i },
-    {
-      id: "usage-limit",
+      id: "usage-limit-dialog",
       state: "blocked",
       reason: "usage-limit",
-      region: "notice",
-      match:
-        /^(?: *⎿ +|[∷●] )?((?:You['’]ve hit your .*limit|Claude (?:AI )?usage limit reached|\S+ limit reached).*(?:\n.+)*)/m,
+      detail: "$1",
+      region: "screen",
+      match: new RegExp(`^[\\s\\S]*(${LIMIT_WORDING.source}.*)`),
+      also: [{ region: "dialog", match: /Stop and wait for limit to reset/ }],
+    },
+    dialogRule("usage-limit-options", "usage-limit", /Stop and wait for limit to reset/),
+    dialogRule("dialog", "dialog", DIALOG_SIGN),
+    // Only a modal panel has this edge, and a small pane cuts off its key hints.
+    { ...dialogRule("modal", "dialog", /\S/), also: [{ region: "screen", match: /^▔{3}/m }] },
+
+    {
+      id: "usage-limit-wait",
+      state: "blocked",
+      reason: "usage-limit",
+      region: "status",
+      match: LIMIT_NOTICE,
       detail: "$1",
     },
-    { id: "input-box-no-hint", state: "idle", region: "input", match: /./, weak: true },
+    { id: "retrying", state: "working", region: "status", match: /^. (.*\bretrying\b.*)/i, detail: "$1" },
+    { id: "spinner", state: "working", region: "status", match: /…|\.\.\.|^. Waiting for|esc to interrupt/ },
+    { id: "interrupt-hint", state: "working", region: "footer", match: /\besc to interrupt|· esc(?: t[a-z ]*| )?…/i },
+    { id: "queued", state: "working", region: "notice", match: /^❯ [\s\S]*\n +⎿ +Queued · .*$/ },
+    { id: "subagent", state: "working", region: "footer", match: /^ +◯ .* \d+s · [↑↓] /m },
+    { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },
+    // Streaming hides the spinner and a draft hides the hint. What is left is a reply without its finish marker,
+    // which counts once the screen shows that turns get one, or the reply has run to several paragraphs.
+    {
+      id: "streaming",
+      state: "working",
+      region: "notice",
+      match: /^(?:[●⏺] | {2}\S)/,
+      unless: CLOSED,
+      also: [HAS_DRAFT, NO_IDLE_HINT, { region: "screen", match: /^✻ .* · done |^ {2}\S.*\n\n {2}\S.*\n\n {2}\S/m }],
+    },
+
+    {
+      id: "input-box-no-hint",
+      state: "idle",
+      weak: true,
+      region: "notice",
+      match: PRESENT,
+      unless: CLOSED,
+      also: [HAS_DRAFT, NO_IDLE_HINT],
+    },
     { id: "input-box", state: "idle", region: "input", match: PRESENT },
   ],
   endings: [
-    { outcome: "interrupted", match: /^(?:∷| *⎿) +Interrupted\b/m },
-    { outcome: "error", match: /^(?:∷| *⎿) +(API Error.*(?:\n.+)*)/m },
+    {
+      outcome: "interrupted",
+      match: /^(?:∷| *⎿) +Interrupted\b|^● (?:User d|D)eclined to answer|^ *⎿ +User rejected/m,
+    },
+    {
+      outcome: "error",
+      match:
+        /^(?:∷| *⎿|●(?= API Error:)) +((?:API Error|Credit balance|Invalid API key|Not logged in|Prompt is too long|Request timed out).*(?:\n +\S.*)*)/m,
+    },
+    { outcome: "error", match: /^∷ +((?:.*\b(?:error|failed|unable)\b).*(?:\n +\S.*)*)/im },
     { outcome: "finished", match: FINISHED },
   ],
+  background: [{ region: "footer", match: /· (\d+) (?:shells?|background tasks?)\b/ }],
+  model: [{ region: "screen", match: /^▝▜█+[▀▛▘]* +(\S[^·\n]*) · /m }],
 };

@@ -1,92 +1,148 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
-import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
+import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 const RULE = /^─{3}/;
 const PROMPT = /^[›!»](?: |$)/;
-const ITEM_START = /^\S/;
-const STATUS = /^(?:[•◦] )?\S.*\((?:\d+[hm] )*\d+s • /;
-const PLACEHOLDER = /^Ask Codex to do anything$/;
-const HEADING = /^ {2}(?:Would you like to |Question \d+\/\d+)/;
+// Not every row at the left edge starts an item: errors wrap without an indent.
+const ITEM_START = /^[›•◦■▸✔✗⚠] /;
+const WORKED = /^ {2}(?:─+ )?Worked for /;
+// A narrow pane cuts off the timer, and without animations there is no bullet.
+const STATUS = /^◦ |^(?:• )?[^\s›■].*\((?:\d+[hm] )*\d+s(?: •|\)| ?…)|^• (?:Working|Reconnecting)(?:\.\.\.|…| \(|$)/;
+const QUEUE = /^• (?:Messages to be submitted|Queued follow-up)/;
+const BACKGROUND = /^ {2}\d+ background terminals? running/;
+const PLACEHOLDER = /^(?:Ask Codex to do anything|Ask a follow-up question)$/;
+const HEADING = /^ *(?:Would you like to |Do you want to approve |Question \d+\/\d+)/;
+
+/** A panel has no frame. It starts at a known heading, or at the first wide gap after the transcript's last item. */
+function panelStart(lines: readonly string[]): number {
+  const cursor = lastRow(lines, /^ {0,2}[›>] /);
+  const before = cursor < 0 ? lines.length : cursor;
+  const lastItem = Math.max(lastRow(lines, ITEM_START, before), lastRow(lines, WORKED, before));
+  const heading = lastRow(lines, HEADING, before);
+  if (heading > lastItem) return heading;
+  if (lastItem < 0) return 0;
+  const gap = lines.findIndex((row, at) => at > lastItem && at < before - 2 && row === "" && lines[at + 1] === "");
+  return gap < 0 ? lastItem + 1 : gap;
+}
+
+/** Where the live rows start: the spinner, queued messages and the count of background commands. */
+function statusStart(above: readonly string[]): number {
+  let start = BACKGROUND.test(above.at(-1) ?? "") ? above.length - 1 : above.length;
+  let item = lastRow(above, ITEM_START, start);
+  for (; QUEUE.test(above[item] ?? ""); item = lastRow(above, ITEM_START, start)) start = item;
+  const spinner = lastRow(above, STATUS, start);
+  return spinner >= 0 && spinner >= item && lastRow(above, WORKED, start) < spinner ? spinner : start;
+}
+
+/** After a turn with tool calls, the finish marker stands above the reply instead of beneath it. */
+function lastNotice(transcript: readonly string[]): string[] {
+  const item = lastRow(transcript, ITEM_START);
+  const marker = lastRow(transcript, /^(?:▸ Worked for |[›■] )/);
+  const folded = transcript[item]?.startsWith("• ") && transcript[marker]?.startsWith("▸");
+  return trimRows(transcript.slice(Math.max(0, folded ? marker : item)));
+}
 
 function layout(screen: Screen): Layout | null {
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
   const bottom = lastRow(lines, RULE);
   const top = lastRow(lines, RULE, bottom);
-  if (top < 0 || !PROMPT.test(lines[top + 1] ?? "")) {
-    const start = Math.max(0, lastRow(lines, HEADING));
+  const footer = lines.slice(bottom + 1);
+  if (top < 0 || !PROMPT.test(lines[top + 1] ?? "") || footer.some((row) => /^ *[›>] \d+\. /.test(row))) {
+    const start = panelStart(lines);
     return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel: lines.slice(start) };
   }
   const above = trimRows(lines.slice(0, top));
-  const last = lastRow(above, ITEM_START);
-  const live = STATUS.test(above[last] ?? "");
-  const transcript = live ? above.slice(0, last) : above;
+  const start = statusStart(above);
+  const scrollArrow = new RegExp(`(?<=^.{${(lines[bottom] ?? "").length - 1}})[↑↓]$| {2}[↑↓]$`);
+  const typed = readDraft(screen, {
+    start: top + 1,
+    end: bottom,
+    margin: 2,
+    placeholder: PLACEHOLDER,
+    chrome: scrollArrow,
+  });
   return {
-    transcript,
-    notice: lastItem(transcript, ITEM_START),
-    status: live ? above.slice(last) : [],
-    draft: readDraft(screen, { start: top + 1, end: bottom, margin: 2, placeholder: PLACEHOLDER }),
-    footer: lines.slice(bottom + 1),
+    transcript: above.slice(0, start),
+    notice: lastNotice(above.slice(0, start)),
+    status: above.slice(start),
+    draft: lines[top + 1]?.startsWith("!") ? `!${typed}` : typed,
+    footer,
     panel: null,
   };
 }
 
+const LIMIT_NOTICE =
+  /^■ ((?:You['’]ve (?:hit|reached) your usage\slimit|Usage limit reached|Quota exceeded|Your workspace is out of credits|You hit your spend cap)[\s\S]*)/;
+// A notice that closes the turn outweighs a title that has not caught up.
+const TURN_OPEN = {
+  region: "notice",
+  match: PRESENT,
+  unless: /^[■▸] |\n {2}Worked for .*$|^ *>_ OpenAI Codex/,
+} as const;
+
 export const codexScreen: ScreenSpec = {
   layout,
   rules: [
-    {
-      id: "permission-shell",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *Would you like to run[\s\S]*?\n *\$ (.+(?:\n.+)*)/,
-      detail: "wants to run: $1",
-    },
-    {
-      id: "permission-edit",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *Would you like to make[\s\S]*?Destination:\s+(?:\S*\/)?(.+)/,
-      detail: "wants to edit: $1",
-    },
-    { id: "permission", state: "blocked", reason: "permission", region: "dialog", match: /^ *Would you like to / },
-    {
-      id: "question",
-      state: "blocked",
-      reason: "question",
-      region: "dialog",
-      match: /^ *Question \d+\/\d+.*\n(.+(?:\n.+)*)/,
-      detail: "$1",
-    },
-    {
-      id: "trust",
-      state: "blocked",
-      reason: "trust",
-      region: "dialog",
-      match: /^ *(Trust this folder\?|Hooks need review|Do you trust the contents)/m,
-      detail: "$1",
-    },
-    { id: "dialog", state: "blocked", reason: "dialog", region: "dialog", match: DIALOG_SIGN },
-    { id: "retrying", state: "working", region: "status", match: /(Reconnecting[^(]*)/, detail: "$1" },
-    { id: "spinner", state: "working", region: "status", match: /\S/ },
+    dialogRule(
+      "permission-shell",
+      "permission",
+      /^ *Would you like to run[\s\S]*?\n *\$ (.+(?:\n(?! *›).+)*)/,
+      "wants to run: $1",
+    ),
+    dialogRule(
+      "permission-edit",
+      "permission",
+      /^ *Would you like to make[\s\S]*?Destination:\s+(?:.*\/)?(.+)/,
+      "wants to edit: $1",
+    ),
+    dialogRule("permission", "permission", /^ *(?:Would you like to |Do you want to approve )|1\. Yes, proceed \(y\)/),
+    dialogRule("question", "question", /^ *Question \d+\/\d+.*\n+(.+(?:\n(?![ ›]*1\. ).+)*)/, "$1"),
+    dialogRule("question-untitled", "question", /enter to submit (?:answer|all)/),
+    dialogRule(
+      "trust",
+      "trust",
+      /^ *(Trust this folder\?|Hooks need review|Do you trust the contents of this directory\?)|1\. Trust and continue/m,
+      "$1",
+    ),
+    dialogRule(
+      "usage-limit-dialog",
+      "usage-limit",
+      /^ *((?:Usage limit reached|You['’]ve reached your (?:usage|workspace credit) limit).*(?:\n.+)*)/,
+      "$1",
+    ),
+    dialogRule("dialog", "dialog", DIALOG_SIGN),
+
+    { id: "retrying", state: "working", region: "status", match: /(Reconnecting[^(\n]*)/, detail: "$1" },
+    { id: "spinner", state: "working", region: "status", match: /^\S/ },
     { id: "interrupt-hint", state: "working", region: "footer", match: /esc to interrupt|tab to queue/ },
+    { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },
     {
-      id: "usage-limit",
+      id: "title-blocked",
       state: "blocked",
-      reason: "usage-limit",
-      region: "notice",
-      match: /^■ (You['’]ve hit your usage limit[\s\S]*)/,
-      detail: "$1",
+      reason: "dialog",
+      region: "title",
+      match: /^\[ [!.] \] Action Required/,
+      also: [TURN_OPEN],
     },
-    { id: "title-working", state: "working", region: "title", match: /^[⠀-⣿]/ },
+    {
+      id: "title-blocked-no-box",
+      state: "blocked",
+      reason: "dialog",
+      region: "title",
+      match: /^\[ [!.] \] Action Required/,
+      also: [{ region: "dialog", match: /\S/ }],
+    },
+    { id: "title-working", state: "working", region: "title", match: /^[⠁-⣿]/, also: [TURN_OPEN] },
     { id: "input-box", state: "idle", region: "input", match: PRESENT },
   ],
   endings: [
-    { outcome: "interrupted", match: /^■ Conversation interrupted/ },
-    { outcome: "error", match: /^■ ([\s\S]+)/ },
-    { outcome: "finished", match: /Worked for .*$/ },
+    { outcome: "interrupted", match: /^■ Conversation interrupted|^✗ You canceled/ },
+    { outcome: "error", match: /^■ (.+(?:\n.+)*)/ },
+    { outcome: "finished", match: /^▸ Worked for |(?:^|\n) *Worked for .*$/ },
   ],
+  background: [{ region: "status", match: /(\d+) background / }],
+  model: [{ region: "footer", match: /^ {2}(\S+)(?: \w+)* · [~/]/ }],
 };

@@ -1,72 +1,152 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
-import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
+import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
-const PLACEHOLDER = /^Type your (?:message or @path\/to\/file|shell command)$/;
+const RULE = /^─{3}/;
+// Without colours, rules take the place of the bars.
+const BOX_TOP = /^[▄─]{3}/;
+const BOX_BOTTOM = /^[▀─]{3}/;
+const FRAME_TOP = /^ ?╭─/;
+const FRAME_ROW = /^ ?[│╰]/;
+const ITEM_START = /^(?:[✦ℹ✕⚠] |[▀╭])/;
+const PROMPT = /^ ?(?:[>!*]|\(r:\))(?: |$)/;
+const PLACEHOLDER = /^(?:Type your (?:message|shell command)(?: or @\S*)?|Press 'i' for INSERT mode.*)$/;
+// Replies are indented by two columns and the spinner by one. The hint may be drawn over the spinner.
+const STATUS = /^ \S|^[⠀-⣿?]|\? for shortcuts$/;
+// The rows from the rule above the box down to the box: the approval mode, and counts of files and skills.
+const MAX_MODE_ROWS = 6;
+
+function panelLayout(lines: readonly string[]): Layout {
+  const frame = lastRow(lines, FRAME_TOP);
+  const item = lastRow(lines, /^(?:[✦ℹ✕⚠] |▀)/);
+  if (lastRow(lines, FRAME_ROW) > item) {
+    const start = Math.max(frame, item);
+    const panel = lines.slice(start + 1).map((row) => row.replace(/^ ?│|│$/g, "").trimEnd());
+    return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, start)), panel };
+  }
+  // The session browser has no frame. Rows under a reply's mark are that reply, whatever they say.
+  if (lines[item]?.startsWith("✦")) return NO_LAYOUT;
+  return { ...NO_LAYOUT, transcript: lines.slice(0, item + 1), panel: lines.slice(item + 1) };
+}
+
+/** An error is followed by a general hint, which says less than the error does. */
+function lastNotice(transcript: readonly string[]): string[] {
+  const item = lastRow(transcript, ITEM_START);
+  const before = lastRow(transcript, ITEM_START, item);
+  const explains = transcript[before]?.startsWith("✕") && transcript[item]?.startsWith("ℹ This request failed");
+  return trimRows(transcript.slice(Math.max(0, explains ? before : item)));
+}
 
 function layout(screen: Screen): Layout | null {
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
-  const bottom = lastRow(lines, /^▀{3}/);
-  const top = lastRow(lines, /^▄{3}/, bottom);
-  if (lastRow(lines, /^ ?╰─/) > bottom) {
-    const start = lastRow(lines, /^ ?╭─/);
-    const panel = lines.slice(start + 1).map((row) => row.replace(/^ ?│|│$/g, "").trimEnd());
-    return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, start)), panel };
-  }
-  if (top < 0) return NO_LAYOUT;
-  const rule = lastRow(lines, /^─{3}/, top);
-  const above = trimRows(lines.slice(0, rule < 0 ? top : rule));
-  const live = /^ \S|\? for shortcuts$/.test(above.at(-1) ?? "");
-  const transcript = live ? above.slice(0, -1) : above;
+  const bottom = lastRow(lines, BOX_BOTTOM);
+  const top = lastRow(lines, BOX_TOP, bottom);
+  const sign = PROMPT.exec(lines[top + 1] ?? "")?.[0].trimEnd();
+  if (top < 0 || sign === undefined || lastRow(lines, FRAME_ROW) > bottom) return panelLayout(lines);
+
+  // Past prompts have the same bars, but neither the rule above, a placeholder, nor a footer right beneath.
+  const rule = lastRow(lines, RULE, top);
+  const hasRule = rule >= 0 && top - rule <= MAX_MODE_ROWS && lastRow(lines, ITEM_START, top) < rule;
+  const typed = readDraft(screen, { start: top + 1, end: bottom, margin: sign.length + 1, placeholder: PLACEHOLDER });
+  if (!hasRule && typed !== "" && !/^ ?[\w~/]/.test(lines[bottom + 1] ?? "")) return panelLayout(lines);
+
+  const above = trimRows(lines.slice(0, hasRule ? rule : top));
+  let start = above.length;
+  while (STATUS.test(above[start - 1] ?? "")) start--;
   return {
-    transcript,
-    notice: lastItem(transcript, /^\S/),
-    status: live ? above.slice(-1) : [],
-    draft: readDraft(screen, { start: top + 1, end: bottom, margin: 3, placeholder: PLACEHOLDER }),
+    transcript: above.slice(0, start),
+    notice: lastNotice(above.slice(0, start)),
+    status: [...above.slice(start), ...(hasRule ? lines.slice(rule + 1, top) : [])],
+    // Shell mode and history search count as a draft: a prompt pasted there would not go to the model.
+    draft: /[>*]/.test(sign) ? typed : `${sign.trim()}${typed}`,
     footer: lines.slice(bottom + 1),
     panel: null,
   };
 }
 
+const LIMIT_WORDING = /Usage limit reached|You have (?:exhausted|reached) your (?:daily|capacity)/;
+const NO_IDLE_HINT = { region: "status", match: PRESENT, unless: /^ *\? for shortcuts$/m } as const;
+
 export const geminiScreen: ScreenSpec = {
   layout,
   rules: [
-    { id: "trust", state: "blocked", reason: "trust", region: "dialog", match: /^ *Do you trust /m },
+    dialogRule("permission-shell", "permission", /^ *\? +Shell .*\n *╭─+╮\n((?: *│.*\n)+)/, "wants to run: $1"),
+    dialogRule("permission-shell-plain", "permission", /^ *\? +Shell +(.+)/, "wants to run: $1"),
+    dialogRule(
+      "permission-edit",
+      "permission",
+      /^ *\? +(?:WriteFile|Edit) +(?:Writing to )?([^:\n]+)/,
+      "wants to edit: $1",
+    ),
+    dialogRule("question", "question", /^ *Answer Questions\n+(?: *←.*\n+)?(.+(?:\n(?![ ●]*1\. ).+)*)/, "$1"),
+    dialogRule(
+      "permission",
+      "permission",
+      /1\. (?:Yes, a|A)llow once|^ *(?:Allow execution of|Apply this change\?|Ready to start implementation\?)/m,
+    ),
+    dialogRule("question-untitled", "question", /Enter a custom value|to switch\squestions/),
+    dialogRule("trust", "trust", /^ *(Do you trust .*)|1\. Trust folder/m, "$1"),
+    dialogRule(
+      "usage-limit-dialog",
+      "usage-limit",
+      new RegExp(`^ *((?:${LIMIT_WORDING.source}).*(?:\\n(?! */|[ ●]*1\\. ).+)*)`),
+      "$1",
+    ),
+    dialogRule("dialog", "dialog", DIALOG_SIGN),
     {
-      id: "permission-shell",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *\? Shell +(.+)/,
-      detail: "wants to run: $1",
-    },
-    {
-      id: "permission-edit",
-      state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *\? (?:WriteFile|Edit) +(?:Writing to )?([^:\n]+)/,
-      detail: "wants to edit: $1",
-    },
-    { id: "permission", state: "blocked", reason: "permission", region: "dialog", match: /1\. Allow once/ },
-    {
-      id: "question",
+      id: "shell-input",
       state: "blocked",
       reason: "question",
-      region: "dialog",
-      match: /^ *Answer Questions\n+(.+(?:\n.+)*)/,
+      region: "status",
+      match: /(Shell awaiting input)/i,
       detail: "$1",
     },
-    { id: "dialog", state: "blocked", reason: "dialog", region: "dialog", match: DIALOG_SIGN },
-    { id: "spinner", state: "working", region: "status", match: /[⠀-⣿]|esc to cancel/ },
-    { id: "title-working", state: "working", region: "title", match: /^✦/ },
+
+    {
+      id: "retrying",
+      state: "working",
+      region: "status",
+      match: /^ ?[⠀-⣿] (.*(?:Retrying|Trying to reach).*?)(?: \(esc.*)?$/m,
+      detail: "$1",
+    },
+    {
+      id: "spinner",
+      state: "working",
+      region: "status",
+      match: /[⠀-⣿]|\(esc to cancel|^\? for shortcuts\S|^\? for shortcuts +\S/m,
+    },
+    {
+      id: "usage-limit",
+      state: "blocked",
+      reason: "usage-limit",
+      region: "notice",
+      match: new RegExp(`^[✕ℹ⚠] +(?:\\[API Error:\\s+)?((?:${LIMIT_WORDING.source})[^\\]\\n]*(?:\\n[^\\]\\n]+)*)`),
+      detail: "$1",
+    },
+    {
+      id: "title-blocked",
+      state: "blocked",
+      reason: "dialog",
+      region: "title",
+      match: /^✋/,
+      also: [{ region: "dialog", match: /\S/ }],
+    },
+    {
+      id: "title-working",
+      state: "working",
+      region: "title",
+      match: /^[✦⏲]/,
+      also: [NO_IDLE_HINT, { region: "notice", match: /^[▀╭✦ ]/ }],
+    },
     { id: "input-box", state: "idle", region: "input", match: PRESENT },
   ],
   endings: [
     { outcome: "interrupted", match: /^ℹ +Request cancelled/ },
-    { outcome: "error", match: /^(?:✕|ℹ(?= This request failed)) ([\s\S]+)/ },
+    { outcome: "error", match: /^✕ +\[(API Error[^\n]*(?:\n.+)*?)\]?(?:\n\n|$)/ },
+    { outcome: "error", match: /^ℹ +(This request failed)/m },
     { outcome: "finished", match: /^✦ / },
   ],
+  model: [{ region: "footer", match: /\b(gemini-[\w.-]+)(?: |$)/m }],
 };

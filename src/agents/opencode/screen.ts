@@ -1,68 +1,171 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
-import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft } from "../../model/screen/rows.ts";
-import { PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
-import type { Layout, Screen } from "../../model/screen/types.ts";
+import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
+import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import type { Choice, Layout, Screen } from "../../model/screen/types.ts";
 
 const EDGE = /^ *┃/;
+const BOX_BOTTOM = /^ *╹/;
+const TURN_FOOTER = /^ *▣ /;
+// Toasts and autocomplete lists have an edge on both sides.
+const OVERLAY = /┃ [^┃]+ ┃$/;
+const PICKER_HEADING = /(?<=^ | {2})(\S+(?: \S+)*) {3,}esc(?:\/enter)?(?= {2}|$)/;
+const BUTTONS = /^ +(?:Allow once +Allow always +Reject|Confirm +Cancel)\b/;
+const PLACEHOLDER = /^(?:Ask anything|Run a command)(?:…|\.\.\.)/;
+const PROGRESS_BAR = /[■⬝]/g;
+
+/** A picker floats over everything, centred, with its name at the left of its first row and `esc` at the right. */
+function floatingPanel(lines: readonly string[]): string[] | null {
+  for (const [at, row] of lines.entries()) {
+    const heading = row.includes("   esc") ? PICKER_HEADING.exec(row) : null;
+    if (!heading || /^[■⬝~/]/.test(heading[0])) continue;
+    const left = heading.index;
+    const right = left + heading[0].length;
+    const width = Math.max(...lines.map((line) => line.length));
+    const rows = lines.slice(at).map((line) => line.slice(left, right).trimEnd());
+    const centred = Math.abs(left - (width - right)) <= 4;
+    if (!centred && !rows.slice(1, 3).some((line) => /^ *Search/.test(line))) continue;
+    const end = rows.findIndex((line, index) => /[▀╹┃]/.test(line) || (line === "" && rows[index + 1] === ""));
+    return end < 0 ? rows : rows.slice(0, end);
+  }
+  return null;
+}
+
+/** The rows without the sidebar of a wide pane, toasts and autocomplete lists. */
+function mainColumn(lines: readonly string[]): string[] {
+  const sidebar = lines.at(-1)?.search(/• OpenCode \S+$/) ?? -1;
+  return lines.map((row) => {
+    const whole = row.replace(OVERLAY, "");
+    if (sidebar < 0) return whole.trimEnd();
+    // Wide characters shift the sidebar to the left in the string, so it is found by the gap before it.
+    const gap = whole.lastIndexOf("   ", sidebar);
+    const wide = /[\u1100-\u115f\u2e80-\uffff]/.test(whole);
+    return whole
+      .slice(0, wide && gap > 8 ? gap : sidebar)
+      .replace(OVERLAY, "")
+      .trimEnd();
+  });
+}
+
+function blockStart(rows: readonly string[], end: number): number {
+  let start = end;
+  while (EDGE.test(rows[start - 1] ?? "")) start--;
+  return start;
+}
+
+/** The turn's footer, and the block above it if that one follows another: an error looks just like a prompt. */
+function lastNotice(transcript: readonly string[]): string[] {
+  const footer = TURN_FOOTER.test(transcript.at(-1) ?? "") ? transcript.slice(-1) : [];
+  const end = lastRow(transcript, /\S/, transcript.length - footer.length) + 1;
+  const start = blockStart(transcript, end);
+  const previous = transcript[lastRow(transcript, /\S/, start)] ?? "";
+  const block = TURN_FOOTER.test(previous) ? [] : transcript.slice(start, end);
+  return [...trimRows(block.map((row) => row.replace(EDGE, "").trim())), ...footer];
+}
+
+function buttons(panel: readonly string[]): Choice[] | undefined {
+  const labels = BUTTONS.exec(panel[lastRow(panel, BUTTONS)] ?? "")?.[0]
+    .trim()
+    .split(/ {2,}/);
+  return labels?.map((label) => ({ label, number: null, selected: null }));
+}
 
 function layout(screen: Screen): Layout | null {
-  const { lines } = screen;
-  if (endsInShellPrompt(lines)) return null;
-  const floating = lastRow(lines, /\S {3,}esc$/);
-  if (floating >= 0) return { ...NO_LAYOUT, panel: lines.slice(floating) };
+  if (endsInShellPrompt(screen.lines)) return null;
+  const floating = floatingPanel(screen.lines);
+  // Headings and entries differ only in colour there, so no choices are offered.
+  if (floating) return { ...NO_LAYOUT, panel: floating, choices: [] };
+
+  const lines = mainColumn(screen.lines);
   const end = lastRow(lines, EDGE) + 1;
-  let top = end;
-  while (EDGE.test(lines[top - 1] ?? "")) top--;
-  const transcript = lines.slice(0, top);
-  if (!/^ *╹▀/.test(lines[end] ?? "")) {
-    return { ...NO_LAYOUT, transcript, panel: lines.slice(top, end).map((row) => row.replace(EDGE, "")) };
+  const top = blockStart(lines, end);
+  if (!BOX_BOTTOM.test(lines[end] ?? "")) {
+    // Full screen, a permission panel joins up with the block behind it.
+    const start = Math.max(top, lastRow(lines, /^ *┃ {2}△ /, end));
+    const panel = lines.slice(start, end).map((row) => row.replace(EDGE, ""));
+    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, choices: buttons(panel) };
   }
+
+  const transcript = trimRows(lines.slice(0, top));
   const margin = (lines[end] ?? "").indexOf("╹") + 3;
+  const start = lines[top]?.trim() === "┃" ? top + 1 : top;
+  // Placeholders are grey rather than faint, so the styles have nothing to add.
+  const typed = readDraft({ title: "", lines }, { start, end: end - 1, margin, placeholder: PLACEHOLDER });
+  const footer = lines.slice(end + 1);
+  const busy = /^ *[■⬝]/.test(footer[0] ?? "");
   return {
     transcript,
-    notice: lastItem(transcript, /^ *[▣┃]/),
-    status: [],
-    draft: readDraft(screen, { start: top + 1, end: end - 1, margin, placeholder: /^Ask anything(?:…|\.\.\.)/ }),
-    footer: lines.slice(end + 1),
+    notice: lastNotice(transcript),
+    // In a narrow pane a retry's words are drawn over the bar, which shows through their spaces.
+    status: busy ? footer.map((row) => row.replace(PROGRESS_BAR, " ")) : [],
+    draft: /┃ +Shell$/.test(lines[end - 1] ?? "") ? `!${typed}` : typed,
+    footer,
     panel: null,
   };
 }
 
+const LIMIT = /(?:usage|Free|Go) limit reached|Free usage exceeded/.source;
+
 export const opencodeScreen: ScreenSpec = {
   layout,
   rules: [
+    dialogRule(
+      "permission-shell",
+      "permission",
+      /^ *△ Permission required\n *# [^$]*\$ (.+(?:\n.+)*)/,
+      "wants to run: $1",
+    ),
+    dialogRule("permission-edit", "permission", /^ *△ Permission required\n *→ Edit (.+)/, "wants to edit: $1"),
+    dialogRule("permission-other", "permission", /^ *△ Permission required\n *(?:[^\w\s] )?(.+)/, "$1"),
+    dialogRule("permission", "permission", /^ *△ |Allow once +Allow always/),
+    dialogRule("question", "question", /^(?:.* {3}Confirm\n+)?(.+(?:\n.+)*)(?=\n[\s\S]*\bdismiss\b)/, "$1"),
+    dialogRule(
+      "usage-limit-dialog",
+      "usage-limit",
+      new RegExp(`^(${LIMIT}).*\\n*((?:.+\\n?)?(?:.+\\n){0,4})`, "i"),
+      "$1. $2",
+    ),
+    dialogRule("picker", "dialog", /^.* {3}esc(?:\/enter)?(?:\n|$)/),
+    dialogRule("dialog", "dialog", DIALOG_SIGN),
+
+    // At a limit it goes on "retrying" until the reset. A narrow pane clips the sentence, but not the countdown.
     {
-      id: "permission-shell",
+      id: "usage-limit-countdown",
       state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *△ Permission required[\s\S]*?\n *\$ (.+)/,
-      detail: "wants to run: $1",
+      reason: "usage-limit",
+      region: "status",
+      match: new RegExp(`(${LIMIT})[\\s\\S]*\\bin ((?:~?\\d+ ?[a-z]+ )+)attempt`, "i"),
+      detail: "$1, retrying in $2",
     },
     {
-      id: "permission-edit",
+      id: "usage-limit",
       state: "blocked",
-      reason: "permission",
-      region: "dialog",
-      match: /^ *△ Permission required\n *→ Edit (.+)/,
-      detail: "wants to edit: $1",
-    },
-    { id: "permission", state: "blocked", reason: "permission", region: "dialog", match: /^ *△ / },
-    {
-      id: "question",
-      state: "blocked",
-      reason: "question",
-      region: "dialog",
-      match: /^(.+)[\s\S]*esc dismiss/,
+      reason: "usage-limit",
+      region: "status",
+      match: new RegExp(`((?:${LIMIT})(?:\\. It will reset in [^.\\n]+(?=\\.))?)`, "i"),
       detail: "$1",
     },
-    { id: "picker", state: "blocked", reason: "dialog", region: "dialog", match: / {3}esc$/m },
-    { id: "dialog", state: "blocked", reason: "dialog", region: "dialog", match: DIALOG_SIGN },
-    { id: "progress-bar", state: "working", region: "footer", match: /[■⬝]{4}|esc interrupt/ },
+    { id: "retrying", state: "working", region: "status", match: /^ *(\S.*\[retrying[^\]\n]*\]?)/, detail: "$1" },
+    { id: "progress-bar", state: "working", region: "footer", match: /^ *(?:[■⬝]|\[⋯\])|esc (?:again to )?interrupt/m },
+    {
+      id: "usage-limit-error",
+      state: "blocked",
+      reason: "usage-limit",
+      region: "notice",
+      match: new RegExp(`^((?:[\\w ]{0,12}(?:${LIMIT})|You['’]ve hit your usage limit)[^▣]*)`, "i"),
+      detail: "$1",
+    },
     { id: "input-box", state: "idle", region: "input", match: PRESENT },
   ],
   endings: [
-    { outcome: "interrupted", match: /^ *▣ .* · interrupted$/ },
-    { outcome: "finished", match: /^ *▣ .* · [\d.]+m?s$/ },
+    { outcome: "interrupted", match: /▣ .* · interrupted$/ },
+    { outcome: "finished", match: /▣ .* · (?:\d+[dhm] )*[\d.]+(?:ms|[smh])$/ },
+    {
+      outcome: "error",
+      match:
+        /^(?![$#←])(?=[^▣]*(?:error|\b[45]\d\d\b|exceeded|invalid|unauthori[sz]ed|overloaded|unable to|failed|too many requests|rate limit))([^▣]+)/i,
+    },
+    // A denial, a dismissed question and Esc during a retry leave the footer without a duration.
+    { outcome: "interrupted", match: /^ *▣ / },
   ],
+  model: [{ region: "notice", match: /▣ +\S+ · (.+?)(?: · |$)/ }],
 };

@@ -1,17 +1,18 @@
 import { lastRow, oneLine } from "./rows.ts";
 import type { Choice, DialogReading } from "./types.ts";
 
-const NUMBERED = /^( *(?:([❯›>→●▶])|[↑↓])? *(\d{1,3})\. +)(\S.*)$/;
+const NUMBERED = /^( *(?:([❯›>→●▶]) *|[↑↓] *)?(\d{1,3})\. +)(\S.*)$/;
 const POINTED = /^( *[❯›→●▶] +)\S/;
-const MARK = /^ *[❯›>→●▶↑↓] /;
-const TICKING = /[⠀-⣿]|\b\d+(?:\.\d+)?(?:ms|[smh])\b/g;
+const MARK = /^ *[❯›>→●▶↑↓](?: |$)/;
+const SCROLL_SIGN = /^(?:\(\d+\/\d+\)|[↑↓▲▼](?: \d+ more.*)?|─+)$/;
+const TICKING = /[⠀-⣿]|\b\d+[smh](?: \d+[sm])* ago\b|\b(?:in|for) \d+s\b|\(\d+s\b/g;
 
-/** A key hint such as "esc to cancel" or "enter select". */
+/** A key hint such as "esc to cancel" or "enter select"; not a spinner's "esc to cancel, 4s". */
 export const KEY_HINT =
-  /\b(?:esc|escape|enter)(?:\/\S+)?\s+(?:to\s+)?(?:cancel|close|dismiss|decline|back|go\s+back|exit|quit|skip|clear|select|confirm|continue|submit|save)\b/i;
+  /\b(?:esc|escape|enter)(?:\/\S+| or \S+)?\s+(?:to\s+)?(?:cancel(?!, \d)|close|dismiss|decline|back|go\s+back|exit|quit|skip|select|confirm|continue|submit|save|return)\b/i;
 
 /** A list with a cursor, or a key hint: what tells a dialog from a half-drawn screen. */
-export const DIALOG_SIGN = new RegExp(`^ *[❯›>→●] +\\d+\\. |^ +[❯›→] \\S|${KEY_HINT.source}`, "im");
+export const DIALOG_SIGN = new RegExp(`^[ │]*[❯›>→●] +\\d+\\. |^ +[❯›→●] \\S|\\(y/n\\)|${KEY_HINT.source}`, "im");
 
 /** The label that starts at `column`, with the rows that it wrapped onto and without its description. */
 function labelAt(rows: readonly string[], at: number, column: number, width: number): string {
@@ -41,25 +42,25 @@ function numberedChoices(rows: readonly string[], width: number): Choice[] {
 }
 
 /** The row with the cursor, and its neighbours that line up with it. */
-function pointedChoices(rows: readonly string[], cursor: number, width: number): Choice[] {
-  const column = POINTED.exec(rows[cursor] ?? "")?.[1]?.length;
-  if (column === undefined) return [];
-  const inList = (at: number): boolean => /^ *$/.test(rows[at]?.slice(0, column) ?? "x") && /\S/.test(rows[at] ?? "");
+function pointedChoices(rows: readonly string[], cursor: number): Choice[] {
+  const column = POINTED.exec(rows[cursor] ?? "")?.[1]?.length ?? 0;
+  const inList = (at: number): boolean => (rows[at] ?? "").search(/\S/) >= column;
   let first = cursor;
   while (inList(first - 1)) first--;
   const choices: Choice[] = [];
   for (let at = first; at === cursor || inList(at); at++) {
-    const label = (rows[at] ?? "").slice(column).trim().split(/ {2,}/)[0] ?? "";
-    if (!/^\(\d+\/\d+\)$/.test(label)) choices.push({ label, number: null, selected: at === cursor });
+    const text = (rows[at] ?? "").slice(column).trim();
+    const label = text.replace(/^[✓✔] /, "").split(/ {2,}/)[0] ?? "";
+    if (!SCROLL_SIGN.test(text)) choices.push({ label, number: null, selected: at === cursor });
   }
-  return width > 0 ? choices : [];
+  return choices;
 }
 
+/** The choices of a panel whose text wraps at `width`. */
 export function readChoices(rows: readonly string[], width: number): Choice[] {
   const cursor = lastRow(rows, POINTED);
-  return cursor < 0 || NUMBERED.test(rows[cursor] ?? "")
-    ? numberedChoices(rows, width)
-    : pointedChoices(rows, cursor, width);
+  const numbered = cursor < 0 || NUMBERED.test(rows[cursor] ?? "");
+  return numbered ? numberedChoices(rows, width) : pointedChoices(rows, cursor);
 }
 
 export function readDialog(rows: readonly string[], choices: Choice[]): DialogReading {
@@ -67,8 +68,8 @@ export function readDialog(rows: readonly string[], choices: Choice[]): DialogRe
   return { text: oneLine(words.replace(/[─-▟]+/g, " ").replace(TICKING, "")), choices };
 }
 
-/** The first row that has words, without the glyph before it or a hint at its right. */
+/** The first row that has words, without the glyph before it or what stands at its right. */
 export function dialogHeading(rows: readonly string[]): string | null {
   const row = rows.find((candidate) => /\p{L}{2}/u.test(candidate));
-  return row?.replace(/^[^\p{L}\p{N}]+/u, "").split(/ {3,}/)[0] ?? null;
+  return row?.replace(/^[^\p{L}\p{N}]+/u, "").split(/ {2,}/)[0] ?? null;
 }

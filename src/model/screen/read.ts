@@ -1,10 +1,12 @@
 import { dialogHeading, readChoices, readDialog } from "./dialog.ts";
-import { NO_LAYOUT, oneLine, trimRows } from "./rows.ts";
+import { hasStrayRow, NO_LAYOUT, oneLine, trimRows } from "./rows.ts";
 import type { Condition, ScreenRule, ScreenSpec } from "./rules.ts";
 import type { Layout, Region, Screen, ScreenReading } from "./types.ts";
 
 // Enough for a dialog or an input box with its footer, and little of the transcript.
 const BOTTOM_ROWS = 12;
+// A panel's frame and padding take up to this many of the screen's columns.
+const PANEL_PADDING = 4;
 const MAX_DETAIL_CHARS = 240;
 
 const NO_READING: ScreenReading = {
@@ -63,7 +65,7 @@ function matcherFor(screen: Screen, layout: Layout): Matcher {
 }
 
 function shortLine(text: string | null | undefined): string | null {
-  const line = oneLine(text ?? "");
+  const line = oneLine(text?.replace(/^ *│|│$/gm, "") ?? "");
   if (line.length <= MAX_DETAIL_CHARS) return line || null;
   return `${[...line].slice(0, MAX_DETAIL_CHARS - 1).join("")}…`;
 }
@@ -88,7 +90,7 @@ function readBlock(rule: ScreenRule, detail: string | null, screen: Screen, layo
   const reason = rule.reason ?? "dialog";
   if (reason === "usage-limit" && !layout.panel) return { reason };
   const rows = layout.panel ?? bottomRows(screen);
-  const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
+  const width = screen.lines.reduce((widest, row) => Math.max(widest, row.length), 0) - PANEL_PADDING;
   return {
     reason,
     detail: detail ?? (layout.panel && shortLine(dialogHeading(rows))),
@@ -118,8 +120,9 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
     const detail = shortLine(rule.detail?.replace(/\$(\d)/g, (_, group: string) => found[Number(group)] ?? ""));
     const reading = { ...facts, activity: rule.state, rule: rule.id, detail };
     if (rule.state === "blocked") return { ...reading, ...readBlock(rule, detail, screen, layout) };
-    if (rule.state === "idle") return { ...reading, weak: rule.weak ?? false, ...readEnding(spec, matches) };
-    return reading;
+    if (rule.state === "working") return reading;
+    if (hasStrayRow(layout.footer)) return { ...NO_READING };
+    return { ...reading, weak: rule.weak ?? false, ...readEnding(spec, matches) };
   }
   return facts;
 }

@@ -23,12 +23,22 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
-const SHELL_PROMPT =
-  /^(?:[$#%➜λ](?: |$)|[>❯]$|(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ].*[$#%>](?: |$)|[^\s│┃].*[^\d\s] ?[$#%❯]$|\w+-[\d.]+[$#](?: |$))/;
+const SHELL_PROMPTS = [
+  /^(?:[$#%➜λ](?: |$)|[>❯]$)/,
+  /^(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ].*[$#%>](?: |$)/,
+  /^(?:\w+-[\d.]+|[~/]\S*)[$#](?: |$)/,
+  // A digit before the sign makes it a percentage or a price in a status line.
+  /^[^\s│┃].*[^\d\s] ?[$#%❯]$/,
+];
 
 /** An agent that has quit or was suspended leaves its last frame behind, with the shell's prompt beneath. */
 export function endsInShellPrompt(rows: readonly string[]): boolean {
-  return SHELL_PROMPT.test(rows.at(-1) ?? "");
+  return SHELL_PROMPTS.some((prompt) => prompt.test(rows.at(-1) ?? ""));
+}
+
+/** A footer is indented throughout or not at all, so a later row at the left edge is another program's. */
+export function hasStrayRow(footer: readonly string[]): boolean {
+  return (footer[0]?.startsWith(" ") ?? false) && footer.some((row) => /^\S/.test(row));
 }
 
 export interface DraftShape {
@@ -37,22 +47,23 @@ export interface DraftShape {
   end: number;
   /** The columns taken by the box's edge and prompt sign. */
   margin: number;
-  /** What an empty box says, for captures without styles. */
+  /** What an empty box says. */
   placeholder?: RegExp;
+  /** Anything else that the box draws on those rows. */
+  chrome?: RegExp;
 }
 
 /** What a person typed into an input box. */
-export function readDraft(screen: Screen, { start, end, margin, placeholder }: DraftShape): string {
+export function readDraft(screen: Screen, { start, end, margin, placeholder, chrome }: DraftShape): string {
   const cut = (rows: readonly string[]): string =>
     rows
       .slice(start, end)
-      .map((row) => row.slice(margin).trimEnd())
+      .map((row) => (chrome ? row.replace(chrome, "") : row).slice(margin).trimEnd())
       .join("\n")
       .trimEnd();
   const shown = cut(screen.lines);
   if (placeholder?.test(oneLine(shown))) return "";
-  if (!screen.solidLines) return shown;
-  const solid = cut(screen.solidLines);
-  // The cursor is drawn solid over the first letter of a faint suggestion.
-  return solid.length === 1 && shown.length > 1 && shown[1] !== " " ? "" : solid;
+  // What stands in for a paste or an image is part of the draft, however faintly it is drawn.
+  if (!screen.solidLines || /\[(?:Pasted|Image)/i.test(shown)) return shown;
+  return cut(screen.solidLines).replaceAll("\u00a0", " ");
 }

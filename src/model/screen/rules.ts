@@ -54,6 +54,11 @@ export const EMPTY_SPEC: ScreenSpec = { rules: [] };
 /** Matches whenever its region exists. */
 export const PRESENT = /^/;
 
+/** A rule that gives the reason for a dialog. */
+export function dialogRule(id: string, reason: BlockReason, match: RegExp, detail?: string): ScreenRule {
+  return { id, state: "blocked", reason, region: "dialog", match, detail };
+}
+
 /**
  * A known id changes or disables that rule in its place. A new id goes ahead of the built-in rules,
  * and is ignored without a `state` and a `match`.
