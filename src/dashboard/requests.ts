@@ -1,0 +1,75 @@
+// Carries out requests to the daemon, and turns the answers into events.
+import type { Client } from "../client/client.ts";
+import { openView, runView } from "../client/view.ts";
+import { messageOf, RadarError } from "../model/errors.ts";
+import type { Started } from "../protocol/methods.ts";
+import type { Event, Request } from "./events.ts";
+import type { Message } from "./state.ts";
+import { plural } from "./words.ts";
+
+export interface Surroundings {
+  /** Null while the connection is down. */
+  client: Client | null;
+  dispatch(event: Event): void;
+  lendTerminal(use: () => Promise<void>): Promise<void>;
+  /** Aborts when the dashboard ends. */
+  signal: AbortSignal;
+}
+
+/** Never rejects: a failure becomes an event too. */
+export async function send(request: Request, surroundings: Surroundings): Promise<void> {
+  const { client, dispatch } = surroundings;
+  try {
+    if (!client) throw new RadarError("disconnected", "The daemon cannot be reached, so nothing was sent.");
+    await carryOut(request, client, surroundings);
+  } catch (error) {
+    const text = messageOf(error);
+    if (request.type === "view") dispatch({ type: "viewEnded", failure: text });
+    else dispatch({ type: "reported", message: { tone: "error", text } });
+  }
+}
+
+async function carryOut(request: Request, client: Client, surroundings: Surroundings): Promise<void> {
+  const { dispatch, lendTerminal, signal } = surroundings;
+  const report = (
+    text: string,
+    notes: string[] = [],
+    tone: Message["tone"] = notes.length ? "warning" : "info",
+  ): void => dispatch({ type: "reported", message: { tone, text: [text, ...notes].join(" ") } });
+  const followStart = async (done: string, { agent, notes }: Started): Promise<void> => {
+    report(`${done} ${agent.name}.`, notes);
+    await client.call("radar.agent.ready", { agent: agent.id });
+  };
+
+  switch (request.type) {
+    case "view": {
+      const view = await openView(client, request.id, request.mode);
+      if (view.how === "attach") await lendTerminal(() => runView(client, view, signal));
+      return dispatch({ type: "viewEnded", failure: null });
+    }
+    case "listKinds":
+      return dispatch({ type: "kinds", kinds: (await client.call("radar.kinds", {})).kinds });
+    case "launch": {
+      const started = await client.call("radar.agent.launch", { kind: request.program, cwd: request.directory });
+      dispatch({ type: "launched", id: started.agent.id });
+      return followStart("Launched", started);
+    }
+    case "start":
+      return followStart("Started", await client.call("radar.agent.start", { agent: request.id }));
+    case "restart":
+      return followStart("Restarted", await client.call("radar.agent.restart", { agent: request.id }));
+    case "stop":
+      return report(`Stopped ${(await client.call("radar.agent.stop", { agent: request.id })).agent.name}.`);
+    case "forget":
+      return report(`Forgot ${(await client.call("radar.agent.forget", { agent: request.id })).agent.name}.`);
+    case "dismiss":
+      await client.call("radar.agent.dismiss", { agent: request.id });
+      return;
+    case "recover": {
+      const { agents, notes, failed } = await client.call("radar.agent.recover", {});
+      const failures = failed.map(({ name, message }) => `${name}: ${message}`);
+      const text = `Brought back ${plural(agents.length, "agent")}.`;
+      return report(text, [...failures, ...notes], failed.length > 0 ? "error" : undefined);
+    }
+  }
+}
