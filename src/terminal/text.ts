@@ -6,9 +6,15 @@ const LINE_BREAK_OR_TAB = /[\t-\r\x85\u2028\u2029]+/g;
 const CONTROL_OR_BIDIRECTIONAL = /[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 const LONE_SURROGATE = /[\ud800-\udfff]/gu;
 
-// Latin, punctuation, arrows, box drawing, shapes and braille: one column each, on every terminal.
-const PLAIN =
-  /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u22ff\u2500-\u25fc\u2713-\u2718\u2800-\u28ff]*$/;
+// Characters that join with no neighbour and have one width everywhere. Knowing them spares most runs the
+// segmenter and the width tables, which take some 70 ms to set up.
+// One column: Latin, Greek, Cyrillic, punctuation, arrows, box drawing, shapes and braille.
+const NARROW =
+  " -~\xa0-\xac\xae-\u02ff\u0391-\u03ce\u0400-\u045f\u2010-\u2027\u2190-\u22ff\u2500-\u25fc\u2713-\u2718\u2800-\u28ff";
+// Two columns: kana, ideographs and Hangul syllables.
+const WIDE = "\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3";
+const PLAIN = new RegExp(`^[${NARROW}]*$`);
+const WELL_KNOWN = new RegExp(`^[${NARROW}${WIDE}]*$`);
 
 // Longer than any real grapheme. Node's segmenter takes quadratic time over a whole long string.
 const MAX_GRAPHEME_LENGTH = 32;
@@ -36,7 +42,7 @@ export function isPlain(text: string): boolean {
 export function* graphemes(text: string): Generator<string> {
   for (let at = 0; at < text.length; ) {
     let grapheme = text.charAt(at);
-    if (!isPlain(text.slice(at, at + 2))) {
+    if (!WELL_KNOWN.test(text.slice(at, at + 2))) {
       segmenter ??= new Intl.Segmenter();
       const window = text.slice(at, at + MAX_GRAPHEME_LENGTH).replace(/[\ud800-\udbff]$/, "");
       grapheme = segmenter.segment(window).containing(0)?.segment ?? grapheme;
@@ -48,9 +54,10 @@ export function* graphemes(text: string): Generator<string> {
 
 export function graphemeWidth(grapheme: string): number {
   if (isPlain(grapheme)) return grapheme.length;
+  if (WELL_KNOWN.test(grapheme)) return 2;
   let width = widths.get(grapheme);
   if (width === undefined) {
-    // Required on first use: its Unicode tables are slow to set up, and most runs never need them.
+    // `require`, so that the bundle sets it up on first use and this function can stay synchronous.
     measure ??= (require("string-width") as typeof import("string-width")).default;
     width = measure(grapheme);
     if (widths.size >= MAX_CACHED_WIDTHS) widths.clear();
