@@ -1,6 +1,6 @@
 import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { type Condition, dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { type Condition, dialogRule, PRESENT, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 // Drafts, replies and status lines are indented, so only Claude's own rules and item marks reach the left edge.
@@ -10,6 +10,7 @@ const ITEM_START = /^\S/;
 const PROMPT = /^[❯>!](?: |$)/;
 const SPINNER = /^[·✢✳✶✻✽*∗] /;
 const FINISHED = /^[✻✽✶✳✢*] \S+ for \d+[hms]\b[^…\n]*$/m;
+const LIMIT_NOTE = /^∷ (?:Usage limit reached|Automatic continue)/;
 const COMPLETING = /^\/\S*$|(?:^|\s)@\S*$/;
 const QUEUE_PLACEHOLDER = /^Press up to edit queued messages/;
 // A person might type this one, so its wording counts only where no styles can tell.
@@ -18,6 +19,17 @@ const ANY_PLACEHOLDER = new RegExp(`^Try ".*["…]$|${QUEUE_PLACEHOLDER.source}`
 /** Hints come and go on the row above the box, flush with its right end. */
 function isHint(row: string, width: number): boolean {
   return /^ {2,}[^\s⎿]/.test(row) && (row.length >= width - 3 || /^ {12}/.test(row));
+}
+
+/** The finish marker, and notes on resuming after a limit, belong to the item before them. */
+function noticeStart(above: readonly string[]): number {
+  let start = lastRow(above, ITEM_START);
+  while (FINISHED.test(above[start] ?? "") || LIMIT_NOTE.test(above[start] ?? "")) {
+    const previous = lastRow(above, ITEM_START, start);
+    if (FINISHED.test(above[previous] ?? "")) break;
+    start = previous;
+  }
+  return Math.max(0, start);
 }
 
 function boxLayout(screen: Screen, top: number, bottom: number): Layout {
@@ -32,11 +44,9 @@ function boxLayout(screen: Screen, top: number, bottom: number): Layout {
   const item = above[last] ?? "";
   const finished = FINISHED.test(item);
   const live = SPINNER.test(item) && !finished && (!covered || item.includes("…"));
-  // The finish marker belongs to the item before it, which may be an error or a limit.
-  const noticeStart = finished ? lastRow(above, ITEM_START, last) : last;
   return {
     transcript: live ? above.slice(0, last) : above,
-    notice: covered && !finished ? [] : above.slice(Math.max(0, noticeStart)),
+    notice: covered && !finished ? [] : above.slice(noticeStart(above)),
     status: live ? above.slice(last) : [],
     draft: lines[top + 1]?.startsWith("!") ? `!${typed}` : typed,
     footer: lines.slice(bottom + 1),
@@ -58,7 +68,8 @@ function layout(screen: Screen): Layout | null {
   if (top < 0 || !RULE.test(lines[bottom] ?? "")) return panelLayout(lines, bottom);
   if (PROMPT.test(lines[top + 1] ?? "") || /^─+ ↑ \d+ more/.test(lines[top] ?? "")) {
     // With a key hint beneath it the box is still drawn, but the keys go elsewhere.
-    const hasFocus = !KEY_HINT.test(lines.slice(bottom + 1).join("\n"));
+    const footer = lines.slice(bottom + 1).join("\n");
+    const hasFocus = !KEY_HINT.test(footer) || footer.includes("Continuing automatically");
     return hasFocus ? boxLayout(screen, top, bottom) : panelLayout(lines, bottom);
   }
   // A rule may divide a panel's choices, or close the panel above its key hints.
@@ -89,6 +100,13 @@ export const claudeScreen: ScreenSpec = {
       "wants to edit: $1",
     ),
     dialogRule("question", "question", /^ *(?:Ask(?: ·| {2})|[←☐☒]).*\n+([^❯]*?)\n[ ❯]*1\. /, "$1"),
+    dialogRule(
+      "permission-shell-tall",
+      "permission",
+      /^(?:╌+\n)? │ ([^╌]+)╌+\n+ *Do you want to proceed\?/,
+      "wants to run: … $1",
+    ),
+    dialogRule("permission-other", "permission", /^(.+)\n+╌+\n([^╌]+)╌+\n+ *Do you want to /, "$1: $2"),
     dialogRule(
       "permission",
       "permission",
@@ -127,8 +145,16 @@ export const claudeScreen: ScreenSpec = {
     { id: "spinner", state: "working", region: "status", match: /…|\.\.\.|^. Waiting for|esc to interrupt/ },
     { id: "interrupt-hint", state: "working", region: "footer", match: /\besc to interrupt|· esc(?: t[a-z ]*| )?…/i },
     { id: "queued", state: "working", region: "notice", match: /^❯ [\s\S]*\n +⎿ +Queued · .*$/ },
-    { id: "subagent", state: "working", region: "footer", match: /^ +◯ .* \d+s · [↑↓] /m },
+    { id: "subagent", state: "working", region: "footer", match: /^[ ❯]+◯ .* \d+s · [↑↓] /m },
     { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },
+    {
+      id: "usage-limit-footer",
+      state: "blocked",
+      reason: "usage-limit",
+      region: "footer",
+      match: /^ *⚠ (Usage limit reached.*)/m,
+      detail: "$1",
+    },
     // Streaming hides the spinner and a draft hides the hint. What is left is a reply without its finish marker,
     // which counts once the screen shows that turns get one, or the reply has run to several paragraphs.
     {
@@ -149,7 +175,7 @@ export const claudeScreen: ScreenSpec = {
       unless: CLOSED,
       also: [HAS_DRAFT, NO_IDLE_HINT],
     },
-    { id: "input-box", state: "idle", region: "input", match: PRESENT },
+    SETTLED_BOX,
   ],
   endings: [
     {

@@ -1,6 +1,6 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { dialogRule, PRESENT, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 const RULE = /^─{3}/;
@@ -10,6 +10,7 @@ const ITEM_START = /^[›•◦■▸✔✗⚠] /;
 const WORKED = /^ {2}(?:─+ )?Worked for /;
 // A narrow pane cuts off the timer, and without animations there is no bullet.
 const STATUS = /^◦ |^(?:• )?[^\s›■].*\((?:\d+[hm] )*\d+s(?: •|\)| ?…)|^• (?:Working|Reconnecting)(?:\.\.\.|…| \(|$)/;
+const BANNER = /^ *>_ OpenAI Codex/;
 const QUEUE = /^• (?:Messages to be submitted|Queued follow-up)/;
 const BACKGROUND = /^ {2}\d+ background terminals? running/;
 const PLACEHOLDER = /^(?:Ask Codex to do anything|Ask a follow-up question)$/;
@@ -19,7 +20,11 @@ const HEADING = /^ *(?:Would you like to |Do you want to approve |Question \d+\/
 function panelStart(lines: readonly string[]): number {
   const cursor = lastRow(lines, /^ {0,2}[›>] /);
   const before = cursor < 0 ? lines.length : cursor;
-  const lastItem = Math.max(lastRow(lines, ITEM_START, before), lastRow(lines, WORKED, before));
+  const lastItem = Math.max(
+    lastRow(lines, ITEM_START, before),
+    lastRow(lines, WORKED, before),
+    lastRow(lines, BANNER, before),
+  );
   const heading = lastRow(lines, HEADING, before);
   if (heading > lastItem) return heading;
   if (lastItem < 0) return 0;
@@ -136,7 +141,18 @@ export const codexScreen: ScreenSpec = {
       also: [{ region: "dialog", match: /\S/ }],
     },
     { id: "title-working", state: "working", region: "title", match: /^[⠁-⣿]/, also: [TURN_OPEN] },
-    { id: "input-box", state: "idle", region: "input", match: PRESENT },
+    // An autocomplete list covers the spinner, and takes the interrupt hint away.
+    {
+      id: "input-box-covered",
+      state: "idle",
+      weak: true,
+      region: "input",
+      match: /^\/\S*$|(?:^|\s)[@$]\S*$/,
+      also: [{ region: "title", match: /^$/ }],
+    },
+    SETTLED_BOX,
+    // A long draft pushes the footer out of a small pane.
+    { id: "input-box-no-footer", state: "idle", weak: true, region: "input", match: /\S/ },
   ],
   endings: [
     { outcome: "interrupted", match: /^■ Conversation interrupted|^✗ You canceled/ },

@@ -13,7 +13,7 @@ const ITEM_START = /^(?:[✦ℹ✕⚠] |[▀╭])/;
 const PROMPT = /^ ?(?:[>!*]|\(r:\))(?: |$)/;
 const PLACEHOLDER = /^(?:Type your (?:message|shell command)(?: or @\S*)?|Press 'i' for INSERT mode.*)$/;
 // Replies are indented by two columns and the spinner by one. The hint may be drawn over the spinner.
-const STATUS = /^ \S|^[⠀-⣿?]|\? for shortcuts$/;
+const STATUS = /^ \S|^[⠀-⣿?]|(?:\? for shortcuts|press tab twice for more)$/;
 // The rows from the rule above the box down to the box: the approval mode, and counts of files and skills.
 const MAX_MODE_ROWS = 6;
 
@@ -50,7 +50,10 @@ function layout(screen: Screen): Layout | null {
   const rule = lastRow(lines, RULE, top);
   const hasRule = rule >= 0 && top - rule <= MAX_MODE_ROWS && lastRow(lines, ITEM_START, top) < rule;
   const typed = readDraft(screen, { start: top + 1, end: bottom, margin: sign.length + 1, placeholder: PLACEHOLDER });
-  if (!hasRule && typed !== "" && !/^ ?[\w~/]/.test(lines[bottom + 1] ?? "")) return panelLayout(lines);
+  const hasFooter = /^ ?[\w~/]/.test(lines[bottom + 1] ?? "");
+  // The minimal view has none of those around a draft: there the title or the status row vouches for the box.
+  const isMinimal = bottom === lines.length - 1 && (screen.title.startsWith("◇") || STATUS.test(lines[top - 1] ?? ""));
+  if (!hasRule && typed !== "" && !hasFooter && !isMinimal) return panelLayout(lines);
 
   const above = trimRows(lines.slice(0, hasRule ? rule : top));
   let start = above.length;
@@ -72,7 +75,7 @@ const NO_IDLE_HINT = { region: "status", match: PRESENT, unless: /^ *\? for shor
 export const geminiScreen: ScreenSpec = {
   layout,
   rules: [
-    dialogRule("permission-shell", "permission", /^ *\? +Shell .*\n *╭─+╮\n((?: *│.*\n)+)/, "wants to run: $1"),
+    dialogRule("permission-shell", "permission", /^ *\? +Shell .*\n *╭─+╮\n *│((?:.*│\n)+?) *╰/, "wants to run: $1"),
     dialogRule("permission-shell-plain", "permission", /^ *\? +Shell +(.+)/, "wants to run: $1"),
     dialogRule(
       "permission-edit",
@@ -80,7 +83,12 @@ export const geminiScreen: ScreenSpec = {
       /^ *\? +(?:WriteFile|Edit) +(?:Writing to )?([^:\n]+)/,
       "wants to edit: $1",
     ),
-    dialogRule("question", "question", /^ *Answer Questions\n+(?: *←.*\n+)?(.+(?:\n(?![ ●]*1\. ).+)*)/, "$1"),
+    dialogRule(
+      "question",
+      "question",
+      /^ *(?:Answer Questions\n+(?: *←.*\n+)?|←.*Review →\n+)(.+(?:\n(?![ ●]*1\. ).+)*)/,
+      "$1",
+    ),
     dialogRule(
       "permission",
       "permission",
@@ -144,7 +152,7 @@ export const geminiScreen: ScreenSpec = {
   ],
   endings: [
     { outcome: "interrupted", match: /^ℹ +Request cancelled/ },
-    { outcome: "error", match: /^✕ +\[(API Error[^\n]*(?:\n.+)*?)\]?(?:\n\n|$)/ },
+    { outcome: "error", match: /^✕ +\[(API Error[\s\S]*?)\]?(?:\n\n|$)/ },
     { outcome: "error", match: /^ℹ +(This request failed)/m },
     { outcome: "finished", match: /^✦ / },
   ],

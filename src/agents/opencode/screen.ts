@@ -1,6 +1,6 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { dialogRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Choice, Layout, Screen } from "../../model/screen/types.ts";
 
 const EDGE = /^ *┃/;
@@ -20,9 +20,9 @@ function floatingPanel(lines: readonly string[]): string[] | null {
     if (!heading || /^[■⬝~/]/.test(heading[0])) continue;
     const left = heading.index;
     const right = left + heading[0].length;
-    const width = Math.max(...lines.map((line) => line.length));
+    const widths = [lines, lines.slice(-4)].map((part) => Math.max(...part.map((line) => line.length)));
     const rows = lines.slice(at).map((line) => line.slice(left, right).trimEnd());
-    const centred = Math.abs(left - (width - right)) <= 4;
+    const centred = widths.some((width) => Math.abs(left - (width - right)) <= 4);
     if (!centred && !rows.slice(1, 3).some((line) => /^ *Search/.test(line))) continue;
     const end = rows.findIndex((line, index) => /[▀╹┃]/.test(line) || (line === "" && rows[index + 1] === ""));
     return end < 0 ? rows : rows.slice(0, end);
@@ -154,7 +154,7 @@ export const opencodeScreen: ScreenSpec = {
       match: new RegExp(`^((?:[\\w ]{0,12}(?:${LIMIT})|You['’]ve hit your usage limit)[^▣]*)`, "i"),
       detail: "$1",
     },
-    { id: "input-box", state: "idle", region: "input", match: PRESENT },
+    SETTLED_BOX,
   ],
   endings: [
     { outcome: "interrupted", match: /▣ .* · interrupted$/ },

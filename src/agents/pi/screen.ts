@@ -1,4 +1,4 @@
-import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
+import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
 import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
@@ -18,10 +18,12 @@ function ruleAbove(lines: readonly string[], bottom: number): number {
   return top >= 0 ? top : lastRow(lines, RULE, bottom);
 }
 
-/** Panels stand between the same two rules as the editor, but open with a blank row or a search line. */
+/** Panels stand between the same two rules as the editor, but open with a blank row, a margin or a search line. */
 function isPanel(inside: readonly string[]): boolean {
   if (inside[0] === ">" || inside[0]?.startsWith("> ")) return inside.some((row) => row.startsWith("→ "));
-  return inside[0] === "" && inside.length > 3 && (inside.at(-1) === "" || /^[→›>]|^ /m.test(inside.join("\n")));
+  const text = inside.join("\n").trimEnd();
+  if (inside[0]?.startsWith(" ")) return text.startsWith(" Login to ") || KEY_HINT.test(inside.slice(-3).join("\n"));
+  return inside[0] === "" && inside.length > 3 && (inside.at(-1) === "" || /^[→›> ]/m.test(text));
 }
 
 function layout(screen: Screen): Layout | null {
@@ -43,7 +45,7 @@ function layout(screen: Screen): Layout | null {
     return footer.length > 0 && DIALOG_SIGN.test(inside.slice(-4).join("\n"))
       ? { ...NO_LAYOUT, panel: inside }
       : NO_LAYOUT;
-  if (isPanel(inside) || (inside[0]?.startsWith(" ") && /↑↓ navigate/.test(inside.join("\n")))) {
+  if (isPanel(inside)) {
     return { ...NO_LAYOUT, transcript: above, panel: inside };
   }
   const spinning = SPINNER_ROW.test(above.at(-1) ?? "");

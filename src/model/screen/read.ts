@@ -117,7 +117,7 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
   for (const rule of spec.rules) {
     const found = matches(rule);
     if (!found || rule.also?.some((condition) => !matches(condition))) continue;
-    const detail = shortLine(rule.detail?.replace(/\$(\d)/g, (_, group: string) => found[Number(group)] ?? ""));
+    const detail = shortLine(rule.detail?.replace(/\$(\d)/g, (_, group: string) => found[Number(group)]?.trim() ?? ""));
     const reading = { ...facts, activity: rule.state, rule: rule.id, detail };
     if (rule.state === "blocked") return { ...reading, ...readBlock(rule, detail, screen, layout) };
     if (rule.state === "working") return reading;

@@ -54,6 +54,9 @@ export const EMPTY_SPEC: ScreenSpec = { rules: [] };
 /** Matches whenever its region exists. */
 export const PRESENT = /^/;
 
+/** The footer is drawn last and may hold the only sign of work, so an input box counts as idle only above one. */
+export const SETTLED_BOX: ScreenRule = { id: "input-box", state: "idle", region: "footer", match: /\S/ };
+
 /** A rule that gives the reason for a dialog. */
 export function dialogRule(id: string, reason: BlockReason, match: RegExp, detail?: string): ScreenRule {
   return { id, state: "blocked", reason, region: "dialog", match, detail };

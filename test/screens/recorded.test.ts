@@ -1,0 +1,153 @@
+import { describe, expect, test } from "vitest";
+import { readScreen } from "../../src/model/screen/read.ts";
+import { RECORDINGS, recording } from "./recorded.ts";
+
+type Facts = Record<string, unknown>;
+
+const RUN = { reason: "permission", detail: "wants to run: touch approved" };
+const ASK = { reason: "question", detail: "Which database should we use?" };
+const INTERRUPTED = { ending: "interrupted" };
+const FINISHED = { ending: "finished" };
+const RETRY = { detail: expect.stringMatching(/retrying|reconnecting/i) };
+
+/** What each flow adds to its state. A key with a kind in front overrides the plain one. */
+const FACTS: Record<string, Facts> = {
+  "permission-shell": RUN,
+  "permission-fullscreen": RUN,
+  "sidebar-permission": RUN,
+  "permission-edit": { reason: "permission", detail: "wants to edit: edited.txt" },
+  "permission-long": { reason: "permission", detail: expect.stringMatching(/^wants to run: .*touch file/) },
+  "permission-always": { reason: "permission" },
+  "permission-other": { reason: "permission", detail: expect.stringContaining("/etc") },
+  question: ASK,
+  "question-down": ASK,
+  "question-tabs": ASK,
+  "folder-trust": { reason: "trust", detail: expect.stringMatching(/trust.*\?$/i) },
+  "hook-trust": { reason: "trust", detail: "Hooks need review" },
+  "model-picker": { detail: expect.stringMatching(/model/i) },
+  "usage-limit": { reason: "usage-limit", draft: "", dialog: null },
+  "usage-limit-dialog": { reason: "usage-limit", detail: "Usage limit reached for all Pro models." },
+  "claude/usage-limit": { detail: "You've hit your 5-hour limit · resets 10:07pm (UTC)" },
+  "codex/usage-limit": { detail: expect.stringMatching(/try again at 10:03 PM\.$/) },
+  "opencode/usage-limit": { detail: expect.stringMatching(/in (2 hours 5 minutes|2h 4m)$/) },
+
+  retrying: RETRY,
+  "rate-limited": RETRY,
+  fresh: { ending: null, weak: false },
+  "after-turn": FINISHED,
+  "after-tool": FINISHED,
+  tricky: FINISHED,
+  "after-esc": INTERRUPTED,
+  "after-denial": INTERRUPTED,
+  "question-dismissed": INTERRUPTED,
+  "esc-retry": INTERRUPTED,
+  "after-api-error": { ending: "error", detail: expect.stringContaining("mock error 400") },
+  "after-rate-limit": { ending: "error", detail: expect.stringContaining("429 Too Many Requests") },
+  background: { background: 1 },
+  // Pi has no finish marker and goes on after a denial. Gemini's marker opens the reply, and scrolls away.
+  "pi/after-turn": { ending: null },
+  "pi/tricky": { ending: null },
+  "pi/after-denial": { ending: null },
+  "gemini/tricky": { ending: null },
+  "claude/after-turn": { model: "Opus 5.6" },
+  "codex/after-turn": { model: "mock-1" },
+  "gemini/after-turn": { model: "gemini-2.5-pro" },
+  "opencode/after-turn": { model: "mock-1" },
+  "pi/fresh": { model: "mock-1" },
+
+  draft: { draft: "Refactor the parser and then", weak: true },
+  "draft-multiline": { draft: "first line\n\n  third line" },
+  "draft-tricky": { draft: `${"─".repeat(40)}\n❯ 1. Yes\nenter to confirm · esc to cancel` },
+  "draft-pasted": { draft: expect.stringMatching(/^\[Pasted .* lines\]$/) },
+  "draft-long": { draft: expect.stringMatching(/^\w[\w\s,.]+to\sscroll\sit\.$/) },
+  "sidebar-draft": { draft: "a draft" },
+  "slash-popup": { draft: "/" },
+  "subagent-with-popup": { draft: "/" },
+  "inline-popup": { draft: "/mo" },
+  "file-popup": { draft: "look at @READ" },
+  "shell-mode": { draft: "!ls" },
+  "tool-with-draft": { draft: "and after that" },
+  "streaming-with-draft": { draft: "next up" },
+  "esc-before-output": { draft: "Think hard [hang]" },
+};
+
+const BY_STATE: Record<string, Facts> = {
+  idle: { activity: "idle", reason: null, draft: "", dialog: null },
+  working: { activity: "working", reason: null, draft: "", dialog: null, ending: null },
+  blocked: { activity: "blocked", reason: "dialog", draft: null, dialog: { text: expect.stringMatching(/\w/) } },
+  unknown: { activity: null, draft: null },
+};
+
+describe.each(RECORDINGS)("$name", ({ name, kind, state, what, spec, screen }) => {
+  const minimalDraft = name.startsWith("gemini/idle--minimal-view");
+
+  test("is read as labelled", () => {
+    const draft = minimalDraft ? { draft: "a draft" } : {};
+    expect(readScreen(spec, screen)).toMatchObject({
+      ...BY_STATE[state],
+      ...FACTS[what],
+      ...FACTS[`${kind}/${what}`],
+      ...draft,
+    });
+  });
+
+  // In that view only the title tells a draft from a past prompt.
+  test.skipIf(minimalDraft)("needs no title", () => {
+    expect(readScreen(spec, { ...screen, title: "" }).activity ?? "unknown").toBe(state);
+  });
+
+  test("says nothing once a shell prompt follows it", () => {
+    for (const prompt of ["$ ", "dev@devbox:~/project$ ls", "bash-5.2# ", "[dev@devbox project]$", "~/project ❯"]) {
+      expect(readScreen(spec, { ...screen, lines: [...screen.lines, prompt] })).toMatchObject({
+        activity: null,
+        draft: null,
+      });
+    }
+  });
+});
+
+function read(prefix: string, title?: string) {
+  const { spec, screen } = recording(prefix);
+  return readScreen(spec, { ...screen, title: title ?? screen.title });
+}
+
+test.each([
+  ["claude/blocked--folder-trust", "*No, exit|Yes, I trust this folder"],
+  ["claude/blocked--question-down", "1 SQLite|*2 Postgres|3 Type something else"],
+  ["claude/blocked--permission-other", "*1 Yes|2 Yes, allow reading from /etc during this session|3 No"],
+  ["codex/blocked--question--", "*1 SQLite|2 Postgres|3 None of the above"],
+  ["codex/blocked--login", "*1 Sign in with ChatGPT|2 Sign in with Device Code|3 Sign in another way"],
+  ["gemini/blocked--permission-shell", "*1 Allow once|2 Allow for this session|3 No, suggest changes (esc)"],
+  ["gemini/blocked--question--", "*1 SQLite|2 Postgres|3 Enter a custom value"],
+  ["opencode/blocked--permission-shell", "?Allow once|?Allow always|?Reject"],
+  ["opencode/blocked--question--", "?1 SQLite|?2 Postgres|?3 Type your own answer"],
+  ["pi/blocked--question-down", "SQLite|*Postgres"],
+])("%s offers %s", (prefix, expected) => {
+  const shown = read(prefix).dialog?.choices.map(
+    ({ label, number, selected }) =>
+      `${selected === null ? "?" : selected ? "*" : ""}${number ? `${number} ` : ""}${label}`,
+  );
+  expect(shown?.join("|")).toBe(expected);
+});
+
+test.each(["codex", "gemini", "opencode", "pi"])("a %s dialog keeps its text when the cursor moves", (kind) => {
+  const { spec, screen } = recording(`${kind}/blocked--question-down`);
+  const cursor = screen.lines.map((row) => /([›●→]) (?:2\. +)?Postgres/.exec(row)?.[1]).find(Boolean) ?? " ";
+  const lines = screen.lines.map((row) =>
+    row.replace(/[›●→]( (?:2\. +)?Postgres)/, " $1").replace(/ ( (?:1\. +)?SQLite)/, `${cursor}$1`),
+  );
+  expect(readScreen(spec, { ...screen, lines }).dialog?.text).toBe(readScreen(spec, screen).dialog?.text);
+  expect(readScreen(spec, screen).dialog?.text).not.toBe(read(`${kind}/blocked--permission-shell`).dialog?.text);
+});
+
+test.each([
+  ["codex/idle--after-turn", "⠴ project", "idle"],
+  ["codex/idle--after-denial", "[ ! ] Action Required | project", "idle"],
+  ["codex/working--streaming--", "project", "working"],
+  ["codex/blocked--question--", "⠴ project", "blocked"],
+  ["gemini/idle--after-turn", "✦  Working… (project)", "idle"],
+  ["gemini/idle--after-denial", "✋  Action Required (project)", "idle"],
+  ["gemini/working--rate-limited", "◇  Ready (project)", "working"],
+])("%s outweighs the stale title %s", (prefix, title, activity) => {
+  expect(read(prefix, title).activity).toBe(activity);
+});

@@ -1,0 +1,154 @@
+import { describe, expect, test } from "vitest";
+import { OTHER_SCREENS } from "../../src/agents/other-screens.ts";
+import { readScreen } from "../../src/model/screen/read.ts";
+import { EMPTY_SPEC, type ScreenSpec, withOverrides } from "../../src/model/screen/rules.ts";
+import { parseSavedScreen } from "../../src/model/screen/saved.ts";
+import { screenFromCapture } from "../../src/model/screen/styled.ts";
+import { recording, SPECS } from "./recorded.ts";
+
+const RULE = "─".repeat(40);
+
+function read(spec: ScreenSpec, ...lines: string[]) {
+  return readScreen(spec, { title: "", lines });
+}
+
+function claude(above: string[], footer: string[] = ["  ? for shortcuts"], draft = "") {
+  return read(SPECS.claude, ...above, RULE, `❯ ${draft}`, RULE, ...footer);
+}
+
+describe("screens that no recording shows", () => {
+  test("a spinner is enough above a tall status line without a hint", () => {
+    const statusLine = Array.from({ length: 9 }, (_, at) => `  context ${at}%`);
+    expect(claude(["✶ Spinning… (6s · ↓ 10 tokens)", ""], statusLine).activity).toBe("working");
+  });
+
+  test("an interruption further up says nothing about the last turn", () => {
+    const earlier = ["∷ Interrupted · What should Claude do instead?", "", "❯ again", "", "● PONG"];
+    expect(claude(earlier)).toMatchObject({ activity: "idle", ending: null });
+  });
+
+  test("a short reply under a draft is only weakly idle", () => {
+    expect(claude(["● PONG", ""], ["  ⏸ manual mode on"], "next")).toMatchObject({ activity: "idle", weak: true });
+  });
+
+  test.each([
+    "You've hit your limit · resets 3pm (UTC)",
+    "Claude usage limit reached. Your limit will reset at 3pm (Europe/Paris).",
+    "5-hour limit reached ∙ resets 3pm",
+    "You're out of extra usage · resets Jan 2, 9am (UTC)",
+  ])("%s blocks until the next prompt", (notice) => {
+    for (const lead of ["  ⎿  ", "∷ ", "● ", ""]) {
+      const rows = ["❯ go", `${lead}${notice}`, ""];
+      const limited = { activity: "blocked", reason: "usage-limit", detail: notice, draft: "", dialog: null };
+      expect(claude(rows)).toMatchObject(limited);
+      expect(claude([...rows, "✻ Baked for 2s", ""])).toMatchObject(limited);
+      expect(claude([...rows, "❯ again", "● PONG"]).activity).toBe("idle");
+    }
+  });
+
+  test("a reply that quotes a limit is no limit", () => {
+    expect(claude(["● It prints:", "", "  You've hit your limit · resets 3pm (UTC)", ""]).activity).toBe("idle");
+  });
+
+  test("the limit's own dialog carries the notice", () => {
+    const notice = "You've hit your limit · resets 3pm (UTC)";
+    const dialog = [
+      RULE,
+      " What do you want to do?",
+      " ❯ 1. Stop and wait for limit to reset",
+      "   2. Upgrade your plan",
+    ];
+    expect(read(SPECS.claude, `  ⎿  ${notice}`, ...dialog)).toMatchObject({ reason: "usage-limit", detail: notice });
+  });
+
+  test("another program's output under a leftover box is not idle", () => {
+    expect(claude([], ["  ? for shortcuts", "Segmentation fault"]).activity).toBeNull();
+  });
+
+  test.each(Object.entries(SPECS))("a blank %s screen says nothing", (_, spec) => {
+    expect(readScreen(spec, { title: "◇  Ready", lines: ["", ""] }).activity).toBeNull();
+  });
+});
+
+describe("overrides", () => {
+  const { spec, screen } = recording("claude/blocked--permission-shell");
+
+  test("a new rule goes first, and looks at the whole screen", () => {
+    const mine = withOverrides(spec, [
+      { id: "mine", state: "blocked", reason: "question", match: /touch (\w+)/, detail: "file $1" },
+    ]);
+    expect(readScreen(mine, screen)).toMatchObject({ rule: "mine", reason: "question", detail: "file approved" });
+  });
+
+  test("a known rule changes in place, or gives way to the next", () => {
+    const reworded = withOverrides(spec, [{ id: "permission-shell", detail: "run $1?", match: undefined }]);
+    expect(readScreen(reworded, screen).detail).toBe("run touch approved?");
+    const disabled = withOverrides(spec, [{ id: "permission-shell", enabled: false }]);
+    expect(readScreen(disabled, screen)).toMatchObject({ activity: "blocked", rule: "permission-shell-plain" });
+    expect(readScreen(spec, screen).rule).toBe("permission-shell");
+  });
+
+  test("an unknown program has only the user's rules", () => {
+    const mine = withOverrides(EMPTY_SPEC, [
+      { id: "incomplete", state: "idle" },
+      { id: "ready", state: "idle", region: "bottom", match: /^>$/m, unless: /busy/ },
+    ]);
+    expect(read(EMPTY_SPEC, ">").activity).toBeNull();
+    expect(read(mine, ">").rule).toBe("ready");
+    expect(read(mine, "busy", ">").activity).toBeNull();
+  });
+
+  test.each(Object.entries({ ...SPECS, ...OTHER_SCREENS }))("the rule ids of %s are unique", (_, { rules }) => {
+    expect(new Set(rules.map(({ id }) => id)).size).toBe(rules.length);
+  });
+});
+
+describe("agents without a layout", () => {
+  test.each([
+    ["amp", "Run this command?", "blocked"],
+    ["copilot", "Enter to select · Esc to cancel", "blocked"],
+    ["copilot", "Thinking (Esc to cancel)", "working"],
+    ["cursor", "⬢ Generating", "working"],
+    ["kimi", "🌔", "working"],
+    ["maki", "⠙ [BUILD]", "working"],
+    ["maki", "[BUILD]", "idle"],
+    ["qwen", "> Type your message", "idle"],
+    ["qwen", "> Type your message\nEnter to confirm", null],
+    ["droid", `esc to stop\n${"text\n".repeat(12)}`, null],
+  ])("%s showing %j is %s", (kind, text, activity) => {
+    expect(read(OTHER_SCREENS[kind] ?? EMPTY_SPEC, ...text.split("\n")).activity).toBe(activity);
+  });
+
+  test("plain text is never idle", () => {
+    for (const spec of Object.values(OTHER_SCREENS)) expect(read(spec, "hello").activity).toBeNull();
+  });
+});
+
+describe("captures", () => {
+  test("a saved screen reads the same from any editor", () => {
+    const expected = { title: "café", lines: ["", " é"] };
+    expect(parseSavedScreen("title: café\n\n é")).toEqual(expected);
+    expect(parseSavedScreen("\ufefftitle: café  \r\n\r\n é \r\n\r\n".normalize("NFD"))).toEqual(expected);
+    expect(parseSavedScreen("no title")).toEqual({ title: "", lines: ["no title"] });
+  });
+
+  test("faint text carries across rows, and colours and links are not mistaken for it", () => {
+    const capture =
+      "a\x1b[2mb\nc\x1b[22md\x1b[38;2;2;2;2me\x1b[48;5;2mf\x1b]8;;http://x\x1b\\g\x1b]8;;\x1b\\\x1b[1;2mh\x1b[mi\n";
+    expect(screenFromCapture("t", capture)).toEqual({
+      title: "t",
+      lines: ["ab", "cdefghi"],
+      solidLines: ["a", " defg i"],
+    });
+  });
+
+  test.each([
+    ["\x1b[2mrun the tests\x1b[0m", ""],
+    ["\x1b[7mr\x1b[0;2mun the tests\x1b[0m", ""],
+    ["/\x1b[2mmodel\x1b[0m", "/"],
+    ['Try "this"', 'Try "this"'],
+  ])("the input %j holds the draft %j", (input, draft) => {
+    const screen = screenFromCapture("", [`\x1b[2m${RULE}\x1b[0m`, `❯\u00a0${input}`, RULE, "  footer"].join("\n"));
+    expect(readScreen(SPECS.claude, screen).draft).toBe(draft);
+  });
+});
