@@ -8,6 +8,7 @@ import { send } from "./requests.ts";
 import { type Dashboard, type DashboardOptions, initialState } from "./state.ts";
 import { update } from "./update/update.ts";
 import { draw } from "./view/draw.ts";
+import { animate, type Drawing } from "./view/motion.ts";
 
 /**
  * Resolves once the user has quit, or a signal has ended it and set `process.exitCode`. Rejects on a crash.
@@ -25,6 +26,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
 
   let state: Dashboard = initialState(options, { size: terminalSize(), home: homedir(), cwd: currentDirectory() });
   let client: Client | null = null;
+  let drawing: Drawing | null = null;
   let paintQueued = false;
   let redraw: NodeJS.Timeout | undefined;
   let lent: Promise<void> = Promise.resolve();
@@ -42,6 +44,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     if (signal.aborted) return;
     const [next, ...effects] = update(state, event);
     state = next;
+    drawing = null;
     // One frame for however many events have arrived together.
     if (!paintQueued) setImmediate(paint);
     paintQueued = true;
@@ -53,9 +56,10 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     clearTimeout(redraw);
     if (signal.aborted || !terminal.visible) return;
     const now = Date.now();
-    const { frame, changesAt } = draw(state, now);
+    if (!drawing || now >= drawing.expiresAt) drawing = draw(state, now);
+    const { frame, changesAt } = animate(drawing, now);
     terminal.show(frame);
-    if (changesAt !== null) redraw = setTimeout(paint, changesAt - now);
+    if (Number.isFinite(changesAt)) redraw = setTimeout(paint, changesAt - now);
   }
 
   function lendTerminal(use: () => Promise<void>): Promise<void> {

@@ -39,11 +39,23 @@ export class Frame implements Size {
   /** Where the cursor shows. Null hides it. */
   cursor: Point | null = null;
 
-  constructor({ width, height }: Size) {
+  constructor({ width, height }: Size, cells?: Pick<Frame, "glyphs" | "styles">) {
     this.width = width;
     this.height = height;
-    this.glyphs = new Array<string>(width * height).fill(" ");
-    this.styles = new Array<Style>(width * height).fill(UNSTYLED);
+    this.glyphs = cells?.glyphs.slice() ?? new Array<string>(width * height).fill(" ");
+    this.styles = cells?.styles.slice() ?? new Array<Style>(width * height).fill(UNSTYLED);
+  }
+
+  glyphAt({ x, y }: Point): string | undefined {
+    return x >= 0 && x < this.width ? this.glyphs[y * this.width + x] : undefined;
+  }
+
+  /** A copy with other glyphs, each one column wide, in some cells. */
+  withGlyphs(changes: readonly (Point & { glyph: string })[]): Frame {
+    const copy = new Frame(this, this);
+    copy.cursor = this.cursor;
+    for (const { x, y, glyph } of changes) copy.put(x, y, glyph, 1, this.styles[y * this.width + x] ?? UNSTYLED);
+    return copy;
   }
 
   /** Draws a line, clipped to `columns` and to the frame. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { draw } from "../../src/dashboard/view/draw.ts";
+import { animate } from "../../src/dashboard/view/motion.ts";
 import { THEME } from "../../src/dashboard/view/theme.ts";
 import { STATES } from "../../src/model/state.ts";
 import { textWidth } from "../../src/terminal/text.ts";
@@ -90,10 +91,14 @@ test("every state can be told apart without colour", () => {
 });
 
 test("a quiet fleet is redrawn only when an age changes, and a working one as its mark turns", () => {
-  const wait = (driver: Driver): number => (draw(driver.state, NOW).changesAt ?? Number.POSITIVE_INFINITY) - NOW;
+  const wait = (driver: Driver): number => animate(draw(driver.state, NOW), NOW).changesAt - NOW;
   expect(wait(new Driver([]))).toBe(Number.POSITIVE_INFINITY);
   expect(wait(new Driver([agent("a", { since: ago(130) })]))).toBe(50_000);
   expect(wait(new Driver([agent("a", { state: "working" })]))).toBe(125);
+
+  const drawing = draw(new Driver([agent("a", { state: "working" })]).state, NOW);
+  const [before, after] = [animate(drawing, NOW).frame, animate(drawing, NOW + 125).frame];
+  expect(after.glyphs.filter((glyph, cell) => glyph !== before.glyphs[cell])).toEqual(["⣯"]);
 });
 
 test("scrolling through a thousand awkward names and back ends on the first frame", () => {

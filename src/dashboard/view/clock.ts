@@ -1,5 +1,4 @@
 const SECOND_MS = 1000;
-const ANIMATION_STEP_MS = 125;
 const UNITS = [
   ["d", 86_400 * SECOND_MS],
   ["h", 3600 * SECOND_MS],
@@ -9,7 +8,7 @@ const UNITS = [
 
 /** The time as one frame sees it. It notes when anything read from it will next look different. */
 export class Clock {
-  changesAt: number | null = null;
+  changesAt = Number.POSITIVE_INFINITY;
   private readonly now: number;
 
   constructor(now: number) {
@@ -27,14 +26,8 @@ export class Clock {
     return `${count}${unit}`;
   }
 
-  animate(frames: string): string {
-    const step = Math.floor(this.now / ANIMATION_STEP_MS);
-    this.expect((step + 1) * ANIMATION_STEP_MS);
-    return frames.charAt(step % frames.length);
-  }
-
   private expect(at: number): void {
     // Never further than a day: timers overflow, and a `since` may lie far in the future.
-    this.changesAt = Math.min(at, this.changesAt ?? this.now + UNITS[0][1]);
+    this.changesAt = Math.min(at, this.changesAt, this.now + UNITS[0][1]);
   }
 }

@@ -7,18 +7,13 @@ import { Clock } from "./clock.ts";
 import { drawConfirmation, drawLaunchForm } from "./dialogs.ts";
 import { drawFleet } from "./fleet.ts";
 import { drawHelp } from "./help.ts";
+import type { Drawing } from "./motion.ts";
 import { drawOverview } from "./overview.ts";
 import type { Scene } from "./scene.ts";
 import { THEME } from "./theme.ts";
 
-export interface Drawing {
-  frame: Frame;
-  /** When time alone will change the frame. Null if it never will. */
-  changesAt: number | null;
-}
-
 export function draw(state: Dashboard, now: number): Drawing {
-  const scene: Scene = { frame: new Frame(state.size), state, theme: THEME, clock: new Clock(now) };
+  const scene: Scene = { frame: new Frame(state.size), state, theme: THEME, clock: new Clock(now), motions: [] };
   const layout = layOut(state);
   if (layout.header.height > 0) drawHeader(scene, layout.header);
   drawStrip(scene, layout.notices);
@@ -27,7 +22,7 @@ export function draw(state: Dashboard, now: number): Drawing {
   if (state.overlay) drawOverlay(scene, state.overlay, layout.body);
   drawStrip(scene, layout.message);
   if (layout.hints.height > 0) drawHints(scene, layout.hints);
-  return { frame: scene.frame, changesAt: scene.clock.changesAt };
+  return { frame: scene.frame, motions: scene.motions, expiresAt: scene.clock.changesAt };
 }
 
 function drawStrip({ frame, theme }: Scene, { area, lines }: Strip): void {

@@ -43,6 +43,10 @@ function drawRow(scene: Scene, row: Row, area: Rect): void {
   frame.write(area.x, area.y, [...lead, ...rowContent(scene, row, columns)], lineWidth(lead) + columns);
 
   if (state.source.status !== "current") frame.restyle(area, () => theme.subtle);
+  else if (row.kind === "agent") {
+    const { mark, frames } = theme.states[row.agent.state];
+    if (frames) scene.motions.push({ x: area.x + lineWidth(lead), y: area.y, mark, frames });
+  }
   if (selected) highlight(scene, area);
 }
 
@@ -63,10 +67,9 @@ function rowContent(scene: Scene, row: Row, columns: number): Line {
   ];
 }
 
-function agentLine({ state, theme, clock }: Scene, agent: Agent, columns: number): Line {
-  const { mark, frames, style } = theme.states[agent.state];
-  const still = !frames || state.source.status !== "current";
-  const name = span(`${still ? mark : clock.animate(frames)} ${agent.name}`, style);
+function agentLine({ theme, clock }: Scene, agent: Agent, columns: number): Line {
+  const { mark, style } = theme.states[agent.state];
+  const name = span(`${mark} ${agent.name}`, style);
   const fact = (text: string | null | false): Span => span(text ? SEPARATOR + text : "", theme.subtle);
   const words = agent.reason === "stopped" ? "stopped" : agent.reason === "error" ? stateWords(agent) : agent.state;
   const word = QUIET.includes(agent.state)

@@ -4,6 +4,7 @@ import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
 import type { Dashboard } from "../state.ts";
 import type { Clock } from "./clock.ts";
+import type { Motion } from "./motion.ts";
 import type { Theme } from "./theme.ts";
 
 export interface Scene {
@@ -11,6 +12,7 @@ export interface Scene {
   state: Dashboard;
   theme: Theme;
   clock: Clock;
+  motions: Motion[];
 }
 
 /** Draws a rounded border, with a title at its top left and a note at its bottom right. */
