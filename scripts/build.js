@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. Chunks are split as ES modules, so that each entry loads only what it needs,
 // and then rewritten as CommonJS, which Node starts several milliseconds sooner.
 import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 
@@ -30,7 +30,7 @@ for (const file of outputFiles) {
     lineLimit: 200,
     supported: { "dynamic-import": false },
   });
-  writeFileSync(file.path, code, { mode: basename(file.path) === "radar.js" ? 0o755 : 0o644 });
+  writeFileSync(file.path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
 }
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
 

@@ -74,10 +74,11 @@ export async function connect(paths: Paths = resolvePaths()): Promise<Connection
 }
 
 /** Connects again after a loss. It starts a daemon that crashed, never one that the user stopped. */
-export async function reconnect(paths: Paths = resolvePaths()): Promise<Connection> {
+export async function reconnect(signal?: AbortSignal, paths: Paths = resolvePaths()): Promise<Connection> {
   // Whoever replaces a daemon is starting the new one: give it the first go.
   for (let attempt = 0; attempt < 10; attempt++) {
     await new Promise((resolve) => setTimeout(resolve, 100));
+    signal?.throwIfAborted();
     const found = await findDaemon(paths);
     if (found) return found;
     if (readDaemonRecord(paths).stopped) {
@@ -85,7 +86,7 @@ export async function reconnect(paths: Paths = resolvePaths()): Promise<Connecti
     }
   }
   // No record at all: the installation was removed, and must not come back.
-  if (!readDaemonRecord(paths).socket) throw new RadarError("daemon_stopped", "The daemon's state folder is gone.");
+  if (!readDaemonRecord(paths).socket) throw new RadarError("daemon_gone", "No daemon has run in this state folder.");
   const { startDaemon } = await import("./start-daemon.ts");
   return startDaemon(paths, () => findDaemon(paths));
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import type { Push } from "../protocol/views.ts";
 import type { Client } from "./client.ts";
-import { connect, reconnect } from "./connect.ts";
+import { type Connection, connect, reconnect } from "./connect.ts";
 
 export interface Follower {
   /** A connection is up; a snapshot follows. */
@@ -16,11 +16,10 @@ const RETRY_MS = 1000;
 
 /** Keeps a subscription alive until `signal` aborts. Only its first connection starts a daemon that was stopped. */
 export async function follow(follower: Follower, signal: AbortSignal): Promise<void> {
-  let dial = connect;
+  let dial = (): Promise<Connection> => connect();
   while (!signal.aborted) {
     try {
       const { client } = await dial();
-      dial = reconnect;
       const close = (): void => client.close();
       if (signal.aborted) return close();
       signal.addEventListener("abort", close);
@@ -33,5 +32,6 @@ export async function follow(follower: Follower, signal: AbortSignal): Promise<v
       follower.onDown?.(new RadarError(codeOf(error) ?? "internal", messageOf(error)));
       await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
     }
+    dial = () => reconnect(signal);
   }
 }

@@ -2,12 +2,8 @@ import { spawn } from "node:child_process";
 import { RadarError } from "../model/errors.ts";
 import type { Params } from "../protocol/methods.ts";
 import type { View } from "../protocol/views.ts";
+import { callerPlace } from "./caller.ts";
 import type { Client } from "./client.ts";
-
-/** Where this process sits, for requests that act on the caller's own tmux. */
-export function callerPlace(): Params<"radar.view.open">["caller"] {
-  return { tmux: process.env.TMUX || undefined, pane: process.env.TMUX_PANE || undefined };
-}
 
 /** Asks the daemon for a way to see an agent. If `how` is `attach`, hand the result to `runView`. */
 export async function openView(client: Client, agent: string, mode: Params<"radar.view.open">["mode"]): Promise<View> {

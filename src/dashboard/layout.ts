@@ -1,9 +1,10 @@
 // Where everything goes. The view draws by it; updates scroll and place clicks by it.
+
+import { plural } from "../model/words.ts";
 import { inset, type Rect } from "../terminal/frame.ts";
 import { sanitise, wrap } from "../terminal/text.ts";
 import { keyFor } from "./keys.ts";
 import { countRecoverable, type Dashboard, type Message } from "./state.ts";
-import { plural } from "./words.ts";
 
 export interface Strip {
   area: Rect;

@@ -2,10 +2,10 @@
 import type { Client } from "../client/client.ts";
 import { openView, runView } from "../client/view.ts";
 import { messageOf, RadarError } from "../model/errors.ts";
+import { plural } from "../model/words.ts";
 import type { Started } from "../protocol/methods.ts";
 import type { Event, Request } from "./events.ts";
 import type { Message } from "./state.ts";
-import { plural } from "./words.ts";
 
 export interface Surroundings {
   /** Null while the connection is down. */

@@ -35,6 +35,8 @@ export const PARAMS = {
   "radar.subscribe": none,
   "radar.daemon.stop": object({ replace: flag }),
   "radar.daemon.reload": none,
+  "radar.server.start": none,
+  "radar.server.status": none,
   "radar.server.stop": none,
   "radar.kinds": none,
 
@@ -112,6 +114,7 @@ export const PARAMS = {
     mode: z.enum(["attach", "focus", "open"]),
     caller,
   }),
+  "radar.view.next": none,
   "radar.view.close": object({ id: word }),
 };
 
@@ -127,12 +130,15 @@ export interface Results {
   "radar.subscribe": object;
   "radar.daemon.stop": object;
   "radar.daemon.reload": { problems: string[] };
+  "radar.server.start": { server: Server };
+  "radar.server.status": { server: Server & { panes: number }; servers: Server[] };
   "radar.server.stop": { server: Server };
   /** The known kinds that the user's login shell finds. */
   "radar.kinds": { kinds: string[] };
   "radar.agent.get": { agent: Agent };
   "radar.agent.explain": Explanation;
-  "radar.agent.read": { text: string };
+  /** `turn`: for the source `answer`, the turn that gave it. */
+  "radar.agent.read": { text: string; turn: number | null };
   "radar.agent.wait": { wait: Wait; delivery: Delivery | null };
   /** Returns once the agent has left `starting`, and fails with its last output if it exits first. */
   "radar.agent.ready": { agent: Agent };
@@ -167,6 +173,8 @@ export interface Results {
   "radar.pane.focus": { pane: Pane };
   "radar.pane.close": { pane: Pane };
   "radar.view.open": { view: View };
+  /** The running agent that needs the user most; if they are looking at one that does, the one after it. */
+  "radar.view.next": { agent: Agent | null };
   "radar.view.close": object;
 }
 

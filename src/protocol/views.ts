@@ -1,4 +1,5 @@
 // What the daemon tells its clients. These shapes are also the CLI's JSON: add keys, never change one.
+import type { Evidence } from "../model/observation/evidence.ts";
 import type { BlockReason, State } from "../model/state.ts";
 
 export interface Location {
@@ -85,16 +86,6 @@ export interface Pane {
   agent: string | null;
 }
 
-export interface Evidence {
-  source: "process" | "status" | "transcript" | "hook" | "title" | "screen";
-  says: string;
-  detail: string | null;
-  /** The screen rule that matched. */
-  rule: string | null;
-  at: string | null;
-  decided: boolean;
-}
-
 export interface Explanation {
   state: State;
   reason: Agent["reason"];
@@ -117,12 +108,7 @@ export interface Delivery {
   turn: number | null;
 }
 
-export interface Wait {
-  outcome: "reached" | "exited" | "timeout" | "no_signal";
-  state: State;
-  reason: Agent["reason"];
-  detail: string | null;
-}
+export type { Wait } from "../model/wait.ts";
 
 export interface Operation {
   id: string;
@@ -141,6 +127,8 @@ export interface Attention {
   type: "attention";
   at: string;
   agent: Agent;
+  /** How the settings want a client's terminal to announce it. */
+  terminal: "bell" | "osc9" | "osc777" | "none";
 }
 
 export interface Snapshot {
@@ -164,6 +152,8 @@ export interface Hello {
   state_dir: string;
   /** A service manager owns this daemon, so no client may replace it. */
   supervised: boolean;
+  /** What is wrong with its settings. */
+  problems: string[];
 }
 
 export interface View {

@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -8,8 +9,9 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
-import { currentUid } from "./paths.ts";
+import { currentUid, type Paths } from "./paths.ts";
 
 /** A file's text without any byte-order mark, or null if there is no such file. */
 export function readText(path: string): string | null {
@@ -87,4 +89,18 @@ export function ensurePrivateFolder(path: string): void {
   const stat = statSync(path);
   if (stat.uid !== currentUid()) throw foreign(path, stat.uid);
   if (stat.mode & 0o077) chmodSync(path, 0o700);
+}
+
+/** The longest socket path that every system takes, less room for the file's name. */
+const MAX_FOLDER_BYTES = 103 - "/control-00000000.sock".length;
+
+/** Checks the folder that the socket will go in, before anything is made. */
+export function socketFolder({ runtimeDirs }: Paths): string {
+  const usable = (folder: string): boolean =>
+    existsSync(dirname(folder)) && Buffer.byteLength(folder) <= MAX_FOLDER_BYTES;
+  const folder = process.env.RADAR_CONTROL_SOCKET
+    ? dirname(process.env.RADAR_CONTROL_SOCKET)
+    : (runtimeDirs.find(usable) ?? "");
+  checkPrivateFolder(folder);
+  return folder;
 }

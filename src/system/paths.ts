@@ -14,6 +14,9 @@ export interface Paths {
   daemonRecord: string;
   daemonLog: string;
   spool: string;
+  /** The hook script, the launcher and the extensions. They find `spool` and `inbox` beside their own folder. */
+  assets: string;
+  inbox: string;
 }
 
 export function currentUid(): number {
@@ -36,5 +39,7 @@ export function resolvePaths(env: Env = process.env): Paths {
     daemonRecord: join(stateDir, "daemon.json"),
     daemonLog: join(stateDir, "daemon.log"),
     spool: join(stateDir, "spool"),
+    assets: join(stateDir, "assets"),
+    inbox: join(stateDir, "inbox"),
   };
 }

@@ -1,10 +1,10 @@
 // Keeps the state in step with the daemon.
 import { attentionOrder, hasEnded } from "../../model/state.ts";
+import { stateWords } from "../../model/words.ts";
 import type { Attention, Push } from "../../protocol/views.ts";
 import { keyFor } from "../keys.ts";
 import type { Dashboard } from "../state.ts";
 import { agentFrom, buildRows, rowIndexOf } from "../tree.ts";
-import { stateWords } from "../words.ts";
 
 export function onFleet(state: Dashboard, push: Exclude<Push, Attention>): Dashboard {
   const agents = new Map(push.type === "snapshot" ? [] : state.agents);

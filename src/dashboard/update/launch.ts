@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
+import { withoutTilde, withTilde } from "../../model/words.ts";
 import { edit, field } from "../../terminal/field.ts";
 import type { Input } from "../../terminal/input.ts";
 import type { Step } from "../events.ts";
 import { actionFor } from "../keys.ts";
 import { whyOffline } from "../refusals.ts";
 import { type Dashboard, type LaunchForm, launchChoices, selectedAgent } from "../state.ts";
-import { withoutTilde, withTilde } from "../words.ts";
 
 export function openLaunchForm(state: Dashboard): Step {
   const directory = field(withTilde(selectedAgent(state)?.cwd || state.cwd, state.home));

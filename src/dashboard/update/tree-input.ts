@@ -1,4 +1,5 @@
 import { hasEnded } from "../../model/state.ts";
+import { plural } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { contains } from "../../terminal/frame.ts";
 import type { Input, Mouse } from "../../terminal/input.ts";
@@ -7,7 +8,6 @@ import { type ActionIn, actionFor } from "../keys.ts";
 import { layOut } from "../layout.ts";
 import { whyNot } from "../refusals.ts";
 import { type Confirmation, countRecoverable, type Dashboard, selectedAgent } from "../state.ts";
-import { plural } from "../words.ts";
 import { openLaunchForm } from "./launch.ts";
 import { moveSelection, select, selectUrgent } from "./selection.ts";
 

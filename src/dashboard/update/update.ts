@@ -1,10 +1,10 @@
+import { stateWords } from "../../model/words.ts";
 import type { Attention } from "../../protocol/views.ts";
 import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
 import type { Event, Step } from "../events.ts";
 import { actionFor } from "../keys.ts";
 import type { Dashboard } from "../state.ts";
-import { stateWords } from "../words.ts";
 import { onConfirmInput } from "./confirm.ts";
 import { onDisconnected, onFleet, reportVisited } from "./fleet.ts";
 import { onHelpInput } from "./help.ts";

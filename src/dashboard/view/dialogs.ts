@@ -1,9 +1,9 @@
+import { plural } from "../../model/words.ts";
 import { scrolled } from "../../terminal/field.ts";
 import { contains, type Rect } from "../../terminal/frame.ts";
 import { type Line, type Span, span } from "../../terminal/spans.ts";
 import { pad, wrap } from "../../terminal/text.ts";
 import { type Confirmation, type LaunchForm, launchChoices } from "../state.ts";
-import { plural } from "../words.ts";
 import { dialogWidth, drawDialog, highlight, type Scene } from "./scene.ts";
 
 const VERBS = {

@@ -1,5 +1,6 @@
 // The tree, or what stands in for it while there are no agents.
 import { needsYou, type State } from "../../model/state.ts";
+import { stateWords } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { clipLine, type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
@@ -7,7 +8,6 @@ import { sanitise, wrap } from "../../terminal/text.ts";
 import { keyFor } from "../keys.ts";
 import type { Layout } from "../layout.ts";
 import { type Row, rowIndexOf } from "../tree.ts";
-import { stateWords } from "../words.ts";
 import { drawPanel, highlight, type Scene } from "./scene.ts";
 
 /** The mark alone says these. */

@@ -1,9 +1,9 @@
+import { plural, stateWords, withTilde } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { pad, sanitise, wrap } from "../../terminal/text.ts";
 import { selectedAgent } from "../state.ts";
-import { plural, stateWords, withTilde } from "../words.ts";
 import { drawPanel, type Scene } from "./scene.ts";
 
 const LABEL_COLUMNS = 11;

@@ -1,12 +1,12 @@
 // Colours are slots of the terminal's own palette, so the dashboard wears whatever theme the user has.
 import type { State } from "../../model/state.ts";
+import { MARKS } from "../../model/words.ts";
 import type { Style } from "../../terminal/style.ts";
 import type { Message } from "../state.ts";
 
 const [RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, GREY, WHITE] = [1, 2, 3, 4, 5, 6, 8, 15];
 
 export interface Look {
-  /** Each state has a shape of its own, so that none is told by colour alone. */
   mark: string;
   frames?: string;
   style: Style;
@@ -28,16 +28,16 @@ export interface Theme {
 
 export const THEME: Theme = {
   states: {
-    starting: { mark: "◇", style: { fg: CYAN } },
-    working: { mark: "⣷", frames: "⣷⣯⣟⡿⢿⣻⣽⣾", style: { fg: CYAN, bold: true } },
-    blocked: { mark: "◐", style: { fg: YELLOW, bold: true } },
-    waiting: { mark: "◷", style: { fg: BLUE } },
-    settling: { mark: "◌", style: { fg: MAGENTA } },
-    done: { mark: "✓", style: { fg: GREEN } },
-    idle: { mark: "·", style: {} },
-    lost: { mark: "×", style: { fg: RED } },
-    exited: { mark: "⊘", style: { dim: true } },
-    unknown: { mark: "?", style: {} },
+    starting: { mark: MARKS.starting, style: { fg: CYAN } },
+    working: { mark: MARKS.working, frames: "⣷⣯⣟⡿⢿⣻⣽⣾", style: { fg: CYAN, bold: true } },
+    blocked: { mark: MARKS.blocked, style: { fg: YELLOW, bold: true } },
+    waiting: { mark: MARKS.waiting, style: { fg: BLUE } },
+    settling: { mark: MARKS.settling, style: { fg: MAGENTA } },
+    done: { mark: MARKS.done, style: { fg: GREEN } },
+    idle: { mark: MARKS.idle, style: {} },
+    lost: { mark: MARKS.lost, style: { fg: RED } },
+    exited: { mark: MARKS.exited, style: { dim: true } },
+    unknown: { mark: MARKS.unknown, style: {} },
   },
   tones: { info: {}, warning: { fg: YELLOW }, error: { fg: RED, bold: true } },
   title: { fg: CYAN, bold: true },

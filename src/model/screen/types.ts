@@ -23,6 +23,8 @@ export interface DialogReading {
   /** The dialog's words without its selection mark, spinners or timers: stable for as long as it is the same dialog. */
   text: string;
   choices: Choice[];
+  /** The choices stand side by side. */
+  across?: boolean;
 }
 
 /** What one screen and its title say. */

@@ -1,0 +1,52 @@
+#!/bin/sh
+# Radar's launcher, the first process of a pane: launch.sh RUN_ID FILE
+# FILE holds one item to a line, as data: D the directory, E a variable, A an argument, + more of the item above.
+# No secret passes through a command line, and no shell of the user's reads the arguments.
+
+_radar_drop=${0%/*}/../spool/$1
+
+case $3 in
+"")
+  # Keep only what describes this pane.
+  exec /usr/bin/env -i PATH="/usr/bin:/bin:$PATH" TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" \
+    TERM_PROGRAM="$TERM_PROGRAM" TERM_PROGRAM_VERSION="$TERM_PROGRAM_VERSION" /bin/sh "$0" "$1" "$2" hold
+  ;;
+
+hold)
+  exec 3<"$2"
+  rm -f -- "$2"
+  # A new window can be born at the size of a tiny client, a moment before Radar resizes it.
+  for try in 1 2 3 4 5 6 7 8 9 10; do
+    size=$(stty size)
+    [ "${size% *}" -ge 24 ] && [ "${size#* }" -ge 80 ] && break
+    sleep 0.03
+  done
+  # Ctrl-C and Ctrl-\ are for the agent. This process stays, to record how it ended.
+  trap : INT QUIT
+  /bin/sh "$0" "$1" "$2" run
+  status=$?
+  # tmux can drop what a program printed just before its pane closed, so hold the pane until Radar has read it.
+  trap '' INT QUIT
+  true >"$_radar_drop.$$.$status.ended"
+  exec sleep 2147483647 3<&-
+  ;;
+
+run)
+  true >"$_radar_drop.$$.started"
+  set --
+  _radar_item=
+  while IFS= read -r _radar_line <&3; do
+    case $_radar_line in
+    +*) _radar_item="$_radar_item
+${_radar_line#?}" && continue ;;
+    esac
+    case $_radar_item in
+    D*) cd -P -- "${_radar_item#?}" && unset OLDPWD || exit 126 ;;
+    E*) command export "${_radar_item#?}" 2>/dev/null ;;
+    A*) set -- "$@" "${_radar_item#?}" ;;
+    esac
+    _radar_item=$_radar_line
+  done
+  exec "$@" 3<&-
+  ;;
+esac

@@ -1,0 +1,61 @@
+/** As much of a program's command line as it takes to tell a flag's value from a prompt. */
+export interface Grammar {
+  /** Flags that take no value. */
+  switches: string;
+  /** Flags that take one value. An unlisted flag is taken to, unless the next word holds a space. */
+  values: string;
+  /** Flags that take every word up to the next flag. */
+  lists?: string;
+  /** Flags that belong to one start only. */
+  once: string;
+}
+
+interface Parsed {
+  flags: { name: string; words: string[] }[];
+  positionals: string[];
+}
+
+const listed = (names: string | undefined, name: string): boolean => ` ${names} `.includes(` ${name} `);
+
+export function parseArguments(grammar: Grammar, args: readonly string[]): Parsed {
+  const parsed: Parsed = { flags: [], positionals: [] };
+  const rest = [...args];
+  const nextIsWord = (): boolean => rest[0] !== undefined && !rest[0].startsWith("-");
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    const name = word.split("=", 1)[0] ?? word;
+    if (word === "--") parsed.positionals.push(...rest.splice(0));
+    else if (!/^--?[\w.-]+$/.test(name)) parsed.positionals.push(word);
+    else {
+      const words = [word];
+      if (name === word && !listed(grammar.switches, name)) {
+        if (listed(grammar.lists, name)) while (nextIsWord()) words.push(...rest.splice(0, 1));
+        else if (listed(grammar.values, name) || (nextIsWord() && !/\s/.test(rest[0] ?? "")))
+          words.push(...rest.splice(0, 1));
+      }
+      parsed.flags.push({ name, words });
+    }
+  }
+  return parsed;
+}
+
+/** The flags, with their values, that hold for every start. */
+export function lastingFlags(grammar: Grammar, args: readonly string[]): string[] {
+  return parseArguments(grammar, args).flags.flatMap(({ name, words }) => (listed(grammar.once, name) ? [] : words));
+}
+
+export function hasFlag(grammar: Grammar, args: readonly string[], names: string): boolean {
+  return parseArguments(grammar, args).flags.some(({ name }) => listed(names, name));
+}
+
+export function flagValue(grammar: Grammar, args: readonly string[], names: string): string | undefined {
+  const [flag = "", value] =
+    parseArguments(grammar, args).flags.findLast(({ name }) => listed(names, name))?.words ?? [];
+  return flag.includes("=") ? flag.slice(flag.indexOf("=") + 1) : value;
+}
+
+/** An `isHeadless` for a program that leaves its interactive mode on these flags or subcommands. */
+export function headlessOn(grammar: Grammar, flags: string, subcommands: string): (args: readonly string[]) => boolean {
+  return (args) =>
+    hasFlag(grammar, args, `${flags} -h --help --version`) ||
+    listed(subcommands, parseArguments(grammar, args).positionals[0] ?? "-");
+}

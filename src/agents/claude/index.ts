@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { flagValue, type Grammar, headlessOn, lastingFlags } from "../arguments.ts";
+import { hookCommand, hookGroup } from "../hooks.ts";
+import type { Kind } from "../kind.ts";
+import { claudeHome, openClaudeFeed } from "./feed.ts";
+import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
+import { claudeScreen } from "./screen.ts";
+
+const GRAMMAR: Grammar = {
+  switches:
+    "--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c --continue --dangerously-skip-permissions --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session --ide --no-chrome -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose",
+  values:
+    "--agents --append-system-prompt --debug-file --json-schema -n --name --plugin-dir --settings --system-prompt",
+  lists:
+    "--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools",
+  once: "-c --continue -r --resume --session-id --fork-session --from-pr --teleport --file",
+};
+
+const SETTINGS = "claude-settings.json";
+const PLUGIN = "claude-plugin";
+
+export const claude: Kind = {
+  name: "claude",
+  programs: ["claude", "claude-code"],
+  npmPackage: "@anthropic-ai/claude-code",
+  isHeadless: headlessOn(
+    GRAMMAR,
+    "-p --print -v --bg --background",
+    "auth doctor install mcp plugin update setup-token",
+  ),
+  screen: claudeScreen,
+  identityVariables:
+    /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|PROJECT_DIR|ENV_FILE|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_\w+|CHILD_SESSION|MESSAGING_\w+))$/,
+  homeVariables: ["CLAUDE_CONFIG_DIR"],
+  assets(folder) {
+    const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [hookGroup(hookCommand(folder, "claude"))]]));
+    return {
+      [SETTINGS]: JSON.stringify({ hooks }),
+      [`${PLUGIN}/.claude-plugin/plugin.json`]: JSON.stringify({ name: "radar" }),
+      [`${PLUGIN}/hooks/hooks.json`]: JSON.stringify({ hooks }),
+    };
+  },
+  wire({ args, assets }) {
+    // Only one --settings counts. When the user brings theirs, the same hooks come as a plugin.
+    const taken = flagValue(GRAMMAR, args, "--settings") !== undefined;
+    const hooks = taken ? ["--plugin-dir", join(assets, PLUGIN)] : ["--settings", join(assets, SETTINGS)];
+    return { args: [...hooks, ...args] };
+  },
+  resume: {
+    lasting: (args) => lastingFlags(GRAMMAR, args),
+    args: (lasting, id) => [...lasting, "--resume", id],
+  },
+  decodeHook: decodeClaudeHook,
+  openFeed: openClaudeFeed,
+  input: {
+    enterPauseMs: 0,
+    interruptKeys: ["Escape"],
+    // A paste of four lines, or of about 800 characters, reaches the model wrapped as quoted material.
+    pieces: { maxLength: 700, maxLineBreaks: 2, most: 300 },
+  },
+  integration: {
+    type: "hooks",
+    events: CLAUDE_EVENTS,
+    path: (env) => join(claudeHome(env), "settings.json"),
+    adds: "the current tool, subagent and background counts, and receipts from the agent itself",
+  },
+};

@@ -1,0 +1,100 @@
+// Codex holds a rollout file open for each conversation and subagent, and records every turn in it.
+import type { Heard, Signal } from "../../model/observation/signals.ts";
+import { firstRecord, JsonTail } from "../../system/tail.ts";
+import { answerFact } from "../hooks.ts";
+import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
+import type { Feed, Subject } from "../kind.ts";
+
+interface Thread {
+  id: string;
+  isSubagent: boolean;
+  tail: JsonTail;
+}
+
+function toolInput(payload: unknown): unknown {
+  try {
+    return JSON.parse(textAt(payload, "arguments") ?? "");
+  } catch {
+    return null;
+  }
+}
+
+function turnEnded(payload: unknown): Signal[] {
+  const error = errorMessage(textAt(payload, "error", "message"));
+  if (error) return [{ type: "idle", outcome: "error", detail: error, limited: /usage limit/i.test(error) }];
+  return [...answerFact(textAt(payload, "last_agent_message")), { type: "idle", outcome: "finished" }];
+}
+
+function itemSignals(item: unknown): Signal[] {
+  if (textAt(item, "type") === "UserMessage") return [{ type: "prompt", text: contentText(field(item, "content")) }];
+  if (textAt(item, "tool") !== "spawn_agent") return [];
+  // The subagent's own file can appear after its parent's turn has ended.
+  return listAt(item, "receiver_thread_ids").map((id) => ({ type: "subagent", id: String(id), running: true }));
+}
+
+export function conversationSignals(id: string, record: unknown): Signal[] {
+  const payload = field(record, "payload");
+  const model = textAt(record, "type") === "turn_context" ? textAt(payload, "model") : null;
+  if (model) return [{ type: "model", model }];
+  switch (textAt(payload, "type")) {
+    case "task_started":
+      return [{ type: "session", id }, { type: "working" }];
+    case "item_completed":
+      return itemSignals(field(payload, "item"));
+    case "function_call":
+    case "custom_tool_call":
+      return [{ type: "working", detail: describeTool(textAt(payload, "name"), toolInput(payload)) }];
+    case "task_complete":
+      return turnEnded(payload);
+    case "turn_aborted":
+      return [{ type: "idle", outcome: "interrupted" }];
+    default:
+      return [];
+  }
+}
+
+function subagentSignals(id: string, record: unknown): Signal[] {
+  const type = textAt(record, "payload", "type") ?? "";
+  const marksTurn = ["task_started", "task_complete", "turn_aborted"].includes(type);
+  return marksTurn ? [{ type: "subagent", id, running: type === "task_started" }] : [];
+}
+
+export function openCodexFeed(subject: Subject): Feed {
+  const threads = new Map<string, Thread>();
+  let first = true;
+
+  function discover(open: ReadonlySet<string>, now: number): Heard[] {
+    const heard: Heard[] = [];
+    for (const path of open) {
+      const meta = threads.has(path) ? undefined : field(firstRecord(path), "payload");
+      const id = textAt(meta, "id");
+      if (!id) continue;
+      const isSubagent = !!(field(meta, "parent_thread_id") ?? field(meta, "source", "subagent"));
+      threads.set(path, { id, isSubagent, tail: new JsonTail(path) });
+      // Opening a conversation is switching to it. Among those already open, the last to start a task is current.
+      if (!isSubagent) heard.push({ source: "transcript", at: first ? 0 : now, signal: { type: "session", id } });
+    }
+    first = false;
+    return heard;
+  }
+
+  return {
+    reportsPrompts: true,
+    files: () => [...threads.keys()],
+    poll(now) {
+      const open = new Set(subject.openFiles().filter((path) => /\/rollout-[^/]*\.jsonl$/.test(path)));
+      const heard = discover(open, now);
+      for (const [path, { id, isSubagent, tail }] of threads) {
+        for (const record of tail.read()) {
+          const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
+          const signals = isSubagent ? subagentSignals(id, record) : conversationSignals(id, record);
+          heard.push(...signals.map((signal): Heard => ({ source: "transcript", at, signal })));
+        }
+        if (open.has(path)) continue;
+        threads.delete(path);
+        if (isSubagent) heard.push({ source: "transcript", at: now, signal: { type: "subagent", id, running: false } });
+      }
+      return heard;
+    },
+  };
+}

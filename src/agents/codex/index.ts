@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import type { Signal } from "../../model/observation/signals.ts";
+import { type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
+import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
+import { textAt } from "../json.ts";
+import type { Kind } from "../kind.ts";
+import { openCodexFeed } from "./feed.ts";
+import { codexScreen } from "./screen.ts";
+
+const GRAMMAR: Grammar = {
+  switches:
+    "--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --full-auto --include-non-interactive --last --no-alt-screen --no-daemon --oss --search --strict-config --worktree --yolo",
+  values: "-c --config -C --cd --add-dir",
+  lists: "-i --image",
+  once: "--last --all --include-non-interactive -i --image --worktree",
+};
+
+function signalsOf(event: string | null, payload: unknown): Signal[] {
+  switch (event) {
+    case "UserPromptSubmit":
+      return textAt(payload, "agent_id") ? [] : [{ type: "prompt", text: textAt(payload, "prompt") }];
+    case "Stop":
+      return [...answerFact(textAt(payload, "last_assistant_message")), { type: "idle", outcome: "finished" }];
+    case "Interrupt":
+      return [{ type: "idle", outcome: "interrupted" }];
+    default:
+      return toolSignals(event, payload);
+  }
+}
+
+export const codex: Kind = {
+  name: "codex",
+  programs: ["codex"],
+  npmPackage: "@openai/codex",
+  relaunches: true,
+  isHeadless: headlessOn(
+    GRAMMAR,
+    "-V",
+    "exec e review login logout mcp mcp-server app-server exec-server plugin completion update doctor sandbox debug apply queue features help",
+  ),
+  screen: codexScreen,
+  identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,
+  homeVariables: ["CODEX_HOME"],
+  // No hooks: new ones stop the launch at a review dialog. Without the shared server, the pane's own process
+  // holds its transcript open, and has the environment that it was launched with.
+  wire: ({ args }) => ({ args: hasFlag(GRAMMAR, args, "--no-daemon --remote") ? [...args] : ["--no-daemon", ...args] }),
+  resume: {
+    lasting: (args) => lastingFlags(GRAMMAR, args),
+    args: (lasting, id) => ["resume", id, ...lasting],
+  },
+  decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
+  openFeed: openCodexFeed,
+  input: { enterPauseMs: 0, interruptKeys: ["Escape"] },
+  integration: {
+    type: "hooks",
+    events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "Interrupt"],
+    path: (env) => join(env.CODEX_HOME || join(env.HOME ?? "", ".codex"), "hooks.json"),
+    adds: "word of a permission request the moment it is made (when run with --no-daemon)",
+    caveat: "Codex asks you to review the new hooks at its next start.",
+  },
+};

@@ -1,0 +1,174 @@
+// Gemini CLI writes each conversation to a file, but holds none open and names no process in it.
+// A file is taken as this agent's only on evidence that points at no other.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Heard, Signal } from "../../model/observation/signals.ts";
+import { listFolder, peekJson } from "../../system/files.ts";
+import type { Env } from "../../system/paths.ts";
+import { firstRecord, JsonTail } from "../../system/tail.ts";
+import { answerFact } from "../hooks.ts";
+import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
+import type { Feed, Subject } from "../kind.ts";
+
+export function geminiHome(env: Env): string {
+  return join(env.GEMINI_CLI_HOME || (env.HOME ?? ""), ".gemini");
+}
+
+/** How far apart a cause and its record may be: a prompt and its line, a /clear and the new file. */
+const NEAR_MS = 2000;
+/** How long after its process starts a first conversation may begin. */
+const START_MS = 30_000;
+const SEARCH_EVERY_MS = 500;
+
+const timeAt = (record: unknown, key: string): number => Date.parse(textAt(record, key) ?? "");
+
+export function chatSignals(record: unknown): Signal[] {
+  const text = contentText(field(record, "content"));
+  switch (textAt(record, "type")) {
+    case "user":
+      return text && !text.startsWith("<session_context>") ? [{ type: "prompt", text, silentEnd: true }] : [];
+    case "gemini": {
+      const model = textAt(record, "model");
+      const call = listAt(record, "toolCalls").at(-1);
+      const detail = describeTool(textAt(call, "name"), field(call, "args"));
+      const running = call && !/^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
+      return [
+        ...(model ? [{ type: "model", model } as const] : []),
+        ...answerFact(text),
+        ...(running ? [{ type: "working", detail, silentEnd: true } as const] : []),
+      ];
+    }
+    case "error":
+      return text.startsWith("[API Error") ? [{ type: "idle", outcome: "error", detail: errorMessage(text) }] : [];
+    case "info":
+      return text === "Request cancelled." ? [{ type: "idle", outcome: "interrupted" }] : [];
+    default:
+      return [];
+  }
+}
+
+interface Chat {
+  path: string;
+  id: string;
+  startedAt: number;
+}
+
+class GeminiFeed implements Feed {
+  private readonly subject: Subject;
+  private project: string | null = null;
+  private tails: JsonTail[] = [];
+  private following: string | null = null;
+  private promptedAt = 0;
+  private searchedAt = 0;
+  private folderChangedAt = 0;
+
+  constructor(subject: Subject) {
+    this.subject = subject;
+  }
+
+  get reportsPrompts(): boolean {
+    return this.tails.length > 0;
+  }
+
+  files(): string[] {
+    return this.tails.map((tail) => tail.path);
+  }
+
+  poll(now: number): Heard[] {
+    const heard = this.read(now);
+    this.project ??= this.findProject();
+    if (!this.project) return heard;
+    const folderChangedAt = statSync(join(this.project, "chats"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const known = this.subject.sessionId();
+    const stirredAt = this.subject.stirredAt() ?? 0;
+    const unexplained = stirredAt > this.promptedAt + NEAR_MS && now < stirredAt + START_MS;
+    const due = unexplained && now - this.searchedAt > SEARCH_EVERY_MS;
+    if (!due && folderChangedAt === this.folderChangedAt && known === this.following) return heard;
+    Object.assign(this, { folderChangedAt, searchedAt: now });
+
+    const chats = this.recentChats(this.project);
+    const found = known ? this.afterClear(this.project, known, chats) : this.byStart(chats);
+    const id = found ?? (unexplained ? this.byPrompt(chats, stirredAt, now) : null) ?? known;
+    this.follow(id, chats);
+    if (id && id !== known) {
+      const at = chats.find((chat) => chat.id === id)?.startedAt ?? now;
+      heard.push({
+        source: "transcript",
+        at: Math.max(at, ...heard.map((one) => one.at)),
+        signal: { type: "session", id },
+      });
+      // It may have been cleared again since.
+      this.folderChangedAt = 0;
+    }
+    return [...heard, ...this.read(now)];
+  }
+
+  private read(now: number): Heard[] {
+    const heard = this.tails
+      .flatMap((tail) => tail.read())
+      .flatMap((record) => {
+        const at = timeAt(record, "timestamp") || now;
+        return chatSignals(record).map((signal): Heard => ({ source: "transcript", at, signal }));
+      });
+    this.promptedAt = heard.findLast(({ signal }) => signal.type === "prompt")?.at ?? this.promptedAt;
+    return heard;
+  }
+
+  private findProject(): string | null {
+    const home = geminiHome(this.subject.env);
+    const name = textAt(peekJson(join(home, "projects.json")), "projects", this.subject.cwd);
+    return name && join(home, "tmp", name);
+  }
+
+  /** This conversation's files, and the others written to in this process's life. */
+  private recentChats(project: string): Chat[] {
+    const own = `-${this.subject.sessionId()?.slice(0, 8)}.jsonl`;
+    return listFolder(join(project, "chats")).flatMap((name) => {
+      const path = join(project, "chats", name);
+      const written = name.endsWith(".jsonl") ? (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) : 0;
+      const head = written >= this.subject.startedAt || name.endsWith(own) ? firstRecord(path) : undefined;
+      const id = textAt(head, "sessionId");
+      return id ? { path, id, startedAt: timeAt(head, "startTime") } : [];
+    });
+  }
+
+  private follow(id: string | null, chats: readonly Chat[]): void {
+    this.following = id;
+    this.tails = chats
+      .filter((chat) => chat.id === id)
+      .map(({ path }) => this.tails.find((tail) => tail.path === path) ?? new JsonTail(path));
+  }
+
+  private only(chats: readonly Chat[]): string | null {
+    const taken = [...this.subject.rivals(), this.subject.sessionId()];
+    const [id, ...others] = new Set(chats.map((chat) => chat.id).filter((id) => !taken.includes(id)));
+    return others.length === 0 ? (id ?? null) : null;
+  }
+
+  private byStart(chats: readonly Chat[]): string | null {
+    if (this.subject.rivals().includes(null)) return null;
+    const born = this.subject.startedAt;
+    return this.only(chats.filter(({ startedAt }) => startedAt >= born && startedAt < born + START_MS));
+  }
+
+  /** The input log has the /clear under the old id, just before the new file begins. */
+  private afterClear(project: string, id: string, chats: readonly Chat[]): string | null {
+    const last = listAt(peekJson(join(project, "logs.json"))).findLast((entry) => textAt(entry, "sessionId") === id);
+    const at = timeAt(last, "timestamp");
+    if (!/^\/(clear|new)\b/.test(textAt(last, "message") ?? "") || at < this.subject.startedAt) return null;
+    return this.only(chats.filter(({ startedAt }) => startedAt >= at && startedAt < at + NEAR_MS));
+  }
+
+  /** The pane began a turn that its file does not have: the one other file that took a prompt just then is its own. */
+  private byPrompt(chats: readonly Chat[], stirredAt: number, now: number): string | null {
+    // Give its own file, and a rival's, the time to show the prompt.
+    if (now < stirredAt + SEARCH_EVERY_MS) return null;
+    const isThen = (record: unknown): boolean =>
+      chatSignals(record)[0]?.type === "prompt" && Math.abs(timeAt(record, "timestamp") - stirredAt) < NEAR_MS;
+    return this.only(chats.filter(({ path }) => new JsonTail(path).read().some(isThen)));
+  }
+}
+
+export function openGeminiFeed(subject: Subject): Feed {
+  return new GeminiFeed(subject);
+}

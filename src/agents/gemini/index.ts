@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import type { Signal } from "../../model/observation/signals.ts";
+import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
+import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
+import { textAt } from "../json.ts";
+import type { Kind } from "../kind.ts";
+import { geminiHome, openGeminiFeed } from "./feed.ts";
+import { geminiScreen } from "./screen.ts";
+
+const GRAMMAR: Grammar = {
+  switches: "-d --debug --skip-trust -s --sandbox -y --yolo --screen-reader --raw-output --accept-raw-output-risk",
+  values: "-i --prompt-interactive -p --prompt --session-file",
+  lists: "--policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories",
+  once: "-i --prompt-interactive -p --prompt -r --resume --session-id --session-file",
+};
+
+function signalsOf(event: string | null, payload: unknown): Signal[] {
+  switch (event) {
+    case "BeforeAgent":
+      return [{ type: "prompt", text: textAt(payload, "prompt") }];
+    case "AfterAgent": {
+      const reply = textAt(payload, "prompt_response");
+      // That is what it says after an API error, which the transcript and the screen describe.
+      return reply === "[no response text]" ? [] : [...answerFact(reply), { type: "idle", outcome: "finished" }];
+    }
+    case "Notification": {
+      if (textAt(payload, "notification_type") !== "ToolPermission") return [];
+      const reason = textAt(payload, "details", "type") === "ask_user" ? "question" : "permission";
+      const command = textAt(payload, "details", "command");
+      return [
+        { type: "blocked", reason, detail: command ? `wants to run: ${command}` : textAt(payload, "details", "title") },
+      ];
+    }
+    case "BeforeTool":
+      return toolSignals("PreToolUse", payload);
+    case "AfterTool":
+      return toolSignals("PostToolUse", payload);
+    default:
+      return [];
+  }
+}
+
+export const gemini: Kind = {
+  name: "gemini",
+  programs: ["gemini"],
+  npmPackage: "@google/gemini-cli",
+  relaunches: true,
+  isHeadless: headlessOn(
+    GRAMMAR,
+    "-p --prompt -v --acp --experimental-acp --list-sessions --list-models -l --list-extensions",
+    "mcp extensions skills hooks gemma models",
+  ),
+  screen: geminiScreen,
+  identityVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID|PROJECT_DIR|CWD)$/,
+  homeVariables: ["GEMINI_CLI_HOME"],
+  // No hooks: it takes them for one launch only from a file that root owns. A chosen id finds its transcript.
+  wire({ args }) {
+    if (hasFlag(GRAMMAR, args, "-r --resume --session-id --session-file")) return { args: [...args] };
+    return { args: ["--session-id", randomUUID(), ...args] };
+  },
+  sessionIn(args) {
+    const id = flagValue(GRAMMAR, args, "-r --resume --session-id");
+    // A number or `latest` picks from a list, and names nothing.
+    return id && /^[0-9a-f-]{36}$/i.test(id) ? id : null;
+  },
+  resume: {
+    lasting: (args) => lastingFlags(GRAMMAR, args),
+    args: (lasting, id) => [...lasting, "--resume", id],
+  },
+  decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
+  openFeed: openGeminiFeed,
+  // An Enter that follows a paste too closely is taken for part of it.
+  input: { enterPauseMs: 80, interruptKeys: ["Escape"] },
+  integration: {
+    type: "hooks",
+    events: ["SessionStart", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification"],
+    path: (env) => join(geminiHome(env), "settings.json"),
+    adds: "the current tool, and a sure conversation id when several run in one directory",
+  },
+};

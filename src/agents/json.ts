@@ -1,0 +1,36 @@
+// Agents change their payloads between versions, so each field is read on its own and may be missing.
+
+export function field(value: unknown, ...path: (string | number)[]): unknown {
+  return path.reduce<unknown>((inner, key) => (inner as Record<string | number, unknown> | null)?.[key], value);
+}
+
+export function textAt(value: unknown, ...path: (string | number)[]): string | null {
+  const found = field(value, ...path);
+  return typeof found === "string" && found !== "" ? found : null;
+}
+
+export function listAt(value: unknown, ...path: (string | number)[]): unknown[] {
+  const found = field(value, ...path);
+  return Array.isArray(found) ? found : [];
+}
+
+/** The text of a message whose content is a string or a list of parts. */
+export function contentText(content: unknown): string {
+  if (typeof content === "string") return content;
+  return listAt(content)
+    .map((part) => textAt(part, "text") ?? "")
+    .join("");
+}
+
+const SUBJECT_KEYS = ["command", "cmd", "file_path", "filePath", "path", "pattern", "url", "query", "description"];
+
+/** `Bash: npm test`, from a tool's name and input. */
+export function describeTool(name: string | null, input: unknown): string | null {
+  const subject = SUBJECT_KEYS.map((key) => textAt(input, key)).find(Boolean);
+  return name && subject ? `${name}: ${subject.slice(0, 500)}` : name;
+}
+
+/** The `message` inside an API's JSON error, or the text as it is. */
+export function errorMessage(text: string | null): string | null {
+  return /"message":\s*"((?:[^"\\]|\\.)+)"/.exec(text?.slice(0, 4000) ?? "")?.[1] ?? text;
+}

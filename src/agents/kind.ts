@@ -1,0 +1,86 @@
+import type { Heard, Signal } from "../model/observation/signals.ts";
+import type { InputSpec } from "../model/prompt.ts";
+import type { ScreenSpec } from "../model/screen/rules.ts";
+import type { Env } from "../system/paths.ts";
+
+/** All that Radar knows of one kind of agent. Only `name`, `programs` and `screen` are needed to show it. */
+export interface Kind {
+  name: string;
+  /** The names that its process or script goes by. */
+  programs: readonly string[];
+  /** The npm package, for a script run by its path. */
+  npmPackage?: string;
+  /** Its script starts a second process, which does the work. */
+  relaunches?: boolean;
+  /** True for a one-shot, a server or a subcommand: anything but the interactive agent. */
+  isHeadless?(args: readonly string[]): boolean;
+  screen: ScreenSpec;
+
+  /** Variables by which its children know that they run inside it. No new agent inherits them. */
+  identityVariables?: RegExp;
+  /** Variables that say where its conversations live. These alone are stored. */
+  homeVariables?: readonly string[];
+  /** Files that `wire` points at, by their names in the assets folder. */
+  assets?(folder: string): Record<string, string>;
+  /** Adds Radar's witnesses to one launch. */
+  wire?(launch: Launch): Wiring;
+  /** The conversation that a command line names, for a kind that does not report it. */
+  sessionIn?(args: readonly string[]): string | null;
+  resume?: {
+    /** The arguments that hold for every start: no first prompt, and no choice of conversation. */
+    lasting(args: readonly string[]): string[];
+    args(lasting: readonly string[], sessionId: string): string[];
+  };
+
+  decodeHook?(payload: unknown): Signal[];
+  /** Reads the files that the agent keeps by itself. */
+  openFeed?(subject: Subject): Feed;
+  input?: InputSpec;
+  integration?: Integration;
+}
+
+export interface Launch {
+  args: readonly string[];
+  env: Env;
+  /** The folder of Radar's hook script and extensions. */
+  assets: string;
+}
+
+export interface Wiring {
+  args: string[];
+  env?: Record<string, string>;
+}
+
+/** The running agent that a feed reads. */
+export interface Subject {
+  pid: number;
+  startedAt: number;
+  cwd: string;
+  env: Env;
+  sessionId(): string | null;
+  /** When its pane last showed a turn begin, or took a prompt from Radar. */
+  stirredAt(): number | null;
+  /** The conversations of the other live agents of this kind in this directory; null where unknown. */
+  rivals(): (string | null)[];
+  openFiles(): string[];
+}
+
+export interface Feed {
+  /** It tells of each prompt that the agent takes. */
+  reportsPrompts: boolean;
+  /** What is new since the last call. The first call gives recent history too. */
+  poll(now: number): Heard[];
+  /** The files whose changes call for a poll. */
+  files(): string[];
+}
+
+/** How hooks reach an agent that Radar did not launch. */
+export type Integration = { adds: string; path(env: Env): string } & (
+  | { type: "hooks"; events: readonly string[]; caveat?: string }
+  | {
+      type: "extension";
+      asset: string;
+      /** A module that loads the asset from this quoted URL, and does no harm once that has gone. */
+      loader(url: string): string;
+    }
+);

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parse } from "jsonc-parser";
+import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
+import { listAt } from "../json.ts";
+import type { Kind } from "../kind.ts";
+import { opencodeScreen } from "./screen.ts";
+
+const GRAMMAR: Grammar = {
+  switches: "--print-logs --pure --mdns -c --continue --fork --auto --mini --no-replay",
+  values: "--prompt",
+  lists: "--cors",
+  once: "-c --continue -s --session --fork --prompt",
+};
+
+const PLUGIN = "opencode-plugin.js";
+
+export const opencode: Kind = {
+  name: "opencode",
+  programs: ["opencode", "opencode2", "open-code"],
+  npmPackage: "opencode-ai",
+  relaunches: true,
+  isHeadless: headlessOn(
+    GRAMMAR,
+    "-v",
+    "run serve web acp mcp completion debug providers auth agent upgrade uninstall models stats export import github session plugin db",
+  ),
+  screen: opencodeScreen,
+  identityVariables: /^(AGENT|OPENCODE|OPENCODE_(PID|RUN_ID|PROCESS_ROLE))$/,
+  homeVariables: ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB", "XDG_DATA_HOME"],
+  wire({ args, env, assets }) {
+    const config: object = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+    const plugin = [...new Set([...listAt(config, "plugin"), pathToFileURL(join(assets, PLUGIN)).href])];
+    return { args: [...args], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
+  },
+  sessionIn: (args) => (hasFlag(GRAMMAR, args, "--fork") ? null : (flagValue(GRAMMAR, args, "-s --session") ?? null)),
+  resume: {
+    // Its one bare argument is a directory, never a prompt.
+    lasting: (args) => [...parseArguments(GRAMMAR, args).positionals, ...lastingFlags(GRAMMAR, args)],
+    args: (lasting, id) => [...lasting, "--session", id],
+  },
+  input: { enterPauseMs: 0, interruptKeys: ["Escape", "Escape"] },
+  integration: {
+    type: "extension",
+    asset: PLUGIN,
+    loader: (url) => `export const Radar = () => import(${url}).then((radar) => radar.Radar(), () => ({}));`,
+    path: (env) => join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "opencode", "plugins", "radar.js"),
+    adds: "the conversation id (so it can be resumed), the last answer, the current tool, and receipts from the agent itself",
+  },
+};

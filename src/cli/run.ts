@@ -1,0 +1,52 @@
+import { Daemon } from "../client/daemon.ts";
+import type { Context } from "../commands/command.ts";
+import { RadarError } from "../model/errors.ts";
+import { currentBuild } from "../system/build.ts";
+import { resolvePaths } from "../system/paths.ts";
+import { sanitise } from "../terminal/text.ts";
+import { needTerminal, type Output } from "./output.ts";
+import { parseCommandLine } from "./parse.ts";
+
+async function confirm(question: string): Promise<void> {
+  const { createInterface } = await import("node:readline");
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const reply = await new Promise<string>((resolve) =>
+    lines.on("close", () => resolve("")).question(`${sanitise(question)} [y/N] `, resolve),
+  );
+  lines.close();
+  if (!/^y(es)?$/i.test(reply.trim())) throw new RadarError("declined", "Nothing was done.");
+}
+
+async function printConfig(output: Output): Promise<void> {
+  const { loadConfig, printConfig } = await import("../config/load.ts");
+  const { config, problems } = loadConfig(resolvePaths().configFile);
+  for (const problem of problems) output.note(problem);
+  await output.print({ json: { config }, text: printConfig(config).trimEnd() });
+}
+
+export async function runCli(argv: readonly string[], output: Output): Promise<void> {
+  const [only, ...more] = argv.filter((word) => word !== "--json");
+  if (only === "--print-config" && more.length === 0) return printConfig(output);
+  if ((only === "--version" || only === "-V") && more.length === 0) {
+    const { version } = currentBuild();
+    return output.print({ json: { version }, text: version });
+  }
+
+  const invocation = parseCommandLine(argv[0] === "--json" ? argv.slice(1) : argv);
+  if (!invocation) return;
+  const { command, input, yes } = invocation;
+  if (command.confirm && !yes && process.stdin.isTTY && process.stdout.isTTY) await confirm(command.confirm(input));
+  const context: Context = {
+    daemon: new Daemon(),
+    note: (message) => output.note(message),
+    emit: (outcome) => output.print(outcome),
+    needTerminal,
+    openDashboard: async (banner) => (await import("./open-dashboard.ts")).openDashboard({ banner }),
+  };
+  try {
+    const outcome = await command.run(input, context);
+    if (outcome) await output.print(outcome);
+  } finally {
+    context.daemon.close();
+  }
+}

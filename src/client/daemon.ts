@@ -1,0 +1,57 @@
+import { codeOf } from "../model/errors.ts";
+import type { Method, Params, Results } from "../protocol/methods.ts";
+import { type Client, requestId } from "./client.ts";
+import { type Connection, connect, reconnect } from "./connect.ts";
+
+const MAX_RESENDS = 20;
+
+/** The daemon, for a program that asks a few things and ends. It connects at the first request. */
+export class Daemon {
+  private connection: Promise<Connection> | null = null;
+
+  async client(): Promise<Client> {
+    this.connection ??= connect();
+    return (await this.connection).client;
+  }
+
+  /** Uses a connection that the caller made, so that no daemon is started or replaced. */
+  use(connection: Connection): void {
+    this.connection = Promise.resolve(connection);
+  }
+
+  /**
+   * A request cut off by a crash or an upgrade is sent again under the same id, which never acts twice.
+   * Params given as a function are made afresh for each try.
+   */
+  async call<M extends Method>(
+    method: M,
+    params: Params<M> | (() => Params<M>),
+    id = requestId(),
+  ): Promise<Results[M]> {
+    for (let resends = 0; ; resends++) {
+      this.connection ??= connect();
+      const used = this.connection;
+      let client: Client | undefined;
+      try {
+        client = (await used).client;
+        return await client.call(method, typeof params === "function" ? params() : params, id);
+      } catch (error) {
+        const cutOff = codeOf(error) === "disconnected" || codeOf(error) === "busy";
+        if (codeOf(error) === "busy") await client?.closed;
+        // A stopped daemon may be back by the next call.
+        if (this.connection === used && (cutOff || codeOf(error) === "daemon_stopped")) {
+          this.connection = reconnect();
+          this.connection.catch(() => {});
+        }
+        if (!cutOff || resends >= MAX_RESENDS) throw error;
+      }
+    }
+  }
+
+  close(): void {
+    this.connection?.then(
+      ({ client }) => client.close(),
+      () => {},
+    );
+  }
+}

@@ -1,0 +1,107 @@
+// Text for people. Everything from outside passes through `sanitise` here.
+import { homedir } from "node:os";
+import { attentionOrder, type State } from "../model/state.ts";
+import { age, MARKS, stateWords, withTilde } from "../model/words.ts";
+import type { Agent, Explanation } from "../protocol/views.ts";
+import { clip, pad, sanitise, textWidth } from "../terminal/text.ts";
+
+type Cell = string | number | null | undefined;
+
+const MAX_COLUMN = 64;
+
+/** Columns two spaces apart. On a terminal, rows are cut at its edge. */
+export function table(rows: readonly (readonly Cell[])[]): string {
+  const cells = rows.map((row) => row.map((cell) => sanitise(String(cell ?? "-"))));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [index, cell] of row.slice(0, -1).entries())
+      widths[index] = Math.max(widths[index] ?? 0, Math.min(textWidth(cell), MAX_COLUMN));
+  }
+  const lines = cells.map((row) =>
+    row
+      .map((cell, index) => (textWidth(cell) < (widths[index] ?? 0) ? pad(cell, widths[index] ?? 0) : cell))
+      .join("  ")
+      .trimEnd(),
+  );
+  const { columns } = process.stdout;
+  return (columns ? lines.map((line) => clip(line, columns)) : lines).join("\n");
+}
+
+export function plainLines(text: string): string {
+  return text
+    .split("\n")
+    .map((line) => line.split("\t").map(sanitise).join("\t"))
+    .join("\n");
+}
+
+const ageOf = (time: string): string => age(Date.now() - Date.parse(time));
+
+export function agentLine(agent: Agent): string {
+  return sanitise(`${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
+}
+
+function aside({ detail, background, queued, adopted, server }: Agent): string {
+  const counts = [
+    background > 0 && `${background} bg`,
+    queued > 0 && `${queued} queued`,
+    adopted && `adopted: ${server}`,
+  ];
+  return [detail, ...counts].filter(Boolean).join(" · ");
+}
+
+/** Those that need the user come first. */
+export function agentTable(agents: readonly Agent[]): string {
+  const ordered = new Set([...attentionOrder(agents), ...agents]);
+  return table([
+    ["NAME", "KIND", "STATE", "FOR", "WORKSPACE", "DETAIL"],
+    ...[...ordered].map((agent) => [
+      agent.name,
+      agent.kind,
+      stateWords(agent),
+      ageOf(agent.since),
+      agent.workspace,
+      aside(agent),
+    ]),
+  ]);
+}
+
+export function agentSheet(agent: Agent): string {
+  const rows: [string, Cell][] = [
+    ["name", agent.name],
+    ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
+    ["detail", aside(agent) || null],
+    ["dialog", agent.dialog?.id],
+    ...(agent.dialog?.choices ?? []).map((choice, index): [string, Cell] => ["", `${index + 1}. ${choice}`]),
+    ["kind", agent.kind],
+    ["model", agent.model],
+    ["turn", agent.turn],
+    ["directory", withTilde(agent.cwd, homedir())],
+    ["workspace", agent.workspace],
+    ["pane", agent.location?.pane],
+    ["pid", agent.pid],
+    ["session", agent.session_id],
+    ["id", agent.id],
+  ];
+  return table(rows.filter(([, value]) => value != null));
+}
+
+export function explanationText({ evidence, notes, ...explained }: Explanation): string {
+  const rows = evidence.map(({ decided, source, says, rule, detail, at }) => [
+    `${decided ? "→" : " "} ${source}`,
+    says,
+    [rule && `rule ${rule}`, detail, at && `${ageOf(at)} ago`].filter(Boolean).join(" · "),
+  ]);
+  return [stateWords(explained), table(rows), ...notes.map(sanitise)].join("\n");
+}
+
+const COUNTED: readonly State[] = ["blocked", "lost", "done", "working"];
+
+/** One line for a status bar. It holds no outside text. */
+export function statusLine(agents: readonly Agent[]): string {
+  const counts = (states: readonly State[]): string =>
+    states
+      .map((state) => [state, agents.filter((agent) => agent.state === state).length] as const)
+      .flatMap(([state, count]) => (count > 0 ? `${MARKS[state]} ${count} ${state}` : []))
+      .join("  ");
+  return counts(COUNTED) || counts(["starting", "waiting", "idle", "unknown"]);
+}

@@ -1,0 +1,133 @@
+import { findDaemon, readDaemonRecord } from "../client/connect.ts";
+import { resolvePaths } from "../system/paths.ts";
+import { AGENT, type Command, command, integer, option, optionalArgument, usageError } from "./command.ts";
+import { agentLine, agentSheet, agentTable, explanationText, plainLines, statusLine } from "./format.ts";
+
+const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex, gemini, opencode, pi).';
+
+export const LINES = integer("N", "only the last N lines");
+
+const list = command({
+  name: "agent list",
+  aliases: ["ls"],
+  summary: "List the agents, those that need you first",
+  access: "read",
+  input: { format: option("FORMAT", "status: one line of counts, for a status bar or a prompt", ["table", "status"]) },
+  async run({ format }, { daemon, note }) {
+    if (format === "status") {
+      // A status bar asks every few seconds. It neither replaces a daemon nor starts one that was stopped.
+      const running = await findDaemon();
+      if (running) daemon.use(running);
+      else if (readDaemonRecord(resolvePaths()).stopped) return { json: { agents: [] }, text: "" };
+    }
+    const { agents, servers } = await daemon.call("radar.snapshot", {});
+    if (format === "status") return { json: { agents }, text: statusLine(agents) };
+    for (const { name, status, problem } of servers)
+      if (status === "unavailable") note(`The server ${name} cannot be read. ${problem}`);
+    return {
+      json: { agents },
+      get text() {
+        return agents.length > 0 ? agentTable(agents) : NO_AGENTS;
+      },
+    };
+  },
+});
+
+const get = command({
+  name: "agent get",
+  summary: "Show one agent",
+  access: "read",
+  input: { agent: AGENT },
+  async run({ agent }, { daemon }) {
+    const json = await daemon.call("radar.agent.get", { agent });
+    return { json, text: agentSheet(json.agent) };
+  },
+});
+
+const explain = command({
+  name: "agent explain",
+  summary: "Show which evidence decided an agent's state, or read a saved screen",
+  access: "read",
+  input: {
+    agent: optionalArgument("NAME", AGENT.summary),
+    file: option("FILE", "a saved screen, with `title: …` as its first line"),
+    kind: option("KIND", "whose screen it is"),
+  },
+  async run({ agent, file, kind }, { daemon, note }) {
+    if (agent !== undefined && file === undefined && kind === undefined) {
+      const json = await daemon.call("radar.agent.explain", { agent });
+      return { json, text: explanationText(json) };
+    }
+    if (agent !== undefined || file === undefined || kind === undefined)
+      throw usageError("Give an agent's NAME, or both --file and --kind.");
+    const { explainSavedScreen } = await import("./saved-screen.ts");
+    const json = await explainSavedScreen(file, kind, note);
+    return { json, text: explanationText(json) };
+  },
+});
+
+const read = command({
+  name: "agent read",
+  summary: "Print an agent's screen, its recent output or its last answer",
+  access: "read",
+  input: {
+    agent: AGENT,
+    source: option("SOURCE", "what to read (default: recent)", ["visible", "recent", "recent-unwrapped", "answer"]),
+    lines: LINES,
+  },
+  async run(params, { daemon }) {
+    const json = await daemon.call("radar.agent.read", params);
+    return { json, text: plainLines(json.text) };
+  },
+});
+
+const logs = command({
+  name: "logs",
+  summary: "Print an agent's pane history, or its last screen once it has ended",
+  access: "read",
+  input: { agent: AGENT, lines: LINES },
+  async run({ agent, lines = 1000 }, { daemon }) {
+    const { text } = await daemon.call("radar.agent.read", { agent, lines, source: "recent-unwrapped" });
+    return { json: { text }, text: plainLines(text) };
+  },
+});
+
+const events = command({
+  name: "events",
+  summary: "Print every change as it happens, one to a line",
+  access: "read",
+  input: {},
+  async run(_input, { daemon, emit, note }) {
+    const { follow } = await import("../client/follow.ts");
+    // A daemon that cannot start is an error here, not something to wait for.
+    (await daemon.client()).close();
+    const stamp = (text: string): string => `${new Date().toISOString()} ${text}`;
+    let pause = (_paused: boolean): void => {};
+    let down = false;
+    const send = (json: object, lines: string[]): void => {
+      pause(true);
+      void emit({ json, text: lines.map(stamp).join("\n") }).then(() => pause(false));
+    };
+    await follow(
+      {
+        onConnected(client) {
+          down = false;
+          pause = (paused) => client.setPaused(paused);
+        },
+        onPush(push) {
+          if (push.type === "snapshot") send(push, push.agents.map(agentLine));
+          else if (push.type === "attention") send(push, [`${push.agent.name} needs you`]);
+          else send(push, [...push.changed.map(agentLine), ...push.removed.map((id) => `${id} was forgotten`)]);
+        },
+        onDown({ message }) {
+          if (!down) note(`${message} Waiting for it to come back.`);
+          down = true;
+        },
+      },
+      new AbortController().signal,
+    );
+    return null;
+  },
+});
+
+export const INSPECT: Command[] = [list, get, explain, read, logs, events];

@@ -1,0 +1,126 @@
+import { resolve } from "node:path";
+import { callerPlace, callerVariables } from "../client/caller.ts";
+import { codeOf } from "../model/errors.ts";
+import { stateWords } from "../model/words.ts";
+import type { Agent, Delivery } from "../protocol/views.ts";
+import { sanitise } from "../terminal/text.ts";
+import {
+  argument,
+  type Context,
+  command,
+  flag,
+  type Outcome,
+  option,
+  REQUEST_ID,
+  rest,
+  usageError,
+} from "./command.ts";
+import { plainLines } from "./format.ts";
+import { AS_COMMAND, deliveryText, describeSent, followDelivery, MAX_PROMPT_FILE_BYTES } from "./prompting.ts";
+import { readUserText } from "./user-text.ts";
+import { deadlineAfter, TIMEOUT } from "./waiting.ts";
+
+/** Runs `work`, then stops and forgets the agent however that went, an interrupted command included. */
+async function thenRemove<T>({ daemon }: Context, agent: string, work: () => Promise<T>): Promise<T> {
+  let removal: Promise<unknown> | undefined;
+  const remove = (): Promise<unknown> => {
+    removal ??= daemon
+      .call("radar.agent.stop", { agent })
+      .then(() => daemon.call("radar.agent.forget", { agent }))
+      .catch((error) => (codeOf(error) === "not_found" ? null : Promise.reject(error)));
+    return removal;
+  };
+  for (const [signal, status] of [
+    ["SIGHUP", 129],
+    ["SIGINT", 130],
+    ["SIGTERM", 143],
+  ] as const) {
+    process.once(signal, () => void remove().finally(() => process.exit(status)));
+  }
+  return work().finally(remove);
+}
+
+/** Waits for the first prompt's turn, and gives its answer. */
+async function job(
+  context: Context,
+  launched: Agent,
+  delivery: Delivery,
+  deadline: number | undefined,
+): Promise<Outcome> {
+  const { daemon, note } = context;
+  const { id: agent } = launched;
+  const sent = await followDelivery(context, agent, delivery, undefined, deadline);
+  // This gives the reason when it never came up.
+  if (sent.delivery.reason === "exited") await daemon.call("radar.agent.ready", { agent });
+  const read = await daemon.call("radar.agent.read", { agent, source: "answer" }).catch(() => null);
+  const answer =
+    read && read.turn !== null && read.turn >= (sent.delivery.turn ?? Number.POSITIVE_INFINITY) ? read.text : null;
+  const described = describeSent(sent, undefined);
+  const failed = described.failed || sent.wait?.reason === "interrupted";
+  if (failed) for (const line of described.text.split("\n")) note(line);
+  else if (answer === null) note(`${launched.name} reported no answer, so this is its screen.`);
+  const shown =
+    answer ?? (failed ? "" : (await daemon.call("radar.agent.read", { agent, source: "recent-unwrapped" })).text);
+  return {
+    json: { ...(await daemon.call("radar.agent.get", { agent })), wait: null, ...sent, answer },
+    text: plainLines(shown),
+    failed,
+  };
+}
+
+function launchText(agent: Agent): string {
+  const asks = agent.state === "blocked" ? ` (${agent.detail}). Answer it: radar attach ${agent.name}` : "";
+  return sanitise(`Launched ${agent.name} (${agent.kind}) in ${agent.workspace}: ${stateWords(agent)}${asks}`);
+}
+
+export const launch = command({
+  name: "launch",
+  summary: "Start an agent, with this shell's directory and environment",
+  access: "act",
+  input: {
+    kind: argument("KIND", "claude, codex, gemini, opencode, pi, or any program"),
+    args: rest("ARGS", "the agent's own arguments, after --"),
+    name: option("NAME", "its name (default: its kind, numbered if need be)"),
+    cwd: option("DIR", "its directory"),
+    workspace: option("NAME", "its workspace (default: the directory's project)"),
+    here: flag("open it as a window of the tmux you are in"),
+    noWait: flag("return at once, while it is still starting"),
+    prompt: option("TEXT", "a first prompt, held until it is ready"),
+    file: option("FILE", "read the first prompt from a file; - is standard input"),
+    asCommand: AS_COMMAND,
+    wait: flag("wait for that prompt's turn, and print the answer"),
+    rm: flag("after --wait, stop and forget the agent"),
+    timeout: TIMEOUT,
+    requestId: REQUEST_ID,
+  },
+  async run({ kind, args, name, workspace, here, wait, file, ...input }, context) {
+    const { daemon, note } = context;
+    if (input.prompt !== undefined && file !== undefined) throw usageError("Give --prompt or --file, not both.");
+    if (wait && (input.noWait || (input.prompt ?? file) === undefined))
+      throw usageError("--wait goes with --prompt, and not with --no-wait.");
+    if (!wait && (input.rm || input.timeout !== undefined)) throw usageError("--rm and --timeout go with --wait.");
+    const prompt = file === undefined ? input.prompt : await readUserText(file, MAX_PROMPT_FILE_BYTES);
+    const deadline = deadlineAfter(input.timeout);
+
+    const where = { cwd: resolve(input.cwd ?? ""), env: callerVariables(), caller: callerPlace(), here, workspace };
+    const launched = await daemon.call(
+      "radar.agent.launch",
+      { kind, args, name, ...where, prompt, as_command: input.asCommand },
+      input.requestId,
+    );
+    for (const message of launched.notes) note(message);
+    const { id } = launched.agent;
+    if (wait && launched.delivery) {
+      const { delivery } = launched;
+      const work = (): Promise<Outcome> => job(context, launched.agent, delivery, deadline);
+      return input.rm ? thenRemove(context, id, work) : work();
+    }
+
+    const { agent } = input.noWait ? launched : await daemon.call("radar.agent.ready", { agent: id });
+    if (!launched.delivery) return { json: { agent }, text: launchText(agent) };
+    const delivery =
+      (await daemon.call("radar.op.get", { id: launched.delivery.id })).operation.delivery ?? launched.delivery;
+    const text = delivery.status === "queued" ? "Its prompt goes in as soon as it is ready." : deliveryText(delivery);
+    return { json: { agent, delivery }, text: `${launchText(agent)}\n${text}` };
+  },
+});

@@ -1,0 +1,69 @@
+import type { Operation } from "../protocol/views.ts";
+import { argument, type Command, command, flag, integer, option } from "./command.ts";
+import { table } from "./format.ts";
+
+const ID = argument("ID", "a request id");
+
+const standing = ({ delivery, outcome, state }: Operation): string => delivery?.status ?? outcome ?? state;
+const why = ({ delivery, message }: Operation): string => delivery?.message ?? message ?? "";
+
+function sheet(operation: Operation): string {
+  const { id, method, target, requested_at, completed_at } = operation;
+  const facts = {
+    id,
+    method,
+    target,
+    status: standing(operation),
+    message: why(operation),
+    requested: requested_at,
+    completed: completed_at,
+  };
+  return table(Object.entries(facts).filter(([, value]) => value));
+}
+
+export const OPERATIONS: Command[] = [
+  command({
+    name: "op list",
+    summary: "List recent operations and queued prompts, oldest first",
+    access: "read",
+    input: {
+      unfinished: flag("only those queued or under way"),
+      agent: option("NAME", "only this agent's"),
+      limit: integer("N", "how many finished ones (default: 50)"),
+    },
+    async run(params, { daemon }) {
+      const json = await daemon.call("radar.op.list", params);
+      const rows = json.operations.map((one) => [
+        one.id,
+        one.method.replace(/^radar\./, ""),
+        one.target,
+        standing(one),
+        why(one),
+      ]);
+      return {
+        json,
+        text: rows.length > 0 ? table([["ID", "WHAT", "TARGET", "STATUS", "MESSAGE"], ...rows]) : "No operations.",
+      };
+    },
+  }),
+  command({
+    name: "op get",
+    summary: "Show what became of an operation",
+    access: "read",
+    input: { id: ID },
+    async run(params, { daemon }) {
+      const json = await daemon.call("radar.op.get", params);
+      return { json, text: sheet(json.operation) };
+    },
+  }),
+  command({
+    name: "op cancel",
+    summary: "Withdraw a queued prompt",
+    access: "act",
+    input: { id: ID },
+    async run(params, { daemon }) {
+      const json = await daemon.call("radar.op.cancel", params);
+      return { json, text: sheet(json.operation) };
+    },
+  }),
+];

@@ -1,0 +1,164 @@
+import { resolve } from "node:path";
+import { callerPlace } from "../client/caller.ts";
+import { sanitise } from "../terminal/text.ts";
+import { argument, type Command, command, flag, option, REQUEST_ID } from "./command.ts";
+import { plainLines, table } from "./format.ts";
+import { LINES } from "./inspect.ts";
+
+const WORKSPACE = argument("WORKSPACE", "a workspace's name or id");
+const PANE = argument("PANE", "a pane's id, or its agent's name");
+const FORCE = flag("stop the agents in it first");
+const ONCE = { requestId: REQUEST_ID };
+
+const WORKSPACES: Command[] = [
+  command({
+    name: "workspace list",
+    summary: "List the workspaces",
+    access: "read",
+    input: {},
+    async run(_input, { daemon }) {
+      const json = await daemon.call("radar.workspace.list", {});
+      const rows = json.workspaces.map(({ name, id, tabs, panes, agents }) => [
+        name,
+        id,
+        tabs,
+        panes,
+        agents.join(", "),
+      ]);
+      return {
+        json,
+        text: rows.length > 0 ? table([["NAME", "ID", "TABS", "PANES", "AGENTS"], ...rows]) : "No workspaces.",
+      };
+    },
+  }),
+  command({
+    name: "workspace create",
+    summary: "Make a workspace, with a shell in it",
+    access: "act",
+    input: { name: argument("NAME", "its name"), cwd: option("DIR", "its directory"), ...ONCE },
+    async run({ name, cwd, requestId }, { daemon }) {
+      const json = await daemon.call("radar.workspace.create", { name, cwd: resolve(cwd ?? "") }, requestId);
+      return { json, text: sanitise(`Created ${json.workspace.name}.`) };
+    },
+  }),
+  command({
+    name: "workspace rename",
+    summary: "Give a workspace another name",
+    access: "act",
+    input: { workspace: WORKSPACE, name: argument("NEW", "its new name"), ...ONCE },
+    async run({ requestId, ...params }, { daemon }) {
+      const json = await daemon.call("radar.workspace.rename", params, requestId);
+      return { json, text: sanitise(`Renamed to ${json.workspace.name}.`) };
+    },
+  }),
+  command({
+    name: "workspace close",
+    summary: "Close a workspace and all its panes",
+    access: "destroy",
+    input: { workspace: WORKSPACE, force: FORCE, ...ONCE },
+    confirm: ({ workspace, force }) =>
+      `Close ${workspace}${force ? " and stop its agents" : ""}? Whatever runs in its panes ends.`,
+    async run({ requestId, ...params }, { daemon }) {
+      const json = await daemon.call("radar.workspace.close", params, requestId);
+      return { json, text: sanitise(`Closed ${json.workspace.name}.`) };
+    },
+  }),
+  command({
+    name: "workspace focus",
+    summary: "Move your attached tmux client to a workspace",
+    access: "act",
+    input: { workspace: WORKSPACE },
+    run: async ({ workspace }, { daemon }) => ({
+      json: await daemon.call("radar.workspace.focus", { workspace, caller: callerPlace() }),
+      text: "",
+    }),
+  }),
+];
+
+const PANES: Command[] = [
+  command({
+    name: "pane list",
+    summary: "List the panes",
+    access: "read",
+    input: { workspace: option("WORKSPACE", "only those of this workspace") },
+    async run(params, { daemon }) {
+      const json = await daemon.call("radar.pane.list", params);
+      const rows = json.panes.map(({ id, workspace, tab, agent, command, cwd }) => [
+        id,
+        workspace,
+        tab,
+        agent,
+        command,
+        cwd,
+      ]);
+      return {
+        json,
+        text:
+          rows.length > 0 ? table([["ID", "WORKSPACE", "TAB", "AGENT", "COMMAND", "DIRECTORY"], ...rows]) : "No panes.",
+      };
+    },
+  }),
+  command({
+    name: "pane split",
+    summary: "Open a shell beside or below a pane, and print its id",
+    access: "act",
+    input: {
+      pane: PANE,
+      direction: option("WHERE", "default: right", ["right", "down"]),
+      cwd: option("DIR", "default: the pane's own"),
+      ...ONCE,
+    },
+    async run({ requestId, cwd, ...params }, { daemon }) {
+      const json = await daemon.call("radar.pane.split", { ...params, cwd: cwd && resolve(cwd) }, requestId);
+      return { json, text: json.pane.id };
+    },
+  }),
+  command({
+    name: "pane read",
+    summary: "Print a pane's screen or its recent output",
+    access: "read",
+    input: {
+      pane: PANE,
+      source: option("SOURCE", "what to read (default: recent)", ["visible", "recent", "recent-unwrapped"]),
+      lines: LINES,
+    },
+    async run(params, { daemon }) {
+      const json = await daemon.call("radar.pane.read", params);
+      return { json, text: plainLines(json.text) };
+    },
+  }),
+  command({
+    name: "pane send-text",
+    summary: "Type text into a pane, with no check of what is there",
+    access: "act",
+    input: { pane: PANE, text: argument("TEXT", "what to type"), enter: flag("then press Enter"), ...ONCE },
+    run: async ({ requestId, ...params }, { daemon }) => ({
+      json: await daemon.call("radar.pane.send_text", params, requestId),
+      text: "",
+    }),
+  }),
+  command({
+    name: "pane focus",
+    summary: "Move your attached tmux client to a pane",
+    access: "act",
+    input: { pane: PANE },
+    run: async ({ pane }, { daemon }) => ({
+      json: await daemon.call("radar.pane.focus", { pane, caller: callerPlace() }),
+      text: "",
+    }),
+  }),
+  command({
+    name: "pane close",
+    summary: "Close a pane, or its whole tab",
+    access: "destroy",
+    input: { pane: PANE, tab: flag("every pane of its tab"), force: FORCE, ...ONCE },
+    confirm: ({ pane, tab, force }) =>
+      `Close ${tab ? "the tab of " : ""}${pane}${force ? " and stop its agents" : ""}? Whatever runs there ends.`,
+    async run({ requestId, ...params }, { daemon }) {
+      const json = await daemon.call("radar.pane.close", params, requestId);
+      return { json, text: `Closed ${json.pane.id}.` };
+    },
+  }),
+];
+
+export const PLACES: Command[] = [...WORKSPACES, ...PANES];

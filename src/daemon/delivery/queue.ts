@@ -1,0 +1,250 @@
+// Each agent's stored queue of prompts. A prompt is marked as started before its first byte, so it goes in at most once.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentRecord } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import { type Obstacle, obstacle } from "../../model/gate.ts";
+import { type Refusal, refuseText, withLineFeeds } from "../../model/prompt.ts";
+import type { Delivery, DeliveryStatus, Operation } from "../../protocol/views.ts";
+import type { OperationRecord } from "../../store/operations.ts";
+import type { Core } from "../core.ts";
+import type { Request } from "../lifecycle/operations.ts";
+import { logFault } from "../log.ts";
+import { gateFacts, type Receipt, Typist } from "./typist.ts";
+
+export interface PromptOptions {
+  /** `always` queues whatever state the agent is in; `first` does too, ahead of what is waiting. */
+  ifBusy: "queue" | "refuse" | "steer" | "always" | "first";
+  asCommand: boolean;
+}
+
+type Entry = OperationRecord & { delivery: Delivery };
+
+const MAX_QUEUED = 1000;
+/** A terminal hands over a longer paste in parts, and an agent that has just drawn its box may drop the first. */
+const ONE_READ_BYTES = 1000;
+const WARM_UP_MS = 3000;
+/** A person who has just emptied the box may have sent their text, or be about to type more. */
+const AFTER_DRAFT_MS = 500;
+
+const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
+  queued: null,
+  accepted: "completed",
+  observed: "completed",
+  unconfirmed: "unknown",
+  refused: "refused",
+  cancelled: "cancelled",
+};
+
+export class PromptQueue {
+  private readonly core: Core;
+  private readonly queues = new Map<string, Entry[]>();
+  /** The first attempt at each new prompt. A repeat of its request waits for the same receipt. */
+  private readonly attempts = new Map<string, Promise<unknown>>();
+  private readonly pumping = new Set<string>();
+  private open = false;
+
+  constructor(core: Core) {
+    this.core = core;
+    for (const entry of core.operations.store
+      .unfinished()
+      .filter((record): record is Entry => record.delivery !== null)) {
+      const message =
+        "The daemon stopped as the prompt went in. Radar will not paste it again; look at the agent before you resend it.";
+      if (entry.state === "started")
+        this.settle(entry, { status: "unconfirmed", reason: "daemon-stopped", message, turn: null });
+      else this.entriesOf(entry.agent_id ?? "", true).push(entry);
+    }
+    core.fleet.on("touched", (record) => this.consider(record));
+    core.fleet.on("removed", (record) => this.cancelAll(record, "forgotten", `${record.name} was forgotten.`));
+  }
+
+  /** Nothing is typed until the daemon has caught up, nor once it is stopping. */
+  setOpen(open: boolean): void {
+    this.open = open;
+    for (const record of this.core.fleet.all()) this.consider(record);
+  }
+
+  count(record: AgentRecord): number {
+    return this.entriesOf(record.id).length;
+  }
+
+  delivery(id: string): Delivery | null {
+    return this.core.operations.find(id).delivery;
+  }
+
+  isPending(record: AgentRecord, id: string): boolean {
+    return this.entriesOf(record.id).some((entry) => entry.id === id);
+  }
+
+  /** Stores the prompt before it returns. The promise waits for the receipt only if the prompt can go in now. */
+  submit(
+    request: Request,
+    record: AgentRecord,
+    given: string,
+    { ifBusy, asCommand }: PromptOptions,
+  ): Promise<Delivery> {
+    const { operations, lanes, fleet } = this.core;
+    const text = withLineFeeds(given);
+    const delivery: Delivery = {
+      id: request.id,
+      status: "queued",
+      reason: null,
+      message: null,
+      agent: record.name,
+      turn: null,
+    };
+    const entry: Entry = {
+      ...operations.draft(request, { name: record.name, agentId: record.id }, "pending"),
+      delivery,
+    };
+    const ahead = this.count(record);
+    const refusal = refuseText(text, asCommand) ?? (ahead > 0 ? this.refuseBehind(record, ifBusy, ahead) : null);
+    operations.store.add(entry, refusal ? null : text);
+    if (refusal) return Promise.resolve(this.settle(entry, { status: "refused", ...refusal, turn: null }));
+
+    const entries = this.entriesOf(record.id, true);
+    if (ifBusy === "first") entries.unshift(entry);
+    else entries.push(entry);
+    const waits = ifBusy === "always" || ifBusy === "first" || (ahead > 0 && ifBusy !== "steer");
+    if (waits)
+      this.hold(
+        entry,
+        this.obstacleOf(record, false) ?? { reason: "behind", message: `It goes in after ${ahead} more.` },
+      );
+    else {
+      const attempt = lanes.run(record.id, () => this.attempt(record, entry, ifBusy));
+      this.attempts.set(
+        entry.id,
+        attempt.finally(() => this.attempts.delete(entry.id) && fleet.commit(record)),
+      );
+    }
+    fleet.commit(record);
+    return this.receipt(entry.id);
+  }
+
+  async receipt(id: string): Promise<Delivery> {
+    await this.attempts.get(id);
+    return this.delivery(id) as Delivery;
+  }
+
+  cancel(id: string): void {
+    const { agent_id, state, delivery } = this.core.operations.find(id);
+    if (delivery?.status === "cancelled") return;
+    const entry = this.entriesOf(agent_id ?? "").find((queued) => queued.id === id && queued.state === "pending");
+    if (!entry)
+      throw new RadarError(
+        "not_cancellable",
+        `${id} has already ${state === "completed" ? "ended" : "begun"}. Only a queued prompt can be cancelled.`,
+      );
+    this.settle(entry, {
+      status: "cancelled",
+      reason: "cancelled",
+      message: "It was withdrawn from the queue.",
+      turn: null,
+    });
+  }
+
+  cancelAll(record: AgentRecord, reason: string, message: string): void {
+    for (const entry of this.entriesOf(record.id).filter(({ state }) => state === "pending")) {
+      this.settle(entry, { status: "cancelled", reason, message, turn: null });
+    }
+  }
+
+  private entriesOf(agentId: string, create = false): Entry[] {
+    if (create && !this.queues.has(agentId)) this.queues.set(agentId, []);
+    return this.queues.get(agentId) ?? [];
+  }
+
+  private refuseBehind(record: AgentRecord, ifBusy: PromptOptions["ifBusy"], ahead: number): Refusal | null {
+    if (ahead >= MAX_QUEUED)
+      return { reason: "queue-full", message: `${record.name} already has ${MAX_QUEUED} prompts queued.` };
+    if (ifBusy !== "queue" && ifBusy !== "refuse") return null;
+    const found = this.obstacleOf(record, false);
+    if (found && !found.passing) return { reason: found.reason, message: found.message };
+    return ifBusy === "refuse"
+      ? { reason: found?.reason ?? "behind", message: `${record.name} has other prompts to take first.` }
+      : null;
+  }
+
+  private obstacleOf(record: AgentRecord, steer: boolean): Obstacle | null {
+    const tracker = this.core.observer.trackerOf(record);
+    return obstacle(tracker ? gateFacts(tracker) : { record, reading: null, takesPrompts: false }, steer);
+  }
+
+  /** Called at every change to an agent, so it is quick to find nothing to do. */
+  private consider(record: AgentRecord): void {
+    const [next] = this.entriesOf(record.id);
+    const tracker = this.core.observer.trackerOf(record);
+    if (tracker && tracker.wantsStyles !== (next !== undefined)) {
+      tracker.wantsStyles = next !== undefined;
+      if (next) tracker.lookSoon();
+    }
+    if (!next || !this.open || this.pumping.has(record.id) || this.attempts.has(next.id) || next.state !== "pending")
+      return;
+    if (record.state === "exited" && !record.wasReady) {
+      this.cancelAll(record, "exited", `${record.name} exited before it was ready for a prompt.`);
+      return;
+    }
+    const found = this.obstacleOf(record, false);
+    if (found) {
+      this.hold(next, found);
+      return;
+    }
+    this.pumping.add(record.id);
+    this.core.lanes
+      .run(record.id, () => this.attempt(record, next, "always"))
+      .catch((error) => {
+        logFault("a delivery failed", error);
+        return sleep(1000);
+      })
+      .finally(() => {
+        this.pumping.delete(record.id);
+        this.consider(record);
+      });
+  }
+
+  private async attempt(record: AgentRecord, entry: Entry, ifBusy: PromptOptions["ifBusy"]): Promise<void> {
+    const { observer, operations } = this.core;
+    const tracker = observer.trackerOf(record);
+    if (entry.state !== "pending") return;
+    const text = operations.store.prompt(entry.id);
+    if (tracker) {
+      if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
+      const warmAt =
+        Buffer.byteLength(text) > ONE_READ_BYTES && !tracker.kind.input?.inbox ? tracker.readyAt + WARM_UP_MS : 0;
+      if (warmAt > Date.now() && !this.obstacleOf(record, false)) await sleep(warmAt - Date.now());
+      tracker.wantsStyles = true;
+      observer.processes.refresh();
+      await tracker.lookNow();
+    }
+    if (entry.state !== "pending") return;
+    const found = this.obstacleOf(record, ifBusy === "steer");
+    if (found && ifBusy !== "always" && (!found.passing || ifBusy === "refuse")) {
+      this.settle(entry, { status: "refused", reason: found.reason, message: found.message, turn: null });
+    } else if (found || !tracker || !this.open) {
+      this.hold(entry, found ?? { reason: "daemon", message: "The daemon is starting or stopping." });
+    } else {
+      operations.store.update({ ...entry, state: "started" });
+      entry.state = "started";
+      this.settle(entry, await new Typist(this.core, tracker, text).deliver());
+    }
+  }
+
+  private hold(entry: Entry, { reason, message }: Refusal): void {
+    if (entry.delivery.reason === reason) return;
+    entry.delivery = { ...entry.delivery, reason, message };
+    this.core.operations.store.update(entry);
+  }
+
+  private settle(entry: Entry, receipt: Receipt): Delivery {
+    const agentId = entry.agent_id ?? "";
+    const rest = this.entriesOf(agentId).filter((other) => other !== entry);
+    if (rest.length > 0) this.queues.set(agentId, rest);
+    else this.queues.delete(agentId);
+    entry.delivery = { ...entry.delivery, ...receipt };
+    this.core.operations.complete(entry, OUTCOMES[receipt.status], receipt.message, null);
+    const record = this.core.fleet.byId(agentId);
+    if (record) this.core.fleet.commit(record);
+    return entry.delivery;
+  }
+}

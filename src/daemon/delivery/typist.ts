@@ -1,0 +1,182 @@
+// Puts one prompt into one agent, and finds out what became of it.
+import { existsSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, messageOf } from "../../model/errors.ts";
+import { type GateFacts, hazard } from "../../model/gate.ts";
+import { boxHolds, boxShowsEnd, boxText, isCommand, pastePieces, reportsPrompt } from "../../model/prompt.ts";
+import type { Delivery } from "../../protocol/views.ts";
+import type { Core } from "../core.ts";
+import type { Tracker } from "../observe/tracker.ts";
+
+export type Receipt = Pick<Delivery, "status" | "reason" | "message" | "turn">;
+
+const LOOK_EVERY_MS = 15;
+/** How long a paste has to show in the input box, and a turn to start after Enter. Both grow with the prompt. */
+const PASTE_MS = 2000;
+const TURN_MS = 5000;
+const MS_PER_KB = 100;
+/** A box that has not changed for this long has taken all that it is going to. */
+const STEADY_MS = 600;
+/** The first wait before Enter is repeated. Each next one is twice as long. */
+const REPEAT_ENTER_MS = 400;
+/** How long an agent that reports its prompts has to do so, once a turn is seen. */
+const REPORT_MS = 1500;
+const CLAIM_MS = 2000;
+
+export function gateFacts(tracker: Tracker): GateFacts {
+  return { record: tracker.record, reading: tracker.reading, takesPrompts: tracker.kind.input !== undefined };
+}
+
+function unconfirmed(reason: string, message: string): Receipt {
+  return {
+    status: "unconfirmed",
+    reason,
+    message: `${message} Radar will not paste it again; look at the agent before you resend it.`,
+    turn: null,
+  };
+}
+
+/** One attempt. The caller holds the agent's lane, and has found the gate open. */
+export class Typist {
+  private readonly core: Core;
+  private readonly tracker: Tracker;
+  private readonly text: string;
+  private readonly turnBefore: number;
+  private readonly wasWorking: boolean;
+  private readonly allowanceMs: number;
+  private acceptedIn: number | null = null;
+
+  constructor(core: Core, tracker: Tracker, text: string) {
+    this.core = core;
+    this.tracker = tracker;
+    this.text = text;
+    this.turnBefore = tracker.record.observation.turn;
+    this.wasWorking = tracker.record.state === "working";
+    this.allowanceMs = (text.length / 1024) * MS_PER_KB;
+  }
+
+  async deliver(): Promise<Receipt> {
+    const { tracker } = this;
+    tracker.onPrompt = (reported) => {
+      if (reported === null || reportsPrompt(reported, this.text)) this.acceptedIn ??= tracker.record.observation.turn;
+    };
+    try {
+      if (await this.handToExtension()) return await this.awaitTurn(false);
+      return (await this.paste()) ?? (await this.awaitTurn(true));
+    } catch (error) {
+      return unconfirmed(
+        codeOf(error) ?? "internal",
+        `The prompt was going in when this happened: ${messageOf(error)}`,
+      );
+    } finally {
+      tracker.onPrompt = null;
+    }
+  }
+
+  /** Returns false, with nothing sent, if there is no extension or it did not take the prompt. */
+  private async handToExtension(): Promise<boolean> {
+    const { kind, run } = this.tracker;
+    const inbox = join(this.core.paths.inbox, String(run.worker?.pid));
+    if (!kind.input?.inbox || !run.hooked || isCommand(this.text) || !existsSync(inbox)) return false;
+    const file = join(inbox, `${Date.now()}.prompt`);
+    writeFileSync(`${file}.draft`, this.text, { mode: 0o600 });
+    renameSync(`${file}.draft`, file);
+    for (const deadline = Date.now() + CLAIM_MS; existsSync(file) && Date.now() < deadline; ) await sleep(2);
+    try {
+      unlinkSync(file);
+    } catch {
+      return true;
+    }
+    await this.tracker.lookNow();
+    if (this.tracker.reading?.draft === "" && !hazard(gateFacts(this.tracker))) return false;
+    throw new Error("its extension did not take it.");
+  }
+
+  /** Returns a receipt if Enter must not follow. */
+  private async paste(): Promise<Receipt | null> {
+    const { tracker, text } = this;
+    const { enterPauseMs = 0, pieces } = tracker.kind.input ?? {};
+    await this.send(pastePieces(boxText(text), pieces), true);
+    const pastedAt = Date.now();
+    let seen = { draft: tracker.reading?.draft, at: pastedAt };
+    let landedAt: number | null = null;
+    for (;;) {
+      await sleep(LOOK_EVERY_MS);
+      await tracker.lookNow();
+      const draft = tracker.reading?.draft;
+      const now = Date.now();
+      const overdue = now > pastedAt + PASTE_MS + this.allowanceMs;
+      const unchanged = draft === seen.draft;
+      if (!unchanged) seen = { draft, at: now };
+      const unsafe = hazard(gateFacts(tracker));
+      // A screen in the middle of a redraw cannot be read for a moment.
+      if (unsafe && (unsafe.reason !== "unknown" || overdue))
+        return unconfirmed(unsafe.reason, `The prompt was pasted, but not sent: ${unsafe.message}`);
+      if (unsafe || typeof draft !== "string") {
+        if (overdue)
+          return unconfirmed(
+            "no-input-box",
+            "The prompt was pasted, but not sent: the input box can no longer be seen.",
+          );
+        continue;
+      }
+      const settled = overdue || (draft !== "" && now > seen.at + STEADY_MS);
+      if (draft !== "" && !boxHolds(draft, text)) {
+        if (settled)
+          return unconfirmed("draft", "The prompt was pasted, but not sent: the input box holds other text too.");
+        continue;
+      }
+      if (!settled && !boxShowsEnd(draft, text)) continue;
+      landedAt ??= now;
+      if (settled || (unchanged && now >= landedAt + enterPauseMs)) return null;
+    }
+  }
+
+  private async awaitTurn(pressEnter: boolean): Promise<Receipt> {
+    const { tracker, text } = this;
+    const { record } = tracker;
+    if (pressEnter) await this.send(["\r"], false);
+    tracker.stirredAt = Date.now();
+    const deadline = Date.now() + TURN_MS + this.allowanceMs;
+    let repeat = { at: Date.now() + REPEAT_ENTER_MS + this.allowanceMs / 4, after: REPEAT_ENTER_MS };
+    let held = (tracker.reading?.draft ?? "") !== "";
+    let observedAt: number | null = null;
+    for (;;) {
+      await this.core.fleet.until(record, () => this.acceptedIn !== null, AbortSignal.timeout(LOOK_EVERY_MS));
+      if (this.acceptedIn === null) await tracker.lookNow();
+      if (this.acceptedIn !== null) return { status: "accepted", reason: null, message: null, turn: this.acceptedIn };
+
+      const now = Date.now();
+      const holds = boxHolds(tracker.reading?.draft ?? "", text);
+      held ||= holds;
+      const started = record.observation.turn > this.turnBefore;
+      // A command, or a prompt that joins a running turn, starts no turn. It shows only by leaving the box.
+      const left = held && !holds && (isCommand(text) || this.wasWorking);
+      if (started || left) observedAt ??= now;
+      if (observedAt !== null && (!tracker.reportsPrompts || isCommand(text) || now > observedAt + REPORT_MS)) {
+        return {
+          status: "observed",
+          reason: null,
+          message: null,
+          turn: started || this.wasWorking ? record.observation.turn : null,
+        };
+      }
+      if (observedAt !== null) continue;
+      if (!record.run || now > deadline) {
+        const where = holds ? "It is still in the input box, which ignored Enter." : "No turn was seen to start.";
+        return unconfirmed(holds ? "enter-ignored" : "no-turn", `The prompt went in. ${where}`);
+      }
+      if (pressEnter && holds && now >= repeat.at && !hazard(gateFacts(tracker))) {
+        await this.send(["\r"], false);
+        repeat = { at: Date.now() + 2 * repeat.after, after: 2 * repeat.after };
+      }
+    }
+  }
+
+  // Enter goes as a paste too: a key would reach every pane of a synchronised window.
+  private async send(texts: string[], bracketed: boolean): Promise<void> {
+    const { server, run } = this.tracker;
+    if (run.pane) await server.mux.paste(run.pane, texts, bracketed);
+  }
+}

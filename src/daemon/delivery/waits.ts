@@ -1,0 +1,38 @@
+import type { AgentRecord } from "../../model/agent.ts";
+import { type Ahead, judgeWait, timedOut, type Wait } from "../../model/wait.ts";
+import type { Params, Results } from "../../protocol/methods.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import type { PromptQueue } from "./queue.ts";
+
+/** Costs nothing until the agent changes. `closed` aborts when the caller has gone. */
+export async function waitFor(
+  fleet: Fleet,
+  queue: PromptQueue,
+  record: AgentRecord,
+  { until, delivery: id, timeout_ms }: Params<"radar.agent.wait">,
+  closed: AbortSignal,
+): Promise<Results["radar.agent.wait"]> {
+  let delivery = id ? queue.delivery(id) : null;
+  const judge = (): Wait | null => {
+    const pending = delivery !== null && queue.isPending(record, delivery.id);
+    if (delivery?.status === "queued" && !pending) delivery = queue.delivery(delivery.id);
+    // A prompt that never went in starts no turn to wait for.
+    if (delivery && ["refused", "unconfirmed", "cancelled"].includes(delivery.status)) {
+      return { ...timedOut(record), outcome: record.end || record.stopped ? "exited" : "no_signal" };
+    }
+    const ahead: Ahead = pending ? "own" : (delivery?.turn ?? (queue.count(record) > 0 ? "queued" : "nothing"));
+    return judgeWait(record, until, ahead);
+  };
+
+  const over = new AbortController();
+  const giveUp = (): void => over.abort();
+  const timer = timeout_ms === undefined ? undefined : setTimeout(giveUp, timeout_ms);
+  closed.addEventListener("abort", giveUp);
+  try {
+    const wait = (await fleet.until(record, judge, over.signal)) ?? timedOut(record);
+    return { wait, delivery: id ? queue.delivery(id) : null };
+  } finally {
+    clearTimeout(timer);
+    closed.removeEventListener("abort", giveUp);
+  }
+}

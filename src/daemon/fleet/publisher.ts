@@ -1,0 +1,97 @@
+import type { AgentRecord } from "../../model/agent.ts";
+import type { Agent, Push, Server, Snapshot } from "../../protocol/views.ts";
+import type { Fleet } from "./fleet.ts";
+
+export interface Subscriber {
+  /** It has not yet taken what it was last sent. */
+  readonly congested: boolean;
+  push(json: string): void;
+}
+
+/** Turns records into one numbered snapshot, and tells subscribers what changed in it. */
+export class Publisher {
+  private revision = 0;
+  private readonly rows = new Map<string, { agent: Agent; json: string }>();
+  private servers: Server[] = [];
+  private readonly changed = new Map<string, Agent>();
+  private removed: string[] = [];
+  private scheduled = false;
+  private readonly subscribers = new Set<Subscriber>();
+  /** Nothing is held for these. They get a fresh snapshot when they read again. */
+  private readonly behind = new Set<Subscriber>();
+  private readonly viewOf: (record: AgentRecord) => Agent;
+
+  constructor(fleet: Fleet, viewOf: (record: AgentRecord) => Agent) {
+    this.viewOf = viewOf;
+    for (const record of fleet.all()) this.update(record);
+    fleet.on("touched", (record) => this.update(record));
+    fleet.on("removed", ({ id }) => {
+      this.rows.delete(id);
+      this.changed.delete(id);
+      this.removed.push(id);
+      this.schedule();
+    });
+  }
+
+  snapshot(): Snapshot {
+    this.flush();
+    return { revision: this.revision, agents: [...this.rows.values()].map((row) => row.agent), servers: this.servers };
+  }
+
+  setServers(servers: Server[]): void {
+    if (JSON.stringify(servers) === JSON.stringify(this.servers)) return;
+    this.servers = servers;
+    this.schedule();
+  }
+
+  subscribe(subscriber: Subscriber): void {
+    subscriber.push(JSON.stringify({ type: "snapshot", ...this.snapshot() }));
+    this.subscribers.add(subscriber);
+  }
+
+  unsubscribe(subscriber: Subscriber): void {
+    this.subscribers.delete(subscriber);
+    this.behind.delete(subscriber);
+  }
+
+  drained(subscriber: Subscriber): void {
+    if (this.behind.delete(subscriber)) this.subscribe(subscriber);
+  }
+
+  broadcast(push: Push): void {
+    if (push.type !== "changes") this.flush();
+    if (this.subscribers.size === 0) return;
+    const json = JSON.stringify(push);
+    for (const subscriber of this.subscribers) {
+      if (!subscriber.congested) subscriber.push(json);
+      else if (this.subscribers.delete(subscriber)) this.behind.add(subscriber);
+    }
+  }
+
+  private update(record: AgentRecord): void {
+    const agent = this.viewOf(record);
+    const json = JSON.stringify(agent);
+    if (this.rows.get(agent.id)?.json === json) return;
+    // Changes are batched, but no state is skipped.
+    const unsent = this.changed.get(agent.id);
+    if (unsent && unsent.state !== agent.state) this.flush();
+    this.rows.set(agent.id, { agent, json });
+    this.changed.set(agent.id, agent);
+    this.schedule();
+  }
+
+  private schedule(): void {
+    if (!this.scheduled) setImmediate(() => this.flush());
+    this.scheduled = true;
+  }
+
+  private flush(): void {
+    if (!this.scheduled) return;
+    this.scheduled = false;
+    const { removed, servers } = this;
+    const changed = [...this.changed.values()];
+    this.changed.clear();
+    this.removed = [];
+    this.broadcast({ type: "changes", revision: ++this.revision, changed, removed, servers });
+  }
+}

@@ -1,0 +1,87 @@
+// Wires the daemon's jobs together.
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { AgentRecord } from "../model/agent.ts";
+import { AgentStore } from "../store/agents.ts";
+import type { Db } from "../store/database.ts";
+import { OperationStore } from "../store/operations.ts";
+import { ensurePrivateFolder, listFolder, socketFolder } from "../system/files.ts";
+import type { Paths } from "../system/paths.ts";
+import { currentPlatform } from "../system/processes/platform.ts";
+import type { Core } from "./core.ts";
+import { Keyboard } from "./delivery/dialogs.ts";
+import { PromptQueue } from "./delivery/queue.ts";
+import { Fleet } from "./fleet/fleet.ts";
+import { agentView } from "./fleet/views.ts";
+import { Closer } from "./lifecycle/closer.ts";
+import { Lanes } from "./lifecycle/lanes.ts";
+import { Launcher } from "./lifecycle/launcher.ts";
+import { Operations } from "./lifecycle/operations.ts";
+import { Places } from "./lifecycle/places.ts";
+import { Starter } from "./lifecycle/starter.ts";
+import { Stopper } from "./lifecycle/stopper.ts";
+import { Viewing } from "./lifecycle/viewing.ts";
+import { Observer } from "./observe/observer.ts";
+import type { Jobs } from "./server/handlers.ts";
+import { Settings } from "./settings.ts";
+
+export function createJobs(paths: Paths, db: Db, tmux: string): Jobs {
+  const scratch = (): string => {
+    const folder = socketFolder(paths);
+    ensurePrivateFolder(folder);
+    return folder;
+  };
+  const settings = new Settings(paths.configFile);
+  const fleet = new Fleet(new AgentStore(db));
+  const onProblem = (message: string): void => void settings.problems.push(message);
+  const observer = new Observer(fleet, settings, {
+    paths,
+    platform: currentPlatform(),
+    store: fleet.store,
+    tmux,
+    scratch,
+    onProblem,
+  });
+  const lanes = new Lanes();
+  const core: Core = {
+    paths,
+    settings,
+    fleet,
+    observer,
+    lanes,
+    scratch,
+    operations: new Operations(new OperationStore(db)),
+  };
+
+  const queue = new PromptQueue(core);
+  const launcher = new Launcher(core);
+  const stopper = new Stopper(core);
+  const places = new Places(core);
+  const stop = (record: AgentRecord, graceMs?: number): Promise<void> => {
+    const cancel = (): void => queue.cancelAll(record, "stopped", `${record.name} was stopped.`);
+    cancel();
+    return lanes.run(record.id, () => stopper.halt(record, graceMs).then(cancel));
+  };
+  return {
+    ...core,
+    queue,
+    launcher,
+    places,
+    stop,
+    keyboard: new Keyboard(core),
+    starter: new Starter(core, launcher, stopper),
+    closer: new Closer(core, places, stop),
+    viewing: new Viewing(core),
+    viewOf: (record) => agentView(record, observer, queue.count(record)),
+  };
+}
+
+const LEFTOVER_AFTER_MS = 60_000;
+
+/** Prompts and environments that a crash left on their way to a pane. The folder may serve other daemons too. */
+export function removeLeftovers(folder: string): void {
+  for (const name of listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry))) {
+    const written = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() > written + LEFTOVER_AFTER_MS) rmSync(join(folder, name), { force: true });
+  }
+}

@@ -1,0 +1,99 @@
+// Closes panes, tabs, workspaces and Radar's own server, and only what the user was looking at when they asked.
+import { type AgentRecord, showEnd } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import type { PaneInfo } from "../../mux/multiplexer.ts";
+import type { Core } from "../core.ts";
+import { handle } from "../fleet/views.ts";
+import type { ServerWatch } from "../observe/server-watch.ts";
+import { type PaneTarget, type Places, panesOf } from "./places.ts";
+
+export class Closer {
+  private readonly core: Core;
+  private readonly places: Places;
+  private readonly stop: (record: AgentRecord) => Promise<void>;
+
+  constructor(core: Core, places: Places, stop: (record: AgentRecord) => Promise<void>) {
+    this.core = core;
+    this.places = places;
+    this.stop = stop;
+  }
+
+  /** Closes all the panes that `belongs` picks, or none of them. */
+  async close(server: ServerWatch, what: string, belongs: (pane: PaneInfo) => boolean, force: boolean): Promise<void> {
+    const frozen = panesOf(server).filter(({ info }) => belongs(info));
+    const agents = this.agentsIn(frozen);
+    if (agents.length > 0 && !force) {
+      const names = agents.map(({ name }) => name).join(", ");
+      throw new RadarError(
+        "agent_running",
+        `${what} holds running agents: ${names}. Stop them first, or pass --force to have them stopped.`,
+      );
+    }
+    await Promise.all(agents.map((record) => this.stop(record)));
+
+    // In the server's lane, no launch can add a pane between this second inventory and the close.
+    await this.core.lanes.run(server.mux.socket, async () => {
+      await server.refresh();
+      if (server.status === "unavailable") throw new RadarError("server_unavailable", server.problem ?? "");
+      const current = panesOf(server).filter(({ info }) => belongs(info));
+      const wasThere = ({ ref, info }: PaneTarget): boolean =>
+        frozen.some(
+          (pane) => pane.ref.id === ref.id && pane.ref.serverBirth === ref.serverBirth && pane.info.pid === info.pid,
+        );
+      if (!current.every(wasThere) || this.agentsIn(current).length > 0) {
+        throw new RadarError(
+          "target_changed",
+          `${what} changed just as it was to be closed, so it stays. Look at it, and close it again.`,
+        );
+      }
+      await server.mux.closePanes(current.map(({ ref }) => ref));
+      await server.refresh();
+    });
+  }
+
+  /** `except`: the id of the operation that asks for this. */
+  stopServer(except: string): Promise<void> {
+    const { observer, operations, fleet, lanes } = this.core;
+    const { own } = observer.servers;
+    return lanes.run(own.mux.socket, async () => {
+      await own.refresh();
+      if (own.status === "unavailable") throw new RadarError("server_unavailable", own.problem ?? "");
+      if (own.status === "absent") return;
+      const panes = panesOf(own).map(
+        (pane) =>
+          this.places.agentIn(pane)?.name ?? `${handle(own.mux, pane.ref.id)} in ${pane.info.workspaces[0].name}`,
+      );
+      const elsewhere = (agentId: string | null): boolean =>
+        (fleet.byId(agentId ?? "")?.socket ?? own.mux.socket) !== own.mux.socket;
+      const pending = operations.store.unfinished().filter(({ id, agent_id }) => id !== except && !elsewhere(agent_id));
+      const holds = [
+        ...(panes.length > 0 ? [`panes (${panes.join(", ")})`] : []),
+        ...(pending.length > 0 ? [`pending operations (${pending.map(({ id }) => id).join(", ")})`] : []),
+      ];
+      if (holds.length > 0)
+        throw new RadarError(
+          "server_busy",
+          `The server still holds ${holds.join(" and ")}. Stop, close or cancel those first.`,
+        );
+      // Those that ended just now did not go down with the server.
+      for (const record of fleet.all()) {
+        if (!record.end?.pendingServer || record.socket !== own.mux.socket) continue;
+        showEnd(record, { ...record.end, pendingServer: null });
+        fleet.commit(record);
+      }
+      await own.mux.stop();
+      for (let attempt = 0; attempt < 100 && (own.status as string) !== "absent"; attempt++) {
+        await new Promise((resolve) => setTimeout(resolve, 10));
+        await own.refresh();
+      }
+    });
+  }
+
+  /** Looks afresh, so that an agent started a moment ago counts too. */
+  private agentsIn(panes: readonly PaneTarget[]): AgentRecord[] {
+    const { observer } = this.core;
+    observer.processes.refresh();
+    for (const { server, info } of panes) observer.search(server, info);
+    return panes.flatMap((pane) => this.places.agentIn(pane) ?? []);
+  }
+}

@@ -1,0 +1,94 @@
+// What a pane is to run: its program, arguments and variables, in the form that the launcher script reads.
+import { basename } from "node:path";
+import type { Kind } from "../../agents/kind.ts";
+import { isIdentityVariable, KINDS } from "../../agents/kinds.ts";
+import type { Recipe } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import { suggestion } from "../../model/names.ts";
+import { withoutIdentity } from "../../system/environment.ts";
+import { isDirectory } from "../../system/files.ts";
+import type { Env } from "../../system/paths.ts";
+import { findProgram } from "../../system/programs.ts";
+
+export type Variables = Record<string, string>;
+
+/** Linux refuses to start a program with a longer argument or variable. */
+const MAX_WORD_BYTES = 128 * 1024 - 1;
+const SHELL_NAME = /^[A-Za-z_]\w*$/;
+const MAX_NAMED = 20;
+
+export function checkDirectory(cwd: string): void {
+  if (cwd.startsWith("/") && isDirectory(cwd)) return;
+  throw new RadarError(
+    "no_such_directory",
+    `${JSON.stringify(cwd)} is not a directory. Create it, or name another with --cwd.`,
+  );
+}
+
+export function locateProgram(given: string, kind: Kind, env: Env, cwd: string): string {
+  const names = given.includes("/") ? [given] : [given, ...kind.programs];
+  const found = names.map((name) => findProgram(name, env.PATH, cwd)).find(Boolean);
+  if (found) return found;
+  const hint =
+    kind.name === given && KINDS.includes(kind)
+      ? ""
+      : suggestion(
+          given,
+          KINDS.filter(({ input }) => input).map(({ name }) => name),
+        );
+  const where = given.includes("/") ? "is not an executable file" : "is not on PATH";
+  throw new RadarError(
+    "no_such_program",
+    `${JSON.stringify(given)} ${where}.${hint || " Install it, or give its path."}`,
+  );
+}
+
+/** The program where it was, or else where PATH now has it. */
+export function relocateProgram({ program }: Recipe, kind: Kind, env: Env, cwd: string): string {
+  return (program.includes("/") && findProgram(program, "", cwd)) || locateProgram(basename(program), kind, env, cwd);
+}
+
+/** A caller's variables, less whatever says which terminal or agent the caller is. */
+export function inheritable(env: Env): Variables {
+  return Object.fromEntries(Object.entries(withoutIdentity(env)).filter(([name]) => !isIdentityVariable(name)));
+}
+
+function naming(names: readonly string[]): string {
+  return (
+    names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "")
+  );
+}
+
+export function unpassableNote(env: Variables): string[] {
+  const odd = Object.keys(env).filter((name) => !SHELL_NAME.test(name) && !name.startsWith("BASH_FUNC_"));
+  return odd.length > 0
+    ? [`These variables were not passed, because a shell cannot hold their names: ${naming(odd)}.`]
+    : [];
+}
+
+export function missingNote(name: string, { variableNames }: Recipe, env: Variables): string[] {
+  const missing = variableNames.filter((variable) => !(variable in env));
+  return missing.length > 0 ? [`${name} was launched with variables that are missing now: ${naming(missing)}.`] : [];
+}
+
+/** Conversations must be looked for where they were kept, whatever this shell says. */
+export function withHomeVariables(env: Variables, kind: Kind, { homeVariables }: Recipe): Variables {
+  const others = Object.entries(env).filter(([name]) => !kind.homeVariables?.includes(name));
+  return { ...Object.fromEntries(others), ...homeVariables };
+}
+
+export function encodeLaunch(cwd: string, env: Variables, argv: readonly string[]): string {
+  const variables = Object.entries(env).filter(([name]) => SHELL_NAME.test(name));
+  const items = [
+    `D${cwd}`,
+    ...variables.map(([name, value]) => `E${name}=${value}`),
+    ...argv.map((word) => `A${word}`),
+  ];
+  if (items.some((item) => Buffer.byteLength(item) > MAX_WORD_BYTES)) {
+    throw new RadarError(
+      "too_large",
+      "An argument or a variable is over 128 KiB, the most that a program can be given. Send long text as a prompt.",
+    );
+  }
+  return `${items.map((item) => item.replaceAll("\n", "\n+")).join("\n")}\n.\n`;
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { kindNamed } from "../../agents/kinds.ts";
+import { type AgentRecord, newRecord, newRun, type PaneRef, type Recipe, show } from "../../model/agent.ts";
+import { codeOf, RadarError } from "../../model/errors.ts";
+import { checkName, checkWorkspaceName, freeName } from "../../model/names.ts";
+import { newObservation } from "../../model/observation/observation.ts";
+import { hasEnded } from "../../model/state.ts";
+import type { Destination } from "../../mux/multiplexer.ts";
+import type { Params } from "../../protocol/methods.ts";
+import { RUN_VARIABLE } from "../../system/environment.ts";
+import { loginEnvironment } from "../../system/login-shell.ts";
+import { projectOf } from "../../system/programs.ts";
+import type { Core } from "../core.ts";
+import { log } from "../log.ts";
+import { homeVariablesOf, startAllowanceMs } from "../observe/occupant.ts";
+import type { ServerWatch } from "../observe/server-watch.ts";
+import {
+  checkDirectory,
+  encodeLaunch,
+  inheritable,
+  locateProgram,
+  unpassableNote,
+  type Variables,
+} from "./launch-plan.ts";
+
+/** Where an agent's tab goes. */
+export interface Site {
+  server: ServerWatch;
+  workspace: { id: string } | { name: string } | "project";
+}
+
+const SHOWN_LINES = 20;
+
+/** Gives agents their panes. */
+export class Launcher {
+  /** Each agent's launch environment, for restarts. It is never stored. */
+  readonly environments = new Map<string, Variables>();
+  private readonly core: Core;
+
+  constructor(core: Core) {
+    this.core = core;
+    core.fleet.on("removed", ({ id }) => this.environments.delete(id));
+  }
+
+  /** `onRecorded` runs once the agent is stored and before it has a pane. */
+  async launch(
+    params: Params<"radar.agent.launch">,
+    onRecorded: (record: AgentRecord) => void,
+  ): Promise<{ record: AgentRecord; notes: string[] }> {
+    const { fleet } = this.core;
+    const { cwd, args = [] } = params;
+    const given = params.name === undefined ? null : checkName(params.name);
+    checkDirectory(cwd);
+    const site = await this.siteFor(params);
+    const env = inheritable(params.env ?? (await loginEnvironment(cwd)));
+    const kind = kindNamed(basename(params.kind));
+    const program = locateProgram(params.kind, kind, env, cwd);
+    await site.server.mux.start();
+
+    if (given) this.checkFree(given);
+    const name = given ?? freeName(kind.name, (candidate) => fleet.isTaken(candidate));
+    const recipe: Recipe = {
+      kind: kind.name,
+      program,
+      args: kind.resume?.lasting(args) ?? [...args],
+      homeVariables: homeVariablesOf(kind, env),
+      variableNames: Object.keys(env),
+      byHand: false,
+    };
+    const workspace = params.workspace ?? projectOf(cwd).name;
+    const record = newRecord(
+      { id: randomUUID(), name, cwd, socket: site.server.mux.socket, workspace, recipe },
+      Date.now(),
+    );
+    fleet.add(record);
+    try {
+      onRecorded(record);
+      await this.run(record, site, [program, ...args], env);
+    } catch (error) {
+      if (!record.run) fleet.remove(record);
+      throw error;
+    }
+    return { record, notes: unpassableNote(env) };
+  }
+
+  checkFree(name: string): void {
+    const holder = this.core.fleet.lookUp(name);
+    if (!holder) return;
+    const way = holder.run
+      ? "Choose another"
+      : `It has ended: "radar start ${name}" runs it again, and "radar agent forget ${name}" frees the name`;
+    throw new RadarError("name_taken", `The name ${name} is taken. ${way}.`);
+  }
+
+  /** Starts a new run of a stored agent. */
+  async run(
+    record: AgentRecord,
+    { server, workspace }: Site,
+    [program = "", ...args]: readonly string[],
+    env: Variables,
+  ): Promise<void> {
+    const { fleet, observer, paths } = this.core;
+    const kind = kindNamed(record.recipe.kind);
+    const wiring = kind.wire?.({ args, env, assets: paths.assets });
+    const run = newRun(randomUUID(), true, Date.now());
+    const variables = { ...env, ...wiring?.env, RADAR_AGENT_ID: record.id, [RUN_VARIABLE]: run.id };
+    const file = join(this.core.scratch(), `${run.id}.launch`);
+    writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...(wiring?.args ?? args)]), { mode: 0o600 });
+
+    const observation = newObservation(record.observation.turn, run.startedAt + startAllowanceMs(kind));
+    Object.assign(record, { kind: kind.name, socket: server.mux.socket, run, end: null, stopped: false, observation });
+    show(record, { state: "starting", reason: null, detail: null }, run.startedAt);
+    const tracker = observer.track(record, server);
+    tracker.placedAt = Number.POSITIVE_INFINITY;
+    fleet.commit(record);
+    this.environments.set(record.id, env);
+    try {
+      const argv = ["/bin/sh", join(paths.assets, "launch.sh"), run.id, file];
+      observer.place(tracker, await this.openTab({ server, workspace }, record, argv));
+    } catch (error) {
+      // A paused server may yet make the pane. Without its file, the launcher there runs nothing.
+      rmSync(file, { force: true });
+      observer.end(tracker, { at: Date.now(), code: null, lost: true });
+      throw error;
+    }
+    log("agent launched", { agent: record.id, kind: record.kind });
+    await server.refresh();
+    tracker.lookSoon();
+  }
+
+  /** Resolves once the agent has left `starting`. Fails, with its last output, if it ended instead. */
+  async ready(record: AgentRecord, signal?: AbortSignal): Promise<void> {
+    await this.core.fleet.until(record, () => record.state !== "starting", signal);
+    if (!hasEnded(record.state)) return;
+    const lines = (this.core.fleet.store.text(record.id, "screen") ?? "")
+      .split("\n")
+      .filter((line) => line.trim() !== "");
+    const output =
+      lines.length > 0 ? ` Its last output:\n${lines.slice(-SHOWN_LINES).join("\n")}` : " It printed nothing.";
+    throw new RadarError("agent_exited", `${record.name} exited before it was ready: ${record.detail}.${output}`);
+  }
+
+  private async siteFor({ here, caller, workspace }: Params<"radar.agent.launch">): Promise<Site> {
+    const { servers } = this.core.observer;
+    const named = workspace === undefined ? null : { name: checkWorkspaceName(workspace) };
+    const host = (here ?? this.core.settings.config.launch.here) ? servers.hostOf(caller) : null;
+    await host?.refresh();
+    if (host?.status === "unavailable") throw new RadarError("server_unavailable", host.problem ?? "");
+    const id = host?.inventory && host.mux.workspaceOf(caller, host.inventory);
+    if (host && id) return { server: host, workspace: named ?? { id } };
+    if (here)
+      throw new RadarError(
+        "not_in_tmux",
+        "--here needs a running tmux around this terminal. Run it inside tmux, or leave --here out.",
+      );
+    return { server: servers.own, workspace: named ?? "project" };
+  }
+
+  /** One at a time in each server, so that two launches never both make the same workspace. */
+  private openTab({ server, workspace }: Site, record: AgentRecord, argv: string[]): Promise<PaneRef> {
+    const attempt = async (): Promise<PaneRef> => {
+      await server.refresh();
+      return server.mux.openTab(destinationIn(server, workspace, record.cwd), record.name, argv);
+    };
+    // The workspace can close with its last pane just as it is chosen.
+    const retry = (error: unknown): Promise<PaneRef> =>
+      codeOf(error) === "pane_gone" ? attempt() : Promise.reject(error);
+    return this.core.lanes.run(server.mux.socket, () => attempt().catch(retry));
+  }
+}
+
+function destinationIn(server: ServerWatch, workspace: Site["workspace"], cwd: string): Destination {
+  if (typeof workspace === "object" && "id" in workspace) return workspace;
+  const { name, root } = projectOf(cwd);
+  const existing = server.workspaces();
+  // Two projects can share a folder name.
+  const clash = existing.some(
+    (other) => other.name === name && other.directory !== root && basename(other.directory) === name,
+  );
+  const wanted = workspace === "project" ? (clash ? `${basename(dirname(root))}/${name}` : name) : workspace.name;
+  return existing.find((other) => other.name === wanted) ?? { name: wanted, directory: root };
+}

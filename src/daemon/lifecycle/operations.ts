@@ -1,0 +1,140 @@
+import { createHash } from "node:crypto";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import type { Operation } from "../../protocol/views.ts";
+import type { OperationRecord, OperationStore } from "../../store/operations.ts";
+import { log } from "../log.ts";
+
+export interface Request {
+  id: string;
+  method: string;
+  params: object;
+}
+
+export interface Target {
+  name: string | null;
+  agentId: string | null;
+}
+
+const KEPT_FOR_MS = 30 * 24 * 3600_000;
+const PRUNE_EVERY_MS = 3600_000;
+
+/** After one of these, the change may or may not have happened. */
+const UNCERTAIN = new Set(["server_unresponsive", "internal"]);
+
+/** A retry may come from another shell, so where the caller sits is no part of what it asks. */
+function digestOf({ method, params }: Request): string {
+  const asked = Object.entries(params).filter(
+    ([key, value]) => key !== "env" && key !== "caller" && value !== undefined,
+  );
+  return createHash("sha256")
+    .update(JSON.stringify([method, asked.sort(([a], [b]) => (a < b ? -1 : 1))]))
+    .digest("hex");
+}
+
+export function operationView({
+  agent_id: _agent,
+  digest: _digest,
+  reply: _reply,
+  ...operation
+}: OperationRecord): Operation {
+  return operation;
+}
+
+/** Every change is recorded before it starts, under its request id, and runs once. */
+export class Operations {
+  readonly store: OperationStore;
+  private readonly inFlight = new Map<string, Promise<unknown>>();
+  private prunedAt = 0;
+
+  constructor(store: OperationStore) {
+    this.store = store;
+    // Prompts are the queue's to settle.
+    for (const record of store.unfinished().filter(({ delivery }) => !delivery)) {
+      const message = `The daemon stopped during ${record.method}, so it may or may not have happened. Check, and use a new request id to try again.`;
+      this.complete(record, "unknown", message, { error: { code: "outcome_unknown", message } });
+    }
+  }
+
+  find(id: string): OperationRecord {
+    const record = this.store.get(id);
+    if (record) return record;
+    throw new RadarError("not_found", `There is no operation ${JSON.stringify(id.slice(0, 80))}. See "radar op list".`);
+  }
+
+  /** The record of this very request, if it has been made before. */
+  earlier(request: Request): OperationRecord | undefined {
+    const record = this.store.get(request.id);
+    if (!record || record.digest === digestOf(request)) return record;
+    throw new RadarError(
+      "request_id_reused",
+      `The request id ${JSON.stringify(request.id)} was already used with other arguments. Nothing was done; choose a new id.`,
+    );
+  }
+
+  draft(request: Request, target: Target, state: Operation["state"]): OperationRecord {
+    if (Date.now() > this.prunedAt + PRUNE_EVERY_MS) {
+      this.prunedAt = Date.now();
+      this.store.prune(Date.now() - KEPT_FOR_MS);
+    }
+    return {
+      id: request.id,
+      method: request.method,
+      target: target.name,
+      state,
+      outcome: null,
+      message: null,
+      delivery: null,
+      requested_at: new Date().toISOString(),
+      completed_at: null,
+      agent_id: target.agentId,
+      digest: digestOf(request),
+      reply: null,
+    };
+  }
+
+  /** `act` may fill in the target once it is known. */
+  run<T>(request: Request, target: Target, act: (target: Target) => Promise<T>): Promise<T> {
+    const earlier = this.earlier(request);
+    if (earlier?.reply && "error" in earlier.reply)
+      throw new RadarError(earlier.reply.error.code, earlier.reply.error.message);
+    if (earlier)
+      return (this.inFlight.get(request.id) ?? Promise.resolve((earlier.reply as { result: T }).result)) as Promise<T>;
+
+    const record = this.draft(request, target, "started");
+    this.store.add(record, null);
+    const aimed = (): OperationRecord => Object.assign(record, { target: target.name, agent_id: target.agentId });
+    const running = act(target)
+      .then(
+        (result) => {
+          this.complete(aimed(), "completed", null, { result });
+          return result;
+        },
+        (cause: unknown) => {
+          const error = {
+            code: cause instanceof RadarError ? (codeOf(cause) ?? "") : "internal",
+            message: messageOf(cause),
+          };
+          this.complete(aimed(), UNCERTAIN.has(error.code) ? "unknown" : "refused", error.message, { error });
+          throw cause;
+        },
+      )
+      .finally(() => this.inFlight.delete(request.id));
+    this.inFlight.set(request.id, running);
+    return running;
+  }
+
+  complete(
+    record: OperationRecord,
+    outcome: Operation["outcome"],
+    message: string | null,
+    reply: OperationRecord["reply"],
+  ): void {
+    Object.assign(record, { state: "completed", outcome, message, reply, completed_at: new Date().toISOString() });
+    this.store.update(record);
+    log("operation", { id: record.id, method: record.method, outcome });
+  }
+
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.inFlight.values());
+  }
+}

@@ -1,0 +1,191 @@
+// Workspaces and panes, addressed by name or by handle.
+import type { AgentRecord, PaneRef } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import { checkWorkspaceName, suggestion } from "../../model/names.ts";
+import type { PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
+import type { Pane, Workspace } from "../../protocol/views.ts";
+import type { Core } from "../core.ts";
+import { handle, locationOf } from "../fleet/views.ts";
+import type { ServerWatch } from "../observe/server-watch.ts";
+import { checkDirectory } from "./launch-plan.ts";
+
+export interface PaneTarget {
+  server: ServerWatch;
+  ref: PaneRef;
+  info: PaneInfo;
+}
+
+export interface WorkspaceTarget {
+  server: ServerWatch;
+  info: WorkspaceInfo;
+  panes: PaneTarget[];
+}
+
+/** A listing waits this long for a slow server before going on with what it last knew. */
+const LISTING_WAIT_MS = 500;
+
+export function panesOf(server: ServerWatch): PaneTarget[] {
+  const { birth: serverBirth = "", panes = [] } = server.inventory ?? {};
+  return [...panes.values()].map((info) => ({ server, info, ref: { serverBirth, id: info.id } }));
+}
+
+function workspacesOf(server: ServerWatch): WorkspaceTarget[] {
+  const panes = panesOf(server);
+  return server.workspaces().map((info) => ({
+    server,
+    info,
+    panes: panes.filter((pane) => pane.info.workspaces.some(({ id }) => id === info.id)),
+  }));
+}
+
+export class Places {
+  private readonly core: Core;
+
+  constructor(core: Core) {
+    this.core = core;
+  }
+
+  agentIn({ server, ref }: PaneTarget): AgentRecord | undefined {
+    return this.core.observer.trackerIn(server, ref.id)?.record;
+  }
+
+  async workspaces(): Promise<WorkspaceTarget[]> {
+    return (await this.freshServers()).flatMap(workspacesOf);
+  }
+
+  /** By handle, or by a name that only one workspace has. */
+  async workspace(given: string): Promise<WorkspaceTarget> {
+    const all = await this.workspaces();
+    const handleOf = ({ server, info }: WorkspaceTarget): string => handle(server.mux, info.id);
+    const [found, ...others] = all.filter(
+      (workspace) => handleOf(workspace) === given || workspace.info.name === given,
+    );
+    if (found && others.length === 0) return found;
+    if (found)
+      throw new RadarError(
+        "ambiguous",
+        `Several workspaces are called ${JSON.stringify(given)}. Use one of: ${[found, ...others].map(handleOf).join(", ")}`,
+      );
+    const hint =
+      suggestion(
+        given,
+        all.map(({ info }) => info.name),
+      ) || ' See "radar workspace list".';
+    throw new RadarError("not_found", `There is no workspace ${JSON.stringify(given)}.${hint}`);
+  }
+
+  async panes(): Promise<PaneTarget[]> {
+    return (await this.freshServers()).flatMap(panesOf);
+  }
+
+  /** By handle, by its agent's name, or by its bare id in Radar's own server. */
+  async pane(given: string): Promise<PaneTarget> {
+    const agent = this.core.fleet.lookUp(given);
+    const isIt = (pane: PaneTarget): boolean =>
+      handle(pane.server.mux, pane.ref.id) === given ||
+      (pane.server.mux.own && pane.ref.id === given) ||
+      (!!agent && this.agentIn(pane) === agent);
+    const found = (await this.panes()).find(isIt);
+    if (found) return found;
+    throw new RadarError("not_found", `There is no pane ${JSON.stringify(given)}. See "radar pane list".`);
+  }
+
+  workspaceView({ server, info, panes }: WorkspaceTarget): Workspace {
+    return {
+      id: handle(server.mux, info.id),
+      name: info.name,
+      server: server.mux.name,
+      cwd: info.directory,
+      tabs: new Set(panes.map((pane) => pane.info.tab)).size,
+      panes: panes.length,
+      agents: panes.flatMap((pane) => this.agentIn(pane)?.name ?? []),
+    };
+  }
+
+  async paneViews(panes: readonly PaneTarget[]): Promise<Pane[]> {
+    const servers = [...new Set(panes.map(({ server }) => server))].filter(({ status }) => status === "running");
+    const occupations = new Map(
+      await Promise.all(servers.map(async (server) => [server, await server.mux.occupations()] as const)),
+    );
+    return panes.map((pane) => {
+      const { server, info } = pane;
+      const location = locationOf(server.mux, info);
+      const { cwd = "", command = "" } = occupations.get(server)?.get(info.id) ?? {};
+      const agent = this.agentIn(pane);
+      return {
+        id: location.pane,
+        workspace: info.workspaces[0].name,
+        tab: info.tabName,
+        location,
+        cwd,
+        // The pane's own answer for a launched agent is Radar's launcher.
+        command: agent?.kind ?? command,
+        pid: info.pid,
+        agent: agent?.name ?? null,
+      };
+    });
+  }
+
+  async paneView(pane: PaneTarget): Promise<Pane> {
+    return (await this.paneViews([pane]))[0] as Pane;
+  }
+
+  async create(name: string, directory: string): Promise<WorkspaceTarget> {
+    const { own } = this.core.observer.servers;
+    checkDirectory(directory);
+    checkWorkspaceName(name);
+    await own.mux.start();
+    return this.core.lanes.run(own.mux.socket, async () => {
+      await this.checkFree(own, name);
+      const pane = await own.mux.openTab({ name, directory }, null, []);
+      await own.refresh();
+      const made = workspacesOf(own).find(({ panes }) => panes.some(({ ref }) => ref.id === pane.id));
+      if (made) return made;
+      throw new RadarError("pane_gone", `The shell of the new workspace ended at once. Check that SHELL runs.`);
+    });
+  }
+
+  rename({ server, info, panes }: WorkspaceTarget, name: string): Promise<WorkspaceTarget> {
+    const { fleet, lanes } = this.core;
+    return lanes.run(server.mux.socket, async () => {
+      if (checkWorkspaceName(name) === info.name) return { server, info, panes };
+      await this.checkFree(server, name);
+      await server.mux.renameWorkspace(panes[0]?.ref.serverBirth ?? "", info.id, name);
+      await server.refresh();
+      // Its ended agents come back to it under the new name.
+      for (const record of fleet
+        .all()
+        .filter(({ socket, workspace }) => socket === server.mux.socket && workspace === info.name)) {
+        record.workspace = name;
+        fleet.commit(record);
+      }
+      return { server, info: { ...info, name }, panes };
+    });
+  }
+
+  async split(pane: PaneTarget, direction: "right" | "down", cwd: string | undefined): Promise<PaneTarget> {
+    const { server } = pane;
+    const directory = cwd ?? (await this.paneView(pane)).cwd;
+    checkDirectory(directory);
+    const ref = await server.mux.split(pane.ref, direction, directory);
+    await server.refresh();
+    const info = server.paneAt(ref);
+    if (info) return { server, ref, info };
+    throw new RadarError("pane_gone", "The shell of the new pane ended at once. Check that SHELL runs.");
+  }
+
+  private async checkFree(server: ServerWatch, name: string): Promise<void> {
+    await server.refresh();
+    if (!server.workspaces().some((workspace) => workspace.name === name)) return;
+    throw new RadarError("name_taken", `There is already a workspace ${JSON.stringify(name)}. Choose another name.`);
+  }
+
+  private async freshServers(): Promise<ServerWatch[]> {
+    const { servers } = this.core.observer;
+    const patience = new Promise((resolve) => setTimeout(resolve, LISTING_WAIT_MS).unref());
+    await Promise.all(
+      servers.all().map((server) => (server.mux.own ? server.refresh() : Promise.race([server.refresh(), patience]))),
+    );
+    return servers.all().filter((server) => server.adopts);
+  }
+}

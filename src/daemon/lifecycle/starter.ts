@@ -1,0 +1,165 @@
+// Runs an ended agent again, in its own conversation.
+import { kindNamed } from "../../agents/kinds.ts";
+import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { loginEnvironment } from "../../system/login-shell.ts";
+import type { Env } from "../../system/paths.ts";
+import type { Core } from "../core.ts";
+import {
+  checkDirectory,
+  inheritable,
+  missingNote,
+  relocateProgram,
+  type Variables,
+  withHomeVariables,
+} from "./launch-plan.ts";
+import type { Launcher, Site } from "./launcher.ts";
+import type { Stopper } from "./stopper.ts";
+
+export interface StartOptions {
+  env?: Env | undefined;
+  /** Begin a new conversation. */
+  fresh?: boolean | undefined;
+}
+
+export interface Recovery {
+  started: AgentRecord[];
+  notes: string[];
+  failed: { name: string; code: string; message: string }[];
+}
+
+interface Plan {
+  program: string;
+  env: Variables;
+  sessionId: string | null;
+  notes: string[];
+}
+
+/** Agents are heavy as they load, so a fleet comes back a few at a time. */
+const STARTED_AT_ONCE = 3;
+
+/** The conversation to resume, or null for a new one. Never a guess. */
+function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: string | null; notes: string[] } {
+  const { name, session, recipe, observation } = record;
+  const { resume } = kindNamed(recipe.kind);
+  if (fresh) return { sessionId: null, notes: [] };
+  if (session && resume) return { sessionId: session.id, notes: [] };
+  if (!session && observation.turn === 0 && !recipe.byHand) {
+    return { sessionId: null, notes: resume ? [`${name} had no conversation yet, so it begins a new one.`] : [] };
+  }
+  const why = resume
+    ? "Radar does not know which conversation was its own"
+    : `Radar cannot resume a conversation of ${recipe.kind}`;
+  throw new RadarError(
+    "cannot_resume",
+    `${name} cannot be resumed: ${why}. "radar start ${name} --fresh" begins a new one.`,
+  );
+}
+
+export class Starter {
+  private readonly core: Core;
+  private readonly launcher: Launcher;
+  private readonly stopper: Stopper;
+
+  constructor(core: Core, launcher: Launcher, stopper: Stopper) {
+    this.core = core;
+    this.launcher = launcher;
+    this.stopper = stopper;
+  }
+
+  /** Returns notes for the user. */
+  start(record: AgentRecord, options: StartOptions): Promise<string[]> {
+    return this.core.lanes.run(record.id, async () => {
+      if (record.run)
+        throw new RadarError(
+          "already_running",
+          `${record.name} is running. "radar restart ${record.name}" starts it again.`,
+        );
+      return this.execute(record, await this.plan(record, options));
+    });
+  }
+
+  /** Everything that could refuse is checked before the agent is stopped. Its queue is kept. */
+  restart(record: AgentRecord, options: StartOptions): Promise<string[]> {
+    return this.core.lanes.run(record.id, async () => {
+      const plan = await this.plan(record, options);
+      await this.stopper.halt(record);
+      // Its last words may have named another conversation.
+      return this.execute(record, { ...plan, sessionId: plan.sessionId && (record.session?.id ?? null) });
+    });
+  }
+
+  async recover(options: StartOptions, wanted: (record: AgentRecord) => boolean = () => true): Promise<Recovery> {
+    const waiting = this.core.fleet.all().filter((record) => isRecoverable(record) && wanted(record));
+    const recovery: Recovery = { started: [], notes: [], failed: [] };
+    const work = async (): Promise<void> => {
+      for (let record = waiting.shift(); record; record = waiting.shift()) {
+        try {
+          if (!isRecoverable(record)) continue;
+          recovery.notes.push(...(await this.start(record, options)));
+          await this.launcher.ready(record);
+          recovery.started.push(record);
+        } catch (error) {
+          if (codeOf(error) === "already_running") continue;
+          recovery.failed.push({ name: record.name, code: codeOf(error) ?? "internal", message: messageOf(error) });
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: STARTED_AT_ONCE }, work));
+    return recovery;
+  }
+
+  private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
+    const { fleet, observer } = this.core;
+    const { name, cwd, recipe, run } = record;
+    const kind = kindNamed(recipe.kind);
+    const { sessionId, notes } = conversationOf(record, !!options.fresh);
+    const twin =
+      sessionId && fleet.all().find((other) => other !== record && other.run && other.session?.id === sessionId);
+    if (twin)
+      throw new RadarError(
+        "cannot_resume",
+        `${twin.name} has the conversation of ${name} open. Stop it first, or use --fresh.`,
+      );
+    checkDirectory(cwd);
+    const running = run?.process && observer.processes.environment(run.process.pid);
+    const base = this.launcher.environments.get(record.id) ?? running ?? options.env ?? (await loginEnvironment(cwd));
+    const env = withHomeVariables(inheritable(base), kind, recipe);
+    return {
+      program: relocateProgram(recipe, kind, env, cwd),
+      env,
+      sessionId,
+      notes: [...notes, ...missingNote(name, recipe, env)],
+    };
+  }
+
+  private async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
+    const { program, env, sessionId, notes } = plan;
+    const { recipe, session } = record;
+    const { resume } = kindNamed(recipe.kind);
+    if (!sessionId) record.session = null;
+    record.recipe = { ...recipe, byHand: false };
+    const args = sessionId && resume ? resume.args(recipe.args, sessionId) : recipe.args;
+    await this.launcher.run(record, await this.siteOf(record), [program, ...args], env);
+    if (!sessionId || session?.used || recipe.byHand) return notes;
+
+    // Agents save a conversation only once it has a turn, and refuse to resume one that they never saved.
+    const resumed = await this.launcher.ready(record).then(
+      () => true,
+      () => false,
+    );
+    if (resumed || record.end?.lost) return notes;
+    const note = `${record.name} had said nothing in its conversation, so it begins a new one.`;
+    return this.execute(record, { ...plan, sessionId: null, notes: [...notes, note] });
+  }
+
+  /** Back where it was. A user's server that is not running is not Radar's to start, so its agents come to Radar's own. */
+  private async siteOf(record: AgentRecord): Promise<Site> {
+    const { servers } = this.core.observer;
+    const home = servers.at(record.socket);
+    await home?.refresh();
+    const server = home?.status === "running" ? home : servers.own;
+    await server.mux.start();
+    return { server, workspace: { name: record.workspace } };
+  }
+}

@@ -1,0 +1,89 @@
+// Ends an agent with signals alone: no key is typed, so no dialog can take a stop for an answer.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type AgentRecord, type Run, showEnd } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import type { Birth } from "../../model/process.ts";
+import { RUN_VARIABLE } from "../../system/environment.ts";
+import { descendants, living, signalBirth } from "../../system/processes/source.ts";
+import type { Core } from "../core.ts";
+import { isInteractiveShell } from "../observe/locate.ts";
+
+const DEFAULT_GRACE_MS = 5000;
+const CHILD_GRACE_MS = 1000;
+const END_TIMEOUT_MS = 10_000;
+const POLL_MS = 20;
+
+export class Stopper {
+  private readonly core: Core;
+
+  constructor(core: Core) {
+    this.core = core;
+  }
+
+  /** The caller holds the agent's lane. Stopping one that has ended keeps it from being brought back. */
+  async halt(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
+    const { fleet, observer } = this.core;
+    const { run, end } = record;
+    record.stopped = true;
+    if (end) showEnd(record, { ...end, lost: false, pendingServer: null });
+    fleet.commit(record);
+    if (!run) return;
+
+    await fleet.until(record, () => run.process ?? record.end, AbortSignal.timeout(END_TIMEOUT_MS));
+    const agent = [run.worker, run.process].filter((birth) => birth !== null);
+    // Noted first, because a child is given to another parent when its own ends.
+    const family = this.familyOf(run, agent);
+    await this.terminate(agent, graceMs, () => family.push(...this.familyOf(run, agent)));
+    await this.terminate([...family, ...this.familyOf(run, family)], CHILD_GRACE_MS, () => {});
+
+    const tracker = observer.trackerOf(record);
+    if (tracker) observer.check(tracker);
+    if (await fleet.until(record, () => record.end, AbortSignal.timeout(END_TIMEOUT_MS))) return;
+    if (tracker?.goneAt) {
+      observer.end(tracker, { at: tracker.goneAt, code: null, lost: false });
+      return;
+    }
+    record.stopped = false;
+    fleet.commit(record);
+    throw new RadarError(
+      "stop_failed",
+      `${record.name} is still running after SIGKILL. It may be stuck in the kernel, or belong to another user.`,
+    );
+  }
+
+  /** What the agent started: its descendants, and those that left the tree with its mark still on them. */
+  private familyOf(run: Run, parents: readonly Birth[]): Birth[] {
+    const { processes, servers } = this.core.observer;
+    processes.refresh();
+    // The daemon, or a tmux server that it watches, can have been started from inside an agent.
+    const spared = [process.pid, ...servers.all().flatMap((server) => server.process?.pid ?? [])];
+    const theirs = new Set([
+      ...spared,
+      ...spared.flatMap((pid) => descendants(processes, pid).map(({ birth }) => birth.pid)),
+    ]);
+    const below = parents
+      .filter((birth) => living(processes, birth))
+      .flatMap(({ pid }) => descendants(processes, pid, ({ birth }) => !spared.includes(birth.pid)));
+    const strays = run.launched ? processes.marked(RUN_VARIABLE, run.id).filter((pid) => !theirs.has(pid)) : [];
+    return [...below, ...strays.flatMap((pid) => processes.info(pid) ?? [])].map(({ birth }) => birth);
+  }
+
+  private async terminate(births: readonly Birth[], graceMs: number, beforeKill: () => void): Promise<void> {
+    const { processes } = this.core.observer;
+    const left = (): Birth[] =>
+      [...new Map(births.map((birth) => [birth.pid, birth])).values()].filter((birth) => living(processes, birth));
+    const outlast = async (ms: number): Promise<void> => {
+      for (const deadline = Date.now() + ms; left().length > 0 && Date.now() < deadline; ) await sleep(POLL_MS);
+    };
+    for (const birth of left()) {
+      // An interactive shell ignores SIGTERM.
+      signalBirth(processes, birth, isInteractiveShell(processes, birth) ? "SIGHUP" : "SIGTERM");
+      signalBirth(processes, birth, "SIGCONT");
+    }
+    await outlast(graceMs);
+    if (left().length === 0) return;
+    beforeKill();
+    for (const birth of left()) signalBirth(processes, birth, "SIGKILL");
+    await outlast(CHILD_GRACE_MS);
+  }
+}

@@ -1,0 +1,81 @@
+// The files that hooks, extensions and the launcher leave in the spool.
+import * as z from "zod/mini";
+import type { Signal } from "../../model/observation/signals.ts";
+import { BLOCK_REASONS } from "../../model/state.ts";
+import { START_TICKS_FIELD, statFields } from "../../system/processes/linux.ts";
+import type { Ancestor } from "./locate.ts";
+
+export type Drop = { at: number } & (
+  | { type: "hook"; kind: string; payload: unknown; ancestry: Ancestor[] }
+  | { type: "signals"; pid: number; signals: Signal[] }
+  | { type: "started"; run: string; pid: number }
+  | { type: "ended"; run: string; launcherPid: number; status: number }
+  /** The spool was full, and something went unrecorded. */
+  | { type: "overflow" }
+);
+
+const detail = z.optional(z.nullable(z.string()));
+const is = <T extends string, S extends z.core.$ZodShape>(type: T, shape: S) =>
+  z.object({ type: z.literal(type), ...shape });
+
+// A running agent keeps the extension that it was started with, so this must go on reading older ones.
+const SIGNAL = z.discriminatedUnion("type", [
+  is("session", { id: z.string() }),
+  is("model", { model: z.string() }),
+  is("answer", { text: z.string() }),
+  is("prompt", { text: z.nullable(z.string()) }),
+  is("working", { detail }),
+  is("blocked", { reason: z.enum(BLOCK_REASONS), detail }),
+  is("idle", {
+    outcome: z.optional(z.enum(["finished", "interrupted", "error"])),
+    detail,
+    limited: z.optional(z.boolean()),
+  }),
+  is("subagent", { id: z.string(), running: z.boolean() }),
+]);
+const SIGNALS = z.object({ at: z.number().check(z.gte(0), z.lte(8e15)), signals: z.array(z.unknown()) });
+
+/** From `head` over each ancestor's `stat` and `cmdline`, or from rows of `ps`. */
+export function parseAncestry(text: string): Ancestor[] {
+  if (!text.startsWith("==> ")) {
+    const rows = text.split("\n").map((row) => row.trim().split(/ +/));
+    return rows.flatMap(([pid, , ...argv]) => (pid ? { pid: Number(pid), startTicks: null, argv } : []));
+  }
+  const entries = text.matchAll(
+    /==> \/proc\/(\d+)\/stat <==\n(.*?)\n==> \/proc\/\1\/cmdline <==\n(.*?)\n(?===> \/(?:proc|dev)\/)/gs,
+  );
+  return Array.from(entries, ([, pid, stat = "", cmdline = ""]) => ({
+    pid: Number(pid),
+    startTicks: Number(statFields(stat)[START_TICKS_FIELD]),
+    argv: cmdline.replace(/\0+$/, "").split("\0"),
+  }));
+}
+
+/** Null for anything malformed, a payload cut off at the spool's bound included. */
+export function parseDrop(name: string, content: string, at: number): Drop | null {
+  const [first = "", second = "", third] = name.split(".");
+  try {
+    switch (name.slice(name.lastIndexOf(".") + 1)) {
+      case "hook": {
+        const end = content.indexOf("\0");
+        const payload: unknown = JSON.parse(content.slice(0, end));
+        return { type: "hook", at, kind: second, payload, ancestry: parseAncestry(content.slice(end + 1)) };
+      }
+      case "signals": {
+        const said = SIGNALS.parse(JSON.parse(content));
+        const signals = said.signals.flatMap((signal) => SIGNAL.safeParse(signal).data ?? []);
+        return { type: "signals", at: said.at, pid: Number.parseInt(first, 10), signals };
+      }
+      case "started":
+        return { type: "started", at, run: first, pid: Number(second) };
+      case "ended":
+        return { type: "ended", at, run: first, launcherPid: Number(second), status: Number(third) };
+      case "overflow":
+        return { type: "overflow", at };
+      default:
+        return null;
+    }
+  } catch {
+    return null;
+  }
+}

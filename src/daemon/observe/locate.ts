@@ -1,0 +1,83 @@
+// Finds the agent among a pane's processes, and tells whose hook a hook is.
+import { handsOver, isInteractive, isShell, programName, type Recognised, recognise } from "../../agents/recognise.ts";
+import type { Run } from "../../model/agent.ts";
+import type { Birth, ProcessInfo } from "../../model/process.ts";
+import { descendants, type ProcessSource } from "../../system/processes/source.ts";
+
+export interface Located {
+  /** The outermost process of the agent, and the one beneath its wrappers that does the work. */
+  outer: ProcessInfo;
+  worker: ProcessInfo;
+  agent: Recognised;
+  /** No further process can take over from the worker. */
+  final: boolean;
+}
+
+/** The agent that holds the terminal of the pane whose first process is `rootPid`. */
+export function locateAgent(processes: ProcessSource, rootPid: number): Located | null {
+  const root = processes.info(rootPid);
+  if (!root) return null;
+  const onThisTerminal = (info: ProcessInfo): boolean => info.terminal === root.terminal;
+  const agentsAmong = (infos: ProcessInfo[]): { info: ProcessInfo; argv: string; agent: Recognised }[] =>
+    infos.flatMap((info) => {
+      const argv = info.foreground ? processes.argv(info.birth.pid) : [];
+      const agent = recognise(argv);
+      return agent && isInteractive(agent) ? { info, argv: argv.join("\0"), agent } : [];
+    });
+
+  const [outer] = agentsAmong([root, ...descendants(processes, rootPid, onThisTerminal)]);
+  if (!outer) return null;
+  let worker = outer;
+  let relaunched = false;
+  while (!relaunched && handsOver(worker.agent, worker.agent)) {
+    const launcher = worker;
+    // A shell script's subshells have its very command line.
+    const isNext = ({ agent, argv }: typeof outer): boolean =>
+      argv !== launcher.argv && handsOver(launcher.agent, agent);
+    const next = agentsAmong(descendants(processes, launcher.info.birth.pid, onThisTerminal)).find(isNext);
+    if (!next) return { outer: outer.info, worker: worker.info, agent: worker.agent, final: false };
+    relaunched = launcher.agent.via === "runtime";
+    worker = next;
+  }
+  return { outer: outer.info, worker: worker.info, agent: worker.agent, final: true };
+}
+
+/** A wrapper that ends with `exec bash` keeps the agent's PID and start time. */
+export function isInteractiveShell(processes: ProcessSource, { pid }: Birth): boolean {
+  const argv = processes.argv(pid);
+  return isShell(argv) && argv.slice(1).every((word) => word.startsWith("-"));
+}
+
+/** A process above a hook, as the hook recorded it. `startTicks` is null where there is no /proc. */
+export interface Ancestor {
+  pid: number;
+  startTicks: number | null;
+  argv: string[];
+}
+
+export function isAncestor(ancestor: Ancestor, birth: Birth | null): boolean {
+  return ancestor.pid === birth?.pid && (ancestor.startTicks ?? birth.startTicks) === birth.startTicks;
+}
+
+const PASS_THROUGH = /^(env|timeout|nice|nohup|setsid|stdbuf|bwrap)$/;
+
+/**
+ * Whether a hook came from this run's own agent, and not from another that it started.
+ * `ancestry` begins with the hook's parent.
+ */
+export function isOwnHook(
+  ancestry: readonly Ancestor[],
+  { worker, process }: Pick<Run, "worker" | "process">,
+): boolean {
+  const at = ancestry.findIndex((ancestor) => isAncestor(ancestor, worker ?? process));
+  const agent = ancestry[at];
+  if (!agent) return false;
+  const isPlumbing = ({ argv }: Ancestor): boolean =>
+    isShell(argv)
+      ? !recognise(argv) || argv.join() === agent.argv.join()
+      : PASS_THROUGH.test(programName(argv[0] ?? ""));
+  const [actor, ...others] = ancestry.slice(0, at).filter((ancestor) => !isPlumbing(ancestor));
+  if (!actor) return true;
+  // A wrapper script whose program goes by some other name.
+  return others.length === 0 && isShell(agent.argv) && recognise(actor.argv) === null;
+}

@@ -1,0 +1,252 @@
+// Matches what the servers hold against the records: which agents are still there, which are new, which have ended.
+import { type AgentRecord, type End, type PaneRef, showEnd } from "../../model/agent.ts";
+import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
+import type { ProcessSource } from "../../system/processes/source.ts";
+import { FileWatches } from "../../system/watch.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import { log, logFault } from "../log.ts";
+import type { Settings } from "../settings.ts";
+import { Occupants } from "./occupant.ts";
+import { Reports } from "./reports.ts";
+import type { ServerListener, ServerWatch } from "./server-watch.ts";
+import { ServerSet, type ServerSetOptions } from "./servers.ts";
+import { Tracker } from "./tracker.ts";
+
+/** How often a pane with no agent is checked for one while it draws, and how many quiet ones at each sweep. */
+const SEARCH_PACE_MS = 500;
+const SEARCHED_PER_SWEEP = 5;
+/** How long the launcher has to record an exit status. */
+const STATUS_WAIT_MS = 1500;
+/** An agent that ends this shortly before its server went down with it, as at a shutdown. */
+const SHUTDOWN_MS = 5000;
+
+const placeKey = (socket: string, { serverBirth, id }: PaneRef): string => `${id} ${serverBirth} ${socket}`;
+
+export class Observer implements ServerListener {
+  readonly servers: ServerSet;
+  readonly processes: ProcessSource;
+  /** A server was listed. */
+  onListed = (): void => {};
+  private readonly fleet: Fleet;
+  private readonly settings: Settings;
+  private readonly occupants: Occupants;
+  private readonly reports: Reports;
+  private readonly files = new FileWatches();
+  private readonly trackers = new Map<string, Tracker>();
+  private readonly byPlace = new Map<string, Tracker>();
+
+  constructor(fleet: Fleet, settings: Settings, options: ServerSetOptions) {
+    this.fleet = fleet;
+    this.settings = settings;
+    this.processes = options.platform.processes;
+    this.occupants = new Occupants(this.processes, fleet);
+    this.servers = new ServerSet(options, settings.config, this);
+    this.reports = new Reports(this, fleet, options.paths);
+    this.configure();
+    for (const record of fleet.all()) if (record.run) this.track(record, this.servers.holding(record));
+  }
+
+  /** Resolves when every server has been listed and its agents read, having replayed what happened meanwhile. */
+  async start(): Promise<void> {
+    this.reports.watch();
+    await Promise.all(this.servers.all().map((server) => this.catchUp(server)));
+  }
+
+  /** Applies changed settings: other servers, and other rules for every screen. */
+  reconfigure(): void {
+    this.configure();
+    for (const server of this.servers.all()) void this.catchUp(server);
+  }
+
+  /** Agents found in a server that is no longer adopted are let go. */
+  private configure(): void {
+    const running = this.fleet.all().filter((record) => record.run);
+    this.servers.configure(this.settings.config, running);
+    for (const record of running) {
+      if (record.run?.launched || this.servers.at(record.socket)?.adopts) continue;
+      this.untrack(record);
+      this.fleet.remove(record);
+    }
+  }
+
+  private async catchUp(server: ServerWatch): Promise<void> {
+    await server.refresh();
+    const panes = [...(server.inventory?.panes.keys() ?? [])];
+    await server.look(panes);
+    // The first pass found the agents, and the second reads those that it found.
+    await server.look(panes.filter((pane) => this.trackerIn(server, pane)?.sight === null));
+  }
+
+  all(): Tracker[] {
+    return [...this.trackers.values()];
+  }
+
+  trackerOf(record: AgentRecord): Tracker | undefined {
+    return this.trackers.get(record.id);
+  }
+
+  trackerIn(server: ServerWatch, pane: string): Tracker | undefined {
+    const serverBirth = server.inventory?.birth ?? "";
+    return this.byPlace.get(placeKey(server.mux.socket, { serverBirth, id: pane }));
+  }
+
+  /** Begins to follow a record's run. */
+  track(record: AgentRecord, server: ServerWatch): Tracker {
+    if (!record.run) throw new Error("only a running agent can be tracked");
+    const tracker = new Tracker(record, record.run, server, {
+      fleet: this.fleet,
+      settings: this.settings,
+      files: this.files,
+    });
+    this.trackers.set(record.id, tracker);
+    if (record.run.pane) this.place(tracker, record.run.pane, 0);
+    return tracker;
+  }
+
+  place(tracker: Tracker, pane: PaneRef, at = Date.now()): void {
+    tracker.run.pane = pane;
+    tracker.placedAt = at;
+    this.byPlace.set(placeKey(tracker.record.socket, pane), tracker);
+  }
+
+  /** Checks a run's processes. If they have gone, the next listing says how. */
+  check(tracker: Tracker): boolean {
+    if (tracker.goneAt === null && !this.occupants.check(tracker)) {
+      tracker.goneAt = Date.now();
+      void tracker.server.refresh();
+    }
+    return tracker.goneAt === null;
+  }
+
+  /** Looks for an agent that was started by hand in a pane that has none. */
+  search(server: ServerWatch, pane: PaneInfo): void {
+    const serverBirth = server.inventory?.birth;
+    if (!serverBirth || pane.dead || this.trackerIn(server, pane.id)) return;
+    const launching = this.all().find(({ run }) => !run.pane && this.processes.argv(pane.pid).includes(run.id));
+    if (launching) {
+      this.place(launching, { serverBirth, id: pane.id }, 0);
+      return;
+    }
+    const record = server.adopts ? this.occupants.discover(server, pane, serverBirth) : null;
+    if (!record) return;
+    this.fleet.add(record);
+    log("agent found", { agent: record.id, kind: record.kind });
+    const tracker = this.track(record, server);
+    tracker.catchUp(() => this.check(tracker));
+    this.reports.drain();
+  }
+
+  end(tracker: Tracker, how: Pick<End, "at" | "code" | "lost">): void {
+    const { record, run } = tracker;
+    if (this.trackers.get(record.id) !== tracker) return;
+    tracker.hear([]);
+    this.untrack(record);
+    const deliberate = record.stopped || run.quitting;
+    const lost = how.lost && !deliberate;
+    // The launcher is a shell, and has a signal only as 128 plus its number.
+    const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
+    const pendingServer = lost || deliberate ? null : (run.pane?.serverBirth ?? null);
+    showEnd(record, { ...how, lost, signal, pendingServer });
+    log("agent ended", { agent: record.id, state: record.state, code: how.code });
+    this.fleet.commit(record);
+  }
+
+  listed(server: ServerWatch, takenAt: number): void {
+    this.servers.remember(server);
+    this.reports.drain();
+    if (server.status === "running") this.searchSome(server);
+    for (const tracker of this.all()) if (tracker.server === server) this.reconcile(tracker, takenAt);
+    if (server.status !== "unavailable") this.judgeRecentEnds(server, takenAt);
+    this.onListed();
+  }
+
+  paceOf(server: ServerWatch, pane: string): number {
+    return this.trackerIn(server, pane)?.pace() ?? SEARCH_PACE_MS;
+  }
+
+  needs(server: ServerWatch, pane: string): "nothing" | "text" | "styles" {
+    const tracker = this.trackerIn(server, pane);
+    return !tracker ? "nothing" : tracker.wantsStyles ? "styles" : "text";
+  }
+
+  looked(server: ServerWatch, pane: string, capture: Capture | null): boolean {
+    try {
+      const tracker = this.trackerIn(server, pane);
+      const info = server.inventory?.panes.get(pane);
+      if (!tracker && info) this.search(server, info);
+      // A tracker made during this very look has not had its pane captured yet.
+      if (!tracker || (!capture && server.status === "running") || !this.check(tracker)) return false;
+      return tracker.update(capture);
+    } catch (error) {
+      logFault("a look failed", error);
+      return false;
+    }
+  }
+
+  awaitsGlance(server: ServerWatch): boolean {
+    return this.all().some((tracker) => tracker.server === server && tracker.record.state === "done");
+  }
+
+  close(): void {
+    this.reports.close();
+    for (const server of this.servers.all()) server.close();
+    for (const tracker of this.all()) tracker.close();
+  }
+
+  /** A program can start without drawing, so quiet panes take turns; and a launch cut short by a crash finds its pane. */
+  private searchSome(server: ServerWatch): void {
+    const vacant = [...(server.inventory?.panes.values() ?? [])].filter(({ id }) => !this.trackerIn(server, id));
+    const rounds = this.all().some(({ run }) => !run.pane) ? 1 : Math.ceil(vacant.length / SEARCHED_PER_SWEEP);
+    const round = server.listings % rounds;
+    for (const pane of vacant.filter((_, index) => index % rounds === round)) this.search(server, pane);
+  }
+
+  private reconcile(tracker: Tracker, takenAt: number): void {
+    const { server, record, run } = tracker;
+    if (server.status === "unavailable") {
+      if (tracker.goneAt === null) tracker.update(null);
+      return;
+    }
+    if (takenAt <= tracker.placedAt || tracker.closing) return;
+    const pane = server.paneAt(run.pane);
+    if (!pane) {
+      tracker.saveScreen();
+      this.end(tracker, { at: Date.now(), code: null, lost: true });
+      return;
+    }
+    Object.assign(record, { workspace: pane.workspaces[0].name, tab: pane.tabName });
+    // A launched agent's end is announced by its launcher. Any other can die without a sound.
+    if (!run.launched || pane.dead || tracker.goneAt !== null) this.check(tracker);
+    if (tracker.goneAt === null) tracker.relisted();
+    else this.endGone(tracker, tracker.goneAt, pane, takenAt);
+  }
+
+  /** Its process has gone, and its pane was still listed. */
+  private endGone(tracker: Tracker, goneAt: number, pane: PaneInfo, takenAt: number): void {
+    const { run, server } = tracker;
+    // tmux closes a pane just after its first process ends.
+    const paneMayClose = run.process?.pid === pane.pid && !pane.dead;
+    const decidedAt = goneAt + (run.launched || paneMayClose ? STATUS_WAIT_MS : 0);
+    if (takenAt > decidedAt)
+      void tracker.readLastScreen().then(() => this.end(tracker, { at: goneAt, code: null, lost: false }));
+    else setTimeout(() => void server.refresh(), Math.min(decidedAt - takenAt + 1, 200)).unref();
+  }
+
+  private judgeRecentEnds(server: ServerWatch, takenAt: number): void {
+    for (const record of this.fleet.all()) {
+      const { end } = record;
+      if (!end?.pendingServer || record.socket !== server.mux.socket || takenAt < end.at) continue;
+      const lost = end.pendingServer !== server.inventory?.birth;
+      if (!lost && takenAt < end.at + SHUTDOWN_MS) continue;
+      showEnd(record, { ...end, lost, pendingServer: null });
+      this.fleet.commit(record);
+    }
+  }
+
+  private untrack(record: AgentRecord): void {
+    const tracker = this.trackers.get(record.id);
+    tracker?.close();
+    this.trackers.delete(record.id);
+    if (tracker?.run.pane) this.byPlace.delete(placeKey(record.socket, tracker.run.pane));
+  }
+}

@@ -1,0 +1,159 @@
+// Keeps a run tied to its processes, through wrappers, relaunches and agents that come and go inside a shell.
+import { randomUUID } from "node:crypto";
+import type { Kind } from "../../agents/kind.ts";
+import { programName } from "../../agents/recognise.ts";
+import { type AgentRecord, newRecord, newRun, type Recipe } from "../../model/agent.ts";
+import { freeName } from "../../model/names.ts";
+import { newObservation } from "../../model/observation/observation.ts";
+import { type ProcessInfo, sameBirth } from "../../model/process.ts";
+import type { PaneInfo } from "../../mux/multiplexer.ts";
+import type { Env } from "../../system/paths.ts";
+import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import { isInteractiveShell, type Located, locateAgent } from "./locate.ts";
+import type { ServerWatch } from "./server-watch.ts";
+import type { Tracker } from "./tracker.ts";
+
+/** How long an agent with nothing to show counts as starting: one whose input box Radar knows, and any other. */
+export function startAllowanceMs(kind: Kind): number {
+  return kind.input ? 10_000 : 400;
+}
+
+/** While it is still busy loading, the allowance is stretched up to this many times. */
+const BUSY_START_FACTOR = 6;
+
+export function homeVariablesOf(kind: Kind, env: Env): Record<string, string> {
+  return Object.fromEntries((kind.homeVariables ?? []).flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
+function observationFor({ agent, outer }: Located, turn: number, now: number): AgentRecord["observation"] {
+  const upBy = outer.startedAt + startAllowanceMs(agent.kind);
+  return newObservation(turn, upBy > now ? upBy : null);
+}
+
+export class Occupants {
+  private readonly processes: ProcessSource;
+  private readonly fleet: Fleet;
+  /** Runs whose worker needs no more looking for. */
+  private readonly pinned = new WeakSet<Tracker>();
+
+  constructor(processes: ProcessSource, fleet: Fleet) {
+    this.processes = processes;
+    this.fleet = fleet;
+  }
+
+  /** A record for an agent that someone started by hand in this pane, if there is one. */
+  discover(server: ServerWatch, pane: PaneInfo, serverBirth: string): AgentRecord | null {
+    const found = locateAgent(this.processes, pane.pid);
+    // A server that is reachable by two paths shows each agent twice.
+    if (!found || this.fleet.all().some(({ run }) => sameBirth(run?.process, found.outer.birth))) return null;
+    const { kind, args } = found.agent;
+    const { pid } = found.worker.birth;
+    const now = Date.now();
+    const recipe: Recipe = {
+      kind: kind.name,
+      program:
+        this.processes
+          .argv(pid)
+          .map(programName)
+          .find((name) => kind.programs.includes(name)) ?? kind.name,
+      // Where Radar cannot tell a flag from a prompt, it keeps neither.
+      args: kind.resume?.lasting(args) ?? [],
+      homeVariables: homeVariablesOf(kind, this.processes.environment(pid) ?? {}),
+      variableNames: [],
+      byHand: true,
+    };
+    const name = freeName(kind.name, (candidate) => this.fleet.isTaken(candidate));
+    const { name: workspace, directory } = pane.workspaces[0];
+    const cwd = this.processes.cwd(pid) ?? directory;
+    return {
+      ...newRecord({ id: randomUUID(), name, cwd, socket: server.mux.socket, workspace, recipe }, now),
+      tab: pane.tabName,
+      run: { ...newRun(randomUUID(), false, now), pane: { serverBirth, id: pane.id }, process: found.outer.birth },
+      observation: observationFor(found, 0, now),
+    };
+  }
+
+  /** Checks a run's processes, and returns false if its agent has gone. */
+  check(tracker: Tracker): boolean {
+    const { run, record } = tracker;
+    // The launcher has not yet said what it started.
+    if (!run.process) return true;
+    let worker = living(this.processes, run.worker);
+    if (worker && isInteractiveShell(this.processes, worker.birth)) worker = null;
+    if (!worker || !(this.pinned.has(tracker) || run.hooked)) {
+      const outer = living(this.processes, run.process);
+      if (!outer) return false;
+      const found = locateAgent(this.processes, outer.birth.pid);
+      // A script's launcher may restart its worker. A shell script that goes on after it is no agent.
+      const outlived = run.worker !== null && !worker && (!found || found.agent.via === "shell");
+      if (outlived && !this.vacate(tracker)) return false;
+      if (found && !outlived) this.bind(tracker, found);
+      worker = living(this.processes, run.worker) ?? (tracker.kind.input ? outer : null);
+      if (worker === outer && isInteractiveShell(this.processes, outer.birth)) return false;
+      if (record.observation.startingUntil !== null) this.stretchStart(tracker, outer);
+    }
+    tracker.foreground = !worker || (worker.foreground && worker.state !== "stopped");
+    if (worker && !tracker.hasFeed) this.openFeed(tracker, worker);
+    return true;
+  }
+
+  private bind(tracker: Tracker, found: Located): void {
+    const { run, record } = tracker;
+    if (found.agent.kind.name !== record.kind) {
+      Object.assign(record, { kind: found.agent.kind.name, session: null });
+      record.observation = observationFor(found, record.observation.turn, Date.now());
+    }
+    const isNew = !sameBirth(run.worker, found.worker.birth);
+    // A wrapper that has exec'd the real program may have set its variables too.
+    if (isNew || found.final) tracker.setFeed(null, 0);
+    if (found.final) this.pinned.add(tracker);
+    else this.pinned.delete(tracker);
+    if (isNew) Object.assign(run, { worker: found.worker.birth, hooked: false });
+    const named = record.session ? null : tracker.kind.sessionIn?.(found.agent.args);
+    if (named) tracker.hear([{ source: "status", at: 0, signal: { type: "session", id: named } }]);
+  }
+
+  /** A launched shell whose agent has left is a plain program again. Returns false for any other run. */
+  private vacate(tracker: Tracker): boolean {
+    const { run, record } = tracker;
+    if (record.kind === record.recipe.kind) return false;
+    Object.assign(record, {
+      kind: record.recipe.kind,
+      model: null,
+      observation: newObservation(record.observation.turn, null),
+    });
+    Object.assign(run, { worker: null, hooked: false });
+    tracker.setFeed(null, 0);
+    return true;
+  }
+
+  private stretchStart({ record, run, kind }: Tracker, outer: ProcessInfo): void {
+    const now = Date.now();
+    const { observation } = record;
+    if (now < (observation.startingUntil ?? 0) || now > run.startedAt + BUSY_START_FACTOR * startAllowanceMs(kind))
+      return;
+    const isLoading = [outer, ...descendants(this.processes, outer.birth.pid)].some(({ state }) => state === "running");
+    if (isLoading) record.observation = { ...observation, startingUntil: now + 200 };
+  }
+
+  private openFeed(tracker: Tracker, worker: ProcessInfo): void {
+    const { record, kind } = tracker;
+    if (!kind.openFeed) return;
+    const { pid } = worker.birth;
+    const { startedAt } = worker;
+    const isRival = (other: AgentRecord): boolean =>
+      other !== record && other.run !== null && other.kind === record.kind && other.cwd === record.cwd;
+    const feed = kind.openFeed({
+      pid,
+      startedAt,
+      cwd: this.processes.cwd(pid) ?? record.cwd,
+      env: { HOME: process.env.HOME, ...record.recipe.homeVariables, ...this.processes.environment(pid) },
+      sessionId: () => record.session?.id ?? null,
+      stirredAt: () => tracker.stirredAt,
+      rivals: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
+      openFiles: () => this.processes.openFiles(pid),
+    });
+    tracker.setFeed(feed, startedAt);
+  }
+}

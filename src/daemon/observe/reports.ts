@@ -1,0 +1,171 @@
+// Hands each drop in the spool to the agent that it came from.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { knownKind } from "../../agents/kinds.ts";
+import type { End, PaneRef } from "../../model/agent.ts";
+import type { Heard, Signal, Source } from "../../model/observation/signals.ts";
+import type { Paths } from "../../system/paths.ts";
+import type { ProcessSource } from "../../system/processes/source.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import { logFault } from "../log.ts";
+import type { Drop } from "./drops.ts";
+import { isAncestor, isOwnHook } from "./locate.ts";
+import type { ServerSet } from "./servers.ts";
+import { Spool } from "./spool.ts";
+import type { Tracker } from "./tracker.ts";
+
+/** An agent started by hand can report before it has been found. Its report waits this long. */
+const UNCLAIMED_MS = 5000;
+
+type DropOf<T extends Drop["type"]> = Extract<Drop, { type: T }>;
+
+/** The running agents, as the observer keeps them. */
+export interface Runs {
+  readonly servers: ServerSet;
+  readonly processes: ProcessSource;
+  all(): Tracker[];
+  check(tracker: Tracker): boolean;
+  place(tracker: Tracker, pane: PaneRef): void;
+  end(tracker: Tracker, how: Pick<End, "at" | "code" | "lost">): void;
+}
+
+export class Reports {
+  private readonly observer: Runs;
+  private readonly fleet: Fleet;
+  private readonly paths: Paths;
+  private readonly spool: Spool;
+  private readonly startedAt = Date.now();
+  /** Runs whose ending is being dealt with, or has been. */
+  private readonly endings = new Map<string, "busy" | "over">();
+
+  constructor(observer: Runs, fleet: Fleet, paths: Paths) {
+    this.observer = observer;
+    this.fleet = fleet;
+    this.paths = paths;
+    this.spool = new Spool(paths.spool, (drop) => this.take(drop));
+  }
+
+  watch(): void {
+    this.spool.watch();
+    this.spool.drain();
+  }
+
+  drain(): void {
+    this.spool.drain();
+  }
+
+  close(): void {
+    this.spool.close();
+  }
+
+  private take(drop: Drop): boolean {
+    switch (drop.type) {
+      case "hook":
+        return this.hooked(drop);
+      case "signals": {
+        const tracker = this.ownerOf(
+          ({ run }) => (run.worker ?? run.process)?.pid === drop.pid && drop.at >= run.startedAt - UNCLAIMED_MS,
+        );
+        return tracker ? this.deliver(tracker, "status", drop.at, drop.signals) : this.isTooOld(drop);
+      }
+      case "started":
+        return this.started(drop);
+      case "ended":
+        return this.ended(drop);
+      case "overflow":
+        for (const tracker of this.observer.all()) tracker.forgetReports();
+        return true;
+    }
+  }
+
+  /** A report can be the first sign of a worker beneath a wrapper, so those still looking for theirs look again. */
+  private ownerOf(owns: (tracker: Tracker) => boolean): Tracker | undefined {
+    const trackers = this.observer.all();
+    return (
+      trackers.find(owns) ??
+      trackers.find(
+        (tracker) =>
+          !tracker.run.hooked && tracker.record.state === "starting" && this.observer.check(tracker) && owns(tracker),
+      )
+    );
+  }
+
+  private hooked(drop: DropOf<"hook">): boolean {
+    const tracker = this.observer
+      .all()
+      .find(({ run }) => drop.ancestry.some((ancestor) => isAncestor(ancestor, run.process)));
+    if (!tracker) return this.isTooOld(drop);
+    this.observer.check(tracker);
+    if (drop.kind !== tracker.record.kind || !isOwnHook(drop.ancestry, tracker.run)) return true;
+    return this.deliver(tracker, "hook", drop.at, knownKind(drop.kind)?.decodeHook?.(drop.payload) ?? []);
+  }
+
+  private deliver(tracker: Tracker, source: Source, at: number, signals: readonly Signal[]): true {
+    if (!tracker.hasFeed) this.observer.check(tracker);
+    tracker.run.hooked = true;
+    tracker.hear(signals.map((signal): Heard => ({ source, at, signal })));
+    tracker.settleIfSeen();
+    return true;
+  }
+
+  private isTooOld(drop: Drop): boolean {
+    return Date.now() > Math.max(drop.at, this.startedAt) + UNCLAIMED_MS;
+  }
+
+  private started(drop: DropOf<"started">): boolean {
+    const tracker = this.observer.all().find(({ run }) => run.id === drop.run);
+    if (!tracker || tracker.run.process) return true;
+    const info = this.observer.processes.info(drop.pid);
+    // By now the PID may be another's. An agent that has already gone keeps an identity that nothing matches.
+    const isIt = info && info.startedAt < drop.at + 1000;
+    tracker.run.process = isIt ? info.birth : { bootId: "", pid: drop.pid, startTicks: -1 };
+    this.observer.check(tracker);
+    this.fleet.commit(tracker.record);
+    tracker.lookSoon();
+    return true;
+  }
+
+  /** The drop stays until the pane that its launcher holds has been closed, so that a crash in between loses nothing. */
+  private ended(drop: DropOf<"ended">): boolean {
+    const stage = this.endings.get(drop.run);
+    if (stage === "over") return this.endings.delete(drop.run);
+    if (stage === "busy") return false;
+    this.endings.set(drop.run, "busy");
+    const tracker = this.observer.all().find(({ run }) => run.id === drop.run);
+    if (tracker) Object.assign(tracker, { closing: true, goneAt: tracker.goneAt ?? Date.now() });
+    this.collect(drop, tracker).then(
+      () => {
+        this.endings.set(drop.run, "over");
+        this.drain();
+      },
+      (error) => {
+        this.endings.delete(drop.run);
+        logFault("an ended pane could not be closed", error);
+      },
+    );
+    return false;
+  }
+
+  private async collect(drop: DropOf<"ended">, tracker: Tracker | undefined): Promise<void> {
+    const { observer } = this;
+    const servers = tracker ? [tracker.server] : observer.servers.all();
+    await Promise.all(servers.map((server) => server.refresh()));
+    const held = servers.flatMap((server) => {
+      const pane = [...(server.inventory?.panes.values() ?? [])].find(({ pid }) => pid === drop.launcherPid);
+      const isLauncher = pane && (observer.processes.info(pane.pid)?.startedAt ?? 0) < drop.at + 1000;
+      return isLauncher ? { server, pane: { serverBirth: server.inventory?.birth ?? "", id: pane.id } } : [];
+    });
+    if (tracker) {
+      if (!tracker.run.pane && held[0]) observer.place(tracker, held[0].pane);
+      await tracker.readLastScreen();
+      const pid = tracker.run.worker?.pid;
+      if (pid) rmSync(join(this.paths.inbox, String(pid)), { recursive: true, force: true });
+    }
+    try {
+      for (const { server, pane } of held) await server.mux.closePanes([pane]);
+      await Promise.all(held.map(({ server }) => server.refresh()));
+    } finally {
+      if (tracker) observer.end(tracker, { at: drop.at, code: drop.status, lost: held.length === 0 });
+    }
+  }
+}

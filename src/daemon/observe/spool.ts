@@ -1,0 +1,80 @@
+import { type FSWatcher, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder } from "../../system/files.ts";
+import { tryWatch } from "../../system/watch.ts";
+import { logFault } from "../log.ts";
+import { type Drop, parseDrop } from "./drops.ts";
+
+/** A hook killed halfway leaves its draft behind. */
+const ABANDONED_MS = 60_000;
+
+const numbersIn = (name: string): number[] => name.split(/[-.]/, 2).map(Number);
+
+/** The folder through which agents report. A drop is deleted only once it has been acted on and stored. */
+export class Spool {
+  private readonly folder: string;
+  /** Returns false to be offered the drop again at the next drain. */
+  private readonly take: (drop: Drop) => boolean;
+  private watcher: FSWatcher | null = null;
+  private draining = false;
+
+  constructor(folder: string, take: (drop: Drop) => boolean) {
+    this.folder = folder;
+    this.take = take;
+  }
+
+  watch(): void {
+    this.watcher?.close();
+    this.watcher = tryWatch(this.folder, (name) => {
+      if (!name?.startsWith(".")) this.drain();
+    });
+  }
+
+  drain(): void {
+    if (this.draining) return;
+    this.draining = true;
+    try {
+      for (const { name, drop } of this.read())
+        if (!drop || this.offer(drop)) rmSync(join(this.folder, name), { force: true });
+    } finally {
+      this.draining = false;
+    }
+  }
+
+  close(): void {
+    this.watcher?.close();
+  }
+
+  private offer(drop: Drop): boolean {
+    try {
+      return this.take(drop);
+    } catch (error) {
+      logFault("a report could not be applied", error);
+      return true;
+    }
+  }
+
+  private read(): { name: string; drop: Drop | null }[] {
+    const drops = listFolder(this.folder).flatMap((name) => {
+      const path = join(this.folder, name);
+      const stat = statSync(path, { throwIfNoEntry: false });
+      if (!stat?.isFile()) return [];
+      if (name.startsWith(".")) return Date.now() - stat.mtimeMs > ABANDONED_MS ? { name, drop: null } : [];
+      return { name, drop: parseDrop(name, readFileSync(path, "utf8"), Math.round(stat.mtimeMs)) };
+    });
+    // A gap comes after all that was recorded. Within one tick of the clock, the writer's PID and count give the order.
+    const rank = ({ name, drop }: (typeof drops)[number]): number[] => [
+      drop?.type === "overflow" ? Number.MAX_SAFE_INTEGER : (drop?.at ?? 0),
+      drop?.type === "started" ? -1 : drop?.type === "ended" ? 1 : 0,
+      ...numbersIn(name),
+    ];
+    return drops.sort((a, b) => {
+      const other = rank(b);
+      return (
+        rank(a)
+          .map((part, index) => part - (other[index] ?? 0))
+          .find(Boolean) ?? 0
+      );
+    });
+  }
+}

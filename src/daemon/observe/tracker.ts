@@ -1,0 +1,297 @@
+import { createHash } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import type { Feed, Kind } from "../../agents/kind.ts";
+import { kindNamed } from "../../agents/kinds.ts";
+import { type AgentRecord, type Run, show } from "../../model/agent.ts";
+import { advance, hear, shown } from "../../model/observation/observation.ts";
+import { nextSight, type Sight } from "../../model/observation/sight.ts";
+import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
+import { readScreen } from "../../model/screen/read.ts";
+import type { ScreenSpec } from "../../model/screen/rules.ts";
+import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
+import type { Capture } from "../../mux/multiplexer.ts";
+import type { FileWatches } from "../../system/watch.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import type { Settings } from "../settings.ts";
+import type { ServerWatch } from "./server-watch.ts";
+
+export interface TrackerServices {
+  fleet: Fleet;
+  settings: Settings;
+  files: FileWatches;
+}
+
+/** The least time between looks: just after a report, by the screen alone, and while something better is reporting. */
+const EAGER_PACE_MS = 20;
+const SCREEN_PACE_MS = 200;
+const SLOW_PACE_MS = 1000;
+const EAGER_FOR_MS = 300;
+/** A request this long after a dialog appeared is for another dialog, however alike they look. */
+const SAME_DIALOG_MS = 1000;
+const KEPT_ENDINGS = 16;
+const KEPT_LINES = 1000;
+const MAX_ANSWER = 1 << 20;
+const SESSION_ID = /^\w[\w.:-]{0,255}$/;
+
+/** One running agent's witnesses, folded into its record. */
+export class Tracker {
+  readonly record: AgentRecord;
+  readonly run: Run;
+  readonly server: ServerWatch;
+  sight: Sight | null = null;
+  foreground = true;
+  /** When its pane became known. A listing begun before that says nothing of it. */
+  placedAt = 0;
+  /** When its process was first found gone. From then on only its end is of interest. */
+  goneAt: number | null = null;
+  /** Its launcher has recorded how it ended, and that is being dealt with. */
+  closing = false;
+  /** When it was first ready for input, if this daemon saw that. */
+  readyAt = 0;
+  /** When its pane last showed a turn begin, or took a prompt from Radar. */
+  stirredAt: number | null = null;
+  /** Something is about to be typed, so looks tell a draft from a placeholder. */
+  wantsStyles = false;
+  onPrompt: ((text: string | null) => void) | null = null;
+  private readonly services: TrackerServices;
+  private feed: Feed | null = null;
+  /** What the feed holds from before this time has been counted, or belongs to an earlier run. */
+  private historyUntil = 0;
+  private readonly watched = new Map<string, () => void>();
+  private lastCapture: { raw: string; spec: ScreenSpec } | null = null;
+  private eagerUntil = 0;
+  private looked = false;
+  private listing = "";
+
+  constructor(record: AgentRecord, run: Run, server: ServerWatch, services: TrackerServices) {
+    this.record = record;
+    this.run = run;
+    this.server = server;
+    this.services = services;
+  }
+
+  get kind(): Kind {
+    return kindNamed(this.record.kind);
+  }
+
+  get spec(): ScreenSpec {
+    return this.services.settings.screenSpec(this.kind);
+  }
+
+  /** What the pane shows, as long as the agent holds it. */
+  get reading(): ScreenReading | null {
+    return this.foreground && this.goneAt === null ? (this.sight?.reading ?? null) : null;
+  }
+
+  get hasFeed(): boolean {
+    return this.feed !== null;
+  }
+
+  get reportsPrompts(): boolean {
+    return this.run.hooked || !!this.feed?.reportsPrompts;
+  }
+
+  pace(): number {
+    if (Date.now() < this.eagerUntil) return EAGER_PACE_MS;
+    const { status, verdict } = this.record.observation;
+    const wellReported = status?.activity === "working" && verdict.activity === "working";
+    return wellReported || this.spec.rules.length === 0 ? SLOW_PACE_MS : SCREEN_PACE_MS;
+  }
+
+  dialog(): (DialogReading & { id: string }) | null {
+    const { serial, digest } = this.record.dialog;
+    const dialog = this.record.state === "blocked" && this.reading?.dialog;
+    return dialog && digest ? { ...dialog, id: `${serial}-${digest}` } : null;
+  }
+
+  setFeed(feed: Feed | null, processStartedAt: number): void {
+    this.feed = feed;
+    this.historyUntil = Math.max(this.run.readUntil, processStartedAt);
+    this.watchFeed();
+  }
+
+  /** Reads the pane now, whatever the pace. */
+  async lookNow(): Promise<void> {
+    if (this.run.pane) await this.server.look([this.run.pane.id]);
+  }
+
+  lookSoon(at = Date.now()): void {
+    if (this.run.pane) this.server.want(this.run.pane.id, at);
+  }
+
+  /** Takes in a look at the pane, or the lack of one, and returns whether the screen had changed. */
+  update(capture: Capture | null): boolean {
+    const redrawn = this.see(capture);
+    this.looked = true;
+    this.hear([]);
+    this.settle();
+    return redrawn;
+  }
+
+  /** Until the first look, a stored state is better than one made without the screen. */
+  settleIfSeen(): void {
+    if (this.looked) this.settle();
+    else this.lookSoon();
+  }
+
+  /** Its pane's names may have changed, or a person may have turned to it. */
+  relisted(): void {
+    const { observation, workspace, tab } = this.record;
+    const pane = this.server.paneAt(this.run.pane);
+    const listing = [workspace, tab, pane?.workspaces[0].id, pane?.tab].join("\0");
+    if (observation.unseen && this.isWatched()) this.settleIfSeen();
+    else if (listing !== this.listing) this.services.fleet.commit(this.record);
+    this.listing = listing;
+  }
+
+  /** Reads what an agent just found has done so far. Turns that ended before Radar was there are not news. */
+  catchUp(openFeed: () => void): void {
+    openFeed();
+    this.hear([]);
+    this.record.observation = { ...this.record.observation, unseen: false };
+    this.lookSoon();
+  }
+
+  /** After a gap in the spool, what hooks and extensions last said may be long out of date. */
+  forgetReports(): void {
+    if (!this.run.hooked) return;
+    const { observation } = this.record;
+    this.record.observation = { ...observation, report: null, status: this.kind.openFeed ? observation.status : null };
+    this.lookSoon();
+  }
+
+  /** Stores the pane's last output, or failing that the last screen seen. */
+  async readLastScreen(): Promise<void> {
+    const text =
+      this.run.pane && (await this.server.mux.read(this.run.pane, "recent-unwrapped", KEPT_LINES).catch(() => null));
+    this.saveScreen(text ?? undefined);
+  }
+
+  saveScreen(text = this.lastCapture?.raw.replace(/^.*\n/, "") ?? null): void {
+    if (text === null) return;
+    this.services.fleet.store.saveText(this.record.id, "screen", stripVTControlCharacters(text).trimEnd());
+  }
+
+  private see(capture: Capture | null): boolean {
+    const { spec, sight, lastCapture } = this;
+    const redrawn = capture?.raw !== lastCapture?.raw;
+    this.lastCapture = capture && { raw: capture.raw, spec };
+    const known = !redrawn && lastCapture?.spec === spec ? sight?.reading : undefined;
+    const reading = capture && (known ?? readScreen(spec, capture.screen()));
+    const now = Date.now();
+    this.sight = reading && nextSight(sight, reading, redrawn, now);
+    if (reading?.activity === "working" && sight?.reading.activity === "idle") this.stirredAt = now;
+    if (reading && !known) this.noteDialog(reading);
+    if (!this.record.observation.status && !this.feed?.reportsPrompts)
+      this.record.model = reading?.model ?? this.record.model;
+    this.record.model ??= reading?.model ?? null;
+    return redrawn;
+  }
+
+  /** Folds in these reports and whatever the agent's own files have to add, in the order in which they were made. */
+  hear(reports: readonly Heard[]): void {
+    const now = Date.now();
+    const fed = (this.feed?.poll(now) ?? []).filter(({ signal, at }) => isFact(signal) || at > this.historyUntil);
+    for (const { signal, at } of fed) if (!isFact(signal)) this.run.readUntil = Math.max(this.run.readUntil, at);
+    this.watchFeed();
+    for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at))
+      this.fold({ ...heard, at: Math.min(heard.at, now) });
+  }
+
+  /** Brings the record up to `now`. */
+  settle(now = Date.now()): void {
+    const { record, sight, foreground } = this;
+    const before = record.observation;
+    const [observation, recheckAt] = advance(before, { sight, foreground, watched: this.isWatched(), now });
+    record.observation = observation;
+    const { turn, turnStartedAt, ending, verdict } = observation;
+    if (ending && turnStartedAt === null) {
+      record.endings = [...record.endings.filter((past) => past.turn !== turn), { ...ending, turn }].slice(
+        -KEPT_ENDINGS,
+      );
+    }
+    if (record.session && turnStartedAt !== null) record.session.used = true;
+    if (observation.startingUntil === null && (verdict.activity === "idle" || verdict.activity === "working")) {
+      if (!record.wasReady || before.startingUntil !== null) this.readyAt = now;
+      record.wasReady = true;
+    }
+    const unreadable = this.server.status === "unavailable" && verdict.activity === null;
+    show(record, { ...shown(observation, now), ...(unreadable && { detail: this.server.problem }) }, now);
+    if (recheckAt !== null) this.lookSoon(recheckAt);
+    this.services.fleet.commit(record);
+  }
+
+  isWatched(): boolean {
+    return this.run.pane !== null && this.server.isWatched(this.run.pane.id);
+  }
+
+  close(): void {
+    this.setFeed(null, 0);
+  }
+
+  private fold(heard: Heard): void {
+    const { record } = this;
+    const { signal, at } = heard;
+    if (signal.type === "quit") this.run.quitting = true;
+    if (isFact(signal) || signal.type === "quit") {
+      this.learn(signal);
+      return;
+    }
+    if (
+      signal.type === "blocked" &&
+      heard.source !== "transcript" &&
+      record.dialog.digest &&
+      at > (this.sight?.since ?? at) + SAME_DIALOG_MS
+    ) {
+      record.dialog.digest = null;
+      this.lastCapture = null;
+    }
+    record.observation = hear(record.observation, heard, this.isWatched());
+    // The screen is about to follow, and has the last word on dialogs.
+    if (signal.type !== "working" || record.state !== "working") {
+      this.eagerUntil = Date.now() + EAGER_FOR_MS;
+      this.lookSoon();
+    }
+    this.settle(at);
+    if (signal.type === "prompt") this.onPrompt?.(signal.text);
+  }
+
+  private learn(signal: Signal): void {
+    const { record } = this;
+    if (signal.type === "model") record.model = signal.model.slice(0, 200);
+    // It goes on a command line one day.
+    if (signal.type === "session" && signal.id !== record.session?.id && SESSION_ID.test(signal.id)) {
+      record.session = { id: signal.id, used: false };
+    }
+    if (signal.type !== "answer") return;
+    this.services.fleet.store.saveText(record.id, "answer", signal.text.slice(0, MAX_ANSWER));
+    record.answeredTurn = record.observation.turn;
+    if (record.session) record.session.used = true;
+  }
+
+  private noteDialog({ dialog, activity }: ScreenReading): void {
+    if (activity === null) return;
+    const digest = dialog && createHash("sha256").update(dialog.text.replace(/\s+/g, "")).digest("hex").slice(0, 8);
+    const { serial, digest: last } = this.record.dialog;
+    if (digest !== last) this.record.dialog = { serial: digest ? serial + 1 : serial, digest };
+  }
+
+  private watchFeed(): void {
+    const files = this.feed?.files() ?? [];
+    for (const [path, stop] of this.watched) {
+      if (files.includes(path)) continue;
+      stop();
+      this.watched.delete(path);
+    }
+    for (const path of files) {
+      const stop = this.watched.has(path) ? null : this.services.files.add(path, () => this.onFileChange());
+      if (stop) this.watched.set(path, stop);
+    }
+  }
+
+  private onFileChange(): void {
+    if (this.goneAt !== null) return;
+    this.hear([]);
+    this.settleIfSeen();
+  }
+}

@@ -1,0 +1,159 @@
+// The daemon's life: take the lock, catch up, serve, and stop without touching an agent.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { KINDS } from "../agents/kinds.ts";
+import type { StartReport } from "../client/start-daemon.ts";
+import { codeOf, messageOf, RadarError } from "../model/errors.ts";
+import { findTmux } from "../mux/tmux/install.ts";
+import { PROTOCOL } from "../protocol/framing.ts";
+import { installAssets } from "../setup/assets.ts";
+import { openDatabase } from "../store/database.ts";
+import { currentBuild } from "../system/build.ts";
+import { ensurePrivateFolder, socketFolder, writeAtomically } from "../system/files.ts";
+import { loginEnvironment } from "../system/login-shell.ts";
+import { resolvePaths } from "../system/paths.ts";
+import { findProgram } from "../system/programs.ts";
+import { Notifier } from "./attention/notifier.ts";
+import { Publisher } from "./fleet/publisher.ts";
+import { createJobs, removeLeftovers } from "./jobs.ts";
+import { log, logFault } from "./log.ts";
+import { agentMethods } from "./server/agent-methods.ts";
+import { Connection, type Dispatch } from "./server/connection.ts";
+import type { Call, Handlers, Jobs } from "./server/handlers.ts";
+import { Listener } from "./server/listener.ts";
+import { placeMethods } from "./server/place-methods.ts";
+
+/** How long the first client waits for a slow server to be read. */
+const CATCH_UP_MS = 1500;
+/** How long a stop waits for operations in flight. */
+const DRAIN_MS = 8000;
+const HOUSEKEEPING_MS = 2000;
+
+async function installedKinds(): Promise<{ kinds: string[] }> {
+  const { PATH } = await loginEnvironment(homedir());
+  return {
+    kinds: KINDS.filter(({ programs }) => programs.some((program) => findProgram(program, PATH))).map(
+      ({ name }) => name,
+    ),
+  };
+}
+
+/** What the last daemon left half done. */
+function resumeAfterRestart({ fleet, settings, starter, queue }: Jobs): void {
+  for (const record of fleet.all()) {
+    // Cut off in the middle of a stop, which did not take.
+    if (record.run && record.stopped) record.stopped = false;
+    fleet.commit(record);
+  }
+  queue.setOpen(true);
+  if (!settings.config.recovery.auto_start) return;
+  void starter
+    .recover({}, ({ state }) => state === "lost")
+    .then(({ started, failed }) => {
+      if (started.length + failed.length > 0)
+        log("agents brought back", { started: started.length, failed: failed.length });
+    });
+}
+
+async function serve(): Promise<void> {
+  const paths = resolvePaths();
+  const build = currentBuild();
+  const tmux = findTmux();
+  socketFolder(paths);
+  ensurePrivateFolder(paths.stateDir);
+  const jobs = createJobs(paths, openDatabase(paths.store), tmux.path);
+  const { observer, settings, fleet, queue } = jobs;
+  installAssets(paths);
+
+  const publisher = new Publisher(fleet, jobs.viewOf);
+  observer.onListed = () => publisher.setServers(observer.servers.all().map((server) => server.view()));
+  settings.onChange = () => observer.reconfigure();
+
+  let stopping: Promise<void> | null = null;
+  /** `hold`: reconnecting clients are to leave it stopped. */
+  const stop = (hold: boolean): void => {
+    stopping ??= (async () => {
+      queue.setOpen(false);
+      await Promise.race([Promise.all([jobs.operations.idle(), jobs.lanes.idle()]), sleep(DRAIN_MS)]);
+      // Lets the last replies out.
+      await sleep(10);
+      listener.release();
+      observer.close();
+      if (hold && existsSync(paths.stateDir)) writeAtomically(paths.daemonRecord, '{"stopped":true}\n');
+      log("daemon stopped");
+    })().finally(() => process.exit(0));
+  };
+
+  const handlers: Handlers = {
+    ...agentMethods(jobs),
+    ...placeMethods(jobs),
+    "radar.hello": () => ({
+      protocol: PROTOCOL,
+      ...build,
+      pid: process.pid,
+      socket: listener.path,
+      state_dir: paths.stateDir,
+      problems: settings.problems,
+      supervised: process.env.SYSTEMD_EXEC_PID === String(process.pid),
+    }),
+    "radar.snapshot": () => publisher.snapshot(),
+    "radar.subscribe": (_params, { id, connection }) => {
+      if (connection.subscription !== null) throw new RadarError("refused", "This connection is already subscribed.");
+      connection.subscription = id;
+      connection.onDrain = () => publisher.drained(connection);
+      connection.closed.addEventListener("abort", () => publisher.unsubscribe(connection));
+      // After the reply.
+      setImmediate(() => connection.closed.aborted || publisher.subscribe(connection));
+      return {};
+    },
+    "radar.kinds": installedKinds,
+    "radar.daemon.reload": () => {
+      settings.reload();
+      return { problems: settings.problems };
+    },
+    "radar.daemon.stop": ({ replace }) => {
+      stop(!replace);
+      return {};
+    },
+  };
+  const dispatch: Dispatch = ({ id, method, params }, connection) => {
+    if (stopping && method !== "radar.hello" && method !== "radar.daemon.stop")
+      throw new RadarError("busy", "The daemon is stopping. Try again.");
+    return (handlers[method] as (params: object, call: Call) => unknown)(params, { id, method, params, connection });
+  };
+  const listener = new Listener(paths, (socket) => new Connection(socket, dispatch));
+
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop(true));
+  process.on("SIGHUP", () => (process.stderr.isTTY ? stop(true) : settings.reload()));
+  process.on("unhandledRejection", (error) => logFault("unhandled fault", error));
+
+  await Promise.race([observer.start(), sleep(CATCH_UP_MS)]);
+  new Notifier(jobs, jobs.viewOf, (event) => publisher.broadcast(event));
+  resumeAfterRestart(jobs);
+  await listener.ensureBound();
+  removeLeftovers(jobs.scratch());
+  log("daemon started", { pid: process.pid, version: build.version });
+
+  setInterval(() => {
+    // With its store deleted it holds no lock, and nothing that it writes is kept.
+    if (!existsSync(paths.store)) stop(false);
+    if (stopping) return;
+    settings.ensureWatched();
+    listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
+  }, HOUSEKEEPING_MS);
+}
+
+/** Resolves once the daemon is serving. A client that spawned it is told so, or told why not. */
+export async function runDaemon(): Promise<void> {
+  const tell = (report: StartReport): Promise<unknown> =>
+    new Promise((resolve) => (process.send ? process.send(report, resolve) : resolve(null)));
+  try {
+    await serve();
+    await tell({});
+  } catch (error) {
+    if (!process.send) throw error;
+    await tell({ error: { code: codeOf(error) ?? "daemon_failed", message: messageOf(error) } });
+    process.exit(1);
+  }
+}

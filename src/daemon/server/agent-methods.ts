@@ -1,0 +1,134 @@
+import type { AgentRecord } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import { checkName } from "../../model/names.ts";
+import { refuseText, withLineFeeds } from "../../model/prompt.ts";
+import type { Agent, Delivery } from "../../protocol/views.ts";
+import { waitFor } from "../delivery/waits.ts";
+import { explain, readAgent } from "../fleet/inspect.ts";
+import { operationView } from "../lifecycle/operations.ts";
+import type { Call, HandlersOf, Jobs } from "./handlers.ts";
+
+export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
+  const { fleet, observer, operations, queue, keyboard, launcher, starter, viewOf } = jobs;
+
+  /** Runs a change to one agent as an operation, and answers with the agent as it then stands. */
+  function change<T extends object>(
+    call: Call,
+    name: string,
+    act: (record: AgentRecord) => Promise<T | undefined | void>,
+  ): Promise<T & { agent: Agent }> {
+    return operations.run(call, { name, agentId: null }, async (target) => {
+      const record = fleet.find(name);
+      Object.assign(target, { name: record.name, agentId: record.id });
+      return { ...((await act(record)) as T), agent: viewOf(record) };
+    });
+  }
+
+  /** A prompt that is part of another operation has an id derived from that one's. */
+  const queueFor = (
+    { id }: Call,
+    record: AgentRecord,
+    text: string,
+    ifBusy: "always" | "first",
+    asCommand = false,
+  ): Promise<Delivery> =>
+    queue.submit({ id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id } }, record, text, {
+      ifBusy,
+      asCommand,
+    });
+
+  return {
+    "radar.agent.get": ({ agent }) => ({ agent: viewOf(fleet.find(agent)) }),
+    "radar.agent.explain": ({ agent }) => explain(fleet.find(agent), observer),
+    "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), jobs, source, lines),
+    "radar.agent.wait": (params, call) =>
+      waitFor(fleet, queue, fleet.find(params.agent), params, call.connection.closed),
+    "radar.agent.ready": async ({ agent }, call) => {
+      const record = fleet.find(agent);
+      await launcher.ready(record, call.connection.closed);
+      return { agent: viewOf(record) };
+    },
+
+    "radar.agent.launch": (params, call) =>
+      operations.run(call, { name: params.name ?? null, agentId: null }, async (target) => {
+        const { prompt, as_command = false } = params;
+        const refusal = prompt === undefined ? null : refuseText(withLineFeeds(prompt), as_command);
+        if (refusal) throw new RadarError("bad_prompt", refusal.message);
+        let delivery: Promise<Delivery> | null = null;
+        const { record, notes } = await launcher.launch(params, (made) => {
+          Object.assign(target, { name: made.name, agentId: made.id });
+          if (prompt !== undefined) delivery = queueFor(call, made, prompt, "always", as_command);
+        });
+        return { agent: viewOf(record), notes, delivery: await delivery };
+      }),
+    "radar.agent.start": (params, call) =>
+      change(call, params.agent, async (record) => ({ notes: await starter.start(record, params) })),
+    "radar.agent.restart": (params, call) =>
+      change(call, params.agent, async (record) => ({ notes: await starter.restart(record, params) })),
+    "radar.agent.recover": (params, call) =>
+      operations.run(call, { name: null, agentId: null }, async () => {
+        const { started, notes, failed } = await starter.recover(params);
+        return { agents: started.map(viewOf), notes, failed };
+      }),
+    "radar.agent.stop": ({ agent, grace_ms }, call) => change(call, agent, (record) => jobs.stop(record, grace_ms)),
+    "radar.agent.rename": ({ agent, name: given }, call) =>
+      change(call, agent, async (record) => {
+        const [old, name] = [record.name, checkName(given)];
+        if (name === old) return;
+        launcher.checkFree(name);
+        const follows = record.tab === old;
+        Object.assign(record, { name }, follows && { tab: name });
+        fleet.commit(record);
+        const pane = record.run?.launched && follows ? record.run.pane : null;
+        if (pane)
+          await observer
+            .trackerOf(record)
+            ?.server.mux.renameTab(pane, name)
+            .catch(() => {});
+      }),
+    "radar.agent.forget": ({ agent }, call) =>
+      change(call, agent, (record) =>
+        jobs.lanes.run(record.id, async () => {
+          if (record.run)
+            throw new RadarError(
+              "agent_running",
+              `${record.name} is running. Stop it first: radar stop ${record.name}`,
+            );
+          fleet.remove(record);
+        }),
+      ),
+    "radar.agent.dismiss": ({ agent }) => {
+      const record = fleet.find(agent);
+      jobs.viewing.markSeen(record);
+      return { agent: viewOf(record) };
+    },
+
+    "radar.agent.prompt": async ({ agent, text, if_busy = "queue", as_command = false }, call) => ({
+      delivery: await (operations.earlier(call)
+        ? queue.receipt(call.id)
+        : queue.submit(call, fleet.find(agent), text, { ifBusy: if_busy, asCommand: as_command })),
+    }),
+    "radar.agent.answer": (params, call) =>
+      change(call, params.agent, async (record) => {
+        const { thenSay, ...answer } = await keyboard.answer(record, params);
+        return { answer, delivery: thenSay === null ? null : await queueFor(call, record, thenSay, "first") };
+      }),
+    "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => keyboard.interrupt(record)),
+    "radar.agent.send_keys": ({ agent, keys }, call) =>
+      change(call, agent, (record) => keyboard.sendKeys(record, keys)),
+
+    "radar.op.list": ({ unfinished, agent, limit = 50 }) => {
+      const agentId = agent === undefined ? null : fleet.find(agent).id;
+      const open = operations.store.unfinished().filter((record) => agentId === null || record.agent_id === agentId);
+      const recent = unfinished
+        ? []
+        : operations.store.recent(agentId, limit).filter(({ state }) => state === "completed");
+      return { operations: [...recent.reverse(), ...open].map(operationView) };
+    },
+    "radar.op.get": ({ id }) => ({ operation: operationView(operations.find(id)) }),
+    "radar.op.cancel": ({ id }) => {
+      queue.cancel(id);
+      return { operation: operationView(operations.find(id)) };
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import type { AgentRecord } from "../../model/agent.ts";
+import type { Method, Params, Results } from "../../protocol/methods.ts";
+import type { Agent } from "../../protocol/views.ts";
+import type { Core } from "../core.ts";
+import type { Keyboard } from "../delivery/dialogs.ts";
+import type { PromptQueue } from "../delivery/queue.ts";
+import type { Closer } from "../lifecycle/closer.ts";
+import type { Launcher } from "../lifecycle/launcher.ts";
+import type { Request } from "../lifecycle/operations.ts";
+import type { Places } from "../lifecycle/places.ts";
+import type { Starter } from "../lifecycle/starter.ts";
+import type { Viewing } from "../lifecycle/viewing.ts";
+import type { Connection } from "./connection.ts";
+
+export interface Call extends Request {
+  connection: Connection;
+}
+
+export type Handlers = { [M in Method]: (params: Params<M>, call: Call) => Results[M] | Promise<Results[M]> };
+
+/** The handlers of the methods that begin with one of these words. */
+export type HandlersOf<Group extends string> = Pick<
+  Handlers,
+  Extract<Method, `radar.${Group}` | `radar.${Group}.${string}`>
+>;
+
+/** The daemon's jobs, as the methods reach them. */
+export interface Jobs extends Core {
+  queue: PromptQueue;
+  keyboard: Keyboard;
+  launcher: Launcher;
+  starter: Starter;
+  places: Places;
+  closer: Closer;
+  viewing: Viewing;
+  stop(record: AgentRecord, graceMs?: number): Promise<void>;
+  viewOf(record: AgentRecord): Agent;
+}

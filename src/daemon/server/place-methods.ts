@@ -1,0 +1,130 @@
+import { RadarError } from "../../model/errors.ts";
+import { attentionOrder } from "../../model/state.ts";
+import type { PaneInfo } from "../../mux/multiplexer.ts";
+import type { Pane, Workspace } from "../../protocol/views.ts";
+import type { PaneTarget, WorkspaceTarget } from "../lifecycle/places.ts";
+import type { Call, HandlersOf, Jobs } from "./handlers.ts";
+
+export function placeMethods({
+  fleet,
+  observer,
+  operations,
+  lanes,
+  places,
+  closer,
+  viewing,
+  viewOf,
+}: Jobs): HandlersOf<"workspace" | "pane" | "view" | "server"> {
+  const { own } = observer.servers;
+
+  /** `act` may return another target to report, such as one that it made. */
+  const onWorkspace = (
+    call: Call,
+    name: string,
+    act: (target: WorkspaceTarget) => Promise<WorkspaceTarget | void>,
+  ): Promise<{ workspace: Workspace }> =>
+    operations.run(call, { name, agentId: null }, async () => {
+      const target = await places.workspace(name);
+      const before = places.workspaceView(target);
+      const made = await act(target);
+      return { workspace: made ? places.workspaceView(made) : before };
+    });
+
+  const onPane = (
+    call: Call,
+    name: string,
+    act: (target: PaneTarget) => Promise<PaneTarget | void>,
+  ): Promise<{ pane: Pane }> =>
+    operations.run(call, { name, agentId: null }, async () => {
+      const target = await places.pane(name);
+      const before = await places.paneView(target);
+      const made = await act(target);
+      return { pane: made ? await places.paneView(made) : before };
+    });
+
+  return {
+    "radar.workspace.list": async () => ({
+      workspaces: (await places.workspaces()).map((target) => places.workspaceView(target)),
+    }),
+    "radar.workspace.create": ({ name, cwd }, call) =>
+      operations.run(call, { name, agentId: null }, async () => ({
+        workspace: places.workspaceView(await places.create(name, cwd)),
+      })),
+    "radar.workspace.rename": ({ workspace, name }, call) =>
+      onWorkspace(call, workspace, (target) => places.rename(target, name)),
+    "radar.workspace.close": ({ workspace, force = false }, call) =>
+      onWorkspace(call, workspace, async ({ server, info, panes }) => {
+        const what = `The workspace ${JSON.stringify(info.name)}`;
+        const shared = panes.flatMap((pane) => pane.info.workspaces).find(({ id }) => id !== info.id);
+        if (shared)
+          throw new RadarError(
+            "shared_tab",
+            `${what} shares a tab with ${JSON.stringify(shared.name)}, which would lose it too. Close its panes one by one.`,
+          );
+        await closer.close(server, what, (pane) => pane.workspaces[0].id === info.id, force);
+      }),
+    "radar.workspace.focus": ({ workspace, caller }, call) =>
+      onWorkspace(call, workspace, async ({ info, panes: [pane] }) => pane && viewing.focus(pane, caller, info.id)),
+
+    "radar.pane.list": async ({ workspace }) => ({
+      panes: await places.paneViews(
+        workspace === undefined ? await places.panes() : (await places.workspace(workspace)).panes,
+      ),
+    }),
+    "radar.pane.split": ({ pane, direction = "right", cwd }, call) =>
+      onPane(call, pane, (target) => places.split(target, direction, cwd)),
+    "radar.pane.read": async ({ pane, source = "recent", lines }) => {
+      const { server, ref } = await places.pane(pane);
+      return { text: await server.mux.read(ref, source, lines) };
+    },
+    "radar.pane.send_text": ({ pane, text, enter }, call) =>
+      onPane(call, pane, (target) => {
+        const texts = [text, enter ? "\r" : ""].filter(Boolean);
+        // In its agent's lane, so that it never lands inside a prompt.
+        return lanes.run(places.agentIn(target)?.id ?? pane, () => target.server.mux.paste(target.ref, texts, false));
+      }),
+    "radar.pane.focus": ({ pane, caller }, call) => onPane(call, pane, (target) => viewing.focus(target, caller)),
+    "radar.pane.close": ({ pane, tab, force = false }, call) =>
+      onPane(call, pane, ({ server, info }) => {
+        const belongs = (other: PaneInfo): boolean => (tab ? other.tab === info.tab : other.id === info.id);
+        return closer.close(
+          server,
+          tab ? `The tab ${JSON.stringify(info.tabName)}` : `The pane ${pane}`,
+          belongs,
+          force,
+        );
+      }),
+
+    "radar.view.open": async ({ agent, mode, caller }, { connection: { closed } }) => {
+      const view = await viewing.show(fleet.find(agent), mode, caller);
+      // A dashboard that is killed leaves its tmux client running, and taking the keys meant for the shell.
+      if (view.id) viewing.closeOn(view.id, closed);
+      return { view };
+    },
+    "radar.view.next": async () => {
+      await places.panes();
+      const trackers = attentionOrder(observer.all().map((tracker) => ({ ...viewOf(tracker.record), tracker })));
+      const current = trackers.findIndex(({ tracker }) => tracker.isWatched());
+      const next = trackers[(current + 1) % trackers.length];
+      return { agent: next ? viewOf(next.tracker.record) : null };
+    },
+    "radar.view.close": ({ id }) => viewing.close(id).then(() => ({})),
+
+    "radar.server.start": async () => {
+      await own.mux.start();
+      await own.refresh();
+      return { server: own.view() };
+    },
+    "radar.server.status": async () => {
+      await places.panes();
+      return {
+        server: { ...own.view(), panes: own.inventory?.panes.size ?? 0 },
+        servers: observer.servers.all().map((server) => server.view()),
+      };
+    },
+    "radar.server.stop": (_params, call) =>
+      operations.run(call, { name: own.mux.name, agentId: null }, () =>
+        closer.stopServer(call.id).then(() => ({ server: own.view() })),
+      ),
+  };
+}

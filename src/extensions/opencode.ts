@@ -1,0 +1,127 @@
+// Radar's OpenCode plugin. One process can run several sessions, subagents among them: it is at work while any is.
+import { contentText, describeTool, field, listAt, textAt } from "../agents/json.ts";
+import type { Signal } from "../model/observation/signals.ts";
+import type { Outcome } from "../model/state.ts";
+import { report } from "./reporter.ts";
+
+class Sessions {
+  private readonly subagents = new Set<string>();
+  private readonly busy = new Set<string>();
+  private readonly dialogs = new Map<string, { session: string; signal: Signal }>();
+  private ending: { outcome: Outcome; detail: string | null } = { outcome: "finished", detail: null };
+  private detail: string | null = null;
+
+  prompted(input: unknown, output: unknown): void {
+    const id = textAt(input, "sessionID");
+    if (!id || this.subagents.has(id)) return;
+    const model = textAt(input, "model", "modelID");
+    const typed = listAt(output, "parts").filter((part) => !field(part, "synthetic"));
+    this.busy.add(id);
+    this.ending = { outcome: "finished", detail: null };
+    report({ type: "session", id }, model && { type: "model", model }, { type: "prompt", text: contentText(typed) });
+  }
+
+  doing(detail: string | null): void {
+    if (detail === this.detail) return;
+    this.detail = detail;
+    if (this.busy.size > 0) report(this.current());
+  }
+
+  happened(type: string | null, properties: unknown): void {
+    const session = textAt(properties, "sessionID") ?? "";
+    switch (type) {
+      case "session.created":
+      case "session.updated":
+        if (textAt(properties, "info", "parentID")) this.subagents.add(textAt(properties, "info", "id") ?? "");
+        break;
+      case "session.status":
+        this.statusChanged(session, field(properties, "status"));
+        break;
+      case "session.error":
+        if (!this.subagents.has(session)) this.failed(field(properties, "error"));
+        break;
+      case "permission.asked":
+      case "question.asked": {
+        const question = textAt(properties, "questions", 0, "question");
+        const detail =
+          question ?? `wants ${textAt(properties, "permission")}: ${listAt(properties, "patterns").join(", ")}`;
+        const signal: Signal = { type: "blocked", reason: question ? "question" : "permission", detail };
+        this.dialogs.set(textAt(properties, "id") ?? "", { session, signal });
+        report(this.current());
+        break;
+      }
+      case "permission.replied":
+      case "question.replied":
+      case "question.rejected":
+        this.dialogs.delete(textAt(properties, "requestID") ?? "");
+        // A refusal ends the turn, unless the model goes on to reply.
+        if (type === "question.rejected" || textAt(properties, "reply") === "reject")
+          this.ending.outcome = "interrupted";
+        report(this.current());
+        break;
+      case "message.part.updated":
+        if (!this.subagents.has(session)) this.partUpdated(field(properties, "part"));
+        break;
+    }
+  }
+
+  private partUpdated(part: unknown): void {
+    const text = textAt(part, "type") === "text" && field(part, "time", "end") ? textAt(part, "text") : null;
+    if (!text) return;
+    if (this.busy.size > 0 && this.ending.detail === null) this.ending.outcome = "finished";
+    report({ type: "answer", text });
+  }
+
+  private failed(error: unknown): void {
+    const aborted = textAt(error, "name") === "MessageAbortedError";
+    const detail = textAt(error, "data", "message") ?? textAt(error, "name") ?? "error";
+    this.ending = { outcome: aborted ? "interrupted" : "error", detail };
+  }
+
+  private statusChanged(session: string, status: unknown): void {
+    const type = textAt(status, "type");
+    const running = type !== "idle";
+    if (type === "retry") this.doing(`retrying: ${textAt(status, "message")}`);
+    if (running === this.busy.has(session)) return;
+    if (running) this.busy.add(session);
+    else this.busy.delete(session);
+    for (const [id, dialog] of this.dialogs) if (!running && dialog.session === session) this.dialogs.delete(id);
+    this.detail = null;
+    const resting = this.busy.size === 0;
+    report(
+      this.subagents.has(session) && { type: "subagent", id: session, running },
+      resting ? { type: "idle", ...this.ending } : this.current(),
+    );
+    if (resting) this.ending = { outcome: "finished", detail: null };
+  }
+
+  private current(): Signal {
+    const [dialog] = this.dialogs.values();
+    return dialog?.signal ?? (this.busy.size > 0 ? { type: "working", detail: this.detail } : { type: "idle" });
+  }
+}
+
+// Loaded both by a launch and by the installed integration, only the latest copy speaks.
+const shared = globalThis as { radarOpenCodeSpeaker?: Sessions };
+
+export const Radar = async (): Promise<Record<string, (input: unknown, output: unknown) => Promise<void>>> => {
+  const sessions = new Sessions();
+  shared.radarOpenCodeSpeaker = sessions;
+  const guarded =
+    (handler: (input: unknown, output: unknown) => void) =>
+    async (input: unknown, output: unknown): Promise<void> => {
+      try {
+        if (shared.radarOpenCodeSpeaker === sessions) handler(input, output);
+      } catch {
+        // Nothing of Radar's may break OpenCode.
+      }
+    };
+  return {
+    "chat.message": guarded((input, output) => sessions.prompted(input, output)),
+    "tool.execute.before": guarded((input, output) =>
+      sessions.doing(describeTool(textAt(input, "tool"), field(output, "args"))),
+    ),
+    "tool.execute.after": guarded(() => sessions.doing(null)),
+    event: guarded((input) => sessions.happened(textAt(input, "event", "type"), field(input, "event", "properties"))),
+  };
+};

@@ -1,0 +1,31 @@
+// Runs inside an agent. It drops signals into the daemon's spool, and never throws into its host.
+import { readdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Signal } from "../model/observation/signals.ts";
+
+/** This file is run from the assets folder, inside the state folder. */
+export const STATE_DIR = dirname(dirname(fileURLToPath(import.meta.url)));
+
+const SPOOL = join(STATE_DIR, "spool");
+const MAX_DROPS = 1000;
+
+// Kept on the process, because hosts reload their extensions.
+const shared = globalThis as { radarDrops?: number };
+
+export function report(...signals: (Signal | null | undefined | false | "")[]): void {
+  try {
+    if (readdirSync(SPOOL).length >= MAX_DROPS) {
+      writeFileSync(join(SPOOL, "overflow"), "");
+      return;
+    }
+    shared.radarDrops = (shared.radarDrops ?? 0) + 1;
+    const name = `${process.pid}-${shared.radarDrops}.signals`;
+    writeFileSync(join(SPOOL, `.${name}`), JSON.stringify({ at: Date.now(), signals: signals.filter(Boolean) }), {
+      mode: 0o600,
+    });
+    renameSync(join(SPOOL, `.${name}`), join(SPOOL, name));
+  } catch {
+    // Radar falls back on the screen.
+  }
+}

@@ -1,0 +1,165 @@
+import { type Ending, newObservation, type Observation } from "./observation/observation.ts";
+import type { Birth } from "./process.ts";
+import type { BlockReason, State } from "./state.ts";
+
+/** A pane id means something only to the server that issued it. */
+export interface PaneRef {
+  serverBirth: string;
+  id: string;
+}
+
+/** One life of an agent's process. */
+export interface Run {
+  id: string;
+  /** Radar's launcher holds the pane. Otherwise the pane is the user's, and outlives the agent. */
+  launched: boolean;
+  startedAt: number;
+  /** Null for the moment between recording a launch and making its pane. */
+  pane: PaneRef | null;
+  /** The outermost process of the agent. The run ends with it. */
+  process: Birth | null;
+  /** The process that does the work, under any wrappers. */
+  worker: Birth | null;
+  /** The time of the last signal read from the agent's own files, so that none counts twice. */
+  readUntil: number;
+  /** A hook or an extension has reported from it. */
+  hooked: boolean;
+  /** The person asked the agent to quit. */
+  quitting: boolean;
+}
+
+export interface End {
+  at: number;
+  code: number | null;
+  signal: number | null;
+  /** It went with its pane or its server. */
+  lost: boolean;
+  /** The server in which it ended, until that has outlived it by some seconds. */
+  pendingServer: string | null;
+}
+
+/** How to run it again. It holds no first prompt, and no variable but those that locate conversations. */
+export interface Recipe {
+  /** The kind that was launched. A shell or a wrapper takes the kind of the agent inside it while that runs. */
+  kind: string;
+  program: string;
+  args: string[];
+  homeVariables: Record<string, string>;
+  variableNames: string[];
+  /** Radar found it running, and read this from its process. */
+  byHand: boolean;
+}
+
+/** Everything that is stored of an agent. */
+export interface AgentRecord {
+  id: string;
+  name: string;
+  kind: string;
+  cwd: string;
+  createdAt: number;
+  /** The socket of the server that it runs in, or ran in. */
+  socket: string;
+  workspace: string;
+  tab: string;
+  recipe: Recipe;
+  /** `used`: a turn has run in it. */
+  session: { id: string; used: boolean } | null;
+  model: string | null;
+  /** Exactly one of `run` and `end` is set. */
+  run: Run | null;
+  end: End | null;
+  /** It has been ready for input, or at work, at some time. */
+  wasReady: boolean;
+  /** The turn in which it gave its last answer. */
+  answeredTurn: number | null;
+  /** Radar was asked to stop it. */
+  stopped: boolean;
+  observation: Observation;
+  /** How its last few turns ended, for a wait that arrives after the next has begun. */
+  endings: (Ending & { turn: number })[];
+  /** The dialog last seen. Its serial makes an id for each new one. */
+  dialog: { serial: number; digest: string | null };
+  state: State;
+  reason: BlockReason | "error" | "stopped" | null;
+  detail: string | null;
+  since: number;
+  /** The last event that needed the user and was announced, or passed over. */
+  announced: string | null;
+}
+
+/** Whether `start --all` brings it back. */
+export function isRecoverable({ end, stopped, session, recipe }: AgentRecord): boolean {
+  if (!end || stopped) return false;
+  if (end.lost) return !recipe.byHand || session !== null;
+  // With no status, it left a shell behind: its user was there, and most likely quit it.
+  return end.code !== null && end.code !== 0;
+}
+
+function describeEnd({ code, signal, lost }: End, stopped: boolean): string {
+  if (stopped) return "stopped on request";
+  if (lost) return "its pane or its server went away";
+  if (signal !== null) return `ended with status ${code} (signal ${signal})`;
+  return code === null ? "ended" : `ended with status ${code}`;
+}
+
+export function newRun(id: string, launched: boolean, now: number): Run {
+  return {
+    id,
+    launched,
+    startedAt: now,
+    pane: null,
+    process: null,
+    worker: null,
+    readUntil: 0,
+    hooked: false,
+    quitting: false,
+  };
+}
+
+type Identity = Pick<AgentRecord, "id" | "name" | "cwd" | "socket" | "workspace" | "recipe">;
+
+export function newRecord(identity: Identity, now: number): AgentRecord {
+  return {
+    ...identity,
+    kind: identity.recipe.kind,
+    createdAt: now,
+    tab: identity.name,
+    session: null,
+    model: null,
+    run: null,
+    end: null,
+    wasReady: false,
+    answeredTurn: null,
+    stopped: false,
+    observation: newObservation(0, null),
+    endings: [],
+    dialog: { serial: 0, digest: null },
+    state: "starting",
+    reason: null,
+    detail: null,
+    since: now,
+    announced: null,
+  };
+}
+
+/** `since` moves only with the state. */
+export function show(record: AgentRecord, shown: Pick<AgentRecord, "state" | "reason" | "detail">, now: number): void {
+  if (record.state !== shown.state) record.since = now;
+  Object.assign(record, shown, { detail: shown.detail && oneLine(shown.detail) });
+}
+
+const MAX_DETAIL = 300;
+
+function oneLine(text: string): string {
+  const line = text
+    .slice(0, 4 * MAX_DETAIL)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+  return line.length > MAX_DETAIL ? `${[...line].slice(0, MAX_DETAIL - 1).join("")}…` : line;
+}
+
+export function showEnd(record: AgentRecord, end: End): void {
+  const state = end.lost ? "lost" : "exited";
+  Object.assign(record, { run: null, end, dialog: { ...record.dialog, digest: null } });
+  show(record, { state, reason: record.stopped ? "stopped" : null, detail: describeEnd(end, record.stopped) }, end.at);
+}

@@ -1,0 +1,168 @@
+// What Radar has made of one live agent so far: its witnesses' accounts, its turns, and what is unseen.
+import { resetTime } from "../screen/reset-time.ts";
+import type { BlockReason, Outcome, State } from "../state.ts";
+import { type Account, foldAccount } from "./account.ts";
+import { NO_VERDICT, resolve, screenActivity, type Verdict } from "./resolve.ts";
+import type { Sight } from "./sight.ts";
+import type { Heard } from "./signals.ts";
+
+export interface Ending {
+  outcome: Outcome;
+  detail: string | null;
+  /** The agent said so. Otherwise it was inferred, and a late report corrects it. */
+  reported: boolean;
+  limited: boolean;
+}
+
+export interface Observation {
+  status: Account | null;
+  report: Account | null;
+  verdict: Verdict;
+  /** Until when a launched agent with nothing to show counts as starting. Null once it is up. */
+  startingUntil: number | null;
+  turn: number;
+  /** Null between turns. */
+  turnStartedAt: number | null;
+  /** How the last turn ended; during a turn, how the agent has said that it will. */
+  ending: Ending | null;
+  unseen: boolean;
+  /** The last usage-limit notice. Kept past its reset, because it stays on the screen. */
+  limit: { notice: string; until: number | null; onScreen: boolean } | null;
+  background: number;
+}
+
+/** What the daemon knows at this moment and does not store. */
+export interface Present {
+  sight: Sight | null;
+  foreground: boolean;
+  /** A person has the pane in front of them. */
+  watched: boolean;
+  now: number;
+}
+
+export interface Shown {
+  state: State;
+  reason: BlockReason | "error" | null;
+  detail: string | null;
+}
+
+export function newObservation(turn: number, startingUntil: number | null): Observation {
+  return {
+    status: null,
+    report: null,
+    verdict: NO_VERDICT,
+    startingUntil,
+    turn,
+    turnStartedAt: null,
+    ending: null,
+    unseen: false,
+    limit: null,
+    background: 0,
+  };
+}
+
+/** Takes in one signal. Call `advance` after each, so that no turn is too short to count. */
+export function hear(observation: Observation, heard: Heard, watched: boolean): Observation {
+  const channel = heard.source === "status" ? "status" : "report";
+  const next = { ...observation, [channel]: foldAccount(observation[channel], heard) };
+  const { signal } = heard;
+  if (signal.type === "prompt" && next.turnStartedAt !== null) next.ending = null;
+  if (signal.type !== "idle") return next;
+  next.background = signal.background ?? next.background;
+  if (!signal.outcome) return next;
+
+  const ending = { outcome: signal.outcome, detail: signal.detail ?? null, reported: true, limited: !!signal.limited };
+  if (next.turnStartedAt !== null) return { ...next, ending };
+  if (next.ending?.reported) return next;
+  // The turn was already taken as over, or was never seen to start. Only news is announced.
+  const news = next.ending?.outcome !== ending.outcome;
+  const unseen = news ? ending.outcome !== "interrupted" && !watched : next.unseen;
+  return { ...next, ending, unseen, turn: next.ending ? next.turn : next.turn + 1 };
+}
+
+function isTurnInFlight({ activity, reason }: Verdict, status: Account | null): boolean {
+  if (activity === "working") return true;
+  // A picker opened at rest can look like a question.
+  return (reason === "permission" || reason === "question") && status?.reason !== "dialog";
+}
+
+function inferEnding(before: Observation, after: Observation, sight: Sight | null): Ending {
+  const fresh = sight !== null && sight.movedAt >= (before.turnStartedAt ?? 0);
+  // A witness that announces every finish, and announced none, saw an interruption.
+  const unannounced = before.report !== null && after.report === null && !before.report.silentEnd;
+  const shown = fresh ? sight.reading.ending : null;
+  const outcome = shown === "error" ? shown : unannounced ? "interrupted" : (shown ?? "finished");
+  const detail = outcome === "error" ? (sight?.reading.detail ?? null) : null;
+  return { outcome, detail, reported: false, limited: false };
+}
+
+function followTurn(before: Observation, next: Observation, { sight, watched, now }: Present): Observation {
+  const inFlight = next.turnStartedAt !== null;
+  if (!inFlight && isTurnInFlight(next.verdict, next.status)) {
+    return { ...next, turn: next.turn + 1, turnStartedAt: now, ending: null, unseen: false, limit: null };
+  }
+  if (!inFlight || next.verdict.activity !== "idle") return next;
+  const ending = next.ending ?? inferEnding(before, next, sight);
+  return { ...next, turnStartedAt: null, ending, unseen: ending.outcome !== "interrupted" && !watched };
+}
+
+function followLimit(observation: Observation, { sight, now }: Present): Observation {
+  if (observation.verdict.activity !== "idle") return observation;
+  const { limit, ending } = observation;
+  const onScreen = sight?.reading.reason === "usage-limit";
+  const notice = onScreen ? (sight.reading.detail ?? "usage limit reached") : ending?.limited ? ending.detail : null;
+  if (notice === null) {
+    const cleared = limit?.onScreen && screenActivity(sight) === "idle";
+    return cleared ? { ...observation, limit: null } : observation;
+  }
+  if (limit && (limit.notice === notice || !onScreen)) return observation;
+  return {
+    ...observation,
+    limit: { notice, until: resetTime(notice, now), onScreen },
+    ending: { outcome: "error", detail: notice, reported: true, limited: false },
+    unseen: false,
+  };
+}
+
+/** An agent can say that it is ready a moment before it has drawn anything to type into. */
+const FIRST_DRAW_MS = 2000;
+/** An input box drawn at start-up can still give way to a dialog. */
+const FIRST_BOX_MS = 250;
+
+/** When a starting agent will count as up, on the evidence so far. */
+function upAt({ startingUntil, verdict, status, report, ending }: Observation, sight: Sight | null): number | null {
+  if (startingUntil === null || verdict.activity === null) return startingUntil;
+  if (verdict.activity !== "idle" || ending) return 0;
+  const said = status ?? report;
+  if (!sight || screenActivity(sight) !== "idle") return said ? said.at + FIRST_DRAW_MS : startingUntil;
+  return said ? 0 : sight.since + FIRST_BOX_MS;
+}
+
+export function advance(before: Observation, present: Present): [Observation, recheckAt: number | null] {
+  const { sight, foreground, watched, now } = present;
+  const witnesses = { foreground, sight, status: before.status, report: before.report };
+  const { verdict, report, recheckAt } = resolve(witnesses, before.verdict, now);
+  const turned = followTurn(before, { ...before, verdict, report }, present);
+  const limited = followLimit(turned, present);
+  const up = upAt(limited, sight) ?? 0;
+  const next = now >= up ? { ...limited, startingUntil: null } : limited;
+
+  const deadlines = [recheckAt, now < up ? up : null, isLimited(next, now) ? next.limit?.until : null];
+  const due = Math.min(...deadlines.map((at) => at ?? Number.POSITIVE_INFINITY));
+  return [watched && next.unseen ? { ...next, unseen: false } : next, Number.isFinite(due) ? due : null];
+}
+
+function isLimited({ limit }: Observation, now: number): boolean {
+  return limit !== null && (limit.until === null || now < limit.until);
+}
+
+export function shown(observation: Observation, now: number): Shown {
+  const { verdict, ending, limit } = observation;
+  if (observation.startingUntil !== null) return { state: "starting", reason: null, detail: null };
+  if (verdict.activity === null) return { state: "unknown", reason: null, detail: verdict.detail };
+  if (verdict.activity !== "idle") return { state: verdict.activity, reason: verdict.reason, detail: verdict.detail };
+  if (limit && isLimited(observation, now)) return { state: "blocked", reason: "usage-limit", detail: limit.notice };
+  if (!observation.unseen) return { state: "idle", reason: null, detail: null };
+  const failed = ending?.outcome === "error";
+  return { state: "done", reason: failed ? "error" : null, detail: failed ? ending.detail : null };
+}

@@ -1,0 +1,37 @@
+import type { BlockReason, Outcome } from "../state.ts";
+
+/** `status` follows every change of the agent's state. A `transcript` or `hook` can miss some. */
+export type Source = "status" | "transcript" | "hook";
+
+/** Something an agent said of itself, in words that all kinds share. */
+export type Signal =
+  | { type: "session"; id: string }
+  | { type: "model"; model: string }
+  | { type: "answer"; text: string }
+  /** The person asked it to quit. */
+  | { type: "quit" }
+  /** It took a prompt. `silentEnd`: this witness will not say when the turn finishes. */
+  | { type: "prompt"; text: string | null; silentEnd?: boolean }
+  | { type: "working"; detail?: string | null; silentEnd?: boolean }
+  | { type: "blocked"; reason: BlockReason; detail?: string | null }
+  | {
+      type: "idle";
+      outcome?: Outcome;
+      detail?: string | null;
+      /** The turn ended on a usage limit, and `detail` is the notice. */
+      limited?: boolean;
+      subagents?: string[];
+      background?: number;
+    }
+  | { type: "subagent"; id: string; running: boolean };
+
+export interface Heard {
+  source: Source;
+  at: number;
+  signal: Signal;
+}
+
+/** Facts hold whenever they were said. Every other signal describes a moment. */
+export function isFact({ type }: Signal): boolean {
+  return type === "session" || type === "model" || type === "answer";
+}

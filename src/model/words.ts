@@ -1,0 +1,60 @@
+// How facts are put to the user.
+import type { State } from "./state.ts";
+
+/** Each state has a shape of its own, so that none is told by colour alone. */
+export const MARKS: Record<State, string> = {
+  starting: "◇",
+  working: "⣷",
+  blocked: "◐",
+  waiting: "◷",
+  settling: "◌",
+  done: "✓",
+  idle: "·",
+  lost: "×",
+  exited: "⊘",
+  unknown: "?",
+};
+
+interface Stated {
+  state: State;
+  reason: string | null;
+  exit?: { code: number | null; signal: number | null } | null;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The state, with whatever tells more than the state alone: `blocked: permission`, `exited: status 1`. */
+export function stateWords({ state, reason, exit }: Stated): string {
+  if (reason) return `${state}: ${reason}`;
+  if (state !== "exited" || !exit) return state;
+  if (exit.signal) return `exited: signal ${exit.signal}`;
+  return exit.code ? `exited: status ${exit.code}` : state;
+}
+
+export function withTilde(path: string, home: string): string {
+  return home.length > 1 && (path === home || path.startsWith(`${home}/`)) ? `~${path.slice(home.length)}` : path;
+}
+
+export function withoutTilde(path: string, home: string): string {
+  return path === "~" || path.startsWith("~/") ? home + path.slice(1) : path;
+}
+
+const SECOND_MS = 1000;
+const UNITS = [
+  ["d", 86_400 * SECOND_MS],
+  ["h", 3600 * SECOND_MS],
+  ["m", 60 * SECOND_MS],
+  ["s", SECOND_MS],
+] as const;
+
+export function unitOf(elapsedMs: number): (typeof UNITS)[number] {
+  return UNITS.find(([, ms]) => elapsedMs >= ms) ?? UNITS[3];
+}
+
+/** `31s`, `14m`, `2h`, `3d`. */
+export function age(elapsedMs: number): string {
+  const [unit, unitMs] = unitOf(elapsedMs);
+  return `${Math.floor(Math.max(0, elapsedMs) / unitMs)}${unit}`;
+}

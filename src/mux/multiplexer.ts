@@ -1,0 +1,120 @@
+import type { PaneRef } from "../model/agent.ts";
+import type { Screen } from "../model/screen/types.ts";
+
+export interface WorkspaceInfo {
+  id: string;
+  name: string;
+  directory: string;
+}
+
+export interface PaneInfo {
+  id: string;
+  tab: string;
+  tabName: string;
+  /** A tab can be linked into several workspaces. The first is its home. */
+  workspaces: [WorkspaceInfo, ...WorkspaceInfo[]];
+  /** Its first process. */
+  pid: number;
+  tty: string;
+  /** When its tab last drew, to the second. */
+  activityAt: number;
+  dead: boolean;
+}
+
+/** A person's terminal, attached to the server. */
+export interface ClientInfo {
+  name: string;
+  workspace: string;
+  pane: string;
+  focused: boolean;
+  activeAt: number;
+  /** It is in one of Radar's viewers. */
+  viewing: boolean;
+}
+
+export interface Inventory {
+  /** Differs for each life of the server. */
+  birth: string;
+  pid: number;
+  version: string;
+  panes: Map<string, PaneInfo>;
+  clients: ClientInfo[];
+}
+
+export interface Capture {
+  /** Equal for equal screens. */
+  raw: string;
+  screen(): Screen;
+}
+
+export interface Look {
+  birth: string;
+  /** A pane that has gone is left out. */
+  captures: Map<string, Capture>;
+  clients: ClientInfo[];
+}
+
+export type ReadSource = "visible" | "recent" | "recent-unwrapped";
+
+/** Where a new tab goes: in a workspace that exists, or in a new one. */
+export type Destination = { id: string } | { name: string; directory: string };
+
+/** Where a client of Radar sits, as its environment tells it. */
+export interface Caller {
+  tmux?: string | undefined;
+  pane?: string | undefined;
+}
+
+/**
+ * One server of panes. Whatever acts on a pane does so only in the life of the server that issued its id,
+ * and fails with `pane_gone` otherwise. A `server_unresponsive` failure leaves the outcome unknown.
+ */
+export interface Multiplexer {
+  readonly backend: string;
+  readonly name: string;
+  readonly socket: string;
+  /** Radar's own server. In any other it is a guest. */
+  readonly own: boolean;
+
+  /** Called when the inventory may have changed. Not every change is announced. */
+  onChange: () => void;
+  /** Null if the server is not running. Throws if it cannot be read. */
+  inventory(): Promise<Inventory | null>;
+  /** What there is to say of a server that is not running, beyond that. */
+  absence(): string | null;
+  /** `styled` tells typed text from placeholders, at some cost. */
+  look(panes: readonly string[], styled: boolean): Promise<Look>;
+  read(pane: PaneRef, source: ReadSource, lines: number | undefined): Promise<string>;
+  /** The directory and foreground command of every pane. */
+  occupations(): Promise<Map<string, { cwd: string; command: string }>>;
+
+  /** Starts the server if it is Radar's own and not running. */
+  start(): Promise<void>;
+  /** An empty `argv` runs the user's shell. */
+  openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef>;
+  split(pane: PaneRef, direction: "right" | "down", cwd: string): Promise<PaneRef>;
+  renameTab(pane: PaneRef, name: string): Promise<void>;
+  renameWorkspace(serverBirth: string, workspace: string, name: string): Promise<void>;
+  closePanes(panes: readonly PaneRef[]): Promise<void>;
+  stop(): Promise<void>;
+
+  /** Each text is a paste of its own. Unbracketed, it arrives as if typed. */
+  paste(pane: PaneRef, texts: readonly string[], bracketed: boolean): Promise<void>;
+  sendKeys(pane: PaneRef, keys: readonly string[]): Promise<void>;
+
+  /** The caller's own workspace, if it sits in this server. */
+  workspaceOf(caller: Caller | undefined, inventory: Inventory): string | null;
+  /** Moves a client to a workspace, and with `select` to that pane of it. */
+  focus(pane: PaneRef, workspace: string, client: ClientInfo, select: boolean): Promise<void>;
+  /** A way to show a pane on a terminal: a command to run, or, given a client, that client itself. */
+  openView(
+    pane: PaneRef,
+    place: PaneInfo,
+    title: string,
+    client: ClientInfo | null,
+  ): Promise<{ id: string | null; argv: string[] }>;
+  closeView(id: string): Promise<void>;
+
+  /** Lets go of the server, and leaves it running. */
+  close(): void;
+}

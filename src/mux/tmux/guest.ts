@@ -1,0 +1,69 @@
+// A user's own server. Any attached client leaves traces there, so every request is a plain one-shot client.
+import { statSync } from "node:fs";
+import { RadarError } from "../../model/errors.ts";
+import type { Birth } from "../../model/process.ts";
+import { living, type ProcessSource } from "../../system/processes/source.ts";
+import { probeSocket } from "./install.ts";
+import type { Command } from "./syntax.ts";
+import { runOnce, type Transport } from "./transport.ts";
+
+export class GuestTransport implements Transport {
+  onChange = (): void => {};
+  private readonly socket: string;
+  private readonly fallbackBinary: string;
+  private readonly processes: ProcessSource;
+  /** The socket file as last probed. While it and its server stay, nothing is probed again. */
+  private known: { file: string; server: Birth | null } | null = null;
+
+  constructor(socket: string, fallbackBinary: string, processes: ProcessSource) {
+    this.socket = socket;
+    this.fallbackBinary = fallbackBinary;
+    this.processes = processes;
+  }
+
+  binary(): string {
+    const server = living(this.processes, this.known?.server ?? null);
+    const own = server && this.processes.executable(server.birth.pid);
+    // Whatever else listens there, such as a forwarded socket, is no client to run.
+    return own && /tmux[^/]*$|^\/proc\//.test(own) ? own : this.fallbackBinary;
+  }
+
+  async reach(): Promise<boolean> {
+    const file = this.fileIdentity();
+    if (file !== null && file === this.known?.file && living(this.processes, this.known.server)) return true;
+    const status = await probeSocket(this.socket);
+    const pid = status === "listening" ? this.processes.listener(this.socket) : null;
+    const server = pid === null ? null : (this.processes.info(pid)?.birth ?? null);
+    this.known = { file: file ?? "", server };
+    return status === "listening";
+  }
+
+  async start(): Promise<void> {
+    if (await this.reach()) return;
+    throw new RadarError(
+      "server_gone",
+      `The tmux server at ${this.socket} is not running, and Radar starts only its own.`,
+    );
+  }
+
+  run(commands: readonly Command[]): Promise<string> {
+    const server = living(this.processes, this.known?.server ?? null);
+    // What is sent to a paused server would run whenever it wakes.
+    if (server?.state !== "stopped") return runOnce(this.binary(), this.socket, commands);
+    const { pid } = server.birth;
+    return Promise.reject(
+      new RadarError("server_paused", `The tmux server at ${this.socket} is paused. Resume it: kill -CONT ${pid}`),
+    );
+  }
+
+  close(): void {}
+
+  private fileIdentity(): string | null {
+    try {
+      const { ino, birthtimeMs, uid } = statSync(this.socket);
+      return `${ino} ${birthtimeMs} ${uid}`;
+    } catch {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,312 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { PaneRef } from "../../model/agent.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { screenFromCapture } from "../../model/screen/styled.ts";
+import type {
+  Caller,
+  Capture,
+  ClientInfo,
+  Destination,
+  Inventory,
+  Look,
+  Multiplexer,
+  PaneInfo,
+  ReadSource,
+} from "../multiplexer.ts";
+import { parseTmuxVariable } from "./install.ts";
+import { tmuxKey } from "./keys.ts";
+import {
+  BIRTH_FORMAT,
+  birthIn,
+  clientsIn,
+  DESCRIBE_SERVER,
+  inventoryIn,
+  LIST_PANES,
+  sessionNameFor,
+} from "./listing.ts";
+import { HOLD_FOREVER, VIEWER_PREFIX } from "./own.ts";
+import { type Command, literal, MARK, parseRecords, recordFormat, script } from "./syntax.ts";
+import type { Transport } from "./transport.ts";
+import { viewerSetup } from "./viewer.ts";
+
+/** A client's whole command line must stay under about 16 KB. */
+const PANES_PER_LOOK = 50;
+const PASTES_PER_REQUEST = 10;
+const NEW_TAB_SIZE = ["-x", "120", "-y", "40"];
+const REFUSED = `${MARK}refused`;
+const NEW_PANE = ["-P", "-F", recordFormat("new", ["pid", "start_time", "pane_id"])];
+
+const uniqueName = (prefix: string): string => `${prefix}${randomBytes(6).toString("hex")}`;
+
+function paneGone(): RadarError {
+  return new RadarError("pane_gone", "The pane has gone, or takes no input.");
+}
+
+function newPaneIn(output: string): PaneRef {
+  const [pid, startTime, id = ""] = parseRecords(output)[0]?.fields ?? [];
+  return { serverBirth: `${pid}-${startTime}`, id };
+}
+
+export interface TmuxServerOptions {
+  name: string;
+  socket: string;
+  own: boolean;
+  transport: Transport;
+  /** A private folder. Text reaches tmux through it, and so stays out of every command line and log. */
+  scratch(): string;
+}
+
+export class TmuxServer implements Multiplexer {
+  readonly backend = "tmux";
+  readonly name: string;
+  readonly socket: string;
+  readonly own: boolean;
+  onChange = (): void => {};
+  private readonly transport: Transport;
+  private readonly scratch: () => string;
+
+  constructor({ name, socket, own, transport, scratch }: TmuxServerOptions) {
+    this.name = name;
+    this.socket = socket;
+    this.own = own;
+    this.transport = transport;
+    this.scratch = scratch;
+    transport.onChange = () => this.onChange();
+  }
+
+  async inventory(): Promise<Inventory | null> {
+    if (!(await this.transport.reach())) return null;
+    const list = (commands: Command[]): Promise<string> => this.transport.run([...DESCRIBE_SERVER, ...commands]);
+    // A server with no session has no pane to list, and calls that an error.
+    const output = await list(LIST_PANES).catch((error) => {
+      if (!/no (current target|sessions)/.test(messageOf(error))) throw error;
+      return this.transport.run(DESCRIBE_SERVER.slice(0, 1));
+    });
+    return inventoryIn(parseRecords(output));
+  }
+
+  absence(): string | null {
+    return !this.own && existsSync(this.socket) ? "Its socket is stale: no server is listening on it." : null;
+  }
+
+  async look(panes: readonly string[], styled: boolean): Promise<Look> {
+    if (panes.length > PANES_PER_LOOK) return this.lookInHalves(panes, styled);
+    const captures = new Map<string, Capture>();
+    try {
+      const commands = panes.flatMap((pane) => [
+        ["display", "-p", "-t", pane, recordFormat("screen", ["pane_id", "pane_title"])],
+        ["capture-pane", styled ? "-pe" : "-p", "-t", pane],
+      ]);
+      const records = parseRecords((await this.transport.run([...DESCRIBE_SERVER, ...commands])).slice(0, -1));
+      for (const { tag, fields, body } of records) {
+        const [id = "", title = ""] = fields;
+        const screen = styled ? () => screenFromCapture(title, body) : () => ({ title, lines: body.split("\n") });
+        if (tag === "screen") captures.set(id, { raw: `${title}\n${body}`, screen });
+      }
+      return { birth: birthIn(records), captures, clients: clientsIn(records) };
+    } catch (error) {
+      // One pane that has gone stops the whole sequence.
+      if (codeOf(error) !== "pane_gone" || panes.length === 0) throw error;
+      return panes.length === 1 ? this.look([], styled) : this.lookInHalves(panes, styled);
+    }
+  }
+
+  async read(pane: PaneRef, source: ReadSource, lines: number | undefined): Promise<string> {
+    const wanted = lines ?? (source === "visible" ? Number.POSITIVE_INFINITY : 200);
+    // Joined lines can each span many rows.
+    const start = source === "recent-unwrapped" ? ["-J", "-S", "-"] : source === "recent" ? ["-S", `-${wanted}`] : [];
+    const text = await this.guarded(pane, [["capture-pane", "-p", "-t", pane.id, ...start]]);
+    const rows = text.trimEnd().split("\n").slice(-wanted);
+    return rows.map((row) => row.trimEnd()).join("\n");
+  }
+
+  async occupations(): Promise<Map<string, { cwd: string; command: string }>> {
+    const format = recordFormat("pane", ["pane_id", "pane_current_path", "pane_current_command"]);
+    const records = parseRecords(await this.transport.run([["list-panes", "-a", "-F", format]]));
+    return new Map(records.map(({ fields: [id = "", cwd = "", command = ""] }) => [id, { cwd, command }]));
+  }
+
+  start(): Promise<void> {
+    return this.transport.start();
+  }
+
+  async openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef> {
+    const tab = [...NEW_PANE, ...(name ? ["-n", literal(name)] : [])];
+    const program = argv.length > 0 ? ["--", ...argv] : [];
+    const pane = newPaneIn(
+      "id" in destination
+        ? await this.transport.run([["new-window", "-d", "-t", `${destination.id}:`, ...tab, ...program]])
+        : await this.withFreeName(destination.name, (session) => [
+            [
+              "new-session",
+              "-d",
+              "-E",
+              "-s",
+              session,
+              "-c",
+              literal(destination.directory),
+              ...NEW_TAB_SIZE,
+              ...tab,
+              ...program,
+            ],
+            ["set", "-t", `=${session}:`, "--", "@radar_name", destination.name],
+          ]),
+    );
+    // It may have taken an unrelated client's size. Unpinned again, it follows whoever comes to look at it.
+    const resize = [
+      ["resize-window", "-t", pane.id, ...NEW_TAB_SIZE],
+      ["set", "-wu", "-t", pane.id, "window-size"],
+    ];
+    if (this.own) await this.guarded(pane, resize).catch(() => {});
+    return pane;
+  }
+
+  async split(pane: PaneRef, direction: "right" | "down", cwd: string): Promise<PaneRef> {
+    const split = [
+      "split-window",
+      "-d",
+      direction === "right" ? "-h" : "-v",
+      "-t",
+      pane.id,
+      "-c",
+      literal(cwd),
+      ...NEW_PANE,
+    ];
+    return newPaneIn(await this.guarded(pane, [split]));
+  }
+
+  async renameTab(pane: PaneRef, name: string): Promise<void> {
+    await this.guarded(pane, [["rename-window", "-t", pane.id, "--", literal(name)]]);
+  }
+
+  async renameWorkspace(serverBirth: string, workspace: string, name: string): Promise<void> {
+    await this.guarded({ serverBirth, id: `${workspace}:` }, [
+      ["set", "-t", `${workspace}:`, "--", "@radar_name", name],
+    ]);
+    await this.withFreeName(name, (session) => [["rename-session", "-t", workspace, "--", session]]);
+  }
+
+  // Pane by pane: killing a session would leave alive any window that a viewer has linked.
+  async closePanes(panes: readonly PaneRef[]): Promise<void> {
+    for (const pane of panes) {
+      await this.guarded(pane, [["kill-pane", "-t", pane.id]]).catch((error) => {
+        if (codeOf(error) !== "pane_gone") throw error;
+      });
+    }
+  }
+
+  async stop(): Promise<void> {
+    await this.transport.run([["kill-server"]]).catch((error) => {
+      if (codeOf(error) !== "server_gone") throw error;
+    });
+  }
+
+  async paste(pane: PaneRef, texts: readonly string[], bracketed: boolean): Promise<void> {
+    for (let next = 0; next < texts.length; next += PASTES_PER_REQUEST) {
+      const buffers = texts.slice(next, next + PASTES_PER_REQUEST).map((text) => {
+        const name = uniqueName("radar-");
+        return { text, name, file: join(this.scratch(), `${name}.paste`) };
+      });
+      try {
+        for (const { file, text } of buffers) writeFileSync(file, text, { mode: 0o600 });
+        await this.transport.run(buffers.map(({ name, file }) => ["load-buffer", "-b", name, literal(file)]));
+        await this.typing(
+          pane,
+          buffers.map(({ name }) => ["paste-buffer", bracketed ? "-drp" : "-dr", "-b", name, "-t", pane.id]),
+        );
+      } catch (error) {
+        for (const { name } of buffers) void this.transport.run([["delete-buffer", "-b", name]]).catch(() => {});
+        throw error;
+      } finally {
+        for (const { file } of buffers) rmSync(file, { force: true });
+      }
+    }
+  }
+
+  async sendKeys(pane: PaneRef, keys: readonly string[]): Promise<void> {
+    const send = ["send-keys", "-t", pane.id, "--", ...keys.map(tmuxKey)];
+    // Keys reach every pane of a synchronised window. This one steps out for the moment, and is put back as it was.
+    const setting = await this.guarded(pane, [["show", "-pv", "-t", pane.id, "synchronize-panes"]]);
+    const restore = setting.trim() ? ["-p", "synchronize-panes", setting.trim()] : ["-pu", "synchronize-panes"];
+    const alone = [["set", "-t", pane.id, "-p", "synchronize-panes", "off"], send, ["set", "-t", pane.id, ...restore]];
+    await this.typing(pane, [["if", "-F", "-t", pane.id, "#{pane_synchronized}", script(alone), script([send])]]);
+  }
+
+  workspaceOf(caller: Caller | undefined, inventory: Inventory): string | null {
+    const inside = parseTmuxVariable(caller?.tmux);
+    if (inside?.socket !== this.socket || inside.pid !== inventory.pid) return null;
+    // The variable names the session in which the pane was made. It may have moved since.
+    const homes = inventory.panes.get(caller?.pane ?? "")?.workspaces;
+    return !homes || homes.some(({ id }) => id === inside.session) ? inside.session : homes[0].id;
+  }
+
+  async focus(pane: PaneRef, workspace: string, client: ClientInfo, select: boolean): Promise<void> {
+    await this.guarded(pane, [
+      ["switch-client", "-c", client.name, "-t", select ? `${workspace}:.${pane.id}` : workspace],
+    ]);
+  }
+
+  async openView(
+    pane: PaneRef,
+    place: PaneInfo,
+    title: string,
+    client: ClientInfo | null,
+  ): Promise<{ id: string | null; argv: string[] }> {
+    const attach = [this.transport.binary(), "-N", "-u", "-S", this.socket, "attach"];
+    if (!this.own) return { id: null, argv: [...attach, "-t", `${place.workspaces[0].id}:.${pane.id}`] };
+    const id = uniqueName(VIEWER_PREFIX);
+    const target = `=${id}:`;
+    const throwaway = ["set", "-t", target, "destroy-unattached", "on"];
+    const takeClient = client ? [["switch-client", "-E", "-c", client.name, "-t", target], throwaway] : [];
+    const create = ["new-session", "-d", "-E", "-s", id, "--", ...HOLD_FOREVER];
+    await this.guarded(pane, [create, ...viewerSetup(target, place, title, client), ...takeClient]).catch(
+      async (error) => {
+        await this.closeView(id);
+        throw error;
+      },
+    );
+    return client ? { id: null, argv: [] } : { id, argv: [...attach, "-E", "-t", target, ";", ...throwaway] };
+  }
+
+  async closeView(id: string): Promise<void> {
+    await this.transport.run([["kill-session", "-t", `=${id}`]]).catch(() => {});
+  }
+
+  close(): void {
+    this.transport.close();
+  }
+
+  private async lookInHalves(panes: readonly string[], styled: boolean): Promise<Look> {
+    const first = await this.look(panes.slice(0, panes.length >> 1), styled);
+    const second = await this.look(panes.slice(panes.length >> 1), styled);
+    const sameLife = first.birth === second.birth;
+    return { ...second, captures: new Map([...(sameLife ? first.captures : []), ...second.captures]) };
+  }
+
+  /** Runs commands only in the life of the server that issued the id, and only if `unless` is false there and then. */
+  private async guarded(pane: PaneRef, commands: readonly Command[], unless = "0"): Promise<string> {
+    const refuse = `#{||:#{!=:${BIRTH_FORMAT},${pane.serverBirth}},${unless}}`;
+    const output = await this.transport.run([
+      ["if", "-F", "-t", pane.id, refuse, `display -p ${REFUSED}`, script(commands)],
+    ]);
+    if (output.startsWith(REFUSED)) throw paneGone();
+    return output;
+  }
+
+  /** Pasting into a dead pane crashes some versions of tmux. Copy mode would swallow keys, and a paste's brackets. */
+  private async typing(pane: PaneRef, commands: readonly Command[]): Promise<void> {
+    await this.guarded(pane, [["copy-mode", "-q", "-t", pane.id], ...commands], "#{||:#{pane_dead},#{pane_input_off}}");
+  }
+
+  private async withFreeName(name: string, commands: (session: string) => Command[]): Promise<string> {
+    for (let number = 1; ; number++) {
+      try {
+        return await this.transport.run(commands(sessionNameFor(name) + (number > 1 ? `~${number}` : "")));
+      } catch (error) {
+        if (!messageOf(error).includes("duplicate session")) throw error;
+      }
+    }
+  }
+}

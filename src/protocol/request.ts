@@ -1,0 +1,41 @@
+import { RadarError } from "../model/errors.ts";
+import { ENVELOPE_VERSION } from "./framing.ts";
+import { describeIssue } from "./issues.ts";
+import { type Method, PARAMS, type Params } from "./methods.ts";
+
+export type Decoded = { [M in Method]: { id: string; method: M; params: Params<M> } }[Method];
+
+const IDENTIFIER = /^\P{Cc}{1,256}$/u;
+
+function parseJson(line: Buffer): unknown {
+  try {
+    return JSON.parse(line.toString());
+  } catch {
+    return null;
+  }
+}
+
+/** `line` is null for one that was too long. A blank line is no request. */
+export function decodeRequest(line: Buffer | null): Decoded | { id: string; error: RadarError } | null {
+  const refuse = (id: string, code: string, message: string): { id: string; error: RadarError } => ({
+    id,
+    error: new RadarError(code, message),
+  });
+  if (line === null) return refuse("", "bad_request", "The line is over 8 MiB.");
+  if (line.length < 8 && line.toString().trim() === "") return null;
+  const { version, id, method, params } = (parseJson(line) ?? {}) as Record<string, unknown>;
+  if (typeof id !== "string" || !IDENTIFIER.test(id)) {
+    return refuse(
+      "",
+      "bad_request",
+      "A request is a JSON object whose id is 1 to 256 characters, none of them a control character.",
+    );
+  }
+  if (version !== ENVELOPE_VERSION) return refuse(id, "bad_version", `This daemon speaks version ${ENVELOPE_VERSION}.`);
+  if (typeof method !== "string") return refuse(id, "bad_request", "The request names no method.");
+  if (!Object.hasOwn(PARAMS, method))
+    return refuse(id, "unknown_method", `There is no method ${JSON.stringify(method.slice(0, 80))}.`);
+  const parsed = PARAMS[method as Method].safeParse(params ?? {});
+  if (!parsed.success) return refuse(id, "bad_params", `params${describeIssue(parsed.error).replace(/^(?! )/, ".")}`);
+  return { id, method, params: parsed.data } as Decoded;
+}

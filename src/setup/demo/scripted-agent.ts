@@ -1,0 +1,147 @@
+#!/usr/bin/env node
+// A stand-in for a coding agent, for the demo, the tests and the benchmark. Run it through a link named `claude`.
+//   SCRIPTED_WITNESSES  hooks,status (the default), either one, or none
+//   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
+//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term
+//   SCRIPTED_LOOP       a prompt that it gives itself whenever it has rested a while
+import { spawn } from "node:child_process";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { ScriptedSession } from "./scripted-session.ts";
+import { record, removeStatus } from "./scripted-witnesses.ts";
+
+const { env, argv, stdin, stdout } = process;
+const quirks = new URLSearchParams(env.SCRIPTED_QUIRKS?.replaceAll(",", "&"));
+const session = new ScriptedSession();
+const { scene } = session;
+
+const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
+const LOOP_REST_MS = 25_000;
+const deafUntil = Date.now() + Number(quirks.get("deaf"));
+let pastedAt = 0;
+let unread = "";
+
+function quit(status: number): never {
+  removeStatus();
+  record("exit", { status });
+  process.exit(status);
+}
+
+function onKey(key: string): void {
+  const { dialog } = scene;
+  if (dialog) {
+    const step = key === "\x1b[B" ? 1 : key === "\x1b[A" ? -1 : 0;
+    dialog.selected = Math.min(Math.max(dialog.selected + step, 0), dialog.choices.length - 1);
+    if (key === "\r" || key === "\x1b") session.onAnswer?.(key === "\r" ? dialog.selected : null);
+    else if (dialog.choices[Number(key) - 1]) session.onAnswer?.(Number(key) - 1);
+  } else if (key === "\r") {
+    if (scene.draft === "" || Date.now() < pastedAt + Number(quirks.get("slow-enter"))) return;
+    const prompt = scene.draft;
+    scene.draft = "";
+    if (prompt.trim() !== "/exit") return void session.submit(prompt);
+    session.hook("SessionEnd", { reason: "prompt_input_exit" });
+    quit(0);
+  } else if (key === "\x1b") session.interrupt();
+  else if (key === "\x15" || key === "\x03") scene.draft = "";
+  else if (key === "\x7f") scene.draft = scene.draft.slice(0, -1);
+  else if (key >= " " || key === "\n") scene.draft += key;
+}
+
+function onPaste(text: string): void {
+  pastedAt = Date.now();
+  const { dialog } = scene;
+  // The last choice of a question is a field for words.
+  if (dialog?.choices[dialog.selected]?.startsWith("Type")) dialog.choices[dialog.selected] = text;
+  else if (!dialog) scene.draft += text;
+}
+
+function onInput(chunk: string): void {
+  record("input", { text: chunk });
+  if (Date.now() < deafUntil) return;
+  unread += chunk;
+  while (unread !== "") {
+    if (unread.startsWith(PASTE_START)) {
+      const end = unread.indexOf(PASTE_END);
+      if (end === -1) return;
+      onPaste(unread.slice(PASTE_START.length, end));
+      unread = unread.slice(end + PASTE_END.length);
+      continue;
+    }
+    if (/^\x1b\[[\d;]*$/.test(unread)) return;
+    const [key = ""] = /^(?:\x1b\[[\d;]*[~A-Za-z]|.)/su.exec(unread) ?? [];
+    unread = unread.slice(key.length);
+    onKey(key);
+  }
+  session.draw();
+}
+
+interface Order {
+  prompt?: string;
+  finish?: object;
+  permission?: { command: string; toolMs: number };
+  hook?: [event: string, facts?: object];
+  /** Rows to show in place of its own, or null to go back to those. */
+  screen?: string[] | null;
+  /** A command to run as its child. */
+  run?: string;
+  exit?: number;
+}
+
+function obey(order: Order): void {
+  if (order.screen !== undefined) {
+    session.override = order.screen;
+    session.draw();
+  }
+  if (order.prompt) session.submit(order.prompt);
+  if (order.permission) session.permission(order.permission.command, 0, order.permission.toolMs);
+  if (order.finish) session.finish("PONG", order.finish);
+  if (order.hook) session.hook(...order.hook);
+  if (order.run) spawn("/bin/sh", ["-c", order.run], { stdio: "ignore" });
+  if (order.exit !== undefined) quit(order.exit);
+}
+
+function interact(): void {
+  stdin
+    .setRawMode(true)
+    .setEncoding("utf8")
+    .on("data", onInput)
+    .on("error", () => quit(129));
+  stdout.on("resize", () => session.draw()).on("error", () => quit(129));
+  stdout.write("\x1b[?2004h\x1b[2J");
+  process.on("SIGHUP", () => quit(129)).on("SIGTERM", () => quirks.has("ignore-term") || quit(143));
+  if (env.SCRIPTED_DIR) {
+    createServer((socket) => {
+      createInterface({ input: socket }).on("line", (line) => {
+        obey(JSON.parse(line) as Order);
+        socket.end();
+      });
+    }).listen(join(env.SCRIPTED_DIR, `${process.pid}.sock`));
+  }
+  const begin = (): void => session.begin(argv.includes("--resume") ? "resume" : "startup");
+  if (quirks.has("trust")) {
+    session.ask(["Trust this folder?", "", process.cwd(), ""], ["No, exit", "Yes, I trust this folder"], (index) =>
+      index === 1 ? begin() : quit(1),
+    );
+  } else begin();
+
+  const loop = env.SCRIPTED_LOOP;
+  if (!loop) return;
+  setTimeout(() => session.submit(loop), 1000);
+  setInterval(() => session.busy || scene.draft || session.submit(loop), LOOP_REST_MS);
+}
+
+record("start", {
+  args: argv.slice(2),
+  cwd: process.cwd(),
+  env,
+  columns: stdout.columns,
+  rows: stdout.rows,
+  session: session.id,
+});
+if (argv.includes("--version")) console.log("0.0.0 (scripted)");
+else if (argv.includes("-p")) {
+  // A headless run fires the same hooks, for a conversation of its own.
+  for (const event of ["SessionStart", "UserPromptSubmit", "Stop"]) session.hook(event, { prompt: argv.at(-1) });
+  record("exit", { status: 0 });
+} else interact();

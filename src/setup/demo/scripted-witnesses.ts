@@ -1,0 +1,44 @@
+// How the scripted agent tells of itself: Claude Code's hooks and status file, and a log of its own for tests.
+import { spawnSync } from "node:child_process";
+import { appendFileSync, mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listAt, textAt } from "../../agents/json.ts";
+import { peekJson, writeAtomically } from "../../system/files.ts";
+
+const { env, argv, pid } = process;
+const witnesses = (env.SCRIPTED_WITNESSES ?? "hooks,status").split(",");
+const home = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? "", ".claude");
+const statusFile = join(home, "sessions", `${pid}.json`);
+
+export function flagValue(name: string): string | undefined {
+  return argv.includes(name) ? argv[argv.lastIndexOf(name) + 1] : undefined;
+}
+
+const settings = [join(home, "settings.json"), flagValue("--settings") ?? ""].map(peekJson);
+
+export function fireHook(payload: Record<string, unknown>): void {
+  if (!witnesses.includes("hooks")) return;
+  const groups = settings.flatMap((file) => listAt(file, "hooks", String(payload.hook_event_name)));
+  const commands = new Set(
+    groups.flatMap((group) => listAt(group, "hooks").flatMap((hook) => textAt(hook, "command") ?? [])),
+  );
+  for (const command of commands) spawnSync("/bin/sh", ["-c", command], { input: JSON.stringify(payload) });
+}
+
+export function writeStatus(sessionId: string, status: string, waitingFor?: string): void {
+  if (!witnesses.includes("status")) return;
+  mkdirSync(dirname(statusFile), { recursive: true });
+  writeAtomically(
+    statusFile,
+    JSON.stringify({ pid, sessionId, cwd: process.cwd(), status, waitingFor, statusUpdatedAt: Date.now() }),
+  );
+}
+
+export function removeStatus(): void {
+  rmSync(statusFile, { force: true });
+}
+
+export function record(event: string, facts: object = {}): void {
+  if (env.SCRIPTED_DIR)
+    appendFileSync(join(env.SCRIPTED_DIR, `${pid}.jsonl`), `${JSON.stringify({ event, at: Date.now(), ...facts })}\n`);
+}

@@ -1,0 +1,141 @@
+// Looks at the machine, changes nothing, and starts no daemon.
+import { execFile } from "node:child_process";
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Kind } from "../agents/kind.ts";
+import { KINDS } from "../agents/kinds.ts";
+import { ruleProblems } from "../agents/user-rules.ts";
+import { findDaemon } from "../client/connect.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import { messageOf } from "../model/errors.ts";
+import { adoptedSockets, findTmux, ownServerName, probeSocket, socketOf } from "../mux/tmux/install.ts";
+import type { Server } from "../protocol/views.ts";
+import { currentBuild, isNewer } from "../system/build.ts";
+import { checkPrivateFolder, socketFolder } from "../system/files.ts";
+import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
+import { isMacos } from "../system/processes/platform.ts";
+import { findProgram } from "../system/programs.ts";
+import { statusOf } from "./integrations.ts";
+
+export interface Check {
+  name: string;
+  status: "ok" | "warning" | "problem";
+  detail: string;
+  fix: string | null;
+}
+
+type Finding = Omit<Check, "name">;
+
+const ok = (detail: string, fix: string | null = null): Finding => ({ status: "ok", detail, fix });
+const warning = (detail: string, fix: string): Finding => ({ status: "warning", detail, fix });
+const problem = (detail: string, fix: string | null): Finding => ({ status: "problem", detail, fix });
+
+/** Radar's errors give the cause in their first sentence, and the way out after it. */
+async function check(name: string, examine: () => Finding | Promise<Finding>): Promise<Check> {
+  try {
+    return { name, ...(await examine()) };
+  } catch (error) {
+    const [cause = "", ...way] = messageOf(error).split(/(?<=\.) (?=[A-Z])/);
+    return { name, ...problem(cause, way.join(" ") || null) };
+  }
+}
+
+function node(): Finding {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  return major * 100 + minor >= 2019
+    ? ok(process.version)
+    : problem(`${process.version} is too old`, "Install Node 20.19 or later.");
+}
+
+function stateFolder({ stateDir }: Paths): Finding {
+  const owner = statSync(stateDir, { throwIfNoEntry: false })?.uid ?? currentUid();
+  return owner === currentUid()
+    ? ok(stateDir)
+    : problem(`${stateDir} belongs to another user`, "Point XDG_STATE_HOME at a folder of your own.");
+}
+
+async function daemon(onServers: (servers: Server[]) => void): Promise<Finding> {
+  const running = await findDaemon();
+  if (!running) return ok("not running; it starts when it is needed");
+  onServers((await running.client.call("radar.snapshot", {})).servers);
+  running.client.close();
+  const { version, pid } = running.daemon;
+  return isNewer(currentBuild(), running.daemon)
+    ? warning(`an older build (${version}) is running`, 'Replace it with "radar daemon start". No agent is disturbed.')
+    : ok(`version ${version}, pid ${pid}`);
+}
+
+async function server(socket: string, own: boolean, watched: readonly Server[]): Promise<Finding> {
+  if (own) checkPrivateFolder(dirname(socket));
+  const trouble = watched.find((known) => known.socket === socket && known.status === "unavailable")?.problem;
+  const found = trouble ? Promise.reject(new Error(trouble)) : probeSocket(socket);
+  const words = { listening: "running", stale: "not running (its socket is stale)", missing: "not running" };
+  return found.then(
+    (status) => ok(words[status]),
+    (error) =>
+      own ? Promise.reject(error) : warning(messageOf(error), "Mend it, or take it out of [adopt] in the settings."),
+  );
+}
+
+function notifications({ notify }: Config): Finding {
+  const [program] = notify.command;
+  if (program && !findProgram(program, process.env.PATH))
+    return problem(`${program} is not a program on PATH`, "Mend notify.command in the settings.");
+  const notifier = isMacos() ? "osascript" : "notify-send";
+  if (!notify.desktop) return ok("desktop notifications are off");
+  return findProgram(notifier, process.env.PATH)
+    ? ok(`through ${notifier}`)
+    : warning(
+        `${notifier} is not on PATH, so none reach the desktop`,
+        "Install it (libnotify), or set notify.desktop = false.",
+      );
+}
+
+async function agent({ name, integration }: Kind, program: string): Promise<Finding> {
+  if (!integration) return ok(`${program}; read by its screen alone`);
+  const version = await new Promise<string | null>((resolve) => {
+    const child = execFile(program, ["--version"], { timeout: 15_000, killSignal: "SIGKILL" }, (error, stdout) =>
+      resolve(error ? null : (/\d+\.\d+\S*/.exec(stdout)?.[0] ?? "version unknown")),
+    );
+    child.stdin?.end();
+  });
+  const { installed, adds } = statusOf(name);
+  const offer = installed ? null : `For those started by hand, "radar integration install ${name}" adds ${adds}.`;
+  if (version === null)
+    return warning(`${program} fails on --version`, `Run it yourself to see why. ${offer ?? ""}`.trim());
+  return ok(`${version} at ${program}${installed ? ", with Radar's hooks installed" : ""}`, offer);
+}
+
+export async function examine(): Promise<Check[]> {
+  const paths = resolvePaths();
+  const { config, problems } = loadConfig(paths.configFile);
+  const faults = [...problems, ...ruleProblems(config.rules)];
+  let watched: Server[] = [];
+  const daemonCheck = await check("daemon", () =>
+    daemon((servers) => {
+      watched = servers;
+    }),
+  );
+  const own = socketOf(ownServerName(config));
+  const installed = KINDS.flatMap((kind) => {
+    const program = kind.programs.map((name) => findProgram(name, process.env.PATH)).find(Boolean);
+    return program ? check(kind.name, () => agent(kind, program)) : [];
+  });
+  const none = warning("none found on PATH", 'Install claude, codex, gemini, opencode or pi. "radar demo" needs none.');
+  return Promise.all([
+    check("node", node),
+    check("tmux", () => ok(findTmux().version)),
+    check("socket folder", () => ok(socketFolder(paths))),
+    check("state folder", () => stateFolder(paths)),
+    ...(faults.length > 0
+      ? faults.map((fault) => check("settings", () => problem(fault, "Mend it. Until then its default stands.")))
+      : [check("settings", () => ok(paths.configFile))]),
+    daemonCheck,
+    ...[...new Set([own, ...adoptedSockets(config)])].map((socket) =>
+      check(`tmux server ${socket}`, () => server(socket, socket === own, watched)),
+    ),
+    check("notifications", () => notifications(config)),
+    ...(installed.length > 0 ? installed : [check("agents", () => none)]),
+  ]);
+}

@@ -1,0 +1,70 @@
+// Adds and removes Radar's entries in an agent's JSON settings, and leaves every other byte where it can.
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { hookGroup } from "../agents/hooks.ts";
+import { field, listAt, textAt } from "../agents/json.ts";
+import { RadarError } from "../model/errors.ts";
+
+/** Whichever state folder it points at. */
+const isOurs = (hook: unknown): boolean => /\/agent-radar\/assets\/hook\.sh' \w+$/.test(textAt(hook, "command") ?? "");
+
+const isTable = (value: unknown): value is object =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function hooksIn(text: string, path: string): [event: string, groups: unknown[]][] {
+  const errors: ParseError[] = [];
+  const settings: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const refuse = (why: string): RadarError =>
+    new RadarError("bad_settings", `${path} ${why}. Nothing was changed; mend it and try again.`);
+  const [error] = errors;
+  if (error)
+    throw refuse(
+      `is not valid JSON (${printParseErrorCode(error.error)} at line ${text.slice(0, error.offset).split("\n").length})`,
+    );
+  const hooks = field(settings, "hooks");
+  if (!isTable(settings) || (hooks !== undefined && !isTable(hooks)))
+    throw refuse('is not an object with "hooks" as an object');
+  return Object.entries(hooks ?? {}).map(([event, groups]) => [event, listAt(groups)]);
+}
+
+function edit(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = {
+    insertSpaces: indent[0] === " ",
+    tabSize: indent.length,
+    eol: text.includes("\r\n") ? "\r\n" : "\n",
+  };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}
+
+export function hasHooks(text: string, path: string, events: readonly string[], command: string): boolean {
+  const hooks = new Map(hooksIn(text, path));
+  const has = (group: unknown): boolean => listAt(group, "hooks").some((hook) => textAt(hook, "command") === command);
+  return events.every((event) => hooks.get(event)?.some(has));
+}
+
+/** Whatever held nothing but Radar's hook goes with it. */
+export function withoutHooks(text: string, path: string): string {
+  const events = hooksIn(text, path);
+  for (const [event, groups] of events) {
+    for (const [at, group] of groups.entries()) {
+      const hooks = listAt(group, "hooks");
+      const index = hooks.findIndex(isOurs);
+      if (index === -1) continue;
+      const depth = hooks.length > 1 ? 5 : groups.length > 1 ? 3 : events.length > 1 ? 2 : 1;
+      return withoutHooks(edit(text, ["hooks", event, at, "hooks", index].slice(0, depth), undefined), path);
+    }
+  }
+  return text;
+}
+
+export function withHooks(text: string, path: string, events: readonly string[], command: string): string {
+  const start = withoutHooks(text.trim() === "" ? "{}\n" : text, path);
+  return events.reduce((edited, event) => {
+    const groups = field(parse(edited), "hooks", event);
+    if (groups === undefined || Array.isArray(groups)) return edit(edited, ["hooks", event, -1], hookGroup(command));
+    throw new RadarError(
+      "bad_settings",
+      `In ${path}, hooks.${event} is not a list. Nothing was changed; mend it and try again.`,
+    );
+  }, start);
+}

@@ -1,0 +1,122 @@
+// The one place where Radar edits an agent's own settings, and only when asked.
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { hookCommand } from "../agents/hooks.ts";
+import type { Integration } from "../agents/kind.ts";
+import { KINDS, knownKind } from "../agents/kinds.ts";
+import { codeOf, RadarError } from "../model/errors.ts";
+import { peekJson, readText, writeAtomically } from "../system/files.ts";
+import { resolvePaths } from "../system/paths.ts";
+import { installAssets } from "./assets.ts";
+import { hasHooks, withHooks, withoutHooks } from "./hook-settings.ts";
+
+export interface IntegrationStatus {
+  kind: string;
+  installed: boolean;
+  path: string;
+  adds: string;
+}
+
+/** The file before and after an install. If nothing else has touched it since, an uninstall puts back every byte. */
+interface Undo {
+  path: string;
+  before: string | null;
+  after: string;
+}
+
+export const INTEGRATED = KINDS.filter(({ integration }) => integration).map(({ name }) => name);
+
+const HEADER = '// Added by "radar integration install". Remove it with "radar integration uninstall".';
+const BOM = "\uFEFF";
+
+function lookUp(name: string): { kind: string; integration: Integration; path: string; undoFile: string } {
+  const kind = knownKind(name);
+  if (!kind?.integration)
+    throw new RadarError(
+      "unknown_kind",
+      `There is no integration for ${JSON.stringify(name)}. There are: ${INTEGRATED.join(", ")}.`,
+    );
+  const undoFile = join(resolvePaths().stateDir, `integration-${kind.name}.json`);
+  return { kind: kind.name, integration: kind.integration, path: kind.integration.path(process.env), undoFile };
+}
+
+function loaderOf(integration: Extract<Integration, { type: "extension" }>): string {
+  const url = pathToFileURL(join(resolvePaths().assets, integration.asset)).href;
+  return `${HEADER}\n${integration.loader(JSON.stringify(url))}\n`;
+}
+
+const exactText = (path: string): string | null => (existsSync(path) ? readFileSync(path, "utf8") : null);
+
+/** Through any link, keeping the file's mode. */
+function write(path: string, content: string): void {
+  try {
+    const dangling = !existsSync(path) && lstatSync(path, { throwIfNoEntry: false });
+    const real = existsSync(path) ? realpathSync(path) : dangling ? resolve(dirname(path), readlinkSync(path)) : path;
+    if (existsSync(real)) accessSync(real, constants.W_OK);
+    mkdirSync(dirname(real), { recursive: true });
+    writeAtomically(real, content, (statSync(real, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777);
+  } catch (error) {
+    throw new RadarError(
+      "unwritable_file",
+      `Cannot write ${path} (${codeOf(error)}). If another tool manages it, make the change there.`,
+    );
+  }
+}
+
+export function statusOf(name: string): IntegrationStatus {
+  const { kind, integration, path } = lookUp(name);
+  const text = readText(path) ?? "";
+  const installed =
+    integration.type === "extension"
+      ? text === loaderOf(integration)
+      : hasHooks(text, path, integration.events, hookCommand(resolvePaths().assets, kind));
+  return { kind, installed, path, adds: integration.adds };
+}
+
+export function install(name: string): IntegrationStatus & { changed: boolean; caveat: string | undefined } {
+  const { kind, integration, path, undoFile } = lookUp(name);
+  const paths = resolvePaths();
+  const changed = !statusOf(kind).installed;
+  installAssets(paths);
+  const before = exactText(path);
+  if (changed && integration.type === "extension") {
+    if (before !== null && !before.startsWith(HEADER))
+      throw new RadarError("bad_settings", `${path} exists and is not Radar's. Move it, and try again.`);
+    write(path, loaderOf(integration));
+  } else if (changed && integration.type === "hooks") {
+    const text = readText(path) ?? "";
+    const after =
+      (before?.startsWith(BOM) ? BOM : "") + withHooks(text, path, integration.events, hookCommand(paths.assets, kind));
+    if (withoutHooks(text, path) === text)
+      writeAtomically(undoFile, JSON.stringify({ path, before, after } satisfies Undo));
+    write(path, after);
+  }
+  return { ...statusOf(kind), changed, caveat: integration.type === "hooks" ? integration.caveat : undefined };
+}
+
+export function uninstall(name: string): IntegrationStatus & { changed: boolean } {
+  const { kind, integration, path, undoFile } = lookUp(name);
+  const before = exactText(path);
+  const undo = peekJson(undoFile) as Undo | undefined;
+  let after = before;
+  if (integration.type === "extension") after = before?.startsWith(HEADER) ? null : before;
+  else if (undo?.path === path && undo.after === before) after = undo.before;
+  else if (before !== null) after = (before.startsWith(BOM) ? BOM : "") + withoutHooks(readText(path) ?? "", path);
+
+  if (after !== before && after === null) rmSync(realpathSync(path));
+  else if (after !== before && after !== null) write(path, after);
+  rmSync(undoFile, { force: true });
+  return { ...statusOf(kind), changed: after !== before };
+}

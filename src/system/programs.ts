@@ -1,0 +1,30 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Finds a program as a shell in `cwd` would. */
+export function findProgram(name: string, path: string | undefined, cwd = process.cwd()): string | null {
+  const folders = name.includes("/") ? [""] : (path ?? "/usr/bin:/bin").split(":");
+  return folders.map((folder) => resolve(cwd, folder, name)).find(isExecutable) ?? null;
+}
+
+/** The checkout that holds a directory, or else the directory itself. */
+export function projectOf(directory: string): { name: string; root: string } {
+  let root = directory;
+  while (!existsSync(join(root, ".git")) && !existsSync(join(root, ".jj")) && root !== dirname(root))
+    root = dirname(root);
+  if (root === dirname(root)) root = directory;
+  return { name: basename(root) || "root", root };
+}
+
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}

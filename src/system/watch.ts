@@ -1,0 +1,42 @@
+import { type FSWatcher, watch } from "node:fs";
+import { basename, dirname } from "node:path";
+
+/** Null if the path is missing, or the system has no more watches to give. */
+export function tryWatch(path: string, onChange: (name: string | null) => void): FSWatcher | null {
+  try {
+    return watch(path, (_event, name) => onChange(name)).on("error", () => {});
+  } catch {
+    return null;
+  }
+}
+
+/** Watches files through their folders: writers replace files by renaming, which strands a watch on the file itself. */
+export class FileWatches {
+  private readonly folders = new Map<string, { watcher: FSWatcher; listeners: Map<string, Set<() => void>> }>();
+
+  /** Returns the way to stop, or null if the folder cannot be watched yet. */
+  add(path: string, onChange: () => void): (() => void) | null {
+    const [folder, name] = [dirname(path), basename(path)];
+    const entry = this.folders.get(folder) ?? this.open(folder);
+    if (!entry) return null;
+    const listeners = entry.listeners.get(name) ?? new Set();
+    entry.listeners.set(name, listeners.add(onChange));
+    return () => {
+      listeners.delete(onChange);
+      if (listeners.size === 0) entry.listeners.delete(name);
+      if (entry.listeners.size > 0) return;
+      entry.watcher.close();
+      this.folders.delete(folder);
+    };
+  }
+
+  private open(folder: string): { watcher: FSWatcher; listeners: Map<string, Set<() => void>> } | null {
+    const listeners = new Map<string, Set<() => void>>();
+    const watcher = tryWatch(folder, (name) => {
+      for (const listener of [...(listeners.get(name ?? "") ?? [])]) listener();
+    });
+    if (!watcher) return null;
+    this.folders.set(folder, { watcher, listeners });
+    return { watcher, listeners };
+  }
+}
