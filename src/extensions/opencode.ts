@@ -42,9 +42,10 @@ class Sessions {
         break;
       case "permission.asked":
       case "question.asked": {
+        const verb = textAt(properties, "permission");
         const question = textAt(properties, "questions", 0, "question");
         const detail =
-          question ?? `wants ${textAt(properties, "permission")}: ${listAt(properties, "patterns").join(", ")}`;
+          question ?? `wants to ${verb === "bash" ? "run" : verb}: ${listAt(properties, "patterns").join(", ")}`;
         const signal: Signal = { type: "blocked", reason: question ? "question" : "permission", detail };
         this.dialogs.set(textAt(properties, "id") ?? "", { session, signal });
         report(this.current());

@@ -90,7 +90,11 @@ export default function radar(pi: Pi): void {
   });
   on("ui_prompt_start", (event) => {
     const reason = !running ? "dialog" : textAt(event, "kind") === "confirm" ? "permission" : "question";
-    report({ type: "blocked", reason, detail: textAt(event, "title") });
+    report({
+      type: "blocked",
+      reason,
+      detail: [textAt(event, "title"), reason === "permission" && tool].filter(Boolean).join(" "),
+    });
   });
   on("ui_prompt_end", () => report(current()));
   on("turn_end", (event) => {

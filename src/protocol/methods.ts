@@ -1,5 +1,6 @@
 // Clients import only types from here, which keeps zod off their start-up path.
 import * as z from "zod/mini";
+import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
 import type {
   Agent,
@@ -15,7 +16,6 @@ import type {
   Workspace,
 } from "./views.ts";
 
-const { optional, strictObject: object } = z;
 const text = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
 const word = text.check(z.minLength(1), z.maxLength(4096));
 const flag = optional(z.boolean());

@@ -50,7 +50,7 @@ export const codex: Kind = {
   },
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
   openFeed: openCodexFeed,
-  input: { enterPauseMs: 0, interruptKeys: ["Escape"] },
+  input: { enterPauseMs: 0, interruptKeys: ["Escape"], openField: "Tab" },
   integration: {
     type: "hooks",
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "Interrupt"],

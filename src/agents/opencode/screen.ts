@@ -62,11 +62,20 @@ function lastNotice(transcript: readonly string[]): string[] {
   return [...trimRows(block.map((row) => row.replace(EDGE, "").trim())), ...footer];
 }
 
-function buttons(panel: readonly string[]): Choice[] | undefined {
-  const labels = BUTTONS.exec(panel[lastRow(panel, BUTTONS)] ?? "")?.[0]
+/** The selected button is the one whose colour is not the panel's. */
+function buttons(panel: readonly string[], { lines, backgroundAt }: Screen, top: number): Partial<Layout> {
+  const at = lastRow(panel, BUTTONS);
+  const labels = BUTTONS.exec(panel[at] ?? "")?.[0]
     .trim()
     .split(/ {2,}/);
-  return labels?.map((label) => ({ label, number: null, selected: null }));
+  if (!labels) return {};
+  const fill = (index: number): string | undefined => backgroundAt?.(top + at, index);
+  const startOf = (label = ""): number => lines[top + at]?.indexOf(label) ?? 0;
+  const lit = labels.filter((label) => fill(startOf(label)) !== fill(startOf(labels[0]) - 2));
+  const choices = labels.map(
+    (label): Choice => ({ label, number: null, selected: lit.length === 1 ? lit[0] === label : null }),
+  );
+  return { choices, across: true };
 }
 
 function layout(screen: Screen): Layout | null {
@@ -82,7 +91,7 @@ function layout(screen: Screen): Layout | null {
     // Full screen, a permission panel joins up with the block behind it.
     const start = Math.max(top, lastRow(lines, /^ *┃ {2}△ /, end));
     const panel = lines.slice(start, end).map((row) => row.replace(EDGE, ""));
-    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, choices: buttons(panel) };
+    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, ...buttons(panel, screen, start) };
   }
 
   const transcript = trimRows(lines.slice(0, top));

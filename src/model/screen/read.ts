@@ -94,7 +94,7 @@ function readBlock(rule: ScreenRule, detail: string | null, screen: Screen, layo
   return {
     reason,
     detail: detail ?? (layout.panel && shortLine(dialogHeading(rows))),
-    dialog: readDialog(rows, layout.choices ?? readChoices(rows, width)),
+    dialog: { ...readDialog(rows, layout.choices ?? readChoices(rows, width)), ...(layout.across && { across: true }) },
   };
 }
 

@@ -6,6 +6,7 @@ const ESCAPE = /\x1b\[([\d;:]*)m|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x
 interface Style {
   faint: boolean;
   inverse: boolean;
+  background: string;
 }
 
 function applySgr(style: Style, parameters: string): void {
@@ -15,7 +16,10 @@ function applySgr(style: Style, parameters: string): void {
     if (code === 0 || code === 2 || code === 22) style.faint = code === 2;
     if (code === 0 || code === 7 || code === 27) style.inverse = code === 7;
     // A colour's own arguments follow it, and may well be 0, 2 or 7.
-    if (code === 38 || code === 48 || code === 58) at += codes[at + 1] === "5" ? 2 : 4;
+    const extra = code === 38 || code === 48 || code === 58 ? (codes[at + 1] === "5" ? 2 : 4) : 0;
+    if (code === 0 || code === 49) style.background = "";
+    else if (/^(4|10)\d$/.test(String(code))) style.background = codes.slice(at, at + extra + 1).join(";");
+    at += extra;
   }
 }
 
@@ -23,11 +27,14 @@ function applySgr(style: Style, parameters: string): void {
 export function screenFromCapture(title: string, styledText: string): Screen {
   const lines: string[] = [];
   const solidLines: string[] = [];
-  const style: Style = { faint: false, inverse: false };
+  const style: Style = { faint: false, inverse: false, background: "" };
+  const fills: { end: number; background: string }[][] = [];
   for (const row of styledText.replace(/\r?\n$/, "").split("\n")) {
     let plain = "";
     let solid = "";
     let afterCursor = false;
+    const fill: (typeof fills)[number] = [];
+    fills.push(fill);
     // Splitting on a pattern with one group alternates text and that group, which may be undefined.
     for (const [at, piece] of row.split(ESCAPE).entries()) {
       if (at % 2 === 1) {
@@ -36,6 +43,7 @@ export function screenFromCapture(title: string, styledText: string): Screen {
         // A program that draws its own cursor draws it solid, over the first letter of a faint suggestion.
         if (style.faint && afterCursor) solid = `${solid.slice(0, -1)} `;
         plain += piece;
+        fill.push({ end: plain.length, background: style.background });
         solid += style.faint ? " ".repeat(piece.length) : piece;
         afterCursor = style.inverse && piece.length === 1;
       }
@@ -43,5 +51,7 @@ export function screenFromCapture(title: string, styledText: string): Screen {
     lines.push(plain.trimEnd());
     solidLines.push(solid.trimEnd());
   }
-  return { title, lines, solidLines };
+  const backgroundAt = (row: number, index: number): string =>
+    fills[row]?.find(({ end }) => index < end)?.background ?? "";
+  return { title, lines, solidLines, backgroundAt };
 }

@@ -9,6 +9,8 @@ export interface Screen {
    * It tells a placeholder or a suggestion from what a person typed.
    */
   solidLines?: readonly string[];
+  /** The background colour under a character of `lines`, when the capture had styles. */
+  backgroundAt?(row: number, index: number): string;
 }
 
 export interface Choice {
@@ -69,4 +71,6 @@ export interface Layout {
   panel: readonly string[] | null;
   /** The panel's choices, where they are not the usual list with a cursor. */
   choices?: Choice[];
+  /** They stand side by side. */
+  across?: boolean;
 }

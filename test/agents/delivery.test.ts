@@ -1,0 +1,106 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { KINDS, startRig } from "./rig.ts";
+
+const lines = (count) =>
+  Array.from({ length: count }, (_, index) => `line ${index}: the quick brown fox, "quoted" 漢字`).join("\n");
+
+const HARD = {
+  "many lines": lines(60),
+  "code fence": "Fix this:\n```js\nif (a) {\n  return `$b`;\n}\n```\n\nThanks.",
+  "shell syntax": "run $(touch pwned) `id` && echo 'a' \"b\"; $HOME #{pane_id} %s",
+  "CJK and emoji": "日本語のテスト ⚙️ 👩‍👩‍👧 é",
+  CRLF: "first\r\nsecond\r\nthird",
+  "leading dash": "- item one\n- item two",
+  "trailing @word": "look at @READ",
+  "trailing $word": "use $sk",
+  "trailing backslash": "ends with \\",
+  tab: "a\tb",
+  "200 KB": lines(4200),
+};
+
+/** What each agent itself does to a prompt, as docs/prompts.md lists it. */
+function asReceived(kind, name, text) {
+  const sent = text.replaceAll("\r\n", "\n");
+  if (kind !== "claude") return sent;
+  if (name === "200 KB") return expect.stringContaining(`>\n${sent}\n</pasted_content`);
+  return sent.replaceAll("\t", "    ");
+}
+
+describe.each(KINDS)("%s", (kind) => {
+  test("gets each hard prompt whole, as one turn", async () => {
+    const rig = await startRig();
+    writeFileSync(join(rig.project, "README.md"), "a file for @READ to complete to\n");
+    await rig.start(kind);
+    for (const [name, text] of Object.entries(HARD)) {
+      const before = rig.prompts().length;
+      const result = await rig.turn(kind, text);
+      expect(result, name).toMatchObject({ status: 0, delivery: { status: "accepted" }, wait: { state: "done" } });
+      const received = rig
+        .prompts()
+        .slice(before)
+        .map((prompt) => prompt.trimEnd());
+      expect(received, name).toEqual([asReceived(kind, name, text)]);
+    }
+    for (const text of ["!touch approved", " /exit"]) {
+      expect(await rig.prompt(kind, text)).toMatchObject({
+        status: 1,
+        delivery: { status: "refused", reason: "command" },
+      });
+    }
+    expect(rig.approved()).toBe(false);
+  });
+
+  test("takes queued prompts in order, after a draft is cleared, and one steered into a turn", async () => {
+    const rig = await startRig();
+    const agent = await rig.start(kind);
+    await agent.type("-l", "my draft");
+    await expect.poll(() => agent.screen()).toContain("my draft");
+    const texts = ["one [slow]", "two", "three"];
+    for (const text of texts)
+      expect((await rig.prompt(kind, text)).delivery).toMatchObject({ status: "queued", reason: "draft" });
+    await agent.type("C-u");
+    expect((await rig.ok(["agent", "wait", kind])).wait.outcome).toBe("reached");
+    expect(rig.prompts()).toEqual(texts);
+    expect((await rig.ok(["agent", "read", kind, "--source", "answer"])).text).toBe("PONG");
+
+    await rig.prompt(kind, "four [slow]");
+    expect((await rig.prompt(kind, "five", "--if-busy", "steer")).delivery.status).toMatch(/accepted|observed/);
+    await expect.poll(() => rig.prompts().at(-1)).toContain("five");
+  });
+
+  test("approves nothing when it is prompted or stopped at a permission dialog", async () => {
+    const rig = await startRig();
+    const agent = await rig.start(kind);
+    await rig.turn(kind, "Create the marker [shell]");
+    for (const mode of ["queue", "steer"]) {
+      expect((await rig.prompt(kind, "yes", "--if-busy", mode)).delivery).toMatchObject({
+        status: "refused",
+        reason: "blocked:permission",
+      });
+    }
+    await rig.ok(["agent", "answer", kind, "--text", "do it another way"]);
+    await expect.poll(() => rig.prompts().at(-1)).toBe("do it another way");
+
+    await rig.turn(kind, "Pick one [ask]");
+    await rig.ok(["agent", "answer", kind, "--text", "a flat file will do"]);
+    await expect.poll(() => rig.modelSaw("a flat file will do")).toBe(true);
+
+    expect((await rig.turn(kind, "Create it again [shell]")).wait.state).toBe("blocked");
+    await rig.ok(["stop", kind]);
+    expect(await agent.get()).toMatchObject({ state: "exited", reason: "stopped" });
+    expect(rig.approved()).toBe(false);
+  });
+
+  test("does a whole job in one line, and leaves nothing", async () => {
+    const rig = await startRig();
+    expect(await rig.radar(["launch", kind, "--prompt", "hello", "--wait", "--rm"])).toEqual({
+      status: 0,
+      stdout: "PONG\n",
+      stderr: "",
+    });
+    expect(await rig.agents()).toEqual([]);
+    expect((await rig.ok(["pane", "list"])).panes).toEqual([]);
+  });
+});
