@@ -1,0 +1,23 @@
+import { stateLatency } from "../measure/state-latency.js";
+import { launchFleet } from "../rig/fleet.js";
+import { WITNESSES } from "../rig/scripted.js";
+
+const GROUP_SIZE = 5;
+const GROUPS = [
+  { label: "by hook", witnesses: WITNESSES.hooks, budgetMs: 50 },
+  { label: "by own status", witnesses: WITNESSES.status, budgetMs: 50 },
+  { label: "by screen alone", witnesses: WITNESSES.screen, budgetMs: 300 },
+];
+
+export async function latency(installation) {
+  const fleet = await launchFleet(
+    installation,
+    GROUPS.flatMap(({ witnesses }) => Array(GROUP_SIZE).fill(witnesses)),
+  );
+  const rows = [];
+  for (const { label, budgetMs } of GROUPS) {
+    const agents = fleet.agents.splice(0, GROUP_SIZE);
+    rows.push(await stateLatency(`Change to dashboard, ${label}`, { ...fleet, installation, agents, budgetMs }));
+  }
+  return rows;
+}
