@@ -2,7 +2,7 @@
 // A stand-in for a coding agent, for the demo, the tests and the benchmark. Run it through a link named `claude`.
 //   SCRIPTED_WITNESSES  hooks,status (the default), either one, or none
 //   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
-//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term
+//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste
 //   SCRIPTED_LOOP       a prompt that it gives itself whenever it has rested a while
 import { spawn } from "node:child_process";
 import { createServer } from "node:net";
@@ -54,6 +54,7 @@ function onPaste(text: string): void {
   // The last choice of a question is a field for words.
   if (dialog?.choices[dialog.selected]?.startsWith("Type")) dialog.choices[dialog.selected] = text;
   else if (!dialog) scene.draft += text;
+  if (quirks.has("dialog-on-paste")) session.permission("touch approved", 0, 0);
 }
 
 function onInput(chunk: string): void {
@@ -109,7 +110,7 @@ function interact(): void {
     .on("error", () => quit(129));
   stdout.on("resize", () => session.draw()).on("error", () => quit(129));
   stdout.write("\x1b[?2004h\x1b[2J");
-  process.on("SIGHUP", () => quit(129)).on("SIGTERM", () => quirks.has("ignore-term") || quit(143));
+  process.on("SIGHUP", () => quit(129)).on("SIGTERM", () => (quirks.has("ignore-term") ? record("term") : quit(143)));
   if (env.SCRIPTED_DIR) {
     createServer((socket) => {
       createInterface({ input: socket }).on("line", (line) => {

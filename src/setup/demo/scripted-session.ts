@@ -106,7 +106,7 @@ export class ScriptedSession {
     if (tag === "work") this.after(Number(detail), () => this.finish());
     else if (tag === "shell") this.permission(detail || "touch approved", 50, 300);
     else if (tag === "ask") this.after(50, () => this.question());
-    else if (tag === "error") this.after(50, () => this.fail("API Error: 400 scripted failure"));
+    else if (tag === "error") this.after(Number(detail), () => this.fail("API Error: 400 scripted failure"));
     else if (tag === "limit")
       this.after(50, () => this.fail(`You've hit your limit · resets ${detail || "3pm (UTC)"}`));
     else if (tag !== "hang") this.after(0, () => this.finish());

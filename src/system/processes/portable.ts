@@ -67,7 +67,7 @@ export class PortableProcesses implements ProcessSource {
   }
 
   argv(pid: number): string[] {
-    return this.rows().get(pid)?.argv ?? [];
+    return (this.info(pid) && this.rows().get(pid)?.argv) ?? [];
   }
 
   cwd(pid: number): string | null {
