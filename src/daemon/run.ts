@@ -40,20 +40,13 @@ async function installedKinds(): Promise<{ kinds: string[] }> {
 }
 
 /** What the last daemon left half done. */
-function resumeAfterRestart({ fleet, settings, starter, queue }: Jobs): void {
+function resumeAfterRestart({ fleet, queue }: Jobs): void {
   for (const record of fleet.all()) {
     // Cut off in the middle of a stop, which did not take.
     if (record.run && record.stopped) record.stopped = false;
     fleet.commit(record);
   }
   queue.setOpen(true);
-  if (!settings.config.recovery.auto_start) return;
-  void starter
-    .recover({}, ({ state }) => state === "lost")
-    .then(({ started, failed }) => {
-      if (started.length + failed.length > 0)
-        log("agents brought back", { started: started.length, failed: failed.length });
-    });
 }
 
 async function serve(): Promise<void> {
@@ -140,6 +133,7 @@ async function serve(): Promise<void> {
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
     settings.ensureWatched();
+    if (settings.config.recovery.auto_start) jobs.starter.recoverUnasked();
     listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
   }, HOUSEKEEPING_MS);
 }

@@ -32,8 +32,8 @@ export interface End {
   at: number;
   code: number | null;
   signal: number | null;
-  /** It went with its pane or its server. */
-  lost: boolean;
+  /** What it went with, if it did not end by itself. */
+  lost: "pane" | "server" | null;
   /** The server in which it ended, until that has outlived it by some seconds. */
   pendingServer: string | null;
 }
@@ -97,7 +97,7 @@ export function isRecoverable({ end, stopped, session, recipe }: AgentRecord): b
 
 function describeEnd({ code, signal, lost }: End, stopped: boolean): string {
   if (stopped) return "stopped on request";
-  if (lost) return "its pane or its server went away";
+  if (lost) return `its ${lost} went away`;
   if (signal !== null) return `ended with status ${code} (signal ${signal})`;
   return code === null ? "ended" : `ended with status ${code}`;
 }

@@ -18,4 +18,6 @@ export interface ProcessInfo {
   terminal: string;
   state: "running" | "sleeping" | "stopped";
   startedAt: number;
+  /** CPU time used so far. */
+  cpuMs: number;
 }

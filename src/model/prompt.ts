@@ -102,3 +102,11 @@ export function boxShowsEnd(draft: string, prompt: string): boolean {
   if (draft.trim() === "") return false;
   return draft.search(PASTE_PLACEHOLDER) !== -1 || essence(draft).endsWith(essence(prompt.slice(-200)).slice(-40));
 }
+
+/** Whether a transcript has grown by this prompt and a reply to it: a whole turn, too short to have been seen. */
+export function showsReply(before: string, after: string, prompt: string): boolean {
+  const opening = essence(prompt.trimStart().split("\n", 1)[0] ?? "").slice(0, 24);
+  const shown = essence(after);
+  const at = opening === "" || before === after ? -1 : shown.lastIndexOf(opening);
+  return at !== -1 && !essence(prompt).startsWith(shown.slice(at));
+}

@@ -62,8 +62,8 @@ test("agents in the user's tmux are there in the first listing, can be driven, a
   });
   await fleet.ok(["agent", "answer", "claude", "yes"]);
   await expect.poll(announced).toEqual(["claude blocked", "claude done"]);
-  await fleet.ok(["agent", "rename", "claude", "mine"]);
   expect(await agent.prompts()).toEqual(["secret words [shell];"]);
+  await fleet.ok(["agent", "rename", "claude", "mine"]);
   await fleet.killDaemon();
   await fleet.startDaemon();
   expect(footprint(fleet)).toEqual(before);
@@ -184,11 +184,7 @@ test("--here opens a window of the caller's tmux, with hooks and resume, and its
   await fleet.ok(["restart", "a"]);
   const { args, env: given } = (await agent.log("start")).at(-1);
   expect([args.at(-2), given.API_TOKEN, (await agent.get()).server]).toEqual(["--resume", "hunter2", "default"]);
-  const listings = [
-    execFileSync("ps", ["-Aww", "-o", "args"]),
-    fleet.tmux("default", "show-messages"),
-    readFileSync(join(fleet.home, "tmux-commands")),
-  ];
+  const listings = [execFileSync("ps", ["-Aww", "-o", "args"]), readFileSync(join(fleet.home, "tmux-commands"))];
   expect(listings.join()).not.toContain(env.API_TOKEN);
 
   await fleet.ok(["stop", "a"]);

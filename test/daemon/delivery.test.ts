@@ -217,6 +217,17 @@ test("a prompt held at a usage limit goes in after the reset", async () => {
   await agent.becomes({ state: "done", turn: 2, reason: null });
 });
 
+test("by the screen alone, a turn too short to see still gets its receipt and ends its wait", async () => {
+  const fleet = startFleet();
+  await fleet.launch("a", { witnesses: "none" });
+  for (const turn of [1, 2])
+    expect(await send(fleet, "quick", "--wait")).toMatchObject({
+      status: 0,
+      delivery: { status: "observed", turn },
+      wait: { state: "done" },
+    });
+});
+
 test("--to gives each agent its own receipt", async () => {
   const fleet = startFleet();
   const agents = await Promise.all([fleet.launch("a"), fleet.launch("b")]);

@@ -153,7 +153,6 @@ export class Keyboard {
   private withAgent<T>(record: AgentRecord, act: (tracker: Tracker) => Promise<T>): Promise<T> {
     return this.core.lanes.run(record.id, async () => {
       const tracker = this.core.observer.trackerOf(record);
-      if (tracker) tracker.wantsStyles = true;
       await tracker?.lookNow();
       if (tracker && record.run && tracker.goneAt === null) return act(tracker);
       throw new RadarError("not_running", `${record.name} is not running. Start it with "radar start ${record.name}".`);

@@ -173,8 +173,12 @@ export class PromptQueue {
 
   /** Called at every change to an agent, so it is quick to find nothing to do. */
   private consider(record: AgentRecord): void {
-    const [next] = this.entriesOf(record.id);
     const tracker = this.core.observer.trackerOf(record);
+    if (tracker?.vacated) {
+      tracker.vacated = false;
+      this.cancelAll(record, "exited", `The agent in ${record.name} exited, and left a shell.`);
+    }
+    const [next] = this.entriesOf(record.id);
     if (tracker && tracker.wantsStyles !== (next !== undefined)) {
       tracker.wantsStyles = next !== undefined;
       if (next) tracker.lookSoon();

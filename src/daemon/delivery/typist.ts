@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { type GateFacts, hazard } from "../../model/gate.ts";
-import { boxHolds, boxShowsEnd, boxText, isCommand, pastePieces, reportsPrompt } from "../../model/prompt.ts";
+import {
+  boxHolds,
+  boxShowsEnd,
+  boxText,
+  isCommand,
+  pastePieces,
+  reportsPrompt,
+  showsReply,
+} from "../../model/prompt.ts";
 import type { Delivery } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
 import type { Tracker } from "../observe/tracker.ts";
@@ -136,8 +144,10 @@ export class Typist {
   private async awaitTurn(pressEnter: boolean): Promise<Receipt> {
     const { tracker, text } = this;
     const { record } = tracker;
+    const transcript = tracker.reading?.transcript ?? "";
+    const enteredAt = Date.now();
+    tracker.stirredAt = enteredAt;
     if (pressEnter) await this.send(["\r"], false);
-    tracker.stirredAt = Date.now();
     const deadline = Date.now() + TURN_MS + this.allowanceMs;
     let repeat = { at: Date.now() + REPEAT_ENTER_MS + this.allowanceMs / 4, after: REPEAT_ENTER_MS };
     let held = (tracker.reading?.draft ?? "") !== "";
@@ -150,6 +160,7 @@ export class Typist {
       const now = Date.now();
       const holds = boxHolds(tracker.reading?.draft ?? "", text);
       held ||= holds;
+      if (held && !holds && now > enteredAt + STEADY_MS) this.noteUnseenTurn(transcript, enteredAt);
       const started = record.observation.turn > this.turnBefore;
       // A command, or a prompt that joins a running turn, starts no turn. It shows only by leaving the box.
       const left = held && !holds && (isCommand(text) || this.wasWorking);
@@ -172,6 +183,16 @@ export class Typist {
         repeat = { at: Date.now() + 2 * repeat.after, after: 2 * repeat.after };
       }
     }
+  }
+
+  /** By the screen alone, a turn can begin and end between two looks. */
+  private noteUnseenTurn(before: string, at: number): void {
+    const { tracker, text } = this;
+    const { reading, record } = tracker;
+    const unseen =
+      record.observation.turn === this.turnBefore && !this.wasWorking && !tracker.reportsPrompts && !isCommand(text);
+    if (!unseen || reading?.activity !== "idle" || !showsReply(before, reading.transcript, text)) return;
+    tracker.hear([{ source: "transcript", at, signal: { type: "working", silentEnd: true } }]);
   }
 
   // Enter goes as a paste too: a key would reach every pane of a synchronised window.

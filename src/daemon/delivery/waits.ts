@@ -4,6 +4,9 @@ import type { Params, Results } from "../../protocol/methods.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import type { PromptQueue } from "./queue.ts";
 
+/** A dialog is reported just before it is drawn, and whoever waited for it will want its choices. */
+const DRAW_MS = 500;
+
 /** Costs nothing until the agent changes. `closed` aborts when the caller has gone. */
 export async function waitFor(
   fleet: Fleet,
@@ -29,7 +32,15 @@ export async function waitFor(
   const timer = timeout_ms === undefined ? undefined : setTimeout(giveUp, timeout_ms);
   closed.addEventListener("abort", giveUp);
   try {
-    const wait = (await fleet.until(record, judge, over.signal)) ?? timedOut(record);
+    let wait = (await fleet.until(record, judge, over.signal)) ?? timedOut(record);
+    if (wait.outcome === "reached" && wait.state === "blocked" && wait.reason !== "usage-limit") {
+      await fleet.until(
+        record,
+        () => record.dialog.digest !== null || record.state !== "blocked",
+        AbortSignal.timeout(DRAW_MS),
+      );
+      if (record.state === "blocked") wait = { ...wait, reason: record.reason, detail: record.detail };
+    }
     return { wait, delivery: id ? queue.delivery(id) : null };
   } finally {
     clearTimeout(timer);

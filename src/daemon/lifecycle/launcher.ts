@@ -122,7 +122,7 @@ export class Launcher {
     } catch (error) {
       // A paused server may yet make the pane. Without its file, the launcher there runs nothing.
       rmSync(file, { force: true });
-      observer.end(tracker, { at: Date.now(), code: null, lost: true });
+      observer.end(tracker, { at: Date.now(), code: null, lost: "pane" });
       throw error;
     }
     log("agent launched", { agent: record.id, kind: record.kind });

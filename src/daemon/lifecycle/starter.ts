@@ -1,10 +1,11 @@
 // Runs an ended agent again, in its own conversation.
 import { kindNamed } from "../../agents/kinds.ts";
-import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
+import { type AgentRecord, type End, isRecoverable } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import type { Env } from "../../system/paths.ts";
 import type { Core } from "../core.ts";
+import { log } from "../log.ts";
 import {
   checkDirectory,
   inheritable,
@@ -37,6 +38,8 @@ interface Plan {
 
 /** Agents are heavy as they load, so a fleet comes back a few at a time. */
 const STARTED_AT_ONCE = 3;
+/** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
+const SHUTDOWN_WAIT_MS = 1500;
 
 /** The conversation to resume, or null for a new one. Never a guess. */
 function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: string | null; notes: string[] } {
@@ -60,6 +63,7 @@ export class Starter {
   private readonly core: Core;
   private readonly launcher: Launcher;
   private readonly stopper: Stopper;
+  private readonly tried = new WeakSet<End>();
 
   constructor(core: Core, launcher: Launcher, stopper: Stopper) {
     this.core = core;
@@ -107,6 +111,18 @@ export class Starter {
     };
     await Promise.all(Array.from({ length: STARTED_AT_ONCE }, work));
     return recovery;
+  }
+
+  /** Brings back, once for each loss, the agents that Radar launched and that went down with their server. */
+  recoverUnasked(): void {
+    const isDue = ({ end, recipe }: AgentRecord): boolean =>
+      end?.lost === "server" && !recipe.byHand && !this.tried.has(end) && Date.now() > end.at + SHUTDOWN_WAIT_MS;
+    const due = new Set(this.core.fleet.all().filter(isDue));
+    if (due.size === 0) return;
+    for (const { end } of due) if (end) this.tried.add(end);
+    void this.recover({}, (record) => due.has(record)).then(({ started, failed }) =>
+      log("agents brought back", { started: started.length, failed: failed.length }),
+    );
   }
 
   private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {

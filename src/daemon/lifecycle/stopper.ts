@@ -25,7 +25,7 @@ export class Stopper {
     const { fleet, observer } = this.core;
     const { run, end } = record;
     record.stopped = true;
-    if (end) showEnd(record, { ...end, lost: false, pendingServer: null });
+    if (end) showEnd(record, { ...end, lost: null, pendingServer: null });
     fleet.commit(record);
     if (!run) return;
 
@@ -40,7 +40,7 @@ export class Stopper {
     if (tracker) observer.check(tracker);
     if (await fleet.until(record, () => record.end, AbortSignal.timeout(END_TIMEOUT_MS))) return;
     if (tracker?.goneAt) {
-      observer.end(tracker, { at: tracker.goneAt, code: null, lost: false });
+      observer.end(tracker, { at: tracker.goneAt, code: null, lost: null });
       return;
     }
     record.stopped = false;

@@ -142,10 +142,10 @@ export class Observer implements ServerListener {
     tracker.hear([]);
     this.untrack(record);
     const deliberate = record.stopped || run.quitting;
-    const lost = how.lost && !deliberate;
+    const lost = deliberate ? null : how.lost;
     // The launcher is a shell, and has a signal only as 128 plus its number.
     const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
-    const pendingServer = lost || deliberate ? null : (run.pane?.serverBirth ?? null);
+    const pendingServer = lost === "server" || deliberate ? null : (run.pane?.serverBirth ?? null);
     showEnd(record, { ...how, lost, signal, pendingServer });
     log("agent ended", { agent: record.id, state: record.state, code: how.code });
     this.fleet.commit(record);
@@ -164,9 +164,10 @@ export class Observer implements ServerListener {
     return this.trackerIn(server, pane)?.pace() ?? SEARCH_PACE_MS;
   }
 
+  /** Styles tell a draft from a placeholder, and which button of a dialog is selected. */
   needs(server: ServerWatch, pane: string): "nothing" | "text" | "styles" {
     const tracker = this.trackerIn(server, pane);
-    return !tracker ? "nothing" : tracker.wantsStyles ? "styles" : "text";
+    return !tracker ? "nothing" : tracker.wantsStyles || tracker.record.state === "blocked" ? "styles" : "text";
   }
 
   looked(server: ServerWatch, pane: string, capture: Capture | null): boolean {
@@ -211,7 +212,11 @@ export class Observer implements ServerListener {
     const pane = server.paneAt(run.pane);
     if (!pane) {
       tracker.saveScreen();
-      this.end(tracker, { at: Date.now(), code: null, lost: true });
+      this.end(tracker, {
+        at: Date.now(),
+        code: null,
+        lost: run.pane?.serverBirth === server.inventory?.birth ? "pane" : "server",
+      });
       return;
     }
     Object.assign(record, { workspace: pane.workspaces[0].name, tab: pane.tabName });
@@ -228,7 +233,7 @@ export class Observer implements ServerListener {
     const paneMayClose = run.process?.pid === pane.pid && !pane.dead;
     const decidedAt = goneAt + (run.launched || paneMayClose ? STATUS_WAIT_MS : 0);
     if (takenAt > decidedAt)
-      void tracker.readLastScreen().then(() => this.end(tracker, { at: goneAt, code: null, lost: false }));
+      void tracker.readLastScreen().then(() => this.end(tracker, { at: goneAt, code: null, lost: null }));
     else setTimeout(() => void server.refresh(), Math.min(decidedAt - takenAt + 1, 200)).unref();
   }
 
@@ -236,9 +241,9 @@ export class Observer implements ServerListener {
     for (const record of this.fleet.all()) {
       const { end } = record;
       if (!end?.pendingServer || record.socket !== server.mux.socket || takenAt < end.at) continue;
-      const lost = end.pendingServer !== server.inventory?.birth;
-      if (!lost && takenAt < end.at + SHUTDOWN_MS) continue;
-      showEnd(record, { ...end, lost, pendingServer: null });
+      const died = end.pendingServer !== server.inventory?.birth;
+      if (!died && takenAt < end.at + SHUTDOWN_MS) continue;
+      showEnd(record, { ...end, lost: died ? "server" : end.lost, pendingServer: null });
       this.fleet.commit(record);
     }
   }

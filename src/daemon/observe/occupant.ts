@@ -5,7 +5,7 @@ import { programName } from "../../agents/recognise.ts";
 import { type AgentRecord, newRecord, newRun, type Recipe } from "../../model/agent.ts";
 import { freeName } from "../../model/names.ts";
 import { newObservation } from "../../model/observation/observation.ts";
-import { type ProcessInfo, sameBirth } from "../../model/process.ts";
+import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { Env } from "../../system/paths.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
@@ -36,6 +36,7 @@ export class Occupants {
   private readonly fleet: Fleet;
   /** Runs whose worker needs no more looking for. */
   private readonly pinned = new WeakSet<Tracker>();
+  private readonly cpuAtLastLook = new WeakMap<Tracker, number>();
 
   constructor(processes: ProcessSource, fleet: Fleet) {
     this.processes = processes;
@@ -86,13 +87,16 @@ export class Occupants {
       if (!outer) return false;
       const found = locateAgent(this.processes, outer.birth.pid);
       // A script's launcher may restart its worker. A shell script that goes on after it is no agent.
-      const outlived = run.worker !== null && !worker && (!found || found.agent.via === "shell");
+      const relaunched =
+        found?.agent.via !== "shell" &&
+        (found?.outer.birth.startTicks ?? Number.POSITIVE_INFINITY) <= (run.worker?.startTicks ?? 0);
+      const outlived = run.worker !== null && !worker && !relaunched;
       if (outlived && !this.vacate(tracker)) return false;
       if (found && !outlived) this.bind(tracker, found);
       worker = living(this.processes, run.worker) ?? (tracker.kind.input ? outer : null);
       if (worker === outer && isInteractiveShell(this.processes, outer.birth)) return false;
-      if (record.observation.startingUntil !== null) this.stretchStart(tracker, outer);
     }
+    if (record.observation.startingUntil !== null) this.stretchStart(tracker, run.process);
     tracker.foreground = !worker || (worker.foreground && worker.state !== "stopped");
     if (worker && !tracker.hasFeed) this.openFeed(tracker, worker);
     return true;
@@ -125,16 +129,21 @@ export class Occupants {
     });
     Object.assign(run, { worker: null, hooked: false });
     tracker.setFeed(null, 0);
+    tracker.vacated = true;
     return true;
   }
 
-  private stretchStart({ record, run, kind }: Tracker, outer: ProcessInfo): void {
+  private stretchStart(tracker: Tracker, outer: Birth): void {
+    const { record, run, kind } = tracker;
     const now = Date.now();
-    const { observation } = record;
-    if (now < (observation.startingUntil ?? 0) || now > run.startedAt + BUSY_START_FACTOR * startAllowanceMs(kind))
-      return;
-    const isLoading = [outer, ...descendants(this.processes, outer.birth.pid)].some(({ state }) => state === "running");
-    if (isLoading) record.observation = { ...observation, startingUntil: now + 200 };
+    const allowance = startAllowanceMs(kind);
+    const family = [living(this.processes, outer) ?? [], descendants(this.processes, outer.pid)].flat();
+    const cpuMs = family.reduce((sum, info) => sum + info.cpuMs, 0);
+    const isLoading = cpuMs > (this.cpuAtLastLook.get(tracker) ?? 0) || family.some(({ state }) => state === "running");
+    this.cpuAtLastLook.set(tracker, cpuMs);
+    if (!isLoading || now > run.startedAt + BUSY_START_FACTOR * allowance) return;
+    const startingUntil = Math.max(record.observation.startingUntil ?? 0, now + allowance / 3);
+    record.observation = { ...record.observation, startingUntil };
   }
 
   private openFeed(tracker: Tracker, worker: ProcessInfo): void {

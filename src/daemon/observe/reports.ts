@@ -165,7 +165,7 @@ export class Reports {
       for (const { server, pane } of held) await server.mux.closePanes([pane]);
       await Promise.all(held.map(({ server }) => server.refresh()));
     } finally {
-      if (tracker) observer.end(tracker, { at: drop.at, code: drop.status, lost: held.length === 0 });
+      if (tracker) observer.end(tracker, { at: drop.at, code: drop.status, lost: null });
     }
   }
 }

@@ -46,6 +46,8 @@ export class Tracker {
   goneAt: number | null = null;
   /** Its launcher has recorded how it ended, and that is being dealt with. */
   closing = false;
+  /** The agent that ran inside a launched shell has left it. */
+  vacated = false;
   /** When it was first ready for input, if this daemon saw that. */
   readyAt = 0;
   /** When its pane last showed a turn begin, or took a prompt from Radar. */

@@ -123,6 +123,19 @@ function correctReport({ status, report, sight }: Witnesses, now: number): [Acco
   return correctReport({ foreground: true, status, report: resumed, sight }, now);
 }
 
+/** Until when a report has the agent at work: for good, or for the moment in which a parent wakes. */
+function reportedBusyUntil({ activity, subagents, subagentsEndedAt }: Account): number {
+  if (activity !== "idle" || subagents.length > 0) return Number.POSITIVE_INFINITY;
+  return subagentsEndedAt === null ? 0 : subagentsEndedAt + WAKE_MS;
+}
+
+function byReport(report: Account, witnesses: Witnesses, now: number): Step {
+  const busyUntil = reportedBusyUntil(report);
+  return report.activity === "blocked" || now >= busyUntil
+    ? [said(report)]
+    : [working(report.source, witnesses), busyUntil];
+}
+
 function byStatus(status: Account, witnesses: Witnesses, last: Verdict, now: number): Step {
   const { report, sight } = witnesses;
   if (status.activity === "blocked") {
@@ -134,22 +147,13 @@ function byStatus(status: Account, witnesses: Witnesses, last: Verdict, now: num
     return [{ ...verdict, detail: status.detail ?? verdict.detail }];
   }
   // The status may not have caught up with a prompt, or the hook that says how the turn ended may be on its way.
-  if (report && (report.activity !== "idle" || report.subagents.length > 0)) {
-    return [report.activity === "blocked" ? said(report) : working(report.source, witnesses)];
-  }
+  if (report && now < reportedBusyUntil(report)) return byReport(report, witnesses, now);
   // With no hook to say so, only the screen tells a finish from an interruption: let it draw the ending.
   const drawing = sight !== null && (sight.seenAt < status.at || screenActivity(sight) === "working");
   if (last.activity === "working" && status.silentEnd && !report && drawing && now < status.at + SKEW_MS) {
     return [last, status.at + SKEW_MS];
   }
   return [said(status)];
-}
-
-function byReport(report: Account, witnesses: Witnesses, now: number): Step {
-  if (report.activity === "blocked") return [said(report)];
-  if (report.activity === "working" || report.subagents.length > 0) return [working(report.source, witnesses)];
-  const wakesBy = (report.subagentsEndedAt ?? Number.NEGATIVE_INFINITY) + WAKE_MS;
-  return now < wakesBy ? [working(report.source, witnesses), wakesBy] : [said(report)];
 }
 
 function byScreen(witnesses: Witnesses, last: Verdict, now: number): Step {

@@ -1,7 +1,7 @@
 // The scripted agent's conversation. A tag in the prompt picks the turn: see `play`.
 import { randomUUID } from "node:crypto";
 import { frame, type Scene, sceneRows } from "./scripted-screen.ts";
-import { fireHook, flagValue, record, writeStatus } from "./scripted-witnesses.ts";
+import { fireHook, flagValue, notePrompt, record, writeStatus } from "./scripted-witnesses.ts";
 
 const SPINNER = "✶✻✽✢";
 const FRAME_MS = 100;
@@ -100,6 +100,7 @@ export class ScriptedSession {
   }
 
   private play(prompt: string): void {
+    notePrompt();
     this.scene.transcript.push(`❯ ${prompt.split("\n", 1)[0]}`, "");
     this.work();
     const [, tag, detail = ""] = /\[(work|hang|shell|ask|error|limit)(?: ([^\]]*))?\]/.exec(prompt) ?? [];

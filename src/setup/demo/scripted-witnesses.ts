@@ -25,12 +25,18 @@ export function fireHook(payload: Record<string, unknown>): void {
   for (const command of commands) spawnSync("/bin/sh", ["-c", command], { input: JSON.stringify(payload) });
 }
 
+let promptedAt: number | undefined;
+
+export function notePrompt(): void {
+  promptedAt = Date.now();
+}
+
 export function writeStatus(sessionId: string, status: string, waitingFor?: string): void {
   if (!witnesses.includes("status")) return;
   mkdirSync(dirname(statusFile), { recursive: true });
   writeAtomically(
     statusFile,
-    JSON.stringify({ pid, sessionId, cwd: process.cwd(), status, waitingFor, statusUpdatedAt: Date.now() }),
+    JSON.stringify({ pid, sessionId, cwd: process.cwd(), status, waitingFor, promptedAt, statusUpdatedAt: Date.now() }),
   );
 }
 

@@ -51,6 +51,7 @@ export class LinuxProcesses implements ProcessSource {
       parent: Number(parent),
       foreground: group === foregroundGroup,
       terminal,
+      cpuMs: (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK,
       state: state === "T" ? "stopped" : state === "R" || state === "D" ? "running" : "sleeping",
       get startedAt(): number {
         return Math.round(Date.now() - uptime() * 1000 + startTicks * MS_PER_TICK);

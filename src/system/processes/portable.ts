@@ -16,12 +16,20 @@ interface Row {
   argv: string[];
 }
 
-const COLUMNS = ["pid", "ppid", "pgid", "tpgid", "tty", "stat", "lstart", "args"];
+const COLUMNS = ["pid", "ppid", "pgid", "tpgid", "tty", "stat", "time", "lstart", "args"];
+
+/** `1-02:03:04` on Linux, `123:04.56` on macOS. */
+function durationMs(time: string): number {
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = time.split(/[-:]/).map(Number).reverse();
+  return Math.round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
+}
 
 export function parseProcessTable(table: string): Map<number, Row> {
   const rows = new Map<number, Row>();
   for (const line of table.split("\n")) {
-    const [pid, parent, group, foregroundGroup, terminal = "", stat = "Z", ...rest] = line.trim().split(/ +/);
+    const [pid, parent, group, foregroundGroup, terminal = "", stat = "Z", time = "", ...rest] = line
+      .trim()
+      .split(/ +/);
     const startedAt = Date.parse(`${rest.slice(0, 5).join(" ")} UTC`);
     if (stat.startsWith("Z") || Number.isNaN(startedAt)) continue;
     const info: ProcessInfo = {
@@ -32,6 +40,7 @@ export function parseProcessTable(table: string): Map<number, Row> {
       terminal,
       state: stat.startsWith("T") ? "stopped" : /^[RUD]/.test(stat) ? "running" : "sleeping",
       startedAt,
+      cpuMs: durationMs(time),
     };
     rows.set(Number(pid), { info, argv: rest.slice(5) });
   }
