@@ -1,5 +1,4 @@
 // npm runs this in a checkout, and in the temporary clone of an install from a git URL.
-import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { installDependencies, root } from "./dependencies.js";
@@ -21,4 +20,6 @@ if (env.npm_config_global === "true" && env._PACOTE_NO_PREPARE_) {
   writeFileSync(join(root, "package.json"), JSON.stringify({ ...manifest, bundleDependencies: true }, null, 2));
 }
 
-process.exitCode = spawnSync(process.execPath, [join(root, "scripts", "build.js")], { stdio: "inherit" }).status ?? 1;
+// Loaded late: both need the build tools.
+await import("./build.js");
+(await import("./notices.js")).writeNotices();

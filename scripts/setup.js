@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
+import { createInterface } from "node:readline";
 import { fail, installDependencies, root } from "./dependencies.js";
 
 const MANAGERS = [
@@ -31,7 +31,9 @@ function build() {
 
 async function agrees(question) {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const reply = await lines.question(`${question} [y/N] `);
+  const reply = await new Promise((resolve) =>
+    lines.on("close", () => resolve("")).question(`${question} [y/N] `, resolve),
+  );
   lines.close();
   return /^y/i.test(reply.trim());
 }
