@@ -4,12 +4,14 @@ import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 
 /** How this run of the command line speaks. */
 export class Output {
-  readonly json: boolean;
+  /** A guess until the command line has been parsed, so that a failure to parse it is JSON too. */
+  json: boolean;
 
   constructor(argv: readonly string[]) {
     this.json = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
     // The reader of a pipe has seen enough.
     process.stdout.on("error", () => process.exit());
+    process.stderr.on("error", () => {});
   }
 
   /** Resolves once it has been taken. */

@@ -1,119 +1,116 @@
 // Turns a command line into one entry of the command table and its input.
-import { Argument, CommanderError, InvalidArgumentError, Option, Command as Parser } from "commander";
-import { type Command, type Input, usageError } from "../commands/command.ts";
-import { COMMANDS, GROUPS } from "../commands/table.ts";
+import type { Command as Parser } from "commander";
+import { type Command, usageError } from "../commands/command.ts";
+import { COMMANDS } from "../commands/table.ts";
+import { messageOf } from "../model/errors.ts";
 import { suggestion } from "../model/names.ts";
+import { buildGrammar, isPositional } from "./grammar.ts";
 
 export interface Invocation {
   command: Command;
   input: Record<string, unknown>;
   yes: boolean;
+  json: boolean;
 }
 
-const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
-function toOption(key: string, { form, label, summary, choices }: Input): Option {
-  const option = new Option(
-    `--${kebab(key)}${label && ` <${label}>`}`,
-    choices ? `${summary} [${choices.join(", ")}]` : summary,
-  );
-  // To the library, --no-x means that --x is off. Here it is a flag like any other.
-  Object.assign(option, { negate: false, attributeName: () => key });
-  if (form === "flag") return option;
-  return option.argParser((given: string, earlier: unknown): unknown => {
-    if (form === "integer" && !/^\d{1,15}$/.test(given)) throw new InvalidArgumentError("Give a whole number.");
-    const value = form === "integer" ? Number(given) : choices ? given.toLowerCase() : given;
-    if (choices && !choices.includes(String(value)))
-      throw new InvalidArgumentError(`Give one of: ${choices.join(", ")}.`);
-    return form === "repeated" ? [...((earlier as string[] | undefined) ?? []), value] : value;
-  });
+export interface Help {
+  help: string;
 }
 
-function define(
-  parser: Parser,
-  command: Command,
-  argv: readonly string[],
-  found: (invocation: Invocation) => void,
-): void {
-  const inputs = Object.entries(command.input);
-  const positional = inputs.filter(([, { form }]) => form === "argument" || form === "rest");
-  parser.description(command.summary);
-  for (const [, { form, label, summary, required }] of positional) {
-    parser.addArgument(new Argument(required ? `<${label}>` : `[${label}${form === "rest" ? "..." : ""}]`, summary));
+const HELP_FLAGS = ["-h", "--help"];
+/** Text such as "- first item" is no flag. Only a word that could be one must come after --. */
+const FLAG = /^--?[A-Za-z][\w-]*(=\S*)?$/;
+
+const flagsOf = (parser: Parser): string[] => parser.options.flatMap(({ long }) => long ?? []);
+const helpOf = (parser: Parser): Help => ({ help: parser.helpInformation().trimEnd() });
+
+/** The deepest command that the leading words name, and the words after those. */
+function descend(parser: Parser, words: readonly string[]): [Parser, readonly string[]] {
+  const child = parser.commands.find((known) => known.name() === words[0]);
+  return child ? descend(child, words.slice(1)) : [parser, words];
+}
+
+function fullName(parser: Parser): string {
+  return parser.parent ? `${fullName(parser.parent)} ${parser.name()}` : parser.name();
+}
+
+/** What to say when the words stop at a group, or go on with something that is not in it. */
+function noSuchCommand(group: Parser, word: string | undefined): string {
+  const names = group.commands.map((command) => command.name());
+  if (word === undefined) return `Give a command: ${names.join(", ")}.`;
+  const flags = flagsOf(group);
+  if (flags.includes(word)) return `${word} goes with no other arguments.`;
+  if (word.startsWith("-")) return `"${fullName(group)}" has no option ${word}.${suggestion(word, flags)}`;
+  const elsewhere = COMMANDS.filter(({ name }) => name.split(" ").at(-1) === word).map(({ name }) => `"radar ${name}"`);
+  const hint = elsewhere.length > 0 ? ` Did you mean ${elsewhere.join(" or ")}?` : suggestion(word, names);
+  return `"${fullName(group)}" has no command ${JSON.stringify(word)}.${hint}`;
+}
+
+function refusal(parser: Parser, why: string): Error {
+  return usageError(`${why} See "${fullName(parser)} --help".`);
+}
+
+/** The words before and after the first -- that is not an option's value. */
+function splitAtSeparator(parser: Parser, words: readonly string[]): [string[], string[]] {
+  for (let at = 0; at < words.length; at++) {
+    if (words[at] === "--") return [words.slice(0, at), words.slice(at + 1)];
+    if (parser.options.some(({ long, required }) => required && long === words[at])) at++;
   }
-  for (const [key, input] of inputs)
-    if (!positional.some(([other]) => other === key)) parser.addOption(toOption(key, input));
-  parser
-    .option("--json", "print one JSON object")
-    .addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
-
-  // Text such as "- first item" is no flag. Only a word that could be one must come after --.
-  parser.allowUnknownOption().allowExcessArguments();
-  parser.action(() => {
-    const quoted = argv.includes("--") ? argv.length - argv.indexOf("--") - 1 : 0;
-    const words = [...parser.args];
-    // Once the library has met an unknown word with a dash, it keeps the separator too.
-    if (argv.includes("--") && words.at(-quoted - 1) === "--") words.splice(-quoted - 1, 1);
-    const stray = words.slice(0, words.length - quoted).find((word) => /^--?[A-Za-z][\w-]*(=|$)/.test(word));
-    if (stray) {
-      const hint =
-        suggestion(
-          stray,
-          parser.options.map(({ long }) => long ?? ""),
-        ) || " If it is text, or meant for the agent, put -- before it.";
-      throw usageError(`"radar ${command.name}" has no option ${stray.split("=")[0]}.${hint}`);
-    }
-    const { json: _json, yes, ...input } = parser.opts();
-    for (const [key, { form }] of positional) input[key] = form === "rest" ? words.splice(0) : words.shift();
-    if (words.length > 0)
-      throw usageError(`Too many arguments for "radar ${command.name}". Put text that has spaces in quotes.`);
-    found({ command, input, yes: yes === true });
-  });
+  return [[...words], []];
 }
 
-/** Null if the command line asked for help, which has been printed. */
-export function parseCommandLine(argv: readonly string[]): Invocation | null {
-  let invocation: Invocation | null = null;
-  let complaint = "";
-  const root = new Parser("radar")
-    .description("A control plane for terminal coding agents. With no command, the dashboard.")
-    .option("--popup", "the dashboard as a switcher, for tmux display-popup")
-    .option("--print-config", "print the settings in force")
-    .option("--version", "print the version")
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({
-      writeErr: (text) => {
-        complaint += text;
-      },
-    });
-
-  for (const command of COMMANDS) {
-    for (const name of [command.name, ...(command.aliases ?? [])]) {
-      const [first = "", second] = name.split(" ");
-      const group =
-        second &&
-        (root.commands.find((known) => known.name() === first) ?? root.command(first).description(GROUPS[first] ?? ""));
-      define(group ? group.command(second) : root.command(first), command, argv, (found) => {
-        invocation = found;
-      });
-    }
-  }
-
+/** Gives the options to the parser, and returns the words that are left. */
+function takeOptions(parser: Parser, words: string[]): string[] {
   try {
-    root.parse(argv, { from: "user" });
+    const { operands, unknown } = parser.parseOptions(words);
+    return [...operands, ...unknown];
   } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return null;
-    const commands = root.commands.find((group) => group.name() === argv[0])?.commands.map((command) => command.name());
-    const message =
-      error.code === "commander.help" ? `Give a command${commands ? `: ${commands.join(", ")}` : ""}` : complaint;
-    throw usageError(
-      `${message
-        .replace(/^error: /, "")
+    throw refusal(
+      parser,
+      messageOf(error)
+        .replace(/^error: option/, "Option")
         .replace(/\s+/g, " ")
-        .replace(/[.\s]*$/, ".")} See "radar ${commands ? `${argv[0]} ` : ""}--help".`,
+        .replace(/\.?$/, "."),
     );
   }
-  return invocation;
+}
+
+function readInput(parser: Parser, command: Command, given: readonly string[]): Invocation | Help {
+  const [open, quoted] = splitAtSeparator(parser, given);
+  const bare = takeOptions(parser, open);
+  if (bare.some((word) => HELP_FLAGS.includes(word))) return helpOf(parser);
+  const [stray] = bare.find((word) => FLAG.test(word))?.split("=") ?? [];
+  if (stray) {
+    const hint = suggestion(stray, flagsOf(parser)) || " If it is text, or meant for the agent, put -- before it.";
+    throw usageError(`"${fullName(parser)}" has no option ${stray}.${hint}`);
+  }
+
+  const words = [...bare, ...quoted];
+  const { json, yes, ...input } = parser.opts();
+  for (const [key, one] of Object.entries(command.input).filter(([, one]) => isPositional(one))) {
+    if (one.required && words.length === 0) throw refusal(parser, `Give ${one.label}: ${one.summary}.`);
+    input[key] = one.form === "rest" ? words.splice(0) : words.shift();
+  }
+  if (words.length > 0) throw refusal(parser, "Too many arguments. Put text that has spaces in quotes.");
+  return { command, input, yes: yes === true, json: json === true };
+}
+
+export function parseCommandLine(argv: readonly string[]): Invocation | Help {
+  const { root, commands } = buildGrammar();
+  const words = argv.filter((word) => word !== "--json");
+  const [parser, after] = descend(root, words);
+  const command = commands.get(parser);
+  if (command) {
+    // Only the command's own name is taken out, so --json may come before it or within it.
+    const names = words.slice(0, words.length - after.length);
+    return readInput(
+      parser,
+      command,
+      names.reduce((rest, name) => rest.toSpliced(rest.indexOf(name), 1), argv),
+    );
+  }
+  if (![...HELP_FLAGS, "help"].includes(after[0] ?? "")) throw refusal(parser, noSuchCommand(parser, after[0]));
+  const [topic, [unknown]] = descend(parser, after.slice(1));
+  if (unknown !== undefined && !commands.has(topic)) throw refusal(topic, noSuchCommand(topic, unknown));
+  return helpOf(topic);
 }

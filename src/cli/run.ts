@@ -19,7 +19,8 @@ async function confirm(question: string): Promise<void> {
 
 async function printConfig(output: Output): Promise<void> {
   const { loadConfig, printConfig } = await import("../config/load.ts");
-  const { config, problems } = loadConfig(resolvePaths().configFile);
+  const { config, problems, broken } = loadConfig(resolvePaths().configFile);
+  if (broken) throw new RadarError("bad_settings", problems.join(" "));
   for (const problem of problems) output.note(problem);
   await output.print({ json: { config }, text: printConfig(config).trimEnd() });
 }
@@ -32,9 +33,10 @@ export async function runCli(argv: readonly string[], output: Output): Promise<v
     return output.print({ json: { version }, text: version });
   }
 
-  const invocation = parseCommandLine(argv[0] === "--json" ? argv.slice(1) : argv);
-  if (!invocation) return;
-  const { command, input, yes } = invocation;
+  const parsed = parseCommandLine(argv);
+  if ("help" in parsed) return output.print({ json: parsed, text: parsed.help });
+  const { command, input, yes, json } = parsed;
+  output.json = json;
   if (command.confirm && !yes && process.stdin.isTTY && process.stdout.isTTY) await confirm(command.confirm(input));
   const context: Context = {
     daemon: new Daemon(),

@@ -1,0 +1,71 @@
+// The command table as a tree of parsers, which also write the help.
+import { Argument, InvalidArgumentError, Option, Command as Parser } from "commander";
+import type { Command, Input } from "../commands/command.ts";
+import { COMMANDS, GROUPS } from "../commands/table.ts";
+
+export const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
+
+const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+function toOption(key: string, { form, label, summary, choices }: Input): Option {
+  const option = new Option(
+    `--${kebab(key)}${label && ` <${label}>`}`,
+    choices ? `${summary} [${choices.join(", ")}]` : summary,
+  );
+  // To the library, --no-x means that --x is off. Here it is a flag like any other.
+  Object.assign(option, { negate: false, attributeName: () => key });
+  if (form === "flag") return option;
+  return option.argParser((given: string, earlier: unknown): unknown => {
+    if (form === "integer" && !/^\d{1,15}$/.test(given)) throw new InvalidArgumentError("Give a whole number.");
+    const value = form === "integer" ? Number(given) : choices ? given.toLowerCase() : given;
+    if (choices && !choices.includes(String(value)))
+      throw new InvalidArgumentError(`Give one of: ${choices.join(", ")}.`);
+    return form === "repeated" ? [...((earlier as string[] | undefined) ?? []), value] : value;
+  });
+}
+
+function toArgument({ form, label, summary, required }: Input): Argument {
+  return new Argument(required ? `<${label}>` : `[${label}${form === "rest" ? "..." : ""}]`, summary);
+}
+
+function define(parser: Parser, command: Command): Parser {
+  for (const [key, input] of Object.entries(command.input)) {
+    if (isPositional(input)) parser.addArgument(toArgument(input));
+    else parser.addOption(toOption(key, input));
+  }
+  return parser
+    .description(command.summary)
+    .option("--json", "print one JSON object")
+    .addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
+}
+
+/** `commands` holds the leaves of the tree. Any other parser is a group. */
+export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> } {
+  const root = new Parser("radar")
+    .description("A control plane for terminal coding agents. With no command, the dashboard.")
+    .option("--popup", "the dashboard as a switcher, for tmux display-popup")
+    .option("--print-config", "print the settings in force")
+    .option("--version", "print the version")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand(false)
+    .exitOverride()
+    .configureHelp({
+      subcommandTerm: (parser) => `${parser.name()} ${parser.usage()}`.replace(/ \[(options|command)\]/g, ""),
+    })
+    .configureOutput({ writeErr: () => {} });
+
+  const commands = new Map<Parser, Command>();
+  for (const command of COMMANDS) {
+    for (const name of [command.name, ...(command.aliases ?? [])]) {
+      const [first = "", second] = name.split(" ");
+      const top =
+        root.commands.find((known) => known.name() === first) ??
+        root
+          .command(first)
+          .description(GROUPS[first] ?? "")
+          .helpCommand(false);
+      commands.set(define(second ? top.command(second) : top, command), command);
+    }
+  }
+  return { root, commands };
+}
