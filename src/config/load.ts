@@ -18,17 +18,28 @@ const MAX_CHARACTERS = 1 << 20;
 
 type Table = Record<string, unknown>;
 
+function whyUnknown(key: string, known: readonly string[]): string {
+  const hint = suggestion(key, known);
+  const [home] = Object.entries(TABLES).find(([, settings]) => Object.hasOwn(settings, key)) ?? [];
+  return home && !hint ? `is not a setting here. It belongs under [${home}].` : `is not a setting.${hint}`;
+}
+
+/** Items of a list are counted from 1, as rules are. */
+function complaint(error: z.core.$ZodError): string {
+  return describeIssue(error).replace(/^\d+/, (index) => `[${Number(index) + 1}]`);
+}
+
 /** A table's keys in lower case, with a problem for each that is not known. */
 function knownKeys(value: unknown, known: readonly string[], where: string, problems: string[]): Table {
   if (value === undefined) return {};
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  if (typeof value !== "object" || value === null || Array.isArray(value) || value instanceof Date) {
     problems.push(`${where.slice(0, -1)} must be a table.`);
     return {};
   }
   const table: Table = {};
   for (const [key, inner] of Object.entries(value)) {
     const lower = key.toLowerCase();
-    if (!known.includes(lower)) problems.push(`${where}${key} is not a setting.${suggestion(key, known)}`);
+    if (!known.includes(lower)) problems.push(`${where}${key} ${whyUnknown(lower, known)}`);
     else if (lower in table) problems.push(`${where}${key} is set twice, in different letter cases. Keep one.`);
     else table[lower] = inner;
   }
@@ -40,8 +51,12 @@ function readRules(value: unknown, problems: string[]): Rule[] {
   return (Array.isArray(value) ? value : []).flatMap((given, index) => {
     const before = problems.length;
     const where = `rules[${index + 1}].`;
-    const parsed = z.object(RULE).safeParse(knownKeys(given, Object.keys(RULE), where, problems));
-    if (!parsed.success) problems.push(`${where}${describeIssue(parsed.error)}`);
+    const rule = knownKeys(given, Object.keys(RULE), where, problems);
+    const parsed = z.object(RULE).safeParse(rule);
+    if (!parsed.success) {
+      const key = String(parsed.error.issues[0]?.path[0]);
+      problems.push(where + (key in rule ? describeIssue(parsed.error) : `${key} is missing.`));
+    }
     // Half a rule could read a screen wrongly, so a rule with any fault is left out whole.
     return parsed.success && problems.length === before ? parsed.data : [];
   });
@@ -56,7 +71,7 @@ function interpret(document: Table): Loaded {
     const table: Table = {};
     for (const [key, { schema, fallback }] of Object.entries(settings)) {
       const parsed = z.safeParse(schema, given[key] ?? fallback);
-      if (!parsed.success) problems.push(`${name}.${key}${describeIssue(parsed.error)}`);
+      if (!parsed.success) problems.push(`${name}.${key}${complaint(parsed.error)}`);
       table[key] = parsed.success ? parsed.data : fallback;
     }
     config[name] = table;
