@@ -1,4 +1,5 @@
 // The one place where Radar edits an agent's own settings, and only when asked.
+import { isUtf8 } from "node:buffer";
 import {
   accessSync,
   constants,
@@ -57,16 +58,25 @@ function loaderOf(integration: Extract<Integration, { type: "extension" }>): str
   return `${HEADER}\n${integration.loader(JSON.stringify(url))}\n`;
 }
 
-const exactText = (path: string): string | null => (existsSync(path) ? readFileSync(path, "utf8") : null);
+/** With any byte-order mark, and only if writing it back would give the same bytes. */
+function exactText(path: string): string | null {
+  if (readText(path) === null) return null;
+  const bytes = readFileSync(path);
+  if (isUtf8(bytes)) return bytes.toString();
+  throw new RadarError("bad_settings", `${path} is not UTF-8 text. Nothing was changed; save it as UTF-8.`);
+}
 
 /** Through any link, keeping the file's mode. */
 function write(path: string, content: string): void {
   try {
     const dangling = !existsSync(path) && lstatSync(path, { throwIfNoEntry: false });
     const real = existsSync(path) ? realpathSync(path) : dangling ? resolve(dirname(path), readlinkSync(path)) : path;
+    const mode = (statSync(real, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777;
+    // A rename would replace a read-only file, and root may write to any.
+    if (!(mode & constants.S_IWUSR)) throw new RadarError("read-only", path);
     if (existsSync(real)) accessSync(real, constants.W_OK);
     mkdirSync(dirname(real), { recursive: true });
-    writeAtomically(real, content, (statSync(real, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777);
+    writeAtomically(real, content, mode);
   } catch (error) {
     throw new RadarError(
       "unwritable_file",
@@ -99,9 +109,9 @@ export function install(name: string): IntegrationStatus & { changed: boolean; c
     const text = readText(path) ?? "";
     const after =
       (before?.startsWith(BOM) ? BOM : "") + withHooks(text, path, integration.events, hookCommand(paths.assets, kind));
+    write(path, after);
     if (withoutHooks(text, path) === text)
       writeAtomically(undoFile, JSON.stringify({ path, before, after } satisfies Undo));
-    write(path, after);
   }
   return { ...statusOf(kind), changed, caveat: integration.type === "hooks" ? integration.caveat : undefined };
 }
