@@ -4,12 +4,16 @@ import { openView, runView } from "../client/view.ts";
 import { messageOf, RadarError } from "../model/errors.ts";
 import { plural } from "../model/words.ts";
 import type { Started } from "../protocol/methods.ts";
+import type { View } from "../protocol/views.ts";
+import { distFile } from "../system/build.ts";
 import type { Event, Request } from "./events.ts";
 import type { Message } from "./state.ts";
 
 export interface Surroundings {
   /** Null while the connection is down. */
   client: Client | null;
+  /** The dashboard is a switcher, in a popup of some tmux. */
+  inPopup: boolean;
   dispatch(event: Event): void;
   lendTerminal(use: () => Promise<void>): Promise<void>;
   /** Aborts when the dashboard ends. */
@@ -29,6 +33,14 @@ export async function send(request: Request, surroundings: Surroundings): Promis
   }
 }
 
+/** A popup would shrink the agent to its own size, and could not close. So the view gets a window beneath it. */
+async function attachInWindow(client: Client, id: string, unused: View): Promise<void> {
+  if (unused.id) await client.call("radar.view.close", { id: unused.id });
+  const { agent } = await client.call("radar.agent.get", { agent: id });
+  const { openCallersWindow } = await import("../mux/tmux/transport.ts");
+  await openCallersWindow(agent.name, [process.execPath, distFile("radar.js"), "attach", id]);
+}
+
 async function carryOut(request: Request, client: Client, surroundings: Surroundings): Promise<void> {
   const { dispatch, lendTerminal, signal } = surroundings;
   const report = (
@@ -44,7 +56,8 @@ async function carryOut(request: Request, client: Client, surroundings: Surround
   switch (request.type) {
     case "view": {
       const view = await openView(client, request.id, request.mode);
-      if (view.how === "attach") await lendTerminal(() => runView(client, view, signal));
+      if (view.how === "attach" && surroundings.inPopup) await attachInWindow(client, request.id, view);
+      else if (view.how === "attach") await lendTerminal(() => runView(client, view, signal));
       return dispatch({ type: "viewEnded", failure: null });
     }
     case "listKinds":

@@ -25,6 +25,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   };
 
   let state: Dashboard = initialState(options, { size: terminalSize(), home: homedir(), cwd: currentDirectory() });
+  const inPopup = state.popup && Boolean(process.env.TMUX);
   let client: Client | null = null;
   let drawing: Drawing | null = null;
   let paintQueued = false;
@@ -82,7 +83,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
         setTimeout(dispatch, effect.afterMs, { type: "expired", message: effect.message }).unref();
         break;
       default:
-        void send(effect, { client, dispatch, lendTerminal, signal });
+        void send(effect, { client, inPopup, dispatch, lendTerminal, signal });
     }
   }
 
