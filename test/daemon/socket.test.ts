@@ -50,6 +50,20 @@ test("a stale socket blocks no start, and a client with no runtime folder finds 
   expect((await fleet.ok(["ls"], cron)).agents).toMatchObject([{ id, name: "a", state: "idle" }]);
 });
 
+test("a daemon killed while tmux has news for it leaves no client behind, and the server can exit", async () => {
+  const fleet = startFleet();
+  await fleet.launch("a");
+  const client = Number(fleet.tmux("radar", "list-clients", "-F", "#{client_pid}"));
+  const { pid } = await fleet.call("radar.server.status").then(({ server }) => server);
+  process.kill(pid, "SIGSTOP");
+  fleet.call("radar.server.status").catch(() => {});
+  await fleet.call("radar.hello");
+  await fleet.killDaemon();
+  process.kill(pid, "SIGCONT");
+  await expect.poll(() => isAlive(client)).toBe(false);
+  await fleet.killServer("radar");
+});
+
 test("sockets that are deleted are bound again, and no second daemon or tmux server starts", async () => {
   const fleet = startFleet();
   const before = await (await fleet.launch("a")).get();
