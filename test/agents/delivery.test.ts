@@ -23,6 +23,7 @@ const HARD = {
 /** What each agent itself does to a prompt, as docs/prompts.md lists it. */
 function asReceived(kind, name, text) {
   const sent = text.replaceAll("\r\n", "\n");
+  if (kind === "gemini" && name === "trailing @word") return `${sent}ME.md`;
   if (kind !== "claude") return sent;
   if (name === "200 KB") return expect.stringContaining(`>\n${sent}\n</pasted_content`);
   return sent.replaceAll("\t", "    ");

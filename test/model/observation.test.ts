@@ -123,6 +123,20 @@ test("a status that rests between a subagent's end and its parent's waking is on
   expect([watch.states, watch.observation.turn]).toEqual([["working", "done"], 1]);
 });
 
+test("a spinner that is no turn keeps an agent starting, and finishes nothing", () => {
+  const watch = new Watch();
+  watch.observation = newObservation(0, watch.now + 10_000);
+  watch
+    .sees("spinner", { chore: true })
+    .waits(2000)
+    .sees("box")
+    .waits(2000)
+    .sees("spinner", { chore: true })
+    .sees("box")
+    .waits(2000);
+  expect([watch.states, watch.observation.turn]).toEqual([["starting", "idle", "working", "idle"], 0]);
+});
+
 test("a usage limit holds until its reset, though its notice stays on the screen", () => {
   const watch = new Watch().sees("spinner").sees("limit").waits(7_000_000);
   expect(watch.state).toBe("blocked");

@@ -121,6 +121,7 @@ export const codexScreen: ScreenSpec = {
     dialogRule("dialog", "dialog", DIALOG_SIGN),
 
     { id: "retrying", state: "working", region: "status", match: /(Reconnecting[^(\n]*)/, detail: "$1" },
+    { id: "loading", state: "working", region: "status", match: /^\S (?:Booting|Starting) MCP server/, chore: true },
     { id: "spinner", state: "working", region: "status", match: /^\S/ },
     { id: "interrupt-hint", state: "working", region: "footer", match: /esc to interrupt|tab to queue/ },
     { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },

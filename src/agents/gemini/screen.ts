@@ -72,6 +72,8 @@ function layout(screen: Screen): Layout | null {
 const LIMIT_WORDING = /Usage limit reached|You have (?:exhausted|reached) your (?:daily|capacity)/;
 const NO_IDLE_HINT = { region: "status", match: PRESENT, unless: /^ *\? for shortcuts$/m } as const;
 
+const SPINNER = /[⠀-⣿]|\(esc to cancel|^\? for shortcuts\S|^\? for shortcuts +\S/m;
+
 export const geminiScreen: ScreenSpec = {
   layout,
   rules: [
@@ -119,11 +121,21 @@ export const geminiScreen: ScreenSpec = {
       match: /^ ?[⠀-⣿] (.*(?:Retrying|Trying to reach).*?)(?: \(esc.*)?$/m,
       detail: "$1",
     },
+    // Start-up hooks and a conversation being loaded turn the same spinner, under a title that still says Ready.
+    {
+      id: "loading",
+      state: "working",
+      region: "status",
+      match: SPINNER,
+      unless: /\(esc to cancel/,
+      also: [{ region: "title", match: /^◇/ }],
+      chore: true,
+    },
     {
       id: "spinner",
       state: "working",
       region: "status",
-      match: /[⠀-⣿]|\(esc to cancel|^\? for shortcuts\S|^\? for shortcuts +\S/m,
+      match: SPINNER,
     },
     {
       id: "usage-limit",

@@ -28,7 +28,8 @@ const MS_PER_KB = 100;
 const STEADY_MS = 600;
 /** The first wait before Enter is repeated. Each next one is twice as long. */
 const REPEAT_ENTER_MS = 400;
-/** How long an agent that reports its prompts has to do so, once a turn is seen. */
+const LOADING_MS = 30_000;
+/** Some agents report a prompt that joins a running turn only when they get to it. */
 const REPORT_MS = 1500;
 const CLAIM_MS = 2000;
 
@@ -54,6 +55,8 @@ export class Typist {
   private readonly wasWorking: boolean;
   private readonly allowanceMs: number;
   private acceptedIn: number | null = null;
+  /** The agent reported a prompt, but had rewritten it. */
+  private reportedOtherWords = false;
 
   constructor(core: Core, tracker: Tracker, text: string) {
     this.core = core;
@@ -68,6 +71,7 @@ export class Typist {
     const { tracker } = this;
     tracker.onPrompt = (reported) => {
       if (reported === null || reportsPrompt(reported, this.text)) this.acceptedIn ??= tracker.record.observation.turn;
+      else this.reportedOtherWords = true;
     };
     try {
       if (await this.handToExtension()) return await this.awaitTurn(false);
@@ -148,12 +152,12 @@ export class Typist {
     const enteredAt = Date.now();
     tracker.stirredAt = enteredAt;
     if (pressEnter) await this.send(["\r"], false);
-    const deadline = Date.now() + TURN_MS + this.allowanceMs;
-    let repeat = { at: Date.now() + REPEAT_ENTER_MS + this.allowanceMs / 4, after: REPEAT_ENTER_MS };
+    let deadline = enteredAt + TURN_MS + this.allowanceMs;
+    let repeat = { at: enteredAt + REPEAT_ENTER_MS + this.allowanceMs / 4, after: REPEAT_ENTER_MS };
     let held = (tracker.reading?.draft ?? "") !== "";
-    let observedAt: number | null = null;
     for (;;) {
-      await this.core.fleet.until(record, () => this.acceptedIn !== null, AbortSignal.timeout(LOOK_EVERY_MS));
+      const pause = Math.min(LOOK_EVERY_MS + Math.floor((Date.now() - enteredAt) / 8), 200);
+      await this.core.fleet.until(record, () => this.acceptedIn !== null, AbortSignal.timeout(pause));
       if (this.acceptedIn === null) await tracker.lookNow();
       if (this.acceptedIn !== null) return { status: "accepted", reason: null, message: null, turn: this.acceptedIn };
 
@@ -161,28 +165,40 @@ export class Typist {
       const holds = boxHolds(tracker.reading?.draft ?? "", text);
       held ||= holds;
       if (held && !holds && now > enteredAt + STEADY_MS) this.noteUnseenTurn(transcript, enteredAt);
-      const started = record.observation.turn > this.turnBefore;
-      // A command, or a prompt that joins a running turn, starts no turn. It shows only by leaving the box.
-      const left = held && !holds && (isCommand(text) || this.wasWorking);
-      if (started || left) observedAt ??= now;
-      if (observedAt !== null && (!tracker.reportsPrompts || isCommand(text) || now > observedAt + REPORT_MS)) {
-        return {
-          status: "observed",
-          reason: null,
-          message: null,
-          turn: started || this.wasWorking ? record.observation.turn : null,
-        };
-      }
-      if (observedAt !== null) continue;
+      // An agent that is still loading keeps the prompt until it is done.
+      if (tracker.reading?.chore) deadline = Math.min(Math.max(deadline, now + TURN_MS), enteredAt + LOADING_MS);
+      const observed = this.observed(held && !holds, now - enteredAt, now > deadline);
+      if (observed) return observed;
       if (!record.run || now > deadline) {
         const where = holds ? "It is still in the input box, which ignored Enter." : "No turn was seen to start.";
         return unconfirmed(holds ? "enter-ignored" : "no-turn", `The prompt went in. ${where}`);
       }
-      if (pressEnter && holds && now >= repeat.at && !hazard(gateFacts(tracker))) {
+      const unmoved = holds && record.observation.turn === this.turnBefore;
+      if (pressEnter && unmoved && now >= repeat.at && !hazard(gateFacts(tracker))) {
         await this.send(["\r"], false);
         repeat = { at: Date.now() + 2 * repeat.after, after: 2 * repeat.after };
       }
     }
+  }
+
+  /** The receipt for a prompt that was seen to go in, once no report of it is to be expected. */
+  private observed(leftBox: boolean, elapsedMs: number, overdue: boolean): Receipt | null {
+    const { reportsPrompts, record } = this.tracker;
+    const { turn, turnStartedAt } = record.observation;
+    const started = turn > this.turnBefore;
+    const receipt: Receipt = {
+      status: "observed",
+      reason: null,
+      message: null,
+      turn: started || this.wasWorking ? turn : null,
+    };
+    // A command, or a prompt that joins a running turn, starts no turn. It shows only by leaving the box.
+    if (isCommand(this.text)) return started || leftBox ? receipt : null;
+    if (this.wasWorking) return (started || leftBox) && (!reportsPrompts || elapsedMs > REPORT_MS) ? receipt : null;
+    // Where the agent reports its prompts, a turn that came and went without a report was something else.
+    return started && (!reportsPrompts || this.reportedOtherWords || (overdue && turnStartedAt !== null))
+      ? receipt
+      : null;
   }
 
   /** By the screen alone, a turn can begin and end between two looks. */

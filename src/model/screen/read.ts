@@ -120,7 +120,7 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
     const detail = shortLine(rule.detail?.replace(/\$(\d)/g, (_, group: string) => found[Number(group)]?.trim() ?? ""));
     const reading = { ...facts, activity: rule.state, rule: rule.id, detail };
     if (rule.state === "blocked") return { ...reading, ...readBlock(rule, detail, screen, layout) };
-    if (rule.state === "working") return reading;
+    if (rule.state === "working") return rule.chore ? { ...reading, chore: true } : reading;
     if (hasStrayRow(layout.footer)) return { ...NO_READING };
     return { ...reading, weak: rule.weak ?? false, ...readEnding(spec, matches) };
   }

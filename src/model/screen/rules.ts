@@ -18,6 +18,8 @@ export interface ScreenRule extends Condition {
   detail?: string;
   /** Marks an `idle` that a working agent could show too. */
   weak?: boolean;
+  /** Marks a `working` that is no turn. */
+  chore?: boolean;
 }
 
 /** A test on the `notice` region. The first group of an error's `match` is its text. */

@@ -40,6 +40,8 @@ export interface ScreenReading {
   rule: string | null;
   /** An `idle` that a working agent could show too, because a draft hides the hint that would tell them apart. */
   weak: boolean;
+  /** A `working` that is no turn, such as loading a conversation. */
+  chore?: boolean;
   /** The text in the input box: empty for none or a placeholder, null when no input box is visible. */
   draft: string | null;
   /** Set whenever a dialog is open. */
