@@ -8,7 +8,7 @@ export function fail(message) {
   process.exit(1);
 }
 
-/** Its output goes to standard error, so that `npm start -- ls --json` prints only JSON. */
+/** Its output goes to standard error, so that `npm start -s -- ls --json` prints only JSON. */
 export function installDependencies() {
   const flags = [
     "--include=dev",

@@ -16,7 +16,7 @@ const GLOBAL = [
 
 const MOVING = [
   { action: "nextUrgent", keys: ["n"], help: "Next agent that needs you", hint: "next" },
-  { action: "previousUrgent", keys: ["N"], help: "Previous agent that needs you" },
+  { action: "previousUrgent", keys: ["N"], help: "Previous that needs you" },
   { action: "down", keys: ["j", "down"], help: "Down" },
   { action: "up", keys: ["k", "up"], help: "Up" },
   { action: "pageDown", keys: ["pagedown"], help: "Down a page" },

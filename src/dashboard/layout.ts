@@ -28,7 +28,8 @@ export interface Layout {
 const SIDE_BY_SIDE_WIDTH = 80;
 const STACKED_BODY_HEIGHT = 20;
 const STACKED_DETAILS_HEIGHT = 9;
-const TREE_SHARE = 0.58;
+// At 120 columns this leaves the details room for a session id on one line.
+const TREE_SHARE = 0.575;
 const MAX_TREE_WIDTH = 84;
 const MAX_STRIP_LINES = 4;
 

@@ -5,6 +5,7 @@ import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { type Binding, keyLabel } from "../keys.ts";
 import { whyNot } from "../refusals.ts";
 import type { Dashboard } from "../state.ts";
+import { helpOverflow } from "./help.ts";
 import type { Scene } from "./scene.ts";
 
 export function drawHeader(scene: Scene, { x, y, width }: Rect): void {
@@ -64,6 +65,8 @@ export function drawHints({ frame, state, theme }: Scene, { x, y, width }: Rect)
 }
 
 function usableBindings(state: Dashboard): readonly Binding[] {
+  if (state.overlay?.kind === "help" && helpOverflow(state) === 0)
+    return state.keymap.help.filter(({ action }) => action === "close");
   if (state.overlay) return state.keymap[state.overlay.kind];
   return state.keymap[state.popup ? "switcher" : "tree"].filter(({ action }) => whyNot(state, action) === null);
 }

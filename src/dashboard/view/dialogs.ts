@@ -58,7 +58,7 @@ export function drawLaunchForm(scene: Scene, form: LaunchForm, over: Rect): void
   const list = Array.from({ length: listRows }, (_, row): Line => {
     const choice = choices[first + row];
     if (choice === undefined) {
-      const note = state.kinds ? " No known agent is installed." : " Looking for installed agents…";
+      const note = state.kinds ? " No known agent is on your login shell's PATH." : " Looking for installed agents…";
       return row === 0 ? [indent, span(note, theme.subtle)] : [];
     }
     const bar = span(first + row === form.choice ? "▌" : " ", theme.title);
