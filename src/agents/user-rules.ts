@@ -2,7 +2,7 @@ import { PATTERN_FLAGS, type Rule } from "../config/schema.ts";
 import { suggestion } from "../model/names.ts";
 import { type ScreenSpec, withOverrides } from "../model/screen/rules.ts";
 import type { Kind } from "./kind.ts";
-import { kindNamed } from "./kinds.ts";
+import { KINDS, kindNamed, knownKind } from "./kinds.ts";
 
 const compile = (pattern: string | undefined): RegExp | undefined =>
   pattern ? new RegExp(pattern, PATTERN_FLAGS) : undefined;
@@ -18,6 +18,14 @@ export function screenSpecOf(kind: Kind, rules: readonly Rule[]): ScreenSpec {
 /** Rules that would do nothing: they neither change a built-in rule nor make a whole new one. */
 export function ruleProblems(rules: readonly Rule[]): string[] {
   return rules.flatMap(({ kind, id, state, match }) => {
+    // Any program can have rules, so only a near miss of a well-known agent is taken for a slip.
+    const meant = knownKind(kind)
+      ? ""
+      : suggestion(
+          kind,
+          KINDS.flatMap(({ name, input }) => (input && name.length > 4 ? name : [])),
+        );
+    if (meant) return `The rule "${id}" is for the unknown kind "${kind}".${meant}`;
     const builtIn = kindNamed(kind).screen.rules.map((rule) => rule.id);
     if (builtIn.includes(id) || (state && match)) return [];
     return `The rule "${id}" is not one of ${kind}'s, so it needs both "state" and "match".${suggestion(id, builtIn)}`;

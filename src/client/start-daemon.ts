@@ -2,9 +2,10 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RadarError } from "../model/errors.ts";
+import { findTmux } from "../mux/tmux/install.ts";
 import { distFile } from "../system/build.ts";
 import { withoutIdentity } from "../system/environment.ts";
-import { ensurePrivateFolder } from "../system/files.ts";
+import { ensurePrivateFolder, socketFolder } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
 
 const START_TIMEOUT_MS = 30_000;
@@ -45,6 +46,8 @@ function spawnDaemon(paths: Paths): Promise<StartReport> {
 
 /** Starts a detached daemon. Many clients may do so at once: the store's lock picks one, and all find that one. */
 export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>): Promise<T> {
+  findTmux();
+  socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {

@@ -20,6 +20,11 @@ export async function runView(client: Client, view: View, signal?: AbortSignal):
     stdio: ["inherit", "inherit", "pipe"],
     env: { ...process.env, TMUX: undefined },
   });
+  // If this process is killed, its client must not stay to fight the shell for the terminal.
+  const guard = spawn("/bin/sh", ["-c", 'read -r _ || kill "$0"', String(child.pid)], {
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  guard.stdin.on("error", () => {});
   const leave = (): boolean => child.kill();
   signal?.addEventListener("abort", leave);
   let complaint = "";
@@ -30,6 +35,7 @@ export async function runView(client: Client, view: View, signal?: AbortSignal):
     complaint = error.message;
   });
   const status = await new Promise((resolve) => child.on("close", resolve));
+  guard.stdin.end("\n");
   signal?.removeEventListener("abort", leave);
   if (view.id) await client.call("radar.view.close", { id: view.id }).catch(() => {});
   if (status !== 0 && complaint) throw new RadarError("attach_failed", `tmux could not attach: ${complaint.trim()}`);

@@ -22,6 +22,11 @@ const AGAIN = {
   requestId: REQUEST_ID,
 };
 
+function oneOrAll(agent: string | undefined, all: boolean | undefined, flag: string): string | undefined {
+  if ((agent === undefined) === !all) throw usageError(`Name an agent, or give ${flag}.`);
+  return agent;
+}
+
 async function runAgain(
   method: "radar.agent.start" | "radar.agent.restart",
   input: { agent: string; fresh?: boolean; noWait?: boolean; requestId?: string },
@@ -47,7 +52,7 @@ const start = command({
     ...AGAIN,
   },
   async run({ agent, all, ...input }, context) {
-    if ((agent === undefined) === !all) throw usageError("Name an agent, or give --all.");
+    oneOrAll(agent, all, "--all");
     if (agent !== undefined) return runAgain("radar.agent.start", { agent, ...input }, context);
     if (input.fresh) throw usageError("--fresh is for one agent at a time.");
     const json = await context.daemon.call("radar.agent.recover", { env: callerVariables() }, input.requestId);
@@ -102,9 +107,10 @@ const forget = command({
     ended: flag("every agent that has exited or is lost"),
     requestId: REQUEST_ID,
   },
-  confirm: ({ agent }) => `Forget ${agent ?? "every agent that has ended"}? Radar can then no longer resume it.`,
+  confirm: ({ agent, ended }) =>
+    `Forget ${oneOrAll(agent, ended, "--ended") ?? "every agent that has ended"}? Radar can then no longer resume it.`,
   async run({ agent, ended, requestId }, { daemon }) {
-    if ((agent === undefined) === !ended) throw usageError("Name an agent, or give --ended.");
+    oneOrAll(agent, ended, "--ended");
     if (agent !== undefined) {
       const json = await daemon.call("radar.agent.forget", { agent }, requestId);
       return { json, text: `Forgot ${json.agent.name}.` };

@@ -4,12 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startFleet } from "../support/fleet.ts";
 
-// The daemon's log is opened before the daemon can refuse.
-const LOG = ".local/state/agent-radar/daemon.log";
-const contents = (fleet) =>
-  readdirSync(fleet.home, { recursive: true })
-    .filter((path) => !LOG.startsWith(path))
-    .sort();
+const contents = (fleet) => readdirSync(fleet.home, { recursive: true }).sort();
 
 async function expectRefusal(fleet, args, words) {
   const before = contents(fleet);

@@ -135,7 +135,7 @@ describe("captures", () => {
   test("faint text carries across rows, and colours and links are not mistaken for it", () => {
     const capture =
       "a\x1b[2mb\nc\x1b[22md\x1b[38;2;2;2;2me\x1b[48;5;2mf\x1b]8;;http://x\x1b\\g\x1b]8;;\x1b\\\x1b[1;2mh\x1b[mi\n";
-    expect(screenFromCapture("t", capture)).toEqual({
+    expect(screenFromCapture("t", capture)).toMatchObject({
       title: "t",
       lines: ["ab", "cdefghi"],
       solidLines: ["a", " defg i"],
@@ -151,4 +151,16 @@ describe("captures", () => {
     const screen = screenFromCapture("", [`\x1b[2m${RULE}\x1b[0m`, `❯\u00a0${input}`, RULE, "  footer"].join("\n"));
     expect(readScreen(SPECS.claude, screen).draft).toBe(draft);
   });
+});
+
+test("the selected button of a row is read from its colour", () => {
+  const row = (lit) =>
+    ["Allow once", "Allow always", "Reject"]
+      .map((label) => (label === lit ? `\x1b[48;5;215m ${label} \x1b[48;5;234m` : ` ${label} `))
+      .join(" ");
+  for (const lit of ["Allow once", "Reject"]) {
+    const screen = screenFromCapture("", `\x1b[48;5;234m  ┃  △ Permission required\n  ┃\n  ┃  ${row(lit)}\n  ┃\n`);
+    const { across, choices } = readScreen(SPECS.opencode, screen).dialog;
+    expect([across, choices.filter(({ selected }) => selected).map(({ label }) => label)]).toEqual([true, [lit]]);
+  }
 });

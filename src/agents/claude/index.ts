@@ -56,7 +56,7 @@ export const claude: Kind = {
     enterPauseMs: 0,
     interruptKeys: ["Escape"],
     // A paste of four lines, or of about 800 characters, reaches the model wrapped as quoted material.
-    pieces: { maxLength: 700, maxLineBreaks: 2, most: 300 },
+    pieces: { maxLength: 700, maxLineBreaks: 2, most: 100 },
   },
   integration: {
     type: "hooks",

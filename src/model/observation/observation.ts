@@ -80,13 +80,9 @@ export function hear(observation: Observation, heard: Heard, watched: boolean): 
   return { ...next, ending, unseen, turn: next.ending ? next.turn : next.turn + 1 };
 }
 
-function isChore({ source }: Verdict, sight: Sight | null): boolean {
-  return source === "screen" && !!sight?.reading.chore;
-}
-
-function isTurnInFlight({ verdict, status }: Observation, sight: Sight | null): boolean {
+function isTurnInFlight({ verdict, status }: Observation): boolean {
   const { activity, reason } = verdict;
-  if (activity === "working") return !isChore(verdict, sight);
+  if (activity === "working") return !verdict.chore;
   // A picker opened at rest can look like a question.
   return (reason === "permission" || reason === "question") && status?.reason !== "dialog";
 }
@@ -103,7 +99,7 @@ function inferEnding(before: Observation, after: Observation, sight: Sight | nul
 
 function followTurn(before: Observation, next: Observation, { sight, watched, now }: Present): Observation {
   const inFlight = next.turnStartedAt !== null;
-  if (!inFlight && isTurnInFlight(next, sight)) {
+  if (!inFlight && isTurnInFlight(next)) {
     return { ...next, turn: next.turn + 1, turnStartedAt: now, ending: null, unseen: false, limit: null };
   }
   if (!inFlight || next.verdict.activity !== "idle") return next;
@@ -136,7 +132,7 @@ const FIRST_BOX_MS = 250;
 
 /** When a starting agent will count as up, on the evidence so far. */
 function upAt({ startingUntil, verdict, status, report, ending }: Observation, sight: Sight | null): number | null {
-  if (startingUntil === null || verdict.activity === null || isChore(verdict, sight)) return startingUntil;
+  if (startingUntil === null || verdict.activity === null || verdict.chore) return startingUntil;
   if (verdict.activity !== "idle" || ending) return 0;
   const said = status ?? report;
   if (!sight || screenActivity(sight) !== "idle") return said ? said.at + FIRST_DRAW_MS : startingUntil;

@@ -19,6 +19,8 @@ export interface Verdict {
   reason: BlockReason | null;
   detail: string | null;
   source: Source | "screen" | "process" | null;
+  /** Work that is no turn. */
+  chore?: boolean;
 }
 
 export interface Resolution {
@@ -160,7 +162,7 @@ function byScreen(witnesses: Witnesses, last: Verdict, now: number): Step {
   const { sight } = witnesses;
   if (!sight) return [NO_VERDICT];
   const shows = screenActivity(sight);
-  if (shows === "working") return [working("screen", witnesses)];
+  if (shows === "working") return [{ ...working("screen", witnesses), chore: sight.reading.chore }];
   if (shows === null) return now < sight.since + REDRAW_MS ? [last, sight.since + REDRAW_MS] : [NO_VERDICT];
   const believedAt = sight.reading.weak ? sight.movedAt + WEAK_SETTLE_MS : sight.since + CONFIRM_MS;
   // Only a second look shows that the screen has held.
