@@ -68,6 +68,8 @@ export interface Subject {
 export interface Feed {
   /** It tells of each prompt that the agent takes. */
   reportsPrompts: boolean;
+  /** True while the agent shows an input box that would lose a prompt. */
+  isLoading?(): boolean;
   /** What is new since the last call. The first call gives recent history too. */
   poll(now: number): Heard[];
   /** The files whose changes call for a poll. */

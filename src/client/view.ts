@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { RadarError } from "../model/errors.ts";
 import type { Params } from "../protocol/methods.ts";
 import type { View } from "../protocol/views.ts";
+import { endWithThisProcess } from "../system/standby.ts";
 import { callerPlace } from "./caller.ts";
 import type { Client } from "./client.ts";
 
@@ -21,10 +22,7 @@ export async function runView(client: Client, view: View, signal?: AbortSignal):
     env: { ...process.env, TMUX: undefined },
   });
   // If this process is killed, its client must not stay to fight the shell for the terminal.
-  const guard = spawn("/bin/sh", ["-c", 'read -r _ || kill "$0"', String(child.pid)], {
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  guard.stdin.on("error", () => {});
+  endWithThisProcess(child, "TERM");
   const leave = (): boolean => child.kill();
   signal?.addEventListener("abort", leave);
   let complaint = "";
@@ -35,7 +33,6 @@ export async function runView(client: Client, view: View, signal?: AbortSignal):
     complaint = error.message;
   });
   const status = await new Promise((resolve) => child.on("close", resolve));
-  guard.stdin.end("\n");
   signal?.removeEventListener("abort", leave);
   if (view.id) await client.call("radar.view.close", { id: view.id }).catch(() => {});
   if (status !== 0 && complaint) throw new RadarError("attach_failed", `tmux could not attach: ${complaint.trim()}`);

@@ -57,6 +57,7 @@ class GeminiFeed implements Feed {
   private readonly subject: Subject;
   private project: string | null = null;
   private tails: JsonTail[] = [];
+  private resumed: string[] = [];
   private following: string | null = null;
   private promptedAt = 0;
   private searchedAt = 0;
@@ -68,6 +69,12 @@ class GeminiFeed implements Feed {
 
   get reportsPrompts(): boolean {
     return this.tails.length > 0;
+  }
+
+  /** It draws its box before it loads a resumed conversation, and writes to that one's file as it does. */
+  isLoading(): boolean {
+    const written = this.resumed.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    return written.length > 0 && Math.max(...written) < this.subject.startedAt;
   }
 
   files(): string[] {
@@ -134,6 +141,9 @@ class GeminiFeed implements Feed {
 
   private follow(id: string | null, chats: readonly Chat[]): void {
     this.following = id;
+    this.resumed = chats.flatMap((chat) =>
+      chat.id === id && chat.startedAt < this.subject.startedAt ? chat.path : [],
+    );
     this.tails = chats
       .filter((chat) => chat.id === id)
       .map(({ path }) => this.tails.find((tail) => tail.path === path) ?? new JsonTail(path));

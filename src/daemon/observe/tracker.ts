@@ -204,7 +204,8 @@ export class Tracker {
   settle(now = Date.now()): void {
     const { record, sight, foreground } = this;
     const before = record.observation;
-    const [observation, recheckAt] = advance(before, { sight, foreground, watched: this.isWatched(), now });
+    const loading = before.startingUntil !== null && this.feed?.isLoading?.();
+    const [observation, recheckAt] = advance(before, { sight, foreground, loading, watched: this.isWatched(), now });
     record.observation = observation;
     const { turn, turnStartedAt, ending, verdict } = observation;
     if (ending && turnStartedAt === null) {

@@ -35,6 +35,8 @@ export interface Observation {
 export interface Present {
   sight: Sight | null;
   foreground: boolean;
+  /** Its own files show that it is not up yet, whatever its screen says. */
+  loading?: boolean;
   /** A person has the pane in front of them. */
   watched: boolean;
   now: number;
@@ -145,7 +147,7 @@ export function advance(before: Observation, present: Present): [Observation, re
   const { verdict, report, recheckAt } = resolve(witnesses, before.verdict, now);
   const turned = followTurn(before, { ...before, verdict, report }, present);
   const limited = followLimit(turned, present);
-  const up = upAt(limited, sight) ?? 0;
+  const up = (present.loading && verdict.activity === "idle" ? limited.startingUntil : upAt(limited, sight)) ?? 0;
   const next = now >= up ? { ...limited, startingUntil: null } : limited;
 
   const deadlines = [recheckAt, now < up ? up : null, isLimited(next, now) ? next.limit?.until : null];

@@ -1,6 +1,7 @@
-import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { RadarError } from "../../model/errors.ts";
 import { basicEnvironment } from "../../system/environment.ts";
+import { endWithThisProcess } from "../../system/standby.ts";
 import { type Command, MARK, script } from "./syntax.ts";
 import { COMMAND_TIMEOUT_MS, commandFailed, unresponsive } from "./transport.ts";
 
@@ -54,22 +55,6 @@ export class ControlParser {
   }
 }
 
-/**
- * A control client whose reader has died waits for ever to flush its output, and keeps its server from exiting.
- * So a shell stands by, and kills it unless it hears that the client ended by itself.
- */
-function endWithThisProcess(client: ChildProcess): void {
-  if (client.pid === undefined) return;
-  const standby = spawn("/bin/sh", ["-c", 'read ended || kill -KILL "$0"', String(client.pid)], {
-    cwd: "/",
-    env: {},
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  standby.on("error", () => {}).stdin.on("error", () => {});
-  client.on("exit", () => standby.stdin.end("\n"));
-}
-
 /** One long-lived control-mode client. */
 export class ControlClient {
   /** Settles once it has a session, or fails with the reason. */
@@ -83,7 +68,8 @@ export class ControlClient {
   constructor(binary: string, socket: string, args: readonly string[], onChange: () => void) {
     this.socket = socket;
     this.child = spawn(binary, ["-u", "-S", socket, "-C", ...args], { cwd: "/", env: basicEnvironment(process.env) });
-    endWithThisProcess(this.child);
+    // With its reader dead it would wait for ever to flush its output, and keep its server from exiting.
+    endWithThisProcess(this.child, "KILL");
     let complaint = "";
     this.attached = new Promise((resolve, reject) => {
       const timer = setTimeout(() => reject(unresponsive(socket)), COMMAND_TIMEOUT_MS);
