@@ -102,6 +102,12 @@ test("an input box older than the hook does not correct it", () => {
   expect(new Watch().sees("box").hears("hook", PROMPT).waits(20_000).state).toBe("working");
 });
 
+test("an agent that freezes over a prompt that its transcript has is working", () => {
+  const watch = new Watch().hears("transcript", PROMPT).sees("box").waits(5000).sees("spinner");
+  watch.hears("transcript", { type: "working", silentEnd: true }).sees("box").waits(200);
+  expect([watch.states, watch.observation.turn]).toEqual([["working", "done"], 1]);
+});
+
 test("a reply that streams under a draft is not idle", () => {
   const watch = new Watch().sees("spinner");
   for (let word = 0; word < 20; word++) watch.sees("draft", { transcript: `word ${word}` }).waits(1000);

@@ -26,7 +26,7 @@ export function chatSignals(record: unknown): Signal[] {
   const text = contentText(field(record, "content"));
   switch (textAt(record, "type")) {
     case "user":
-      return text && !text.startsWith("<session_context>") ? [{ type: "prompt", text, silentEnd: true }] : [];
+      return text && !text.startsWith("<session_context>") ? [{ type: "prompt", text }] : [];
     case "gemini": {
       const model = textAt(record, "model");
       const call = listAt(record, "toolCalls").at(-1);
@@ -35,7 +35,8 @@ export function chatSignals(record: unknown): Signal[] {
       return [
         ...(model ? [{ type: "model", model } as const] : []),
         ...answerFact(text),
-        ...(running ? [{ type: "working", detail, silentEnd: true } as const] : []),
+        // A prompt is always followed by a reply, an error or a cancellation. Only the screen says that a reply was the last.
+        ...(running || !call ? [{ type: "working", detail, silentEnd: true } as const] : []),
       ];
     }
     case "error":

@@ -38,7 +38,7 @@ export function foldAccount(account: Account | null, { source, at, signal }: Hea
 
   switch (signal.type) {
     case "prompt":
-      return { ...next, activity: "working", silentEnd: signal.silentEnd ?? false };
+      return { ...next, activity: "working" };
     case "working":
       return { ...next, activity: "working", detail: signal.detail ?? null, silentEnd: signal.silentEnd ?? false };
     case "blocked":

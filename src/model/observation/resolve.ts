@@ -41,6 +41,8 @@ const CONFIRM_MS = 70;
 const NOTICE_MS = 300;
 /** A draft can hide every sign of work but the growing reply, and a reply can pause. */
 const WEAK_SETTLE_MS = 1500;
+/** The same, against a transcript that will record the end: an agent can freeze for seconds over a long prompt. */
+const FROZEN_MS = 10_000;
 /** Agents animate while they work, so a resting input box this old outweighs even a later report. */
 const STILL_MS = 30_000;
 /** How far an agent's status, its hooks and its screen run apart. */
@@ -102,6 +104,7 @@ function overruledAt(report: Account, sight: Sight | null): number {
   const sawWork = sight.workingUntil > report.at || sight.blockedUntil > report.at;
   const restingSince = Math.max(sight.movedAt, report.at);
   if (sawWork && (ending === "interrupted" || ending === "error")) return restingSince + NOTICE_MS;
+  if (report.source === "transcript" && !report.silentEnd) return restingSince + FROZEN_MS;
   if (weak) return restingSince + WEAK_SETTLE_MS;
   return restingSince + (sawWork && report.silentEnd ? CONFIRM_MS : SETTLE_MS);
 }

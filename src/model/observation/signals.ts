@@ -10,8 +10,8 @@ export type Signal =
   | { type: "answer"; text: string }
   /** The person asked it to quit. */
   | { type: "quit" }
-  /** It took a prompt. `silentEnd`: this witness will not say when the turn finishes. */
-  | { type: "prompt"; text: string | null; silentEnd?: boolean }
+  | { type: "prompt"; text: string | null }
+  /** `silentEnd`: this witness will not say when the turn finishes. */
   | { type: "working"; detail?: string | null; silentEnd?: boolean }
   | { type: "blocked"; reason: BlockReason; detail?: string | null }
   | {
