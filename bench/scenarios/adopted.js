@@ -2,11 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stateLatency } from "../measure/state-latency.js";
 import { cpuPercent, total } from "../measure/usage.js";
 import { atMost, note } from "../report.js";
-import { radarProcesses, startRadar } from "../rig/fleet.js";
+import { startRadar } from "../rig/fleet.js";
 import { openAgentWindow, startPersonalTmux, typeAgent } from "../rig/personal-tmux.js";
 import { WITNESSES } from "../rig/scripted.js";
 
-const SETTLE_MS = 8000;
+/** V8 compacts what start-up left on the daemon's heap, once, some time after it. */
+const SETTLE_MS = 30_000;
 const ARRIVALS = 4;
 /** In the first two sessions, whose rows the dashboard has room for. */
 const GROUPS = [
@@ -14,8 +15,8 @@ const GROUPS = [
   { label: "by screen alone", witnesses: WITNESSES.screen },
 ];
 
-async function idleCpu(installation, dashboard) {
-  const { daemon } = radarProcesses(installation, dashboard);
+async function idleCpu(installation) {
+  const daemon = installation.daemon().pid;
   await sleep(SETTLE_MS);
   const measure = "Adopted server, 200 idle panes, 50 agents: CPU";
   const parts = await cpuPercent(
@@ -49,7 +50,7 @@ export async function adopted(installation) {
   const panes = startPersonalTmux(installation, (session) => GROUPS[session]?.witnesses ?? WITNESSES.status);
   const { client, dashboard } = await startRadar(installation);
   await dashboard.showsCount("idle", panes.occupied.length);
-  const rows = [await idleCpu(installation, dashboard)];
+  const rows = [await idleCpu(installation)];
 
   const { agents: found } = await client.call("radar.snapshot");
   for (const [session, { label }] of GROUPS.entries()) {
