@@ -1,0 +1,76 @@
+// A pane's process as labelled rows. The table that draws them sanitises them.
+import { age } from "../model/words.ts";
+import type { Binary, Metrics, PaneProcess, Reading, Sum } from "../protocol/processes.ts";
+
+type Row = [label: string, value: string];
+
+const MIB = 1024 * 1024;
+const MAX_LISTED = 20;
+const MODES = { raw: "raw (a program has taken it over)", line: "line by line" };
+
+const percent = (value: number): string => `${value.toFixed(1)}%`;
+const mebibytes = (value: number): string => `${(value / MIB).toFixed(1)} MiB`;
+
+function said<T>(reading: Reading<T>, words: (value: T) => string): string {
+  return reading.reason === null ? words(reading.value) : `not measured: ${reading.reason}`;
+}
+
+function summed({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
+  if (value === null) return `not measured: ${reason}`;
+  return lower_bound ? `at least ${words(value)}: ${reason}` : words(value);
+}
+
+function verdictWords({ verdict, reason, detail, installed_package, package: running }: Binary): string {
+  if (verdict === "current") return verdict;
+  if (verdict === "unknown") return `${reason}: ${detail}`;
+  if (verdict === "other_build") return `other build: ${detail}`;
+  return `stale: ${detail}${installed_package && installed_package !== running ? `; installed ${installed_package}` : ""}`;
+}
+
+function binaryRows(binary: Binary): Row[] {
+  const rows: [string, string | null][] = [
+    ["package", binary.package],
+    ["exe", binary.exe === binary.package ? null : binary.exe],
+    ["binary", verdictWords(binary)],
+  ];
+  return rows.filter((row): row is Row => row[1] !== null);
+}
+
+function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] {
+  const count: Row = ["descendants", summed(sums.count, (value) => String(value || "none"))];
+  if (descendants.length === 0) return [count];
+  const listed = descendants.slice(0, MAX_LISTED).map(({ name, pid, depth, cpu_percent, resident_bytes }): Row => {
+    const cpu = cpu_percent.value === null ? "—" : percent(cpu_percent.value);
+    const resident = resident_bytes.value === null ? "—" : mebibytes(resident_bytes.value);
+    return ["", `${"  ".repeat(depth - 1)}${name} · pid ${pid} · ${cpu} · ${resident}`];
+  });
+  if (descendants.length > MAX_LISTED) listed.push(["", `and ${descendants.length - MAX_LISTED} more, in --json`]);
+  return [
+    count,
+    ...listed,
+    ["their cpu", summed(sums.cpu_percent, percent)],
+    ["their resident", summed(sums.resident_bytes, (value) => `${mebibytes(value)} (shared pages count in each)`)],
+  ];
+}
+
+function metricRows(metrics: Metrics): Row[] {
+  return [
+    ["scheduler", said(metrics.state, (state) => state.replace("_", " "))],
+    ["cpu", said(metrics.cpu_percent, percent)],
+    ["resident", said(metrics.resident_bytes, mebibytes)],
+    ...descendantRows(metrics),
+  ];
+}
+
+export function processRows(process: PaneProcess): Row[] {
+  const { holder, name, birth, running_ms, terminal_mode, binary, metrics } = process;
+  if (!birth || !terminal_mode) return [["process", `inconclusive: ${process.reason}`]];
+  const born = birth.boot_id ? `boot ${birth.boot_id} · tick ${birth.start_ticks}` : `started ${process.started_at}`;
+  return [
+    ["process", `${name}${holder === "shell" ? " (a shell)" : ""}, running for ${age(running_ms ?? 0)}`],
+    ["birth", `pid ${birth.pid} · ${born}`],
+    ["terminal", said(terminal_mode, (mode) => MODES[mode])],
+    ...(binary ? binaryRows(binary) : []),
+    ...(metrics ? metricRows(metrics) : []),
+  ];
+}
