@@ -15,6 +15,8 @@ export interface Kind {
   /** True for a one-shot, a server or a subcommand: anything but the interactive agent. */
   isHeadless?(args: readonly string[]): boolean;
   screen: ScreenSpec;
+  /** What it puts at the start of its terminal's title. */
+  titleMark?: RegExp;
 
   /** Variables by which its children know that they run inside it. No new agent inherits them. */
   identityVariables?: RegExp;

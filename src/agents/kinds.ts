@@ -1,3 +1,4 @@
+import type { Recipe } from "../model/agent.ts";
 import { EMPTY_SPEC } from "../model/screen/rules.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
@@ -52,6 +53,18 @@ export function knownKind(program: string): Kind | undefined {
 /** Any other program is a plain agent, of which Radar can tell only that it runs. */
 export function kindNamed(name: string): Kind {
   return knownKind(name) ?? { name, programs: [name], screen: EMPTY_SPEC };
+}
+
+/** An enrolled lead of an unknown kind is resumed as registry publishers expect, which is Pi's way. */
+export function resumeOf({ kind, enrolled }: Pick<Recipe, "kind" | "enrolled">): Kind["resume"] {
+  return kindNamed(kind).resume ?? (enrolled ? pi.resume : undefined);
+}
+
+/** The session whose title a pane still bears, without the agent's mark. */
+export function sessionInTitle(title: string): { kind: string; title: string } | null {
+  const kind = KINDS.find(({ titleMark }) => titleMark?.test(title));
+  const rest = kind?.titleMark && title.replace(kind.titleMark, "").trim();
+  return kind && rest ? { kind: kind.name, title: rest } : null;
 }
 
 export function isIdentityVariable(name: string): boolean {

@@ -26,6 +26,10 @@ export function isShell(argv: readonly string[]): boolean {
   return SHELL.test(programName(argv[0] ?? ""));
 }
 
+export function isInterpreter(program: string): boolean {
+  return SHELL.test(programName(program)) || RUNTIME.test(programName(program));
+}
+
 /** The index of the script that an interpreter runs, or -1 if it runs inline code or none. */
 function scriptIndex(argv: readonly string[], shell: boolean): number {
   for (let index = 1; index < argv.length; index++) {

@@ -2,8 +2,10 @@
 import { homedir } from "node:os";
 import { attentionOrder, type State } from "../model/state.ts";
 import { age, MARKS, stateWords, withTilde } from "../model/words.ts";
-import type { Agent, Explanation } from "../protocol/views.ts";
+import type { Agent, AgentDetails, Explanation } from "../protocol/views.ts";
 import { clip, pad, sanitise, textWidth } from "../terminal/text.ts";
+import { processRows } from "./format-process.ts";
+import { registryRows } from "./format-registry.ts";
 
 type Cell = string | number | null | undefined;
 
@@ -40,11 +42,14 @@ export function agentLine(agent: Agent): string {
   return sanitise(`${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
 }
 
-function aside({ detail, background, queued, adopted, server }: Agent): string {
+function aside({ detail, background, queued, adopted, server, registration, retained }: Agent): string {
   const counts = [
     background > 0 && `${background} bg`,
     queued > 0 && `${queued} queued`,
     adopted && `adopted: ${server}`,
+    registration?.problem && `unresolved: ${registration.problem}`,
+    registration?.execution === "stale" && "execution stale",
+    retained && "retained",
   ];
   return [detail, ...counts].filter(Boolean).join(" · ");
 }
@@ -65,7 +70,7 @@ export function agentTable(agents: readonly Agent[]): string {
   ]);
 }
 
-export function agentSheet(agent: Agent): string {
+export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
   const rows: [string, Cell][] = [
     ["name", agent.name],
     ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
@@ -75,12 +80,14 @@ export function agentSheet(agent: Agent): string {
     ["kind", agent.kind],
     ["model", agent.model],
     ["turn", agent.turn],
-    ["directory", withTilde(agent.cwd, homedir())],
+    ["directory", withTilde(agent.cwd, homedir()) || null],
     ["workspace", agent.workspace],
     ["pane", agent.location?.pane],
     ["pid", agent.pid],
     ["session", agent.session_id],
     ["id", agent.id],
+    ...registryRows(agent),
+    ...(agent.process ? processRows(agent.process) : []),
   ];
   return table(rows.filter(([, value]) => value != null));
 }

@@ -39,7 +39,7 @@ const get = command({
   access: "read",
   input: { agent: AGENT },
   async run({ agent }, { daemon }) {
-    const json = await daemon.call("radar.agent.get", { agent });
+    const json = await daemon.call("radar.agent.get", { agent, details: true });
     return { json, text: agentSheet(json.agent) };
   },
 });

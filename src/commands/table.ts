@@ -1,5 +1,6 @@
 import type { Command } from "./command.ts";
 import { DAEMON } from "./daemon.ts";
+import { enrol } from "./enrol.ts";
 import { GOING } from "./going.ts";
 import { INSPECT } from "./inspect.ts";
 import { launch } from "./launch.ts";
@@ -16,6 +17,7 @@ export const COMMANDS: readonly Command[] = [
   ...INSPECT,
   ...PROMPTING,
   ...LIFECYCLE,
+  enrol,
   ...OPERATIONS,
   ...PLACES,
   ...DAEMON,

@@ -2,9 +2,11 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentRecord } from "../model/agent.ts";
+import { RadarError } from "../model/errors.ts";
 import { AgentStore } from "../store/agents.ts";
 import type { Db } from "../store/database.ts";
 import { OperationStore } from "../store/operations.ts";
+import { RegistryStore } from "../store/registry.ts";
 import { ensurePrivateFolder, listFolder, socketFolder } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
 import { currentPlatform } from "../system/processes/platform.ts";
@@ -12,7 +14,7 @@ import type { Core } from "./core.ts";
 import { Keyboard } from "./delivery/dialogs.ts";
 import { PromptQueue } from "./delivery/queue.ts";
 import { Fleet } from "./fleet/fleet.ts";
-import { agentView } from "./fleet/views.ts";
+import { agentView, sessionIdOf } from "./fleet/views.ts";
 import { Closer } from "./lifecycle/closer.ts";
 import { Lanes } from "./lifecycle/lanes.ts";
 import { Launcher } from "./lifecycle/launcher.ts";
@@ -22,6 +24,12 @@ import { Starter } from "./lifecycle/starter.ts";
 import { Stopper } from "./lifecycle/stopper.ts";
 import { Viewing } from "./lifecycle/viewing.ts";
 import { Observer } from "./observe/observer.ts";
+import { ProcessReports } from "./processes/reports.ts";
+import { TaskBus } from "./registry/bus.ts";
+import { Joiner } from "./registry/joiner.ts";
+import { OwnerRequests } from "./registry/owner-requests.ts";
+import { Registry } from "./registry/registry.ts";
+import { Spawns } from "./registry/spawns.ts";
 import type { Jobs } from "./server/handlers.ts";
 import { Settings } from "./settings.ts";
 
@@ -62,17 +70,37 @@ export function createJobs(paths: Paths, db: Db, tmux: string): Jobs {
     cancel();
     return lanes.run(record.id, () => stopper.halt(record, graceMs).then(cancel));
   };
+  const registry = new Registry(new RegistryStore(db));
+  const joiner = new Joiner(core, registry);
+  const bus = new TaskBus();
+  const sources = { observer, queue, registry, joiner, bus };
+  bus.onChange = (session) => {
+    for (const record of fleet.all()) if (!record.end && sessionIdOf(record, sources) === session) fleet.commit(record);
+  };
+  const controllable = (name: string): AgentRecord => {
+    const record = fleet.find(name);
+    const problem = joiner.problemOf(record);
+    if (!problem) return record;
+    throw new RadarError(
+      "unresolved",
+      `${record.name} is a registration that owns no pane (${problem}), so nothing was done.`,
+    );
+  };
   return {
     ...core,
-    queue,
+    ...sources,
+    controllable,
+    spawns: new Spawns(core, { registry, joiner, launcher, stop }),
+    owners: new OwnerRequests(core, registry),
+    processReports: new ProcessReports(core),
     launcher,
     places,
     stop,
     keyboard: new Keyboard(core),
     starter: new Starter(core, launcher, stopper),
-    closer: new Closer(core, places, stop),
+    closer: new Closer(core, places, joiner, stop),
     viewing: new Viewing(core),
-    viewOf: (record) => agentView(record, observer, queue.count(record)),
+    viewOf: (record) => agentView(record, sources),
   };
 }
 

@@ -23,6 +23,7 @@ import { Connection, type Dispatch } from "./server/connection.ts";
 import type { Call, Handlers, Jobs } from "./server/handlers.ts";
 import { Listener } from "./server/listener.ts";
 import { placeMethods } from "./server/place-methods.ts";
+import { publisherMethods } from "./server/publisher-methods.ts";
 
 /** How long the first client waits for a slow server to be read. */
 const CATCH_UP_MS = 1500;
@@ -56,11 +57,14 @@ async function serve(): Promise<void> {
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
   const jobs = createJobs(paths, openDatabase(paths.store), tmux.path);
-  const { observer, settings, fleet, queue } = jobs;
+  const { observer, settings, fleet, queue, registry, joiner, bus } = jobs;
   installAssets(paths);
 
   const publisher = new Publisher(fleet, jobs.viewOf);
-  observer.onListed = () => publisher.setServers(observer.servers.all().map((server) => server.view()));
+  observer.onListed = () => {
+    publisher.setServers(observer.servers.all().map((server) => server.view()));
+    joiner.refreshSoon();
+  };
   settings.onChange = () => observer.reconfigure();
 
   let stopping: Promise<void> | null = null;
@@ -71,7 +75,9 @@ async function serve(): Promise<void> {
       await Promise.race([Promise.all([jobs.operations.idle(), jobs.lanes.idle()]), sleep(DRAIN_MS)]);
       // Lets the last replies out.
       await sleep(10);
-      listener.release();
+      listener.socket.release();
+      bus.release();
+      registry.flush();
       observer.close();
       if (hold && existsSync(paths.stateDir)) writeAtomically(paths.daemonRecord, '{"stopped":true}\n');
       log("daemon stopped");
@@ -81,11 +87,12 @@ async function serve(): Promise<void> {
   const handlers: Handlers = {
     ...agentMethods(jobs),
     ...placeMethods(jobs),
+    ...publisherMethods(jobs),
     "radar.hello": () => ({
       protocol: PROTOCOL,
       ...build,
       pid: process.pid,
-      socket: listener.path,
+      socket: listener.socket.path,
       state_dir: paths.stateDir,
       problems: settings.problems,
       supervised: process.env.SYSTEMD_EXEC_PID === String(process.pid),
@@ -124,6 +131,8 @@ async function serve(): Promise<void> {
   await Promise.race([observer.start(), sleep(CATCH_UP_MS)]);
   new Notifier(jobs, jobs.viewOf, (event) => publisher.broadcast(event));
   resumeAfterRestart(jobs);
+  joiner.rejoin(registry.all());
+  await bus.ensureBound(jobs.scratch);
   await listener.ensureBound();
   removeLeftovers(jobs.scratch());
   log("daemon started", { pid: process.pid, version: build.version });
@@ -133,6 +142,8 @@ async function serve(): Promise<void> {
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
     settings.ensureWatched();
+    registry.sweep();
+    void bus.ensureBound(jobs.scratch);
     if (settings.config.recovery.auto_start) jobs.starter.recoverUnasked();
     listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
   }, HOUSEKEEPING_MS);

@@ -7,6 +7,8 @@ import { report } from "./reporter.ts";
 class Sessions {
   private readonly subagents = new Set<string>();
   private readonly busy = new Set<string>();
+  /** Prompted, and not yet said to be busy. An idle that comes now is a repeat of the last turn's. */
+  private readonly awaited = new Set<string>();
   private readonly dialogs = new Map<string, { session: string; signal: Signal }>();
   private ending: { outcome: Outcome; detail: string | null } = { outcome: "finished", detail: null };
   private detail: string | null = null;
@@ -16,6 +18,7 @@ class Sessions {
     if (!id || this.subagents.has(id)) return;
     const model = textAt(input, "model", "modelID");
     const typed = listAt(output, "parts").filter((part) => !field(part, "synthetic"));
+    if (!this.busy.has(id)) this.awaited.add(id);
     this.busy.add(id);
     this.ending = { outcome: "finished", detail: null };
     report({ type: "session", id }, model && { type: "model", model }, { type: "prompt", text: contentText(typed) });
@@ -38,6 +41,7 @@ class Sessions {
         this.statusChanged(session, field(properties, "status"));
         break;
       case "session.error":
+        this.awaited.delete(session);
         if (!this.subagents.has(session)) this.failed(field(properties, "error"));
         break;
       case "permission.asked":
@@ -83,7 +87,8 @@ class Sessions {
     const type = textAt(status, "type");
     const running = type !== "idle";
     if (type === "retry") this.doing(`retrying: ${textAt(status, "message")}`);
-    if (running === this.busy.has(session)) return;
+    if (running) this.awaited.delete(session);
+    if (running === this.busy.has(session) || this.awaited.has(session)) return;
     if (running) this.busy.add(session);
     else this.busy.delete(session);
     for (const [id, dialog] of this.dialogs) if (!running && dialog.session === session) this.dialogs.delete(id);

@@ -33,7 +33,9 @@ export interface End {
   code: number | null;
   signal: number | null;
   /** What it went with, if it did not end by itself. */
-  lost: "pane" | "server" | null;
+  lost: "pane" | "server" | "owner" | null;
+  /** The pane that it left. */
+  pane: PaneRef | null;
   /** The server in which it ended, until that has outlived it by some seconds. */
   pendingServer: string | null;
 }
@@ -48,6 +50,10 @@ export interface Recipe {
   variableNames: string[];
   /** Radar found it running, and read this from its process. */
   byHand: boolean;
+  /** A registered lead whose command was captured, so that it can be resumed whatever its kind. */
+  enrolled?: boolean;
+  /** Another agent had it started, and decides whether it runs again. */
+  spawned?: boolean;
 }
 
 /** Everything that is stored of an agent. */
@@ -65,13 +71,15 @@ export interface AgentRecord {
   /** `used`: a turn has run in it. */
   session: { id: string; used: boolean } | null;
   model: string | null;
-  /** Exactly one of `run` and `end` is set. */
+  /** One of `run` and `end` is set, except in the row of a registration that has joined no pane. */
   run: Run | null;
   end: End | null;
   /** It has been ready for input, or at work, at some time. */
   wasReady: boolean;
   /** The turn in which it gave its last answer. */
   answeredTurn: number | null;
+  /** The registration that joined its last run. */
+  registration: string | null;
   /** Radar was asked to stop it. */
   stopped: boolean;
   observation: Observation;
@@ -89,7 +97,7 @@ export interface AgentRecord {
 
 /** Whether `start --all` brings it back. */
 export function isRecoverable({ end, stopped, session, recipe }: AgentRecord): boolean {
-  if (!end || stopped) return false;
+  if (!end || stopped || recipe.spawned || end.lost === "owner") return false;
   if (end.lost) return !recipe.byHand || session !== null;
   // With no status, it left a shell behind: its user was there, and most likely quit it.
   return end.code !== null && end.code !== 0;
@@ -97,6 +105,7 @@ export function isRecoverable({ end, stopped, session, recipe }: AgentRecord): b
 
 function describeEnd({ code, signal, lost }: End, stopped: boolean): string {
   if (stopped) return "stopped on request";
+  if (lost === "owner") return "its owner reports it lost";
   if (lost) return `its ${lost} went away`;
   if (signal !== null) return `ended with status ${code} (signal ${signal})`;
   return code === null ? "ended" : `ended with status ${code}`;
@@ -130,6 +139,7 @@ export function newRecord(identity: Identity, now: number): AgentRecord {
     end: null,
     wasReady: false,
     answeredTurn: null,
+    registration: null,
     stopped: false,
     observation: newObservation(0, null),
     endings: [],

@@ -52,7 +52,9 @@ export function obstacle(facts: GateFacts, steer: boolean): Obstacle | null {
     );
   }
   if (record.reason === "usage-limit") return holds("usage-limit", `${name} is at a usage limit: ${record.detail}`);
-  const atWork = [observation.verdict, observation.status, reading].some((witness) => witness?.activity === "working");
+  const atWork = [observation.verdict, observation.status, observation.report, reading].some(
+    (witness) => witness?.activity === "working",
+  );
   if ((atWork || state === "settling") && !steer) return holds("working", `${name} is working.`);
   if (reading?.draft == null || reading.activity === null) return holds("no-input-box", `${name} shows no input box.`);
   if (reading.draft !== "")

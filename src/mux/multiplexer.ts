@@ -85,14 +85,14 @@ export interface Multiplexer {
   /** `styled` tells typed text from placeholders, at some cost. */
   look(panes: readonly string[], styled: boolean): Promise<Look>;
   read(pane: PaneRef, source: ReadSource, lines: number | undefined): Promise<string>;
-  /** The directory and foreground command of every pane. */
-  occupations(): Promise<Map<string, { cwd: string; command: string }>>;
+  /** The directory, foreground command and title of every pane. */
+  occupations(): Promise<Map<string, { cwd: string; command: string; title: string }>>;
 
   /** Starts the server if it is Radar's own and not running. */
   start(): Promise<void>;
   /** An empty `argv` runs the user's shell. */
   openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef>;
-  split(pane: PaneRef, direction: "right" | "down", cwd: string): Promise<PaneRef>;
+  split(pane: PaneRef, direction: "right" | "down", cwd: string, argv: readonly string[]): Promise<PaneRef>;
   renameTab(pane: PaneRef, name: string): Promise<void>;
   renameWorkspace(serverBirth: string, workspace: string, name: string): Promise<void>;
   closePanes(panes: readonly PaneRef[]): Promise<void>;

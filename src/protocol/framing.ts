@@ -18,6 +18,11 @@ export class LineSplitter {
     this.limit = limit;
   }
 
+  /** The line being read is already past the limit. */
+  get overflowing(): boolean {
+    return this.heldBytes > this.limit;
+  }
+
   *push(chunk: Buffer): Generator<Buffer | null> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {

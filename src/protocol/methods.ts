@@ -2,8 +2,11 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
+import type { PaneProcess } from "./processes.ts";
+import { PUBLISHER_PARAMS, type PublisherResults } from "./publishers.ts";
 import type {
   Agent,
+  AgentDetails,
   Delivery,
   Explanation,
   Hello,
@@ -30,6 +33,8 @@ const reading = { source: optional(z.enum(["visible", "recent", "recent-unwrappe
 const caller = optional(object({ tmux: optional(text), pane: optional(text) }));
 
 export const PARAMS = {
+  ...PUBLISHER_PARAMS,
+
   "radar.hello": none,
   "radar.snapshot": none,
   "radar.subscribe": none,
@@ -40,7 +45,7 @@ export const PARAMS = {
   "radar.server.stop": none,
   "radar.kinds": none,
 
-  "radar.agent.get": object(agent),
+  "radar.agent.get": object({ ...agent, details: flag }),
   "radar.agent.explain": object(agent),
   "radar.agent.read": object({
     ...agent,
@@ -70,7 +75,8 @@ export const PARAMS = {
     as_command: flag,
   }),
   "radar.agent.start": object({ ...agent, env: optional(env), fresh: flag }),
-  "radar.agent.restart": object({ ...agent, env: optional(env), fresh: flag }),
+  "radar.agent.restart": object({ ...agent, env: optional(env), fresh: flag, if_settled: flag }),
+  "radar.agent.enrol": object(agent),
   "radar.agent.recover": object({ env: optional(env) }),
   "radar.agent.stop": object({ ...agent, grace_ms: optional(z.int().check(z.gte(0), z.lte(600_000))) }),
   "radar.agent.rename": object({ ...agent, name: text }),
@@ -108,6 +114,8 @@ export const PARAMS = {
   "radar.pane.focus": object({ pane: word, caller }),
   "radar.pane.close": object({ pane: word, tab: flag, force: flag }),
 
+  "radar.process.list": object({ pane: optional(word), metrics: flag }),
+
   "radar.view.open": object({
     ...agent,
     /** `attach`: on the caller's terminal. `focus`: in a client already attached. `open`: focus if it can, else attach. */
@@ -124,7 +132,7 @@ export interface Started {
   notes: string[];
 }
 
-export interface Results {
+export interface Results extends PublisherResults {
   "radar.hello": Hello;
   "radar.snapshot": Snapshot;
   "radar.subscribe": object;
@@ -135,7 +143,8 @@ export interface Results {
   "radar.server.stop": { server: Server };
   /** The known kinds that the user's login shell finds. */
   "radar.kinds": { kinds: string[] };
-  "radar.agent.get": { agent: Agent };
+  /** The details are there when they were asked for. */
+  "radar.agent.get": { agent: Agent & Partial<AgentDetails> };
   "radar.agent.explain": Explanation;
   /** `turn`: for the source `answer`, the turn that gave it. */
   "radar.agent.read": { text: string; turn: number | null };
@@ -150,7 +159,9 @@ export interface Results {
     notes: string[];
     failed: { name: string; code: string; message: string }[];
   };
-  "radar.agent.stop": { agent: Agent };
+  /** `notes`: what its owner did, for a managed worker. */
+  "radar.agent.stop": { agent: Agent; notes?: string[] };
+  "radar.agent.enrol": { agent: Agent };
   "radar.agent.rename": { agent: Agent };
   "radar.agent.forget": { agent: Agent };
   "radar.agent.dismiss": { agent: Agent };
@@ -172,6 +183,7 @@ export interface Results {
   "radar.pane.send_text": { pane: Pane };
   "radar.pane.focus": { pane: Pane };
   "radar.pane.close": { pane: Pane };
+  "radar.process.list": { processes: { pane: string; agent: string | null; process: PaneProcess }[] };
   "radar.view.open": { view: View };
   /** The running agent that needs the user most; if they are looking at one that does, the one after it. */
   "radar.view.next": { agent: Agent | null };

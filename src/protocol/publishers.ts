@@ -14,9 +14,11 @@ const bounded = (bytes: number) =>
     );
 /** Publishers written in other languages send null for what they leave out. */
 const maybe = <T extends z.ZodMiniType>(schema: T) =>
-  z.pipe(
-    z.transform((value: unknown) => value ?? undefined),
-    optional(schema),
+  optional(
+    z.pipe(
+      z.nullable(schema),
+      z.transform((value) => (value ?? undefined) as z.output<T> | undefined),
+    ),
   );
 
 const identifier = bounded(256);

@@ -1,6 +1,9 @@
 // What the daemon tells its clients. These shapes are also the CLI's JSON: add keys, never change one.
 import type { Evidence } from "../model/observation/evidence.ts";
+import type { Freshness } from "../model/registry/channels.ts";
 import type { BlockReason, State } from "../model/state.ts";
+import type { PaneProcess } from "./processes.ts";
+import type { EdgeView, RegisteredAgent, Task } from "./publishers.ts";
 
 export interface Location {
   backend: string;
@@ -51,7 +54,34 @@ export interface Agent {
   queued: number;
   /** `start --all` would bring it back. */
   recoverable: boolean;
+  /** It has ended, and its pane is still there with nothing else in it. */
+  retained: boolean;
+  registration: RowRegistration | null;
   created_at: string;
+}
+
+export interface RowRegistration {
+  id: string;
+  /** An unresolved row owns no pane: its `location` is only what it reported, and its controls refuse. */
+  join: "joined" | "unresolved" | "ended";
+  problem: string | null;
+  /** Set for a managed worker, which only its owner may close or restart. */
+  owner: string | null;
+  enrolled: boolean;
+  execution: Freshness;
+  assignment: Freshness;
+  facts: Freshness;
+}
+
+/** What is too long, too private or too quick to change for every row. */
+export interface AgentDetails {
+  registry: RegisteredAgent | null;
+  spawn: EdgeView | null;
+  /** Null where nobody reports its tasks. An empty list is a report that there are none. */
+  tasks: { source: "bus" | "facts"; current: boolean; tasks: Task[] } | null;
+  /** Why the task bus is off, if it is. */
+  bus_off: string | null;
+  process: PaneProcess | null;
 }
 
 export interface Server {
@@ -84,6 +114,9 @@ export interface Pane {
   command: string;
   pid: number;
   agent: string | null;
+  /** With no agent in it: the session whose title it still bears. */
+  finished_session: { kind: string; title: string } | null;
+  process: PaneProcess | null;
 }
 
 export interface Explanation {

@@ -26,4 +26,19 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX operations_by_completion ON operations (completed_at)
   `,
+  `
+  CREATE TABLE registrations (
+    agent_id TEXT PRIMARY KEY,
+    identity TEXT NOT NULL UNIQUE,
+    registered_at INTEGER NOT NULL,
+    record TEXT NOT NULL
+  );
+  CREATE TABLE spawns (
+    request_id TEXT PRIMARY KEY,
+    token TEXT NOT NULL UNIQUE,
+    agent_id TEXT,
+    record TEXT NOT NULL
+  );
+  CREATE INDEX spawns_by_agent ON spawns (agent_id)
+  `,
 ];

@@ -5,6 +5,8 @@ export interface OperationRecord extends Operation {
   agent_id: string | null;
   /** A hash of its method and arguments, to tell a repeat from another request under the same id. */
   digest: string;
+  /** What was asked of another program, which settles it. */
+  handoff?: object;
   /** What its caller was told. */
   reply: { result: unknown } | { error: { code: string; message: string } } | null;
 }

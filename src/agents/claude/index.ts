@@ -29,6 +29,7 @@ export const claude: Kind = {
     "auth doctor install mcp plugin update setup-token",
   ),
   screen: claudeScreen,
+  titleMark: /^✳ /,
   identityVariables:
     /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|PROJECT_DIR|ENV_FILE|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_\w+|CHILD_SESSION|MESSAGING_\w+))$/,
   homeVariables: ["CLAUDE_CONFIG_DIR"],

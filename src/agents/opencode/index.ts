@@ -26,6 +26,7 @@ export const opencode: Kind = {
     "run serve web acp mcp completion debug providers auth agent upgrade uninstall models stats export import github session plugin db",
   ),
   screen: opencodeScreen,
+  titleMark: /^OC \| /,
   identityVariables: /^(AGENT|OPENCODE|OPENCODE_(PID|RUN_ID|PROCESS_ROLE))$/,
   homeVariables: ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB", "XDG_DATA_HOME"],
   wire({ args, env, assets }) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Grammar, headlessOn, lastingFlags } from "../arguments.ts";
+import { type Grammar, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
 import type { Kind } from "../kind.ts";
 import { piScreen } from "./screen.ts";
 
@@ -10,6 +10,10 @@ const GRAMMAR: Grammar = {
     "--system-prompt --append-system-prompt --session --fork --session-dir --agent-dir -n --name -e --extension --skill --prompt-template --theme",
   once: "-c --continue -r --resume --session --session-id --fork",
 };
+
+export function hasBareArgument(args: readonly string[]): boolean {
+  return parseArguments(GRAMMAR, args).positionals.length > 0;
+}
 
 const EXTENSION = "pi-extension.js";
 
@@ -23,6 +27,7 @@ export const pi: Kind = {
     "install remove uninstall update list config auth mcp",
   ),
   screen: piScreen,
+  titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,
   homeVariables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
   wire: ({ args, assets }) => ({ args: ["-e", join(assets, EXTENSION), ...args] }),

@@ -18,6 +18,7 @@ export class Fleet extends EventEmitter<Events> {
   readonly store: AgentStore;
   private readonly records = new Map<string, AgentRecord>();
   private readonly saved = new Map<string, string>();
+  private readonly unstored = new WeakSet<AgentRecord>();
   private readonly judges = new Map<string, Set<() => void>>();
 
   constructor(store: AgentStore) {
@@ -48,7 +49,7 @@ export class Fleet extends EventEmitter<Events> {
 
   lookUp(nameOrId: string): AgentRecord | undefined {
     const name = nameOrId.normalize("NFC");
-    return this.records.get(name) ?? this.all().find((record) => record.name === name);
+    return this.records.get(name) ?? this.all().find((record) => record.name === name || record.registration === name);
   }
 
   find(nameOrId: string): AgentRecord {
@@ -64,13 +65,19 @@ export class Fleet extends EventEmitter<Events> {
 
   /** Throws, with nothing added, if it cannot be stored. */
   add(record: AgentRecord): void {
-    if (this.records.size >= MAX_AGENTS) {
+    if (this.saved.size >= MAX_AGENTS) {
       throw new RadarError(
         "too_many_agents",
         `Radar keeps up to ${MAX_AGENTS} agents. Make room with "radar agent forget --ended".`,
       );
     }
     this.save(record);
+    this.records.set(record.id, record);
+  }
+
+  /** A row that is made afresh from the registry by each daemon. */
+  addUnstored(record: AgentRecord): void {
+    this.unstored.add(record);
     this.records.set(record.id, record);
   }
 
@@ -86,7 +93,7 @@ export class Fleet extends EventEmitter<Events> {
   }
 
   remove(record: AgentRecord): void {
-    this.store.remove(record.id);
+    if (!this.unstored.has(record)) this.store.remove(record.id);
     this.records.delete(record.id);
     this.saved.delete(record.id);
     this.emit("removed", record);
@@ -116,6 +123,7 @@ export class Fleet extends EventEmitter<Events> {
   }
 
   private save(record: AgentRecord): void {
+    if (this.unstored.has(record)) return;
     const json = JSON.stringify(record);
     if (this.saved.get(record.id) === json) return;
     this.store.save(record, json);

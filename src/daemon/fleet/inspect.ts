@@ -3,11 +3,14 @@ import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Evidence, evidenceOf } from "../../model/observation/evidence.ts";
 import type { ReadSource } from "../../mux/multiplexer.ts";
-import type { Explanation } from "../../protocol/views.ts";
+import type { AgentDetails, Explanation } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
 import type { Observer } from "../observe/observer.ts";
 import type { Tracker } from "../observe/tracker.ts";
-import { iso } from "./views.ts";
+import { registeredAgent } from "../registry/wire-views.ts";
+import type { Jobs } from "../server/handlers.ts";
+import { iso } from "./handles.ts";
+import { registrationOf, tasksOf } from "./views.ts";
 
 function notesOn({ kind, run, spec, server }: Tracker): string[] {
   const { integration, name } = kind;
@@ -28,13 +31,13 @@ export async function explain(record: AgentRecord, observer: Observer): Promise<
   const { state, reason, detail, run, end, observation } = record;
   const process: Evidence = {
     source: "process",
-    says: !run ? "ended" : tracker?.foreground ? "running" : "not in the foreground",
+    says: end ? "ended" : !run ? "not joined to any pane" : tracker?.foreground ? "running" : "not in the foreground",
     detail: run ? `pid ${(run.worker ?? run.process)?.pid ?? "not known yet"}` : detail,
     rule: null,
     at: iso(run?.startedAt ?? end?.at ?? record.since),
-    decided: !run || observation.verdict.source === "process",
+    decided: !!end || observation.verdict.source === "process",
   };
-  const evidence = [process, ...(tracker ? evidenceOf(observation, tracker.sight) : [])];
+  const evidence = [process, ...(tracker ? evidenceOf(observation, tracker.sight, tracker.publication) : [])];
   return { state, reason, detail, evidence, notes: tracker ? notesOn(tracker) : [] };
 }
 
@@ -48,6 +51,8 @@ export async function readAgent(
   lines: number | undefined,
 ): Promise<{ text: string; turn: number | null }> {
   const tracker = observer.trackerOf(record);
+  if (!record.run && !record.end)
+    throw new RadarError("unresolved", `${record.name} owns no pane, so there is nothing to read.`);
   if (source !== "answer") {
     const pane = tracker?.run.pane;
     const text = pane
@@ -64,4 +69,22 @@ export async function readAgent(
     ? `That takes its hooks: radar integration install ${name}`
     : "Read its screen with --source recent.";
   throw new RadarError("no_answer", `${record.name} has reported no answer. ${way}`);
+}
+
+export async function detailsOf(record: AgentRecord, jobs: Jobs): Promise<AgentDetails> {
+  const { observer, registry, spawns, bus, processReports } = jobs;
+  const registration = registrationOf(record, jobs);
+  const spawn =
+    registry.store.spawnBy("agent_id", record.id) ?? registry.store.spawnBy("request_id", registration?.spawn ?? "");
+  const server = observer.trackerOf(record)?.server;
+  const ref = record.run?.pane;
+  const info = server?.paneAt(ref);
+  const [process = null] = server && ref && info ? await processReports.of([{ server, ref, info }], true) : [];
+  return {
+    registry: registration ? registeredAgent(registration, observer.processes) : null,
+    spawn: spawn ? spawns.view(spawn) : null,
+    tasks: tasksOf(record, jobs),
+    bus_off: bus.problem,
+    process,
+  };
 }

@@ -1,33 +1,78 @@
 // Records as clients see them.
 import { basename } from "node:path";
+import { resumeOf } from "../../agents/kinds.ts";
 import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
-import type { Multiplexer, PaneInfo } from "../../mux/multiplexer.ts";
-import type { Agent, Location } from "../../protocol/views.ts";
+import { freshness } from "../../model/registry/channels.ts";
+import type { Registration } from "../../model/registry/types.ts";
+import type { Agent, AgentDetails, Location, RowRegistration } from "../../protocol/views.ts";
+import type { PromptQueue } from "../delivery/queue.ts";
 import type { Observer } from "../observe/observer.ts";
+import type { TaskBus } from "../registry/bus.ts";
+import { type Joiner, sessionOf } from "../registry/joiner.ts";
+import type { Registry } from "../registry/registry.ts";
+import { iso, locationOf } from "./handles.ts";
 
-export const iso = (time: number): string => new Date(time).toISOString();
-
-export function handle({ backend, name }: Multiplexer, id: string): string {
-  return `${backend}:${name}:${id}`;
+export interface ViewSources {
+  observer: Observer;
+  queue: PromptQueue;
+  registry: Registry;
+  joiner: Joiner;
+  bus: TaskBus;
 }
 
-export function locationOf(mux: Multiplexer, pane: PaneInfo): Location {
+export function registrationOf(
+  { registration }: AgentRecord,
+  { registry }: Pick<ViewSources, "registry">,
+): Registration | undefined {
+  return registration === null ? undefined : registry.lookUp(registration);
+}
+
+export function sessionIdOf(record: AgentRecord, sources: ViewSources): string | null {
+  const registration = registrationOf(record, sources);
+  return (registration && sessionOf(registration)) ?? record.session?.id ?? null;
+}
+
+/** The bus's list for its exact session, an empty one included; failing that, the ids in its facts. Never both. */
+export function tasksOf(record: AgentRecord, sources: ViewSources): AgentDetails["tasks"] {
+  const listed = sources.bus.tasksOf(sessionIdOf(record, sources));
+  if (listed) return { source: "bus", current: true, tasks: listed };
+  const facts = registrationOf(record, sources)?.channels.facts;
+  const tasks = facts?.snapshot?.value.background_tasks?.map(({ id, phase }) => ({ id, state: phase }));
+  return tasks ? { source: "facts", current: !record.end && freshness(facts, Date.now()) === "fresh", tasks } : null;
+}
+
+function registrationRow(
+  record: AgentRecord,
+  { agent_id, owner, channels }: Registration,
+  joiner: Joiner,
+): RowRegistration {
+  const now = Date.now();
   return {
-    backend: mux.backend,
-    instance: mux.name,
-    workspace: handle(mux, pane.workspaces[0].id),
-    tab: handle(mux, pane.tab),
-    pane: handle(mux, pane.id),
+    id: agent_id,
+    join: record.run ? "joined" : record.end ? "ended" : "unresolved",
+    problem: joiner.problemOf(record),
+    owner: owner ?? null,
+    enrolled: !!record.recipe.enrolled || (!record.recipe.byHand && owner === undefined && !!resumeOf(record.recipe)),
+    execution: freshness(channels.execution, now),
+    assignment: freshness(channels.assignment, now),
+    facts: freshness(channels.facts, now),
   };
 }
 
-export function agentView(record: AgentRecord, observer: Observer, queued: number): Agent {
+function reportedLocation({ location }: Registration): Location | null {
+  return location?.pane ? { instance: "", workspace: "", tab: "", ...location, pane: location.pane } : null;
+}
+
+export function agentView(record: AgentRecord, sources: ViewSources): Agent {
+  const { observer, queue, joiner } = sources;
   const { run, end, observation } = record;
   const tracker = observer.trackerOf(record);
   const server = observer.servers.at(record.socket);
   const pane = server?.paneAt(run?.pane);
   const dialog = tracker?.dialog();
+  const registration = registrationOf(record, sources);
   const subagents = Math.max(observation.status?.subagents.length ?? 0, observation.report?.subagents.length ?? 0);
+  const tasks = end ? null : tasksOf(record, sources);
   return {
     id: record.id,
     name: record.name,
@@ -40,20 +85,27 @@ export function agentView(record: AgentRecord, observer: Observer, queued: numbe
     turn: observation.turn,
     cwd: record.cwd,
     pid: (run?.worker ?? run?.process)?.pid ?? null,
-    session_id: record.session?.id ?? null,
+    session_id: sessionIdOf(record, sources),
     exit: end && { code: end.code, signal: end.signal, at: iso(end.at) },
     supervision: null,
     dialog: dialog ? { id: dialog.id, choices: dialog.choices.map(({ label }) => label) } : null,
-    location: server && pane ? locationOf(server.mux, pane) : null,
+    location:
+      server && pane
+        ? locationOf(server.mux, pane)
+        : registration && !run && !end
+          ? reportedLocation(registration)
+          : null,
     workspace: record.workspace,
     tab: record.tab,
     server: server?.mux.name ?? basename(record.socket),
     adopted: !server?.mux.own,
-    model: record.model,
+    model: registration?.channels.facts?.snapshot?.value.model ?? record.model,
     subagents: run ? subagents : 0,
-    background: run ? (tracker?.reading?.background ?? observation.background) : 0,
-    queued,
+    background: tasks?.tasks.length ?? (run ? (tracker?.reading?.background ?? observation.background) : 0),
+    queued: queue.count(record),
     recoverable: isRecoverable(record),
+    retained: joiner.isRetained(record),
+    registration: registration ? registrationRow(record, registration, joiner) : null,
     created_at: iso(record.createdAt),
   };
 }

@@ -1,10 +1,13 @@
 // Closes panes, tabs, workspaces and Radar's own server, and only what the user was looking at when they asked.
 import { type AgentRecord, showEnd } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
+import type { Registration } from "../../model/registry/types.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { Core } from "../core.ts";
-import { handle } from "../fleet/views.ts";
+import { handle } from "../fleet/handles.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
+import type { Joiner } from "../registry/joiner.ts";
+import { verify } from "../registry/wire-views.ts";
 import { type PaneTarget, type Places, panesOf } from "./places.ts";
 
 export class Closer {
@@ -12,7 +15,10 @@ export class Closer {
   private readonly places: Places;
   private readonly stop: (record: AgentRecord) => Promise<void>;
 
-  constructor(core: Core, places: Places, stop: (record: AgentRecord) => Promise<void>) {
+  private readonly joiner: Joiner;
+
+  constructor(core: Core, places: Places, joiner: Joiner, stop: (record: AgentRecord) => Promise<void>) {
+    this.joiner = joiner;
     this.core = core;
     this.places = places;
     this.stop = stop;
@@ -29,6 +35,7 @@ export class Closer {
         `${what} holds running agents: ${names}. Stop them first, or pass --force to have them stopped.`,
       );
     }
+    this.checkRegistrations(frozen, what, force);
     await Promise.all(agents.map((record) => this.stop(record)));
 
     // In the server's lane, no launch can add a pane between this second inventory and the close.
@@ -46,6 +53,7 @@ export class Closer {
           `${what} changed just as it was to be closed, so it stays. Look at it, and close it again.`,
         );
       }
+      this.checkRegistrations(current, what, force);
       await server.mux.closePanes(current.map(({ ref }) => ref));
       await server.refresh();
     });
@@ -87,6 +95,28 @@ export class Closer {
         await own.refresh();
       }
     });
+  }
+
+  /** A pane that a registration names may be someone's agent, even where Radar cannot prove whose. */
+  private checkRegistrations(panes: readonly PaneTarget[], what: string, force: boolean): void {
+    const named = this.joiner.naming(panes);
+    const nameOf = ({ label, agent_id }: Registration): string =>
+      this.core.fleet.lookUp(agent_id)?.name ?? label ?? agent_id;
+    const mayRun = (registration: Registration): boolean =>
+      !["absent", "mismatched"].includes(verify(registration, this.core.observer.processes));
+    const workers = named.filter((registration) => registration.owner !== undefined && mayRun(registration));
+    if (workers.length > 0) {
+      throw new RadarError(
+        "managed",
+        `${what} holds workers that only their owner closes: ${workers.map(nameOf).join(", ")}. Ask it with "radar stop NAME".`,
+      );
+    }
+    if (named.length > 0 && !force) {
+      throw new RadarError(
+        "registered",
+        `${what} is named by the registration of ${named.map(nameOf).join(", ")}. If that is over, pass --force.`,
+      );
+    }
   }
 
   /** Looks afresh, so that an agent started a moment ago counts too. */

@@ -9,7 +9,7 @@ import { newObservation } from "../../model/observation/observation.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Destination } from "../../mux/multiplexer.ts";
 import type { Params } from "../../protocol/methods.ts";
-import { RUN_VARIABLE } from "../../system/environment.ts";
+import { RUN_VARIABLE, withoutIdentity } from "../../system/environment.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import { projectOf } from "../../system/programs.ts";
 import type { Core } from "../core.ts";
@@ -24,11 +24,14 @@ import {
   unpassableNote,
   type Variables,
 } from "./launch-plan.ts";
+import type { PaneTarget } from "./places.ts";
 
 /** Where an agent's tab goes. */
 export interface Site {
   server: ServerWatch;
   workspace: { id: string } | { name: string } | "project";
+  /** In place of a tab of its own, a split of this pane. */
+  beside?: PaneRef;
 }
 
 const SHOWN_LINES = 20;
@@ -70,25 +73,67 @@ export class Launcher {
       byHand: false,
     };
     const workspace = params.workspace ?? projectOf(cwd).name;
-    const record = newRecord(
-      { id: randomUUID(), name, cwd, socket: site.server.mux.socket, workspace, recipe },
-      Date.now(),
+    const record = await this.create({ name, cwd, workspace, recipe }, site, [program, ...args], env, onRecorded);
+    return { record, notes: unpassableNote(env) };
+  }
+
+  /** Starts a child beside its parent's pane, with exactly the command that it is given. */
+  async spawn(
+    parent: PaneTarget,
+    [executable = "", ...args]: readonly string[],
+    directory: string | undefined,
+    env: Variables,
+    onRecorded: (record: AgentRecord) => void,
+  ): Promise<AgentRecord> {
+    const { server, ref, info } = parent;
+    const cwd = directory ?? (await server.mux.occupations()).get(ref.id)?.cwd ?? "";
+    checkDirectory(cwd);
+    const kind = kindNamed(basename(executable));
+    const program = locateProgram(executable, kind, env, cwd);
+    const name = freeName(kind.name, (candidate) => this.core.fleet.isTaken(candidate));
+    const recipe: Recipe = {
+      kind: kind.name,
+      program,
+      args: [],
+      homeVariables: {},
+      variableNames: [],
+      byHand: false,
+      spawned: true,
+    };
+    const site: Site = { server, workspace: info.workspaces[0], beside: ref };
+    return this.create(
+      { name, cwd, workspace: info.workspaces[0].name, recipe },
+      site,
+      [program, ...args],
+      withoutIdentity(env),
+      onRecorded,
     );
+  }
+
+  private async create(
+    identity: Pick<AgentRecord, "name" | "cwd" | "workspace" | "recipe">,
+    site: Site,
+    argv: readonly string[],
+    env: Variables,
+    onRecorded: (record: AgentRecord) => void,
+  ): Promise<AgentRecord> {
+    const { fleet } = this.core;
+    const record = newRecord({ id: randomUUID(), socket: site.server.mux.socket, ...identity }, Date.now());
     fleet.add(record);
     try {
       onRecorded(record);
-      await this.run(record, site, [program, ...args], env);
+      await this.run(record, site, argv, env);
     } catch (error) {
       if (!record.run) fleet.remove(record);
       throw error;
     }
-    return { record, notes: unpassableNote(env) };
+    return record;
   }
 
   checkFree(name: string): void {
     const holder = this.core.fleet.lookUp(name);
     if (!holder) return;
-    const way = holder.run
+    const way = !holder.end
       ? "Choose another"
       : `It has ended: "radar start ${name}" runs it again, and "radar agent forget ${name}" frees the name`;
     throw new RadarError("name_taken", `The name ${name} is taken. ${way}.`);
@@ -97,20 +142,29 @@ export class Launcher {
   /** Starts a new run of a stored agent. */
   async run(
     record: AgentRecord,
-    { server, workspace }: Site,
+    site: Site,
     [program = "", ...args]: readonly string[],
     env: Variables,
   ): Promise<void> {
     const { fleet, observer, paths } = this.core;
+    const { server } = site;
     const kind = kindNamed(record.recipe.kind);
-    const wiring = kind.wire?.({ args, env, assets: paths.assets });
+    const wiring = record.recipe.spawned ? undefined : kind.wire?.({ args, env, assets: paths.assets });
     const run = newRun(randomUUID(), true, Date.now());
     const variables = { ...env, ...wiring?.env, RADAR_AGENT_ID: record.id, [RUN_VARIABLE]: run.id };
     const file = join(this.core.scratch(), `${run.id}.launch`);
     writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...(wiring?.args ?? args)]), { mode: 0o600 });
 
     const observation = newObservation(record.observation.turn, run.startedAt + startAllowanceMs(kind));
-    Object.assign(record, { kind: kind.name, socket: server.mux.socket, run, end: null, stopped: false, observation });
+    Object.assign(record, {
+      kind: kind.name,
+      socket: server.mux.socket,
+      run,
+      end: null,
+      stopped: false,
+      registration: null,
+      observation,
+    });
     show(record, { state: "starting", reason: null, detail: null }, run.startedAt);
     const tracker = observer.track(record, server);
     tracker.placedAt = Number.POSITIVE_INFINITY;
@@ -118,7 +172,7 @@ export class Launcher {
     this.environments.set(record.id, env);
     try {
       const argv = ["/bin/sh", join(paths.assets, "launch.sh"), run.id, file];
-      observer.place(tracker, await this.openTab({ server, workspace }, record, argv));
+      observer.place(tracker, await this.openTab(site, record, argv));
     } catch (error) {
       // A paused server may yet make the pane. Without its file, the launcher there runs nothing.
       rmSync(file, { force: true });
@@ -159,8 +213,9 @@ export class Launcher {
   }
 
   /** One at a time in each server, so that two launches never both make the same workspace. */
-  private openTab({ server, workspace }: Site, record: AgentRecord, argv: string[]): Promise<PaneRef> {
+  private openTab({ server, workspace, beside }: Site, record: AgentRecord, argv: string[]): Promise<PaneRef> {
     const attempt = async (): Promise<PaneRef> => {
+      if (beside) return server.mux.split(beside, "right", record.cwd, argv);
       await server.refresh();
       return server.mux.openTab(destinationIn(server, workspace, record.cwd), record.name, argv);
     };

@@ -35,6 +35,7 @@ export function operationView({
   agent_id: _agent,
   digest: _digest,
   reply: _reply,
+  handoff: _handoff,
   ...operation
 }: OperationRecord): Operation {
   return operation;
@@ -48,8 +49,8 @@ export class Operations {
 
   constructor(store: OperationStore) {
     this.store = store;
-    // Prompts are the queue's to settle.
-    for (const record of store.unfinished().filter(({ delivery }) => !delivery)) {
+    // Prompts are the queue's to settle, and a request to an owner is that owner's.
+    for (const record of store.unfinished().filter(({ delivery, handoff }) => !delivery && !handoff)) {
       const message = `The daemon stopped during ${record.method}, so it may or may not have happened. Check, and use a new request id to try again.`;
       this.complete(record, "unknown", message, { error: { code: "outcome_unknown", message } });
     }

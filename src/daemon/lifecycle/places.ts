@@ -1,11 +1,12 @@
 // Workspaces and panes, addressed by name or by handle.
+import { sessionInTitle } from "../../agents/kinds.ts";
 import type { AgentRecord, PaneRef } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { checkWorkspaceName, suggestion } from "../../model/names.ts";
 import type { PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
 import type { Pane, Workspace } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
-import { handle, locationOf } from "../fleet/views.ts";
+import { handle, locationOf } from "../fleet/handles.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
 import { checkDirectory } from "./launch-plan.ts";
 
@@ -110,7 +111,7 @@ export class Places {
     return panes.map((pane) => {
       const { server, info } = pane;
       const location = locationOf(server.mux, info);
-      const { cwd = "", command = "" } = occupations.get(server)?.get(info.id) ?? {};
+      const { cwd = "", command = "", title = "" } = occupations.get(server)?.get(info.id) ?? {};
       const agent = this.agentIn(pane);
       return {
         id: location.pane,
@@ -122,6 +123,8 @@ export class Places {
         command: agent?.kind ?? command,
         pid: info.pid,
         agent: agent?.name ?? null,
+        finished_session: agent ? null : sessionInTitle(title),
+        process: null,
       };
     });
   }
@@ -167,7 +170,7 @@ export class Places {
     const { server } = pane;
     const directory = cwd ?? (await this.paneView(pane)).cwd;
     checkDirectory(directory);
-    const ref = await server.mux.split(pane.ref, direction, directory);
+    const ref = await server.mux.split(pane.ref, direction, directory, []);
     await server.refresh();
     const info = server.paneAt(ref);
     if (info) return { server, ref, info };

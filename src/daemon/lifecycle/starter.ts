@@ -1,5 +1,5 @@
 // Runs an ended agent again, in its own conversation.
-import { kindNamed } from "../../agents/kinds.ts";
+import { kindNamed, resumeOf } from "../../agents/kinds.ts";
 import { type AgentRecord, type End, isRecoverable } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
@@ -21,6 +21,8 @@ export interface StartOptions {
   env?: Env | undefined;
   /** Begin a new conversation. */
   fresh?: boolean | undefined;
+  /** Refuse to restart an agent that is in the middle of anything. */
+  isSettled?: () => Promise<boolean>;
 }
 
 export interface Recovery {
@@ -44,7 +46,7 @@ const SHUTDOWN_WAIT_MS = 1500;
 /** The conversation to resume, or null for a new one. Never a guess. */
 function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: string | null; notes: string[] } {
   const { name, session, recipe, observation } = record;
-  const { resume } = kindNamed(recipe.kind);
+  const resume = resumeOf(recipe);
   if (fresh) return { sessionId: null, notes: [] };
   if (session && resume) return { sessionId: session.id, notes: [] };
   if (!session && observation.turn === 0 && !recipe.byHand) {
@@ -87,6 +89,12 @@ export class Starter {
   restart(record: AgentRecord, options: StartOptions): Promise<string[]> {
     return this.core.lanes.run(record.id, async () => {
       const plan = await this.plan(record, options);
+      if (options.isSettled && !(await options.isSettled())) {
+        throw new RadarError(
+          "not_settled",
+          `${record.name} is not at rest with an empty input box and no queued prompt, so it was left running.`,
+        );
+      }
       await this.stopper.halt(record);
       // Its last words may have named another conversation.
       return this.execute(record, { ...plan, sessionId: plan.sessionId && (record.session?.id ?? null) });
@@ -130,6 +138,8 @@ export class Starter {
     const { name, cwd, recipe, run } = record;
     const kind = kindNamed(recipe.kind);
     const { sessionId, notes } = conversationOf(record, !!options.fresh);
+    if (recipe.spawned)
+      throw new RadarError("managed", `${name} was started for another agent, and only that one starts it again.`);
     const twin =
       sessionId && fleet.all().find((other) => other !== record && other.run && other.session?.id === sessionId);
     if (twin)
@@ -152,7 +162,7 @@ export class Starter {
   private async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
     const { program, env, sessionId, notes } = plan;
     const { recipe, session } = record;
-    const { resume } = kindNamed(recipe.kind);
+    const resume = resumeOf(recipe);
     if (!sessionId) record.session = null;
     record.recipe = { ...recipe, byHand: false };
     const args = sessionId && resume ? resume.args(recipe.args, sessionId) : recipe.args;

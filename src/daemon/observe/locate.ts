@@ -1,8 +1,10 @@
 // Finds the agent among a pane's processes, and tells whose hook a hook is.
+
+import { kindNamed } from "../../agents/kinds.ts";
 import { handsOver, isInteractive, isShell, programName, type Recognised, recognise } from "../../agents/recognise.ts";
 import type { Run } from "../../model/agent.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
-import { descendants, type ProcessSource } from "../../system/processes/source.ts";
+import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 
 export interface Located {
   /** The outermost process of the agent, and the one beneath its wrappers that does the work. */
@@ -40,6 +42,31 @@ export function locateAgent(processes: ProcessSource, rootPid: number): Located 
     worker = next;
   }
   return { outer: outer.info, worker: worker.info, agent: worker.agent, final: true };
+}
+
+/** A process of no known kind, taken as an agent on its own word. */
+export function asPlainAgent(processes: ProcessSource, birth: Birth): Located | null {
+  const info = living(processes, birth);
+  const [program = "", ...args] = processes.argv(birth.pid);
+  return (
+    info && {
+      outer: info,
+      worker: info,
+      agent: { kind: kindNamed(programName(program)), args, via: null },
+      final: true,
+    }
+  );
+}
+
+/** The processes that have a pane's terminal: its foreground job, seen through the shells that run it. */
+export function foregroundOf(processes: ProcessSource, pid: number): ProcessInfo[] {
+  const info = processes.info(pid);
+  if (!info) return [];
+  const below = !info.foreground || isShell(processes.argv(pid)) ? processes.children(pid) : [];
+  const inner = below
+    .flatMap((child) => foregroundOf(processes, child))
+    .filter(({ terminal }) => terminal === info.terminal);
+  return info.foreground && info.state !== "stopped" ? [info, ...inner] : inner;
 }
 
 /** A wrapper that ends with `exec bash` keeps the agent's PID and start time. */

@@ -1,5 +1,6 @@
 // Matches what the servers hold against the records: which agents are still there, which are new, which have ended.
 import { type AgentRecord, type End, type PaneRef, showEnd } from "../../model/agent.ts";
+import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import { FileWatches } from "../../system/watch.ts";
@@ -118,8 +119,8 @@ export class Observer implements ServerListener {
     return tracker.goneAt === null;
   }
 
-  /** Looks for an agent that was started by hand in a pane that has none. */
-  search(server: ServerWatch, pane: PaneInfo): void {
+  /** Looks for an agent that was started by hand in a pane that has none. A `claimant` has said that it is one. */
+  search(server: ServerWatch, pane: PaneInfo, claimant?: Birth): void {
     const serverBirth = server.inventory?.birth;
     if (!serverBirth || pane.dead || this.trackerIn(server, pane.id)) return;
     const launching = this.all().find(({ run }) => !run.pane && this.processes.argv(pane.pid).includes(run.id));
@@ -127,7 +128,7 @@ export class Observer implements ServerListener {
       this.place(launching, { serverBirth, id: pane.id }, 0);
       return;
     }
-    const record = server.adopts ? this.occupants.discover(server, pane, serverBirth) : null;
+    const record = server.adopts ? this.occupants.discover(server, pane, serverBirth, claimant) : null;
     if (!record) return;
     this.fleet.add(record);
     log("agent found", { agent: record.id, kind: record.kind });
@@ -146,7 +147,7 @@ export class Observer implements ServerListener {
     // The launcher is a shell, and has a signal only as 128 plus its number.
     const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
     const pendingServer = lost === "server" || deliberate ? null : (run.pane?.serverBirth ?? null);
-    showEnd(record, { ...how, lost, signal, pendingServer });
+    showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane });
     log("agent ended", { agent: record.id, state: record.state, code: how.code });
     this.fleet.commit(record);
   }

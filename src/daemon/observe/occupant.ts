@@ -10,7 +10,7 @@ import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { Env } from "../../system/paths.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { isInteractiveShell, type Located, locateAgent } from "./locate.ts";
+import { asPlainAgent, isInteractiveShell, type Located, locateAgent } from "./locate.ts";
 import type { ServerWatch } from "./server-watch.ts";
 import type { Tracker } from "./tracker.ts";
 
@@ -44,8 +44,8 @@ export class Occupants {
   }
 
   /** A record for an agent that someone started by hand in this pane, if there is one. */
-  discover(server: ServerWatch, pane: PaneInfo, serverBirth: string): AgentRecord | null {
-    const found = locateAgent(this.processes, pane.pid);
+  discover(server: ServerWatch, pane: PaneInfo, serverBirth: string, claimant?: Birth): AgentRecord | null {
+    const found = locateAgent(this.processes, pane.pid) ?? (claimant && asPlainAgent(this.processes, claimant));
     // A server that is reachable by two paths shows each agent twice.
     if (!found || this.fleet.all().some(({ run }) => sameBirth(run?.process, found.outer.birth))) return null;
     const { kind, args } = found.agent;

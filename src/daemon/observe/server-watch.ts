@@ -25,6 +25,7 @@ const SWEEP_MS_PER_PANE = 40;
 const POLL_MS = 300;
 const GLANCE_MS = 700;
 const NOTICE_DELAY_MS = 5;
+const CLOCK_SLACK_MS = 20;
 
 /** Keeps up with one multiplexer server. A slow or broken one delays no other. */
 export class ServerWatch {
@@ -38,6 +39,8 @@ export class ServerWatch {
   process: Birth | null;
   clients: ClientInfo[] = [];
   listings = 0;
+  /** When this life of the server began, near enough to order it with anything that happened in it. */
+  startedAt = 0;
   private readonly listener: ServerListener;
   private readonly platform: Platform;
   private readonly sampler: PaneSampler;
@@ -155,7 +158,10 @@ export class ServerWatch {
     const sameLife = found !== null && found.birth === this.inventory?.birth;
     // Every pane is read afresh: its id may be an old one reused, or it drew while it could not be read.
     if (!sameLife || this.status !== "running") this.sampler.follow(new Map());
-    if (found && !sameLife) this.process = processes.info(found.pid)?.birth ?? null;
+    if (found && !sameLife) {
+      const info = processes.info(found.pid);
+      Object.assign(this, { process: info?.birth ?? null, startedAt: (info?.startedAt ?? 0) - CLOCK_SLACK_MS });
+    }
     const problem = found ? null : this.mux.absence();
     Object.assign(this, {
       inventory: found,

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
 import { type AgentRecord, type Run, show } from "../../model/agent.ts";
-import { advance, hear, shown } from "../../model/observation/observation.ts";
+import { advance, hear, type Publication, shown } from "../../model/observation/observation.ts";
 import { nextSight, type Sight } from "../../model/observation/sight.ts";
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
@@ -54,6 +54,7 @@ export class Tracker {
   stirredAt: number | null = null;
   /** Something is about to be typed, so looks tell a draft from a placeholder. */
   wantsStyles = false;
+  publication: Publication | null = null;
   onPrompt: ((text: string | null) => void) | null = null;
   private readonly services: TrackerServices;
   private feed: Feed | null = null;
@@ -202,10 +203,17 @@ export class Tracker {
 
   /** Brings the record up to `now`. */
   settle(now = Date.now()): void {
-    const { record, sight, foreground } = this;
+    const { record, sight, foreground, publication } = this;
     const before = record.observation;
     const loading = before.startingUntil !== null && this.feed?.isLoading?.();
-    const [observation, recheckAt] = advance(before, { sight, foreground, loading, watched: this.isWatched(), now });
+    const [observation, recheckAt] = advance(before, {
+      sight,
+      foreground,
+      loading,
+      publication,
+      watched: this.isWatched(),
+      now,
+    });
     record.observation = observation;
     const { turn, turnStartedAt, ending, verdict } = observation;
     if (ending && turnStartedAt === null) {
@@ -219,7 +227,7 @@ export class Tracker {
       record.wasReady = true;
     }
     const unreadable = this.server.status === "unavailable" && verdict.activity === null;
-    show(record, { ...shown(observation, now), ...(unreadable && { detail: this.server.problem }) }, now);
+    show(record, { ...shown(observation, now, publication), ...(unreadable && { detail: this.server.problem }) }, now);
     if (recheckAt !== null) this.lookSoon(recheckAt);
     this.services.fleet.commit(record);
   }

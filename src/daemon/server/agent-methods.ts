@@ -4,8 +4,10 @@ import { checkName } from "../../model/names.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Agent, Delivery } from "../../protocol/views.ts";
 import { waitFor } from "../delivery/waits.ts";
-import { explain, readAgent } from "../fleet/inspect.ts";
+import { detailsOf, explain, readAgent } from "../fleet/inspect.ts";
+import { registrationOf } from "../fleet/views.ts";
 import { operationView } from "../lifecycle/operations.ts";
+import { enrol } from "../registry/enrol.ts";
 import type { Call, HandlersOf, Jobs } from "./handlers.ts";
 
 export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
@@ -18,10 +20,32 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
     act: (record: AgentRecord) => Promise<T | undefined | void>,
   ): Promise<T & { agent: Agent }> {
     return operations.run(call, { name, agentId: null }, async (target) => {
-      const record = fleet.find(name);
+      const record = jobs.controllable(name);
       Object.assign(target, { name: record.name, agentId: record.id });
       return { ...((await act(record)) as T), agent: viewOf(record) };
     });
+  }
+
+  /** A managed worker's owner is asked in Radar's place. Null for any other agent. */
+  function throughOwner(
+    call: Call,
+    name: string,
+    operation: "close" | "restart",
+  ): Promise<{ agent: Agent; notes: string[] }> | null {
+    const earlier = operations.earlier(call);
+    const record = earlier ? fleet.byId(earlier.agent_id ?? "") : jobs.controllable(name);
+    const registration = record?.run ? jobs.owners.managed(record) : undefined;
+    if (!record || !(earlier ? earlier.handoff : registration)) return null;
+    if (!earlier && registration) jobs.owners.ask(call, record, registration, operation);
+    return jobs.owners.outcome(call.id).then((note) => ({ agent: viewOf(record), notes: [note] }));
+  }
+
+  async function isSettled(record: AgentRecord): Promise<boolean> {
+    const tracker = observer.trackerOf(record);
+    if (!tracker) return false;
+    tracker.wantsStyles = true;
+    await tracker.lookNow();
+    return (record.state === "idle" || record.state === "done") && !tracker.reading?.draft && queue.count(record) === 0;
   }
 
   /** A prompt that is part of another operation has an id derived from that one's. */
@@ -38,7 +62,11 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
     });
 
   return {
-    "radar.agent.get": ({ agent }) => ({ agent: viewOf(fleet.find(agent)) }),
+    "radar.agent.get": async ({ agent, details }) => {
+      const record = fleet.find(agent);
+      const more = details ? await detailsOf(record, jobs) : {};
+      return { agent: { ...viewOf(record), ...more } };
+    },
     "radar.agent.explain": ({ agent }) => explain(fleet.find(agent), observer),
     "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), jobs, source, lines),
     "radar.agent.wait": (params, call) =>
@@ -62,15 +90,38 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
         return { agent: viewOf(record), notes, delivery: await delivery };
       }),
     "radar.agent.start": (params, call) =>
-      change(call, params.agent, async (record) => ({ notes: await starter.start(record, params) })),
+      change(call, params.agent, async (record) => {
+        if (!record.run && jobs.owners.managed(record))
+          throw new RadarError("managed", `${record.name} is a worker, and only its owner starts it again.`);
+        return { notes: await starter.start(record, params) };
+      }),
     "radar.agent.restart": (params, call) =>
-      change(call, params.agent, async (record) => ({ notes: await starter.restart(record, params) })),
+      throughOwner(call, params.agent, "restart") ??
+      change(call, params.agent, async (record) => {
+        if (jobs.owners.managed(record))
+          throw new RadarError(
+            "managed",
+            `${record.name} is a worker that has ended, and only its owner starts it again.`,
+          );
+        return {
+          notes: await starter.restart(record, {
+            ...params,
+            ...(params.if_settled && { isSettled: () => isSettled(record) }),
+          }),
+        };
+      }),
     "radar.agent.recover": (params, call) =>
       operations.run(call, { name: null, agentId: null }, async () => {
         const { started, notes, failed } = await starter.recover(params);
         return { agents: started.map(viewOf), notes, failed };
       }),
-    "radar.agent.stop": ({ agent, grace_ms }, call) => change(call, agent, (record) => jobs.stop(record, grace_ms)),
+    "radar.agent.stop": ({ agent, grace_ms }, call) =>
+      throughOwner(call, agent, "close") ?? change(call, agent, (record) => jobs.stop(record, grace_ms)),
+    "radar.agent.enrol": ({ agent }, call) =>
+      change(call, agent, async (record) => {
+        enrol(record, registrationOf(record, jobs), observer.processes);
+        fleet.commit(record);
+      }),
     "radar.agent.rename": ({ agent, name: given }, call) =>
       change(call, agent, async (record) => {
         const [old, name] = [record.name, checkName(given)];

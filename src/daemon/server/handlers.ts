@@ -10,6 +10,12 @@ import type { Request } from "../lifecycle/operations.ts";
 import type { Places } from "../lifecycle/places.ts";
 import type { Starter } from "../lifecycle/starter.ts";
 import type { Viewing } from "../lifecycle/viewing.ts";
+import type { ProcessReports } from "../processes/reports.ts";
+import type { TaskBus } from "../registry/bus.ts";
+import type { Joiner } from "../registry/joiner.ts";
+import type { OwnerRequests } from "../registry/owner-requests.ts";
+import type { Registry } from "../registry/registry.ts";
+import type { Spawns } from "../registry/spawns.ts";
 import type { Connection } from "./connection.ts";
 
 export interface Call extends Request {
@@ -33,6 +39,14 @@ export interface Jobs extends Core {
   places: Places;
   closer: Closer;
   viewing: Viewing;
+  registry: Registry;
+  joiner: Joiner;
+  spawns: Spawns;
+  owners: OwnerRequests;
+  bus: TaskBus;
+  processReports: ProcessReports;
+  /** The agent of that name, unless it is only an unresolved registration. */
+  controllable(name: string): AgentRecord;
   stop(record: AgentRecord, graceMs?: number): Promise<void>;
   viewOf(record: AgentRecord): Agent;
 }

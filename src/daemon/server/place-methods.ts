@@ -1,12 +1,13 @@
 import { RadarError } from "../../model/errors.ts";
 import { attentionOrder } from "../../model/state.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
+import type { PaneProcess } from "../../protocol/processes.ts";
 import type { Pane, Workspace } from "../../protocol/views.ts";
+import { handle } from "../fleet/handles.ts";
 import type { PaneTarget, WorkspaceTarget } from "../lifecycle/places.ts";
 import type { Call, HandlersOf, Jobs } from "./handlers.ts";
 
 export function placeMethods({
-  fleet,
   observer,
   operations,
   lanes,
@@ -14,7 +15,9 @@ export function placeMethods({
   closer,
   viewing,
   viewOf,
-}: Jobs): HandlersOf<"workspace" | "pane" | "view" | "server"> {
+  controllable,
+  processReports,
+}: Jobs): HandlersOf<"workspace" | "pane" | "view" | "server" | "process"> {
   const { own } = observer.servers;
 
   /** `act` may return another target to report, such as one that it made. */
@@ -66,11 +69,22 @@ export function placeMethods({
     "radar.workspace.focus": ({ workspace, caller }, call) =>
       onWorkspace(call, workspace, async ({ info, panes: [pane] }) => pane && viewing.focus(pane, caller, info.id)),
 
-    "radar.pane.list": async ({ workspace }) => ({
-      panes: await places.paneViews(
-        workspace === undefined ? await places.panes() : (await places.workspace(workspace)).panes,
-      ),
-    }),
+    "radar.pane.list": async ({ workspace }) => {
+      const targets = workspace === undefined ? await places.panes() : (await places.workspace(workspace)).panes;
+      const [panes, processes] = await Promise.all([places.paneViews(targets), processReports.of(targets, false)]);
+      return { panes: panes.map((pane, index) => ({ ...pane, process: processes[index] ?? null })) };
+    },
+    "radar.process.list": async ({ pane, metrics = false }) => {
+      const targets = pane === undefined ? await places.panes() : [await places.pane(pane)];
+      const processes = await processReports.of(targets, metrics);
+      return {
+        processes: targets.map((target, index) => ({
+          pane: handle(target.server.mux, target.ref.id),
+          agent: places.agentIn(target)?.name ?? null,
+          process: processes[index] as PaneProcess,
+        })),
+      };
+    },
     "radar.pane.split": ({ pane, direction = "right", cwd }, call) =>
       onPane(call, pane, (target) => places.split(target, direction, cwd)),
     "radar.pane.read": async ({ pane, source = "recent", lines }) => {
@@ -96,7 +110,7 @@ export function placeMethods({
       }),
 
     "radar.view.open": async ({ agent, mode, caller }, { connection: { closed } }) => {
-      const view = await viewing.show(fleet.find(agent), mode, caller);
+      const view = await viewing.show(controllable(agent), mode, caller);
       // A dashboard that is killed leaves its tmux client running, and taking the keys meant for the shell.
       if (view.id) viewing.closeOn(view.id, closed);
       return { view };

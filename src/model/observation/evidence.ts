@@ -1,11 +1,10 @@
 import type { ScreenReading } from "../screen/types.ts";
-import type { Account } from "./account.ts";
-import type { Observation } from "./observation.ts";
+import type { Observation, Publication } from "./observation.ts";
 import type { Sight } from "./sight.ts";
 
 /** One witness's word, for `agent explain`. */
 export interface Evidence {
-  source: "process" | "status" | "transcript" | "hook" | "screen";
+  source: "process" | "registry" | "status" | "transcript" | "hook" | "screen";
   says: string;
   detail: string | null;
   /** The screen or title rule that matched. */
@@ -14,7 +13,7 @@ export interface Evidence {
   decided: boolean;
 }
 
-function says({ activity, reason }: Account | ScreenReading): string {
+function says({ activity, reason }: Pick<ScreenReading, "activity" | "reason">): string {
   return reason ? `${activity}: ${reason}` : (activity ?? "nothing that a rule recognises");
 }
 
@@ -24,9 +23,31 @@ export function screenEvidence(reading: ScreenReading, at: number | null, decide
 }
 
 /** Every current witness of a live agent, in order of authority. */
-export function evidenceOf({ status, report, verdict }: Observation, sight: Sight | null): Evidence[] {
+export function evidenceOf(
+  { status, report, verdict }: Observation,
+  sight: Sight | null,
+  publication: Publication | null,
+): Evidence[] {
   const accounts = [status, report].filter((account) => account !== null);
+  const published = [
+    publication?.derived,
+    publication?.verdict && { state: says(publication.verdict), detail: publication.verdict.detail },
+  ];
   return [
+    ...published.flatMap((said): Evidence[] =>
+      said
+        ? [
+            {
+              source: "registry",
+              says: said.state,
+              detail: said.detail,
+              rule: null,
+              at: null,
+              decided: verdict.source === "registry",
+            },
+          ]
+        : [],
+    ),
     ...accounts.map((account) => ({
       source: account.source,
       says: says(account),

@@ -31,12 +31,23 @@ export interface Observation {
   background: number;
 }
 
+/** What the registry's fresh snapshots say of an agent. */
+export interface Publication {
+  /** Absent with no fresh `execution`: the other witnesses then decide. */
+  verdict?: Verdict;
+  /** How its last turn ended. */
+  ending?: Ending;
+  /** `lost` stands over everything. The others stand only over an agent at rest. */
+  derived?: { state: "lost" | "settling" | "waiting"; detail: string | null };
+}
+
 /** What the daemon knows at this moment and does not store. */
 export interface Present {
   sight: Sight | null;
   foreground: boolean;
   /** Its own files show that it is not up yet, whatever its screen says. */
   loading?: boolean;
+  publication?: Publication | null;
   /** A person has the pane in front of them. */
   watched: boolean;
   now: number;
@@ -99,13 +110,17 @@ function inferEnding(before: Observation, after: Observation, sight: Sight | nul
   return { outcome, detail, reported: false, limited: false };
 }
 
-function followTurn(before: Observation, next: Observation, { sight, watched, now }: Present): Observation {
+function followTurn(
+  before: Observation,
+  next: Observation,
+  { sight, watched, publication, now }: Present,
+): Observation {
   const inFlight = next.turnStartedAt !== null;
   if (!inFlight && isTurnInFlight(next)) {
     return { ...next, turn: next.turn + 1, turnStartedAt: now, ending: null, unseen: false, limit: null };
   }
   if (!inFlight || next.verdict.activity !== "idle") return next;
-  const ending = next.ending ?? inferEnding(before, next, sight);
+  const ending = publication?.ending ?? next.ending ?? inferEnding(before, next, sight);
   return { ...next, turnStartedAt: null, ending, unseen: ending.outcome !== "interrupted" && !watched };
 }
 
@@ -143,7 +158,13 @@ function upAt({ startingUntil, verdict, status, report, ending }: Observation, s
 
 export function advance(before: Observation, present: Present): [Observation, recheckAt: number | null] {
   const { sight, foreground, watched, now } = present;
-  const witnesses = { foreground, sight, status: before.status, report: before.report };
+  const witnesses = {
+    foreground,
+    sight,
+    published: present.publication?.verdict,
+    status: before.status,
+    report: before.report,
+  };
   const { verdict, report, recheckAt } = resolve(witnesses, before.verdict, now);
   const turned = followTurn(before, { ...before, verdict, report }, present);
   const limited = followLimit(turned, present);
@@ -159,12 +180,15 @@ function isLimited({ limit }: Observation, now: number): boolean {
   return limit !== null && (limit.until === null || now < limit.until);
 }
 
-export function shown(observation: Observation, now: number): Shown {
+export function shown(observation: Observation, now: number, publication?: Publication | null): Shown {
   const { verdict, ending, limit } = observation;
+  const derived = publication?.derived;
+  if (derived?.state === "lost") return { ...derived, reason: null };
   if (observation.startingUntil !== null) return { state: "starting", reason: null, detail: null };
   if (verdict.activity === null) return { state: "unknown", reason: null, detail: verdict.detail };
   if (verdict.activity !== "idle") return { state: verdict.activity, reason: verdict.reason, detail: verdict.detail };
   if (limit && isLimited(observation, now)) return { state: "blocked", reason: "usage-limit", detail: limit.notice };
+  if (derived) return { ...derived, reason: null };
   if (!observation.unseen) return { state: "idle", reason: null, detail: null };
   const failed = ending?.outcome === "error";
   return { state: "done", reason: failed ? "error" : null, detail: failed ? ending.detail : null };

@@ -7,6 +7,8 @@ import type { Source } from "./signals.ts";
 export interface Witnesses {
   /** False while the agent is suspended, or another program has its terminal. */
   foreground: boolean;
+  /** What a registry publisher with a live lease says that it is doing. */
+  published?: Verdict | undefined;
   status: Account | null;
   /** Hooks and turn records. */
   report: Account | null;
@@ -18,7 +20,7 @@ export interface Verdict {
   activity: Activity | null;
   reason: BlockReason | null;
   detail: string | null;
-  source: Source | "screen" | "process" | null;
+  source: Source | "registry" | "screen" | "process" | null;
   /** Work that is no turn. */
   chore?: boolean;
 }
@@ -174,6 +176,16 @@ function byScreen(witnesses: Witnesses, last: Verdict, now: number): Step {
   return [{ ...NO_VERDICT, activity: "idle", source: "screen" }];
 }
 
+function decide(witnesses: Witnesses, last: Verdict, now: number): Step {
+  const { published, status, report } = witnesses;
+  const dialog = dialogOnScreen(witnesses);
+  if (published)
+    return [published.activity === "blocked" && dialog?.detail ? { ...published, detail: dialog.detail } : published];
+  if (dialog) return [dialog];
+  if (status) return byStatus(status, witnesses, last, now);
+  return report ? byReport(report, witnesses, now) : byScreen(witnesses, last, now);
+}
+
 /** `last` is the previous verdict, which stands while evidence is settling. */
 export function resolve(given: Witnesses, last: Verdict, now: number): Resolution {
   if (!given.foreground) {
@@ -182,14 +194,7 @@ export function resolve(given: Witnesses, last: Verdict, now: number): Resolutio
   }
   const [report, correctedAt] = correctReport(given, now);
   const witnesses = { ...given, report };
-  const dialog = dialogOnScreen(witnesses);
-  const [verdict, settlesAt = Number.POSITIVE_INFINITY]: Step = dialog
-    ? [dialog]
-    : witnesses.status
-      ? byStatus(witnesses.status, witnesses, last, now)
-      : report
-        ? byReport(report, witnesses, now)
-        : byScreen(witnesses, last, now);
+  const [verdict, settlesAt = Number.POSITIVE_INFINITY] = decide(witnesses, last, now);
   const recheckAt = Math.min(correctedAt, settlesAt);
   return { verdict, report, recheckAt: Number.isFinite(recheckAt) ? recheckAt : null };
 }

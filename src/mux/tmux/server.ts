@@ -122,10 +122,12 @@ export class TmuxServer implements Multiplexer {
     return rows.map((row) => row.trimEnd()).join("\n");
   }
 
-  async occupations(): Promise<Map<string, { cwd: string; command: string }>> {
-    const format = recordFormat("pane", ["pane_id", "pane_current_path", "pane_current_command"]);
+  async occupations(): Promise<Map<string, { cwd: string; command: string; title: string }>> {
+    const format = recordFormat("pane", ["pane_id", "pane_current_path", "pane_current_command", "pane_title"]);
     const records = parseRecords(await this.transport.run([["list-panes", "-a", "-F", format]]));
-    return new Map(records.map(({ fields: [id = "", cwd = "", command = ""] }) => [id, { cwd, command }]));
+    return new Map(
+      records.map(({ fields: [id = "", cwd = "", command = "", title = ""] }) => [id, { cwd, command, title }]),
+    );
   }
 
   start(): Promise<void> {
@@ -163,7 +165,7 @@ export class TmuxServer implements Multiplexer {
     return pane;
   }
 
-  async split(pane: PaneRef, direction: "right" | "down", cwd: string): Promise<PaneRef> {
+  async split(pane: PaneRef, direction: "right" | "down", cwd: string, argv: readonly string[]): Promise<PaneRef> {
     const split = [
       "split-window",
       "-d",
@@ -174,7 +176,7 @@ export class TmuxServer implements Multiplexer {
       literal(cwd),
       ...NEW_PANE,
     ];
-    return newPaneIn(await this.guarded(pane, [split]));
+    return newPaneIn(await this.guarded(pane, [argv.length > 0 ? [...split, "--", ...argv] : split]));
   }
 
   async renameTab(pane: PaneRef, name: string): Promise<void> {
