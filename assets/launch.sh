@@ -1,15 +1,15 @@
 #!/bin/sh
-# Radar's launcher, the first process of a pane: launch.sh RUN_ID FILE
+# Radar's launcher, the first process of a pane: launch.sh RUN_ID FILE own|guest
 # FILE holds one item to a line, as data: D the directory, E a variable, A an argument, + more of the item above.
 # No secret passes through a command line, and no shell of the user's reads the arguments.
 
 _radar_drop=${0%/*}/../spool/$1
 
 case $3 in
-"")
+own | guest)
   # Keep only what describes this pane.
   exec /usr/bin/env -i PATH="/usr/bin:/bin:$PATH" TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" \
-    TERM_PROGRAM="$TERM_PROGRAM" TERM_PROGRAM_VERSION="$TERM_PROGRAM_VERSION" /bin/sh "$0" "$1" "$2" hold
+    TERM_PROGRAM="$TERM_PROGRAM" TERM_PROGRAM_VERSION="$TERM_PROGRAM_VERSION" /bin/sh "$0" "$1" "$2" hold "$3"
   ;;
 
 hold)
@@ -28,7 +28,10 @@ hold)
   # tmux can drop what a program printed just before its pane closed, so hold the pane until Radar has read it.
   trap '' INT QUIT
   true >"$_radar_drop.$$.$status.ended"
-  exec sleep 2147483647 3<&-
+  # An agent whose pane lasts this much longer did not go down with its server.
+  sleep 5 && true >"$_radar_drop.outlived"
+  # In the user's own server, Radar keeps nothing alive for long.
+  [ "$4" = guest ] || exec sleep 2147483647 3<&-
   ;;
 
 run)

@@ -2,7 +2,7 @@
 export interface Grammar {
   /** Flags that take no value. */
   switches: string;
-  /** Flags that take one value. An unlisted flag is taken to, unless the next word holds a space. */
+  /** Flags that take one value. An unlisted flag is taken to, unless the next word could be a prompt. */
   values: string;
   /** Flags that take every word up to the next flag. */
   lists?: string;
@@ -11,9 +11,12 @@ export interface Grammar {
 }
 
 interface Parsed {
-  flags: { name: string; words: string[] }[];
+  /** `doubtful`: the word after it may be its value or a prompt. */
+  flags: { name: string; words: string[]; doubtful: boolean }[];
   positionals: string[];
 }
+
+const VALUE_NAME = /-(file|dir|path|prompt|config|name|model|agent|profile|url|key|tools|mode)s?$/;
 
 const listed = (names: string | undefined, name: string): boolean => ` ${names} `.includes(` ${name} `);
 
@@ -27,20 +30,21 @@ export function parseArguments(grammar: Grammar, args: readonly string[]): Parse
     else if (!/^--?[\w.-]+$/.test(name)) parsed.positionals.push(word);
     else {
       const words = [word];
-      if (name === word && !listed(grammar.switches, name)) {
-        if (listed(grammar.lists, name)) while (nextIsWord()) words.push(...rest.splice(0, 1));
-        else if (listed(grammar.values, name) || (nextIsWord() && !/\s/.test(rest[0] ?? "")))
-          words.push(...rest.splice(0, 1));
-      }
-      parsed.flags.push({ name, words });
+      const open = name === word && !listed(grammar.switches, name);
+      const takesValue = listed(grammar.values, name) || (VALUE_NAME.test(name) && nextIsWord());
+      if (open && listed(grammar.lists, name)) while (nextIsWord()) words.push(...rest.splice(0, 1));
+      else if (open && (takesValue || (nextIsWord() && !/\s/.test(rest[0] ?? "")))) words.push(...rest.splice(0, 1));
+      parsed.flags.push({ name, words, doubtful: open && words.length === 1 && nextIsWord() });
     }
   }
   return parsed;
 }
 
-/** The flags, with their values, that hold for every start. */
+/** The flags, with their values, that hold for every start. A doubtful one goes: kept alone, it could swallow the next. */
 export function lastingFlags(grammar: Grammar, args: readonly string[]): string[] {
-  return parseArguments(grammar, args).flags.flatMap(({ name, words }) => (listed(grammar.once, name) ? [] : words));
+  return parseArguments(grammar, args).flags.flatMap(({ name, words, doubtful }) =>
+    doubtful || listed(grammar.once, name) ? [] : words,
+  );
 }
 
 export function hasFlag(grammar: Grammar, args: readonly string[], names: string): boolean {

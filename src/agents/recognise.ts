@@ -11,7 +11,17 @@ export interface Recognised {
 
 const SHELL = /^(sh|ash|bash|dash|zsh|ksh|fish|csh|tcsh|nu)$/;
 const RUNTIME = /^(node|nodejs|bun|deno|tsx|python[\d.]*)$/;
-const FLAGS_WITH_VALUE = new Set(["-r", "--require", "--import", "--loader", "--experimental-loader", "-o"]);
+const FLAGS_WITH_VALUE = new Set([
+  "-r",
+  "--require",
+  "--import",
+  "--loader",
+  "--experimental-loader",
+  "-o",
+  "-O",
+  "--rcfile",
+  "--init-file",
+]);
 
 /** `/nix/store/…/.claude-wrapped`, `claude.exe` and a login shell's `-bash` all lose their dressing. */
 export function programName(path: string): string {
@@ -39,6 +49,10 @@ function scriptIndex(argv: readonly string[], shell: boolean): number {
     else if (!word.startsWith("-") && word !== "run") return index;
   }
   return -1;
+}
+
+export function isShellAtPrompt(argv: readonly string[]): boolean {
+  return isShell(argv) && scriptIndex(argv, true) === -1 && !argv.some((word) => /^-[a-z]*c$/.test(word));
 }
 
 function kindOfScript(path: string): Kind | undefined {

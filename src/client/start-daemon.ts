@@ -16,7 +16,9 @@ export interface StartReport {
 }
 
 // A small young generation keeps the daemon's memory low and flat.
-const NODE_FLAGS = ["--max-semi-space-size=1"];
+// Its work comes in slivers, on which the optimiser and the collector's helper threads spend more than they save.
+// The memory reducer wakes an idle daemon for 100 ms of compacting, to win some 2 MB.
+const NODE_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded-gc", "--no-memory-reducer"];
 
 function spawnDaemon(paths: Paths): Promise<StartReport> {
   const log = openSync(paths.daemonLog, "a", 0o600);

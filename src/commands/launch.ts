@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { callerPlace, callerVariables } from "../client/caller.ts";
-import { codeOf } from "../model/errors.ts";
+import { codeOf, RadarError } from "../model/errors.ts";
 import { stateWords } from "../model/words.ts";
 import type { Agent, Delivery } from "../protocol/views.ts";
 import { sanitise } from "../terminal/text.ts";
@@ -49,7 +49,13 @@ async function job(
 ): Promise<Outcome> {
   const { daemon, note } = context;
   const { id: agent } = launched;
-  const sent = await followDelivery(context, agent, delivery, undefined, deadline);
+  const sent = await followDelivery(context, agent, delivery, undefined, deadline).catch((error) => {
+    if (codeOf(error) !== "not_found") throw error;
+    throw new RadarError(
+      "not_found",
+      `${launched.name} has been removed, by --rm under this same request id or by someone else. It was not run again.`,
+    );
+  });
   // This gives the reason when it never came up.
   if (sent.delivery.reason === "exited") await daemon.call("radar.agent.ready", { agent });
   const read = await daemon.call("radar.agent.read", { agent, source: "answer" }).catch(() => null);

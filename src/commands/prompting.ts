@@ -87,37 +87,32 @@ const prompt = command({
     const text = typed ?? (await readUserText(file ?? "", MAX_PROMPT_FILE_BYTES));
     const deadline = deadlineAfter(input.timeout);
 
-    const send = async (agent: string, id: string | undefined): Promise<Sent> => {
-      const { delivery } = await context.daemon.call(
-        "radar.agent.prompt",
-        { agent, text, if_busy: input.ifBusy, as_command: input.asCommand },
-        id,
-      );
-      return input.wait ? followDelivery(context, agent, delivery, until, deadline) : { delivery };
+    const submit = async (agent: string, id: string | undefined): Promise<Delivery> => {
+      const params = { agent, text, if_busy: input.ifBusy, as_command: input.asCommand };
+      return (await context.daemon.call("radar.agent.prompt", params, id)).delivery;
     };
+    const follow = async (agent: string, delivery: Delivery): Promise<Sent> =>
+      input.wait ? followDelivery(context, agent, delivery, until, deadline) : { delivery };
     if (!to) {
-      const sent = await send(name ?? "", requestId);
+      const sent = await follow(name ?? "", await submit(name ?? "", requestId));
       return { json: input.wait ? { wait: null, ...sent } : sent, ...describeSent(sent, until) };
     }
 
+    const { agents } = await context.daemon.call("radar.snapshot", {});
+    const idOf = (given: string): string => agents.find((agent) => agent.name === given)?.id ?? given;
+    const targets = to.filter((given, index) => to.findIndex((other) => idOf(other) === idOf(given)) === index);
     // One agent's failure is its own receipt, and keeps the prompt from no other.
+    const submitTo = (agent: string, id: string | undefined): Promise<Delivery> =>
+      submit(agent, id).catch((error) => {
+        if (codeOf(error) !== "not_found") throw error;
+        return { id: id ?? "", status: "refused", reason: "not-found", message: messageOf(error), agent, turn: null };
+      });
+    // The first takes the request id itself, so that a reuse of it is caught before anything else is sent.
+    const first = requestId ? await submitTo(targets[0] ?? "", requestId) : null;
     const all = await Promise.all(
-      [...new Set(to)].map((agent) => {
-        const id = requestId && `${requestId}.${agent}`;
-        return send(agent, id).catch((error): Sent => {
-          if (codeOf(error) !== "not_found") throw error;
-          return {
-            delivery: {
-              id: id ?? "",
-              status: "refused",
-              reason: "not-found",
-              message: messageOf(error),
-              agent,
-              turn: null,
-            },
-          };
-        });
-      }),
+      targets.map(async (agent, index) =>
+        follow(agent, (index === 0 && first) || (await submitTo(agent, requestId && `${requestId}.${agent}`))),
+      ),
     );
     const described = all.map((sent) => describeSent(sent, until));
     return {

@@ -104,6 +104,26 @@ export function createJobs(paths: Paths, db: Db, tmux: string): Jobs {
   };
 }
 
+const QUIT_BY_HAND_KEPT_MS = 24 * 3600_000;
+
+/** Whoever starts and quits agents in their own shell all day never asked for a record of each. */
+export function forgetOldVisitors({ fleet, queue }: Jobs): void {
+  for (const record of fleet.all()) {
+    const { end, recipe, stopped, name, kind } = record;
+    const unnamed = name.replace(/-\d+$/, "") === kind;
+    if (
+      end &&
+      !end.lost &&
+      recipe.byHand &&
+      !stopped &&
+      unnamed &&
+      queue.count(record) === 0 &&
+      Date.now() > end.at + QUIT_BY_HAND_KEPT_MS
+    )
+      fleet.remove(record);
+  }
+}
+
 const LEFTOVER_AFTER_MS = 60_000;
 
 /** Prompts and environments that a crash left on their way to a pane. The folder may serve other daemons too. */

@@ -16,7 +16,7 @@ import { resolvePaths } from "../system/paths.ts";
 import { findProgram } from "../system/programs.ts";
 import { Notifier } from "./attention/notifier.ts";
 import { Publisher } from "./fleet/publisher.ts";
-import { createJobs, removeLeftovers } from "./jobs.ts";
+import { createJobs, forgetOldVisitors, removeLeftovers } from "./jobs.ts";
 import { log, logFault } from "./log.ts";
 import { agentMethods } from "./server/agent-methods.ts";
 import { Connection, type Dispatch } from "./server/connection.ts";
@@ -143,6 +143,7 @@ async function serve(): Promise<void> {
     if (stopping) return;
     settings.ensureWatched();
     registry.sweep();
+    forgetOldVisitors(jobs);
     void bus.ensureBound(jobs.scratch);
     if (settings.config.recovery.auto_start) jobs.starter.recoverUnasked();
     listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));

@@ -68,6 +68,8 @@ export interface AgentRecord {
   workspace: string;
   tab: string;
   recipe: Recipe;
+  /** The same for the agent that last ran inside it, if it is a shell or a wrapper. */
+  inner?: Recipe | undefined;
   /** `used`: a turn has run in it. */
   session: { id: string; used: boolean } | null;
   model: string | null;
@@ -87,6 +89,8 @@ export interface AgentRecord {
   endings: (Ending & { turn: number })[];
   /** The dialog last seen. Its serial makes an id for each new one. */
   dialog: { serial: number; digest: string | null };
+  /** Dialogs that came straight after another, with no change of state to mark them. */
+  followUps: number;
   state: State;
   reason: BlockReason | "error" | "stopped" | null;
   detail: string | null;
@@ -144,6 +148,7 @@ export function newRecord(identity: Identity, now: number): AgentRecord {
     observation: newObservation(0, null),
     endings: [],
     dialog: { serial: 0, digest: null },
+    followUps: 0,
     state: "starting",
     reason: null,
     detail: null,

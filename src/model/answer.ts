@@ -35,7 +35,11 @@ function indexOf(given: string, choices: readonly Choice[], reason: BlockReason 
   if (labels.includes(wanted)) return labels.indexOf(wanted);
   // The narrowest approval comes first in every permission dialog.
   if (reason === "permission" && YES_WORDS.test(given)) return /^(yes|allow once)/.test(labels[0] ?? "") ? 0 : -1;
-  const [only = -1, ...others] = labels.flatMap((label, index) => (label.startsWith(wanted) ? index : []));
+  // "no" is a word of its own, and not the start of "Node.js".
+  const isWord = YES_WORDS.test(given) || NO_WORDS.test(given);
+  const begins = (label: string): boolean =>
+    isWord ? /^(yes|no)$/.test(wanted) && label.split(/[\s,]/, 1)[0] === wanted : label.startsWith(wanted);
+  const [only = -1, ...others] = labels.flatMap((label, index) => (begins(label) ? index : []));
   return others.length === 0 ? only : -1;
 }
 

@@ -15,6 +15,7 @@ export interface GateFacts {
   reading: ScreenReading | null;
   /** Radar knows this kind's input box. */
   takesPrompts: boolean;
+  inputOff?: boolean | undefined;
 }
 
 const holds = (reason: string, message: string): Obstacle => ({ reason, message, passing: true });
@@ -51,6 +52,8 @@ export function obstacle(facts: GateFacts, steer: boolean): Obstacle | null {
       `Radar cannot see the input box of ${record.kind}. Type into it with "radar pane send-text".`,
     );
   }
+  if (facts.inputOff)
+    return holds("input-off", `Input to the pane of ${name} is turned off. In tmux, select-pane -e turns it on.`);
   if (record.reason === "usage-limit") return holds("usage-limit", `${name} is at a usage limit: ${record.detail}`);
   const atWork = [observation.verdict, observation.status, observation.report, reading].some(
     (witness) => witness?.activity === "working",

@@ -7,6 +7,8 @@ export interface InputSpec {
   interruptKeys: readonly string[];
   /** Paste in pieces this small, if no more than `most` are needed. */
   pieces?: { maxLength: number; maxLineBreaks: number; most: number };
+  /** The text to paste, or why its input box cannot take this one. */
+  forBox?(text: string): string | Refusal;
   /** The key that opens a question's field for words, where selecting its choice does not. */
   openField?: string;
   /** Radar's extension, where it is loaded, takes prompts without the input box. */
@@ -109,4 +111,10 @@ export function showsReply(before: string, after: string, prompt: string): boole
   const shown = essence(after);
   const at = opening === "" || before === after ? -1 : shown.lastIndexOf(opening);
   return at !== -1 && !essence(prompt).startsWith(shown.slice(at));
+}
+
+/** A box too short to have scrolled, that lacks the prompt's beginning, has lost it. */
+export function boxLostStart(draft: string, prompt: string): boolean {
+  if (draft.trim() === "" || draft.search(PASTE_PLACEHOLDER) !== -1 || draft.split("\n").length > 2) return false;
+  return !essence(prompt).startsWith(essence(draft));
 }

@@ -19,6 +19,7 @@ export interface PaneInfo {
   /** When its tab last drew, to the second. */
   activityAt: number;
   dead: boolean;
+  inputOff: boolean;
 }
 
 /** A person's terminal, attached to the server. */

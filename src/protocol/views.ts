@@ -139,6 +139,8 @@ export interface Delivery {
   agent: string;
   /** The turn that it started or joined. */
   turn: number | null;
+  /** It went in during a turn. */
+  steered?: boolean;
 }
 
 export type { Wait } from "../model/wait.ts";

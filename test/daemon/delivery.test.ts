@@ -248,6 +248,24 @@ test("--to gives each agent its own receipt", async () => {
     ["a accepted", "nobody refused", "b accepted"],
   ]);
   for (const agent of agents) expect(await agent.prompts()).toEqual(["hello"]);
+
+  await fleet.ok(["agent", "prompt", "a", "once", "--wait", "--request-id", "r"]);
+  await fleet.ok([
+    "agent",
+    "prompt",
+    "--to",
+    "a",
+    "--to",
+    (await agents[0].get()).id,
+    "once",
+    "--wait",
+    "--request-id",
+    "r",
+  ]);
+  expect((await fleet.json(["agent", "prompt", "--to", "b", "other", "--request-id", "r"])).error.code).toBe(
+    "request_id_reused",
+  );
+  expect([await agents[0].prompts(), await agents[1].prompts()]).toEqual([["hello", "once"], ["hello"]]);
 });
 
 test("a wait has four outcomes, and misses no turn however short", async () => {

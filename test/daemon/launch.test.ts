@@ -80,6 +80,7 @@ test("an agent launched while a 2x1 client is attached sees at least 80x24", asy
     "-t",
     "project",
   );
+  fleet.tmux("terminal", "resize-window", "-x", "2", "-y", "1");
   await expect.poll(() => fleet.tmux("radar", "list-clients", "-F", "#{client_width}")).toMatch(/^2$/m);
   for (const args of [[], ["--workspace", "another"]]) {
     const agent = await fleet.launch(`agent${args.length}`, { args });

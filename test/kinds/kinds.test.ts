@@ -36,7 +36,7 @@ test.each([
     "--model big --verbose fix_it -c --add-dir a b --append-system-prompt be_brief",
     "--model big --verbose --add-dir a b --append-system-prompt be_brief --resume ID",
   ],
-  ["claude", "--resume=old --new-flag do_this -- -dashed", "--new-flag --resume ID"],
+  ["claude", "--resume=old --new-flag do_this --notes-file my_notes -- -dashed", "--notes-file my_notes --resume ID"],
   ["codex", "resume old -m big -c a=b --search hello", "resume ID -m big -c a=b --search"],
   ["gemini", "--session-id old -y -i hello -m big", "-y -m big --resume ID"],
   ["opencode", "../app --prompt hello -s old -m a/b", "../app -m a/b --session ID"],

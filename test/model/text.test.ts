@@ -87,5 +87,10 @@ test("an answer names exactly one choice, and yes is the narrowest approval", ()
   expect(() => planAnswer(permission, "permission", "Yes,")).toThrow("exactly one");
   expect(() => planAnswer(permission, "permission", "1", "and more")).toThrow("--text goes with");
   expect(planAnswer(choices("No, exit", "Yes, I trust it"), "trust", "yes")).toEqual({ action: "choose", index: 1 });
+  for (const word of ["no", "n", "esc", "cancel"]) {
+    expect(planAnswer(choices("Node.js", "Escalate", "Cancel the deployment"), "question", word).action).toBe(
+      "dismiss",
+    );
+  }
   expect(() => planAnswer(choices("Trust folder", "Trust parent"), "trust", "yes")).toThrow("exactly one");
 });

@@ -3,7 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { Client } from "../../src/client/client.ts";
 import { findProgram } from "../../src/system/programs.ts";
 import { isAlive } from "./processes.ts";
@@ -179,7 +179,8 @@ export class Fleet {
     const { pid } = this.daemonRecord();
     if (pid && isAlive(pid)) await this.killDaemon();
     for (const server of this.servers) stop(server);
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 20, retryDelay: 50 });
+    // Launchers record their agents' ends for a moment longer.
+    await vi.waitFor(() => rmSync(this.home, { recursive: true, force: true }), 10_000);
   }
 }
 

@@ -79,7 +79,10 @@ export function openCodexFeed(subject: Subject): Feed {
   }
 
   return {
-    reportsPrompts: true,
+    // With its shared server, no file is ever open here.
+    get reportsPrompts() {
+      return threads.size > 0;
+    },
     files: () => [...threads.keys()],
     poll(now) {
       const open = new Set(subject.openFiles().filter((path) => /\/rollout-[^/]*\.jsonl$/.test(path)));

@@ -35,7 +35,20 @@ export const pi: Kind = {
     lasting: (args) => lastingFlags(GRAMMAR, args),
     args: (lasting, id) => [...lasting, "--session", id],
   },
-  input: { enterPauseMs: 0, interruptKeys: ["Escape"], inbox: true },
+  input: {
+    enterPauseMs: 0,
+    interruptKeys: ["Escape"],
+    inbox: true,
+    // Its editor trims a prompt anyway, and with a margin it would look like one of its panels.
+    forBox: (text) =>
+      /^\s*>\s/.test(text) && /^→ /m.test(text)
+        ? {
+            reason: "ambiguous",
+            message:
+              'In the editor of Pi, text that starts with ">" and has a line that starts with "→" looks just like a picker. Reword it.',
+          }
+        : text.trimStart(),
+  },
   integration: {
     type: "extension",
     asset: EXTENSION,

@@ -45,7 +45,8 @@ function layout(screen: Screen): Layout | null {
     return footer.length > 0 && DIALOG_SIGN.test(inside.slice(-4).join("\n"))
       ? { ...NO_LAYOUT, panel: inside }
       : NO_LAYOUT;
-  if (isPanel(inside)) {
+  // Only the editor scrolls, and its first row may then be any row of a draft.
+  if (isPanel(inside) && !/↑ \d+ more/.test(lines[top] ?? "")) {
     return { ...NO_LAYOUT, transcript: above, panel: inside };
   }
   const spinning = SPINNER_ROW.test(above.at(-1) ?? "");

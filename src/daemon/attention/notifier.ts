@@ -14,9 +14,9 @@ const MAX_RUNNING = 4;
 const MAX_WAITING = 1000;
 
 /** The same for as long as it is the same event, across restarts of the daemon too. */
-function eventKey({ state, since, observation }: AgentRecord): string | null {
+function eventKey({ state, since, observation, followUps }: AgentRecord): string | null {
   if (!needsYou(state)) return null;
-  return state === "done" ? `done ${observation.turn}` : `${state} ${since}`;
+  return state === "done" ? `done ${observation.turn}` : `${state} ${since} ${followUps}`;
 }
 
 export class Notifier {

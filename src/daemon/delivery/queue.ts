@@ -25,6 +25,8 @@ const ONE_READ_BYTES = 1000;
 const WARM_UP_MS = 3000;
 /** A person who has just emptied the box may have sent their text, or be about to type more. */
 const AFTER_DRAFT_MS = 500;
+/** How long a plain program has to turn out a wrapper of some agent. */
+const WRAPPER_MS = 20_000;
 
 const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
   queued: null,
@@ -84,6 +86,7 @@ export class PromptQueue {
     { ifBusy, asCommand }: PromptOptions,
   ): Promise<Delivery> {
     const { operations, lanes, fleet } = this.core;
+    if (operations.earlier(request)) return this.receipt(request.id);
     const text = withLineFeeds(given);
     const delivery: Delivery = {
       id: request.id,
@@ -189,6 +192,11 @@ export class PromptQueue {
       this.cancelAll(record, "exited", `${record.name} exited before it was ready for a prompt.`);
       return;
     }
+    if (tracker && !tracker.kind.input && record.state !== "starting") {
+      const givenUpAt = tracker.run.startedAt + WRAPPER_MS;
+      if (Date.now() < givenUpAt) tracker.lookSoon(givenUpAt + 1);
+      else return this.cancelAll(record, "unsupported", `${record.name} runs ${record.kind}, whose input box Radar cannot see.`);
+    }
     const found = this.obstacleOf(record, false);
     if (found) {
       this.hold(next, found);
@@ -230,7 +238,14 @@ export class PromptQueue {
     } else {
       operations.store.update({ ...entry, state: "started" });
       entry.state = "started";
-      this.settle(entry, await new Typist(this.core, tracker, text).deliver());
+      const steered = record.state === "working";
+      const receipt = await new Typist(this.core, tracker, text).deliver();
+      if (receipt) this.settle(entry, { ...receipt, ...(steered && { steered }) });
+      else {
+        operations.store.update(Object.assign(entry, { state: "pending" }));
+        await tracker.server.refresh();
+        this.hold(entry, this.obstacleOf(record, false) ?? { reason: "pane", message: "Its pane took no input." });
+      }
     }
   }
 
@@ -240,7 +255,7 @@ export class PromptQueue {
     this.core.operations.store.update(entry);
   }
 
-  private settle(entry: Entry, receipt: Receipt): Delivery {
+  private settle(entry: Entry, receipt: Receipt & Pick<Delivery, "steered">): Delivery {
     const agentId = entry.agent_id ?? "";
     const rest = this.entriesOf(agentId).filter((other) => other !== entry);
     if (rest.length > 0) this.queues.set(agentId, rest);

@@ -6,6 +6,7 @@ import { codeOf, messageOf } from "../../model/errors.ts";
 import { type GateFacts, hazard } from "../../model/gate.ts";
 import {
   boxHolds,
+  boxLostStart,
   boxShowsEnd,
   boxText,
   isCommand,
@@ -34,7 +35,8 @@ const REPORT_MS = 1500;
 const CLAIM_MS = 2000;
 
 export function gateFacts(tracker: Tracker): GateFacts {
-  return { record: tracker.record, reading: tracker.reading, takesPrompts: tracker.kind.input !== undefined };
+  const { record, reading, kind, server, run } = tracker;
+  return { record, reading, takesPrompts: kind.input !== undefined, inputOff: server.paneAt(run.pane)?.inputOff };
 }
 
 function unconfirmed(reason: string, message: string): Receipt {
@@ -57,6 +59,8 @@ export class Typist {
   private acceptedIn: number | null = null;
   /** The agent reported a prompt, but had rewritten it. */
   private reportedOtherWords = false;
+  private reportedPart = false;
+  private typed = false;
 
   constructor(core: Core, tracker: Tracker, text: string) {
     this.core = core;
@@ -67,16 +71,19 @@ export class Typist {
     this.allowanceMs = (text.length / 1024) * MS_PER_KB;
   }
 
-  async deliver(): Promise<Receipt> {
+  /** Null if the pane turned the first byte away, so that nothing has changed. */
+  async deliver(): Promise<Receipt | null> {
     const { tracker } = this;
     tracker.onPrompt = (reported) => {
       if (reported === null || reportsPrompt(reported, this.text)) this.acceptedIn ??= tracker.record.observation.turn;
+      else if (reportsPrompt(this.text, reported)) this.reportedPart = true;
       else this.reportedOtherWords = true;
     };
     try {
       if (await this.handToExtension()) return await this.awaitTurn(false);
       return (await this.paste()) ?? (await this.awaitTurn(true));
     } catch (error) {
+      if (!this.typed && codeOf(error) === "pane_gone") return null;
       return unconfirmed(
         codeOf(error) ?? "internal",
         `The prompt was going in when this happened: ${messageOf(error)}`,
@@ -107,9 +114,25 @@ export class Typist {
 
   /** Returns a receipt if Enter must not follow. */
   private async paste(): Promise<Receipt | null> {
-    const { tracker, text } = this;
-    const { enterPauseMs = 0, pieces } = tracker.kind.input ?? {};
-    await this.send(pastePieces(boxText(text), pieces), true);
+    const { enterPauseMs = 0, pieces: limits, forBox } = this.tracker.kind.input ?? {};
+    const text = forBox?.(this.text) ?? this.text;
+    if (typeof text !== "string") return { status: "refused", ...text, turn: null };
+    const pieces = pastePieces(boxText(text), limits);
+    // An agent that drops the first piece must not be sent the rest.
+    const opening = pieces.splice(0, pieces.findIndex((piece) => piece.trim() !== "") + 1);
+    await this.send(opening, true);
+    if (pieces.length > 0) {
+      const failure = await this.awaitBox(opening.join(""), 0);
+      if (failure) return failure;
+      if (!this.tracker.reading?.draft) return unconfirmed("dropped", "The start of the prompt never showed in the input box, so the rest was not sent.");
+      await this.send(pieces, true);
+    }
+    return this.awaitBox(text, enterPauseMs);
+  }
+
+  /** Waits until the input box shows this text and has for `pauseMs`, or stays empty. */
+  private async awaitBox(text: string, pauseMs: number): Promise<Receipt | null> {
+    const { tracker } = this;
     const pastedAt = Date.now();
     let seen = { draft: tracker.reading?.draft, at: pastedAt };
     let landedAt: number | null = null;
@@ -134,14 +157,14 @@ export class Typist {
         continue;
       }
       const settled = overdue || (draft !== "" && now > seen.at + STEADY_MS);
-      if (draft !== "" && !boxHolds(draft, text)) {
+      if (draft !== "" && (!boxHolds(draft, text) || boxLostStart(draft, text))) {
         if (settled)
-          return unconfirmed("draft", "The prompt was pasted, but not sent: the input box holds other text too.");
+          return unconfirmed("draft", "The prompt was pasted, but not sent: the input box holds other text, or only a part of it.");
         continue;
       }
       if (!settled && !boxShowsEnd(draft, text)) continue;
       landedAt ??= now;
-      if (settled || (unchanged && now >= landedAt + enterPauseMs)) return null;
+      if (settled || (unchanged && now >= landedAt + pauseMs)) return null;
     }
   }
 
@@ -160,6 +183,8 @@ export class Typist {
       await this.core.fleet.until(record, () => this.acceptedIn !== null, AbortSignal.timeout(pause));
       if (this.acceptedIn === null) await tracker.lookNow();
       if (this.acceptedIn !== null) return { status: "accepted", reason: null, message: null, turn: this.acceptedIn };
+
+      if (this.reportedPart) return unconfirmed("cut", "The agent took only a part of the prompt.");
 
       const now = Date.now();
       const holds = boxHolds(tracker.reading?.draft ?? "", text);
@@ -195,10 +220,8 @@ export class Typist {
     // A command, or a prompt that joins a running turn, starts no turn. It shows only by leaving the box.
     if (isCommand(this.text)) return started || leftBox ? receipt : null;
     if (this.wasWorking) return (started || leftBox) && (!reportsPrompts || elapsedMs > REPORT_MS) ? receipt : null;
-    // Where the agent reports its prompts, a turn that came and went without a report was something else.
-    return started && (!reportsPrompts || this.reportedOtherWords || (overdue && turnStartedAt !== null))
-      ? receipt
-      : null;
+    const unreported = !reportsPrompts || this.reportedOtherWords || turnStartedAt === null || overdue;
+    return started && unreported ? receipt : null;
   }
 
   /** By the screen alone, a turn can begin and end between two looks. */
@@ -215,5 +238,6 @@ export class Typist {
   private async send(texts: string[], bracketed: boolean): Promise<void> {
     const { server, run } = this.tracker;
     if (run.pane) await server.mux.paste(run.pane, texts, bracketed);
+    this.typed = true;
   }
 }

@@ -7,6 +7,9 @@ import type { PromptQueue } from "./queue.ts";
 /** A dialog is reported just before it is drawn, and whoever waited for it will want its choices. */
 const DRAW_MS = 500;
 
+/** Some agents hold a steered prompt for a turn of its own, which starts just after the one that it was sent into. */
+const HELD_PROMPT_MS = 1500;
+
 /** Costs nothing until the agent changes. `closed` aborts when the caller has gone. */
 export async function waitFor(
   fleet: Fleet,
@@ -33,6 +36,11 @@ export async function waitFor(
   closed.addEventListener("abort", giveUp);
   try {
     let wait = (await fleet.until(record, judge, over.signal)) ?? timedOut(record);
+    const steeredInto = delivery?.steered && !until?.includes("working") ? delivery.turn : null;
+    if (steeredInto !== null && wait.outcome === "reached" && wait.state !== "blocked") {
+      const next = await fleet.until(record, () => record.observation.turn > steeredInto, AbortSignal.timeout(HELD_PROMPT_MS));
+      if (next) wait = (await fleet.until(record, () => judgeWait(record, until, steeredInto + 1), over.signal)) ?? timedOut(record);
+    }
     if (wait.outcome === "reached" && wait.state === "blocked" && wait.reason !== "usage-limit") {
       await fleet.until(
         record,

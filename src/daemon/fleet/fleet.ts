@@ -34,6 +34,10 @@ export class Fleet extends EventEmitter<Events> {
     this.on("touched", judge).on("removed", judge);
   }
 
+  get isFull(): boolean {
+    return this.saved.size >= MAX_AGENTS;
+  }
+
   all(): AgentRecord[] {
     return [...this.records.values()];
   }
@@ -65,7 +69,7 @@ export class Fleet extends EventEmitter<Events> {
 
   /** Throws, with nothing added, if it cannot be stored. */
   add(record: AgentRecord): void {
-    if (this.saved.size >= MAX_AGENTS) {
+    if (this.isFull) {
       throw new RadarError(
         "too_many_agents",
         `Radar keeps up to ${MAX_AGENTS} agents. Make room with "radar agent forget --ended".`,

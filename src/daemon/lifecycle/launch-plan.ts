@@ -8,6 +8,7 @@ import { suggestion } from "../../model/names.ts";
 import { withoutIdentity } from "../../system/environment.ts";
 import { isDirectory } from "../../system/files.ts";
 import type { Env } from "../../system/paths.ts";
+import { Installed } from "../../system/processes/installed.ts";
 import { findProgram } from "../../system/programs.ts";
 
 export type Variables = Record<string, string>;
@@ -43,9 +44,11 @@ export function locateProgram(given: string, kind: Kind, env: Env, cwd: string):
   );
 }
 
-/** The program where it was, or else where PATH now has it. */
+/** The program where it was, or else where PATH now has it. A Nix store path gives way to the daemon's newer build. */
 export function relocateProgram({ program }: Recipe, kind: Kind, env: Env, cwd: string): string {
-  return (program.includes("/") && findProgram(program, "", cwd)) || locateProgram(basename(program), kind, env, cwd);
+  const found =
+    (program.includes("/") && findProgram(program, "", cwd)) || locateProgram(basename(program), kind, env, cwd);
+  return new Installed().successorOf(found) ?? found;
 }
 
 /** A caller's variables, less whatever says which terminal or agent the caller is. */

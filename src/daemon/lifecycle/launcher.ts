@@ -171,7 +171,7 @@ export class Launcher {
     fleet.commit(record);
     this.environments.set(record.id, env);
     try {
-      const argv = ["/bin/sh", join(paths.assets, "launch.sh"), run.id, file];
+      const argv = ["/bin/sh", join(paths.assets, "launch.sh"), run.id, file, server.mux.own ? "own" : "guest"];
       observer.place(tracker, await this.openTab(site, record, argv));
     } catch (error) {
       // A paused server may yet make the pane. Without its file, the launcher there runs nothing.

@@ -1,6 +1,6 @@
 // Runs an ended agent again, in its own conversation.
 import { kindNamed, resumeOf } from "../../agents/kinds.ts";
-import { type AgentRecord, type End, isRecoverable } from "../../model/agent.ts";
+import { type AgentRecord, type End, isRecoverable, type Recipe } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import type { Env } from "../../system/paths.ts";
@@ -32,6 +32,7 @@ export interface Recovery {
 }
 
 interface Plan {
+  recipe: Recipe;
   program: string;
   env: Variables;
   sessionId: string | null;
@@ -40,6 +41,7 @@ interface Plan {
 
 /** Agents are heavy as they load, so a fleet comes back a few at a time. */
 const STARTED_AT_ONCE = 3;
+const NEVER_SAVED = /no (\w+ ){0,2}(conversation|session)s? found|invalid session|session not found/i;
 /** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
 const SHUTDOWN_WAIT_MS = 1500;
 
@@ -134,24 +136,28 @@ export class Starter {
   }
 
   private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
-    const { fleet, observer } = this.core;
-    const { name, cwd, recipe, run } = record;
+    const { observer } = this.core;
+    const { name, cwd, run, inner, session } = record;
+    // The conversation is that of the agent inside a wrapper or a shell, and it is that agent that can resume it.
+    const unwrapped = !options.fresh && session && inner && resumeOf(inner) ? inner : null;
+    const recipe = unwrapped ?? record.recipe;
     const kind = kindNamed(recipe.kind);
-    const { sessionId, notes } = conversationOf(record, !!options.fresh);
+    const { sessionId, notes } = conversationOf({ ...record, recipe }, !!options.fresh);
     if (recipe.spawned)
       throw new RadarError("managed", `${name} was started for another agent, and only that one starts it again.`);
-    const twin =
-      sessionId && fleet.all().find((other) => other !== record && other.run && other.session?.id === sessionId);
-    if (twin)
-      throw new RadarError(
-        "cannot_resume",
-        `${twin.name} has the conversation of ${name} open. Stop it first, or use --fresh.`,
-      );
+    this.checkNotOpen(record, sessionId);
     checkDirectory(cwd);
-    const running = run?.process && observer.processes.environment(run.process.pid);
-    const base = this.launcher.environments.get(record.id) ?? running ?? options.env ?? (await loginEnvironment(cwd));
+    const birth = (unwrapped && run?.worker) ?? run?.process;
+    const running = birth && observer.processes.environment(birth.pid);
+    const base =
+      (unwrapped && running) ??
+      this.launcher.environments.get(record.id) ??
+      running ??
+      options.env ??
+      (await loginEnvironment(cwd));
     const env = withHomeVariables(inheritable(base), kind, recipe);
     return {
+      recipe,
       program: relocateProgram(recipe, kind, env, cwd),
       env,
       sessionId,
@@ -159,14 +165,28 @@ export class Starter {
     };
   }
 
+  private checkNotOpen(record: AgentRecord, sessionId: string | null): void {
+    const twin =
+      sessionId &&
+      this.core.fleet.all().find((other) => other !== record && other.run && other.session?.id === sessionId);
+    if (twin)
+      throw new RadarError(
+        "cannot_resume",
+        `${twin.name} has the conversation of ${record.name} open. Stop it first, or use --fresh.`,
+      );
+  }
+
   private async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
-    const { program, env, sessionId, notes } = plan;
-    const { recipe, session } = record;
+    const { recipe, program, env, sessionId, notes } = plan;
+    const { session } = record;
+    const site = await this.siteOf(record);
+    this.checkNotOpen(record, sessionId);
     const resume = resumeOf(recipe);
     if (!sessionId) record.session = null;
     record.recipe = { ...recipe, byHand: false };
+    record.inner = undefined;
     const args = sessionId && resume ? resume.args(recipe.args, sessionId) : recipe.args;
-    await this.launcher.run(record, await this.siteOf(record), [program, ...args], env);
+    await this.launcher.run(record, site, [program, ...args], env);
     if (!sessionId || session?.used || recipe.byHand) return notes;
 
     // Agents save a conversation only once it has a turn, and refuse to resume one that they never saved.
@@ -174,7 +194,7 @@ export class Starter {
       () => true,
       () => false,
     );
-    if (resumed || record.end?.lost) return notes;
+    if (resumed || !NEVER_SAVED.test(this.core.fleet.store.text(record.id, "screen") ?? "")) return notes;
     const note = `${record.name} had said nothing in its conversation, so it begins a new one.`;
     return this.execute(record, { ...plan, sessionId: null, notes: [...notes, note] });
   }

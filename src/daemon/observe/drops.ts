@@ -10,6 +10,8 @@ export type Drop = { at: number } & (
   | { type: "signals"; pid: number; signals: Signal[] }
   | { type: "started"; run: string; pid: number }
   | { type: "ended"; run: string; launcherPid: number; status: number }
+  /** Its pane was still there some seconds after it ended. */
+  | { type: "outlived"; run: string }
   /** The spool was full, and something went unrecorded. */
   | { type: "overflow" }
 );
@@ -70,6 +72,8 @@ export function parseDrop(name: string, content: string, at: number): Drop | nul
         return { type: "started", at, run: first, pid: Number(second) };
       case "ended":
         return { type: "ended", at, run: first, launcherPid: Number(second), status: Number(third) };
+      case "outlived":
+        return { type: "outlived", at, run: first };
       case "overflow":
         return { type: "overflow", at };
       default:

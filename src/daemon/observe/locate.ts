@@ -1,7 +1,15 @@
 // Finds the agent among a pane's processes, and tells whose hook a hook is.
 
 import { kindNamed } from "../../agents/kinds.ts";
-import { handsOver, isInteractive, isShell, programName, type Recognised, recognise } from "../../agents/recognise.ts";
+import {
+  handsOver,
+  isInteractive,
+  isShell,
+  isShellAtPrompt,
+  programName,
+  type Recognised,
+  recognise,
+} from "../../agents/recognise.ts";
 import type { Run } from "../../model/agent.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
@@ -71,8 +79,7 @@ export function foregroundOf(processes: ProcessSource, pid: number): ProcessInfo
 
 /** A wrapper that ends with `exec bash` keeps the agent's PID and start time. */
 export function isInteractiveShell(processes: ProcessSource, { pid }: Birth): boolean {
-  const argv = processes.argv(pid);
-  return isShell(argv) && argv.slice(1).every((word) => word.startsWith("-"));
+  return isShellAtPrompt(processes.argv(pid));
 }
 
 /** A process above a hook, as the hook recorded it. `startTicks` is null where there is no /proc. */

@@ -1,5 +1,5 @@
 // Matches what the servers hold against the records: which agents are still there, which are new, which have ended.
-import { type AgentRecord, type End, type PaneRef, showEnd } from "../../model/agent.ts";
+import { type AgentRecord, type End, type PaneRef, show, showEnd } from "../../model/agent.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
@@ -16,10 +16,13 @@ import { Tracker } from "./tracker.ts";
 /** How often a pane with no agent is checked for one while it draws, and how many quiet ones at each sweep. */
 const SEARCH_PACE_MS = 500;
 const SEARCHED_PER_SWEEP = 5;
+/** How many quiet agents that were started by hand have their processes checked at each sweep. */
+const CHECKED_PER_SWEEP = 20;
 /** How long the launcher has to record an exit status. */
 const STATUS_WAIT_MS = 1500;
 /** An agent that ends this shortly before its server went down with it, as at a shutdown. */
 const SHUTDOWN_MS = 5000;
+const RECOGNISED_WITHIN_MS = 15_000;
 
 const placeKey = (socket: string, { serverBirth, id }: PaneRef): string => `${id} ${serverBirth} ${socket}`;
 
@@ -122,16 +125,18 @@ export class Observer implements ServerListener {
   /** Looks for an agent that was started by hand in a pane that has none. A `claimant` has said that it is one. */
   search(server: ServerWatch, pane: PaneInfo, claimant?: Birth): void {
     const serverBirth = server.inventory?.birth;
-    if (!serverBirth || pane.dead || this.trackerIn(server, pane.id)) return;
+    const current = this.trackerIn(server, pane.id);
+    if (!serverBirth || pane.dead || (current && !this.yieldsPane(current))) return;
     const launching = this.all().find(({ run }) => !run.pane && this.processes.argv(pane.pid).includes(run.id));
     if (launching) {
       this.place(launching, { serverBirth, id: pane.id }, 0);
       return;
     }
     const record = server.adopts ? this.occupants.discover(server, pane, serverBirth, claimant) : null;
-    if (!record) return;
+    if (!record || this.fleet.isFull) return;
     this.fleet.add(record);
     log("agent found", { agent: record.id, kind: record.kind });
+    if (current) current.sight = null;
     const tracker = this.track(record, server);
     tracker.catchUp(() => this.check(tracker));
     this.reports.drain();
@@ -146,7 +151,7 @@ export class Observer implements ServerListener {
     const lost = deliberate ? null : how.lost;
     // The launcher is a shell, and has a signal only as 128 plus its number.
     const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
-    const pendingServer = lost === "server" || deliberate ? null : (run.pane?.serverBirth ?? null);
+    const pendingServer = lost === "server" || deliberate || tracker.outlived ? null : (run.pane?.serverBirth ?? null);
     showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane });
     log("agent ended", { agent: record.id, state: record.state, code: how.code });
     this.fleet.commit(record);
@@ -156,7 +161,10 @@ export class Observer implements ServerListener {
     this.servers.remember(server);
     this.reports.drain();
     if (server.status === "running") this.searchSome(server);
-    for (const tracker of this.all()) if (tracker.server === server) this.reconcile(tracker, takenAt);
+    const trackers = this.all().filter((tracker) => tracker.server === server);
+    const rounds = Math.ceil(trackers.length / CHECKED_PER_SWEEP);
+    for (const [index, tracker] of trackers.entries())
+      this.reconcile(tracker, takenAt, index % rounds === server.listings % rounds);
     if (server.status !== "unavailable") this.judgeRecentEnds(server, takenAt);
     this.onListed();
   }
@@ -176,9 +184,13 @@ export class Observer implements ServerListener {
       const tracker = this.trackerIn(server, pane);
       const info = server.inventory?.panes.get(pane);
       if (!tracker && info) this.search(server, info);
+      if (capture && tracker?.skim(capture)) return true;
       // A tracker made during this very look has not had its pane captured yet.
       if (!tracker || (!capture && server.status === "running") || !this.check(tracker)) return false;
-      return tracker.update(capture);
+      const changed = tracker.update(capture);
+      if (!tracker.foreground && info) this.search(server, info);
+      else this.continueEarlier(tracker);
+      return changed;
     } catch (error) {
       logFault("a look failed", error);
       return false;
@@ -195,6 +207,51 @@ export class Observer implements ServerListener {
     for (const tracker of this.all()) tracker.close();
   }
 
+  /** An agent that its user has suspended lets another have the pane: a new one, or one suspended before it. */
+  private yieldsPane(current: Tracker): boolean {
+    const { foreground, run, server } = current;
+    if (foreground || run.launched || !run.pane) return false;
+    const back = this.sharing(current).find((other) => this.check(other) && other.foreground);
+    if (!back) return true;
+    current.sight = null;
+    this.byPlace.set(placeKey(server.mux.socket, run.pane), back);
+    back.lookSoon();
+    return false;
+  }
+
+  private sharing(tracker: Tracker): Tracker[] {
+    const keyOf = ({ record, run }: Tracker): string | null => run.pane && placeKey(record.socket, run.pane);
+    return this.all().filter((other) => other !== tracker && keyOf(other) === keyOf(tracker));
+  }
+
+  /** An agent just found in the conversation of one that has ended is that agent, resumed by hand. */
+  private continueEarlier({ record, run, server }: Tracker): void {
+    const { session, kind, observation, cwd, socket, workspace, tab, recipe, registration } = record;
+    if (run.launched || !session || registration || Date.now() > record.createdAt + RECOGNISED_WITHIN_MS) return;
+    const earlier = this.fleet
+      .all()
+      .find((other) => other.end && other.kind === kind && other.session?.id === session.id);
+    if (!earlier) return;
+    this.untrack(record);
+    this.fleet.remove(record);
+    const turn = earlier.observation.turn + observation.turn;
+    Object.assign(earlier, {
+      run,
+      end: null,
+      stopped: false,
+      registration,
+      cwd,
+      socket,
+      workspace,
+      tab,
+      recipe,
+      observation: { ...observation, turn },
+    });
+    this.track(earlier, server).lookSoon();
+    show(earlier, { state: record.state, reason: record.reason, detail: record.detail }, Date.now());
+    this.fleet.commit(earlier);
+  }
+
   /** A program can start without drawing, so quiet panes take turns; and a launch cut short by a crash finds its pane. */
   private searchSome(server: ServerWatch): void {
     const vacant = [...(server.inventory?.panes.values() ?? [])].filter(({ id }) => !this.trackerIn(server, id));
@@ -203,13 +260,13 @@ export class Observer implements ServerListener {
     for (const pane of vacant.filter((_, index) => index % rounds === round)) this.search(server, pane);
   }
 
-  private reconcile(tracker: Tracker, takenAt: number): void {
+  private reconcile(tracker: Tracker, takenAt: number, itsTurn: boolean): void {
     const { server, record, run } = tracker;
     if (server.status === "unavailable") {
       if (tracker.goneAt === null) tracker.update(null);
       return;
     }
-    if (takenAt <= tracker.placedAt || tracker.closing) return;
+    if (takenAt < tracker.placedAt || tracker.closing) return;
     const pane = server.paneAt(run.pane);
     if (!pane) {
       tracker.saveScreen();
@@ -222,7 +279,7 @@ export class Observer implements ServerListener {
     }
     Object.assign(record, { workspace: pane.workspaces[0].name, tab: pane.tabName });
     // A launched agent's end is announced by its launcher. Any other can die without a sound.
-    if (!run.launched || pane.dead || tracker.goneAt !== null) this.check(tracker);
+    if ((!run.launched && itsTurn) || pane.dead || tracker.goneAt !== null) this.check(tracker);
     if (tracker.goneAt === null) tracker.relisted();
     else this.endGone(tracker, tracker.goneAt, pane, takenAt);
   }
@@ -253,6 +310,10 @@ export class Observer implements ServerListener {
     const tracker = this.trackers.get(record.id);
     tracker?.close();
     this.trackers.delete(record.id);
-    if (tracker?.run.pane) this.byPlace.delete(placeKey(record.socket, tracker.run.pane));
+    const key = tracker?.run.pane && placeKey(record.socket, tracker.run.pane);
+    if (!key || this.byPlace.get(key) !== tracker) return;
+    const [heir] = this.sharing(tracker);
+    if (heir) this.byPlace.set(key, heir);
+    else this.byPlace.delete(key);
   }
 }

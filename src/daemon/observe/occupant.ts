@@ -1,7 +1,7 @@
 // Keeps a run tied to its processes, through wrappers, relaunches and agents that come and go inside a shell.
 import { randomUUID } from "node:crypto";
 import type { Kind } from "../../agents/kind.ts";
-import { programName } from "../../agents/recognise.ts";
+import { isShell, programName } from "../../agents/recognise.ts";
 import { type AgentRecord, newRecord, newRun, type Recipe } from "../../model/agent.ts";
 import { freeName } from "../../model/names.ts";
 import { newObservation } from "../../model/observation/observation.ts";
@@ -48,22 +48,10 @@ export class Occupants {
     const found = locateAgent(this.processes, pane.pid) ?? (claimant && asPlainAgent(this.processes, claimant));
     // A server that is reachable by two paths shows each agent twice.
     if (!found || this.fleet.all().some(({ run }) => sameBirth(run?.process, found.outer.birth))) return null;
-    const { kind, args } = found.agent;
+    const { kind } = found.agent;
     const { pid } = found.worker.birth;
     const now = Date.now();
-    const recipe: Recipe = {
-      kind: kind.name,
-      program:
-        this.processes
-          .argv(pid)
-          .map(programName)
-          .find((name) => kind.programs.includes(name)) ?? kind.name,
-      // Where Radar cannot tell a flag from a prompt, it keeps neither.
-      args: kind.resume?.lasting(args) ?? [],
-      homeVariables: homeVariablesOf(kind, this.processes.environment(pid) ?? {}),
-      variableNames: [],
-      byHand: true,
-    };
+    const recipe = this.recipeOf(found);
     const name = freeName(kind.name, (candidate) => this.fleet.isTaken(candidate));
     const { name: workspace, directory } = pane.workspaces[0];
     const cwd = this.processes.cwd(pid) ?? directory;
@@ -81,7 +69,7 @@ export class Occupants {
     // The launcher has not yet said what it started.
     if (!run.process) return true;
     let worker = living(this.processes, run.worker);
-    if (worker && isInteractiveShell(this.processes, worker.birth)) worker = null;
+    if (worker && this.hasLeftShell(worker)) worker = null;
     if (!worker || !(this.pinned.has(tracker) || run.hooked)) {
       const outer = living(this.processes, run.process);
       if (!outer) return false;
@@ -94,12 +82,35 @@ export class Occupants {
       if (outlived && !this.vacate(tracker)) return false;
       if (found && !outlived) this.bind(tracker, found);
       worker = living(this.processes, run.worker) ?? (tracker.kind.input ? outer : null);
-      if (worker === outer && isInteractiveShell(this.processes, outer.birth)) return false;
+      if (worker === outer && this.hasLeftShell(outer)) return false;
     }
     if (record.observation.startingUntil !== null) this.stretchStart(tracker, run.process);
     tracker.foreground = !worker || (worker.foreground && worker.state !== "stopped");
     if (worker && !tracker.hasFeed) this.openFeed(tracker, worker);
     return true;
+  }
+
+  private recipeOf({ agent: { kind, args }, worker }: Located): Recipe {
+    const names = this.processes.argv(worker.birth.pid).map(programName);
+    return {
+      kind: kind.name,
+      program: names.find((name) => kind.programs.includes(name)) ?? kind.name,
+      // Where Radar cannot tell a flag from a prompt, it keeps neither.
+      args: kind.resume?.lasting(args) ?? [],
+      homeVariables: homeVariablesOf(kind, this.processes.environment(worker.birth.pid) ?? {}),
+      variableNames: [],
+      byHand: true,
+    };
+  }
+
+  /** A wrapper script can end by becoming a shell, or by running one that takes the terminal. */
+  private hasLeftShell({ birth, foreground, state }: ProcessInfo): boolean {
+    const { processes } = this;
+    if (isInteractiveShell(processes, birth)) return true;
+    if (foreground || state === "stopped" || !isShell(processes.argv(birth.pid))) return false;
+    return descendants(processes, birth.pid).some(
+      (child) => child.parent === birth.pid && isInteractiveShell(processes, child.birth),
+    );
   }
 
   private bind(tracker: Tracker, found: Located): void {
@@ -108,6 +119,7 @@ export class Occupants {
       Object.assign(record, { kind: found.agent.kind.name, session: null });
       record.observation = observationFor(found, record.observation.turn, Date.now());
     }
+    if (record.kind !== record.recipe.kind) record.inner = this.recipeOf(found);
     const isNew = !sameBirth(run.worker, found.worker.birth);
     // A wrapper that has exec'd the real program may have set its variables too.
     if (isNew || found.final) tracker.setFeed(null, 0);

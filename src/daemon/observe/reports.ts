@@ -72,6 +72,9 @@ export class Reports {
         return this.started(drop);
       case "ended":
         return this.ended(drop);
+      case "outlived":
+        for (const tracker of this.observer.all()) tracker.outlived ||= tracker.run.id === drop.run;
+        return true;
       case "overflow":
         for (const tracker of this.observer.all()) tracker.forgetReports();
         return true;

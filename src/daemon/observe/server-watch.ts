@@ -22,6 +22,8 @@ export interface ServerListener {
 const SWEEP_MS = 2000;
 /** Listing costs by the pane, so a large server of Radar's own, which announces most changes, is listed less often. */
 const SWEEP_MS_PER_PANE = 40;
+/** A large server of the user's is listed as seldom as still shows an agent in a new window within 3 s. */
+const LARGE_GUEST = { panes: 100, sweepMs: 2500 };
 const POLL_MS = 300;
 const GLANCE_MS = 700;
 const NOTICE_DELAY_MS = 5;
@@ -178,6 +180,7 @@ export class ServerWatch {
     if (panes > 0 && !this.platform.watchesTerminals) return POLL_MS + panes;
     if (this.mux.own) return Math.max(SWEEP_MS, panes * SWEEP_MS_PER_PANE);
     // A guest hears nothing when its user turns to a pane.
-    return this.clients.length > 0 && this.listener.awaitsGlance(this) ? GLANCE_MS : SWEEP_MS;
+    if (this.clients.length > 0 && this.listener.awaitsGlance(this)) return GLANCE_MS;
+    return panes > LARGE_GUEST.panes ? LARGE_GUEST.sweepMs : SWEEP_MS;
   }
 }

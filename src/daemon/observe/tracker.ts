@@ -26,6 +26,8 @@ const EAGER_PACE_MS = 20;
 const SCREEN_PACE_MS = 200;
 const SLOW_PACE_MS = 1000;
 const EAGER_FOR_MS = 300;
+/** How long looks that show only more of the same work may go without the other witnesses. */
+const SKIM_FOR_MS = 2000;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
 const SAME_DIALOG_MS = 1000;
 const KEPT_ENDINGS = 16;
@@ -46,6 +48,8 @@ export class Tracker {
   goneAt: number | null = null;
   /** Its launcher has recorded how it ended, and that is being dealt with. */
   closing = false;
+  /** Its launcher saw the server go on for some seconds after it ended. */
+  outlived = false;
   /** The agent that ran inside a launched shell has left it. */
   vacated = false;
   /** When it was first ready for input, if this daemon saw that. */
@@ -64,6 +68,7 @@ export class Tracker {
   private lastCapture: { raw: string; spec: ScreenSpec } | null = null;
   private eagerUntil = 0;
   private looked = false;
+  private skimUntil = 0;
   private listing = "";
 
   constructor(record: AgentRecord, run: Run, server: ServerWatch, services: TrackerServices) {
@@ -115,11 +120,26 @@ export class Tracker {
 
   /** Reads the pane now, whatever the pace. */
   async lookNow(): Promise<void> {
+    this.skimUntil = 0;
     if (this.run.pane) await this.server.look([this.run.pane.id]);
   }
 
   lookSoon(at = Date.now()): void {
     if (this.run.pane) this.server.want(this.run.pane.id, at);
+  }
+
+  /** Takes in a look only if it shows a turn going on as before, which is what most looks show. */
+  skim(capture: Capture): boolean {
+    const { spec, sight, lastCapture } = this;
+    const now = Date.now();
+    if (now >= this.skimUntil || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw)
+      return false;
+    const reading = readScreen(spec, capture.screen());
+    const shown = ["activity", "detail", "background", "model", "draft"] as const;
+    if (shown.some((key) => reading[key] !== sight.reading[key])) return false;
+    this.lastCapture = { raw: capture.raw, spec };
+    this.sight = nextSight(sight, reading, true, now);
+    return true;
   }
 
   /** Takes in a look at the pane, or the lack of one, and returns whether the screen had changed. */
@@ -141,7 +161,7 @@ export class Tracker {
   relisted(): void {
     const { observation, workspace, tab } = this.record;
     const pane = this.server.paneAt(this.run.pane);
-    const listing = [workspace, tab, pane?.workspaces[0].id, pane?.tab].join("\0");
+    const listing = [workspace, tab, pane?.workspaces[0].id, pane?.tab, pane?.inputOff].join("\0");
     if (observation.unseen && this.isWatched()) this.settleIfSeen();
     else if (listing !== this.listing) this.services.fleet.commit(this.record);
     this.listing = listing;
@@ -184,7 +204,7 @@ export class Tracker {
     const now = Date.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
     if (reading?.activity === "working" && sight?.reading.activity === "idle") this.stirredAt = now;
-    if (reading && !known) this.noteDialog(reading);
+    if (reading && !known) this.noteDialog(reading, sight?.reading);
     if (!this.record.observation.status && !this.feed?.reportsPrompts)
       this.record.model = reading?.model ?? this.record.model;
     this.record.model ??= reading?.model ?? null;
@@ -205,11 +225,13 @@ export class Tracker {
   settle(now = Date.now()): void {
     const { record, sight, foreground, publication } = this;
     const before = record.observation;
+    const drewAt = this.server.paneAt(this.run.pane)?.activityAt;
     const loading = before.startingUntil !== null && this.feed?.isLoading?.();
     const [observation, recheckAt] = advance(before, {
       sight,
       foreground,
       loading,
+      drewAt,
       publication,
       watched: this.isWatched(),
       now,
@@ -229,6 +251,8 @@ export class Tracker {
     const unreadable = this.server.status === "unavailable" && verdict.activity === null;
     show(record, { ...shown(observation, now, publication), ...(unreadable && { detail: this.server.problem }) }, now);
     if (recheckAt !== null) this.lookSoon(recheckAt);
+    const steady = record.state === "working" && recheckAt === null && observation.report?.activity !== "idle";
+    this.skimUntil = steady ? now + SKIM_FOR_MS : 0;
     this.services.fleet.commit(record);
   }
 
@@ -255,6 +279,7 @@ export class Tracker {
       at > (this.sight?.since ?? at) + SAME_DIALOG_MS
     ) {
       record.dialog.digest = null;
+      record.followUps++;
       this.lastCapture = null;
     }
     record.observation = hear(record.observation, heard, this.isWatched());
@@ -280,10 +305,12 @@ export class Tracker {
     if (record.session) record.session.used = true;
   }
 
-  private noteDialog({ dialog, activity }: ScreenReading): void {
+  private noteDialog({ dialog, activity, detail }: ScreenReading, before: ScreenReading | undefined): void {
     if (activity === null) return;
     const digest = dialog && createHash("sha256").update(dialog.text.replace(/\s+/g, "")).digest("hex").slice(0, 8);
     const { serial, digest: last } = this.record.dialog;
+    // A resize can change a dialog's words, but hardly what it asks.
+    if (digest && last && digest !== last && before?.dialog && detail !== before.detail) this.record.followUps++;
     if (digest !== last) this.record.dialog = { serial: digest ? serial + 1 : serial, digest };
   }
 

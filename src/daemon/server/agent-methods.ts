@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { knownKind } from "../../agents/kinds.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { checkName } from "../../model/names.ts";
@@ -82,6 +84,13 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
         const { prompt, as_command = false } = params;
         const refusal = prompt === undefined ? null : refuseText(withLineFeeds(prompt), as_command);
         if (refusal) throw new RadarError("bad_prompt", refusal.message);
+        const kind = knownKind(basename(params.kind));
+        if (prompt !== undefined && kind && !kind.input) {
+          throw new RadarError(
+            "bad_prompt",
+            `Radar cannot see the input box of ${kind.name}, so it sends it no prompt. Pass one in its own arguments, after --.`,
+          );
+        }
         let delivery: Promise<Delivery> | null = null;
         const { record, notes } = await launcher.launch(params, (made) => {
           Object.assign(target, { name: made.name, agentId: made.id });

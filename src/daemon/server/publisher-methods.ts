@@ -80,14 +80,12 @@ export function publisherMethods({ observer, registry, spawns, bus }: Jobs): Pic
       );
       return {
         inventory: {
-          workspaces: own
-            .workspaces()
-            .map(({ id, name, directory }) => ({
-              workspace_id: handle(own.mux, id),
-              label: name,
-              number: null,
-              session_path: directory,
-            })),
+          workspaces: own.workspaces().map(({ id, name, directory }) => ({
+            workspace_id: handle(own.mux, id),
+            label: name,
+            number: null,
+            session_path: directory,
+          })),
           tabs: [...tabs.values()],
           panes: panes.map(({ at, occupation }) => ({
             location: { workspace_id: at.workspace, tab_id: at.tab, pane_id: at.pane },

@@ -47,6 +47,8 @@ export interface Present {
   foreground: boolean;
   /** Its own files show that it is not up yet, whatever its screen says. */
   loading?: boolean;
+  /** When its pane last drew, to the second. */
+  drewAt?: number | undefined;
   publication?: Publication | null;
   /** A person has the pane in front of them. */
   watched: boolean;
@@ -124,7 +126,7 @@ function followTurn(
   return { ...next, turnStartedAt: null, ending, unseen: ending.outcome !== "interrupted" && !watched };
 }
 
-function followLimit(observation: Observation, { sight, now }: Present): Observation {
+function followLimit(observation: Observation, { sight, drewAt, now }: Present): Observation {
   if (observation.verdict.activity !== "idle") return observation;
   const { limit, ending } = observation;
   const onScreen = sight?.reading.reason === "usage-limit";
@@ -134,9 +136,11 @@ function followLimit(observation: Observation, { sight, now }: Present): Observa
     return cleared ? { ...observation, limit: null } : observation;
   }
   if (limit && (limit.notice === notice || !onScreen)) return observation;
+  // A notice that was there before Radar names a time after it was drawn, which may have passed.
+  const shownAt = ending ? now : Math.min(now, observation.status?.at ?? drewAt ?? now);
   return {
     ...observation,
-    limit: { notice, until: resetTime(notice, now), onScreen },
+    limit: { notice, until: resetTime(notice, shownAt), onScreen },
     ending: { outcome: "error", detail: notice, reported: true, limited: false },
     unseen: false,
   };

@@ -28,6 +28,7 @@ export const LIST_PANES: Command[] = [
       "pane_tty",
       "window_activity",
       "pane_dead",
+      "pane_input_off",
       "window_name",
     ]),
   ],
@@ -69,7 +70,7 @@ export function inventoryIn(records: readonly OutputRecord[]): Inventory {
 
   const panes = new Map<string, PaneInfo>();
   const rank = ({ id }: WorkspaceInfo): number => Number(id.slice(1)) + (viewers.has(id) ? 1e9 : 0);
-  for (const [id = "", tab = "", session = "", pid, tty = "", activity, dead, tabName = ""] of tagged(
+  for (const [id = "", tab = "", session = "", pid, tty = "", activity, dead, inputOff, tabName = ""] of tagged(
     records,
     "pane",
   )) {
@@ -87,6 +88,7 @@ export function inventoryIn(records: readonly OutputRecord[]): Inventory {
       tty,
       activityAt: Number(activity) * 1000,
       dead: dead === "1",
+      inputOff: inputOff === "1",
     });
   }
   const [pid, , version = ""] = tagged(records, "server")[0] ?? [];

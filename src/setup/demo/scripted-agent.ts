@@ -2,7 +2,7 @@
 // A stand-in for a coding agent, for the demo, the tests and the benchmark. Run it through a link named `claude`.
 //   SCRIPTED_WITNESSES  hooks,status (the default), either one, or none
 //   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
-//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste
+//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste, drop-first-paste
 //   SCRIPTED_LOOP       a prompt that it gives itself whenever it has rested a while
 import { spawn } from "node:child_process";
 import { createServer } from "node:net";
@@ -49,7 +49,9 @@ function onKey(key: string): void {
 }
 
 function onPaste(text: string): void {
+  const dropped = pastedAt === 0 && quirks.has("drop-first-paste");
   pastedAt = Date.now();
+  if (dropped) return;
   const { dialog } = scene;
   // The last choice of a question is a field for words.
   if (dialog?.choices[dialog.selected]?.startsWith("Type")) dialog.choices[dialog.selected] = text;
