@@ -6,9 +6,10 @@ type Row = [label: string, value: string];
 
 const MIB = 1024 * 1024;
 const MAX_LISTED = 20;
-const MODES = { raw: "raw (a program has taken it over)", line: "line by line" };
+const MODES = { raw: "raw, no echo", line: "line by line" };
 
 const percent = (value: number): string => `${value.toFixed(1)}%`;
+const interval = (ms: number): string => (ms < 1000 ? `${ms}ms` : age(ms));
 const mebibytes = (value: number): string => `${(value / MIB).toFixed(1)} MiB`;
 
 function said<T>(reading: Reading<T>, words: (value: T) => string): string {
@@ -56,7 +57,7 @@ function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] 
 function metricRows(metrics: Metrics): Row[] {
   return [
     ["scheduler", said(metrics.state, (state) => state.replace("_", " "))],
-    ["cpu", said(metrics.cpu_percent, percent)],
+    ["cpu", said(metrics.cpu_percent, (value) => `${percent(value)} over ${interval(metrics.cpu_interval_ms ?? 0)}`)],
     ["resident", said(metrics.resident_bytes, mebibytes)],
     ...descendantRows(metrics),
   ];

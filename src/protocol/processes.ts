@@ -4,7 +4,8 @@ import type { Metrics } from "../model/processes/metrics.ts";
 import type { Reading, Sum } from "../model/processes/reading.ts";
 import type { TerminalMode } from "../model/processes/terminal-mode.ts";
 
-export type { Descendant, SchedulerState } from "../model/processes/metrics.ts";
+export type { Descendant } from "../model/processes/metrics.ts";
+export type { SchedulerState } from "../model/processes/table.ts";
 export type { Binary, Metrics, Reading, Sum, TerminalMode };
 
 export interface PaneProcess {

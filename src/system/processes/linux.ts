@@ -5,9 +5,9 @@ import { listFolder } from "../files.ts";
 import type { ProcessSource } from "./source.ts";
 
 // USER_HZ is 100 on every architecture that Node runs on.
-const MS_PER_TICK = 10;
+export const MS_PER_TICK = 10;
 
-function read(path: string): string {
+export function read(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch {
@@ -15,7 +15,7 @@ function read(path: string): string {
   }
 }
 
-function link(path: string): string | null {
+export function link(path: string): string | null {
   try {
     return readlinkSync(path);
   } catch {
@@ -23,7 +23,7 @@ function link(path: string): string | null {
   }
 }
 
-function allPids(): number[] {
+export function allPids(): number[] {
   return listFolder("/proc").map(Number).filter(Number.isInteger);
 }
 

@@ -19,7 +19,7 @@ interface Row {
 const COLUMNS = ["pid", "ppid", "pgid", "tpgid", "tty", "stat", "time", "lstart", "args"];
 
 /** `1-02:03:04` on Linux, `123:04.56` on macOS. */
-function durationMs(time: string): number {
+export function durationMs(time: string): number {
   const [seconds = 0, minutes = 0, hours = 0, days = 0] = time.split(/[-:]/).map(Number).reverse();
   return Math.round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
 }
