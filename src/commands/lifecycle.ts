@@ -1,6 +1,8 @@
 import { callerVariables } from "../client/caller.ts";
+import { codeOf, messageOf } from "../model/errors.ts";
 import { hasEnded } from "../model/state.ts";
 import { plural } from "../model/words.ts";
+import type { Agent } from "../protocol/views.ts";
 import {
   AGENT,
   argument,
@@ -62,13 +64,70 @@ const start = command({
   },
 });
 
+/** Refusals that leave an agent running as it was, for a reason that is no fault. */
+const LEFT_ALONE = ["not_settled", "cannot_resume", "managed"];
+
+async function staleAgents({ daemon }: Context): Promise<string[]> {
+  const { processes } = await daemon.call("radar.process.list", {});
+  return processes.flatMap(({ agent, process }) => (agent && process.binary?.verdict === "stale" ? agent : []));
+}
+
+/** One at a time: agents are heavy as they load. */
+async function restartStale(input: { noWait?: boolean; requestId?: string }, context: Context): Promise<Outcome> {
+  const { daemon, note } = context;
+  const agents: Agent[] = [];
+  const skipped: { name: string; reason: string; message: string }[] = [];
+  const failed: { name: string; code: string; message: string }[] = [];
+  const stale = await staleAgents(context);
+  // By id from here on: a name can pass to another agent while earlier ones restart.
+  for (const { id, name } of (await daemon.call("radar.snapshot", {})).agents) {
+    if (!stale.includes(name)) continue;
+    try {
+      const params = { agent: id, if_settled: true, env: callerVariables() };
+      const started = await daemon.call("radar.agent.restart", params, input.requestId && `${input.requestId}.${id}`);
+      for (const message of started.notes) note(message);
+      agents.push((input.noWait ? started : await daemon.call("radar.agent.ready", { agent: id })).agent);
+    } catch (error) {
+      const code = codeOf(error) ?? "internal";
+      if (LEFT_ALONE.includes(code)) skipped.push({ name, reason: code, message: messageOf(error) });
+      else failed.push({ name, code, message: messageOf(error) });
+    }
+  }
+  for (const name of agents.length > 0 && !input.noWait ? await staleAgents(context) : []) {
+    if (agents.some((agent) => agent.name === name))
+      note(`${name} was restarted, and is still stale. "radar agent get ${name}" says why.`);
+  }
+  const lines = [
+    ...agents.map((agent) => `Restarted: ${agentLine(agent)}`),
+    ...skipped.map(({ name, message }) => plainLines(`Skipped ${name}: ${message}`)),
+    ...failed.map(({ name, message }) => plainLines(`Could not restart ${name}: ${message}`)),
+  ];
+  return {
+    json: { agents, skipped, failed },
+    text: lines.join("\n") || "No agent is stale.",
+    failed: failed.length > 0,
+  };
+}
+
 const restart = command({
   name: "restart",
   summary: "Stop an agent and start it again, in its own conversation",
   access: "destroy",
-  input: { agent: AGENT, ...AGAIN },
-  confirm: ({ agent }) => `Restart ${agent}? A turn in flight is cut off.`,
-  run: (input, context) => runAgain("radar.agent.restart", input, context),
+  input: {
+    agent: optionalArgument("NAME", AGENT.summary),
+    stale: flag("every settled agent whose program has been upgraded"),
+    ...AGAIN,
+  },
+  confirm: ({ agent, stale }) =>
+    oneOrAll(agent, stale, "--stale") === undefined
+      ? "Restart every settled agent whose program has been upgraded? Their background commands end."
+      : `Restart ${agent}? A turn in flight is cut off.`,
+  async run({ agent, stale, ...input }, context) {
+    oneOrAll(agent, stale, "--stale");
+    if (agent !== undefined) return runAgain("radar.agent.restart", { agent, ...input }, context);
+    if (input.fresh) throw usageError("--fresh is for one agent at a time.");
+    return restartStale(input, context);
+  },
 });
 
 const stop = command({

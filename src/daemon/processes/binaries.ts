@@ -114,8 +114,11 @@ export class Binaries {
       if (!earlier && path !== program) return "the file that it was started from cannot be found";
       return { running: earlier ?? disk.formerly(path), calledAs, finding: "deleted" };
     }
-    if (this.isSinceStart(disk.changedAt(running), subject)) return { running, calledAs, finding: "changed" };
-    if (!earlier && this.isSinceStart(disk.linkedAt(path), subject)) return { running, calledAs, finding: "relinked" };
+    const isNewer = this.isSinceStart(disk.changedAt(running), subject);
+    // The link's new target must not be named as what is running.
+    if (!earlier && this.isSinceStart(disk.linkedAt(path), subject))
+      return { running: disk.formerly(path), calledAs, finding: isNewer ? "changed" : "relinked" };
+    if (isNewer) return { running, calledAs, finding: "changed" };
     targets.set(path, running);
     const isShim = running.form === "other script" && !storePackage(running.path, disk.store)?.version;
     return { running, calledAs, finding: isShim ? "shim" : null };
