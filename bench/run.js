@@ -6,11 +6,12 @@ import { adopted } from "./scenarios/adopted.js";
 import { busy } from "./scenarios/busy.js";
 import { idle } from "./scenarios/idle.js";
 import { latency } from "./scenarios/latency.js";
+import { leases } from "./scenarios/leases.js";
 import { ls } from "./scenarios/ls.js";
 import { prompt } from "./scenarios/prompt.js";
 import { waits } from "./scenarios/waits.js";
 
-const SCENARIOS = { idle, busy, latency, ls, prompt, waits, adopted };
+const SCENARIOS = { idle, busy, latency, ls, prompt, waits, adopted, leases };
 
 function refuse(message) {
   console.error(message);

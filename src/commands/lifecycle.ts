@@ -142,7 +142,7 @@ const stop = command({
   confirm: ({ agent }) => `Stop ${agent}? A turn in flight is cut off, and its queued prompts are cancelled.`,
   async run({ agent, grace, requestId }, { daemon }) {
     const json = await daemon.call("radar.agent.stop", { agent, grace_ms: grace }, requestId);
-    return { json, text: `Stopped ${json.agent.name}.` };
+    return { json, text: plainLines(json.notes?.join("\n") || `Stopped ${json.agent.name}.`) };
   },
 });
 

@@ -195,7 +195,12 @@ export class PromptQueue {
     if (tracker && !tracker.kind.input && record.state !== "starting") {
       const givenUpAt = tracker.run.startedAt + WRAPPER_MS;
       if (Date.now() < givenUpAt) tracker.lookSoon(givenUpAt + 1);
-      else return this.cancelAll(record, "unsupported", `${record.name} runs ${record.kind}, whose input box Radar cannot see.`);
+      else
+        return this.cancelAll(
+          record,
+          "unsupported",
+          `${record.name} runs ${record.kind}, whose input box Radar cannot see.`,
+        );
     }
     const found = this.obstacleOf(record, false);
     if (found) {

@@ -124,7 +124,11 @@ export class Typist {
     if (pieces.length > 0) {
       const failure = await this.awaitBox(opening.join(""), 0);
       if (failure) return failure;
-      if (!this.tracker.reading?.draft) return unconfirmed("dropped", "The start of the prompt never showed in the input box, so the rest was not sent.");
+      if (!this.tracker.reading?.draft)
+        return unconfirmed(
+          "dropped",
+          "The start of the prompt never showed in the input box, so the rest was not sent.",
+        );
       await this.send(pieces, true);
     }
     return this.awaitBox(text, enterPauseMs);
@@ -159,7 +163,10 @@ export class Typist {
       const settled = overdue || (draft !== "" && now > seen.at + STEADY_MS);
       if (draft !== "" && (!boxHolds(draft, text) || boxLostStart(draft, text))) {
         if (settled)
-          return unconfirmed("draft", "The prompt was pasted, but not sent: the input box holds other text, or only a part of it.");
+          return unconfirmed(
+            "draft",
+            "The prompt was pasted, but not sent: the input box holds other text, or only a part of it.",
+          );
         continue;
       }
       if (!settled && !boxShowsEnd(draft, text)) continue;

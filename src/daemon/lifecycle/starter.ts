@@ -183,7 +183,7 @@ export class Starter {
     this.checkNotOpen(record, sessionId);
     const resume = resumeOf(recipe);
     if (!sessionId) record.session = null;
-    record.recipe = { ...recipe, byHand: false };
+    record.recipe = { ...recipe, program, byHand: false };
     record.inner = undefined;
     const args = sessionId && resume ? resume.args(recipe.args, sessionId) : recipe.args;
     await this.launcher.run(record, site, [program, ...args], env);

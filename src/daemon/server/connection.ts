@@ -14,8 +14,6 @@ const MAX_IN_FLIGHT = 1024;
 
 /** One client. Whatever it does or fails to do, it holds a bounded amount of the daemon's memory. */
 export class Connection implements Subscriber {
-  /** Aborts when the client has gone. */
-  readonly closed: AbortSignal;
   onDrain = (): void => {};
   /** The id of its `radar.subscribe`, which every push carries. */
   subscription: string | null = null;
@@ -25,13 +23,11 @@ export class Connection implements Subscriber {
   private readonly backlog: (Buffer | null)[] = [];
   private inFlight = 0;
   private reading = false;
+  private closing: AbortController | null = null;
 
   constructor(socket: Socket, dispatch: Dispatch) {
     this.socket = socket;
     this.dispatch = dispatch;
-    const closing = new AbortController();
-    this.closed = closing.signal;
-    setMaxListeners(0, this.closed);
     socket.on("data", (chunk: Buffer) => {
       for (const line of this.splitter.push(chunk)) this.backlog.push(line);
       void this.work();
@@ -42,12 +38,31 @@ export class Connection implements Subscriber {
     });
     // A client that has only finished sending still gets its replies. An empty write tells it from one that has gone.
     socket.on("end", () => {
+      if (this.isServed && socket.writableLength === 0) return void socket.destroy();
       const probe = setInterval(() => socket.write(""), 1000).unref();
       socket.on("close", () => clearInterval(probe)).write("");
       void this.work();
     });
     socket.on("error", () => socket.destroy());
-    socket.on("close", () => closing.abort());
+    socket.on("close", () => this.closing?.abort());
+  }
+
+  /** Aborts when the client has gone. Made on demand, because it costs more than a whole heartbeat. */
+  get closed(): AbortSignal {
+    if (this.socket.destroyed) return AbortSignal.abort();
+    if (!this.closing) {
+      this.closing = new AbortController();
+      setMaxListeners(0, this.closing.signal);
+    }
+    return this.closing.signal;
+  }
+
+  private get hasRoom(): boolean {
+    return !this.congested && this.inFlight < MAX_IN_FLIGHT;
+  }
+
+  private get isServed(): boolean {
+    return this.backlog.length === 0 && this.inFlight === 0 && this.subscription === null;
   }
 
   get congested(): boolean {
@@ -61,16 +76,16 @@ export class Connection implements Subscriber {
   private async work(): Promise<void> {
     if (this.reading) return;
     this.reading = true;
-    this.socket.pause();
-    while (this.backlog.length > 0 && !this.congested && this.inFlight < MAX_IN_FLIGHT && !this.closed.aborted) {
+    if (this.backlog.length > 1) this.socket.pause();
+    while (this.backlog.length > 0 && this.hasRoom && !this.socket.destroyed) {
       void this.serve(this.backlog.shift() ?? null);
       // Its reply counts before the next is read, and other clients get their turn.
       if (this.backlog.length > 0) await new Promise(setImmediate);
     }
     this.reading = false;
-    if (this.backlog.length > 0) return;
+    if (this.backlog.length > 0) return void this.socket.pause();
     if (!this.socket.readableEnded) this.socket.resume();
-    else if (this.inFlight === 0 && this.subscription === null) this.socket.end();
+    else if (this.isServed) this.socket.end();
   }
 
   private async serve(line: Buffer | null): Promise<void> {
@@ -87,7 +102,7 @@ export class Connection implements Subscriber {
       this.write(JSON.stringify({ id: request.id, error: { code, message: messageOf(error) } }));
     } finally {
       this.inFlight--;
-      queueMicrotask(() => void this.work());
+      if (this.backlog.length > 0 || this.socket.readableEnded) queueMicrotask(() => void this.work());
     }
   }
 
