@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const draft = join(root, ".cache", `dist-${process.pid}`);
 const common = { absWorkingDir: root, bundle: true, format: "esm", platform: "node", target: "node20" };
+const define = { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" };
 
 const { outputFiles } = await build({
   ...common,
@@ -17,7 +18,7 @@ const { outputFiles } = await build({
   splitting: true,
   external: ["libsql"],
   mainFields: ["module", "main"],
-  define: { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" },
+  define,
   write: false,
 });
 
@@ -33,6 +34,15 @@ for (const file of outputFiles) {
   writeFileSync(file.path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
 }
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
+
+// Built apart, so that it splits none of the command line's chunks. One CommonJS file serves `import` and `require`.
+await build({
+  ...common,
+  entryPoints: { library: "src/client/library/index.ts" },
+  outdir: draft,
+  format: "cjs",
+  define,
+});
 
 // What runs inside agents and panes. The daemon copies these to the state folder, where no upgrade moves them.
 cpSync(join(root, "assets"), join(draft, "assets"), { recursive: true });

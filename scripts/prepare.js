@@ -20,6 +20,7 @@ if (env.npm_config_global === "true" && env._PACOTE_NO_PREPARE_) {
   writeFileSync(join(root, "package.json"), JSON.stringify({ ...manifest, bundleDependencies: true }, null, 2));
 }
 
-// Loaded late: both need the build tools.
+// Loaded late: they need the build tools.
 await import("./build.js");
 (await import("./notices.js")).writeNotices();
+(await import("./declarations.js")).writeDeclarations();

@@ -1,6 +1,15 @@
 // Works on a copy of the working tree, so that the checkout's dist/ is never rebuilt under other tests.
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
@@ -9,7 +18,8 @@ import { ROOT, startFleet } from "../support/fleet.ts";
 // A cold npm cache has to fetch the build tools.
 vi.setConfig({ testTimeout: 240_000 });
 
-const SOURCES = "package.json package-lock.json .npmrc .gitignore tsconfig.json LICENSE assets docs scripts src";
+const SOURCES =
+  "package.json package-lock.json .npmrc .gitignore tsconfig.json tsconfig.types.json LICENSE assets docs examples scripts src";
 const scratch = realpathSync(mkdtempSync("/tmp/radar-package-"));
 const source = join(scratch, "source");
 
@@ -38,6 +48,27 @@ async function expectLaunches(program) {
   expect(readFileSync(`/proc/${fleet.daemonRecord().pid}/cmdline`, "utf8")).toContain(scratch);
 }
 
+/** The consumer has Radar alone: no zod, and not even Node's types. */
+async function expectLibraryWorks(consumer) {
+  const files = ["consumer.mts", "consumer.cts"];
+  for (const file of files) cpSync(join(ROOT, "test/package/consumer.ts"), join(consumer, file));
+  const tsc = [join(ROOT, "node_modules/.bin/tsc"), "--strict", "--noEmit", "--module", "nodenext", ...files];
+  expect(await run(consumer, ...tsc).catch(({ stdout, message }) => stdout + message)).toBe("");
+
+  const fleet = startFleet();
+  const use = "connect().then(async (radar) => { console.log(await radar.agents.list()); radar.close(); });";
+  for (const [file, load] of [
+    ["use.mjs", 'import { connect } from "agent-radar";'],
+    ["use.cjs", 'const { connect } = require("agent-radar");'],
+  ]) {
+    const program = join(consumer, file);
+    writeFileSync(program, load + use);
+    expect(await fleet.radar([], { program })).toEqual({ status: 0, stdout: "[]\n", stderr: "" });
+  }
+  const daemon = readFileSync(`/proc/${fleet.daemonRecord().pid}/cmdline`, "utf8");
+  expect(daemon).toContain(join(consumer, "node_modules/agent-radar/dist/radar.js"));
+}
+
 beforeAll(async () => {
   for (const name of SOURCES.split(" ")) cpSync(join(ROOT, name), join(source, name), { recursive: true });
   const git = (...args) => run(source, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", ...args);
@@ -49,7 +80,7 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-test("the packed tarball installs locally and globally, with the notices of what it bundles", async () => {
+test("the packed tarball installs locally and globally, with its library and the notices of what it bundles", async () => {
   const [{ filename, files }] = JSON.parse(await run(source, "npm", "pack", "--json", "--pack-destination", scratch));
   const paths = files.map(({ path }) => path);
   expect(paths).toContain("LICENSE");
@@ -58,6 +89,7 @@ test("the packed tarball installs locally and globally, with the notices of what
   const [local, prefix] = [folder("tarball-local"), folder("tarball-global")];
   await run(local, "npm", "install", "--prefix", local, join(scratch, filename));
   await expectLaunches(join(local, "node_modules/.bin/radar"));
+  await expectLibraryWorks(local);
   await run(scratch, "npm", "install", "-g", "--prefix", prefix, join(scratch, filename));
   await expectLaunches(join(prefix, "bin/radar"));
 
