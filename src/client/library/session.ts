@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import type { Method, Params, Results } from "../../protocol/methods.ts";
 import { type Client, requestId } from "../client.ts";
 import { type Connection, findDaemon, reconnect } from "../connect.ts";
 
 const MAX_RESENDS = 20;
+const BUSY_PAUSE_MS = 500;
 
 /** Starts a daemon that crashed, never one that the user stopped. */
 export async function redial(signal: AbortSignal): Promise<Connection> {
@@ -36,7 +38,8 @@ export class Session {
         this.ended.throwIfAborted();
         const cutOff = codeOf(error) === "disconnected" || codeOf(error) === "busy";
         if (!cutOff || resends >= MAX_RESENDS) throw error;
-        await client.closed;
+        // `busy` comes from a daemon that is stopping, but also from one whose registry is full.
+        await Promise.race([client.closed, sleep(BUSY_PAUSE_MS, undefined, { ref: false })]);
       }
     }
   }
