@@ -13,7 +13,7 @@ const define = { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" };
 
 const { outputFiles } = await build({
   ...common,
-  entryPoints: { radar: "src/main.ts", "scripted-agent": "src/setup/demo/scripted-agent.ts" },
+  entryPoints: { main: "src/main.ts", "scripted-agent": "src/setup/demo/scripted-agent.ts" },
   outdir: draft,
   splitting: true,
   external: ["libsql"],
@@ -33,12 +33,13 @@ for (const file of outputFiles) {
   });
   writeFileSync(file.path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
 }
+cpSync(join(root, "scripts", "radar.cjs"), join(draft, "radar.js"));
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
 
-// Built apart, so that it splits none of the command line's chunks. One CommonJS file serves `import` and `require`.
+// Built apart, so that they split none of the command line's chunks. One CommonJS file serves `import` and `require`.
 await build({
   ...common,
-  entryPoints: { library: "src/client/library/index.ts" },
+  entryPoints: { library: "src/client/library/index.ts", "bare-list": "src/cli/bare-list.ts" },
   outdir: draft,
   format: "cjs",
   define,

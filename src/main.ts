@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // Picks an entry and loads only that.
 import { Output } from "./cli/output.ts";
 

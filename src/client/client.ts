@@ -59,6 +59,10 @@ export class Client {
   call<M extends Method>(method: M, params: Params<M>, id = requestId()): Promise<Results[M]> {
     return new Promise((resolve, reject) => {
       if (this.socket.destroyed) return reject(disconnected());
+      if (this.pending.has(id))
+        return reject(
+          new RadarError("in_flight", `The request ${id} is still unanswered. Wait for it, or use a new id.`),
+        );
       const line = JSON.stringify({ version: ENVELOPE_VERSION, id, method, params });
       if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
         return reject(new RadarError("too_large", "The request is over 8 MiB. Send less at once."));

@@ -8,6 +8,7 @@ const MAX_RESENDS = 20;
 /** The daemon, for a program that asks a few things and ends. It connects at the first request. */
 export class Daemon {
   private connection: Promise<Connection> | null = null;
+  private closed = false;
 
   async client(): Promise<Client> {
     this.connection ??= connect();
@@ -36,12 +37,13 @@ export class Daemon {
         client = (await used).client;
         return await client.call(method, typeof params === "function" ? params() : params, id);
       } catch (error) {
+        if (this.closed) throw error;
         const cutOff = codeOf(error) === "disconnected" || codeOf(error) === "busy";
         if (codeOf(error) === "busy") await client?.closed;
-        // A stopped daemon may be back by the next call.
-        if (this.connection === used && (cutOff || codeOf(error) === "daemon_stopped")) {
-          this.connection = reconnect();
-          this.connection.catch(() => {});
+        // A daemon that was stopped, or could not be reached, may be back by the next call.
+        if (this.connection === used && (cutOff || !client)) {
+          this.connection = cutOff || codeOf(error) === "daemon_stopped" ? reconnect() : null;
+          this.connection?.catch(() => {});
         }
         if (!cutOff || resends >= MAX_RESENDS) throw error;
       }
@@ -49,6 +51,7 @@ export class Daemon {
   }
 
   close(): void {
+    this.closed = true;
     this.connection?.then(
       ({ client }) => client.close(),
       () => {},

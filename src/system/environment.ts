@@ -3,6 +3,9 @@ import type { Env } from "./paths.ts";
 /** Set on every launch, and inherited by all that the agent starts: it finds children that left the process tree. */
 export const RUN_VARIABLE = "RADAR_RUN_ID";
 
+/** Good for one registration, by the child that it was given to. */
+export const SPAWN_TOKEN_VARIABLE = "PI_RADAR_SPAWN_TOKEN";
+
 /** What tmux sets for each pane, what describes the caller's own terminal, and who the caller is to Radar. */
 const IDENTITY = new Set([
   "TMUX",
@@ -18,6 +21,7 @@ const IDENTITY = new Set([
   "RADAR_AGENT_ID",
   "RADAR_SPOOL",
   RUN_VARIABLE,
+  SPAWN_TOKEN_VARIABLE,
 ]);
 
 export function withoutIdentity(env: Env): Record<string, string> {
@@ -29,7 +33,7 @@ export function withoutIdentity(env: Env): Record<string, string> {
 }
 
 const BASIC =
-  /^(HOME|USER|LOGNAME|SHELL|PATH|LANG|TZ|TMPDIR|TMUX_TMPDIR|TERMINFO(_DIRS)?|LC_\w+|XDG_\w+|RADAR_(CONFIG|TMUX_SERVER)|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK)$/;
+  /^(HOME|USER|LOGNAME|SHELL|PATH|LANG|TZ|TMPDIR|TMUX_TMPDIR|TERMINFO(_DIRS)?|LC_\w+|XDG_\w+|RADAR_(CONFIG|TMUX_SERVER|(CONTROL_)?SOCKET)|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK)$/;
 
 /** What a fresh login would have, with none of the exports of whichever shell started the daemon. */
 export function basicEnvironment(env: Env): Record<string, string> {

@@ -137,3 +137,11 @@ test("any text, size and keys give a full frame that shows the selection and hol
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("a row that owns no pane says so, and why", () => {
+  const registration = { id: "r", join: "unresolved", problem: "it reported no pane", owner: null };
+  const { screen } = new Driver([agent("docs", { registration }), agent("old", { state: "exited", retained: true })]);
+  expect(screen).toContain("docs · unresolved");
+  expect(screen).toContain("Unresolved it reported no pane");
+  expect(screen).toContain("old · exited · retained");
+});

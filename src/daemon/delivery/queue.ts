@@ -195,12 +195,10 @@ export class PromptQueue {
     if (tracker && !tracker.kind.input && record.state !== "starting") {
       const givenUpAt = tracker.run.startedAt + WRAPPER_MS;
       if (Date.now() < givenUpAt) tracker.lookSoon(givenUpAt + 1);
-      else
-        return this.cancelAll(
-          record,
-          "unsupported",
-          `${record.name} runs ${record.kind}, whose input box Radar cannot see.`,
-        );
+      else {
+        this.cancelAll(record, "unsupported", `${record.name} runs ${record.kind}, whose input box Radar cannot see.`);
+        return;
+      }
     }
     const found = this.obstacleOf(record, false);
     if (found) {

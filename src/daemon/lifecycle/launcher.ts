@@ -9,7 +9,7 @@ import { newObservation } from "../../model/observation/observation.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Destination } from "../../mux/multiplexer.ts";
 import type { Params } from "../../protocol/methods.ts";
-import { RUN_VARIABLE, withoutIdentity } from "../../system/environment.ts";
+import { RUN_VARIABLE } from "../../system/environment.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import { projectOf } from "../../system/programs.ts";
 import type { Core } from "../core.ts";
@@ -105,7 +105,7 @@ export class Launcher {
       { name, cwd, workspace: info.workspaces[0].name, recipe },
       site,
       [program, ...args],
-      withoutIdentity(env),
+      env,
       onRecorded,
     );
   }

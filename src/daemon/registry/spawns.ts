@@ -7,7 +7,7 @@ import type { Registration } from "../../model/registry/types.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { EdgeView } from "../../protocol/publishers.ts";
 import type { StoredSpawn } from "../../store/registry.ts";
-import { basicEnvironment } from "../../system/environment.ts";
+import { basicEnvironment, SPAWN_TOKEN_VARIABLE, withoutIdentity } from "../../system/environment.ts";
 import type { Core } from "../core.ts";
 import { iso, locationOf } from "../fleet/handles.ts";
 import type { Launcher } from "../lifecycle/launcher.ts";
@@ -15,13 +15,13 @@ import type { Request } from "../lifecycle/operations.ts";
 import type { Joiner } from "./joiner.ts";
 import { hash, type Registry } from "./registry.ts";
 
-export const SPAWN_TOKEN_VARIABLE = "PI_RADAR_SPAWN_TOKEN";
 const REQUEST_LIFE_MS = 30_000;
 
 const refused = (message: string): RadarError => new RadarError("refused", message);
 
-/** Publishers know a reused id as `refused`. */
+/** Publishers know a reused id as `refused`, and a silent server as `backend_unavailable`. */
 function inTheirWords(error: unknown): never {
+  if (codeOf(error) === "server_unresponsive") throw new RadarError("backend_unavailable", messageOf(error));
   throw codeOf(error) === "request_id_reused" ? refused(messageOf(error)) : error;
 }
 
@@ -156,7 +156,11 @@ export class Spawns {
       joiner.rejoin([registry.find(parent)]);
       const beside = joiner.paneOf(registry.find(parent));
       if (!beside) throw new RadarError("pane_gone", "The parent's pane is not there.");
-      const variables = { ...basicEnvironment(process.env), ...env, [SPAWN_TOKEN_VARIABLE]: token };
+      const variables = {
+        ...basicEnvironment(process.env),
+        ...withoutIdentity(env ?? {}),
+        [SPAWN_TOKEN_VARIABLE]: token,
+      };
       const child = await launcher.spawn(
         beside,
         [request.executable, ...argv],

@@ -81,10 +81,11 @@ function agentLine({ theme, clock }: Scene, agent: Agent, columns: number): Line
   const background = fact(agent.background > 0 && `${agent.background} bg`);
   const queued = fact(agent.queued > 0 && `${agent.queued} queued`);
   const adopted = fact(agent.adopted && "adopted");
+  const standing = fact(agent.registration?.join === "unresolved" ? "unresolved" : agent.retained && "retained");
   const age = span(`  ${clock.age(agent.since)}`, theme.subtle);
 
-  let line = [name, ...word, kind, model, background, queued, adopted, age];
-  for (const spare of [model, age, kind, adopted, background, queued]) {
+  let line = [name, ...word, standing, kind, model, background, queued, adopted, age];
+  for (const spare of [model, age, kind, adopted, background, queued, standing]) {
     if (lineWidth(line) > columns) line = line.filter((part) => part !== spare);
   }
   const slack = columns - lineWidth(line);

@@ -52,6 +52,8 @@ function factsOf(agent: Agent, home: string): [label: string, value: string | nu
     ["Background", agent.background > 0 && plural(agent.background, "command")],
     ["Queued", agent.queued > 0 && plural(agent.queued, "prompt")],
     ["Server", agent.adopted && `${agent.server} (adopted)`],
+    ["Unresolved", agent.registration?.problem ?? null],
+    ["Owner", agent.registration?.owner ?? null],
     ["Pane", agent.location?.pane ?? null],
     ["PID", agent.pid !== null && String(agent.pid)],
     ["Session", agent.session_id],
