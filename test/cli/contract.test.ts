@@ -28,6 +28,8 @@ test("every command prints one object with snake_case keys, whether it succeeds 
     ["agent answer a yes", 1, "error"],
     ["agent send-keys a Escape", 0, "agent"],
     ["agent interrupt nobody", 1, "error"],
+    ["agent enrol a", 1, "error"],
+    ["restart --stale", 0, "skipped"],
     ["agent rename a b", 0, "agent"],
     ["op list", 0, "operations"],
     ["op get first", 0, "operation"],
