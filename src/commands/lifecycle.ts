@@ -104,7 +104,7 @@ async function restartStale(input: { noWait?: boolean; requestId?: string }, con
   ];
   return {
     json: { agents, skipped, failed },
-    text: lines.join("\n") || "No agent is stale.",
+    text: lines.join("\n") || "No agent is known to be stale.",
     failed: failed.length > 0,
   };
 }

@@ -63,6 +63,8 @@ export interface Dashboard {
   rows: readonly Row[];
   /** An agent's id, so that the selection survives any change to the rows. */
   selected: string | null;
+  /** Where the last jump to an urgent agent landed. */
+  jumpedTo: string | null;
   /** An agent to select as soon as its row arrives. */
   awaited: string | null;
   /** The index of the first row on show. */
@@ -88,6 +90,7 @@ export function initialState(options: DashboardOptions, place: Pick<Dashboard, "
     kinds: null,
     rows: [],
     selected: null,
+    jumpedTo: null,
     awaited: null,
     scroll: 0,
     overlay: null,

@@ -14,6 +14,13 @@ test("moving skips headings and details, and stops at the ends", () => {
   expect(visits(trio(), "kjjjkgG")).toEqual(["a", "b", "c", "c", "b", "a", "c"]);
 });
 
+test("n begins at the most urgent when the selection happens to rest on a lesser one", () => {
+  const [a, b, c] = ["done", "done", "blocked"].map((state, index) =>
+    agent("abc"[index], { state, since: ago(9 - index) }),
+  );
+  expect(visits(new Driver([a, b, c]), "nnnn")).toEqual(["c", "a", "b", "c"]);
+});
+
 test("n visits the blocked, the lost and the done, oldest first, and N goes back", () => {
   const driver = new Driver([
     agent("a"),

@@ -16,11 +16,13 @@ export function moveSelection(state: Dashboard, distance: number): Dashboard {
   return select(state, agentFrom(rows, index, onward) ?? agentFrom(rows, index, back));
 }
 
+/** A round begins at the most urgent, also when the selection merely happens to rest on a lesser one. */
 export function selectUrgent(state: Dashboard, direction: 1 | -1): Dashboard {
   const urgent = attentionOrder(state.agents.values());
   const index = urgent.findIndex((agent) => agent.id === state.selected);
-  const from = index < 0 && direction < 0 ? 0 : index;
-  return select(state, urgent.at((from + direction) % urgent.length));
+  const begins = direction > 0 && index !== 0 && state.selected !== state.jumpedTo;
+  const agent = urgent.at(begins ? 0 : ((index < 0 && direction < 0 ? 0 : index) + direction) % urgent.length);
+  return { ...select(state, agent), jumpedTo: agent?.id ?? null };
 }
 
 /** Selects an awaited agent once it has arrived, and scrolls as little as will show the selection. */
