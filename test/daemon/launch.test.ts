@@ -127,9 +127,11 @@ test("each agent gets its caller's environment, and nothing of the daemon's or a
   expect(inA).toMatchObject({ PROJECT_VAR: "a", EXOTIC: exotic, RADAR_AGENT_ID: (await a.get()).id });
 
   const { PROJECT_VAR: _value, ...insideA } = inA;
-  const b = await fleet.launch("b", { env: { ...insideA, CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "x" } });
+  const b = await fleet.launch("b", {
+    env: { ...insideA, CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "x", PI_RADAR_SPAWN_TOKEN: "used" },
+  });
   const [{ env: inB }] = await b.log("start");
-  expect(Object.keys(inB).filter((name) => /^(PROJECT_VAR|CLAUDE)/.test(name))).toEqual([]);
+  expect(Object.keys(inB).filter((name) => /^(PROJECT_VAR|CLAUDE|PI_RADAR)/.test(name))).toEqual([]);
   expect(inB.RADAR_AGENT_ID).toBe((await b.get()).id);
   for (const name of ["RADAR_RUN_ID", "TMUX_PANE"]) expect(inB[name]).not.toBe(inA[name]);
 

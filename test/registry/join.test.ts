@@ -166,3 +166,15 @@ test("a lead of an unknown kind gets a row by registering, its tasks by session,
     `--model big --continue\n--model big --session ${session}\n`,
   );
 });
+
+test("the last lease of an agent that was restarted shows no second row", async () => {
+  const fleet = startFleet();
+  const agent = await fleet.launch("a");
+  const lead = await registerFor(fleet, agent, { label: "earlier" });
+  await lead.publish("execution", { activity: "idle" });
+  await agent.becomes({ registration: { join: "joined" } });
+  await fleet.ok(["restart", "a"]);
+  await lead.publish("facts", { model: "late" });
+  await fleet.ok(["server", "status"]);
+  expect((await fleet.agents()).map(({ name }) => name)).toEqual(["a"]);
+});

@@ -16,6 +16,7 @@ import { type PaneTarget, panesOf } from "../lifecycle/places.ts";
 import { foregroundOf } from "../observe/locate.ts";
 import type { Tracker } from "../observe/tracker.ts";
 import type { Registry } from "./registry.ts";
+import { verify } from "./wire-views.ts";
 
 interface Standing {
   /** The pane that it names, in the life of the server in which it registered. */
@@ -24,6 +25,7 @@ interface Standing {
   problem: string | null;
   /** Its own row, while it is unresolved and shown. */
   row: AgentRecord | null;
+  wasJoined: boolean;
 }
 
 /** One that has never published is kept at hand this long. */
@@ -142,7 +144,7 @@ export class Joiner {
   ): void {
     const { agent_id, label } = registration;
     const before = this.standings.get(agent_id);
-    const standing = { pane, tracker, problem, row: before?.row ?? null };
+    const standing = { pane, tracker, problem, row: before?.row ?? null, wasJoined: !!tracker || !!before?.wasJoined };
     this.standings.set(agent_id, standing);
     const left = before?.tracker !== tracker ? before?.tracker : null;
     // An agent that is ending keeps its registration, as the record of what it last said.
@@ -189,7 +191,9 @@ export class Joiner {
       fleet.commit(former);
     }
     const leased = Object.values(registration.channels).some((channel) => freshness(channel, now) === "fresh");
-    if (former || !this.isOurs(registration) || !(standing.pane || leased || this.isRunningChild(registration))) {
+    // The last lease of an agent that was restarted or forgotten must not show it alive.
+    const over = former || (standing.wasJoined && verify(registration, this.core.observer.processes) !== "verified");
+    if (over || !this.isOurs(registration) || !(standing.pane || leased || this.isRunningChild(registration))) {
       this.dropRow(standing);
       if (standing.pane || leased || now < registration.registeredAt + NEW_FOR_MS || this.awaitsListing()) return;
       this.standings.delete(registration.agent_id);
