@@ -80,6 +80,8 @@ test("an agent launched while a 2x1 client is attached sees at least 80x24", asy
     "-t",
     "project",
   );
+  // A client that is still starting misses the resize.
+  await expect.poll(() => fleet.tmux("radar", "list-clients", "-F", "#{client_control_mode}")).toMatch(/^0$/m);
   fleet.tmux("terminal", "resize-window", "-x", "2", "-y", "1");
   await expect.poll(() => fleet.tmux("radar", "list-clients", "-F", "#{client_width}")).toMatch(/^2$/m);
   for (const args of [[], ["--workspace", "another"]]) {
