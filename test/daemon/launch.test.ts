@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { startFleet, TMUX } from "../support/fleet.ts";
+import { startFleet } from "../support/fleet.ts";
 
 test("with base-index 1 and renumbering, every command reaches the agent that is left", async () => {
   const fleet = startFleet();
@@ -60,27 +60,8 @@ test("the workspace is the directory's project, and the name a short free one", 
 test("an agent launched while a 2x1 client is attached sees at least 80x24", async () => {
   const fleet = startFleet();
   await fleet.launch("first");
-  fleet.tmux(
-    "terminal",
-    "-f",
-    "/dev/null",
-    "new-session",
-    "-d",
-    "-x",
-    "2",
-    "-y",
-    "1",
-    "env",
-    "-u",
-    "TMUX",
-    TMUX,
-    "-L",
-    "radar",
-    "attach",
-    "-t",
-    "project",
-  );
-  // A client that is still starting misses the resize.
+  const terminal = await fleet.openTerminal();
+  terminal.run("tmux -L radar attach -t project");
   await expect.poll(() => fleet.tmux("radar", "list-clients", "-F", "#{client_control_mode}")).toMatch(/^0$/m);
   fleet.tmux("terminal", "resize-window", "-x", "2", "-y", "1");
   await expect.poll(() => fleet.tmux("radar", "list-clients", "-F", "#{client_width}")).toMatch(/^2$/m);

@@ -18,7 +18,8 @@ const DRAFT_ROWS = 6;
 
 function wrap(line: string, columns: number): string[] {
   // Half the width holds a row of wide characters too.
-  return line.match(new RegExp(`.{1,${/[^ -~]/.test(line) ? columns >> 1 : columns}}`, "gu")) ?? [""];
+  const perRow = Math.max(1, /[^ -~]/.test(line) ? columns >> 1 : columns);
+  return line.match(new RegExp(`.{1,${perRow}}`, "gu")) ?? [""];
 }
 
 function liveArea({ spinner, draft, dialog }: Scene, columns: number): string[] {
