@@ -212,8 +212,8 @@ test("a launched shell is a plain agent, and takes the kind of an agent run insi
   process.kill(pid, "SIGSTOP");
   await agent.becomes("unknown");
   expect((await fleet.json(["agent", "prompt", "shell", "touch marker"])).delivery.status).toBe("refused");
+  // The shell says nothing of this until its next prompt.
   process.kill(pid, "SIGKILL");
-  await agent.type("Enter");
   await agent.becomes({ kind: "sh", state: "unknown" });
   expect(await fleet.agents()).toHaveLength(1);
 });

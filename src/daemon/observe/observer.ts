@@ -278,8 +278,9 @@ export class Observer implements ServerListener {
       return;
     }
     Object.assign(record, { workspace: pane.workspaces[0].name, tab: pane.tabName });
-    // A launched agent's end is announced by its launcher. Any other can die without a sound.
-    if ((!run.launched && itsTurn) || pane.dead || tracker.goneAt !== null) this.check(tracker);
+    // A launched agent's end is announced by its launcher. Any other, or one inside it, can die without a sound.
+    const unannounced = !run.launched || record.kind !== record.recipe.kind;
+    if ((unannounced && itsTurn) || pane.dead || tracker.goneAt !== null) this.check(tracker);
     if (tracker.goneAt === null) tracker.relisted();
     else this.endGone(tracker, tracker.goneAt, pane, takenAt);
   }

@@ -142,6 +142,7 @@ export class Occupants {
     Object.assign(run, { worker: null, hooked: false });
     tracker.setFeed(null, 0);
     tracker.vacated = true;
+    tracker.lookSoon();
     return true;
   }
 
