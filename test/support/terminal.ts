@@ -17,6 +17,8 @@ export class Terminal {
       "--",
       ...shell,
     );
+    // tmux 3.2 gives a new session its default size all the same.
+    fleet.tmux("terminal", "resize-window", "-t", pane, ...size);
     const terminal = new Terminal(fleet, pane);
     await terminal.shows("ready$");
     return terminal;
