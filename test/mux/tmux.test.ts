@@ -2,6 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { ControlClient, ControlParser } from "../../src/mux/tmux/control.ts";
+import { TmuxServer } from "../../src/mux/tmux/server.ts";
 import { literal, MARK, parseRecords, recordFormat, script } from "../../src/mux/tmux/syntax.ts";
 import { runOnce } from "../../src/mux/tmux/transport.ts";
 import { LineSplitter } from "../../src/protocol/framing.ts";
@@ -84,4 +85,22 @@ test("lines come out the same however the bytes are cut, and a long one as null"
   fc.assert(fc.property(fc.array(fc.string({ unit: "grapheme", maxLength: 5 })), fc.array(fc.nat()), splits), {
     seed: 6,
   });
+});
+
+test("closing a workspace's last two tabs at once does not crash the server", async () => {
+  const { home } = startFleet();
+  const socket = join(home, "socket");
+  const sleep = ["sleep", "600"];
+  const control = new ControlClient(TMUX, socket, ["-f", "/dev/null", "new-session", "--", ...sleep], () => {});
+  onTestFinished(() => control.run([["kill-server"]]).catch(() => {}));
+  await control.attached;
+  const transport = { reach: async () => true, run: (commands) => control.run(commands) };
+  const server = new TmuxServer({ name: "test", socket, own: true, transport, scratch: () => home });
+  for (let round = 0; round < 20; round++) {
+    const first = await server.openTab({ name: "work", directory: home }, null, sleep);
+    const [{ id }] = (await server.inventory()).panes.get(first.id).workspaces;
+    const second = await server.openTab({ id }, null, sleep);
+    await Promise.all([server.closePanes([first]), server.closePanes([second])]);
+    expect((await server.inventory()).panes.size).toBe(1);
+  }
 });

@@ -66,6 +66,7 @@ export class TmuxServer implements Multiplexer {
   onChange = (): void => {};
   private readonly transport: Transport;
   private readonly scratch: () => string;
+  private closing: Promise<unknown> = Promise.resolve();
 
   constructor({ name, socket, own, transport, scratch }: TmuxServerOptions) {
     this.name = name;
@@ -193,7 +194,7 @@ export class TmuxServer implements Multiplexer {
   // Pane by pane: killing a session would leave alive any window that a viewer has linked.
   async closePanes(panes: readonly PaneRef[]): Promise<void> {
     for (const pane of panes) {
-      await this.guarded(pane, [["kill-pane", "-t", pane.id]]).catch((error) => {
+      await this.alone(() => this.guarded(pane, [["kill-pane", "-t", pane.id]])).catch((error) => {
         if (codeOf(error) !== "pane_gone") throw error;
       });
     }
@@ -273,7 +274,7 @@ export class TmuxServer implements Multiplexer {
   }
 
   async closeView(id: string): Promise<void> {
-    await this.transport.run([["kill-session", "-t", `=${id}`]]).catch(() => {});
+    await this.alone(() => this.transport.run([["kill-session", "-t", `=${id}`]])).catch(() => {});
   }
 
   close(): void {
@@ -295,6 +296,16 @@ export class TmuxServer implements Multiplexer {
     ]);
     if (output.startsWith(REFUSED)) throw paneGone();
     return output;
+  }
+
+  /**
+   * tmux 3.3 crashes if a session ends while it still has to announce that the session's window changed, which is what
+   * two closes in one batch do. A round trip between them lets it announce the first.
+   */
+  private alone(close: () => Promise<string>): Promise<string> {
+    const closed = this.closing.then(close);
+    this.closing = closed.catch(() => {});
+    return closed;
   }
 
   /** Pasting into a dead pane crashes some versions of tmux. Copy mode would swallow keys, and a paste's brackets. */
