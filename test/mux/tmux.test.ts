@@ -96,11 +96,17 @@ test("closing a workspace's last two tabs at once does not crash the server", as
   await control.attached;
   const transport = { reach: async () => true, run: (commands) => control.run(commands) };
   const server = new TmuxServer({ name: "test", socket, own: true, transport, scratch: () => home });
-  for (let round = 0; round < 20; round++) {
+  for (let round = 0; round < 5; round++) {
     const first = await server.openTab({ name: "work", directory: home }, null, sleep);
     const [{ id }] = (await server.inventory()).panes.get(first.id).workspaces;
     const second = await server.openTab({ id }, null, sleep);
-    await Promise.all([server.closePanes([first]), server.closePanes([second])]);
+    // Paused, it finds whatever has been sent in one batch.
+    const { pid } = await server.inventory();
+    process.kill(pid, "SIGSTOP");
+    const closed = Promise.all([server.closePanes([first]), server.closePanes([second])]);
+    await new Promise(setImmediate);
+    process.kill(pid, "SIGCONT");
+    await closed;
     expect((await server.inventory()).panes.size).toBe(1);
   }
 });
