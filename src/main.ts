@@ -1,5 +1,5 @@
 // Picks an entry and loads only that.
-import { Output } from "./cli/output.ts";
+import { exitOnceFlushed, Output } from "./cli/output.ts";
 
 const argv = process.argv.slice(2);
 const output = new Output(argv);
@@ -19,5 +19,4 @@ async function main(): Promise<boolean> {
 
 void main()
   .catch((error) => output.fail(error))
-  // A connection still being made must not hold the process.
-  .then((stays) => stays || process.stdout.write("", () => process.stderr.write("", () => process.exit())));
+  .then((stays) => stays || exitOnceFlushed());

@@ -2,7 +2,7 @@
 // and a dozen shared chunks takes longer than the listing.
 import { Daemon } from "../client/daemon.ts";
 import { list } from "../commands/list.ts";
-import { needTerminal, Output } from "./output.ts";
+import { exitOnceFlushed, needTerminal, Output } from "./output.ts";
 
 const output = new Output(process.argv.slice(2));
 
@@ -18,5 +18,5 @@ void list
     },
   )
   .then((outcome) => outcome && output.print(outcome))
-  .catch((error) => output.fail(error).then(() => new Promise((flushed) => process.stderr.write("", flushed))))
-  .then(() => process.exit());
+  .catch((error) => output.fail(error))
+  .then(exitOnceFlushed);

@@ -34,6 +34,11 @@ export class Output {
   }
 }
 
+/** A connection still being made must not hold the process. */
+export function exitOnceFlushed(): void {
+  process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+}
+
 export function needTerminal(): void {
   if (process.stdin.isTTY && process.stdout.isTTY) return;
   throw new RadarError(

@@ -1,8 +1,10 @@
 // Wires the daemon's jobs together.
+
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentRecord } from "../model/agent.ts";
 import { RadarError } from "../model/errors.ts";
+import { hasDefaultName } from "../model/names.ts";
 import { AgentStore } from "../store/agents.ts";
 import type { Db } from "../store/database.ts";
 import { OperationStore } from "../store/operations.ts";
@@ -109,14 +111,13 @@ const QUIT_BY_HAND_KEPT_MS = 24 * 3600_000;
 /** Whoever starts and quits agents in their own shell all day never asked for a record of each. */
 export function forgetOldVisitors({ fleet, queue }: Jobs): void {
   for (const record of fleet.all()) {
-    const { end, recipe, stopped, name, kind } = record;
-    const unnamed = name.replace(/-\d+$/, "") === kind;
+    const { end, recipe, stopped } = record;
     if (
       end &&
       !end.lost &&
       recipe.byHand &&
       !stopped &&
-      unnamed &&
+      hasDefaultName(record) &&
       queue.count(record) === 0 &&
       Date.now() > end.at + QUIT_BY_HAND_KEPT_MS
     )

@@ -55,3 +55,8 @@ export function suggestion(given: string, known: Iterable<string>): string {
   }
   return best ? ` Did you mean "${best.name}"?` : "";
 }
+
+/** Whether an agent still has the name that `freeName` made of its kind. */
+export function hasDefaultName({ name, kind }: { name: string; kind: string }): boolean {
+  return name.replace(/-\d+$/, "") === kind;
+}

@@ -3,6 +3,8 @@ import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { Channel, ChannelName, Edge, Publisher, Registration, Snapshot, Writer } from "../model/registry/types.ts";
 
+export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
 const bounded = (bytes: number) =>
   z
     .string()
@@ -23,7 +25,7 @@ const maybe = <T extends z.ZodMiniType>(schema: T) =>
 
 const identifier = bounded(256);
 const text = bounded(1024);
-const uuid = z.string().check(z.regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i, "must be a UUID"));
+const uuid = z.string().check(z.regex(UUID, "must be a UUID"));
 const argument = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
 const absolute = argument.check(z.startsWith("/", "must be an absolute path"), z.maxLength(4096));
 const argv = z.array(argument).check(z.maxLength(256));

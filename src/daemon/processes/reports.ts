@@ -1,4 +1,5 @@
 // What holds each pane. It reads only when asked, and runs nothing in between.
+
 import { isShell } from "../../agents/recognise.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Program } from "../../model/processes/binary.ts";
@@ -27,6 +28,7 @@ import { Installed } from "../../system/processes/installed.ts";
 import { currentTable } from "../../system/processes/table.ts";
 import { terminalModes } from "../../system/processes/terminal-modes.ts";
 import type { Core } from "../core.ts";
+import { iso } from "../fleet/handles.ts";
 import type { PaneTarget } from "../lifecycle/places.ts";
 import { Binaries } from "./binaries.ts";
 
@@ -55,7 +57,7 @@ function identityOf({ name, birth, startedAt }: ProcessRow) {
     name,
     pid: birth.pid,
     birth: { boot_id: birth.bootId || null, pid: birth.pid, start_ticks: birth.startTicks },
-    started_at: new Date(startedAt).toISOString(),
+    started_at: iso(startedAt),
     running_ms: Math.max(0, Date.now() - startedAt),
   } satisfies Partial<PaneProcess>;
 }

@@ -3,7 +3,7 @@
 import { resumeOf } from "../../agents/kinds.ts";
 import { isShell } from "../../agents/recognise.ts";
 import { type AgentRecord, newRecord, show, showEnd } from "../../model/agent.ts";
-import { freeName } from "../../model/names.ts";
+import { freeName, hasDefaultName } from "../../model/names.ts";
 import { advance, shown } from "../../model/observation/observation.ts";
 import { type Birth, sameBirth } from "../../model/process.ts";
 import { freshness } from "../../model/registry/channels.ts";
@@ -156,8 +156,7 @@ export class Joiner {
       this.dropRow(standing);
       const { record } = tracker;
       record.registration = agent_id;
-      const isDefaultName =
-        record.name.replace(/-\d+$/, "") === record.kind && (record.recipe.byHand || record.recipe.spawned);
+      const isDefaultName = hasDefaultName(record) && (record.recipe.byHand || record.recipe.spawned);
       if (label && isDefaultName) record.name = this.nameFor(label, agent_id);
     }
     const same = before && before.tracker === tracker && before.problem === problem && !!before.pane === !!pane;

@@ -1,9 +1,11 @@
 // A managed worker is closed or restarted by its owner. Radar asks once, and then only reads the owner's files.
+
 import { randomUUID } from "node:crypto";
 import { type AgentRecord, showEnd } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { freshValue } from "../../model/registry/channels.ts";
 import type { Registration } from "../../model/registry/types.ts";
+import { UUID } from "../../protocol/publishers.ts";
 import type { OperationRecord } from "../../store/operations.ts";
 import type { Core } from "../core.ts";
 import { iso } from "../fleet/handles.ts";
@@ -21,7 +23,6 @@ import type { Registry } from "./registry.ts";
 
 type Asked = OperationRecord & { handoff: { folder: string; request: OwnerRequest } };
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const REQUEST_LIFE_MS = 30_000;
 /** The caller waits a little past the expiry. After that the operation stays open, and is read less often. */
 const PATIENCE_MS = REQUEST_LIFE_MS + 1000;

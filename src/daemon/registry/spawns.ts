@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { AgentRecord } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
-import { freshValue } from "../../model/registry/channels.ts";
+import { freshValue, refused } from "../../model/registry/channels.ts";
 import type { Registration } from "../../model/registry/types.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { EdgeView } from "../../protocol/publishers.ts";
@@ -16,8 +16,6 @@ import type { Joiner } from "./joiner.ts";
 import { hash, type Registry } from "./registry.ts";
 
 const REQUEST_LIFE_MS = 30_000;
-
-const refused = (message: string): RadarError => new RadarError("refused", message);
 
 /** Publishers know a reused id as `refused`, and a silent server as `backend_unavailable`. */
 function inTheirWords(error: unknown): never {

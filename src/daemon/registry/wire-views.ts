@@ -1,10 +1,12 @@
 // Registrations as publishers read them. Launch details and tokens never leave, and handles only to their own writer.
+
 import { sameBirth } from "../../model/process.ts";
 import { expiresAt, freshness } from "../../model/registry/channels.ts";
 import { birthOf } from "../../model/registry/join.ts";
 import type { Channel, ChannelName, Registration, Snapshot } from "../../model/registry/types.ts";
 import type { ChannelView, ContextView, Lease, RegisteredAgent, RegistrationView } from "../../protocol/publishers.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
+import { iso } from "../fleet/handles.ts";
 
 /** Publishers refuse a longer line. */
 const MAX_PAGE_BYTES = 1000 * 1000;
@@ -13,8 +15,8 @@ function leaseOf(channel: Channel<unknown>, snapshot: Snapshot<unknown>): Lease 
   const { handle: _handle, value: _value, receivedAt, ...lease } = snapshot;
   return {
     ...lease,
-    received_at: new Date(receivedAt).toISOString(),
-    expires_at: new Date(expiresAt(snapshot)).toISOString(),
+    received_at: iso(receivedAt),
+    expires_at: iso(expiresAt(snapshot)),
     freshness: freshness(channel, Date.now()) === "fresh" ? "fresh" : "stale",
   };
 }
@@ -55,7 +57,7 @@ export function registrationView(registration: Registration): RegistrationView {
   return {
     version: 1,
     agent_id,
-    registered_at: new Date(registration.registeredAt).toISOString(),
+    registered_at: iso(registration.registeredAt),
     ...{ source, incarnation, session, owner, run, label, location },
     process_claimed: process !== undefined,
     launch: { available: launch !== undefined, revision: launch?.revision },

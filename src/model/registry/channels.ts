@@ -12,7 +12,7 @@ export interface Publish<V> {
   value: V;
 }
 
-const refused = (message: string): RadarError => new RadarError("refused", message);
+export const refused = (message: string): RadarError => new RadarError("refused", message);
 
 /** The same text for equal values, whatever the order of their keys. */
 export function canonical(value: unknown): string {
