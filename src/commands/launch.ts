@@ -90,6 +90,11 @@ export const launch = command({
     cwd: option("DIR", "its directory"),
     workspace: option("NAME", "its workspace (default: the directory's project)"),
     here: flag("open it as a window of the tmux you are in"),
+    model: option("MODEL", "its model"),
+    worktree: flag("give it a branch and a git worktree of its own"),
+    branch: option("BRANCH", "with --worktree: the new branch's name"),
+    base: option("REF", "with --worktree: what the branch starts from"),
+    orchestrator: flag("give it the tools that spawn and direct other agents"),
     noWait: flag("return at once, while it is still starting"),
     prompt: option("TEXT", "a first prompt, held until it is ready"),
     file: option("FILE", "read the first prompt from a file; - is standard input"),
@@ -99,19 +104,21 @@ export const launch = command({
     timeout: TIMEOUT,
     requestId: REQUEST_ID,
   },
-  async run({ kind, args, name, workspace, here, wait, file, ...input }, context) {
+  async run({ kind, args, name, workspace, here, wait, file, model, branch, base, orchestrator, ...input }, context) {
     const { daemon, note } = context;
     if (input.prompt !== undefined && file !== undefined) throw usageError("Give --prompt or --file, not both.");
     if (wait && (input.noWait || (input.prompt ?? file) === undefined))
       throw usageError("--wait goes with --prompt, and not with --no-wait.");
     if (!wait && (input.rm || input.timeout !== undefined)) throw usageError("--rm and --timeout go with --wait.");
+    if (!input.worktree && (branch ?? base) !== undefined) throw usageError("--branch and --base go with --worktree.");
+    const worktree = input.worktree ? { branch, base } : undefined;
     const prompt = file === undefined ? input.prompt : await readUserText(file, MAX_PROMPT_FILE_BYTES);
     const deadline = deadlineAfter(input.timeout);
 
     const where = { cwd: resolve(input.cwd ?? ""), env: callerVariables(), caller: callerPlace(), here, workspace };
     const launched = await daemon.call(
       "radar.agent.launch",
-      { kind, args, name, ...where, prompt, as_command: input.asCommand },
+      { kind, args, name, ...where, model, worktree, orchestrator, prompt, as_command: input.asCommand },
       input.requestId,
     );
     for (const message of launched.notes) note(message);

@@ -15,7 +15,9 @@ import { currentPlatform } from "../system/processes/platform.ts";
 import type { Core } from "./core.ts";
 import { Keyboard } from "./delivery/dialogs.ts";
 import { PromptQueue } from "./delivery/queue.ts";
+import type { Feature } from "./feature.ts";
 import { Fleet } from "./fleet/fleet.ts";
+import { Publisher } from "./fleet/publisher.ts";
 import { agentView, sessionIdOf } from "./fleet/views.ts";
 import { Closer } from "./lifecycle/closer.ts";
 import { Lanes } from "./lifecycle/lanes.ts";
@@ -35,7 +37,7 @@ import { Spawns } from "./registry/spawns.ts";
 import type { Jobs } from "./server/handlers.ts";
 import { Settings } from "./settings.ts";
 
-export function createJobs(paths: Paths, db: Db, tmux: string): Jobs {
+export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"]): Jobs {
   const scratch = (): string => {
     const folder = socketFolder(paths);
     ensurePrivateFolder(folder);
@@ -88,9 +90,14 @@ export function createJobs(paths: Paths, db: Db, tmux: string): Jobs {
       `${record.name} is a registration that owns no pane (${problem}), so nothing was done.`,
     );
   };
+  const features: Feature[] = [];
   return {
     ...core,
     ...sources,
+    db,
+    call,
+    features,
+    publisher: new Publisher(),
     controllable,
     spawns: new Spawns(core, { registry, joiner, launcher, stop }),
     owners: new OwnerRequests(core, registry),
@@ -102,7 +109,7 @@ export function createJobs(paths: Paths, db: Db, tmux: string): Jobs {
     starter: new Starter(core, launcher, stopper),
     closer: new Closer(core, places, joiner, stop),
     viewing: new Viewing(core),
-    viewOf: (record) => agentView(record, sources),
+    viewOf: (record) => Object.assign(agentView(record, sources), ...features.map((feature) => feature.row?.(record))),
   };
 }
 

@@ -1,4 +1,5 @@
 // The daemon's life: take the lock, catch up, serve, and stop without touching an agent.
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,6 +8,7 @@ import type { StartReport } from "../client/start-daemon.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { PROTOCOL } from "../protocol/framing.ts";
+import type { Decoded } from "../protocol/request.ts";
 import { installAssets } from "../setup/assets.ts";
 import { openDatabase } from "../store/database.ts";
 import { currentBuild } from "../system/build.ts";
@@ -15,11 +17,11 @@ import { loginEnvironment } from "../system/login-shell.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { findProgram } from "../system/programs.ts";
 import { Notifier } from "./attention/notifier.ts";
-import { Publisher } from "./fleet/publisher.ts";
+import { createFeatures } from "./features.ts";
 import { createJobs, forgetOldVisitors, removeLeftovers } from "./jobs.ts";
 import { log, logFault } from "./log.ts";
 import { agentMethods } from "./server/agent-methods.ts";
-import { Connection, type Dispatch } from "./server/connection.ts";
+import { Connection } from "./server/connection.ts";
 import type { Call, Handlers, Jobs } from "./server/handlers.ts";
 import { Listener } from "./server/listener.ts";
 import { placeMethods } from "./server/place-methods.ts";
@@ -56,23 +58,34 @@ async function serve(): Promise<void> {
   const tmux = findTmux();
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
-  const jobs = createJobs(paths, openDatabase(paths.store), tmux.path);
-  const { observer, settings, fleet, queue, registry, joiner, bus } = jobs;
+  const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal } = {}) =>
+    dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }) as never;
+  const jobs = createJobs(paths, openDatabase(paths.store), tmux.path, call);
+  const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
   installAssets(paths);
+  const { features, methods } = createFeatures(jobs);
+  jobs.features.push(...features);
 
-  const publisher = new Publisher(fleet, jobs.viewOf);
+  publisher.follow(fleet, jobs.viewOf);
   observer.onListed = () => {
     publisher.setServers(observer.servers.all().map((server) => server.view()));
     joiner.refreshSoon();
   };
-  settings.onChange = () => observer.reconfigure();
+  settings.onChange = () => {
+    observer.reconfigure();
+    for (const feature of features) feature.reload?.();
+  };
 
   let stopping: Promise<void> | null = null;
   /** `hold`: reconnecting clients are to leave it stopped. */
   const stop = (hold: boolean): void => {
     stopping ??= (async () => {
       queue.setOpen(false);
-      await Promise.race([Promise.all([jobs.operations.idle(), jobs.lanes.idle()]), sleep(DRAIN_MS)]);
+      const closing = features.map((feature) => feature.close?.());
+      await Promise.race([
+        Promise.allSettled([...closing, jobs.operations.idle(), jobs.lanes.idle()]),
+        sleep(DRAIN_MS),
+      ]);
       // Lets the last replies out.
       await sleep(10);
       listener.socket.release();
@@ -88,6 +101,7 @@ async function serve(): Promise<void> {
     ...agentMethods(jobs),
     ...placeMethods(jobs),
     ...publisherMethods(jobs),
+    ...methods,
     "radar.hello": () => ({
       protocol: PROTOCOL,
       ...build,
@@ -99,7 +113,8 @@ async function serve(): Promise<void> {
     }),
     "radar.snapshot": () => publisher.snapshot(),
     "radar.subscribe": (_params, { id, connection }) => {
-      if (connection.subscription !== null) throw new RadarError("refused", "This connection is already subscribed.");
+      if (!(connection instanceof Connection) || connection.subscription !== null)
+        throw new RadarError("refused", "This connection is already subscribed.");
       connection.subscription = id;
       connection.onDrain = () => publisher.drained(connection);
       connection.closed.addEventListener("abort", () => publisher.unsubscribe(connection));
@@ -117,7 +132,7 @@ async function serve(): Promise<void> {
       return {};
     },
   };
-  const dispatch: Dispatch = ({ id, method, params }, connection) => {
+  const dispatch = ({ id, method, params }: Decoded, connection: Call["connection"]): unknown => {
     if (stopping && method !== "radar.hello" && method !== "radar.daemon.stop")
       throw new RadarError("busy", "The daemon is stopping. Try again.");
     return (handlers[method] as (params: object, call: Call) => unknown)(params, { id, method, params, connection });
@@ -133,6 +148,7 @@ async function serve(): Promise<void> {
   resumeAfterRestart(jobs);
   joiner.rejoin(registry.all());
   await bus.ensureBound(jobs.scratch);
+  for (const feature of features) await feature.start?.();
   await listener.ensureBound();
   removeLeftovers(jobs.scratch());
   log("daemon started", { pid: process.pid, version: build.version });
@@ -142,7 +158,9 @@ async function serve(): Promise<void> {
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
     settings.ensureWatched();
+    publisher.setSection("problems", [...settings.problems]);
     registry.sweep();
+    for (const feature of features) feature.tick?.();
     forgetOldVisitors(jobs);
     void bus.ensureBound(jobs.scratch);
     if (settings.config.recovery.auto_start) jobs.starter.recoverUnasked();

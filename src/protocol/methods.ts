@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
+import { agent, caller, count, env, flag, none, text, word } from "./fields.ts";
 import type { PaneProcess } from "./processes.ts";
 import { PUBLISHER_PARAMS, type PublisherResults } from "./publishers.ts";
 import type {
@@ -19,18 +20,7 @@ import type {
   Workspace,
 } from "./views.ts";
 
-const text = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
-const word = text.check(z.minLength(1), z.maxLength(4096));
-const flag = optional(z.boolean());
-const count = (most: number) => optional(z.int().check(z.gte(1), z.lte(most)));
-const env = z.record(text, text);
-
-const none = object({});
-const agent = { agent: word };
 const reading = { source: optional(z.enum(["visible", "recent", "recent-unwrapped"])), lines: count(100_000) };
-
-/** Where the caller sits: its `TMUX` and `TMUX_PANE`, if it runs in tmux. */
-const caller = optional(object({ tmux: optional(text), pane: optional(text) }));
 
 export const PARAMS = {
   ...PUBLISHER_PARAMS,
@@ -73,6 +63,11 @@ export const PARAMS = {
     caller,
     prompt: optional(z.string()),
     as_command: flag,
+    model: optional(word),
+    /** Give it a branch and a worktree of its own. */
+    worktree: optional(object({ branch: optional(word), base: optional(word) })),
+    /** Give it the tools that direct other agents. */
+    orchestrator: flag,
   }),
   "radar.agent.start": object({ ...agent, env: optional(env), fresh: flag }),
   "radar.agent.restart": object({ ...agent, env: optional(env), fresh: flag, if_settled: flag }),

@@ -166,16 +166,30 @@ export interface Attention {
   terminal: "bell" | "osc9" | "osc777" | "none";
 }
 
+/** What a snapshot holds beside the agents. A change carries the sections that changed, each whole. */
+export interface Sections {
+  /** What is wrong with the daemon's settings. */
+  problems: string[];
+}
+
 export interface Snapshot {
   revision: number;
   agents: Agent[];
   servers: Server[];
+  sections: Partial<Sections>;
 }
 
 /** A subscription starts with a snapshot. A reader that falls behind gets another in place of what it missed. */
 export type Push =
   | ({ type: "snapshot" } & Snapshot)
-  | { type: "changes"; revision: number; changed: Agent[]; removed: string[]; servers: Server[] }
+  | {
+      type: "changes";
+      revision: number;
+      changed: Agent[];
+      removed: string[];
+      servers: Server[];
+      sections?: Partial<Sections>;
+    }
   | Attention;
 
 export interface Hello {

@@ -41,4 +41,12 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX spawns_by_agent ON spawns (agent_id)
   `,
+  `
+  CREATE TABLE records (
+    collection TEXT NOT NULL,
+    key TEXT NOT NULL,
+    record TEXT NOT NULL,
+    UNIQUE (collection, key)
+  )
+  `,
 ];

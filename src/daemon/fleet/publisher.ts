@@ -1,5 +1,5 @@
 import type { AgentRecord } from "../../model/agent.ts";
-import type { Agent, Push, Server, Snapshot } from "../../protocol/views.ts";
+import type { Agent, Push, Sections, Server, Snapshot } from "../../protocol/views.ts";
 import type { Fleet } from "./fleet.ts";
 
 export interface Subscriber {
@@ -19,23 +19,29 @@ export class Publisher {
   private readonly subscribers = new Set<Subscriber>();
   /** Nothing is held for these. They get a fresh snapshot when they read again. */
   private readonly behind = new Set<Subscriber>();
-  private readonly viewOf: (record: AgentRecord) => Agent;
+  private readonly sections: Partial<Sections> = {};
+  private readonly sectionTexts = new Map<string, string>();
+  private changedSections: Partial<Sections> | undefined;
 
-  constructor(fleet: Fleet, viewOf: (record: AgentRecord) => Agent) {
-    this.viewOf = viewOf;
-    for (const record of fleet.all()) this.update(record);
-    fleet.on("touched", (record) => this.update(record));
-    fleet.on("removed", ({ id }) => {
-      this.rows.delete(id);
-      this.changed.delete(id);
-      this.removed.push(id);
-      this.schedule();
-    });
+  follow(fleet: Fleet, viewOf: (record: AgentRecord) => Agent): void {
+    for (const record of fleet.all()) this.put(viewOf(record));
+    fleet.on("touched", (record) => this.put(viewOf(record)));
+    fleet.on("removed", ({ id }) => this.remove(id));
   }
 
   snapshot(): Snapshot {
     this.flush();
-    return { revision: this.revision, agents: [...this.rows.values()].map((row) => row.agent), servers: this.servers };
+    const { revision, servers, sections } = this;
+    return { revision, agents: [...this.rows.values()].map((row) => row.agent), servers, sections };
+  }
+
+  setSection<Name extends keyof Sections>(name: Name, value: Sections[Name]): void {
+    const json = JSON.stringify(value);
+    if (this.sectionTexts.get(name) === json) return;
+    this.sectionTexts.set(name, json);
+    this.sections[name] = value;
+    this.changedSections = { ...this.changedSections, [name]: value };
+    this.schedule();
   }
 
   setServers(servers: Server[]): void {
@@ -68,8 +74,14 @@ export class Publisher {
     }
   }
 
-  private update(record: AgentRecord): void {
-    const agent = this.viewOf(record);
+  remove(id: string): void {
+    this.rows.delete(id);
+    this.changed.delete(id);
+    this.removed.push(id);
+    this.schedule();
+  }
+
+  put(agent: Agent): void {
     const json = JSON.stringify(agent);
     if (this.rows.get(agent.id)?.json === json) return;
     // Changes are batched, but no state is skipped.
@@ -88,10 +100,11 @@ export class Publisher {
   private flush(): void {
     if (!this.scheduled) return;
     this.scheduled = false;
-    const { removed, servers } = this;
+    const { removed, servers, changedSections: sections } = this;
+    this.changedSections = undefined;
     const changed = [...this.changed.values()];
     this.changed.clear();
     this.removed = [];
-    this.broadcast({ type: "changes", revision: ++this.revision, changed, removed, servers });
+    this.broadcast({ type: "changes", revision: ++this.revision, changed, removed, servers, sections });
   }
 }

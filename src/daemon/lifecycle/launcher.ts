@@ -16,6 +16,7 @@ import type { Core } from "../core.ts";
 import { log } from "../log.ts";
 import { homeVariablesOf, startAllowanceMs } from "../observe/occupant.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
+import type { Preparation, Preparer, Wirer } from "./launch-hooks.ts";
 import {
   checkDirectory,
   encodeLaunch,
@@ -40,6 +41,10 @@ const SHOWN_LINES = 20;
 export class Launcher {
   /** Each agent's launch environment, for restarts. It is never stored. */
   readonly environments = new Map<string, Variables>();
+  readonly preparers: Preparer[] = [];
+  readonly wirers: Wirer[] = [];
+  /** The names of agents that are being prepared, and are not stored yet. */
+  private readonly held = new Set<string>();
   private readonly core: Core;
 
   constructor(core: Core) {
@@ -52,8 +57,7 @@ export class Launcher {
     params: Params<"radar.agent.launch">,
     onRecorded: (record: AgentRecord) => void,
   ): Promise<{ record: AgentRecord; notes: string[] }> {
-    const { fleet } = this.core;
-    const { cwd, args = [] } = params;
+    const { cwd } = params;
     const given = params.name === undefined ? null : checkName(params.name);
     checkDirectory(cwd);
     const site = await this.siteFor(params);
@@ -63,18 +67,45 @@ export class Launcher {
     await site.server.mux.start();
 
     if (given) this.checkFree(given);
-    const name = given ?? freeName(kind.name, (candidate) => fleet.isTaken(candidate));
-    const recipe: Recipe = {
-      kind: kind.name,
-      program,
-      args: kind.resume?.lasting(args) ?? [...args],
-      homeVariables: homeVariablesOf(kind, env),
-      variableNames: Object.keys(env),
-      byHand: false,
-    };
-    const workspace = params.workspace ?? projectOf(cwd).name;
-    const record = await this.create({ name, cwd, workspace, recipe }, site, [program, ...args], env, onRecorded);
-    return { record, notes: unpassableNote(env) };
+    const name = given ?? this.nameFor(kind.name);
+    const launch = { name, kind: kind.name, cwd, args: params.args ?? [], env };
+    const prepared: Preparation[] = [];
+    let placed: AgentRecord | undefined;
+    this.held.add(name);
+    try {
+      for (const prepare of this.preparers) {
+        const step = (await prepare(params, launch)) ?? {};
+        prepared.push(step);
+        Object.assign(launch, { cwd: step.cwd ?? launch.cwd, args: step.args ?? launch.args });
+        if (step.workspace && site.workspace === "project") site.workspace = { name: step.workspace };
+      }
+      const recipe: Recipe = {
+        kind: kind.name,
+        program,
+        args: kind.resume?.lasting(launch.args) ?? [...launch.args],
+        homeVariables: homeVariablesOf(kind, env),
+        variableNames: Object.keys(env),
+        byHand: false,
+      };
+      const workspace =
+        params.workspace ?? prepared.findLast((step) => step.workspace)?.workspace ?? projectOf(launch.cwd).name;
+      const identity = { name, cwd: launch.cwd, workspace, recipe };
+      const record = await this.create(identity, site, [program, ...launch.args], env, (made) => {
+        placed = made;
+        for (const step of prepared) step.onRecorded?.(made);
+        onRecorded(made);
+      });
+      return { record, notes: [...prepared.flatMap(({ notes = [] }) => notes), ...unpassableNote(env)] };
+    } catch (error) {
+      if (!placed?.run) for (const step of prepared.reverse()) await step.undo?.();
+      throw error;
+    } finally {
+      this.held.delete(name);
+    }
+  }
+
+  private nameFor(kind: string): string {
+    return freeName(kind, (candidate) => this.held.has(candidate) || this.core.fleet.isTaken(candidate));
   }
 
   /** Starts a child beside its parent's pane, with exactly the command that it is given. */
@@ -90,7 +121,7 @@ export class Launcher {
     checkDirectory(cwd);
     const kind = kindNamed(basename(executable));
     const program = locateProgram(executable, kind, env, cwd);
-    const name = freeName(kind.name, (candidate) => this.core.fleet.isTaken(candidate));
+    const name = this.nameFor(kind.name);
     const recipe: Recipe = {
       kind: kind.name,
       program,
@@ -132,8 +163,8 @@ export class Launcher {
 
   checkFree(name: string): void {
     const holder = this.core.fleet.lookUp(name);
-    if (!holder) return;
-    const way = !holder.end
+    if (!holder && !this.held.has(name)) return;
+    const way = !holder?.end
       ? "Choose another"
       : `It has ended: "radar start ${name}" runs it again, and "radar agent forget ${name}" frees the name`;
     throw new RadarError("name_taken", `The name ${name} is taken. ${way}.`);
@@ -151,9 +182,14 @@ export class Launcher {
     const kind = kindNamed(record.recipe.kind);
     const wiring = record.recipe.spawned ? undefined : kind.wire?.({ args, env, assets: paths.assets });
     const run = newRun(randomUUID(), true, Date.now());
-    const variables = { ...env, ...wiring?.env, RADAR_AGENT_ID: record.id, [RUN_VARIABLE]: run.id };
+    const start = { runId: run.id, args: wiring?.args ?? args, env: { ...env, ...wiring?.env } as Variables };
+    for (const wire of this.wirers) {
+      const more = wire(record, start);
+      Object.assign(start, { args: more?.args ?? start.args, env: { ...start.env, ...more?.env } });
+    }
+    const variables = { ...start.env, RADAR_AGENT_ID: record.id, [RUN_VARIABLE]: run.id };
     const file = join(this.core.scratch(), `${run.id}.launch`);
-    writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...(wiring?.args ?? args)]), { mode: 0o600 });
+    writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...start.args]), { mode: 0o600 });
 
     const observation = newObservation(record.observation.turn, run.startedAt + startAllowanceMs(kind));
     Object.assign(record, {

@@ -1,9 +1,13 @@
+import type * as z from "zod/mini";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Method, Params, Results } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
+import type { Db } from "../../store/database.ts";
 import type { Core } from "../core.ts";
 import type { Keyboard } from "../delivery/dialogs.ts";
 import type { PromptQueue } from "../delivery/queue.ts";
+import type { Feature } from "../feature.ts";
+import type { Publisher } from "../fleet/publisher.ts";
 import type { Closer } from "../lifecycle/closer.ts";
 import type { Launcher } from "../lifecycle/launcher.ts";
 import type { Request } from "../lifecycle/operations.ts";
@@ -16,10 +20,10 @@ import type { Joiner } from "../registry/joiner.ts";
 import type { OwnerRequests } from "../registry/owner-requests.ts";
 import type { Registry } from "../registry/registry.ts";
 import type { Spawns } from "../registry/spawns.ts";
-import type { Connection } from "./connection.ts";
 
 export interface Call extends Request {
-  connection: Connection;
+  /** `closed` aborts when whoever asked has gone. */
+  connection: { readonly closed: AbortSignal };
 }
 
 export type Handlers = { [M in Method]: (params: Params<M>, call: Call) => Results[M] | Promise<Results[M]> };
@@ -30,8 +34,19 @@ export type HandlersOf<Group extends string> = Pick<
   Extract<Method, `radar.${Group}` | `radar.${Group}.${string}`>
 >;
 
+/** The handlers for one file of `protocol/`, from its schemas and its results. */
+export type HandlersFor<
+  Schemas extends Record<string, z.ZodMiniType>,
+  Answers extends Record<keyof Schemas, unknown>,
+> = {
+  [M in keyof Schemas]: (params: z.infer<Schemas[M]>, call: Call) => Answers[M] | Promise<Answers[M]>;
+};
+
 /** The daemon's jobs, as the methods reach them. */
 export interface Jobs extends Core {
+  db: Db;
+  publisher: Publisher;
+  features: Feature[];
   queue: PromptQueue;
   keyboard: Keyboard;
   launcher: Launcher;
@@ -49,4 +64,6 @@ export interface Jobs extends Core {
   controllable(name: string): AgentRecord;
   stop(record: AgentRecord, graceMs?: number): Promise<void>;
   viewOf(record: AgentRecord): Agent;
+  /** Makes a request as a client would. A change is run once under its `id`, across crashes too. */
+  call<M extends Method>(method: M, params: Params<M>, as?: { id?: string; signal?: AbortSignal }): Promise<Results[M]>;
 }

@@ -1,0 +1,15 @@
+// The pieces that methods' parameters are made of.
+import * as z from "zod/mini";
+import { strictObject as object, optional } from "zod/mini";
+
+export const text = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
+export const word = text.check(z.minLength(1), z.maxLength(4096));
+export const flag = optional(z.boolean());
+export const count = (most: number) => optional(z.int().check(z.gte(1), z.lte(most)));
+export const env = z.record(text, text);
+
+export const none = object({});
+export const agent = { agent: word };
+
+/** Where the caller sits: its `TMUX` and `TMUX_PANE`, if it runs in tmux. */
+export const caller = optional(object({ tmux: optional(text), pane: optional(text) }));
