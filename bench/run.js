@@ -1,17 +1,12 @@
 // Runs the named scenarios, or all of them. Progress goes to stderr, and the table to stdout.
+import { readdirSync } from "node:fs";
 import { constants } from "node:os";
+import { basename } from "node:path";
 import { describeMachine, markdownTable } from "./report.js";
 import { Installation } from "./rig/installation.js";
-import { adopted } from "./scenarios/adopted.js";
-import { busy } from "./scenarios/busy.js";
-import { idle } from "./scenarios/idle.js";
-import { latency } from "./scenarios/latency.js";
-import { leases } from "./scenarios/leases.js";
-import { ls } from "./scenarios/ls.js";
-import { prompt } from "./scenarios/prompt.js";
-import { waits } from "./scenarios/waits.js";
 
-const SCENARIOS = { idle, busy, latency, ls, prompt, waits, adopted, leases };
+// Each file of scenarios/ exports a function of its own name.
+const SCENARIOS = readdirSync(new URL("scenarios", import.meta.url)).map((file) => basename(file, ".js"));
 
 function refuse(message) {
   console.error(message);
@@ -19,8 +14,8 @@ function refuse(message) {
 }
 
 const asked = process.argv.slice(2);
-if (asked.some((name) => !Object.hasOwn(SCENARIOS, name)))
-  refuse(`Usage: npm run bench -- [SCENARIO…]\nScenarios: ${Object.keys(SCENARIOS).join(", ")}`);
+if (asked.some((name) => !SCENARIOS.includes(name)))
+  refuse(`Usage: npm run bench -- [SCENARIO…]\nScenarios: ${SCENARIOS.join(", ")}`);
 if (process.platform !== "linux") refuse("The benchmark reads /proc, so it runs only on Linux.");
 
 let installation = null;
@@ -30,12 +25,13 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
 
 const machine = describeMachine();
 const rows = [];
-for (const name of asked.length > 0 ? asked : Object.keys(SCENARIOS)) {
+for (const name of asked.length > 0 ? asked : SCENARIOS) {
   console.error(`${name}…`);
   installation = new Installation();
   try {
     installation.prepare();
-    rows.push(...(await SCENARIOS[name](installation)));
+    const { [name]: scenario } = await import(`./scenarios/${name}.js`);
+    rows.push(...(await scenario(installation)));
   } catch (error) {
     console.error(`${name} failed: ${error.stack}`);
     process.exitCode = 1;

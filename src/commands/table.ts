@@ -2,13 +2,17 @@ import type { Command } from "./command.ts";
 import { DAEMON } from "./daemon.ts";
 import { enrol } from "./enrol.ts";
 import { GOING } from "./going.ts";
+import { HARNESS_COMMANDS, HARNESS_GROUPS } from "./harnesses.ts";
 import { INSPECT } from "./inspect.ts";
 import { launch } from "./launch.ts";
 import { LIFECYCLE } from "./lifecycle.ts";
 import { OPERATIONS } from "./operations.ts";
+import { ORCHESTRATION_COMMANDS, ORCHESTRATION_GROUPS } from "./orchestration.ts";
 import { PLACES } from "./places.ts";
 import { PROMPTING } from "./prompting.ts";
+import { RUN_COMMANDS, RUN_GROUPS } from "./runs.ts";
 import { SETUP } from "./setup.ts";
+import { WORKTREE_COMMANDS, WORKTREE_GROUPS } from "./worktrees.ts";
 
 /** Every command, for every way in. */
 export const COMMANDS: readonly Command[] = [
@@ -20,6 +24,10 @@ export const COMMANDS: readonly Command[] = [
   enrol,
   ...OPERATIONS,
   ...PLACES,
+  ...HARNESS_COMMANDS,
+  ...ORCHESTRATION_COMMANDS,
+  ...RUN_COMMANDS,
+  ...WORKTREE_COMMANDS,
   ...DAEMON,
   ...SETUP,
 ];
@@ -33,4 +41,8 @@ export const GROUPS: Readonly<Record<string, string>> = {
   daemon: "The daemon; with no command, run it in the foreground",
   server: "The tmux servers",
   integration: "Hooks for agents started by hand",
+  ...HARNESS_GROUPS,
+  ...ORCHESTRATION_GROUPS,
+  ...RUN_GROUPS,
+  ...WORKTREE_GROUPS,
 };

@@ -3,8 +3,11 @@ import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
 import { agent, caller, count, env, flag, none, text, word } from "./fields.ts";
+import { HARNESS_PARAMS, type HarnessResults } from "./harnesses.ts";
+import { ORCHESTRATION_PARAMS, type OrchestrationResults } from "./orchestration.ts";
 import type { PaneProcess } from "./processes.ts";
 import { PUBLISHER_PARAMS, type PublisherResults } from "./publishers.ts";
+import { RUN_PARAMS, type RunResults } from "./runs.ts";
 import type {
   Agent,
   AgentDetails,
@@ -19,11 +22,16 @@ import type {
   Wait,
   Workspace,
 } from "./views.ts";
+import { WORKTREE_PARAMS, type WorktreeResults } from "./worktrees.ts";
 
 const reading = { source: optional(z.enum(["visible", "recent", "recent-unwrapped"])), lines: count(100_000) };
 
 export const PARAMS = {
   ...PUBLISHER_PARAMS,
+  ...HARNESS_PARAMS,
+  ...ORCHESTRATION_PARAMS,
+  ...RUN_PARAMS,
+  ...WORKTREE_PARAMS,
 
   "radar.hello": none,
   "radar.snapshot": none,
@@ -127,7 +135,7 @@ export interface Started {
   notes: string[];
 }
 
-export interface Results extends PublisherResults {
+export interface Results extends PublisherResults, HarnessResults, OrchestrationResults, RunResults, WorktreeResults {
   "radar.hello": Hello;
   "radar.snapshot": Snapshot;
   "radar.subscribe": object;

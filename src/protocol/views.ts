@@ -1,9 +1,14 @@
 // What the daemon tells its clients. These shapes are also the CLI's JSON: add keys, never change one.
+
 import type { Evidence } from "../model/observation/evidence.ts";
 import type { Freshness } from "../model/registry/channels.ts";
 import type { BlockReason, State } from "../model/state.ts";
+import type { HarnessRow, HarnessSections } from "./harnesses.ts";
+import type { OrchestrationRow, OrchestrationSections } from "./orchestration.ts";
 import type { PaneProcess } from "./processes.ts";
 import type { EdgeView, RegisteredAgent, Task } from "./publishers.ts";
+import type { RunRow, RunSections } from "./runs.ts";
+import type { WorktreeRow, WorktreeSections } from "./worktrees.ts";
 
 export interface Location {
   backend: string;
@@ -21,7 +26,7 @@ export interface Exit {
   at: string;
 }
 
-export interface Agent {
+export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow {
   id: string;
   name: string;
   host: string;
@@ -167,7 +172,7 @@ export interface Attention {
 }
 
 /** What a snapshot holds beside the agents. A change carries the sections that changed, each whole. */
-export interface Sections {
+export interface Sections extends HarnessSections, OrchestrationSections, RunSections, WorktreeSections {
   /** What is wrong with the daemon's settings. */
   problems: string[];
 }

@@ -5,6 +5,9 @@ import { expect, test } from "vitest";
 import { COMMANDS } from "../../src/commands/table.ts";
 import { ROOT, startFleet } from "../support/fleet.ts";
 
+// Each file of contract/ exports more of the script, and may name its streams.
+const PARTS = Object.values(import.meta.glob("./contract/*.ts", { eager: true }));
+
 const keysOf = (value) =>
   typeof value === "object" && value !== null
     ? Object.entries(value).flatMap(([key, inner]) => [key, ...keysOf(inner)])
@@ -58,6 +61,7 @@ test("every command prints one object with snake_case keys, whether it succeeds 
     ["integration status", 0, "integrations"],
     ["integration uninstall pi", 0, "integration"],
     ["doctor", 0, "checks"],
+    ...PARTS.flatMap((part) => part.script),
     ["daemon stop", 0, "daemon"],
     ["launch --help", 0, "help"],
     ["launch", 2, "error"],
@@ -78,8 +82,9 @@ test("every command prints one object with snake_case keys, whether it succeeds 
         .toEqual({ code: expect.not.stringMatching("internal"), message: expect.any(String) });
   }
   const untried = COMMANDS.filter(({ name }) => !script.some(([line]) => `${line} `.startsWith(`${name} `)));
-  // A stream, which has its own test.
-  expect(untried.map(({ name }) => name)).toEqual(["events"]);
+  // Streams, which have their own tests.
+  const streams = ["events", ...PARTS.flatMap((part) => part.streams ?? [])];
+  expect(untried.map(({ name }) => name).sort()).toEqual(streams.sort());
 });
 
 test("a person gets one line on standard error, and words with dashes reach the agent unchanged", async () => {
