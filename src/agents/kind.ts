@@ -26,6 +26,8 @@ export interface Kind {
   assets?(folder: string): Record<string, string>;
   /** Adds Radar's witnesses to one launch. */
   wire?(launch: Launch): Wiring;
+  /** Its flags that choose a model. Radar uses the first. */
+  modelFlags?: readonly [string, ...string[]];
   /** The conversation that a command line names, for a kind that does not report it. */
   sessionIn?(args: readonly string[]): string | null;
   resume?: {

@@ -1,5 +1,8 @@
 export const ORCHESTRATION_PARAMS = {};
 export type OrchestrationResults = Record<never, never>;
 /** Its fields of an agent's row. */
-export type OrchestrationRow = Record<never, never>;
+export interface OrchestrationRow {
+  /** The id of the agent that spawned it. */
+  parent?: string | null;
+}
 export type OrchestrationSections = Record<never, never>;

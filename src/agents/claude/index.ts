@@ -32,6 +32,7 @@ export const claude: Kind = {
   titleMark: /^✳ /,
   identityVariables:
     /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|PROJECT_DIR|ENV_FILE|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_\w+|CHILD_SESSION|MESSAGING_\w+))$/,
+  modelFlags: ["--model"],
   homeVariables: ["CLAUDE_CONFIG_DIR"],
   assets(folder) {
     const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [hookGroup(hookCommand(folder, "claude"))]]));

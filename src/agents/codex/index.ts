@@ -40,6 +40,7 @@ export const codex: Kind = {
   ),
   screen: codexScreen,
   identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,
+  modelFlags: ["--model", "-m"],
   homeVariables: ["CODEX_HOME"],
   // No hooks: new ones stop the launch at a review dialog. Without the shared server, the pane's own process
   // holds its transcript open, and has the environment that it was launched with.

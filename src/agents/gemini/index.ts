@@ -53,6 +53,7 @@ export const gemini: Kind = {
   ),
   screen: geminiScreen,
   identityVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID|PROJECT_DIR|CWD)$/,
+  modelFlags: ["--model", "-m"],
   homeVariables: ["GEMINI_CLI_HOME"],
   // No hooks: it takes them for one launch only from a file that root owns. A chosen id finds its transcript.
   wire({ args }) {

@@ -28,6 +28,7 @@ export const opencode: Kind = {
   screen: opencodeScreen,
   titleMark: /^OC \| /,
   identityVariables: /^(AGENT|OPENCODE|OPENCODE_(PID|RUN_ID|PROCESS_ROLE))$/,
+  modelFlags: ["--model", "-m"],
   homeVariables: ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB", "XDG_DATA_HOME"],
   wire({ args, env, assets }) {
     const config: object = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};

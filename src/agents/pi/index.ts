@@ -29,6 +29,7 @@ export const pi: Kind = {
   screen: piScreen,
   titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,
+  modelFlags: ["--model"],
   homeVariables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
   wire: ({ args, assets }) => ({ args: ["-e", join(assets, EXTENSION), ...args] }),
   resume: {

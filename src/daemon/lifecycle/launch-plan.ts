@@ -16,6 +16,7 @@ export type Variables = Record<string, string>;
 /** Linux refuses to start a program with a longer argument or variable. */
 const MAX_WORD_BYTES = 128 * 1024 - 1;
 const SHELL_NAME = /^[A-Za-z_]\w*$/;
+const MODEL = /^(?!-)[^\s\p{Cc}]{1,200}$/u;
 const MAX_NAMED = 20;
 
 export function checkDirectory(cwd: string): void {
@@ -42,6 +43,21 @@ export function locateProgram(given: string, kind: Kind, env: Env, cwd: string):
     "no_such_program",
     `${JSON.stringify(given)} ${where}.${hint || " Install it, or give its path."}`,
   );
+}
+
+/** The model becomes one of the agent's own arguments, so every later start keeps it. */
+export function withModel(kind: Kind, args: readonly string[], model: string | undefined): string[] {
+  if (model === undefined) return [...args];
+  const refuse = (why: string): RadarError => new RadarError("bad_model", why);
+  const { name, modelFlags } = kind;
+  if (!modelFlags) throw refuse(`Radar does not know how ${name} takes a model. Pass its own flag, after --.`);
+  if (!MODEL.test(model))
+    throw refuse(
+      `${JSON.stringify(model.slice(0, 80))} cannot name a model. A model has at most 200 characters, no spaces and no leading dash.`,
+    );
+  const rival = args.find((word) => modelFlags.includes(word.split("=", 1)[0] ?? word));
+  if (rival) throw refuse(`The model is given twice, the second time by ${rival}. Give one of them.`);
+  return [modelFlags[0], model, ...args];
 }
 
 /** The program where it was, or else where PATH now has it. A Nix store path gives way to the daemon's newer build. */

@@ -24,6 +24,7 @@ import {
   locateProgram,
   unpassableNote,
   type Variables,
+  withModel,
 } from "./launch-plan.ts";
 import type { PaneTarget } from "./places.ts";
 
@@ -64,11 +65,12 @@ export class Launcher {
     const env = inheritable(params.env ?? (await loginEnvironment(cwd)));
     const kind = kindNamed(basename(params.kind));
     const program = locateProgram(params.kind, kind, env, cwd);
+    const args = withModel(kind, params.args ?? [], params.model);
     await site.server.mux.start();
 
     if (given) this.checkFree(given);
     const name = given ?? this.nameFor(kind.name);
-    const launch = { name, kind: kind.name, cwd, args: params.args ?? [], env };
+    const launch = { name, kind: kind.name, cwd, args, env };
     const prepared: Preparation[] = [];
     let placed: AgentRecord | undefined;
     this.held.add(name);
@@ -92,6 +94,7 @@ export class Launcher {
       const identity = { name, cwd: launch.cwd, workspace, recipe };
       const record = await this.create(identity, site, [program, ...launch.args], env, (made) => {
         placed = made;
+        made.model = params.model ?? null;
         for (const step of prepared) step.onRecorded?.(made);
         onRecorded(made);
       });
