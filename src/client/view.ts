@@ -3,20 +3,19 @@ import { RadarError } from "../model/errors.ts";
 import type { Params } from "../protocol/methods.ts";
 import type { View } from "../protocol/views.ts";
 import { endWithThisProcess } from "../system/standby.ts";
+import { colourDepth } from "../terminal/style.ts";
 import { callerPlace } from "./caller.ts";
-import type { Client } from "./client.ts";
 
-/** Asks the daemon for a way to see an agent. If `how` is `attach`, hand the result to `runView`. */
-export async function openView(client: Client, agent: string, mode: Params<"radar.view.open">["mode"]): Promise<View> {
-  return (await client.call("radar.view.open", { agent, mode, caller: callerPlace() })).view;
+/** What the daemon must know of this terminal to show a view on it. */
+export function thisTerminal(): Pick<Params<"radar.view.open">, "caller" | "true_colour"> {
+  return { caller: callerPlace(), true_colour: colourDepth(process.env) === "true" };
 }
 
 /**
- * Gives this terminal to a tmux client until the user comes back or `signal` aborts.
- * The caller must have stopped reading standard input, or it would steal keys.
+ * Gives this terminal to a tmux client until the user comes back or `signal` aborts, and returns the status to pass to
+ * `radar.view.close`. The caller must have stopped reading standard input, or it would steal keys.
  */
-export async function runView(client: Client, view: View, signal?: AbortSignal): Promise<void> {
-  const [program = "", ...args] = view.argv;
+export async function runView({ argv: [program = "", ...args] }: View, signal?: AbortSignal): Promise<number> {
   const child = spawn(program, args, {
     stdio: ["inherit", "inherit", "pipe"],
     env: { ...process.env, TMUX: undefined },
@@ -32,8 +31,8 @@ export async function runView(client: Client, view: View, signal?: AbortSignal):
   child.on("error", (error) => {
     complaint = error.message;
   });
-  const status = await new Promise((resolve) => child.on("close", resolve));
+  const status = await new Promise<number | null>((resolve) => child.on("close", resolve));
   signal?.removeEventListener("abort", leave);
-  if (view.id) await client.call("radar.view.close", { id: view.id }).catch(() => {});
   if (status !== 0 && complaint) throw new RadarError("attach_failed", `tmux could not attach: ${complaint.trim()}`);
+  return status ?? 0;
 }

@@ -7,10 +7,10 @@ import { AGENT, type Command, type Context, command, type Outcome } from "./comm
 import { agentLine } from "./format.ts";
 
 async function visit({ daemon }: Context, name: string, mode: "attach" | "open"): Promise<Outcome> {
-  const { runView } = await import("../client/view.ts");
+  const { runView, thisTerminal } = await import("../client/view.ts");
   const { id } = (await daemon.call("radar.agent.get", { agent: name })).agent;
-  const { view } = await daemon.call("radar.view.open", { agent: id, mode, caller: callerPlace() });
-  if (view.how === "attach") await runView(await daemon.client(), view);
+  const { view } = await daemon.call("radar.view.open", { agent: id, mode, ...thisTerminal() });
+  if (view.how === "attach") await runView(view);
   const json = await daemon.call("radar.agent.get", { agent: id });
   return { json, text: hasEnded(json.agent.state) ? agentLine(json.agent) : "" };
 }

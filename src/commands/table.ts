@@ -1,3 +1,4 @@
+import { ATTENTION } from "./attention.ts";
 import type { Command } from "./command.ts";
 import { DAEMON } from "./daemon.ts";
 import { enrol } from "./enrol.ts";
@@ -21,6 +22,7 @@ export const COMMANDS: readonly Command[] = [
   ...INSPECT,
   ...PROMPTING,
   ...LIFECYCLE,
+  ...ATTENTION,
   enrol,
   ...OPERATIONS,
   ...PLACES,

@@ -1,10 +1,11 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import * as z from "zod/mini";
 import { messageOf } from "../model/errors.ts";
-import { suggestion } from "../model/names.ts";
-import { describeIssue } from "../protocol/issues.ts";
 import { readText } from "../system/files.ts";
-import { type Config, RULE, type Rule, TABLES } from "./schema.ts";
+import { ANIMATIONS } from "./appearance.ts";
+import { printKeys, readKeys } from "./keys/settings.ts";
+import { type Config, OPEN_TABLES, RULE, type Rule, TABLES } from "./schema.ts";
+import { complaint, knownKeys, type Table } from "./tables.ts";
 
 export interface Loaded {
   config: Config;
@@ -16,34 +17,14 @@ export interface Loaded {
 
 const MAX_CHARACTERS = 1 << 20;
 
-type Table = Record<string, unknown>;
-
-function whyUnknown(key: string, known: readonly string[]): string {
-  const hint = suggestion(key, known);
-  const [home] = Object.entries(TABLES).find(([, settings]) => Object.hasOwn(settings, key)) ?? [];
-  return home && !hint ? `is not a setting here. It belongs under [${home}].` : `is not a setting.${hint}`;
-}
-
-/** Items of a list are counted from 1, as rules are. */
-function complaint(error: z.core.$ZodError): string {
-  return describeIssue(error).replace(/^\d+/, (index) => `[${Number(index) + 1}]`);
-}
-
-/** A table's keys in lower case, with a problem for each that is not known. */
-function knownKeys(value: unknown, known: readonly string[], where: string, problems: string[]): Table {
-  if (value === undefined) return {};
-  if (typeof value !== "object" || value === null || Array.isArray(value) || value instanceof Date) {
-    problems.push(`${where.slice(0, -1)} must be a table.`);
-    return {};
-  }
-  const table: Table = {};
-  for (const [key, inner] of Object.entries(value)) {
-    const lower = key.toLowerCase();
-    if (!known.includes(lower)) problems.push(`${where}${key} ${whyUnknown(lower, known)}`);
-    else if (lower in table) problems.push(`${where}${key} is set twice, in different letter cases. Keep one.`);
-    else table[lower] = inner;
-  }
-  return table;
+function readOpenTable(name: keyof typeof OPEN_TABLES, value: unknown, problems: string[]): Table {
+  const { schema, fallback } = OPEN_TABLES[name];
+  const given = Object.entries(knownKeys(value, null, `${name}.`, problems)).filter(([key, inner]) => {
+    const { error } = z.safeParse(schema, inner);
+    if (error) problems.push(`${name}.${key}${complaint(error)}`);
+    return !error;
+  });
+  return { ...fallback, ...Object.fromEntries(given) };
 }
 
 function readRules(value: unknown, problems: string[]): Rule[] {
@@ -55,7 +36,7 @@ function readRules(value: unknown, problems: string[]): Rule[] {
     const parsed = z.object(RULE).safeParse(rule);
     if (!parsed.success) {
       const key = String(parsed.error.issues[0]?.path[0]);
-      problems.push(where + (key in rule ? describeIssue(parsed.error) : `${key} is missing.`));
+      problems.push(where + (key in rule ? complaint(parsed.error) : `${key} is missing.`));
     }
     // Half a rule could read a screen wrongly, so a rule with any fault is left out whole.
     return parsed.success && problems.length === before ? parsed.data : [];
@@ -64,7 +45,7 @@ function readRules(value: unknown, problems: string[]): Rule[] {
 
 function interpret(document: Table): Loaded {
   const problems: string[] = [];
-  const top = knownKeys(document, [...Object.keys(TABLES), "rules"], "", problems);
+  const top = knownKeys(document, [...Object.keys({ ...TABLES, ...OPEN_TABLES }), "keys", "rules"], "", problems);
   const config: Table = {};
   for (const [name, settings] of Object.entries(TABLES)) {
     const given = knownKeys(top[name], Object.keys(settings), `${name}.`, problems);
@@ -76,6 +57,8 @@ function interpret(document: Table): Loaded {
     }
     config[name] = table;
   }
+  for (const name of ["brands", "processes"] as const) config[name] = readOpenTable(name, top[name], problems);
+  config.keys = readKeys(top.keys, problems);
   config.rules = readRules(top.rules, problems);
   return { config: config as Config, problems, broken: false };
 }
@@ -104,7 +87,12 @@ export function loadConfig(path: string): Loaded {
   }
 }
 
+const ANIMATIONS_NOTE = `# Animations: ${Object.keys(ANIMATIONS).join(", ")}`;
+
 /** A file that loads back to the same settings. */
-export function printConfig({ rules, ...tables }: Config): string {
-  return stringify(rules.length > 0 ? { ...tables, rules } : tables);
+export function printConfig({ rules, keys, ...tables }: Config): string {
+  const settings = stringify(tables).replace(/^\[appearance\]$/m, (header) => `${ANIMATIONS_NOTE}\n${header}`);
+  return [settings, printKeys(keys), rules.length > 0 ? stringify({ rules }) : ""]
+    .map((part) => part.trim())
+    .join("\n\n");
 }

@@ -1,13 +1,21 @@
 import * as z from "zod/mini";
+import { suggestion } from "../model/names.ts";
 import { REGIONS } from "../model/screen/types.ts";
 import { BLOCK_REASONS } from "../model/state.ts";
+import { ANIMATIONS, type Animation, BRANDS, COLOUR_NAMES, COLOURS, colourOf, type Slot } from "./appearance.ts";
+import type { KeySettings } from "./keys/keymap.ts";
 
 const text = z.string().check(z.minLength(1));
 
 /** One of a few words, in any letter case. */
-function word<const T extends readonly [string, ...string[]]>(words: T): z.ZodMiniType<T[number]> {
+export function word<const T extends string>(words: readonly T[]): z.ZodMiniType<T> {
   const lower = z.transform((value: unknown) => (typeof value === "string" ? value.toLowerCase() : value));
-  return z.pipe(lower, z.enum(words, `must be one of ${words.join(", ")}`));
+  const error = ({ input }: { input?: unknown }): string =>
+    `must be one of ${words.join(", ")}.${suggestion(String(input), words)}`;
+  return z.pipe(
+    lower,
+    z.custom<T>((value) => words.includes(value as T), { error }),
+  );
 }
 
 const MAX_PATTERN = 2000;
@@ -37,7 +45,27 @@ function setting<T>(schema: z.ZodMiniType<T>, fallback: NoInfer<T>): { schema: z
   return { schema, fallback };
 }
 
-/** Every table and key of config.toml but `[[rules]]`, with its default. */
+const colour = z.custom<string | number>(
+  (value) => (typeof value === "string" || typeof value === "number") && colourOf(value) !== null,
+  {
+    error: ({ input }) =>
+      `is no colour. Give "default", a name, 0 to 255 or "#rrggbb".${suggestion(String(input), ["default", ...COLOUR_NAMES])}`,
+  },
+);
+const colours = Object.entries(COLOURS).map(([slot, fallback]) => [slot, setting(colour, fallback)]);
+const animation = word(Object.keys(ANIMATIONS) as Animation[]);
+const argv = z.array(z.string());
+
+/** Tables whose keys are the user's to choose. */
+export const OPEN_TABLES = {
+  brands: { schema: colour, fallback: BRANDS },
+  processes: {
+    schema: z.string().check(z.regex(/^(none|\P{Cc}{0,2})$/iu, 'must be one character, or "none"')),
+    fallback: {},
+  },
+};
+
+/** Every other table and key of config.toml but `[keys]` and `[[rules]]`, with its default. */
 export const TABLES = {
   daemon: {
     tmux_server: setting(
@@ -58,7 +86,27 @@ export const TABLES = {
   notify: {
     desktop: setting(z.boolean(), true),
     terminal: setting(word(["bell", "osc9", "osc777", "none"]), "bell"),
-    command: setting(z.array(z.string()), []),
+    command: setting(argv, []),
+  },
+  tui: {
+    launch_command: setting(argv, []),
+    terminal: setting(argv, []),
+    project_source: setting(argv, ["zoxide", "query", "-l"]),
+    project_filter: setting(word(["git", "none"]), "git"),
+    confirm: setting(z.boolean(), true),
+    snooze_minutes: setting(z.int().check(z.gte(1), z.lte(10_080)), 15),
+  },
+  colors: Object.fromEntries(colours) as Record<Slot, ReturnType<typeof setting<string | number>>>,
+  appearance: {
+    background: setting(word(["auto", "dark", "light"]), "auto"),
+    fps: setting(z.int().check(z.gte(1), z.lte(60)), 10),
+    working: setting(animation, "pulse"),
+    waiting: setting(animation, "clock"),
+    blocked: setting(animation, "none"),
+    settling: setting(animation, "orbit"),
+    lost: setting(animation, "none"),
+    unknown: setting(animation, "none"),
+    command: setting(animation, "pulse"),
   },
 };
 
@@ -68,4 +116,9 @@ export type Rule = z.infer<z.ZodMiniObject<typeof RULE>>;
 
 export type Config = {
   [T in keyof Tables]: { [K in keyof Tables[T]]: Tables[T][K] extends { fallback: infer V } ? V : never };
-} & { rules: Rule[] };
+} & {
+  brands: Record<string, string | number>;
+  processes: Record<string, string>;
+  keys: KeySettings;
+  rules: Rule[];
+};

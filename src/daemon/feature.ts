@@ -7,6 +7,8 @@ export interface Feature {
   row?(record: AgentRecord): Partial<Agent>;
   /** The servers have been read, and no client is connected yet. */
   start?(): void | Promise<void>;
+  /** A server was listed. */
+  listed?(): void;
   /** Every two seconds. */
   tick?(): void;
   /** The settings were read again. */

@@ -1,14 +1,10 @@
-import { realpathSync } from "node:fs";
 import type { Kind } from "../agents/kind.ts";
 import { ruleProblems, screenSpecOf } from "../agents/user-rules.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
+import { watchFile } from "../config/watch.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
-import { FileWatches } from "../system/watch.ts";
 import { log } from "./log.ts";
-
-/** Editors write a file in several steps. */
-const RELOAD_DELAY_MS = 100;
 
 /** The settings in force. A file that stops parsing leaves the last good ones. */
 export class Settings {
@@ -17,15 +13,13 @@ export class Settings {
   onChange = (): void => {};
   private readonly path: string;
   private readonly specs = new Map<string, ScreenSpec>();
-  private readonly watches = new FileWatches();
-  private watching = false;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly watch: { ensure(): void };
 
   constructor(path: string) {
     this.path = path;
     this.config = loadConfig(path).config;
     this.reload();
-    this.watch();
+    this.watch = watchFile(path, () => this.reload());
   }
 
   reload(): void {
@@ -39,26 +33,12 @@ export class Settings {
 
   /** Its folder may come into being long after the daemon. */
   ensureWatched(): void {
-    if (!this.watching && this.watch()) this.reload();
+    this.watch.ensure();
   }
 
   screenSpec(kind: Kind): ScreenSpec {
     const spec = this.specs.get(kind.name) ?? screenSpecOf(kind, this.config.rules);
     this.specs.set(kind.name, spec);
     return spec;
-  }
-
-  private watch(): boolean {
-    const reloadSoon = (): void => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.reload(), RELOAD_DELAY_MS);
-    };
-    this.watching = this.watches.add(this.path, reloadSoon) !== null;
-    try {
-      if (this.watching) this.watches.add(realpathSync(this.path), reloadSoon);
-    } catch {
-      // No file yet, so no link to follow.
-    }
-    return this.watching;
   }
 }

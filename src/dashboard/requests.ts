@@ -1,6 +1,6 @@
 // Carries out requests to the daemon, and turns the answers into events.
 import type { Client } from "../client/client.ts";
-import { openView, runView } from "../client/view.ts";
+import { runView, thisTerminal } from "../client/view.ts";
 import { messageOf, RadarError } from "../model/errors.ts";
 import { plural } from "../model/words.ts";
 import type { Started } from "../protocol/methods.ts";
@@ -55,9 +55,10 @@ async function carryOut(request: Request, client: Client, surroundings: Surround
 
   switch (request.type) {
     case "view": {
-      const view = await openView(client, request.id, request.mode);
+      const view = (await client.call("radar.view.open", { agent: request.id, mode: request.mode, ...thisTerminal() }))
+        .view;
       if (view.how === "attach" && surroundings.inPopup) await attachInWindow(client, request.id, view);
-      else if (view.how === "attach") await lendTerminal(() => runView(client, view, signal));
+      else if (view.how === "attach") await lendTerminal(async () => void (await runView(view, signal)));
       return dispatch({ type: "viewEnded", failure: null });
     }
     case "listKinds":

@@ -32,9 +32,11 @@ export function needsYou(state: State): boolean {
 }
 
 /** The one rule behind counts, notifications and the jump keys: blocked, then lost, then done, oldest first. */
-export function attentionOrder<T extends { state: State; since: string }>(agents: Iterable<T>): T[] {
+export function attentionOrder<T extends { state: State; since: string; muted?: boolean; snoozed?: boolean }>(
+  agents: Iterable<T>,
+): T[] {
   return [...agents]
-    .filter((agent) => needsYou(agent.state))
+    .filter((agent) => needsYou(agent.state) && !agent.muted && !agent.snoozed)
     .sort(
       (a, b) => NEEDS_YOU.indexOf(a.state) - NEEDS_YOU.indexOf(b.state) || Date.parse(a.since) - Date.parse(b.since),
     );

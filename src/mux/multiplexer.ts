@@ -1,5 +1,6 @@
 import type { PaneRef } from "../model/agent.ts";
 import type { Screen } from "../model/screen/types.ts";
+import type { Viewers } from "./viewers.ts";
 
 export interface WorkspaceInfo {
   id: string;
@@ -29,8 +30,8 @@ export interface ClientInfo {
   pane: string;
   focused: boolean;
   activeAt: number;
-  /** It is in one of Radar's viewers. */
-  viewing: boolean;
+  /** The viewer of Radar's that it is in. */
+  viewer: string | null;
 }
 
 export interface Inventory {
@@ -57,8 +58,23 @@ export interface Look {
 
 export type ReadSource = "visible" | "recent" | "recent-unwrapped";
 
+export interface PaneSize {
+  columns: number;
+  rows: number;
+}
+
+export interface Screens {
+  /** The visible rows, with their SGR sequences. */
+  peek(pane: PaneRef): Promise<{ text: string; size: PaneSize }>;
+  history(pane: PaneRef, lines: number): Promise<{ text: string; alternate: boolean }>;
+  /** Resizes a pane of Radar's own server that is alone in its tab and that nobody is attached to, and no other. */
+  fit(pane: PaneRef, size: PaneSize): Promise<void>;
+  /** Gives a pane that is still as `fit` left it its usual size. With no pane, every such pane. */
+  unfit(pane?: PaneRef): Promise<void>;
+}
+
 /** Where a new tab goes: in a workspace that exists, or in a new one. */
-export type Destination = { id: string } | { name: string; directory: string };
+export type Destination = { id: string; directory?: string } | { name: string; directory: string };
 
 /** Where a client of Radar sits, as its environment tells it. */
 export interface Caller {
@@ -76,6 +92,9 @@ export interface Multiplexer {
   readonly socket: string;
   /** Radar's own server. In any other it is a guest. */
   readonly own: boolean;
+  readonly screens: Screens;
+  /** Only Radar's own server has them. */
+  readonly viewers: Viewers | null;
 
   /** Called when the inventory may have changed. Not every change is announced. */
   onChange: () => void;
@@ -107,14 +126,10 @@ export interface Multiplexer {
   workspaceOf(caller: Caller | undefined, inventory: Inventory): string | null;
   /** Moves a client to a workspace, and with `select` to that pane of it. */
   focus(pane: PaneRef, workspace: string, client: ClientInfo, select: boolean): Promise<void>;
-  /** A way to show a pane on a terminal: a command to run, or, given a client, that client itself. */
-  openView(
-    pane: PaneRef,
-    place: PaneInfo,
-    title: string,
-    client: ClientInfo | null,
-  ): Promise<{ id: string | null; argv: string[] }>;
-  closeView(id: string): Promise<void>;
+  /** A command that attaches a terminal to this server, at this pane. */
+  attachCommand(pane: PaneRef, place: PaneInfo): string[];
+  /** Text for the status line of Radar's own server. */
+  setStatus(text: string): Promise<void>;
 
   /** Lets go of the server, and leaves it running. */
   close(): void;

@@ -8,6 +8,8 @@ import { ORCHESTRATION_PARAMS, type OrchestrationResults } from "./orchestration
 import type { PaneProcess } from "./processes.ts";
 import { PUBLISHER_PARAMS, type PublisherResults } from "./publishers.ts";
 import { RUN_PARAMS, type RunResults } from "./runs.ts";
+import type { ScreenResults } from "./screen-results.ts";
+import { SCREEN_PARAMS } from "./screens.ts";
 import type {
   Agent,
   AgentDetails,
@@ -18,7 +20,6 @@ import type {
   Pane,
   Server,
   Snapshot,
-  View,
   Wait,
   Workspace,
 } from "./views.ts";
@@ -28,6 +29,7 @@ const reading = { source: optional(z.enum(["visible", "recent", "recent-unwrappe
 
 export const PARAMS = {
   ...PUBLISHER_PARAMS,
+  ...SCREEN_PARAMS,
   ...HARNESS_PARAMS,
   ...ORCHESTRATION_PARAMS,
   ...RUN_PARAMS,
@@ -68,6 +70,8 @@ export const PARAMS = {
     /** Absent: the user's login shell, with the directory's direnv. */
     env: optional(env),
     here: flag,
+    /** A workspace's handle, for a tab in it, or a pane's, for a split of it. */
+    place: optional(word),
     caller,
     prompt: optional(z.string()),
     as_command: flag,
@@ -111,6 +115,7 @@ export const PARAMS = {
   "radar.workspace.close": object({ workspace: word, force: flag }),
   "radar.workspace.focus": object({ workspace: word, caller }),
   "radar.pane.list": object({ workspace: optional(word) }),
+  "radar.pane.create": object({ workspace: word, cwd: optional(word) }),
   "radar.pane.split": object({ pane: word, direction: optional(z.enum(["right", "down"])), cwd: optional(word) }),
   "radar.pane.read": object({ pane: word, ...reading }),
   "radar.pane.send_text": object({ pane: word, text, enter: flag }),
@@ -118,15 +123,6 @@ export const PARAMS = {
   "radar.pane.close": object({ pane: word, tab: flag, force: flag }),
 
   "radar.process.list": object({ pane: optional(word), metrics: flag }),
-
-  "radar.view.open": object({
-    ...agent,
-    /** `attach`: on the caller's terminal. `focus`: in a client already attached. `open`: focus if it can, else attach. */
-    mode: z.enum(["attach", "focus", "open"]),
-    caller,
-  }),
-  "radar.view.next": none,
-  "radar.view.close": object({ id: word }),
 };
 
 export interface Started {
@@ -135,7 +131,13 @@ export interface Started {
   notes: string[];
 }
 
-export interface Results extends PublisherResults, HarnessResults, OrchestrationResults, RunResults, WorktreeResults {
+export interface Results
+  extends PublisherResults,
+    ScreenResults,
+    HarnessResults,
+    OrchestrationResults,
+    RunResults,
+    WorktreeResults {
   "radar.hello": Hello;
   "radar.snapshot": Snapshot;
   "radar.subscribe": object;
@@ -181,16 +183,13 @@ export interface Results extends PublisherResults, HarnessResults, Orchestration
   "radar.workspace.close": { workspace: Workspace };
   "radar.workspace.focus": { workspace: Workspace };
   "radar.pane.list": { panes: Pane[] };
+  "radar.pane.create": { pane: Pane };
   "radar.pane.split": { pane: Pane };
   "radar.pane.read": { text: string };
   "radar.pane.send_text": { pane: Pane };
   "radar.pane.focus": { pane: Pane };
   "radar.pane.close": { pane: Pane };
   "radar.process.list": { processes: { pane: string; agent: string | null; process: PaneProcess }[] };
-  "radar.view.open": { view: View };
-  /** The running agent that needs the user most; if they are looking at one that does, the one after it. */
-  "radar.view.next": { agent: Agent | null };
-  "radar.view.close": object;
 }
 
 export type Method = keyof typeof PARAMS;

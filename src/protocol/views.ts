@@ -52,7 +52,9 @@ export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow
   /** It lives in a server that is not Radar's own. */
   adopted: boolean;
   model: string | null;
+  thinking: string | null;
   subagents: number;
+  subagent_ids: string[];
   /** Background commands still running. */
   background: number;
   /** Prompts waiting or going in. */
@@ -61,6 +63,9 @@ export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow
   recoverable: boolean;
   /** It has ended, and its pane is still there with nothing else in it. */
   retained: boolean;
+  /** Either keeps it out of notifications, the inbox and the jump keys. */
+  muted?: boolean;
+  snoozed?: boolean;
   registration: RowRegistration | null;
   created_at: string;
 }
@@ -73,6 +78,9 @@ export interface RowRegistration {
   /** Set for a managed worker, which only its owner may close or restart. */
   owner: string | null;
   enrolled: boolean;
+  role: string | null;
+  /** The start of its assignment's text. */
+  assignment_text: string | null;
   execution: Freshness;
   assignment: Freshness;
   facts: Freshness;
@@ -117,6 +125,8 @@ export interface Pane {
   tab: string;
   cwd: string;
   command: string;
+  /** Empty unless its program has set one. */
+  title: string;
   pid: number;
   agent: string | null;
   /** With no agent in it: the session whose title it still bears. */
@@ -175,6 +185,13 @@ export interface Attention {
 export interface Sections extends HarnessSections, OrchestrationSections, RunSections, WorktreeSections {
   /** What is wrong with the daemon's settings. */
   problems: string[];
+  places: Places;
+}
+
+/** What the servers hold beside the agents. */
+export interface Places {
+  workspaces: (Pick<Workspace, "id" | "name" | "server" | "cwd"> & { adopted: boolean })[];
+  panes: (Pick<Pane, "id" | "workspace" | "tab" | "location" | "pid"> & { server: string })[];
 }
 
 export interface Snapshot {
@@ -214,6 +231,6 @@ export interface View {
   /** `switched`: a client that was already attached now shows the agent. `attach`: run `argv` on this terminal. */
   how: "switched" | "attach";
   argv: string[];
-  /** Pass it to `radar.view.close` once `argv` has ended. */
+  /** Pass it to `radar.view.close` once `argv` has ended; if `switched`, to `radar.view.wait`. */
   id: string | null;
 }

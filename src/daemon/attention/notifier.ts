@@ -14,7 +14,7 @@ const MAX_RUNNING = 4;
 const MAX_WAITING = 1000;
 
 /** The same for as long as it is the same event, across restarts of the daemon too. */
-function eventKey({ state, since, observation, followUps }: AgentRecord): string | null {
+export function eventKey({ state, since, observation, followUps }: AgentRecord): string | null {
   if (!needsYou(state)) return null;
   return state === "done" ? `done ${observation.turn}` : `${state} ${since} ${followUps}`;
 }
@@ -53,7 +53,8 @@ export class Notifier {
       // Stored first: after a crash an event may go unannounced, but is never announced twice.
       record.announced = key;
       fleet.commit(record);
-      return observer.trackerOf(record)?.isWatched() ? [] : this.viewOf(record);
+      const agent = this.viewOf(record);
+      return agent.muted || agent.snoozed || observer.trackerOf(record)?.isWatched() ? [] : agent;
     });
 
     for (const agent of agents) {

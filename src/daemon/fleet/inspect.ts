@@ -71,20 +71,22 @@ export async function readAgent(
   throw new RadarError("no_answer", `${record.name} has reported no answer. ${way}`);
 }
 
-export async function detailsOf(record: AgentRecord, jobs: Jobs): Promise<AgentDetails> {
-  const { observer, registry, spawns, bus, processReports } = jobs;
+/** What others have published of it, which costs nothing to look up. */
+export function publishedOf(record: AgentRecord, jobs: Jobs): Omit<AgentDetails, "process"> {
+  const { observer, registry, spawns, bus } = jobs;
   const registration = registrationOf(record, jobs);
   const spawn =
     registry.store.spawnBy("agent_id", record.id) ?? registry.store.spawnBy("request_id", registration?.spawn ?? "");
-  const server = observer.trackerOf(record)?.server;
-  const ref = record.run?.pane;
-  const info = server?.paneAt(ref);
-  const [process = null] = server && ref && info ? await processReports.of([{ server, ref, info }], true) : [];
   return {
     registry: registration ? registeredAgent(registration, observer.processes) : null,
     spawn: spawn ? spawns.view(spawn) : null,
     tasks: tasksOf(record, jobs),
     bus_off: bus.problem,
-    process,
   };
+}
+
+export async function detailsOf(record: AgentRecord, jobs: Jobs): Promise<AgentDetails> {
+  const pane = jobs.places.paneOf(record);
+  const [process = null] = pane ? await jobs.processReports.of([pane], true) : [];
+  return { ...publishedOf(record, jobs), process };
 }

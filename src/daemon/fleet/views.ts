@@ -41,18 +41,23 @@ export function tasksOf(record: AgentRecord, sources: ViewSources): AgentDetails
   return tasks ? { source: "facts", current: !record.end && freshness(facts, Date.now()) === "fresh", tasks } : null;
 }
 
+const ASSIGNMENT_IN_ROW = 1000;
+
 function registrationRow(
   record: AgentRecord,
   { agent_id, owner, channels }: Registration,
   joiner: Joiner,
 ): RowRegistration {
   const now = Date.now();
+  const assigned = channels.assignment?.snapshot?.value;
   return {
     id: agent_id,
     join: record.run ? "joined" : record.end ? "ended" : "unresolved",
     problem: joiner.problemOf(record),
     owner: owner ?? null,
     enrolled: !!record.recipe.enrolled || (!record.recipe.byHand && owner === undefined && !!resumeOf(record.recipe)),
+    role: assigned?.role ?? null,
+    assignment_text: assigned?.assignment?.slice(0, ASSIGNMENT_IN_ROW) ?? null,
     execution: freshness(channels.execution, now),
     assignment: freshness(channels.assignment, now),
     facts: freshness(channels.facts, now),
@@ -71,7 +76,9 @@ export function agentView(record: AgentRecord, sources: ViewSources): Agent {
   const pane = server?.paneAt(run?.pane);
   const dialog = tracker?.dialog();
   const registration = registrationOf(record, sources);
-  const subagents = Math.max(observation.status?.subagents.length ?? 0, observation.report?.subagents.length ?? 0);
+  const [listed = [], reported = []] = run ? [observation.status?.subagents, observation.report?.subagents] : [];
+  const subagents = listed.length > reported.length ? listed : reported;
+  const facts = registration?.channels.facts?.snapshot?.value;
   const tasks = end ? null : tasksOf(record, sources);
   return {
     id: record.id,
@@ -99,8 +106,10 @@ export function agentView(record: AgentRecord, sources: ViewSources): Agent {
     tab: record.tab,
     server: server?.mux.name ?? basename(record.socket),
     adopted: !server?.mux.own,
-    model: registration?.channels.facts?.snapshot?.value.model ?? record.model,
-    subagents: run ? subagents : 0,
+    model: facts?.model ?? record.model,
+    thinking: facts?.thinking ?? null,
+    subagents: subagents.length,
+    subagent_ids: subagents,
     background: tasks?.tasks.length ?? (run ? (tracker?.reading?.background ?? observation.background) : 0),
     queued: queue.count(record),
     recoverable: isRecoverable(record),

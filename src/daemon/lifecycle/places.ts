@@ -1,4 +1,5 @@
 // Workspaces and panes, addressed by name or by handle.
+import { hostname } from "node:os";
 import { sessionInTitle } from "../../agents/kinds.ts";
 import type { AgentRecord, PaneRef } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
@@ -48,6 +49,30 @@ export class Places {
 
   agentIn({ server, ref }: PaneTarget): AgentRecord | undefined {
     return this.core.observer.trackerIn(server, ref.id)?.record;
+  }
+
+  /** As last listed. */
+  paneOf(record: AgentRecord): PaneTarget | undefined {
+    const server = this.core.observer.trackerOf(record)?.server;
+    const ref = record.run?.pane;
+    const info = server?.paneAt(ref);
+    return server && ref && info ? { server, ref, info } : undefined;
+  }
+
+  /** As last listed, by its handle. */
+  paneAt(given: string): PaneTarget | undefined {
+    for (const server of this.core.observer.servers.all()) {
+      const prefix = handle(server.mux, "");
+      const info = given.startsWith(prefix) ? server.inventory?.panes.get(given.slice(prefix.length)) : undefined;
+      if (info) return { server, info, ref: { serverBirth: server.inventory?.birth ?? "", id: info.id } };
+    }
+    return undefined;
+  }
+
+  /** The panes that hold no agent, as last listed. */
+  vacant(): PaneTarget[] {
+    const servers = this.core.observer.servers.all().filter((server) => server.adopts);
+    return servers.flatMap(panesOf).filter((pane) => !this.agentIn(pane));
   }
 
   async workspaces(): Promise<WorkspaceTarget[]> {
@@ -121,6 +146,7 @@ export class Places {
         cwd,
         // The pane's own answer for a launched agent is Radar's launcher.
         command: agent?.kind ?? command,
+        title: title === hostname() ? "" : title,
         pid: info.pid,
         agent: agent?.name ?? null,
         finished_session: agent ? null : sessionInTitle(title),
@@ -170,7 +196,19 @@ export class Places {
     const { server } = pane;
     const directory = cwd ?? (await this.paneView(pane)).cwd;
     checkDirectory(directory);
-    const ref = await server.mux.split(pane.ref, direction, directory, []);
+    return this.newShell(server, await server.mux.split(pane.ref, direction, directory, []));
+  }
+
+  async addTab({ server, info }: WorkspaceTarget, cwd = info.directory): Promise<PaneTarget> {
+    checkDirectory(cwd);
+    const destination = { id: info.id, directory: cwd };
+    return this.newShell(
+      server,
+      await this.core.lanes.run(server.mux.socket, () => server.mux.openTab(destination, null, [])),
+    );
+  }
+
+  private async newShell(server: ServerWatch, ref: PaneRef): Promise<PaneTarget> {
     await server.refresh();
     const info = server.paneAt(ref);
     if (info) return { server, ref, info };

@@ -2,7 +2,7 @@
 
 import { isShell } from "../../agents/recognise.ts";
 import type { AgentRecord } from "../../model/agent.ts";
-import type { Program } from "../../model/processes/binary.ts";
+import type { Binary, Program } from "../../model/processes/binary.ts";
 import {
   type CpuHistory,
   type Metrics,
@@ -25,6 +25,7 @@ import {
 import type { TerminalMode } from "../../model/processes/terminal-mode.ts";
 import type { PaneProcess } from "../../protocol/processes.ts";
 import { Installed } from "../../system/processes/installed.ts";
+import { living } from "../../system/processes/source.ts";
 import { currentTable } from "../../system/processes/table.ts";
 import { terminalModes } from "../../system/processes/terminal-modes.ts";
 import type { Core } from "../core.ts";
@@ -33,6 +34,7 @@ import type { PaneTarget } from "../lifecycle/places.ts";
 import { Binaries } from "./binaries.ts";
 
 interface Memory {
+  birth: ProcessRow["birth"];
   cpu: CpuHistory;
   targets: Map<string, Program>;
 }
@@ -102,16 +104,39 @@ export class ProcessReports {
       const record = records[index];
       const argv = observer.processes.argv(pid);
       const isPrompt = isShell(argv) && argv.slice(1).every((word) => word.startsWith("-"));
-      const cwd = (): string | null => observer.processes.cwd(pid);
-      const program = record ? programOf(record) : null;
       return {
         holder: isPrompt ? "shell" : "program",
         reason: null,
         ...identityOf(row),
         terminal_mode: modeOf(row, modes.get(pane.info.tty)),
-        binary: isPrompt ? null : binaries.of({ row, argv, cwd, program, targets: this.memoryOf(row).targets }),
+        binary: isPrompt ? null : this.binaryOf(binaries, row, argv, record),
         metrics: metrics?.get(row) ?? null,
       };
+    });
+  }
+
+  /** The agents whose program has been replaced. It reads their own processes and no others. */
+  async staleAmong(records: readonly AgentRecord[]): Promise<AgentRecord[]> {
+    const birthOf = ({ run }: AgentRecord) => run?.worker ?? run?.process;
+    const rows = await this.table.again(records.flatMap((record) => birthOf(record)?.pid ?? []));
+    const { processes } = this.core.observer;
+    for (const [key, { birth }] of this.memories) if (!living(processes, birth)) this.memories.delete(key);
+    const binaries = new Binaries(this.table, new Installed());
+    return records.filter((record) => {
+      const birth = birthOf(record);
+      const row = birth && rowOf(rows, birth);
+      return row && this.binaryOf(binaries, row, processes.argv(row.birth.pid), record).verdict === "stale";
+    });
+  }
+
+  private binaryOf(binaries: Binaries, row: ProcessRow, argv: string[], record: AgentRecord | undefined): Binary {
+    const cwd = (): string | null => this.core.observer.processes.cwd(row.birth.pid);
+    return binaries.of({
+      row,
+      argv,
+      cwd,
+      program: record ? programOf(record) : null,
+      targets: this.memoryOf(row).targets,
     });
   }
 
@@ -135,14 +160,14 @@ export class ProcessReports {
   }
 
   private memoryOf({ birth }: ProcessRow): Memory {
-    const memory = this.memories.get(birthKey(birth)) ?? { cpu: [], targets: new Map() };
+    const memory = this.memories.get(birthKey(birth)) ?? { birth, cpu: [], targets: new Map() };
     this.memories.set(birthKey(birth), memory);
     return memory;
   }
 
   private forgetAllBut(rows: Rows): void {
-    const living = new Set([...rows.values()].map(({ birth }) => birthKey(birth)));
-    for (const key of this.memories.keys()) if (!living.has(key)) this.memories.delete(key);
+    const alive = new Set([...rows.values()].map(({ birth }) => birthKey(birth)));
+    for (const key of this.memories.keys()) if (!alive.has(key)) this.memories.delete(key);
   }
 }
 

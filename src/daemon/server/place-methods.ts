@@ -1,5 +1,4 @@
 import { RadarError } from "../../model/errors.ts";
-import { attentionOrder } from "../../model/state.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { PaneProcess } from "../../protocol/processes.ts";
 import type { Pane, Workspace } from "../../protocol/views.ts";
@@ -14,10 +13,8 @@ export function placeMethods({
   places,
   closer,
   viewing,
-  viewOf,
-  controllable,
   processReports,
-}: Jobs): HandlersOf<"workspace" | "pane" | "view" | "server" | "process"> {
+}: Jobs): HandlersOf<"workspace" | "pane" | "server" | "process"> {
   const { own } = observer.servers;
 
   /** `act` may return another target to report, such as one that it made. */
@@ -85,6 +82,10 @@ export function placeMethods({
         })),
       };
     },
+    "radar.pane.create": ({ workspace, cwd }, call) =>
+      operations.run(call, { name: workspace, agentId: null }, async () => ({
+        pane: await places.paneView(await places.addTab(await places.workspace(workspace), cwd)),
+      })),
     "radar.pane.split": ({ pane, direction = "right", cwd }, call) =>
       onPane(call, pane, (target) => places.split(target, direction, cwd)),
     "radar.pane.read": async ({ pane, source = "recent", lines }) => {
@@ -108,21 +109,6 @@ export function placeMethods({
           force,
         );
       }),
-
-    "radar.view.open": async ({ agent, mode, caller }, { connection: { closed } }) => {
-      const view = await viewing.show(controllable(agent), mode, caller);
-      // A dashboard that is killed leaves its tmux client running, and taking the keys meant for the shell.
-      if (view.id) viewing.closeOn(view.id, closed);
-      return { view };
-    },
-    "radar.view.next": async () => {
-      await places.panes();
-      const trackers = attentionOrder(observer.all().map((tracker) => ({ ...viewOf(tracker.record), tracker })));
-      const current = trackers.findIndex(({ tracker }) => tracker.isWatched());
-      const next = trackers[(current + 1) % trackers.length];
-      return { agent: next ? viewOf(next.tracker.record) : null };
-    },
-    "radar.view.close": ({ id }) => viewing.close(id).then(() => ({})),
 
     "radar.server.start": async () => {
       await own.mux.start();

@@ -65,7 +65,7 @@ export class ControlClient {
   private stalled = false;
   private ended: Error | null = null;
 
-  constructor(binary: string, socket: string, args: readonly string[], onChange: () => void) {
+  constructor(binary: string, socket: string, args: readonly string[], onChange: (line?: string) => void) {
     this.socket = socket;
     this.child = spawn(binary, ["-u", "-S", socket, "-C", ...args], { cwd: "/", env: basicEnvironment(process.env) });
     // With its reader dead it would wait for ever to flush its output, and keep its server from exiting.
@@ -83,7 +83,7 @@ export class ControlClient {
             clearTimeout(timer);
             resolve();
           }
-          onChange();
+          onChange(line);
         },
       );
       const end = (): void => {

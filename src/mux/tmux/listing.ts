@@ -1,6 +1,6 @@
 // The commands that describe a server, and the reading of what they print.
 import type { ClientInfo, Inventory, PaneInfo, WorkspaceInfo } from "../multiplexer.ts";
-import { HOLDER, VIEWER_PREFIX } from "./own.ts";
+import { HOLDER, RELAY, VIEWER_PREFIX } from "./names.ts";
 import { type Command, type OutputRecord, recordFormat } from "./syntax.ts";
 
 export const BIRTH_FORMAT = "#{pid}-#{start_time}";
@@ -52,8 +52,8 @@ export function clientsIn(records: readonly OutputRecord[]): ClientInfo[] {
       const has = (flag: string): boolean => flags.split(",").includes(flag);
       // A control client that takes output is a terminal such as iTerm2. One that takes none is a program.
       if (has("no-output") || !workspace) return [];
-      const viewing = session.startsWith(VIEWER_PREFIX);
-      return { name, workspace, pane, focused: has("focused"), activeAt: Number(activity) * 1000, viewing };
+      const viewer = session.startsWith(VIEWER_PREFIX) ? session : null;
+      return { name, workspace, pane, focused: has("focused"), activeAt: Number(activity) * 1000, viewer };
     },
   );
 }
@@ -75,7 +75,7 @@ export function inventoryIn(records: readonly OutputRecord[]): Inventory {
     "pane",
   )) {
     const workspace = workspaces.get(session);
-    if (!workspace) continue;
+    if (!workspace || (tabName === RELAY && viewers.has(session))) continue;
     const all = [workspace, ...(panes.get(id)?.workspaces ?? [])].sort((a, b) => rank(a) - rank(b));
     // A viewer is a pane's home only when its workspace has been closed under it.
     const home = all[0] ?? workspace;

@@ -8,13 +8,9 @@ import { checkPrivateFolder, ensurePrivateFolder } from "../../system/files.ts";
 import { living, type ProcessSource, signalBirth } from "../../system/processes/source.ts";
 import { ControlClient } from "./control.ts";
 import { probeSocket } from "./install.ts";
+import { HOLD_FOREVER, HOLDER, VIEWER_PREFIX } from "./names.ts";
 import type { Command } from "./syntax.ts";
 import type { Transport } from "./transport.ts";
-
-/** The session that the control client sits in. It keeps an empty server alive. */
-export const HOLDER = "_radar";
-export const VIEWER_PREFIX = "_radar_view_";
-export const HOLD_FOREVER = ["sleep", "2147483647"];
 
 /** Set on a new server, before the user's file for it. */
 const DEFAULTS: Command[] = [
@@ -24,6 +20,8 @@ const DEFAULTS: Command[] = [
   ["set", "-sq", "extended-keys-format", "csi-u"],
   ["set", "-g", "history-limit", "50000"],
   ["set", "-gw", "automatic-rename", "off"],
+  ["set", "-g", "status-right", "#{@radar_status} %H:%M "],
+  ["set", "-g", "status-right-length", "100"],
 ];
 
 // A control client hears nothing of these. Renaming the holder's window is something that it does hear of.
@@ -40,17 +38,6 @@ const REQUIRED: Command[] = [
   // Keeps what is sent to agents out of `show-messages`.
   ["set", "-s", "message-limit", "0"],
   ...SILENT_EVENTS.map((event) => ["set-hook", "-g", `${event}[77]`, ANNOUNCE]),
-  [
-    "bind",
-    "-T",
-    "radar",
-    "C-q",
-    "if",
-    "-F",
-    "#{@radar_back}",
-    'run -C "switch-client -t #{@radar_back}"',
-    "detach-client -E true",
-  ],
 ];
 
 export interface OwnServerOptions {
@@ -65,7 +52,7 @@ export interface OwnServerOptions {
 }
 
 export class OwnTransport implements Transport {
-  onChange = (): void => {};
+  onChange = (_notification?: string): void => {};
   private readonly options: OwnServerOptions;
   private control: ControlClient | null = null;
   private turn: Promise<unknown> = Promise.resolve();
@@ -134,7 +121,7 @@ export class OwnTransport implements Transport {
       this.binary(),
       socket,
       [...(running ? ["-N"] : ["-f", "/dev/null"]), ...join],
-      () => this.onChange(),
+      (line) => this.onChange(line),
     );
     try {
       await control.attached;

@@ -1,8 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { PaneRef } from "../../model/agent.ts";
-import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf } from "../../model/errors.ts";
 import { screenFromCapture } from "../../model/screen/styled.ts";
 import type {
   Caller,
@@ -14,35 +13,23 @@ import type {
   Multiplexer,
   PaneInfo,
   ReadSource,
+  Screens,
 } from "../multiplexer.ts";
 import { parseTmuxVariable } from "./install.ts";
 import { tmuxKey } from "./keys.ts";
-import {
-  BIRTH_FORMAT,
-  birthIn,
-  clientsIn,
-  DESCRIBE_SERVER,
-  inventoryIn,
-  LIST_PANES,
-  sessionNameFor,
-} from "./listing.ts";
-import { HOLD_FOREVER, VIEWER_PREFIX } from "./own.ts";
-import { type Command, literal, MARK, parseRecords, recordFormat, script } from "./syntax.ts";
+import { birthIn, clientsIn, DESCRIBE_SERVER, inventoryIn, LIST_PANES, sessionNameFor } from "./listing.ts";
+import { NEW_TAB_SIZE, uniqueName } from "./names.ts";
+import { Requests } from "./requests.ts";
+import { resizing, tmuxScreens } from "./screens.ts";
+import { type Command, literal, parseRecords, recordFormat, script } from "./syntax.ts";
 import type { Transport } from "./transport.ts";
-import { viewerSetup } from "./viewer.ts";
+import { intentIn } from "./viewer-keys.ts";
+import { TmuxViewers } from "./viewers.ts";
 
 /** A client's whole command line must stay under about 16 KB. */
 const PANES_PER_LOOK = 50;
 const PASTES_PER_REQUEST = 10;
-const NEW_TAB_SIZE = ["-x", "120", "-y", "40"];
-const REFUSED = `${MARK}refused`;
 const NEW_PANE = ["-P", "-F", recordFormat("new", ["pid", "start_time", "pane_id"])];
-
-const uniqueName = (prefix: string): string => `${prefix}${randomBytes(6).toString("hex")}`;
-
-function paneGone(): RadarError {
-  return new RadarError("pane_gone", "The pane has gone, or takes no input.");
-}
 
 function newPaneIn(output: string): PaneRef {
   const [pid, startTime, id = ""] = parseRecords(output)[0]?.fields ?? [];
@@ -63,10 +50,12 @@ export class TmuxServer implements Multiplexer {
   readonly name: string;
   readonly socket: string;
   readonly own: boolean;
+  readonly screens: Screens;
+  readonly viewers: TmuxViewers | null;
   onChange = (): void => {};
   private readonly transport: Transport;
   private readonly scratch: () => string;
-  private closing: Promise<unknown> = Promise.resolve();
+  private readonly requests: Requests;
 
   constructor({ name, socket, own, transport, scratch }: TmuxServerOptions) {
     this.name = name;
@@ -74,7 +63,14 @@ export class TmuxServer implements Multiplexer {
     this.own = own;
     this.transport = transport;
     this.scratch = scratch;
-    transport.onChange = () => this.onChange();
+    this.requests = new Requests(transport, socket);
+    this.screens = tmuxScreens(this.requests, own);
+    this.viewers = own ? new TmuxViewers(this.requests) : null;
+    transport.onChange = (notification = "") => {
+      const asked = intentIn(notification);
+      if (asked) this.viewers?.onIntent(asked.viewer, asked.intent);
+      else this.onChange();
+    };
   }
 
   async inventory(): Promise<Inventory | null> {
@@ -118,7 +114,7 @@ export class TmuxServer implements Multiplexer {
     const wanted = lines ?? (source === "visible" ? Number.POSITIVE_INFINITY : 200);
     // Joined lines can each span many rows.
     const start = source === "recent-unwrapped" ? ["-J", "-S", "-"] : source === "recent" ? ["-S", `-${wanted}`] : [];
-    const text = await this.guarded(pane, [["capture-pane", "-p", "-t", pane.id, ...start]]);
+    const text = await this.requests.guarded(pane, [["capture-pane", "-p", "-t", pane.id, ...start]]);
     const rows = text.trimEnd().split("\n").slice(-wanted);
     return rows.map((row) => row.trimEnd()).join("\n");
   }
@@ -138,31 +134,17 @@ export class TmuxServer implements Multiplexer {
   async openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef> {
     const tab = [...NEW_PANE, ...(name ? ["-n", literal(name)] : [])];
     const program = argv.length > 0 ? ["--", ...argv] : [];
+    const directory = destination.directory ? ["-c", literal(destination.directory)] : [];
     const pane = newPaneIn(
       "id" in destination
-        ? await this.transport.run([["new-window", "-d", "-t", `${destination.id}:`, ...tab, ...program]])
+        ? await this.transport.run([["new-window", "-d", "-t", `${destination.id}:`, ...directory, ...tab, ...program]])
         : await this.withFreeName(destination.name, (session) => [
-            [
-              "new-session",
-              "-d",
-              "-E",
-              "-s",
-              session,
-              "-c",
-              literal(destination.directory),
-              ...NEW_TAB_SIZE,
-              ...tab,
-              ...program,
-            ],
+            ["new-session", "-d", "-E", "-s", session, ...directory, ...NEW_TAB_SIZE, ...tab, ...program],
             ["set", "-t", `=${session}:`, "--", "@radar_name", destination.name],
           ]),
     );
-    // It may have taken an unrelated client's size. Unpinned again, it follows whoever comes to look at it.
-    const resize = [
-      ["resize-window", "-t", pane.id, ...NEW_TAB_SIZE],
-      ["set", "-wu", "-t", pane.id, "window-size"],
-    ];
-    if (this.own) await this.guarded(pane, resize).catch(() => {});
+    // It may have taken an unrelated client's size.
+    if (this.own) await this.requests.guarded(pane, resizing(pane.id, NEW_TAB_SIZE)).catch(() => {});
     return pane;
   }
 
@@ -177,15 +159,15 @@ export class TmuxServer implements Multiplexer {
       literal(cwd),
       ...NEW_PANE,
     ];
-    return newPaneIn(await this.guarded(pane, [argv.length > 0 ? [...split, "--", ...argv] : split]));
+    return newPaneIn(await this.requests.guarded(pane, [argv.length > 0 ? [...split, "--", ...argv] : split]));
   }
 
   async renameTab(pane: PaneRef, name: string): Promise<void> {
-    await this.guarded(pane, [["rename-window", "-t", pane.id, "--", literal(name)]]);
+    await this.requests.guarded(pane, [["rename-window", "-t", pane.id, "--", literal(name)]]);
   }
 
   async renameWorkspace(serverBirth: string, workspace: string, name: string): Promise<void> {
-    await this.guarded({ serverBirth, id: `${workspace}:` }, [
+    await this.requests.guarded({ serverBirth, id: `${workspace}:` }, [
       ["set", "-t", `${workspace}:`, "--", "@radar_name", name],
     ]);
     await this.withFreeName(name, (session) => [["rename-session", "-t", workspace, "--", session]]);
@@ -194,9 +176,11 @@ export class TmuxServer implements Multiplexer {
   // Pane by pane: killing a session would leave alive any window that a viewer has linked.
   async closePanes(panes: readonly PaneRef[]): Promise<void> {
     for (const pane of panes) {
-      await this.alone(() => this.guarded(pane, [["kill-pane", "-t", pane.id]])).catch((error) => {
-        if (codeOf(error) !== "pane_gone") throw error;
-      });
+      await this.requests
+        .alone(() => this.requests.guarded(pane, [["kill-pane", "-t", pane.id]]))
+        .catch((error) => {
+          if (codeOf(error) !== "pane_gone") throw error;
+        });
     }
   }
 
@@ -231,7 +215,7 @@ export class TmuxServer implements Multiplexer {
   async sendKeys(pane: PaneRef, keys: readonly string[]): Promise<void> {
     const send = ["send-keys", "-t", pane.id, "--", ...keys.map(tmuxKey)];
     // Keys reach every pane of a synchronised window. This one steps out for the moment, and is put back as it was.
-    const setting = await this.guarded(pane, [["show", "-pv", "-t", pane.id, "synchronize-panes"]]);
+    const setting = await this.requests.guarded(pane, [["show", "-pv", "-t", pane.id, "synchronize-panes"]]);
     const restore = setting.trim() ? ["-p", "synchronize-panes", setting.trim()] : ["-pu", "synchronize-panes"];
     const alone = [["set", "-t", pane.id, "-p", "synchronize-panes", "off"], send, ["set", "-t", pane.id, ...restore]];
     await this.typing(pane, [["if", "-F", "-t", pane.id, "#{pane_synchronized}", script(alone), script([send])]]);
@@ -246,35 +230,18 @@ export class TmuxServer implements Multiplexer {
   }
 
   async focus(pane: PaneRef, workspace: string, client: ClientInfo, select: boolean): Promise<void> {
-    await this.guarded(pane, [
+    await this.requests.guarded(pane, [
       ["switch-client", "-c", client.name, "-t", select ? `${workspace}:.${pane.id}` : workspace],
     ]);
   }
 
-  async openView(
-    pane: PaneRef,
-    place: PaneInfo,
-    title: string,
-    client: ClientInfo | null,
-  ): Promise<{ id: string | null; argv: string[] }> {
-    const attach = [this.transport.binary(), "-N", "-u", "-S", this.socket, "attach"];
-    if (!this.own) return { id: null, argv: [...attach, "-t", `${place.workspaces[0].id}:.${pane.id}`] };
-    const id = uniqueName(VIEWER_PREFIX);
-    const target = `=${id}:`;
-    const throwaway = ["set", "-t", target, "destroy-unattached", "on"];
-    const takeClient = client ? [["switch-client", "-E", "-c", client.name, "-t", target], throwaway] : [];
-    const create = ["new-session", "-d", "-E", "-s", id, "--", ...HOLD_FOREVER];
-    await this.guarded(pane, [create, ...viewerSetup(target, place, title, client), ...takeClient]).catch(
-      async (error) => {
-        await this.closeView(id);
-        throw error;
-      },
-    );
-    return client ? { id: null, argv: [] } : { id, argv: [...attach, "-E", "-t", target, ";", ...throwaway] };
+  attachCommand(pane: PaneRef, place: PaneInfo): string[] {
+    // Without -E, whoever runs this would overwrite variables of the user's session, such as SSH_AUTH_SOCK.
+    return [...this.requests.client(), "attach", "-E", "-t", `${place.workspaces[0].id}:.${pane.id}`];
   }
 
-  async closeView(id: string): Promise<void> {
-    await this.alone(() => this.transport.run([["kill-session", "-t", `=${id}`]])).catch(() => {});
+  async setStatus(text: string): Promise<void> {
+    if (this.own) await this.transport.run([["set", "-g", "--", "@radar_status", text.replaceAll("#", "##")]]);
   }
 
   close(): void {
@@ -288,29 +255,13 @@ export class TmuxServer implements Multiplexer {
     return { ...second, captures: new Map([...(sameLife ? first.captures : []), ...second.captures]) };
   }
 
-  /** Runs commands only in the life of the server that issued the id, and only if `unless` is false there and then. */
-  private async guarded(pane: PaneRef, commands: readonly Command[], unless = "0"): Promise<string> {
-    const refuse = `#{||:#{!=:${BIRTH_FORMAT},${pane.serverBirth}},${unless}}`;
-    const output = await this.transport.run([
-      ["if", "-F", "-t", pane.id, refuse, `display -p ${REFUSED}`, script(commands)],
-    ]);
-    if (output.startsWith(REFUSED)) throw paneGone();
-    return output;
-  }
-
-  /**
-   * tmux 3.3 crashes if a session ends while it still has to announce that the session's window changed, which is what
-   * two closes in one batch do. A round trip between them lets it announce the first.
-   */
-  private alone(close: () => Promise<string>): Promise<string> {
-    const closed = this.closing.then(close);
-    this.closing = closed.catch(() => {});
-    return closed;
-  }
-
   /** Pasting into a dead pane crashes some versions of tmux. Copy mode would swallow keys, and a paste's brackets. */
   private async typing(pane: PaneRef, commands: readonly Command[]): Promise<void> {
-    await this.guarded(pane, [["copy-mode", "-q", "-t", pane.id], ...commands], "#{||:#{pane_dead},#{pane_input_off}}");
+    await this.requests.guarded(
+      pane,
+      [["copy-mode", "-q", "-t", pane.id], ...commands],
+      "#{||:#{pane_dead},#{pane_input_off}}",
+    );
   }
 
   private async withFreeName(name: string, commands: (session: string) => Command[]): Promise<string> {

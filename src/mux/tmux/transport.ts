@@ -6,7 +6,8 @@ import { argvOf, type Command, literal } from "./syntax.ts";
 
 /** A way to run commands on one tmux server. */
 export interface Transport {
-  onChange: () => void;
+  /** With tmux's own line, where it sent one. */
+  onChange: (notification?: string) => void;
   /** The program that speaks this server's version of the protocol. */
   binary(): string;
   /** False if the server is not running. Throws if it is, but cannot be reached. */

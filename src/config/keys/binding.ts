@@ -1,0 +1,21 @@
+export interface Binding<Action extends string = string> {
+  action: Action;
+  /** A key such as `ctrl-k`. While attached, also two keys in a row, with a space between. */
+  keys: readonly string[];
+  help: string;
+  /** Its word on the hint line. */
+  hint?: string;
+}
+
+/** `keys` are separated by commas. */
+export function bind<const Action extends string>(
+  action: Action,
+  keys: string,
+  help: string,
+  hint?: string,
+): Binding<Action> {
+  return { action, keys: keys ? keys.split(",") : [], help, hint };
+}
+
+/** Other keys for some actions, by the part of the dashboard that holds the keyboard. */
+export type Remapping = Record<string, Record<string, readonly string[]>>;

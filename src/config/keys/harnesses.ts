@@ -1,0 +1,1 @@
+export const HARNESS_KEYS = { tree: [], contexts: {}, preset: {} };

@@ -1,0 +1,23 @@
+// Going from one attached agent to another.
+
+/** What a key asks for while an agent has the screen. */
+export const INTENTS = ["back", "previous", "next", "next_urgent", "scrollback", "palette", "help"] as const;
+export type Intent = (typeof INTENTS)[number];
+export type Hop = "previous" | "next" | "next_urgent";
+
+export const isHop = (intent: string): intent is Hop => ["previous", "next", "next_urgent"].includes(intent);
+
+/** The nearest one that `usable` allows, round the ends, and never `current` itself. */
+export function hopFrom(
+  order: readonly string[],
+  current: string,
+  hop: Hop,
+  usable: (id: string) => boolean,
+): string | null {
+  const ring = hop === "previous" ? order.toReversed() : order;
+  const at = ring.indexOf(current);
+  return [...ring.slice(at + 1), ...ring.slice(0, Math.max(0, at))].find(usable) ?? null;
+}
+
+export const nowhereToHop = (hop: Hop): string =>
+  hop === "next_urgent" ? "No other running agent needs you" : "No other agent is running";

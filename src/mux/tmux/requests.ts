@@ -1,0 +1,57 @@
+// The ways of running commands that keep them from reaching the wrong pane, and from crashing tmux.
+import type { PaneRef } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import { BIRTH_FORMAT } from "./listing.ts";
+import { type Command, MARK, script } from "./syntax.ts";
+import type { Transport } from "./transport.ts";
+
+const REFUSED = `${MARK}refused`;
+
+export class Requests {
+  private readonly transport: Transport;
+  private readonly socket: string;
+  private closing: Promise<unknown> = Promise.resolve();
+
+  constructor(transport: Transport, socket: string) {
+    this.transport = transport;
+    this.socket = socket;
+  }
+
+  /** The start of a command line that reaches this server. */
+  client(): string[] {
+    return [this.transport.binary(), "-N", "-u", "-S", this.socket];
+  }
+
+  run(commands: readonly Command[]): Promise<string> {
+    return this.transport.run(commands);
+  }
+
+  birth(): Promise<string> {
+    return this.run([["display", "-p", BIRTH_FORMAT]]);
+  }
+
+  /** Runs commands only in the life of the server that issued the id, and only if `unless` is false there and then. */
+  async guarded(pane: PaneRef, commands: readonly Command[], unless = "0"): Promise<string> {
+    const refuse = `#{||:#{!=:${BIRTH_FORMAT},${pane.serverBirth}},${unless}}`;
+    const output = await this.run([["if", "-F", "-t", pane.id, refuse, `display -p ${REFUSED}`, script(commands)]]);
+    if (output.startsWith(REFUSED)) throw new RadarError("pane_gone", "The pane has gone, or takes no input.");
+    return output;
+  }
+
+  /**
+   * tmux 3.3 crashes if a session ends while it still has to announce that the session's window changed, which is what
+   * two closes in one batch do. A round trip between them lets it announce the first.
+   */
+  alone(close: () => Promise<string>): Promise<string> {
+    const closed = this.closing.then(close);
+    this.closing = closed.catch(() => {});
+    return closed;
+  }
+
+  /** Runs commands on each window of which `format` is true and that no client shows. */
+  async onUnseenWindows(format: string, commands: (window: string) => Command[]): Promise<void> {
+    const filter = `#{&&:${format},#{==:#{window_active_clients},0}}`;
+    const windows = await this.run([["list-windows", "-a", "-f", filter, "-F", "#{window_id}"]]);
+    for (const window of new Set(windows.split("\n").filter(Boolean))) await this.run(commands(window)).catch(() => {});
+  }
+}

@@ -1,0 +1,103 @@
+// A viewer's key tables. Whatever they do not bind goes to the agent.
+import { INTENTS, type Intent, isHop } from "../../model/hop.ts";
+import type { ViewerKeys } from "../viewers.ts";
+import { tmuxKey } from "./keys.ts";
+import { HOLDER } from "./names.ts";
+import { type Command, script } from "./syntax.ts";
+
+export const KEY_TABLE = "radar";
+const MAX_PAIR_TABLES = 64;
+const FIRST_STATUS = 10;
+/** How long a first key that is no leader waits for its second. */
+const PAIR_SECONDS = "0.35";
+/** A bound character that another follows this soon is part of a paste, which tmux 3.3 cannot tell from typing. */
+const PASTE_SECONDS = "0.02";
+
+/** A control client hears when the holder's window is renamed, and that takes no process. */
+const tell = (intent: Intent): Command => [
+  "run",
+  "-C",
+  `rename-window -t =${HOLDER}:^ 'intent ${intent} #{session_name}'`,
+];
+
+export function intentIn(notification: string): { intent: Intent; viewer: string } | null {
+  const [, word, viewer] = /^%window-renamed @\d+ intent (\w+) (\w+)$/.exec(notification) ?? [];
+  const intent = INTENTS.find((known) => known === word);
+  return intent && viewer ? { intent, viewer } : null;
+}
+
+export const intentOfStatus = (status: number | undefined): Intent => INTENTS[(status ?? 0) - FIRST_STATUS] ?? "back";
+
+/** Going back needs no daemon, so it works while that is down. */
+function actionOf(intent: Intent): Command {
+  if (isHop(intent)) return tell(intent);
+  const status = intent === "back" ? 0 : FIRST_STATUS + INTENTS.indexOf(intent);
+  const borrowed = intent === "back" ? ["run", "-C", "switch-client -t #{@radar_back}"] : tell(intent);
+  return ["if", "-F", "#{@radar_back}", script([borrowed]), script([["detach-client", "-E", `exit ${status}`]])];
+}
+
+const bind = (table: string, key: string, ...commands: Command[]): Command => [
+  "bind",
+  "-T",
+  table,
+  "--",
+  key,
+  script(commands),
+];
+const send = (key: string): Command => ["send-keys", "--", tmuxKey(key)];
+
+/** Runs `command` if no other key has come by then. */
+function unlessFollowed(table: string, seconds: string, command: Command): Command {
+  const then = script([["switch-client", "-T", KEY_TABLE], command]);
+  return ["run", "-b", "-d", seconds, "-C", script([["if", "-F", `#{==:#{client_key_table},${table}}`, then]])];
+}
+
+// tmux hands Shift+Enter on only to a program that asked in xterm's way. Agents ask in Kitty's, or not at all.
+const SHIFT_ENTER = [..."\x1b[13;2u"].map((character) => character.charCodeAt(0).toString(16));
+
+export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
+  const isTyped = (key: string): boolean => key === "space" || [...key].length === 1;
+  const direct = bindings.filter(({ keys: [first = "", second] }) => !second && !isTyped(first));
+  const bindDirect = (table: string): Command[] =>
+    direct.map(({ keys: [key = ""], intent }) => bind(table, tmuxKey(key), actionOf(intent)));
+  const held = [...new Set(bindings.filter((one) => !direct.includes(one)).map(({ keys: [first = ""] }) => first))];
+  const tableOf = (index: number): string => `${KEY_TABLE}-${index}`;
+
+  const pairs = held.slice(0, MAX_PAIR_TABLES).flatMap((first, index): Command[] => {
+    const table = tableOf(index);
+    const own = bindings.filter(({ keys }) => keys[0] === first);
+    const alone = own.find(({ keys }) => keys.length === 1);
+    const timer = alone
+      ? [unlessFollowed(table, PASTE_SECONDS, actionOf(alone.intent))]
+      : leaders.includes(first)
+        ? []
+        : [unlessFollowed(table, PAIR_SECONDS, send(first))];
+    return [
+      ["unbind", "-aq", "-T", table],
+      bind(KEY_TABLE, tmuxKey(first), ["switch-client", "-T", table], ...timer),
+      bind(table, "Any", send(first), ["send-keys"]),
+      ...bindDirect(table),
+      ...(leaders.includes(first) ? [bind(table, tmuxKey(first), send(first))] : []),
+      ...own.flatMap(({ keys: [, second], intent }) =>
+        second ? [bind(table, tmuxKey(second), actionOf(intent))] : [],
+      ),
+      // A key that follows Esc at once reads as one Alt key.
+      ...own.flatMap(({ keys: [, second], intent }) =>
+        first === "escape" && second === "escape" ? [bind(KEY_TABLE, "M-Escape", actionOf(intent))] : [],
+      ),
+    ];
+  });
+  const shiftEnter = [
+    "if",
+    "-F",
+    "#{@radar_agent}",
+    script([["send-keys", "-H", ...SHIFT_ENTER]]),
+    "send-keys S-Enter",
+  ];
+  return [
+    ["unbind", "-aq", "-T", KEY_TABLE],
+    bind(KEY_TABLE, "S-Enter", shiftEnter),
+    ...bindDirect(KEY_TABLE),
+    ...pairs,
+  ];
+}
