@@ -1,5 +1,87 @@
-export const WORKTREE_PARAMS = {};
-export type WorktreeResults = Record<never, never>;
+import * as z from "zod/mini";
+import { strictObject as object, optional } from "zod/mini";
+import type { Diff, GitFacts, Merge, MergeTrial } from "../model/worktrees/types.ts";
+import { env, flag, none, text, word } from "./fields.ts";
+
+/** An agent's name or id, or the name of a worktree whose agent is gone. */
+const name = { name: word };
+const message = optional(text.check(z.minLength(1), z.maxLength(65_536)));
+
+const comment = object({
+  path: word,
+  line: optional(z.int().check(z.gte(1))),
+  side: optional(z.enum(["old", "new"])),
+  quote: optional(z.string()),
+  text: text.check(z.minLength(1)),
+});
+
+export const WORKTREE_PARAMS = {
+  "radar.worktree.list": none,
+  "radar.worktree.get": object(name),
+  "radar.worktree.diff": object(name),
+  "radar.worktree.review": object({ ...name, comments: z.array(comment).check(z.minLength(1), z.maxLength(500)) }),
+  "radar.worktree.commit": object({ ...name, message, env: optional(env) }),
+  "radar.worktree.try_merge": object({ ...name, into: optional(word) }),
+  "radar.worktree.merge": object({ ...name, into: optional(word), squash: flag, message, env: optional(env) }),
+  "radar.worktree.send_conflicts": object({ ...name, into: optional(word) }),
+  "radar.worktree.try_remove": object({ ...name, keep_branch: flag }),
+  "radar.worktree.remove": object({ ...name, force: flag, keep_branch: flag }),
+  "radar.worktree.trust": object({ cwd: word, revoke: flag }),
+};
+
+export interface Worktree extends GitFacts {
+  name: string;
+  path: string;
+  /** The checkout that it was made from. */
+  repository: string;
+  agents: string[];
+  created_at: string;
+}
+
+export interface RemovalTrial {
+  name: string;
+  path: string;
+  branch: string;
+  /** What only `force` gives up. */
+  losses: string[];
+  branch_deleted: boolean;
+  notes: string[];
+}
+
+/** A prompt's `Delivery`, whose own file imports this one. */
+interface Receipt {
+  id: string;
+  status: "queued" | "accepted" | "observed" | "unconfirmed" | "refused" | "cancelled";
+  reason: string | null;
+  message: string | null;
+  agent: string;
+  turn: number | null;
+}
+
+export interface WorktreeResults {
+  "radar.worktree.list": { worktrees: Worktree[] };
+  "radar.worktree.get": { worktree: Worktree };
+  "radar.worktree.diff": { diff: Diff };
+  "radar.worktree.review": { delivery: Receipt };
+  /** Null if there was nothing to commit. */
+  "radar.worktree.commit": { commit: string | null };
+  "radar.worktree.try_merge": { merge: MergeTrial };
+  "radar.worktree.merge": { merge: Merge };
+  "radar.worktree.send_conflicts": { merge: MergeTrial; delivery: Receipt };
+  "radar.worktree.try_remove": { worktree: RemovalTrial };
+  "radar.worktree.remove": { worktree: RemovalTrial };
+  "radar.worktree.trust": { project: { file: string; setup: string | null; copy: string[]; trusted: boolean } };
+}
+
+export interface AgentGit extends GitFacts {
+  /** Up to five of the other running agents in the same checkout. */
+  shared_with: string[];
+}
+
 /** Its fields of an agent's row. */
-export type WorktreeRow = Record<never, never>;
+export interface WorktreeRow {
+  /** Null outside a git checkout, and until git has first been read. */
+  git?: AgentGit | null;
+}
+
 export type WorktreeSections = Record<never, never>;

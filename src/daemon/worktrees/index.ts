@@ -1,10 +1,60 @@
-import type { WORKTREE_PARAMS, WorktreeResults } from "../../protocol/worktrees.ts";
+// Wires worktrees: the step of a launch that makes one, the rows' facts, and the methods.
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { WorktreeRecord } from "../../model/worktrees/types.ts";
+import { Git } from "../../system/git/git.ts";
+import { findRepository, resolveBase } from "../../system/git/repository.ts";
 import type { Feature } from "../feature.ts";
-import type { HandlersFor, Jobs } from "../server/handlers.ts";
+import { Lanes } from "../lifecycle/lanes.ts";
+import type { Preparer } from "../lifecycle/launch-hooks.ts";
+import type { Jobs } from "../server/handlers.ts";
+import { Checkouts } from "./checkouts.ts";
+import { Furnisher } from "./furnish.ts";
+import { Maker } from "./maker.ts";
+import { type Parts, worktreeMethods } from "./methods.ts";
+import { Names } from "./names.ts";
+import { WorktreeRecords } from "./records.ts";
 
-export function createWorktrees(_jobs: Jobs): {
-  feature: Feature;
-  methods: HandlersFor<typeof WORKTREE_PARAMS, WorktreeResults>;
-} {
-  return { feature: {}, methods: {} };
+export type Worktrees = Parts & { maker: Maker; feature: Feature; methods: ReturnType<typeof worktreeMethods> };
+
+/** The folder of the worktree that stands where `directory` does in its checkout, if the base has one. */
+export function counterpart({ path, source }: WorktreeRecord, directory: string): string {
+  const inside = join(path, relative(source, directory));
+  return inside.startsWith(path) && existsSync(inside) ? inside : path;
+}
+
+function preparerOf(maker: Maker): Preparer {
+  return async ({ worktree }, { name, cwd, env }) => {
+    if (!worktree) return null;
+    const git = Git.at(cwd, env);
+    const repository = await findRepository(git);
+    const base = await resolveBase(git, worktree.base);
+    const { record, notes } = await maker.make({ name, repository, base, branch: worktree.branch, env });
+    return {
+      cwd: counterpart(record, realpathSync(cwd)),
+      workspace: repository.name,
+      notes: [`${name} works on the branch ${record.branch}, in ${record.path}.`, ...notes],
+      undo: () => maker.discard(record),
+    };
+  };
+}
+
+export function createWorktrees(jobs: Jobs): Worktrees {
+  const records = new WorktreeRecords(jobs.db);
+  const checkouts = new Checkouts(jobs, records);
+  const furnisher = new Furnisher(jobs.db);
+  const lanes = new Lanes();
+  const parts: Parts = { records, checkouts, furnisher, lanes, names: new Names(jobs.fleet, records), guards: [] };
+  const maker = new Maker(records, furnisher, lanes);
+  jobs.launcher.preparers.push(preparerOf(maker));
+  return {
+    ...parts,
+    maker,
+    methods: worktreeMethods(jobs, parts),
+    feature: {
+      start: () => checkouts.start(),
+      tick: () => checkouts.tick(),
+      row: (record) => ({ git: checkouts.row(record) }),
+    },
+  };
 }

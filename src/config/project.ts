@@ -1,0 +1,41 @@
+// A repository's own settings.
+import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { RadarError } from "../model/errors.ts";
+import { readText } from "../system/files.ts";
+import { StrictTable } from "./toml-file.ts";
+
+export const PROJECT_FILE = ".radar.toml";
+const SETUP_TIMEOUT_MS = 10 * 60_000;
+
+export interface Project {
+  file: string;
+  copy: string[];
+  setup: string | null;
+  setupTimeoutMs: number;
+  /** Of the file's whole text. It is what the user trusts. */
+  digest: string;
+}
+
+export function parseProject(text: string, file: string): Project {
+  const top = StrictTable.parse(text, file, "bad_project_file", ["worktree"]);
+  const table = top.table("worktree", top.value("worktree") ?? {}, ["copy", "setup", "setup_timeout"]);
+  return {
+    file,
+    copy: table.patterns("copy"),
+    setup: table.text("setup", 16_384),
+    setupTimeoutMs: table.duration("setup_timeout") ?? SETUP_TIMEOUT_MS,
+    digest: createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex"),
+  };
+}
+
+export function loadProject(root: string): Project | null {
+  const file = join(root, PROJECT_FILE);
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (!stat) return null;
+  // A repository can hold a link to anything, a device without end included.
+  if (!stat.isFile() || stat.size > 1 << 20)
+    throw new RadarError("bad_project_file", `${file} is not a text file of at most 256 KiB.`);
+  return parseProject(readText(file) ?? "", file);
+}

@@ -1,0 +1,142 @@
+// One look at a checkout: what it has changed against its base, committed or not. It writes nothing to the repository.
+import { RadarError } from "../../model/errors.ts";
+import type { ChangedFile, WorktreeRecord } from "../../model/worktrees/types.ts";
+import { changesBetween } from "../../system/git/compare.ts";
+import { Git } from "../../system/git/git.ts";
+import {
+  commitOf,
+  currentBranch,
+  findRepository,
+  hasCheckout,
+  isAncestor,
+  shortRef,
+} from "../../system/git/repository.ts";
+import { Scratch, sizeUp, standIn, tryMerge } from "../../system/git/scratch.ts";
+import { pathsOf, readStatus, type Status } from "../../system/git/status.ts";
+
+export interface Survey {
+  /** Where git is run for it: the checkout, or the repository if that was deleted. */
+  directory: string;
+  common: string;
+  missing: boolean;
+  branch: string | null;
+  base: string | null;
+  /** Where it left its base. */
+  from: string;
+  /** Its head, with what is uncommitted on top. `scratch` holds that. */
+  commit: string;
+  scratch: Scratch;
+  files: ChangedFile[];
+  /** Changed, but not in `commit`. */
+  skipped: string[];
+  uncommitted: number;
+  baseConflicts: string[];
+  stamp: string;
+}
+
+/** The branch that a checkout is measured against: the one it started from, or else the main checkout's. */
+export async function baseOf(
+  git: Git,
+  common: string,
+  record?: WorktreeRecord,
+): Promise<{ ref: string; tip: string } | null> {
+  const at = async (ref: string | null | undefined): Promise<{ ref: string; tip: string } | null> => {
+    const tip = ref && (await commitOf(git, ref));
+    return ref && tip ? { ref, tip } : null;
+  };
+  return (await at(record?.baseRef)) ?? at(await currentBranch(git.in(common)));
+}
+
+/** Its commit at its last merge, unless that merge has since been undone. */
+export async function mergedUpTo(git: Git, record: WorktreeRecord | undefined, tip?: string): Promise<string | null> {
+  if (!record?.merged) return null;
+  const { source, result, into } = record.merged;
+  const [holder, ...both] = await Promise.all([
+    tip ?? commitOf(git, into),
+    commitOf(git, source),
+    commitOf(git, result),
+  ]);
+  return holder && both.every(Boolean) && (await isAncestor(git, result, holder)) ? source : null;
+}
+
+/** A squash leaves no trace in history. This is `tip` as if it had, so that the same work is not merged twice. */
+export async function withSquashed(git: Git, tip: string, record: WorktreeRecord | undefined): Promise<string> {
+  const source = await mergedUpTo(git, record, tip);
+  return source ? standIn(git, `${tip}^{tree}`, [tip, source]) : tip;
+}
+
+/** For a worktree that was deleted, its branch is what is left. */
+export async function statusOf(git: Git, root: string, record: WorktreeRecord | undefined): Promise<Status> {
+  if (!record || hasCheckout(root)) return readStatus(git.in(root).quiet());
+  const head = await commitOf(git.in(record.common), `refs/heads/${record.branch}`);
+  if (!head)
+    throw new RadarError(
+      "worktree_gone",
+      `Both the worktree of ${record.name} and its branch ${record.branch} were deleted.`,
+    );
+  return { head, branch: record.branch, dirty: [] };
+}
+
+/** Returns `previous` itself if nothing has changed. */
+export async function survey(
+  root: string,
+  record: WorktreeRecord | undefined,
+  previous: Survey | null,
+  scratches: string,
+): Promise<Survey> {
+  const missing = !!record && !hasCheckout(root);
+  const directory = missing ? record.common : root;
+  const plain = Git.at(directory).quiet();
+  const common = record?.common ?? previous?.common ?? (await findRepository(plain)).common;
+  const status = await statusOf(plain, root, record);
+  const base = await baseOf(plain, common, record);
+  const merged = await mergedUpTo(plain, record);
+  const { taken, skipped, stamp: sizes } = await sizeUp(root, status.dirty);
+  const stamp = [missing, status.head, status.branch, base?.ref, base?.tip, merged, sizes].join("\n");
+  if (previous?.stamp === stamp) return previous;
+
+  const scratch = new Scratch(scratches);
+  try {
+    const git = scratch.over(plain, common);
+    const head = status.head ?? (await standIn(git, await git.text(["mktree"], { input: "" }), []));
+    const known = [record?.baseCommit, base?.tip, merged].filter((one) => typeof one === "string");
+    const from =
+      (known.some((one) => one !== head) && (await git.ask(["merge-base", head, ...known]))) ||
+      record?.baseCommit ||
+      head;
+    const commit = taken.length > 0 ? await standIn(git, await scratch.treeWith(git, head, taken), [head]) : head;
+    const files = await changesBetween(git, from, commit);
+    const listed = new Set(pathsOf(files));
+    const untracked = new Set(pathsOf(status.dirty.filter(({ how }) => how === "untracked")));
+    for (const path of skipped.filter((one) => !listed.has(one)))
+      files.push({
+        path,
+        old_path: null,
+        change: untracked.has(path) ? "added" : "modified",
+        added: null,
+        removed: null,
+      });
+    const diverged = base && base.tip !== from && files.length > 0;
+    const trial =
+      diverged && (await tryMerge(git, await withSquashed(git, base.tip, record), commit).catch(() => null));
+    const label = base && shortRef(base.ref);
+    return {
+      directory,
+      common,
+      missing,
+      branch: status.branch,
+      base: label === status.branch ? null : label,
+      from,
+      commit,
+      scratch,
+      files,
+      skipped,
+      uncommitted: pathsOf(status.dirty).length,
+      baseConflicts: trial ? trial.conflicts : [],
+      stamp,
+    };
+  } catch (error) {
+    await scratch.discard();
+    throw error;
+  }
+}

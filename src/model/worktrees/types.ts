@@ -1,0 +1,106 @@
+// What is known of checkouts and their changes. These shapes are also JSON: add keys, never change one.
+
+export interface ChangedFile {
+  path: string;
+  old_path: string | null;
+  change: "added" | "modified" | "deleted" | "renamed";
+  /** Null for a binary file, or one too large to read. */
+  added: number | null;
+  removed: number | null;
+}
+
+export interface Collision {
+  /** The other agent, or its worktree if no agent is left in it. */
+  agent: string;
+  /** The first of the files that both have changed, those in conflict first. */
+  files: string[];
+  count: number;
+  /** Whether git would stop at these files. Null if the merge could not be tried. */
+  conflict: boolean | null;
+  conflicts: string[];
+}
+
+/** A checkout as git last showed it. */
+export interface GitFacts {
+  root: string;
+  /** Null for a detached head. */
+  branch: string | null;
+  /** What the counts are measured against. Null: a commit, which for the main checkout is its last. */
+  base: string | null;
+  /** Null where git could not be read, and `problem` then says why. */
+  added: number | null;
+  removed: number | null;
+  files: number | null;
+  uncommitted: number | null;
+  /** Its name, if Radar made it. */
+  worktree: string | null;
+  /** Its folder was deleted. Only what was committed is counted. */
+  missing: boolean;
+  collisions: Collision[];
+  /** The first of the files that would conflict with the base as it is now. */
+  base_conflicts: string[];
+  problem: string | null;
+}
+
+export interface Diff {
+  name: string;
+  branch: string | null;
+  base: string | null;
+  base_commit: string;
+  added: number;
+  removed: number;
+  files: ChangedFile[];
+  /** A unified diff. Files that are too large to read are in `files` only. */
+  patch: string;
+  truncated: boolean;
+}
+
+export interface ReviewComment {
+  path: string;
+  /** Absent for a comment on the whole file. */
+  line?: number | undefined;
+  /** `old`: a removed line, numbered as in the base. */
+  side?: "old" | "new" | undefined;
+  /** The line itself. */
+  quote?: string | undefined;
+  text: string;
+}
+
+export interface MergeTrial {
+  name: string;
+  branch: string | null;
+  into: string;
+  conflicts: string[];
+  /** The files that the merge would change. 0 if it is merged already. */
+  files: number;
+  /** Files that would first be committed on the agent's branch. */
+  uncommitted: number;
+  /** The user's own uncommitted files that the merge would have to overwrite. */
+  in_the_way: string[];
+}
+
+export interface Merge extends MergeTrial {
+  how: "fast-forward" | "merge" | "squash" | "already";
+  commit: string;
+}
+
+/** All that is stored of a worktree that Radar made. */
+export interface WorktreeRecord {
+  name: string;
+  path: string;
+  /** The repository's shared git folder. */
+  common: string;
+  /** The checkout that it was made from. */
+  source: string;
+  branch: string;
+  baseCommit: string;
+  /** The full name of the branch that it started from, if it started from one. */
+  baseRef: string | null;
+  /** Its last merge through Radar: its own commit, and the one that the merge put on the branch `into`. */
+  merged: { source: string; result: string; into: string } | null;
+  /** It is checked out and set up. A crash can leave one that is not. */
+  ready: boolean;
+  /** Worktrees of one group are alternatives, of which one is merged, so they do not collide. */
+  group: string | null;
+  createdAt: number;
+}

@@ -1,0 +1,127 @@
+// Trees of uncommitted work, and trial merges, made with an index and an object store of Radar's own.
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { lstat, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { RadarError } from "../../model/errors.ts";
+import { type Git, gitFailure, SLOW } from "./git.ts";
+import { AS_RADAR } from "./repository.ts";
+import type { DirtyFile } from "./status.ts";
+
+const MAX_FILE_BYTES = 8 << 20;
+const MAX_TOTAL_BYTES = 128 << 20;
+const MAX_FILES = 5000;
+const NUL = Buffer.alloc(1);
+/** With the date fixed too, the same work always gives the same commit. */
+const TIMELESS = { ...AS_RADAR, GIT_AUTHOR_DATE: "@1000000000 +0000", GIT_COMMITTER_DATE: "@1000000000 +0000" };
+
+export interface Sizing {
+  taken: DirtyFile[];
+  /** Too large or too many to read at every look, or repositories of their own. */
+  skipped: string[];
+  /** It changes when any of the files does. */
+  stamp: string;
+}
+
+export async function sizeUp(root: string, dirty: readonly DirtyFile[]): Promise<Sizing> {
+  const trackedFirst = dirty.toSorted((a, b) => Number(a.how === "untracked") - Number(b.how === "untracked"));
+  const read = trackedFirst.slice(0, MAX_FILES);
+  const stats = await Promise.all(
+    read.map(({ bytes }) => lstat(Buffer.concat([Buffer.from(`${root}/`), bytes])).catch(() => null)),
+  );
+  const sizing: Sizing = {
+    taken: [],
+    skipped: trackedFirst.slice(MAX_FILES).map(({ path }) => path),
+    stamp: `${dirty.length}`,
+  };
+  let total = 0;
+  for (const [index, file] of read.entries()) {
+    const { size = 0, ctimeMs = 0 } = stats[index] ?? {};
+    // A submodule's folder does not change when its commit does.
+    sizing.stamp += `\0${file.how} ${size} ${stats[index]?.isDirectory() ? Date.now() : ctimeMs} ${file.path}`;
+    if (size > MAX_FILE_BYTES || total + size > MAX_TOTAL_BYTES || file.path.endsWith("/"))
+      sizing.skipped.push(file.path);
+    else {
+      total += size;
+      sizing.taken.push(file);
+    }
+  }
+  return sizing;
+}
+
+export class Scratch {
+  readonly folder: string;
+
+  constructor(parent: string) {
+    mkdirSync(parent, { recursive: true, mode: 0o700 });
+    this.folder = mkdtempSync(join(parent, "git-"));
+  }
+
+  static async during<T>(parent: string, work: (scratch: Scratch) => Promise<T>): Promise<T> {
+    const scratch = new Scratch(parent);
+    return work(scratch).finally(() => scratch.discard());
+  }
+
+  /** Git that reads the repository's objects and those of `others`, and writes only here. */
+  over(git: Git, common: string, others: readonly (Scratch | null)[] = []): Git {
+    const stores = [join(common, "objects"), ...others.flatMap((other) => other?.folder ?? [])];
+    const quoted = stores.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`);
+    return git.quiet().with({ GIT_OBJECT_DIRECTORY: this.folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(":") });
+  }
+
+  /** The tree of `head` with these files as they now are. It reads no others. */
+  async treeWith(git: Git, head: string, files: readonly DirtyFile[]): Promise<string> {
+    const indexed = await this.indexOf(git, head);
+    for (const [flags, deleted] of [
+      [["--force-remove"], true],
+      [["--add", "--remove", "--replace"], false],
+    ] as const) {
+      const names = files.filter(({ how }) => (how === "deleted") === deleted).flatMap(({ bytes }) => [bytes, NUL]);
+      if (names.length > 0)
+        await indexed.run(["update-index", ...flags, "-z", "--stdin"], { input: Buffer.concat(names) });
+    }
+    return indexed.text(["write-tree"]);
+  }
+
+  /** The tree of all that the checkout holds and does not ignore. Every file is read, whatever its index claims. */
+  async wholeTree(git: Git): Promise<string> {
+    const indexed = git.with({ GIT_INDEX_FILE: join(this.folder, "index") });
+    // The checkout's index says only which files are tracked, since those may match an ignore rule.
+    await indexed.run(["update-index", "-z", "--index-info"], {
+      input: (await git.run(["ls-files", "-z", "--stage"])).stdout,
+    });
+    await indexed.run(["add", "--all"], SLOW);
+    return indexed.text(["write-tree"]);
+  }
+
+  discard(): Promise<void> {
+    return rm(this.folder, { recursive: true, force: true });
+  }
+
+  private async indexOf(git: Git, head: string): Promise<Git> {
+    const indexed = git.with({ GIT_INDEX_FILE: join(this.folder, "index") });
+    await indexed.run(["read-tree", head]);
+    return indexed;
+  }
+}
+
+/** A commit that only stands in for a tree, where git wants a history. */
+export function standIn(git: Git, tree: string, parents: readonly string[]): Promise<string> {
+  return git.with(TIMELESS).text(["commit-tree", "-m", "-", ...parents.flatMap((parent) => ["-p", parent]), tree]);
+}
+
+export interface Trial {
+  tree: string;
+  conflicts: string[];
+}
+
+/** Merges two commits without touching a checkout, an index or a ref. */
+export async function tryMerge(git: Git, ours: string, theirs: string): Promise<Trial> {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
+  const reply = await git.try(args);
+  if (reply.status === 129) throw new RadarError("old_git", "Trying a merge needs git 2.38 or later. Upgrade git.");
+  const [tree, ...paths] = reply.stdout.toString().split("\0");
+  if (reply.status > 1 || !tree) throw gitFailure(args, reply);
+  const conflicts = paths.filter(Boolean);
+  // A conflict over a renamed folder lists no file.
+  return { tree, conflicts: reply.status === 1 && conflicts.length === 0 ? ["(a renamed folder)"] : conflicts };
+}
