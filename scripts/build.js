@@ -45,11 +45,26 @@ await build({
   define,
 });
 
+await build({
+  ...common,
+  entryPoints: { mcp: "src/mcp/server.ts" },
+  outdir: draft,
+  format: "cjs",
+  minify: true,
+  lineLimit: 200,
+  define,
+});
+
 // What runs inside agents and panes. The daemon copies these to the state folder, where no upgrade moves them.
 cpSync(join(root, "assets"), join(draft, "assets"), { recursive: true });
 await build({
   ...common,
-  entryPoints: { "pi-extension": "src/extensions/pi.ts", "opencode-plugin": "src/extensions/opencode.ts" },
+  entryPoints: {
+    "pi-extension": "src/extensions/pi.ts",
+    "log-mask": "src/setup/log-mask.ts",
+    "pi-fleet": "src/extensions/pi-fleet/index.ts",
+    "opencode-plugin": "src/extensions/opencode.ts",
+  },
   outdir: join(draft, "assets"),
 });
 

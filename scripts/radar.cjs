@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-// Becomes dist/radar.js. A plain `radar ls` has a bundle of its own, which loads in half the time.
+// Becomes dist/radar.js. A plain `radar ls` and `radar mcp` go straight to bundles of their own, which load sooner.
 const [first, second = "--json", ...more] = process.argv.slice(2);
-require(first === "ls" && second === "--json" && more.length === 0 ? "./bare-list.js" : "./main.js");
+if (first === "mcp" && process.argv.length === 3) require("./mcp.js").serveTools(false).then(process.exit);
+else require(first === "ls" && second === "--json" && more.length === 0 ? "./bare-list.js" : "./main.js");

@@ -41,6 +41,28 @@ export interface Kind {
   openFeed?(subject: Subject): Feed;
   input?: InputSpec;
   integration?: Integration;
+  /** How it gets Radar's tools. With no `wire`, it takes them only from its own settings. */
+  tools?: { wire?(launch: Launch): Wiring; settings: ToolSettings };
+  transcripts?: Transcripts;
+}
+
+/** Where Radar's tools go for good: an entry for its MCP server, or a module of their own. */
+export type ToolSettings = { path(env: Env): string } & (
+  | { type: "json"; entry(assets: string): object }
+  | { type: "toml"; entry(assets: string): string[] }
+  | { type: "module"; source(assets: string): string }
+);
+
+/** One step of a conversation. */
+export interface Entry {
+  role: "user" | "assistant" | "tool_call" | "tool_result" | "log";
+  text: string;
+}
+
+/** Its saved conversations, each a JSON Lines file. */
+export interface Transcripts {
+  find(sessionId: string, env: Env): string | null;
+  entriesIn(record: unknown): Entry[];
 }
 
 export interface Launch {

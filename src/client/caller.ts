@@ -1,4 +1,6 @@
 import type { Params } from "../protocol/methods.ts";
+import type { Origin } from "../protocol/orchestration.ts";
+import { RUN_VARIABLE } from "../system/environment.ts";
 
 /** Where this process sits, for requests that act on the caller's own tmux. */
 export function callerPlace(): Params<"radar.view.open">["caller"] {
@@ -7,4 +9,9 @@ export function callerPlace(): Params<"radar.view.open">["caller"] {
 
 export function callerVariables(): Record<string, string> {
   return { ...process.env } as Record<string, string>;
+}
+
+/** Whoever started this process is the one calling a tool. */
+export function toolOrigin(): Origin {
+  return { token: process.env[RUN_VARIABLE] || undefined, pid: process.ppid || undefined, cwd: process.cwd() };
 }

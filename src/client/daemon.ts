@@ -9,9 +9,15 @@ const MAX_RESENDS = 20;
 export class Daemon {
   private connection: Promise<Connection> | null = null;
   private closed = false;
+  private readonly dial: (again: boolean) => Promise<Connection>;
+
+  /** `dial` makes the first connection, and `again` each one after a loss. */
+  constructor(dial = (again: boolean): Promise<Connection> => (again ? reconnect() : connect())) {
+    this.dial = dial;
+  }
 
   async client(): Promise<Client> {
-    this.connection ??= connect();
+    this.connection ??= this.dial(false);
     return (await this.connection).client;
   }
 
@@ -30,7 +36,7 @@ export class Daemon {
     id = requestId(),
   ): Promise<Results[M]> {
     for (let resends = 0; ; resends++) {
-      this.connection ??= connect();
+      this.connection ??= this.dial(false);
       const used = this.connection;
       let client: Client | undefined;
       try {
@@ -42,7 +48,7 @@ export class Daemon {
         if (codeOf(error) === "busy") await client?.closed;
         // A daemon that was stopped, or could not be reached, may be back by the next call.
         if (this.connection === used && (cutOff || !client)) {
-          this.connection = cutOff || codeOf(error) === "daemon_stopped" ? reconnect() : null;
+          this.connection = cutOff || codeOf(error) === "daemon_stopped" ? this.dial(true) : null;
           this.connection?.catch(() => {});
         }
         if (!cutOff || resends >= MAX_RESENDS) throw error;

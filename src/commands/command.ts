@@ -1,5 +1,7 @@
 import type { Daemon } from "../client/daemon.ts";
 import { RadarError } from "../model/errors.ts";
+import type { Origin } from "../protocol/orchestration.ts";
+import type { ViewEnd } from "../protocol/screens.ts";
 
 /** One input of a command. On the command line its key, in kebab case, names the flag. */
 export interface Input<T = unknown> {
@@ -9,6 +11,8 @@ export interface Input<T = unknown> {
   summary: string;
   required?: boolean;
   choices?: readonly string[];
+  /** A one-letter form of its flag. */
+  short?: string;
   /** Only carries the type. */
   value?: T;
 }
@@ -68,6 +72,10 @@ export interface Context {
   /** Fails unless a person is at a terminal. */
   needTerminal(): void;
   openDashboard(banner: string): Promise<void>;
+  /** Shows what the user asked for while attached, and resolves once they have come back. */
+  resumeView?(end: ViewEnd): Promise<void>;
+  /** Who is calling a tool, if not this process's parent. */
+  origin?: Origin;
 }
 
 type Values<I> = { [K in keyof I]: I[K] extends Input<infer T> ? T : never };
@@ -79,6 +87,8 @@ export interface Command<I = Record<string, Input>> {
   /** `destroy`: it can lose something, so a person at a terminal is asked first. */
   access: "read" | "act" | "destroy";
   input: I;
+  /** Set if models are given it as a tool. */
+  tool?: { name: string; description: string };
   /** The question for `destroy`. */
   confirm?(input: Values<I>): string;
   /** Null: a stream, or a screen, that has said all there is to say. */

@@ -1,32 +1,17 @@
-import { findDaemon, readDaemonRecord } from "../client/connect.ts";
-import { resolvePaths } from "../system/paths.ts";
-import { command, option } from "./command.ts";
-import { agentTable, statusLine } from "./format.ts";
-
-const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex, gemini, opencode, pi).';
+import { command, flag, option, usageError } from "./command.ts";
+import { listOnce } from "./list-once.ts";
 
 export const list = command({
   name: "agent list",
   aliases: ["ls"],
   summary: "List the agents, those that need you first",
   access: "read",
-  input: { format: option("FORMAT", "status: one line of counts, for a status bar or a prompt", ["table", "status"]) },
-  async run({ format }, { daemon, note }) {
-    if (format === "status") {
-      // A status bar asks every few seconds. It neither replaces a daemon nor starts one that was stopped.
-      const running = await findDaemon();
-      if (running) daemon.use(running);
-      else if (readDaemonRecord(resolvePaths()).stopped) return { json: { agents: [] }, text: "" };
-    }
-    const { agents, servers } = await daemon.call("radar.snapshot", {});
-    if (format === "status") return { json: { agents }, text: statusLine(agents) };
-    for (const { name, status, problem } of servers)
-      if (status === "unavailable") note(`The server ${name} cannot be read. ${problem}`);
-    return {
-      json: { agents },
-      get text() {
-        return agents.length > 0 ? agentTable(agents) : NO_AGENTS;
-      },
-    };
+  input: {
+    format: option("FORMAT", "status: one line of counts, for a status bar or a prompt", ["table", "status"]),
+    watch: flag("a compact list that stays current, for a spare pane"),
+  },
+  async run({ format, watch }, context) {
+    if (watch && format) throw usageError("Give --watch or --format, not both.");
+    return watch ? (await import("./watch.ts")).watchFleet(context) : listOnce(format, context);
   },
 });

@@ -1,6 +1,6 @@
 // What these need is loaded only when they run, to keep every other command quick to start.
 import { sanitise } from "../terminal/text.ts";
-import { argument, type Command, command, optionalArgument } from "./command.ts";
+import { argument, type Command, command, flag, optionalArgument } from "./command.ts";
 import { table } from "./format.ts";
 
 const KIND = argument("KIND", "claude, codex, gemini, opencode or pi");
@@ -11,20 +11,22 @@ const integrations = (): Promise<typeof import("../setup/integrations.ts")> => i
 export const SETUP: Command[] = [
   command({
     name: "integration install",
-    summary: "Add Radar's hooks to an agent's own settings, for agents started by hand",
+    summary: "Add Radar's hooks and tools to an agent's own settings, for agents started by hand",
     access: "act",
-    input: { kind: KIND },
-    async run({ kind }) {
-      const { changed, caveat, ...integration } = (await integrations()).install(kind);
+    input: { kind: KIND, noTools: flag("only the hooks, without the tools that direct other agents") },
+    async run({ kind, noTools }) {
+      const { changed, caveat, ...integration } = (await integrations()).install(kind, !noTools);
+      const { path, tools } = integration;
+      const where = tools.installed && tools.path !== path ? `${path} and ${tools.path}` : path;
       const text = changed
-        ? `Installed in ${integration.path}. It takes effect when ${integration.kind} next starts. ${caveat ?? ""}`
-        : `Already installed in ${integration.path}.`;
+        ? `Installed in ${where}. It takes effect when ${integration.kind} next starts. ${caveat ?? ""}`
+        : `Already installed in ${where}.`;
       return { json: { integration: { ...integration, changed } }, text: sanitise(text.trim()) };
     },
   }),
   command({
     name: "integration uninstall",
-    summary: "Take Radar's hooks out of an agent's settings",
+    summary: "Take Radar's hooks and tools out of an agent's settings",
     access: "act",
     input: { kind: KIND },
     async run({ kind }) {
@@ -43,7 +45,14 @@ export const SETUP: Command[] = [
     async run({ kind }) {
       const { INTEGRATED, statusOf } = await integrations();
       const all = (kind === undefined ? INTEGRATED : [kind]).map(statusOf);
-      const text = table(all.map((one) => [one.kind, one.installed ? "installed" : "not installed", one.path]));
+      const text = table(
+        all.map((one) => [
+          one.kind,
+          one.installed ? "installed" : "not installed",
+          one.path,
+          one.tools.installed ? "with tools" : "",
+        ]),
+      );
       return { json: kind === undefined ? { integrations: all } : { integration: all[0] }, text };
     },
   }),

@@ -3,6 +3,7 @@ import { type FSWatcher, mkdirSync, readdirSync, readFileSync, rmSync, unlinkSyn
 import { join } from "node:path";
 import { contentText, describeTool, errorMessage, field, textAt } from "../agents/json.ts";
 import type { Signal } from "../model/observation/signals.ts";
+import { wakeWith } from "./pi-message.ts";
 import { report, STATE_DIR } from "./reporter.ts";
 
 interface Context {
@@ -15,6 +16,7 @@ interface Context {
 interface Pi {
   on(event: string, handler: (event: unknown, context: Context) => void): void;
   sendUserMessage(text: string, options?: { deliverAs: "steer" }): void;
+  sendMessage(message: object, options: object): void;
 }
 
 const INBOX = join(STATE_DIR, "inbox", String(process.pid));
@@ -24,11 +26,12 @@ const shared = globalThis as { radarPiSpeaker?: object | undefined };
 
 function takePrompts(pi: Pi, context: Context): void {
   try {
-    for (const name of readdirSync(INBOX).filter((entry) => entry.endsWith(".prompt"))) {
+    for (const name of readdirSync(INBOX).filter((entry) => /\.(prompt|message)$/.test(entry))) {
       const text = readFileSync(join(INBOX, name), "utf8");
       // Whoever removes the file owns the prompt: this, or the daemon taking it back.
       unlinkSync(join(INBOX, name));
-      pi.sendUserMessage(text, context.isIdle() ? undefined : { deliverAs: "steer" });
+      if (name.endsWith(".message")) wakeWith(pi, text);
+      else pi.sendUserMessage(text, context.isIdle() ? undefined : { deliverAs: "steer" });
     }
   } catch {
     // The daemon sees that no turn began, and says so in the receipt.
@@ -73,9 +76,10 @@ export default function radar(pi: Pi): void {
 
   // A message queued during a run fires only `input`; at rest, another extension may still swallow that.
   on("input", (event) => running && report({ type: "prompt", text: textAt(event, "text") }));
-  on("before_agent_start", (event, context) =>
-    report(...facts(context), { type: "prompt", text: textAt(event, "prompt") }),
-  );
+  on("before_agent_start", (event, context) => {
+    const text = textAt(event, "prompt") ?? (contentText(field(event, "message", "content")) || null);
+    report(...facts(context), { type: "prompt", text });
+  });
   on("agent_start", () => {
     running = true;
     report({ type: "working", detail: error && `retrying: ${error}` });

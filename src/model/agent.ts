@@ -85,8 +85,10 @@ export interface AgentRecord {
   /** Radar was asked to stop it. */
   stopped: boolean;
   observation: Observation;
-  /** How its last few turns ended, for a wait that arrives after the next has begun. */
-  endings: (Ending & { turn: number })[];
+  /** How its last few turns ended, for a wait that arrives after the next has begun. `yielded`: to its workers. */
+  endings: (Ending & { turn: number; yielded?: boolean })[];
+  /** Whom it waits for, while its workers are busy or their results are on the way. */
+  awaiting?: string | undefined;
   /** The dialog last seen. Its serial makes an id for each new one. */
   dialog: { serial: number; digest: string | null };
   /** Dialogs that came straight after another, with no change of state to mark them. */

@@ -26,6 +26,15 @@ function report(outcome: Wait["outcome"], { state, reason, detail, observation }
   return { outcome, state, ...(AT_REST.includes(state) ? restingOn(observation.ending) : { reason, detail }) };
 }
 
+/** A turn that yields to workers goes on in the turn that their results start. */
+function lastTurnOf({ endings, observation }: Waited, first: number): number {
+  // Only the last few endings are kept. If the oldest yielded, so may those before it.
+  const [oldest] = endings;
+  let last = oldest?.yielded ? Math.max(first, oldest.turn) : first;
+  while (last < observation.turn && endings.some(({ turn, yielded }) => turn === last && yielded)) last++;
+  return last;
+}
+
 /** How a wait ends now, or null if it goes on. */
 export function judgeWait(agent: Waited, given: readonly State[] | undefined, ahead: Ahead): Wait | null {
   const asked = given?.length ? given : DEFAULT_UNTIL;
@@ -34,8 +43,9 @@ export function judgeWait(agent: Waited, given: readonly State[] | undefined, ah
 
   if (typeof ahead === "number") {
     // Its turn did begin, and may be over already, with the agent gone on to another or gone.
-    const ending = agent.endings.find(({ turn }) => turn === ahead);
-    const movedOn = agent.observation.turn > ahead || (ending && hasEnded(agent.state));
+    const last = lastTurnOf(agent, ahead);
+    const ending = agent.endings.find(({ turn }) => turn === last);
+    const movedOn = agent.observation.turn > last || (ending && !ending.yielded && hasEnded(agent.state));
     if (wantsRest && movedOn) {
       return { outcome: "reached", state: ending?.outcome === "interrupted" ? "idle" : "done", ...restingOn(ending) };
     }

@@ -30,7 +30,8 @@ function keysAt(text: string, path: JSONPath): string[] {
   return nodeAt(text, path)?.children?.map((property) => String(property.children?.[0]?.value)) ?? [];
 }
 
-function hooksIn(text: string, path: string): [event: string, groups: unknown[]][] {
+/** The object under one top-level key. It throws unless that can be edited safely. */
+export function tableIn(text: string, path: string, name: string): object {
   const errors: ParseError[] = [];
   const settings: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const refuse = (why: string): RadarError =>
@@ -40,22 +41,26 @@ function hooksIn(text: string, path: string): [event: string, groups: unknown[]]
     throw refuse(
       `is not valid JSON (${printParseErrorCode(error.error)} at line ${text.slice(0, error.offset).split("\n").length})`,
     );
-  if (settings === undefined) return [];
-  const hooks = field(settings, "hooks");
-  if (!isTable(settings) || (hooks !== undefined && !isTable(hooks)))
-    throw refuse('is not an object with "hooks" as an object');
+  if (settings === undefined) return {};
+  const table = field(settings, name);
+  if (!isTable(settings) || (table !== undefined && !isTable(table)))
+    throw refuse(`is not an object with "${name}" as an object`);
   // Agents read the last of two equal keys, and edits would go to the first.
   const twice = [
     ...keysAt(text, [])
-      .filter((key) => key === "hooks")
+      .filter((key) => key === name)
       .slice(1),
-    ...keysAt(text, ["hooks"]).filter((key, at, keys) => keys.indexOf(key) !== at),
+    ...keysAt(text, [name]).filter((key, at, keys) => keys.indexOf(key) !== at),
   ];
   if (twice.length > 0) throw refuse(`has "${twice[0]}" twice`);
-  return Object.entries(hooks ?? {}).map(([event, groups]) => [event, listAt(groups)]);
+  return table ?? {};
 }
 
-function insert(text: string, path: JSONPath, value: unknown): string {
+function hooksIn(text: string, path: string): [event: string, groups: unknown[]][] {
+  return Object.entries(tableIn(text, path, "hooks")).map(([event, groups]) => [event, listAt(groups)]);
+}
+
+export function insert(text: string, path: JSONPath, value: unknown): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = {
     insertSpaces: indent[0] === " ",
@@ -75,7 +80,7 @@ function commaAfter(text: string, node: Node | undefined): number | null {
 }
 
 /** The library's own removal drops the comments nearby, and breaks a list that closes right after its last item. */
-function remove(text: string, path: JSONPath): string {
+export function remove(text: string, path: JSONPath): string {
   const value = nodeAt(text, path);
   const entry = value?.parent?.type === "property" ? value.parent : value;
   if (!entry) throw new Error(`There is no ${path.join(".")} to remove.`);

@@ -15,19 +15,23 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { hookCommand } from "../agents/hooks.ts";
-import type { Integration } from "../agents/kind.ts";
+import type { Integration, ToolSettings } from "../agents/kind.ts";
 import { KINDS, knownKind } from "../agents/kinds.ts";
 import { codeOf, RadarError } from "../model/errors.ts";
 import { peekJson, readText, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { installAssets } from "./assets.ts";
+import { type Edit, editOf, undoEdit } from "./edits.ts";
 import { hasHooks, withHooks, withoutHooks } from "./hook-settings.ts";
+import { HEADER, hasTools, withoutTools, withTools } from "./tool-settings.ts";
 
 export interface IntegrationStatus {
   kind: string;
   installed: boolean;
   path: string;
   adds: string;
+  /** The tools with which it directs other agents. `installed` is null if their file cannot be read. */
+  tools: { installed: boolean | null; path: string };
 }
 
 /** The file before and after an install. If nothing else has touched it since, an uninstall puts back every byte. */
@@ -39,18 +43,32 @@ interface Undo {
 
 export const INTEGRATED = KINDS.filter(({ integration }) => integration).map(({ name }) => name);
 
-const HEADER = '// Added by "radar integration install". Remove it with "radar integration uninstall".';
 const BOM = "\uFEFF";
 
-function lookUp(name: string): { kind: string; integration: Integration; path: string; undoFile: string } {
+interface Files {
+  kind: string;
+  integration: Integration;
+  path: string;
+  undoFile: string;
+  tools: { settings: ToolSettings; path: string; undoFile: string };
+}
+
+function lookUp(name: string): Files {
   const kind = knownKind(name);
-  if (!kind?.integration)
+  if (!kind?.integration || !kind.tools)
     throw new RadarError(
       "unknown_kind",
       `There is no integration for ${JSON.stringify(name)}. There are: ${INTEGRATED.join(", ")}.`,
     );
-  const undoFile = join(resolvePaths().stateDir, `integration-${kind.name}.json`);
-  return { kind: kind.name, integration: kind.integration, path: kind.integration.path(process.env), undoFile };
+  const undoFile = (part: string): string => join(resolvePaths().stateDir, `integration-${kind.name}${part}.json`);
+  const { integration, tools } = kind;
+  return {
+    kind: kind.name,
+    integration,
+    path: integration.path(process.env),
+    undoFile: undoFile(""),
+    tools: { settings: tools.settings, path: tools.settings.path(process.env), undoFile: undoFile("-tools") },
+  };
 }
 
 function loaderOf(integration: Extract<Integration, { type: "extension" }>): string {
@@ -85,20 +103,70 @@ function write(path: string, content: string): void {
   }
 }
 
+function toolsInstalled({ settings, path }: Files["tools"]): boolean | null {
+  try {
+    return hasTools(settings, readText(path) ?? "", path, resolvePaths().assets);
+  } catch {
+    return null;
+  }
+}
+
+/** The file as it will be with the tools in it. It throws if they cannot go there. */
+function planTools({ settings, path }: Files["tools"]): Undo {
+  const before = exactText(path);
+  const after = withTools(settings, readText(path), path, resolvePaths().assets);
+  return { path, before, after: (before?.startsWith(BOM) ? BOM : "") + after };
+}
+
+function installTools(tools: Files["tools"]): void {
+  const plan = planTools(tools);
+  const text = readText(tools.path) ?? "";
+  write(tools.path, plan.after);
+  // Settings can hold keys, so no copy of them is kept: only what tells how to undo this one edit.
+  const isFirst = withoutTools(tools.settings, text, tools.path) === text;
+  if (isFirst) writeAtomically(tools.undoFile, JSON.stringify(editOf(plan)));
+}
+
+function uninstallTools({ settings, path, undoFile }: Files["tools"]): boolean {
+  const text = readText(path);
+  const rest = text === null ? null : withoutTools(settings, text, path);
+  const before = rest === text ? null : exactText(path);
+  if (before !== null) {
+    const undone = undoEdit(peekJson(undoFile) as Edit | undefined, before);
+    const after = undone !== undefined ? undone : rest === null ? null : (before.startsWith(BOM) ? BOM : "") + rest;
+    if (after === null) rmSync(realpathSync(path));
+    else write(path, after);
+  }
+  rmSync(undoFile, { force: true });
+  return before !== null;
+}
+
 export function statusOf(name: string): IntegrationStatus {
-  const { kind, integration, path } = lookUp(name);
+  const { kind, integration, path, tools } = lookUp(name);
   const text = readText(path) ?? "";
   const installed =
     integration.type === "extension"
       ? text === loaderOf(integration)
       : hasHooks(text, path, integration.events, hookCommand(resolvePaths().assets, kind));
-  return { kind, installed, path, adds: integration.adds };
+  return {
+    kind,
+    installed,
+    path,
+    adds: integration.adds,
+    tools: { installed: toolsInstalled(tools), path: tools.path },
+  };
 }
 
-export function install(name: string): IntegrationStatus & { changed: boolean; caveat: string | undefined } {
-  const { kind, integration, path, undoFile } = lookUp(name);
+export function install(
+  name: string,
+  withItsTools = true,
+): IntegrationStatus & { changed: boolean; caveat: string | undefined } {
+  const { kind, integration, path, undoFile, tools } = lookUp(name);
   const paths = resolvePaths();
   const changed = !statusOf(kind).installed;
+  const addsTools = withItsTools && !toolsInstalled(tools);
+  // Tried first, so that a refusal leaves the hooks as they were too.
+  if (addsTools) planTools(tools);
   installAssets(paths);
   const before = exactText(path);
   if (changed && integration.type === "extension") {
@@ -113,11 +181,15 @@ export function install(name: string): IntegrationStatus & { changed: boolean; c
     if (withoutHooks(text, path) === text)
       writeAtomically(undoFile, JSON.stringify({ path, before, after } satisfies Undo));
   }
-  return { ...statusOf(kind), changed, caveat: integration.type === "hooks" ? integration.caveat : undefined };
+  if (addsTools) installTools(tools);
+  const caveat = changed && integration.type === "hooks" ? integration.caveat : undefined;
+  return { ...statusOf(kind), changed: changed || addsTools, caveat };
 }
 
 export function uninstall(name: string): IntegrationStatus & { changed: boolean } {
-  const { kind, integration, path, undoFile } = lookUp(name);
+  const { kind, integration, path, undoFile, tools } = lookUp(name);
+  // In the reverse order of the install, because the two can share a file.
+  const hadTools = uninstallTools(tools);
   const before = exactText(path);
   const undo = peekJson(undoFile) as Undo | undefined;
   let after = before;
@@ -128,5 +200,5 @@ export function uninstall(name: string): IntegrationStatus & { changed: boolean 
   if (after !== before && after === null) rmSync(realpathSync(path));
   else if (after !== before && after !== null) write(path, after);
   rmSync(undoFile, { force: true });
-  return { ...statusOf(kind), changed: after !== before };
+  return { ...statusOf(kind), changed: hadTools || after !== before };
 }

@@ -40,6 +40,10 @@ export class OperationStore {
     return (this.db.prepare("SELECT prompt FROM operations WHERE id = ?").get(id) as { prompt: string }).prompt;
   }
 
+  rewritePrompt(id: string, prompt: string): void {
+    this.db.prepare("UPDATE operations SET prompt = ? WHERE id = ? AND prompt != ?").run(prompt, id, prompt);
+  }
+
   /** Oldest first. */
   unfinished(): OperationRecord[] {
     return this.select("WHERE completed_at IS NULL ORDER BY sequence", []);

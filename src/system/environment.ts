@@ -1,6 +1,9 @@
 import type { Env } from "./paths.ts";
 
-/** Set on every launch, and inherited by all that the agent starts: it finds children that left the process tree. */
+/**
+ * Set on every launch, and inherited by all that the agent starts. It finds children that left the process tree, and is
+ * the token by which the tools know their caller.
+ */
 export const RUN_VARIABLE = "RADAR_RUN_ID";
 
 /** Good for one registration, by the child that it was given to. */
@@ -20,6 +23,7 @@ const IDENTITY = new Set([
   "_",
   "RADAR_AGENT_ID",
   "RADAR_SPOOL",
+  "RADAR_RUN_TOKEN",
   RUN_VARIABLE,
   SPAWN_TOKEN_VARIABLE,
 ]);

@@ -58,7 +58,7 @@ test.each([
   ["help lanch", 'Did you mean "launch"?'],
   ["--verison", 'Did you mean "--version"?'],
   ["ls --jsn", 'Did you mean "--json"?'],
-  ["launch pi --model big", "put -- before it"],
+  ["launch pi --thinking high", "put -- before it"],
   ["agent", "Give a command: list, get,"],
   ["--version ls", "--version goes with no other arguments."],
   ["agent get", `Give NAME: an agent's name or id. See "radar agent get --help".`],

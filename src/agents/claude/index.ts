@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import { flagValue, type Grammar, headlessOn, lastingFlags } from "../arguments.ts";
 import { hookCommand, hookGroup } from "../hooks.ts";
+import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
+import { SERVER_NAME, serverCommand } from "../tool-server.ts";
+import { findFile, messageEntries } from "../transcripts.ts";
 import { claudeHome, openClaudeFeed } from "./feed.ts";
 import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
 import { claudeScreen } from "./screen.ts";
@@ -17,6 +20,7 @@ const GRAMMAR: Grammar = {
 };
 
 const SETTINGS = "claude-settings.json";
+const SERVERS = "claude-mcp.json";
 const PLUGIN = "claude-plugin";
 
 export const claude: Kind = {
@@ -38,6 +42,7 @@ export const claude: Kind = {
     const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [hookGroup(hookCommand(folder, "claude"))]]));
     return {
       [SETTINGS]: JSON.stringify({ hooks }),
+      [SERVERS]: JSON.stringify({ mcpServers: { [SERVER_NAME]: serverCommand(folder) } }),
       [`${PLUGIN}/.claude-plugin/plugin.json`]: JSON.stringify({ name: "radar" }),
       [`${PLUGIN}/hooks/hooks.json`]: JSON.stringify({ hooks }),
     };
@@ -59,6 +64,19 @@ export const claude: Kind = {
     interruptKeys: ["Escape"],
     // A paste of four lines, or of about 800 characters, reaches the model wrapped as quoted material.
     pieces: { maxLength: 700, maxLineBreaks: 2, most: 100 },
+  },
+  tools: {
+    // With `=`, because the flag would take a prompt that follows it for one more file.
+    wire: ({ args, assets }) => ({ args: [`--mcp-config=${join(assets, SERVERS)}`, ...args] }),
+    settings: {
+      type: "json",
+      path: (env) => join(env.CLAUDE_CONFIG_DIR || (env.HOME ?? ""), ".claude.json"),
+      entry: (assets) => ({ type: "stdio", ...serverCommand(assets) }),
+    },
+  },
+  transcripts: {
+    find: (id, env) => findFile(join(claudeHome(env), "projects"), 1, `${id}.jsonl`),
+    entriesIn: (record) => (field(record, "isMeta") ? [] : messageEntries(field(record, "message"))),
   },
   integration: {
     type: "hooks",

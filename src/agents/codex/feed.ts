@@ -3,7 +3,8 @@ import type { Heard, Signal } from "../../model/observation/signals.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
-import type { Feed, Subject } from "../kind.ts";
+import type { Entry, Feed, Subject } from "../kind.ts";
+import { toolCall } from "../transcripts.ts";
 
 interface Thread {
   id: string;
@@ -51,6 +52,16 @@ export function conversationSignals(id: string, record: unknown): Signal[] {
     default:
       return [];
   }
+}
+
+export function rolloutEntries(record: unknown): Entry[] {
+  const payload = field(record, "payload");
+  const type = textAt(payload, "item", "type") ?? textAt(payload, "type") ?? "";
+  const said = contentText(field(payload, "item", "content"));
+  if (type === "UserMessage") return [{ role: "user", text: said }];
+  if (type === "AgentMessage") return [{ role: "assistant", text: said }];
+  if (type.endsWith("_call_output")) return [{ role: "tool_result", text: contentText(field(payload, "output")) }];
+  return type.endsWith("_call") ? [toolCall(textAt(payload, "name"), toolInput(payload))] : [];
 }
 
 function subagentSignals(id: string, record: unknown): Signal[] {

@@ -1,10 +1,14 @@
 import { join } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
+import { RUN_VARIABLE } from "../../system/environment.ts";
+import type { Env } from "../../system/paths.ts";
 import { type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
 import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
-import { openCodexFeed } from "./feed.ts";
+import { CALL_TIMEOUT_S, SERVER_NAME, serverCommand } from "../tool-server.ts";
+import { findFile } from "../transcripts.ts";
+import { openCodexFeed, rolloutEntries } from "./feed.ts";
 import { codexScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -26,6 +30,14 @@ function signalsOf(event: string | null, payload: unknown): Signal[] {
     default:
       return toolSignals(event, payload);
   }
+}
+
+const codexHome = (env: Env): string => env.CODEX_HOME || join(env.HOME ?? "", ".codex");
+
+/** Lines of TOML. Codex passes a server only the variables that it names. */
+function serverEntry(assets: string): string[] {
+  const entry = { ...serverCommand(assets), env_vars: [RUN_VARIABLE], tool_timeout_sec: CALL_TIMEOUT_S };
+  return Object.entries(entry).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
 }
 
 export const codex: Kind = {
@@ -52,10 +64,20 @@ export const codex: Kind = {
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
   openFeed: openCodexFeed,
   input: { enterPauseMs: 0, interruptKeys: ["Escape"], openField: "Tab" },
+  tools: {
+    wire: ({ args, assets }) => ({
+      args: ["-c", `mcp_servers.${SERVER_NAME}={${serverEntry(assets).join(", ")}}`, ...args],
+    }),
+    settings: { type: "toml", path: (env) => join(codexHome(env), "config.toml"), entry: serverEntry },
+  },
+  transcripts: {
+    find: (id, env) => findFile(join(codexHome(env), "sessions"), 3, `-${id}.jsonl`),
+    entriesIn: rolloutEntries,
+  },
   integration: {
     type: "hooks",
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "Interrupt"],
-    path: (env) => join(env.CODEX_HOME || join(env.HOME ?? "", ".codex"), "hooks.json"),
+    path: (env) => join(codexHome(env), "hooks.json"),
     adds: "word of a permission request the moment it is made (when run with --no-daemon)",
     caveat: "Codex asks you to review the new hooks at its next start.",
   },

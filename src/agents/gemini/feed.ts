@@ -8,7 +8,8 @@ import type { Env } from "../../system/paths.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
-import type { Feed, Subject } from "../kind.ts";
+import type { Entry, Feed, Subject } from "../kind.ts";
+import { toolCall } from "../transcripts.ts";
 
 export function geminiHome(env: Env): string {
   return join(env.GEMINI_CLI_HOME || (env.HOME ?? ""), ".gemini");
@@ -46,6 +47,13 @@ export function chatSignals(record: unknown): Signal[] {
     default:
       return [];
   }
+}
+
+export function chatEntries(record: unknown): Entry[] {
+  const [type, text] = [textAt(record, "type"), contentText(field(record, "content"))];
+  if (type === "user") return text.startsWith("<session_context>") ? [] : [{ role: "user", text }];
+  const calls = listAt(record, "toolCalls").map((call) => toolCall(textAt(call, "name"), field(call, "args")));
+  return type === "gemini" ? [{ role: "assistant", text }, ...calls] : [];
 }
 
 interface Chat {

@@ -5,7 +5,9 @@ import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags } from "../a
 import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
-import { geminiHome, openGeminiFeed } from "./feed.ts";
+import { CALL_TIMEOUT_S, serverCommand } from "../tool-server.ts";
+import { findFile } from "../transcripts.ts";
+import { chatEntries, geminiHome, openGeminiFeed } from "./feed.ts";
 import { geminiScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -73,6 +75,17 @@ export const gemini: Kind = {
   openFeed: openGeminiFeed,
   // An Enter that follows a paste too closely is taken for part of it.
   input: { enterPauseMs: 80, interruptKeys: ["Escape"] },
+  tools: {
+    settings: {
+      type: "json",
+      path: (env) => join(geminiHome(env), "settings.json"),
+      entry: (assets) => ({ ...serverCommand(assets), timeout: CALL_TIMEOUT_S * 1000 }),
+    },
+  },
+  transcripts: {
+    find: (id, env) => findFile(join(geminiHome(env), "tmp"), 2, `-${id.slice(0, 8)}.jsonl`),
+    entriesIn: chatEntries,
+  },
   integration: {
     type: "hooks",
     events: ["SessionStart", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification"],

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
+import type { Env } from "../../system/paths.ts";
 import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
 import { listAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
+import { SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { opencodeScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -14,6 +16,14 @@ const GRAMMAR: Grammar = {
 };
 
 const PLUGIN = "opencode-plugin.js";
+
+const plugins = (env: Env): string =>
+  join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "opencode", "plugins");
+
+function servers(assets: string): object {
+  const { command, args } = serverCommand(assets);
+  return { [SERVER_NAME]: { type: "local", command: [command, ...args] } };
+}
 
 export const opencode: Kind = {
   name: "opencode",
@@ -42,11 +52,24 @@ export const opencode: Kind = {
     args: (lasting, id) => [...lasting, "--session", id],
   },
   input: { enterPauseMs: 0, interruptKeys: ["Escape", "Escape"] },
+  tools: {
+    wire({ args, env, assets }) {
+      const config: { mcp?: object } = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+      const mcp = { ...config.mcp, ...servers(assets) };
+      return { args: [...args], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, mcp }) } };
+    },
+    settings: {
+      type: "module",
+      path: (env) => join(plugins(env), "radar-tools.js"),
+      source: (assets) =>
+        `export const RadarTools = async () => ({ config: async (config) => { config.mcp = { ...${JSON.stringify(servers(assets))}, ...config.mcp }; } });`,
+    },
+  },
   integration: {
     type: "extension",
     asset: PLUGIN,
     loader: (url) => `export const Radar = () => import(${url}).then((radar) => radar.Radar(), () => ({}));`,
-    path: (env) => join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "opencode", "plugins", "radar.js"),
+    path: (env) => join(plugins(env), "radar.js"),
     adds: "the conversation id (so it can be resumed), the last answer, the current tool, and receipts from the agent itself",
   },
 };

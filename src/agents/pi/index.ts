@@ -1,6 +1,10 @@
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Env } from "../../system/paths.ts";
 import { type Grammar, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
+import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
+import { findFile, messageEntries } from "../transcripts.ts";
 import { piScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -16,6 +20,11 @@ export function hasBareArgument(args: readonly string[]): boolean {
 }
 
 const EXTENSION = "pi-extension.js";
+const FLEET_EXTENSION = "pi-fleet.js";
+
+const piHome = (env: Env): string => env.PI_CODING_AGENT_DIR || join(env.HOME ?? "", ".pi", "agent");
+const loader = (url: string): string =>
+  `export default (pi) => import(${url}).then((radar) => radar.default(pi), () => {});`;
 
 export const pi: Kind = {
   name: "pi",
@@ -50,11 +59,26 @@ export const pi: Kind = {
           }
         : text.trimStart(),
   },
+  tools: {
+    wire: ({ args, assets }) => ({ args: ["-e", join(assets, FLEET_EXTENSION), ...args] }),
+    settings: {
+      type: "module",
+      path: (env) => join(piHome(env), "extensions", "radar-fleet.js"),
+      source: (assets) => loader(JSON.stringify(pathToFileURL(join(assets, FLEET_EXTENSION)).href)),
+    },
+  },
+  transcripts: {
+    find: (id, env) =>
+      env.PI_CODING_AGENT_SESSION_DIR
+        ? findFile(env.PI_CODING_AGENT_SESSION_DIR, 0, `_${id}.jsonl`)
+        : findFile(join(piHome(env), "sessions"), 1, `_${id}.jsonl`),
+    entriesIn: (record) => messageEntries(field(record, "message")),
+  },
   integration: {
     type: "extension",
     asset: EXTENSION,
-    loader: (url) => `export default (pi) => import(${url}).then((radar) => radar.default(pi), () => {});`,
-    path: (env) => join(env.PI_CODING_AGENT_DIR || join(env.HOME ?? "", ".pi", "agent"), "extensions", "radar.js"),
+    loader,
+    path: (env) => join(piHome(env), "extensions", "radar.js"),
     adds: "the conversation id (so it can be resumed), the last answer, the current tool, and exact prompts with receipts",
   },
 };

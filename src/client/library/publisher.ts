@@ -5,7 +5,7 @@ import { unwatchFile, watchFile } from "node:fs";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import type { Assignment, ChannelName, Execution, Facts } from "../../model/registry/types.ts";
 import type { Params } from "../../protocol/methods.ts";
-import { resolvePaths } from "../../system/paths.ts";
+import { type Paths, resolvePaths } from "../../system/paths.ts";
 import type { Client } from "../client.ts";
 import { findDaemon } from "../connect.ts";
 import { ChannelWriter, type Signature, type Topic } from "./channel-writer.ts";
@@ -42,7 +42,7 @@ const PANE_LOOKUPS = 4;
 export class Publisher {
   private readonly options: PublisherOptions;
   private readonly leaseMs: number;
-  private readonly paths = resolvePaths();
+  private readonly paths: Paths;
   private readonly writers = new Map<Topic, ChannelWriter>();
   private readonly heartbeat: NodeJS.Timeout;
   private retry: NodeJS.Timeout | undefined;
@@ -55,7 +55,8 @@ export class Publisher {
   private queued: Promise<void> | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor(options: PublisherOptions) {
+  constructor(options: PublisherOptions, paths = resolvePaths()) {
+    this.paths = paths;
     this.options = options;
     this.leaseMs = options.leaseMs ?? 30_000;
     if (!Number.isInteger(this.leaseMs) || this.leaseMs < 1000 || this.leaseMs > 300_000)

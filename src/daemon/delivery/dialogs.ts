@@ -3,11 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { planAnswer } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
+import { hazard } from "../../model/gate.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { DialogReading } from "../../model/screen/types.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { Core } from "../core.ts";
 import type { Tracker } from "../observe/tracker.ts";
+import { gateFacts } from "./typist.ts";
 
 export interface Answered {
   dialog: string;
@@ -35,7 +37,7 @@ export class Keyboard {
   }
 
   /** An agent at rest is left alone: there the same key opens a menu or clears a draft. */
-  interrupt(record: AgentRecord): Promise<void> {
+  interrupt(record: AgentRecord, { dismissDialog = true } = {}): Promise<void> {
     return this.withAgent(record, async (tracker) => {
       const { name, kind } = record;
       const keys = tracker.kind.input?.interruptKeys;
@@ -46,10 +48,11 @@ export class Keyboard {
         );
       if (record.state === "unknown")
         throw new RadarError("state_unknown", `Radar cannot tell what ${name} is doing, so it sent no key.`);
-      const isBusy = (): boolean => record.state === "working" || tracker.dialog() !== null;
+      const isBusy = (): boolean => record.state === "working" || (dismissDialog && tracker.dialog() !== null);
+      const mayPress = (): boolean => dismissDialog || !hazard(gateFacts(tracker));
       for (const [index, key] of keys.entries()) {
         if (index > 0) await sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
-        if (isBusy()) await this.press(tracker, [key]);
+        if (isBusy() && mayPress()) await this.press(tracker, [key]);
       }
       await this.watchFor(tracker, () => !isBusy());
     });

@@ -19,6 +19,9 @@ export interface PromptOptions {
 
 type Entry = OperationRecord & { delivery: Delivery };
 
+/** The method of a prompt that is a message from Radar itself. Its text may change until it starts to go in. */
+export const MESSAGE_METHOD = "radar.message";
+
 const MAX_QUEUED = 1000;
 /** A terminal hands over a longer paste in parts, and an agent that has just drawn its box may drop the first. */
 const ONE_READ_BYTES = 1000;
@@ -75,7 +78,12 @@ export class PromptQueue {
   }
 
   isPending(record: AgentRecord, id: string): boolean {
-    return this.entriesOf(record.id).some((entry) => entry.id === id);
+    return this.stageOf(record, id) !== null;
+  }
+
+  /** Null once it has left the queue. */
+  stageOf(record: AgentRecord, id: string): Operation["state"] | null {
+    return this.entriesOf(record.id).find((entry) => entry.id === id)?.state ?? null;
   }
 
   /** Stores the prompt before it returns. The promise waits for the receipt only if the prompt can go in now. */
@@ -222,11 +230,10 @@ export class PromptQueue {
     const { observer, operations } = this.core;
     const tracker = observer.trackerOf(record);
     if (entry.state !== "pending") return;
-    const text = operations.store.prompt(entry.id);
+    const bytes = Buffer.byteLength(operations.store.prompt(entry.id));
     if (tracker) {
       if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
-      const warmAt =
-        Buffer.byteLength(text) > ONE_READ_BYTES && !tracker.kind.input?.inbox ? tracker.readyAt + WARM_UP_MS : 0;
+      const warmAt = bytes > ONE_READ_BYTES && !tracker.kind.input?.inbox ? tracker.readyAt + WARM_UP_MS : 0;
       if (warmAt > Date.now() && !this.obstacleOf(record, false)) await sleep(warmAt - Date.now());
       tracker.wantsStyles = true;
       observer.processes.refresh();
@@ -242,7 +249,8 @@ export class PromptQueue {
       operations.store.update({ ...entry, state: "started" });
       entry.state = "started";
       const steered = record.state === "working";
-      const receipt = await new Typist(this.core, tracker, text).deliver();
+      const text = operations.store.prompt(entry.id);
+      const receipt = await new Typist(this.core, tracker, text).deliver(entry.method === MESSAGE_METHOD);
       if (receipt) this.settle(entry, { ...receipt, ...(steered && { steered }) });
       else {
         operations.store.update(Object.assign(entry, { state: "pending" }));

@@ -71,8 +71,8 @@ export class Typist {
     this.allowanceMs = (text.length / 1024) * MS_PER_KB;
   }
 
-  /** Null if the pane turned the first byte away, so that nothing has changed. */
-  async deliver(): Promise<Receipt | null> {
+  /** Null if the pane turned the first byte away, so that nothing has changed. `isRadars`: nobody typed this text. */
+  async deliver(isRadars = false): Promise<Receipt | null> {
     const { tracker } = this;
     tracker.onPrompt = (reported) => {
       if (reported === null || reportsPrompt(reported, this.text)) this.acceptedIn ??= tracker.record.observation.turn;
@@ -80,7 +80,7 @@ export class Typist {
       else this.reportedOtherWords = true;
     };
     try {
-      if (await this.handToExtension()) return await this.awaitTurn(false);
+      if (await this.handToExtension(isRadars ? "message" : "prompt")) return await this.awaitTurn(false);
       return (await this.paste()) ?? (await this.awaitTurn(true));
     } catch (error) {
       if (!this.typed && codeOf(error) === "pane_gone") return null;
@@ -94,11 +94,11 @@ export class Typist {
   }
 
   /** Returns false, with nothing sent, if there is no extension or it did not take the prompt. */
-  private async handToExtension(): Promise<boolean> {
+  private async handToExtension(sort: "message" | "prompt"): Promise<boolean> {
     const { kind, run } = this.tracker;
     const inbox = join(this.core.paths.inbox, String(run.worker?.pid));
     if (!kind.input?.inbox || !run.hooked || isCommand(this.text) || !existsSync(inbox)) return false;
-    const file = join(inbox, `${Date.now()}.prompt`);
+    const file = join(inbox, `${Date.now()}.${sort}`);
     writeFileSync(`${file}.draft`, this.text, { mode: 0o600 });
     renameSync(`${file}.draft`, file);
     for (const deadline = Date.now() + CLAIM_MS; existsSync(file) && Date.now() < deadline; ) await sleep(2);

@@ -27,6 +27,7 @@ import {
   withModel,
 } from "./launch-plan.ts";
 import type { PaneTarget } from "./places.ts";
+import { siteAt } from "./site.ts";
 
 /** Where an agent's tab goes. */
 export interface Site {
@@ -235,7 +236,8 @@ export class Launcher {
     throw new RadarError("agent_exited", `${record.name} exited before it was ready: ${record.detail}.${output}`);
   }
 
-  private async siteFor({ here, caller, workspace }: Params<"radar.agent.launch">): Promise<Site> {
+  private async siteFor({ here, caller, workspace, place }: Params<"radar.agent.launch">): Promise<Site> {
+    if (place !== undefined) return siteAt(this.core.observer.servers.all(), place);
     const { servers } = this.core.observer;
     const named = workspace === undefined ? null : { name: checkWorkspaceName(workspace) };
     const host = (here ?? this.core.settings.config.launch.here) ? servers.hostOf(caller) : null;

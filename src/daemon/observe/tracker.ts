@@ -238,10 +238,13 @@ export class Tracker {
     });
     record.observation = observation;
     const { turn, turnStartedAt, ending, verdict } = observation;
+    // An error needs the user, whatever the workers are doing.
+    const awaiting = ending?.outcome === "error" ? undefined : record.awaiting;
     if (ending && turnStartedAt === null) {
-      record.endings = [...record.endings.filter((past) => past.turn !== turn), { ...ending, turn }].slice(
-        -KEPT_ENDINGS,
-      );
+      record.endings = [
+        ...record.endings.filter((past) => past.turn !== turn),
+        { ...ending, turn, ...(awaiting && { yielded: true }) },
+      ].slice(-KEPT_ENDINGS);
     }
     if (record.session && turnStartedAt !== null) record.session.used = true;
     if (observation.startingUntil === null && (verdict.activity === "idle" || verdict.activity === "working")) {
@@ -249,7 +252,8 @@ export class Tracker {
       record.wasReady = true;
     }
     const unreadable = this.server.status === "unavailable" && verdict.activity === null;
-    show(record, { ...shown(observation, now, publication), ...(unreadable && { detail: this.server.problem }) }, now);
+    const derived = publication?.derived ?? (awaiting ? ({ state: "waiting", detail: awaiting } as const) : undefined);
+    show(record, { ...shown(observation, now, { derived }), ...(unreadable && { detail: this.server.problem }) }, now);
     if (recheckAt !== null) this.lookSoon(recheckAt);
     const steady = record.state === "working" && recheckAt === null && observation.report?.activity !== "idle";
     this.skimUntil = steady ? now + SKIM_FOR_MS : 0;

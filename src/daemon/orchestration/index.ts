@@ -1,10 +1,90 @@
+// Lets agents direct agents: the tools, their scope, lineage, and the messages that wake a parent.
+import type { AgentRecord } from "../../model/agent.ts";
 import type { ORCHESTRATION_PARAMS, OrchestrationResults } from "../../protocol/orchestration.ts";
 import type { Feature } from "../feature.ts";
+import { logFault } from "../log.ts";
 import type { HandlersFor, Jobs } from "../server/handlers.ts";
+import { Callers } from "./callers.ts";
+import { Completions } from "./completions.ts";
+import { Family } from "./family.ts";
+import { Mail } from "./mail.ts";
+import type { Orchestra } from "./orchestra.ts";
+import { StatusLine } from "./status-line.ts";
+import { controlTools } from "./tools/control.ts";
+import { harnessTools } from "./tools/harnesses.ts";
+import { readingTools } from "./tools/reading.ts";
+import { spawningTools } from "./tools/spawning.ts";
+import { trajectoryTools } from "./tools/trajectories.ts";
+import { workersMethods } from "./watching.ts";
+import { wireTools } from "./wiring.ts";
 
-export function createOrchestration(_jobs: Jobs): {
+/** With the disk full, states are still shown, and the next change tries again. */
+function guarded<T>(listener: (value: T) => void): (value: T) => void {
+  return (value) => {
+    try {
+      listener(value);
+    } catch (error) {
+      logFault("a worker's news could not be kept", error);
+    }
+  };
+}
+
+function followFleet({ jobs: { fleet }, family, mail, completions }: Orchestra): void {
+  /** What other rows show of each agent. */
+  const shown = new WeakMap<AgentRecord, string>();
+  const attend = (key: string): void => {
+    const parent = fleet.byId(key);
+    mail.flush(key);
+    if (parent) completions.updateWaiting(parent);
+  };
+
+  const onTouched = (record: AgentRecord): void => {
+    const edge = family.edgeOf(record.id);
+    if (edge) {
+      completions.observe(record, edge);
+      attend(edge.parent);
+    }
+    attend(record.id);
+    const now = `${record.name} ${!record.end}`;
+    if (shown.get(record) === now) return;
+    shown.set(record, now);
+    for (const kin of family.kinOf(record.id)) fleet.commit(kin);
+  };
+
+  const onRemoved = ({ id }: AgentRecord): void => {
+    const [kin, edge] = [family.kinOf(id), family.edgeOf(id)];
+    family.forget(id);
+    mail.drop(id);
+    // Nothing else ever empties the box of an editor that has gone.
+    if (edge && !fleet.byId(edge.parent))
+      mail.edit(edge.parent, (notices) => notices.filter(({ worker }) => worker !== id));
+    for (const record of kin) fleet.commit(record);
+  };
+
+  fleet.on("touched", guarded(onTouched)).on("removed", guarded(onRemoved));
+  mail.on("changed", guarded(attend));
+}
+
+export function createOrchestration(jobs: Jobs): {
   feature: Feature;
   methods: HandlersFor<typeof ORCHESTRATION_PARAMS, OrchestrationResults>;
 } {
-  return { feature: {}, methods: {} };
+  const family = new Family(jobs.db, jobs.fleet);
+  const mail = new Mail(jobs);
+  const callers = new Callers(jobs, family);
+  const orchestra: Orchestra = { jobs, family, callers, mail, completions: new Completions(jobs, family, mail) };
+  const statusLine = new StatusLine(jobs, family);
+  followFleet(orchestra);
+  wireTools(orchestra);
+  return {
+    feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon() },
+    methods: {
+      ...readingTools(orchestra),
+      ...spawningTools(orchestra),
+      ...controlTools(orchestra),
+      ...harnessTools(orchestra),
+      ...trajectoryTools(orchestra),
+      ...workersMethods(orchestra),
+    },
+  };
 }

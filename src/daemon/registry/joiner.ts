@@ -9,7 +9,7 @@ import { type Birth, sameBirth } from "../../model/process.ts";
 import { freshness } from "../../model/registry/channels.ts";
 import { derivePublication } from "../../model/registry/derive.ts";
 import { birthOf, judgeJoins } from "../../model/registry/join.ts";
-import type { Claim, Registration } from "../../model/registry/types.ts";
+import { type Claim, OWN_SOURCE, type Registration } from "../../model/registry/types.ts";
 import type { Core } from "../core.ts";
 import { handle, locationOf } from "../fleet/handles.ts";
 import { type PaneTarget, panesOf } from "../lifecycle/places.ts";
@@ -66,7 +66,10 @@ export class Joiner {
     this.rejoin(this.registry.all());
     return this.registry.all().filter((registration) => {
       const named = this.paneOf(registration);
-      return panes.some(({ server, ref }) => named?.server === server && named.ref.id === ref.id);
+      return (
+        registration.source !== OWN_SOURCE &&
+        panes.some(({ server, ref }) => named?.server === server && named.ref.id === ref.id)
+      );
     });
   }
 
@@ -112,8 +115,12 @@ export class Joiner {
     for (const [pane, registrations] of byPane) this.joinPane(pane, registrations);
   }
 
-  private joinPane(pane: PaneTarget, registrations: Registration[]): void {
+  private joinPane(pane: PaneTarget, naming: Registration[]): void {
     const { observer } = this.core;
+    const givesWay = ({ source, process }: Registration): boolean =>
+      source === OWN_SOURCE && naming.some((other) => other.source !== source && other.process?.pid === process?.pid);
+    for (const own of naming.filter(givesWay)) this.stand(own, pane, null, "another publisher speaks for its agent");
+    const registrations = naming.filter((registration) => !givesWay(registration));
     const { server, info } = pane;
     const location = locationOf(server.mux, info);
     const workspaces = info.workspaces.map(({ id }) => handle(server.mux, id));
@@ -169,12 +176,13 @@ export class Joiner {
     const standing = this.standings.get(registration.agent_id);
     if (!standing) return;
     const now = Date.now();
-    const publication = derivePublication(registration.channels, now);
+    const isOwn = registration.source === OWN_SOURCE;
+    const publication = isOwn ? null : derivePublication(registration.channels, now);
     const { tracker } = standing;
     if (tracker && tracker.record.run === tracker.run) {
       const { record } = tracker;
       const id = sessionOf(registration);
-      if (id && id !== record.session?.id && resumeOf(record.recipe)) record.session = { id, used: false };
+      if (id && !isOwn && id !== record.session?.id && resumeOf(record.recipe)) record.session = { id, used: false };
       tracker.publication = publication;
       if (tracker.goneAt === null) tracker.settle();
       return;
@@ -192,7 +200,12 @@ export class Joiner {
     const leased = Object.values(registration.channels).some((channel) => freshness(channel, now) === "fresh");
     // The last lease of an agent that was restarted or forgotten must not show it alive.
     const over = former || (standing.wasJoined && verify(registration, this.core.observer.processes) !== "verified");
-    if (over || !this.isOurs(registration) || !(standing.pane || leased || this.isRunningChild(registration))) {
+    if (
+      over ||
+      isOwn ||
+      !this.isOurs(registration) ||
+      !(standing.pane || leased || this.isRunningChild(registration))
+    ) {
       this.dropRow(standing);
       if (standing.pane || leased || now < registration.registeredAt + NEW_FOR_MS || this.awaitsListing()) return;
       this.standings.delete(registration.agent_id);

@@ -1,5 +1,11 @@
 // What publishers tell the registry, as it is stored. Field names are those of the wire.
 
+/**
+ * The source of Radar's own Pi extension, which publishes for other readers of the registry. Radar hears the same
+ * agent in more detail through the spool, so this registration decides no state, has no row and contests no pane.
+ */
+export const OWN_SOURCE = "agent-radar-pi";
+
 export interface Publisher {
   source: string;
   incarnation: string;

@@ -1,0 +1,28 @@
+import { findDaemon, readDaemonRecord } from "../client/connect.ts";
+import { resolvePaths } from "../system/paths.ts";
+import type { Context, Outcome } from "./command.ts";
+import { agentTable, statusLine } from "./format.ts";
+
+const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex, gemini, opencode, pi).';
+
+export async function listOnce(
+  format: "table" | "status" | undefined,
+  { daemon, note }: Pick<Context, "daemon" | "note">,
+): Promise<Outcome> {
+  if (format === "status") {
+    // A status bar asks every few seconds. It neither replaces a daemon nor starts one that was stopped.
+    const running = await findDaemon();
+    if (running) daemon.use(running);
+    else if (readDaemonRecord(resolvePaths()).stopped) return { json: { agents: [] }, text: "" };
+  }
+  const { agents, servers } = await daemon.call("radar.snapshot", {});
+  if (format === "status") return { json: { agents }, text: statusLine(agents) };
+  for (const { name, status, problem } of servers)
+    if (status === "unavailable") note(`The server ${name} cannot be read. ${problem}`);
+  return {
+    json: { agents },
+    get text() {
+      return agents.length > 0 ? agentTable(agents) : NO_AGENTS;
+    },
+  };
+}

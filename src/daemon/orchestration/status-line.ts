@@ -1,0 +1,40 @@
+// Keeps every agent's Running, Idle or Needs input in the status line of Radar's own server.
+import type { AgentRecord } from "../../model/agent.ts";
+import { ambientLine, ambientOf, ambientWord } from "../../model/orchestration/status.ts";
+import type { Core } from "../core.ts";
+import type { Family } from "./family.ts";
+
+const DRAW_AFTER_MS = 250;
+const ROOM = 120;
+
+export class StatusLine {
+  private readonly core: Core;
+  private readonly family: Family;
+  private readonly shown = new WeakMap<AgentRecord, string>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(core: Core, family: Family) {
+    this.core = core;
+    this.family = family;
+    core.fleet.on("removed", () => this.drawSoon());
+    core.fleet.on("touched", (record) => {
+      const now = `${record.name} ${ambientWord(record.state)}`;
+      if (this.shown.get(record) !== now) this.drawSoon();
+      this.shown.set(record, now);
+    });
+  }
+
+  drawSoon(): void {
+    this.timer ??= setTimeout(() => this.draw(), DRAW_AFTER_MS).unref();
+  }
+
+  private draw(): void {
+    const { fleet, observer } = this.core;
+    this.timer = undefined;
+    const agents = fleet
+      .all()
+      .map(({ id, name, state }) => ({ id, name, state, parent: this.family.parentOf(id)?.id }));
+    // A server that is not running has no status line.
+    observer.servers.own.mux.setStatus(ambientLine(ambientOf(agents), ROOM)).catch(() => {});
+  }
+}
