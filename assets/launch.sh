@@ -50,6 +50,10 @@ ${_radar_line#?}" && continue ;;
     esac
     _radar_item=$_radar_line
   done
+  # A harness's log is attached from inside the pane, so that it has the program's first byte.
+  [ -z "$RADAR_FIRST" ] || /usr/bin/env -i TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" PATH="/usr/bin:/bin:$PATH" \
+    /bin/sh -c "$RADAR_FIRST" 3<&-
+  unset RADAR_FIRST
   exec "$@" 3<&-
   ;;
 esac

@@ -7,9 +7,9 @@ export const isPositional = ({ form }: Input): boolean => form === "argument" ||
 
 const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-function toOption(key: string, { form, label, summary, choices }: Input): Option {
+function toOption(key: string, { form, label, summary, choices, short }: Input): Option {
   const option = new Option(
-    `--${kebab(key)}${label && ` <${label}>`}`,
+    `${short ? `-${short}, ` : ""}--${kebab(key)}${label && ` <${label}>`}`,
     choices ? `${summary} [${choices.join(", ")}]` : summary,
   );
   // To the library, --no-x means that --x is off. Here it is a flag like any other.

@@ -26,6 +26,10 @@ async function printConfig(output: Output): Promise<void> {
 }
 
 export async function runCli(argv: readonly string[], output: Output): Promise<void> {
+  if (argv[0] === "__complete") {
+    output.json = false;
+    return output.print({ json: {}, text: await (await import("./complete.ts")).complete(argv.slice(1)) });
+  }
   const [only, ...more] = argv.filter((word) => word !== "--json");
   if (only === "--print-config" && more.length === 0) return printConfig(output);
   if ((only === "--version" || only === "-V") && more.length === 0) {

@@ -45,7 +45,8 @@ export async function findDaemon(paths: Paths = resolvePaths()): Promise<Connect
   try {
     const daemon = await client.call("radar.hello", {});
     // A stale record can name a socket that another state folder's daemon has since taken.
-    if (daemon.pid === pid) return { client, daemon };
+    // On a socket of systemd's, this very connection may have started the daemon anew.
+    if (daemon.pid === pid || daemon.pid === readDaemonRecord(paths).pid) return { client, daemon };
   } catch (error) {
     if (silent) {
       throw new RadarError(

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
@@ -7,8 +8,11 @@ import { distFile } from "../system/build.ts";
 import { withoutIdentity } from "../system/environment.ts";
 import { ensurePrivateFolder, socketFolder } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
+import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
+import { Client } from "./client.ts";
 
 const START_TIMEOUT_MS = 30_000;
+const WAKE_TIMEOUT_MS = 10_000;
 
 /** What a starting daemon tells the client that spawned it. */
 export interface StartReport {
@@ -20,9 +24,14 @@ export interface StartReport {
 // The memory reducer wakes an idle daemon for 100 ms of compacting, to win some 2 MB.
 const NODE_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded-gc", "--no-memory-reducer"];
 
+export function daemonCommand(): [string, ...string[]] {
+  return [process.execPath, ...NODE_FLAGS, distFile("radar.js"), "daemon"];
+}
+
 function spawnDaemon(paths: Paths): Promise<StartReport> {
+  const [node, ...args] = daemonCommand();
   const log = openSync(paths.daemonLog, "a", 0o600);
-  const child = spawn(process.execPath, [...NODE_FLAGS, distFile("radar.js"), "daemon"], {
+  const child = spawn(node, args, {
     cwd: "/",
     detached: true,
     env: {
@@ -46,11 +55,25 @@ function spawnDaemon(paths: Paths): Promise<StartReport> {
   });
 }
 
+/** On a socket that systemd holds, the first request starts the daemon. Where there is none, nothing happens. */
+async function wakeService(paths: Paths): Promise<void> {
+  if (hasUnit(paths, SOCKET_UNIT)) await systemctl("start", SOCKET_UNIT).catch(() => {});
+  const client = await Client.dial(join(socketFolder(paths), "control.sock")).catch(() => null);
+  if (!client) return;
+  const timer = setTimeout(() => client.close(), WAKE_TIMEOUT_MS);
+  await client.call("radar.hello", {}).catch(() => {});
+  clearTimeout(timer);
+  client.close();
+}
+
 /** Starts a detached daemon. Many clients may do so at once: the store's lock picks one, and all find that one. */
 export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>): Promise<T> {
   findTmux();
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
+  await wakeService(paths);
+  const woken = await find();
+  if (woken) return woken;
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {
     const { error } = await spawnDaemon(paths);

@@ -2,6 +2,7 @@ import { connect, findDaemon } from "../client/connect.ts";
 import type { Hello } from "../protocol/views.ts";
 import { ensurePrivateFolder, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
+import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
 import { sanitise } from "../terminal/text.ts";
 import { type Command, command, type Outcome } from "./command.ts";
 import { table } from "./format.ts";
@@ -14,6 +15,22 @@ function status(daemon: Hello | undefined): Outcome {
       ? sanitise(`The daemon is running: version ${version}, pid ${pid}, at ${socket}`)
       : "The daemon is not running.",
   };
+}
+
+/** Keeps it stopped until Radar is next used. Returns whether it was running. */
+export async function stopDaemon(): Promise<boolean> {
+  const paths = resolvePaths();
+  const running = await findDaemon();
+  // The socket first, or the next connection would start the daemon again.
+  if ((running?.daemon.supervised ?? true) && hasUnit(paths, SOCKET_UNIT))
+    await systemctl("stop", SOCKET_UNIT).catch(() => {});
+  await running?.client.call("radar.daemon.stop", {}).catch(() => {});
+  await running?.client.closed;
+  if (running) return true;
+  // It may have crashed, and a status bar would then start it again.
+  ensurePrivateFolder(paths.stateDir);
+  writeAtomically(paths.daemonRecord, '{"stopped":true}\n');
+  return false;
 }
 
 export const DAEMON: Command[] = [
@@ -34,16 +51,8 @@ export const DAEMON: Command[] = [
     access: "act",
     input: {},
     async run() {
-      const running = await findDaemon();
-      await running?.client.call("radar.daemon.stop", {}).catch(() => {});
-      await running?.client.closed;
-      if (!running) {
-        // It may have crashed, and a status bar would then start it again.
-        const paths = resolvePaths();
-        ensurePrivateFolder(paths.stateDir);
-        writeAtomically(paths.daemonRecord, '{"stopped":true}\n');
-      }
-      return { ...status(undefined), ...(running && { text: "Stopped the daemon. The agents keep running." }) };
+      const stopped = await stopDaemon();
+      return { ...status(undefined), ...(stopped && { text: "Stopped the daemon. The agents keep running." }) };
     },
   }),
   command({
@@ -59,7 +68,7 @@ export const DAEMON: Command[] = [
   }),
   command({
     name: "daemon reload",
-    summary: "Read the settings again, and report their problems",
+    summary: "Read the settings and harness.toml again, and report their problems",
     access: "act",
     input: {},
     async run(_input, { daemon }) {

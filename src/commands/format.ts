@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { attentionOrder, type State } from "../model/state.ts";
 import { age, MARKS, stateWords, withTilde } from "../model/words.ts";
+import { branchWords, gitWarnings } from "../model/worktrees/words.ts";
 import type { Agent, AgentDetails, Explanation } from "../protocol/views.ts";
 import { clip, pad, sanitise, textWidth } from "../terminal/text.ts";
 import { processRows } from "./format-process.ts";
@@ -42,14 +43,31 @@ export function agentLine(agent: Agent): string {
   return sanitise(`${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
 }
 
-function aside({ detail, background, queued, adopted, server, registration, retained }: Agent): string {
+function aside({
+  git,
+  supervision,
+  detail,
+  background,
+  queued,
+  adopted,
+  server,
+  registration,
+  retained,
+}: Agent): string {
   const counts = [
+    supervision && `harness ${supervision}`,
     background > 0 && `${background} bg`,
     queued > 0 && `${queued} queued`,
     adopted && `adopted: ${server}`,
     registration?.problem && `unresolved: ${registration.problem}`,
     registration?.execution === "stale" && "execution stale",
     retained && "retained",
+    git && branchWords(git),
+    ...(git
+      ? gitWarnings(git)
+          .slice(0, 2)
+          .map(({ text }) => text)
+      : []),
   ];
   return [detail, ...counts].filter(Boolean).join(" · ");
 }
@@ -81,7 +99,14 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
     ["model", agent.model],
     ["turn", agent.turn],
     ["directory", withTilde(agent.cwd, homedir()) || null],
+    ["git", agent.git?.problem],
     ["workspace", agent.workspace],
+    ["parent", agent.lineage?.parent],
+    [
+      "workers",
+      agent.lineage?.workers.map(({ name, running }) => (running ? name : `${name} (ended)`)).join(", ") || null,
+    ],
+    ["granted", [agent.lineage?.granted ?? []].flat().join(", ") || null],
     ["pane", agent.location?.pane],
     ["pid", agent.pid],
     ["session", agent.session_id],

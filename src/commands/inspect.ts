@@ -1,6 +1,7 @@
 import { AGENT, type Command, command, integer, option, optionalArgument, usageError } from "./command.ts";
 import { agentLine, agentSheet, explanationText, plainLines } from "./format.ts";
 import { list } from "./list.ts";
+import { logs } from "./logs.ts";
 
 export const LINES = integer("N", "only the last N lines");
 
@@ -49,17 +50,6 @@ const read = command({
   async run(params, { daemon }) {
     const json = await daemon.call("radar.agent.read", params);
     return { json, text: plainLines(json.text) };
-  },
-});
-
-const logs = command({
-  name: "logs",
-  summary: "Print an agent's pane history, or its last screen once it has ended",
-  access: "read",
-  input: { agent: AGENT, lines: LINES },
-  async run({ agent, lines = 1000 }, { daemon }) {
-    const { text } = await daemon.call("radar.agent.read", { agent, lines, source: "recent-unwrapped" });
-    return { json: { text }, text: plainLines(text) };
   },
 });
 

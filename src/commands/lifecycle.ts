@@ -1,7 +1,8 @@
 import { callerVariables } from "../client/caller.ts";
 import { codeOf, messageOf } from "../model/errors.ts";
+import { workersFate } from "../model/orchestration/scope.ts";
 import { hasEnded } from "../model/state.ts";
-import { plural } from "../model/words.ts";
+import { plural, stateWords } from "../model/words.ts";
 import type { Agent } from "../protocol/views.ts";
 import {
   AGENT,
@@ -29,6 +30,12 @@ function oneOrAll(agent: string | undefined, all: boolean | undefined, flag: str
   return agent;
 }
 
+function harnessLine(agent: Agent): string {
+  const { name, supervision, state } = agent;
+  const shown = state === "unknown" || state === "starting" ? "" : ` (${stateWords(agent)})`;
+  return plainLines(`${name} is ${supervision}${shown}. Its output: radar logs -f ${name}`);
+}
+
 async function runAgain(
   method: "radar.agent.start" | "radar.agent.restart",
   input: { agent: string; fresh?: boolean; noWait?: boolean; requestId?: string },
@@ -40,13 +47,15 @@ async function runAgain(
     input.requestId,
   );
   for (const message of started.notes) note(message);
-  const { agent } = input.noWait ? started : await daemon.call("radar.agent.ready", { agent: started.agent.id });
-  return { json: { agent, notes: started.notes }, text: agentLine(agent) };
+  // A one-shot is meant to exit, and is never ready for input.
+  const waits = !input.noWait && !started.agent.harness?.one_shot;
+  const { agent } = waits ? await daemon.call("radar.agent.ready", { agent: started.agent.id }) : started;
+  return { json: { agent, notes: started.notes }, text: agent.supervision ? harnessLine(agent) : agentLine(agent) };
 }
 
 const start = command({
   name: "start",
-  summary: "Start an ended agent again, in its own conversation",
+  summary: "Start a harness, or an ended agent in its own conversation",
   access: "act",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
@@ -136,13 +145,17 @@ const stop = command({
   access: "destroy",
   input: {
     agent: AGENT,
-    grace: integer("MS", "how long it has to exit by itself (default: 5000)"),
+    grace: integer("MS", "how long it has to exit by itself (default: 5000; a harness, 10000)"),
     requestId: REQUEST_ID,
   },
   confirm: ({ agent }) => `Stop ${agent}? A turn in flight is cut off, and its queued prompts are cancelled.`,
   async run({ agent, grace, requestId }, { daemon }) {
     const json = await daemon.call("radar.agent.stop", { agent, grace_ms: grace }, requestId);
-    return { json, text: plainLines(json.notes?.join("\n") || `Stopped ${json.agent.name}.`) };
+    const { name, supervision } = json.agent;
+    const held = supervision ? ` No restart or schedule brings it back until "radar start ${name}".` : "";
+    const fate = workersFate(json.agent.lineage?.workers);
+    const text = plainLines([json.notes?.join("\n") || `Stopped ${name}.${held}`, ...(fate ? [fate] : [])].join("\n"));
+    return { json: fate ? { ...json, notes: [...(json.notes ?? []), fate] } : json, text };
   },
 });
 
@@ -174,7 +187,9 @@ const forget = command({
       const json = await daemon.call("radar.agent.forget", { agent }, requestId);
       return { json, text: `Forgot ${json.agent.name}.` };
     }
-    const agents = (await daemon.call("radar.snapshot", {})).agents.filter(({ state }) => hasEnded(state));
+    const agents = (await daemon.call("radar.snapshot", {})).agents.filter(
+      ({ state, supervision }) => hasEnded(state) && !supervision,
+    );
     for (const { id } of agents)
       await daemon.call("radar.agent.forget", { agent: id }, requestId && `${requestId}.${id}`);
     return { json: { agents }, text: `Forgot ${plural(agents.length, "agent")}.` };

@@ -69,10 +69,18 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
   const launcher = new Launcher(core);
   const stopper = new Stopper(core);
   const places = new Places(core);
+  const starter = new Starter(core, launcher, stopper);
   const stop = (record: AgentRecord, graceMs?: number): Promise<void> => {
+    const keeper = starter.keeperOf(record);
     const cancel = (): void => queue.cancelAll(record, "stopped", `${record.name} was stopped.`);
+    keeper?.hold();
     cancel();
-    return lanes.run(record.id, () => stopper.halt(record, graceMs).then(cancel));
+    return lanes.run(record.id, async () => {
+      // A start may have been ahead of this in the lane.
+      keeper?.hold();
+      await stopper.halt(record, graceMs ?? keeper?.graceMs);
+      cancel();
+    });
   };
   const registry = new Registry(new RegistryStore(db));
   const joiner = new Joiner(core, registry);
@@ -106,7 +114,7 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
     places,
     stop,
     keyboard: new Keyboard(core),
-    starter: new Starter(core, launcher, stopper),
+    starter,
     closer: new Closer(core, places, joiner, stop),
     viewing: new Viewing(core),
     viewOf: (record) => Object.assign(agentView(record, sources), ...features.map((feature) => feature.row?.(record))),

@@ -8,6 +8,7 @@ import type { StartReport } from "../client/start-daemon.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { PROTOCOL } from "../protocol/framing.ts";
+import { harnessProblems } from "../protocol/harness-words.ts";
 import type { Decoded } from "../protocol/request.ts";
 import { installAssets } from "../setup/assets.ts";
 import { openDatabase } from "../store/database.ts";
@@ -16,6 +17,7 @@ import { ensurePrivateFolder, socketFolder, writeAtomically } from "../system/fi
 import { loginEnvironment } from "../system/login-shell.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { findProgram } from "../system/programs.ts";
+import { isSupervised } from "../system/service-manager.ts";
 import { Notifier } from "./attention/notifier.ts";
 import { createFeatures } from "./features.ts";
 import { createJobs, forgetOldVisitors, removeLeftovers } from "./jobs.ts";
@@ -70,6 +72,7 @@ async function serve(): Promise<void> {
   observer.onListed = () => {
     publisher.setServers(observer.servers.all().map((server) => server.view()));
     joiner.refreshSoon();
+    for (const feature of features) feature.listed?.();
   };
   settings.onChange = () => {
     observer.reconfigure();
@@ -109,7 +112,7 @@ async function serve(): Promise<void> {
       socket: listener.socket.path,
       state_dir: paths.stateDir,
       problems: settings.problems,
-      supervised: process.env.SYSTEMD_EXEC_PID === String(process.pid),
+      supervised: isSupervised(),
     }),
     "radar.snapshot": () => publisher.snapshot(),
     "radar.subscribe": (_params, { id, connection }) => {
@@ -123,9 +126,9 @@ async function serve(): Promise<void> {
       return {};
     },
     "radar.kinds": installedKinds,
-    "radar.daemon.reload": () => {
+    "radar.daemon.reload": async () => {
       settings.reload();
-      return { problems: settings.problems };
+      return { problems: [...settings.problems, ...harnessProblems(await call("radar.harness.list", {}))] };
     },
     "radar.daemon.stop": ({ replace }) => {
       stop(!replace);

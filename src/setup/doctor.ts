@@ -4,19 +4,23 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Kind } from "../agents/kind.ts";
 import { KINDS } from "../agents/kinds.ts";
+import { HARNESS_KINDS } from "../agents/unattended.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
 import { findDaemon } from "../client/connect.ts";
+import { harnessFile, readPlain } from "../config/harness/file.ts";
+import { parseHarnesses } from "../config/harness/parse.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../model/errors.ts";
 import { adoptedSockets, findTmux, ownServerName, probeSocket, socketOf } from "../mux/tmux/install.ts";
-import type { Server } from "../protocol/views.ts";
+import type { Sections, Server, Snapshot } from "../protocol/views.ts";
 import { currentBuild, isNewer } from "../system/build.ts";
 import { checkPrivateFolder, socketFolder } from "../system/files.ts";
 import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
 import { isMacos } from "../system/processes/platform.ts";
 import { findProgram } from "../system/programs.ts";
 import { statusOf } from "./integrations.ts";
+import { startsAtLogin } from "./services/status.ts";
 
 export interface Check {
   name: string;
@@ -55,14 +59,45 @@ function stateFolder({ stateDir }: Paths): Finding {
     : problem(`${stateDir} belongs to another user`, "Point XDG_STATE_HOME at a folder of your own.");
 }
 
-async function daemon(onServers: (servers: Server[]) => void): Promise<Finding> {
+/** Without a daemon, only what the file itself shows. */
+function harnesses(paths: Paths, live: Partial<Sections> | undefined): Finding[] {
+  const path = harnessFile(paths);
+  const text = readPlain(path);
+  if (text === null) return [];
+  const { entries, profiles, warnings } = parseHarnesses(text, HARNESS_KINDS);
+  const found = entries.map(({ name, faults, warnings }) => ({ name, problem: faults[0]?.message ?? null, warnings }));
+  const all = live?.harnesses ?? found;
+  const faults = [...all, ...profiles].flatMap((one) => (one.problem ? `${one.name}: ${one.problem}` : []));
+  const idle = [...warnings, ...all.flatMap(({ name, warnings }) => warnings.map((one) => `${name}: ${one}`))];
+  const unstarted = entries.some(({ declared }) => declared.schedule !== undefined) && !startsAtLogin();
+  const findings = [
+    ...faults.map((fault) => problem(fault, `Mend it in ${path}. The other entries run.`)),
+    ...idle.map((one) => warning(one, `Mend it in ${path}.`)),
+    ...(unstarted
+      ? [warning("nothing starts the daemon after a reboot, so no schedule runs", "radar service install")]
+      : []),
+  ];
+  return findings.length > 0 ? findings : [ok(`${entries.length} in ${path}`)];
+}
+
+function harnessChecks(paths: Paths, live: Partial<Sections> | undefined): Check[] {
+  try {
+    return harnesses(paths, live).map((finding) => ({ name: "harnesses", ...finding }));
+  } catch (error) {
+    const fix = `Mend ${harnessFile(paths)}. Until then the last good one stays in force.`;
+    return [{ name: "harnesses", ...problem(messageOf(error), fix) }];
+  }
+}
+
+async function daemon(onSnapshot: (snapshot: Snapshot) => void): Promise<Finding> {
   const running = await findDaemon();
   if (!running) return ok("not running; it starts when it is needed");
-  onServers((await running.client.call("radar.snapshot", {})).servers);
+  onSnapshot(await running.client.call("radar.snapshot", {}));
   running.client.close();
-  const { version, pid } = running.daemon;
+  const { version, pid, supervised } = running.daemon;
+  const way = supervised ? "systemctl --user restart radar-daemon" : "radar daemon start";
   return isNewer(currentBuild(), running.daemon)
-    ? warning(`an older build (${version}) is running`, 'Replace it with "radar daemon start". No agent is disturbed.')
+    ? warning(`an older build (${version}) is running`, `Replace it with "${way}". No agent is disturbed.`)
     : ok(`version ${version}, pid ${pid}`);
 }
 
@@ -112,9 +147,10 @@ export async function examine(): Promise<Check[]> {
   const { config, problems } = loadConfig(paths.configFile);
   const faults = [...problems, ...ruleProblems(config.rules)];
   let watched: Server[] = [];
+  let sections: Partial<Sections> | undefined;
   const daemonCheck = await check("daemon", () =>
-    daemon((servers) => {
-      watched = servers;
+    daemon((snapshot) => {
+      ({ servers: watched, sections } = snapshot);
     }),
   );
   const own = socketOf(ownServerName(config));
@@ -131,6 +167,7 @@ export async function examine(): Promise<Check[]> {
     ...(faults.length > 0
       ? faults.map((fault) => check("settings", () => problem(fault, "Mend it. Until then its default stands.")))
       : [check("settings", () => ok(paths.configFile))]),
+    ...harnessChecks(paths, sections),
     daemonCheck,
     ...[...new Set([own, ...adoptedSockets(config)])].map((socket) =>
       check(`tmux server ${socket}`, () => server(socket, socket === own, watched)),

@@ -14,6 +14,8 @@ export interface ServerRecord {
 
 /** Agents, and the servers that they were last seen in. */
 export class AgentStore {
+  /** For an agent that may show secrets: what takes them out of its words before those are stored. */
+  censorOf = (_id: string): ((text: string) => string) | undefined => undefined;
   private readonly db: Db;
   private readonly upsert: { run(...values: string[]): unknown };
 
@@ -28,8 +30,11 @@ export class AgentStore {
     return this.records("SELECT record FROM agents ORDER BY rowid");
   }
 
-  save({ id, name }: AgentRecord, json: string): void {
-    this.upsert.run(id, name, json);
+  save(record: AgentRecord, json: string): void {
+    const censor = this.censorOf(record.id);
+    const hide = (key: string, value: unknown): unknown =>
+      key === "detail" && typeof value === "string" ? censor?.(value) : value;
+    this.upsert.run(record.id, record.name, censor ? JSON.stringify(record, hide) : json);
   }
 
   remove(id: string): void {
@@ -48,7 +53,7 @@ export class AgentStore {
   saveText(id: string, kind: TextKind, text: string): void {
     this.db
       .prepare("INSERT OR REPLACE INTO agent_texts (agent_id, kind, text) VALUES (?, ?, ?)")
-      .run(id, kind, JSON.stringify(text));
+      .run(id, kind, JSON.stringify(this.censorOf(id)?.(text) ?? text));
   }
 
   servers(): ServerRecord[] {

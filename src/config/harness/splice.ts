@@ -31,6 +31,7 @@ function addLine(text: string, span: Span, line: string): string {
 /** Its line goes with it, unless something else is on that line, such as a comment. */
 function cut(text: string, { start, end }: Span): string {
   const rest = restOfLine(text, end);
+  if (/\S/.test(text[start - 1] ?? "")) return splice(text, start, end);
   if (!opensLine(text, start) || rest.trim() !== "")
     return splice(text, start, end + rest.length - rest.trimStart().length);
   const [from, to] = [lineStart(text, start), end + rest.length];

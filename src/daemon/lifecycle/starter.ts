@@ -31,12 +31,39 @@ export interface Recovery {
   failed: { name: string; code: string; message: string }[];
 }
 
-interface Plan {
+/** What decides when one agent runs, in its user's place. Starts and restarts of that agent go to it. */
+export interface Keeper {
+  start(options: StartOptions): Promise<string[]>;
+  restart(options: StartOptions): Promise<string[]>;
+  /** Its user is about to stop it. */
+  hold(): void;
+  readonly graceMs: number;
+  /** Whether `start --all` brings it back. */
+  readonly recoverable: boolean;
+  /** Throws if the record must stay as it is. */
+  allow(change: "rename" | "forget"): void;
+}
+
+export interface Plan {
   recipe: Recipe;
   program: string;
   env: Variables;
   sessionId: string | null;
   notes: string[];
+  /** For a new conversation, in place of the recipe's. */
+  firstArgs?: string[];
+  site?: Site;
+}
+
+export function notSettled({ name }: AgentRecord): RadarError {
+  return new RadarError(
+    "not_settled",
+    `${name} is not at rest with an empty input box and no queued prompt, so it was left running.`,
+  );
+}
+
+export function alreadyRunning({ name }: AgentRecord): RadarError {
+  return new RadarError("already_running", `${name} is running. "radar restart ${name}" starts it again.`);
 }
 
 /** Agents are heavy as they load, so a fleet comes back a few at a time. */
@@ -64,6 +91,7 @@ function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: strin
 }
 
 export class Starter {
+  keeperOf = (_record: AgentRecord): Keeper | undefined => undefined;
   private readonly core: Core;
   private readonly launcher: Launcher;
   private readonly stopper: Stopper;
@@ -77,26 +105,21 @@ export class Starter {
 
   /** Returns notes for the user. */
   start(record: AgentRecord, options: StartOptions): Promise<string[]> {
+    const keeper = this.keeperOf(record);
+    if (keeper) return keeper.start(options);
     return this.core.lanes.run(record.id, async () => {
-      if (record.run)
-        throw new RadarError(
-          "already_running",
-          `${record.name} is running. "radar restart ${record.name}" starts it again.`,
-        );
+      if (record.run) throw alreadyRunning(record);
       return this.execute(record, await this.plan(record, options));
     });
   }
 
   /** Everything that could refuse is checked before the agent is stopped. Its queue is kept. */
   restart(record: AgentRecord, options: StartOptions): Promise<string[]> {
+    const keeper = this.keeperOf(record);
+    if (keeper) return keeper.restart(options);
     return this.core.lanes.run(record.id, async () => {
       const plan = await this.plan(record, options);
-      if (options.isSettled && !(await options.isSettled())) {
-        throw new RadarError(
-          "not_settled",
-          `${record.name} is not at rest with an empty input box and no queued prompt, so it was left running.`,
-        );
-      }
+      if (options.isSettled && !(await options.isSettled())) throw notSettled(record);
       await this.stopper.halt(record);
       // Its last words may have named another conversation.
       return this.execute(record, { ...plan, sessionId: plan.sessionId && (record.session?.id ?? null) });
@@ -104,12 +127,13 @@ export class Starter {
   }
 
   async recover(options: StartOptions, wanted: (record: AgentRecord) => boolean = () => true): Promise<Recovery> {
-    const waiting = this.core.fleet.all().filter((record) => isRecoverable(record) && wanted(record));
+    const isDown = (record: AgentRecord): boolean => this.keeperOf(record)?.recoverable ?? isRecoverable(record);
+    const waiting = this.core.fleet.all().filter((record) => isDown(record) && wanted(record));
     const recovery: Recovery = { started: [], notes: [], failed: [] };
     const work = async (): Promise<void> => {
       for (let record = waiting.shift(); record; record = waiting.shift()) {
         try {
-          if (!isRecoverable(record)) continue;
+          if (!isDown(record)) continue;
           recovery.notes.push(...(await this.start(record, options)));
           await this.launcher.ready(record);
           recovery.started.push(record);
@@ -127,7 +151,7 @@ export class Starter {
   recoverUnasked(): void {
     const isDue = ({ end, recipe }: AgentRecord): boolean =>
       end?.lost === "server" && !recipe.byHand && !this.tried.has(end) && Date.now() > end.at + SHUTDOWN_WAIT_MS;
-    const due = new Set(this.core.fleet.all().filter(isDue));
+    const due = new Set(this.core.fleet.all().filter((record) => isDue(record) && !this.keeperOf(record)));
     if (due.size === 0) return;
     for (const { end } of due) if (end) this.tried.add(end);
     void this.recover({}, (record) => due.has(record)).then(({ started, failed }) =>
@@ -176,16 +200,17 @@ export class Starter {
       );
   }
 
-  private async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
+  /** The caller holds the agent's lane. */
+  async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
     const { recipe, program, env, sessionId, notes } = plan;
     const { session } = record;
-    const site = await this.siteOf(record);
+    const site = plan.site ?? (await this.siteOf(record));
     this.checkNotOpen(record, sessionId);
     const resume = resumeOf(recipe);
     if (!sessionId) record.session = null;
     record.recipe = { ...recipe, program, byHand: false };
     record.inner = undefined;
-    const args = sessionId && resume ? resume.args(recipe.args, sessionId) : recipe.args;
+    const args = sessionId && resume ? resume.args(recipe.args, sessionId) : (plan.firstArgs ?? recipe.args);
     await this.launcher.run(record, site, [program, ...args], env);
     if (!sessionId || session?.used || recipe.byHand) return notes;
 

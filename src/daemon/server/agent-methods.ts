@@ -135,6 +135,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       change(call, agent, async (record) => {
         const [old, name] = [record.name, checkName(given)];
         if (name === old) return;
+        starter.keeperOf(record)?.allow("rename");
         launcher.checkFree(name);
         const follows = record.tab === old;
         Object.assign(record, { name }, follows && { tab: name });
@@ -149,6 +150,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
     "radar.agent.forget": ({ agent }, call) =>
       change(call, agent, (record) =>
         jobs.lanes.run(record.id, async () => {
+          starter.keeperOf(record)?.allow("forget");
           if (record.run)
             throw new RadarError(
               "agent_running",

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, rmSync } from "node:fs";
+import { chmodSync, fstatSync, lstatSync, readFileSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { Client } from "../../client/client.ts";
 import { codeOf } from "../../model/errors.ts";
@@ -39,10 +39,24 @@ export class BoundSocket {
     const isLeftover = !existing || existing.isSocket() || (existing.isFile() && existing.size === 0);
     if (!isLeftover || (await isLive(path))) return false;
     rmSync(path, { force: true });
+    return this.listen(path, { path });
+  }
+
+  /** Serves a socket that another process bound. Its file stays that process's to remove. */
+  async adopt(fd: number): Promise<boolean> {
+    const inode = fstatSync(fd).ino;
+    const rows = readFileSync("/proc/net/unix", "utf8").split("\n");
+    const path = rows
+      .map((row) => /^(?:\S+ +){6}(\d+) (\/.*)$/.exec(row))
+      .find((row) => Number(row?.[1]) === inode)?.[2];
+    return path !== undefined && this.listen(path, { fd });
+  }
+
+  private async listen(path: string, on: { path: string } | { fd: number }): Promise<boolean> {
     const server = createServer({ allowHalfOpen: true }, this.onConnection);
     server.maxConnections = MAX_CONNECTIONS;
     const listening = await new Promise((resolve) =>
-      server.on("error", () => resolve(false)).listen({ path, backlog: MAX_CONNECTIONS }, () => resolve(true)),
+      server.on("error", () => resolve(false)).listen({ ...on, backlog: MAX_CONNECTIONS }, () => resolve(true)),
     );
     if (!listening) return false;
     chmodSync(path, 0o600);

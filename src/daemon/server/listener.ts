@@ -5,7 +5,10 @@ import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
 import { ensurePrivateFolder, peekJson, socketFolder, writeAtomically } from "../../system/files.ts";
 import type { Paths } from "../../system/paths.ts";
+import { wasGivenSocket } from "../../system/service-manager.ts";
 import { BoundSocket } from "./bound-socket.ts";
+
+const GIVEN_SOCKET = 3;
 
 export class Listener {
   readonly socket: BoundSocket;
@@ -25,6 +28,7 @@ export class Listener {
   }
 
   private async bind(): Promise<void> {
+    if (this.socket.path === "" && wasGivenSocket() && (await this.socket.adopt(GIVEN_SOCKET))) return;
     const folder = socketFolder(this.paths);
     ensurePrivateFolder(folder);
     // Another state folder's daemon can have the usual name.

@@ -1,26 +1,117 @@
-import { RadarError } from "../../model/errors.ts";
-import type { HARNESS_PARAMS, HarnessResults } from "../../protocol/harnesses.ts";
+import { HARNESS_KINDS } from "../../agents/unattended.ts";
+import { addHarness, type Changes, editHarness, removeHarness, valuesOf } from "../../config/harness/edit.ts";
+import { readPlain, rewrite } from "../../config/harness/file.ts";
+import { BrokenFile, parseHarnesses } from "../../config/harness/parse.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import type { Entry } from "../../model/harness/entries.ts";
+import { isActive } from "../../model/harness/machine.ts";
+import { suggestion } from "../../model/names.ts";
+import type { HARNESS_PARAMS, Harness, HarnessResults } from "../../protocol/harnesses.ts";
 import type { Feature } from "../feature.ts";
-import type { HandlersFor, Jobs } from "../server/handlers.ts";
+import type { Call, HandlersFor, Jobs } from "../server/handlers.ts";
+import { Supervisor } from "./supervisor.ts";
 
-function unsupported(): never {
-  throw new RadarError("unsupported", "This build does not supervise harnesses.");
-}
-
-export function createSupervisor(_jobs: Jobs): {
+export function createSupervisor(jobs: Jobs): {
   feature: Feature;
   methods: HandlersFor<typeof HARNESS_PARAMS, HarnessResults>;
 } {
+  const supervisor = new Supervisor(jobs);
+  const { source, services, memory } = supervisor;
+
+  function operation<T>(call: Call, name: string | null, act: () => Promise<T>): Promise<T> {
+    return jobs.operations.run(call, { name, agentId: null }, () =>
+      act().catch((error) => {
+        if (!(error instanceof BrokenFile)) throw error;
+        throw new RadarError(
+          error.code,
+          `Nothing was written, because ${source.path} must be mended first: ${error.message}`,
+        );
+      }),
+    );
+  }
+
+  /** A change may leave a fault that was there before, and may bring no new one. */
+  async function save(given: string, set: Changes, change: (text: string) => string): Promise<{ harness: Harness }> {
+    const name = given.normalize("NFC");
+    const text = readPlain(source.path) ?? "";
+    const entryIn = (version: string): Entry | undefined =>
+      parseHarnesses(version, HARNESS_KINDS).entries.find((entry) => entry.name === name);
+    const [before, after] = [entryIn(text), entryIn(change(text))];
+    const fault = after?.faults.find(({ message }) => !before?.faults.some((old) => old.message === message));
+    services.planner.forgetLogins();
+    const problem = after && (await services.planner.problemOf(after));
+    const isNew = !before || Object.keys(set).some((key) => problem?.startsWith(`${key} `));
+    const refusal = fault?.message ?? (before ? null : supervisor.clashOf(name)) ?? (isNew ? problem : null);
+    if (refusal) throw new RadarError("bad_harness", refusal);
+    rewrite(source.path, change);
+    supervisor.reload();
+    return { harness: supervisor.view(supervisor.find(name)) };
+  }
+
+  async function remove(name: string): Promise<{ harness: Harness }> {
+    const harness = supervisor.find(name);
+    const view = supervisor.view(harness);
+    rewrite(source.path, (text) => removeHarness(text, view.name));
+    supervisor.reload();
+    // After the stop that the reload put in its lane.
+    await jobs.lanes.run(harness.stored.agent, async () => {
+      const { record, entry } = harness;
+      if (record && !record.run && !entry) jobs.fleet.remove(record);
+    });
+    return { harness: { ...view, state: harness.record?.run ? "stopping" : "stopped", started_at: null } };
+  }
+
+  async function use(given: string | null, start: boolean): Promise<HarnessResults["radar.profile.use"]> {
+    const name = given?.normalize("NFC") ?? "";
+    const { profiles } = supervisor.listing();
+    const profile = given === null ? null : profiles.find((one) => one.name === name);
+    if (profile === undefined) {
+      const names = profiles.map((one) => one.name);
+      const hint = suggestion(name, names) || ' See "radar profile list".';
+      throw new RadarError("not_found", `There is no profile ${JSON.stringify(name.slice(0, 80))}.${hint}`);
+    }
+    if (profile?.problem) throw new RadarError("bad_profile", `The profile ${name} cannot be used: ${profile.problem}`);
+    if (profile) memory.put("profile", name);
+    else memory.remove("profile");
+    supervisor.publish();
+    const result = { profile: profile && { ...profile, active: true }, started: [] as string[], failed: [] };
+    const members = start ? (profile?.harnesses ?? []).map((member) => supervisor.find(member)) : [];
+    const stopped = members.filter(({ stored: { job } }) => !isActive(job) && job.phase !== "waiting");
+    const outcomes = await Promise.allSettled(stopped.map((harness) => harness.start({})));
+    const failed = stopped.flatMap(({ stored: { name } }, index) => {
+      const outcome = outcomes[index];
+      if (outcome?.status === "fulfilled") result.started.push(name);
+      else if (codeOf(outcome?.reason) !== "already_running") return { name, message: messageOf(outcome?.reason) };
+      return [];
+    });
+    return { ...result, failed };
+  }
+
   return {
-    feature: {},
+    feature: supervisor,
     methods: {
-      "radar.harness.list": unsupported,
-      "radar.harness.get": unsupported,
-      "radar.harness.logs": unsupported,
-      "radar.harness.add": unsupported,
-      "radar.harness.edit": unsupported,
-      "radar.harness.remove": unsupported,
-      "radar.profile.use": unsupported,
+      "radar.harness.list": () => supervisor.current(),
+      "radar.harness.get": async ({ harness: name }) => {
+        await supervisor.current();
+        const harness = supervisor.find(name);
+        return {
+          harness: supervisor.view(harness),
+          values: valuesOf(harness.entry as Entry, source.declarations),
+          runs: services.history.of(harness.stored.name),
+          logs: harness.log.folder,
+        };
+      },
+      "radar.harness.logs": ({ harness, lines, cursor, follow = false }) => {
+        const { log, record } = supervisor.find(harness, true);
+        if (!record) return { text: "", cursor: "0:0", more: false };
+        return lines === undefined || cursor !== undefined ? log.page(cursor, follow) : log.tail(lines, follow);
+      },
+      "radar.harness.add": ({ harness, set }, call) =>
+        operation(call, harness, () => save(harness, set, (text) => addHarness(text, harness, set))),
+      "radar.harness.edit": ({ harness, set, was }, call) =>
+        operation(call, harness, () => save(harness, set, (text) => editHarness(text, harness, set, was))),
+      "radar.harness.remove": ({ harness }, call) => operation(call, harness, () => remove(harness)),
+      "radar.profile.use": ({ profile, start = false }, call) => operation(call, profile, () => use(profile, start)),
     },
   };
 }

@@ -192,7 +192,7 @@ function react(job: Job, event: Event, policy: Policy, now: number): Step {
 
 /** However many firings have passed, they count as one. */
 function fire(job: Job, { schedule, catchUp, ready }: Policy, now: number): Step {
-  if (!schedule || job.held) return [job, []];
+  if (!schedule || job.held) return [job.fireAt === null ? job : { ...job, fireAt: null }, []];
   const { fireAt } = job;
   if (fireAt === null) return [{ ...job, fireAt: schedule.next(now) }, []];
   if (now < fireAt) return [job, []];

@@ -6,9 +6,11 @@ import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import { checkPrivateFolder, ensurePrivateFolder } from "../../system/files.ts";
 import { living, type ProcessSource, signalBirth } from "../../system/processes/source.ts";
+import { NEW_SERVER_VARIABLE } from "../../system/service-manager.ts";
 import { ControlClient } from "./control.ts";
 import { probeSocket } from "./install.ts";
 import { HOLD_FOREVER, HOLDER, VIEWER_PREFIX } from "./names.ts";
+import { startAsUnit } from "./standalone.ts";
 import type { Command } from "./syntax.ts";
 import type { Transport } from "./transport.ts";
 
@@ -94,7 +96,8 @@ export class OwnTransport implements Transport {
       await this.restoreSocket();
       if (this.control?.alive) return true;
       if (this.closed) return false;
-      const running = (await probeSocket(this.options.socket)) === "listening";
+      const { socket } = this.options;
+      const running = (await probeSocket(socket)) === "listening" || (create && (await startAsUnit(socket)));
       if (running || create) await this.attach(running);
       return running || create;
     });
@@ -125,7 +128,7 @@ export class OwnTransport implements Transport {
     );
     try {
       await control.attached;
-      if (!running) await this.configure(control);
+      if (!running || (await isNewFromUnit(control))) await this.configure(control);
       await control.run(REQUIRED);
       await dropIdleViewers(control);
     } catch (error) {
@@ -143,6 +146,15 @@ export class OwnTransport implements Transport {
     const source = ["source-file", userConfig.replace(/[\\*?[]/g, "\\$&")];
     await control.run([source, ...REQUIRED]).catch((error) => onProblem(`${userConfig}: ${messageOf(error)}`));
   }
+}
+
+/** True once for each server that systemd started, with no settings at all. */
+async function isNewFromUnit(control: ControlClient): Promise<boolean> {
+  const mark = await control.run([
+    ["display", "-p", `#{${NEW_SERVER_VARIABLE}}`],
+    ["set-environment", "-gu", NEW_SERVER_VARIABLE],
+  ]);
+  return mark.trim() !== "";
 }
 
 /** A daemon that died between making a viewer and its client's arrival leaves one behind. */

@@ -1,0 +1,75 @@
+// What a shell can offer for the last of these words. It starts no daemon.
+import type { Command as Parser } from "commander";
+import { findDaemon } from "../client/connect.ts";
+import type { Command, Input } from "../commands/command.ts";
+import { stateWords } from "../model/words.ts";
+import type { Snapshot } from "../protocol/views.ts";
+import { sanitise } from "../terminal/text.ts";
+import { buildGrammar, isPositional } from "./grammar.ts";
+
+type Offer = [word: string, about: string];
+
+const PATIENCE_MS = 1000;
+/** A shell would take anything else for syntax. */
+const PLAIN_WORD = /^[\p{L}\p{M}\p{N}_.-]+$/u;
+
+async function snapshot(): Promise<Partial<Snapshot>> {
+  const asked = findDaemon().then((running) => running?.client.call("radar.snapshot", {}) ?? {});
+  return Promise.race([
+    asked.catch(() => ({})),
+    new Promise<object>((resolve) => setTimeout(resolve, PATIENCE_MS, {})),
+  ]);
+}
+
+async function kinds({ name }: Command): Promise<string[]> {
+  if (name.startsWith("harness ")) return (await import("../agents/unattended.ts")).HARNESS_KINDS;
+  const { KINDS } = await import("../agents/kinds.ts");
+  return KINDS.filter(({ integration }) => integration || !name.startsWith("integration ")).map((kind) => kind.name);
+}
+
+/** Names are known by the key of the input that takes them. */
+async function valuesFor(command: Command, [key, { choices }]: [string, Input]): Promise<Offer[]> {
+  if (choices || key === "kind") return (choices ?? (await kinds(command))).map((word) => [word, ""]);
+  if (!["agent", "to", "pane", "workspace", "harness", "profile"].includes(key)) return [];
+  const { agents = [], sections: { harnesses = [], profiles = [] } = {} } = await snapshot();
+  if (key === "harness") return harnesses.map(({ name, state }) => [name, state]);
+  if (key === "profile") return profiles.map(({ name, description }) => [name, description ?? ""]);
+  if (key === "workspace") return [...new Set(agents.map(({ workspace }) => workspace))].map((name) => [name, ""]);
+  return agents.map((agent) => [agent.name, agent.supervision ?? stateWords(agent)]);
+}
+
+const flagsOf = (parser: Parser): Offer[] => [
+  ...parser.options.flatMap(({ long, description, hidden }): Offer[] => (long && !hidden ? [[long, description]] : [])),
+  ["--help", "show the help"],
+];
+
+async function offers(before: readonly string[], current: string): Promise<Offer[]> {
+  const { root, commands } = buildGrammar();
+  let parser = root;
+  let pending: string | undefined;
+  let position = 0;
+  for (const word of before) {
+    const child = parser.commands.find((known) => known.name() === word);
+    if (word === "--") return [];
+    if (pending) pending = undefined;
+    else if (child) parser = child;
+    else if (!word.startsWith("-")) position++;
+    else pending = parser.options.find(({ long, required }) => required && long === word)?.attributeName();
+  }
+  if (!pending && current.startsWith("-")) return flagsOf(parser);
+  const command = commands.get(parser);
+  if (!command) return position > 0 ? [] : parser.commands.map((child) => [child.name(), child.description()]);
+  const inputs = Object.entries(command.input);
+  const positional = inputs.filter(([, one]) => isPositional(one));
+  const input = pending ? inputs.find(([key]) => key === pending) : positional[position];
+  return input ? valuesFor(command, input) : [];
+}
+
+/** One to a line, with a tab before its description. */
+export async function complete(words: readonly string[]): Promise<string> {
+  const current = words.at(-1) ?? "";
+  return (await offers(words.slice(0, -1), current))
+    .filter(([word]) => word.startsWith(current) && PLAIN_WORD.test(word))
+    .map(([word, about]) => (about ? `${word}\t${sanitise(about)}` : word))
+    .join("\n");
+}

@@ -1,0 +1,131 @@
+// What these need is loaded only when they run.
+import { existsSync } from "node:fs";
+import { messageOf } from "../model/errors.ts";
+import { hasEnded } from "../model/state.ts";
+import type { Snapshot } from "../protocol/views.ts";
+import type { Service } from "../setup/services/install.ts";
+import { resolvePaths } from "../system/paths.ts";
+import { sanitise } from "../terminal/text.ts";
+import { argument, type Command, type Context, command, type Outcome, usageError } from "./command.ts";
+import { stopDaemon } from "./daemon.ts";
+
+const services = (): Promise<typeof import("../setup/services/install.ts")> => import("../setup/services/install.ts");
+
+const SHELLS = ["bash", "zsh", "fish"];
+
+function described(service: Service): Outcome {
+  const { manager, installed, enabled, active, files, notes } = service;
+  const state = `installed, ${enabled ? "starts" : "does not start"} at login, and is ${active ? "active" : "not active"}`;
+  const head = `The ${manager} service is ${installed ? state : "not installed"}.`;
+  return { json: { service }, text: [head, ...files.map((file) => `  ${file}`), ...notes].map(sanitise).join("\n") };
+}
+
+interface Left {
+  agents: { name: string; server: string; pid: number | null }[];
+  worktrees: string[];
+  state: string | null;
+  config: string | null;
+}
+
+/** Without a store there is nothing to ask a daemon. */
+async function whatStays({ daemon, note }: Context): Promise<Left> {
+  const { store, stateDir, configDir } = resolvePaths();
+  const unknown = (error: unknown): undefined =>
+    void note(`The agents and worktrees cannot be listed. ${messageOf(error)}`);
+  const snapshot: Snapshot | undefined = existsSync(store)
+    ? await daemon.call("radar.snapshot", {}).catch(unknown)
+    : undefined;
+  const { worktrees = [] } = (snapshot && (await daemon.call("radar.worktree.list", {}).catch(unknown))) ?? {};
+  const running = snapshot?.agents.filter(({ state }) => !hasEnded(state)) ?? [];
+  return {
+    agents: running.map(({ name, server, pid }) => ({ name, server, pid })),
+    worktrees: worktrees.map(({ path }) => path),
+    state: existsSync(stateDir) ? stateDir : null,
+    config: existsSync(configDir) ? configDir : null,
+  };
+}
+
+const uninstall = command({
+  name: "uninstall",
+  summary: "Take out every hook, MCP entry and service that Radar installed, and list what stays",
+  access: "destroy",
+  input: {},
+  confirm: () => "Take out Radar's hooks, MCP entries and service, and stop its daemon? The agents keep running.",
+  async run(_input, context) {
+    const left = await whatStays(context);
+    context.daemon.close();
+    const integrations = await import("../setup/integrations.ts");
+    const removed: string[] = [];
+    const failed: string[] = [];
+    for (const kind of integrations.INTEGRATED) {
+      try {
+        const { changed, path } = integrations.uninstall(kind);
+        if (changed) removed.push(path);
+      } catch (error) {
+        failed.push(messageOf(error));
+      }
+    }
+    if (left.state) await stopDaemon();
+    const service = await (await services()).uninstallService(false);
+    removed.push(...service.removed);
+
+    const section = (heading: string, items: readonly (string | null)[]): string[] =>
+      items.some(Boolean) ? [heading, ...items.flatMap((item) => (item ? `  ${item}` : []))] : [];
+    const lines = [
+      ...(removed.length + failed.length === 0 ? ["Radar had installed no hook, MCP entry or service."] : []),
+      ...section("Taken out:", removed),
+      ...section("Could not be taken out:", failed),
+      ...section("Left, because Radar did not write them:", service.files),
+      ...section(
+        "Left running:",
+        left.agents.map(({ name, server }) => `${name}, in the tmux server ${server}`),
+      ),
+      ...section("Worktrees left:", left.worktrees),
+      ...section("State and settings left:", [left.state, left.config]),
+      "Remove the program itself as you installed it, such as with: npm uninstall -g agent-radar",
+    ];
+    const json = { removed, failed, left: { ...left, units: service.files } };
+    return { json, text: lines.map(sanitise).join("\n"), failed: failed.length > 0 };
+  },
+});
+
+export const SERVICE_COMMANDS: Command[] = [
+  command({
+    name: "service install",
+    summary: "Have systemd or launchd run the daemon from every login",
+    access: "act",
+    input: {},
+    run: async () => described(await (await services()).installService()),
+  }),
+  command({
+    name: "service uninstall",
+    summary: "Take the service out; the daemon and the agents keep running",
+    access: "act",
+    input: {},
+    async run() {
+      const service = await (await services()).uninstallService(true);
+      const removed = service.removed.map((file) => sanitise(`Removed ${file}`));
+      return { json: { service }, text: removed.join("\n") || described(service).text };
+    },
+  }),
+  command({
+    name: "service status",
+    summary: "Say whether the service is installed and active",
+    access: "read",
+    input: {},
+    run: async () => described(await (await services()).serviceStatus()),
+  }),
+  command({
+    name: "completion",
+    summary: "Print the script by which a shell completes commands and names",
+    access: "read",
+    input: { shell: { ...argument("SHELL", "bash, zsh or fish"), choices: SHELLS } },
+    async run({ shell }) {
+      const name = shell.toLowerCase();
+      if (!SHELLS.includes(name)) throw usageError(`Give one of: ${SHELLS.join(", ")}.`);
+      const script = (await import("../setup/completion.ts")).COMPLETION_SCRIPTS[name] ?? "";
+      return { json: { script }, text: script };
+    },
+  }),
+  uninstall,
+];

@@ -1,0 +1,58 @@
+// How harnesses are put to the user, by the command line and the dashboard alike.
+import type { Supervision } from "../model/harness/types.ts";
+import { age } from "../model/words.ts";
+import type { Harness, HarnessResults } from "./harnesses.ts";
+
+export const SUPERVISION_MARKS: Record<Supervision, string> = {
+  running: "●",
+  degraded: "◐",
+  starting: "◌",
+  restarting: "◌",
+  stopping: "◌",
+  stopped: "○",
+  failed: "✖",
+};
+
+const HOUR_MS = 3_600_000;
+const two = (number: number): string => String(number).padStart(2, "0");
+
+/** `in 12s` and `in 40m`, then `02:00` within a day, then `2027-01-01 02:00`. */
+function when(at: number, now: number): string {
+  if (at - now < HOUR_MS) return `in ${age(at - now + 999)}`;
+  const date = new Date(at);
+  const time = `${two(date.getHours())}:${two(date.getMinutes())}`;
+  return at - now < 24 * HOUR_MS
+    ? time
+    : `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} ${time}`;
+}
+
+/** Its uptime, or else what happens next. */
+export function timing({ started_at, next_action, schedule }: Harness, now: number): string | null {
+  if (started_at) return `up ${age(now - Date.parse(started_at))}`;
+  if (!next_action) return schedule ? "schedule paused" : null;
+  return `${next_action.type === "run" ? "next" : "restart"} ${when(Date.parse(next_action.at), now)}`;
+}
+
+export function lastExitWords({ last_exit }: Harness): string | null {
+  return last_exit && (last_exit.code === null ? "last run lost" : `last exit ${last_exit.code}`);
+}
+
+export function fileProblem({ path, error }: HarnessResults["radar.harness.list"]["file"]): string | null {
+  return error && `Using the last good ${path}. ${error.message.replace(/^line/, "Line")}`;
+}
+
+/** Whatever keeps the file or one of its entries from taking effect. */
+export function harnessProblems({ harnesses, profiles, file }: HarnessResults["radar.harness.list"]): string[] {
+  return [
+    fileProblem(file) ?? [],
+    harnesses.flatMap(({ name, problem }) => (problem ? `harness ${name}: ${problem}` : [])),
+    profiles.flatMap(({ name, problem }) => (problem ? `profile ${name}: ${problem}` : [])),
+  ].flat();
+}
+
+export function harnessWarnings({ harnesses, file }: HarnessResults["radar.harness.list"]): string[] {
+  return [
+    ...file.warnings,
+    ...harnesses.flatMap(({ name, warnings }) => warnings.map((one) => `harness ${name}: ${one}`)),
+  ];
+}

@@ -1,0 +1,130 @@
+// Hands the daemon to systemd or launchd, and takes it back. No agent is touched either way.
+import { existsSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { userInfo } from "node:os";
+import { basename, dirname } from "node:path";
+import { connect, findDaemon } from "../../client/connect.ts";
+import { daemonCommand } from "../../client/start-daemon.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { findTmux } from "../../mux/tmux/install.ts";
+import { ensurePrivateFolder, readText, writeAtomically } from "../../system/files.ts";
+import { currentUid, resolvePaths } from "../../system/paths.ts";
+import { askManager, DAEMON_UNIT, SOCKET_UNIT, systemctl } from "../../system/service-manager.ts";
+import { serviceLayout, startsAtLogin } from "./status.ts";
+import { LAUNCHD_LABEL, launchdAgent, MARK, type ServiceFacts, systemdUnits } from "./units.ts";
+
+export interface Service {
+  manager: "systemd" | "launchd";
+  installed: boolean;
+  /** It starts at login. */
+  enabled: boolean;
+  active: boolean;
+  files: string[];
+  notes: string[];
+}
+
+/** They say which installation this is, and where its programs are. */
+const KEPT_VARIABLES = /^(PATH|LANG|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE|DATA)_HOME|RADAR_TMUX_SERVER)$/;
+
+const DOMAIN = `gui/${currentUid()}`;
+const AGENT = `${DOMAIN}/${LAUNCHD_LABEL}`;
+
+const works = (attempt: Promise<void>): Promise<boolean> =>
+  attempt.then(
+    () => true,
+    () => false,
+  );
+
+const isThere = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+const isOurs = (path: string): boolean => !!readText(path)?.includes(MARK);
+
+function facts(): ServiceFacts {
+  const { configFile, daemonLog } = resolvePaths();
+  const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT_VARIABLES.test(name));
+  const env = { ...Object.fromEntries(kept), ...(process.env.RADAR_CONFIG && { RADAR_CONFIG: configFile }) };
+  return { daemon: daemonCommand(), tmux: findTmux().path, env: env as Record<string, string>, log: daemonLog };
+}
+
+export async function serviceStatus(): Promise<Service> {
+  const { manager, files: all } = serviceLayout();
+  const files = all.filter(isThere);
+  const installed = files.length === all.length;
+  const asked = (): Promise<void> =>
+    manager === "systemd" ? systemctl("is-active", "--quiet", SOCKET_UNIT) : askManager("launchctl", "print", AGENT);
+  const lingers = manager !== "systemd" || existsSync(`/var/lib/systemd/linger/${userInfo().username}`);
+  const moved = files.some((file) => isOurs(file) && readText(file)?.includes("radar.js")) && !mentionsThisBuild(files);
+  const notes = [
+    installed && !lingers && 'It runs only while you are logged in. "loginctl enable-linger" keeps it up from boot.',
+    moved && 'It runs another Node or another copy of Radar. "radar service install" points it at this one.',
+    files.some((file) => !isOurs(file)) && "Its files were not written by Radar, which leaves them alone.",
+  ].filter((note) => note !== false);
+  return { manager, installed, enabled: startsAtLogin(), active: installed && (await works(asked())), files, notes };
+}
+
+function mentionsThisBuild(files: readonly string[]): boolean {
+  const now = { ...facts(), env: {} };
+  const text = serviceLayout().manager === "systemd" ? systemdUnits(now)[DAEMON_UNIT] : launchdAgent(now);
+  const line = /^.*radar\.js.*$/m.exec(text ?? "")?.[0] ?? "";
+  return files.some((file) => readText(file)?.includes(line));
+}
+
+async function stopDaemon(): Promise<boolean> {
+  const running = await findDaemon();
+  await running?.client.call("radar.daemon.stop", { replace: true }).catch(() => {});
+  await running?.client.closed;
+  return running !== null;
+}
+
+function writeFiles(): void {
+  const { manager, files, links } = serviceLayout();
+  const foreign = files.find((file) => isThere(file) && !isOurs(file));
+  if (foreign) {
+    throw new RadarError(
+      "foreign_service",
+      `${foreign} was not written by Radar, so nothing was changed. If Home Manager made it, the service is set up already.`,
+    );
+  }
+  const known = facts();
+  const texts = manager === "systemd" ? systemdUnits(known) : {};
+  try {
+    for (const path of [...files, ...links]) mkdirSync(dirname(path), { recursive: true });
+    for (const file of files) writeAtomically(file, texts[basename(file)] ?? launchdAgent(known), 0o644);
+    for (const link of links.filter((path) => !isThere(path))) symlinkSync(`../${basename(link)}`, link);
+  } catch (error) {
+    throw new RadarError("unwritable_file", `Cannot write in ${dirname(files[0] ?? "")} (${codeOf(error)}).`);
+  }
+}
+
+/** The files stay even if the manager cannot be reached, as over some SSH logins: it reads them at the next login. */
+export async function installService(): Promise<Service> {
+  const { manager, files } = serviceLayout();
+  ensurePrivateFolder(resolvePaths().stateDir);
+  writeFiles();
+  let stopped = false;
+  const failure = await (async () => {
+    if (manager === "systemd") await systemctl("daemon-reload");
+    else await works(askManager("launchctl", "bootout", AGENT));
+    stopped = await stopDaemon();
+    if (manager === "systemd") await systemctl("start", SOCKET_UNIT, DAEMON_UNIT);
+    else await askManager("launchctl", "bootstrap", DOMAIN, ...files);
+  })().catch(messageOf);
+  if (failure && stopped) (await connect()).client.close();
+  const service = await serviceStatus();
+  return failure ? { ...service, notes: [`It could not be started now. ${failure}`, ...service.notes] } : service;
+}
+
+/** With `keepDaemon`, a daemon that was running goes on as one that Radar started itself. */
+export async function uninstallService(keepDaemon: boolean): Promise<Service & { removed: string[] }> {
+  const { manager, files, links } = serviceLayout();
+  const removed = files.filter(isOurs);
+  if (removed.length === 0) return { ...(await serviceStatus()), removed };
+  const running = await findDaemon();
+  running?.client.close();
+  // Never the tmux server's unit, which holds the agents.
+  await works(
+    manager === "systemd" ? systemctl("stop", SOCKET_UNIT, DAEMON_UNIT) : askManager("launchctl", "bootout", AGENT),
+  );
+  for (const path of [...links, ...removed]) rmSync(path, { force: true });
+  if (manager === "systemd") await works(systemctl("daemon-reload"));
+  if (running && keepDaemon) (await connect()).client.close();
+  return { ...(await serviceStatus()), removed };
+}

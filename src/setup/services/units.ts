@@ -1,0 +1,87 @@
+// The texts of the service files. nix/home-manager.nix declares the same three units.
+import { RadarError } from "../../model/errors.ts";
+import { DAEMON_UNIT, NEW_SERVER_VARIABLE, SERVER_UNIT, SOCKET_UNIT } from "../../system/service-manager.ts";
+
+export const MARK = 'Written by "radar service install"';
+export const LAUNCHD_LABEL = "agent-radar.daemon";
+
+export interface ServiceFacts {
+  /** The command line of the daemon. */
+  daemon: string[];
+  tmux: string;
+  env: Record<string, string>;
+  log: string;
+}
+
+function checked(word: string): string {
+  if (!/\p{Cc}/u.test(word)) return word;
+  throw new RadarError("bad_path", `${JSON.stringify(word)} has a control character, which no service file can hold.`);
+}
+
+const quoted = (word: string): string => `"${checked(word).replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
+
+/** Variables are expanded in the arguments, and not in the program. */
+const commandLine = (argv: readonly string[]): string =>
+  argv.map((word, index) => quoted(index === 0 ? word : word.replaceAll("$", () => "$$"))).join(" ");
+
+export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string, string> {
+  const environment = Object.entries(env).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`);
+  const unit = (...lines: string[]): string => `# ${MARK}.\n[Unit]\n${lines.join("\n")}\n`;
+  return {
+    [SOCKET_UNIT]: unit(
+      "Description=Radar's control socket",
+      "\n[Socket]",
+      "ListenStream=%t/agent-radar/control.sock",
+      "SocketMode=0600",
+      "DirectoryMode=0700",
+      "RemoveOnStop=yes",
+      `Service=${DAEMON_UNIT}`,
+      "\n[Install]",
+      "WantedBy=sockets.target",
+    ),
+    [DAEMON_UNIT]: unit(
+      "Description=Radar's daemon",
+      `Requires=${SOCKET_UNIT}`,
+      `After=${SOCKET_UNIT}`,
+      "\n[Service]",
+      `ExecStart=${commandLine(daemon)}`,
+      ...environment,
+      "KillMode=process",
+      "Restart=on-failure",
+      "\n[Install]",
+      "WantedBy=default.target",
+    ),
+    [SERVER_UNIT]: unit(
+      "Description=Radar's tmux server %i",
+      "\n[Service]",
+      `ExecStart=${commandLine([tmux])} -D -L %i -f /dev/null`,
+      ...environment,
+      `Environment=${NEW_SERVER_VARIABLE}=1`,
+      "KillMode=control-group",
+      "Restart=no",
+      // One agent that runs out of memory must not take the others with it.
+      "OOMPolicy=continue",
+    ),
+  };
+}
+
+const xml = (tag: string, text: string): string =>
+  `<${tag}>${checked(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</${tag}>`;
+
+export function launchdAgent({ daemon, env, log }: ServiceFacts): string {
+  const variables = Object.entries(env).map(([name, value]) => xml("key", name) + xml("string", value));
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<!-- ${MARK}. -->
+<plist version="1.0">
+<dict>
+  <key>Label</key>${xml("string", LAUNCHD_LABEL)}
+  <key>ProgramArguments</key><array>${daemon.map((word) => xml("string", word)).join("")}</array>
+  <key>EnvironmentVariables</key><dict>${variables.join("")}</dict>
+  <key>StandardErrorPath</key>${xml("string", log)}
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <key>AbandonProcessGroup</key><true/>
+</dict>
+</plist>
+`;
+}

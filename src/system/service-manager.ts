@@ -1,0 +1,39 @@
+// Radar's systemd user units, as far as running Radar has to know of them.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { RadarError } from "../model/errors.ts";
+import type { Paths } from "./paths.ts";
+
+export const SOCKET_UNIT = "radar-control.socket";
+export const DAEMON_UNIT = "radar-daemon.service";
+export const SERVER_UNIT = "radar-tmux@.service";
+/** Set by that unit, to say that the server has had no settings yet. */
+export const NEW_SERVER_VARIABLE = "RADAR_NEW_SERVER";
+
+const MANAGER_TIMEOUT_MS = 20_000;
+
+export const unitFolder = ({ configDir }: Paths): string => join(dirname(configDir), "systemd", "user");
+export const hasUnit = (paths: Paths, unit: string): boolean => existsSync(join(unitFolder(paths), unit));
+
+/** Whether systemd made the socket that this process is to serve. It is then descriptor 3. */
+export function wasGivenSocket(): boolean {
+  return process.env.LISTEN_PID === String(process.pid) && Number(process.env.LISTEN_FDS) >= 1;
+}
+
+export function isSupervised(): boolean {
+  return process.env.SYSTEMD_EXEC_PID === String(process.pid) || wasGivenSocket();
+}
+
+/** Runs systemctl or launchctl, and fails with what it said. */
+export async function askManager(program: string, ...args: string[]): Promise<void> {
+  const { execFile } = await import("node:child_process");
+  return new Promise((resolve, reject) =>
+    execFile(program, args, { timeout: MANAGER_TIMEOUT_MS }, (error, _stdout, stderr) => {
+      const said = stderr.trim().split("\n")[0] || (error?.code === "ENOENT" ? "it is not on PATH" : "it failed");
+      if (error) reject(new RadarError("service_failed", `${program}: ${said}`));
+      else resolve();
+    }),
+  );
+}
+
+export const systemctl = (...args: string[]): Promise<void> => askManager("systemctl", "--user", ...args);

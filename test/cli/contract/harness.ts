@@ -1,0 +1,18 @@
+export const script = [
+  ["harness list", 0, "harnesses"],
+  ["harness add ticker generic --profile day -- -c cat", 0, "harness"],
+  ["harness add ticker generic", 1, "error"],
+  ["profile list", 0, "profiles"],
+  ["profile use day", 0, "started"],
+  ["profile use", 2, "error"],
+  ["harness get ticker", 0, "runs"],
+  ["logs ticker", 0, "text"],
+  ["harness edit", 1, "error"],
+  ["harness remove ticker", 0, "harness"],
+  ["completion zsh", 0, "script"],
+  ["completion csh", 2, "error"],
+  ["service install", 0, "service"],
+  ["service status", 0, "service"],
+  ["service uninstall", 0, "service"],
+  ["uninstall", 0, "left"],
+];
