@@ -23,6 +23,8 @@ export class Fleet extends EventEmitter<Events> {
 
   constructor(store: AgentStore) {
     super();
+    // Each job of the daemon listens once, and there are more jobs than Node expects.
+    this.setMaxListeners(32);
     this.store = store;
     for (const record of store.load()) {
       this.records.set(record.id, record);

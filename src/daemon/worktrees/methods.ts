@@ -29,12 +29,13 @@ export interface Parts {
 }
 
 export const MAX_PATCH_BYTES = 4 << 20;
-const MAX_LISTED_FILES = 10_000;
+/** Ten thousand for the longest patch. */
+export const mostFiles = (maxBytes: number): number => Math.floor((10_000 * maxBytes) / MAX_PATCH_BYTES);
 
 export function diffOf(checkouts: Checkouts, name: string, root: string, maxBytes = MAX_PATCH_BYTES): Promise<Diff> {
   return checkouts.look(root, async ({ directory, common, scratch, from, commit, files, branch, base }) => {
     const { patch, truncated } = await patchBetween(scratch.over(Git.at(directory), common), from, commit, maxBytes);
-    const listed = files.slice(0, Math.floor((MAX_LISTED_FILES * maxBytes) / MAX_PATCH_BYTES));
+    const listed = files.slice(0, mostFiles(maxBytes));
     return {
       name,
       branch,

@@ -41,7 +41,7 @@ export class Names {
   }
 
   /** What to call it so that `find` comes back to it: an agent's name comes before a worktree's. */
-  nameOf(record: WorktreeRecord, agents: readonly AgentRecord[]): string {
+  nameOf(record: WorktreeRecord, agents: readonly { name: string }[]): string {
     return agents[0]?.name ?? (this.fleet.isTaken(record.name) ? record.path : record.name);
   }
 

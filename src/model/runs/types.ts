@@ -1,0 +1,144 @@
+// All that is stored of a Run.
+
+export interface AgentSpec {
+  kind: string;
+  model: string | null;
+  args: string[];
+}
+
+export interface Check {
+  name: string;
+  run: string;
+  timeoutMs: number;
+}
+
+/** A Target as it read when its Run began. */
+export interface Target {
+  name: string;
+  goal: string;
+  /** Attempts take these in turn. */
+  agents: AgentSpec[];
+  orchestrator: AgentSpec | null;
+  evaluator: AgentSpec | null;
+  variables: Record<string, string>;
+  checks: Check[];
+  protect: string[];
+  rounds: number;
+  attempts: number;
+  timeoutMs: number | null;
+  graceMs: number | null;
+  repository: string | null;
+  base: string | null;
+  workspace: string | null;
+}
+
+export type Role = "orchestrator" | "coding" | "evaluation";
+
+export interface Prompt {
+  /** Its request id, under which it goes in at most once. */
+  id: string;
+  text: string;
+  /** The agent's count of turns when it was handed over. Null until then. */
+  afterTurn: number | null;
+  /** How often Radar has looked into a delivery that a crash left in doubt. */
+  repairs: number;
+}
+
+export interface Session {
+  role: Role;
+  spec: AgentSpec;
+  name: string;
+  /** Set as the agent is stored, before it has a pane. No other agent is ever the Run's. */
+  agent: string | null;
+  launched: boolean;
+  /** The orchestrator's agent id, or null for whoever started the Run. */
+  authorisedBy: string | null;
+  prompt: Prompt;
+  /** Why it is of no more use. */
+  problem: string | null;
+  createdAt: number;
+}
+
+/** Also JSON. */
+export interface CheckResult {
+  name: string;
+  outcome: "passed" | "failed" | "timed_out" | "too_much_output";
+  exit_status: number | null;
+  duration_ms: number;
+}
+
+/** Also JSON. */
+export interface Evidence extends CheckResult {
+  command: string;
+  output: string;
+  output_bytes: number;
+  truncated: boolean;
+  started_at: string;
+  tree: string;
+}
+
+/** One execution of the criteria. */
+export interface Round {
+  number: number;
+  at: number;
+  /** The Draft's head, and the tree of all that the Draft held. */
+  head: string;
+  tree: string;
+  results: CheckResult[];
+  /** Protected paths that differ from the base. */
+  violated: string[];
+  /** Paths at which the checks did not see `tree`: they changed meanwhile, or lie inside a submodule. */
+  unsettled: string[];
+  files: number;
+  added: number;
+  removed: number;
+}
+
+export type Verdict = "passed" | "failed" | "needs_review" | "cancelled";
+
+export interface Attempt {
+  number: number;
+  spec: AgentSpec;
+  phase: "preparing" | "working" | "checking" | Verdict;
+  reason: string | null;
+  draft: { path: string; branch: string } | null;
+  sessions: Session[];
+  rounds: Round[];
+  /** It is to end so, once its sessions have been stopped. */
+  ending: { phase: Verdict; reason: string } | null;
+}
+
+export interface Version {
+  ref: string;
+  number: number;
+  attempt: number;
+  /** The tag object that holds the evidence. */
+  tag: string;
+  commit: string;
+  tree: string;
+  at: number;
+  /** False between storing it and making its ref. */
+  published: boolean;
+}
+
+export interface RunRecord {
+  id: string;
+  target: Target;
+  repository: { common: string; name: string; root: string; bare: boolean };
+  base: { commit: string; ref: string | null };
+  /** The only one of the caller's variables that is stored, so that checks find the same programs after a reboot. */
+  path: string | null;
+  variableNames: string[];
+  attempts: Attempt[];
+  /** Of the orchestrator's token. Null once the Run has ended. */
+  tokenDigest: string | null;
+  /** What the orchestrator asks of a person, and what it said when it asked to finish. */
+  question: string | null;
+  summary: string | null;
+  cancelled: boolean;
+  verdict: Verdict | null;
+  version: Version | null;
+  notes: string[];
+  createdAt: number;
+  endedAt: number | null;
+}
