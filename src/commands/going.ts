@@ -2,16 +2,24 @@
 import { callerPlace } from "../client/caller.ts";
 import { codeOf } from "../model/errors.ts";
 import { hasEnded } from "../model/state.ts";
+import type { ViewEnd } from "../protocol/screens.ts";
 import { distFile } from "../system/build.ts";
-import { AGENT, type Command, type Context, command, type Outcome } from "./command.ts";
+import { AGENT, type Command, type Context, command, flag, type Outcome } from "./command.ts";
 import { agentLine } from "./format.ts";
 
-async function visit({ daemon }: Context, name: string, mode: "attach" | "open"): Promise<Outcome> {
+async function visit({ daemon, resumeView }: Context, name: string, mode: "attach" | "open" | "watch"): Promise<Outcome> {
   const { runView, thisTerminal } = await import("../client/view.ts");
   const { id } = (await daemon.call("radar.agent.get", { agent: name })).agent;
-  const { view } = await daemon.call("radar.view.open", { agent: id, mode, ...thisTerminal() });
-  if (view.how === "attach") await runView(view);
-  const json = await daemon.call("radar.agent.get", { agent: id });
+  const look = async (): Promise<ViewEnd | null> => {
+    if (mode === "watch") return { intent: mode, target: { agent: id } };
+    const { view } = await daemon.call("radar.view.open", { agent: id, mode, ...thisTerminal() });
+    if (view.how !== "attach" || !view.id) return null;
+    const status = await runView(view);
+    return (await daemon.call("radar.view.close", { id: view.id, status })).end;
+  };
+  const end = await look();
+  if (end && end.intent !== "back") await resumeView?.(end);
+  const json = await daemon.call("radar.agent.get", { agent: end && "agent" in end.target ? end.target.agent : id });
   return { json, text: hasEnded(json.agent.state) ? agentLine(json.agent) : "" };
 }
 
@@ -19,10 +27,10 @@ const attach = command({
   name: "attach",
   summary: "Take this terminal to an agent; Ctrl-q comes back",
   access: "act",
-  input: { agent: AGENT },
-  run({ agent }, context) {
+  input: { agent: AGENT, readOnly: flag("only look: no key reaches the agent") },
+  run({ agent, readOnly }, context) {
     context.needTerminal();
-    return visit(context, agent, "attach");
+    return visit(context, agent, readOnly ? "watch" : "attach");
   },
 });
 

@@ -1,10 +1,9 @@
-// Where everything goes. The view draws by it; updates scroll and place clicks by it.
-
-import { plural } from "../model/words.ts";
+// Where everything goes. The view draws by it, and updates scroll by it.
 import { inset, type Rect } from "../terminal/frame.ts";
 import { sanitise, wrap } from "../terminal/text.ts";
-import { keyFor } from "./keys.ts";
-import { countRecoverable, type Dashboard, type Message } from "./state.ts";
+import { noticesOf } from "./notices.ts";
+import type { Dashboard, Message } from "./state.ts";
+import { hintRows } from "./view/hints.ts";
 
 export interface Strip {
   area: Rect;
@@ -21,29 +20,32 @@ export interface Layout {
   treePanel: Rect | null;
   tree: Rect;
   detailsPanel: Rect | null;
-  message: Strip;
+  footer: Strip;
   hints: Rect;
 }
 
 const SIDE_BY_SIDE_WIDTH = 80;
-const STACKED_BODY_HEIGHT = 20;
-const STACKED_DETAILS_HEIGHT = 9;
-// At 120 columns this leaves the details room for a session id on one line.
-const TREE_SHARE = 0.575;
-const MAX_TREE_WIDTH = 84;
+const STACKED_BODY_HEIGHT = 12;
+const TREE_COLUMNS = { floor: 40, ceiling: 72, share: 0.5 };
 const MAX_STRIP_LINES = 4;
+const SHOWN_OUTCOMES = 3;
 
-export function layOut(state: Dashboard): Layout {
+/** `bare` leaves out the notices and the footer, which come and go. */
+export function layOut(state: Dashboard, bare = false): Layout {
   const { width, height } = state.size;
   const band = (y: number, rows: number): Rect => ({ x: 0, y, width, height: rows });
   const header = band(0, height >= 3 ? 1 : 0);
-  const hints = band(height - 1, height >= 5 ? 1 : 0);
+  const hintHeight = height >= 10 ? hintRows(state) : height >= 5 ? 1 : 0;
+  const hints = band(height - hintHeight, hintHeight);
 
-  const stripRoom = Math.min(MAX_STRIP_LINES, Math.floor((height + 2) / 6));
-  const notices = wrapped(noticesOf(state), width, stripRoom);
-  const message = wrapped(state.message ? [state.message] : [], width, stripRoom);
+  const room = bare ? 0 : Math.min(MAX_STRIP_LINES, Math.floor((height + 2) / 6));
+  const notices = wrapped(room > 0 ? noticesOf(state) : [], width, room);
+  const message = wrapped(state.message ? [state.message] : [], width, Math.min(2, room));
+  const outcomes = state.outcomes.slice(-SHOWN_OUTCOMES).map(({ tone, text }) => ({ tone, text: sanitise(text) }));
+  const lines = [...outcomes, ...message];
+  const footer = lines.slice(Math.max(0, lines.length - room));
   const top = header.height + notices.length;
-  const bottom = height - hints.height - message.length;
+  const bottom = hints.y - footer.length;
   const body = band(top, bottom - top);
 
   const [treePanel, detailsPanel] = panels(state, body);
@@ -54,50 +56,34 @@ export function layOut(state: Dashboard): Layout {
     treePanel,
     tree: treePanel ? inset(treePanel, 1, 1) : body,
     detailsPanel,
-    message: { area: band(bottom, message.length), lines: message },
+    footer: { area: band(bottom, footer.length), lines: footer },
     hints,
   };
 }
 
-function panels(state: Dashboard, body: Rect): [tree: Rect | null, details: Rect | null] {
-  // A popup has tmux's border already.
-  if (state.popup || body.width < 30 || body.height < 5) return [null, null];
-  if (state.rows.length === 0) return [body, null];
+/** A list and what it points at: side by side, or stacked where the terminal is narrow. */
+export function split(body: Rect, columns: number, rows: number): [list: Rect, rest: Rect | null] {
   if (body.width >= SIDE_BY_SIDE_WIDTH) {
-    const width = Math.min(MAX_TREE_WIDTH, Math.round(body.width * TREE_SHARE));
+    const { floor, ceiling, share } = TREE_COLUMNS;
+    const width = Math.min(Math.max(floor, columns, body.width >> 2), ceiling, Math.round(body.width * share));
     return [
       { ...body, width },
-      { ...body, x: width, width: body.width - width },
+      { ...body, x: body.x + width, width: body.width - width },
     ];
   }
   if (body.height < STACKED_BODY_HEIGHT) return [body, null];
-  const height = body.height - STACKED_DETAILS_HEIGHT;
+  const height = Math.min(Math.max(5, rows + 2), body.height >> 1);
   return [
     { ...body, height },
-    { ...body, y: body.y + height, height: STACKED_DETAILS_HEIGHT },
+    { ...body, y: body.y + height, height: body.height - height },
   ];
 }
 
-/** What stays under the header for as long as it is true. */
-function noticesOf(state: Dashboard): Message[] {
-  const notices: Message[] = [];
-  if (state.source.status === "stale") {
-    notices.push({
-      tone: "error",
-      text: `${state.source.cause} Agents run on without it; this is the last known fleet.`,
-    });
-  }
-  for (const { name, status, problem } of state.servers) {
-    if (status !== "unavailable") continue;
-    notices.push({ tone: "error", text: `Server ${name} is unavailable${problem ? `: ${problem}` : "."}` });
-  }
-  if (state.popup) return notices;
-  const recoverable = countRecoverable(state);
-  if (recoverable > 0) {
-    const text = `${plural(recoverable, "agent")} can be brought back: press ${keyFor(state.keymap, "recover")}.`;
-    notices.push({ tone: "warning", text });
-  }
-  return [...notices, ...state.problems.map((text): Message => ({ tone: "warning", text }))];
+function panels(state: Dashboard, body: Rect): [tree: Rect | null, details: Rect | null] {
+  // A popup has tmux's border already.
+  if (state.options.popup || body.width < 30 || body.height < 5) return [null, null];
+  if (state.rows.length === 0 || !state.details.shown) return [body, null];
+  return split(body, state.treeWidth, Math.max(state.rows.length, 2 * state.agents.size + 1));
 }
 
 /** Each message gets a line before any gets a second. */

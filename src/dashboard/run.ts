@@ -1,14 +1,25 @@
-// The dashboard's edges: the terminal, the daemon and the clock. Every decision is in update/ and view/.
-import { constants, homedir } from "node:os";
-import type { Client } from "../client/client.ts";
-import { follow } from "../client/follow.ts";
+// The dashboard's loop: events in, one frame out. Every decision is in update/ and view/.
+import { constants, homedir, hostname, userInfo } from "node:os";
+import { callerPlace } from "../client/caller.ts";
+import { loadConfig } from "../config/load.ts";
+import { watchFile } from "../config/watch.ts";
+import { resolvePaths } from "../system/paths.ts";
 import { TerminalSession, terminalSize } from "../terminal/session.ts";
-import type { Effect, Event } from "./events.ts";
-import { send } from "./requests.ts";
-import { type Dashboard, type DashboardOptions, initialState } from "./state.ts";
-import { update } from "./update/update.ts";
+import { displayOf } from "./edges/display.ts";
+import { Link } from "./edges/link.ts";
+import { log } from "./edges/log.ts";
+import { type Edges, perform } from "./edges/perform.ts";
+import { Poller } from "./edges/poller.ts";
+import type { Dashboard, DashboardOptions, Scene } from "./state.ts";
+import { initialState } from "./update/initial.ts";
+import { type Event, update } from "./update/update.ts";
+import { wantsOf } from "./update/wants.ts";
 import { draw } from "./view/draw.ts";
-import { animate, type Drawing } from "./view/motion.ts";
+import { glyphsAt, nextStepAt } from "./view/motion.ts";
+
+/** How long the first frame waits for a fleet to show. */
+const FIRST_FRAME_MS = 60;
+const SETTINGS_FOLDER_MS = 2000;
 
 /**
  * Resolves once the user has quit, or a signal has ended it and set `process.exitCode`. Rejects on a crash.
@@ -24,89 +35,111 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     ending.abort();
   };
 
-  let state: Dashboard = initialState(options, { size: terminalSize(), home: homedir(), cwd: currentDirectory() });
-  const inPopup = state.popup && Boolean(process.env.TMUX);
-  let client: Client | null = null;
-  let drawing: Drawing | null = null;
+  const { configFile } = resolvePaths();
+  let state = startingState(options, configFile);
+  let scene: Scene | null = null;
   let paintQueued = false;
-  let redraw: NodeJS.Timeout | undefined;
-  let lent: Promise<void> = Promise.resolve();
+  let held: Event[] | null = null;
+  let redraw = setTimeout(paint, FIRST_FRAME_MS);
+  let lent: Promise<unknown> = Promise.resolve();
 
-  const terminal = new TerminalSession({
-    onInput: dispatch,
-    onResize: (size) => dispatch({ type: "resized", size }),
-    onEnd: (name) => {
-      process.exitCode = 128 + constants.signals[name];
-      ending.abort();
+  const edges: Edges = {
+    terminal: new TerminalSession({
+      onInput: (input) => (held ? held.push(input) : dispatch(input)),
+      onBackground: (light) => dispatch({ type: "background", light }),
+      onResize: (size) => edges.apply((current) => [{ ...current, size }]),
+      onEnd: (name) => {
+        // While an editor or a command has the terminal, Ctrl-c is meant for that.
+        if (name === "SIGINT" && !edges.terminal.visible && !state.viewing) return;
+        process.exitCode = 128 + constants.signals[name];
+        ending.abort();
+      },
+    }),
+    link: new Link(dispatch, !options.popup),
+    state: () => state,
+    apply: (change) => dispatch({ type: "apply", change }),
+    holdInput(until) {
+      held = [];
+      until.then(() => {
+        const inputs = held ?? [];
+        held = null;
+        for (const input of inputs) dispatch(input);
+      }, onCrash);
     },
-  });
+    lend(use) {
+      const lending = signal.aborted ? Promise.reject(signal.reason) : edges.terminal.lend(use);
+      lent = lending;
+      return lending;
+    },
+    commands: new Set(),
+    ending,
+  };
+  const poller = new Poller((change) => edges.apply((current) => [change(current)]));
 
   function dispatch(event: Event): void {
     if (signal.aborted) return;
-    const [next, ...effects] = update(state, event);
+    const [next, ...effects] = update(state, event, Date.now());
     state = next;
-    drawing = null;
+    scene = null;
     // One frame for however many events have arrived together.
-    if (!paintQueued) setImmediate(paint);
+    if (!paintQueued) setImmediate(settle);
     paintQueued = true;
-    for (const effect of effects) perform(effect);
+    for (const effect of effects) perform(effect, edges);
+  }
+
+  function settle(): void {
+    paintQueued = false;
+    if (signal.aborted) return;
+    paint();
+    const wants = wantsOf(state);
+    poller.follow(edges.link.client, wants);
+    const answers = [...state.answers].filter(([key]) => wants.some((want) => want.key === key));
+    if (answers.length < state.answers.size) edges.apply((current) => [{ ...current, answers: new Map(answers) }]);
+    for (const command of edges.commands) if (!command.wanted(state)) command.stop();
   }
 
   function paint(): void {
-    paintQueued = false;
     clearTimeout(redraw);
-    if (signal.aborted || !terminal.visible) return;
+    if (signal.aborted || !edges.terminal.visible) return;
     const now = Date.now();
-    if (!drawing || now >= drawing.expiresAt) drawing = draw(state, now);
-    const { frame, changesAt } = animate(drawing, now);
-    terminal.show(frame);
+    const { stepMs } = state.theme;
+    if (scene && now < scene.clock.changesAt) edges.terminal.retouch(glyphsAt(scene.motions, now, stepMs));
+    else {
+      scene = draw(state, now);
+      const { frame, motions } = scene;
+      for (const { x, y, glyph } of glyphsAt(motions, now, stepMs)) frame.glyphs[y * frame.width + x] = glyph;
+      edges.terminal.show(frame);
+    }
+    const changesAt = Math.min(scene.clock.changesAt, nextStepAt(scene.motions, now, stepMs));
     if (Number.isFinite(changesAt)) redraw = setTimeout(paint, changesAt - now);
   }
 
-  function lendTerminal(use: () => Promise<void>): Promise<void> {
-    if (!signal.aborted) lent = terminal.lend(use);
-    return lent;
-  }
-
-  function perform(effect: Effect): void {
-    switch (effect.type) {
-      case "quit":
-        ending.abort();
-        break;
-      case "suspend":
-        terminal.suspend();
-        break;
-      case "notify":
-        terminal.send(effect.sequence);
-        break;
-      case "expire":
-        setTimeout(dispatch, effect.afterMs, { type: "expired", message: effect.message }).unref();
-        break;
-      default:
-        void send(effect, { client, inPopup, dispatch, lendTerminal, signal });
-    }
-  }
-
+  const settings = watchFile(configFile, () => dispatch({ type: "configured", loaded: loadConfig(configFile) }));
+  const ensuring = setInterval(settings.ensure, SETTINGS_FOLDER_MS);
   process.on("uncaughtException", onCrash);
   try {
-    paint();
-    const onConnected = (connected: Client): void => {
-      client = connected;
-    };
-    const onDown = (error: Error): void => {
-      client = null;
-      dispatch({ type: "disconnected", cause: error.message });
-    };
-    follow({ onConnected, onPush: dispatch, onDown }, signal).catch(onCrash);
+    edges.link.open().catch(onCrash);
+    log("info", `dashboard started, pid ${process.pid}`);
+    for (const problem of state.problems) log("warn", problem);
     await ended;
   } finally {
     clearTimeout(redraw);
-    terminal.close();
+    clearInterval(ensuring);
+    poller.follow(null, []);
+    for (const command of edges.commands) command.stop();
+    edges.terminal.close();
     // An attached tmux client has been told to leave, and has its own restoring to do.
     await lent.catch(() => {});
+    edges.link.close();
     process.off("uncaughtException", onCrash);
   }
   if (crashes.length > 0) throw crashes[0];
+}
+
+function startingState(options: DashboardOptions, configFile: string): Dashboard {
+  const identity = process.env.SSH_CONNECTION ? `${userInfo().username}@${hostname()}` : undefined;
+  const surroundings = { size: terminalSize(), home: homedir(), cwd: currentDirectory(), caller: callerPlace(), display: displayOf(process.env) };
+  return initialState({ ...surroundings, options: { identity, ...options }, now: Date.now() }, loadConfig(configFile));
 }
 
 function currentDirectory(): string {

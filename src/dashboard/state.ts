@@ -1,16 +1,32 @@
-import type { Agent, Server } from "../protocol/views.ts";
-import type { Field } from "../terminal/field.ts";
-import type { Size } from "../terminal/frame.ts";
-import { DEFAULT_KEYMAP, type Keymap } from "./keys.ts";
-import type { Row } from "./tree.ts";
+// The dashboard's state, and the shapes of the things that plug into it.
+import type { Command } from "../commands/command.ts";
+import type { ActionIn, Context, Keymap } from "../config/keys/keymap.ts";
+import type { Config } from "../config/schema.ts";
+import type { Method, Params } from "../protocol/methods.ts";
+import type { Target, ViewEnd } from "../protocol/screens.ts";
+import type { Agent, Sections, Server } from "../protocol/views.ts";
+import type { Frame, Rect, Size } from "../terminal/frame.ts";
+import type { Input } from "../terminal/input.ts";
+import type { Line } from "../terminal/spans.ts";
+import type { EffectOf, StepOf, WantOf } from "./effects.ts";
+import type { Node, Note, Row, TreeOptions } from "./tree/types.ts";
+import type { Clock } from "./view/clock.ts";
+import type { Motion } from "./view/motion.ts";
+import type { Display, Theme } from "./view/theme.ts";
+
+export type Step = StepOf<Dashboard>;
+export type Effect = EffectOf<Dashboard>;
+export type Want<M extends Method = Method> = WantOf<Dashboard, M>;
 
 export interface DashboardOptions {
   /** Run as a switcher in a tmux popup: the tree alone, closing once an agent has been opened. */
   popup?: boolean;
   /** A label for the header. */
   banner?: string;
-  /** What is wrong with the settings. */
-  problems?: string[];
+  /** Whose daemon it is, as `user@host`, if not simply the local one. */
+  identity?: string;
+  /** Carry on from `radar attach`, and quit when the user goes back. */
+  resume?: ViewEnd;
 }
 
 /** How far the tree can be trusted. `stale` keeps the last good one; `unavailable` never had one. */
@@ -21,99 +37,212 @@ export interface Message {
   text: string;
 }
 
-export interface Confirmation {
-  kind: "confirm";
-  verb: "stop" | "restart" | "forget";
-  /** The agent as it was when the user asked. */
-  target: Agent;
-  button: "cancel" | "confirm";
+export interface Outcome extends Message {
+  id: number;
+  pending: boolean;
 }
 
-export interface LaunchForm {
-  kind: "launch";
-  focus: "program" | "directory";
-  program: Field;
-  directory: Field;
-  /** An index into `launchChoices`. */
-  choice: number;
+export interface Details {
+  shown: boolean;
+  page: string;
+  /** The rest belongs to the selected row, and goes when the selection moves. */
+  scrolls: Readonly<Record<string, number>>;
+  open: ReadonlySet<string>;
+  /** The block that the keyboard is on. */
+  block: string | null;
+  /** Whatever else a page keeps, under its name. */
+  kept: Readonly<Record<string, unknown>>;
 }
-
-export interface Help {
-  kind: "help";
-  scroll: number;
-}
-
-export type Overlay = Confirmation | LaunchForm | Help;
 
 export interface Dashboard {
-  popup: boolean;
-  banner: string | null;
-  problems: readonly string[];
+  options: DashboardOptions;
   home: string;
   cwd: string;
-  keymap: Keymap;
+  /** The tmux around this terminal, if there is one. */
+  caller: Params<"radar.view.open">["caller"];
   size: Size;
+  /** The time of the event being handled. */
+  now: number;
+  parts: readonly Part[];
+  /** Null until the palette is first opened. */
+  commands: readonly Command[] | null;
+
+  config: Config;
+  keymap: Keymap;
+  display: Display;
+  theme: Theme;
+  /** What is wrong with the settings, and the notices that the user has cleared. */
+  problems: readonly string[];
+  cleared: readonly string[];
 
   source: Source;
   agents: ReadonlyMap<string, Agent>;
   servers: readonly Server[];
-  /** The installed kinds. Null until the daemon has said. */
-  kinds: readonly string[] | null;
+  sections: Partial<Sections>;
+  /** By the key of a want. */
+  answers: ReadonlyMap<string, { answer?: unknown; failure?: string }>;
+  /** The pids of the agents whose program has been replaced, by id. */
+  stale: ReadonlyMap<string, number | null>;
 
+  tree: TreeOptions;
+  /** The nodes that pass the filter, in order; the lines that show of them; and what both were made from. */
+  roots: readonly Node[];
   rows: readonly Row[];
-  /** An agent's id, so that the selection survives any change to the rows. */
+  builtFrom: readonly unknown[];
+  /** The columns that the widest row would like. */
+  treeWidth: number;
   selected: string | null;
   /** Where the last jump to an urgent agent landed. */
   jumpedTo: string | null;
-  /** An agent to select as soon as its row arrives. */
+  /** A node to select as soon as it arrives. */
   awaited: string | null;
-  /** The index of the first row on show. */
+  /** The index of the first row on show. The wheel lets it leave the selection. */
   scroll: number;
-  overlay: Overlay | null;
+  scrolledAway: boolean;
+  marked: ReadonlySet<string>;
+
+  focus: "tree" | "filter" | "details";
+  details: Details;
+  /** The last one has the keyboard. */
+  overlays: readonly Overlay[];
+  /** It goes at the next key. Outcomes stay until they are cleared. */
   message: Message | null;
+  outcomes: readonly Outcome[];
+  serial: number;
   /** A view is being opened, or has the terminal. */
   viewing: boolean;
   /** The live agent last opened, until the next key: if it ends, the user is told. */
   visited: Agent | null;
+  /** What features keep between their overlays. See `slot`. */
+  slots: Readonly<Record<string, unknown>>;
 }
 
-export function initialState(options: DashboardOptions, place: Pick<Dashboard, "size" | "home" | "cwd">): Dashboard {
-  return {
-    ...place,
-    popup: options.popup ?? false,
-    banner: options.banner ?? null,
-    problems: options.problems ?? [],
-    keymap: DEFAULT_KEYMAP,
-    source: { status: "connecting" },
-    agents: new Map(),
-    servers: [],
-    kinds: null,
-    rows: [],
-    selected: null,
-    jumpedTo: null,
-    awaited: null,
-    scroll: 0,
-    overlay: null,
-    message: null,
-    viewing: false,
-    visited: null,
-  };
+/** A place on screen that answers the mouse. The last one drawn wins. */
+export interface Spot {
+  area: Rect;
+  click?(state: Dashboard): Step;
+  wheel?(state: Dashboard, direction: 1 | -1): Step;
+}
+
+/** What every part of the view is given. */
+export interface Scene {
+  frame: Frame;
+  state: Dashboard;
+  theme: Theme;
+  clock: Clock;
+  motions: Motion[];
+  spots: Spot[];
+}
+
+export interface OverlayKind<T = unknown, C extends Context = Context> {
+  keys: C;
+  /** It takes the place of the panels, or of the whole screen. Otherwise it is a dialog over them. */
+  covers?: "body" | "screen";
+  draw(scene: Scene, data: T, area: Rect): void;
+  /** Comes before the key bindings. Null passes the input on to them. */
+  intercept?(state: Dashboard, data: T, input: Input): Step | null;
+  onAction(state: Dashboard, data: T, action: ActionIn<C>): Step;
+  /** Input that no binding took. */
+  onInput?(state: Dashboard, data: T, input: Input): Step;
+  /** Runs after every event while it has the keyboard. */
+  settle?(state: Dashboard, data: T): Step | null;
+  wants?(state: Dashboard, data: T): Want[];
+  /** Whether an action is worth a hint now. */
+  offers?(state: Dashboard, data: T, action: ActionIn<C>): boolean;
+}
+
+export interface Overlay {
+  kind: OverlayKind;
+  data: unknown;
+}
+
+export interface PageLine {
+  line: Line;
+  /** The block that this line's marker opens and closes. */
+  block?: string;
+  /** The page's own cursor is here, so a move of it scrolls this line into view. */
+  cursor?: boolean;
+  /** The last whose columns hold the click wins. */
+  clicks?: { from: number; to: number; act(state: Dashboard): Step }[];
+}
+
+export interface PageScene extends Pick<Scene, "state" | "theme" | "clock"> {
+  node: Node;
+  width: number;
+}
+
+export interface Page {
+  title: string;
+  offered?(state: Dashboard, node: Node): boolean;
+  wants?(state: Dashboard, node: Node): Want[];
+  /** A page either gives lines, which scroll, or draws itself. */
+  lines?(scene: PageScene): PageLine[];
+  draw?(scene: Scene, node: Node, area: Rect): void;
+  /** Keys of its own, which come before those of the details. */
+  keys?: Context;
+  /** Null leaves the action to the details. */
+  onAction?(state: Dashboard, node: Node, action: string): Step | null;
+}
+
+export interface Action {
+  /** Why it cannot be taken now. */
+  whyNot?(state: Dashboard): string | null;
+  run(state: Dashboard): Step;
+}
+
+/** What a feature adds to the dashboard. `parts.ts` lists them. */
+export interface Part {
+  actions?: Partial<Record<ActionIn<"tree">, Action>>;
+  /** Takes an action of an earlier part over, for some rows. Null leaves it be. */
+  claim?(state: Dashboard, action: ActionIn<"tree">): Step | null;
+  /** Shows what the user asked for with the key that ended a view. */
+  resume?(state: Dashboard, end: ViewEnd): Step | null;
+  pages?: readonly Page[];
+  /** False leaves an agent out of the tree. */
+  shows?(state: Dashboard, agent: Agent): boolean;
+  /** Words that stand for the agent's state in its row, with their own mark. They are never dropped. */
+  standing?(state: Dashboard, agent: Agent): (Note & { mark: string; replacesState: boolean }) | null;
+  /** More facts for its row, dropped early where that is narrow; lines beneath the row; lines of the Overview. */
+  facts?(state: Dashboard, agent: Agent): Note[];
+  notes?(state: Dashboard, agent: Agent): Note[];
+  overview?(scene: PageScene, agent: Agent): [label: string, value: string | null | undefined | false][];
+  /** What the header names in place of `all`. */
+  scope?(state: Dashboard): string | null;
+  /** What stays under the header for as long as it is true. */
+  notices?(state: Dashboard): Message[];
+  /** What an empty fleet suggests. */
+  suggestions?(state: Dashboard): [what: string, outcome: string][];
+  /** What the palette offers for a command's first argument, by that input's key. */
+  candidates?(state: Dashboard, input: string): string[];
+}
+
+export function selectedNode({ rows, selected }: Dashboard): Node | undefined {
+  return rows.find((row) => row.node.id === selected)?.node;
 }
 
 export function selectedAgent(state: Dashboard): Agent | undefined {
   return state.selected === null ? undefined : state.agents.get(state.selected);
 }
 
-export function countRecoverable(state: Dashboard): number {
-  let count = 0;
-  for (const agent of state.agents.values()) if (agent.recoverable) count++;
-  return count;
+/** The pane through which a node is read. A task's is its owner's. */
+export function targetOf(node: Node): Target | null {
+  if ("agent" in node) return { agent: node.agent.id };
+  return node.kind === "pane" ? { pane: node.pane.id } : null;
 }
 
-/** The installed kinds that match what was typed, then the typed text itself, as any other program. */
-export function launchChoices(form: LaunchForm, kinds: readonly string[] | null): string[] {
-  const typed = form.program.text.trim();
-  const matching = (kinds ?? []).filter((kind) => kind.startsWith(typed));
-  if (typed === "") return matching;
-  return matching.includes(typed) ? [typed, ...matching.filter((kind) => kind !== typed)] : [...matching, typed];
+export const idOfTarget = (target: Target): string => ("agent" in target ? target.agent : target.pane);
+
+/** A typed place in `slots`. */
+export function slot<T>(name: string, initial: T): { get(state: Dashboard): T; set(state: Dashboard, value: T): Dashboard } {
+  return {
+    get: ({ slots }) => (name in slots ? (slots[name] as T) : initial),
+    set: (state, value) => ({ ...state, slots: { ...state.slots, [name]: value } }),
+  };
+}
+
+export function toggled<T>(set: ReadonlySet<T>, item: T, on = !set.has(item)): Set<T> {
+  const next = new Set(set);
+  if (on) next.add(item);
+  else next.delete(item);
+  return next;
 }

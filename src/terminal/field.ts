@@ -1,13 +1,15 @@
 import type { Input } from "./input.ts";
 import { graphemes, graphemeWidth, sanitise } from "./text.ts";
 
-/** One line of text being edited. `cursor` is an offset into `text`. */
+/** Text being edited. `cursor` is an offset into `text`. */
 export interface Field {
   text: string;
   cursor: number;
 }
 
 const MAX_LENGTH = 4096;
+/** How far back a key that deletes or moves looks. */
+const NEARBY = 256;
 
 export function field(text: string): Field {
   return { text, cursor: text.length };
@@ -23,8 +25,11 @@ export function edit(current: Field, input: Input): Field {
     return { text: before + typed + after, cursor: cursor + typed.length };
   }
 
-  const previous = cursor - ([...graphemes(before)].at(-1)?.length ?? 0);
-  const next = cursor + ([...graphemes(after)].at(0)?.length ?? 0);
+  const near = before.slice(-NEARBY).replace(/^[\udc00-\udfff]/, "");
+  const previous = cursor - ([...graphemes(near)].at(-1)?.length ?? 0);
+  const next = cursor + (graphemes(after).next().value?.length ?? 0);
+  const lineStart = before.lastIndexOf("\n") + 1;
+  const lineEnd = after.includes("\n") ? cursor + after.indexOf("\n") : text.length;
   const without = (start: number, end: number): Field => ({
     text: text.slice(0, start) + text.slice(end),
     cursor: start,
@@ -36,21 +41,21 @@ export function edit(current: Field, input: Input): Field {
       return { text, cursor: next };
     case "home":
     case "ctrl-a":
-      return { text, cursor: 0 };
+      return { text, cursor: lineStart };
     case "end":
     case "ctrl-e":
-      return field(text);
+      return { text, cursor: lineEnd };
     case "backspace":
       return without(previous, cursor);
     case "delete":
       return without(cursor, next);
     case "ctrl-w":
     case "alt-backspace":
-      return without(before.search(/[^\s/]*[\s/]*$/), cursor);
+      return without(cursor - near.length + near.search(/[^\s/]*[\s/]*$/), cursor);
     case "ctrl-u":
-      return without(0, cursor);
+      return without(lineStart, cursor);
     case "ctrl-k":
-      return without(cursor, text.length);
+      return without(cursor, lineEnd);
     default:
       return current;
   }

@@ -39,36 +39,35 @@ export class Frame implements Size {
   /** Where the cursor shows. Null hides it. */
   cursor: Point | null = null;
 
-  constructor({ width, height }: Size, cells?: Pick<Frame, "glyphs" | "styles">) {
+  constructor({ width, height }: Size) {
     this.width = width;
     this.height = height;
-    this.glyphs = cells?.glyphs.slice() ?? new Array<string>(width * height).fill(" ");
-    this.styles = cells?.styles.slice() ?? new Array<Style>(width * height).fill(UNSTYLED);
+    this.glyphs = new Array<string>(width * height).fill(" ");
+    this.styles = new Array<Style>(width * height).fill(UNSTYLED);
   }
 
   glyphAt({ x, y }: Point): string | undefined {
     return x >= 0 && x < this.width ? this.glyphs[y * this.width + x] : undefined;
   }
 
-  /** A copy with other glyphs, each one column wide, in some cells. */
-  withGlyphs(changes: readonly (Point & { glyph: string })[]): Frame {
-    const copy = new Frame(this, this);
-    copy.cursor = this.cursor;
-    for (const { x, y, glyph } of changes) copy.put(x, y, glyph, 1, this.styles[y * this.width + x] ?? UNSTYLED);
-    return copy;
-  }
-
   /** Draws a line, clipped to `columns` and to the frame. */
   write(x: number, y: number, line: Line, columns = this.width): void {
+    this.crop(x, y, clipLine(line, Math.min(columns, this.width - x)), columns);
+  }
+
+  /** Draws as much of a line as fits, with no sign of the rest. */
+  crop(x: number, y: number, line: Line, columns: number): void {
+    const end = x + columns;
     let at = x;
-    for (const { text, style } of clipLine(line, Math.min(columns, this.width - x))) {
+    for (const { text, style } of line) {
       if (isPlain(text)) {
-        for (let index = 0; index < text.length; index++) this.put(at++, y, text.charAt(index), 1, style);
+        for (let index = 0; index < text.length && at < end; index++) this.put(at++, y, text.charAt(index), 1, style);
         continue;
       }
       // Sanitised again, since this is the last stop before the terminal.
       for (const grapheme of graphemes(sanitise(text))) {
         const width = graphemeWidth(grapheme);
+        if (at + width > end) return;
         // After a dangling joiner, tmux would swallow the next cell's glyph.
         if (width > 0) this.put(at, y, grapheme.replace(/\u200d+$/, ""), width, style);
         at += width;

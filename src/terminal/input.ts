@@ -31,19 +31,22 @@ const STRING_SEQUENCE = /^\x1b[\]P_][^\0-\x1f]*(?:(\x07|\x1b\\)|\x1b$)?/;
 
 const CONTROL_KEYS: Record<string, string> = {
   "\r": "enter",
-  "\n": "enter",
   "\t": "tab",
   "\b": "backspace",
   "\x7f": "backspace",
   "\x1b": "escape",
   "\0": "ctrl-space",
 };
-const LETTER_KEYS: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end" };
+const LETTER_KEYS: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end", P: "f1", Q: "f2", R: "f3", S: "f4" };
+const FUNCTION_KEYS = [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24];
+const BACKGROUND_REPLY = /^\x1b\]11;rgba?:([\da-f]{2})[\da-f]*\/([\da-f]{2})[\da-f]*\/([\da-f]{2})/i;
 const TILDE_KEYS = [null, "home", "insert", "delete", "end", "pageup", "pagedown", "home", "end"];
 const BUTTONS = ["left", "middle", "right"] as const;
 
-/** Turns what a terminal sends into inputs, however it is split. Replies to queries and unknown keys are dropped. */
+/** Turns what a terminal sends into inputs, however it is split. Other replies and unknown keys are dropped. */
 export class InputDecoder {
+  /** The terminal has answered a query for its background colour. */
+  onBackground = (_light: boolean): void => {};
   private held = "";
   private pasted: string | null = null;
 
@@ -70,7 +73,10 @@ export class InputDecoder {
       }
       const next = decodeFirst(this.held);
       if (!next) break;
-      if (this.take(next.length) === PASTE_START) this.pasted = "";
+      const taken = this.take(next.length);
+      if (taken === PASTE_START) this.pasted = "";
+      const [red, green = 0, blue = 0] = BACKGROUND_REPLY.exec(taken)?.slice(1).map((hex) => Number.parseInt(hex, 16)) ?? [];
+      if (red !== undefined) this.onBackground(0.3 * red + 0.59 * green + 0.11 * blue > 127);
       if (next.input) inputs.push(next.input);
     }
     return inputs;
@@ -122,7 +128,10 @@ function controlSequence(parameters: string, ending: string): Input | null {
   if (codePoint !== undefined) {
     return codePoint > 0x10ffff ? null : withModifiers(character(String.fromCodePoint(codePoint)), modifiers - 1);
   }
-  const name = ending === "~" ? TILDE_KEYS[code] : LETTER_KEYS[ending];
+  if (ending === "~" && FUNCTION_KEYS.includes(code))
+    return withModifiers(named(`f${FUNCTION_KEYS.indexOf(code) + 1}`), modifiers - 1);
+  // With other parameters, a letter ends a reply, such as the cursor's position.
+  const name = ending === "~" ? TILDE_KEYS[code] : code === 1 && LETTER_KEYS[ending];
   return name ? withModifiers(named(name), modifiers - 1) : null;
 }
 

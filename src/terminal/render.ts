@@ -30,6 +30,18 @@ export function render(shown: Frame | null, next: Frame, depth: ColourDepth): st
   return BEGIN_UPDATE + hide + output + show + END_UPDATE;
 }
 
+/** Changes single cells of the frame on show to other plain glyphs, and returns what to write for that. */
+export function retouch(shown: Frame, cells: readonly (Point & { glyph: string })[], depth: ColourDepth): string {
+  let output = "";
+  for (const { x, y, glyph } of cells) {
+    const cell = y * shown.width + x;
+    if (shown.glyphs[cell] === glyph) continue;
+    shown.glyphs[cell] = glyph;
+    output += moveTo({ x, y }) + styleSequence(shown.styles[cell] ?? UNSTYLED, depth) + glyph;
+  }
+  return output && BEGIN_UPDATE + output + RESET_STYLE + (shown.cursor ? moveTo(shown.cursor) : "") + END_UPDATE;
+}
+
 function renderRow(before: Frame, next: Frame, y: number, depth: ColourDepth): string {
   let output = "";
   let pen: Style = UNSTYLED;

@@ -1,17 +1,19 @@
-import type { Frame, Size } from "./frame.ts";
+import type { Frame, Point, Size } from "./frame.ts";
 import { type Input, InputDecoder } from "./input.ts";
-import { render } from "./render.ts";
+import { render, retouch } from "./render.ts";
 import { colourDepth } from "./style.ts";
 
 // Alternate screen, hidden cursor, no wrapping, bracketed paste, mouse buttons in SGR form; then their undoing.
 const TAKE = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[?1000h\x1b[?1006h";
 const GIVE_BACK = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l";
+const ASK_BACKGROUND = "\x1b]11;?\x1b\\";
 
 const ENDING_SIGNALS = ["SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"] as const;
 export type EndingSignal = (typeof ENDING_SIGNALS)[number];
 
 export interface SessionListener {
   onInput(input: Input): void;
+  onBackground(light: boolean): void;
   /** The screen must be drawn afresh, perhaps at a new size. */
   onResize(size: Size): void;
   /** The process was told to end, or its terminal has gone. The listener should `close` the session. */
@@ -47,7 +49,9 @@ export class TerminalSession {
     // These stay on: a terminal that has gone also fails the writes that restore it, and says so later.
     process.stdin.on("end", hangUp).on("error", hangUp).setEncoding("utf8");
     process.stdout.on("error", hangUp);
+    this.decoder.onBackground = (light) => listener.onBackground(light);
     this.take();
+    this.send(ASK_BACKGROUND);
   }
 
   /** False while a child has the terminal, and after `close`. */
@@ -62,16 +66,21 @@ export class TerminalSession {
     this.shown = frame;
   }
 
+  /** Changes a few cells of the frame on show. */
+  retouch(cells: readonly (Point & { glyph: string })[]): void {
+    if (this.visible && this.shown) this.send(retouch(this.shown, cells, this.depth));
+  }
+
   /** Writes a sequence that draws nothing, such as a bell, even while a child has the terminal. */
   send(sequence: string): void {
     if (sequence !== "" && this.mode !== "closed") process.stdout.write(sequence);
   }
 
   /** Lends the terminal to a child for as long as `use` runs. */
-  async lend(use: () => Promise<void>): Promise<void> {
+  async lend<T>(use: () => Promise<T>): Promise<T> {
     this.release();
     try {
-      await use();
+      return await use();
     } finally {
       this.take();
       this.invalidate();

@@ -23,8 +23,9 @@ export function lineWidth(line: Line): number {
 export function clipLine(line: Line, columns: number): Line {
   const kept: Span[] = [];
   let room = columns;
+  const last = line.findLastIndex(({ text }) => text !== "");
   for (const [index, { text, style }] of line.entries()) {
-    const more = line.slice(index + 1).some((later) => later.text !== "");
+    const more = index < last;
     const whole = more ? `${text}…` : text;
     const fitting = clip(whole, room);
     if (fitting !== whole) return [...kept, { text: fitting, style }];

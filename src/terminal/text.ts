@@ -8,9 +8,10 @@ const LONE_SURROGATE = /[\ud800-\udfff]/gu;
 
 // Characters that join with no neighbour and have one width everywhere. Knowing them spares most runs the
 // segmenter and the width tables, which take some 70 ms to set up.
-// One column: Latin, Greek, Cyrillic, punctuation, arrows, box drawing, shapes and braille.
+// One column: Latin, Greek, Cyrillic, punctuation, arrows, box drawing, shapes, dingbats, braille and icon fonts.
 const NARROW =
-  " -~\xa0-\xac\xae-\u02ff\u0391-\u03ce\u0400-\u045f\u2010-\u2027\u2190-\u22ff\u2500-\u25fc\u2713-\u2718\u2800-\u28ff";
+  " -~\xa0-\xac\xae-\u02ff\u0391-\u03ce\u0400-\u045f\u2010-\u2027\u2190-\u22ff\u23bf\u23f4-\u23fa\u2500-\u25fc" +
+  "\u2680-\u2685\u26a0\u2713-\u2727\u2729-\u274b\u276e\u276f\u2800-\u28ff\ue000-\uf8ff";
 // Two columns: kana, ideographs and Hangul syllables.
 const WIDE = "\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3";
 const PLAIN = new RegExp(`^[${NARROW}]*$`);
@@ -74,7 +75,7 @@ export function textWidth(text: string): number {
 }
 
 /** The longest start of `text` that fits. */
-function head(text: string, columns: number): string {
+export function head(text: string, columns: number): string {
   if (isPlain(text)) return text.slice(0, Math.max(0, columns));
   let length = 0;
   let width = 0;
@@ -95,6 +96,18 @@ export function clip(text: string, columns: number): string {
 /** Adds spaces up to `columns`. Longer text is left whole. */
 export function pad(text: string, columns: number): string {
   return text + " ".repeat(Math.max(0, columns - textWidth(text)));
+}
+
+/** Breaks text into rows wherever they are full, and loses nothing. */
+export function chop(text: string, columns: number): string[] {
+  const rows: string[] = [];
+  for (let at = 0; at < text.length || rows.length === 0; ) {
+    const rest = text.slice(at, at + (columns + 1) * 4 + MAX_GRAPHEME_LENGTH);
+    const row = head(rest, columns) || (graphemes(rest).next().value ?? "");
+    rows.push(row);
+    at += row.length;
+  }
+  return rows;
 }
 
 /** Breaks text into lines, at spaces where it can. The last line allowed is clipped. */

@@ -1,28 +1,43 @@
+import type { Loaded } from "../../config/load.ts";
 import { stateWords } from "../../model/words.ts";
-import type { Attention } from "../../protocol/views.ts";
+import type { Attention, Push } from "../../protocol/views.ts";
 import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
-import type { Event, Step } from "../events.ts";
-import { actionFor } from "../keys.ts";
-import type { Dashboard } from "../state.ts";
-import { onConfirmInput } from "./confirm.ts";
-import { onDisconnected, onFleet, reportVisited } from "./fleet.ts";
-import { onHelpInput } from "./help.ts";
-import { onLaunchInput } from "./launch.ts";
-import { settleSelection } from "./selection.ts";
-import { onTreeInput } from "./tree-input.ts";
+import { onViewEnd, reportVisited } from "../actions/attaching.ts";
+import { andThen } from "../asking.ts";
+import { layOut } from "../layout.ts";
+import type { Dashboard, Step } from "../state.ts";
+import { withRows } from "../tree/rows.ts";
+import { settleTree } from "../tree/selection.ts";
+import { themeOf } from "../view/theme.ts";
+import { settingsOf } from "./initial.ts";
+import { onInput } from "./input.ts";
+
+export type Event =
+  | Input
+  | Push
+  | { type: "disconnected"; cause: string }
+  | { type: "configured"; loaded: Loaded }
+  | { type: "background"; light: boolean }
+  /** The result of an effect, or of anything else at the edges. */
+  | { type: "apply"; change(state: Dashboard): Step };
 
 // Warnings and errors stay until the next key, since the user may have looked away.
 const INFO_LIFETIME_MS = 5000;
 
 /** The next state, and what to do about it. Pure. */
-export function update(state: Dashboard, event: Event): Step {
-  const [stepped, ...effects] = step(state, event);
-  const next = settleSelection(reportVisited(stepped));
-  if (next.message !== state.message && next.message?.tone === "info") {
-    effects.push({ type: "expire", message: next.message, afterMs: INFO_LIFETIME_MS });
-  }
-  return [next, ...effects];
+export function update(before: Dashboard, event: Event, now: number): Step {
+  const stepped = andThen(step({ ...before, now }, event), (state) => {
+    const top = state.overlays.at(-1);
+    return top?.kind.settle?.(withRows(state), top.data) ?? [state];
+  });
+  return andThen(stepped, (state) => {
+    let next = settleTree(before, reportVisited(state));
+    if (next.focus === "details" && !layOut(next).detailsPanel) next = { ...next, focus: "tree" };
+    const { message } = next;
+    if (message === before.message || message?.tone !== "info") return [next];
+    return [next, { type: "later", afterMs: INFO_LIFETIME_MS, onDone: (later) => [later.message === message ? { ...later, message: null } : later] }];
+  });
 }
 
 function step(state: Dashboard, event: Event): Step {
@@ -33,52 +48,47 @@ function step(state: Dashboard, event: Event): Step {
       return onInput(state, event);
     case "snapshot":
     case "changes":
-      return [onFleet(state, event)];
+      return onFleet(state, event);
     case "attention":
       return onAttention(state, event);
     case "disconnected":
-      return [onDisconnected(state, event.cause)];
-    case "resized":
-      return [{ ...state, size: event.size }];
-    case "kinds":
-      return [{ ...state, kinds: event.kinds }];
-    case "launched":
-      return [{ ...state, awaited: event.id }];
-    case "viewEnded":
-      return onViewEnded(state, event.failure);
-    case "reported":
-      return [{ ...state, message: event.message }];
-    case "expired":
-      return [state.message === event.message ? { ...state, message: null } : state];
+      return onDisconnected(state, event.cause);
+    case "configured": {
+      // A file that stops parsing leaves the last good settings in force.
+      const { loaded } = event;
+      return [{ ...state, ...settingsOf(loaded.broken ? { ...loaded, config: state.config } : loaded, state.display), cleared: [] }];
+    }
+    case "background": {
+      const display = { ...state.display, light: event.light };
+      return [{ ...state, display, theme: themeOf(state.config, display) }];
+    }
+    case "apply":
+      return event.change(state);
   }
 }
 
-function onInput(current: Dashboard, input: Input): Step {
-  const global = input.type === "key" && actionFor(current.keymap.global, input.name);
-  if (global) return [current, { type: global }];
+function onFleet(state: Dashboard, push: Exclude<Push, Attention>): Step {
+  const whole = push.type === "snapshot";
+  const agents = new Map(whole ? [] : state.agents);
+  for (const agent of whole ? push.agents : push.changed) agents.set(agent.id, agent);
+  if (!whole) for (const id of push.removed) agents.delete(id);
+  const sections = push.sections ? { ...(whole ? {} : state.sections), ...push.sections } : state.sections;
+  const marked = new Set([...state.marked].filter((id) => agents.has(id)));
+  const next: Dashboard = { ...state, source: { status: "current" }, agents, servers: push.servers, sections, marked };
+  const { resume } = state.options;
+  if (resume && state.source.status === "connecting") return onViewEnd(settleTree(state, next), resume);
+  return state.source.status === "current" ? [next] : [next, { type: "log", level: "info", text: "the fleet is current" }];
+}
 
-  const acknowledged = input.type === "key" && !current.viewing;
-  const state = acknowledged ? { ...current, message: null, visited: null } : current;
-  switch (state.overlay?.kind) {
-    case "confirm":
-      return onConfirmInput(state, state.overlay, input);
-    case "launch":
-      return onLaunchInput(state, state.overlay, input);
-    case "help":
-      return onHelpInput(state, state.overlay, input);
-    case undefined:
-      return onTreeInput(state, input);
-  }
+function onDisconnected(state: Dashboard, cause: string): Step {
+  const { source } = state;
+  if ("cause" in source && source.cause === cause) return [state];
+  const hadTree = source.status === "current" || source.status === "stale";
+  return [{ ...state, source: { status: hadTree ? "stale" : "unavailable", cause } }, { type: "log", level: "warn", text: cause }];
 }
 
 function onAttention(state: Dashboard, { agent, terminal }: Attention): Step {
   const body = `${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`;
   const sequence = notification(terminal ?? "none", "Radar", body);
   return sequence ? [state, { type: "notify", sequence }] : [state];
-}
-
-function onViewEnded(state: Dashboard, failure: string | null): Step {
-  const back = { ...state, viewing: false, message: null };
-  if (failure !== null) return [{ ...back, message: { tone: "error", text: failure } }];
-  return state.popup ? [back, { type: "quit" }] : [back];
 }

@@ -13,14 +13,21 @@ export class Clock {
   }
 
   /** Ages all tick on the whole second, so that they share a redraw. */
-  age(since: string): string {
-    const start = Date.parse(since);
+  age(since: string | number): string {
+    const start = typeof since === "number" ? since : Date.parse(since);
     if (Number.isNaN(start)) return "";
     const elapsed = Math.max(0, Math.floor(this.now / SECOND_MS) * SECOND_MS - start);
     const [, unitMs] = unitOf(elapsed);
     const count = Math.floor(elapsed / unitMs);
     this.expect(Math.ceil((start + (count + 1) * unitMs) / SECOND_MS) * SECOND_MS);
     return age(elapsed);
+  }
+
+  /** The time left, such as `12s`. */
+  until(at: string): string {
+    const left = Math.max(0, Date.parse(at) - this.now);
+    if (left > 0) this.expect(this.now + (left % unitOf(left)[1]) + 1);
+    return age(left);
   }
 
   private expect(at: number): void {

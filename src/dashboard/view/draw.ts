@@ -1,37 +1,64 @@
+import { keyFor } from "../../config/keys/keymap.ts";
 import { Frame, inset, type Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
-import { layOut, type Strip } from "../layout.ts";
-import type { Dashboard, Overlay } from "../state.ts";
-import { drawHeader, drawHints } from "./bars.ts";
+import { type Layout, layOut, type Strip } from "../layout.ts";
+import type { Dashboard, Scene } from "../state.ts";
 import { Clock } from "./clock.ts";
-import { drawConfirmation, drawLaunchForm } from "./dialogs.ts";
-import { drawFleet } from "./fleet.ts";
-import { drawHelp } from "./help.ts";
-import type { Drawing } from "./motion.ts";
-import { drawOverview } from "./overview.ts";
-import type { Scene } from "./scene.ts";
-import { THEME } from "./theme.ts";
+import { drawDetails } from "./details.ts";
+import { drawHeader } from "./header.ts";
+import { drawHints } from "./hints.ts";
+import { dialogWidth, drawDialog, paragraph } from "./shapes.ts";
+import { drawTree } from "./tree.ts";
 
-export function draw(state: Dashboard, now: number): Drawing {
-  const scene: Scene = { frame: new Frame(state.size), state, theme: THEME, clock: new Clock(now), motions: [] };
+const OFFLINE_ROWS = 8;
+
+/** The scene's clock then says when time alone will call for a new drawing. */
+export function draw(state: Dashboard, now: number): Scene {
+  const { overlays, theme, size } = state;
+  const scene: Scene = { frame: new Frame(size), state, theme, clock: new Clock(now), motions: [], spots: [] };
   const layout = layOut(state);
-  if (layout.header.height > 0) drawHeader(scene, layout.header);
-  drawStrip(scene, layout.notices);
-  drawFleet(scene, layout);
-  if (layout.detailsPanel) drawOverview(scene, layout.detailsPanel);
-  if (state.overlay) drawOverlay(scene, state.overlay, layout.body);
-  drawStrip(scene, layout.message);
-  if (layout.hints.height > 0) drawHints(scene, layout.hints);
-  return { frame: scene.frame, motions: scene.motions, expiresAt: scene.clock.changesAt };
+  const base = overlays.findLastIndex(({ kind }) => kind.covers);
+  const whole = overlays[base]?.kind.covers === "screen";
+  if (!whole) {
+    if (layout.header.height > 0) drawHeader(scene, layout.header, layout.treePanel === null);
+    drawStrip(scene, layout.notices);
+  }
+  if (base < 0) {
+    drawTree(scene, layout);
+    if (layout.detailsPanel) drawDetails(scene, layout.detailsPanel);
+  }
+  for (const { kind, data } of overlays.slice(Math.max(0, base))) {
+    const screen = { x: 0, y: 0, ...size };
+    // What lies beneath recedes, stands still and takes no clicks.
+    if (!kind.covers) scene.frame.restyle(whole ? screen : layout.body, () => theme.subtle);
+    scene.motions.length = 0;
+    scene.spots.length = 0;
+    scene.frame.cursor = null;
+    kind.draw(scene, data, kind.covers === "screen" ? screen : layout.body);
+  }
+  if (!whole || base < overlays.length - 1) {
+    if (whole) scene.frame.fill({ ...layout.footer.area, height: size.height });
+    drawStrip(scene, layout.footer);
+    if (layout.hints.height > 0) drawHints(scene, layout.hints);
+  }
+  if (state.source.status === "stale") drawOffline(scene, state.source.cause, layout);
+  return scene;
 }
 
 function drawStrip({ frame, theme }: Scene, { area, lines }: Strip): void {
-  const styled = lines.map(({ tone, text }) => [span(text, theme.tones[tone])]);
-  frame.writeLines(inset(area, 1, 0), styled);
+  frame.writeLines(inset(area, 1, 0), lines.map(({ tone, text }) => [span(text, theme[tone])]));
 }
 
-function drawOverlay(scene: Scene, overlay: Overlay, over: Rect): void {
-  if (overlay.kind === "confirm") drawConfirmation(scene, overlay, over);
-  else if (overlay.kind === "launch") drawLaunchForm(scene, overlay, over);
-  else drawHelp(scene, overlay, over);
+/** It takes no keys: the last good tree can still be read. */
+function drawOffline(scene: Scene, cause: string, { body, detailsPanel }: Layout): void {
+  const { state, theme } = scene;
+  const over: Rect = detailsPanel ?? body;
+  const height = Math.min(OFFLINE_ROWS, over.height >> 1);
+  const width = dialogWidth(over, 56);
+  const lines = [
+    ...paragraph("Your agents are fine: only this view has dropped.", width, 2),
+    ...paragraph(cause, width, 2, theme.warning),
+    ...paragraph(`It reconnects by itself. ${keyFor(state.keymap, "reconnect")} starts the daemon.`, width, 2, theme.subtle),
+  ];
+  if (height >= 3) drawDialog(scene, { ...over, y: over.y + over.height - height, height }, { title: "Reconnecting…", width, lines });
 }

@@ -1,29 +1,15 @@
-// Marks move many times a second, so a step changes their cells in a finished drawing and lays nothing out.
-import type { Frame, Point } from "../../terminal/frame.ts";
-
-const STEP_MS = 125;
+// Marks move many times a second, so a step changes their cells in the frame on show and lays nothing out.
+import type { Point } from "../../terminal/frame.ts";
 
 export interface Motion extends Point {
-  /** The still mark that was drawn in this cell. */
-  mark: string;
   frames: string;
 }
 
-export interface Drawing {
-  frame: Frame;
-  motions: readonly Motion[];
-  /** When time alone will call for a new drawing. Infinite if it never will. */
-  expiresAt: number;
+export function glyphsAt(motions: readonly Motion[], now: number, stepMs: number): (Point & { glyph: string })[] {
+  const step = Math.floor(now / stepMs);
+  return motions.map(({ x, y, frames }) => ({ x, y, glyph: frames.charAt(step % frames.length) }));
 }
 
-/** The drawing as it looks at `now`, and when that will next change. */
-export function animate({ frame, motions, expiresAt }: Drawing, now: number): { frame: Frame; changesAt: number } {
-  // A dialog may have been drawn over a mark.
-  const showing = motions.filter((motion) => frame.glyphAt(motion) === motion.mark);
-  if (showing.length === 0) return { frame, changesAt: expiresAt };
-  const step = Math.floor(now / STEP_MS);
-  return {
-    frame: frame.withGlyphs(showing.map(({ x, y, frames }) => ({ x, y, glyph: frames.charAt(step % frames.length) }))),
-    changesAt: Math.min(expiresAt, (step + 1) * STEP_MS),
-  };
+export function nextStepAt(motions: readonly Motion[], now: number, stepMs: number): number {
+  return motions.length === 0 ? Number.POSITIVE_INFINITY : (Math.floor(now / stepMs) + 1) * stepMs;
 }

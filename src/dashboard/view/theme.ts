@@ -1,51 +1,103 @@
-// Colours are slots of the terminal's own palette, so the dashboard wears whatever theme the user has.
+// Colours are slots of the terminal's own palette by default, so the dashboard wears whatever theme the user has.
+import { vendorMark } from "../../agents/marks.ts";
+import { ANIMATIONS, COLOURS, colourOf, type Slot } from "../../config/appearance.ts";
+import type { Config } from "../../config/schema.ts";
 import type { State } from "../../model/state.ts";
 import { MARKS } from "../../model/words.ts";
-import type { Style } from "../../terminal/style.ts";
-import type { Message } from "../state.ts";
+import type { Colour, ColourDepth, Style } from "../../terminal/style.ts";
+import { programMark } from "./program-marks.ts";
 
-const [RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, GREY, WHITE] = [1, 2, 3, 4, 5, 6, 8, 15];
+/** What the terminal is and has. */
+export interface Display {
+  depth: ColourDepth;
+  light: boolean;
+  /** The fonts that are installed. Null draws no vendor or program mark of Radar's. */
+  fonts: { vendors: boolean; nerd: boolean } | null;
+}
 
 export interface Look {
   mark: string;
-  frames?: string;
+  /** Empty for a still mark. */
+  frames: string;
   style: Style;
 }
 
-export interface Theme {
+export type Ink = Slot | "accent" | "info" | "warning" | "error";
+
+export interface Theme extends Record<Ink, Style> {
   states: Record<State, Look>;
-  tones: Record<Message["tone"], Style>;
-  title: Style;
-  heading: Style;
-  subtle: Style;
+  /** A command that is running. */
+  command: Look;
   key: Style;
-  border: Style;
-  activeBorder: Style;
-  /** Laid under the selected row's own colours. */
-  selection: Style;
   badge: Style;
+  stepMs: number;
+  /** An empty mark if none is drawn. */
+  vendor(kind: string): { mark: string; colour: Colour | undefined };
+  program(name: string): string | null;
 }
 
-export const THEME: Theme = {
-  states: {
-    starting: { mark: MARKS.starting, style: { fg: CYAN } },
-    working: { mark: MARKS.working, frames: "⣷⣯⣟⡿⢿⣻⣽⣾", style: { fg: CYAN, bold: true } },
-    blocked: { mark: MARKS.blocked, style: { fg: YELLOW, bold: true } },
-    waiting: { mark: MARKS.waiting, style: { fg: BLUE } },
-    settling: { mark: MARKS.settling, style: { fg: MAGENTA } },
-    done: { mark: MARKS.done, style: { fg: GREEN } },
-    idle: { mark: MARKS.idle, style: {} },
-    lost: { mark: MARKS.lost, style: { fg: RED } },
-    exited: { mark: MARKS.exited, style: { dim: true } },
-    unknown: { mark: MARKS.unknown, style: {} },
-  },
-  tones: { info: {}, warning: { fg: YELLOW }, error: { fg: RED, bold: true } },
-  title: { fg: CYAN, bold: true },
-  heading: { bold: true },
-  subtle: { dim: true },
-  key: { fg: CYAN, bold: true },
-  border: { dim: true },
-  activeBorder: { fg: CYAN },
-  selection: { fg: WHITE, bg: GREY },
-  badge: { bold: true, inverse: true },
+/** In place of defaults that would vanish on a light background: with 256 colours, and with 16. */
+const ON_LIGHT: Partial<Record<Slot | "accent", [number, number]>> = {
+  subtle: [242, 8],
+  unknown: [127, 5],
+  done: [28, 2],
+  working: [26, 4],
+  waiting: [30, 6],
+  blocked: [130, 3],
+  retained: [94, 3],
+  failed: [160, 1],
+  stale: [94, 3],
+  selection: [253, 7],
+  accent: [30, 6],
 };
+const CYAN = 6;
+
+export function themeOf({ colors, brands, appearance, processes }: Config, { depth, fonts, ...display }: Display): Theme {
+  const light = appearance.background === "auto" ? display.light : appearance.background === "light";
+  const adapted = (name: keyof typeof ON_LIGHT): Colour | undefined => (light ? ON_LIGHT[name]?.[depth === "16" ? 1 : 0] : undefined);
+  const inks = Object.fromEntries(
+    (Object.keys(COLOURS) as Slot[]).map((name) => {
+      const colour = colourOf(colors[name]) ?? undefined;
+      return [name, { fg: (colour === colourOf(COLOURS[name]) ? adapted(name) : undefined) ?? colour }];
+    }),
+  ) as Record<Slot, Style>;
+  const subtle = depth === "none" ? { dim: true } : inks.subtle;
+  const accent = { fg: adapted("accent") ?? CYAN };
+  const look = (state: State, style: Style): Look => {
+    const animation = state in appearance ? appearance[state as "working"] : "none";
+    return { mark: MARKS[state], frames: ANIMATIONS[animation], style };
+  };
+  return {
+    ...inks,
+    subtle,
+    accent,
+    heading: { ...inks.heading, bold: true },
+    selection: depth === "none" ? { inverse: true } : { bg: inks.selection.fg },
+    info: inks.muted,
+    warning: inks.blocked,
+    error: inks.failed,
+    key: { ...accent, bold: true },
+    badge: { bold: true, inverse: true },
+    states: {
+      starting: look("starting", accent),
+      working: look("working", { ...inks.working, bold: true }),
+      blocked: look("blocked", inks.blocked),
+      waiting: look("waiting", inks.waiting),
+      settling: look("settling", inks.settling),
+      done: look("done", inks.done),
+      idle: look("idle", inks.muted),
+      lost: look("lost", inks.failed),
+      exited: look("exited", subtle),
+      unknown: look("unknown", inks.unknown),
+    },
+    command: { mark: "⣿", frames: ANIMATIONS[appearance.command], style: inks.working },
+    stepMs: Math.round(1000 / appearance.fps),
+    vendor(kind) {
+      const colour = Object.hasOwn(brands, kind) ? (colourOf(brands[kind] ?? "") ?? undefined) : undefined;
+      // Among 16 colours the nearest to a brand's is often red, which means a failure.
+      const drawable = depth === "16" && typeof colour === "string" ? undefined : colour;
+      return { mark: fonts ? (vendorMark(kind, fonts.vendors) ?? " ") : "", colour: drawable };
+    },
+    program: (name) => programMark(name.toLowerCase(), processes, fonts?.nerd ?? false),
+  };
+}

@@ -1,0 +1,53 @@
+import type { ActionIn } from "../../config/keys/keymap.ts";
+import type { Agent } from "../../protocol/views.ts";
+import { saying, whyOffline } from "../asking.ts";
+import { type Action, type Dashboard, type Step, selectedAgent, selectedNode } from "../state.ts";
+import type { Node } from "../tree/types.ts";
+
+/** Takes an action of the tree, or says why not. */
+export function act(state: Dashboard, name: ActionIn<"tree">): Step {
+  for (const part of state.parts) {
+    const claimed = part.claim?.(state, name);
+    if (claimed) return claimed;
+  }
+  const action = state.parts.find((part) => part.actions?.[name])?.actions?.[name];
+  const refusal = action?.whyNot?.(state);
+  return refusal ? saying(state, refusal) : (action?.run(state) ?? [state]);
+}
+
+export const changing = (change: (state: Dashboard) => Dashboard): Action => ({ run: (state) => [change(state)] });
+
+/** An action that needs the daemon, on the selected row. `run` may give a refusal in words. */
+export function onNode(run: (state: Dashboard, node: Node) => Step | string): Action {
+  return {
+    whyNot: (state) => whyOffline(state) ?? (selectedNode(state) ? null : "There is no agent yet."),
+    run(state) {
+      const step = run(state, selectedNode(state) as Node);
+      return typeof step === "string" ? saying(state, step) : step;
+    },
+  };
+}
+
+/** A task, a subagent or a heading never stands in for an agent. */
+export function onAgent(run: (state: Dashboard, agent: Agent) => Step | string): Action {
+  return onNode((state, node) => {
+    const agent = selectedAgent(state);
+    return agent ? run(state, agent) : `That is a ${node.kind}. Select an agent.`;
+  });
+}
+
+/** The marked agents, or else the selected one. */
+export function onAgents(run: (state: Dashboard, agents: Agent[]) => Step | string): Action {
+  return onNode((state, node) => {
+    const marked = [...state.marked].flatMap((id) => state.agents.get(id) ?? []);
+    if (marked.length > 0) return run(state, marked);
+    return node.kind === "agent" ? run(state, [node.agent]) : `That is a ${node.kind}. Select an agent.`;
+  });
+}
+
+/** Why Radar cannot act on this agent's pane at all. */
+export function whyUnreachable({ servers }: Dashboard, { name, registration, server, host }: Agent): string | null {
+  if (registration?.join === "unresolved") return `${name} owns no pane (${registration.problem}), so nothing was sent.`;
+  const unread = host === "local" && servers.some((one) => one.name === server && one.status === "unavailable");
+  return unread ? `The server ${server} cannot be read, so nothing was sent.` : null;
+}

@@ -1,0 +1,67 @@
+// Actions that take the user to a pane, or show them more of it.
+import { keyFor } from "../../config/keys/keymap.ts";
+import { hasEnded } from "../../model/state.ts";
+import type { Target } from "../../protocol/screens.ts";
+import { ask, failing } from "../asking.ts";
+import type { ViewRequest } from "../effects.ts";
+import { HELD, watch } from "../overlays/held.ts";
+import { openHelp } from "../overlays/help.ts";
+import { openInbox } from "../overlays/inbox.ts";
+import { openPalette } from "../overlays/palette.ts";
+import { openPrompt } from "../overlays/prompt.ts";
+import { openScrollback } from "../overlays/scrollback.ts";
+import { type Action, type Dashboard, type Part, type Step, targetOf } from "../state.ts";
+import { descendants, locationOf } from "../tree/nodes.ts";
+import type { Node } from "../tree/types.ts";
+import { act, onAgents, onNode, whyUnreachable } from "./act.ts";
+import { attach } from "./attaching.ts";
+
+/** The live pane of a row, or why it has none. A heading's is that of the first row beneath it that has one. */
+function paneOf(state: Dashboard, node: Node): Target | string {
+  if ("agent" in node) {
+    const { agent } = node;
+    const ended = hasEnded(agent.state) ? `${agent.name} has ended. ${keyFor(state.keymap, "start")} starts it again.` : null;
+    return whyUnreachable(state, agent) ?? ended ?? { agent: agent.id };
+  }
+  const first = [node, ...descendants(node.children)].find((one) => locationOf(one));
+  const shell = state.sections.places?.panes.find(({ location }) => "handle" in node && location.workspace === node.handle);
+  return (first && targetOf(first)) ?? (shell ? { pane: shell.id } : `${node.label} holds no pane now.`);
+}
+
+function going(mode: ViewRequest["mode"]): Action {
+  return onNode((state, node) => {
+    const target = paneOf(state, node);
+    if (typeof target === "string") return target;
+    if (node.kind !== "workspace" || !node.handle || mode === "attach") return attach(state, target, mode);
+    const focused = (later: Dashboard): Step => (later.options.popup ? [later, { type: "quit" }] : [later]);
+    return [
+      state,
+      ask("radar.workspace.focus", { workspace: node.handle, caller: state.caller }, focused, (later, error) =>
+        error.code === "no_client" ? attach(later, target, mode) : failing(later, error),
+      ),
+    ];
+  });
+}
+
+const open = going("open");
+
+export const GOING: Part["actions"] = {
+  open: {
+    whyNot: (state) => (state.source.status === "unavailable" ? null : (open.whyNot?.(state) ?? null)),
+    run: (state) => (state.source.status === "unavailable" ? act(state, "reconnect") : open.run(state)),
+  },
+  attach: going("attach"),
+  focus: going("focus"),
+  watch: onNode((state, node) => {
+    const target = paneOf(state, node);
+    return typeof target === "string" ? target : watch(state, target);
+  }),
+  logs: onNode((state, node) => {
+    const target = HELD.read(state)?.target ?? targetOf(node);
+    return target ? openScrollback(state, target) : "Select an agent or a pane.";
+  }),
+  prompt: onAgents((state, to) => openPrompt(state, { to })),
+  inbox: { run: openInbox },
+  palette: { run: openPalette },
+  help: { run: (state) => [openHelp(state, state.focus === "details" ? ["details", "tree"] : ["tree", "details"])] },
+};

@@ -1,0 +1,70 @@
+// The connection to the daemon, and the watch for one that is connected and silent.
+import type { Client } from "../../client/client.ts";
+import { follow } from "../../client/follow.ts";
+import type { Event } from "../update/update.ts";
+
+const PING_MS = 4000;
+const SILENCE_MS = 2000;
+
+export class Link {
+  /** Null while the connection is down. */
+  client: Client | null = null;
+  private readonly dispatch: (event: Event) => void;
+  private readonly startsServer: boolean;
+  private following = new AbortController();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(dispatch: Link["dispatch"], startsServer: boolean) {
+    this.dispatch = dispatch;
+    this.startsServer = startsServer;
+  }
+
+  /** Starts the daemon if there is none, even one that the user stopped. */
+  open(): Promise<void> {
+    this.close();
+    this.following = new AbortController();
+    const { dispatch, following } = this;
+    let failed = false;
+    return follow(
+      {
+        onPush: dispatch,
+        onConnected: (client) => {
+          // The first frame does not wait for tmux. Whatever keeps it from starting shows at the first launch.
+          if (this.startsServer && !failed) client.call("radar.server.start", {}).catch(() => {});
+          this.client = client;
+          this.ping(client);
+        },
+        onDown: ({ code, message }) => {
+          if (following.signal.aborted) return;
+          clearTimeout(this.timer);
+          this.client = null;
+          // Why it could not be started says more than that it never ran.
+          if (!failed || code !== "daemon_gone") dispatch({ type: "disconnected", cause: message });
+          failed = true;
+        },
+      },
+      following.signal,
+    );
+  }
+
+  close(): void {
+    this.following.abort();
+    clearTimeout(this.timer);
+    this.client = null;
+  }
+
+  private ping(client: Client): void {
+    this.timer = setTimeout(async () => {
+      let silent = false;
+      const patience = setTimeout(() => {
+        silent = true;
+        if (this.client === client) this.dispatch({ type: "disconnected", cause: "The daemon does not answer. It may be paused." });
+      }, SILENCE_MS);
+      const answered = await client.call("radar.hello", {}).catch(() => null);
+      clearTimeout(patience);
+      if (!answered || this.client !== client) return;
+      if (silent) this.dispatch({ type: "apply", change: (state) => [{ ...state, source: { status: "current" } }] });
+      this.ping(client);
+    }, PING_MS);
+  }
+}

@@ -1,0 +1,54 @@
+// Opens a view, and waits for the user to come back from it.
+import type { Client } from "../../client/client.ts";
+import { runView, thisTerminal } from "../../client/view.ts";
+import { RadarError } from "../../model/errors.ts";
+import type { Target, ViewEnd } from "../../protocol/screens.ts";
+import { distFile } from "../../system/build.ts";
+import type { ViewRequest } from "../effects.ts";
+
+/** A view that took longer would take the terminal when the user has long gone on to something else. */
+const OPENING_MS = 6000;
+
+export interface ViewEdges {
+  /** The connection as it is at the time: the daemon may restart under a view. */
+  client(): Client;
+  lend<T>(use: () => Promise<T>): Promise<T>;
+  /** The dashboard is a switcher, in a popup of some tmux. */
+  inPopup: boolean;
+  signal: AbortSignal;
+}
+
+/** A popup would shrink the agent to its own size, and could not close. So the view gets a window beneath it. */
+async function attachInWindow(client: Client, target: Target): Promise<void> {
+  if (!("agent" in target)) throw new RadarError("refused", "Only an agent opens from the switcher.");
+  const { agent } = await client.call("radar.agent.get", target);
+  const { openCallersWindow } = await import("../../mux/tmux/transport.ts");
+  await openCallersWindow(agent.name, [process.execPath, distFile("radar.js"), "attach", agent.id]);
+}
+
+export async function showView({ target, mode, order }: ViewRequest, { client, lend, inPopup, signal }: ViewEdges): Promise<ViewEnd | null> {
+  const askedAt = Date.now();
+  const { view } = await client().call("radar.view.open", { ...target, mode, order, waits: !inPopup, ...thisTerminal() });
+  const { id } = view;
+  if (!id || (inPopup && view.how === "switched")) return null;
+  const endOf = (asked: () => Promise<{ end: ViewEnd | null }>): Promise<ViewEnd | null> =>
+    Promise.race([
+      Promise.resolve().then(asked).then(({ end }) => end, () => null),
+      // The way back never waits for a daemon that has been paused.
+      ...(view.how === "attach" ? [new Promise<null>((resolve) => setTimeout(resolve, 500, null))] : []),
+    ]);
+  if (view.how === "switched") return endOf(() => client().call("radar.view.wait", { id }));
+  const close = (status?: number): Promise<ViewEnd | null> => endOf(() => client().call("radar.view.close", { id, status }));
+  if (inPopup) return close().then(() => attachInWindow(client(), target).then(() => null));
+  if (Date.now() > askedAt + OPENING_MS) {
+    await close();
+    throw new RadarError("timeout", "The view took too long to open, and was given up. Try again.");
+  }
+  // The dashboard draws again only once it knows what to show.
+  return lend(() =>
+    runView(view, signal).then(close, async (error) => {
+      await close();
+      throw error;
+    }),
+  );
+}

@@ -1,0 +1,39 @@
+// What stays under the header for as long as it is true.
+import { keyFor } from "../config/keys/keymap.ts";
+import { plural } from "../model/words.ts";
+import type { Dashboard, Message } from "./state.ts";
+
+export function countRecoverable(state: Dashboard): number {
+  let count = 0;
+  for (const agent of state.agents.values()) if (agent.recoverable) count++;
+  return count;
+}
+
+export function problemsOf({ problems, sections }: Dashboard): string[] {
+  return [...new Set([...problems, ...(sections.problems ?? [])])];
+}
+
+export function noticesOf(state: Dashboard): Message[] {
+  const notices: Message[] = [];
+  for (const { name, status, problem } of state.servers) {
+    if (status !== "unavailable") continue;
+    notices.push({ tone: "error", text: `Server ${name} is unavailable${problem ? `: ${problem}` : "."}` });
+  }
+  if (state.options.popup) return notices;
+  notices.push(...state.parts.flatMap((part) => part.notices?.(state) ?? []));
+  const recoverable = countRecoverable(state);
+  if (recoverable > 0) {
+    const text = `${plural(recoverable, "agent")} can be brought back: press ${keyFor(state.keymap, "recover")}.`;
+    notices.push({ tone: "warning", text });
+  }
+  const problems = problemsOf(state).filter((text) => !state.cleared.includes(text));
+  return [...notices, ...problems.map((text): Message => ({ tone: "warning", text: text.replace(`${state.home}/`, "~/") }))];
+}
+
+/** How far the tree can be trusted, in a word. */
+export function healthOf({ source, servers }: Dashboard): { word: string; good: boolean } {
+  if (source.status === "stale" || source.status === "unavailable") return { word: source.status.toUpperCase(), good: false };
+  const unread = servers.filter(({ status }) => status === "unavailable");
+  if (unread.length === 0) return { word: source.status, good: true };
+  return { word: unread.some(({ own }) => own) ? "STALE" : "PARTIAL", good: false };
+}

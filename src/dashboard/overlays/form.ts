@@ -1,0 +1,99 @@
+// Labelled fields, checked in place. Every value is text.
+import { edit, type Field, field } from "../../terminal/field.ts";
+import { type Line, span } from "../../terminal/spans.ts";
+import { after } from "../actions/browsing.ts";
+import type { Dashboard, Step } from "../state.ts";
+import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rowOf } from "../view/shapes.ts";
+import { type Handle, overlay } from "./kind.ts";
+
+export type FormValues = Readonly<Record<string, string>>;
+
+export interface FormField {
+  key: string;
+  label: string;
+  help?: string;
+  value?: string;
+  placeholder?: string;
+  /** With these it is chosen, by the arrows or Space, and not typed. */
+  choices?: readonly string[];
+}
+
+export interface FormSpec {
+  title: string;
+  fields: readonly FormField[];
+  /** What is wrong, by key. */
+  check?(values: FormValues): Readonly<Record<string, string | undefined>>;
+  /** The form is still open: close it with `closeForm`, or say why not with `refuseForm`. */
+  submit(state: Dashboard, values: FormValues): Step;
+  editor?(state: Dashboard, values: FormValues): Step;
+}
+
+interface Form extends FormSpec {
+  typed: Readonly<Record<string, Field>>;
+  at: number;
+  /** Problems show on fields that have been left or changed, and on all after a try at submitting. */
+  touched: readonly string[];
+  refusal: string | null;
+}
+
+const HELP_ROWS = 3;
+
+const valuesOf = ({ typed }: Form): FormValues => Object.fromEntries(Object.entries(typed).map(([key, { text }]) => [key, text]));
+
+const FORM: Handle<Form> = overlay({
+  keys: "form",
+  offers: (_state, form, action) => action !== "editor" || !!form.editor,
+  onAction(state, form, action) {
+    const { fields, at } = form;
+    if (action === "close") return [FORM.close(state)];
+    if (action === "editor") return form.editor?.(state, valuesOf(form)) ?? [state];
+    if (action !== "submit") return [FORM.change(state, { at: (at + fields.length + (action === "next_field" ? 1 : -1)) % fields.length })];
+    const problems = form.check?.(valuesOf(form)) ?? {};
+    const wrong = fields.findIndex(({ key }) => problems[key]);
+    if (wrong < 0) return form.submit(FORM.change(state, { refusal: null }), valuesOf(form));
+    return [FORM.change(state, { at: wrong, touched: fields.map(({ key }) => key) })];
+  },
+  onInput(state, { fields, at, typed, touched }, input) {
+    const { key = "", choices } = fields[at] ?? {};
+    const current = typed[key] ?? field("");
+    const step = input.type === "key" ? { space: 1, right: 1, left: -1 }[input.name] : undefined;
+    const next = !choices ? edit(current, input) : step ? field(after(choices, current.text, step)) : current;
+    if (next === current) return [state];
+    return [FORM.change(state, { typed: { ...typed, [key]: next }, touched: [...new Set([...touched, key])], refusal: null })];
+  },
+  draw(scene, form, over) {
+    const { theme, spots } = scene;
+    const { title, fields, typed, at, touched, refusal } = form;
+    const width = dialogWidth(over, 72);
+    const problems = form.check?.(valuesOf(form)) ?? {};
+    const problemOf = (key: string): string | undefined => (touched.includes(key) ? problems[key] : undefined);
+    const column = Math.min(width >> 1, Math.max(...fields.map(({ label }) => label.length)) + 4);
+    const rows = Math.max(1, Math.min(fields.length, over.height - 3 - HELP_ROWS));
+    const first = firstShown(at, fields.length, rows);
+    const shown = fields.slice(first, first + rows);
+    const lines = shown.map(({ key, label }, row): Line => {
+      const active = first + row === at;
+      return [span(problemOf(key) ? "! " : active ? "▌ " : "  ", problemOf(key) ? theme.error : theme.key), span(label, active ? theme.key : theme.subtle)];
+    });
+    const wrong = refusal ?? problemOf(fields[at]?.key ?? "");
+    const help = paragraph(wrong ?? fields[at]?.help ?? "", width, HELP_ROWS, wrong ? theme.error : theme.subtle);
+    const foot = Array.from({ length: HELP_ROWS }, (_, row) => help[row] ?? []);
+    const inside = drawDialog(scene, over, { title, width, lines: [...lines, [], ...foot], note: rows < fields.length ? `${at + 1} of ${fields.length}` : "" });
+    for (const [row, { key, choices, placeholder = "" }] of shown.slice(0, inside.height).entries()) {
+      const area = { ...rowOf(inside, row), x: inside.x + column, width: inside.width - column };
+      const value = typed[key] ?? field("");
+      const active = first + row === at;
+      if (choices) scene.frame.write(area.x, area.y, [span(active ? "‹ " : ""), value.text ? span(value.text) : span(placeholder || "—", theme.subtle), span(active ? " ›" : "")], area.width);
+      else drawField(scene, area, value, placeholder, active);
+      spots.push({ area: rowOf(inside, row), click: (state) => [FORM.change(state, { at: first + row })] });
+    }
+  },
+});
+
+export function openForm(state: Dashboard, spec: FormSpec, at = 0): Dashboard {
+  const typed = Object.fromEntries(spec.fields.map(({ key, value = "" }) => [key, field(value)]));
+  return FORM.open(state, { ...spec, typed, at, touched: [], refusal: null });
+}
+
+export const closeForm = FORM.close;
+export const refuseForm = (state: Dashboard, refusal: string): Dashboard => FORM.change(state, { refusal });

@@ -1,0 +1,107 @@
+// An agent that has the whole screen while the dashboard draws: read-only, or behind an overlay asked for while attached.
+import { type ActionIn, attachedKeys, attachedLabel, keysOf, ribbonKeys } from "../../config/keys/keymap.ts";
+import { type Hop, hopFrom, isHop, nowhereToHop } from "../../model/hop.ts";
+import { ribbonOf } from "../../model/ribbon.ts";
+import { attentionOrder, hasEnded } from "../../model/state.ts";
+import type { Target } from "../../protocol/screens.ts";
+import type { Rect } from "../../terminal/frame.ts";
+import { lineWidth, span } from "../../terminal/spans.ts";
+import { act } from "../actions/act.ts";
+import { attach, goBack, hopOrder, targetFor } from "../actions/attaching.ts";
+import { ask, saying } from "../asking.ts";
+import { drawPeek, fitting, peekAt } from "../pages/peek.ts";
+import { type Dashboard, idOfTarget, type Scene, type Step } from "../state.ts";
+import { reveal } from "../tree/selection.ts";
+import { rowOf } from "../view/shapes.ts";
+import { openHelp } from "./help.ts";
+import { type Handle, overlay } from "./kind.ts";
+
+export interface Held {
+  target: Target;
+  /** Otherwise it is attached again as soon as the overlay above it closes. */
+  readOnly: boolean;
+  /** The first key of a pair. */
+  pending: string | null;
+  flash: boolean;
+}
+
+const FLASH_MS = 180;
+
+export function drawRibbon({ frame, state, theme }: Scene, area: Rect, { target, readOnly, flash }: Held, cropped: string | null): void {
+  const id = idOfTarget(target);
+  const keys = ribbonKeys(state.keymap, !!state.caller?.tmux);
+  const help = attachedLabel(state.keymap, keysOf(state.keymap, "read_only", "help")[0], !!state.caller?.tmux);
+  const { left, urgent, right } = ribbonOf({
+    subject: state.agents.get(id) ?? id,
+    others: attentionOrder(state.agents.values()).filter((agent) => agent.id !== id).length,
+    keys: readOnly ? { ...keys, help } : keys,
+    note: state.message?.text ?? cropped,
+    flash,
+  });
+  const bar = flash ? { ...theme.accent, inverse: true, underline: true } : { inverse: true };
+  const ending = [span(urgent && ` ${urgent} `, { bold: true }), span(` ${right} `, bar)];
+  frame.fill(area, " ", bar);
+  const badge = span(readOnly ? " 👁 read-only " : "", { ...theme.working, inverse: true, bold: true });
+  const room = Math.max(area.width >> 1, area.width - lineWidth(ending));
+  frame.write(area.x, area.y, [badge, span(` ${left}`, { ...bar, bold: true })], room);
+  frame.write(area.x + room, area.y, ending);
+}
+
+/** Gives up the screen to another pane, if there is one to go to. */
+export function hopHeld(state: Dashboard, { target }: Held, hop: Hop): Step {
+  const running = (id: string): boolean => !hasEnded(state.agents.get(id)?.state ?? "idle");
+  const order = hop === "next_urgent" ? attentionOrder(state.agents.values()).map(({ id }) => id) : hopOrder(state);
+  const next = hopFrom(order, idOfTarget(target), hop, running);
+  if (next === null) return saying(state, nowhereToHop(hop));
+  const hopped = HELD.change(reveal(state, next), { target: targetFor(state, next), flash: true });
+  return [hopped, ...seen(hopped, next), { type: "later", afterMs: FLASH_MS, onDone: (later) => [HELD.change(later, { flash: false })] }];
+}
+
+const seen = ({ agents }: Dashboard, id: string) => (agents.get(id)?.state === "done" ? [ask("radar.agent.dismiss", { agent: id })] : []);
+
+function obey(state: Dashboard, held: Held, intent: ActionIn<"read_only"> | Hop): Step {
+  if (isHop(intent)) return hopHeld(state, held, intent);
+  if (intent === "back") return goBack(HELD.close(state), held.target);
+  if (intent === "help") return [openHelp(state, held.readOnly ? ["read_only", "attached"] : ["attached", "scrollback"])];
+  return act(reveal(state, idOfTarget(held.target)), intent === "palette" ? "palette" : "logs");
+}
+
+export const HELD: Handle<Held> = overlay({
+  keys: "read_only",
+  covers: "screen",
+  wants: (state, { target, readOnly }) => [peekAt(state, target), ...(readOnly ? fitting(state, target, { ...state.size, height: state.size.height - 1 }) : [])],
+  onAction: obey,
+  // Every key ends here, and none goes on to the pane.
+  intercept(current, held, input) {
+    if (input.type !== "key") return [current];
+    const { leaders, bindings } = attachedKeys(current.keymap);
+    const own = current.keymap.read_only.flatMap(({ action: intent, keys }) =>
+      keys.flatMap((one) => (one.startsWith("leader ") ? leaders.map((leader) => one.replace("leader", leader)) : one)).map((one) => ({ keys: one.split(" "), intent })),
+    );
+    const all = [...own, ...bindings];
+    const bound = (...pressed: (string | null)[]) => all.find(({ keys }) => keys.join(" ") === pressed.join(" "));
+    const binding = bound(held.pending, input.name) ?? bound(input.name);
+    const state = HELD.change(current, { pending: binding ? null : input.name });
+    return binding ? obey(state, held, binding.intent) : [state];
+  },
+  settle(state, { target, readOnly }) {
+    const agent = "agent" in target ? state.agents.get(target.agent) : null;
+    if (agent === undefined && state.source.status === "connecting") return null;
+    if (agent !== null && (!agent || hasEnded(agent.state))) return goBack(HELD.close(state), target);
+    return readOnly ? null : attach(HELD.close(state), target, "attach");
+  },
+  draw(scene, held, area) {
+    const cropped = drawPeek(scene, held.target, { ...area, height: area.height - 1 });
+    drawRibbon(scene, rowOf(area, area.height - 1), held, cropped);
+  },
+});
+
+export function watch(state: Dashboard, target: Target): Step {
+  return [HELD.open(state, { target, readOnly: true, pending: null, flash: false }), ...seen(state, idOfTarget(target))];
+}
+
+/** Shows what the user asked for while attached, over the agent's screen. */
+export function holdFor(state: Dashboard, target: Target, intent: "scrollback" | "palette" | "help"): Step {
+  const held = { target, readOnly: false, pending: null, flash: false };
+  return obey(HELD.open(state, held), held, intent);
+}

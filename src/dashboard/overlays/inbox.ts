@@ -1,0 +1,153 @@
+// Everything that needs the user, one item at a time.
+import type { ActionIn } from "../../config/keys/keymap.ts";
+import { attentionOrder, hasEnded } from "../../model/state.ts";
+import { plural } from "../../model/words.ts";
+import type { Agent } from "../../protocol/views.ts";
+import { inset, type Rect } from "../../terminal/frame.ts";
+import { type Line, span } from "../../terminal/spans.ts";
+import { act, whyUnreachable } from "../actions/act.ts";
+import { attach } from "../actions/attaching.ts";
+import { start } from "../actions/lifecycle.ts";
+import { andThen, ask, failing, reporting, saying, whyOffline } from "../asking.ts";
+import { split } from "../layout.ts";
+import { drawPeek, peekAt } from "../pages/peek.ts";
+import { headLine } from "../pages/screen.ts";
+import { type Dashboard, type Effect, type Scene, type Step, toggled } from "../state.ts";
+import { reveal } from "../tree/selection.ts";
+import { agentLine } from "../view/row.ts";
+import { below, drawCentred, drawPanel, firstShown, gutter, highlight, paragraph, rowOf } from "../view/shapes.ts";
+import { openHelp } from "./help.ts";
+import { type Handle, moved, overlay } from "./kind.ts";
+import { openPrompt } from "./prompt.ts";
+
+interface Inbox {
+  /** The item on show, as it was last drawn. It stays while more urgent ones arrive. */
+  shown: Agent | null;
+  /** When a dialog that was on show gave way to something else, by no key of the user's. */
+  changedAt: number;
+  /** Items dealt with, that the daemon has not yet reported gone. */
+  handled: ReadonlySet<string>;
+}
+
+/** A key this soon after a dialog changed was meant for the one before. */
+const READING_MS = 600;
+
+const keyOf = ({ id, state, since, dialog }: Agent): string => `${id} ${state} ${since} ${dialog?.id}`;
+
+function itemsOf({ agents }: Dashboard, { handled }: Inbox): Agent[] {
+  // An answered dialog goes a moment before its agent leaves `blocked`.
+  const closing = ({ id, state, since, dialog }: Agent): boolean => !dialog && [...handled].some((key) => key.startsWith(`${id} ${state} ${since} `));
+  return attentionOrder(agents.values()).filter((agent) => !handled.has(keyOf(agent)) && !closing(agent));
+}
+
+function setHandled(state: Dashboard, item: Agent, handled: boolean): Dashboard {
+  const inbox = INBOX.read(state);
+  if (!inbox) return state;
+  const next = { ...inbox, handled: toggled(inbox.handled, keyOf(item), handled) };
+  return INBOX.change(state, handled ? { ...next, shown: itemsOf(state, next)[0] ?? null } : next);
+}
+
+/** Brings up the next item at once. This one comes back if the request fails. */
+function dealWith(state: Dashboard, item: Agent, request: (onFailed: typeof failing) => Effect): Step {
+  return [setHandled(state, item, true), request((later, error) => failing(setHandled(later, item, false), error))];
+}
+
+const told = (text: string) => (state: Dashboard): Step => reporting(state, { tone: "info", text });
+
+function answer(state: Dashboard, item: Agent, number: number): Step {
+  const { id: agent, name, dialog } = item;
+  const label = dialog?.choices[number - 1];
+  if (!dialog || label === undefined) return saying(state, dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`, "warning");
+  return dealWith(state, item, (onFailed) =>
+    ask("radar.agent.answer", { agent, choice: String(number), dialog: dialog.id }, told(`Answered ${name}: ${label}`), onFailed),
+  );
+}
+
+function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"inbox">): Step {
+  const { id: agent, name } = item;
+  const answers = action.startsWith("choice_") || action === "reply";
+  if (answers && state.now < inbox.changedAt + READING_MS) return saying(state, "The dialog has just changed, so nothing was sent. Read it again.", "warning");
+  const refusal = whyOffline(state) ?? (answers || action === "open" ? whyUnreachable(state, item) : null);
+  if (refusal) return saying(state, refusal, "warning");
+  if (hasEnded(item.state) && (answers || action === "open")) return saying(state, `${name} has ended. Start it, or dismiss it.`);
+  const minutes = state.config.tui.snooze_minutes;
+  const undo = (later: Dashboard): Dashboard => setHandled(later, item, false);
+  switch (action) {
+    case "open":
+      return attach(reveal(state, agent), { agent }, "attach");
+    case "reply":
+      return openPrompt(state, { to: [item], dialog: item.dialog?.id, onSent: (later) => setHandled(later, item, true), onRefused: undo });
+    case "start":
+      return hasEnded(item.state) ? start(setHandled(state, item, true), item) : saying(state, `${name} is already running.`);
+    case "dismiss":
+      return dealWith(state, item, (failed) => ask(item.state === "done" ? "radar.agent.dismiss" : "radar.attention.snooze", { agent }, undefined, failed));
+    case "snooze":
+      return dealWith(state, item, (failed) =>
+        ask("radar.attention.snooze", { agent, minutes }, (later) => andThen([undo(later)], told(`Snoozed ${name} for ${plural(minutes, "minute")}.`)), failed),
+      );
+    case "mute":
+      return dealWith(state, item, (failed) => ask("radar.attention.mute", { agent, muted: true }, told(`Muted ${name}.`), failed));
+    default:
+      return answer(state, item, Number(action.at(-1)));
+  }
+}
+
+function drawItem(scene: Scene, item: Agent, panel: Rect): void {
+  const { frame, theme } = scene;
+  drawPanel(scene, panel, true, headLine(scene, item));
+  const area = inset(panel, 2, 1);
+  const question: Line[] = [
+    ...paragraph(item.detail ?? (item.state === "done" ? "It has ended a turn." : ""), area.width, 3, theme.states[item.state].style),
+    ...(item.dialog?.choices ?? []).map((choice, index) => [span(`${index + 1} `, theme.key), span(choice)]),
+    [span("─".repeat(area.width), theme.subtle)],
+  ];
+  frame.writeLines(area, question);
+  drawPeek(scene, { agent: item.id }, below(area, question.length));
+}
+
+const INBOX: Handle<Inbox> = overlay({
+  keys: "inbox",
+  covers: "body",
+  wants: (state, { shown }) => (shown ? [peekAt(state, { agent: shown.id })] : []),
+  offers(_state, { shown }, action) {
+    if (action === "close" || action === "help") return true;
+    return action === "choice_1" ? !!shown?.dialog?.choices.length : shown !== null;
+  },
+  settle(state, inbox) {
+    const items = itemsOf(state, inbox);
+    const shown = items.find(({ id }) => id === inbox.shown?.id) ?? items[0] ?? null;
+    if (shown === inbox.shown) return null;
+    const changed = inbox.shown?.dialog && (!shown || keyOf(shown) !== keyOf(inbox.shown));
+    return [INBOX.change(state, { shown, changedAt: changed ? state.now : inbox.changedAt })];
+  },
+  onAction(state, inbox, action) {
+    if (action === "close") return [INBOX.close(state)];
+    if (action === "help") return [openHelp(state, ["inbox"])];
+    if (action === "palette") return act(state, "palette");
+    const items = itemsOf(state, inbox);
+    const to = moved(action, items.findIndex(({ id }) => id === inbox.shown?.id), 0, items.length - 1);
+    if (to !== null) return [INBOX.change(state, { shown: items[to] ?? null, changedAt: 0 })];
+    return inbox.shown ? onItem(state, inbox, inbox.shown, action) : [state];
+  },
+  draw(scene, inbox, body) {
+    const { frame, state, theme, spots } = scene;
+    const items = itemsOf(state, inbox);
+    const [list, rest] = inbox.shown ? split(body, 0, items.length) : [body, null];
+    // With room for one panel, it is the question's: no number may answer what is not on show.
+    if (inbox.shown) drawItem(scene, inbox.shown, rest ?? body);
+    if (inbox.shown && !rest) return;
+    drawPanel(scene, list, false, `Inbox · ${items.length}`);
+    const area = inset(list, 1, 1);
+    if (items.length === 0) drawCentred(scene, area, [[span("Nothing needs you.", theme.done)]]);
+    const at = items.findIndex(({ id }) => id === inbox.shown?.id);
+    const first = firstShown(at, items.length, area.height);
+    for (const [index, item] of items.slice(first, first + area.height).entries()) {
+      const row = rowOf(area, index);
+      frame.write(row.x, row.y, [gutter(scene, first + index === at), ...agentLine(scene, item, row.width - 1)], row.width);
+      if (first + index === at) highlight(scene, row);
+      spots.push({ area: row, click: (now) => [INBOX.change(now, { shown: item, changedAt: 0 })] });
+    }
+  },
+});
+
+export const openInbox = (state: Dashboard): Step => [INBOX.open(state, { shown: null, changedAt: 0, handled: new Set() })];

@@ -1,0 +1,32 @@
+import type { Context } from "../../config/keys/keymap.ts";
+import type { Dashboard, OverlayKind } from "../state.ts";
+
+export interface Handle<T> {
+  open(state: Dashboard, data: T): Dashboard;
+  /** The topmost of its kind, if one is open. */
+  read(state: Dashboard): T | undefined;
+  /** Does nothing if it has been closed meanwhile. */
+  change(state: Dashboard, change: Partial<T>): Dashboard;
+  close(state: Dashboard): Dashboard;
+}
+
+export function overlay<T, C extends Context>(definition: OverlayKind<T, C>): Handle<T> {
+  const kind = definition as unknown as OverlayKind;
+  const indexIn = ({ overlays }: Dashboard): number => overlays.findLastIndex((one) => one.kind === kind);
+  const read = (state: Dashboard): T | undefined => state.overlays[indexIn(state)]?.data as T | undefined;
+  return {
+    read,
+    open: (state, data) => ({ ...state, overlays: [...state.overlays, { kind, data }] }),
+    change: (state, change) =>
+      indexIn(state) < 0 ? state : { ...state, overlays: state.overlays.with(indexIn(state), { kind, data: { ...read(state), ...change } }) },
+    close: (state) => (indexIn(state) < 0 ? state : { ...state, overlays: state.overlays.toSpliced(indexIn(state), 1) }),
+  };
+}
+
+export type Movement = "down" | "up" | "page_down" | "page_up" | "first" | "last";
+
+/** Where a movement leads from `at`, between 0 and `last`. Null for any other action. */
+export function moved(action: string, at: number, page: number, last: number): number | null {
+  const to: Record<Movement, number> = { down: at + 1, up: at - 1, page_down: at + page, page_up: at - page, first: 0, last };
+  return Object.hasOwn(to, action) ? Math.max(0, Math.min(last, to[action as Movement])) : null;
+}

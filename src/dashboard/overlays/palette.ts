@@ -1,0 +1,155 @@
+// Every command of the command line, by fuzzy name.
+import type { Command, Input } from "../../commands/command.ts";
+import { type ActionIn, keyFor } from "../../config/keys/keymap.ts";
+import { act } from "../actions/act.ts";
+import { withoutFilter } from "../actions/browsing.ts";
+import { reporting } from "../asking.ts";
+import { type Dashboard, type Step, selectedAgent } from "../state.ts";
+import { withRows } from "../tree/rows.ts";
+import { reveal } from "../tree/selection.ts";
+import { confirm } from "./confirm.ts";
+import { closeForm, type FormField, type FormValues, openForm } from "./form.ts";
+import { type Choice, pick } from "./picker.ts";
+import { plainLines, READER } from "./reader.ts";
+
+/** What the dashboard does better by itself, once it knows the agent. */
+const AS_ACTIONS: Record<string, ActionIn<"tree">> = {
+  attach: "attach",
+  logs: "logs",
+  start: "start",
+  stop: "stop",
+  restart: "restart",
+  "agent prompt": "prompt",
+  "agent forget": "forget",
+};
+/** The same for commands that name no agent. A launch from here gets the login shell's environment, not this one. */
+const AS_PLAIN_ACTIONS: Record<string, ActionIn<"tree">> = { launch: "launch", next: "next_urgent" };
+const ON_TERMINAL = ["demo", "attach"];
+/** Moving about is quicker by key. */
+const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel)/;
+const YES = "yes";
+
+const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
+const wordsOf = (text: string): string[] => [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+
+function argumentsOf({ name, input }: Command, values: FormValues): string[] {
+  const given = Object.entries(input).flatMap(([key, one]) => (values[key] ? { one, value: values[key], key } : []));
+  const options = given.flatMap(({ key, one, value }) => {
+    const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    if (isPositional(one) || one.form === "flag") return one.form === "flag" ? flag : [];
+    return (one.form === "repeated" ? wordsOf(value) : [value]).map((word) => `${flag}=${word}`);
+  });
+  const words = given.flatMap(({ one, value }) => (one.form === "rest" ? wordsOf(value) : one.form === "argument" ? value : []));
+  return [...name.split(" "), ...options, "--", ...words];
+}
+
+/** One line of output is an outcome. More opens a reader, and closing that ends a command that is still going. */
+function run(current: Dashboard, { name }: Command, args: string[]): Step {
+  const id = current.serial;
+  const reading = (text: string) => ({ ...plainLines(text), title: `radar ${name}`, id });
+  const isOpen = (state: Dashboard): boolean => READER.read(state)?.id === id;
+  const [state] = reporting(current, { tone: "info", text: `radar ${name}…` }, { pending: true });
+  const isPending = ({ outcomes }: Dashboard): boolean => outcomes.some((outcome) => outcome.id === id);
+  const words = name.split(" ").length;
+  return [
+    state,
+    {
+      type: "command",
+      args: [...args.slice(0, words), "--yes", ...args.slice(words)],
+      onTerminal: ON_TERMINAL.includes(name),
+      wanted: (later) => isOpen(later) || isPending(later),
+      onOutput(later, { text, status }) {
+        if (isOpen(later)) return [READER.change(later, reading(text))];
+        if (!isPending(later)) return [later];
+        const cleared = { ...later, outcomes: later.outcomes.filter((outcome) => outcome.id !== id) };
+        if (status === null || text.trim().includes("\n")) return [READER.open(cleared, { ...reading(text), scroll: 0 })];
+        // Not `reporting`: what a command prints stays out of the log.
+        const outcome = { tone: status === 0 ? "info" : "error", text: text.trim() || `radar ${name}: done.`, id, pending: false } as const;
+        return [{ ...cleared, outcomes: [...cleared.outcomes, outcome] }, { type: "log", level: "info", text: `radar ${name} exited with ${status}` }];
+      },
+    },
+  ];
+}
+
+function runChecked(state: Dashboard, command: Command, args: string[], values: FormValues | null): Step {
+  if (command.access !== "destroy") return run(state, command, args);
+  const story = (values && command.confirm?.(values)) || command.summary;
+  const line = args.filter((word) => word !== "--").join(" ");
+  return confirm(state, { title: `radar ${line}`, verb: "Run", story, act: (later) => run(later, command, args) });
+}
+
+function askFor(state: Dashboard, command: Command, known: FormValues): Step {
+  const inputs = Object.entries(command.input).sort(([, a], [, b]) => Number(isPositional(b)) - Number(isPositional(a)));
+  const fields = inputs.map(([key, { form, summary, choices, required }]): FormField => ({
+    key,
+    label: key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
+    help: summary,
+    value: known[key],
+    placeholder: required ? "required" : form === "flag" ? "no" : "",
+    choices: form === "flag" ? ["", YES] : form === "option" && choices ? ["", ...choices] : undefined,
+  }));
+  if (fields.length === 0) return runChecked(state, command, argumentsOf(command, {}), {});
+  const check = (values: FormValues) => Object.fromEntries(inputs.map(([key, one]) => [key, one.required && !values[key] ? `Give ${one.label}: ${one.summary}.` : undefined]));
+  const submit = (later: Dashboard, values: FormValues): Step => {
+    const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
+    return runChecked(closeForm(later), command, argumentsOf(command, given), given);
+  };
+  return [openForm(state, { title: `radar ${command.name}`, fields, check, submit }, Math.max(0, fields.findIndex(({ value }) => !value)))];
+}
+
+function invoke(state: Dashboard, command: Command, known: FormValues): Step {
+  const agent = [...state.agents.values()].find(({ name }) => name === known.agent);
+  const action = agent ? AS_ACTIONS[command.name] : AS_PLAIN_ACTIONS[command.name];
+  if (action && !agent) return act(state, action);
+  if (action && agent) {
+    const shown = reveal(state, agent.id).selected === agent.id ? state : withRows(withoutFilter(state));
+    const selected = reveal({ ...shown, marked: new Set() }, agent.id);
+    if (selected.selected === agent.id) return act(selected, action);
+  }
+  const missing = Object.entries(command.input).some(([key, one]) => isPositional(one) && !known[key]);
+  return missing ? askFor(state, command, known) : runChecked(state, command, argumentsOf(command, known), known);
+}
+
+function candidatesFor(state: Dashboard, input: string): string[] {
+  const { agents, sections, parts } = state;
+  if (input === "agent") return [...agents.values()].map(({ name }) => name);
+  if (input === "workspace") return sections.places?.workspaces.map(({ name }) => name) ?? [];
+  return parts.flatMap((part) => part.candidates?.(state, input) ?? []);
+}
+
+/** Whatever is chosen happens at the dashboard, where its outcome shows. */
+const atHome = (state: Dashboard): Dashboard => ({ ...state, overlays: [], options: { ...state.options, resume: undefined } });
+
+export function paletteChoices(state: Dashboard): Choice[] {
+  const entry = (command: Command, verb: string, known: FormValues): Choice => ({
+    label: [verb, ...Object.values(known)].join(" "),
+    note: command.summary,
+    choose: (later) => invoke(atHome(later), command, known),
+    more: command.name in AS_PLAIN_ACTIONS ? undefined : (later) => askFor(atHome(later), command, known),
+  });
+  const entries = (state.commands ?? []).flatMap((command) => {
+    const [key] = Object.entries(command.input).find(([, { form }]) => form === "argument") ?? [];
+    const targets = key === undefined ? [] : candidatesFor(state, key).map((value) => ({ [key]: value }));
+    return [command.name, ...(command.aliases ?? [])].flatMap((verb) => [{}, ...targets].map((known: FormValues) => ({ known, choice: entry(command, verb, known) })));
+  });
+  const actions = state.keymap.tree
+    .filter(({ action }) => !UNLISTED.test(action))
+    .map(({ action, help }): Choice => ({ label: help.charAt(0).toLowerCase() + help.slice(1), note: `key ${keyFor(state.keymap, action)}`, choose: (later) => act(atHome(later), action) }));
+  const selected = selectedAgent(state)?.name;
+  const rank = ({ known }: { known: FormValues }): number => (selected && known.agent === selected ? 0 : Object.keys(known).length === 0 ? 1 : 2);
+  return [...entries.sort((a, b) => rank(a) - rank(b)).map(({ choice }) => choice), ...actions];
+}
+
+export function openPalette(state: Dashboard): Step {
+  const { commands } = state;
+  if (!commands) {
+    const loaded = (later: Dashboard, table: readonly Command[]): Dashboard => ({ ...later, commands: table, overlays: state.overlays });
+    // An empty picker holds the keyboard meanwhile, or an agent beneath it would be attached again.
+    return [pick(state, { title: "Commands", placeholder: "", choices: [] }), { type: "commands", onDone: (later, table) => openPalette(loaded(later, table)) }];
+  }
+  const asTyped = (text: string): Choice | null => {
+    const command = commands.findLast(({ name }) => text.startsWith(`${name} `) && !(name in AS_PLAIN_ACTIONS));
+    return command ? { label: text, note: "as typed", choose: (later) => runChecked(atHome(later), command, wordsOf(text), null) } : null;
+  };
+  return [pick(state, { title: "Commands", placeholder: "a verb and a name", choices: paletteChoices(state), asTyped })];
+}

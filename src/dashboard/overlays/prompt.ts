@@ -1,0 +1,170 @@
+// The prompt box: text for one agent or several, and what became of it.
+import type { RadarError } from "../../model/errors.ts";
+import { plural, stateWords } from "../../model/words.ts";
+import type { Agent, Delivery, Operation } from "../../protocol/views.ts";
+import { type Field, field } from "../../terminal/field.ts";
+import { type Line, span } from "../../terminal/spans.ts";
+import { editArea, insert, layOutArea, moveLine } from "../../terminal/text-area.ts";
+import { answerTo, ask, reporting, saying, want, whyOffline } from "../asking.ts";
+import { type Dashboard, type Effect, type Scene, type Step, slot, type Want } from "../state.ts";
+import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../view/shapes.ts";
+import { type Handle, overlay } from "./kind.ts";
+
+type Receipt = Pick<Delivery, "agent" | "message"> & { id: string | null; status: Delivery["status"] | "sending" | "answered" };
+
+export interface Addressing {
+  to: readonly Agent[];
+  /** The dialog that the words answer. */
+  dialog?: string;
+  /** Closes the box as soon as the text is sent. */
+  onSent?(state: Dashboard): Dashboard;
+  onRefused?(state: Dashboard): Dashboard;
+}
+
+interface PromptBox extends Addressing {
+  text: Field;
+  /** How far back in the history, and the text that was there before. */
+  recalled: { back: number; draft: Field } | null;
+  receipts: readonly Receipt[];
+}
+
+const KEPT_PROMPTS = 100;
+const TEXT_ROWS = 6;
+const STATUS_ROWS = 5;
+
+// They last as long as the dashboard, and are written nowhere.
+const HISTORY = slot<readonly string[]>("prompt history", []);
+const DRAFTS = slot<Readonly<Record<string, string>>>("prompt drafts", {});
+const QUEUED = slot<Readonly<Record<string, string>>>("queued texts", {});
+
+const keyOf = ({ to }: Addressing): string => to.map(({ id }) => id).join(" ");
+const withDraft = (state: Dashboard, box: Addressing, text: string): Dashboard => DRAFTS.set(state, { ...DRAFTS.get(state), [keyOf(box)]: text });
+
+function queueOf(state: Dashboard, { to: [only, other] }: PromptBox): Want<"radar.op.list"> | null {
+  const agent = only && !other ? state.agents.get(only.id) : undefined;
+  return agent ? want("radar.op.list", { agent: agent.id, limit: 20 }, { tag: [agent.queued, agent.state], everyMs: 1000 }) : null;
+}
+
+function operationsOf(state: Dashboard, box: PromptBox): Operation[] {
+  const wanted = queueOf(state, box);
+  return (wanted && answerTo(state, wanted)?.operations) ?? [];
+}
+
+const waitingIn = (operations: readonly Operation[]): Operation[] => operations.filter(({ delivery }) => delivery?.status === "queued");
+
+function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
+  const { text } = sent.text;
+  const refused = receipt.status === "refused" || receipt.status === "cancelled";
+  let state = receipt.status === "queued" && receipt.id ? QUEUED.set(current, { ...QUEUED.get(current), [receipt.id]: text.slice(0, 200) }) : current;
+  const box = PROMPT.read(state);
+  if (box && keyOf(box) === keyOf(sent)) {
+    const receipts = [...box.receipts.filter(({ agent }) => agent !== receipt.agent), receipt];
+    // Whatever was typed since stays, and the refused text is one step back in the history.
+    return [PROMPT.change(state, { receipts, text: refused && box.text.text === "" ? sent.text : box.text })];
+  }
+  if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, text);
+  const tone = refused || receipt.status === "unconfirmed" ? "error" : "info";
+  return reporting(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
+}
+
+const receiptWords = ({ agent, status, message }: Receipt): string => `${agent}: ${status}.${message ? ` ${message}` : ""}`;
+
+function send(current: Dashboard, box: PromptBox): Step {
+  const { text } = box.text;
+  const refusal = whyOffline(current);
+  if (refusal !== null || text.trim() === "") return refusal ? saying(current, refusal, "warning") : [current];
+  const effects = box.to.map(({ id, name: agent }): Effect => {
+    const failed = (state: Dashboard, { code, message }: RadarError): Step =>
+      received(state, box, { agent, id: null, status: code === "disconnected" ? "unconfirmed" : "refused", message });
+    if (box.dialog)
+      return ask("radar.agent.answer", { agent: id, text, dialog: box.dialog }, (state) => received(state, box, { agent, id: null, status: "answered", message: null }), failed);
+    return ask("radar.agent.prompt", { agent: id, text }, (state, { delivery }) => received(state, box, { ...delivery, agent }), failed);
+  });
+  const history = [...HISTORY.get(current).filter((earlier) => earlier !== text), text].slice(-KEPT_PROMPTS);
+  const state = withDraft(HISTORY.set(current, history), box, "");
+  if (box.onSent) return [box.onSent(PROMPT.close(state)), ...effects];
+  const receipts = box.to.map(({ name }): Receipt => ({ agent: name, id: null, status: "sending", message: null }));
+  return [PROMPT.change(state, { text: field(""), recalled: null, receipts }), ...effects];
+}
+
+function move(state: Dashboard, { text, recalled }: PromptBox, direction: 1 | -1): Dashboard {
+  const within = moveLine(text, direction);
+  if (within) return PROMPT.change(state, { text: within });
+  const { back: was, draft } = recalled ?? { back: 0, draft: text };
+  const back = was - direction;
+  if (back <= 0) return PROMPT.change(state, { text: draft, recalled: null });
+  const earlier = HISTORY.get(state).at(-back);
+  return earlier === undefined ? state : PROMPT.change(state, { text: field(earlier), recalled: { back, draft } });
+}
+
+function statusLines({ state, theme, clock }: Scene, box: PromptBox, width: number): Line[] {
+  const operations = operationsOf(state, box);
+  const receipts = box.receipts.flatMap((given) => {
+    const receipt = { ...given, ...operations.find(({ id }) => id === given.id)?.delivery, agent: given.agent };
+    const bad = ["refused", "unconfirmed", "cancelled"].includes(receipt.status);
+    const style = bad ? theme.error : receipt.status === "queued" || receipt.status === "sending" ? theme.waiting : theme.done;
+    return paragraph(receiptWords(receipt), width, box.to.length > 1 ? 1 : 3, style).map((line) => ({ line, bad }));
+  });
+  const queue = waitingIn(operations).map(({ id, requested_at }, index): Line => {
+    const text = QUEUED.get(state)[id] ?? "sent from elsewhere";
+    return [span(`queue ${index + 1}${SEPARATOR}${clock.age(requested_at)}${SEPARATOR}`, theme.subtle), span(text)];
+  });
+  const lines = [...receipts.sort((a, b) => Number(b.bad) - Number(a.bad)).map(({ line }) => line), ...queue];
+  return lines.length > STATUS_ROWS ? [...lines.slice(0, STATUS_ROWS - 1), [span(`and ${lines.length - STATUS_ROWS + 1} more`, theme.subtle)]] : lines;
+}
+
+const PROMPT: Handle<PromptBox> = overlay({
+  keys: "prompt",
+  wants: (state, box) => [queueOf(state, box) ?? []].flat(),
+  offers: (state, box, action) => action !== "withdraw" || waitingIn(operationsOf(state, box)).length > 0,
+  onInput: (state, box, input) => [PROMPT.change(state, { text: editArea(box.text, input) })],
+  onAction(state, box, action) {
+    switch (action) {
+      case "send":
+        return send(state, box);
+      case "new_line":
+        return [PROMPT.change(state, { text: insert(box.text, "\n") })];
+      case "up":
+      case "down":
+        return [move(state, box, action === "down" ? 1 : -1)];
+      case "editor":
+        return [
+          state,
+          {
+            type: "edit",
+            what: { text: box.text.text },
+            onDone: (later, text) => [PROMPT.change(later, { text: field(text.replace(/\r\n/g, "\n").replace(/\n$/, "")) })],
+            onFailed: (later, { message }) => saying(later, message, "error"),
+          },
+        ];
+      case "withdraw": {
+        const last = waitingIn(operationsOf(state, box)).at(-1);
+        return last ? [state, ask("radar.op.cancel", { id: last.id })] : [state];
+      }
+      case "close":
+        return [withDraft(PROMPT.close(state), box, box.text.text)];
+    }
+  },
+  draw(scene, box, over) {
+    const { frame, state, theme } = scene;
+    const width = dialogWidth(over, 84);
+    const height = Math.max(1, Math.min(TEXT_ROWS, over.height - 3 - STATUS_ROWS));
+    const { rows, cursor } = layOutArea(box.text, { width, height });
+    const agents = box.to.map((agent) => state.agents.get(agent.id) ?? agent);
+    const [first] = agents;
+    const whom = first && agents.length === 1 ? `${first.name}${SEPARATOR}${stateWords(first)}` : `${plural(agents.length, "agent")}: ${agents.map(({ name }) => name).join(", ")}`;
+    const status = statusLines(scene, box, width);
+    const lines = [
+      ...Array.from({ length: height }, (_, row): Line => [span(rows[row] ?? "")]),
+      [span("─".repeat(width), theme.subtle)],
+      ...Array.from({ length: STATUS_ROWS }, (_, row) => status[row] ?? []),
+    ];
+    const count = box.text.text.split("\n").length;
+    const inside = drawDialog(scene, over, { title: `${box.dialog ? "Answer" : "Prompt"} ${whom}`, width, lines, note: count > 1 ? plural(count, "line") : "" });
+    if (cursor.y < inside.height && cursor.x < inside.width) frame.cursor = { x: inside.x + cursor.x, y: inside.y + cursor.y };
+  },
+});
+
+export function openPrompt(state: Dashboard, addressing: Addressing, text = DRAFTS.get(state)[keyOf(addressing)] ?? ""): Step {
+  return [PROMPT.open(state, { ...addressing, text: field(text), recalled: null, receipts: [] })];
+}

@@ -1,0 +1,170 @@
+// A frozen view of what a pane has printed, with search.
+import { withoutChatter } from "../../model/chatter.ts";
+import { isHop } from "../../model/hop.ts";
+import type { History, Target } from "../../protocol/screens.ts";
+import { edit, type Field, field } from "../../terminal/field.ts";
+import type { Rect } from "../../terminal/frame.ts";
+import { span } from "../../terminal/spans.ts";
+import { chop, sanitise, textWidth } from "../../terminal/text.ts";
+import { act } from "../actions/act.ts";
+import { andThen, ask, failing, saying } from "../asking.ts";
+import { layOut } from "../layout.ts";
+import { drawPeek, peekAt } from "../pages/peek.ts";
+import { type Dashboard, type Effect, idOfTarget, type Scene, type Step } from "../state.ts";
+import { below, drawField, rowOf, SEPARATOR } from "../view/shapes.ts";
+import { HELD, hopHeld } from "./held.ts";
+import { openHelp } from "./help.ts";
+import { type Handle, moved, overlay } from "./kind.ts";
+
+interface Scrollback {
+  id: number;
+  target: Target;
+  title: string;
+  /** Null until it has arrived. */
+  lines: readonly string[] | null;
+  alternate: boolean;
+  /** The index of the last line on show. */
+  bottom: number;
+  typing: Field | null;
+  term: string;
+  /** The lines that hold the term, and which of them is current. */
+  matches: readonly number[];
+  match: number;
+}
+
+/** A longer line is shown as several, so that each fits a screen. */
+const MAX_LINE = 1000;
+const WHEEL_LINES = 3;
+
+const textArea = (body: Rect): Rect => below(body, 1);
+const rowsOf = (line: string, { width }: Rect): string[] => chop(sanitise(line.replaceAll("\t", "  ")), Math.max(1, width));
+/** A term in lower case matches any case. */
+const folded = (text: string, term: string): string => (term === term.toLowerCase() ? text.toLowerCase() : text);
+
+/** How many lines fit, going from one line up (-1) or down (1). */
+function fit(lines: readonly string[], from: number, direction: 1 | -1, area: Rect): number {
+  let [count, rows] = [0, 0];
+  for (let line = lines[from]; line !== undefined; line = lines[from + ++count * direction]) {
+    rows += rowsOf(line, area).length;
+    if (rows > area.height) break;
+  }
+  return Math.max(1, count);
+}
+
+function scrolledTo(state: Dashboard, lines: readonly string[], bottom: number): Dashboard {
+  const first = fit(lines, 0, 1, textArea(layOut(state).body)) - 1;
+  return SCROLLBACK.change(state, { bottom: Math.min(lines.length - 1, Math.max(first, bottom)) });
+}
+
+function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wanted: number): Step {
+  const match = (wanted + matches.length) % matches.length;
+  const line = matches[match];
+  if (line === undefined || !lines) return term ? saying(state, `No line holds "${term}".`, "warning") : [state];
+  const area = textArea(layOut(state).body);
+  return [scrolledTo(SCROLLBACK.change(state, { match }), lines, line + fit(lines, line, 1, { ...area, height: area.height >> 1 }) - 1)];
+}
+
+function search(current: Dashboard, view: Scrollback, term: string): Step {
+  const matches: number[] = [];
+  if (term) for (const [index, line] of (view.lines ?? []).entries()) if (folded(line, term).includes(term)) matches.push(index);
+  const state = SCROLLBACK.change(current, { typing: null, term, matches });
+  return view.lines ? showMatch(state, { ...view, term, matches }, matches.findLastIndex((line) => line <= view.bottom)) : [state];
+}
+
+function drawLines({ frame, theme }: Scene, { lines, bottom, term, matches, match }: Scrollback, area: Rect): void {
+  if (!lines || lines.length === 0) return frame.writeLines(area, [[span(lines ? "It has printed nothing." : "Reading…", theme.subtle)]]);
+  const first = bottom - fit(lines, bottom, -1, area) + 1;
+  let y = area.y;
+  for (let index = first; index < lines.length && y < area.y + area.height; index++) {
+    const style = index === matches[match] ? { ...theme.warning, inverse: true, bold: true, underline: true } : { inverse: true };
+    for (const row of rowsOf(lines[index] ?? "", area).slice(0, area.y + area.height - y)) {
+      frame.crop(area.x, y, [span(row)], area.width);
+      const text = folded(row, term);
+      for (let at = term ? text.indexOf(term) : -1; at >= 0; at = text.indexOf(term, at + term.length))
+        frame.restyle({ x: area.x + textWidth(row.slice(0, at)), y, width: textWidth(term), height: 1 }, () => style);
+      y++;
+    }
+  }
+}
+
+function page(state: Dashboard, { target }: Scrollback, direction: "up" | "down"): Step {
+  if (HELD.read(state)?.readOnly) return saying(state, "Read-only, so no key was passed on.");
+  return [state, ask("radar.screen.page", { ...target, direction })];
+}
+
+const SCROLLBACK: Handle<Scrollback> = overlay({
+  keys: "scrollback",
+  covers: "body",
+  wants: (state, { alternate, target }) => (alternate ? [peekAt(state, target)] : []),
+  offers: (_state, { alternate, typing }, action) => action === "close" || (!alternate && !typing),
+  intercept(state, view, input) {
+    if (!view.typing || input.type === "mouse") return null;
+    const name = input.type === "key" && input.name;
+    if (name === "enter" || name === "ctrl-j") return search(state, view, view.typing.text);
+    return [SCROLLBACK.change(state, { typing: name === "escape" ? null : edit(view.typing, input) })];
+  },
+  onAction(state, view, action) {
+    const held = HELD.read(state);
+    if (action === "close") return [SCROLLBACK.close(state)];
+    if (action === "help") return [openHelp(state, ["scrollback"])];
+    if (action === "palette") return act(state, "palette");
+    if (isHop(action)) return held ? hopHeld(SCROLLBACK.close(state), held, action) : [state];
+    if (view.alternate) {
+      if (action === "page_up" || action === "page_down") return page(state, view, action === "page_up" ? "up" : "down");
+      return saying(state, "Only the paging keys are passed on.");
+    }
+    if (action === "search") return [SCROLLBACK.change(state, { typing: field("") })];
+    if (action === "next_match" || action === "previous_match") return showMatch(state, view, view.match + (action === "next_match" ? -1 : 1));
+    const { bottom } = view;
+    const lines = view.lines ?? [];
+    const area = textArea(layOut(state).body);
+    const step = action === "page_up" ? fit(lines, bottom, -1, area) : fit(lines, bottom + 1, 1, area);
+    return [scrolledTo(state, lines, moved(action, bottom, step, lines.length - 1) ?? bottom)];
+  },
+  draw(scene, view, body) {
+    const { frame, theme, spots } = scene;
+    const { title, lines, bottom, typing, term, matches, match, alternate } = view;
+    if (body.height === 0) return;
+    const area = textArea(body);
+    if (alternate) drawPeek(scene, view.target, area);
+    else drawLines(scene, view, area);
+    const found = term && `${SEPARATOR}/${term} ${matches.length > 0 ? `${match + 1} of ${matches.length}` : "no match"}`;
+    const place = alternate
+      ? " keeps its own history (alternate screen): PgUp and PgDn go to it"
+      : `${SEPARATOR}scrollback, frozen${SEPARATOR}line ${lines?.length ? bottom + 1 : 0} of ${lines?.length ?? 0}${found}`;
+    frame.fill(rowOf(body, 0), " ", { inverse: true });
+    frame.write(body.x + 1, body.y, [span(title, theme.badge), span(place, { inverse: true })]);
+    if (typing) {
+      const last = rowOf(body, body.height - 1);
+      frame.fill(last);
+      frame.write(last.x, last.y, [span("/", theme.key)]);
+      drawField(scene, { ...last, x: last.x + 1, width: last.width - 1 }, typing, "");
+    }
+    spots.push({
+      area,
+      wheel: (state, step) => (alternate ? page(state, view, step < 0 ? "up" : "down") : [scrolledTo(state, lines ?? [], bottom + step * WHEEL_LINES)]),
+    });
+  },
+});
+
+export type HistoryLoader = (onDone: (state: Dashboard, history: History) => Step, onFailed: typeof failing) => Effect;
+
+export function openScrollback(
+  state: Dashboard,
+  target: Target,
+  load: HistoryLoader = (onDone, onFailed) => ask("radar.screen.history", target, onDone, onFailed),
+): Step {
+  const id = state.serial;
+  const isOpen = (later: Dashboard): boolean => SCROLLBACK.read(later)?.id === id;
+  const arrived = (later: Dashboard, { text, alternate }: History): Step => {
+    const view = SCROLLBACK.read(later);
+    if (!view || !isOpen(later)) return [later];
+    const lines = withoutChatter(text.split("\n")).flatMap((line) => (line.length > MAX_LINE ? chop(sanitise(line), MAX_LINE) : line));
+    const filled = { ...view, lines, alternate, bottom: lines.length - 1 };
+    // A search may have been typed ahead.
+    return andThen([SCROLLBACK.change(later, filled)], (next) => (view.term ? search(next, filled, view.term) : [next]));
+  };
+  const title = state.agents.get(idOfTarget(target))?.name ?? idOfTarget(target);
+  const view = { id, target, title, lines: null, alternate: false, bottom: 0, typing: null, term: "", matches: [], match: 0 };
+  return [SCROLLBACK.open({ ...state, serial: id + 1 }, view), load(arrived, (later, error) => failing(isOpen(later) ? SCROLLBACK.close(later) : later, error))];
+}

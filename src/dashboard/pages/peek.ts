@@ -1,0 +1,49 @@
+// A pane's live screen, cropped to an area.
+import type { Peek, Target } from "../../protocol/screens.ts";
+import type { Rect, Size } from "../../terminal/frame.ts";
+import { styledLines } from "../../terminal/sgr.ts";
+import { type Line, span } from "../../terminal/spans.ts";
+import { answerTo, failureOf, want } from "../asking.ts";
+import type { Dashboard, Scene, Want } from "../state.ts";
+import { paragraph } from "../view/shapes.ts";
+
+/** How long the selection must rest before a pane is resized for it. */
+const SETTLED_MS = 500;
+
+const parsed = new WeakMap<Peek, Line[]>();
+
+const pidOf = ({ agents }: Dashboard, target: Target): number | null | undefined => ("agent" in target ? agents.get(target.agent)?.pid : null);
+
+export const peekAt = (state: Dashboard, target: Target): Want<"radar.screen.peek"> =>
+  want("radar.screen.peek", target, { everyMs: 0, follow: ({ peek }) => ({ after: peek.digest }), tag: pidOf(state, target) });
+
+export function fitting(state: Dashboard, target: Target, { width: columns, height: rows }: Size): Want[] {
+  const pid = pidOf(state, target);
+  if (columns < 1 || rows < 1 || ("agent" in target && !pid)) return [];
+  return [want("radar.screen.fit", { ...target, columns, rows }, { afterMs: SETTLED_MS, tag: pid })];
+}
+
+function linesOf(peek: Peek): Line[] {
+  const lines = parsed.get(peek) ?? styledLines(peek.text);
+  parsed.set(peek, lines);
+  return lines;
+}
+
+/** Returns the pane's size in words, if the area cannot show all of it. */
+export function drawPeek({ frame, state, theme }: Scene, target: Target, area: Rect): string | null {
+  const wanted = peekAt(state, target);
+  const peek = answerTo(state, wanted)?.peek;
+  if (!peek) {
+    frame.writeLines(area, paragraph(failureOf(state, wanted) ?? "", area.width, area.height, theme.subtle));
+    return null;
+  }
+  const lines = linesOf(peek);
+  // The input box and any dialog are at the bottom of what an agent has drawn.
+  const end = lines.findLastIndex((line) => line.some(({ text }) => text.trim() !== "")) + 1;
+  const first = Math.max(0, end - area.height);
+  for (const [row, line] of lines.slice(first, first + area.height).entries()) frame.crop(area.x, area.y + row, line, area.width);
+  const { size } = peek;
+  if (!size && end === 0 && area.height > 0) frame.write(area.x, area.y, [span("It left no screen.", theme.subtle)], area.width);
+  if (!size || state.source.status !== "current") frame.restyle(area, () => theme.subtle);
+  return size && (size.columns > area.width || size.rows > area.height) ? `${size.columns}×${size.rows}` : null;
+}

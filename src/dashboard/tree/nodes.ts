@@ -1,0 +1,133 @@
+// Turns the fleet into a tree, in source order.
+import type { Agent, Location } from "../../protocol/views.ts";
+import { answerTo, want } from "../asking.ts";
+import type { Dashboard } from "../state.ts";
+import { finishedIn, paneLabel } from "./panes.ts";
+import type { Node, NodeOf } from "./types.ts";
+
+export const PANE_SURVEY = want("radar.survey.panes", {}, { everyMs: 1000 });
+export const TASK_SURVEY = want("radar.survey.tasks", {}, { everyMs: 500 });
+
+export const workspaceId = (host: string, server: string, name: string): string => `workspace ${host} ${server} ${name}`;
+
+// `localeCompare` would load the collation tables before the first tree is drawn.
+export function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+function agentNode(state: Dashboard, agent: Agent): Node {
+  const { tree } = state;
+  const listed = tree.tasksIn[tree.paneView] ? answerTo(state, TASK_SURVEY)?.tasks[agent.id] : undefined;
+  const children = (agent.subagent_ids ?? []).map(
+    (id): Node => ({ kind: "subagent", id: `subagent ${agent.id} ${id}`, label: `subagent ${id.slice(0, 8)}`, agent, children: [] }),
+  );
+  for (const task of listed?.tasks ?? []) {
+    // Ids are reused between sessions, and the same id in another session is another task.
+    const id = `task ${agent.id} ${agent.session_id} ${task.id}`;
+    const { source = "bus", current = false } = listed ?? {};
+    children.push({ kind: "task", id, label: task.command ?? task.id, agent, task, source, current, children: [] });
+  }
+  return { kind: "agent", id: agent.id, label: agent.name, agent, children };
+}
+
+/** Only an exact edge or an exact session makes one agent another's worker. */
+export function parentsOf(agents: readonly Agent[]): Map<string, string> {
+  const ids = new Set(agents.map(({ id }) => id));
+  const bySession = new Map(agents.filter(({ exit }) => !exit).map(({ session_id, id }) => [session_id, id]));
+  const parents = new Map<string, string>();
+  for (const { id, parent: edge, registration } of agents) {
+    const parent = edge ?? (registration?.owner ? bySession.get(registration.owner) : undefined);
+    let above = parent;
+    while (above !== undefined && above !== id) above = parents.get(above);
+    if (parent !== undefined && above !== id && ids.has(parent)) parents.set(id, parent);
+  }
+  return parents;
+}
+
+function paneNodes(state: Dashboard): NodeOf<"pane">[] {
+  const { paneView, finished } = state.tree;
+  if (paneView === "agents" && !finished) return [];
+  const surveyed = new Map(answerTo(state, PANE_SURVEY)?.panes.map((pane) => [pane.id, pane]));
+  const held = new Set([...state.agents.values()].flatMap(({ location, exit }) => (exit ? [] : (location?.pane ?? []))));
+  return (state.sections.places?.panes ?? []).flatMap((pane) => {
+    const seen = surveyed.get(pane.id);
+    const listed = paneView === "all" || (paneView === "running" && seen?.running) || (finished && finishedIn(seen));
+    if (!listed || (held.has(pane.id) && seen === undefined)) return [];
+    return { kind: "pane", id: pane.id, label: paneLabel(pane.id, seen), pane, seen, children: [] };
+  });
+}
+
+export function locationOf(node: Node): Location | null {
+  if ("agent" in node) return node.agent.registration?.join === "unresolved" ? null : node.agent.location;
+  return node.kind === "pane" ? node.pane.location : null;
+}
+
+/** A tab gets a heading only when it holds several rows. */
+function withTabs(members: readonly Node[]): Node[] {
+  const tabs = new Map<string, Node[]>();
+  for (const member of members) {
+    const key = locationOf(member)?.tab ?? member.id;
+    if (!tabs.get(key)?.push(member)) tabs.set(key, [member]);
+  }
+  return [...tabs].flatMap(([handle, children]): Node[] => {
+    const [first] = children;
+    if (!first || children.length === 1) return children;
+    const label = first.kind === "pane" ? first.pane.tab : "agent" in first ? first.agent.tab : "";
+    return [{ kind: "tab", id: `tab ${handle}`, handle, label, children }];
+  });
+}
+
+/** An order that no change of state disturbs: Radar's own server first, workspaces by name, agents by age. */
+export function buildNodes(state: Dashboard): Node[] {
+  const workspaces = new Map<string, NodeOf<"workspace">>();
+  const workspace = (facts: Omit<NodeOf<"workspace">, "kind" | "id" | "children">): NodeOf<"workspace"> => {
+    const id = workspaceId(facts.host, facts.server, facts.label);
+    const node = workspaces.get(id) ?? { ...facts, kind: "workspace", id, children: [] };
+    workspaces.set(id, node);
+    return node;
+  };
+  for (const { id, name, ...facts } of state.sections.places?.workspaces ?? [])
+    workspace({ ...facts, handle: id, label: name, host: "local" });
+
+  const agents = [...state.agents.values()]
+    .filter((agent) => state.parts.every((part) => part.shows?.(state, agent) ?? true))
+    .sort((a, b) => compare(a.created_at, b.created_at) || compare(a.id, b.id));
+  const nodes = new Map(agents.map((agent) => [agent.id, agentNode(state, agent)]));
+  const parents = parentsOf(agents);
+  for (const { id, host, server, adopted, cwd, workspace: label } of agents) {
+    const parent = nodes.get(parents.get(id) ?? "") ?? workspace({ host, server, adopted, cwd, label, handle: null });
+    parent.children.push(nodes.get(id) as Node);
+  }
+  for (const node of paneNodes(state))
+    workspaces.get(workspaceId("local", node.pane.server, node.pane.workspace))?.children.push(node);
+
+  // One of Radar's own that holds only shells is a place to launch in.
+  const withShells = new Set(state.sections.places?.panes.map(({ location }) => location.workspace));
+  return [...workspaces.values()]
+    .filter(({ children, adopted, handle }) => children.length > 0 || (!adopted && withShells.has(handle ?? "")))
+    .map((node) => ({ ...node, children: withTabs(node.children) }))
+    .sort(
+      (a, b) =>
+        Number(a.host !== "local") - Number(b.host !== "local") ||
+        compare(a.host, b.host) ||
+        Number(a.adopted) - Number(b.adopted) ||
+        compare(a.server, b.server) ||
+        compare(a.label.toLowerCase(), b.label.toLowerCase()),
+    );
+}
+
+export function* descendants(nodes: readonly Node[]): Generator<Node> {
+  for (const node of nodes) {
+    yield node;
+    yield* descendants(node.children);
+  }
+}
+
+/** The ids of the nodes above one, from the top. Null if it is not in the tree. */
+export function pathTo(nodes: readonly Node[], id: string): string[] | null {
+  for (const node of nodes) {
+    const path = node.id === id ? [] : pathTo(node.children, id)?.toSpliced(0, 0, node.id);
+    if (path) return path;
+  }
+  return null;
+}

@@ -1,0 +1,56 @@
+import { keymapOf } from "../../config/keys/keymap.ts";
+import type { Loaded } from "../../config/load.ts";
+import { field } from "../../terminal/field.ts";
+import { PARTS } from "../parts.ts";
+import type { Dashboard } from "../state.ts";
+import { themeOf } from "../view/theme.ts";
+
+export function settingsOf({ config, problems }: Loaded, display: Dashboard["display"]): Pick<Dashboard, "config" | "problems" | "keymap" | "theme"> {
+  return { config, problems, keymap: keymapOf(config.keys).keymap, theme: themeOf(config, display) };
+}
+
+export type Surroundings = Pick<Dashboard, "options" | "size" | "home" | "cwd" | "caller" | "display" | "now">;
+
+export function initialState(surroundings: Surroundings, settings: Loaded): Dashboard {
+  return {
+    ...surroundings,
+    ...settingsOf(settings, surroundings.display),
+    parts: PARTS,
+    commands: null,
+    cleared: [],
+    source: { status: "connecting" },
+    agents: new Map(),
+    servers: [],
+    sections: {},
+    answers: new Map(),
+    stale: new Map(),
+    tree: {
+      order: "source",
+      paneView: "agents",
+      finished: false,
+      tasksIn: { agents: false, running: true, all: true },
+      filter: field(""),
+      folded: new Set(),
+      foldedInFilter: new Set(),
+    },
+    roots: [],
+    rows: [],
+    builtFrom: [],
+    treeWidth: 0,
+    selected: null,
+    jumpedTo: null,
+    awaited: null,
+    scroll: 0,
+    scrolledAway: false,
+    marked: new Set(),
+    focus: "tree",
+    details: { shown: true, page: "Screen", scrolls: {}, open: new Set(), block: null, kept: {} },
+    overlays: [],
+    message: null,
+    outcomes: [],
+    serial: 0,
+    viewing: false,
+    visited: null,
+    slots: {},
+  };
+}

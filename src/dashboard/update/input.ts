@@ -1,0 +1,46 @@
+// Gives each input to whatever has the keyboard, or lies under the pointer.
+import type { Binding } from "../../config/keys/binding.ts";
+import { type ActionIn, actionFor, type Context } from "../../config/keys/keymap.ts";
+import { edit } from "../../terminal/field.ts";
+import { contains } from "../../terminal/frame.ts";
+import type { Input, Mouse } from "../../terminal/input.ts";
+import { act } from "../actions/act.ts";
+import { withoutFilter, withTree } from "../actions/browsing.ts";
+import type { Dashboard, Step } from "../state.ts";
+import { draw } from "../view/draw.ts";
+import { onDetailsKey } from "./details.ts";
+
+function onMouse(state: Dashboard, mouse: Mouse): Step {
+  const { action, button } = mouse;
+  if (action === "release" || action === "move" || (action === "press" && button !== "left")) return [state];
+  const spots = draw(state, state.now).spots.filter(({ area }) => contains(area, mouse));
+  if (action === "press") return spots.findLast(({ click }) => click)?.click?.(state) ?? [state];
+  return spots.findLast(({ wheel }) => wheel)?.wheel?.(state, action === "wheel-down" ? 1 : -1) ?? [state];
+}
+
+function onFilterInput(state: Dashboard, input: Input): Step {
+  const action = input.type === "key" && actionFor(state.keymap.filter, input.name);
+  if (action === "keep") return [{ ...state, focus: "tree" }];
+  if (action === "clear") return [withoutFilter(state)];
+  return action ? act(state, action) : [withTree(state, { filter: edit(state.tree.filter, input) })];
+}
+
+export function onInput(current: Dashboard, input: Input): Step {
+  if (input.type === "mouse") return onMouse(current, input);
+  const { keymap, overlays, focus, options } = current;
+  const key = input.type === "key" ? input.name : "";
+  const global = actionFor(keymap.global, key);
+  if (global) return [current, { type: global }];
+
+  const state = current.viewing ? current : { ...current, message: null, visited: null };
+  const top = overlays.at(-1);
+  if (top) {
+    const { kind, data } = top;
+    const action = actionFor(keymap[kind.keys] as readonly Binding<ActionIn<Context>>[], key);
+    return kind.intercept?.(state, data, input) ?? (action ? kind.onAction(state, data, action) : kind.onInput?.(state, data, input)) ?? [state];
+  }
+  if (focus === "filter") return onFilterInput(state, input);
+  if (focus === "details") return onDetailsKey(state, key);
+  const action = actionFor<ActionIn<"tree">>(keymap[options.popup ? "switcher" : "tree"], key);
+  return action ? act(state, action) : [state];
+}

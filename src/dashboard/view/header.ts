@@ -1,0 +1,40 @@
+import { mostUrgent, needsYou, type State } from "../../model/state.ts";
+import type { Rect } from "../../terminal/frame.ts";
+import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
+import type { Dashboard, Scene } from "../state.ts";
+import { SEPARATOR } from "./shapes.ts";
+import { fleetTitle } from "./tree.ts";
+
+/** With no panel to carry the fleet's health, the header does. */
+export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: boolean): void {
+  const { frame, state, theme } = scene;
+  const scope = state.parts.map((part) => part.scope?.(state)).find(Boolean) ?? "all";
+  const { banner, identity = "local" } = state.options;
+  const parts = withHealth
+    ? [[span("radar", theme.key)], fleetTitle(scene)]
+    : [[span("radar", theme.key)], [span(scope, theme.muted)], [banner ? span(banner, theme.warning) : span(identity, theme.subtle)]];
+  const left = joinLines(parts, span(SEPARATOR, theme.subtle));
+
+  // As room runs out, the counts lose their words, those of the states that need the user last.
+  const counts = countStates(state);
+  const tally = (worded: (state: State) => boolean): Line => {
+    const items = counts.map(([name, count]) => {
+      const { mark, style } = theme.states[name];
+      return [span(`${mark} ${count}${worded(name) ? ` ${name}` : ""}`, style)];
+    });
+    return joinLines(items, span("  "));
+  };
+  const fits = (line: Line): boolean => lineWidth(left) + lineWidth(line) + 4 <= width;
+  const right = [tally(() => true), tally(needsYou)].find(fits) ?? tally(() => false);
+
+  const rightX = Math.max(x + 1, x + width - 1 - lineWidth(right));
+  frame.write(x + 1, y, left, right.length > 0 ? rightX - x - 3 : width - 1);
+  frame.write(rightX, y, right);
+}
+
+/** Most urgent first. */
+function countStates({ agents }: Dashboard): [State, number][] {
+  const counts = new Map<State, number>();
+  for (const { state } of agents.values()) counts.set(state, (counts.get(state) ?? 0) + 1);
+  return [...counts].sort(([a], [b]) => (mostUrgent([a, b]) === a ? -1 : 1));
+}

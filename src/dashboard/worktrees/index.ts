@@ -1,0 +1,3 @@
+import type { Part } from "../state.ts";
+
+export const WORKTREES: Part = {};

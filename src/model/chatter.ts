@@ -1,0 +1,46 @@
+// History as a person wants to read it: what the agent did, without a line for each tick of a clock.
+
+const SPINNER = /^(\s*)[\u2800-\u28ff✢✳✶✷✸✹✺✻✼✽◐◓◑◒◴◵◶◷◜◝◞◟] /;
+/** Frames that are also bullets. They count as a spinner only on a line that says that it is still going. */
+const BULLET = /^(\s*)[·*•∗|/\\-] (?=.*(?:…|\.\.\.))/;
+const TIMER = /(?<![\w.:=/-])(?:\d+h ?)?(?:\d+m ?)?\d+(?:\.\d)?s\b|(?<=[([])\d?\d:\d\d(?=[)\] ])/g;
+const PROGRESS = /(?<![\w.])\d+(?:\.\d+)?(?:%|k? tokens)|[█▉▊▋▌▍▎▏▓▒░━╸]+ *|\[[=#>. -]{5,}\]|[↑↓] /g;
+const FRACTION = /\b\d+ ?\/ ?\d+\b/g;
+const MAY_TICK = /\d(?:s\b|%|k? tokens|:\d\d[)\] ])|^\s*[^\w\s] /;
+
+interface Status {
+  /** The line without whatever ticks. */
+  rest: string;
+  /** Seconds or percent, which only rise within one run. */
+  reading: number;
+}
+
+function readingOf(line: string): number {
+  const timer = line.match(TIMER)?.[0];
+  if (!timer) return Number.parseFloat(/[\d.]+%/.exec(line)?.[0] ?? "0");
+  return (timer.match(/[\d.]+/g) ?? []).reduce((seconds, part) => seconds * 60 + Number(part), 0);
+}
+
+/** Null for a line with nothing in it that ticks. */
+function statusOf(line: string): Status | null {
+  if (!MAY_TICK.test(line)) return null;
+  const still = line.replace(SPINNER, "$1\0").replace(BULLET, "$1\0");
+  const masked = still.replace(TIMER, "\0").replace(PROGRESS, "\0");
+  const rest = SPINNER.test(line) ? masked.replace(FRACTION, "\0").replace(/\.+$/, "") : masked;
+  return rest === line ? null : { rest: rest.replace(/\0[\0\s]*/g, "\0"), reading: readingOf(line) };
+}
+
+/** Drops empty lines, and keeps the last of each run of lines that differ only in a counter or a spinner. */
+export function withoutChatter(lines: readonly string[]): string[] {
+  const kept: string[] = [];
+  let last: Status | null = null;
+  for (const given of lines) {
+    const line = given.trimEnd();
+    if (line === "") continue;
+    const status = statusOf(line);
+    if (status && status.rest === last?.rest && status.reading >= last.reading) kept.pop();
+    kept.push(line);
+    last = status;
+  }
+  return kept;
+}

@@ -1,0 +1,51 @@
+// Reads text that holds SGR sequences, as a captured screen does. Every other sequence is dropped.
+import { type Line, type Span, span } from "./spans.ts";
+import type { Colour, Style } from "./style.ts";
+
+const SGR = /\x1b\[([\d;:]*)m/;
+const SETS: Record<number, keyof Style> = { 1: "bold", 2: "dim", 3: "italic", 4: "underline", 7: "inverse" };
+const CLEARS: Record<number, (keyof Style)[]> = {
+  22: ["bold", "dim"],
+  23: ["italic"],
+  24: ["underline"],
+  27: ["inverse"],
+  39: ["fg"],
+  49: ["bg"],
+};
+
+function extendedColour([form, ...values]: number[]): Colour {
+  const bytes = values.map((value) => Math.min(255, value));
+  if (form === 5) return bytes[0] ?? 0;
+  return `#${[0, 0, 0, ...bytes].slice(-3).map((value) => value.toString(16).padStart(2, "0")).join("")}`;
+}
+
+function restyled(before: Style, parameters: string): Style {
+  let style: Style = { ...before };
+  const codes = parameters.split(";");
+  for (let at = 0; at < codes.length; at++) {
+    const [code = 0, ...joined] = (codes[at] ?? "").split(":").map(Number);
+    const ground = code % 10 <= 8 && [3, 9].includes(Math.floor(code / 10)) ? "fg" : "bg";
+    if (code === 0) style = {};
+    else if (code === 38 || code === 48 || code === 58) {
+      const count = joined.length > 0 ? 0 : codes[at + 1] === "5" ? 2 : 4;
+      if (code !== 58) style[ground] = extendedColour([...joined, ...codes.slice(at + 1, at + 1 + count).map(Number)]);
+      at += count;
+    } else if (SETS[code]) Object.assign(style, { [SETS[code]]: joined[0] !== 0 || undefined });
+    else if (CLEARS[code]) for (const key of CLEARS[code]) style[key] = undefined;
+    else if (/^([349]|10)[0-7]$/.test(String(code))) style[ground] = (code % 10) + (code >= 90 ? 8 : 0);
+  }
+  return style;
+}
+
+/** Styles carry over from one line to the next. */
+export function styledLines(text: string): Line[] {
+  let style: Style = {};
+  return text.split("\n").map((row) => {
+    const line: Span[] = [];
+    for (const [at, piece] of row.split(SGR).entries()) {
+      if (at % 2 === 1) style = restyled(style, piece);
+      else if (piece !== "") line.push(span(piece, style));
+    }
+    return line;
+  });
+}
