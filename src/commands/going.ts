@@ -7,7 +7,11 @@ import { distFile } from "../system/build.ts";
 import { AGENT, type Command, type Context, command, flag, type Outcome } from "./command.ts";
 import { agentLine } from "./format.ts";
 
-async function visit({ daemon, resumeView }: Context, name: string, mode: "attach" | "open" | "watch"): Promise<Outcome> {
+async function visit(
+  { daemon, resumeView }: Context,
+  name: string,
+  mode: "attach" | "open" | "watch",
+): Promise<Outcome> {
   const { runView, thisTerminal } = await import("../client/view.ts");
   const { id } = (await daemon.call("radar.agent.get", { agent: name })).agent;
   const look = async (): Promise<ViewEnd | null> => {

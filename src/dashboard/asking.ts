@@ -26,7 +26,8 @@ export function reporting(state: Dashboard, message: Message, { id = state.seria
   return pending ? [next] : [next, { type: "log", level, text }];
 }
 
-export const failing = (state: Dashboard, error: RadarError): Step => reporting(state, { tone: "error", text: error.message });
+export const failing = (state: Dashboard, error: RadarError): Step =>
+  reporting(state, { tone: "error", text: error.message });
 
 export function ask<M extends Method>(
   method: M,
@@ -54,8 +55,12 @@ export function operate<M extends Method>(state: Dashboard, { doing, method, par
     const step = reporting(later, typeof said === "string" ? { tone: "info", text: said } : said, { id });
     return next ? andThen(step, (last) => next(last, result)) : step;
   };
-  const onFailed = (later: Dashboard, { message }: RadarError): Step => reporting(later, { tone: "error", text: message }, { id });
-  return [...reporting(state, { tone: "info", text: `${doing}…` }, { pending: true }), ask(method, params, onDone, onFailed)];
+  const onFailed = (later: Dashboard, { message }: RadarError): Step =>
+    reporting(later, { tone: "error", text: message }, { id });
+  return [
+    ...reporting(state, { tone: "info", text: `${doing}…` }, { pending: true }),
+    ask(method, params, onDone, onFailed),
+  ];
 }
 
 /** A success, or a warning if the daemon had something to add. */
@@ -76,7 +81,14 @@ export function want<M extends Method>(
   params: Params<M>,
   { tag = "", ...timing }: Partial<Pick<Want<M>, "afterMs" | "everyMs" | "follow" | "keep">> & { tag?: unknown } = {},
 ): Want<M> {
-  return { key: JSON.stringify([method, params, tag]), method, params, afterMs: 0, everyMs: Number.POSITIVE_INFINITY, ...timing };
+  return {
+    key: JSON.stringify([method, params, tag]),
+    method,
+    params,
+    afterMs: 0,
+    everyMs: Number.POSITIVE_INFINITY,
+    ...timing,
+  };
 }
 
 export function answerTo<M extends Method>({ answers }: Dashboard, { key }: Want<M>): Results[M] | undefined {

@@ -26,7 +26,7 @@ export interface Layout {
 
 const SIDE_BY_SIDE_WIDTH = 80;
 const STACKED_BODY_HEIGHT = 12;
-const TREE_COLUMNS = { floor: 40, ceiling: 72, share: 0.5 };
+const TREE_COLUMNS = { floor: 46, ceiling: 72, share: 0.5 };
 const MAX_STRIP_LINES = 4;
 const SHOWN_OUTCOMES = 3;
 

@@ -27,12 +27,16 @@ export function noticesOf(state: Dashboard): Message[] {
     notices.push({ tone: "warning", text });
   }
   const problems = problemsOf(state).filter((text) => !state.cleared.includes(text));
-  return [...notices, ...problems.map((text): Message => ({ tone: "warning", text: text.replace(`${state.home}/`, "~/") }))];
+  return [
+    ...notices,
+    ...problems.map((text): Message => ({ tone: "warning", text: text.replace(`${state.home}/`, "~/") })),
+  ];
 }
 
 /** How far the tree can be trusted, in a word. */
 export function healthOf({ source, servers }: Dashboard): { word: string; good: boolean } {
-  if (source.status === "stale" || source.status === "unavailable") return { word: source.status.toUpperCase(), good: false };
+  if (source.status === "stale" || source.status === "unavailable")
+    return { word: source.status.toUpperCase(), good: false };
   const unread = servers.filter(({ status }) => status === "unavailable");
   if (unread.length === 0) return { word: source.status, good: true };
   return { word: unread.some(({ own }) => own) ? "STALE" : "PARTIAL", good: false };

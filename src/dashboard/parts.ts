@@ -1,9 +1,10 @@
 // The features of the dashboard. A page, an action or a row's fact is added to one of these.
-import { whyOffline } from "./asking.ts";
+
 import { BROWSING } from "./actions/browsing.ts";
 import { GOING } from "./actions/going.ts";
 import { isPaneSelected, LIFECYCLE } from "./actions/lifecycle.ts";
 import { closePane, PLACES } from "./actions/places.ts";
+import { whyOffline } from "./asking.ts";
 import { HARNESSES } from "./harnesses/index.ts";
 import { holdFor, watch } from "./overlays/held.ts";
 import { OVERVIEW } from "./pages/overview.ts";
@@ -16,7 +17,8 @@ import { WORKTREES } from "./worktrees/index.ts";
 
 const FLEET: Part = {
   actions: { ...BROWSING, ...GOING, ...LIFECYCLE, ...PLACES },
-  claim: (state, action) => (action === "stop" && isPaneSelected(state) && !whyOffline(state) ? closePane.run(state) : null),
+  claim: (state, action) =>
+    action === "stop" && isPaneSelected(state) && !whyOffline(state) ? closePane.run(state) : null,
   resume(state, { intent, target }) {
     if (intent === "back") return null;
     return intent === "watch" ? watch(state, target) : holdFor(state, target, intent);

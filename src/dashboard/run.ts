@@ -1,6 +1,7 @@
 // The dashboard's loop: events in, one frame out. Every decision is in update/ and view/.
 import { constants, homedir, hostname, userInfo } from "node:os";
 import { callerPlace } from "../client/caller.ts";
+import { CmuxSidebar } from "../client/cmux.ts";
 import { loadConfig } from "../config/load.ts";
 import { watchFile } from "../config/watch.ts";
 import { resolvePaths } from "../system/paths.ts";
@@ -74,11 +75,14 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     commands: new Set(),
     ending,
   };
+  const sidebar = options.popup ? null : CmuxSidebar.open("dashboard");
   const poller = new Poller((change) => edges.apply((current) => [change(current)]));
 
   function dispatch(event: Event): void {
     if (signal.aborted) return;
     const [next, ...effects] = update(state, event, Date.now());
+    if (next.agents !== state.agents || next.source !== state.source)
+      sidebar?.show(next.source.status === "current" ? [...next.agents.values()] : []);
     state = next;
     scene = null;
     // One frame for however many events have arrived together.
@@ -131,6 +135,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     // An attached tmux client has been told to leave, and has its own restoring to do.
     await lent.catch(() => {});
     edges.link.close();
+    await sidebar?.close();
     process.off("uncaughtException", onCrash);
   }
   if (crashes.length > 0) throw crashes[0];
@@ -138,7 +143,13 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
 
 function startingState(options: DashboardOptions, configFile: string): Dashboard {
   const identity = process.env.SSH_CONNECTION ? `${userInfo().username}@${hostname()}` : undefined;
-  const surroundings = { size: terminalSize(), home: homedir(), cwd: currentDirectory(), caller: callerPlace(), display: displayOf(process.env) };
+  const surroundings = {
+    size: terminalSize(),
+    home: homedir(),
+    cwd: currentDirectory(),
+    caller: callerPlace(),
+    display: displayOf(process.env),
+  };
   return initialState({ ...surroundings, options: { identity, ...options }, now: Date.now() }, loadConfig(configFile));
 }
 

@@ -233,7 +233,10 @@ export function targetOf(node: Node): Target | null {
 export const idOfTarget = (target: Target): string => ("agent" in target ? target.agent : target.pane);
 
 /** A typed place in `slots`. */
-export function slot<T>(name: string, initial: T): { get(state: Dashboard): T; set(state: Dashboard, value: T): Dashboard } {
+export function slot<T>(
+  name: string,
+  initial: T,
+): { get(state: Dashboard): T; set(state: Dashboard, value: T): Dashboard } {
   return {
     get: ({ slots }) => (name in slots ? (slots[name] as T) : initial),
     set: (state, value) => ({ ...state, slots: { ...state.slots, [name]: value } }),

@@ -37,7 +37,18 @@ const CONTROL_KEYS: Record<string, string> = {
   "\x1b": "escape",
   "\0": "ctrl-space",
 };
-const LETTER_KEYS: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end", P: "f1", Q: "f2", R: "f3", S: "f4" };
+const LETTER_KEYS: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  H: "home",
+  F: "end",
+  P: "f1",
+  Q: "f2",
+  R: "f3",
+  S: "f4",
+};
 const FUNCTION_KEYS = [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24];
 const BACKGROUND_REPLY = /^\x1b\]11;rgba?:([\da-f]{2})[\da-f]*\/([\da-f]{2})[\da-f]*\/([\da-f]{2})/i;
 const TILDE_KEYS = [null, "home", "insert", "delete", "end", "pageup", "pagedown", "home", "end"];
@@ -75,7 +86,10 @@ export class InputDecoder {
       if (!next) break;
       const taken = this.take(next.length);
       if (taken === PASTE_START) this.pasted = "";
-      const [red, green = 0, blue = 0] = BACKGROUND_REPLY.exec(taken)?.slice(1).map((hex) => Number.parseInt(hex, 16)) ?? [];
+      const [red, green = 0, blue = 0] =
+        BACKGROUND_REPLY.exec(taken)
+          ?.slice(1)
+          .map((hex) => Number.parseInt(hex, 16)) ?? [];
       if (red !== undefined) this.onBackground(0.3 * red + 0.59 * green + 0.11 * blue > 127);
       if (next.input) inputs.push(next.input);
     }

@@ -16,7 +16,10 @@ const CLEARS: Record<number, (keyof Style)[]> = {
 function extendedColour([form, ...values]: number[]): Colour {
   const bytes = values.map((value) => Math.min(255, value));
   if (form === 5) return bytes[0] ?? 0;
-  return `#${[0, 0, 0, ...bytes].slice(-3).map((value) => value.toString(16).padStart(2, "0")).join("")}`;
+  return `#${[0, 0, 0, ...bytes]
+    .slice(-3)
+    .map((value) => value.toString(16).padStart(2, "0"))
+    .join("")}`;
 }
 
 function restyled(before: Style, parameters: string): Style {

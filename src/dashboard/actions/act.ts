@@ -47,7 +47,8 @@ export function onAgents(run: (state: Dashboard, agents: Agent[]) => Step | stri
 
 /** Why Radar cannot act on this agent's pane at all. */
 export function whyUnreachable({ servers }: Dashboard, { name, registration, server, host }: Agent): string | null {
-  if (registration?.join === "unresolved") return `${name} owns no pane (${registration.problem}), so nothing was sent.`;
+  if (registration?.join === "unresolved")
+    return `${name} owns no pane (${registration.problem}), so nothing was sent.`;
   const unread = host === "local" && servers.some((one) => one.name === server && one.status === "unavailable");
   return unread ? `The server ${server} cannot be read, so nothing was sent.` : null;
 }

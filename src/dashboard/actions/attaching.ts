@@ -11,7 +11,9 @@ import { reveal } from "../tree/selection.ts";
 
 /** The dashboard's order, folded rows included. */
 export function hopOrder({ roots }: Dashboard): string[] {
-  return [...descendants(roots)].flatMap((node) => (node.kind === "pane" || (node.kind === "agent" && node.agent.location) ? node.id : []));
+  return [...descendants(roots)].flatMap((node) =>
+    node.kind === "pane" || (node.kind === "agent" && node.agent.location) ? node.id : [],
+  );
 }
 
 export const targetFor = ({ agents }: Dashboard, id: string): Target => (agents.has(id) ? { agent: id } : { pane: id });
@@ -40,7 +42,12 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
   const agent = state.agents.get(idOfTarget(target));
   const back = (later: Dashboard): Dashboard => ({ ...later, viewing: false, message: null });
   return [
-    { ...state, viewing: true, visited: agent ?? null, message: { tone: "info", text: `Opening ${agent?.name ?? idOfTarget(target)}…` } },
+    {
+      ...state,
+      viewing: true,
+      visited: agent ?? null,
+      message: { tone: "info", text: `Opening ${agent?.name ?? idOfTarget(target)}…` },
+    },
     {
       type: "view",
       target,
@@ -50,7 +57,10 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
         if (end) return onViewEnd(back(later), end);
         return later.options.popup || later.options.resume ? [back(later), { type: "quit" }] : [back(later)];
       },
-      onFailed: (later, error) => (error.code === "no_client" && mode === "focus" ? openTerminal(back(later), target) : failing(back(later), error)),
+      onFailed: (later, error) =>
+        error.code === "no_client" && mode === "focus"
+          ? openTerminal(back(later), target)
+          : failing(back(later), error),
     },
   ];
 }

@@ -5,7 +5,16 @@ import { layOut } from "../layout.ts";
 import { problemsOf } from "../notices.ts";
 import { currentPage, pagesOf } from "../pages/current.ts";
 import { type Action, type Dashboard, type Part, selectedAgent, toggled } from "../state.ts";
-import { indexOf, isWorking, moveSelection, select, selectUrgent, selectWorking, setFolded, urgentInTree } from "../tree/selection.ts";
+import {
+  indexOf,
+  isWorking,
+  moveSelection,
+  select,
+  selectUrgent,
+  selectWorking,
+  setFolded,
+  urgentInTree,
+} from "../tree/selection.ts";
 import { ORDERS, PANE_VIEWS, type TreeOptions } from "../tree/types.ts";
 import { changing } from "./act.ts";
 
@@ -13,8 +22,12 @@ export function after<T>(items: readonly T[], item: T, step = 1): T {
   return items.at((items.indexOf(item) + step) % items.length) ?? item;
 }
 
-export const withTree = (state: Dashboard, change: Partial<TreeOptions>): Dashboard => ({ ...state, tree: { ...state.tree, ...change } });
-const viewing = (change: (tree: TreeOptions) => Partial<TreeOptions>): Action => changing((state) => withTree(state, change(state.tree)));
+export const withTree = (state: Dashboard, change: Partial<TreeOptions>): Dashboard => ({
+  ...state,
+  tree: { ...state.tree, ...change },
+});
+const viewing = (change: (tree: TreeOptions) => Partial<TreeOptions>): Action =>
+  changing((state) => withTree(state, change(state.tree)));
 
 export const withoutFilter = (state: Dashboard): Dashboard => ({
   ...withTree(state, { filter: field(""), foldedInFilter: new Set() }),
@@ -66,7 +79,11 @@ export const BROWSING: Part["actions"] = {
   order: viewing(({ order }) => ({ order: after(ORDERS, order) })),
   finished: viewing(({ finished }) => ({ finished: !finished })),
   tasks: viewing(({ tasksIn, paneView }) => ({ tasksIn: { ...tasksIn, [paneView]: !tasksIn[paneView] } })),
-  details: changing((state) => ({ ...state, focus: "tree", details: { ...state.details, shown: !state.details.shown } })),
+  details: changing((state) => ({
+    ...state,
+    focus: "tree",
+    details: { ...state.details, shown: !state.details.shown },
+  })),
   other_panel: changing((state) => ({ ...state, focus: "details", details: { ...state.details, shown: true } })),
   next_page: changing((state) => turnPage(state, 1)),
   previous_page: changing((state) => turnPage(state, -1)),
@@ -81,7 +98,10 @@ export const BROWSING: Part["actions"] = {
   }),
   reconnect: {
     whyNot: ({ source }) => (source.status === "current" ? "The daemon is running." : null),
-    run: (state) => [state.source.status === "unavailable" ? { ...state, source: { status: "connecting" } } : state, { type: "reconnect" }],
+    run: (state) => [
+      state.source.status === "unavailable" ? { ...state, source: { status: "connecting" } } : state,
+      { type: "reconnect" },
+    ],
   },
   quit: { run: (state) => [state, { type: "quit" }] },
 };

@@ -20,11 +20,15 @@ import { attach } from "./attaching.ts";
 function paneOf(state: Dashboard, node: Node): Target | string {
   if ("agent" in node) {
     const { agent } = node;
-    const ended = hasEnded(agent.state) ? `${agent.name} has ended. ${keyFor(state.keymap, "start")} starts it again.` : null;
+    const ended = hasEnded(agent.state)
+      ? `${agent.name} has ended. ${keyFor(state.keymap, "start")} starts it again.`
+      : null;
     return whyUnreachable(state, agent) ?? ended ?? { agent: agent.id };
   }
   const first = [node, ...descendants(node.children)].find((one) => locationOf(one));
-  const shell = state.sections.places?.panes.find(({ location }) => "handle" in node && location.workspace === node.handle);
+  const shell = state.sections.places?.panes.find(
+    ({ location }) => "handle" in node && location.workspace === node.handle,
+  );
   return (first && targetOf(first)) ?? (shell ? { pane: shell.id } : `${node.label} holds no pane now.`);
 }
 

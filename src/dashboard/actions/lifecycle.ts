@@ -1,5 +1,6 @@
 // Actions that start and end agents. What can lose something asks first, and checks its target again.
 import { keyFor } from "../../config/keys/keymap.ts";
+import { workersFate } from "../../model/orchestration/scope.ts";
 import { hasEnded } from "../../model/state.ts";
 import { plural } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -23,7 +24,10 @@ export function lossesOf(agent: Agent, keepsQueue = false): string[] {
 
 export function whyChanged(state: Dashboard, target: Agent): string | null {
   const agent = state.agents.get(target.id);
-  const same = agent?.pid === target.pid && hasEnded(agent.state) === hasEnded(target.state) && agent.registration?.id === target.registration?.id;
+  const same =
+    agent?.pid === target.pid &&
+    hasEnded(agent.state) === hasEnded(target.state) &&
+    agent.registration?.id === target.registration?.id;
   return same ? whyUnreachable(state, agent) : `${target.name} changed meanwhile, so nothing was sent.`;
 }
 
@@ -34,7 +38,8 @@ function starting(state: Dashboard, method: "radar.agent.start" | "radar.agent.r
     method,
     params: { agent: id },
     done: ({ notes }) => withNotes(`${verb}ed ${name}.`, notes),
-    next: (later, { agent }) => (agent.state === "starting" ? [later, ask("radar.agent.ready", { agent: id })] : [later]),
+    next: (later, { agent }) =>
+      agent.state === "starting" ? [later, ask("radar.agent.ready", { agent: id })] : [later],
   });
 }
 
@@ -49,9 +54,13 @@ interface Verb {
 }
 
 function workersOf(state: Dashboard, agents: readonly Agent[]): string {
+  const fate = agents.length === 1 && workersFate(agents[0]?.lineage?.workers);
+  if (fate) return ` ${fate}`;
   const ids = agents.map(({ id }) => id);
   const workers = [...parentsOf([...state.agents.values()])]
-    .flatMap(([worker, parent]) => (ids.includes(parent) && !ids.includes(worker) ? (state.agents.get(worker) ?? []) : []))
+    .flatMap(([worker, parent]) =>
+      ids.includes(parent) && !ids.includes(worker) ? (state.agents.get(worker) ?? []) : [],
+    )
     .filter((worker) => !hasEnded(worker.state));
   return workers.length > 0 ? ` Its workers keep running: ${workers.map(({ name }) => name).join(", ")}.` : "";
 }
@@ -64,10 +73,19 @@ function guarded(state: Dashboard, agents: Agent[], { verb, story, whyNot, losse
   return confirm(state, {
     title: `${verb} ${several ? plural(agents.length, "agent") : first.name}?`,
     verb,
-    story: (several ? `${agents.map(({ name }) => name).join(", ")}.` : story(first)) + workersOf(state, agents),
+    story:
+      (several ? `${agents.map(({ name }) => name).join(", ")}.` : story(first)) +
+      (verb === "Stop" ? workersOf(state, agents) : ""),
     losses: agents.flatMap((agent) => losses(agent).map((loss) => (several ? `${agent.name}: ${loss}` : loss))),
-    whyNotNow: (later) => agents.map((agent) => whyChanged(later, agent) ?? whyNot(later, later.agents.get(agent.id) ?? agent)).find(Boolean) ?? null,
-    act: (later) => agents.reduce<Step>((step, agent) => andThen(step, (next) => act(next, agent)), [{ ...later, marked: new Set() }]),
+    whyNotNow: (later) =>
+      agents
+        .map((agent) => whyChanged(later, agent) ?? whyNot(later, later.agents.get(agent.id) ?? agent))
+        .find(Boolean) ?? null,
+    act: (later) =>
+      agents.reduce<Step>(
+        (step, agent) => andThen(step, (next) => act(next, agent)),
+        [{ ...later, marked: new Set() }],
+      ),
   });
 }
 
@@ -77,20 +95,33 @@ const whyEnded = ({ keymap }: Dashboard, { name, state, supervision }: Agent): s
 
 const STOP: Verb = {
   verb: "Stop",
-  story: ({ registration }) => (registration?.owner ? "Its owner is asked to close it." : "Its process ends. It stays listed, and can be started again."),
+  story: ({ registration }) =>
+    registration?.owner
+      ? "Its owner is asked to close it."
+      : "Its process ends. It stays listed, and can be started again.",
   whyNot: whyEnded,
   losses: lossesOf,
   act: (state, { id, name }) =>
-    operate(state, { doing: `Stopping ${name}`, method: "radar.agent.stop", params: { agent: id }, done: ({ notes = [] }) => [`Stopped ${name}.`, ...notes].join(" ") }),
+    operate(state, {
+      doing: `Stopping ${name}`,
+      method: "radar.agent.stop",
+      params: { agent: id },
+      done: ({ notes = [] }) => [`Stopped ${name}.`, ...notes].join(" "),
+    }),
 };
 
 const RESTART: Verb = {
   verb: "Restart",
   story: ({ registration }) =>
-    registration?.owner ? "Its owner is asked to restart it." : "Its process ends and starts again, with its conversation if it can.",
+    registration?.owner
+      ? "Its owner is asked to restart it."
+      : "Its process ends and starts again, with its conversation if it can.",
   whyNot(state, agent) {
     const busy = agent.registration?.owner && agent.state !== "idle" && agent.state !== "done";
-    return whyEnded(state, agent) ?? (busy ? `${agent.name} is ${agent.state}, and its owner restarts only an idle worker.` : null);
+    return (
+      whyEnded(state, agent) ??
+      (busy ? `${agent.name} is ${agent.state}, and its owner restarts only an idle worker.` : null)
+    );
   },
   losses: (agent) => [...(agent.registration?.owner ? ["the worker's process"] : []), ...lossesOf(agent, true)],
   act: (state, agent) => starting(state, "radar.agent.restart", agent),
@@ -99,9 +130,16 @@ const RESTART: Verb = {
 const FORGET: Verb = {
   verb: "Forget",
   story: () => "Its record and last screen are removed, and its name is freed.",
-  whyNot: ({ keymap }, { name, state }) => (hasEnded(state) ? null : `${name} is still running. ${keyFor(keymap, "stop")} stops it.`),
+  whyNot: ({ keymap }, { name, state }) =>
+    hasEnded(state) ? null : `${name} is still running. ${keyFor(keymap, "stop")} stops it.`,
   losses: lossesOf,
-  act: (state, { id, name }) => operate(state, { doing: `Forgetting ${name}`, method: "radar.agent.forget", params: { agent: id }, done: () => `Forgot ${name}.` }),
+  act: (state, { id, name }) =>
+    operate(state, {
+      doing: `Forgetting ${name}`,
+      method: "radar.agent.forget",
+      params: { agent: id },
+      done: () => `Forgot ${name}.`,
+    }),
 };
 
 const ENROL: Verb = {
@@ -113,12 +151,19 @@ const ENROL: Verb = {
     return registration.enrolled ? `${name} is enrolled already.` : null;
   },
   losses: () => [],
-  act: (state, { id, name }) => operate(state, { doing: `Enrolling ${name}`, method: "radar.agent.enrol", params: { agent: id }, done: () => `Enrolled ${name}.` }),
+  act: (state, { id, name }) =>
+    operate(state, {
+      doing: `Enrolling ${name}`,
+      method: "radar.agent.enrol",
+      params: { agent: id },
+      done: () => `Enrolled ${name}.`,
+    }),
 };
 
 const asking = (verb: Verb): Action => onAgents((state, agents) => guarded(state, agents, verb));
 
-export const isPaneSelected = (state: Dashboard): boolean => state.marked.size === 0 && selectedNode(state)?.kind === "pane";
+export const isPaneSelected = (state: Dashboard): boolean =>
+  state.marked.size === 0 && selectedNode(state)?.kind === "pane";
 
 export const LIFECYCLE: Part["actions"] = {
   stop: asking(STOP),
@@ -127,8 +172,12 @@ export const LIFECYCLE: Part["actions"] = {
   enrol: onAgent((state, agent) => guarded(state, [agent], ENROL)),
   start: onAgents((state, agents) => {
     const ended = agents.filter((agent) => hasEnded(agent.state));
-    if (ended.length === 0) return `${agents.map(({ name }) => name).join(", ")} ${agents.length > 1 ? "are" : "is"} already running.`;
-    return ended.reduce<Step>((step, agent) => andThen(step, (next) => start(next, agent)), [{ ...state, marked: new Set() }]);
+    if (ended.length === 0)
+      return `${agents.map(({ name }) => name).join(", ")} ${agents.length > 1 ? "are" : "is"} already running.`;
+    return ended.reduce<Step>(
+      (step, agent) => andThen(step, (next) => start(next, agent)),
+      [{ ...state, marked: new Set() }],
+    );
   }),
   recover: {
     whyNot: (state) => whyOffline(state) ?? (countRecoverable(state) > 0 ? null : "No agent needs bringing back."),
@@ -138,9 +187,17 @@ export const LIFECYCLE: Part["actions"] = {
         method: "radar.agent.recover",
         params: {},
         done: ({ agents, notes, failed }) =>
-          withNotes(`Brought back ${plural(agents.length, "agent")}.`, [...failed.map(({ name, message }) => `${name}: ${message}`), ...notes]),
+          withNotes(`Brought back ${plural(agents.length, "agent")}.`, [
+            ...failed.map(({ name, message }) => `${name}: ${message}`),
+            ...notes,
+          ]),
       }),
   },
-  dismiss: onAgent((state, { id, name, state: word }) => (word === "done" ? [state, ask("radar.agent.dismiss", { agent: id })] : `${name} has no unseen turn.`)),
-  mute: onAgent((state, { id, muted, snoozed }) => [state, ask("radar.attention.mute", { agent: id, muted: !muted && !snoozed })]),
+  dismiss: onAgent((state, { id, name, state: word }) =>
+    word === "done" ? [state, ask("radar.agent.dismiss", { agent: id })] : `${name} has no unseen turn.`,
+  ),
+  mute: onAgent((state, { id, muted, snoozed }) => [
+    state,
+    ask("radar.attention.mute", { agent: id, muted: !muted && !snoozed }),
+  ]),
 };

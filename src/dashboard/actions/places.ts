@@ -30,7 +30,11 @@ export function placeOf(state: Dashboard): { cwd: string; place?: string; splits
 function addWorkspace(state: Dashboard, cwd: string): Step {
   const own = state.sections.places?.workspaces.filter(({ adopted }) => !adopted) ?? [];
   const there = own.find((workspace) => workspace.cwd === cwd);
-  if (there) return saying(reveal(state, workspaceId("local", there.server, there.name)), `${there.name} is that project's workspace.`);
+  if (there)
+    return saying(
+      reveal(state, workspaceId("local", there.server, there.name)),
+      `${there.name} is that project's workspace.`,
+    );
   const names = [basename(cwd) || "root", cwd.split("/").slice(-2).join("/")];
   const name = names.find((one) => !own.some((workspace) => workspace.name === one)) ?? cwd;
   return operate(state, {
@@ -44,12 +48,22 @@ function addWorkspace(state: Dashboard, cwd: string): Step {
 
 function pickProject(state: Dashboard): Step {
   const { cwd, home } = state;
-  const choice = (path: string, note?: string): Choice => ({ label: withTilde(path, home), note, choose: (later) => addWorkspace(later, path) });
+  const choice = (path: string, note?: string): Choice => ({
+    label: withTilde(path, home),
+    note,
+    choose: (later) => addWorkspace(later, path),
+  });
   const here = choice(cwd, "started here");
-  const asTyped = (text: string): Choice | null => (/^[~./]/.test(text) ? choice(resolve(cwd, withoutTilde(text, home)), "as typed") : null);
+  const asTyped = (text: string): Choice | null =>
+    /^[~./]/.test(text) ? choice(resolve(cwd, withoutTilde(text, home)), "as typed") : null;
   return [
     pick(state, { title: PROJECTS, placeholder: "a project, or any path", choices: [here], asTyped }),
-    { type: "projects", onDone: (later, paths) => [refill(later, PROJECTS, [here, ...paths.filter((path) => path !== cwd).map((path) => choice(path))])] },
+    {
+      type: "projects",
+      onDone: (later, paths) => [
+        refill(later, PROJECTS, [here, ...paths.filter((path) => path !== cwd).map((path) => choice(path))]),
+      ],
+    },
   ];
 }
 
@@ -73,7 +87,11 @@ function whyProtected(state: Dashboard, { agents }: Members): string | null {
   return agents.map((agent) => whyUnreachable(state, agent)).find(Boolean) ?? null;
 }
 
-const identityOf = ({ agents, panes }: Members): string => [...agents, ...panes].map(({ id, pid }) => `${id} ${pid}`).sort().join();
+const identityOf = ({ agents, panes }: Members): string =>
+  [...agents, ...panes]
+    .map(({ id, pid }) => `${id} ${pid}`)
+    .sort()
+    .join();
 
 function close(state: Dashboard, selected: Node, part: "pane" | "tab"): Step | string {
   const node = selected.kind === "tab" ? selected.children[0] : selected;
@@ -83,18 +101,24 @@ function close(state: Dashboard, selected: Node, part: "pane" | "tab"): Step | s
   const members = membersOf(state, part, location[part]);
   const refusal = whyProtected(state, members);
   if (refusal) return refusal;
-  const what = part === "tab" ? `the tab ${node.kind === "pane" ? node.pane.tab : node.agent.tab}` : `the pane ${location.pane}`;
+  const what =
+    part === "tab" ? `the tab ${node.kind === "pane" ? node.pane.tab : node.agent.tab}` : `the pane ${location.pane}`;
   return confirm(state, {
     title: `Close ${what}?`,
     verb: "Close",
-    story: members.agents.length > 0 ? "Its agents are stopped, and stay listed. Whatever else runs there ends." : "Whatever runs there ends.",
+    story:
+      members.agents.length > 0
+        ? "Its agents are stopped, and stay listed. Whatever else runs there ends."
+        : "Whatever runs there ends.",
     losses: [
       ...members.agents.map((agent) => [`the agent ${agent.name}`, ...lossesOf(agent)].join(", ")),
       ...members.panes.map(({ id }) => `the pane ${id}${node.id === id ? `: ${node.label}` : ""}`),
     ],
     whyNotNow(later) {
       const now = membersOf(later, part, location[part]);
-      return identityOf(now) === identityOf(members) ? whyProtected(later, now) : `Nothing was sent: ${what} changed meanwhile.`;
+      return identityOf(now) === identityOf(members)
+        ? whyProtected(later, now)
+        : `Nothing was sent: ${what} changed meanwhile.`;
     },
     act: (later) =>
       operate(later, {
@@ -116,7 +140,9 @@ export const PLACES: Part["actions"] = {
     run(state) {
       const { cwd, place } = placeOf(state);
       const [kind, ...args] = state.config.tui.launch_command;
-      return kind ? launch(state, { kind: withoutTilde(kind, state.home), args, cwd, place }) : openLaunchForm(state, { cwd, place });
+      return kind
+        ? launch(state, { kind: withoutTilde(kind, state.home), args, cwd, place })
+        : openLaunchForm(state, { cwd, place });
     },
   },
   add_shell: {
@@ -127,7 +153,9 @@ export const PLACES: Part["actions"] = {
       const shell = {
         doing: "Adding a shell",
         done: () => "Added a shell.",
-        next: (later: Dashboard, { pane }: { pane: { id: string } }): Step => [{ ...withTree(later, { paneView: "all" }), awaited: pane.id }],
+        next: (later: Dashboard, { pane }: { pane: { id: string } }): Step => [
+          { ...withTree(later, { paneView: "all" }), awaited: pane.id },
+        ],
       };
       return splits
         ? operate(state, { ...shell, method: "radar.pane.split", params: { pane: place } })

@@ -58,7 +58,8 @@ export class Link {
       let silent = false;
       const patience = setTimeout(() => {
         silent = true;
-        if (this.client === client) this.dispatch({ type: "disconnected", cause: "The daemon does not answer. It may be paused." });
+        if (this.client === client)
+          this.dispatch({ type: "disconnected", cause: "The daemon does not answer. It may be paused." });
       }, SILENCE_MS);
       const answered = await client.call("radar.hello", {}).catch(() => null);
       clearTimeout(patience);

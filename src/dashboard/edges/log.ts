@@ -10,7 +10,10 @@ const MAX_BYTES = 2 << 20;
 
 /** The last level that a filter such as `debug` or `radar=warn` names. */
 function threshold(filter = ""): number {
-  const named = filter.toLowerCase().split(/[\s,=]+/).findLast((word) => LEVELS.includes(word));
+  const named = filter
+    .toLowerCase()
+    .split(/[\s,=]+/)
+    .findLast((word) => LEVELS.includes(word));
   return LEVELS.indexOf(named ?? "info");
 }
 

@@ -28,49 +28,57 @@ export function perform(effect: Effect, edges: Edges): void {
     if (link.client) return link.client;
     throw new RadarError("offline", "The daemon cannot be reached, so nothing was sent.");
   };
-  function settle<T>(work: () => Promise<T>, next: { onDone?(state: Dashboard, value: T): Step; onFailed?(state: Dashboard, error: RadarError): Step }): void {
+  function settle<T>(
+    work: () => Promise<T>,
+    next: { onDone?(state: Dashboard, value: T): Step; onFailed?(state: Dashboard, error: RadarError): Step },
+  ): void {
     new Promise<T>((resolve) => resolve(work())).then(
       (value) => apply((state) => next.onDone?.(state, value) ?? [state]),
-      (error) => apply((state) => next.onFailed?.(state, new RadarError(codeOf(error) ?? "internal", messageOf(error))) ?? [state]),
+      (error) =>
+        apply(
+          (state) => next.onFailed?.(state, new RadarError(codeOf(error) ?? "internal", messageOf(error))) ?? [state],
+        ),
     );
   }
 
-  switch (effect.type) {
-    case "ask":
-      log("debug", `asked ${effect.method}`);
-      return settle(() => client().call(effect.method, effect.params as never) as Promise<never>, effect);
-    case "view":
-      log("debug", `view of ${Object.values(effect.target)}`);
-      return settle(() => showView(effect, { client, lend, inPopup: !!options.popup && !!caller?.tmux, signal: ending.signal }), effect);
-    case "edit":
-      return settle(() => lend(() => runEditor(effect.what)), effect);
-    case "terminal":
-      return settle(() => openTerminal(config.tui, effect.argv), effect);
-    case "commands":
-      return edges.holdInput(import("../../commands/table.ts").then(({ COMMANDS }) => apply((state) => effect.onDone(state, COMMANDS))));
-    case "projects":
-      return settle(() => findProjects(config.tui, home, cwd, [...new Set([...agents.values()].map((agent) => agent.cwd))]), effect);
-    case "later":
-      return settle(() => new Promise<undefined>((resolve) => setTimeout(resolve, effect.afterMs).unref()), effect);
-    case "command": {
+  const performers: { [Type in Effect["type"]]: (effect: Effect & { type: Type }) => void } = {
+    ask: (asking) => settle(() => client().call(asking.method, asking.params as never) as Promise<never>, asking),
+    view: (view) =>
+      settle(
+        () => showView(view, { client, lend, inPopup: !!options.popup && !!caller?.tmux, signal: ending.signal }),
+        view,
+      ),
+    edit: (edit) => settle(() => lend(() => runEditor(edit.what)), edit),
+    terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
+    commands: ({ onDone }) =>
+      edges.holdInput(
+        import("../../commands/table.ts").then(({ COMMANDS }) => apply((state) => onDone(state, COMMANDS))),
+      ),
+    projects: (finding) =>
+      settle(
+        () => findProjects(config.tui, home, cwd, [...new Set([...agents.values()].map((agent) => agent.cwd))]),
+        finding,
+      ),
+    later: ({ afterMs, onDone }) => setTimeout(apply, afterMs, (state) => onDone(state, undefined)).unref(),
+    command({ args, onTerminal, wanted, onOutput }) {
       const run = async (): Promise<void> => {
-        const { stop, done } = runRadar(effect.args, effect.onTerminal, (text, status) => apply((state) => effect.onOutput(state, { text, status })));
-        const command = { wanted: effect.wanted, stop };
+        const { stop, done } = runRadar(args, onTerminal, (text, status) =>
+          apply((state) => onOutput(state, { text, status })),
+        );
+        const command = { wanted, stop };
         edges.commands.add(command);
         await done;
         edges.commands.delete(command);
       };
-      return settle(() => (effect.onTerminal ? lend(run) : run()), {});
-    }
-    case "reconnect":
-      return settle(() => link.open(), {});
-    case "notify":
-      return terminal.send(effect.sequence);
-    case "log":
-      return log(effect.level, effect.text);
-    case "suspend":
-      return terminal.suspend();
-    case "quit":
-      return ending.abort();
-  }
+      settle(() => (onTerminal ? lend(run) : run()), {});
+    },
+    reconnect: () => settle(() => link.open(), {}),
+    notify: ({ sequence }) => terminal.send(sequence),
+    log: ({ level, text }) => log(level, text),
+    suspend: () => terminal.suspend(),
+    quit: () => ending.abort(),
+  };
+  if (effect.type !== "log" && effect.type !== "later")
+    log("debug", effect.type === "ask" ? `ask ${effect.method}` : effect.type);
+  (performers[effect.type] as (effect: Effect) => void)(effect);
 }

@@ -30,10 +30,12 @@ export class Poller {
     this.running.set(want.key, poll);
     let last = "";
     const ask = async (more?: object): Promise<void> => {
-      const result: { answer?: never; failure?: string } = await client.call(want.method, { ...want.params, ...more } as never).then(
-        (answer) => ({ answer: answer as never }),
-        (error) => ({ failure: messageOf(error) }),
-      );
+      const result: { answer?: never; failure?: string } = await client
+        .call(want.method, { ...want.params, ...more } as never)
+        .then(
+          (answer) => ({ answer: answer as never }),
+          (error) => ({ failure: messageOf(error) }),
+        );
       if (this.running.get(want.key) !== poll) return;
       const { answer } = result;
       const json = JSON.stringify(result);
@@ -45,7 +47,11 @@ export class Poller {
       }
       last = json;
       if (Number.isFinite(want.everyMs))
-        poll.timer = setTimeout(ask, answer ? want.everyMs : Math.max(RETRY_MS, want.everyMs), answer && want.follow?.(answer));
+        poll.timer = setTimeout(
+          ask,
+          answer ? want.everyMs : Math.max(RETRY_MS, want.everyMs),
+          answer && want.follow?.(answer),
+        );
     };
     if (want.afterMs > 0) poll.timer = setTimeout(ask, want.afterMs);
     else void ask();

@@ -17,15 +17,21 @@ const OUTPUT_EVERY_MS = 300;
 
 function ended(child: ChildProcess, what: string): Promise<number | null> {
   return new Promise((resolve, reject) => {
-    child.on("close", resolve).on("error", ({ message }) => reject(new RadarError("no_such_program", `${what} could not be run: ${message}`)));
+    child
+      .on("close", resolve)
+      .on("error", ({ message }) => reject(new RadarError("no_such_program", `${what} could not be run: ${message}`)));
   });
 }
 
 async function editFile(path: string): Promise<string> {
   // The variable is a command line by custom, and the user's own. The path stays an argument.
   const editor = process.env.VISUAL || process.env.EDITOR || "vi";
-  const status = await ended(spawn("/bin/sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" }), "The editor");
-  if (status !== 0) throw new RadarError("editor_failed", `The editor ended with status ${status}. Check $VISUAL and $EDITOR.`);
+  const status = await ended(
+    spawn("/bin/sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" }),
+    "The editor",
+  );
+  if (status !== 0)
+    throw new RadarError("editor_failed", `The editor ended with status ${status}. Check $VISUAL and $EDITOR.`);
   return readText(path) ?? "";
 }
 
@@ -43,31 +49,72 @@ export async function runEditor(what: { text: string } | { path: string }): Prom
 export async function openTerminal({ terminal }: Config["tui"], argv: readonly string[]): Promise<void> {
   const { TERMINAL } = process.env;
   const [program, ...args] = terminal.length > 0 ? terminal : TERMINAL ? [TERMINAL, "-e"] : [];
-  if (!program) throw new RadarError("no_terminal", "No terminal is attached there, and none can be opened. Set [tui] terminal or $TERMINAL, or attach here.");
-  const child = spawn(program, [...args, ...argv], { detached: true, stdio: "ignore", env: { ...process.env, TMUX: undefined } });
+  if (!program)
+    throw new RadarError(
+      "no_terminal",
+      "No terminal is attached there, and none can be opened. Set [tui] terminal or $TERMINAL, or attach here.",
+    );
+  const child = spawn(program, [...args, ...argv], {
+    detached: true,
+    stdio: "ignore",
+    env: { ...process.env, TMUX: undefined },
+  });
   child.unref();
   const status = await ended(child, "The terminal");
-  if (status) throw new RadarError("no_terminal", `The terminal ended with status ${status}. Check [tui] terminal and $TERMINAL.`);
+  if (status)
+    throw new RadarError(
+      "no_terminal",
+      `The terminal ended with status ${status}. Check [tui] terminal and $TERMINAL.`,
+    );
 }
 
 /** What the project source lists; then where agents have run, and the projects near here and in the usual folders. */
-export async function findProjects(tui: Config["tui"], home: string, cwd: string, used: readonly string[]): Promise<string[]> {
+export async function findProjects(
+  tui: Config["tui"],
+  home: string,
+  cwd: string,
+  used: readonly string[],
+): Promise<string[]> {
   const [program, ...args] = tui.project_source;
   const listed = await new Promise<string>((resolve) =>
-    program ? execFile(program, args, { timeout: PROJECT_SOURCE_MS, killSignal: "SIGKILL" }, (_error, output) => resolve(output)) : resolve(""),
+    program
+      ? execFile(program, args, { timeout: PROJECT_SOURCE_MS, killSignal: "SIGKILL" }, (_error, output) =>
+          resolve(output),
+        )
+      : resolve(""),
   );
   const isProject = (path: string): boolean => [".git", ".jj"].some((name) => existsSync(join(path, name)));
-  const given = listed.split(/\r?\n/).filter((path) => path.startsWith("/")).slice(0, MAX_PROJECTS);
+  const given = listed
+    .split(/\r?\n/)
+    .filter((path) => path.startsWith("/"))
+    .slice(0, MAX_PROJECTS);
   const folders = [cwd, dirname(projectOf(cwd).root), ...USUAL_FOLDERS.map((name) => join(home, name))];
   const near = (): string[] =>
-    folders.flatMap((folder) => listFolder(folder).slice(0, MAX_PROJECTS).map((name) => join(folder, name))).filter(isProject);
+    folders
+      .flatMap((folder) =>
+        listFolder(folder)
+          .slice(0, MAX_PROJECTS)
+          .map((name) => join(folder, name)),
+      )
+      .filter(isProject);
   const others = given.length > 0 ? [] : [...used.map((path) => projectOf(path).root), ...near()];
-  return [...new Set([...given.filter(tui.project_filter === "git" ? isProject : isDirectory), ...others.filter(isDirectory)])];
+  return [
+    ...new Set([
+      ...given.filter(tui.project_filter === "git" ? isProject : isDirectory),
+      ...others.filter(isDirectory),
+    ]),
+  ];
 }
 
 /** `onOutput` gets all the output so far, with the status once it has ended. */
-export function runRadar(args: readonly string[], onTerminal: boolean, onOutput: (text: string, status: number | null) => void): { stop(): void; done: Promise<void> } {
-  const child = spawn(process.execPath, [distFile("radar.js"), ...args], { stdio: onTerminal ? "inherit" : ["ignore", "pipe", "pipe"] });
+export function runRadar(
+  args: readonly string[],
+  onTerminal: boolean,
+  onOutput: (text: string, status: number | null) => void,
+): { stop(): void; done: Promise<void> } {
+  const child = spawn(process.execPath, [distFile("radar.js"), ...args], {
+    stdio: onTerminal ? "inherit" : ["ignore", "pipe", "pipe"],
+  });
   let text = "";
   let timer: NodeJS.Timeout | undefined;
   for (const stream of [child.stdout, child.stderr]) {

@@ -26,19 +26,34 @@ async function attachInWindow(client: Client, target: Target): Promise<void> {
   await openCallersWindow(agent.name, [process.execPath, distFile("radar.js"), "attach", agent.id]);
 }
 
-export async function showView({ target, mode, order }: ViewRequest, { client, lend, inPopup, signal }: ViewEdges): Promise<ViewEnd | null> {
+export async function showView(
+  { target, mode, order }: ViewRequest,
+  { client, lend, inPopup, signal }: ViewEdges,
+): Promise<ViewEnd | null> {
   const askedAt = Date.now();
-  const { view } = await client().call("radar.view.open", { ...target, mode, order, waits: !inPopup, ...thisTerminal() });
+  const { view } = await client().call("radar.view.open", {
+    ...target,
+    mode,
+    order,
+    waits: !inPopup,
+    ...thisTerminal(),
+  });
   const { id } = view;
   if (!id || (inPopup && view.how === "switched")) return null;
   const endOf = (asked: () => Promise<{ end: ViewEnd | null }>): Promise<ViewEnd | null> =>
     Promise.race([
-      Promise.resolve().then(asked).then(({ end }) => end, () => null),
+      Promise.resolve()
+        .then(asked)
+        .then(
+          ({ end }) => end,
+          () => null,
+        ),
       // The way back never waits for a daemon that has been paused.
       ...(view.how === "attach" ? [new Promise<null>((resolve) => setTimeout(resolve, 500, null))] : []),
     ]);
   if (view.how === "switched") return endOf(() => client().call("radar.view.wait", { id }));
-  const close = (status?: number): Promise<ViewEnd | null> => endOf(() => client().call("radar.view.close", { id, status }));
+  const close = (status?: number): Promise<ViewEnd | null> =>
+    endOf(() => client().call("radar.view.close", { id, status }));
   if (inPopup) return close().then(() => attachInWindow(client(), target).then(() => null));
   if (Date.now() > askedAt + OPENING_MS) {
     await close();

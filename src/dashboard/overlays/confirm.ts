@@ -36,15 +36,32 @@ const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
     const { theme, spots } = scene;
     const { title, verb, story, losses = [] } = question;
     const width = dialogWidth(over, 56);
-    const listed = losses.length > MAX_LOSSES ? [...losses.slice(0, MAX_LOSSES - 1), `and ${losses.length - MAX_LOSSES + 1} more`] : losses;
+    const listed =
+      losses.length > MAX_LOSSES
+        ? [...losses.slice(0, MAX_LOSSES - 1), `and ${losses.length - MAX_LOSSES + 1} more`]
+        : losses;
     const lost: Line[] = listed.map((loss) => [span(`- ${loss}`, theme.warning)]);
-    const told = [[], ...paragraph(story, width, 6), ...(lost.length > 0 ? [[], [span("May be lost:", theme.warning)], ...lost] : []), []];
-    const [cancel = [], goAhead = []] = ["Cancel", verb].map((label, index): Line => [
-      index === Number(question.goAhead) ? span(`[ ${label} ]`, theme.badge) : span(`  ${label}  `),
-    ]);
+    const told = [
+      [],
+      ...paragraph(story, width, 6),
+      ...(lost.length > 0 ? [[], [span("May be lost:", theme.warning)], ...lost] : []),
+      [],
+    ];
+    const [cancel = [], goAhead = []] = ["Cancel", verb].map(
+      (label, index): Line => [
+        index === Number(question.goAhead) ? span(`[ ${label} ]`, theme.badge) : span(`  ${label}  `),
+      ],
+    );
     const above = told.slice(0, Math.max(0, over.height - 3));
-    const inside = drawDialog(scene, over, { title, width, lines: [...above, [...cancel, span(" ".repeat(BUTTON_GAP)), ...goAhead], []] });
-    for (const [button, x] of [[cancel, inside.x], [goAhead, inside.x + lineWidth(cancel) + BUTTON_GAP]] as const) {
+    const inside = drawDialog(scene, over, {
+      title,
+      width,
+      lines: [...above, [...cancel, span(" ".repeat(BUTTON_GAP)), ...goAhead], []],
+    });
+    for (const [button, x] of [
+      [cancel, inside.x],
+      [goAhead, inside.x + lineWidth(cancel) + BUTTON_GAP],
+    ] as const) {
       const area = { x, y: inside.y + above.length, width: lineWidth(button), height: 1 };
       if (contains(inside, area)) spots.push({ area, click: (state) => press(state, question, button === goAhead) });
     }
@@ -52,7 +69,10 @@ const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
 });
 
 /** Asks, starting on Cancel. */
-export const offer = (state: Dashboard, question: Question): Step => [CONFIRM.open(state, { ...question, goAhead: false })];
+export const offer = (state: Dashboard, question: Question): Step => [
+  CONFIRM.open(state, { ...question, goAhead: false }),
+];
 
 /** Asks before something destructive, unless the settings say not to. */
-export const confirm = (state: Dashboard, question: Question): Step => (state.config.tui.confirm ? offer(state, question) : question.act(state));
+export const confirm = (state: Dashboard, question: Question): Step =>
+  state.config.tui.confirm ? offer(state, question) : question.act(state);

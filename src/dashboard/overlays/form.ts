@@ -38,7 +38,8 @@ interface Form extends FormSpec {
 
 const HELP_ROWS = 3;
 
-const valuesOf = ({ typed }: Form): FormValues => Object.fromEntries(Object.entries(typed).map(([key, { text }]) => [key, text]));
+const valuesOf = ({ typed }: Form): FormValues =>
+  Object.fromEntries(Object.entries(typed).map(([key, { text }]) => [key, text]));
 
 const FORM: Handle<Form> = overlay({
   keys: "form",
@@ -47,7 +48,8 @@ const FORM: Handle<Form> = overlay({
     const { fields, at } = form;
     if (action === "close") return [FORM.close(state)];
     if (action === "editor") return form.editor?.(state, valuesOf(form)) ?? [state];
-    if (action !== "submit") return [FORM.change(state, { at: (at + fields.length + (action === "next_field" ? 1 : -1)) % fields.length })];
+    if (action !== "submit")
+      return [FORM.change(state, { at: (at + fields.length + (action === "next_field" ? 1 : -1)) % fields.length })];
     const problems = form.check?.(valuesOf(form)) ?? {};
     const wrong = fields.findIndex(({ key }) => problems[key]);
     if (wrong < 0) return form.submit(FORM.change(state, { refusal: null }), valuesOf(form));
@@ -59,7 +61,9 @@ const FORM: Handle<Form> = overlay({
     const step = input.type === "key" ? { space: 1, right: 1, left: -1 }[input.name] : undefined;
     const next = !choices ? edit(current, input) : step ? field(after(choices, current.text, step)) : current;
     if (next === current) return [state];
-    return [FORM.change(state, { typed: { ...typed, [key]: next }, touched: [...new Set([...touched, key])], refusal: null })];
+    return [
+      FORM.change(state, { typed: { ...typed, [key]: next }, touched: [...new Set([...touched, key])], refusal: null }),
+    ];
   },
   draw(scene, form, over) {
     const { theme, spots } = scene;
@@ -73,17 +77,35 @@ const FORM: Handle<Form> = overlay({
     const shown = fields.slice(first, first + rows);
     const lines = shown.map(({ key, label }, row): Line => {
       const active = first + row === at;
-      return [span(problemOf(key) ? "! " : active ? "▌ " : "  ", problemOf(key) ? theme.error : theme.key), span(label, active ? theme.key : theme.subtle)];
+      return [
+        span(problemOf(key) ? "! " : active ? "▌ " : "  ", problemOf(key) ? theme.error : theme.key),
+        span(label, active ? theme.key : theme.subtle),
+      ];
     });
     const wrong = refusal ?? problemOf(fields[at]?.key ?? "");
     const help = paragraph(wrong ?? fields[at]?.help ?? "", width, HELP_ROWS, wrong ? theme.error : theme.subtle);
     const foot = Array.from({ length: HELP_ROWS }, (_, row) => help[row] ?? []);
-    const inside = drawDialog(scene, over, { title, width, lines: [...lines, [], ...foot], note: rows < fields.length ? `${at + 1} of ${fields.length}` : "" });
+    const inside = drawDialog(scene, over, {
+      title,
+      width,
+      lines: [...lines, [], ...foot],
+      note: rows < fields.length ? `${at + 1} of ${fields.length}` : "",
+    });
     for (const [row, { key, choices, placeholder = "" }] of shown.slice(0, inside.height).entries()) {
       const area = { ...rowOf(inside, row), x: inside.x + column, width: inside.width - column };
       const value = typed[key] ?? field("");
       const active = first + row === at;
-      if (choices) scene.frame.write(area.x, area.y, [span(active ? "‹ " : ""), value.text ? span(value.text) : span(placeholder || "—", theme.subtle), span(active ? " ›" : "")], area.width);
+      if (choices)
+        scene.frame.write(
+          area.x,
+          area.y,
+          [
+            span(active ? "‹ " : ""),
+            value.text ? span(value.text) : span(placeholder || "—", theme.subtle),
+            span(active ? " ›" : ""),
+          ],
+          area.width,
+        );
       else drawField(scene, area, value, placeholder, active);
       spots.push({ area: rowOf(inside, row), click: (state) => [FORM.change(state, { at: first + row })] });
     }

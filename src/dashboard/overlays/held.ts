@@ -27,7 +27,12 @@ export interface Held {
 
 const FLASH_MS = 180;
 
-export function drawRibbon({ frame, state, theme }: Scene, area: Rect, { target, readOnly, flash }: Held, cropped: string | null): void {
+export function drawRibbon(
+  { frame, state, theme }: Scene,
+  area: Rect,
+  { target, readOnly, flash }: Held,
+  cropped: string | null,
+): void {
   const id = idOfTarget(target);
   const keys = ribbonKeys(state.keymap, !!state.caller?.tmux);
   const help = attachedLabel(state.keymap, keysOf(state.keymap, "read_only", "help")[0], !!state.caller?.tmux);
@@ -54,29 +59,40 @@ export function hopHeld(state: Dashboard, { target }: Held, hop: Hop): Step {
   const next = hopFrom(order, idOfTarget(target), hop, running);
   if (next === null) return saying(state, nowhereToHop(hop));
   const hopped = HELD.change(reveal(state, next), { target: targetFor(state, next), flash: true });
-  return [hopped, ...seen(hopped, next), { type: "later", afterMs: FLASH_MS, onDone: (later) => [HELD.change(later, { flash: false })] }];
+  return [
+    hopped,
+    ...seen(hopped, next),
+    { type: "later", afterMs: FLASH_MS, onDone: (later) => [HELD.change(later, { flash: false })] },
+  ];
 }
 
-const seen = ({ agents }: Dashboard, id: string) => (agents.get(id)?.state === "done" ? [ask("radar.agent.dismiss", { agent: id })] : []);
+const seen = ({ agents }: Dashboard, id: string) =>
+  agents.get(id)?.state === "done" ? [ask("radar.agent.dismiss", { agent: id })] : [];
 
 function obey(state: Dashboard, held: Held, intent: ActionIn<"read_only"> | Hop): Step {
   if (isHop(intent)) return hopHeld(state, held, intent);
   if (intent === "back") return goBack(HELD.close(state), held.target);
-  if (intent === "help") return [openHelp(state, held.readOnly ? ["read_only", "attached"] : ["attached", "scrollback"])];
+  if (intent === "help")
+    return [openHelp(state, held.readOnly ? ["read_only", "attached"] : ["attached", "scrollback"])];
   return act(reveal(state, idOfTarget(held.target)), intent === "palette" ? "palette" : "logs");
 }
 
 export const HELD: Handle<Held> = overlay({
   keys: "read_only",
   covers: "screen",
-  wants: (state, { target, readOnly }) => [peekAt(state, target), ...(readOnly ? fitting(state, target, { ...state.size, height: state.size.height - 1 }) : [])],
+  wants: (state, { target, readOnly }) => [
+    peekAt(state, target),
+    ...(readOnly ? fitting(state, target, { ...state.size, height: state.size.height - 1 }) : []),
+  ],
   onAction: obey,
   // Every key ends here, and none goes on to the pane.
   intercept(current, held, input) {
     if (input.type !== "key") return [current];
     const { leaders, bindings } = attachedKeys(current.keymap);
     const own = current.keymap.read_only.flatMap(({ action: intent, keys }) =>
-      keys.flatMap((one) => (one.startsWith("leader ") ? leaders.map((leader) => one.replace("leader", leader)) : one)).map((one) => ({ keys: one.split(" "), intent })),
+      keys
+        .flatMap((one) => (one.startsWith("leader ") ? leaders.map((leader) => one.replace("leader", leader)) : one))
+        .map((one) => ({ keys: one.split(" "), intent })),
     );
     const all = [...own, ...bindings];
     const bound = (...pressed: (string | null)[]) => all.find(({ keys }) => keys.join(" ") === pressed.join(" "));
@@ -97,7 +113,10 @@ export const HELD: Handle<Held> = overlay({
 });
 
 export function watch(state: Dashboard, target: Target): Step {
-  return [HELD.open(state, { target, readOnly: true, pending: null, flash: false }), ...seen(state, idOfTarget(target))];
+  return [
+    HELD.open(state, { target, readOnly: true, pending: null, flash: false }),
+    ...seen(state, idOfTarget(target)),
+  ];
 }
 
 /** Shows what the user asked for while attached, over the agent's screen. */

@@ -22,7 +22,8 @@ function section({ keymap, theme, caller }: Dashboard, context: Context, width: 
   const labels = bindings.map(({ keys }) => keys.map((key) => attachedLabel(keymap, key, !!caller?.tmux)).join(", "));
   // Where most keys are short, a long one takes its room from its own words.
   const widest = context === "tree" ? KEY_COLUMNS : Math.max(KEY_COLUMNS, ...labels.map(({ length }) => length + 2));
-  const entry = widest > KEY_COLUMNS ? Math.ceil((widest + TEXT_COLUMNS) / ENTRY_COLUMNS) * ENTRY_COLUMNS : ENTRY_COLUMNS;
+  const entry =
+    widest > KEY_COLUMNS ? Math.ceil((widest + TEXT_COLUMNS) / ENTRY_COLUMNS) * ENTRY_COLUMNS : ENTRY_COLUMNS;
   const entries = bindings.map(({ help }, index): Line => {
     const label = pad(`${labels[index]} `, widest);
     return [span(label, theme.key), span(pad(clip(help, entry - label.length), entry - label.length))];
@@ -38,9 +39,16 @@ export function openHelp(state: Dashboard, first: readonly Context[]): Dashboard
       const { mark, style } = current.theme.states[name];
       return [span(pad(`${mark} ${name}`, LEGEND_COLUMNS), style)];
     });
-    const sections = (contexts: readonly Context[]): Line[] => contexts.flatMap((context) => section(current, context, width));
+    const sections = (contexts: readonly Context[]): Line[] =>
+      contexts.flatMap((context) => section(current, context, width));
     const others = CONTEXTS.filter((context) => !first.includes(context));
-    return [...sections(first), [span("Marks", current.theme.heading)], ...inColumns(legend, width / LEGEND_COLUMNS), [], ...sections(others)];
+    return [
+      ...sections(first),
+      [span("Marks", current.theme.heading)],
+      ...inColumns(legend, width / LEGEND_COLUMNS),
+      [],
+      ...sections(others),
+    ];
   };
   const columns = Math.max(1, Math.min(3, Math.floor((state.size.width - 6) / ENTRY_COLUMNS)));
   return READER.open(state, { title: "Help", width: columns * ENTRY_COLUMNS, lines, scroll: 0 });

@@ -36,7 +36,8 @@ const keyOf = ({ id, state, since, dialog }: Agent): string => `${id} ${state} $
 
 function itemsOf({ agents }: Dashboard, { handled }: Inbox): Agent[] {
   // An answered dialog goes a moment before its agent leaves `blocked`.
-  const closing = ({ id, state, since, dialog }: Agent): boolean => !dialog && [...handled].some((key) => key.startsWith(`${id} ${state} ${since} `));
+  const closing = ({ id, state, since, dialog }: Agent): boolean =>
+    !dialog && [...handled].some((key) => key.startsWith(`${id} ${state} ${since} `));
   return attentionOrder(agents.values()).filter((agent) => !handled.has(keyOf(agent)) && !closing(agent));
 }
 
@@ -52,41 +53,72 @@ function dealWith(state: Dashboard, item: Agent, request: (onFailed: typeof fail
   return [setHandled(state, item, true), request((later, error) => failing(setHandled(later, item, false), error))];
 }
 
-const told = (text: string) => (state: Dashboard): Step => reporting(state, { tone: "info", text });
+const told =
+  (text: string) =>
+  (state: Dashboard): Step =>
+    reporting(state, { tone: "info", text });
 
 function answer(state: Dashboard, item: Agent, number: number): Step {
   const { id: agent, name, dialog } = item;
   const label = dialog?.choices[number - 1];
-  if (!dialog || label === undefined) return saying(state, dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`, "warning");
+  if (!dialog || label === undefined)
+    return saying(
+      state,
+      dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`,
+      "warning",
+    );
   return dealWith(state, item, (onFailed) =>
-    ask("radar.agent.answer", { agent, choice: String(number), dialog: dialog.id }, told(`Answered ${name}: ${label}`), onFailed),
+    ask(
+      "radar.agent.answer",
+      { agent, choice: String(number), dialog: dialog.id },
+      told(`Answered ${name}: ${label}`),
+      onFailed,
+    ),
   );
 }
 
 function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"inbox">): Step {
   const { id: agent, name } = item;
   const answers = action.startsWith("choice_") || action === "reply";
-  if (answers && state.now < inbox.changedAt + READING_MS) return saying(state, "The dialog has just changed, so nothing was sent. Read it again.", "warning");
+  if (answers && state.now < inbox.changedAt + READING_MS)
+    return saying(state, "The dialog has just changed, so nothing was sent. Read it again.", "warning");
   const refusal = whyOffline(state) ?? (answers || action === "open" ? whyUnreachable(state, item) : null);
   if (refusal) return saying(state, refusal, "warning");
-  if (hasEnded(item.state) && (answers || action === "open")) return saying(state, `${name} has ended. Start it, or dismiss it.`);
+  if (hasEnded(item.state) && (answers || action === "open"))
+    return saying(state, `${name} has ended. Start it, or dismiss it.`);
   const minutes = state.config.tui.snooze_minutes;
   const undo = (later: Dashboard): Dashboard => setHandled(later, item, false);
   switch (action) {
     case "open":
       return attach(reveal(state, agent), { agent }, "attach");
     case "reply":
-      return openPrompt(state, { to: [item], dialog: item.dialog?.id, onSent: (later) => setHandled(later, item, true), onRefused: undo });
+      return openPrompt(state, {
+        to: [item],
+        dialog: item.dialog?.id,
+        onSent: (later) => setHandled(later, item, true),
+        onRefused: undo,
+      });
     case "start":
-      return hasEnded(item.state) ? start(setHandled(state, item, true), item) : saying(state, `${name} is already running.`);
+      return hasEnded(item.state)
+        ? start(setHandled(state, item, true), item)
+        : saying(state, `${name} is already running.`);
     case "dismiss":
-      return dealWith(state, item, (failed) => ask(item.state === "done" ? "radar.agent.dismiss" : "radar.attention.snooze", { agent }, undefined, failed));
+      return dealWith(state, item, (failed) =>
+        ask(item.state === "done" ? "radar.agent.dismiss" : "radar.attention.snooze", { agent }, undefined, failed),
+      );
     case "snooze":
       return dealWith(state, item, (failed) =>
-        ask("radar.attention.snooze", { agent, minutes }, (later) => andThen([undo(later)], told(`Snoozed ${name} for ${plural(minutes, "minute")}.`)), failed),
+        ask(
+          "radar.attention.snooze",
+          { agent, minutes },
+          (later) => andThen([undo(later)], told(`Snoozed ${name} for ${plural(minutes, "minute")}.`)),
+          failed,
+        ),
       );
     case "mute":
-      return dealWith(state, item, (failed) => ask("radar.attention.mute", { agent, muted: true }, told(`Muted ${name}.`), failed));
+      return dealWith(state, item, (failed) =>
+        ask("radar.attention.mute", { agent, muted: true }, told(`Muted ${name}.`), failed),
+      );
     default:
       return answer(state, item, Number(action.at(-1)));
   }
@@ -97,7 +129,12 @@ function drawItem(scene: Scene, item: Agent, panel: Rect): void {
   drawPanel(scene, panel, true, headLine(scene, item));
   const area = inset(panel, 2, 1);
   const question: Line[] = [
-    ...paragraph(item.detail ?? (item.state === "done" ? "It has ended a turn." : ""), area.width, 3, theme.states[item.state].style),
+    ...paragraph(
+      item.detail ?? (item.state === "done" ? "It has ended a turn." : ""),
+      area.width,
+      3,
+      theme.states[item.state].style,
+    ),
     ...(item.dialog?.choices ?? []).map((choice, index) => [span(`${index + 1} `, theme.key), span(choice)]),
     [span("─".repeat(area.width), theme.subtle)],
   ];
@@ -125,7 +162,12 @@ const INBOX: Handle<Inbox> = overlay({
     if (action === "help") return [openHelp(state, ["inbox"])];
     if (action === "palette") return act(state, "palette");
     const items = itemsOf(state, inbox);
-    const to = moved(action, items.findIndex(({ id }) => id === inbox.shown?.id), 0, items.length - 1);
+    const to = moved(
+      action,
+      items.findIndex(({ id }) => id === inbox.shown?.id),
+      0,
+      items.length - 1,
+    );
     if (to !== null) return [INBOX.change(state, { shown: items[to] ?? null, changedAt: 0 })];
     return inbox.shown ? onItem(state, inbox, inbox.shown, action) : [state];
   },
@@ -143,11 +185,18 @@ const INBOX: Handle<Inbox> = overlay({
     const first = firstShown(at, items.length, area.height);
     for (const [index, item] of items.slice(first, first + area.height).entries()) {
       const row = rowOf(area, index);
-      frame.write(row.x, row.y, [gutter(scene, first + index === at), ...agentLine(scene, item, row.width - 1)], row.width);
+      frame.write(
+        row.x,
+        row.y,
+        [gutter(scene, first + index === at), ...agentLine(scene, item, row.width - 1)],
+        row.width,
+      );
       if (first + index === at) highlight(scene, row);
       spots.push({ area: row, click: (now) => [INBOX.change(now, { shown: item, changedAt: 0 })] });
     }
   },
 });
 
-export const openInbox = (state: Dashboard): Step => [INBOX.open(state, { shown: null, changedAt: 0, handled: new Set() })];
+export const openInbox = (state: Dashboard): Step => [
+  INBOX.open(state, { shown: null, changedAt: 0, handled: new Set() }),
+];

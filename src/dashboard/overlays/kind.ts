@@ -18,8 +18,11 @@ export function overlay<T, C extends Context>(definition: OverlayKind<T, C>): Ha
     read,
     open: (state, data) => ({ ...state, overlays: [...state.overlays, { kind, data }] }),
     change: (state, change) =>
-      indexIn(state) < 0 ? state : { ...state, overlays: state.overlays.with(indexIn(state), { kind, data: { ...read(state), ...change } }) },
-    close: (state) => (indexIn(state) < 0 ? state : { ...state, overlays: state.overlays.toSpliced(indexIn(state), 1) }),
+      indexIn(state) < 0
+        ? state
+        : { ...state, overlays: state.overlays.with(indexIn(state), { kind, data: { ...read(state), ...change } }) },
+    close: (state) =>
+      indexIn(state) < 0 ? state : { ...state, overlays: state.overlays.toSpliced(indexIn(state), 1) },
   };
 }
 
@@ -27,6 +30,13 @@ export type Movement = "down" | "up" | "page_down" | "page_up" | "first" | "last
 
 /** Where a movement leads from `at`, between 0 and `last`. Null for any other action. */
 export function moved(action: string, at: number, page: number, last: number): number | null {
-  const to: Record<Movement, number> = { down: at + 1, up: at - 1, page_down: at + page, page_up: at - page, first: 0, last };
+  const to: Record<Movement, number> = {
+    down: at + 1,
+    up: at - 1,
+    page_down: at + page,
+    page_up: at - page,
+    first: 0,
+    last,
+  };
   return Object.hasOwn(to, action) ? Math.max(0, Math.min(last, to[action as Movement])) : null;
 }

@@ -50,7 +50,8 @@ function choicesOf(state: Dashboard, form: LaunchForm): string[] {
 function submit(state: Dashboard, form: LaunchForm): Step {
   const program = choicesOf(state, form)[form.choice];
   const refusal = whyOffline(state);
-  if (refusal !== null || program === undefined) return saying(state, refusal ?? "Type the name of a program to launch.", "warning");
+  if (refusal !== null || program === undefined)
+    return saying(state, refusal ?? "Type the name of a program to launch.", "warning");
   const cwd = resolve(state.cwd, withoutTilde(form.directory.text, state.home));
   const place = cwd === form.params.cwd ? form.params.place : undefined;
   return launch(LAUNCH.close(state), { ...form.params, kind: withoutTilde(program, state.home), cwd, place });
@@ -75,28 +76,44 @@ const LAUNCH: Handle<LaunchForm> = overlay({
     const { state, theme } = scene;
     const kinds = answerTo(state, KINDS)?.kinds;
     const width = dialogWidth(over, 58);
-    const label = (name: LaunchForm["focus"], text: string): Line => [span(pad(text, LABEL_COLUMNS), form.focus === name ? theme.key : theme.subtle)];
+    const label = (name: LaunchForm["focus"], text: string): Line => [
+      span(pad(text, LABEL_COLUMNS), form.focus === name ? theme.key : theme.subtle),
+    ];
 
     // The list keeps its height while the user types, so that the fields stay where they are.
     const listRows = Math.max(1, Math.min(MAX_CHOICE_ROWS, (kinds?.length ?? 0) + 1, over.height - FORM_ROWS));
     const first = Math.max(0, form.choice - listRows + 1);
     const choices = choicesOf(state, form);
     const indent = span(" ".repeat(LABEL_COLUMNS - 1));
-    const nothing = failureOf(state, KINDS) ?? (kinds ? "No known agent is on your login shell's PATH." : "Looking for installed agents…");
+    const nothing =
+      failureOf(state, KINDS) ??
+      (kinds ? "No known agent is on your login shell's PATH." : "Looking for installed agents…");
     const list = Array.from({ length: listRows }, (_, row): Line => {
       const choice = choices[first + row];
       if (choice === undefined) return row === 0 ? [indent, span(` ${nothing}`, theme.subtle)] : [];
-      return [indent, gutter(scene, first + row === form.choice), span(choice), span(kinds?.includes(choice) ? "" : "  as typed", theme.subtle)];
+      return [
+        indent,
+        gutter(scene, first + row === form.choice),
+        span(choice),
+        span(kinds?.includes(choice) ? "" : "  as typed", theme.subtle),
+      ];
     });
 
     const gap: Line[] = over.height > FORM_ROWS ? [[]] : [];
     const [program, directory] = [label("program", "Program"), label("directory", "Directory")];
     const lines = [...gap, program, ...list, ...gap, directory, ...gap];
     const inside = drawDialog(scene, over, { title: form.title, width, lines });
-    const beside = (row: number, x = LABEL_COLUMNS) => ({ ...rowOf(inside, row), x: inside.x + x, width: inside.width - x });
+    const beside = (row: number, x = LABEL_COLUMNS) => ({
+      ...rowOf(inside, row),
+      x: inside.x + x,
+      width: inside.width - x,
+    });
     const chosen = beside(lines.indexOf(program) + 1 + form.choice - first, LABEL_COLUMNS - 1);
     if (choices[form.choice] !== undefined && contains(inside, chosen)) highlight(scene, chosen);
-    for (const [name, line, placeholder] of [["program", program, "choose below, or type any program"], ["directory", directory, state.cwd]] as const) {
+    for (const [name, line, placeholder] of [
+      ["program", program, "choose below, or type any program"],
+      ["directory", directory, state.cwd],
+    ] as const) {
       const area = beside(lines.indexOf(line));
       if (contains(inside, area)) drawField(scene, area, form[name], placeholder, form.focus === name);
     }

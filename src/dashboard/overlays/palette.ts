@@ -29,8 +29,11 @@ const ON_TERMINAL = ["demo", "attach"];
 const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel)/;
 const YES = "yes";
 
+/** The others speak to a model. */
+export const isForPeople = ({ name, tool }: Command): boolean => !tool && name !== "mcp";
 const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
-const wordsOf = (text: string): string[] => [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+const wordsOf = (text: string): string[] =>
+  [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
 
 function argumentsOf({ name, input }: Command, values: FormValues): string[] {
   const given = Object.entries(input).flatMap(([key, one]) => (values[key] ? { one, value: values[key], key } : []));
@@ -39,7 +42,9 @@ function argumentsOf({ name, input }: Command, values: FormValues): string[] {
     if (isPositional(one) || one.form === "flag") return one.form === "flag" ? flag : [];
     return (one.form === "repeated" ? wordsOf(value) : [value]).map((word) => `${flag}=${word}`);
   });
-  const words = given.flatMap(({ one, value }) => (one.form === "rest" ? wordsOf(value) : one.form === "argument" ? value : []));
+  const words = given.flatMap(({ one, value }) =>
+    one.form === "rest" ? wordsOf(value) : one.form === "argument" ? value : [],
+  );
   return [...name.split(" "), ...options, "--", ...words];
 }
 
@@ -62,10 +67,19 @@ function run(current: Dashboard, { name }: Command, args: string[]): Step {
         if (isOpen(later)) return [READER.change(later, reading(text))];
         if (!isPending(later)) return [later];
         const cleared = { ...later, outcomes: later.outcomes.filter((outcome) => outcome.id !== id) };
-        if (status === null || text.trim().includes("\n")) return [READER.open(cleared, { ...reading(text), scroll: 0 })];
+        if (status === null || text.trim().includes("\n"))
+          return [READER.open(cleared, { ...reading(text), scroll: 0 })];
         // Not `reporting`: what a command prints stays out of the log.
-        const outcome = { tone: status === 0 ? "info" : "error", text: text.trim() || `radar ${name}: done.`, id, pending: false } as const;
-        return [{ ...cleared, outcomes: [...cleared.outcomes, outcome] }, { type: "log", level: "info", text: `radar ${name} exited with ${status}` }];
+        const outcome = {
+          tone: status === 0 ? "info" : "error",
+          text: text.trim() || `radar ${name}: done.`,
+          id,
+          pending: false,
+        } as const;
+        return [
+          { ...cleared, outcomes: [...cleared.outcomes, outcome] },
+          { type: "log", level: "info", text: `radar ${name} exited with ${status}` },
+        ];
       },
     },
   ];
@@ -79,22 +93,41 @@ function runChecked(state: Dashboard, command: Command, args: string[], values: 
 }
 
 function askFor(state: Dashboard, command: Command, known: FormValues): Step {
-  const inputs = Object.entries(command.input).sort(([, a], [, b]) => Number(isPositional(b)) - Number(isPositional(a)));
-  const fields = inputs.map(([key, { form, summary, choices, required }]): FormField => ({
-    key,
-    label: key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
-    help: summary,
-    value: known[key],
-    placeholder: required ? "required" : form === "flag" ? "no" : "",
-    choices: form === "flag" ? ["", YES] : form === "option" && choices ? ["", ...choices] : undefined,
-  }));
+  const inputs = Object.entries(command.input).sort(
+    ([, a], [, b]) => Number(isPositional(b)) - Number(isPositional(a)),
+  );
+  const fields = inputs.map(
+    ([key, { form, summary, choices, required }]): FormField => ({
+      key,
+      label: key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
+      help: summary,
+      value: known[key],
+      placeholder: required ? "required" : form === "flag" ? "no" : "",
+      choices: form === "flag" ? ["", YES] : form === "option" && choices ? ["", ...choices] : undefined,
+    }),
+  );
   if (fields.length === 0) return runChecked(state, command, argumentsOf(command, {}), {});
-  const check = (values: FormValues) => Object.fromEntries(inputs.map(([key, one]) => [key, one.required && !values[key] ? `Give ${one.label}: ${one.summary}.` : undefined]));
+  const check = (values: FormValues) =>
+    Object.fromEntries(
+      inputs.map(([key, one]) => [
+        key,
+        one.required && !values[key] ? `Give ${one.label}: ${one.summary}.` : undefined,
+      ]),
+    );
   const submit = (later: Dashboard, values: FormValues): Step => {
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
     return runChecked(closeForm(later), command, argumentsOf(command, given), given);
   };
-  return [openForm(state, { title: `radar ${command.name}`, fields, check, submit }, Math.max(0, fields.findIndex(({ value }) => !value)))];
+  return [
+    openForm(
+      state,
+      { title: `radar ${command.name}`, fields, check, submit },
+      Math.max(
+        0,
+        fields.findIndex(({ value }) => !value),
+      ),
+    ),
+  ];
 }
 
 function invoke(state: Dashboard, command: Command, known: FormValues): Step {
@@ -118,7 +151,11 @@ function candidatesFor(state: Dashboard, input: string): string[] {
 }
 
 /** Whatever is chosen happens at the dashboard, where its outcome shows. */
-const atHome = (state: Dashboard): Dashboard => ({ ...state, overlays: [], options: { ...state.options, resume: undefined } });
+const atHome = (state: Dashboard): Dashboard => ({
+  ...state,
+  overlays: [],
+  options: { ...state.options, resume: undefined },
+});
 
 export function paletteChoices(state: Dashboard): Choice[] {
   const entry = (command: Command, verb: string, known: FormValues): Choice => ({
@@ -127,29 +164,49 @@ export function paletteChoices(state: Dashboard): Choice[] {
     choose: (later) => invoke(atHome(later), command, known),
     more: command.name in AS_PLAIN_ACTIONS ? undefined : (later) => askFor(atHome(later), command, known),
   });
-  const entries = (state.commands ?? []).flatMap((command) => {
+  const entries = (state.commands ?? []).filter(isForPeople).flatMap((command) => {
     const [key] = Object.entries(command.input).find(([, { form }]) => form === "argument") ?? [];
     const targets = key === undefined ? [] : candidatesFor(state, key).map((value) => ({ [key]: value }));
-    return [command.name, ...(command.aliases ?? [])].flatMap((verb) => [{}, ...targets].map((known: FormValues) => ({ known, choice: entry(command, verb, known) })));
+    return [command.name, ...(command.aliases ?? [])].flatMap((verb) =>
+      [{}, ...targets].map((known: FormValues) => ({ known, choice: entry(command, verb, known) })),
+    );
   });
   const actions = state.keymap.tree
     .filter(({ action }) => !UNLISTED.test(action))
-    .map(({ action, help }): Choice => ({ label: help.charAt(0).toLowerCase() + help.slice(1), note: `key ${keyFor(state.keymap, action)}`, choose: (later) => act(atHome(later), action) }));
+    .map(
+      ({ action, help }): Choice => ({
+        label: help.charAt(0).toLowerCase() + help.slice(1),
+        note: `key ${keyFor(state.keymap, action)}`,
+        choose: (later) => act(atHome(later), action),
+      }),
+    );
   const selected = selectedAgent(state)?.name;
-  const rank = ({ known }: { known: FormValues }): number => (selected && known.agent === selected ? 0 : Object.keys(known).length === 0 ? 1 : 2);
+  const rank = ({ known }: { known: FormValues }): number =>
+    selected && known.agent === selected ? 0 : Object.keys(known).length === 0 ? 1 : 2;
   return [...entries.sort((a, b) => rank(a) - rank(b)).map(({ choice }) => choice), ...actions];
 }
 
 export function openPalette(state: Dashboard): Step {
   const { commands } = state;
   if (!commands) {
-    const loaded = (later: Dashboard, table: readonly Command[]): Dashboard => ({ ...later, commands: table, overlays: state.overlays });
+    const loaded = (later: Dashboard, table: readonly Command[]): Dashboard => ({
+      ...later,
+      commands: table,
+      overlays: state.overlays,
+    });
     // An empty picker holds the keyboard meanwhile, or an agent beneath it would be attached again.
-    return [pick(state, { title: "Commands", placeholder: "", choices: [] }), { type: "commands", onDone: (later, table) => openPalette(loaded(later, table)) }];
+    return [
+      pick(state, { title: "Commands", placeholder: "", choices: [] }),
+      { type: "commands", onDone: (later, table) => openPalette(loaded(later, table)) },
+    ];
   }
   const asTyped = (text: string): Choice | null => {
     const command = commands.findLast(({ name }) => text.startsWith(`${name} `) && !(name in AS_PLAIN_ACTIONS));
-    return command ? { label: text, note: "as typed", choose: (later) => runChecked(atHome(later), command, wordsOf(text), null) } : null;
+    return command
+      ? { label: text, note: "as typed", choose: (later) => runChecked(atHome(later), command, wordsOf(text), null) }
+      : null;
   };
-  return [pick(state, { title: "Commands", placeholder: "a verb and a name", choices: paletteChoices(state), asTyped })];
+  return [
+    pick(state, { title: "Commands", placeholder: "a verb and a name", choices: paletteChoices(state), asTyped }),
+  ];
 }

@@ -29,7 +29,9 @@ const LIST_ROWS = 12;
 
 function matching({ choices, asTyped }: Picking, query: Field): Pick<Picker, "query" | "matches" | "chosen"> {
   const text = query.text.trim();
-  const found = text ? fuzzysort.go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj) : choices;
+  const found = text
+    ? fuzzysort.go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj)
+    : choices;
   const typed = text && !found.some(({ label }) => label === text) ? asTyped?.(text) : null;
   return { query, matches: typed ? [...found, typed] : found, chosen: 0 };
 }
@@ -40,7 +42,8 @@ const PICKER: Handle<Picker> = overlay({
   onAction(state, { matches, chosen }, action) {
     const count = Math.max(1, matches.length);
     if (action === "close") return [PICKER.close(state)];
-    if (action === "down" || action === "up") return [PICKER.change(state, { chosen: (chosen + count + (action === "down" ? 1 : -1)) % count })];
+    if (action === "down" || action === "up")
+      return [PICKER.change(state, { chosen: (chosen + count + (action === "down" ? 1 : -1)) % count })];
     return matches[chosen]?.[action]?.(PICKER.close(state)) ?? [state];
   },
   onInput(state, picker, input) {
@@ -64,7 +67,12 @@ const PICKER: Handle<Picker> = overlay({
     const note = matches.length > rows ? `${chosen + 1} of ${matches.length}` : "";
     const inside = drawDialog(scene, over, { title, width, lines: [[span(">", theme.key)], [], ...list], note });
     drawField(scene, { ...inside, x: inside.x + 2, width: inside.width - 2 }, query, placeholder);
-    spots.push({ area: inside, wheel: (state, step) => [PICKER.change(state, { chosen: Math.max(0, Math.min(matches.length - 1, chosen + step)) })] });
+    spots.push({
+      area: inside,
+      wheel: (state, step) => [
+        PICKER.change(state, { chosen: Math.max(0, Math.min(matches.length - 1, chosen + step)) }),
+      ],
+    });
     for (const [row, choice] of shown.slice(0, Math.max(0, inside.height - 2)).entries()) {
       const area = rowOf(inside, row + 2);
       if (first + row === chosen) highlight(scene, area);
@@ -73,13 +81,15 @@ const PICKER: Handle<Picker> = overlay({
   },
 });
 
-export const pick = (state: Dashboard, picking: Picking): Dashboard => PICKER.open(state, { ...picking, ...matching(picking, field("")) });
+export const pick = (state: Dashboard, picking: Picking): Dashboard =>
+  PICKER.open(state, { ...picking, ...matching(picking, field("")) });
 
 /** Gives the open picker of this title its choices, keeping what was typed and what was chosen. */
 export function refill(state: Dashboard, title: string, choices: readonly Choice[]): Dashboard {
   const picker = PICKER.read(state);
   if (picker?.title !== title) return state;
   const matched = matching({ ...picker, choices }, picker.query);
-  const kept = picker.chosen > 0 ? matched.matches.findIndex(({ label }) => label === picker.matches[picker.chosen]?.label) : 0;
+  const kept =
+    picker.chosen > 0 ? matched.matches.findIndex(({ label }) => label === picker.matches[picker.chosen]?.label) : 0;
   return PICKER.change(state, { choices, ...matched, chosen: Math.max(0, kept) });
 }

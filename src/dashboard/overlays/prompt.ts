@@ -10,7 +10,10 @@ import { type Dashboard, type Effect, type Scene, type Step, slot, type Want } f
 import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../view/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
-type Receipt = Pick<Delivery, "agent" | "message"> & { id: string | null; status: Delivery["status"] | "sending" | "answered" };
+type Receipt = Pick<Delivery, "agent" | "message"> & {
+  id: string | null;
+  status: Delivery["status"] | "sending" | "answered";
+};
 
 export interface Addressing {
   to: readonly Agent[];
@@ -38,11 +41,14 @@ const DRAFTS = slot<Readonly<Record<string, string>>>("prompt drafts", {});
 const QUEUED = slot<Readonly<Record<string, string>>>("queued texts", {});
 
 const keyOf = ({ to }: Addressing): string => to.map(({ id }) => id).join(" ");
-const withDraft = (state: Dashboard, box: Addressing, text: string): Dashboard => DRAFTS.set(state, { ...DRAFTS.get(state), [keyOf(box)]: text });
+const withDraft = (state: Dashboard, box: Addressing, text: string): Dashboard =>
+  DRAFTS.set(state, { ...DRAFTS.get(state), [keyOf(box)]: text });
 
 function queueOf(state: Dashboard, { to: [only, other] }: PromptBox): Want<"radar.op.list"> | null {
   const agent = only && !other ? state.agents.get(only.id) : undefined;
-  return agent ? want("radar.op.list", { agent: agent.id, limit: 20 }, { tag: [agent.queued, agent.state], everyMs: 1000 }) : null;
+  return agent
+    ? want("radar.op.list", { agent: agent.id, limit: 20 }, { tag: [agent.queued, agent.state], everyMs: 1000 })
+    : null;
 }
 
 function operationsOf(state: Dashboard, box: PromptBox): Operation[] {
@@ -50,12 +56,16 @@ function operationsOf(state: Dashboard, box: PromptBox): Operation[] {
   return (wanted && answerTo(state, wanted)?.operations) ?? [];
 }
 
-const waitingIn = (operations: readonly Operation[]): Operation[] => operations.filter(({ delivery }) => delivery?.status === "queued");
+const waitingIn = (operations: readonly Operation[]): Operation[] =>
+  operations.filter(({ delivery }) => delivery?.status === "queued");
 
 function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
   const { text } = sent.text;
   const refused = receipt.status === "refused" || receipt.status === "cancelled";
-  let state = receipt.status === "queued" && receipt.id ? QUEUED.set(current, { ...QUEUED.get(current), [receipt.id]: text.slice(0, 200) }) : current;
+  let state =
+    receipt.status === "queued" && receipt.id
+      ? QUEUED.set(current, { ...QUEUED.get(current), [receipt.id]: text.slice(0, 200) })
+      : current;
   const box = PROMPT.read(state);
   if (box && keyOf(box) === keyOf(sent)) {
     const receipts = [...box.receipts.filter(({ agent }) => agent !== receipt.agent), receipt];
@@ -67,7 +77,8 @@ function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
   return reporting(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
 }
 
-const receiptWords = ({ agent, status, message }: Receipt): string => `${agent}: ${status}.${message ? ` ${message}` : ""}`;
+const receiptWords = ({ agent, status, message }: Receipt): string =>
+  `${agent}: ${status}.${message ? ` ${message}` : ""}`;
 
 function send(current: Dashboard, box: PromptBox): Step {
   const { text } = box.text;
@@ -77,8 +88,18 @@ function send(current: Dashboard, box: PromptBox): Step {
     const failed = (state: Dashboard, { code, message }: RadarError): Step =>
       received(state, box, { agent, id: null, status: code === "disconnected" ? "unconfirmed" : "refused", message });
     if (box.dialog)
-      return ask("radar.agent.answer", { agent: id, text, dialog: box.dialog }, (state) => received(state, box, { agent, id: null, status: "answered", message: null }), failed);
-    return ask("radar.agent.prompt", { agent: id, text }, (state, { delivery }) => received(state, box, { ...delivery, agent }), failed);
+      return ask(
+        "radar.agent.answer",
+        { agent: id, text, dialog: box.dialog },
+        (state) => received(state, box, { agent, id: null, status: "answered", message: null }),
+        failed,
+      );
+    return ask(
+      "radar.agent.prompt",
+      { agent: id, text },
+      (state, { delivery }) => received(state, box, { ...delivery, agent }),
+      failed,
+    );
   });
   const history = [...HISTORY.get(current).filter((earlier) => earlier !== text), text].slice(-KEPT_PROMPTS);
   const state = withDraft(HISTORY.set(current, history), box, "");
@@ -102,7 +123,11 @@ function statusLines({ state, theme, clock }: Scene, box: PromptBox, width: numb
   const receipts = box.receipts.flatMap((given) => {
     const receipt = { ...given, ...operations.find(({ id }) => id === given.id)?.delivery, agent: given.agent };
     const bad = ["refused", "unconfirmed", "cancelled"].includes(receipt.status);
-    const style = bad ? theme.error : receipt.status === "queued" || receipt.status === "sending" ? theme.waiting : theme.done;
+    const style = bad
+      ? theme.error
+      : receipt.status === "queued" || receipt.status === "sending"
+        ? theme.waiting
+        : theme.done;
     return paragraph(receiptWords(receipt), width, box.to.length > 1 ? 1 : 3, style).map((line) => ({ line, bad }));
   });
   const queue = waitingIn(operations).map(({ id, requested_at }, index): Line => {
@@ -110,7 +135,9 @@ function statusLines({ state, theme, clock }: Scene, box: PromptBox, width: numb
     return [span(`queue ${index + 1}${SEPARATOR}${clock.age(requested_at)}${SEPARATOR}`, theme.subtle), span(text)];
   });
   const lines = [...receipts.sort((a, b) => Number(b.bad) - Number(a.bad)).map(({ line }) => line), ...queue];
-  return lines.length > STATUS_ROWS ? [...lines.slice(0, STATUS_ROWS - 1), [span(`and ${lines.length - STATUS_ROWS + 1} more`, theme.subtle)]] : lines;
+  return lines.length > STATUS_ROWS
+    ? [...lines.slice(0, STATUS_ROWS - 1), [span(`and ${lines.length - STATUS_ROWS + 1} more`, theme.subtle)]]
+    : lines;
 }
 
 const PROMPT: Handle<PromptBox> = overlay({
@@ -133,7 +160,9 @@ const PROMPT: Handle<PromptBox> = overlay({
           {
             type: "edit",
             what: { text: box.text.text },
-            onDone: (later, text) => [PROMPT.change(later, { text: field(text.replace(/\r\n/g, "\n").replace(/\n$/, "")) })],
+            onDone: (later, text) => [
+              PROMPT.change(later, { text: field(text.replace(/\r\n/g, "\n").replace(/\n$/, "")) }),
+            ],
             onFailed: (later, { message }) => saying(later, message, "error"),
           },
         ];
@@ -152,7 +181,10 @@ const PROMPT: Handle<PromptBox> = overlay({
     const { rows, cursor } = layOutArea(box.text, { width, height });
     const agents = box.to.map((agent) => state.agents.get(agent.id) ?? agent);
     const [first] = agents;
-    const whom = first && agents.length === 1 ? `${first.name}${SEPARATOR}${stateWords(first)}` : `${plural(agents.length, "agent")}: ${agents.map(({ name }) => name).join(", ")}`;
+    const whom =
+      first && agents.length === 1
+        ? `${first.name}${SEPARATOR}${stateWords(first)}`
+        : `${plural(agents.length, "agent")}: ${agents.map(({ name }) => name).join(", ")}`;
     const status = statusLines(scene, box, width);
     const lines = [
       ...Array.from({ length: height }, (_, row): Line => [span(rows[row] ?? "")]),
@@ -160,11 +192,21 @@ const PROMPT: Handle<PromptBox> = overlay({
       ...Array.from({ length: STATUS_ROWS }, (_, row) => status[row] ?? []),
     ];
     const count = box.text.text.split("\n").length;
-    const inside = drawDialog(scene, over, { title: `${box.dialog ? "Answer" : "Prompt"} ${whom}`, width, lines, note: count > 1 ? plural(count, "line") : "" });
-    if (cursor.y < inside.height && cursor.x < inside.width) frame.cursor = { x: inside.x + cursor.x, y: inside.y + cursor.y };
+    const inside = drawDialog(scene, over, {
+      title: `${box.dialog ? "Answer" : "Prompt"} ${whom}`,
+      width,
+      lines,
+      note: count > 1 ? plural(count, "line") : "",
+    });
+    if (cursor.y < inside.height && cursor.x < inside.width)
+      frame.cursor = { x: inside.x + cursor.x, y: inside.y + cursor.y };
   },
 });
 
-export function openPrompt(state: Dashboard, addressing: Addressing, text = DRAFTS.get(state)[keyOf(addressing)] ?? ""): Step {
+export function openPrompt(
+  state: Dashboard,
+  addressing: Addressing,
+  text = DRAFTS.get(state)[keyOf(addressing)] ?? "",
+): Step {
   return [PROMPT.open(state, { ...addressing, text: field(text), recalled: null, receipts: [] })];
 }

@@ -19,7 +19,11 @@ export interface Reading {
 
 const WHEEL_ROWS = 3;
 
-function measure(state: Dashboard, reading: Reading, over: Rect): { width: number; lines: readonly Line[]; last: number; at: number } {
+function measure(
+  state: Dashboard,
+  reading: Reading,
+  over: Rect,
+): { width: number; lines: readonly Line[]; last: number; at: number } {
   const width = dialogWidth(over, reading.width);
   const lines = reading.lines(state, width);
   const last = Math.max(0, lines.length - (over.height - 2));
@@ -38,7 +42,12 @@ export const READER: Handle<Reading> = overlay({
   draw(scene, reading, over) {
     const { width, lines, last, at } = measure(scene.state, reading, over);
     const shown = lines.slice(at, at + over.height);
-    const area = drawDialog(scene, over, { title: reading.title, width, lines: shown, note: at < last ? "more ↓" : "" });
+    const area = drawDialog(scene, over, {
+      title: reading.title,
+      width,
+      lines: shown,
+      note: at < last ? "more ↓" : "",
+    });
     scene.spots.push({ area, wheel: (state, step) => [READER.change(state, { scroll: at + step * WHEEL_ROWS })] });
   },
 });
@@ -50,7 +59,8 @@ export function plainLines(text: string): Pick<Reading, "lines" | "width"> {
   return {
     width: rows.reduce((widest, row) => Math.max(widest, row.length), 40),
     lines(_state, width) {
-      if (last?.width !== width) last = { width, lines: rows.flatMap((row) => chop(row, width)).map((row) => [span(row)]) };
+      if (last?.width !== width)
+        last = { width, lines: rows.flatMap((row) => chop(row, width)).map((row) => [span(row)]) };
       return last.lines;
     },
   };

@@ -37,7 +37,8 @@ const MAX_LINE = 1000;
 const WHEEL_LINES = 3;
 
 const textArea = (body: Rect): Rect => below(body, 1);
-const rowsOf = (line: string, { width }: Rect): string[] => chop(sanitise(line.replaceAll("\t", "  ")), Math.max(1, width));
+const rowsOf = (line: string, { width }: Rect): string[] =>
+  chop(sanitise(line.replaceAll("\t", "  ")), Math.max(1, width));
 /** A term in lower case matches any case. */
 const folded = (text: string, term: string): string => (term === term.toLowerCase() ? text.toLowerCase() : text);
 
@@ -61,22 +62,40 @@ function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wante
   const line = matches[match];
   if (line === undefined || !lines) return term ? saying(state, `No line holds "${term}".`, "warning") : [state];
   const area = textArea(layOut(state).body);
-  return [scrolledTo(SCROLLBACK.change(state, { match }), lines, line + fit(lines, line, 1, { ...area, height: area.height >> 1 }) - 1)];
+  return [
+    scrolledTo(
+      SCROLLBACK.change(state, { match }),
+      lines,
+      line + fit(lines, line, 1, { ...area, height: area.height >> 1 }) - 1,
+    ),
+  ];
 }
 
 function search(current: Dashboard, view: Scrollback, term: string): Step {
   const matches: number[] = [];
-  if (term) for (const [index, line] of (view.lines ?? []).entries()) if (folded(line, term).includes(term)) matches.push(index);
+  if (term)
+    for (const [index, line] of (view.lines ?? []).entries())
+      if (folded(line, term).includes(term)) matches.push(index);
   const state = SCROLLBACK.change(current, { typing: null, term, matches });
-  return view.lines ? showMatch(state, { ...view, term, matches }, matches.findLastIndex((line) => line <= view.bottom)) : [state];
+  return view.lines
+    ? showMatch(
+        state,
+        { ...view, term, matches },
+        matches.findLastIndex((line) => line <= view.bottom),
+      )
+    : [state];
 }
 
 function drawLines({ frame, theme }: Scene, { lines, bottom, term, matches, match }: Scrollback, area: Rect): void {
-  if (!lines || lines.length === 0) return frame.writeLines(area, [[span(lines ? "It has printed nothing." : "Reading…", theme.subtle)]]);
+  if (!lines || lines.length === 0) {
+    frame.writeLines(area, [[span(lines ? "It has printed nothing." : "Reading…", theme.subtle)]]);
+    return;
+  }
   const first = bottom - fit(lines, bottom, -1, area) + 1;
   let y = area.y;
   for (let index = first; index < lines.length && y < area.y + area.height; index++) {
-    const style = index === matches[match] ? { ...theme.warning, inverse: true, bold: true, underline: true } : { inverse: true };
+    const style =
+      index === matches[match] ? { ...theme.warning, inverse: true, bold: true, underline: true } : { inverse: true };
     for (const row of rowsOf(lines[index] ?? "", area).slice(0, area.y + area.height - y)) {
       frame.crop(area.x, y, [span(row)], area.width);
       const text = folded(row, term);
@@ -110,11 +129,13 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
     if (action === "palette") return act(state, "palette");
     if (isHop(action)) return held ? hopHeld(SCROLLBACK.close(state), held, action) : [state];
     if (view.alternate) {
-      if (action === "page_up" || action === "page_down") return page(state, view, action === "page_up" ? "up" : "down");
+      if (action === "page_up" || action === "page_down")
+        return page(state, view, action === "page_up" ? "up" : "down");
       return saying(state, "Only the paging keys are passed on.");
     }
     if (action === "search") return [SCROLLBACK.change(state, { typing: field("") })];
-    if (action === "next_match" || action === "previous_match") return showMatch(state, view, view.match + (action === "next_match" ? -1 : 1));
+    if (action === "next_match" || action === "previous_match")
+      return showMatch(state, view, view.match + (action === "next_match" ? -1 : 1));
     const { bottom } = view;
     const lines = view.lines ?? [];
     const area = textArea(layOut(state).body);
@@ -128,7 +149,8 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
     const area = textArea(body);
     if (alternate) drawPeek(scene, view.target, area);
     else drawLines(scene, view, area);
-    const found = term && `${SEPARATOR}/${term} ${matches.length > 0 ? `${match + 1} of ${matches.length}` : "no match"}`;
+    const found =
+      term && `${SEPARATOR}/${term} ${matches.length > 0 ? `${match + 1} of ${matches.length}` : "no match"}`;
     const place = alternate
       ? " keeps its own history (alternate screen): PgUp and PgDn go to it"
       : `${SEPARATOR}scrollback, frozen${SEPARATOR}line ${lines?.length ? bottom + 1 : 0} of ${lines?.length ?? 0}${found}`;
@@ -142,7 +164,10 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
     }
     spots.push({
       area,
-      wheel: (state, step) => (alternate ? page(state, view, step < 0 ? "up" : "down") : [scrolledTo(state, lines ?? [], bottom + step * WHEEL_LINES)]),
+      wheel: (state, step) =>
+        alternate
+          ? page(state, view, step < 0 ? "up" : "down")
+          : [scrolledTo(state, lines ?? [], bottom + step * WHEEL_LINES)],
     });
   },
 });
@@ -159,12 +184,30 @@ export function openScrollback(
   const arrived = (later: Dashboard, { text, alternate }: History): Step => {
     const view = SCROLLBACK.read(later);
     if (!view || !isOpen(later)) return [later];
-    const lines = withoutChatter(text.split("\n")).flatMap((line) => (line.length > MAX_LINE ? chop(sanitise(line), MAX_LINE) : line));
+    const lines = withoutChatter(text.split("\n")).flatMap((line) =>
+      line.length > MAX_LINE ? chop(sanitise(line), MAX_LINE) : line,
+    );
     const filled = { ...view, lines, alternate, bottom: lines.length - 1 };
     // A search may have been typed ahead.
-    return andThen([SCROLLBACK.change(later, filled)], (next) => (view.term ? search(next, filled, view.term) : [next]));
+    return andThen([SCROLLBACK.change(later, filled)], (next) =>
+      view.term ? search(next, filled, view.term) : [next],
+    );
   };
   const title = state.agents.get(idOfTarget(target))?.name ?? idOfTarget(target);
-  const view = { id, target, title, lines: null, alternate: false, bottom: 0, typing: null, term: "", matches: [], match: 0 };
-  return [SCROLLBACK.open({ ...state, serial: id + 1 }, view), load(arrived, (later, error) => failing(isOpen(later) ? SCROLLBACK.close(later) : later, error))];
+  const view = {
+    id,
+    target,
+    title,
+    lines: null,
+    alternate: false,
+    bottom: 0,
+    typing: null,
+    term: "",
+    matches: [],
+    match: 0,
+  };
+  return [
+    SCROLLBACK.open({ ...state, serial: id + 1 }, view),
+    load(arrived, (later, error) => failing(isOpen(later) ? SCROLLBACK.close(later) : later, error)),
+  ];
 }

@@ -2,7 +2,9 @@ import { type Dashboard, type Page, selectedNode } from "../state.ts";
 
 export function pagesOf(state: Dashboard): Page[] {
   const node = selectedNode(state);
-  return node ? state.parts.flatMap(({ pages = [] }) => pages).filter((page) => page.offered?.(state, node) ?? true) : [];
+  return node
+    ? state.parts.flatMap(({ pages = [] }) => pages).filter((page) => page.offered?.(state, node) ?? true)
+    : [];
 }
 
 export function currentPage(state: Dashboard): Page | undefined {

@@ -20,7 +20,9 @@ export function facts({ theme, width }: PageScene, given: readonly Fact[]): Page
     const apart = label.length >= column && lines.length > 0;
     return [
       ...(apart ? [{ line: [span(label, theme.subtle)] }] : []),
-      ...lines.map((line, index) => ({ line: [span(pad(index === 0 && !apart ? label : "", column), theme.subtle), span(line, style)] })),
+      ...lines.map((line, index) => ({
+        line: [span(pad(index === 0 && !apart ? label : "", column), theme.subtle), span(line, style)],
+      })),
     ];
   });
 }
@@ -36,9 +38,18 @@ export const section = (scene: PageScene, title: string, lines: PageLine[]): Pag
   lines.length > 0 ? [BLANK, heading(scene, title), ...lines] : [];
 
 /** `closed` is what stays readable while it is shut. */
-export function block(scene: PageScene, id: string, label: string, body: () => PageLine[], closed: PageLine[] = []): PageLine[] {
+export function block(
+  scene: PageScene,
+  id: string,
+  label: string,
+  body: () => PageLine[],
+  closed: PageLine[] = [],
+): PageLine[] {
   const open = scene.state.details.open.has(id);
-  return [{ line: [span(open ? "▾ " : "▸ ", scene.theme.key), span(label, scene.theme.muted)], block: id }, ...(open ? body() : closed)];
+  return [
+    { line: [span(open ? "▾ " : "▸ ", scene.theme.key), span(label, scene.theme.muted)], block: id },
+    ...(open ? body() : closed),
+  ];
 }
 
 export const joined = (...parts: unknown[]): string => parts.filter((part) => part || part === 0).join(" · ");

@@ -41,7 +41,10 @@ export function scrollOf(state: Dashboard, lines: number, rows: number): number 
 }
 
 /** `to` is given the offset on show, the page's lines and the rows that fit. */
-export function scrollPage(state: Dashboard, to: (offset: number, lines: PageLine[], rows: number) => number): Dashboard {
+export function scrollPage(
+  state: Dashboard,
+  to: (offset: number, lines: PageLine[], rows: number) => number,
+): Dashboard {
   const [area, page] = [contentArea(state), currentPage(state)];
   if (!area || !page) return state;
   const lines = pageLines(state, area.width);

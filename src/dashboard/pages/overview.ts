@@ -22,7 +22,11 @@ function authority<V>(name: string, channel: ChannelView<V> | null, says: (value
   return [name, said ? joined(says(said.snapshot), said.source, said.freshness) : "unknown · never published"];
 }
 
-function registered(scene: PageScene, agent: Agent, { execution, assignment, facts: own, process }: RegisteredAgent): PageLine[] {
+function registered(
+  scene: PageScene,
+  agent: Agent,
+  { execution, assignment, facts: own, process }: RegisteredAgent,
+): PageLine[] {
   const assigned = assignment?.snapshot?.snapshot;
   const session = own?.snapshot?.snapshot;
   const usage = session?.context_window;
@@ -46,7 +50,13 @@ function registered(scene: PageScene, agent: Agent, { execution, assignment, fac
         ["awaits", assigned?.awaited?.join(", ")],
       ]),
       ...(text.length > SHORT_ASSIGNMENT_LINES
-        ? block(scene, "assignment", "assignment", () => text, prose({ ...scene, width: 1e4 }, assigned?.assignment?.slice(0, 400) ?? ""))
+        ? block(
+            scene,
+            "assignment",
+            "assignment",
+            () => text,
+            prose({ ...scene, width: 1e4 }, assigned?.assignment?.slice(0, 400) ?? ""),
+          )
         : text),
     ]),
     ...section(
@@ -55,7 +65,11 @@ function registered(scene: PageScene, agent: Agent, { execution, assignment, fac
       facts(scene, [
         ["provider", session?.provider],
         ["thinking", session?.thinking],
-        ["context", usage && `${usage.tokens} of ${usage.window} tokens${usage.window ? ` (${Math.round((100 * usage.tokens) / usage.window)}%)` : ""}`],
+        [
+          "context",
+          usage &&
+            `${usage.tokens} of ${usage.window} tokens${usage.window ? ` (${Math.round((100 * usage.tokens) / usage.window)}%)` : ""}`,
+        ],
       ]),
     ),
   ];
@@ -64,7 +78,9 @@ function registered(scene: PageScene, agent: Agent, { execution, assignment, fac
 /** The agent that started it, and those that it started. */
 export function lineage({ state }: PageScene, agent: Agent): Fact[] {
   const parents = parentsOf([...state.agents.values()]);
-  const workers = [...parents].flatMap(([worker, parent]) => (parent === agent.id ? (state.agents.get(worker) ?? []) : []));
+  const workers = [...parents].flatMap(([worker, parent]) =>
+    parent === agent.id ? (state.agents.get(worker) ?? []) : [],
+  );
   return [
     ["parent", state.agents.get(parents.get(agent.id) ?? "")?.name],
     ["workers", workers.map(({ name, state: word }) => `${name} (${word})`).join(", ")],
@@ -84,7 +100,9 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
   );
   const story = [
     ...prose(scene, agent.detail ?? "", theme.muted),
-    ...(agent.dialog?.choices ?? []).map((choice, index) => ({ line: [span(`${index + 1}. `, theme.subtle), span(choice)] })),
+    ...(agent.dialog?.choices ?? []).map((choice, index) => ({
+      line: [span(`${index + 1}. `, theme.subtle), span(choice)],
+    })),
   ];
   return [
     { line: headLine(scene, agent) },
@@ -119,7 +137,11 @@ function ofPane(scene: PageScene, { pane, seen }: NodeOf<"pane">): Fact[] {
     ["kind", finishedIn(seen) ? "a finished session" : "an ordinary pane"],
     ["state", finishedIn(seen) && "exited"],
     ["session", session && `${session.title} (${session.kind}, finished)`],
-    ["pane now", running ?? (process?.holder === "inconclusive" ? `inconclusive: ${process.reason}` : seen && `${seen.command}, idle`)],
+    [
+      "pane now",
+      running ??
+        (process?.holder === "inconclusive" ? `inconclusive: ${process.reason}` : seen && `${seen.command}, idle`),
+    ],
     ["running for", running && process?.started_at && clock.age(process.started_at)],
     ["terminal", running && mode && (mode === "raw" ? "taken over: raw, no echo" : "line by line")],
     ["pid", state.source.status === "current" && process?.pid],
@@ -138,7 +160,10 @@ function factsOf(scene: PageScene): Fact[] {
     case "task":
       return [["kind", `a background task of ${node.agent.name}`], ...taskFacts(scene, node)];
     case "subagent":
-      return [["kind", `a subagent of ${node.agent.name}`], ["state", "working"]];
+      return [
+        ["kind", `a subagent of ${node.agent.name}`],
+        ["state", "working"],
+      ];
     case "workspace":
       return [
         ["kind", node.handle ? "a workspace" : "a workspace that has closed"],
@@ -148,7 +173,11 @@ function factsOf(scene: PageScene): Fact[] {
         ["handle", node.handle],
       ];
     default:
-      return [["kind", "a tab"], ["agents", agents], ["handle", node.kind === "tab" && node.handle]];
+      return [
+        ["kind", "a tab"],
+        ["agents", agents],
+        ["handle", node.kind === "tab" && node.handle],
+      ];
   }
 }
 
@@ -156,5 +185,7 @@ export const OVERVIEW: Page = {
   title: "Overview",
   wants: (state, node) => (node.kind === "agent" && node.agent.registration ? wantPublished(state, node) : []),
   lines: (scene) =>
-    scene.node.kind === "agent" ? ofAgent(scene, scene.node.agent) : [heading(scene, scene.node.label), BLANK, ...facts(scene, factsOf(scene))],
+    scene.node.kind === "agent"
+      ? ofAgent(scene, scene.node.agent)
+      : [heading(scene, scene.node.label), BLANK, ...facts(scene, factsOf(scene))],
 };

@@ -12,10 +12,15 @@ const SETTLED_MS = 500;
 
 const parsed = new WeakMap<Peek, Line[]>();
 
-const pidOf = ({ agents }: Dashboard, target: Target): number | null | undefined => ("agent" in target ? agents.get(target.agent)?.pid : null);
+const pidOf = ({ agents }: Dashboard, target: Target): number | null | undefined =>
+  "agent" in target ? agents.get(target.agent)?.pid : null;
 
 export const peekAt = (state: Dashboard, target: Target): Want<"radar.screen.peek"> =>
-  want("radar.screen.peek", target, { everyMs: 0, follow: ({ peek }) => ({ after: peek.digest }), tag: pidOf(state, target) });
+  want("radar.screen.peek", target, {
+    everyMs: 0,
+    follow: ({ peek }) => ({ after: peek.digest }),
+    tag: pidOf(state, target),
+  });
 
 export function fitting(state: Dashboard, target: Target, { width: columns, height: rows }: Size): Want[] {
   const pid = pidOf(state, target);
@@ -41,9 +46,11 @@ export function drawPeek({ frame, state, theme }: Scene, target: Target, area: R
   // The input box and any dialog are at the bottom of what an agent has drawn.
   const end = lines.findLastIndex((line) => line.some(({ text }) => text.trim() !== "")) + 1;
   const first = Math.max(0, end - area.height);
-  for (const [row, line] of lines.slice(first, first + area.height).entries()) frame.crop(area.x, area.y + row, line, area.width);
+  for (const [row, line] of lines.slice(first, first + area.height).entries())
+    frame.crop(area.x, area.y + row, line, area.width);
   const { size } = peek;
-  if (!size && end === 0 && area.height > 0) frame.write(area.x, area.y, [span("It left no screen.", theme.subtle)], area.width);
+  if (!size && end === 0 && area.height > 0)
+    frame.write(area.x, area.y, [span("It left no screen.", theme.subtle)], area.width);
   if (!size || state.source.status !== "current") frame.restyle(area, () => theme.subtle);
   return size && (size.columns > area.width || size.rows > area.height) ? `${size.columns}×${size.rows}` : null;
 }

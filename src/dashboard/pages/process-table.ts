@@ -27,11 +27,16 @@ export type TableRow = Descendant & { key: string; branches: boolean };
 export function tableOf({ details }: Dashboard, process: PaneProcess): Table {
   const root = JSON.stringify(process.birth);
   const kept = details.kept[TABLE_BLOCK] as Table | undefined;
-  return kept?.root === root && details.open.has(TABLE_BLOCK) ? kept : { root, active: false, cursor: null, folded: new Set() };
+  return kept?.root === root && details.open.has(TABLE_BLOCK)
+    ? kept
+    : { root, active: false, cursor: null, folded: new Set() };
 }
 
 function withTable(state: Dashboard, table: Table): Dashboard {
-  return { ...state, details: { ...state.details, block: TABLE_BLOCK, kept: { ...state.details.kept, [TABLE_BLOCK]: table } } };
+  return {
+    ...state,
+    details: { ...state.details, block: TABLE_BLOCK, kept: { ...state.details.kept, [TABLE_BLOCK]: table } },
+  };
 }
 
 /** The root first, and nothing that a fold hides. */
@@ -48,9 +53,18 @@ export function rowsOf({ name, pid }: PaneProcess, metrics: Metrics, { folded }:
 }
 
 /** A process that has gone, or been folded away, returns the cursor to the root. */
-export const cursorIn = (rows: readonly TableRow[], { cursor }: Table): number => Math.max(0, rows.findIndex(({ key }) => key === cursor));
+export const cursorIn = (rows: readonly TableRow[], { cursor }: Table): number =>
+  Math.max(
+    0,
+    rows.findIndex(({ key }) => key === cursor),
+  );
 
-export function onTableAction(state: Dashboard, process: PaneProcess, metrics: Metrics, action: string): Dashboard | null {
+export function onTableAction(
+  state: Dashboard,
+  process: PaneProcess,
+  metrics: Metrics,
+  action: string,
+): Dashboard | null {
   if (!state.details.open.has(TABLE_BLOCK)) return null;
   const table = tableOf(state, process);
   if (action === "table") return withTable(state, { ...table, active: !table.active });
@@ -61,7 +75,9 @@ export function onTableAction(state: Dashboard, process: PaneProcess, metrics: M
   if (to !== null) return withTable(state, { ...table, cursor: rows[to]?.key ?? null });
   if (action !== "toggle_block" && action !== "next_block") return null;
   const row = rows[at];
-  return row?.branches ? withTable(state, { ...table, cursor: row.key, folded: toggled(table.folded, row.key) }) : state;
+  return row?.branches
+    ? withTable(state, { ...table, cursor: row.key, folded: toggled(table.folded, row.key) })
+    : state;
 }
 
 /** As it narrows, the resident set goes first and then the CPU. The PID never does. */
@@ -70,24 +86,49 @@ export function tableLines(scene: PageScene, process: PaneProcess, metrics: Metr
   const table = tableOf(state, process);
   const rows = rowsOf(process, metrics, table);
   const spare = width - MIN_NAME_COLUMNS - PID_COLUMNS;
-  const widths = [PID_COLUMNS, CPU_COLUMNS, RESIDENT_COLUMNS].slice(0, spare >= CPU_COLUMNS + RESIDENT_COLUMNS ? 3 : spare >= CPU_COLUMNS ? 2 : 1);
+  const widths = [PID_COLUMNS, CPU_COLUMNS, RESIDENT_COLUMNS].slice(
+    0,
+    spare >= CPU_COLUMNS + RESIDENT_COLUMNS ? 3 : spare >= CPU_COLUMNS ? 2 : 1,
+  );
   const nameColumns = Math.max(0, width - widths.reduce((sum, one) => sum + one));
   const text = (name: string, ...cells: string[]): string =>
-    pad(clip(name, nameColumns), nameColumns) + widths.map((columns, index) => (cells[index] ?? "").padStart(columns)).join("");
-  const said = (reading: Reading<number>, words: (value: number) => string): string => (reading.value === null ? "—" : words(reading.value));
+    pad(clip(name, nameColumns), nameColumns) +
+    widths.map((columns, index) => (cells[index] ?? "").padStart(columns)).join("");
+  const said = (reading: Reading<number>, words: (value: number) => string): string =>
+    reading.value === null ? "—" : words(reading.value);
 
   const cursor = rows[cursorIn(rows, table)];
   const lines = rows.map((row): PageLine & { text: string } => {
     const indent = Math.min(2 * row.depth, Math.max(0, nameColumns - 8));
     const marker = !row.branches ? " " : table.folded.has(row.key) ? "▸" : "▾";
-    const drawn = text(`${" ".repeat(indent)}${marker} ${sanitise(row.name)}`, String(row.pid), said(row.cpu_percent, percent), said(row.resident_bytes, mebibytes));
-    const fold = { from: indent, to: indent + 2, act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, folded: toggled(table.folded, row.key) })] };
-    const choose = { from: 0, to: width, act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, active: true, cursor: row.key })] };
-    return { text: drawn, line: [span(drawn, theme.muted)], cursor: table.active && row === cursor, clicks: row.branches ? [choose, fold] : [choose] };
+    const drawn = text(
+      `${" ".repeat(indent)}${marker} ${sanitise(row.name)}`,
+      String(row.pid),
+      said(row.cpu_percent, percent),
+      said(row.resident_bytes, mebibytes),
+    );
+    const fold = {
+      from: indent,
+      to: indent + 2,
+      act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, folded: toggled(table.folded, row.key) })],
+    };
+    const choose = {
+      from: 0,
+      to: width,
+      act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, active: true, cursor: row.key })],
+    };
+    return {
+      text: drawn,
+      line: [span(drawn, theme.muted)],
+      cursor: table.active && row === cursor,
+      clicks: row.branches ? [choose, fold] : [choose],
+    };
   });
   return [
     { line: [span(text("  name", "pid", "cpu", "resident"), theme.subtle)] },
     ...lines,
-    ...(lines.some((line) => line.text.includes("—")) ? prose(scene, "— was not measured, and is not a zero.", theme.subtle) : []),
+    ...(lines.some((line) => line.text.includes("—"))
+      ? prose(scene, "— was not measured, and is not a zero.", theme.subtle)
+      : []),
   ];
 }

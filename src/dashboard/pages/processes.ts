@@ -3,14 +3,31 @@ import { dirname, relative } from "node:path";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { hasEnded } from "../../model/state.ts";
-import type { Binary, Descendant, Metrics, PaneProcess, Reading, SchedulerState, Sum } from "../../protocol/processes.ts";
+import type {
+  Binary,
+  Descendant,
+  Metrics,
+  PaneProcess,
+  Reading,
+  SchedulerState,
+  Sum,
+} from "../../protocol/processes.ts";
 import { answerTo, failureOf, want } from "../asking.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../state.ts";
 import { locationOf } from "../tree/nodes.ts";
 import type { Node } from "../tree/types.ts";
 import { STALE_MARK } from "../view/row.ts";
 import { BLANK, block, type Fact, facts, heading, joined, prose, section } from "./facts.ts";
-import { cursorIn, mebibytes, onTableAction, percent, rowsOf, TABLE_BLOCK, tableLines, tableOf } from "./process-table.ts";
+import {
+  cursorIn,
+  mebibytes,
+  onTableAction,
+  percent,
+  rowsOf,
+  TABLE_BLOCK,
+  tableLines,
+  tableOf,
+} from "./process-table.ts";
 
 const MEANINGS: Record<SchedulerState, string> = {
   running: "It is on a processor, or waiting for one.",
@@ -22,7 +39,8 @@ const MEANINGS: Record<SchedulerState, string> = {
 };
 
 function readingOf(node: Node): Want<"radar.process.list"> | null {
-  const pane = node.kind === "pane" || (node.kind === "agent" && !hasEnded(node.agent.state)) ? locationOf(node)?.pane : undefined;
+  const pane =
+    node.kind === "pane" || (node.kind === "agent" && !hasEnded(node.agent.state)) ? locationOf(node)?.pane : undefined;
   return pane ? want("radar.process.list", { pane, metrics: true }, { everyMs: 1000 }) : null;
 }
 
@@ -30,7 +48,8 @@ function readingOf(node: Node): Want<"radar.process.list"> | null {
 function processOf(state: Dashboard, node: Node): PaneProcess | string {
   const wanted = readingOf(node);
   if (node.kind === "task") return "A task's PID is only published, so it is never sampled.";
-  if (!wanted) return node.kind === "agent" ? "It has no live process that Radar can observe." : "Select an agent or a pane.";
+  if (!wanted)
+    return node.kind === "agent" ? "It has no live process that Radar can observe." : "Select an agent or a pane.";
   if (state.source.status !== "current") return "Withheld: the source is not current.";
   const process = answerTo(state, wanted)?.processes[0]?.process;
   if (!process) return failureOf(state, wanted) ?? "Reading…";
@@ -46,28 +65,44 @@ function summed({ value, lower_bound, reason }: Sum, words: (value: number) => s
 }
 
 function verdict({ theme }: PageScene, { verdict: word, reason, installed_package }: Binary): Fact {
-  if (word === "stale") return ["binary", `${STALE_MARK} (stale)${installed_package ? ` installed ${installed_package}` : ""}`, theme.stale];
+  if (word === "stale")
+    return [
+      "binary",
+      `${STALE_MARK} (stale)${installed_package ? ` installed ${installed_package}` : ""}`,
+      theme.stale,
+    ];
   return ["binary", word === "other_build" ? "other build" : word === "unknown" && reason];
 }
 
 function longFacts({ binary, birth, metrics }: PaneProcess): Fact[] {
   const { running_root: running, installed_root: installed } = binary ?? {};
   const store = running && installed && dirname(running) === dirname(installed) ? dirname(running) : null;
-  const part = (root: string | null | undefined): string | null | undefined => (store && root ? relative(store, root) : root);
+  const part = (root: string | null | undefined): string | null | undefined =>
+    store && root ? relative(store, root) : root;
   const state = metrics?.state.value;
   return [
     ["store", store && `${store}/`],
     ["running", part(running)],
     ["installed", part(installed)],
     ["executable", binary?.exe],
-    ["birth", birth && joined(`pid ${birth.pid}`, birth.boot_id && `boot ${birth.boot_id}`, `start ticks ${birth.start_ticks}`)],
+    [
+      "birth",
+      birth && joined(`pid ${birth.pid}`, birth.boot_id && `boot ${birth.boot_id}`, `start ticks ${birth.start_ticks}`),
+    ],
     ["comparison", binary?.detail],
     ["state", state && `${state.replace("_", " ")}: ${MEANINGS[state]}`],
-    ["sums", "The processes observed beneath this one in one reading of the process table. They are no measure of a workload."],
+    [
+      "sums",
+      "The processes observed beneath this one in one reading of the process table. They are no measure of a workload.",
+    ],
   ];
 }
 
-const usage = ({ state, cpu_percent, resident_bytes }: Pick<Descendant, "state" | "cpu_percent" | "resident_bytes">): Fact[] => [
+const usage = ({
+  state,
+  cpu_percent,
+  resident_bytes,
+}: Pick<Descendant, "state" | "cpu_percent" | "resident_bytes">): Fact[] => [
   ["state", said(state, (word) => word.replace("_", " "))],
   ["cpu", said(cpu_percent, percent)],
   ["resident", said(resident_bytes, mebibytes)],
@@ -80,7 +115,9 @@ function measured(scene: PageScene, process: PaneProcess, metrics: Metrics): Pag
   const rows = rowsOf(process, metrics, table);
   const chosen = rows[table.active ? cursorIn(rows, table) : 0] ?? { ...metrics, name: "", pid: 0 };
   const key = keyLabel(keysOf(state.keymap, "details", "table")[0] ?? "");
-  const mode = table.active ? ` · moving in rows, ${key} leaves` : state.details.open.has(TABLE_BLOCK) && ` · ${key} moves in its rows`;
+  const mode = table.active
+    ? ` · moving in rows, ${key} leaves`
+    : state.details.open.has(TABLE_BLOCK) && ` · ${key} moves in its rows`;
   const any = count.value !== 0;
   return [
     ...section(
@@ -89,11 +126,16 @@ function measured(scene: PageScene, process: PaneProcess, metrics: Metrics): Pag
       facts(scene, [
         ["descendants", summed(count, (value) => String(value || "none"))],
         ["their cpu", any && summed(cpu_percent, percent)],
-        ["their memory", any && summed(resident_bytes, (value) => `${mebibytes(value)} resident; shared pages count in each`)],
+        [
+          "their memory",
+          any && summed(resident_bytes, (value) => `${mebibytes(value)} resident; shared pages count in each`),
+        ],
       ]),
     ),
     ...section(scene, `Process ${chosen.name} · pid ${chosen.pid}`, facts(scene, usage(chosen))),
-    ...(count.value === null ? [] : block(scene, TABLE_BLOCK, TABLE_BLOCK + (mode || ""), () => tableLines(scene, process, metrics))),
+    ...(count.value === null
+      ? []
+      : block(scene, TABLE_BLOCK, TABLE_BLOCK + (mode || ""), () => tableLines(scene, process, metrics))),
   ];
 }
 
@@ -102,13 +144,19 @@ export const PROCESSES: Page = {
   wants: (_state, node) => [readingOf(node) ?? []].flat(),
   onAction(state, node, action) {
     const process = processOf(state, node);
-    const next = typeof process === "string" || !process.metrics ? null : onTableAction(state, process, process.metrics, action);
+    const next =
+      typeof process === "string" || !process.metrics ? null : onTableAction(state, process, process.metrics, action);
     return next && [next];
   },
   lines(scene) {
     const { node, state, theme, clock } = scene;
     const process = processOf(state, node);
-    if (typeof process === "string") return [heading(scene, node.kind === "pane" ? node.pane.id : node.label), BLANK, ...prose(scene, process, theme.subtle)];
+    if (typeof process === "string")
+      return [
+        heading(scene, node.kind === "pane" ? node.pane.id : node.label),
+        BLANK,
+        ...prose(scene, process, theme.subtle),
+      ];
     const { holder, name, pid, binary, started_at, terminal_mode, metrics } = process;
     const isProgram = holder === "program";
     return [
@@ -120,7 +168,11 @@ export const PROCESSES: Page = {
         ...(binary ? [verdict(scene, binary)] : []),
         ["pid", pid],
         ["running for", started_at && clock.age(started_at)],
-        ["terminal", terminal_mode && said(terminal_mode, (mode) => (mode === "raw" ? "taken over: raw, no echo" : "line by line"))],
+        [
+          "terminal",
+          terminal_mode &&
+            said(terminal_mode, (mode) => (mode === "raw" ? "taken over: raw, no echo" : "line by line")),
+        ],
       ]),
       ...(isProgram ? block(scene, "details", "details", () => facts(scene, longFacts(process))) : []),
       ...(metrics ? measured(scene, process, metrics) : []),

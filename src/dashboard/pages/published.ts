@@ -8,6 +8,8 @@ const publishedFor = ({ id, session_id }: Agent): Want<"radar.survey.agent"> =>
   want("radar.survey.agent", { agent: id }, { everyMs: 1000, tag: session_id });
 
 /** What others have published of the node's agent. */
-export const wantPublished = (_state: Dashboard, node: Node): Want[] => ("agent" in node ? [publishedFor(node.agent)] : []);
+export const wantPublished = (_state: Dashboard, node: Node): Want[] =>
+  "agent" in node ? [publishedFor(node.agent)] : [];
 
-export const publishedOf = (state: Dashboard, agent: Agent): Results["radar.survey.agent"] | undefined => answerTo(state, publishedFor(agent));
+export const publishedOf = (state: Dashboard, agent: Agent): Results["radar.survey.agent"] | undefined =>
+  answerTo(state, publishedFor(agent));

@@ -12,7 +12,12 @@ import { drawPeek, fitting, peekAt } from "./peek.ts";
 
 export function headLine({ theme, clock }: Pick<Scene, "theme" | "clock">, agent: Agent): Line {
   const { style } = theme.states[agent.state];
-  return [span(agent.name, theme.heading), span(SEPARATOR, theme.subtle), span(stateWords(agent), style), span(SEPARATOR + clock.age(agent.since), theme.subtle)];
+  return [
+    span(agent.name, theme.heading),
+    span(SEPARATOR, theme.subtle),
+    span(stateWords(agent), style),
+    span(SEPARATOR + clock.age(agent.since), theme.subtle),
+  ];
 }
 
 /** Writes a head line, with the pane's real size at its right if the pane is cropped. */
@@ -33,7 +38,10 @@ function drawRoll(scene: Scene, node: Node, area: Rect): void {
     lines.push(agentLine(scene, one.agent, area.width));
     if (one.agent.detail) lines.push([span(`    ${one.agent.detail}`, scene.theme.subtle)]);
   }
-  scene.frame.writeLines(area, lines.length > 2 ? lines : [...lines, [span("No agent is here yet.", scene.theme.subtle)]]);
+  scene.frame.writeLines(
+    area,
+    lines.length > 2 ? lines : [...lines, [span("No agent is here yet.", scene.theme.subtle)]],
+  );
 }
 
 export const SCREEN: Page = {

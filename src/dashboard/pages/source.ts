@@ -32,17 +32,31 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
         ["session", agent.session_id],
         ["named", registry?.facts?.snapshot?.snapshot.session_name],
         ["registration", registration?.id],
-        ["leases", registration && `execution ${registration.execution}, assignment ${registration.assignment}, facts ${registration.facts}`],
+        [
+          "leases",
+          registration &&
+            `execution ${registration.execution}, assignment ${registration.assignment}, facts ${registration.facts}`,
+        ],
         ["run", assigned?.run ?? registry?.registration.run],
         ["request", assigned?.request],
         ["ask", assigned?.ask],
       ]),
     ),
-    ...section(scene, "Lineage", facts(scene, [...lineage(scene, agent), ["owner", registration?.owner], ["spawned by", spawn && `${spawn.parent} (request ${spawn.request_id})`]])),
+    ...section(
+      scene,
+      "Lineage",
+      facts(scene, [
+        ...lineage(scene, agent),
+        ["owner", registration?.owner],
+        ["spawned by", spawn && `${spawn.parent} (request ${spawn.request_id})`],
+      ]),
+    ),
     ...section(
       scene,
       "Diagnostics",
-      [...notes, registration?.problem, bus_off && `task detail · bus off: ${bus_off}`].flatMap((text) => prose(scene, text ?? "", theme.warning)),
+      [...notes, registration?.problem, bus_off && `task detail · bus off: ${bus_off}`].flatMap((text) =>
+        prose(scene, text ?? "", theme.warning),
+      ),
     ),
   ];
 }
@@ -53,7 +67,14 @@ export const SOURCE: Page = {
   lines(scene) {
     const { node, state, theme } = scene;
     const { word, good } = healthOf(state);
-    const name = "agent" in node ? node.agent.server : node.kind === "pane" ? node.pane.server : node.kind === "workspace" ? node.server : null;
+    const name =
+      "agent" in node
+        ? node.agent.server
+        : node.kind === "pane"
+          ? node.pane.server
+          : node.kind === "workspace"
+            ? node.server
+            : null;
     const server = state.servers.find((one) => one.name === name);
     const failures = state.outcomes.filter(({ tone }) => tone !== "info").map(({ text }) => text);
     return [
@@ -64,10 +85,20 @@ export const SOURCE: Page = {
         ["failure", "cause" in state.source && state.source.cause, theme.error],
         ["server", server && joined(server.name, server.status, server.version, server.socket)],
         ["problem", server?.problem, theme.error],
-        ["retained", node.kind === "agent" && node.agent.retained && "The agent has gone and its pane remains. These facts are the last observed.", theme.retained],
+        [
+          "retained",
+          node.kind === "agent" &&
+            node.agent.retained &&
+            "The agent has gone and its pane remains. These facts are the last observed.",
+          theme.retained,
+        ],
       ]),
       ...(node.kind === "agent" ? ofAgent(scene, node.agent) : []),
-      ...section(scene, "Problems", [...failures, ...problemsOf(state)].flatMap((text) => prose(scene, text, theme.warning))),
+      ...section(
+        scene,
+        "Problems",
+        [...failures, ...problemsOf(state)].flatMap((text) => prose(scene, text, theme.warning)),
+      ),
     ];
   },
 };

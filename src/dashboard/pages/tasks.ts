@@ -8,9 +8,13 @@ import { publishedOf, wantPublished } from "./published.ts";
 type Listed = Pick<NodeOf<"task">, "task" | "source" | "current">;
 
 const basisOf = ({ source, current }: Omit<Listed, "task">): string =>
-  joined(source === "bus" ? "its publisher, on the task bus" : "tokens: the ids in the session's facts", !current && "last-observed");
+  joined(
+    source === "bus" ? "its publisher, on the task bus" : "tokens: the ids in the session's facts",
+    !current && "last-observed",
+  );
 
-const ago = ({ clock }: PageScene, at: number | undefined): string | false => at !== undefined && `${clock.age(at)} ago`;
+const ago = ({ clock }: PageScene, at: number | undefined): string | false =>
+  at !== undefined && `${clock.age(at)} ago`;
 
 function longFacts(scene: PageScene, { command, cwd, pid, last_output_at }: Task): Fact[] {
   return [
@@ -64,13 +68,21 @@ export const TASKS: Page = {
     const listed = running(tasks?.tasks.map((task) => task.state) ?? []);
     const inFacts = registry?.facts?.snapshot?.snapshot.background_tasks?.map(({ phase }) => phase);
     const disagrees = inFacts && running(inFacts) !== listed && `the session's facts count ${running(inFacts)} running`;
-    const counted = agent.background > 0 ? `It reports ${plural(agent.background, "background command")}, and no details.` : "No tasks are published for it.";
+    const counted =
+      agent.background > 0
+        ? `It reports ${plural(agent.background, "background command")}, and no details.`
+        : "No tasks are published for it.";
     return [
       ...title,
       ...facts(scene, [["task detail", bus_off && `bus off: ${bus_off}`, theme.warning]]),
       ...(tasks
         ? facts(scene, [
-            ["unresolved", tasks.tasks.length > 0 ? `${tasks.tasks.length}, of which ${listed} running` : "none: it reports nothing unresolved"],
+            [
+              "unresolved",
+              tasks.tasks.length > 0
+                ? `${tasks.tasks.length}, of which ${listed} running`
+                : "none: it reports nothing unresolved",
+            ],
             ["disagrees", disagrees, theme.warning],
             ["source", basisOf(tasks)],
           ])

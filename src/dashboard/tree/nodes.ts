@@ -8,7 +8,8 @@ import type { Node, NodeOf } from "./types.ts";
 export const PANE_SURVEY = want("radar.survey.panes", {}, { everyMs: 1000 });
 export const TASK_SURVEY = want("radar.survey.tasks", {}, { everyMs: 500 });
 
-export const workspaceId = (host: string, server: string, name: string): string => `workspace ${host} ${server} ${name}`;
+export const workspaceId = (host: string, server: string, name: string): string =>
+  `workspace ${host} ${server} ${name}`;
 
 // `localeCompare` would load the collation tables before the first tree is drawn.
 export function compare(a: string, b: string): number {
@@ -19,7 +20,13 @@ function agentNode(state: Dashboard, agent: Agent): Node {
   const { tree } = state;
   const listed = tree.tasksIn[tree.paneView] ? answerTo(state, TASK_SURVEY)?.tasks[agent.id] : undefined;
   const children = (agent.subagent_ids ?? []).map(
-    (id): Node => ({ kind: "subagent", id: `subagent ${agent.id} ${id}`, label: `subagent ${id.slice(0, 8)}`, agent, children: [] }),
+    (id): Node => ({
+      kind: "subagent",
+      id: `subagent ${agent.id} ${id}`,
+      label: `subagent ${id.slice(0, 8)}`,
+      agent,
+      children: [],
+    }),
   );
   for (const task of listed?.tasks ?? []) {
     // Ids are reused between sessions, and the same id in another session is another task.
@@ -48,7 +55,9 @@ function paneNodes(state: Dashboard): NodeOf<"pane">[] {
   const { paneView, finished } = state.tree;
   if (paneView === "agents" && !finished) return [];
   const surveyed = new Map(answerTo(state, PANE_SURVEY)?.panes.map((pane) => [pane.id, pane]));
-  const held = new Set([...state.agents.values()].flatMap(({ location, exit }) => (exit ? [] : (location?.pane ?? []))));
+  const held = new Set(
+    [...state.agents.values()].flatMap(({ location, exit }) => (exit ? [] : (location?.pane ?? []))),
+  );
   return (state.sections.places?.panes ?? []).flatMap((pane) => {
     const seen = surveyed.get(pane.id);
     const listed = paneView === "all" || (paneView === "running" && seen?.running) || (finished && finishedIn(seen));

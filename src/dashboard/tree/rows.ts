@@ -7,12 +7,24 @@ import { buildNodes, compare, PANE_SURVEY, TASK_SURVEY } from "./nodes.ts";
 import type { Node, Note, Row, TreeOptions } from "./types.ts";
 
 /** What is stuck, unseen or unreadable; a hand-off; what moves; what is parked or over. */
-const STATE_ORDER: readonly State[] = ["blocked", "lost", "done", "unknown", "settling", "working", "starting", "waiting", "idle", "exited"];
+const STATE_ORDER: readonly State[] = [
+  "blocked",
+  "lost",
+  "done",
+  "unknown",
+  "settling",
+  "working",
+  "starting",
+  "waiting",
+  "idle",
+  "exited",
+];
 /** Room for a row's gutter, marks, state and age. */
 const COLUMNS_BESIDE_LABEL = 24;
 
 const ownState = (node: Node): State[] => (node.kind === "agent" ? [node.agent.state] : []);
-const statesBeneath = (node: Node): State[] => node.children.flatMap((child) => [...ownState(child), ...statesBeneath(child)]);
+const statesBeneath = (node: Node): State[] =>
+  node.children.flatMap((child) => [...ownState(child), ...statesBeneath(child)]);
 
 function searchable(node: Node): string {
   if (node.kind !== "agent") return node.label;
@@ -49,7 +61,10 @@ function notesOf(state: Dashboard, agent: Agent): Note[] {
   const text = agent.registration?.problem ?? (agent.reason === "stopped" ? null : agent.detail);
   if (!text) return more;
   const isError = agent.reason === "error" || agent.state === "lost";
-  return [{ text, ink: isError ? "error" : needsYou(agent.state) ? (agent.state as "blocked" | "done") : "subtle" }, ...more];
+  return [
+    { text, ink: isError ? "error" : needsYou(agent.state) ? (agent.state as "blocked" | "done") : "subtle" },
+    ...more,
+  ];
 }
 
 export function foldsOf({ filter, folded, foldedInFilter }: TreeOptions): ReadonlySet<string> {
@@ -65,7 +80,8 @@ function flatten(state: Dashboard, roots: readonly Node[]): Row[] {
     const row: Row = { node, note: null, prefix, ancestors, folded, beneath };
     rows.push(row);
     if (node.kind === "agent")
-      for (const note of notesOf(state, node.agent)) rows.push({ ...row, note, prefix: indent + (folded === false ? "│ " : "  ") });
+      for (const note of notesOf(state, node.agent))
+        rows.push({ ...row, note, prefix: indent + (folded === false ? "│ " : "  ") });
     if (folded !== false) return;
     const path = [...ancestors, node.id];
     for (const [index, child] of node.children.entries()) {
@@ -80,7 +96,8 @@ function flatten(state: Dashboard, roots: readonly Node[]): Row[] {
 /** From labels alone, so that no change of state, fold or filter moves the panels. */
 function widthOf(nodes: readonly Node[], indent: number): number {
   return nodes.reduce(
-    (widest, { label, children }) => Math.max(widest, indent + label.length + COLUMNS_BESIDE_LABEL, widthOf(children, indent + 3)),
+    (widest, { label, children }) =>
+      Math.max(widest, indent + label.length + COLUMNS_BESIDE_LABEL, widthOf(children, indent + 3)),
     0,
   );
 }

@@ -7,16 +7,23 @@ import { descendants, pathTo } from "./nodes.ts";
 import { foldsOf, withRows } from "./rows.ts";
 import type { Row } from "./types.ts";
 
-export const indexOf = (rows: readonly Row[], id: string | null): number => rows.findIndex(({ node }) => node.id === id);
+export const indexOf = (rows: readonly Row[], id: string | null): number =>
+  rows.findIndex(({ node }) => node.id === id);
 
 export function select(state: Dashboard, id: string | null | undefined): Dashboard {
   if (id === undefined) return state;
-  const details = id === state.selected ? state.details : { ...state.details, scrolls: {}, open: new Set<string>(), block: null, kept: {} };
+  const details =
+    id === state.selected
+      ? state.details
+      : { ...state.details, scrolls: {}, open: new Set<string>(), block: null, kept: {} };
   return { ...state, selected: id, awaited: null, scrolledAway: false, details };
 }
 
 function withFolds(state: Dashboard, folds: ReadonlySet<string>): Dashboard {
-  return withRows({ ...state, tree: { ...state.tree, [state.tree.filter.text === "" ? "folded" : "foldedInFilter"]: folds } });
+  return withRows({
+    ...state,
+    tree: { ...state.tree, [state.tree.filter.text === "" ? "folded" : "foldedInFilter"]: folds },
+  });
 }
 
 export const setFolded = (state: Dashboard, id: string, folded?: boolean): Dashboard =>
@@ -53,7 +60,8 @@ export function selectUrgent(state: Dashboard, direction: 1 | -1): Dashboard {
   return agent ? { ...reveal(state, agent.id), jumpedTo: agent.id } : state;
 }
 
-export const isWorking = ({ node, note }: Row): boolean => !note && node.kind === "agent" && node.agent.state === "working";
+export const isWorking = ({ node, note }: Row): boolean =>
+  !note && node.kind === "agent" && node.agent.state === "working";
 
 export function selectWorking(state: Dashboard, direction: 1 | -1): Dashboard {
   const rows = direction > 0 ? state.rows : state.rows.toReversed();
@@ -74,7 +82,9 @@ function survivor(before: Dashboard, state: Dashboard): string | null {
   const was = before.rows[index]?.node;
   if (was && "agent" in was && shown.has(was.agent.id)) return was.agent.id;
   if (!was || before.tree.filter !== state.tree.filter) return first;
-  const neighbours = [...before.rows.slice(index), ...before.rows.slice(0, index).reverse()].filter(({ node }) => shown.has(node.id));
+  const neighbours = [...before.rows.slice(index), ...before.rows.slice(0, index).reverse()].filter(({ node }) =>
+    shown.has(node.id),
+  );
   return (neighbours.find(({ node }) => node.kind === was.kind) ?? neighbours[0])?.node.id ?? first;
 }
 
@@ -93,7 +103,9 @@ export function settleTree(before: Dashboard, stepped: Dashboard): Dashboard {
   let [top, bottom] = [index, index];
   while (top > 0 && rows[index]?.ancestors.includes(rows[top - 1]?.node.id ?? "")) top--;
   while (rows[bottom + 1]?.note) bottom++;
-  const wanted = state.scrolledAway ? state.scroll : Math.min(index, Math.max(bottom - height + 1, Math.min(state.scroll, top)));
+  const wanted = state.scrolledAway
+    ? state.scroll
+    : Math.min(index, Math.max(bottom - height + 1, Math.min(state.scroll, top)));
   const scroll = Math.max(0, Math.min(wanted, rows.length - height));
   return scroll === state.scroll ? state : { ...state, scroll };
 }

@@ -9,12 +9,16 @@ import { contentArea, pageLines, revealLine, scrollPage } from "../pages/geometr
 import { type Dashboard, type Step, selectedNode, toggled } from "../state.ts";
 
 /** The tree's keys that only change what is shown. */
-const STILL_BOUND = /^(filter|pane_view|order|finished|tasks|details|next_page|previous_page|clear_outcomes|reconnect|palette|help|quit)$/;
+const STILL_BOUND =
+  /^(filter|pane_view|order|finished|tasks|details|next_page|previous_page|clear_outcomes|reconnect|palette|help|quit)$/;
 
 /** What a block kept goes when it closes. */
 export function toggleBlock(state: Dashboard, block: string): Dashboard {
   const { open, kept } = state.details;
-  return { ...state, details: { ...state.details, block, open: toggled(open, block), kept: { ...kept, [block]: undefined } } };
+  return {
+    ...state,
+    details: { ...state.details, block, open: toggled(open, block), kept: { ...kept, [block]: undefined } },
+  };
 }
 
 function onBlocks(state: Dashboard, action: "next_block" | "toggle_block"): Dashboard {
@@ -22,10 +26,12 @@ function onBlocks(state: Dashboard, action: "next_block" | "toggle_block"): Dash
   const at = blocks.indexOf(state.details.block ?? "");
   const block = blocks[action === "next_block" ? (at + 1) % blocks.length : Math.max(0, at)];
   if (block === undefined) return state;
-  if (action === "next_block") return revealLine({ ...state, details: { ...state.details, block } }, (line) => line.block === block);
+  if (action === "next_block")
+    return revealLine({ ...state, details: { ...state.details, block } }, (line) => line.block === block);
   // As much of what opens as fits, with its marker still on show.
   const grown = toggleBlock(state, block);
-  const added = pageLines(grown, contentArea(state)?.width ?? 0).length - pageLines(state, contentArea(state)?.width ?? 0).length;
+  const added =
+    pageLines(grown, contentArea(state)?.width ?? 0).length - pageLines(state, contentArea(state)?.width ?? 0).length;
   return scrollPage(grown, (offset, lines, rows) => {
     const marker = lines.findIndex((line) => line.block === block);
     return Math.min(marker, Math.max(offset, marker + Math.max(0, added) - rows + 1));

@@ -5,7 +5,10 @@ import { PARTS } from "../parts.ts";
 import type { Dashboard } from "../state.ts";
 import { themeOf } from "../view/theme.ts";
 
-export function settingsOf({ config, problems }: Loaded, display: Dashboard["display"]): Pick<Dashboard, "config" | "problems" | "keymap" | "theme"> {
+export function settingsOf(
+  { config, problems }: Loaded,
+  display: Dashboard["display"],
+): Pick<Dashboard, "config" | "problems" | "keymap" | "theme"> {
   return { config, problems, keymap: keymapOf(config.keys).keymap, theme: themeOf(config, display) };
 }
 

@@ -37,7 +37,10 @@ export function onInput(current: Dashboard, input: Input): Step {
   if (top) {
     const { kind, data } = top;
     const action = actionFor(keymap[kind.keys] as readonly Binding<ActionIn<Context>>[], key);
-    return kind.intercept?.(state, data, input) ?? (action ? kind.onAction(state, data, action) : kind.onInput?.(state, data, input)) ?? [state];
+    return (
+      kind.intercept?.(state, data, input) ??
+      (action ? kind.onAction(state, data, action) : kind.onInput?.(state, data, input)) ?? [state]
+    );
   }
   if (focus === "filter") return onFilterInput(state, input);
   if (focus === "details") return onDetailsKey(state, key);

@@ -36,7 +36,14 @@ export function update(before: Dashboard, event: Event, now: number): Step {
     if (next.focus === "details" && !layOut(next).detailsPanel) next = { ...next, focus: "tree" };
     const { message } = next;
     if (message === before.message || message?.tone !== "info") return [next];
-    return [next, { type: "later", afterMs: INFO_LIFETIME_MS, onDone: (later) => [later.message === message ? { ...later, message: null } : later] }];
+    return [
+      next,
+      {
+        type: "later",
+        afterMs: INFO_LIFETIME_MS,
+        onDone: (later) => [later.message === message ? { ...later, message: null } : later],
+      },
+    ];
   });
 }
 
@@ -56,7 +63,13 @@ function step(state: Dashboard, event: Event): Step {
     case "configured": {
       // A file that stops parsing leaves the last good settings in force.
       const { loaded } = event;
-      return [{ ...state, ...settingsOf(loaded.broken ? { ...loaded, config: state.config } : loaded, state.display), cleared: [] }];
+      return [
+        {
+          ...state,
+          ...settingsOf(loaded.broken ? { ...loaded, config: state.config } : loaded, state.display),
+          cleared: [],
+        },
+      ];
     }
     case "background": {
       const display = { ...state.display, light: event.light };
@@ -77,14 +90,19 @@ function onFleet(state: Dashboard, push: Exclude<Push, Attention>): Step {
   const next: Dashboard = { ...state, source: { status: "current" }, agents, servers: push.servers, sections, marked };
   const { resume } = state.options;
   if (resume && state.source.status === "connecting") return onViewEnd(settleTree(state, next), resume);
-  return state.source.status === "current" ? [next] : [next, { type: "log", level: "info", text: "the fleet is current" }];
+  return state.source.status === "current"
+    ? [next]
+    : [next, { type: "log", level: "info", text: "the fleet is current" }];
 }
 
 function onDisconnected(state: Dashboard, cause: string): Step {
   const { source } = state;
   if ("cause" in source && source.cause === cause) return [state];
   const hadTree = source.status === "current" || source.status === "stale";
-  return [{ ...state, source: { status: hadTree ? "stale" : "unavailable", cause } }, { type: "log", level: "warn", text: cause }];
+  return [
+    { ...state, source: { status: hadTree ? "stale" : "unavailable", cause } },
+    { type: "log", level: "warn", text: cause },
+  ];
 }
 
 function onAttention(state: Dashboard, { agent, terminal }: Attention): Step {

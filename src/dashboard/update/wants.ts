@@ -8,19 +8,32 @@ import { PANE_SURVEY, TASK_SURVEY } from "../tree/nodes.ts";
 const BINARIES = { afterMs: 1000, everyMs: 30_000 };
 
 function binariesOnShow({ rows, scroll }: Dashboard, height: number): Want[] {
-  const shown = rows.slice(scroll, scroll + height).flatMap(({ node, note }) => (node.kind === "agent" && !note && node.agent.pid ? node.agent : []));
+  const shown = rows
+    .slice(scroll, scroll + height)
+    .flatMap(({ node, note }) => (node.kind === "agent" && !note && node.agent.pid ? node.agent : []));
   const keep = (state: Dashboard, { stale }: { stale: string[] }): Dashboard => {
     const others = [...state.stale].filter(([id]) => state.agents.has(id) && !shown.some((agent) => agent.id === id));
-    return { ...state, stale: new Map([...others, ...shown.filter(({ id }) => stale.includes(id)).map(({ id, pid }) => [id, pid] as const)]) };
+    return {
+      ...state,
+      stale: new Map([
+        ...others,
+        ...shown.filter(({ id }) => stale.includes(id)).map(({ id, pid }) => [id, pid] as const),
+      ]),
+    };
   };
-  return shown.length > 0 ? [want("radar.survey.binaries", { agents: shown.map(({ id }) => id).sort() }, { ...BINARIES, keep })] : [];
+  return shown.length > 0
+    ? [want("radar.survey.binaries", { agents: shown.map(({ id }) => id).sort() }, { ...BINARIES, keep })]
+    : [];
 }
 
 export function wantsOf(state: Dashboard): Want[] {
   const { overlays, tree, agents } = state;
   const surveys = [
     ...(tree.paneView !== "agents" || tree.finished ? [PANE_SURVEY] : []),
-    ...(tree.tasksIn[tree.paneView] && [...agents.values()].some(({ background, retained }) => background > 0 || retained) ? [TASK_SURVEY] : []),
+    ...(tree.tasksIn[tree.paneView] &&
+    [...agents.values()].some(({ background, retained }) => background > 0 || retained)
+      ? [TASK_SURVEY]
+      : []),
   ];
   // Their rows must still be there on the way back.
   if (state.viewing) return surveys;

@@ -9,7 +9,11 @@ import { drawPanel, highlight, rowOf } from "./shapes.ts";
 
 const WHEEL_ROWS = 3;
 
-const focused = (state: Dashboard, page = state.details.page): Dashboard => ({ ...state, focus: "details", details: { ...state.details, page } });
+const focused = (state: Dashboard, page = state.details.page): Dashboard => ({
+  ...state,
+  focus: "details",
+  details: { ...state.details, page },
+});
 
 export function drawDetails(scene: Scene, panel: Rect): void {
   const { frame, state, theme, clock, spots } = scene;

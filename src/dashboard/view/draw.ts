@@ -46,7 +46,10 @@ export function draw(state: Dashboard, now: number): Scene {
 }
 
 function drawStrip({ frame, theme }: Scene, { area, lines }: Strip): void {
-  frame.writeLines(inset(area, 1, 0), lines.map(({ tone, text }) => [span(text, theme[tone])]));
+  frame.writeLines(
+    inset(area, 1, 0),
+    lines.map(({ tone, text }) => [span(text, theme[tone])]),
+  );
 }
 
 /** It takes no keys: the last good tree can still be read. */
@@ -58,7 +61,13 @@ function drawOffline(scene: Scene, cause: string, { body, detailsPanel }: Layout
   const lines = [
     ...paragraph("Your agents are fine: only this view has dropped.", width, 2),
     ...paragraph(cause, width, 2, theme.warning),
-    ...paragraph(`It reconnects by itself. ${keyFor(state.keymap, "reconnect")} starts the daemon.`, width, 2, theme.subtle),
+    ...paragraph(
+      `It reconnects by itself. ${keyFor(state.keymap, "reconnect")} starts the daemon.`,
+      width,
+      2,
+      theme.subtle,
+    ),
   ];
-  if (height >= 3) drawDialog(scene, { ...over, y: over.y + over.height - height, height }, { title: "Reconnecting…", width, lines });
+  if (height >= 3)
+    drawDialog(scene, { ...over, y: over.y + over.height - height, height }, { title: "Reconnecting…", width, lines });
 }

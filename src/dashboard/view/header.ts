@@ -12,7 +12,11 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
   const { banner, identity = "local" } = state.options;
   const parts = withHealth
     ? [[span("radar", theme.key)], fleetTitle(scene)]
-    : [[span("radar", theme.key)], [span(scope, theme.muted)], [banner ? span(banner, theme.warning) : span(identity, theme.subtle)]];
+    : [
+        [span("radar", theme.key)],
+        [span(scope, theme.muted)],
+        [banner ? span(banner, theme.warning) : span(identity, theme.subtle)],
+      ];
   const left = joinLines(parts, span(SEPARATOR, theme.subtle));
 
   // As room runs out, the counts lose their words, those of the states that need the user last.

@@ -1,7 +1,7 @@
 // The keys at the bottom of the screen.
 import type { Binding } from "../../config/keys/binding.ts";
 import { keyLabel } from "../../config/keys/names.ts";
-import type { Rect } from "../../terminal/frame.ts";
+import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { currentPage } from "../pages/current.ts";
 import type { Dashboard, Scene } from "../state.ts";
@@ -19,7 +19,11 @@ function hinted(state: Dashboard): readonly Binding[] {
   if (focus === "tree") return keymap[state.options.popup ? "switcher" : "tree"];
   const own = currentPage(state)?.keys;
   const ways = keymap.tree.filter(({ action }) => KEPT_LONGEST.includes(action));
-  return [...(own ? keymap[own] : []), ...keymap.details.filter(({ action }) => !own || !action.includes("block")), ...ways];
+  return [
+    ...(own ? keymap[own] : []),
+    ...keymap.details.filter(({ action }) => !own || !action.includes("block")),
+    ...ways,
+  ];
 }
 
 function hintOf({ theme, tree }: Dashboard, { action, keys, hint }: Binding): Line {
@@ -52,5 +56,6 @@ export function drawHints({ frame, state }: Scene, area: Rect): void {
     if (spare < 0) break;
     bindings.splice(spare, 1);
   }
-  frame.writeLines({ ...area, x: area.x + 1, width: area.width - 1 }, wrapped(state, bindings));
+  const lines = wrapped(state, bindings).slice(0, area.height);
+  frame.writeLines({ ...inset(area, 1, 0), y: area.y + area.height - lines.length }, lines);
 }

@@ -19,7 +19,9 @@ const BUILT_IN: [mark: number, programs: string][] = [
 ];
 
 const BY_PROGRAM = new Map(
-  BUILT_IN.flatMap(([mark, programs]) => programs.split(" ").map((name) => [name, String.fromCodePoint(mark)] as const)),
+  BUILT_IN.flatMap(([mark, programs]) =>
+    programs.split(" ").map((name) => [name, String.fromCodePoint(mark)] as const),
+  ),
 );
 
 /** A mark that the user set is drawn with any font. */

@@ -20,12 +20,23 @@ export interface Moving extends Span {
   frames?: string;
 }
 
-const markOf = ({ mark, frames, style }: Look, moves = true): Moving => ({ text: mark, style, frames: moves ? frames : "" });
+const markOf = ({ mark, frames, style }: Look, moves = true): Moving => ({
+  text: mark,
+  style,
+  frames: moves ? frames : "",
+});
 
 export const noteText = ({ clock }: Scene, { text }: Note): string => (typeof text === "string" ? text : text(clock));
 
 /** `facts` go in the order of `dropped` until the row fits. Then the name is cut, and the state goes last. */
-function fitted(columns: number, lead: Line, name: Span, kept: Line, facts: Line[], dropped = facts.toReversed()): Line {
+function fitted(
+  columns: number,
+  lead: Line,
+  name: Span,
+  kept: Line,
+  facts: Line[],
+  dropped = facts.toReversed(),
+): Line {
   const shown = new Set(facts);
   const whole = (): Line => [...lead, name, ...kept, ...[...shown].flat()];
   for (const fact of dropped) if (lineWidth(whole()) > columns) shown.delete(fact);
@@ -57,16 +68,25 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
   const kept = [
     span(agent.pid !== null && state.stale.get(agent.id) === agent.pid ? ` ${STALE_MARK}` : "", theme.stale),
     ...fact(!replaced && !QUIET.includes(agent.state) && words, agent.reason === "error" ? theme.error : style),
-    ...(standing ? fact(`${replaced ? "" : `${standing.mark} `}${noteText(scene, standing)}`, theme[standing.ink]) : []),
+    ...(standing
+      ? fact(`${replaced ? "" : `${standing.mark} `}${noteText(scene, standing)}`, theme[standing.ink])
+      : []),
   ];
-  const held = fact(agent.registration?.join === "unresolved" ? "unresolved" : agent.retained && "retained", theme.retained);
+  const held = fact(
+    agent.registration?.join === "unresolved" ? "unresolved" : agent.retained && "retained",
+    theme.retained,
+  );
   const hushed = fact(agent.muted ? "muted" : agent.snoozed && "snoozed");
   const age = fact(!replaced && clock.age(agent.since));
   const model = fact(agent.model && agent.model + (agent.thinking ? `:${agent.thinking}` : ""));
   const running = agent.background > 0 && !hasEnded(agent.state);
-  const background = running ? [...fact(`${agent.background} bg `), markOf({ ...theme.command, style: theme.subtle })] : [];
+  const background = running
+    ? [...fact(`${agent.background} bg `), markOf({ ...theme.command, style: theme.subtle })]
+    : [];
   const queued = fact(agent.queued > 0 && `${agent.queued} queued`);
-  const more = state.parts.flatMap((part) => part.facts?.(state, agent) ?? []).map((note) => fact(noteText(scene, note), theme[note.ink]));
+  const more = state.parts
+    .flatMap((part) => part.facts?.(state, agent) ?? [])
+    .map((note) => fact(noteText(scene, note), theme[note.ink]));
   const adopted = fact(agent.adopted && "adopted");
   return fitted(
     columns,
@@ -82,7 +102,10 @@ function paneLine(scene: Scene, { label, seen }: NodeOf<"pane">, columns: number
   const { theme, clock } = scene;
   const finished = finishedIn(seen);
   if (finished) {
-    const lead = span(`${theme.states.exited.mark} ${theme.vendor(finished.kind).mark} `.replace(/ +$/, " "), theme.subtle);
+    const lead = span(
+      `${theme.states.exited.mark} ${theme.vendor(finished.kind).mark} `.replace(/ +$/, " "),
+      theme.subtle,
+    );
     return fitted(columns, [lead], span(label, theme.subtle), factOf(scene, "exited"), []);
   }
   if (!seen?.running) return [span(`▭   ${label}`, theme.subtle)];
@@ -119,7 +142,9 @@ export function rowLine(scene: Scene, { node, note, beneath, folded }: Row, colu
     case "tab":
       return fitted(columns, [], span(node.label, theme.muted), urgent, []);
     case "workspace": {
-      const where = [node.host !== "local" && node.host, node.adopted && node.server].flatMap((text) => factOf(scene, text));
+      const where = [node.host !== "local" && node.host, node.adopted && node.server].flatMap((text) =>
+        factOf(scene, text),
+      );
       return fitted(columns, [], span(node.label || "unplaced", theme.heading), [...where, ...urgent], []);
     }
   }

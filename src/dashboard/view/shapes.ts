@@ -9,7 +9,11 @@ import type { Scene } from "../state.ts";
 export const SEPARATOR = " · ";
 
 export const rowOf = (area: Rect, index: number): Rect => ({ ...area, y: area.y + index, height: 1 });
-export const below = (area: Rect, rows: number): Rect => ({ ...area, y: area.y + rows, height: Math.max(0, area.height - rows) });
+export const below = (area: Rect, rows: number): Rect => ({
+  ...area,
+  y: area.y + rows,
+  height: Math.max(0, area.height - rows),
+});
 
 export function paragraph(text: string, columns: number, most: number, style?: Style): Line[] {
   return wrap(sanitise(text), columns, most).map((line) => [span(line, style)]);
@@ -40,7 +44,11 @@ export function dialogWidth(over: Rect, wanted: number): number {
 }
 
 /** Draws lines in a box in the middle of `over`, and returns where they went. */
-export function drawDialog(scene: Scene, over: Rect, dialog: { title: string; width: number; lines: readonly Line[]; note?: string }): Rect {
+export function drawDialog(
+  scene: Scene,
+  over: Rect,
+  dialog: { title: string; width: number; lines: readonly Line[]; note?: string },
+): Rect {
   const width = Math.min(over.width, dialog.width + 2 * DIALOG_PADDING);
   const height = Math.min(over.height, dialog.lines.length + 2);
   const box = { x: over.x + ((over.width - width) >> 1), y: over.y + ((over.height - height) >> 1), width, height };
@@ -70,7 +78,12 @@ export function drawField({ frame, theme }: Scene, area: Rect, field: Field, pla
 
 /** Fills the selected row, under its own colours. */
 export function highlight({ frame, theme: { selection } }: Scene, area: Rect): void {
-  frame.restyle(area, (style) => ({ ...style, ...selection, dim: undefined, fg: style.fg === selection.bg ? undefined : style.fg }));
+  frame.restyle(area, (style) => ({
+    ...style,
+    ...selection,
+    dim: undefined,
+    fg: style.fg === selection.bg ? undefined : style.fg,
+  }));
 }
 
 /** The bar shows the selection where there is no colour to fill it with. */

@@ -52,9 +52,13 @@ const ON_LIGHT: Partial<Record<Slot | "accent", [number, number]>> = {
 };
 const CYAN = 6;
 
-export function themeOf({ colors, brands, appearance, processes }: Config, { depth, fonts, ...display }: Display): Theme {
+export function themeOf(
+  { colors, brands, appearance, processes }: Config,
+  { depth, fonts, ...display }: Display,
+): Theme {
   const light = appearance.background === "auto" ? display.light : appearance.background === "light";
-  const adapted = (name: keyof typeof ON_LIGHT): Colour | undefined => (light ? ON_LIGHT[name]?.[depth === "16" ? 1 : 0] : undefined);
+  const adapted = (name: keyof typeof ON_LIGHT): Colour | undefined =>
+    light ? ON_LIGHT[name]?.[depth === "16" ? 1 : 0] : undefined;
   const inks = Object.fromEntries(
     (Object.keys(COLOURS) as Slot[]).map((name) => {
       const colour = colourOf(colors[name]) ?? undefined;

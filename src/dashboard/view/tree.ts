@@ -25,7 +25,10 @@ export function fleetTitle({ state, theme }: Scene): Line {
     span(finished ? "finished" : "", theme.subtle),
     span(state.marked.size > 0 ? `${state.marked.size} marked` : "", theme.accent),
   ];
-  return joinLines(parts.filter(({ text }) => text).map((part) => [part]), span(SEPARATOR, theme.subtle));
+  return joinLines(
+    parts.filter(({ text }) => text).map((part) => [part]),
+    span(SEPARATOR, theme.subtle),
+  );
 }
 
 export function drawTree(scene: Scene, { tree, treePanel, header }: Layout): void {
@@ -33,12 +36,18 @@ export function drawTree(scene: Scene, { tree, treePanel, header }: Layout): voi
   if (treePanel) drawPanel(scene, treePanel, state.focus !== "details", fleetTitle(scene), position(state, tree));
   spots.push({
     area: tree,
-    wheel: (current, direction) => [{ ...current, scroll: current.scroll + direction * WHEEL_ROWS, scrolledAway: true }],
+    wheel: (current, direction) => [
+      { ...current, scroll: current.scroll + direction * WHEEL_ROWS, scrolledAway: true },
+    ],
   });
   if (state.rows.length === 0) drawCentred(scene, tree, placeholder(scene, tree.width));
   for (const [index, row] of state.rows.slice(state.scroll, state.scroll + tree.height).entries())
     drawRow(scene, row, rowOf(tree, index));
-  const border = treePanel && { ...rowOf(treePanel, treePanel.height - 1), x: treePanel.x + 1, width: treePanel.width - 2 };
+  const border = treePanel && {
+    ...rowOf(treePanel, treePanel.height - 1),
+    x: treePanel.x + 1,
+    width: treePanel.width - 2,
+  };
   drawFilter(scene, border ?? header);
 }
 
@@ -86,15 +95,23 @@ function drawRow(scene: Scene, row: Row, area: Rect): void {
   const selected = node.id === state.selected;
   const prefix = roomy ? row.prefix.slice(-(area.width >> 1)) : "";
   const mark = !note && state.marked.has(node.id) ? "*" : "";
-  const disclosure = note || (folded === null && node.kind !== "workspace") ? "" : folded === null ? "  " : folded ? "▸ " : "▾ ";
-  const lead = [gutter(scene, selected), span(mark + prefix.slice(mark.length), mark ? theme.key : theme.subtle), span(disclosure, theme.subtle)];
+  const disclosure =
+    note || (folded === null && node.kind !== "workspace") ? "" : folded === null ? "  " : folded ? "▸ " : "▾ ";
+  const lead = [
+    gutter(scene, selected),
+    span(mark + prefix.slice(mark.length), mark ? theme.key : theme.subtle),
+    span(disclosure, theme.subtle),
+  ];
   drawMoving(scene, area, [...lead, ...rowLine(scene, row, area.width - lineWidth(lead))]);
 
   if (state.source.status !== "current") frame.restyle(area, () => theme.subtle);
   if (selected) highlight(scene, area);
   spots.push({ area, click: (current) => onClick(current, row) });
   if (!note && folded !== null && node.kind !== "workspace")
-    spots.push({ area: { ...area, x: area.x + lineWidth(lead) - 2, width: 2 }, click: (current) => [setFolded(current, node.id)] });
+    spots.push({
+      area: { ...area, x: area.x + lineWidth(lead) - 2, width: 2 },
+      click: (current) => [setFolded(current, node.id)],
+    });
 }
 
 function placeholder({ state, theme }: Scene, width: number): Line[] {
@@ -112,7 +129,11 @@ function placeholder({ state, theme }: Scene, width: number): Line[] {
     ];
   }
   if (tree.filter.text !== "")
-    return [...paragraph(`Nothing matches "${tree.filter.text}".`, columns, 3), [], [span(`${key("clear")} clears the filter.`, theme.subtle)]];
+    return [
+      ...paragraph(`Nothing matches "${tree.filter.text}".`, columns, 3),
+      [],
+      [span(`${key("clear")} clears the filter.`, theme.subtle)],
+    ];
   const ways = [
     ...(state.options.popup ? [] : [[`Press ${key("launch")}`, "to launch one from here"]]),
     ...(state.options.popup ? [] : state.parts.flatMap((part) => part.suggestions?.(state) ?? [])),
