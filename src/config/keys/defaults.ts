@@ -59,7 +59,7 @@ export const DEFAULT_KEYS = {
     bind("finished", "e", "Show finished sessions"),
     bind("tasks", "b", "Show background tasks"),
     bind("details", "d", "Show the details"),
-    bind("other_panel", "tab,shift-tab", "Move to the details"),
+    bind("other_panel", "tab,shift-tab", "To the details"),
     bind("next_page", "]", "Next page"),
     bind("previous_page", "[", "Previous page"),
     bind("clear_outcomes", "c", "Clear the outcomes"),

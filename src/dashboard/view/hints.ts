@@ -6,7 +6,6 @@ import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { currentPage } from "../pages/current.ts";
 import type { Dashboard, Scene } from "../state.ts";
 
-const GAP = span("   ");
 const MAX_ROWS = 2;
 // The way to every other key, and the way out.
 const KEPT_LONGEST = ["help", "quit", "close"];
@@ -31,14 +30,14 @@ function hintOf({ theme, tree }: Dashboard, { action, keys, hint }: Binding): Li
   return [span(key, theme.key), span(` ${action === "pane_view" ? tree.paneView : hint}`, theme.subtle)];
 }
 
-function wrapped(state: Dashboard, bindings: readonly Binding[]): Line[] {
+function wrapped(state: Dashboard, bindings: readonly Binding[], gap = "   "): Line[] {
   const lines: Line[] = [];
   for (const hint of bindings.map((binding) => hintOf(state, binding))) {
-    const longer = [...(lines.at(-1) ?? []), GAP, ...hint];
+    const longer = [...(lines.at(-1) ?? []), span(gap), ...hint];
     if (lines.length > 0 && lineWidth(longer) <= state.size.width - 2) lines[lines.length - 1] = longer;
     else lines.push(hint);
   }
-  return lines;
+  return lines.length > 1 && gap.length > 2 ? wrapped(state, bindings, "  ") : lines;
 }
 
 const shown = (bindings: readonly Binding[]): Binding[] => bindings.filter(({ hint, keys }) => hint && keys.length > 0);

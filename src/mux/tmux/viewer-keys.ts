@@ -46,6 +46,9 @@ const bind = (table: string, key: string, ...commands: Command[]): Command => [
 ];
 const send = (key: string): Command => ["send-keys", "--", tmuxKey(key)];
 
+/** To empty a table that does not exist is an error, even a quiet one. */
+const emptied = (table: string): Command[] => [bind(table, "Any", ["send-keys"]), ["unbind", "-a", "-T", table]];
+
 /** Runs `command` if no other key has come by then. */
 function unlessFollowed(table: string, seconds: string, command: Command): Command {
   const then = script([["switch-client", "-T", KEY_TABLE], command]);
@@ -73,7 +76,7 @@ export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
         ? []
         : [unlessFollowed(table, PAIR_SECONDS, send(first))];
     return [
-      ["unbind", "-aq", "-T", table],
+      ...emptied(table),
       bind(KEY_TABLE, tmuxKey(first), ["switch-client", "-T", table], ...timer),
       bind(table, "Any", send(first), ["send-keys"]),
       ...bindDirect(table),
@@ -94,10 +97,5 @@ export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
     script([["send-keys", "-H", ...SHIFT_ENTER]]),
     "send-keys S-Enter",
   ];
-  return [
-    ["unbind", "-aq", "-T", KEY_TABLE],
-    bind(KEY_TABLE, "S-Enter", shiftEnter),
-    ...bindDirect(KEY_TABLE),
-    ...pairs,
-  ];
+  return [...emptied(KEY_TABLE), bind(KEY_TABLE, "S-Enter", shiftEnter), ...bindDirect(KEY_TABLE), ...pairs];
 }
