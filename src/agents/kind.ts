@@ -42,7 +42,12 @@ export interface Kind {
   input?: InputSpec;
   integration?: Integration;
   /** How it gets Radar's tools. With no `wire`, it takes them only from its own settings. */
-  tools?: { wire?(launch: Launch): Wiring; settings: ToolSettings };
+  tools?: {
+    wire?(launch: Launch): Wiring;
+    /** It takes prompts while its servers are starting, and sends those to its model without their tools. */
+    loadsLate?: boolean;
+    settings: ToolSettings;
+  };
   transcripts?: Transcripts;
 }
 

@@ -6,6 +6,7 @@ import { toolOrigin } from "../client/caller.ts";
 import { type Connection, connect, findDaemon, readDaemonRecord, reconnect } from "../client/connect.ts";
 import { callTool, daemonDown, schemaOf } from "../commands/tool-calls.ts";
 import { TOOLS } from "../commands/tools.ts";
+import type { Origin } from "../protocol/orchestration.ts";
 import { currentBuild } from "../system/build.ts";
 import { resolvePaths } from "../system/paths.ts";
 
@@ -20,6 +21,12 @@ async function dial(again: boolean): Promise<Connection> {
   return found ?? connect();
 }
 
+/** An agent's first prompt may be waiting for this. */
+async function tellEquipped(from: Origin): Promise<void> {
+  const client = (await findDaemon())?.client;
+  await client?.call("radar.workers.equipped", { from }).finally(() => client.close());
+}
+
 /** Resolves when the client has gone. */
 export async function serveTools(grantAll: boolean): Promise<void> {
   const host = { origin: { ...toolOrigin(), grant_all: grantAll }, dial };
@@ -27,13 +34,16 @@ export async function serveTools(grantAll: boolean): Promise<void> {
     { name: "radar", version: currentBuild().version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: TOOLS.map((command) => ({
-      ...command.tool,
-      inputSchema: schemaOf(command),
-      annotations: { readOnlyHint: command.access === "read", destructiveHint: command.access === "destroy" },
-    })),
-  }));
+  server.setRequestHandler(ListToolsRequestSchema, () => {
+    if (host.origin.token) tellEquipped(host.origin).catch(() => {});
+    return {
+      tools: TOOLS.map((command) => ({
+        ...command.tool,
+        inputSchema: schemaOf(command),
+        annotations: { readOnlyHint: command.access === "read", destructiveHint: command.access === "destroy" },
+      })),
+    };
+  });
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
     const onProgress = (progress: number, message: string): void => {

@@ -63,6 +63,8 @@ export const ORCHESTRATION_PARAMS = {
   "radar.workers.watch": object({ from, version: optional(word) }),
   /** Takes the message that waits for a caller with no pane to be prompted in. */
   "radar.workers.collect": object({ from }),
+  /** The caller has been given the list of tools. */
+  "radar.workers.equipped": object({ from }),
   "radar.workers.grant": object({ ...agent, over: optional(z.array(word).check(z.maxLength(256))), all: flag }),
   "radar.workers.revoke": object(agent),
 };
@@ -161,6 +163,7 @@ export interface OrchestrationResults {
   "radar.tool.get_trajectory": Trajectory & { entries: { role: string; text: string }[] } & Paged;
   "radar.workers.watch": WorkersView;
   "radar.workers.collect": { message: string | null };
+  "radar.workers.equipped": object;
   "radar.workers.grant": { grant: { agent: string; all: boolean; over: string[] } };
   "radar.workers.revoke": { grant: { agent: string; all: boolean; over: string[] } };
 }

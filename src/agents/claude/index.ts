@@ -42,7 +42,8 @@ export const claude: Kind = {
     const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [hookGroup(hookCommand(folder, "claude"))]]));
     return {
       [SETTINGS]: JSON.stringify({ hooks }),
-      [SERVERS]: JSON.stringify({ mcpServers: { [SERVER_NAME]: serverCommand(folder) } }),
+      // Otherwise the model sees only the names of the tools, until it asks for more.
+      [SERVERS]: JSON.stringify({ mcpServers: { [SERVER_NAME]: { ...serverCommand(folder), alwaysLoad: true } } }),
       [`${PLUGIN}/.claude-plugin/plugin.json`]: JSON.stringify({ name: "radar" }),
       [`${PLUGIN}/hooks/hooks.json`]: JSON.stringify({ hooks }),
     };
@@ -66,6 +67,7 @@ export const claude: Kind = {
     pieces: { maxLength: 700, maxLineBreaks: 2, most: 100 },
   },
   tools: {
+    loadsLate: true,
     // With `=`, because the flag would take a prompt that follows it for one more file.
     wire: ({ args, assets }) => ({ args: [`--mcp-config=${join(assets, SERVERS)}`, ...args] }),
     settings: {

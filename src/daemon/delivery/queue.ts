@@ -9,6 +9,7 @@ import type { OperationRecord } from "../../store/operations.ts";
 import type { Core } from "../core.ts";
 import type { Request } from "../lifecycle/operations.ts";
 import { logFault } from "../log.ts";
+import type { Tracker } from "../observe/tracker.ts";
 import { gateFacts, type Receipt, Typist } from "./typist.ts";
 
 export interface PromptOptions {
@@ -41,6 +42,8 @@ const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
 };
 
 export class PromptQueue {
+  /** What else an agent that is ready must be given a moment for. Each ends by itself. */
+  readonly warmUps: ((tracker: Tracker) => Promise<unknown> | undefined)[] = [];
   private readonly core: Core;
   private readonly queues = new Map<string, Entry[]>();
   /** The first attempt at each new prompt. A repeat of its request waits for the same receipt. */
@@ -235,6 +238,7 @@ export class PromptQueue {
       if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
       const warmAt = bytes > ONE_READ_BYTES && !tracker.kind.input?.inbox ? tracker.readyAt + WARM_UP_MS : 0;
       if (warmAt > Date.now() && !this.obstacleOf(record, false)) await sleep(warmAt - Date.now());
+      if (!this.obstacleOf(record, false)) for (const warmUp of this.warmUps) await warmUp(tracker);
       tracker.wantsStyles = true;
       observer.processes.refresh();
       await tracker.lookNow();

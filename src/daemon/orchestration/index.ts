@@ -75,7 +75,6 @@ export function createOrchestration(jobs: Jobs): {
   const orchestra: Orchestra = { jobs, family, callers, mail, completions: new Completions(jobs, family, mail) };
   const statusLine = new StatusLine(jobs, family);
   followFleet(orchestra);
-  wireTools(orchestra);
   return {
     feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon() },
     methods: {
@@ -84,6 +83,7 @@ export function createOrchestration(jobs: Jobs): {
       ...controlTools(orchestra),
       ...harnessTools(orchestra),
       ...trajectoryTools(orchestra),
+      ...wireTools(orchestra),
       ...workersMethods(orchestra),
     },
   };

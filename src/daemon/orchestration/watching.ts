@@ -13,7 +13,12 @@ import { standingOf } from "./tools/reading.ts";
 /** A burst of changes costs one answer. */
 const SETTLE_MS = 30;
 
-export function workersMethods({ jobs, family, callers, mail }: Orchestra): HandlersOf<"workers"> {
+export function workersMethods({
+  jobs,
+  family,
+  callers,
+  mail,
+}: Orchestra): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
   const { fleet } = jobs;
   /** By the key of each caller whose fleet may have changed. */
   const changes = new EventEmitter().setMaxListeners(0);
