@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus, loadavg } from "node:os";
 
-const DECIMALS = { "%": 2, ms: 0, MB: 0 };
+const DECIMALS = { "%": 2, ms: 0, MB: 0, KB: 1 };
 
 export function amount(value, unit) {
   return `${value.toFixed(DECIMALS[unit])} ${unit}`;

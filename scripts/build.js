@@ -45,8 +45,17 @@ await build({
   define,
 });
 
+// The SDK loads a JSON Schema compiler for forms that a server puts to the user. Radar has none, and starts sooner without.
+const withoutValidator = {
+  name: "without-validator",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /sdk.*validation.ajv-provider\.js$/ }, () => ({
+      contents: "export class AjvJsonSchemaValidator {}",
+    })),
+};
 await build({
   ...common,
+  plugins: [withoutValidator],
   entryPoints: { mcp: "src/mcp/server.ts" },
   outdir: draft,
   format: "cjs",

@@ -15,6 +15,8 @@ export interface Kind {
   /** True for a one-shot, a server or a subcommand: anything but the interactive agent. */
   isHeadless?(args: readonly string[]): boolean;
   screen: ScreenSpec;
+  /** How long its first input box can still give way to a dialog, where that is longer than most. */
+  firstBoxMs?: number;
   /** What it puts at the start of its terminal's title. */
   titleMark?: RegExp;
 

@@ -122,7 +122,7 @@ function installTools(tools: Files["tools"]): void {
   const plan = planTools(tools);
   const text = readText(tools.path) ?? "";
   write(tools.path, plan.after);
-  // Settings can hold keys, so no copy of them is kept: only what tells how to undo this one edit.
+  // Settings can hold keys, so only the part that was replaced is kept.
   const isFirst = withoutTools(tools.settings, text, tools.path) === text;
   if (isFirst) writeAtomically(tools.undoFile, JSON.stringify(editOf(plan)));
 }

@@ -105,8 +105,26 @@ describe.each(KINDS.includes("pi") ? KINDS : [])("%s", (kind) => {
     // Claude Code takes prompts before its servers are up.
     await expect.poll(() => rig.turn(kind, "hello").then(() => rig.modelSaw("harness_describe"))).toBe(true);
     await leadOneWorker(rig, kind);
+    if (kind === "pi") await expect.poll(() => rig.agent(kind).screen()).toContain("│ ✔ worker");
     expect((await rig.ok(["integration", "uninstall", kind])).integration.tools.installed).toBe(false);
   });
+});
+
+test.each(KINDS.filter((kind) => kind !== "opencode"))("the conversation of a %s harness can be read", async (kind) => {
+  const rig = await startRig();
+  const declared = `harness = "${kind}"\nworkdir = "${rig.project}"\nharvest_trajectory = true`;
+  writeFileSync(join(rig.home, ".config/radar/harness.toml"), `[harness.kept]\n${declared}\n`);
+  await rig.ok(["start", "kept"]);
+  await rig.turn("kept", "Mark it [shell]");
+  await rig.ok(["agent", "answer", "kept", "1"]);
+  const entries = async () => (await rig.ok(["tool", "get_trajectory", "kept"])).result.entries;
+  await expect
+    .poll(async () => (await entries()).filter(({ role }) => role !== "tool_result"))
+    .toEqual([
+      { role: "user", text: "Mark it [shell]" },
+      { role: "tool_call", text: expect.stringContaining("touch approved") },
+      { role: "assistant", text: "PONG, the tool call is over." },
+    ]);
 });
 
 describe.skipIf(!KINDS.includes("pi"))("pi", () => {

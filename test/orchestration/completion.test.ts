@@ -54,7 +54,13 @@ test("a parent waits for its workers, and is woken once for each thing that happ
   await tools.call("prompt_agent", { agent_id: "a", prompt: "[error]" });
   expect(await message()).toMatch(/a ended its turn with an error \(status: failed\)\. Its error:\n> API Error: 400/);
 
-  // What the parent did itself is no news, and neither is a restart.
+  await tools.call("prompt_agent", { agent_id: "a", prompt: HANG });
+  await fleet.ok(["restart", "a"]);
+  expect(await headlines()).toEqual([
+    "a was restarted before it finished its turn, and needs a new prompt (status: idle)",
+  ]);
+
+  // What the parent did itself is no news, and neither is a restart at rest.
   await tools.call("prompt_agent", { agent_id: "a", prompt: HANG });
   await tools.call("interrupt_agent", { agent_id: "a" });
   await fleet.ok(["restart", "a"]);

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -65,6 +66,11 @@ test("an editor spawns, prompts, waits for, reads and stops workers", async () =
     expect(await refusal("prompt_agent", { agent_id: "b", prompt: "1", if_busy })).toMatch(/only the user/);
   expect(await call("stop_agent", { agent_id: "b" })).toMatchObject({ status: "stopped" });
   expect([await b.input(), await b.log("answer")]).toEqual([typed, []]);
+
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"];
+  for (const args of [["init"], [...identity, "commit", "--allow-empty", "-m", "First"]])
+    execFileSync("git", args, { cwd: fleet.project, env: fleet.env, stdio: "ignore" });
+  await (await spawn("apart", undefined, { worktree: true, branch: "try" })).becomes({ git: { branch: "try" } });
 
   await fleet.launch("theirs");
   expect(await refusal("stop_agent", { agent_id: "theirs" })).toMatch(/^not_permitted: .*--grant-all/);

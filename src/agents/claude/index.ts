@@ -78,7 +78,11 @@ export const claude: Kind = {
   },
   transcripts: {
     find: (id, env) => findFile(join(claudeHome(env), "projects"), 1, `${id}.jsonl`),
-    entriesIn: (record) => (field(record, "isMeta") ? [] : messageEntries(field(record, "message"))),
+    entriesIn: (record) => {
+      // Other records repeat a message with what was added to it on its way to the model.
+      const isSaid = field(record, "type") === field(record, "message", "role") && !field(record, "isMeta");
+      return isSaid ? messageEntries(field(record, "message")) : [];
+    },
   },
   integration: {
     type: "hooks",

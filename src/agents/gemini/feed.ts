@@ -23,6 +23,8 @@ const SEARCH_EVERY_MS = 500;
 
 const timeAt = (record: unknown, key: string): number => Date.parse(textAt(record, key) ?? "");
 
+const isOver = (call: unknown): boolean => /^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
+
 export function chatSignals(record: unknown): Signal[] {
   const text = contentText(field(record, "content"));
   switch (textAt(record, "type")) {
@@ -32,7 +34,7 @@ export function chatSignals(record: unknown): Signal[] {
       const model = textAt(record, "model");
       const call = listAt(record, "toolCalls").at(-1);
       const detail = describeTool(textAt(call, "name"), field(call, "args"));
-      const running = call && !/^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
+      const running = call && !isOver(call);
       return [
         ...(model ? [{ type: "model", model } as const] : []),
         ...answerFact(text),
@@ -52,7 +54,10 @@ export function chatSignals(record: unknown): Signal[] {
 export function chatEntries(record: unknown): Entry[] {
   const [type, text] = [textAt(record, "type"), contentText(field(record, "content"))];
   if (type === "user") return text.startsWith("<session_context>") ? [] : [{ role: "user", text }];
-  const calls = listAt(record, "toolCalls").map((call) => toolCall(textAt(call, "name"), field(call, "args")));
+  // A reply is written again whenever one of its calls moves on.
+  const calls = listAt(record, "toolCalls")
+    .filter(isOver)
+    .map((call) => toolCall(textAt(call, "name"), field(call, "args")));
   return type === "gemini" ? [{ role: "assistant", text }, ...calls] : [];
 }
 

@@ -54,6 +54,7 @@ export const gemini: Kind = {
     "mcp extensions skills hooks gemma models",
   ),
   screen: geminiScreen,
+  firstBoxMs: 1500,
   identityVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID|PROJECT_DIR|CWD)$/,
   modelFlags: ["--model", "-m"],
   homeVariables: ["GEMINI_CLI_HOME"],

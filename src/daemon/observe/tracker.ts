@@ -231,6 +231,7 @@ export class Tracker {
       sight,
       foreground,
       loading,
+      firstBoxMs: this.kind.firstBoxMs,
       drewAt,
       publication,
       watched: this.isWatched(),

@@ -1,6 +1,6 @@
 // Turns what happens to workers into notices for their parents, and keeps a parent `waiting` meanwhile.
 import type { AgentRecord } from "../../model/agent.ts";
-import { type Event, eventOf, isObsolete, type Notice, summary } from "../../model/orchestration/notices.ts";
+import { afterwards, type Event, eventOf, type Notice, summary } from "../../model/orchestration/notices.ts";
 import type { State } from "../../model/state.ts";
 import type { Jobs } from "../server/handlers.ts";
 import type { Edge, Family } from "./family.ts";
@@ -43,7 +43,7 @@ export class Completions {
         if (notice.worker !== worker.id) return [notice];
         // A later witness may have corrected it, or brought the answer.
         if (isSame(notice)) return [{ ...notice, ...current, name: worker.name }];
-        return isObsolete(notice, event) ? [] : [notice];
+        return afterwards(notice);
       });
       const fresh = isNews && current && !kept.some((notice) => notice.worker === worker.id && isSame(notice));
       return [...kept, ...unsent.map((one) => ({ ...known, ...one })), ...(fresh ? [{ ...known, ...current }] : [])];
@@ -79,7 +79,7 @@ export class Completions {
     this.jobs.observer.trackerOf(parent)?.settleIfSeen();
   }
 
-  /** A restart holds the worker's lane from its end to its next start, which makes the end no news. */
+  /** A restart holds the worker's lane from its end to its next start, so the parent hears only of the outcome. */
   private holdThroughRestart(worker: AgentRecord, edge: Edge): void {
     const release = this.mail.hold(edge.parent, [worker.id]);
     void this.jobs.lanes.run(worker.id, async () => release());

@@ -76,7 +76,7 @@ export function createOrchestration(jobs: Jobs): {
   const statusLine = new StatusLine(jobs, family);
   followFleet(orchestra);
   return {
-    feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon() },
+    feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon(), close: () => statusLine.close() },
     methods: {
       ...readingTools(orchestra),
       ...spawningTools(orchestra),

@@ -28,6 +28,14 @@ export class StatusLine {
     this.timer ??= setTimeout(() => this.draw(), DRAW_AFTER_MS).unref();
   }
 
+  /** Nobody would keep the line true. */
+  async close(): Promise<void> {
+    // The timer stays set, so that no other is made.
+    this.drawSoon();
+    clearTimeout(this.timer);
+    await this.core.observer.servers.own.mux.setStatus("Radar's daemon is stopped").catch(() => {});
+  }
+
   private draw(): void {
     const { fleet, observer } = this.core;
     this.timer = undefined;

@@ -23,7 +23,13 @@ export function workersMethods({
   /** By the key of each caller whose fleet may have changed. */
   const changes = new EventEmitter().setMaxListeners(0);
   const watchedBy = new Map<string, Set<string>>();
-  const stir = ({ id }: AgentRecord): void => {
+  const pids = new WeakMap<AgentRecord, number | undefined>();
+  const stir = (record: AgentRecord): void => {
+    const { id, run } = record;
+    // An agent started by hand can ask before it has been found, and then has another key.
+    if (pids.get(record) !== run?.process?.pid)
+      for (const key of changes.eventNames()) if (key !== "error" && !fleet.byId(String(key))) changes.emit(key);
+    pids.set(record, run?.process?.pid);
     for (let key: string | undefined = id; key; key = family.edgeOf(key)?.parent) changes.emit(key);
     for (const key of watchedBy.get(id) ?? []) changes.emit(key);
   };

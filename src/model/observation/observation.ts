@@ -47,6 +47,7 @@ export interface Present {
   foreground: boolean;
   /** Its own files show that it is not up yet, whatever its screen says. */
   loading?: boolean;
+  firstBoxMs?: number | undefined;
   /** When its pane last drew, to the second. */
   drewAt?: number | undefined;
   publication?: Publication | null;
@@ -152,12 +153,16 @@ const FIRST_DRAW_MS = 2000;
 const FIRST_BOX_MS = 250;
 
 /** When a starting agent will count as up, on the evidence so far. */
-function upAt({ startingUntil, verdict, status, report, ending }: Observation, sight: Sight | null): number | null {
+function upAt(
+  { startingUntil, verdict, status, report, ending }: Observation,
+  sight: Sight | null,
+  firstBoxMs = FIRST_BOX_MS,
+): number | null {
   if (startingUntil === null || verdict.activity === null || verdict.chore) return startingUntil;
   if (verdict.activity !== "idle" || ending) return 0;
   const said = status ?? report;
   if (!sight || screenActivity(sight) !== "idle") return said ? said.at + FIRST_DRAW_MS : startingUntil;
-  return said ? 0 : sight.since + FIRST_BOX_MS;
+  return said ? 0 : sight.since + firstBoxMs;
 }
 
 export function advance(before: Observation, present: Present): [Observation, recheckAt: number | null] {
@@ -172,7 +177,10 @@ export function advance(before: Observation, present: Present): [Observation, re
   const { verdict, report, recheckAt } = resolve(witnesses, before.verdict, now);
   const turned = followTurn(before, { ...before, verdict, report }, present);
   const limited = followLimit(turned, present);
-  const up = (present.loading && verdict.activity === "idle" ? limited.startingUntil : upAt(limited, sight)) ?? 0;
+  const up =
+    (present.loading && verdict.activity === "idle"
+      ? limited.startingUntil
+      : upAt(limited, sight, present.firstBoxMs)) ?? 0;
   const next = now >= up ? { ...limited, startingUntil: null } : limited;
 
   const deadlines = [recheckAt, now < up ? up : null, isLimited(next, now) ? next.limit?.until : null];

@@ -13,9 +13,11 @@ export interface Notice {
   /** The worker's words, and where they come from. */
   quote: { label: string; text: string } | null;
   at: number;
+  /** For an end: it came in the middle of a turn. */
+  midTurn?: boolean;
 }
 
-export type Event = Pick<Notice, "about" | "key" | "headline">;
+export type Event = Pick<Notice, "about" | "key" | "headline" | "midTurn">;
 
 type Observed = Pick<AgentRecord, "state" | "reason" | "since" | "followUps" | "end" | "stopped" | "observation">;
 
@@ -44,7 +46,7 @@ const TURN_HEADLINES = {
 export function eventOf(worker: Observed): Event | null {
   const { state, reason, since, followUps, end, observation } = worker;
   const { turn, turnStartedAt, ending } = observation;
-  if (end) return { about: "end", key: String(end.at), headline: endHeadline(worker) };
+  if (end) return { about: "end", key: String(end.at), headline: endHeadline(worker), midTurn: turnStartedAt !== null };
   if (state === "lost") return { about: "block", key: `lost ${since}`, headline: "is reported lost (status: failed)" };
   if (reason === "usage-limit")
     return { about: "turn", key: String(turn), headline: "stopped at a usage limit (status: blocked)" };
@@ -57,10 +59,14 @@ export function eventOf(worker: Observed): Event | null {
   return { about: "turn", key: String(turn), headline: TURN_HEADLINES[ending.outcome] };
 }
 
-/** A dialog that has been answered is no news, and neither is the end of one that runs again. */
-export function isObsolete(notice: Notice, current: Event | null): boolean {
-  const passing = notice.about === "block" || notice.about === "end";
-  return passing && (current?.about !== notice.about || current.key !== notice.key);
+/**
+ * What is left of a notice once its worker has moved on. A dialog that has been answered is no news, and neither is the
+ * end of one that runs again, unless that cost it a turn.
+ */
+export function afterwards(notice: Notice): Notice[] {
+  if (notice.about === "turn" || notice.about === "prompt") return [notice];
+  const headline = "was restarted before it finished its turn, and needs a new prompt (status: idle)";
+  return notice.midTurn ? [{ ...notice, about: "turn", headline, quote: null }] : [];
 }
 
 /** Keeps the latest. */
