@@ -116,7 +116,7 @@ export const claudeScreen: ScreenSpec = {
     dialogRule(
       "trust",
       "trust",
-      /^[ │]*(Trust this folder\?|Do you trust the files in this folder\?)|Yes, I trust this folder/m,
+      /^[ │]*(Trust this (?:folder|repository)\?|Do you trust the files in this folder\?)|Yes, I trust this (?:folder|repository)/m,
       "$1",
     ),
     {

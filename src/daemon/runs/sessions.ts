@@ -76,7 +76,9 @@ export class Sessions {
     const agent = this.agentOf(session);
     const { id, afterTurn } = session.prompt;
     const delivery = afterTurn === null ? null : (this.jobs.operations.store.get(id)?.delivery ?? null);
-    return { agent, delivery, queued: agent ? this.jobs.queue.count(agent) : 0 };
+    // The row's detail says more than the record's: it names the step that answers a trust dialog for good.
+    const shown = agent?.reason === "trust" ? { ...agent, detail: this.jobs.viewOf(agent).detail } : agent;
+    return { agent: shown, delivery, queued: agent ? this.jobs.queue.count(agent) : 0 };
   }
 
   /** A new daemon reads the caller's variables back from a session that still runs, or else asks the login shell. */
@@ -130,7 +132,7 @@ export class Sessions {
     await this.jobs.queue.submit(request, agent, prompt.text, { ifBusy: "always", asCommand: false });
   }
 
-  /** A crash cut a delivery short. If no turn began, what is left of it in the input box is erased, and it goes again. */
+  /** A delivery was cut short. If no turn began, what is left of it in the input box is erased, and it goes again. */
   async repair({ session }: Seat): Promise<void> {
     const { fleet, observer } = this.jobs;
     const { prompt } = session;
@@ -145,7 +147,7 @@ export class Sessions {
       await tracker.lookNow();
       const { draft, dialog } = tracker.reading ?? {};
       if (begun() || dialog || typeof draft !== "string" || (agent.state !== "idle" && agent.state !== "done")) return;
-      if (draft === "") session.prompt = newPrompt(prompt.text);
+      if (draft === "") session.prompt = { ...newPrompt(prompt.text), repairs: prompt.repairs };
       // Anything else in the box is a person's.
       if (!boxHolds(draft, prompt.text)) return;
       await this.jobs.call("radar.agent.send_keys", { agent: agent.id, keys: ERASE });

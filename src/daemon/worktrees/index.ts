@@ -1,6 +1,7 @@
 // Wires worktrees: the step of a launch that makes one, the rows' facts, and the methods.
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
+import { worktreeTrustStep } from "../../agents/worktree-trust.ts";
 import type { WorktreeRecord } from "../../model/worktrees/types.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRepository, resolveBase } from "../../system/git/repository.ts";
@@ -18,7 +19,7 @@ import { WorktreeRecords } from "./records.ts";
 export type Worktrees = Parts & { maker: Maker; feature: Feature; methods: ReturnType<typeof worktreeMethods> };
 
 /** The folder of the worktree that stands where `directory` does in its checkout, if the base has one. */
-export function counterpart({ path, source }: WorktreeRecord, directory: string): string {
+function counterpart({ path, source }: WorktreeRecord, directory: string): string {
   const inside = join(path, relative(source, directory));
   return inside.startsWith(path) && existsSync(inside) ? inside : path;
 }
@@ -54,7 +55,10 @@ export function createWorktrees(jobs: Jobs): Worktrees {
     feature: {
       start: () => checkouts.start(),
       tick: () => checkouts.tick(),
-      row: (record) => ({ git: checkouts.row(record) }),
+      row(record) {
+        const step = record.reason === "trust" && records.around(record.cwd) && worktreeTrustStep(record.kind);
+        return { git: checkouts.row(record), ...(step && { detail: `${record.detail ?? ""} ${step}`.trim() }) };
+      },
     },
   };
 }

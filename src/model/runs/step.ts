@@ -25,13 +25,16 @@ export type Step =
   | { do: "drop"; session: Session; why: string }
   | Waiting;
 
-const MAX_REPAIRS = 3;
+const MAX_REPAIRS = 5;
+/** Why a prompt can be left pasted and unsent: a crash, a dialog that came up, or an agent that dropped its start. */
+const NEVER_SENT = /^(daemon-stopped|blocked:.*|dropped)$/;
 
 const wait = (why: string | null = null): Waiting => ({ do: "wait", why });
 
 function held({ name, state, reason, detail }: NonNullable<SessionFacts["agent"]>): Waiting {
   if (hasEnded(state)) return wait(`${name} is ${state}. "radar start ${name}" goes on with it`);
-  if (state === "blocked") return wait(`${name} is blocked: ${reason}. See "radar attach ${name}"`);
+  if (state === "blocked")
+    return wait(`${name} is blocked: ${reason}${detail ? ` (${detail})` : ""}. See "radar attach ${name}"`);
   return wait(state === "unknown" ? `${name} is in an unknown state${detail ? ` (${detail})` : ""}` : null);
 }
 
@@ -55,7 +58,7 @@ function standingOf({ launched, prompt, name }: Session, { agent, delivery, queu
   const atRest = (state === "idle" || state === "done") && queued === 0;
   if (observation.turn < (delivery.turn ?? (prompt.afterTurn ?? 0) + 1)) {
     if (!atRest || status === "accepted" || status === "observed") return held(agent);
-    if (reason === "daemon-stopped" && prompt.repairs < MAX_REPAIRS) return { do: "repair" };
+    if (NEVER_SENT.test(reason ?? "") && prompt.repairs < MAX_REPAIRS) return { do: "repair" };
     return wait(`The prompt to ${agent.name} is ${status}, and began no turn. Send it, or one of your own`);
   }
   const ending =

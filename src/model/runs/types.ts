@@ -40,7 +40,7 @@ export interface Prompt {
   text: string;
   /** The agent's count of turns when it was handed over. Null until then. */
   afterTurn: number | null;
-  /** How often Radar has looked into a delivery that a crash left in doubt. */
+  /** How often Radar has looked into a delivery of this text that was cut short. */
   repairs: number;
 }
 
