@@ -1,7 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CmuxSidebar } from "../../src/client/cmux.ts";
+import { OWN_SOURCE } from "../../src/model/registry/types.ts";
+import { currentPlatform } from "../../src/system/processes/platform.ts";
 import { startFleet } from "../support/fleet.ts";
 import { connectTools } from "./client.ts";
 
@@ -65,4 +68,16 @@ test("the cmux sidebar is told only what changed, is cleared at the end, and may
   await expect.poll(taken).toContain("refused");
   await sidebar.close();
   expect(taken().slice(7)).toEqual(["refused"]);
+});
+
+test("the registration of Radar's own extension gives way to another publisher's, and makes no row", async () => {
+  const fleet = startFleet();
+  const agent = await fleet.launch("lead");
+  const { pid, location } = await agent.get();
+  const { bootId, startTicks } = currentPlatform().processes.info(pid).birth;
+  const claim = { location, process: { boot_id: bootId, pid, start_ticks: startTicks } };
+  for (const source of [OWN_SOURCE, "another"]) {
+    const { registration } = await fleet.call("agent.register", { source, incarnation: randomUUID(), ...claim });
+    expect(await fleet.agents()).toMatchObject([{ registration: { id: registration.agent_id, join: "joined" } }]);
+  }
 });

@@ -103,13 +103,17 @@ test("news for a parent at a dialog is merged, outlasts a crash and a stop, and 
 });
 
 test("a result that a wait collected is not sent, and one that a cancelled wait missed is", async () => {
-  const { lead, tools, workers, headlines, occupy } = await startLead("early", "during", "missed");
+  const { fleet, lead, tools, workers, headlines, occupy } = await startLead("early", "during", "missed");
   const [early, during, missed] = workers;
   await occupy();
   await early.order({ finish: {} });
   await lead.becomes({ queued: 1 });
   const both = tools.call("wait_agent", { agent_ids: ["early", "during"] });
   await lead.becomes({ queued: 0 });
+  // The wait starts the daemon again, and takes up its hold.
+  await during.get();
+  await fleet.killDaemon();
+  await expect.poll(() => lead.get().catch(() => ({}))).toMatchObject({ state: "working", queued: 0 });
   await lead.order({ finish: {} });
   await during.order({ finish: {} });
   expect((await both).agents).toMatchObject([{ text: "PONG" }, { text: "PONG" }]);
