@@ -21,10 +21,14 @@ function readingOf(line: string): number {
   return (timer.match(/[\d.]+/g) ?? []).reduce((seconds, part) => seconds * 60 + Number(part), 0);
 }
 
+/** Without one of these, a time or a share is just something that a program printed. */
+const IN_PROGRESS = /\0|…|\.\.\.|[([][^)\]]*\d(?:s|:\d\d)\b|[█▓░━]|\[[=#>. -]{5,}\]|ing\b/;
+
 /** Null for a line with nothing in it that ticks. */
 function statusOf(line: string): Status | null {
   if (!MAY_TICK.test(line)) return null;
   const still = line.replace(SPINNER, "$1\0").replace(BULLET, "$1\0");
+  if (!IN_PROGRESS.test(still)) return null;
   const masked = still.replace(TIMER, "\0").replace(PROGRESS, "\0");
   const rest = SPINNER.test(line) ? masked.replace(FRACTION, "\0").replace(/\.+$/, "") : masked;
   return rest === line ? null : { rest: rest.replace(/\0[\0\s]*/g, "\0"), reading: readingOf(line) };

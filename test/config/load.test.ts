@@ -59,7 +59,7 @@ const configs = plain({
 }).map((config) => ({ ...DEFAULTS, ...config }));
 
 test("printed settings load back the same, also with CRLF and with keys in capitals", () => {
-  const shout = (toml) => toml.replace(/^(\[+\w+\]+|\w+ =|terminal = .*)/gm, (key) => key.toUpperCase());
+  const shout = (toml) => toml.replace(/^(\[+[\w.]+\]+|\w+ =|terminal = .*)/gm, (key) => key.toUpperCase());
   const forms = fc.constantFrom(String, shout, (toml) => toml.replaceAll("\n", "\r\n"));
   fc.assert(
     fc.property(configs, forms, (config, form) => {

@@ -8,19 +8,19 @@ test("Enter attaches through a viewer, Ctrl-q comes back with done cleared, and 
   await finishTurn(api);
   const before = census(fleet);
   const { terminal } = await openDashboard(fleet);
-  await terminal.shows("✓ api · done");
+  await terminal.shows("✓ § api · done");
   terminal.press("Enter");
   await terminal.shows(RIBBON("api"));
   await terminal.shows("PONG");
-  terminal.press("q", "j", "C-b", "[");
-  await expect.poll(() => api.input()).toBe("qj\x02[");
+  terminal.press("q", "j", "[", "]", "C-b", "C-b", "C-\\", "C-\\", "C-b", "z", "PPage", "Escape");
+  await expect.poll(() => api.input()).toBe("qj[]\x02\x1c\x02z\x1b[5~\x1b");
 
   // Another agent's news still rings while this one has the terminal.
   await block(web);
   await expect.poll(() => terminal.fact("#{window_bell_flag}")).toBe("1");
 
   terminal.press("C-q");
-  await terminal.shows("▌├─ · api");
+  await terminal.shows("▌  ├─ · § api");
   await expect.poll(() => census(fleet)).toEqual(before);
   terminal.press("q");
   await terminal.shows(/^ready\$$/);

@@ -16,7 +16,7 @@ test("an empty fleet says what to do, and L launches with the login shell's envi
   terminal.press("no-such-program", "Enter");
   await terminal.shows(/no-such-program.*PATH/);
   terminal.press("L", "claude", "Enter");
-  await terminal.shows("▌└─ · claude");
+  await terminal.shows("▌  └─ · § claude");
   const [{ env, cwd }] = await fleet.agent("claude").log("start");
   expect([env.FROM_PROFILE, env.FROM_DASHBOARD, cwd]).toEqual(["yes", undefined, fleet.project]);
 
@@ -37,7 +37,7 @@ test("states and counts are live, the bell rings, and the keys move, stop and st
   await finishTurn(docs);
   await block(web);
   await terminal.shows(
-    /◐ 1 blocked {2}✓ 1 done {2}. 1 working.*✓ docs · done.*◐ web · blocked.*wants to run: npm publish/s,
+    /◐ 1 blocked {2}✓ 1 done {2}. 1 working.*✓ § docs · done.*◐ § web · blocked.*wants to run: npm publish/s,
   );
   await expect.poll(() => terminal.fact("#{window_bell_flag}")).toBe("1");
 
@@ -55,9 +55,9 @@ test("states and counts are live, the bell rings, and the keys move, stop and st
   terminal.press("x");
   await terminal.shows("Stop docs?");
   terminal.press("Tab", "Enter");
-  await terminal.shows("⊘ docs · stopped");
+  await terminal.shows("⊘ § docs · stopped");
   terminal.press("S");
-  await terminal.shows("▌├─ · docs");
+  await terminal.shows("▌  ├─ · § docs");
 });
 
 test("R brings back what was lost with the tmux server, in the same conversations", async () => {
@@ -67,7 +67,7 @@ test("R brings back what was lost with the tmux server, in the same conversation
   const before = await fleet.agents();
   const { terminal } = await openDashboard(fleet);
   await fleet.killServer("radar");
-  await terminal.shows(/× 2 lost.*R bring back/s);
+  await terminal.shows(/× 2 lost.*2 agents can be brought back: press R/s);
   terminal.press("R");
   await terminal.shows("Brought back 2 agents.");
   for (const { name, session_id } of before) await fleet.agent(name).becomes({ state: "idle", session_id });
@@ -83,15 +83,16 @@ test("a daemon that crashed comes back by itself, and one that the user stopped 
   await terminal.shows(selected("web"));
   await fleet.killDaemon();
   await api.order({ prompt: "Say pong" });
-  await terminal.shows(/radar · current.*✓ api · done.*▌└─ · web/s);
+  await terminal.shows(/Fleet · current.*✓ § api · done.*▌ {2}└─ · § web/s);
 
   await fleet.ok(["daemon", "stop"]);
-  await terminal.shows(/STALE.*radar daemon start/s);
+  await terminal.shows(/STALE.*Your agents are fine/s);
   terminal.press("x");
   await terminal.shows("nothing was sent");
   expect((await fleet.ok(["daemon", "status"])).daemon.running).toBe(false);
-  await fleet.startDaemon();
-  await terminal.shows("radar · current");
+  terminal.press("C-r");
+  await terminal.shows("Fleet · current");
+  await terminal.shows(selected("web"));
 });
 
 test("ten kills of the daemon and the dashboard leave tmux with the same clients and sessions", async () => {

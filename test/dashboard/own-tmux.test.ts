@@ -32,14 +32,20 @@ async function usersTmux() {
   return { fleet, tmux, attach, agent: fleet.agent(name), showing: () => tmux("list-clients", "-F", "#{window_name}") };
 }
 
-test("Enter attaches plainly while the user has no client, and switches the one that they have", async () => {
+test("Enter attaches under a ribbon while the user has no client, and switches the one that they have", async () => {
   const { fleet, tmux, attach, agent, showing } = await usersTmux();
   const { terminal } = await openDashboard(fleet);
   await terminal.shows(selected(agent.name));
   terminal.press("Enter");
   await terminal.shows("[mine]");
   expect([showing(), tmux("list-sessions", "-F", "#S")]).toEqual(["agent", "mine"]);
-  terminal.press("C-a", "d");
+  await terminal.shows(RIBBON(agent.name));
+  expect((await fleet.call("radar.pane.list")).panes.map(({ location }) => location.instance)).toEqual([
+    "default",
+    "default",
+  ]);
+  terminal.press("C-q");
+  await expect.poll(showing).toBe("");
   await terminal.shows(selected(agent.name));
 
   tmux("select-window", "-t", ":1");
@@ -47,7 +53,7 @@ test("Enter attaches plainly while the user has no client, and switches the one 
   await finishTurn(agent);
   terminal.press("Enter");
   await expect.poll(showing).toBe("agent");
-  await terminal.shows(`▌└─ · ${agent.name}`);
+  await terminal.shows(`▌  └─ · § ${agent.name}`);
 });
 
 test("the popup goes to the chosen agent and closes, on either server", async () => {
@@ -58,7 +64,7 @@ test("the popup goes to the chosen agent and closes, on either server", async ()
   terminal.press("C-a", "g");
   await terminal.shows(selected(agent.name));
   terminal.press("Enter");
-  await terminal.hides("radar · current");
+  await terminal.hides("Fleet · current");
   await terminal.shows("Do you want to proceed?");
   expect(showing()).toBe("agent");
 

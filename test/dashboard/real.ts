@@ -3,11 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 
-export const RIBBON = (name) => new RegExp(`^ ${name} +Ctrl-q back$`, "m");
-export const selected = (name) => new RegExp(`▌[├└]─ . ${name} `);
+export const RIBBON = (name) => new RegExp(`^ . ${name} · .* Ctrl-q back$`, "m");
+export const selected = (name) => new RegExp(`▌ +[├└]─ . . ${name} `);
 
 /** Runs `radar` at the terminal's prompt, and gives its pid once the screen shows `sign`. */
-export async function runRadar(terminal, { args = "", before = "", sign = "radar · current" } = {}) {
+export async function runRadar(terminal, { args = "", before = "", sign = "Fleet · current" } = {}) {
   terminal.run(`clear; ${before} sh -c 'echo $$ > "$HOME/pid"; exec radar ${args}'`);
   await terminal.shows(sign);
   return Number(readFileSync(join(terminal.fleet.home, "pid"), "utf8"));
@@ -37,6 +37,23 @@ export function census(fleet) {
 export async function finishTurn(agent) {
   await agent.order({ prompt: "Say pong" });
   await agent.becomes("done");
+}
+
+export const click = (terminal, text, button = 0) => {
+  const lines = terminal.screen().split("\n");
+  const y = lines.findIndex((line) => line.includes(text));
+  terminal.press("-l", `\x1b[<${button};${lines[y].indexOf(text) + 1};${y + 1}M`);
+};
+
+/** Presses Esc, and waits until it has been taken as a key of its own. */
+export async function escapeFrom(terminal, text) {
+  terminal.press("Escape");
+  await terminal.hides(text);
+}
+
+export async function sizeOf(agent) {
+  const pane = (await agent.get()).location.pane.split(":").at(-1);
+  return agent.fleet.tmux("radar", "display", "-p", "-t", pane, "#{pane_width}x#{pane_height}");
 }
 
 export async function block(agent) {

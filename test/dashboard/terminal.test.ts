@@ -27,7 +27,7 @@ test("Ctrl-z gives the shell back, fg redraws at the new size, and the dashboard
   await terminal.shows("Stopped");
   fleet.tmux("terminal", "resize-window", "-t", terminal.pane, "-x", "120", "-y", "40");
   terminal.run("fg");
-  await terminal.shows(/^╭─ Fleet.{111}╮$/m);
+  await terminal.shows(/^╭ Fleet.{112}╮$/m);
 
   await fleet.killServer("terminal");
   await expect.poll(() => isAlive(pid)).toBe(false);

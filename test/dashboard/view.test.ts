@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { draw } from "../../src/dashboard/view/draw.ts";
-import { animate } from "../../src/dashboard/view/motion.ts";
-import { THEME } from "../../src/dashboard/view/theme.ts";
+import { COMMANDS } from "../../src/commands/table.ts";
+import { ANIMATIONS } from "../../src/config/appearance.ts";
 import { STATES } from "../../src/model/state.ts";
-import { textWidth } from "../../src/terminal/text.ts";
+import { isPlain, textWidth } from "../../src/terminal/text.ts";
 import { agent, ago, Driver, inTab, NOW } from "./driver.ts";
 
 const FLEET = [
@@ -26,122 +25,178 @@ const FLEET = [
 
 test("the fleet at 80×24", () => {
   const driver = new Driver(FLEET);
-  driver.type("n");
+  driver.type("n]");
   expect(`\n${driver.screen}\n`).toMatchInlineSnapshot(`
     "
-     radar · current       ◐ 1 blocked  ✓ 1 done  ⣷ 1 working  · 2 idle  ⊘ 1 exited
-    ╭─ Fleet ────────────────────────────────────╮╭─ Overview ─────────────────────╮
-    │ ops ⊘                                      ││ fix-login                      │
-    │ └─ ⊘ nightly · stopped · pi             2m ││ ◐ blocked: permission · 2m     │
-    │ shop ◐                                     ││                                │
-    │ ├─ ✓ api-docs · done · gemini          31s ││ wants to run: npm publish      │
-    │▌├─ ◐ fix-login · blocked · claude       2m ││ 1. Yes                         │
-    │▌│    wants to run: npm publish             ││ 2. No                          │
-    │ └─ ci ⣷                                    ││                                │
-    │    ├─ ⣷ lint · pi · sonnet · 2 bg      14m ││ Kind       claude              │
-    │    └─ · tests · pi · 1 queued           2h ││ Model      opus                │
-    │ home · default                             ││ Directory  ~/shop              │
-    │ └─ · notes · pi · adopted               2m ││ Workspace  shop                │
-    │                                            ││ Turns      3                   │
-    │                                            ││ Pane       tmux:radar:%1       │
-    │                                            ││ PID        100                 │
-    │                                            ││                                │
-    │                                            ││                                │
-    │                                            ││                                │
-    │                                            ││                                │
-    │                                            ││                                │
-    │                                            ││                                │
-    ╰────────────────────────────────────────────╯╰────────────────────────────────╯
-     ↵ open   n next   L launch   x stop   r restart   ? help   q quit
+     radar · all · local   ◐ 1 blocked  ✓ 1 done  ⣷ 1 working  · 2 idle  ⊘ 1 exited
+    ╭ Fleet · current ─────────────────────╮╭ Screen  Overview  Processes  Tasks ──╮
+    │ ▾ ops ⊘                              ││ Source                               │
+    │   └─ ⊘ π nightly · stopped · 2m      ││ fix-login · blocked: permission · 2m │
+    │ ▾ shop ◐                             ││                                      │
+    │   ├─ ✓ ✦ api-docs · done · 31s       ││ wants to run: npm publish            │
+    │▌  ├─ ◐ § fix-login · blocked · 2m    ││ 1. Yes                               │
+    │▌  │      wants to run: npm publish   ││ 2. No                                │
+    │   └─ ▾ ci ⣷                          ││                                      │
+    │      ├─ ⣷ π lint · 14m · 2 bg ⣿      ││ state       blocked: permission      │
+    │      └─ · π tests · 2h · 1 queued    ││ kind        claude                   │
+    │ ▾ home · default                     ││ lifecycle   in Radar's server        │
+    │   └─ · π notes · 2m · adopted        ││ model       opus                     │
+    │                                      ││ directory   ~/shop                   │
+    │                                      ││ workspace   shop                     │
+    │                                      ││ pane        tmux:radar:%1            │
+    │                                      ││ pid         100                      │
+    │                                      ││ turns       3                        │
+    │                                      ││                                      │
+    │                                      ││                                      │
+    │                                      ││                                      │
+    ╰──────────────────────────────────────╯╰──────────────────────────────────────╯
+     ↵ open  n next  i prompt  I inbox  L launch  / filter  p agents  : commands
+     ? help  q quit
     "
   `);
 });
 
-test("the first frame, the empty fleet and an unreachable daemon each say what is going on", () => {
-  expect(new Driver([]).screen).toMatch(/No agents yet.*Press L.*radar launch.*radar demo/s);
-  const driver = new Driver(undefined, { banner: "demo", problems: ["config.toml:3: unknown key"] });
-  expect(driver.screen).toMatch(/demo.*config\.toml:3.*Connecting…/s);
-  driver.send({ type: "disconnected", cause: "tmux is missing." });
-  expect(driver.screen).toMatch(/UNAVAILABLE.*tmux is missing/s);
+test("below 80 columns the panels stack, and every page heading stays in reach", () => {
+  const driver = new Driver(FLEET).resize(36, 30);
+  expect(driver.screen).toMatch(/^╭ Fleet.*^╭ Screen +Overview +Processes.*^│ Tasks +Source/ms);
 });
 
-test("a server that cannot be read is named, with its problem", () => {
+test("the list is as wide as its content, between a floor and a ceiling", () => {
+  const width = (name) => new Driver([agent(name)]).resize(200, 20).placeOf("╮╭").x + 1;
+  expect([1, 30, 64].map((length) => width("n".repeat(length)))).toEqual([50, 59, 72]);
+});
+
+test("the first frame, the empty fleet and an unreachable daemon each say what is going on", () => {
+  expect(new Driver([]).screen).toMatch(/No agents yet.*Press L.*radar launch.*radar demo/s);
+  const driver = new Driver(undefined, { banner: "demo", config: "[colours]" });
+  expect(driver.screen).toMatch(/demo.*Did you mean "colors".*Starting the daemon…/s);
+  driver.send({ type: "disconnected", cause: "tmux is missing." });
+  expect(driver.screen).toMatch(/UNAVAILABLE.*tmux is missing/s);
+  expect(driver.type("\r")).toEqual([{ type: "reconnect" }]);
+});
+
+test.each([
+  [false, "PARTIAL"],
+  [true, "STALE"],
+])("a server that cannot be read is named, with its problem", (own, word) => {
   const driver = new Driver();
-  const server = { name: "work", socket: "/s", own: false, pid: null, version: null };
-  const servers = [{ ...server, status: "unavailable", problem: "It does not answer." } as const];
+  const servers = [{ name: "work", own, status: "unavailable", problem: "It does not answer." }];
   driver.send({ type: "snapshot", revision: 1, agents: FLEET, servers });
-  expect(driver.screen).toMatch(/PARTIAL.*Server work is unavailable: It does not answer/s);
+  expect(driver.screen).toMatch(new RegExp(`Server work is unavailable: It does not answer.*${word}`, "s"));
 });
 
 test("a row that does not fit loses its model, then its age, and keeps its name and state", () => {
-  const driver = new Driver([agent("fix-login", { state: "blocked", model: "opus" })]);
+  const driver = new Driver([agent("fix-login", { state: "blocked", model: "opus", thinking: "high" })]);
   const row = (width: number): string => driver.resize(width, 1).screen;
-  expect([42, 40, 32, 25, 18, 12].map(row)).toEqual([
-    "▌└─ ◐ fix-login · blocked · pi · opus  2m",
-    "▌└─ ◐ fix-login · blocked · pi       2m",
-    "▌└─ ◐ fix-login · blocked · pi",
-    "▌└─ ◐ fix-log… · blocked",
-    "▌◐ fix-login",
-    "▌◐ fix-login",
+  expect([46, 45, 33, 28, 14].map(row)).toEqual([
+    "▌  └─ ◐ π fix-login · blocked · 2m · opus:high",
+    "▌  └─ ◐ π fix-login · blocked · 2m",
+    "▌  └─ ◐ π fix-login · blocked",
+    "▌  └─ ◐ π fix-log… · blocked",
+    "▌◐ π fix-login",
   ]);
 });
 
-test("every state can be told apart without colour", () => {
-  expect(new Set(STATES.map((state) => THEME.states[state].mark)).size).toBe(STATES.length);
+test("every state has a shape of its own, and every frame of an animation is one plain cell", () => {
+  expect(new Set(STATES.map((state) => new Driver([]).state.theme.states[state].mark)).size).toBe(STATES.length);
+  expect(Object.values(ANIMATIONS).filter((frames) => !isPlain(frames))).toEqual([]);
 });
 
-test("a quiet fleet is redrawn only when an age changes, and a working one as its mark turns", () => {
-  const wait = (driver: Driver): number => animate(draw(driver.state, NOW), NOW).changesAt - NOW;
-  expect(wait(new Driver([]))).toBe(Number.POSITIVE_INFINITY);
-  expect(wait(new Driver([agent("a", { since: ago(130) })]))).toBe(50_000);
-  expect(wait(new Driver([agent("a", { state: "working" })]))).toBe(125);
+test("colours come from the slots and the brands, and the defaults adapt to a light background", () => {
+  const fleet = [
+    agent("first"),
+    agent("stuck", { state: "blocked" }),
+    agent("busy", { state: "working" }),
+    agent("over", { state: "done" }),
+  ];
+  const inks = (options) =>
+    ["stuck", "busy", "over"].map((name) => new Driver(fleet, options).resize(40, 9).styleOf(name).fg);
+  expect(inks({})).toEqual([11, "#d67079", 10]);
+  expect(inks({ config: '[colors]\nblocked = 208\ndone = "#00FF00"\n[brands]\nPi = "default"' })).toEqual([
+    208,
+    12,
+    "#00ff00",
+  ]);
+  expect(inks({ display: { light: true }, config: '[colors]\ndone = "cyan"' })).toEqual([130, "#d67079", 6]);
+  expect(inks({ display: { light: true, depth: "16" } })).toEqual([3, 4, 2]);
+});
 
-  const drawing = draw(new Driver([agent("a", { state: "working" })]).state, NOW);
-  const [before, after] = [animate(drawing, NOW).frame, animate(drawing, NOW + 125).frame];
-  expect(after.glyphs.filter((glyph, cell) => glyph !== before.glyphs[cell])).toEqual(["⣯"]);
+test("no text on the selected row takes the colour of its fill", () => {
+  const { glyphs, styles } = new Driver(FLEET).scene.frame;
+  const filled = styles.filter((style, cell) => style.bg === 8 && glyphs[cell] !== " ");
+  expect([filled.length > 10, filled.filter(({ fg }) => fg === 8)]).toEqual([true, []]);
+});
+
+test("vendor marks follow the fonts", () => {
+  const row = (fonts) => new Driver([agent("a", { kind: "claude" })], { display: { fonts } }).tree[1].slice(6, 11);
+  expect([{ vendors: true }, { vendors: false }, null].map(row)).toEqual(["· \ue1a0 a", "· § a", "· a ·"]);
+});
+
+test("a quiet fleet is redrawn only when an age changes, and marks move as the settings say", () => {
+  expect(new Driver([]).scene.clock.changesAt).toBe(Number.POSITIVE_INFINITY);
+  const { clock, motions } = new Driver([
+    agent("a", { since: ago(130) }),
+    agent("b", { state: "blocked", since: ago(130) }),
+  ]).scene;
+  expect([clock.changesAt - NOW, motions]).toEqual([50_000, []]);
+  const fleet = ["working", "waiting", "blocked", "idle"].map((state, index) => agent(`${index}`, { state }));
+  const moving = (config) => new Driver(fleet, { config }).scene.motions.map(({ frames }) => frames);
+  expect(moving("")).toEqual([ANIMATIONS.pulse, ANIMATIONS.clock]);
+  expect(moving('[appearance]\nworking = "none"\nblocked = "Dice"')).toEqual([ANIMATIONS.clock, ANIMATIONS.dice]);
 });
 
 test("scrolling through a thousand awkward names and back ends on the first frame", () => {
   const driver = new Driver(Array.from({ length: 1000 }, (_, index) => agent(`${1000 + index}-日本⚙️👩‍👩‍👧`)));
   const first = driver.screen;
   driver.type("G");
-  expect(driver.screen).toMatch(/▌└─ · 1999-.*1000 of 1000/s);
+  expect(driver.screen).toMatch(/▌ {2}└─ · π 1999-.*1000 of 1000/s);
   driver.type("k".repeat(999));
   expect(driver.screen).toBe(first);
 });
 
-test("the help names every key of the tree, and scrolls where it must", () => {
-  const driver = new Driver(FLEET);
-  driver.type("?");
-  for (const { help } of driver.state.keymap.tree) expect(driver.screen).toContain(help);
-  driver.resize(50, 12).type("j".repeat(40));
-  expect(driver.screen).toContain("? unknown");
-});
-
-test("any text, size and keys give a full frame that shows the selection and holds no control character", () => {
+test("any text, size and keys give a full frame that holds no control character", () => {
   const text = fc.oneof(
     fc.string({ unit: fc.constantFrom(..."a 日\n\x1b[]\x07\u202e", "⚙️", "👩‍👩‍👧") }),
     fc.constant("long ".repeat(2000)),
   );
-  const facts = fc.record({ name: text, workspace: text, detail: text, cwd: text, state: fc.constantFrom(...STATES) });
-  const keys = fc.string({ unit: fc.constantFrom(..."jkGnLx?\t\r") });
-  const side = (most: number): fc.Arbitrary<number> => fc.integer({ min: 1, max: most });
-  const fleet = fc.array(facts, { maxLength: 8 });
-  const property = fc.property(fleet, keys, side(130), side(40), (rows, typed, width, height) => {
-    const driver = new Driver(rows.map((row, index) => agent(`${index}`, row))).resize(width, height);
-    driver.type(typed);
-    const { screen, state } = driver;
-    expect(screen).not.toMatch(/[\0-\t\v-\x1f\u202e]/);
-    for (const line of screen.split("\n")) expect(textWidth(line)).toBeLessThanOrEqual(width);
-    if (state.selected !== null && !state.overlay && width > 1) expect(screen).toContain("▌");
+  const facts = fc.record({
+    name: text,
+    workspace: text,
+    detail: text,
+    cwd: text,
+    model: text,
+    state: fc.constantFrom(...STATES),
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
-});
-
-test("a row that owns no pane says so, and why", () => {
-  const registration = { id: "r", join: "unresolved", problem: "it reported no pane", owner: null };
-  const { screen } = new Driver([agent("docs", { registration }), agent("old", { state: "exited", retained: true })]);
-  expect(screen).toContain("docs · unresolved");
-  expect(screen).toContain("Unresolved it reported no pane");
-  expect(screen).toContain("old · exited · retained");
+  const keys = fc.array(
+    fc.constantFrom(..."jkGnLxX?iIOlA:]]vps/ 1\t\r\x1b", "\x1b[C", "\x1b[<0;9;4M", "\x1b[<65;50;9M"),
+    { maxLength: 12 },
+  );
+  const side = (most: number) => fc.oneof(fc.integer({ min: 1, max: 12 }), fc.integer({ min: 1, max: most }));
+  const size = fc.tuple(side(400), side(120));
+  const property = fc.property(
+    fc.array(facts, { maxLength: 6 }),
+    keys,
+    text,
+    size,
+    size,
+    (rows, typed, screenText, before, [width, height]) => {
+      const driver = new Driver(rows.map((row, index) => agent(`${index}`, row))).resize(...before);
+      for (const key of typed) {
+        for (const effect of driver.type(key)) {
+          if (effect.type === "commands") driver.finish(effect, COMMANDS);
+          if (effect.method === "radar.screen.history") driver.finish(effect, { text: screenText, alternate: false });
+        }
+      }
+      driver.resize(width, height);
+      if (driver.wants("radar.screen.peek").length > 0)
+        driver.answer("radar.screen.peek", { peek: { text: screenText, size: null } });
+      const { screen, state, scene } = driver;
+      expect(screen).not.toMatch(/[\0-\t\v-\x1f\u202e]/);
+      expect(scene.frame.glyphs).toHaveLength(width * height);
+      for (const line of screen.split("\n")) expect(textWidth(line)).toBeLessThanOrEqual(width);
+      if (state.rows.length > 0 && state.overlays.length === 0 && !state.scrolledAway && width > 1)
+        expect(screen).toContain("▌");
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 250 });
 });

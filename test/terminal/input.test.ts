@@ -35,7 +35,7 @@ const SAMPLES: [sent: string, meant: Input | null][] = [
   ["\x1bP>|XTerm(379)\x1b\\", null],
   ["\x1b]11;rgb:0000/0000/0000\x07", null],
   ["\x1b[I", null],
-  ["\x1b[15~", null],
+  ["\x1b[15~", { type: "key", name: "f5", text: "" }],
   ["\x1b[[A", null],
 ];
 

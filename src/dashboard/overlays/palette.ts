@@ -3,7 +3,8 @@ import type { Command, Input } from "../../commands/command.ts";
 import { type ActionIn, keyFor } from "../../config/keys/keymap.ts";
 import { act } from "../actions/act.ts";
 import { withoutFilter } from "../actions/browsing.ts";
-import { reporting } from "../asking.ts";
+import { messageOf } from "../../model/errors.ts";
+import { reporting, saying } from "../asking.ts";
 import { type Dashboard, type Step, selectedAgent } from "../state.ts";
 import { withRows } from "../tree/rows.ts";
 import { reveal } from "../tree/selection.ts";
@@ -87,7 +88,12 @@ function run(current: Dashboard, { name }: Command, args: string[]): Step {
 
 function runChecked(state: Dashboard, command: Command, args: string[], values: FormValues | null): Step {
   if (command.access !== "destroy") return run(state, command, args);
-  const story = (values && command.confirm?.(values)) || command.summary;
+  let story = command.summary;
+  try {
+    story = (values && command.confirm?.(values)) || story;
+  } catch (error) {
+    return saying(state, messageOf(error), "error");
+  }
   const line = args.filter((word) => word !== "--").join(" ");
   return confirm(state, { title: `radar ${line}`, verb: "Run", story, act: (later) => run(later, command, args) });
 }

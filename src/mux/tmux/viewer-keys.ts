@@ -6,6 +6,8 @@ import { HOLDER } from "./names.ts";
 import { type Command, script } from "./syntax.ts";
 
 export const KEY_TABLE = "radar";
+/** Keys that come while a client is on its way out were meant for the dashboard, and must not reach the agent. */
+const LEAVING_TABLE = "radar-leaving";
 const MAX_PAIR_TABLES = 64;
 const FIRST_STATUS = 10;
 /** How long a first key that is no leader waits for its second. */
@@ -32,8 +34,12 @@ export const intentOfStatus = (status: number | undefined): Intent => INTENTS[(s
 function actionOf(intent: Intent): Command {
   if (isHop(intent)) return tell(intent);
   const status = intent === "back" ? 0 : FIRST_STATUS + INTENTS.indexOf(intent);
-  const borrowed = intent === "back" ? ["run", "-C", "switch-client -t #{@radar_back}"] : tell(intent);
-  return ["if", "-F", "#{@radar_back}", script([borrowed]), script([["detach-client", "-E", `exit ${status}`]])];
+  const deaf = ["switch-client", "-T", LEAVING_TABLE];
+  const borrowed =
+    intent === "back"
+      ? [["run", "-C", "switch-client -t #{@radar_back}"]]
+      : [deaf, unlessFollowed(LEAVING_TABLE, PAIR_SECONDS), tell(intent)];
+  return ["if", "-F", "#{@radar_back}", script(borrowed), script([deaf, ["detach-client", "-E", `exit ${status}`]])];
 }
 
 const bind = (table: string, key: string, ...commands: Command[]): Command => [
@@ -49,9 +55,9 @@ const send = (key: string): Command => ["send-keys", "--", tmuxKey(key)];
 /** To empty a table that does not exist is an error, even a quiet one. */
 const emptied = (table: string): Command[] => [bind(table, "Any", ["send-keys"]), ["unbind", "-a", "-T", table]];
 
-/** Runs `command` if no other key has come by then. */
-function unlessFollowed(table: string, seconds: string, command: Command): Command {
-  const then = script([["switch-client", "-T", KEY_TABLE], command]);
+/** Leaves the table and runs `commands`, if the client is still in it by then. */
+function unlessFollowed(table: string, seconds: string, ...commands: Command[]): Command {
+  const then = script([["switch-client", "-T", KEY_TABLE], ...commands]);
   return ["run", "-b", "-d", seconds, "-C", script([["if", "-F", `#{==:#{client_key_table},${table}}`, then]])];
 }
 
@@ -97,5 +103,11 @@ export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
     script([["send-keys", "-H", ...SHIFT_ENTER]]),
     "send-keys S-Enter",
   ];
-  return [...emptied(KEY_TABLE), bind(KEY_TABLE, "S-Enter", shiftEnter), ...bindDirect(KEY_TABLE), ...pairs];
+  return [
+    ...emptied(KEY_TABLE),
+    bind(LEAVING_TABLE, "Any", ["switch-client", "-T", LEAVING_TABLE]),
+    bind(KEY_TABLE, "S-Enter", shiftEnter),
+    ...bindDirect(KEY_TABLE),
+    ...pairs,
+  ];
 }
