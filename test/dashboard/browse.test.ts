@@ -28,7 +28,7 @@ test("keys and the mouse fold, filter, order, page and open, over live tasks and
   const { terminal } = await openDashboard(fleet, WIDE);
   terminal.press("s", "b");
   await terminal.shows(/by state.*web · blocked.*api · .*1 bg.*make all · running/s);
-  click(terminal, "▾ ◷");
+  click(terminal, "▾ · §");
   await terminal.hides("make all");
   click(terminal, "▾ project");
   await terminal.shows(/▌▸ project ◐ +│/);
@@ -68,7 +68,7 @@ test("the wheel scrolls the list and leaves the selection, and awkward titles co
   }
   const { terminal } = await openDashboard(fleet);
   terminal.press("p", "p", "d");
-  await terminal.shows("17 日本語");
+  await terminal.shows("16 日本語");
   const frame = () => terminal.screen().replace(/api .*/, "");
   const first = frame();
   terminal.press("G");

@@ -138,7 +138,7 @@ export class Driver {
 
   /** The tree's lines alone. */
   get tree(): string[] {
-    return this.screen.split("\n").flatMap((line) => /^│(.*?) *│/.exec(line)?.[1] || []);
+    return this.screen.split("\n").flatMap((line) => /^│(.*?) *││/.exec(line)?.[1] || []);
   }
 
   placeOf(text: string) {

@@ -18,7 +18,9 @@ test("the peek is live and clears nothing, fits only a settled pane that is alon
   await expect.poll(() => sizeOf(api)).toBe(FITTED);
   await api.order({ screen: ["\x1b[41mred, and never reset"] });
   await terminal.shows("red, and never reset");
-  expect(fleet.tmux("terminal", "capture-pane", "-pe", "-t", terminal.pane)).toMatch(/\[41mred, and never reset *\x1b\[(0|49)m/);
+  expect(fleet.tmux("terminal", "capture-pane", "-pe", "-t", terminal.pane)).toMatch(
+    /\[41mred, and never reset *\x1b\[(0|49)m/,
+  );
   await api.order({ screen: null });
   await api.becomes("done");
 
@@ -58,7 +60,13 @@ test("hops follow the dashboard's order across servers, under a live ribbon, wit
   await terminal.shows(/api · idle +1 needs you Ctrl-\]/);
   await finishTurn(docs);
   await terminal.shows("2 need you");
-  for (const [keys, name] of [["C-b l", "docs"], ["C-\\ l", "claude"], ["C-b l", "web"], ["C-b h", "claude"], ["C-]", "web"]]) {
+  for (const [keys, name] of [
+    ["C-b l", "docs"],
+    ["C-\\ l", "claude"],
+    ["C-b l", "web"],
+    ["C-b h", "claude"],
+    ["C-]", "web"],
+  ]) {
     terminal.press(...keys.split(" "));
     await terminal.shows(RIBBON(name));
   }
@@ -66,7 +74,11 @@ test("hops follow the dashboard's order across servers, under a live ribbon, wit
   terminal.press("C-]");
   await terminal.shows("No other running agent needs you");
 
-  for (const [key, sign] of [["?", "Hop to the next"], [":", "a verb and a name"], ["[", "scrollback, frozen"]]) {
+  for (const [key, sign] of [
+    ["?", "Hop to the next"],
+    [":", "a verb and a name"],
+    ["[", "scrollback, frozen"],
+  ]) {
     terminal.press("C-b", key, "1");
     await terminal.shows(sign);
     await escapeFrom(terminal, sign);
@@ -164,7 +176,10 @@ test("inside another tmux the ribbon shows keys that get through, and the outer 
 
 test("scrollback searches a pane's history, and pages a program on the alternate screen", async () => {
   const fleet = startFleet();
-  fleet.script("noisy", "echo 'Bash(make)'; for s in 3 4 5; do echo \"✻ Working (${s}s)\"; echo; done; seq 3000; exec sleep 600");
+  fleet.script(
+    "noisy",
+    "echo 'Bash(make)'; for s in 3s 4s 5s; do echo \"✻ Working ($s)\"; echo; done; seq 3000; exec sleep 600",
+  );
   const api = await fleet.launch("api");
   await fleet.ok(["launch", "noisy", "--no-wait"]);
   await expect.poll(() => fleet.agent("noisy").screen()).toContain("3000");

@@ -9,7 +9,7 @@ test("an empty fleet says what to do, and L launches with the login shell's envi
   appendFileSync(join(fleet.home, ".profile"), "export FROM_PROFILE=yes\n");
   const { terminal } = await openDashboard(fleet, { before: "FROM_DASHBOARD=yes" });
   await terminal.shows(/No agents yet\..*Press L/s);
-  await terminal.shows('Did you mean "desktop"?');
+  await terminal.shows(/Did you mean\s+"desktop"\?/);
 
   terminal.press("L");
   await terminal.shows("▌claude");

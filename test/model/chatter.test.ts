@@ -38,9 +38,9 @@ test("nothing is reordered or made up, and the last line stays", () => {
     const kept = withoutChatter(lines);
     let at = 0;
     for (const one of kept) {
- at = given.indexOf(one, at) + 1;
- expect(at).toBeGreaterThan(0);
-}
+      at = given.indexOf(one, at) + 1;
+      expect(at).toBeGreaterThan(0);
+    }
     expect(kept.at(-1)).toBe(given.at(-1));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });

@@ -8,7 +8,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { act, whyUnreachable } from "../actions/act.ts";
 import { attach } from "../actions/attaching.ts";
 import { start } from "../actions/lifecycle.ts";
-import { andThen, ask, failing, reporting, saying, whyOffline } from "../asking.ts";
+import { ask, failing, reporting, saying, whyOffline } from "../asking.ts";
 import { split } from "../layout.ts";
 import { drawPeek, peekAt } from "../pages/peek.ts";
 import { headLine } from "../pages/screen.ts";
@@ -111,7 +111,7 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
         ask(
           "radar.attention.snooze",
           { agent, minutes },
-          (later) => andThen([undo(later)], told(`Snoozed ${name} for ${plural(minutes, "minute")}.`)),
+          told(`Snoozed ${name} for ${plural(minutes, "minute")}.`),
           failed,
         ),
       );
@@ -151,11 +151,15 @@ const INBOX: Handle<Inbox> = overlay({
     return action === "choice_1" ? !!shown?.dialog?.choices.length : shown !== null;
   },
   settle(state, inbox) {
+    // The daemon hides these from here on, and brings them back when a snooze ends.
+    const handled = [...inbox.handled].filter((key) => !state.agents.get(key.split(" ")[0] ?? "")?.snoozed);
     const items = itemsOf(state, inbox);
     const shown = items.find(({ id }) => id === inbox.shown?.id) ?? items[0] ?? null;
-    if (shown === inbox.shown) return null;
+    if (shown === inbox.shown && handled.length === inbox.handled.size) return null;
     const changed = inbox.shown?.dialog && (!shown || keyOf(shown) !== keyOf(inbox.shown));
-    return [INBOX.change(state, { shown, changedAt: changed ? state.now : inbox.changedAt })];
+    return [
+      INBOX.change(state, { shown, handled: new Set(handled), changedAt: changed ? state.now : inbox.changedAt }),
+    ];
   },
   onAction(state, inbox, action) {
     if (action === "close") return [INBOX.close(state)];

@@ -1,9 +1,9 @@
 // Every command of the command line, by fuzzy name.
 import type { Command, Input } from "../../commands/command.ts";
 import { type ActionIn, keyFor } from "../../config/keys/keymap.ts";
+import { messageOf } from "../../model/errors.ts";
 import { act } from "../actions/act.ts";
 import { withoutFilter } from "../actions/browsing.ts";
-import { messageOf } from "../../model/errors.ts";
 import { reporting, saying } from "../asking.ts";
 import { type Dashboard, type Step, selectedAgent } from "../state.ts";
 import { withRows } from "../tree/rows.ts";
