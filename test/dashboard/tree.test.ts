@@ -31,7 +31,7 @@ test("workers and subagents hang under their agent, and connectors follow the ro
   driver.type(LEFT);
   expect(driver.tree).toEqual([" ▾ shop ◐", "▌  ├─ ▸ ◷ π lead · 2m ◐", "   └─ · π other · 2m"]);
   driver.type("/M2");
-  expect(driver.tree).toEqual([" ▾ shop", "▌  └─ ▾ ◷ π lead · 2m", "      └─ · π m2 · 2m"]);
+  expect(driver.tree).toEqual([" ▾ shop ◷", "   └─ ▾ ◷ π lead · 2m", "▌     └─ · π m2 · 2m"]);
   driver.type(ESCAPE);
   expect(names(driver)).toEqual(["shop", "lead", "other"]);
   driver.type(RIGHT);

@@ -32,6 +32,13 @@ function searchable(node: Node): string {
   return [name, registration?.role, registration?.assignment_text].join("\n");
 }
 
+/** The row that a filter most likely means: the selected one if it matches, else the first that does. */
+export function bestMatch({ rows, selected, tree }: Dashboard): string | undefined {
+  const wanted = tree.filter.text.trim().toLowerCase();
+  const matches = rows.filter(({ node }) => !("handle" in node) && searchable(node).toLowerCase().includes(wanted));
+  return wanted ? (matches.find(({ node }) => node.id === selected) ?? matches[0])?.node.id : undefined;
+}
+
 /** A match keeps its ancestors, and a heading that matches keeps everything beneath it. */
 function filtered(nodes: readonly Node[], wanted: string): Node[] {
   return nodes.flatMap((node) => {

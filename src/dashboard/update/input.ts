@@ -7,6 +7,8 @@ import type { Input, Mouse } from "../../terminal/input.ts";
 import { act } from "../actions/act.ts";
 import { withoutFilter, withTree } from "../actions/browsing.ts";
 import type { Dashboard, Step } from "../state.ts";
+import { bestMatch, withRows } from "../tree/rows.ts";
+import { select } from "../tree/selection.ts";
 import { draw } from "../view/draw.ts";
 import { onDetailsKey } from "./details.ts";
 
@@ -22,7 +24,9 @@ function onFilterInput(state: Dashboard, input: Input): Step {
   const action = input.type === "key" && actionFor(state.keymap.filter, input.name);
   if (action === "keep") return [{ ...state, focus: "tree" }];
   if (action === "clear") return [withoutFilter(state)];
-  return action ? act(state, action) : [withTree(state, { filter: edit(state.tree.filter, input) })];
+  if (action) return act(state, action);
+  const narrowed = withRows(withTree(state, { filter: edit(state.tree.filter, input) }));
+  return [select(narrowed, bestMatch(narrowed))];
 }
 
 export function onInput(current: Dashboard, input: Input): Step {
