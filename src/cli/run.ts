@@ -47,6 +47,7 @@ export async function runCli(argv: readonly string[], output: Output): Promise<v
     note: (message) => output.note(message),
     emit: (outcome) => output.print(outcome),
     needTerminal,
+    resumeView: async (resume) => (await import("./open-dashboard.ts")).openDashboard({ resume }),
     openDashboard: async (banner) => (await import("./open-dashboard.ts")).openDashboard({ banner }),
   };
   try {

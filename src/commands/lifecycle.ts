@@ -47,9 +47,7 @@ async function runAgain(
     input.requestId,
   );
   for (const message of started.notes) note(message);
-  // A one-shot is meant to exit, and is never ready for input.
-  const waits = !input.noWait && !started.agent.harness?.one_shot;
-  const { agent } = waits ? await daemon.call("radar.agent.ready", { agent: started.agent.id }) : started;
+  const { agent } = input.noWait ? started : await daemon.call("radar.agent.ready", { agent: started.agent.id });
   return { json: { agent, notes: started.notes }, text: agent.supervision ? harnessLine(agent) : agentLine(agent) };
 }
 

@@ -16,9 +16,21 @@ export const SUPERVISION_MARKS: Record<Supervision, string> = {
 const HOUR_MS = 3_600_000;
 const two = (number: number): string => String(number).padStart(2, "0");
 
+/** The dashboard's clock also notes when to draw again. */
+export interface Durations {
+  age(since: string): string;
+  until(at: string): string;
+}
+
+const durationsAt = (now: number): Durations => ({
+  age: (since) => age(now - Date.parse(since)),
+  until: (at) => age(Date.parse(at) - now),
+});
+
 /** `in 12s` and `in 40m`, then `02:00` within a day, then `2027-01-01 02:00`. */
-function when(at: number, now: number): string {
-  if (at - now < HOUR_MS) return `in ${age(at - now + 999)}`;
+function when(moment: string, now: number, durations: Durations): string {
+  const [at, left] = [Date.parse(moment), durations.until(moment)];
+  if (at - now < HOUR_MS) return `in ${left}`;
   const date = new Date(at);
   const time = `${two(date.getHours())}:${two(date.getMinutes())}`;
   return at - now < 24 * HOUR_MS
@@ -27,10 +39,14 @@ function when(at: number, now: number): string {
 }
 
 /** Its uptime, or else what happens next. */
-export function timing({ started_at, next_action, schedule }: Harness, now: number): string | null {
-  if (started_at) return `up ${age(now - Date.parse(started_at))}`;
+export function timing(
+  { started_at, next_action, schedule }: Harness,
+  now: number,
+  durations = durationsAt(now),
+): string | null {
+  if (started_at) return `up ${durations.age(started_at)}`;
   if (!next_action) return schedule ? "schedule paused" : null;
-  return `${next_action.type === "run" ? "next" : "restart"} ${when(Date.parse(next_action.at), now)}`;
+  return `${next_action.type === "run" ? "next" : "restart"} ${when(next_action.at, now, durations)}`;
 }
 
 export function lastExitWords({ last_exit }: Harness): string | null {

@@ -1,3 +1,4 @@
+import { Cron } from "croner";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseSchedule } from "../../src/model/harness/schedule.ts";
@@ -53,4 +54,14 @@ test("a daily schedule fires once on each local day, around any change of the cl
     expect(days).toEqual(days.map((_, index) => days[0] + index));
   });
   fc.assert(property, { seed: 8, numRuns: 60 });
+});
+
+test("in UTC, any fields fire when croner says that they do", () => {
+  const field = (...more) => fc.constantFrom("*", "*/5", "1", "2-6", "1,7", "1-7/3", ...more);
+  const fields = fc.tuple(field("59"), field("0", "23"), field("28-31"), field("12"), field("0", "sat"));
+  const property = fc.property(fields, fc.integer({ min: 0, max: 2e9 }), (parts, seconds) => {
+    const expected = new Cron(parts.join(" "), { utcOffset: 0 }).nextRun(new Date(seconds * 1000)).getTime();
+    expect(parseSchedule(`TZ=UTC ${parts.join(" ")}`).next(seconds * 1000)).toBe(expected);
+  });
+  fc.assert(property, { seed: 8, numRuns: 300 });
 });

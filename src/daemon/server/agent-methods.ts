@@ -75,7 +75,8 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       waitFor(fleet, queue, fleet.find(params.agent), params, call.connection.closed),
     "radar.agent.ready": async ({ agent }, call) => {
       const record = fleet.find(agent);
-      await launcher.ready(record, call.connection.closed);
+      // A one-shot is meant to exit, and is never ready for input.
+      if (!viewOf(record).harness?.one_shot) await launcher.ready(record, call.connection.closed);
       return { agent: viewOf(record) };
     },
 

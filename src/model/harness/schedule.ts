@@ -1,5 +1,5 @@
 // Cron fields are matched against the wall clock, and the changes of that clock are dealt with here.
-import { Cron } from "croner";
+import { CronPattern } from "croner";
 import { messageOf } from "../errors.ts";
 
 export interface Schedule {
@@ -11,6 +11,13 @@ export interface Schedule {
 /** How far a zone's clocks are ahead of UTC at an instant. */
 type Zone = (at: number) => number;
 
+/** The first matching minute after a reading of the wall clock, both written as if they were UTC. */
+type Calendar = (after: number) => number | null;
+
+const MINUTE_MS = 60_000;
+/** 29 February can be eight years off. */
+const SEARCHED_DAYS = 8 * 366;
+const KEPT_SCHEDULES = 2000;
 const DAY_MS = 86_400_000;
 const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000 };
 const LONGEST_INTERVAL_MS = 366 * DAY_MS;
@@ -63,11 +70,11 @@ function isSecondTimeRound(zone: Zone, at: number): boolean {
 }
 
 /** A time of day that the clocks skip fires at the jump, and one that they repeat fires once. */
-function nextFiring(cron: Cron, zone: Zone, namesHours: boolean, after: number): number | null {
+function nextFiring(calendar: Calendar, zone: Zone, namesHours: boolean, after: number): number | null {
   for (let from = after; ; ) {
     const offset = zone(from + 1);
-    const wall = cron.nextRun(new Date(from + offset))?.getTime();
-    if (wall === undefined) return null;
+    const wall = calendar(from + offset);
+    if (wall === null) return null;
     const at = wall - offset;
     if (zone(at) === offset) {
       if (!namesHours || !isSecondTimeRound(zone, at)) return at;
@@ -87,28 +94,55 @@ function interval(duration: string): Schedule["next"] {
   return (after) => after + ms;
 }
 
-function calendar(expression: string, zone: Zone): Schedule["next"] {
+/** Only these fields are kept of the library's pattern, which weighs 80 KB. */
+function calendarOf({ minute, hour, day, month, dayOfWeek, starDOM, starDOW }: CronPattern): Calendar {
+  const isDue = (date: Date): boolean => {
+    const [byDate, byWeekday] = [!!day[date.getUTCDate() - 1], !!dayOfWeek[date.getUTCDay()]];
+    return !!month[date.getUTCMonth()] && (starDOM || starDOW ? byDate && byWeekday : byDate || byWeekday);
+  };
+  return (after) => {
+    const today = Math.floor(after / DAY_MS);
+    for (let midnight = today * DAY_MS; midnight <= (today + SEARCHED_DAYS) * DAY_MS; midnight += DAY_MS) {
+      if (!isDue(new Date(midnight))) continue;
+      for (let count = 0; count < DAY_MS / MINUTE_MS; count++) {
+        const at = midnight + count * MINUTE_MS;
+        if (at > after && hour[Math.floor(count / 60)] && minute[count % 60]) return at;
+      }
+    }
+    return null;
+  };
+}
+
+function cron(expression: string, zone: Zone): Schedule["next"] {
   const fields = (NICKNAMES[expression] ?? expression).replaceAll("?", "*").split(/\s+/);
   if (fields.length !== 5)
     throw new Error("give five fields (minute hour day month weekday), or a word such as @daily or @every 15m");
   const odd = fields.find((field) => !/^(\d+|[a-z]{3}|\*)([,/-](\d+|[a-z]{3}|\*))*$/.test(field));
   if (odd !== undefined) throw new Error(`${JSON.stringify(odd)} is not a cron field`);
-  let cron: Cron;
+  let calendar: Calendar;
   try {
-    cron = new Cron(fields.join(" "), { utcOffset: 0, sloppyRanges: true });
+    calendar = calendarOf(new CronPattern(fields.join(" "), undefined, { sloppyRanges: true }));
   } catch (error) {
     throw new Error(messageOf(error).replace(/^CronPattern: |\.$/g, ""));
   }
-  if (!cron.nextRun(new Date(0))) throw new Error("no date ever matches it");
-  return (after) => nextFiring(cron, zone, fields[1] !== "*", after);
+  if (calendar(0) === null) throw new Error("no date ever matches it");
+  return (after) => nextFiring(calendar, zone, fields[1] !== "*", after);
 }
+
+const parsed = new Map<string, Schedule>();
 
 /** Throws with the reason. */
 export function parseSchedule(given: string): Schedule {
-  const text = given.trim();
+  const schedule = parsed.get(given) ?? parse(given.trim());
+  if (parsed.size >= KEPT_SCHEDULES) parsed.clear();
+  parsed.set(given, schedule);
+  return schedule;
+}
+
+function parse(text: string): Schedule {
   const [prefix = "", name] = /^(?:CRON_)?TZ=(\S*)\s*/i.exec(text) ?? [];
   const zone = name === undefined ? localZone : zoneNamed(name);
   const expression = text.slice(prefix.length).toLowerCase();
   const every = expression.startsWith("@every") ? expression.slice("@every".length).replace(/\s/g, "") : null;
-  return { text, next: every === null ? calendar(expression, zone) : interval(every) };
+  return { text, next: every === null ? cron(expression, zone) : interval(every) };
 }
