@@ -1,9 +1,7 @@
 // Diffs for people. File names and contents are outside text.
-import { plural } from "../model/words.ts";
 import { type PatchLine, patchLines } from "../model/worktrees/patch.ts";
 import type { ChangedFile, Diff } from "../model/worktrees/types.ts";
-import { countWords } from "../model/worktrees/words.ts";
-import { sanitise } from "../terminal/text.ts";
+import { countWords, fileName } from "../model/worktrees/words.ts";
 import { option } from "./command.ts";
 import { plainLines, table } from "./format.ts";
 
@@ -20,15 +18,6 @@ export type Paint = (type: PatchLine["type"], text: string) => string;
 export function painter(when = "auto"): Paint {
   const coloured = when === "always" || (when === "auto" && process.stdout.isTTY && !process.env.NO_COLOR);
   return (type, text) => (coloured && COLOURS[type] ? `\x1b[${COLOURS[type]}m${text}\x1b[m` : text);
-}
-
-export const fileName = ({ path, old_path }: ChangedFile): string =>
-  old_path === null ? path : `${old_path} → ${path}`;
-
-export function diffSummary({ name, files, base, base_commit, truncated, ...counts }: Diff): string {
-  const against = base ?? base_commit.slice(0, 12);
-  const changes = files.length > 0 ? `${plural(files.length, "file")}, ${countWords(counts)}` : "no changes";
-  return sanitise(`${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}`);
 }
 
 export function fileTable(files: readonly ChangedFile[]): string {

@@ -41,14 +41,14 @@ export const pullRequest = command({
   summary: "Push a worktree's branch, and open a pull request with gh",
   access: "act",
   input: {
-    name: argument("NAME", "an agent, or a worktree"),
+    worktree: argument("NAME", "an agent, or a worktree"),
     args: rest("ARGS", "arguments for gh pr create, after --"),
     remote: option("REMOTE", "where to push (default: remote.pushDefault, the only remote, or origin)"),
     commit: option("MESSAGE", "first commit what is uncommitted"),
   },
-  async run({ name, args, commit: message, ...input }, { daemon, note }) {
+  async run({ worktree: name, args, commit: message, ...input }, { daemon, note }) {
     const { worktree: before } = await daemon.call("radar.worktree.get", { name });
-    const git = Git.at(before.missing ? before.repository : before.path);
+    const git = Git.at(before.missing ? before.source : before.path);
     const { remote, remotes } = await remoteOf(git, input.remote);
     if (message !== undefined) await daemon.call("radar.worktree.commit", { name, message, env: callerVariables() });
     const { branch, base, uncommitted } =

@@ -3,6 +3,7 @@ import { callerVariables } from "../client/caller.ts";
 import { codeOf, RadarError } from "../model/errors.ts";
 import { RUN_TOKEN_VARIABLE } from "../model/runs/prompts.ts";
 import { isVerdict } from "../model/runs/words.ts";
+import { diffSummary } from "../model/worktrees/words.ts";
 import type { RunView } from "../protocol/runs.ts";
 import { sanitise } from "../terminal/text.ts";
 import {
@@ -18,7 +19,7 @@ import {
   usageError,
 } from "./command.ts";
 import { plainLines } from "./format.ts";
-import { COLOR, diffSummary, diffText, painter } from "./format-diff.ts";
+import { COLOR, diffText, painter } from "./format-diff.ts";
 import { nextSteps, runSheet, runTable, sideBySide } from "./format-run.ts";
 import { readUserText } from "./user-text.ts";
 import { awaitAgent, deadlineAfter, TIMEOUT, waitFailed, waitText } from "./waiting.ts";
@@ -128,7 +129,7 @@ const diff = command({
       json,
       text:
         only && others.length === 0
-          ? `${diffText(only, paint)}\n${diffSummary(only)}`.trimStart()
+          ? `${diffText(only, paint)}\n${sanitise(diffSummary(only))}`.trimStart()
           : sideBySide(json.diffs, paint),
     };
   },

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { callerVariables } from "../client/caller.ts";
 import { plural, withTilde } from "../model/words.ts";
 import type { ReviewComment } from "../model/worktrees/types.ts";
-import { countWords, gitWarnings, mergeWords, trialWords } from "../model/worktrees/words.ts";
+import { countWords, diffSummary, gitWarnings, mergeWords, trialWords } from "../model/worktrees/words.ts";
 import type { Worktree } from "../protocol/worktrees.ts";
 import { sanitise } from "../terminal/text.ts";
 import {
@@ -18,7 +18,7 @@ import {
   usageError,
 } from "./command.ts";
 import { plainLines, table } from "./format.ts";
-import { COLOR, diffSummary, diffText, fileTable, painter } from "./format-diff.ts";
+import { COLOR, diffText, fileTable, painter } from "./format-diff.ts";
 import { deliveryFailed, deliveryText } from "./prompting.ts";
 import { pullRequest } from "./pull-request.ts";
 
@@ -60,11 +60,11 @@ const diff = command({
   name: "worktree diff",
   summary: "Show an agent's changes against its base, uncommitted and untracked ones included",
   access: "read",
-  input: { name: NAME, stat: flag("only list the files"), color: COLOR },
-  async run({ name, stat, color }, { daemon }) {
+  input: { worktree: NAME, stat: flag("only list the files"), color: COLOR },
+  async run({ worktree: name, stat, color }, { daemon }) {
     const json = await daemon.call("radar.worktree.diff", { name });
     const body = stat ? fileTable(json.diff.files) : diffText(json.diff, painter(color));
-    return { json, text: [body, diffSummary(json.diff)].filter(Boolean).join("\n") };
+    return { json, text: [body, sanitise(diffSummary(json.diff))].filter(Boolean).join("\n") };
   },
 });
 
@@ -81,8 +81,8 @@ const comment = command({
   name: "worktree comment",
   summary: "Send comments on an agent's changes to it, as one prompt",
   access: "act",
-  input: { name: NAME, comments: rest("COMMENT", '"PATH:LINE: TEXT", or "PATH: TEXT"'), requestId: REQUEST_ID },
-  async run({ name, comments, requestId }, { daemon }) {
+  input: { worktree: NAME, comments: rest("COMMENT", '"PATH:LINE: TEXT", or "PATH: TEXT"'), requestId: REQUEST_ID },
+  async run({ worktree: name, comments, requestId }, { daemon }) {
     if (comments.length === 0) throw usageError('Give at least one comment, as "PATH:LINE: TEXT".');
     const json = await daemon.call("radar.worktree.review", { name, comments: comments.map(parseComment) }, requestId);
     return { json, text: deliveryText(json.delivery), failed: deliveryFailed(json.delivery) };
@@ -94,7 +94,7 @@ const merge = command({
   summary: "Merge an agent's work, committed or not, unless it conflicts",
   access: "act",
   input: {
-    name: NAME,
+    worktree: NAME,
     into: option("BRANCH", "the branch to merge into (default: the one that it started from)"),
     squash: flag("make it one commit"),
     message: option("TEXT", "the message of each commit that this makes"),
@@ -102,7 +102,7 @@ const merge = command({
     sendConflicts: flag("merge nothing, and ask the agent to resolve its conflicts"),
     requestId: REQUEST_ID,
   },
-  async run({ name, into, squash, message, check, sendConflicts, requestId }, { daemon }) {
+  async run({ worktree: name, into, squash, message, check, sendConflicts, requestId }, { daemon }) {
     if (check && sendConflicts) throw usageError("Give --check or --send-conflicts, not both.");
     if (sendConflicts) {
       const json = await daemon.call("radar.worktree.send_conflicts", { name, into }, requestId);
@@ -139,14 +139,14 @@ const remove = command({
   summary: "Stop an agent and delete its worktree and branch, unless work would be lost",
   access: "destroy",
   input: {
-    name: NAME,
+    worktree: NAME,
     force: flag("give up uncommitted, untracked and unmerged work"),
     keepBranch: flag("keep the branch and its commits"),
     requestId: REQUEST_ID,
   },
-  confirm: ({ name, force }) =>
+  confirm: ({ worktree: name, force }) =>
     `Stop ${name} and delete its worktree${force ? ", with any work that is not merged" : ""}?`,
-  async run({ name, force, keepBranch, requestId }, { daemon }) {
+  async run({ worktree: name, force, keepBranch, requestId }, { daemon }) {
     const json = await daemon.call("radar.worktree.remove", { name, force, keep_branch: keepBranch }, requestId);
     const { losses, notes, branch, branch_deleted } = json.worktree;
     const lines = [

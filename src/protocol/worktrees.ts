@@ -25,15 +25,20 @@ export const WORKTREE_PARAMS = {
   "radar.worktree.merge": object({ ...name, into: optional(word), squash: flag, message, env: optional(env) }),
   "radar.worktree.send_conflicts": object({ ...name, into: optional(word) }),
   "radar.worktree.try_remove": object({ ...name, keep_branch: flag }),
-  "radar.worktree.remove": object({ ...name, force: flag, keep_branch: flag }),
+  "radar.worktree.remove": object({
+    ...name,
+    force: flag,
+    keep_branch: flag,
+    /** In place of `force`: the `losses` of a trial. Any other loss is still refused. */
+    give_up: optional(z.array(z.string())),
+  }),
   "radar.worktree.trust": object({ cwd: word, revoke: flag }),
 };
 
 export interface Worktree extends GitFacts {
   name: string;
   path: string;
-  /** The checkout that it was made from. */
-  repository: string;
+  source: string;
   agents: string[];
   created_at: string;
 }

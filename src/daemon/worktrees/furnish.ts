@@ -73,7 +73,7 @@ export class Furnisher {
     }
     const { file, setup: command, setupTimeoutMs: timeoutMs, digest } = project;
     if (this.trusted.get(common) !== digest) {
-      const way = `Read the file, then allow it for later worktrees: radar worktree trust ${shellQuote(source)}`;
+      const way = `Read the file, then allow it for later worktrees: radar worktree trust ${shellQuote(dirname(file))}`;
       return [...notes, `The set-up command of ${file} was not run, because you have not trusted that content. ${way}`];
     }
     const variables = { ...withoutRepository(env), RADAR_CHECKOUT: source };

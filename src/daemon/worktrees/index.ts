@@ -34,7 +34,7 @@ function preparerOf(maker: Maker): Preparer {
     return {
       cwd: counterpart(record, realpathSync(cwd)),
       workspace: repository.name,
-      notes: [`${name} works on the branch ${record.branch}, in ${record.path}.`, ...notes],
+      notes,
       undo: () => maker.discard(record),
     };
   };

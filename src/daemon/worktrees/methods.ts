@@ -64,10 +64,10 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
       const own = {
         name: names.nameOf(record, agents),
         path,
-        repository: source,
+
         agents: agents.map(({ name }) => name),
       };
-      return { ...own, ...(facts[index] as GitFacts), created_at: iso(createdAt) };
+      return { ...own, ...(facts[index] as GitFacts), source, created_at: iso(createdAt) };
     });
   }
 
@@ -143,11 +143,11 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
       checkFree(owned);
       return { worktree: (await planFor(owned, keep_branch, checkouts.scratches)).trial };
     },
-    "radar.worktree.remove": ({ name, force, keep_branch = false }, call) =>
+    "radar.worktree.remove": ({ name, force, keep_branch = false, give_up = [] }, call) =>
       change(call, name, async (owned) => {
         const judge = async (): ReturnType<typeof planFor> => {
           const plan = await planFor(owned, keep_branch, checkouts.scratches);
-          if (!force) refuseLosses(plan.trial);
+          if (!force) refuseLosses(plan.trial, give_up);
           return plan;
         };
         const running = checkFree(owned);

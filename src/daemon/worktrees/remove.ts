@@ -95,8 +95,8 @@ export async function planFor({ name, record }: Owned, keepBranch: boolean, scra
   };
 }
 
-export function refuseLosses({ name, losses }: RemovalTrial): void {
-  if (losses.length === 0) return;
+export function refuseLosses({ name, losses }: RemovalTrial, givenUp: readonly string[]): void {
+  if (losses.every((loss) => givenUp.includes(loss))) return;
   const ways = "Merge it first, keep the commits with --keep-branch, or pass --force";
   throw new RadarError(
     "would_lose_work",

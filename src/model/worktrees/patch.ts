@@ -32,3 +32,7 @@ export function patchLines(patch: string, files: readonly Pick<ChangedFile, "pat
   }
   return lines;
 }
+
+/** A line that only repeats what the file's name says. */
+export const isHeader = ({ type, text }: PatchLine): boolean =>
+  type === "note" && /^(index|---|\+\+\+|similarity|rename) /.test(text);

@@ -32,8 +32,12 @@ export interface GitFacts {
   removed: number | null;
   files: number | null;
   uncommitted: number | null;
+  /** It changes whenever the diff does. */
+  revision: string | null;
   /** Its name, if Radar made it. */
   worktree: string | null;
+  /** The checkout that Radar made it from. */
+  source: string | null;
   /** Its folder was deleted. Only what was committed is counted. */
   missing: boolean;
   collisions: Collision[];

@@ -1,6 +1,6 @@
 // How a checkout's facts are put to the user, and to an agent.
 import { plural } from "../words.ts";
-import type { ChangedFile, Collision, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
+import type { ChangedFile, Collision, Diff, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
 
 export function listing(items: readonly string[], most = 10, count = items.length): string {
   const shown = items.slice(0, most);
@@ -14,6 +14,15 @@ export function lineCounts(files: readonly ChangedFile[]): { added: number; remo
 
 export function countWords({ added, removed }: { added: number | null; removed: number | null }): string {
   return added === null ? "" : `+${added} -${removed}`;
+}
+
+export const fileName = ({ path, old_path }: ChangedFile): string =>
+  old_path === null ? path : `${old_path} → ${path}`;
+
+export function diffSummary({ name, files, base, base_commit, truncated, ...counts }: Diff): string {
+  const against = base ?? base_commit.slice(0, 12);
+  const changes = files.length > 0 ? `${plural(files.length, "file")}, ${countWords(counts)}` : "no changes";
+  return `${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}`;
 }
 
 /** `radar/api +12 -3`. */
