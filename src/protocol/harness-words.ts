@@ -13,6 +13,9 @@ export const SUPERVISION_MARKS: Record<Supervision, string> = {
   failed: "✖",
 };
 
+export const UNSTARTED =
+  'Nothing starts the daemon after a reboot, so schedules would not run until you use Radar. "radar service install" sees to that.';
+
 const HOUR_MS = 3_600_000;
 const two = (number: number): string => String(number).padStart(2, "0");
 
@@ -30,7 +33,7 @@ const durationsAt = (now: number): Durations => ({
 /** `in 12s` and `in 40m`, then `02:00` within a day, then `2027-01-01 02:00`. */
 function when(moment: string, now: number, durations: Durations): string {
   const [at, left] = [Date.parse(moment), durations.until(moment)];
-  if (at - now < HOUR_MS) return `in ${left}`;
+  if (at - now < HOUR_MS) return `in ${left === "0s" ? "<1s" : left}`;
   const date = new Date(at);
   const time = `${two(date.getHours())}:${two(date.getMinutes())}`;
   return at - now < 24 * HOUR_MS
@@ -50,7 +53,7 @@ export function timing(
 }
 
 export function lastExitWords({ last_exit }: Harness): string | null {
-  return last_exit && (last_exit.code === null ? "last run lost" : `last exit ${last_exit.code}`);
+  return last_exit && (last_exit.code === null ? "run lost" : `exit ${last_exit.code}`);
 }
 
 export function fileProblem({ path, error }: HarnessResults["radar.harness.list"]["file"]): string | null {

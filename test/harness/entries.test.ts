@@ -4,6 +4,7 @@ import { argumentsFor, HARNESS_KINDS, ignoredKeys, unrunnable } from "../../src/
 import { parseHarnesses } from "../../src/config/harness/parse.ts";
 import { Mask, parseEnvFile, secretsOf } from "../../src/model/harness/env-file.ts";
 import { linesAfter, logLines } from "../../src/model/harness/log-text.ts";
+import { asTyped, fromTyped, wordsIn } from "../../src/model/harness/typed.ts";
 
 const read = (text) => parseHarnesses(text, HARNESS_KINDS);
 
@@ -97,4 +98,14 @@ test("raw output reads as lines, with nothing left that a terminal would obey", 
   const property = fc.property(fc.string({ unit, size: "medium" }), (text) => !/\p{Cc}/u.test(logLines(text).join("")));
   fc.assert(property, { seed: 8 });
   expect(linesAfter(["a", "b", "c", "spin 1"], ["b", "c", "spin 2", "d"])).toEqual(["spin 2", "d"]);
+});
+
+test("any list goes into a form's line and comes back the same", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."an \"'\\[]\n\t\x01é") });
+  const property = fc.property(fc.array(word), (words) => {
+    expect(fromTyped({ type: "list" }, asTyped(words))).toEqual(words);
+  });
+  fc.assert(property, { seed: 8, numRuns: 500, examples: [[["[]"]]] });
+  expect(wordsIn(`-c 'echo "a"' "b\\d c"`)).toEqual(["-c", 'echo "a"', "b\\d c"]);
+  expect(wordsIn('-c "open')).toBeNull();
 });

@@ -8,9 +8,10 @@ import type { AgentRecord } from "../../model/agent.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Entry } from "../../model/harness/entries.ts";
 import { dueAt, isActive, newJob } from "../../model/harness/machine.ts";
+import { UNSTARTED } from "../../protocol/harness-words.ts";
 import type { Harness, HarnessResults } from "../../protocol/harnesses.ts";
 import type { Agent } from "../../protocol/views.ts";
-import { startupWarning } from "../../setup/services/status.ts";
+import { startsAtLogin } from "../../setup/services/status.ts";
 import { Collection } from "../../store/collection.ts";
 import type { Feature } from "../feature.ts";
 import { logFault } from "../log.ts";
@@ -45,6 +46,7 @@ export class Supervisor implements Feature {
   private readonly timers: Partial<Record<"due" | "reload" | "publish", NodeJS.Timeout>> = {};
   private checking: Promise<unknown> = Promise.resolve();
   private checkedAt = 0;
+  private bornAt = 0;
 
   constructor(jobs: Jobs) {
     const { db, paths, fleet, starter, launcher } = jobs;
@@ -64,7 +66,7 @@ export class Supervisor implements Feature {
     this.declare();
     fleet.store.censorOf = (id) => this.byAgent.get(id)?.censor;
     starter.keeperOf = ({ id }) => this.byAgent.get(id);
-    launcher.wirers.push((record, { runId }) => this.wireLog(record, runId));
+    launcher.wirers.push((record, { runId }) => ({ env: { RADAR_FIRST: this.logLine(record, runId) } }));
   }
 
   row({ id }: AgentRecord): Partial<Agent> {
@@ -131,11 +133,11 @@ export class Supervisor implements Feature {
     const { path, error, declarations } = this.source;
     const { entries, profiles, warnings } = declarations;
     const active = this.memory.get("profile");
-    const unstarted = entries.some(({ declared }) => declared.schedule !== undefined) ? startupWarning() : null;
+    const unstarted = entries.some(({ declared }) => declared.schedule !== undefined) && !startsAtLogin();
     return {
       harnesses: entries.flatMap(({ name }) => this.byName.get(name) ?? []).map((harness) => this.view(harness)),
       profiles: profiles.map((profile) => profileView(profile, profile.name === active)),
-      file: { path, error, warnings: unstarted ? [...warnings, unstarted] : warnings, kinds: HARNESS_KINDS },
+      file: { path, error, warnings: unstarted ? [...warnings, UNSTARTED] : warnings, kinds: HARNESS_KINDS },
     };
   }
 
@@ -204,8 +206,10 @@ export class Supervisor implements Feature {
     try {
       if (record) Object.assign(record, { cwd, kind: unborn.kind, recipe: unborn.recipe, workspace: unborn.workspace });
       else {
+        // Rows are ordered by this, and are to follow the file.
+        this.bornAt = Math.max(this.bornAt + 1, unborn.createdAt);
         this.services.store.put(name, stored);
-        fleet.add(unborn);
+        fleet.add({ ...unborn, createdAt: this.bornAt });
       }
       return null;
     } catch (error) {
@@ -259,14 +263,13 @@ export class Supervisor implements Feature {
     this.arm();
   }
 
-  /** A harness still runs when its log cannot be written. */
-  private wireLog({ id }: AgentRecord, runId: string): { env: Record<string, string> } | null {
+  /** Empty for any other agent, whose own variables must never reach that shell. A harness still runs when its log cannot be written. */
+  private logLine({ id }: AgentRecord, runId: string): string {
     try {
-      const line = this.byAgent.get(id)?.openLog(runId);
-      return line ? { env: { RADAR_FIRST: line } } : null;
+      return this.byAgent.get(id)?.openLog(runId) ?? "";
     } catch (error) {
       logFault("a log could not be opened", error);
-      return null;
+      return "";
     }
   }
 }

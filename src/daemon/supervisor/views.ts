@@ -64,13 +64,17 @@ export function harnessView(harness: Supervised, entry: Entry, profiles: readonl
   };
 }
 
-export function harnessRow({ stored, entry, problem, recoverable, record }: Supervised): Partial<Agent> {
+export function harnessRow({ stored, entry, problem, recoverable, record, censor }: Supervised): Partial<Agent> {
   const { name, job, ranAs } = stored;
   return {
     supervision: entry && supervisionOf(job, problem === null),
     harness: { name, one_shot: !!entry && isOneShot(entry.declared), ...grantsOf(entry) },
     recoverable,
     ...(ranAs === null && { exit: null }),
+    // Rows are stored too, in the replies of operations.
+    ...(record?.detail && censor && { detail: censor(record.detail) }),
+    // Its status is in `exit` and `last_exit` already.
+    ...(record?.state === "exited" && ranAs !== null && { detail: null }),
     ...(problem !== null && !record?.run && { detail: problem }),
   };
 }

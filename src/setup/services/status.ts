@@ -32,10 +32,3 @@ export function startsAtLogin(): boolean {
   const { files, links } = serviceLayout();
   return [...files, ...links].every((path) => existsSync(path));
 }
-
-/** For when there is a schedule. */
-export function startupWarning(): string | null {
-  return startsAtLogin()
-    ? null
-    : 'Nothing starts the daemon after a reboot, so schedules would not run until you use Radar. "radar service install" sees to that.';
-}

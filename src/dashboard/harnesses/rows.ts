@@ -1,0 +1,99 @@
+// What a harness adds to its agent's row and Overview.
+import { keyFor } from "../../config/keys/keymap.ts";
+import type { Supervision } from "../../model/harness/types.ts";
+import { hasEnded } from "../../model/state.ts";
+import { fileProblem, lastExitWords, SUPERVISION_MARKS, timing, UNSTARTED } from "../../protocol/harness-words.ts";
+import type { Harness } from "../../protocol/harnesses.ts";
+import type { Agent } from "../../protocol/views.ts";
+import type { Dashboard, Message, Part } from "../state.ts";
+import type { Note } from "../tree/types.ts";
+import type { Ink } from "../view/theme.ts";
+
+const INKS: Record<Supervision, Ink> = {
+  running: "done",
+  degraded: "warning",
+  starting: "waiting",
+  restarting: "waiting",
+  stopping: "waiting",
+  stopped: "subtle",
+  failed: "error",
+};
+
+/** What a line beneath a row has in the narrowest tree. */
+const NOTE_COLUMNS = 34;
+
+const indexes = new WeakMap<readonly Harness[], Map<string | null, Harness>>();
+
+export function harnessOf({ sections: { harnesses } }: Dashboard, agent: Agent | undefined): Harness | undefined {
+  if (!agent?.supervision || !harnesses) return undefined;
+  const index = indexes.get(harnesses) ?? new Map(harnesses.map((harness) => [harness.agent, harness]));
+  indexes.set(harnesses, index);
+  return index.get(agent.id);
+}
+
+const joined = (...facts: (string | null | false)[]): string => facts.filter(Boolean).join(" · ");
+
+function notes(state: Dashboard, agent: Agent): Note[] {
+  const harness = harnessOf(state, agent);
+  if (!harness) return [];
+  const { summary, model, backend, problem, flapping, warnings, outdated } = harness;
+  const logs = `${keyFor(state.keymap, "logs")} logs`;
+  const exit = lastExitWords(harness);
+  const facts = joined(model, backend, exit, agent.pid !== null && `pid ${agent.pid}`);
+  const whole = joined(summary, facts);
+  const lines: (Note | false)[] = [
+    // Otherwise it is the agent's own detail, which the row has already.
+    !!problem && (agent.reason === "stopped" || problem !== agent.detail) && { text: problem, ink: "error" },
+    flapping && { text: (clock) => joined(exit, timing(harness, state.now, clock), logs), ink: "warning" },
+    harness.state === "failed" && !problem && { text: joined(exit, "gave up", logs), ink: "error" },
+    ...(whole.length > NOTE_COLUMNS ? [summary, facts] : [whole]).map((text): Note => ({ text, ink: "subtle" })),
+    outdated && { text: `edited: ${keyFor(state.keymap, "restart")} applies it`, ink: "warning" },
+    warnings[0] !== undefined && { text: warnings[0], ink: "warning" },
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+function notices({ sections: { harness_file: file, harnesses = [] } }: Dashboard): Message[] {
+  const broken = file && fileProblem({ ...file, path: "harness.toml" });
+  const rowless = harnesses.filter(({ agent }) => agent === null);
+  return [
+    ...(broken ? [broken] : []),
+    ...rowless.slice(0, 2).map(({ name, problem }) => `Harness ${name}: ${problem}`),
+  ].map((text) => ({ tone: "warning", text }));
+}
+
+export const ROWS: Part = {
+  notes,
+  notices,
+  standing(_state, { supervision, state, kind, harness }) {
+    if (!supervision) return null;
+    const word = supervision as Supervision;
+    // Of a script or a one-shot, nothing more is known than that it runs.
+    const silent = (state === "unknown" || state === "starting") && (kind === "sh" || !!harness?.one_shot);
+    return { mark: SUPERVISION_MARKS[word], text: word, ink: INKS[word], replacesState: hasEnded(state) || silent };
+  },
+  facts(state, agent) {
+    const harness = harnessOf(state, agent);
+    if (!harness) return [];
+    const facts: (Note | false)[] = [
+      harness.restarts > 0 && { text: `↻${harness.restarts}`, ink: "subtle" },
+      !harness.flapping && { text: (clock) => timing(harness, state.now, clock) ?? "", ink: "subtle" },
+    ];
+    return facts.filter((fact) => fact !== false);
+  },
+  overview({ state, clock }, agent) {
+    const harness = harnessOf(state, agent);
+    if (!harness) return [];
+    const { description, schedule, profiles, problem, warnings, restarts } = harness;
+    const unstarted = state.sections.harness_file?.warnings.includes(UNSTARTED);
+    return [
+      ["harness", joined(harness.state, `↻${restarts}`, timing(harness, state.now, clock), lastExitWords(harness))],
+      ["about", description],
+      ["runs", harness.summary],
+      ["schedule", schedule && joined(schedule, !!unstarted && UNSTARTED)],
+      ["profiles", profiles.join(", ")],
+      ["problem", problem],
+      ["warnings", warnings.join(" ")],
+    ];
+  },
+};
