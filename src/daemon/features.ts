@@ -4,7 +4,7 @@ import type { Feature } from "./feature.ts";
 import { createOrchestration } from "./orchestration/index.ts";
 import { createRuns } from "./runs/index.ts";
 import { createScreens } from "./screens/index.ts";
-import type { Jobs } from "./server/handlers.ts";
+import type { Call, Jobs } from "./server/handlers.ts";
 import { createSupervisor } from "./supervisor/index.ts";
 import { createWorktrees } from "./worktrees/index.ts";
 
@@ -18,6 +18,8 @@ export function createFeatures(jobs: Jobs) {
   const features: Feature[] = [screens, hush, supervisor, orchestration, worktrees, runs].map(({ feature }) => feature);
   return {
     features,
+    /** Answers a request that is for another machine. Null for one that is this daemon's. */
+    route: (_call: Call): Promise<unknown> | null => null,
     methods: {
       ...screens.methods,
       ...hush.methods,
