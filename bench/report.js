@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus, loadavg } from "node:os";
 
-const DECIMALS = { "%": 2, ms: 0, MB: 0, KB: 1 };
+const DECIMALS = { "%": 2, ms: 0, MB: 0, KB: 1, B: 0 };
 
 export function amount(value, unit) {
-  return `${value.toFixed(DECIMALS[unit])} ${unit}`;
+  return `${value.toFixed(unit === "ms" && value < 10 ? 1 : DECIMALS[unit])} ${unit}`;
 }
 
 // A budget: how it reads in a unit, and the most that it allows beside a baseline.

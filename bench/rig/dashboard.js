@@ -11,12 +11,13 @@ function countsIn([header]) {
 
 /** A row says its state in a word, except for work, which is a turning Braille mark. */
 function rowPattern(name, state) {
-  return new RegExp(state === "working" ? `─ [\u2801-\u28ff] ${name} ` : `─ . ${name} · ${state}`);
+  return new RegExp(state === "working" ? `─ [\u2801-\u28ff] . ${name} ` : `─ . . ${name} · ${state}`);
 }
 
 export class Dashboard extends Terminal {
-  constructor(installation) {
-    super(installation, "dashboard", [installation.node, RADAR]);
+  constructor(installation, { name = "dashboard", peek = false } = {}) {
+    super(installation, name, [installation.node, RADAR]);
+    if (!peek) this.showsText("Fleet · current").then(() => this.type("d"));
   }
 
   showsCount(state, count) {

@@ -10,6 +10,9 @@ const PATIENCE_MS = 15_000;
 export class Terminal {
   #screen = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
   #watchers = new Set();
+  #mirror;
+  /** Everything that the program has written. */
+  bytes = 0;
 
   constructor(installation, name, argv) {
     // The program starts on Enter, so that the mirror misses none of its output.
@@ -22,11 +25,29 @@ export class Terminal {
       env: installation.env,
       stdio: ["pipe", "pipe", "ignore"],
     });
+    this.#mirror = mirror;
     // Bytes, not characters: a line may end in the middle of one.
     createInterface({ input: mirror.stdout.setEncoding("latin1") }).on("line", (line) => {
-      if (line.startsWith("%session-changed")) mirror.stdin.write("send-keys Enter\n");
+      if (line.startsWith("%session-changed")) this.startedAt = this.type("\r");
       else if (line.startsWith("%output ")) this.#receive(line.slice(line.indexOf(" ", "%output ".length) + 1));
     });
+  }
+
+  /** Returns the time at which it was sent. */
+  type(text) {
+    const sentAt = performance.now();
+    this.#mirror.stdin.write(`send-keys -H ${Buffer.from(text).toString("hex").replace(/../g, "$& ")}\n`);
+    return sentAt;
+  }
+
+  showsText(text) {
+    return this.shows(text, (lines) => lines.some((line) => line.includes(text)));
+  }
+
+  /** From typing the keys to the output that shows the text. */
+  async timeTo(text, keys) {
+    const sentAt = this.type(keys);
+    return (await this.showsText(text)) - sentAt;
   }
 
   lines() {
@@ -55,6 +76,7 @@ export class Terminal {
   #receive(escaped) {
     const arrivedAt = performance.now();
     const bytes = escaped.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
+    this.bytes += bytes.length;
     this.#screen.write(Buffer.from(bytes, "latin1"), () => {
       if (this.#watchers.size === 0) return;
       const lines = this.lines();
