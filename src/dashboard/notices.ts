@@ -1,13 +1,13 @@
 // What stays under the header for as long as it is true.
 import { keyFor } from "../config/keys/keymap.ts";
 import { plural } from "../model/words.ts";
+import { remembering } from "./remember.ts";
 import type { Dashboard, Message } from "./state.ts";
 
-export function countRecoverable(state: Dashboard): number {
-  let count = 0;
-  for (const agent of state.agents.values()) if (agent.recoverable) count++;
-  return count;
-}
+const recoverableIn = remembering(
+  (agents: Dashboard["agents"]) => [...agents.values()].filter(({ recoverable }) => recoverable).length,
+);
+export const countRecoverable = ({ agents }: Dashboard): number => recoverableIn(agents);
 
 export function problemsOf({ problems, sections }: Dashboard): string[] {
   return [...new Set([...problems, ...(sections.problems ?? [])])];

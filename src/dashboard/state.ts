@@ -88,7 +88,7 @@ export interface Dashboard {
   /** The nodes that pass the filter, in order; the lines that show of them; and what both were made from. */
   roots: readonly Node[];
   rows: readonly Row[];
-  builtFrom: readonly unknown[];
+  built: { from: readonly unknown[]; tree: TreeOptions | null; nodes: readonly Node[] };
   /** The columns that the widest row would like. */
   treeWidth: number;
   selected: string | null;
@@ -206,6 +206,8 @@ export interface Part {
   facts?(state: Dashboard, agent: Agent): Note[];
   notes?(state: Dashboard, agent: Agent): Note[];
   overview?(scene: PageScene, agent: Agent): [label: string, value: string | null | undefined | false][];
+  /** Whose machine the selected row is on, as `user@host`, if it is another. */
+  identity?(state: Dashboard): string | null;
   /** What the header names in place of `all`. */
   scope?(state: Dashboard): string | null;
   /** What stays under the header for as long as it is true. */

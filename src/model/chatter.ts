@@ -26,7 +26,6 @@ const IN_PROGRESS = /\0|…|\.\.\.|[([][^)\]]*\d(?:s|:\d\d)\b|[█▓░━]|\[[
 
 /** Null for a line with nothing in it that ticks. */
 function statusOf(line: string): Status | null {
-  if (!MAY_TICK.test(line)) return null;
   const still = line.replace(SPINNER, "$1\0").replace(BULLET, "$1\0");
   if (!IN_PROGRESS.test(still)) return null;
   const masked = still.replace(TIMER, "\0").replace(PROGRESS, "\0");
@@ -34,17 +33,29 @@ function statusOf(line: string): Status | null {
   return rest === line ? null : { rest: rest.replace(/\0[\0\s]*/g, "\0"), reading: readingOf(line) };
 }
 
+const NUMBER_AT = /[\d.]*(?:[smh%:/]|k| tokens| \/)|\D|$/y;
+
+/** A quick test that spares most lines a closer look: where they first differ is no plain number. */
+function mayTick(earlier: string, line: string): boolean {
+  let at = 0;
+  while (at < line.length && line.charCodeAt(at) === earlier.charCodeAt(at)) at++;
+  NUMBER_AT.lastIndex = at;
+  return NUMBER_AT.test(line) && MAY_TICK.test(line);
+}
+
+function isNextTick(earlier: string, line: string): boolean {
+  const [before, after] = mayTick(earlier, line) ? [statusOf(earlier), statusOf(line)] : [];
+  return !!before && before.rest === after?.rest && after.reading >= before.reading;
+}
+
 /** Drops empty lines, and keeps the last of each run of lines that differ only in a counter or a spinner. */
 export function withoutChatter(lines: readonly string[]): string[] {
   const kept: string[] = [];
-  let last: Status | null = null;
   for (const given of lines) {
     const line = given.trimEnd();
     if (line === "") continue;
-    const status = statusOf(line);
-    if (status && status.rest === last?.rest && status.reading >= last.reading) kept.pop();
+    if (isNextTick(kept.at(-1) ?? "", line)) kept.pop();
     kept.push(line);
-    last = status;
   }
   return kept;
 }

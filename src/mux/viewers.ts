@@ -17,6 +17,8 @@ export interface ViewerOptions {
   /** A client that is already attached, and the pane that it returns to instead of detaching. */
   borrowed: { name: string; pane: string } | null;
   trueColour: boolean;
+  /** It is shown inside a viewer on another machine, which has the keys and the ribbon. */
+  bare?: boolean | undefined;
 }
 
 /** Throwaway sessions that each show one subject, with keys and a status line of their own. */

@@ -24,10 +24,11 @@ export function lossesOf(agent: Agent, keepsQueue = false): string[] {
 
 export function whyChanged(state: Dashboard, target: Agent): string | null {
   const agent = state.agents.get(target.id);
+  if (!agent) return `${target.name} changed meanwhile, so nothing was sent.`;
+  const sameRun = agent.pid === target.pid && hasEnded(agent.state) === hasEnded(target.state);
+  // A harness is the target whichever of its runs is current, or one that flaps could hardly be stopped.
   const same =
-    agent?.pid === target.pid &&
-    hasEnded(agent.state) === hasEnded(target.state) &&
-    agent.registration?.id === target.registration?.id;
+    (!!agent.supervision && !!target.supervision) || (sameRun && agent.registration?.id === target.registration?.id);
   return same ? whyUnreachable(state, agent) : `${target.name} changed meanwhile, so nothing was sent.`;
 }
 

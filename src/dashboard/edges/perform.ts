@@ -5,7 +5,7 @@ import type { TerminalSession } from "../../terminal/session.ts";
 import type { Dashboard, Effect, Step } from "../state.ts";
 import type { Link } from "./link.ts";
 import { log } from "./log.ts";
-import { findProjects, openTerminal, runEditor, runRadar } from "./programs.ts";
+import { edited, findProjects, openTerminal, runRadar } from "./programs.ts";
 import { showView } from "./view.ts";
 
 export interface Edges {
@@ -48,7 +48,7 @@ export function perform(effect: Effect, edges: Edges): void {
         () => showView(view, { client, lend, inPopup: !!options.popup && !!caller?.tmux, signal: ending.signal }),
         view,
       ),
-    edit: (edit) => settle(() => lend(() => runEditor(edit.what)), edit),
+    edit: (edit) => settle(() => lend(() => edited(edit.what)), edit),
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
     commands: ({ onDone }) =>
       edges.holdInput(

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { RadarError } from "../../model/errors.ts";
 import { distFile } from "../../system/build.ts";
+import { runEditor } from "../../system/editor.ts";
 import { isDirectory, listFolder, readText } from "../../system/files.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import { projectOf } from "../../system/programs.ts";
@@ -24,18 +25,11 @@ function ended(child: ChildProcess, what: string): Promise<number | null> {
 }
 
 async function editFile(path: string): Promise<string> {
-  // The variable is a command line by custom, and the user's own. The path stays an argument.
-  const editor = process.env.VISUAL || process.env.EDITOR || "vi";
-  const status = await ended(
-    spawn("/bin/sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" }),
-    "The editor",
-  );
-  if (status !== 0)
-    throw new RadarError("editor_failed", `The editor ended with status ${status}. Check $VISUAL and $EDITOR.`);
+  await runEditor(path, null);
   return readText(path) ?? "";
 }
 
-export async function runEditor(what: { text: string } | { path: string }): Promise<string> {
+export async function edited(what: { text: string } | { path: string }): Promise<string> {
   if ("path" in what) return editFile(what.path);
   const folder = mkdtempSync(join(resolvePaths().stateDir, "edit-"));
   try {

@@ -24,8 +24,12 @@ const AS_ACTIONS: Record<string, ActionIn<"tree">> = {
   "agent forget": "forget",
 };
 /** The same for commands that name no agent. A launch from here gets the login shell's environment, not this one. */
-const AS_PLAIN_ACTIONS: Record<string, ActionIn<"tree">> = { launch: "launch", next: "next_urgent" };
-const ON_TERMINAL = ["demo", "attach"];
+const AS_PLAIN_ACTIONS: Record<string, ActionIn<"tree">> = {
+  launch: "launch",
+  next: "next_urgent",
+  "harness add": "new_harness",
+};
+const ON_TERMINAL = ["demo", "attach", "harness edit"];
 /** Moving about is quicker by key. */
 const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel)/;
 const YES = "yes";

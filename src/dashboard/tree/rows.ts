@@ -22,9 +22,13 @@ const STATE_ORDER: readonly State[] = [
 /** Room for a row's gutter, marks, state and age. */
 const COLUMNS_BESIDE_LABEL = 24;
 
-const ownState = (node: Node): State[] => (node.kind === "agent" ? [node.agent.state] : []);
-const statesBeneath = (node: Node): State[] =>
-  node.children.flatMap((child) => [...ownState(child), ...statesBeneath(child)]);
+function statesIn(nodes: readonly Node[], found: State[] = []): State[] {
+  for (const node of nodes) {
+    if (node.kind === "agent" && !found.includes(node.agent.state)) found.push(node.agent.state);
+    statesIn(node.children, found);
+  }
+  return found;
+}
 
 function searchable(node: Node): string {
   if (node.kind !== "agent") return node.label;
@@ -53,7 +57,7 @@ function ordered(nodes: readonly Node[], order: TreeOptions["order"]): readonly 
   if (order === "source") return nodes;
   const keyOf = (node: Node): string => {
     if (order === "name") return node.label.toLowerCase();
-    const states = [...ownState(node), ...statesBeneath(node)];
+    const states = statesIn([node]);
     const rank = STATE_ORDER.findIndex((state) => states.includes(state));
     return rank < 0 ? "none" : String(rank);
   };
@@ -83,7 +87,7 @@ function flatten(state: Dashboard, roots: readonly Node[]): Row[] {
   const rows: Row[] = [];
   const visit = (node: Node, prefix: string, indent: string, ancestors: readonly string[]): void => {
     const folded = node.children.length > 0 ? folds.has(node.id) : null;
-    const beneath = folded === null ? null : (mostUrgent(statesBeneath(node)) ?? null);
+    const beneath = folded === null ? null : (mostUrgent(statesIn(node.children)) ?? null);
     const row: Row = { node, note: null, prefix, ancestors, folded, beneath };
     rows.push(row);
     if (node.kind === "agent")
@@ -109,13 +113,18 @@ function widthOf(nodes: readonly Node[], indent: number): number {
   );
 }
 
+const same = (a: readonly unknown[], b: readonly unknown[]): boolean => a.every((input, index) => input === b[index]);
+
 /** The same state, if nothing that the rows are made from has changed. */
 export function withRows(state: Dashboard): Dashboard {
-  const { agents, sections, tree, slots } = state;
-  const builtFrom = [agents, sections, tree, slots, answerTo(state, PANE_SURVEY), answerTo(state, TASK_SURVEY)];
-  if (builtFrom.every((input, index) => input === state.builtFrom[index])) return state;
-  const nodes = buildNodes(state);
+  const { agents, sections, tree, slots, built } = state;
+  const surveys = [answerTo(state, PANE_SURVEY), answerTo(state, TASK_SURVEY)];
+  const from = [agents, sections, slots, tree.paneView, tree.finished, tree.tasksIn, ...surveys];
+  const isCurrent = same(from, built.from);
+  if (isCurrent && tree === built.tree) return state;
+  const nodes = isCurrent ? built.nodes : buildNodes(state);
   const wanted = tree.filter.text.trim().toLowerCase();
   const roots = ordered(wanted ? filtered(nodes, wanted) : nodes, tree.order);
-  return { ...state, builtFrom, roots, rows: flatten(state, roots), treeWidth: widthOf(nodes, 2) };
+  const treeWidth = isCurrent ? state.treeWidth : widthOf(nodes, 2);
+  return { ...state, built: { from, tree, nodes }, roots, rows: flatten(state, roots), treeWidth };
 }

@@ -38,7 +38,7 @@ export function initialState(surroundings: Surroundings, settings: Loaded): Dash
     },
     roots: [],
     rows: [],
-    builtFrom: [],
+    built: { from: [], tree: null, nodes: [] },
     treeWidth: 0,
     selected: null,
     jumpedTo: null,

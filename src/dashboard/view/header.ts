@@ -1,6 +1,7 @@
 import { mostUrgent, needsYou, type State } from "../../model/state.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
+import { remembering } from "../remember.ts";
 import type { Dashboard, Scene } from "../state.ts";
 import { SEPARATOR } from "./shapes.ts";
 import { fleetTitle } from "./tree.ts";
@@ -9,7 +10,8 @@ import { fleetTitle } from "./tree.ts";
 export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: boolean): void {
   const { frame, state, theme } = scene;
   const scope = state.parts.map((part) => part.scope?.(state)).find(Boolean) ?? "all";
-  const { banner, identity = "local" } = state.options;
+  const { banner } = state.options;
+  const identity = state.parts.map((part) => part.identity?.(state)).find(Boolean) ?? state.options.identity ?? "local";
   const parts = withHealth
     ? [[span("radar", theme.key)], fleetTitle(scene)]
     : [
@@ -20,7 +22,7 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
   const left = joinLines(parts, span(SEPARATOR, theme.subtle));
 
   // As room runs out, the counts lose their words, those of the states that need the user last.
-  const counts = countStates(state);
+  const counts = countStates(state.agents);
   const tally = (worded: (state: State) => boolean): Line => {
     const items = counts.map(([name, count]) => {
       const { mark, style } = theme.states[name];
@@ -37,8 +39,8 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
 }
 
 /** Most urgent first. */
-function countStates({ agents }: Dashboard): [State, number][] {
+const countStates = remembering((agents: Dashboard["agents"]): [State, number][] => {
   const counts = new Map<State, number>();
   for (const { state } of agents.values()) counts.set(state, (counts.get(state) ?? 0) + 1);
   return [...counts].sort(([a], [b]) => (mostUrgent([a, b]) === a ? -1 : 1));
-}
+});

@@ -4,7 +4,9 @@ import { keyLabel } from "../../config/keys/names.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { currentPage } from "../pages/current.ts";
+import { remembering } from "../remember.ts";
 import type { Dashboard, Scene } from "../state.ts";
+import type { Theme } from "./theme.ts";
 
 const MAX_ROWS = 2;
 // The way to every other key, and the way out.
@@ -25,36 +27,41 @@ function hinted(state: Dashboard): readonly Binding[] {
   ];
 }
 
-function hintOf({ theme, tree }: Dashboard, { action, keys, hint }: Binding): Line {
-  const key = keyLabel(keys[0] ?? "") + (action === "choice_1" ? "…" : "");
-  return [span(key, theme.key), span(` ${action === "pane_view" ? tree.paneView : hint}`, theme.subtle)];
-}
-
-function wrapped(state: Dashboard, bindings: readonly Binding[], gap = "   "): Line[] {
+/** `view` is the pane view on show, which its hint names. */
+const wrapped = (bindings: readonly Binding[], theme: Theme, view: string, width: number, gap = "   "): Line[] => {
   const lines: Line[] = [];
-  for (const hint of bindings.map((binding) => hintOf(state, binding))) {
-    const longer = [...(lines.at(-1) ?? []), span(gap), ...hint];
-    if (lines.length > 0 && lineWidth(longer) <= state.size.width - 2) lines[lines.length - 1] = longer;
-    else lines.push(hint);
+  for (const { action, keys, hint } of bindings) {
+    const key = keyLabel(keys[0] ?? "") + (action === "choice_1" ? "…" : "");
+    const item = [span(key, theme.key), span(` ${action === "pane_view" ? view : hint}`, theme.subtle)];
+    const longer = [...(lines.at(-1) ?? []), span(gap), ...item];
+    if (lines.length > 0 && lineWidth(longer) <= width - 2) lines[lines.length - 1] = longer;
+    else lines.push(item);
   }
-  return lines.length > 1 && gap.length > 2 ? wrapped(state, bindings, "  ") : lines;
-}
+  return lines.length > 1 && gap.length > 2 ? wrapped(bindings, theme, view, width, "  ") : lines;
+};
 
 const shown = (bindings: readonly Binding[]): Binding[] => bindings.filter(({ hint, keys }) => hint && keys.length > 0);
 
+const rowsFor = remembering((bindings: readonly Binding[], theme: Theme, width: number) =>
+  Math.min(MAX_ROWS, wrapped(shown(bindings), theme, "running", width).length),
+);
+
 /** As many as the tree needs in its longest view, whatever has the keyboard, so that the panels stay where they are. */
-export function hintRows(state: Dashboard): number {
-  const longest = { ...state, tree: { ...state.tree, paneView: "running" as const } };
-  return Math.min(MAX_ROWS, wrapped(longest, shown(state.keymap[state.options.popup ? "switcher" : "tree"])).length);
+export function hintRows({ keymap, options, theme, size }: Dashboard): number {
+  return rowsFor(keymap[options.popup ? "switcher" : "tree"], theme, size.width);
 }
 
-export function drawHints({ frame, state }: Scene, area: Rect): void {
-  const bindings = shown(hinted(state));
-  while (wrapped(state, bindings).length > area.height) {
+const linesFor = remembering((all: readonly Binding[], theme: Theme, view: string, width: number, height: number) => {
+  const bindings = shown(all);
+  for (;;) {
+    const lines = wrapped(bindings, theme, view, width);
     const spare = bindings.findLastIndex(({ action }) => !KEPT_LONGEST.includes(action));
-    if (spare < 0) break;
+    if (lines.length <= height || spare < 0) return lines.slice(0, height);
     bindings.splice(spare, 1);
   }
-  const lines = wrapped(state, bindings).slice(0, area.height);
+});
+
+export function drawHints({ frame, state, theme }: Scene, area: Rect): void {
+  const lines = linesFor(hinted(state), theme, state.tree.paneView, area.width, area.height);
   frame.writeLines({ ...inset(area, 1, 0), y: area.y + area.height - lines.length }, lines);
 }

@@ -6,6 +6,7 @@ import { HOLDER } from "./names.ts";
 import { type Command, script } from "./syntax.ts";
 
 export const KEY_TABLE = "radar";
+export const BARE_KEY_TABLE = "radar-bare";
 /** Keys that come while a client is on its way out were meant for the dashboard, and must not reach the agent. */
 const LEAVING_TABLE = "radar-leaving";
 const MAX_PAIR_TABLES = 64;
@@ -106,7 +107,7 @@ export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
   return [
     ...emptied(KEY_TABLE),
     bind(LEAVING_TABLE, "Any", ["switch-client", "-T", LEAVING_TABLE]),
-    bind(KEY_TABLE, "S-Enter", shiftEnter),
+    ...[KEY_TABLE, BARE_KEY_TABLE].map((table) => bind(table, "S-Enter", shiftEnter)),
     ...bindDirect(KEY_TABLE),
     ...pairs,
   ];

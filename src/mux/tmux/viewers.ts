@@ -5,7 +5,7 @@ import type { Subject, ViewerOptions, Viewers } from "../viewers.ts";
 import { HOLD_FOREVER, RELAY, uniqueName, VIEWER_PREFIX } from "./names.ts";
 import type { Requests } from "./requests.ts";
 import { type Command, script } from "./syntax.ts";
-import { intentOfStatus, KEY_TABLE, keyTables } from "./viewer-keys.ts";
+import { BARE_KEY_TABLE, intentOfStatus, KEY_TABLE, keyTables } from "./viewer-keys.ts";
 
 // The right part is drawn last, so the way back survives a narrow terminal.
 const RIBBON =
@@ -66,7 +66,7 @@ export class TmuxViewers implements Viewers {
     const setUp = [
       ["new-session", "-d", "-E", "-s", id, "--", ...HOLD_FOREVER],
       ...setting(id, {
-        "key-table": KEY_TABLE,
+        "key-table": options.bare ? BARE_KEY_TABLE : KEY_TABLE,
         prefix: "None",
         prefix2: "None",
         // So the mouse is the agent's if it asks for it, and otherwise the terminal's.
@@ -76,7 +76,7 @@ export class TmuxViewers implements Viewers {
         // `detach-client -E` runs its command through this shell.
         "default-shell": "/bin/sh",
         "detach-on-destroy": borrowed ? "off" : "on",
-        status: "on",
+        status: options.bare ? "off" : "on",
         "status-interval": "0",
         "status-format[0]": RIBBON,
         "@radar_back": borrowed?.pane ?? "",
