@@ -1,8 +1,7 @@
 // What these need is loaded only when they run.
 import { existsSync } from "node:fs";
 import { messageOf } from "../model/errors.ts";
-import { hasEnded } from "../model/state.ts";
-import type { Snapshot } from "../protocol/views.ts";
+import type { Remains } from "../setup/remains.ts";
 import type { Service } from "../setup/services/install.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { sanitise } from "../terminal/text.ts";
@@ -20,29 +19,15 @@ function described(service: Service): Outcome {
   return { json: { service }, text: [head, ...files.map((file) => `  ${file}`), ...notes].map(sanitise).join("\n") };
 }
 
-interface Left {
-  agents: { name: string; server: string; pid: number | null }[];
-  worktrees: string[];
-  state: string | null;
-  config: string | null;
-}
-
-/** Without a store there is nothing to ask a daemon. */
-async function whatStays({ daemon, note }: Context): Promise<Left> {
+async function whatStays({ note }: Context): Promise<Remains & Record<"state" | "config", string | null>> {
   const { store, stateDir, configDir } = resolvePaths();
-  const unknown = (error: unknown): undefined =>
-    void note(`The agents and worktrees cannot be listed. ${messageOf(error)}`);
-  const snapshot: Snapshot | undefined = existsSync(store)
-    ? await daemon.call("radar.snapshot", {}).catch(unknown)
-    : undefined;
-  const { worktrees = [] } = (snapshot && (await daemon.call("radar.worktree.list", {}).catch(unknown))) ?? {};
-  const running = snapshot?.agents.filter(({ state }) => !hasEnded(state)) ?? [];
-  return {
-    agents: running.map(({ name, server, pid }) => ({ name, server, pid })),
-    worktrees: worktrees.map(({ path }) => path),
-    state: existsSync(stateDir) ? stateDir : null,
-    config: existsSync(configDir) ? configDir : null,
-  };
+  const folders = { state: existsSync(stateDir) ? stateDir : null, config: existsSync(configDir) ? configDir : null };
+  try {
+    if (existsSync(store)) return { ...(await import("../setup/remains.ts")).remainsIn(store), ...folders };
+  } catch (error) {
+    note(`The agents and worktrees cannot be listed. ${messageOf(error)}`);
+  }
+  return { agents: [], worktrees: [], ...folders };
 }
 
 const uninstall = command({
@@ -52,8 +37,6 @@ const uninstall = command({
   input: {},
   confirm: () => "Take out Radar's hooks, MCP entries and service, and stop its daemon? The agents keep running.",
   async run(_input, context) {
-    const left = await whatStays(context);
-    context.daemon.close();
     const integrations = await import("../setup/integrations.ts");
     const removed: string[] = [];
     const failed: string[] = [];
@@ -65,9 +48,10 @@ const uninstall = command({
         failed.push(messageOf(error));
       }
     }
-    if (left.state) await stopDaemon();
+    if (existsSync(resolvePaths().stateDir)) await stopDaemon();
     const service = await (await services()).uninstallService(false);
     removed.push(...service.removed);
+    const left = await whatStays(context);
 
     const section = (heading: string, items: readonly (string | null)[]): string[] =>
       items.some(Boolean) ? [heading, ...items.flatMap((item) => (item ? `  ${item}` : []))] : [];

@@ -47,7 +47,9 @@ test("the daemon serves systemd's socket, and neither a stop nor an uninstall to
   expect(service).toMatchObject({ manager: "systemd", installed: true, enabled: true, active: true });
   expect(await warnings()).toEqual([]);
   expect(await fleet.call("radar.hello")).toMatchObject({ supervised: true, pid: Number(fleet.lines("unit.pid")[0]) });
-  const { pid } = await (await fleet.launch("api")).get();
+  const git = ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qm", "first", "--allow-empty"];
+  for (const args of [["init", "-q"], git]) execFileSync("git", args, { cwd: fleet.project, env: fleet.env });
+  const { pid, cwd } = await (await fleet.launch("api", { args: ["--worktree"] })).get();
   expect(fleet.lines("systemctl.log")).toContain("--user start radar-tmux@radar.service");
   expect(fleet.tmux("radar", "show", "-gv", "history-limit")).toBe("50000");
 
@@ -64,7 +66,7 @@ test("the daemon serves systemd's socket, and neither a stop nor an uninstall to
   await fleet.ok(["integration", "install", "claude"]);
   const { removed, left } = await fleet.ok(["uninstall"]);
   expect(removed).toEqual(expect.arrayContaining([settings, ...service.files]));
-  expect(left).toMatchObject({ agents: [{ name: "api", pid }], state: fleet.state, units: [] });
+  expect(left).toMatchObject({ agents: [{ name: "api", pid }], worktrees: [cwd], state: fleet.state, units: [] });
   expect(readdirSync(unitFolder(fleet), { recursive: true }).filter((name) => name.includes("radar"))).toEqual([]);
   const hooked = spawnSync("grep", ["-l", "radar", settings, join(fleet.home, ".claude.json")]).stdout.toString();
   expect([hooked, isAlive(pid), fleet.daemonRecord()]).toEqual(["", true, { stopped: true }]);
