@@ -11,7 +11,7 @@ type Offer = [word: string, about: string];
 
 const PATIENCE_MS = 1000;
 /** A shell would take anything else for syntax. */
-const PLAIN_WORD = /^[\p{L}\p{M}\p{N}_.-]+$/u;
+const PLAIN_WORD = /^[\p{L}\p{M}\p{N}_./-]+$/u;
 
 async function snapshot(): Promise<Partial<Snapshot>> {
   const asked = findDaemon().then((running) => running?.client.call("radar.snapshot", {}) ?? {});

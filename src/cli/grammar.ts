@@ -36,6 +36,7 @@ function define(parser: Parser, command: Command): Parser {
   return parser
     .description(command.summary)
     .option("--json", "print one JSON object")
+    .option("--host <HOST>", "do it on another machine")
     .addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
 }
 
@@ -44,6 +45,7 @@ export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> }
   const root = new Parser("radar")
     .description("A control plane for terminal coding agents. With no command, the dashboard.")
     .option("--popup", "the dashboard as a switcher, for tmux display-popup")
+    .option("--host <HOST>", "the dashboard of another machine")
     .option("--print-config", "print the settings in force")
     .option("--version", "print the version")
     .helpOption("-h, --help", "show this help")

@@ -55,7 +55,6 @@ function aside({
   retained,
 }: Agent): string {
   const counts = [
-    supervision && `harness ${supervision}`,
     background > 0 && `${background} bg`,
     queued > 0 && `${queued} queued`,
     adopted && `adopted: ${server}`,
@@ -69,7 +68,7 @@ function aside({
           .map(({ text }) => text)
       : []),
   ];
-  return [detail, ...counts].filter(Boolean).join(" · ");
+  return [supervision && `harness ${supervision}`, detail, ...counts].filter(Boolean).join(" · ");
 }
 
 /** Those that need the user come first. */

@@ -54,7 +54,9 @@ const camel = (key: string): string => key.replace(/_(.)/g, (_, letter: string) 
 
 function inputFor(key: string, { type, help, choices, absent }: Field): [string, Input] {
   if (type === "boolean")
-    return absent === "true" ? [camel(`no_${key}`), flag(`do not ${help}`)] : [camel(key), flag(help)];
+    return absent === "true"
+      ? [camel(`no_${key}`), flag(`the opposite of the default: to ${help}`)]
+      : [camel(key), flag(help)];
   if (type === "integer") return [camel(key), integer("N", help)];
   if (type === "list") return [camel(key), repeated("WORD", help, [...(choices ?? []), "none"])];
   return [camel(key), option(type === "path" ? "PATH" : "TEXT", help, choices)];

@@ -65,7 +65,7 @@ async function serve(): Promise<void> {
   const jobs = createJobs(paths, openDatabase(paths.store), tmux.path, call);
   const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
   installAssets(paths);
-  const { features, methods } = createFeatures(jobs);
+  const { features, methods, route } = createFeatures(jobs);
   jobs.features.push(...features);
 
   publisher.follow(fleet, jobs.viewOf);
@@ -138,7 +138,8 @@ async function serve(): Promise<void> {
   const dispatch = ({ id, method, params }: Decoded, connection: Call["connection"]): unknown => {
     if (stopping && method !== "radar.hello" && method !== "radar.daemon.stop")
       throw new RadarError("busy", "The daemon is stopping. Try again.");
-    return (handlers[method] as (params: object, call: Call) => unknown)(params, { id, method, params, connection });
+    const request = { id, method, params, connection };
+    return route(request) ?? (handlers[method] as (params: object, call: Call) => unknown)(params, request);
   };
   const listener = new Listener(paths, (socket) => new Connection(socket, dispatch));
 

@@ -62,7 +62,7 @@ export const HARNESSES: Part = {
   },
   claim(state, action) {
     const agent = selectedAgent(state);
-    if (!agent?.harness || whyOffline(state)) return null;
+    if (!agent?.harness || agent.host !== "local" || whyOffline(state)) return null;
     if (action === "logs" && state.overlays.length === 0) return openLog(state, agent.id);
     const harness = action === "forget" && state.marked.size === 0 && harnessOf(state, agent);
     return harness ? remove(state, harness) : null;
