@@ -10,7 +10,7 @@ import { root } from "./dependencies.js";
 const [file = join(root, "docs", "dashboard.svg"), columns = 112, rows = 24, look = "dark", ...keys] =
   process.argv.slice(2);
 const PALETTES = {
-  dark: "d5d9e0 16181d 16181d e06c75 98c379 d8b365 61afef c678dd 56b6c2 abb2bf 555c6b ff7b86 a9dc86 f2cf7f 7cc4ff de9df0 6fd3df ffffff",
+  dark: "d5d9e0 16181d 16181d e06c75 98c379 d8b365 61afef c678dd 56b6c2 abb2bf 626a7c ff7b86 a9dc86 f2cf7f 7cc4ff de9df0 6fd3df ffffff",
   light:
     "1f2328 ffffff 000000 cd3131 00a000 b5a000 0451a5 bc05bc 0598bc d0d0d0 777777 f14c4c 14ce14 e5e510 3b8eea d670d6 29b8db ffffff",
 };

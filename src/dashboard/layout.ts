@@ -62,8 +62,13 @@ export function layOut(state: Dashboard, bare = false): Layout {
 }
 
 /** A list and what it points at: side by side, or stacked where the terminal is narrow. */
-export function split(body: Rect, columns: number, rows: number): [list: Rect, rest: Rect | null] {
-  if (body.width >= SIDE_BY_SIDE_WIDTH) {
+export function split(
+  body: Rect,
+  columns: number,
+  rows: number,
+  sideBySide = SIDE_BY_SIDE_WIDTH,
+): [list: Rect, rest: Rect | null] {
+  if (body.width >= sideBySide) {
     const { floor, ceiling, share } = TREE_COLUMNS;
     const width = Math.min(Math.max(floor, columns, body.width >> 2), ceiling, Math.round(body.width * share));
     return [
@@ -72,7 +77,7 @@ export function split(body: Rect, columns: number, rows: number): [list: Rect, r
     ];
   }
   if (body.height < STACKED_BODY_HEIGHT) return [body, null];
-  const height = Math.min(Math.max(5, rows + 2), body.height >> 1);
+  const height = Math.min(Math.max(3, rows + 2), body.height >> 1);
   return [
     { ...body, height },
     { ...body, y: body.y + height, height: body.height - height },

@@ -32,6 +32,9 @@ interface Inbox {
 /** A key this soon after a dialog changed was meant for the one before. */
 const READING_MS = 600;
 
+/** Any narrower, and a list beside the agent's screen would cut off the command that it asks about. */
+const SIDE_BY_SIDE_WIDTH = 170;
+
 const keyOf = ({ id, state, since, dialog }: Agent): string => `${id} ${state} ${since} ${dialog?.id}`;
 
 function itemsOf({ agents }: Dashboard, { handled }: Inbox): Agent[] {
@@ -178,7 +181,9 @@ const INBOX: Handle<Inbox> = overlay({
   draw(scene, inbox, body) {
     const { frame, state, theme, spots } = scene;
     const items = itemsOf(state, inbox);
-    const [list, rest] = inbox.shown ? split(body, 0, items.length) : [body, null];
+    const [list, rest] = inbox.shown
+      ? split(body, 0, Math.min(items.length, body.height >> 3), SIDE_BY_SIDE_WIDTH)
+      : [body, null];
     // With room for one panel, it is the question's: no number may answer what is not on show.
     if (inbox.shown) drawItem(scene, inbox.shown, rest ?? body);
     if (inbox.shown && !rest) return;

@@ -6,7 +6,7 @@ import type { PageLine, PageScene } from "../state.ts";
 
 export type Fact = [label: string, value: string | number | null | undefined | false, style?: Style];
 
-const LABEL_COLUMNS = 12;
+const LABEL_COLUMNS = 13;
 const MAX_FACT_LINES = 500;
 
 export const BLANK: PageLine = { line: [] };

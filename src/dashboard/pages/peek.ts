@@ -52,5 +52,5 @@ export function drawPeek({ frame, state, theme }: Scene, target: Target, area: R
   if (!size && end === 0 && area.height > 0)
     frame.write(area.x, area.y, [span("It left no screen.", theme.subtle)], area.width);
   if (!size || state.source.status !== "current") frame.restyle(area, () => theme.subtle);
-  return size && (size.columns > area.width || size.rows > area.height) ? `${size.columns}×${size.rows}` : null;
+  return size && (size.columns > area.width || first > 0) ? `${size.columns}×${size.rows}` : null;
 }

@@ -1,5 +1,5 @@
 // The process that holds a row's pane. Its arguments are never drawn: they can carry a prompt.
-import { dirname, relative } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { hasEnded } from "../../model/state.ts";
@@ -76,9 +76,9 @@ function verdict({ theme }: PageScene, { verdict: word, reason, installed_packag
 
 function longFacts({ binary, birth, metrics }: PaneProcess): Fact[] {
   const { running_root: running, installed_root: installed } = binary ?? {};
-  const store = running && installed && dirname(running) === dirname(installed) ? dirname(running) : null;
+  const store = running && basename(dirname(running)) === "store" ? dirname(running) : null;
   const part = (root: string | null | undefined): string | null | undefined =>
-    store && root ? relative(store, root) : root;
+    store && root?.startsWith(`${store}/`) ? relative(store, root) : root;
   const state = metrics?.state.value;
   return [
     ["store", store && `${store}/`],
