@@ -76,9 +76,9 @@ test("no viewer outlives a dashboard that is ended while attached, and a crash o
   await expect.poll(() => census(fleet)).toEqual(before);
 });
 
-test("inside Radar's own server, the user's client borrows a viewer and Ctrl-q returns it", async () => {
+test("inside Radar's own server, the user's client borrows a viewer, hops, and is given back", async () => {
   const fleet = startFleet();
-  await fleet.launch("api");
+  const [, web] = [await fleet.launch("api"), await fleet.launch("web")];
   await fleet.ok(["workspace", "create", "desk"]);
   const terminal = await fleet.openTerminal();
   terminal.run("tmux -L radar attach -t desk");
@@ -90,8 +90,18 @@ test("inside Radar's own server, the user's client borrows a viewer and Ctrl-q r
   terminal.press("C-q");
   await terminal.shows("[desk]");
 
-  await runRadar(terminal, { sign: selected("api") });
+  await runRadar(terminal, { sign: "§ api" });
   terminal.press("Enter");
+  await terminal.shows(RIBBON("api"));
+  terminal.press("C-b", "l");
+  await terminal.shows(RIBBON("web"));
+  terminal.press("C-b", "?");
+  await terminal.shows("Hop to the next");
+  terminal.press("q");
+  await terminal.shows(RIBBON("web"));
+  await web.order({ exit: 3 });
+  await terminal.shows("web has ended");
+  terminal.press("k", "Enter");
   await terminal.shows(RIBBON("api"));
   terminal.press("C-q");
   await terminal.shows(selected("api"));

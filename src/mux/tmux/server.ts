@@ -112,11 +112,21 @@ export class TmuxServer implements Multiplexer {
 
   async read(pane: PaneRef, source: ReadSource, lines: number | undefined): Promise<string> {
     const wanted = lines ?? (source === "visible" ? Number.POSITIVE_INFINITY : 200);
-    // Joined lines can each span many rows.
-    const start = source === "recent-unwrapped" ? ["-J", "-S", "-"] : source === "recent" ? ["-S", `-${wanted}`] : [];
-    const text = await this.requests.guarded(pane, [["capture-pane", "-p", "-t", pane.id, ...start]]);
-    const rows = text.trimEnd().split("\n").slice(-wanted);
-    return rows.map((row) => row.trimEnd()).join("\n");
+    const capture = async (...start: string[]): Promise<string[]> =>
+      (await this.requests.guarded(pane, [["capture-pane", "-p", "-t", pane.id, ...start]])).trimEnd().split("\n");
+    const joined = source === "recent-unwrapped";
+    let rows = await capture(...(source === "visible" ? [] : ["-S", `-${wanted}`]), ...(joined ? ["-J"] : []));
+    // Joined lines can each span many rows, and the whole history can be megabytes: look further back only as needed.
+    for (let back = wanted * 8, held = -1; joined && rows.length <= wanted && back < 2 ** 30; back *= 8) {
+      const size = rows.reduce((sum, row) => sum + row.length + 1, 0);
+      if (size === held) break;
+      held = size;
+      rows = await capture("-J", "-S", `-${back}`);
+    }
+    return rows
+      .slice(-wanted)
+      .map((row) => row.trimEnd())
+      .join("\n");
   }
 
   async occupations(): Promise<Map<string, { cwd: string; command: string; title: string }>> {
