@@ -37,15 +37,15 @@ test("the fleet at 80×24", () => {
     │▌  ├─ ◐ § fix-login · blocked · 2m    ││ 1. Yes                               │
     │▌  │      wants to run: npm publish   ││ 2. No                                │
     │   └─ ▾ ci ⣷                          ││                                      │
-    │      ├─ ⣷ π lint · 14m · 2 bg ⣿      ││ state       blocked: permission      │
-    │      └─ · π tests · 2h · 1 queued    ││ kind        claude                   │
-    │ ▾ home · default                     ││ lifecycle   in Radar's server        │
-    │   └─ · π notes · 2m · adopted        ││ model       opus                     │
-    │                                      ││ directory   ~/shop                   │
-    │                                      ││ workspace   shop                     │
-    │                                      ││ pane        tmux:radar:%1            │
-    │                                      ││ pid         100                      │
-    │                                      ││ turns       3                        │
+    │      ├─ ⣷ π lint · 14m · 2 bg ⣿      ││ state        blocked: permission     │
+    │      └─ · π tests · 2h · 1 queued    ││ kind         claude                  │
+    │ ▾ home · default                     ││ lifecycle    in Radar's server       │
+    │   └─ · π notes · 2m · adopted        ││ model        opus                    │
+    │                                      ││ directory    ~/shop                  │
+    │                                      ││ workspace    shop                    │
+    │                                      ││ pane         tmux:radar:%1           │
+    │                                      ││ pid          100                     │
+    │                                      ││ turns        3                       │
     │                                      ││                                      │
     │                                      ││                                      │
     │                                      ││                                      │

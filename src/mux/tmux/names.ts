@@ -5,7 +5,7 @@ import { randomBytes } from "node:crypto";
 export const HOLDER = "_radar";
 export const HOLD_FOREVER = ["sleep", "2147483647"];
 export const VIEWER_PREFIX = "_radar_view_";
-/** A viewer's window that shows a pane of another server. */
+/** A viewer's window that is no tab: one that shows a pane of another server, or only keeps the viewer alive. */
 export const RELAY = "_radar_relay";
 export const NEW_TAB_SIZE = ["-x", "120", "-y", "40"];
 

@@ -83,6 +83,8 @@ export class TmuxViewers implements Viewers {
       }),
       ...ribbonSetting(id, ribbon),
       ...showing(id, subject),
+      // Without it the session would end with its agent, and tmux would put the client in any other.
+      ...(borrowed ? [["new-window", "-d", "-t", `${target}99`, "-n", RELAY, "--", ...HOLD_FOREVER]] : []),
       ...(borrowed ? [["switch-client", "-E", "-c", borrowed.name, "-t", target], throwaway] : []),
     ];
     await this.about(subject, setUp).catch(async (error) => {
