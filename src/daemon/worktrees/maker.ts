@@ -1,9 +1,10 @@
 // Makes a branch and a worktree, or leaves nothing behind.
 import { createHash } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { loadProject } from "../../config/project.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { WorktreeRecord } from "../../model/worktrees/types.ts";
@@ -57,6 +58,20 @@ async function checkBranch(git: Git, branch: string, existing: readonly string[]
   throw new RadarError("branch_taken", `${why}. Choose another name; to go on from that one, pass --base ${clash}.`);
 }
 
+/** About 2,500 files. */
+const LARGE_INDEX_BYTES = 256 * 1024;
+
+/**
+ * Git reads again, at every look, each file written in the same second as its index, until a later index is written.
+ * Radar writes none once an agent is there, so it does so now: five times less work for each look at 20,000 files.
+ */
+async function settleIndex(git: Git): Promise<void> {
+  const { size, mtimeMs } = statSync(await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index"]));
+  if (size < LARGE_INDEX_BYTES) return;
+  await sleep(Math.min(1020, Math.max(0, Math.floor(mtimeMs / 1000) * 1000 + 1020 - Date.now())));
+  await git.try(["update-index", "-q", "--refresh"]);
+}
+
 export class Maker {
   private readonly records: WorktreeRecords;
   private readonly furnisher: Furnisher;
@@ -76,6 +91,7 @@ export class Maker {
       // A bare repository has no checkout to hold the file, so the new one's copy speaks, and has nothing to copy from.
       const own = repository.bare ? loadProject(record.path) : null;
       const notes = await this.furnisher.furnish(record, own ? { ...own, copy: [] } : project, env, signal);
+      await settleIndex(Git.at(record.path, env));
       this.records.put(Object.assign(record, { ready: true }));
       return { record, notes };
     } catch (error) {

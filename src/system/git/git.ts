@@ -1,5 +1,6 @@
 // The one place that runs git. Arguments are never read by a shell.
 import { spawn } from "node:child_process";
+import { constants, setPriority } from "node:os";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import type { Env } from "../paths.ts";
 
@@ -22,6 +23,23 @@ const MAX_COMPLAINT = 2000;
 const TIMEOUT_MS = 120_000;
 /** For what checks files out, runs the user's hooks or uses the network. */
 export const SLOW: GitOptions = { timeoutMs: 30 * 60_000 };
+
+const QUIET = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.preloadIndex=false",
+  "core.quotePath=false",
+  "core.safecrlf=false",
+];
+
+function giveWay(pid: number): void {
+  try {
+    setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // It has ended, or the daemon itself runs lower still.
+  }
+}
 
 /** A caller inside a git hook or alias has these, and they would point every command at its repository. */
 const REPOSITORY_VARIABLE =
@@ -53,10 +71,9 @@ export class Git {
     return new Git(directory, { ...withoutRepository(env), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" }, []);
   }
 
-  /** For Radar's own looking: it runs no hook, starts no monitor and leaves no shared index behind. */
+  /** For Radar's own looking, which runs no hook, starts no monitor, and gives way to the agents and the dashboard. */
   quiet(): Git {
-    const settings = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false"];
-    return new Git(this.directory, this.env, [...settings, "core.quotePath=false", "core.safecrlf=false"]);
+    return new Git(this.directory, this.env, QUIET);
   }
 
   in(directory: string): Git {
@@ -72,6 +89,7 @@ export class Git {
     const argv = ["-C", this.directory, ...this.settings.flatMap((setting) => ["-c", setting]), ...args];
     return new Promise((resolve, reject) => {
       const child = spawn("git", argv, { cwd: "/", env: this.env, detached: true });
+      if (child.pid && this.settings === QUIET) giveWay(child.pid);
       const chunks: Buffer[] = [];
       let bytes = 0;
       let stderr = "";
