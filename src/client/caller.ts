@@ -2,9 +2,10 @@ import type { Params } from "../protocol/methods.ts";
 import type { Origin } from "../protocol/orchestration.ts";
 import { RUN_VARIABLE } from "../system/environment.ts";
 
-/** Where this process sits, for requests that act on the caller's own tmux. */
+/** Where this process sits, for requests that act on the caller's own multiplexer. */
 export function callerPlace(): Params<"radar.view.open">["caller"] {
-  return { tmux: process.env.TMUX || undefined, pane: process.env.TMUX_PANE || undefined };
+  const { TMUX, TMUX_PANE, HERDR_SOCKET_PATH: socket, HERDR_PANE_ID: pane } = process.env;
+  return { tmux: TMUX || undefined, pane: TMUX_PANE || undefined, ...(socket && pane && { herdr: { socket, pane } }) };
 }
 
 export function callerVariables(): Record<string, string> {

@@ -65,9 +65,12 @@ export const OPEN_TABLES = {
   },
 };
 
+export const BACKENDS = ["tmux", "herdr"] as const;
+
 /** Every other table and key of config.toml but `[keys]` and `[[rules]]`, with its default. */
 export const TABLES = {
   daemon: {
+    backend: setting(word(BACKENDS), "tmux"),
     tmux_server: setting(
       text.check(z.regex(/^[\p{L}\p{N}_.-]+$/u, "must be a name of letters, digits, _ . -")),
       "radar",

@@ -1,4 +1,6 @@
 import type { PaneRef } from "../model/agent.ts";
+import type { Containment } from "../model/containment.ts";
+import { RadarError } from "../model/errors.ts";
 import type { Screen } from "../model/screen/types.ts";
 import type { Viewers } from "./viewers.ts";
 
@@ -21,6 +23,8 @@ export interface PaneInfo {
   activityAt: number;
   dead: boolean;
   inputOff: boolean;
+  /** Only from a server that keeps records of agents itself. */
+  containment?: Containment | undefined;
 }
 
 /** A person's terminal, attached to the server. */
@@ -80,7 +84,11 @@ export type Destination = { id: string; directory?: string } | { name: string; d
 export interface Caller {
   tmux?: string | undefined;
   pane?: string | undefined;
+  herdr?: { socket: string; pane: string } | undefined;
 }
+
+/** Being stopped by Radar, and piping a pane's output into a log. */
+export type Ability = "stop" | "log";
 
 /**
  * One server of panes. Whatever acts on a pane does so only in the life of the server that issued its id,
@@ -90,11 +98,13 @@ export interface Multiplexer {
   readonly backend: string;
   readonly name: string;
   readonly socket: string;
-  /** Radar's own server. In any other it is a guest. */
+  /** The server that Radar launches into. In any other it is a guest. */
   readonly own: boolean;
   readonly screens: Screens;
-  /** Only Radar's own server has them. */
+  /** Only Radar's own tmux server has them. */
   readonly viewers: Viewers | null;
+  /** What it lacks, each with the words that refuse it. */
+  readonly cannot?: Partial<Record<Ability, string>>;
 
   /** Called when the inventory may have changed. Not every change is announced. */
   onChange: () => void;
@@ -108,13 +118,15 @@ export interface Multiplexer {
   /** The directory, foreground command and title of every pane. */
   occupations(): Promise<Map<string, { cwd: string; command: string; title: string }>>;
 
-  /** Starts the server if it is Radar's own and not running. */
+  /** Starts the server if it is Radar's own tmux and not running. Refuses for a Herdr that is away. */
   start(): Promise<void>;
   /** An empty `argv` runs the user's shell. */
   openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef>;
   split(pane: PaneRef, direction: "right" | "down", cwd: string, argv: readonly string[]): Promise<PaneRef>;
   renameTab(pane: PaneRef, name: string): Promise<void>;
   renameWorkspace(serverBirth: string, workspace: string, name: string): Promise<void>;
+  /** Refuses where closing these panes would close others. */
+  checkClose?(panes: readonly PaneRef[]): Promise<void>;
   closePanes(panes: readonly PaneRef[]): Promise<void>;
   stop(): Promise<void>;
 
@@ -133,4 +145,8 @@ export interface Multiplexer {
 
   /** Lets go of the server, and leaves it running. */
   close(): void;
+}
+
+export function requireAbility({ cannot }: Multiplexer, ability: Ability): void {
+  if (cannot?.[ability]) throw new RadarError("unsupported", cannot[ability]);
 }

@@ -11,5 +11,7 @@ export const env = z.record(text, text);
 export const none = object({});
 export const agent = { agent: word };
 
-/** Where the caller sits: its `TMUX` and `TMUX_PANE`, if it runs in tmux. */
-export const caller = optional(object({ tmux: optional(text), pane: optional(text) }));
+/** Where the caller sits: its `TMUX` and `TMUX_PANE`, if it runs in tmux, and its pane in Herdr. */
+export const caller = optional(
+  object({ tmux: optional(text), pane: optional(text), herdr: optional(object({ socket: text, pane: text })) }),
+);

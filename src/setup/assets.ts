@@ -8,7 +8,15 @@ import type { Paths } from "../system/paths.ts";
 import { shellQuote } from "../system/programs.ts";
 
 /** What tells one installation from another. Some agents pass no variables to their servers. */
-const PLACES = ["XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "TMUX_TMPDIR", "RADAR_TMUX_SERVER"];
+const PLACES = [
+  "XDG_CONFIG_HOME",
+  "XDG_RUNTIME_DIR",
+  "TMUX_TMPDIR",
+  "RADAR_TMUX_SERVER",
+  "RADAR_CONTROL_BACKEND",
+  "HERDR_SOCKET_PATH",
+  "HERDR_SESSION",
+];
 
 function serverScript({ stateDir, configFile }: Paths): string {
   const places = {

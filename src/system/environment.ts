@@ -9,10 +9,14 @@ export const RUN_VARIABLE = "RADAR_RUN_ID";
 /** Good for one registration, by the child that it was given to. */
 export const SPAWN_TOKEN_VARIABLE = "PI_RADAR_SPAWN_TOKEN";
 
-/** What tmux sets for each pane, what describes the caller's own terminal, and who the caller is to Radar. */
+/** What tmux and Herdr set for each pane, what describes the caller's own terminal, and who the caller is to Radar. */
 const IDENTITY = new Set([
   "TMUX",
   "TMUX_PANE",
+  "HERDR_ENV",
+  "HERDR_WORKSPACE_ID",
+  "HERDR_TAB_ID",
+  "HERDR_PANE_ID",
   "TERM",
   "TERM_PROGRAM",
   "TERM_PROGRAM_VERSION",
@@ -37,7 +41,7 @@ export function withoutIdentity(env: Env): Record<string, string> {
 }
 
 const BASIC =
-  /^(HOME|USER|LOGNAME|SHELL|PATH|LANG|TZ|TMPDIR|TMUX_TMPDIR|TERMINFO(_DIRS)?|LC_\w+|XDG_\w+|RADAR_(CONFIG|TMUX_SERVER|(CONTROL_)?SOCKET)|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK)$/;
+  /^(HOME|USER|LOGNAME|SHELL|PATH|LANG|TZ|TMPDIR|TMUX_TMPDIR|TERMINFO(_DIRS)?|LC_\w+|XDG_\w+|RADAR_(CONFIG|TMUX_SERVER|CONTROL_BACKEND|(CONTROL_)?SOCKET)|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK)$/;
 
 /** What a fresh login would have, with none of the exports of whichever shell started the daemon. */
 export function basicEnvironment(env: Env): Record<string, string> {

@@ -13,12 +13,18 @@ export function ownBirth(): Claim | undefined {
 
 /** `unlisted`: the daemon watches this process's server, and does not show its pane. */
 export async function ownLocation(client: Client): Promise<Location | "unlisted" | undefined> {
-  const { tmux, pane } = callerPlace() ?? {};
-  if (!tmux || !pane) return undefined;
-  const socket = tmux.split(",").slice(0, -2).join(",");
+  const { tmux, pane, herdr } = callerPlace() ?? {};
+  const inTmux = tmux && pane ? [{ socket: tmux.split(",").slice(0, -2).join(","), pane }] : [];
+  const seats = [...inTmux, ...(herdr ? [herdr] : [])];
+  if (seats.length === 0) return undefined;
   const { servers } = await client.call("radar.server.status", {});
-  const server = servers.find((watched) => watched.socket === socket);
-  if (!server) return undefined;
-  const { panes } = await client.call("radar.pane.list", {});
-  return panes.find(({ location }) => location.pane === `tmux:${server.name}:${pane}`)?.location ?? "unlisted";
+  const watched = seats.flatMap(({ socket, pane: id }) =>
+    servers.flatMap((server) => (server.socket === socket ? { instance: server.name, id } : [])),
+  );
+  if (watched.length === 0) return undefined;
+  const locations = (await client.call("radar.pane.list", {})).panes.map(({ location }) => location);
+  const [found] = watched.flatMap(({ instance, id }) =>
+    locations.filter((at) => at.instance === instance && [id, `${at.backend}:${instance}:${id}`].includes(at.pane)),
+  );
+  return found ?? "unlisted";
 }

@@ -4,8 +4,9 @@ import type { Location } from "../../protocol/views.ts";
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
-export function handle({ backend, name }: Multiplexer, id: string): string {
-  return `${backend}:${name}:${id}`;
+/** Herdr's ids go bare, as its own command and the publishers in its panes write them. */
+export function handle({ backend, name, own }: Multiplexer, id: string): string {
+  return backend === "herdr" && own ? id : `${backend}:${name}:${id}`;
 }
 
 export function locationOf(mux: Multiplexer, pane: PaneInfo): Location {

@@ -1,10 +1,12 @@
 // Closes panes, tabs, workspaces and Radar's own server, and only what the user was looking at when they asked.
 import { type AgentRecord, showEnd } from "../../model/agent.ts";
+import { protectionOf } from "../../model/containment.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Registration } from "../../model/registry/types.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { Core } from "../core.ts";
 import { handle } from "../fleet/handles.ts";
+import { foregroundOf, isInteractiveShell } from "../observe/locate.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
 import type { Joiner } from "../registry/joiner.ts";
 import { verify } from "../registry/wire-views.ts";
@@ -28,6 +30,12 @@ export class Closer {
   async close(server: ServerWatch, what: string, belongs: (pane: PaneInfo) => boolean, force: boolean): Promise<void> {
     const frozen = panesOf(server).filter(({ info }) => belongs(info));
     const agents = this.agentsIn(frozen);
+    const launched = new Set(
+      frozen.filter((pane) => this.places.agentIn(pane)?.run?.launched).map(({ ref }) => ref.id),
+    );
+    // First what no --force overrides, so that none is suggested in vain.
+    this.checkContainment(frozen, what, launched, true);
+    await server.mux.checkClose?.(frozen.map(({ ref }) => ref));
     if (agents.length > 0 && !force) {
       const names = agents.map(({ name }) => name).join(", ");
       throw new RadarError(
@@ -35,13 +43,14 @@ export class Closer {
         `${what} holds running agents: ${names}. Stop them first, or pass --force to have them stopped.`,
       );
     }
+    this.checkContainment(frozen, what, launched, force);
     this.checkRegistrations(frozen, what, force);
     await Promise.all(agents.map((record) => this.stop(record)));
 
     // In the server's lane, no launch can add a pane between this second inventory and the close.
     await this.core.lanes.run(server.mux.socket, async () => {
       await server.refresh();
-      if (server.status === "unavailable") throw new RadarError("server_unavailable", server.problem ?? "");
+      server.checkAvailable();
       const current = panesOf(server).filter(({ info }) => belongs(info));
       const wasThere = ({ ref, info }: PaneTarget): boolean =>
         frozen.some(
@@ -53,6 +62,7 @@ export class Closer {
           `${what} changed just as it was to be closed, so it stays. Look at it, and close it again.`,
         );
       }
+      this.checkContainment(current, what, launched, force);
       this.checkRegistrations(current, what, force);
       await server.mux.closePanes(current.map(({ ref }) => ref));
       await server.refresh();
@@ -65,7 +75,7 @@ export class Closer {
     const { own } = observer.servers;
     return lanes.run(own.mux.socket, async () => {
       await own.refresh();
-      if (own.status === "unavailable") throw new RadarError("server_unavailable", own.problem ?? "");
+      own.checkAvailable();
       if (own.status === "absent") return;
       const panes = panesOf(own).map(
         (pane) =>
@@ -95,6 +105,38 @@ export class Closer {
         await own.refresh();
       }
     });
+  }
+
+  /** Herdr's agent records and pane tokens protect a pane even where Radar cannot name who is in it. */
+  private checkContainment(
+    panes: readonly PaneTarget[],
+    what: string,
+    launched: ReadonlySet<string>,
+    force: boolean,
+  ): void {
+    const { processes } = this.core.observer;
+    for (const { server, info } of panes) {
+      const { containment, id, pid, dead } = info;
+      if (!containment) continue;
+      const busy = !dead && foregroundOf(processes, pid).some(({ birth }) => !isInteractiveShell(processes, birth));
+      const protection = protectionOf({ containment, launched: launched.has(id), busy, force });
+      const who = `${containment.occupant?.kind ?? "an agent"} in ${handle(server.mux, id)}`;
+      if (protection === "managed")
+        throw new RadarError(
+          "managed",
+          `${what} holds ${who}, which Pi Herdsman has marked as its own. Have its owner close it.`,
+        );
+      if (protection === "unverified")
+        throw new RadarError(
+          "unverified",
+          `${what} holds ${who}, and nothing shows that it has no owner. End it first, or close it in Herdr.`,
+        );
+      if (protection === "occupied")
+        throw new RadarError(
+          "agent_running",
+          `${what} holds ${who}, by Herdr's record. End it first, or pass --force.`,
+        );
+    }
   }
 
   /** A pane that a registration names may be someone's agent, even where Radar cannot prove whose. */

@@ -69,7 +69,9 @@ export function relocateProgram({ program }: Recipe, kind: Kind, env: Env, cwd: 
 
 /** A caller's variables, less whatever says which terminal or agent the caller is. */
 export function inheritable(env: Env): Variables {
-  return Object.fromEntries(Object.entries(withoutIdentity(env)).filter(([name]) => !isIdentityVariable(name)));
+  // A daemon needs its starter's Herdr socket. An agent gets that of its own pane.
+  const isCallers = (name: string): boolean => name === "HERDR_SOCKET_PATH" || isIdentityVariable(name);
+  return Object.fromEntries(Object.entries(withoutIdentity(env)).filter(([name]) => !isCallers(name)));
 }
 
 function naming(names: readonly string[]): string {

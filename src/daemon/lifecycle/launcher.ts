@@ -248,7 +248,9 @@ export class Launcher {
     if (here)
       throw new RadarError(
         "not_in_tmux",
-        "--here needs a running tmux around this terminal. Run it inside tmux, or leave --here out.",
+        servers.own.mux.backend === "herdr"
+          ? "--here needs Radar's Herdr, or a running tmux, around this terminal. Run it inside one, or leave --here out."
+          : "--here needs a running tmux around this terminal. Run it inside tmux, or leave --here out.",
       );
     return { server: servers.own, workspace: named ?? "project" };
   }

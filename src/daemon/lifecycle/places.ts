@@ -92,6 +92,7 @@ export class Places {
         "ambiguous",
         `Several workspaces are called ${JSON.stringify(given)}. Use one of: ${[found, ...others].map(handleOf).join(", ")}`,
       );
+    this.checkListed();
     const hint =
       suggestion(
         given,
@@ -113,6 +114,7 @@ export class Places {
       (!!agent && this.agentIn(pane) === agent);
     const found = (await this.panes()).find(isIt);
     if (found) return found;
+    this.checkListed();
     throw new RadarError("not_found", `There is no pane ${JSON.stringify(given)}. See "radar pane list".`);
   }
 
@@ -200,6 +202,7 @@ export class Places {
   }
 
   async addTab({ server, info }: WorkspaceTarget, cwd = info.directory): Promise<PaneTarget> {
+    server.checkAvailable();
     checkDirectory(cwd);
     const destination = { id: info.id, directory: cwd };
     return this.newShell(
@@ -213,6 +216,12 @@ export class Places {
     const info = server.paneAt(ref);
     if (info) return { server, ref, info };
     throw new RadarError("pane_gone", "The shell of the new pane ended at once. Check that SHELL runs.");
+  }
+
+  /** What a server holds that has never been read is not known to be missing. */
+  private checkListed(): void {
+    const { own } = this.core.observer.servers;
+    if (!own.inventory) own.checkAvailable();
   }
 
   private async checkFree(server: ServerWatch, name: string): Promise<void> {

@@ -20,9 +20,25 @@ export class Stopper {
     this.core = core;
   }
 
+  /** Only Herdr knows which of its panes hold someone's workers, so an agent there is stopped on its fresh word alone. */
+  async check(record: AgentRecord): Promise<void> {
+    const server = this.core.observer.trackerOf(record)?.server;
+    if (server?.mux.backend !== "herdr") return;
+    await server.refresh();
+    const { run, name } = record;
+    if (!run) return;
+    server.checkAvailable();
+    if (!run.launched && server.paneAt(run.pane)?.containment?.owner === "parent")
+      throw new RadarError(
+        "managed",
+        `${name} is marked as a worker of a Pi Herdsman session. Have its owner close it.`,
+      );
+  }
+
   /** The caller holds the agent's lane. Stopping one that has ended keeps it from being brought back. */
   async halt(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
     const { fleet, observer } = this.core;
+    await this.check(record);
     const { run, end } = record;
     record.stopped = true;
     if (end) showEnd(record, { ...end, lost: null, pendingServer: null });

@@ -14,7 +14,9 @@ function mostRecent(clients: readonly ClientInfo[]): ClientInfo | undefined {
 export function clientAround(server: ServerWatch, caller: Caller | undefined): ClientInfo | undefined | "outside" {
   const workspace = server.inventory && server.mux.workspaceOf(caller, server.inventory);
   if (!workspace) return "outside";
-  const { clients } = server;
+  const { clients, mux } = server;
+  // Herdr does not tell its terminals apart, so none is the caller's to borrow.
+  if (mux.backend === "herdr") return undefined;
   const showing = clients.filter((client) => client.pane === caller?.pane);
   return (
     mostRecent(showing) ?? mostRecent(clients.filter((client) => client.workspace === workspace)) ?? mostRecent(clients)
@@ -35,8 +37,10 @@ export class Viewing {
 
   /** Moves the caller's client, or else the one used last. Given a workspace, it goes to whatever is current there. */
   async focus({ server, ref, info }: PaneTarget, caller: Caller | undefined, workspace?: string): Promise<void> {
+    server.checkAvailable();
     const around = clientAround(server, caller);
-    const client = around === "outside" ? mostRecent(server.clients.filter(({ viewer }) => !viewer)) : around;
+    const client =
+      around === "outside" || !around ? mostRecent(server.clients.filter(({ viewer }) => !viewer)) : around;
     if (!client)
       throw new RadarError(
         "no_client",

@@ -77,6 +77,23 @@ export function foregroundOf(processes: ProcessSource, pid: number): ProcessInfo
   return info.foreground && info.state !== "stopped" ? [info, ...inner] : inner;
 }
 
+/** The pane whose terminal a process is on, and whose first process is it or one of its ancestors. */
+export function paneAbove<T extends { pid: number }>(
+  processes: ProcessSource,
+  birth: Birth | null,
+  panes: Iterable<T>,
+): T | undefined {
+  const line = new Set<number>();
+  const own = living(processes, birth);
+  for (
+    let info = own;
+    info && info.terminal === own?.terminal && !line.has(info.birth.pid);
+    info = processes.info(info.parent)
+  )
+    line.add(info.birth.pid);
+  return [...panes].find(({ pid }) => line.has(pid));
+}
+
 /** A wrapper that ends with `exec bash` keeps the agent's PID and start time. */
 export function isInteractiveShell(processes: ProcessSource, { pid }: Birth): boolean {
   return isShellAtPrompt(processes.argv(pid));

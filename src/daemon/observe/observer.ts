@@ -7,6 +7,7 @@ import { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { log, logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
+import { paneAbove } from "./locate.ts";
 import { Occupants } from "./occupant.ts";
 import { Reports } from "./reports.ts";
 import type { ServerListener, ServerWatch } from "./server-watch.ts";
@@ -263,11 +264,15 @@ export class Observer implements ServerListener {
   private reconcile(tracker: Tracker, takenAt: number, itsTurn: boolean): void {
     const { server, record, run } = tracker;
     if (server.status === "unavailable") {
-      if (tracker.goneAt === null) tracker.update(null);
+      // A server's silence says nothing of its agents. Its end and theirs do.
+      if (run.process && !tracker.closing && server.hasDied() && !this.check(tracker)) {
+        tracker.saveScreen();
+        this.end(tracker, { at: Date.now(), code: null, lost: "server" });
+      } else if (tracker.goneAt === null) tracker.update(null);
       return;
     }
     if (takenAt < tracker.placedAt || tracker.closing) return;
-    const pane = server.paneAt(run.pane);
+    const pane = server.paneAt(run.pane) ?? this.followMove(tracker);
     if (!pane) {
       tracker.saveScreen();
       this.end(tracker, {
@@ -283,6 +288,20 @@ export class Observer implements ServerListener {
     if ((unannounced && itsTurn) || pane.dead || tracker.goneAt !== null) this.check(tracker);
     if (tracker.goneAt === null) tracker.relisted();
     else this.endGone(tracker, tracker.goneAt, pane, takenAt);
+  }
+
+  /** Herdr gives a pane a new id in another workspace, and can hand its panes, running, to a new server. */
+  private followMove(tracker: Tracker): PaneInfo | undefined {
+    const { run, record, server } = tracker;
+    if (!server.inventory) return undefined;
+    const pane = paneAbove(this.processes, run.process, server.inventory.panes.values());
+    if (!pane) return undefined;
+    const left = run.pane && placeKey(record.socket, run.pane);
+    if (left && this.byPlace.get(left) === tracker) this.byPlace.delete(left);
+    this.place(tracker, { serverBirth: server.inventory.birth, id: pane.id }, tracker.placedAt);
+    this.fleet.commit(record);
+    tracker.lookSoon();
+    return pane;
   }
 
   /** Its process has gone, and its pane was still listed. */

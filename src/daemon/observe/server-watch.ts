@@ -1,5 +1,5 @@
 import type { PaneRef } from "../../model/agent.ts";
-import { messageOf } from "../../model/errors.ts";
+import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, ClientInfo, Inventory, Multiplexer, PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
 import type { Server } from "../../protocol/views.ts";
@@ -75,7 +75,17 @@ export class ServerWatch {
   view(): Server {
     const { mux, status, problem, inventory } = this;
     const { name, socket, own } = mux;
-    return { name, socket, own, status, problem, pid: inventory?.pid ?? null, version: inventory?.version ?? null };
+    return { name, socket, own, status, problem, pid: inventory?.pid || null, version: inventory?.version ?? null };
+  }
+
+  /** Refuses if the last listing failed, so that nothing acts on what is only remembered. */
+  checkAvailable(): void {
+    if (this.status === "unavailable") throw new RadarError("server_unavailable", this.problem ?? "");
+  }
+
+  /** It cannot be read, and that is because its process has ended. */
+  hasDied(): boolean {
+    return this.status === "unavailable" && !!this.process && !living(this.platform.processes, this.process);
   }
 
   paneAt(pane: PaneRef | null | undefined): PaneInfo | undefined {
@@ -160,8 +170,8 @@ export class ServerWatch {
     const sameLife = found !== null && found.birth === this.inventory?.birth;
     // Every pane is read afresh: its id may be an old one reused, or it drew while it could not be read.
     if (!sameLife || this.status !== "running") this.sampler.follow(new Map());
-    if (found && !sameLife) {
-      const info = processes.info(found.pid);
+    if (found && (!sameLife || found.pid !== this.inventory?.pid)) {
+      const info = found.pid ? processes.info(found.pid) : null;
       Object.assign(this, { process: info?.birth ?? null, startedAt: (info?.startedAt ?? 0) - CLOCK_SLACK_MS });
     }
     const problem = found ? null : this.mux.absence();

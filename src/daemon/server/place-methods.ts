@@ -1,5 +1,5 @@
 import { RadarError } from "../../model/errors.ts";
-import type { PaneInfo } from "../../mux/multiplexer.ts";
+import { type PaneInfo, requireAbility } from "../../mux/multiplexer.ts";
 import type { PaneProcess } from "../../protocol/processes.ts";
 import type { Pane, Workspace } from "../../protocol/views.ts";
 import { handle } from "../fleet/handles.ts";
@@ -25,6 +25,7 @@ export function placeMethods({
   ): Promise<{ workspace: Workspace }> =>
     operations.run(call, { name, agentId: null }, async () => {
       const target = await places.workspace(name);
+      target.server.checkAvailable();
       const before = places.workspaceView(target);
       const made = await act(target);
       return { workspace: made ? places.workspaceView(made) : before };
@@ -37,6 +38,7 @@ export function placeMethods({
   ): Promise<{ pane: Pane }> =>
     operations.run(call, { name, agentId: null }, async () => {
       const target = await places.pane(name);
+      target.server.checkAvailable();
       const before = await places.paneView(target);
       const made = await act(target);
       return { pane: made ? await places.paneView(made) : before };
@@ -123,8 +125,10 @@ export function placeMethods({
       };
     },
     "radar.server.stop": (_params, call) =>
-      operations.run(call, { name: own.mux.name, agentId: null }, () =>
-        closer.stopServer(call.id).then(() => ({ server: own.view() })),
-      ),
+      operations.run(call, { name: own.mux.name, agentId: null }, async () => {
+        requireAbility(own.mux, "stop");
+        await closer.stopServer(call.id);
+        return { server: own.view() };
+      }),
   };
 }

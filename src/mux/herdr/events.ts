@@ -1,0 +1,59 @@
+// Herdr's events, as cues to take a new snapshot.
+import type { Socket } from "node:net";
+import type { Life } from "./connection.ts";
+
+// Not `pane.updated`, which a spinning title sends all day. A pane's tokens are read afresh before they matter.
+const TYPES = [
+  ...["created", "renamed", "closed", "focused"].flatMap((what) => [`workspace.${what}`, `tab.${what}`]),
+  ...["created", "closed", "focused", "moved", "exited", "agent_detected"].map((what) => `pane.${what}`),
+];
+/** However many events come, such as the hundreds that a new subscription replays, no more than a cue this often. */
+const CUE_EVERY_MS = 100;
+
+export class Events {
+  private readonly onCue: () => void;
+  private stream: { birth: string; connection: Socket | null } | null = null;
+  private timer: NodeJS.Timeout | null = null;
+  private cuedAt = 0;
+
+  constructor(onCue: () => void) {
+    this.onCue = onCue;
+  }
+
+  /** Subscribes if need be. Where that fails the sweeps still see everything, and the next one tries again. */
+  follow(life: Life): void {
+    if (this.stream?.birth === life.birth) return;
+    this.close();
+    const stream: Events["stream"] = { birth: life.birth, connection: null };
+    this.stream = stream;
+    const ended = (): void => {
+      if (this.stream !== stream) return;
+      this.stream = null;
+      if (stream.connection) this.cue();
+    };
+    const started = (connection: Socket): void => {
+      if (this.stream !== stream) return void connection.destroy();
+      stream.connection = connection.once("close", ended);
+      // For whatever happened between the snapshot and now.
+      this.cue();
+    };
+    life.subscribe(TYPES, () => this.cue()).then(started, ended);
+  }
+
+  close(): void {
+    this.stream?.connection?.destroy();
+    this.stream = null;
+  }
+
+  private cue(): void {
+    const wait = Math.min(CUE_EVERY_MS, this.cuedAt + CUE_EVERY_MS - Date.now());
+    this.timer ??= setTimeout(
+      () => {
+        this.timer = null;
+        this.cuedAt = Date.now();
+        this.onCue();
+      },
+      Math.max(0, wait),
+    );
+  }
+}
