@@ -119,8 +119,11 @@ test("only the orchestrator has the token, its word passes nothing, and the toke
     progress: expect.stringContaining("has not asked to finish"),
   });
   const lead = fleet.agent(attempts[0].sessions[0].name);
-  const [{ env }] = await lead.log("start");
-  const token = env.RADAR_RUN_TOKEN;
+  const tokens = async () => (await lead.log("start")).map(({ env }) => env.RADAR_RUN_TOKEN);
+  const [replaced] = await tokens();
+  await fleet.ok(["restart", lead.name]);
+  const [, token] = await tokens();
+  expect(await refusal("radar.run.status", { token: replaced })).toMatchObject({ code: "not_authorised" });
   const asLead = (...args) => fleet.json(args, { env: { RADAR_RUN_TOKEN: token } });
   expect((await fleet.json(["run", "finish"])).error.code).toBe("not_authorised");
   expect(await refusal("radar.run.session", { token: "0".repeat(64), role: "coding", brief: "x" })).toMatchObject({

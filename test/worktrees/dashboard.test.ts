@@ -43,6 +43,9 @@ test("the dashboard launches in a worktree, shows collisions, takes comments, me
   await terminal.shows("Sent 1 conflict to claude.");
   await fleet.agent("claude").becomes("done");
 
+  terminal.press("Y", "Tab", "Enter");
+  await terminal.shows('has no remote "origin"');
+
   // What it writes after the question was asked has not been given up.
   terminal.press("Z");
   await terminal.shows("1 uncommitted file (a.txt)");
@@ -57,7 +60,7 @@ test("the dashboard launches in a worktree, shows collisions, takes comments, me
 });
 
 test("the Runs view shows each criterion of each attempt, their evidence and diffs, and accepts one", async () => {
-  const { fleet, start } = startRuns();
+  const { fleet, main, start } = startRuns();
   const run = await start(`goal = "Fix it [hang]"\nagent = "claude"\nrounds = 1\nattempts = 2\n${UNTIL_FIXED}`);
   const { terminal } = await openDashboard(fleet, { sign: "Fleet · current" });
   for (const [index, files] of [{ wrong: "no good\n" }, { fixed: "good\n" }].entries()) {
@@ -76,5 +79,16 @@ test("the Runs view shows each criterion of each attempt, their evidence and dif
   await terminal.shows("Attempt 1 has not passed.");
   terminal.press("Right", "a", "Tab", "Enter");
   await terminal.shows("Accepted as refs/radar/versions/dates/1");
-  expect((await run.get()).version.attempt).toBe(2);
+  terminal.press("J");
+  await terminal.shows("into main");
+  terminal.press("Enter");
+  await terminal.shows("(fast-forward");
+  expect(main.git("rev-parse", "main")).toBe((await run.get()).version.commit);
+
+  const abandoned = await start(`goal = "[hang]"\nname = "other"\nagent = "claude"\n${UNTIL_FIXED}`);
+  await terminal.shows("other · coding");
+  terminal.press("k", "x");
+  await terminal.shows("Cancel other");
+  terminal.press("Tab", "Enter");
+  await abandoned.becomes("cancelled");
 });

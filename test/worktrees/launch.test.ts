@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Folder, makeRepository, startRepository } from "./repo.ts";
@@ -19,6 +19,7 @@ test("a launch gets its own branch outside the checkout, with ignored files, and
     .agent("api")
     .becomes({ workspace: "project", git: { branch: "radar/api", base: "main", files: 0 } });
   expect(agent.cwd).toBe(join(agent.git.root, "sub"));
+  expect((await fleet.call("radar.workspace.list")).workspaces).toMatchObject([{ name: "project", cwd: main.path }]);
   expect(agent.cwd.startsWith(main.path)).toBe(false);
   expect(readdirSync(agent.git.root).sort()).toEqual([".git", ".gitignore", ".radar.toml", "sub"]);
   expect(new Folder(fleet, agent.cwd).read("env.local")).toBe("secret");
@@ -125,6 +126,14 @@ test("submodules are named, and work inside one is never lost without force", as
     "unpushed commits of 1 submodule (lib)",
   );
   inner.git("push", "--quiet", "origin", "HEAD:refs/heads/more");
+
+  // A repository that was committed with no entry in .gitmodules.
+  makeRepository(fleet, join(work.path, "nested"));
+  work.commit({});
+  const keeping = { name: "api", keep_branch: true };
+  expect((await refusal("radar.worktree.remove", keeping)).message).toContain("1 submodule (nested)");
+  work.git("reset", "--quiet", "--hard", "HEAD^");
+  rmSync(join(work.path, "nested"), { recursive: true });
   await fleet.call("radar.worktree.remove", { name: "api" });
   expect(existsSync(work.path)).toBe(false);
 });

@@ -123,6 +123,9 @@ test("removal loses nothing without force, and never touches what Radar did not 
   expect([existsSync(dirty.path), main.git("branch", "--list", "radar/dirty")]).toEqual([false, ""]);
 
   const kept = deleted.commit({ "d.txt": "d\n" });
+  rmSync(join(deleted.path, ".git"));
+  expect(await refusal("radar.worktree.merge", { name: "deleted" })).toMatchObject({ code: "worktree_broken" });
+  expect((await refusal("radar.worktree.remove", { name: "deleted" })).message).toContain("git worktree repair");
   rmSync(deleted.path, { recursive: true });
   expect((await fleet.call("radar.worktree.list")).worktrees).toMatchObject([
     { name: "deleted", missing: true, added: 1 },

@@ -83,7 +83,7 @@ export async function checkDraft(
   const status = await readStatus(git);
   const unsettled = pathsOf([
     ...(await changesBetween(git, tree, after)),
-    ...status.dirty.filter(({ how }) => how === "inside"),
+    ...status.dirty.filter(({ how, path: name }) => how === "inside" || name.endsWith("/")),
   ]);
   const head = status.head ?? run.base.commit;
   await git.run(["update-ref", checkedRef(run, attempt), await standIn(git, tree, [head])]);

@@ -1,5 +1,5 @@
 // The checkouts that agents work in, and what git last said of each. Git runs only after an agent there has been active.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentRecord } from "../../model/agent.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -259,7 +259,7 @@ export class Checkouts {
       revision: seen && seen.from.slice(0, 8) + seen.commit.slice(0, 8),
       worktree: record?.name ?? null,
       source: record?.source ?? null,
-      missing: seen?.missing ?? !hasCheckout(root),
+      missing: seen?.missing ?? !existsSync(root),
       collisions: collisions.slice(0, MAX_COLLISIONS),
       base_conflicts: seen?.baseConflicts.slice(0, MAX_FILES) ?? [],
       problem,

@@ -1,6 +1,6 @@
 // Wires worktrees: the step of a launch that makes one, the rows' facts, and the methods.
 import { existsSync, realpathSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { worktreeTrustStep } from "../../agents/worktree-trust.ts";
 import type { WorktreeRecord } from "../../model/worktrees/types.ts";
 import { Git } from "../../system/git/git.ts";
@@ -33,7 +33,8 @@ function preparerOf(maker: Maker): Preparer {
     const { record, notes } = await maker.make({ name, repository, base, branch: worktree.branch, env });
     return {
       cwd: counterpart(record, realpathSync(cwd)),
-      workspace: repository.name,
+      // Where there is a main checkout, the worktree leads back to it by itself.
+      workspace: basename(repository.common) === ".git" ? undefined : repository.name,
       notes,
       undo: () => maker.discard(record),
     };

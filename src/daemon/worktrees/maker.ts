@@ -13,6 +13,7 @@ import { ensurePrivateFolder } from "../../system/files.ts";
 import { Git, SLOW } from "../../system/git/git.ts";
 import type { Base, Repository } from "../../system/git/repository.ts";
 import type { Env } from "../../system/paths.ts";
+import { WORKTREES_FOLDER } from "../../system/programs.ts";
 import type { Lanes } from "../lifecycle/lanes.ts";
 import type { Furnisher } from "./furnish.ts";
 import type { WorktreeRecords } from "./records.ts";
@@ -32,7 +33,7 @@ export interface Order {
 /** Worktrees hold work, so they are data, not state. One folder for each repository lets an agent trust all at once. */
 function folderFor({ name, common }: Repository): string {
   const given = process.env.XDG_DATA_HOME ?? "";
-  const top = join(isAbsolute(given) ? given : join(homedir(), ".local", "share"), "agent-radar", "worktrees");
+  const top = join(isAbsolute(given) ? given : join(homedir(), ".local", "share"), WORKTREES_FOLDER);
   ensurePrivateFolder(top);
   return join(realpathSync(top), `${refPart(name)}-${createHash("sha256").update(common).digest("hex").slice(0, 6)}`);
 }

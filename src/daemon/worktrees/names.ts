@@ -51,6 +51,8 @@ export class Names {
       const record = this.records.around(realOf(agent.cwd));
       const root = record?.path ?? checkoutOf(agent.cwd);
       if (root) return { name: agent.name, agent, root, record };
+      if (!existsSync(agent.cwd))
+        throw new RadarError("not_found", `The directory of ${agent.name} is gone, and Radar has no worktree there.`);
       throw new RadarError("not_a_repository", `${agent.name} works in ${agent.cwd}, which is not in a git checkout.`);
     }
     const occupants = [...this.occupants()];

@@ -1,5 +1,6 @@
 // Removes a worktree that Radar made, and its branch where that holds nothing more.
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
 import { planRemoval, type RemovalFacts } from "../../model/worktrees/removal.ts";
 import type { WorktreeRecord } from "../../model/worktrees/types.ts";
@@ -11,8 +12,18 @@ import { pathsOf, readStatus } from "../../system/git/status.ts";
 import type { Owned } from "./names.ts";
 import { baseOf, mergedUpTo } from "./survey.ts";
 
-const LIST_UNPUSHED =
-  'test -z "$(git rev-list -1 HEAD --branches --not --remotes --tags)" || printf "%s\\0" "$displaypath"';
+/** Submodules, and repositories that were committed like one, keep their commits where the removal would take them. */
+async function unpushedWithin(git: Git): Promise<string[]> {
+  const links = (await git.fields(["ls-files", "-z", "--stage"])).filter((entry) => entry.startsWith("160000 "));
+  const found: string[] = [];
+  for (const path of links.map((entry) => entry.slice(entry.indexOf("	") + 1))) {
+    const inner = git.in(join(git.directory, path));
+    if (!hasCheckout(inner.directory)) continue;
+    if (await inner.text(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"])) found.push(path);
+    found.push(...(await unpushedWithin(inner)).map((deeper) => `${path}/${deeper}`));
+  }
+  return found;
+}
 
 /** One line for each commit that the base has neither itself, nor in effect through a squash or a rebase. */
 async function unmerged(git: Git, record: WorktreeRecord, commit: string | null, scratches: string): Promise<string[]> {
@@ -58,10 +69,11 @@ export async function planFor({ name, record }: Owned, keepBranch: boolean, scra
   const listed = worktrees.find((one) => one.path === path);
   const present = existsSync(path);
   if (!existsSync(common) || (present && !(listed && hasCheckout(path)))) {
-    const left = present
-      ? `Git no longer knows ${path} as a worktree, so its files were left there.`
-      : `Its repository, ${common}, is gone.`;
-    return { trial: { ...trial, notes: [left] }, doomed: null, registered: false };
+    const left = present ? `Its files were left in ${path}.` : `Its repository, ${common}, is gone.`;
+    const losses = present
+      ? [`track of ${path}, which git no longer knows as a worktree (try "git worktree repair")`]
+      : [];
+    return { trial: { ...trial, losses, notes: [left] }, doomed: null, registered: false };
   }
   if (listed?.locked && record.ready)
     throw new RadarError("worktree_locked", `${path} is locked. Unlock it first, with "git worktree unlock".`);
@@ -74,9 +86,7 @@ export async function planFor({ name, record }: Owned, keepBranch: boolean, scra
     base: base ? shortRef(base.ref) : "its base",
     uncommitted: pathsOf(dirty.filter(({ how }) => how !== "untracked")),
     untracked: pathsOf(dirty.filter(({ how }) => how === "untracked")),
-    unpushedSubmodules: existsSync(`${path}/.gitmodules`)
-      ? await git.in(path).fields(["submodule", "--quiet", "foreach", "--recursive", LIST_UNPUSHED])
-      : [],
+    unpushedSubmodules: present ? await unpushedWithin(git.in(path)) : [],
     headBranch: listed ? listed.branch && shortRef(listed.branch) : branch,
     unmergedAtHead: await unmerged(git, record, listed ? listed.head : tip, scratches),
     unmergedOnBranch: tip ? await unmerged(git, record, tip, scratches) : null,
@@ -97,7 +107,7 @@ export async function planFor({ name, record }: Owned, keepBranch: boolean, scra
 
 export function refuseLosses({ name, losses }: RemovalTrial, givenUp: readonly string[]): void {
   if (losses.every((loss) => givenUp.includes(loss))) return;
-  const ways = "Merge it first, keep the commits with --keep-branch, or pass --force";
+  const ways = `Merge it first, ${losses.some((loss) => loss.includes("unmerged commit")) ? "keep the commits with --keep-branch, " : ""}or pass --force`;
   throw new RadarError(
     "would_lose_work",
     `Removing ${name} would lose ${losses.join("; ")}. Nothing was removed. ${ways}.`,

@@ -1,4 +1,5 @@
 // One look at a checkout: what it has changed against its base, committed or not. It writes nothing to the repository.
+import { existsSync } from "node:fs";
 import { RadarError } from "../../model/errors.ts";
 import type { ChangedFile, WorktreeRecord } from "../../model/worktrees/types.ts";
 import { changesBetween } from "../../system/git/compare.ts";
@@ -68,6 +69,11 @@ export async function withSquashed(git: Git, tip: string, record: WorktreeRecord
 /** For a worktree that was deleted, its branch is what is left. */
 export async function statusOf(git: Git, root: string, record: WorktreeRecord | undefined): Promise<Status> {
   if (!record || hasCheckout(root)) return readStatus(git.in(root).quiet());
+  if (existsSync(root))
+    throw new RadarError(
+      "worktree_broken",
+      `${root} has lost its .git file. Run "git worktree repair" in ${record.source}.`,
+    );
   const head = await commitOf(git.in(record.common), `refs/heads/${record.branch}`);
   if (!head)
     throw new RadarError(

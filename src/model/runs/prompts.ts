@@ -46,7 +46,7 @@ export function failurePrompt(target: Target, { number, unsettled }: Round, evid
   const failures = evidence
     .filter(({ outcome }) => outcome !== "passed")
     .map((one) => `This check ${resultWords(one)}: ${one.command}\n${quoted(one.output)}`);
-  const moving = `The checks do not count, because these paths changed while they ran, or are uncommitted inside a submodule: ${listing(unsettled)}. Have git ignore what the checks write, and leave nothing running that edits files.`;
+  const moving = `The checks do not count, because these paths changed while they ran, or are uncommitted inside a repository of their own: ${listing(unsettled)}. Have git ignore what the checks write, and leave nothing running that edits files.`;
   return quotable(
     [
       `Radar ran the checks, and the work does not pass yet (round ${number} of ${target.rounds}).`,
