@@ -1,4 +1,5 @@
 // Picks an entry and loads only that.
+import { leadingHost } from "./cli/hosts/flag.ts";
 import { exitOnceFlushed, Output } from "./cli/output.ts";
 
 const argv = process.argv.slice(2);
@@ -11,9 +12,14 @@ async function main(): Promise<boolean> {
     await (await import("./daemon/run.ts")).runDaemon();
     return true;
   }
-  if (argv.length === 0 || only === "--popup")
-    await (await import("./cli/open-dashboard.ts")).openDashboard({ popup: only !== undefined });
-  else await (await import("./cli/run.ts")).runCli(argv, output);
+  const { host = "local", rest } = leadingHost(argv);
+  const hasCommand = rest.some((word) => !/^(--(popup|json|version|print-config)|-V)$/.test(word));
+  if (only === "bridge") await (await import("./cli/hosts/bridge.ts")).runBridge();
+  else if (argv[0] === "bridge") await (await import("./cli/hosts/relay.ts")).runRelay(argv[1] ?? "");
+  else if (!hasCommand && host !== "local") await (await import("./cli/hosts/on-host.ts")).runBareOn(host, rest);
+  else if (rest.length === 0 || rest.join(" ") === "--popup")
+    await (await import("./cli/open-dashboard.ts")).openDashboard({ popup: rest.length > 0 });
+  else await (await import("./cli/run.ts")).runCli(hasCommand ? argv : rest, output);
   return false;
 }
 

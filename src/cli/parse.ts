@@ -5,6 +5,7 @@ import { COMMANDS } from "../commands/table.ts";
 import { messageOf } from "../model/errors.ts";
 import { suggestion } from "../model/names.ts";
 import { buildGrammar, isPositional } from "./grammar.ts";
+import { leadingHost, onItsHost } from "./hosts/flag.ts";
 
 export interface Invocation {
   command: Command;
@@ -75,7 +76,7 @@ function takeOptions(parser: Parser, words: string[]): string[] {
   }
 }
 
-function readInput(parser: Parser, command: Command, given: readonly string[]): Invocation | Help {
+function readInput(parser: Parser, command: Command, given: readonly string[], host?: string): Invocation | Help {
   const [open, quoted] = splitAtSeparator(parser, given);
   const bare = takeOptions(parser, open);
   if (bare.some((word) => HELP_FLAGS.includes(word))) return helpOf(parser);
@@ -92,10 +93,13 @@ function readInput(parser: Parser, command: Command, given: readonly string[]): 
     input[key] = one.form === "rest" ? words.splice(0) : words.shift();
   }
   if (words.length > 0) throw refusal(parser, "Too many arguments. Put text that has spaces in quotes.");
-  return { command, input, yes: yes === true, json: json === true };
+  // To this command, -- says what sort of thing follows.
+  if ("prefix" in command.input && quoted.length > 0) input.prefix = true;
+  return { ...onItsHost(command, { host, ...input }, json === true), yes: yes === true, json: json === true };
 }
 
-export function parseCommandLine(argv: readonly string[]): Invocation | Help {
+export function parseCommandLine(given: readonly string[]): Invocation | Help {
+  const { host, rest: argv } = leadingHost(given);
   const { root, commands } = buildGrammar();
   const words = argv.filter((word) => word !== "--json");
   const [parser, after] = descend(root, words);
@@ -107,6 +111,7 @@ export function parseCommandLine(argv: readonly string[]): Invocation | Help {
       parser,
       command,
       names.reduce((rest, name) => rest.toSpliced(rest.indexOf(name), 1), argv),
+      host,
     );
   }
   if (![...HELP_FLAGS, "help"].includes(after[0] ?? "")) throw refusal(parser, noSuchCommand(parser, after[0]));

@@ -7,6 +7,10 @@ const MAX_RESENDS = 20;
 
 /** The daemon, for a program that asks a few things and ends. It connects at the first request. */
 export class Daemon {
+  /** The machine that its requests act on, where they name none. */
+  readonly host: string = "local";
+  /** `--host` was given, so listings hold that machine alone. */
+  readonly scoped: boolean = false;
   private connection: Promise<Connection> | null = null;
   private closed = false;
   private readonly dial: (again: boolean) => Promise<Connection>;

@@ -15,10 +15,12 @@ export async function listOnce(
     if (running) daemon.use(running);
     else if (readDaemonRecord(resolvePaths()).stopped) return { json: { agents: [] }, text: "" };
   }
-  const { agents, servers } = await daemon.call("radar.snapshot", {});
+  const { agents, servers, sections } = await daemon.call("radar.snapshot", {});
   if (format === "status") return { json: { agents }, text: statusLine(agents) };
   for (const { name, status, problem } of servers)
     if (status === "unavailable") note(`The server ${name} cannot be read. ${problem}`);
+  for (const { name, status, problem } of sections?.hosts ?? [])
+    if (status !== "current") note(`${name} is ${status}. ${problem?.message ?? ""}`.trim());
   return {
     json: { agents },
     get text() {

@@ -4,6 +4,7 @@ import { DAEMON } from "./daemon.ts";
 import { enrol } from "./enrol.ts";
 import { GOING } from "./going.ts";
 import { HARNESS_COMMANDS, HARNESS_GROUPS } from "./harnesses.ts";
+import { HOST_COMMANDS } from "./hosts.ts";
 import { INSPECT } from "./inspect.ts";
 import { launch } from "./launch.ts";
 import { LIFECYCLE } from "./lifecycle.ts";
@@ -30,6 +31,7 @@ export const COMMANDS: readonly Command[] = [
   ...ORCHESTRATION_COMMANDS,
   ...RUN_COMMANDS,
   ...WORKTREE_COMMANDS,
+  ...HOST_COMMANDS,
   ...DAEMON,
   ...SETUP,
 ];
@@ -40,6 +42,7 @@ export const GROUPS: Readonly<Record<string, string>> = {
   op: "Operations, queued prompts among them",
   workspace: "Workspaces: the sessions of tmux",
   pane: "Panes, with or without an agent",
+  host: "Other machines, whose agents join this fleet",
   daemon: "The daemon; with no command, run it in the foreground",
   server: "The tmux servers",
   integration: "Hooks for agents started by hand",

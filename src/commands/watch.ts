@@ -13,7 +13,7 @@ const [BEGIN, END] = ["\x1b[?25l\x1b[?7l\x1b[H", "\x1b[J\x1b[?7h\x1b[?25h"];
 
 function rowOf(agent: Agent): FleetRow {
   const { name, model, created_at, exit, detail, state } = agent;
-  const activity = state === "waiting" ? `waiting ${detail ?? ""}` : detail;
+  const activity = agent.stale ? "stale" : state === "waiting" ? `waiting ${detail ?? ""}` : detail;
   return {
     agent_id: name,
     model,
@@ -27,6 +27,7 @@ function rowOf(agent: Agent): FleetRow {
 /** It never returns. Into a pipe, or as JSON, it prints the list again at each change. */
 export async function watchFleet({ daemon, emit, note }: Context): Promise<null> {
   // A daemon that cannot start is an error here, not something to wait for.
+  if (daemon.scoped) await daemon.call("radar.snapshot", {});
   (await daemon.client()).close();
   const { stdout } = process;
   const agents = new Map<string, Agent>();
@@ -45,7 +46,7 @@ export async function watchFleet({ daemon, emit, note }: Context): Promise<null>
     gathering = false;
     // A reader that has fallen behind gets the latest list, and none of those between.
     if (printing) return void drawSoon();
-    const json = { agents: [...agents.values()] };
+    const json = { agents: [...agents.values()].filter(({ host }) => !daemon.scoped || host === daemon.host) };
     const rows = json.agents.map(rowOf).filter(({ status }) => status !== "stopped");
     const digest = JSON.stringify([problem, rows]);
     if (!stdout.isTTY && (digest === printed || problem)) return;

@@ -1,26 +1,30 @@
 // Wires the jobs that build on the runtime.
 import { createHush } from "./attention/hush.ts";
 import type { Feature } from "./feature.ts";
+import { createHosts } from "./hosts/index.ts";
 import { createOrchestration } from "./orchestration/index.ts";
 import { createRuns } from "./runs/index.ts";
 import { createScreens } from "./screens/index.ts";
-import type { Call, Jobs } from "./server/handlers.ts";
+import type { Jobs } from "./server/handlers.ts";
 import { createSupervisor } from "./supervisor/index.ts";
 import { createWorktrees } from "./worktrees/index.ts";
 
 export function createFeatures(jobs: Jobs) {
-  const screens = createScreens(jobs);
+  const remote = createHosts(jobs);
+  const screens = createScreens(jobs, remote.hosts);
   const hush = createHush(jobs);
   const supervisor = createSupervisor(jobs);
-  const orchestration = createOrchestration(jobs);
+  const orchestration = createOrchestration(jobs, remote.hosts);
   const worktrees = createWorktrees(jobs);
   const runs = createRuns(jobs, worktrees);
-  const features: Feature[] = [screens, hush, supervisor, orchestration, worktrees, runs].map(({ feature }) => feature);
+  const features: Feature[] = [remote, screens, hush, supervisor, orchestration, worktrees, runs].map(
+    ({ feature }) => feature,
+  );
   return {
     features,
-    /** Answers a request that is for another machine. Null for one that is this daemon's. */
-    route: (_call: Call): Promise<unknown> | null => null,
+    route: remote.route,
     methods: {
+      ...remote.methods,
       ...screens.methods,
       ...hush.methods,
       ...supervisor.methods,

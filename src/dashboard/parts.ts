@@ -6,6 +6,7 @@ import { isPaneSelected, LIFECYCLE } from "./actions/lifecycle.ts";
 import { closePane, PLACES } from "./actions/places.ts";
 import { whyOffline } from "./asking.ts";
 import { HARNESSES } from "./harnesses/index.ts";
+import { HOSTS } from "./hosts/index.ts";
 import { holdFor, watch } from "./overlays/held.ts";
 import { OVERVIEW } from "./pages/overview.ts";
 import { PROCESSES } from "./pages/processes.ts";
@@ -26,4 +27,4 @@ const FLEET: Part = {
   pages: [SCREEN, OVERVIEW, PROCESSES, TASKS, SOURCE],
 };
 
-export const PARTS: readonly Part[] = [FLEET, HARNESSES, WORKTREES];
+export const PARTS: readonly Part[] = [FLEET, HOSTS, HARNESSES, WORKTREES];

@@ -4,6 +4,7 @@ import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
 import { agent, caller, count, env, flag, none, text, word } from "./fields.ts";
 import { HARNESS_PARAMS, type HarnessResults } from "./harnesses.ts";
+import { HOST_PARAMS, type HostResults } from "./hosts.ts";
 import { ORCHESTRATION_PARAMS, type OrchestrationResults } from "./orchestration.ts";
 import type { PaneProcess } from "./processes.ts";
 import { PUBLISHER_PARAMS, type PublisherResults } from "./publishers.ts";
@@ -31,6 +32,7 @@ export const PARAMS = {
   ...PUBLISHER_PARAMS,
   ...SCREEN_PARAMS,
   ...HARNESS_PARAMS,
+  ...HOST_PARAMS,
   ...ORCHESTRATION_PARAMS,
   ...RUN_PARAMS,
   ...WORKTREE_PARAMS,
@@ -43,7 +45,7 @@ export const PARAMS = {
   "radar.server.start": none,
   "radar.server.status": none,
   "radar.server.stop": none,
-  "radar.kinds": none,
+  "radar.kinds": object({ host: optional(word) }),
 
   "radar.agent.get": object({ ...agent, details: flag }),
   "radar.agent.explain": object(agent),
@@ -63,6 +65,8 @@ export const PARAMS = {
 
   "radar.agent.launch": object({
     kind: word,
+    /** Another machine, where `cwd` may also start from the home folder. */
+    host: optional(word),
     args: optional(z.array(text).check(z.maxLength(4096))),
     name: optional(text),
     cwd: word,
@@ -135,6 +139,7 @@ export interface Results
   extends PublisherResults,
     ScreenResults,
     HarnessResults,
+    HostResults,
     OrchestrationResults,
     RunResults,
     WorktreeResults {

@@ -83,6 +83,8 @@ export interface Listed {
   kind: string;
   /** Its parent's name, or `you`. */
   parent: string | null;
+  /** Its machine is out of touch, and this is as last seen. */
+  stale?: true;
 }
 
 export interface Standing {

@@ -19,8 +19,10 @@ export const SCREEN_PARAMS = {
     /** The caller will wait for the view's end, and show whatever the user asked for. */
     waits: flag,
     true_colour: flag,
+    /** No keys and no ribbon: it is shown inside a viewer on another machine. */
+    bare: flag,
   }),
-  "radar.view.next": none,
+  "radar.view.next": object({ host: optional(word) }),
   "radar.view.wait": object({ id: word }),
   /** `status`: how the view's `argv` exited. */
   "radar.view.close": object({ id: word, status: optional(z.int()) }),

@@ -4,6 +4,7 @@ import type { Evidence } from "../model/observation/evidence.ts";
 import type { Freshness } from "../model/registry/channels.ts";
 import type { BlockReason, State } from "../model/state.ts";
 import type { HarnessRow, HarnessSections } from "./harnesses.ts";
+import type { HostSections } from "./hosts.ts";
 import type { OrchestrationRow, OrchestrationSections } from "./orchestration.ts";
 import type { PaneProcess } from "./processes.ts";
 import type { EdgeView, RegisteredAgent, Task } from "./publishers.ts";
@@ -29,7 +30,10 @@ export interface Exit {
 export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow {
   id: string;
   name: string;
+  /** `local`, or the host that its name, its id and its handles begin with. */
   host: string;
+  /** Set for an agent of another machine: whether that is out of touch, and this row its last good one. */
+  stale?: boolean;
   kind: string;
   state: State;
   reason: BlockReason | "error" | "stopped" | null;
@@ -177,12 +181,15 @@ export interface Attention {
   type: "attention";
   at: string;
   agent: Agent;
+  /** After a gap in the link to a host: all that came to need the user meanwhile, `agent` first, and that in words. */
+  missed?: Agent[];
+  summary?: string;
   /** How the settings want a client's terminal to announce it. */
   terminal: "bell" | "osc9" | "osc777" | "none";
 }
 
 /** What a snapshot holds beside the agents. A change carries the sections that changed, each whole. */
-export interface Sections extends HarnessSections, OrchestrationSections, RunSections, WorktreeSections {
+export interface Sections extends HarnessSections, HostSections, OrchestrationSections, RunSections, WorktreeSections {
   /** What is wrong with the daemon's settings. */
   problems: string[];
   places: Places;

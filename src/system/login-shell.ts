@@ -41,9 +41,9 @@ export function loginShell(): string {
 }
 
 /** The variables that a new terminal opened in `cwd` would have: the login shell's, then the directory's direnv. */
-export async function loginEnvironment(cwd: string): Promise<Variables> {
+export async function loginEnvironment(cwd: string, base = basicEnvironment(process.env)): Promise<Variables> {
   const shell = loginShell();
-  const login = await capture(shell, ["-l", "-i", "-c", PRINT], cwd, basicEnvironment(process.env));
+  const login = await capture(shell, ["-l", "-i", "-c", PRINT], cwd, base);
   if (!login) {
     throw new RadarError(
       "login_shell_failed",

@@ -28,6 +28,13 @@ export function summarise(agents: readonly Agent[]): Notice[] {
   }));
 }
 
+/** What came to need the user while its machine was out of touch. */
+export function catchUpNotice(agents: readonly Agent[]): Notice {
+  const body = agents.map(({ name, state }) => `${name} is ${state}`).join(", ");
+  const who = agents.length === 1 ? "1 agent needs" : `${agents.length} agents need`;
+  return { title: `Back in touch, and ${who} you`, body: sanitise(body).slice(0, 500) };
+}
+
 export function desktopCommand({ title, body }: Notice): string[] {
   if (isMacos()) {
     // The text goes as arguments, so none of it is ever read as script.

@@ -28,12 +28,15 @@ export interface Powers extends Grant {
 
 export class Family {
   private readonly fleet: Fleet;
+  /** A grant can be over an agent of another machine. */
+  readonly nameOf: (id: string) => string | undefined;
   private readonly stored: { edges: Collection<Edge>; powers: Collection<Powers> };
   private readonly edges = new Map<string, Edge>();
   private readonly byParent = new Map<string, Set<string>>();
   private readonly powers = new Map<string, Powers>();
 
-  constructor(db: Db, fleet: Fleet) {
+  constructor(db: Db, fleet: Fleet, nameOf: Family["nameOf"]) {
+    this.nameOf = nameOf;
     this.fleet = fleet;
     this.stored = { edges: new Collection(db, "lineage"), powers: new Collection(db, "powers") };
     for (const edge of this.stored.edges.all()) if (fleet.byId(edge.worker)) this.index(edge);
@@ -101,7 +104,7 @@ export class Family {
         depth: this.edges.get(id)?.depth ?? null,
         workers: this.workersOf(id).map(({ name, end }) => ({ name, running: !end })),
         orchestrator,
-        granted: all ? "all" : this.records(agents).map(({ name }) => name),
+        granted: all ? "all" : agents.flatMap((one) => this.nameOf(one) ?? []),
       },
     };
   }

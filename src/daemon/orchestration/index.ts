@@ -2,6 +2,7 @@
 import type { AgentRecord } from "../../model/agent.ts";
 import type { ORCHESTRATION_PARAMS, OrchestrationResults } from "../../protocol/orchestration.ts";
 import type { Feature } from "../feature.ts";
+import type { Hosts } from "../hosts/hosts.ts";
 import { logFault } from "../log.ts";
 import type { HandlersFor, Jobs } from "../server/handlers.ts";
 import { Callers } from "./callers.ts";
@@ -11,6 +12,7 @@ import { Mail } from "./mail.ts";
 import type { Orchestra } from "./orchestra.ts";
 import { StatusLine } from "./status-line.ts";
 import { controlTools } from "./tools/control.ts";
+import { acrossHosts } from "./tools/far.ts";
 import { harnessTools } from "./tools/harnesses.ts";
 import { readingTools } from "./tools/reading.ts";
 import { spawningTools } from "./tools/spawning.ts";
@@ -65,22 +67,26 @@ function followFleet({ jobs: { fleet }, family, mail, completions }: Orchestra):
   mail.on("changed", guarded(attend));
 }
 
-export function createOrchestration(jobs: Jobs): {
+export function createOrchestration(
+  jobs: Jobs,
+  hosts: Hosts,
+): {
   feature: Feature;
   methods: HandlersFor<typeof ORCHESTRATION_PARAMS, OrchestrationResults>;
 } {
-  const family = new Family(jobs.db, jobs.fleet);
+  const family = new Family(jobs.db, jobs.fleet, (id) => (jobs.fleet.byId(id) ?? hosts.row(id))?.name);
   const mail = new Mail(jobs);
   const callers = new Callers(jobs, family);
-  const orchestra: Orchestra = { jobs, family, callers, mail, completions: new Completions(jobs, family, mail) };
+  const orchestra: Orchestra = { jobs, hosts, family, callers, mail, completions: new Completions(jobs, family, mail) };
   const statusLine = new StatusLine(jobs, family);
   followFleet(orchestra);
+  const here = { ...readingTools(orchestra), ...controlTools(orchestra) };
   return {
     feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon(), close: () => statusLine.close() },
     methods: {
-      ...readingTools(orchestra),
+      ...here,
+      ...acrossHosts(orchestra, here),
       ...spawningTools(orchestra),
-      ...controlTools(orchestra),
       ...harnessTools(orchestra),
       ...trajectoryTools(orchestra),
       ...wireTools(orchestra),

@@ -1,3 +1,4 @@
+import type { Hosts } from "../hosts/hosts.ts";
 import type { Handlers, Jobs } from "../server/handlers.ts";
 import type { Callers } from "./callers.ts";
 import type { Completions } from "./completions.ts";
@@ -7,6 +8,7 @@ import type { Mail } from "./mail.ts";
 /** What the tools are built on. */
 export interface Orchestra {
   jobs: Jobs;
+  hosts: Hosts;
   family: Family;
   callers: Callers;
   mail: Mail;

@@ -15,6 +15,7 @@ const SETTLE_MS = 30;
 
 export function workersMethods({
   jobs,
+  hosts,
   family,
   callers,
   mail,
@@ -62,7 +63,7 @@ export function workersMethods({
 
   function grantOf({ id, name }: AgentRecord): { grant: { agent: string; all: boolean; over: string[] } } {
     const { all, agents } = family.powersOf(id);
-    return { grant: { agent: name, all, over: agents.flatMap((one) => fleet.byId(one)?.name ?? []) } };
+    return { grant: { agent: name, all, over: agents.flatMap((one) => family.nameOf(one) ?? []) } };
   }
 
   return {
@@ -82,7 +83,10 @@ export function workersMethods({
     "radar.workers.grant": ({ agent, over = [], all }) => {
       const record = fleet.find(agent);
       const had = family.powersOf(record.id);
-      const ids = new Set([...had.agents.filter((id) => fleet.byId(id)), ...over.map((name) => fleet.find(name).id)]);
+      const ids = new Set([
+        ...had.agents.filter((id) => family.nameOf(id)),
+        ...over.map((name) => (hosts.row(name) ?? fleet.find(name)).id),
+      ]);
       ids.delete(record.id);
       family.empower(record.id, { all: had.all || !!all, agents: [...ids] });
       return grantOf(record);

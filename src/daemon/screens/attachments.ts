@@ -3,18 +3,20 @@ import { attachedKeys, keymapOf, ribbonKeys } from "../../config/keys/keymap.ts"
 import { RadarError } from "../../model/errors.ts";
 import { type Hop, hopFrom, type Intent, isHop, nowhereToHop } from "../../model/hop.ts";
 import { type Ribbon, type RibbonFacts, ribbonOf } from "../../model/ribbon.ts";
-import { attentionOrder, needsYou } from "../../model/state.ts";
+import { attentionOrder, hasEnded, needsYou } from "../../model/state.ts";
 import type { Caller, ClientInfo } from "../../mux/multiplexer.ts";
-import type { Subject, Viewers } from "../../mux/viewers.ts";
+import type { Viewers } from "../../mux/viewers.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { ViewEnd } from "../../protocol/screens.ts";
 import type { View } from "../../protocol/views.ts";
 import { sanitise } from "../../terminal/text.ts";
 import { handle } from "../fleet/handles.ts";
+import type { Hosts } from "../hosts/hosts.ts";
 import { clientAround } from "../lifecycle/viewing.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
 import type { Jobs } from "../server/handlers.ts";
-import { type Found, idOf, lookUp, running, targetOf } from "./targets.ts";
+import { farAgent, isShowable, type Shown, shownId, shownTarget, subjectOf } from "./shown.ts";
+import { lookUp, running } from "./targets.ts";
 
 const FLASH_MS = 180;
 const NOTE_MS = 2000;
@@ -24,7 +26,7 @@ const KEPT_MS = 10_000;
 
 interface Attachment {
   id: string;
-  shows: Found;
+  shows: Shown;
   request: Pick<Params<"radar.view.open">, "caller" | "order" | "waits">;
   keys: RibbonFacts["keys"];
   ribbon: string;
@@ -36,25 +38,21 @@ interface Attachment {
   onEnd: (() => void)[];
 }
 
-function subjectOf({ record, pane: { server, ref, info } }: Found): Subject {
-  const isAgent = record !== undefined;
-  return server.mux.own
-    ? { pane: ref, tab: info.tab, isAgent }
-    : { argv: server.mux.attachCommand(ref, info), isAgent };
-}
-
 export class Attachments {
   private readonly jobs: Jobs;
+  private readonly hosts: Hosts;
   private readonly own: ServerWatch;
   private readonly all = new Map<string, Attachment>();
   private ribbonTimer: NodeJS.Timeout | null = null;
 
-  constructor(jobs: Jobs) {
+  constructor(jobs: Jobs, hosts: Hosts) {
+    this.hosts = hosts;
     this.jobs = jobs;
     this.own = jobs.observer.servers.own;
     if (this.own.mux.viewers)
       this.own.mux.viewers.onIntent = (id, intent) => void this.obey(id, intent).catch(() => {});
     jobs.fleet.on("touched", () => this.refreshSoon());
+    hosts.on("changed", () => this.refreshSoon());
   }
 
   private get viewers(): Viewers {
@@ -64,14 +62,19 @@ export class Attachments {
 
   async open(request: Params<"radar.view.open">, gone: AbortSignal): Promise<View> {
     const { mode, caller } = request;
+    const far = farAgent(this.hosts, request);
+    if (far) {
+      if (mode === "focus")
+        throw new RadarError("no_client", `${far.far.name} is on another machine. Use "radar attach" instead.`);
+      await this.own.refresh();
+      return this.attach(far, request, this.borrowedBy(caller), gone);
+    }
     const named = lookUp(this.jobs, request);
     await (named.pane?.server ?? this.own).refresh();
     const shows = running(this.jobs, request);
     const { server } = shows.pane;
     const inside = clientAround(server, caller) !== "outside";
-    const around = clientAround(this.own, caller);
-    // Inside Radar's own server the caller's client borrows a viewer, so that the way back leads to the caller.
-    const borrowed = around !== "outside" && around ? around : null;
+    const borrowed = this.borrowedBy(caller);
     const hasClient = server.clients.some(({ viewer }) => !viewer);
     const focuses = mode === "focus" || (!(server.mux.own && borrowed) && (inside || (mode === "open" && hasClient)));
     const view: View = focuses
@@ -84,7 +87,7 @@ export class Attachments {
   async wait(id: string, gone: AbortSignal): Promise<ViewEnd | null> {
     const attachment = this.all.get(id);
     if (attachment?.endedAt === null) await new Promise<void>((resolve) => this.untilEnded(attachment, gone, resolve));
-    return attachment ? { intent: attachment.intent, target: targetOf(attachment.shows) } : null;
+    return attachment ? { intent: attachment.intent, target: shownTarget(attachment.shows) } : null;
   }
 
   async close(id: string, status?: number): Promise<ViewEnd | null> {
@@ -93,7 +96,11 @@ export class Attachments {
     await this.viewers.close(id);
     this.end(attachment);
     const intent = this.viewers.intentOf(status);
-    return { intent: isHop(intent) ? "back" : intent, target: targetOf(attachment.shows) };
+    return { intent: isHop(intent) ? "back" : intent, target: shownTarget(attachment.shows) };
+  }
+
+  isShowing(id: string): boolean {
+    return [...this.all.values()].some(({ shows, endedAt }) => endedAt === null && shownId(shows) === id);
   }
 
   /** The servers have been listed. */
@@ -118,18 +125,25 @@ export class Attachments {
     this.refreshSoon();
   }
 
+  /** Inside Radar's own server the caller's client borrows a viewer, so that the way back leads to the caller. */
+  private borrowedBy(caller: Caller | undefined): ClientInfo | null {
+    const around = clientAround(this.own, caller);
+    return around !== "outside" && around ? around : null;
+  }
+
   private async attach(
-    shows: Found,
+    shows: Shown,
     request: Params<"radar.view.open">,
     borrowed: ClientInfo | null,
     gone: AbortSignal,
   ): Promise<View> {
     await this.own.mux.start();
     const attachment = this.attachment(shows, request);
-    const { id, argv } = await this.viewers.open(subjectOf(shows), {
+    const { id, argv } = await this.viewers.open(subjectOf(shows, this.jobs.paths), {
       keys: attachedKeys(keymapOf(this.jobs.settings.config.keys).keymap),
       ribbon: this.ribbonOf(attachment),
       borrowed,
+      bare: request.bare,
       trueColour: request.true_colour ?? false,
     });
     this.all.set(id, Object.assign(attachment, { id }));
@@ -144,7 +158,7 @@ export class Attachments {
     return { how: "attach", argv, id };
   }
 
-  private attachment(shows: Found, request: Attachment["request"]): Attachment {
+  private attachment(shows: Shown, request: Attachment["request"]): Attachment {
     const { keymap } = keymapOf(this.jobs.settings.config.keys);
     const nested = !!request.caller?.tmux && clientAround(this.own, request.caller) === "outside";
     const keys = ribbonKeys(keymap, nested);
@@ -202,19 +216,20 @@ export class Attachments {
 
   private async hop(attachment: Attachment, hop: Hop): Promise<void> {
     const order = hop === "next_urgent" ? this.urgent() : (attachment.request.order ?? this.defaultOrder());
-    const next = hopFrom(order, idOf(attachment.shows), hop, (id) => this.showable(id) !== null);
+    const next = hopFrom(order, shownId(attachment.shows), hop, (id) => this.showable(id) !== null);
     const shows = next === null ? null : this.showable(next);
     if (!shows) return this.flash(attachment, nowhereToHop(hop));
     const left = attachment.shows.pane;
     attachment.shows = shows;
-    if (this.surrounds(shows.pane.server, attachment.request.caller)) {
+    if (shows.pane && this.surrounds(shows.pane.server, attachment.request.caller)) {
       await this.leave(attachment);
       await this.jobs.viewing.focus(shows.pane, attachment.request.caller);
     } else {
       this.flash(attachment, null);
-      await this.viewers.show(attachment.id, subjectOf(shows), this.ribbonOf(attachment));
+      await this.viewers.show(attachment.id, subjectOf(shows, this.jobs.paths), this.ribbonOf(attachment));
     }
     if (shows.record) this.jobs.viewing.markSeen(shows.record);
+    if (!left) return;
     const panes = [...(left.server.inventory?.panes.values() ?? [])];
     if (panes.some(({ id, tab }) => tab === left.info.tab && id !== left.ref.id)) await this.viewers.tidy();
   }
@@ -224,7 +239,9 @@ export class Attachments {
     return !server.mux.own && clientAround(server, caller) !== "outside";
   }
 
-  private showable(id: string): Found | null {
+  private showable(id: string): Shown | null {
+    const far = this.hosts.row(id);
+    if (far) return isShowable(far) ? { far } : null;
     const record = this.jobs.fleet.byId(id);
     const pane = record ? this.jobs.places.paneOf(record) : this.jobs.places.paneAt(id);
     return pane ? { record, pane } : null;
@@ -232,16 +249,15 @@ export class Attachments {
 
   private urgent(): string[] {
     const { fleet, viewOf } = this.jobs;
-    return attentionOrder(fleet.all().flatMap((record) => (needsYou(record.state) ? viewOf(record) : []))).map(
-      ({ id }) => id,
-    );
+    const here = fleet.all().flatMap((record) => (needsYou(record.state) ? viewOf(record) : []));
+    return attentionOrder([...here, ...this.hosts.rows()]).map(({ id }) => id);
   }
 
   private defaultOrder(): string[] {
     const records = this.jobs.fleet
       .all()
       .sort((a, b) => a.workspace.localeCompare(b.workspace) || a.createdAt - b.createdAt);
-    return records.map(({ id }) => id);
+    return [...records, ...this.hosts.rows()].map(({ id }) => id);
   }
 
   private flash(attachment: Attachment, note: string | null): void {
@@ -256,9 +272,17 @@ export class Attachments {
 
   private ribbonOf(attachment: Attachment, urgent = this.urgent()): Ribbon {
     const { shows, keys, flash } = attachment;
-    const subject = shows.record ?? sanitise(`${shows.pane.info.tabName} ${shows.pane.ref.id}`);
-    const others = urgent.filter((id) => id !== shows.record?.id).length;
-    const ribbon = ribbonOf({ subject, others, keys, note: flash?.note ?? null, flash: flash !== null });
+    const subject = shows.far
+      ? shows.far
+      : (shows.record ?? sanitise(`${shows.pane.info.tabName} ${shows.pane.ref.id}`));
+    const others = urgent.filter((id) => id !== shownId(shows)).length;
+    const ribbon = ribbonOf({
+      subject,
+      others,
+      keys,
+      note: flash?.note ?? (shows.far?.stale ? "stale" : null),
+      flash: flash !== null,
+    });
     attachment.ribbon = JSON.stringify(ribbon);
     return ribbon;
   }
@@ -274,9 +298,14 @@ export class Attachments {
   }
 
   private async refresh(attachment: Attachment, urgent: string[]): Promise<void> {
-    const { record, pane } = attachment.shows;
+    const { record, pane, far } = attachment.shows;
+    if (far) {
+      const latest = this.hosts.row(far.id);
+      if (!latest || hasEnded(latest.state)) return this.leave(attachment);
+      attachment.shows = { far: latest };
+    }
     // Its window may live on, with other panes or with the shell that started it.
-    if (record ? !record.run : !pane.server.paneAt(pane.ref)) return this.leave(attachment);
+    else if (record ? !record.run : !pane.server.paneAt(pane.ref)) return this.leave(attachment);
     const shown = attachment.ribbon;
     const ribbon = this.ribbonOf(attachment, urgent);
     if (attachment.ribbon !== shown) await this.viewers.setRibbon(attachment.id, ribbon);

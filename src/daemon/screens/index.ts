@@ -2,17 +2,22 @@
 import { RadarError } from "../../model/errors.ts";
 import { attentionOrder } from "../../model/state.ts";
 import type { Feature } from "../feature.ts";
+import type { Hosts } from "../hosts/hosts.ts";
 import type { HandlersOf, Jobs } from "../server/handlers.ts";
 import { Attachments } from "./attachments.ts";
 import { Peeks } from "./peeks.ts";
+import { farAgent, isShowable, radarCommand } from "./shown.ts";
 import { placesOf, surveyMethods } from "./surveys.ts";
 import { lookUp, running } from "./targets.ts";
 
 const HISTORY_LINES = 50_000;
 
-export function createScreens(jobs: Jobs): { feature: Feature; methods: HandlersOf<"view" | "screen" | "survey"> } {
+export function createScreens(
+  jobs: Jobs,
+  hosts: Hosts,
+): { feature: Feature; methods: HandlersOf<"view" | "screen" | "survey"> } {
   const { fleet, observer, places, publisher, lanes, viewOf } = jobs;
-  const attachments = new Attachments(jobs);
+  const attachments = new Attachments(jobs, hosts);
   const peeks = new Peeks(jobs);
 
   const listed = (): void => {
@@ -38,15 +43,18 @@ export function createScreens(jobs: Jobs): { feature: Feature; methods: Handlers
       "radar.view.wait": async ({ id }, { connection }) => ({ end: await attachments.wait(id, connection.closed) }),
       "radar.view.close": async ({ id, status }) => ({ end: await attachments.close(id, status) }),
       "radar.view.command": (named) => {
+        const shown = farAgent(hosts, named);
+        if (shown) return { argv: radarCommand(jobs.paths, "attach", shown.far.id) };
         const { server, ref, info } = running(jobs, named).pane;
         return { argv: server.mux.attachCommand(ref, info) };
       },
-      "radar.view.next": async () => {
+      "radar.view.next": async ({ host }) => {
         await places.panes();
-        const trackers = attentionOrder(observer.all().map((tracker) => ({ ...viewOf(tracker.record), tracker })));
-        const current = trackers.findIndex(({ tracker }) => tracker.isWatched());
-        const next = trackers[(current + 1) % trackers.length];
-        return { agent: next ? viewOf(next.tracker.record) : null };
+        const trackers = new Map(observer.all().map((tracker) => [tracker.record.id, tracker]));
+        const all = [...[...trackers.values()].map(({ record }) => viewOf(record)), ...hosts.rows().filter(isShowable)];
+        const agents = attentionOrder(all.filter((agent) => agent.host === (host ?? agent.host)));
+        const current = agents.findIndex(({ id }) => trackers.get(id)?.isWatched() ?? attachments.isShowing(id));
+        return { agent: agents[(current + 1) % agents.length] ?? null };
       },
 
       "radar.screen.peek": async (params, { connection }) => ({

@@ -7,7 +7,7 @@ import { contains } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { pad } from "../../terminal/text.ts";
 import { answerTo, ask, failureOf, operate, saying, want, whyOffline, withNotes } from "../asking.ts";
-import type { Dashboard, Step } from "../state.ts";
+import type { Dashboard, Step, Want } from "../state.ts";
 import { dialogWidth, drawDialog, drawField, gutter, highlight, rowOf } from "../view/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
@@ -21,9 +21,11 @@ interface LaunchForm {
   program: Field;
   directory: Field;
   choice: number;
+  /** That of `params.host`, from which `~` and relative paths then start. */
+  farHome: string | undefined;
 }
 
-const KINDS = want("radar.kinds", {});
+const kindsFor = ({ params: { host } }: LaunchForm): Want<"radar.kinds"> => want("radar.kinds", { host });
 const LABEL_COLUMNS = 11;
 const MAX_CHOICE_ROWS = 8;
 // The border, the two fields and the blank lines around them.
@@ -42,7 +44,7 @@ export function launch(state: Dashboard, params: LaunchParams): Step {
 /** The installed kinds that match what was typed, then the typed text itself, as any other program. */
 function choicesOf(state: Dashboard, form: LaunchForm): string[] {
   const typed = form.program.text.trim();
-  const matching = (answerTo(state, KINDS)?.kinds ?? []).filter((kind) => kind.startsWith(typed));
+  const matching = (answerTo(state, kindsFor(form))?.kinds ?? []).filter((kind) => kind.startsWith(typed));
   if (typed === "") return matching;
   return matching.includes(typed) ? [typed, ...matching.filter((kind) => kind !== typed)] : [...matching, typed];
 }
@@ -52,14 +54,15 @@ function submit(state: Dashboard, form: LaunchForm): Step {
   const refusal = whyOffline(state);
   if (refusal !== null || program === undefined)
     return saying(state, refusal ?? "Type the name of a program to launch.", "warning");
-  const cwd = resolve(state.cwd, withoutTilde(form.directory.text, state.home));
+  const home = form.farHome ?? state.home;
+  const cwd = resolve(form.farHome ?? state.cwd, withoutTilde(form.directory.text, home));
   const place = cwd === form.params.cwd ? form.params.place : undefined;
-  return launch(LAUNCH.close(state), { ...form.params, kind: withoutTilde(program, state.home), cwd, place });
+  return launch(LAUNCH.close(state), { ...form.params, kind: withoutTilde(program, home), cwd, place });
 }
 
 const LAUNCH: Handle<LaunchForm> = overlay({
   keys: "launch",
-  wants: () => [KINDS],
+  wants: (_state, form) => [kindsFor(form)],
   onAction(state, form, action) {
     const count = Math.max(1, choicesOf(state, form).length);
     if (action === "submit") return submit(state, form);
@@ -74,7 +77,7 @@ const LAUNCH: Handle<LaunchForm> = overlay({
   },
   draw(scene, form, over) {
     const { state, theme } = scene;
-    const kinds = answerTo(state, KINDS)?.kinds;
+    const kinds = answerTo(state, kindsFor(form))?.kinds;
     const width = dialogWidth(over, 58);
     const label = (name: LaunchForm["focus"], text: string): Line => [
       span(pad(text, LABEL_COLUMNS), form.focus === name ? theme.key : theme.subtle),
@@ -86,7 +89,7 @@ const LAUNCH: Handle<LaunchForm> = overlay({
     const choices = choicesOf(state, form);
     const indent = span(" ".repeat(LABEL_COLUMNS - 1));
     const nothing =
-      failureOf(state, KINDS) ??
+      failureOf(state, kindsFor(form)) ??
       (kinds ? "No known agent is on your login shell's PATH." : "Looking for installed agents…");
     const list = Array.from({ length: listRows }, (_, row): Line => {
       const choice = choices[first + row];
@@ -112,7 +115,7 @@ const LAUNCH: Handle<LaunchForm> = overlay({
     if (choices[form.choice] !== undefined && contains(inside, chosen)) highlight(scene, chosen);
     for (const [name, line, placeholder] of [
       ["program", program, "choose below, or type any program"],
-      ["directory", directory, state.cwd],
+      ["directory", directory, form.farHome ?? state.cwd],
     ] as const) {
       const area = beside(lines.indexOf(line));
       if (contains(inside, area)) drawField(scene, area, form[name], placeholder, form.focus === name);
@@ -120,7 +123,12 @@ const LAUNCH: Handle<LaunchForm> = overlay({
   },
 });
 
-export function openLaunchForm(state: Dashboard, params: LaunchForm["params"], title = "Launch an agent"): Step {
-  const directory = field(withTilde(params.cwd, state.home));
-  return [LAUNCH.open(state, { title, params, focus: "program", program: field(""), directory, choice: 0 })];
+export function openLaunchForm(
+  state: Dashboard,
+  params: LaunchForm["params"],
+  title = "Launch an agent",
+  farHome?: string,
+): Step {
+  const directory = field(withTilde(params.cwd, farHome ?? state.home));
+  return [LAUNCH.open(state, { title, params, focus: "program", program: field(""), directory, choice: 0, farHome })];
 }

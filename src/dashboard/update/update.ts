@@ -105,8 +105,8 @@ function onDisconnected(state: Dashboard, cause: string): Step {
   ];
 }
 
-function onAttention(state: Dashboard, { agent, terminal }: Attention): Step {
-  const body = `${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`;
+function onAttention(state: Dashboard, { agent, terminal, summary }: Attention): Step {
+  const body = summary ?? `${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`;
   const sequence = notification(terminal ?? "none", "Radar", body);
   return sequence ? [state, { type: "notify", sequence }] : [state];
 }

@@ -6,6 +6,7 @@ import { cutTo } from "../../../model/orchestration/notices.ts";
 import { byUrgency, statusOf } from "../../../model/orchestration/status.ts";
 import { judgeWait } from "../../../model/wait.ts";
 import type { Listed, Said, Standing } from "../../../protocol/orchestration.ts";
+import type { Agent } from "../../../protocol/views.ts";
 import { waitFor } from "../../delivery/waits.ts";
 import { readAgent } from "../../fleet/inspect.ts";
 import type { Caller } from "../callers.ts";
@@ -36,8 +37,23 @@ export function standingOf(record: AgentRecord): Standing {
   return { agent_id: name, status: statusOf({ state, reason, exit: end }), detail: said };
 }
 
+function listedFar(agent: Agent, hosts: Orchestra["hosts"]): Listed {
+  return {
+    agent_id: agent.name,
+    workspace: agent.workspace,
+    model: agent.model,
+    status: statusOf(agent),
+    created: toSecond(Date.parse(agent.created_at)),
+    last_activity: toSecond(Date.parse(agent.since)),
+    kind: agent.kind,
+    parent: (agent.parent && hosts.row(agent.parent)?.name) || null,
+    ...(agent.stale && { stale: true }),
+  };
+}
+
 export function readingTools({
   jobs,
+  hosts,
   family,
   callers,
   mail,
@@ -103,11 +119,14 @@ export function readingTools({
       const caller = callers.admit(from, "read");
       const own = new Set(family.workersOf(caller.key));
       const others = mine ? [] : fleet.all().filter((record) => !own.has(record) && record !== caller.record);
-      const ordered = [[...own], others].flatMap((group) =>
-        byUrgency(group.map((record) => ({ record, status: standingOf(record).status }))),
-      );
+      const near = (record: AgentRecord) => ({ status: standingOf(record).status, row: () => listed(record, caller) });
+      const far = (mine ? [] : hosts.rows()).map((one) => ({
+        status: statusOf(one),
+        row: () => listedFar(one, hosts),
+      }));
+      const ordered = [...byUrgency([...own].map(near)), ...byUrgency([...others.map(near), ...far])];
       const [shown, more] = page(ordered, offset);
-      return { agents: shown.map(({ record }) => listed(record, caller)), ...more };
+      return { agents: shown.map(({ row }) => row()), ...more };
     },
 
     "radar.tool.read_agent": async ({ from, agent_id, source, lines, offset }) => {

@@ -1,0 +1,67 @@
+// Checks what a host sends, so that one bad machine cannot break the view of the others.
+import * as z from "zod/mini";
+import { nullable, looseObject as object, optional } from "zod/mini";
+import { STATES } from "../../model/state.ts";
+import type { FromBridge } from "../../protocol/bridge.ts";
+import { describeIssue } from "../../protocol/issues.ts";
+import { MAX_AGENTS } from "../fleet/fleet.ts";
+
+const text = z.string();
+const name = text.check(z.regex(/^[^\p{Cc}/]{1,512}$/u));
+const time = z.iso.datetime();
+const problem = object({ code: text, message: text });
+
+const row = object({
+  id: name,
+  name,
+  kind: text,
+  state: z.catch(z.enum(STATES), "unknown"),
+  reason: nullable(text),
+  detail: nullable(text),
+  since: time,
+  created_at: time,
+  turn: z.number(),
+  cwd: text,
+  workspace: text,
+  tab: text,
+  server: text,
+  model: nullable(text),
+  subagent_ids: z.array(text),
+  dialog: nullable(object({ id: text, choices: z.array(text) })),
+  location: nullable(object({ workspace: text, tab: text, pane: text })),
+});
+const rows = z.array(row).check(z.maxLength(2 * MAX_AGENTS));
+
+const FRAMES: Record<FromBridge["type"], z.ZodMiniType> = {
+  "radar-bridge": object({
+    revision: z.number(),
+    version: text,
+    user: z.catch(text, ""),
+    hostname: z.catch(text, ""),
+    home: z.catch(text, "/"),
+  }),
+  snapshot: object({ agents: rows }),
+  changes: object({ changed: rows, removed: z.array(text) }),
+  attention: object({ id: text }),
+  down: object({ problem }),
+  reply: object({ channel: z.number(), id: text, result: optional(object({})), error: optional(problem) }),
+  pong: object({}),
+};
+
+function parseJson(line: Buffer): { type?: unknown } | null {
+  try {
+    return JSON.parse(line.toString());
+  } catch {
+    return null;
+  }
+}
+
+/** Null for a line that is no frame, or one of a later release. `line` is null if it was too long. */
+export function decodeFrame(line: Buffer | null): FromBridge | { type: "malformed"; why: string } | null {
+  if (line === null) return { type: "malformed", why: "a line of over 64 MiB" };
+  const frame = parseJson(line);
+  const type = String(frame?.type);
+  if (!Object.hasOwn(FRAMES, type)) return null;
+  const parsed = FRAMES[type as FromBridge["type"]].safeParse(frame);
+  return parsed.success ? (parsed.data as FromBridge) : { type: "malformed", why: type + describeIssue(parsed.error) };
+}
