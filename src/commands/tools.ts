@@ -39,7 +39,8 @@ function compact(result: object): string {
 
 function listing({ agents, ...more }: { agents: Listed[] }): object {
   if (Buffer.byteLength(compact(agents)) <= LISTING_BYTES) return { agents, ...more };
-  return { columns: Object.keys(agents[0] ?? {}), rows: agents.map(Object.values), ...more };
+  const columns = [...new Set(agents.flatMap(Object.keys))] as (keyof Listed)[];
+  return { columns, rows: agents.map((agent) => columns.map((key) => agent[key] ?? null)), ...more };
 }
 
 function tool<Name extends ToolName>(name: Name, { more, params, shown, ...command }: Definition<Name>): Tool {

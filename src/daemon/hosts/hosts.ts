@@ -21,7 +21,7 @@ export class Hosts extends EventEmitter<{ changed: [] }> {
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
   private readonly newsdesk: Newsdesk;
-  private tickedAt: number | null = null;
+  private tickedAt = Date.now();
   private storedAt = Date.now();
 
   constructor(jobs: Jobs) {
@@ -36,6 +36,7 @@ export class Hosts extends EventEmitter<{ changed: [] }> {
   }
 
   start(): void {
+    this.tickedAt = Date.now();
     for (const record of this.records.all()) this.open(record, this.mirrors.get(record.name)).connect();
   }
 
@@ -106,7 +107,7 @@ export class Hosts extends EventEmitter<{ changed: [] }> {
 
   tick(): void {
     const now = Date.now();
-    const slept = this.machines.size > 0 && hasSlept(this.tickedAt ?? now, now);
+    const slept = this.machines.size > 0 && hasSlept(this.tickedAt, now);
     this.tickedAt = now;
     if (slept) log("woke, and is reconnecting to its hosts");
     for (const machine of this.machines.values()) {
