@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { callerPlace } from "../client/caller.ts";
 import { sanitise } from "../terminal/text.ts";
-import { argument, type Command, command, flag, option, REQUEST_ID } from "./command.ts";
+import { argument, type Command, type Context, command, flag, option, REQUEST_ID } from "./command.ts";
 import { plainLines, table } from "./format.ts";
 import { LINES } from "./inspect.ts";
 
@@ -10,14 +10,21 @@ const PANE = argument("PANE", "a pane's id, or its agent's name");
 const FORCE = flag("stop the agents in it first");
 const ONCE = { requestId: REQUEST_ID };
 
+/** What is listed of a server that cannot be read is only remembered. */
+async function noteUnread({ daemon, note }: Context): Promise<void> {
+  for (const { name, status, problem } of (await daemon.call("radar.snapshot", {})).servers)
+    if (status === "unavailable") note(`The server ${name} cannot be read, so it is listed as last seen. ${problem}`);
+}
+
 const WORKSPACES: Command[] = [
   command({
     name: "workspace list",
     summary: "List the workspaces",
     access: "read",
     input: {},
-    async run(_input, { daemon }) {
-      const json = await daemon.call("radar.workspace.list", {});
+    async run(_input, context) {
+      const json = await context.daemon.call("radar.workspace.list", {});
+      await noteUnread(context);
       const rows = json.workspaces.map(({ name, id, tabs, panes, agents }) => [
         name,
         id,
@@ -65,7 +72,7 @@ const WORKSPACES: Command[] = [
   }),
   command({
     name: "workspace focus",
-    summary: "Move your attached tmux client to a workspace",
+    summary: "Move your attached tmux client, or Herdr's focus, to a workspace",
     access: "act",
     input: { workspace: WORKSPACE },
     run: async ({ workspace }, { daemon }) => ({
@@ -81,8 +88,9 @@ const PANES: Command[] = [
     summary: "List the panes",
     access: "read",
     input: { workspace: option("WORKSPACE", "only those of this workspace") },
-    async run(params, { daemon }) {
-      const json = await daemon.call("radar.pane.list", params);
+    async run(params, context) {
+      const json = await context.daemon.call("radar.pane.list", params);
+      await noteUnread(context);
       const rows = json.panes.map(({ id, workspace, tab, agent, command, cwd }) => [
         id,
         workspace,
@@ -139,7 +147,7 @@ const PANES: Command[] = [
   }),
   command({
     name: "pane focus",
-    summary: "Move your attached tmux client to a pane",
+    summary: "Move your attached tmux client, or Herdr's focus, to a pane",
     access: "act",
     input: { pane: PANE },
     run: async ({ pane }, { daemon }) => ({

@@ -7,6 +7,7 @@ import { RUN_VARIABLE } from "../../system/environment.ts";
 import { descendants, living, signalBirth } from "../../system/processes/source.ts";
 import type { Core } from "../core.ts";
 import { isInteractiveShell } from "../observe/locate.ts";
+import type { ServerWatch } from "../observe/server-watch.ts";
 
 const DEFAULT_GRACE_MS = 5000;
 const CHILD_GRACE_MS = 1000;
@@ -20,13 +21,11 @@ export class Stopper {
     this.core = core;
   }
 
-  /** Only Herdr knows which of its panes hold someone's workers, so an agent there is stopped on its fresh word alone. */
-  async check(record: AgentRecord): Promise<void> {
-    const server = this.core.observer.trackerOf(record)?.server;
-    if (server?.mux.backend !== "herdr") return;
-    await server.refresh();
+  /** Only Herdr knows which of its panes hold someone's workers, so no agent there is stopped without its word. */
+  check(record: AgentRecord): void {
     const { run, name } = record;
-    if (!run) return;
+    const server = this.herdrOf(record);
+    if (!server || !run) return;
     server.checkAvailable();
     if (!run.launched && server.paneAt(run.pane)?.containment?.owner === "parent")
       throw new RadarError(
@@ -38,7 +37,9 @@ export class Stopper {
   /** The caller holds the agent's lane. Stopping one that has ended keeps it from being brought back. */
   async halt(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
     const { fleet, observer } = this.core;
-    await this.check(record);
+    const herdr = this.herdrOf(record);
+    if (herdr) await herdr.refresh();
+    this.check(record);
     const { run, end } = record;
     record.stopped = true;
     if (end) showEnd(record, { ...end, lost: null, pendingServer: null });
@@ -65,6 +66,11 @@ export class Stopper {
       "stop_failed",
       `${record.name} is still running after SIGKILL. It may be stuck in the kernel, or belong to another user.`,
     );
+  }
+
+  private herdrOf(record: AgentRecord): ServerWatch | undefined {
+    const server = this.core.observer.trackerOf(record)?.server;
+    return server?.mux.backend === "herdr" ? server : undefined;
   }
 
   /** What the agent started: its descendants, and those that left the tree with its mark still on them. */
