@@ -79,7 +79,7 @@ export function agentTable(agents: readonly Agent[]): string {
     ...[...ordered].map((agent) => [
       agent.name,
       agent.kind,
-      stateWords(agent),
+      stateWords(agent) + (agent.stale ? " (stale)" : ""),
       ageOf(agent.since),
       agent.workspace,
       aside(agent),
@@ -91,6 +91,7 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
   const rows: [string, Cell][] = [
     ["name", agent.name],
     ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
+    ["stale", agent.stale ? `${agent.host} is out of touch, and this is as last seen` : null],
     ["detail", aside(agent) || null],
     ["dialog", agent.dialog?.id],
     ...(agent.dialog?.choices ?? []).map((choice, index): [string, Cell] => ["", `${index + 1}. ${choice}`]),

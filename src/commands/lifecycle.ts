@@ -186,7 +186,7 @@ const forget = command({
       return { json, text: `Forgot ${json.agent.name}.` };
     }
     const agents = (await daemon.call("radar.snapshot", {})).agents.filter(
-      ({ state, supervision }) => hasEnded(state) && !supervision,
+      ({ state, supervision, host }) => hasEnded(state) && !supervision && host === daemon.host,
     );
     for (const { id } of agents)
       await daemon.call("radar.agent.forget", { agent: id }, requestId && `${requestId}.${id}`);
