@@ -40,7 +40,7 @@ export class Installation {
     TERM: "xterm-256color",
   };
 
-  prepare() {
+  prepare({ ownNode = true } = {}) {
     const { env, bin } = this;
     const config = join(env.XDG_CONFIG_HOME, "radar");
     for (const folder of [this.project, bin, config, env.XDG_RUNTIME_DIR, env.SCRIPTED_DIR])
@@ -48,7 +48,7 @@ export class Installation {
     const tmux = execFileSync("/bin/sh", ["-c", "command -v tmux"], { encoding: "utf8" }).trim();
     const programs = { node: process.execPath, tmux, claude: join(DIST, "scripted-agent.js") };
     for (const [name, target] of Object.entries(programs)) symlinkSync(target, join(bin, name));
-    copyFileSync(process.execPath, this.node);
+    if (ownNode) copyFileSync(process.execPath, this.node);
     writeFileSync(join(config, "config.toml"), "[notify]\ndesktop = false\n");
   }
 

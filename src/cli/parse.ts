@@ -94,7 +94,7 @@ function readInput(parser: Parser, command: Command, given: readonly string[], h
   }
   if (words.length > 0) throw refusal(parser, "Too many arguments. Put text that has spaces in quotes.");
   // To this command, -- says what sort of thing follows.
-  if ("prefix" in command.input && quoted.length > 0) input.prefix = true;
+  if ("prefix" in command.input && bare.length > 0 && quoted.length > 0) input.prefix = true;
   return { ...onItsHost(command, { host, ...input }, json === true), yes: yes === true, json: json === true };
 }
 

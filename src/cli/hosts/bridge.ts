@@ -124,5 +124,7 @@ class Bridge {
 export async function runBridge(): Promise<void> {
   if (process.stdin.isTTY)
     throw new RadarError("usage", 'Another machine\'s Radar runs this by itself. See "radar host add --help".');
+  // The script that started this set it, and agents have no use for it.
+  delete process.env.RADAR_PROGRAM;
   await new Bridge().run();
 }

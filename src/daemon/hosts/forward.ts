@@ -24,7 +24,7 @@ const CUT = ["host_cut", "disconnected", "busy"];
 
 export function unavailable({ name, problem, closed }: Machine): RadarError {
   const why = closed ? `${name} has been removed.` : (problem?.message ?? `Radar is still connecting to ${name}.`);
-  return new RadarError("host_unavailable", `${why} This request was not sent.`);
+  return new RadarError("host_unavailable", `${why} Nothing was sent just now.`);
 }
 
 /** Waits for a link, if one is on its way. */

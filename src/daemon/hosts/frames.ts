@@ -60,8 +60,8 @@ function parseJson(line: Buffer): { type?: unknown } | null {
 export function decodeFrame(line: Buffer | null): FromBridge | { type: "malformed"; why: string } | null {
   if (line === null) return { type: "malformed", why: "a line of over 64 MiB" };
   const frame = parseJson(line);
-  const type = String(frame?.type);
-  if (!Object.hasOwn(FRAMES, type)) return null;
+  const type = frame?.type;
+  if (typeof type !== "string" || !Object.hasOwn(FRAMES, type)) return null;
   const parsed = FRAMES[type as FromBridge["type"]].safeParse(frame);
   return parsed.success ? (parsed.data as FromBridge) : { type: "malformed", why: type + describeIssue(parsed.error) };
 }
