@@ -83,6 +83,9 @@ async function measure(installation, machines) {
   note("CPU, idle", idle, "%");
   note("Each idle host in a minute", { "keep-alives": (bytesOf(keepAlives) / HOSTS) * (60_000 / IDLE_MS) }, "B");
 
+  dashboard.type("gd");
+  await dashboard.showsText("Overview");
+  await dashboard.showsText(` 1 of ${HOSTS * AGENTS} `);
   const stopTrickle = churn(hosts, HOSTS);
   const moves = [];
   for (let key = 2; key <= KEYS; key++) {
