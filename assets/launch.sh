@@ -8,7 +8,9 @@ _radar_drop=${0%/*}/../spool/$1
 case $3 in
 own | guest)
   # Keep only what describes this pane.
-  exec /usr/bin/env -i PATH="/usr/bin:/bin:$PATH" TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" \
+  exec /usr/bin/env -i PATH="/usr/bin:/bin:$PATH" TERM="$TERM" ${TMUX:+"TMUX=$TMUX" "TMUX_PANE=$TMUX_PANE"} \
+    ${HERDR_PANE_ID:+"HERDR_ENV=1" "HERDR_SOCKET_PATH=$HERDR_SOCKET_PATH" "HERDR_PANE_ID=$HERDR_PANE_ID"} \
+    ${HERDR_PANE_ID:+"HERDR_WORKSPACE_ID=$HERDR_WORKSPACE_ID" "HERDR_TAB_ID=$HERDR_TAB_ID"} \
     TERM_PROGRAM="$TERM_PROGRAM" TERM_PROGRAM_VERSION="$TERM_PROGRAM_VERSION" /bin/sh "$0" "$1" "$2" hold "$3"
   ;;
 

@@ -66,7 +66,10 @@ export async function findDaemon(paths: Paths = resolvePaths()): Promise<Connect
 export async function connect(paths: Paths = resolvePaths()): Promise<Connection> {
   const found = await findDaemon(paths);
   if (found) {
-    if (found.daemon.supervised || !isNewer(currentBuild(), found.daemon)) return found;
+    if (found.daemon.supervised || !isNewer(currentBuild(), found.daemon)) {
+      if (process.env.RADAR_CONTROL_BACKEND) await (await import("./same-backend.ts")).checkBackend(found.client);
+      return found;
+    }
     await found.client.call("radar.daemon.stop", { replace: true }).catch(() => {});
     await found.client.closed;
   }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { chosenBackend } from "../config/backend.ts";
 import { RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { distFile } from "../system/build.ts";
@@ -68,7 +69,7 @@ async function wakeService(paths: Paths): Promise<void> {
 
 /** Starts a detached daemon. Many clients may do so at once: the store's lock picks one, and all find that one. */
 export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>): Promise<T> {
-  findTmux();
+  if (chosenBackend() === "tmux") findTmux();
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
   await wakeService(paths);

@@ -70,7 +70,8 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
   const stopper = new Stopper(core);
   const places = new Places(core);
   const starter = new Starter(core, launcher, stopper);
-  const stop = (record: AgentRecord, graceMs?: number): Promise<void> => {
+  const stop = async (record: AgentRecord, graceMs?: number): Promise<void> => {
+    stopper.check(record);
     const keeper = starter.keeperOf(record);
     const cancel = (): void => queue.cancelAll(record, "stopped", `${record.name} was stopped.`);
     keeper?.hold();

@@ -1,10 +1,12 @@
 // The daemon's life: take the lock, catch up, serve, and stop without touching an agent.
+
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KINDS } from "../agents/kinds.ts";
 import type { StartReport } from "../client/start-daemon.ts";
+import { chosenBackend } from "../config/backend.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { PROTOCOL } from "../protocol/framing.ts";
@@ -57,12 +59,12 @@ function resumeAfterRestart({ fleet, queue }: Jobs): void {
 async function serve(): Promise<void> {
   const paths = resolvePaths();
   const build = currentBuild();
-  const tmux = findTmux();
+  const tmux = chosenBackend() === "tmux" ? findTmux().path : "tmux";
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
   const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal } = {}) =>
     dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }) as never;
-  const jobs = createJobs(paths, openDatabase(paths.store), tmux.path, call);
+  const jobs = createJobs(paths, openDatabase(paths.store), tmux, call);
   const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
   installAssets(paths);
   const { features, methods, route } = createFeatures(jobs);

@@ -1,4 +1,5 @@
 // Looks at the machine, changes nothing, and starts no daemon.
+
 import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
@@ -7,11 +8,14 @@ import { KINDS } from "../agents/kinds.ts";
 import { HARNESS_KINDS } from "../agents/unattended.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
 import { findDaemon } from "../client/connect.ts";
+import { backendOf } from "../config/backend.ts";
 import { harnessFile, readPlain } from "../config/harness/file.ts";
 import { parseHarnesses } from "../config/harness/parse.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../model/errors.ts";
+import { Life } from "../mux/herdr/connection.ts";
+import { herdrSocket } from "../mux/herdr/socket.ts";
 import { adoptedSockets, findTmux, ownServerName, probeSocket, socketOf } from "../mux/tmux/install.ts";
 import type { Sections, Server, Snapshot } from "../protocol/views.ts";
 import { currentBuild, isNewer } from "../system/build.ts";
@@ -142,6 +146,17 @@ async function agent({ name, integration }: Kind, program: string): Promise<Find
   return ok(`${version} at ${program}${installed ? ", with Radar's hooks installed" : ""}`, offer);
 }
 
+async function multiplexer(config: Config, watched: readonly Server[]): Promise<Check> {
+  let name = "backend";
+  const found = await check(name, async () => {
+    name = backendOf(config);
+    if (name === "tmux") return ok(findTmux().version);
+    const socket = watched.find((one) => one.own && one.name.startsWith("herdr"))?.socket ?? herdrSocket();
+    return ok(`${(await new Life(socket).ask("ping")).version} at ${socket}`);
+  });
+  return { ...found, name };
+}
+
 export async function examine(): Promise<Check[]> {
   const paths = resolvePaths();
   const { config, problems } = loadConfig(paths.configFile);
@@ -153,6 +168,7 @@ export async function examine(): Promise<Check[]> {
       ({ servers: watched, sections } = snapshot);
     }),
   );
+  const backend = await multiplexer(config, watched);
   const own = socketOf(ownServerName(config));
   const installed = KINDS.flatMap((kind) => {
     const program = kind.programs.map((name) => findProgram(name, process.env.PATH)).find(Boolean);
@@ -161,7 +177,7 @@ export async function examine(): Promise<Check[]> {
   const none = warning("none found on PATH", 'Install claude, codex, gemini, opencode or pi. "radar demo" needs none.');
   return Promise.all([
     check("node", node),
-    check("tmux", () => ok(findTmux().version)),
+    backend,
     check("socket folder", () => ok(socketFolder(paths))),
     check("state folder", () => stateFolder(paths)),
     ...(faults.length > 0
@@ -169,7 +185,7 @@ export async function examine(): Promise<Check[]> {
       : [check("settings", () => ok(paths.configFile))]),
     ...harnessChecks(paths, sections),
     daemonCheck,
-    ...[...new Set([own, ...adoptedSockets(config)])].map((socket) =>
+    ...[...new Set([...(backend.name === "tmux" ? [own] : []), ...adoptedSockets(config)])].map((socket) =>
       check(`tmux server ${socket}`, () => server(socket, socket === own, watched)),
     ),
     check("notifications", () => notifications(config)),

@@ -9,6 +9,8 @@ export interface ServerRecord {
   socket: string;
   name: string;
   own: boolean;
+  /** Without it, tmux. */
+  backend?: string;
   process: Birth | null;
 }
 

@@ -1,10 +1,12 @@
 // One start of a harness's agent.
+
 import { homedir } from "node:os";
 import { kindOf } from "../../agents/unattended.ts";
 import { type AgentRecord, newRecord, type Recipe, show, showEnd } from "../../model/agent.ts";
 import { hasPrompt, isOneShot } from "../../model/harness/entries.ts";
 import type { Declared } from "../../model/harness/fields.ts";
 import { withoutTilde } from "../../model/words.ts";
+import { requireAbility } from "../../mux/multiplexer.ts";
 import { socketOf } from "../../mux/tmux/install.ts";
 import { ensureServer } from "../../mux/tmux/standalone.ts";
 import { projectOf } from "../../system/programs.ts";
@@ -40,6 +42,7 @@ async function serverFor({ backend, tmux_socket }: Declared, record: AgentRecord
 
 export async function readyServer(declared: Declared, record: AgentRecord, jobs: Jobs): Promise<ServerWatch> {
   const server = await serverFor(declared, record, jobs);
+  requireAbility(server.mux, "log");
   await server.mux.start();
   if (server.status !== "running") await server.refresh();
   return server;

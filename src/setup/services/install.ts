@@ -1,9 +1,11 @@
 // Hands the daemon to systemd or launchd, and takes it back. No agent is touched either way.
+
 import { existsSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename, dirname } from "node:path";
 import { connect, findDaemon } from "../../client/connect.ts";
 import { daemonCommand } from "../../client/start-daemon.ts";
+import { chosenBackend } from "../../config/backend.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { findTmux } from "../../mux/tmux/install.ts";
 import { ensurePrivateFolder, readText, writeAtomically } from "../../system/files.ts";
@@ -23,7 +25,8 @@ export interface Service {
 }
 
 /** They say which installation this is, and where its programs are. */
-const KEPT_VARIABLES = /^(PATH|LANG|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE|DATA)_HOME|RADAR_TMUX_SERVER)$/;
+const KEPT_VARIABLES =
+  /^(PATH|LANG|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE|DATA)_HOME|RADAR_(TMUX_SERVER|CONTROL_BACKEND)|HERDR_(SOCKET_PATH|SESSION))$/;
 
 const DOMAIN = `gui/${currentUid()}`;
 const AGENT = `${DOMAIN}/${LAUNCHD_LABEL}`;
@@ -41,7 +44,12 @@ function facts(): ServiceFacts {
   const { configFile, daemonLog } = resolvePaths();
   const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT_VARIABLES.test(name));
   const env = { ...Object.fromEntries(kept), ...(process.env.RADAR_CONFIG && { RADAR_CONFIG: configFile }) };
-  return { daemon: daemonCommand(), tmux: findTmux().path, env: env as Record<string, string>, log: daemonLog };
+  return {
+    daemon: daemonCommand(),
+    tmux: chosenBackend() === "tmux" ? findTmux().path : "tmux",
+    env: env as Record<string, string>,
+    log: daemonLog,
+  };
 }
 
 export async function serviceStatus(): Promise<Service> {
