@@ -55,6 +55,7 @@ export class Session {
   addPane(tab, cwd, command) {
     const id = `${tab.workspace.id}:p${++tab.workspace.panes}`;
     const variables = {
+      COLORTERM: "truecolor",
       HERDR_ENV: "1",
       HERDR_SOCKET_PATH: this.socket,
       HERDR_WORKSPACE_ID: tab.workspace.id,

@@ -11,14 +11,11 @@ import { GuestTransport } from "../../mux/tmux/guest.ts";
 import { adoptedSockets, ownServerName, parseTmuxVariable, socketOf } from "../../mux/tmux/install.ts";
 import { OwnTransport } from "../../mux/tmux/own.ts";
 import { TmuxServer } from "../../mux/tmux/server.ts";
-import type { AgentStore, ServerRecord } from "../../store/agents.ts";
+import type { AgentStore } from "../../store/agents.ts";
 import type { Paths } from "../../system/paths.ts";
 import type { Platform } from "../../system/processes/platform.ts";
 import { living } from "../../system/processes/source.ts";
 import { type ServerListener, ServerWatch } from "./server-watch.ts";
-
-/** Without a `backend`, it is tmux. */
-type Stored = ServerRecord & { backend?: string };
 
 export interface ServerSetOptions {
   paths: Paths;
@@ -43,7 +40,7 @@ export class ServerSet {
     this.options = options;
     this.listener = listener;
     const name = ownServerName(config);
-    const known: Stored[] = options.store.servers();
+    const known = options.store.servers();
     for (const server of known) this.recorded.set(server.socket, server.process);
     for (const { backend, socket } of known) if (backend === "herdr") this.herdrs.add(socket);
     const alive = known.filter((server) => server.own && living(options.platform.processes, server.process));
@@ -105,8 +102,7 @@ export class ServerSet {
   remember({ mux, process }: ServerWatch): void {
     if (!process || sameBirth(this.recorded.get(mux.socket), process)) return;
     const { socket, name, own, backend } = mux;
-    const stored: Stored = { socket, name, own, process, backend };
-    this.options.store.saveServer(stored);
+    this.options.store.saveServer({ socket, name, own, process, backend });
     this.recorded.set(mux.socket, process);
   }
 

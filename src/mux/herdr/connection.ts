@@ -96,16 +96,18 @@ export class Life {
         stage = "sent";
         connection.write(request);
       };
+      const tooLong = (): RadarError => unsure(`answered ${method} with over 16 MiB`);
       const take = (chunk: Buffer): void => {
         for (const line of lines.push(chunk)) {
           if (stage === "answered") onMore();
-          else if (line === null) throw unsure(`answered ${method} with over 16 MiB`);
+          else if (line === null) throw tooLong();
           else {
             resolve({ connection, result: decodeReply(method, line.toString()) });
             stage = "answered";
             clearTimeout(timer);
           }
         }
+        if (lines.overflowing) throw tooLong();
       };
       connection.on("connect", () => guarded(send));
       connection.on("data", (chunk: Buffer) => guarded(() => take(chunk)));
