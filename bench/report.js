@@ -21,21 +21,22 @@ export function note(heading, parts, unit) {
   console.error(`  ${heading}: ${listed.join(", ")}`);
 }
 
-function cells({ measure, value, unit, baseline, budget }) {
+function cells({ measure, value, spread, unit, baseline, budget }) {
   // A baseline that rounds to nothing has no meaningful ratio.
   const comparable = baseline && Number.parseFloat(amount(baseline.value, unit)) > 0;
   return [
     measure,
     amount(value, unit),
+    spread ? spread.map((end) => amount(end, unit).split(" ")[0]).join("–") : "–",
     baseline ? `${amount(baseline.value, unit)} (${baseline.name})` : "–",
     comparable ? `${(value / baseline.value).toFixed(2)}×` : "–",
-    budget.label(unit),
-    value <= budget.limit(baseline?.value) ? "yes" : "**no**",
+    budget?.label(unit) ?? "–",
+    !budget ? "–" : value <= budget.limit(baseline?.value) ? "yes" : "**no**",
   ];
 }
 
 export function markdownTable(rows) {
-  const heading = ["Measure", "Radar", "Baseline", "Ratio", "Budget", "Holds"];
+  const heading = ["Measure", "Radar", "Spread", "Baseline", "Ratio", "Budget", "Holds"];
   return [heading, heading.map(() => "---"), ...rows.map(cells)].map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 

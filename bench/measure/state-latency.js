@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost, note } from "../report.js";
 import { ASK_PERMISSION, FINISH, order, WORK_FOREVER } from "../rig/scripted.js";
-import { percentile } from "./percentile.js";
+import { percentile, ranked } from "./percentile.js";
 
 const TURNS_PER_AGENT = 4;
 
@@ -37,7 +37,7 @@ export async function stateLatency(measure, { installation, client, dashboard, a
   note(`${measure}; slowest`, byChange(100), "ms");
   return {
     measure: `${measure}, p95`,
-    value: percentile(Object.values(samples).flat(), 95),
+    ...ranked(Object.values(samples).flat(), 95),
     unit: "ms",
     budget: atMost(budgetMs),
   };

@@ -13,16 +13,16 @@ export async function startRadar(installation) {
 }
 
 /** The first agents have the given witnesses, and the rest have all. */
-export async function launchFleet(installation, witnesses = []) {
+export async function launchFleet(installation, witnesses = [], size = FLEET_SIZE) {
   const { client, dashboard } = await startRadar(installation);
-  const names = Array.from({ length: FLEET_SIZE }, (_, index) => `agent-${index + 1}`);
+  const names = Array.from({ length: size }, (_, index) => `agent-${index + 1}`);
   const agents = [];
   for (const [index, name] of names.entries()) {
     const env = { ...installation.env, SCRIPTED_WITNESSES: witnesses[index] ?? WITNESSES.all };
     await client.call("radar.agent.launch", { kind: "claude", name, cwd: installation.project, env });
   }
   for (const name of names) agents.push((await client.call("radar.agent.ready", { agent: name })).agent);
-  await dashboard.showsCount("idle", FLEET_SIZE);
+  await dashboard.showsCount("idle", size);
   return { client, dashboard, agents };
 }
 

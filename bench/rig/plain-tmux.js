@@ -5,11 +5,11 @@ import { SIZE, Terminal } from "./terminal.js";
 
 const QUIET = ["set", "-g", "status", "off", ";", "set", "-gw", "automatic-rename", "off"];
 
-export async function startPlainTmux(installation) {
+export async function startPlainTmux(installation, size = FLEET_SIZE) {
   const agent = ["-dP", "-F", "#{pane_pid}", "--", "env", `SCRIPTED_WITNESSES=${WITNESSES.screen}`, "claude"];
   const open = (...command) => ({ pid: Number(installation.tmux("plain", ...command, ...agent)) });
   const agents = [open(...QUIET, ";", "new-session", ...SIZE)];
-  while (agents.length < FLEET_SIZE) agents.push(open("new-window"));
+  while (agents.length < size) agents.push(open("new-window"));
   for (const started of agents) await untilListening(installation, started);
 
   const terminal = new Terminal(installation, "plain", ["tmux", "-u", "-L", "plain", "attach"]);

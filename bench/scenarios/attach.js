@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../measure/percentile.js";
+import { percentile, ranked } from "../measure/percentile.js";
 import { cpuPercent, total } from "../measure/usage.js";
 import { atMost, note, overBaseline } from "../report.js";
 import { FLEET_SIZE, launchFleet, radarProcesses } from "../rig/fleet.js";
@@ -81,8 +81,8 @@ export async function attach(installation) {
   note("Peek on a flood", cpu, "%");
 
   return [
-    { measure: "The peek follows the selection, p95", value: percentile(follows, 95), unit: "ms", budget: atMost(50) },
-    { measure: "A hop, until the next screen shows, p95", value: percentile(hops, 95), unit: "ms", budget: atMost(16) },
+    { measure: "The peek follows the selection, p95", ...ranked(follows, 95), unit: "ms", budget: atMost(50) },
+    { measure: "A hop, until the next screen shows, p95", ...ranked(hops, 95), unit: "ms", budget: atMost(16) },
     {
       measure: "Echo while attached, median",
       value: ours,
@@ -92,7 +92,7 @@ export async function attach(installation) {
     },
     {
       measure: "Scrollback opens and searches 50,000 lines, median",
-      value: percentile(searches, 50),
+      ...ranked(searches, 50),
       unit: "ms",
       budget: atMost(200),
     },

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../measure/percentile.js";
+import { percentile, ranked } from "../measure/percentile.js";
 import { atMost, note, timesBaseline } from "../report.js";
 import { startRadar } from "../rig/fleet.js";
 import { RADAR } from "../rig/installation.js";
@@ -85,15 +85,15 @@ export async function dashboard(installation) {
   return [
     {
       measure: "First frame, 1,000 rows, median",
-      value: percentile(ours, 50),
+      ...ranked(ours, 50),
       unit: "ms",
       baseline,
       budget: timesBaseline(0.35),
     },
-    { measure: "Key to frame, 1,000 rows, a move, p95", value: percentile(moves, 95), unit: "ms", budget: atMost(16) },
+    { measure: "Key to frame, 1,000 rows, a move, p95", ...ranked(moves, 95), unit: "ms", budget: atMost(16) },
     {
       measure: "Key to frame, 1,000 rows, a re-sort, p95",
-      value: percentile(sorts, 95),
+      ...ranked(sorts, 95),
       unit: "ms",
       budget: atMost(16),
     },

@@ -1,4 +1,4 @@
-import { percentile } from "../measure/percentile.js";
+import { percentile, ranked } from "../measure/percentile.js";
 import { timesBaseline } from "../report.js";
 import { launchFleet } from "../rig/fleet.js";
 
@@ -22,7 +22,7 @@ export async function ls(installation) {
   return [
     {
       measure: "`radar ls`, 50 agents, median",
-      value: percentile(listing, 50),
+      ...ranked(listing, 50),
       unit: "ms",
       baseline,
       budget: timesBaseline(1.8),

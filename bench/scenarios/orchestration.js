@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { percentile } from "../measure/percentile.js";
+import { percentile, ranked } from "../measure/percentile.js";
 import { atMost, timesBaseline } from "../report.js";
 import { FLEET_SIZE, startRadar } from "../rig/fleet.js";
 import { FINISH, order } from "../rig/scripted.js";
@@ -41,7 +41,7 @@ async function startUp({ node, env }) {
   }
   return {
     measure: "`radar mcp` answers `initialize`, median",
-    value: percentile(answered, 50),
+    ...ranked(answered, 50),
     unit: "ms",
     baseline: { name: "`node -e 0`", value: percentile(bare, 50) },
     budget: timesBaseline(3),
@@ -70,7 +70,7 @@ async function wakeUp(installation, client, lead, workers) {
     await client.call("radar.agent.wait", { agent: lead.id, timeout_ms: 5000 });
   }
   const measure = "From a worker's finish to its ready parent's turn, p95";
-  return { measure, value: percentile(samples, 95), unit: "ms", budget: atMost(500) };
+  return { measure, ...ranked(samples, 95), unit: "ms", budget: atMost(500) };
 }
 
 export async function orchestration(installation) {

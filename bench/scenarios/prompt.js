@@ -1,4 +1,4 @@
-import { percentile } from "../measure/percentile.js";
+import { ranked } from "../measure/percentile.js";
 import { atMost } from "../report.js";
 import { launchFleet } from "../rig/fleet.js";
 
@@ -12,5 +12,5 @@ export async function prompt(installation) {
     if (delivery.status !== "accepted") throw new Error(`A prompt was ${delivery.status}: ${delivery.reason}`);
     await client.call("radar.agent.wait", { agent: id, delivery: delivery.id, timeout_ms: 15_000 });
   }
-  return [{ measure: "A prompt's receipt, p95", value: percentile(samples, 95), unit: "ms", budget: atMost(250) }];
+  return [{ measure: "A prompt's receipt, p95", ...ranked(samples, 95), unit: "ms", budget: atMost(250) }];
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../measure/percentile.js";
+import { ranked } from "../measure/percentile.js";
 import { cpuPercent } from "../measure/usage.js";
 import { overBaseline } from "../report.js";
 import { dial } from "../rig/client.js";
@@ -45,11 +45,11 @@ export async function waits(installation) {
     within.push(await daemonCpu());
     endWaits();
   }
-  const baseline = { name: "no waits", value: percentile(without, 50) };
+  const baseline = { name: "no waits", ...ranked(without, 50) };
   return [
     {
       measure: "Daemon's CPU, 100 waits on 10 busy agents",
-      value: percentile(within, 50),
+      ...ranked(within, 50),
       unit: "%",
       baseline,
       budget: overBaseline(0.1),

@@ -1,0 +1,81 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { cpuBesidePlainTmux, memory } from "../measure/footprint.js";
+import { cpuOfTools } from "../measure/usage.js";
+import { atMost, timesBaseline } from "../report.js";
+import { launchFleet, radarProcesses } from "../rig/fleet.js";
+import { startPlainTmux } from "../rig/plain-tmux.js";
+import { setResting, setWorking } from "../rig/scripted.js";
+
+const SIZES = [10, 50, 200, 1000];
+const BUSY = 10;
+const FLOOD_AT = 50;
+const MEASURE_MS = 10_000;
+/** Longer than Radar keeps checking on an agent that has just started or changed. */
+const SETTLE_MS = 12_000;
+
+const RULE = "─".repeat(120);
+// A thousand Node processes would not fit in memory, so the agents that only wait are a screen and a `cat`.
+const STILL = `#!/bin/sh\nprintf '%s\\n' '${RULE}' '❯ ' '${RULE}' '  ? for shortcuts'\nexec cat\n`;
+const FLOOD = "#!/bin/sh\nexec seq 100000000000\n";
+
+export async function sizes(installation) {
+  const [still, flood] = Object.entries({ still: STILL, flood: FLOOD }).map(([name, script]) => {
+    mkdirSync(join(installation.home, name));
+    writeFileSync(join(installation.home, name, "claude"), script, { mode: 0o755 });
+    return join(installation.home, name, "claude");
+  });
+  const { client, dashboard, agents } = await launchFleet(installation, [], BUSY);
+  const plain = await startPlainTmux(installation, BUSY);
+  const radar = radarProcesses(installation, dashboard);
+  const { tmux: _, ...own } = radar;
+  const add = async (program) => {
+    const window = installation.tmux("plain", "new-window", "-dP", "-F", "#{window_id}", "--", "env", program);
+    return {
+      window,
+      ...(await client.call("radar.agent.launch", { kind: program, cwd: installation.project, env: installation.env })),
+    };
+  };
+  const options = { radar, plain: plain.processes, durationMs: MEASURE_MS, budget: timesBaseline(1.5) };
+
+  const rows = [];
+  let [count, smallest] = [BUSY, null];
+  for (const size of SIZES) {
+    const label = `${size.toLocaleString("en")} agents`;
+    for (; count < size; count++) await add(still);
+    await dashboard.showsCount("idle", size);
+    await sleep(SETTLE_MS);
+    await Promise.all([setWorking(installation, agents), setWorking(installation, plain.agents)]);
+    await sleep(3000);
+    const [busy, [{ value, spread }]] = await Promise.all([
+      cpuBesidePlainTmux(`CPU, 10 busy of ${label}`, options),
+      cpuOfTools([own], MEASURE_MS),
+    ]);
+    smallest ??= { name: "of 10", value };
+    rows.push(busy);
+    if (size > FLOOD_AT)
+      rows.push({
+        measure: `The same without tmux`,
+        value,
+        spread,
+        unit: "%",
+        baseline: smallest,
+        budget: timesBaseline(2),
+      });
+    rows.push(memory(`Memory, ${label}`, radar, size <= 50 ? atMost(100) : null));
+    await Promise.all([setResting(installation, agents), setResting(installation, plain.agents)]);
+    for (const { id } of agents)
+      await client
+        .call("radar.agent.wait", { agent: id })
+        .then(() => client.call("radar.agent.dismiss", { agent: id }));
+    if (size !== FLOOD_AT) continue;
+
+    const { agent, window } = await add(flood);
+    await sleep(3000);
+    rows.push(await cpuBesidePlainTmux(`CPU, one pane at full speed beside ${label}`, options));
+    installation.tmux("plain", "kill-window", "-t", window);
+    for (const method of ["radar.agent.stop", "radar.agent.forget"]) await client.call(method, { agent: agent.id });
+  }
+  return rows;
+}
