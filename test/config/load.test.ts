@@ -44,7 +44,7 @@ test("a file that does not parse names its line", () => {
 const text = fc.string({ unit: "grapheme", minLength: 1 });
 const plain = (shape, options) => fc.record(shape, { noNullPrototype: true, ...options });
 const configs = plain({
-  daemon: plain({ tmux_server: fc.stringMatching(/^[\w.-]+$/) }),
+  daemon: plain({ backend: fc.constantFrom("tmux", "herdr"), tmux_server: fc.stringMatching(/^[\w.-]+$/) }),
   adopt: plain({ enabled: fc.boolean(), servers: fc.array(text) }),
   launch: plain({ here: fc.boolean() }),
   recovery: plain({ auto_start: fc.boolean() }),

@@ -138,17 +138,21 @@ const process = (value) => ({ terminal_mode: { value }, started_at: ago(240) });
 test("the pane views list what runs, what is idle and what has finished, by the title rules", () => {
   const places = {
     workspaces: [{ id: "w", name: "shop", server: "radar", adopted: false }],
-    panes: [..."1234567"].map((n) => pane(`t:%${n}`)),
+    panes: [..."1234567"].map((n) => pane(`tmux:radar:%${n}`)),
   };
   const survey = {
     panes: [
-      seen("t:%1", { running: "nvim notes.md", process: process("raw") }),
-      seen("t:%2", { running: "mine build", process: process("line"), finished_session: { kind: "pi", title: "old" } }),
-      seen("t:%3"),
-      seen("t:%4", { finished_session: { kind: "pi", title: "Deploy" } }),
-      seen("t:%5", { title: "~/p/shop" }),
-      seen("t:%6", { title: "gemini rocks" }),
-      seen("t:%7", { title: "Codex - Fix it" }),
+      seen("tmux:radar:%1", { running: "nvim notes.md", process: process("raw") }),
+      seen("tmux:radar:%2", {
+        running: "mine build",
+        process: process("line"),
+        finished_session: { kind: "pi", title: "old" },
+      }),
+      seen("tmux:radar:%3"),
+      seen("tmux:radar:%4", { finished_session: { kind: "pi", title: "Deploy" } }),
+      seen("tmux:radar:%5", { title: "~/p/shop" }),
+      seen("tmux:radar:%6", { title: "gemini rocks" }),
+      seen("tmux:radar:%7", { title: "Codex - Fix it" }),
     ],
   };
   const driver = new Driver([agent("a")], { sections: { places }, config: '[processes]\nMine = "✎"' });

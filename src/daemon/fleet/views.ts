@@ -84,6 +84,7 @@ export function agentView(record: AgentRecord, sources: ViewSources): Agent {
     id: record.id,
     name: record.name,
     host: "local",
+    ...(run && server?.mux.backend === "herdr" && server.status === "unavailable" && { stale: true }),
     kind: record.kind,
     state: record.state,
     reason: record.reason,

@@ -7,7 +7,7 @@ export const finishedIn = (seen: SurveyedPane | undefined): SurveyedPane["finish
   seen?.running ? null : (seen?.finished_session ?? null);
 
 export function paneLabel(id: string, seen: SurveyedPane | undefined): string {
-  const bare = id.split(":").at(-1) ?? id;
+  const bare = id.replace(/^tmux:.*:/, "");
   if (!seen) return bare;
   const title = finishedIn(seen)?.title ?? seen.title;
   if (seen.running || !title) return seen.running ?? (seen.command || bare);
