@@ -18,6 +18,9 @@ const CHURN_MS = 3000;
 const TAP = 'log=$1; shift; tee -a "$log.up" | "$@" | tee -a "$log.down"';
 const KEEP_ALIVE = /^\{"type":"p[io]ng"\}$/;
 
+/** The host of a heading, or the name of an agent. */
+const selectedIn = (lines) => /^│▌[^│]*?(h\d\d\S*)/m.exec(lines.join("\n"))?.[1];
+
 /** Returns the means to flip its state. */
 async function addRow(client, label) {
   const publisher = { source: "bench", incarnation: randomUUID() };
@@ -85,11 +88,12 @@ async function measure(installation, machines) {
 
   dashboard.type("gd");
   await dashboard.showsText("Overview");
-  await dashboard.showsText(` 1 of ${HOSTS * AGENTS} `);
   const stopTrickle = churn(hosts, HOSTS);
   const moves = [];
-  for (let key = 2; key <= KEYS; key++) {
-    moves.push(await dashboard.timeTo(` ${key} of ${HOSTS * AGENTS} `, "j"));
+  for (let key = 0; key < KEYS; key++) {
+    const was = selectedIn(dashboard.lines());
+    const sentAt = dashboard.type("j");
+    moves.push((await dashboard.shows("the next row", (lines) => (selectedIn(lines) ?? was) !== was)) - sentAt);
     await sleep(15);
   }
   stopTrickle();

@@ -104,8 +104,9 @@ const prompt = command({
     // One agent's failure is its own receipt, and keeps the prompt from no other.
     const submitTo = (agent: string, id: string | undefined): Promise<Delivery> =>
       submit(agent, id).catch((error) => {
-        if (codeOf(error) !== "not_found") throw error;
-        return { id: id ?? "", status: "refused", reason: "not-found", message: messageOf(error), agent, turn: null };
+        const reason = { not_found: "not-found", host_unavailable: "host-unavailable" }[codeOf(error) ?? ""];
+        if (!reason) throw error;
+        return { id: id ?? "", status: "refused", reason, message: messageOf(error), agent, turn: null };
       });
     // The first takes the request id itself, so that a reuse of it is caught before anything else is sent.
     const first = requestId ? await submitTo(targets[0] ?? "", requestId) : null;

@@ -32,7 +32,7 @@ export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow
   name: string;
   /** `local`, or the host that its name, its id and its handles begin with. */
   host: string;
-  /** Set for an agent of another machine: whether that is out of touch, and this row its last good one. */
+  /** Its machine, or its Herdr, is out of touch, and this row is the last good one. Always set for another machine's agent. */
   stale?: boolean;
   kind: string;
   state: State;

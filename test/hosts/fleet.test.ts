@@ -20,11 +20,13 @@ test("commands and tools reach another machine's agents, and each machine gives 
   for (const [args, code, words] of [
     [["agent", "get", "box/laptop/api"], "not_found", "only its own"],
     [["agent", "get", "box/apo"], "not_found", 'On box: There is no agent "apo". Did you mean "api"?'],
+    [["agent", "forget", "box/api"], "agent_running", "radar stop box/api"],
     [["doctor", "--host", "bax"], "not_found", 'Did you mean "box"?'],
     [["host", "add", "me", "--", ...prefixOf(here)], "host_is_local", "this very Radar"],
     [["host", "add", "box", "--", "true"], "name_taken", "radar host remove box"],
     [["host", "add", "deaf", "--", "sh", "-c", '"$@" </dev/null', "sh"], "transport_failed", "need -i"],
     [["host", "add", "none", "--", "no-such-program"], "transport_missing", "no-such-program"],
+    [["host", "add", "none", "--", "/dev/null/x"], "transport_missing", "ENOTDIR"],
     [["host", "add", "a/b", "--", "true"], "bad_name", "cannot name a host"],
     [["worktree", "diff", "box/api"], "not_a_repository", there.project],
   ])
@@ -68,6 +70,8 @@ test("the last good rows outlast this daemon, and a daemon that was stopped ther
   expect(there.daemonRecord()).toEqual({ stopped: true });
   const { wait } = await here.json(["agent", "wait", "box/api", "--timeout", "0"]);
   expect(wait).toMatchObject({ outcome: "no_signal", state: "unknown" });
+  const { deliveries } = await here.json(["agent", "prompt", "--to", "box/api", "--to", "nobody", "hello"]);
+  expect(deliveries.map(({ reason }) => reason)).toEqual(["host-unavailable", "not-found"]);
 
   await here.ok(["daemon", "start", "--host", "box"]);
   await here.agent("box/api").becomes({ state: "done", stale: false });

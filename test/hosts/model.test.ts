@@ -126,4 +126,8 @@ test("after a gap, only events that were never announced are missed", () => {
   expect(missed([...after, row("told", "blocked", dialog("one"))])).toEqual(["box/cut"]);
   expect(missed([...after, row("told", "blocked", dialog("two"))])).toEqual(["box/told"]);
   expect(shown.has("box/gone")).toBe(false);
+
+  mirror.change([row("old", "done", { stale: true })], []);
+  for (const stale of [true, false]) mirror.setStale(stale);
+  expect([...shown.values()].filter(({ stale }) => stale)).toMatchObject([{ name: "box/old" }]);
 });

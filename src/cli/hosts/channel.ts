@@ -17,8 +17,9 @@ async function completed(method: string, params: { cwd?: unknown }): Promise<obj
   const cwd = resolve(homedir(), withoutTilde(params.cwd, homedir()));
   if (method !== "radar.agent.launch") return { ...params, cwd };
   // A container's own variables reach this process, and no login shell of the daemon's.
-  // Where the shell fails, the daemon meets the same failure and reports it under the request's id.
-  return { ...params, cwd, env: await loginEnvironment(cwd, withoutIdentity(process.env)).catch(() => undefined) };
+  const own = withoutIdentity(process.env);
+  // They came from a login shell too, and lack only the directory's direnv.
+  return { ...params, cwd, env: await loginEnvironment(cwd, own).catch(() => own) };
 }
 
 export class Channel {

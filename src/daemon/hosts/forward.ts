@@ -1,6 +1,7 @@
 // Takes a request to a host and brings its answer back, across any number of cuts in the link.
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { qualifyAdvice } from "../../model/hosts/names.ts";
 import type { Results } from "../../protocol/methods.ts";
 import { currentBuild } from "../../system/build.ts";
 import type { Call } from "../server/handlers.ts";
@@ -45,7 +46,7 @@ async function send({ name, link, record }: Machine, call: Call): Promise<object
     const { version } = currentBuild();
     const differs = (code === "unknown_method" || code === "bad_params") && record.version !== version;
     const hint = differs ? ` Its Radar is ${record.version}, and this one ${version}: install the same on both.` : "";
-    throw new RadarError(code, `On ${name}: ${messageOf(error)}${hint}`);
+    throw new RadarError(code, `On ${name}: ${qualifyAdvice(name, messageOf(error))}${hint}`);
   }
 }
 

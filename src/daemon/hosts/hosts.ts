@@ -73,6 +73,7 @@ export class Hosts extends EventEmitter<{ changed: [] }> {
     const machine: Machine = new Machine(record, new Mirror(record.name, this.jobs.publisher, kept), {
       stateDir: this.jobs.paths.stateDir,
       onChange: () => this.publish(),
+      onRows: () => this.emit("changed"),
       onAttention: (agent) => {
         this.store(machine);
         this.newsdesk.announce(agent);

@@ -11,6 +11,7 @@ import {
   type Route,
   transportCommand,
   transportVariables,
+  unstarted,
 } from "../../model/hosts/transport.ts";
 import { BRIDGE_REVISION, type FromBridge, type Greeting, type ToBridge } from "../../protocol/bridge.ts";
 import { LineSplitter } from "../../protocol/framing.ts";
@@ -73,9 +74,9 @@ export class Link implements Pulse {
     const child = spawn(program, args, { cwd: homedir(), env: environmentFor(variables), detached: true });
     this.child = child;
     let stderr = "";
-    const ended = (status: number | null, unstarted?: string): void =>
-      this.end(diagnose(route, { unstarted, status, stderr, greeted: !!this.greeting }, currentBuild().version));
-    child.on("error", (error) => ended(null, codeOf(error)));
+    const ended = (status: number | null): void =>
+      this.end(diagnose(route, { status, stderr, greeted: !!this.greeting }, currentBuild().version));
+    child.on("error", (error) => this.end(unstarted(route, codeOf(error) ?? error.message)));
     child.on("close", (status) => ended(status));
     child.on("exit", (status) => setTimeout(ended, LAST_WORDS_MS, status).unref());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {

@@ -1,8 +1,8 @@
 // One host: keeps a link to it, and says how far its rows can be trusted.
 import { hostname } from "node:os";
-import { RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { judgePulse, mayHurry, retryMs } from "../../model/hosts/pace.ts";
-import type { Route } from "../../model/hosts/transport.ts";
+import { type Route, unstarted } from "../../model/hosts/transport.ts";
 import type { Host, HostProblem } from "../../protocol/hosts.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { log } from "../log.ts";
@@ -16,7 +16,9 @@ export interface HostRecord extends Route, Pick<Host, "identity" | "home" | "ver
 export interface Surroundings {
   /** That of this daemon, by which it knows itself at the far end. */
   stateDir: string;
+  /** Its standing has changed, and perhaps its rows. */
   onChange(): void;
+  onRows(): void;
   onAttention(agent: Agent): void;
   onCaughtUp(missed: Agent[]): void;
 }
@@ -75,17 +77,21 @@ export class Machine {
   /** Drops any link, and makes another. `start`: a person asked, so a daemon that was stopped there is started. */
   connect(start = false): void {
     clearTimeout(this.retry);
-    const old = this.link;
-    this.link = new Link(this.record, this.record.variables, {
-      onNews: (news) => this.hear(news, start),
-      onHeard: () => this.setSlow(false),
-      onEnd: (why) => this.fail(why),
-    });
     if (this.isCurrent) this.since = Date.now();
     this.following = false;
     this.slow = false;
-    old?.end();
-    this.changed();
+    this.link?.end();
+    try {
+      this.link = new Link(this.record, this.record.variables, {
+        onNews: (news) => this.hear(news, start),
+        onHeard: () => this.setSlow(false),
+        onEnd: (why) => this.fail(why),
+      });
+      this.changed();
+    } catch (error) {
+      // Node throws some failures to start, and reports the others later.
+      this.fail(unstarted(this.record, codeOf(error) ?? messageOf(error)));
+    }
   }
 
   /** Whatever was true of the network before is no guide now. */
@@ -165,9 +171,11 @@ export class Machine {
         this.changed();
         return void this.events.onCaughtUp(missed);
       }
-      case "changes":
+      case "changes": {
+        const { size } = mirror;
         mirror.change(news.changed, news.removed);
-        return void this.events.onChange();
+        return void (mirror.size === size ? this.events.onRows() : this.events.onChange());
+      }
       case "attention": {
         const agent = mirror.announce(news.id);
         return void (agent && this.events.onAttention(agent));

@@ -32,6 +32,8 @@ export class Mirror {
   private readonly shown: Shown;
   /** Qualified, by their qualified ids. */
   private readonly rows = new Map<string, Agent>();
+  /** The ids of the rows that the host itself calls stale. */
+  private readonly staleThere = new Set<string>();
   private told: Map<string, Told> | null;
   private stale = true;
 
@@ -39,7 +41,7 @@ export class Mirror {
     this.host = host;
     this.shown = shown;
     this.told = kept.told && new Map(Object.entries(kept.told));
-    for (const row of kept.rows) this.put({ ...row, stale: true });
+    for (const row of kept.rows) this.put(row);
   }
 
   get size(): number {
@@ -65,7 +67,7 @@ export class Mirror {
 
   /** Takes a snapshot, and returns the agents that came to need the user unheard. */
   replace(agents: readonly Agent[]): Agent[] {
-    const rows = agents.map((agent) => qualifyRow(this.host, agent, false));
+    const rows = agents.map((agent) => qualifyRow(this.host, agent));
     const ids = new Set(rows.map(({ id }) => id));
     for (const id of this.rows.keys()) if (!ids.has(id)) this.remove(id);
     const { told } = this;
@@ -86,7 +88,7 @@ export class Mirror {
   change(changed: readonly Agent[], removed: readonly string[]): void {
     for (const id of removed) this.remove(qualified(this.host, id));
     for (const agent of changed) {
-      const row = qualifyRow(this.host, agent, this.stale);
+      const row = qualifyRow(this.host, agent);
       const now = toldOf(row);
       if (this.told?.get(row.id)?.event === now.event) this.told.set(row.id, now);
       this.put(row);
@@ -105,7 +107,7 @@ export class Mirror {
   setStale(stale: boolean): void {
     if (stale === this.stale) return;
     this.stale = stale;
-    for (const row of this.all()) this.put({ ...row, stale });
+    for (const row of this.all()) this.show(row);
   }
 
   clear(): void {
@@ -113,12 +115,20 @@ export class Mirror {
   }
 
   private put(row: Agent): void {
+    if (row.stale) this.staleThere.add(row.id);
+    else this.staleThere.delete(row.id);
+    this.show(row);
+  }
+
+  private show(last: Agent): void {
+    const row = { ...last, stale: this.stale || this.staleThere.has(last.id) };
     this.rows.set(row.id, row);
     this.shown.put(row);
   }
 
   private remove(id: string): void {
     this.told?.delete(id);
+    this.staleThere.delete(id);
     if (this.rows.delete(id)) this.shown.remove(id);
   }
 }

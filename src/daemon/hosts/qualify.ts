@@ -1,11 +1,11 @@
 // Puts a host's name before the names, ids and handles that come from it, and takes it off those that go to it.
 import { RadarError } from "../../model/errors.ts";
-import { qualified, splitHost } from "../../model/hosts/names.ts";
+import { qualified, qualifyAdvice, splitHost } from "../../model/hosts/names.ts";
 import type { Agent } from "../../protocol/views.ts";
 
 type Fields = Record<string, unknown>;
-/** Where the names are: `true` for a name, or the shape of an object. Either also covers a list of them. */
-type Shape = true | { [key: string]: Shape };
+/** Where the names are: `true` for a name, `advice` for a sentence, or the shape of an object. Each also covers a list of them. */
+type Shape = true | "advice" | { [key: string]: Shape };
 
 const LOCATION: Shape = { workspace: true, tab: true, pane: true };
 const ROW: Shape = {
@@ -17,14 +17,15 @@ const ROW: Shape = {
   lineage: { parent: true, workers: { name: true }, granted: true },
   git: { shared_with: true },
 };
-const DELIVERY: Shape = { agent: true };
-const NAMED: Shape = { name: true, agent: true, agents: true };
+const DELIVERY: Shape = { agent: true, message: "advice" };
+const NAMED: Shape = { name: true, agent: true, agents: true, message: "advice", notes: "advice" };
 const PANE: Shape = { id: true, agent: true, location: LOCATION };
 const WORKSPACE: Shape = { id: true, agents: true };
-const OPERATION: Shape = { target: true, delivery: DELIVERY };
+const OPERATION: Shape = { target: true, message: "advice", delivery: DELIVERY };
 const STANDING: Shape = { agent_id: true };
 
 const RESULT: Shape = {
+  notes: "advice",
   agent_id: true,
   agents: STANDING,
   pending: STANDING,
@@ -49,23 +50,24 @@ const RESULT: Shape = {
 function walk(host: string, value: unknown, shape: Shape): unknown {
   if (Array.isArray(value)) return value.map((item) => walk(host, item, shape));
   if (shape === true) return typeof value === "string" ? qualified(host, value) : value;
+  if (shape === "advice") return typeof value === "string" ? qualifyAdvice(host, value) : value;
   if (typeof value !== "object" || value === null) return value;
   const copy: Fields = { ...value };
   for (const [key, inner] of Object.entries(shape)) if (key in copy) copy[key] = walk(host, copy[key], inner);
   return copy;
 }
 
-export function qualifyRow(host: string, row: Agent, stale: boolean): Agent {
+export function qualifyRow(host: string, row: Agent): Agent {
   const agent = walk(host, row, ROW) as Agent;
   if (agent.lineage && row.lineage?.granted === "all") agent.lineage.granted = "all";
   // `start --all` acts on one machine, so here it would not bring this back.
-  return { ...agent, host, recoverable: false, stale };
+  return { ...agent, host, recoverable: false, stale: row.stale ?? false };
 }
 
 export function qualifyResult(host: string, result: object): object {
   const copy = walk(host, result, RESULT) as Fields;
   const row = (value: unknown): unknown =>
-    typeof value === "object" && value !== null && "state" in value ? qualifyRow(host, value as Agent, false) : value;
+    typeof value === "object" && value !== null && "state" in value ? qualifyRow(host, value as Agent) : value;
   if (copy.agent) copy.agent = row(copy.agent);
   if (Array.isArray(copy.agents)) copy.agents = copy.agents.map(row);
   return copy;

@@ -23,3 +23,9 @@ export function splitHost(text: unknown): { host: string; name: string } | null 
   const [, host, name] = (typeof text === "string" && /^([^/]+)\/(.+)$/s.exec(text.normalize("NFC"))) || [];
   return host && name && HOST_NAME.test(host) ? { host, name } : null;
 }
+
+const ADVICE =
+  /\b(radar (?:attach|start|stop|restart|logs(?: -f)?|(?:agent|worktree|harness) [a-z-]+) )(?=[\p{L}\p{N}])/gu;
+
+/** A host's advice, such as `radar stop api`, would here act on this machine's `api`. */
+export const qualifyAdvice = (host: string, text: string): string => text.replace(ADVICE, `$1${host}/`);

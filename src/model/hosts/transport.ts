@@ -49,17 +49,16 @@ export function bridgeScript(quotedProgram: string): string {
     `export RADAR_PROGRAM=${quotedProgram}`,
     `case $RADAR_PROGRAM in "~/"*) RADAR_PROGRAM=$HOME/\${RADAR_PROGRAM#??};; esac`,
     '[ -n "$SHELL" ] || SHELL=$(getent passwd "$(id -u)" 2>/dev/null | cut -d: -f7)',
-    `export SHELL="\${SHELL:-/bin/sh}"`,
-    `"$SHELL" -l -c ${bridge}; ${found}`,
-    `"$SHELL" -l -i -c ${bridge}; ${found}`,
+    // A service account has no shell, and csh takes -l only by itself.
+    'set -- -l; case $SHELL in "" | */nologin | */false) SHELL=/bin/sh;; *csh) set --;; esac; export SHELL',
+    `"$SHELL" "$@" -c ${bridge}; ${found}`,
+    `"$SHELL" "$@" -i -c ${bridge}; ${found}`,
     `"$RADAR_PROGRAM" bridge; ${found}`,
     `echo ${NOT_FOUND} >&2; exit 127`,
   ].join("; ")}\n`;
 }
 
 export interface Ending {
-  /** The code of the error with which the command could not be started. */
-  unstarted?: string | undefined;
   status: number | null;
   stderr: string;
   /** The bridge had answered. */
@@ -76,8 +75,15 @@ export function mismatch(name: string, theirs: string, ours: string): RadarError
   );
 }
 
+export function unstarted({ command }: Route, cause: string): RadarError {
+  return new RadarError(
+    "transport_missing",
+    `${command?.[0] ?? "ssh"} could not be run (${cause}). Install it, or put it on PATH.`,
+  );
+}
+
 /** Why the command ended, and what to do about it. */
-export function diagnose(route: Route, { unstarted, status, stderr, greeted }: Ending, version: string): RadarError {
+export function diagnose(route: Route, { status, stderr, greeted }: Ending, version: string): RadarError {
   const { name, destination, command, radar } = route;
   const program = command?.[0] ?? "ssh";
   const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() !== "" && line !== NOT_FOUND);
@@ -85,8 +91,6 @@ export function diagnose(route: Route, { unstarted, status, stderr, greeted }: E
   const byHand = destination ? `ssh ${destination}` : `${command?.join(" ")} sh`;
   const failure = (code: string, message: string): RadarError => new RadarError(code, message);
 
-  if (unstarted)
-    return failure("transport_missing", `${program} could not be run (${unstarted}). Install it, or put it on PATH.`);
   if (greeted) return failure("link_lost", `The link to ${name} was lost${said && ` (${said})`}. Reconnecting.`);
   if (/REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY/.test(stderr))
     return failure(
