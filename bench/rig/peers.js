@@ -77,7 +77,9 @@ export async function startCcmanager(installation, size) {
     await press("/", "Search:");
     await press(name, `Search: ${name}`);
     await press("\r", "Filtered");
-    await press("\r", "scripted agent");
+    // It can miss a key while it reloads, and an agent's first frame. Another Enter mends both.
+    const again = setInterval(() => terminal.type("\r"), 1000);
+    await press("\r", "scripted agent").finally(() => clearInterval(again));
     await press("\x05", names[0]);
   }
   return family([terminal.pid]);

@@ -10,6 +10,7 @@ import { setResting, setWorking } from "../rig/scripted.js";
 
 const SIZES = [10, 50, 200, 1000];
 const BUSY = 10;
+const BATCH = 10;
 const FLOOD_AT = 50;
 const MEASURE_MS = 10_000;
 /** Longer than Radar keeps checking on an agent that has just started or changed. */
@@ -30,12 +31,13 @@ export async function sizes(installation) {
   const plain = await startPlainTmux(installation, BUSY);
   const radar = radarProcesses(installation, dashboard);
   const { tmux: _, ...own } = radar;
-  const add = async (program) => {
-    const window = installation.tmux("plain", "new-window", "-dP", "-F", "#{window_id}", "--", "env", program);
-    return {
-      window,
-      ...(await client.call("radar.agent.launch", { kind: program, cwd: installation.project, env: installation.env })),
-    };
+  const add = async (program, count = 1) => {
+    const open = ["new-window", "-dP", "-F", "#{window_id}", "--", "env", program, ";"];
+    const window = installation.tmux("plain", ...Array(count).fill(open).flat());
+    const launch = () =>
+      client.call("radar.agent.launch", { kind: program, cwd: installation.project, env: installation.env });
+    const [{ agent }] = await Promise.all(Array.from({ length: count }, launch));
+    return { window, agent };
   };
   const options = { radar, plain: plain.processes, durationMs: MEASURE_MS, budget: timesBaseline(1.5) };
 
@@ -43,7 +45,7 @@ export async function sizes(installation) {
   let [count, smallest] = [BUSY, null];
   for (const size of SIZES) {
     const label = `${size.toLocaleString("en")} agents`;
-    for (; count < size; count++) await add(still);
+    for (; count < size; count += BATCH) await add(still, BATCH);
     await dashboard.showsCount("idle", size);
     await sleep(SETTLE_MS);
     await Promise.all([setWorking(installation, agents), setWorking(installation, plain.agents)]);

@@ -1,6 +1,7 @@
 // The command table as a tree of parsers, which also write the help.
 import { Argument, InvalidArgumentError, Option, Command as Parser } from "commander";
 import type { Command, Input } from "../commands/command.ts";
+import { examplesOf } from "../commands/examples.ts";
 import { COMMANDS, GROUPS } from "../commands/table.ts";
 
 export const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
@@ -28,12 +29,20 @@ function toArgument({ form, label, summary, required }: Input): Argument {
   return new Argument(required ? `<${label}>` : `[${label}${form === "rest" ? "..." : ""}]`, summary);
 }
 
+const GROUP_EXAMPLES = 3;
+
+function withExamples(parser: Parser, examples: readonly string[]): Parser {
+  const help = parser.helpInformation.bind(parser);
+  const heading = examples.length > 1 ? "Examples" : "Example";
+  return Object.assign(parser, { helpInformation: () => `${help()}\n${heading}:\n  ${examples.join("\n  ")}\n` });
+}
+
 function define(parser: Parser, command: Command): Parser {
   for (const [key, input] of Object.entries(command.input)) {
     if (isPositional(input)) parser.addArgument(toArgument(input));
     else parser.addOption(toOption(key, input));
   }
-  return parser
+  return withExamples(parser, examplesOf(command.name))
     .description(command.summary)
     .option("--json", "print one JSON object")
     .option("--host <HOST>", "do it on another machine")
@@ -69,5 +78,7 @@ export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> }
       commands.set(define(second ? top.command(second) : top, command), command);
     }
   }
-  return { root, commands };
+  for (const group of root.commands.filter((parser) => !commands.has(parser)))
+    withExamples(group, examplesOf(group.name()).slice(0, GROUP_EXAMPLES));
+  return { root: withExamples(root, ["demo", "launch", "agent prompt"].flatMap(examplesOf)), commands };
 }

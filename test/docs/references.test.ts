@@ -1,7 +1,11 @@
 // The references in the manual are made from the code's tables. `npm run docs` writes them afresh.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { buildGrammar } from "../../src/cli/grammar.ts";
+import { parseCommandLine } from "../../src/cli/parse.ts";
+import { examplesOf } from "../../src/commands/examples.ts";
+import { COMMANDS } from "../../src/commands/table.ts";
 import { CONTEXTS, keymapOf } from "../../src/config/keys/keymap.ts";
 import { ROOT } from "../support/fleet.ts";
 import { code, table, withGenerated } from "./markdown.ts";
@@ -30,4 +34,50 @@ test("the keys in the manual are those of the code", () => {
     ];
   });
   return expectCurrent("keys.md", "## Every key", parts);
+});
+
+test("the commands in the manual are those of the code", () => {
+  const rows = [...buildGrammar().commands].map(([parser, { name, summary }]) => {
+    const verb = parser.parent.parent ? name : parser.name();
+    const flags = parser.options.map(({ long }) => long).filter((flag) => !/^--(json|yes|host|request-id)$/.test(flag));
+    return [
+      code(`${verb} ${parser.usage().replace("[options]", "").trim()}`.trim()),
+      summary,
+      flags.map(code).join(" "),
+    ];
+  });
+  const list = rows.map(([usage, summary, flags]) => `- ${usage}: ${summary}.${flags && ` Flags: ${flags}`}`);
+  return expectCurrent("commands.md", "## Every command", [list.join("\n")]);
+});
+
+test("every help has an example, and every example is a line that its command takes", () => {
+  const all = (parser) => [parser, ...parser.commands.flatMap(all)];
+  for (const parser of all(buildGrammar().root))
+    expect(parser.helpInformation(), parser.name()).toMatch(/Examples?:\n {2}radar \w/);
+  for (const { name } of COMMANDS) {
+    const [, ...words] = examplesOf(name)[0].match(/'[^']*'|\S+/g);
+    expect(parseCommandLine(words)).toMatchObject({ command: { name } });
+  }
+});
+
+test("every link in the manual leads to a page and a heading", () => {
+  const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((name) =>
+    name.endsWith(".md"),
+  );
+  const anchorsIn = (path) =>
+    [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = pages.flatMap((page) =>
+    [...readFileSync(join(ROOT, page), "utf8").matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)].flatMap(
+      ([link, file, anchor]) => {
+        const path = file ? join(ROOT, dirname(page), file) : join(ROOT, page);
+        return existsSync(path) && (!anchor || anchorsIn(path).includes(anchor)) ? [] : `${page} ${link}`;
+      },
+    ),
+  );
+  expect(broken).toEqual([]);
 });
