@@ -4,6 +4,7 @@ import { parseTarget } from "../../src/config/target.ts";
 import { refuseText } from "../../src/model/prompt.ts";
 import { afterRound, deadlineOf } from "../../src/model/runs/judge.ts";
 import { failurePrompt } from "../../src/model/runs/prompts.ts";
+import { nextStep } from "../../src/model/runs/step.ts";
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 10 });
 const HEAD = 'goal = """\nAccept leap days\nin dates"""\nagent = "claude"\n';
@@ -124,4 +125,18 @@ test("whatever a check prints, its failure can be delivered as a prompt", () => 
     const prompt = failurePrompt({ rounds: 2 }, { number: 1, unsettled: [] }, evidence);
     expect([refuseText(prompt, false), prompt.isWellFormed(), prompt.length < 13_000]).toEqual([null, true, true]);
   });
+});
+
+test("a turn counted after a delivery was cut short spends no round until the input box has been looked at", () => {
+  const observation = { turn: 1, turnStartedAt: null, ending: { outcome: "finished" } };
+  const facts = {
+    agent: { name: "a", state: "done", wasReady: true, observation, endings: [] },
+    delivery: { status: "unconfirmed", reason: "daemon-stopped", turn: null },
+    queued: 0,
+  };
+  const stepWith = (prompt) =>
+    nextStep({ phase: "working", sessions: [{ role: "coding", launched: true, prompt }] }, () => facts).do;
+  expect(stepWith({ afterTurn: 0, repairs: 0, looked: false })).toBe("repair");
+  expect(stepWith({ afterTurn: 0, repairs: 1, looked: true })).toBe("check");
+  expect(stepWith({ afterTurn: 1, repairs: 5, looked: true })).toBe("wait");
 });

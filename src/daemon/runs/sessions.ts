@@ -5,7 +5,7 @@ import type { AgentRecord } from "../../model/agent.ts";
 import { freeName } from "../../model/names.ts";
 import { boxHolds } from "../../model/prompt.ts";
 import { firstPrompt } from "../../model/runs/prompts.ts";
-import type { SessionFacts } from "../../model/runs/step.ts";
+import { MAX_REPAIRS, type SessionFacts } from "../../model/runs/step.ts";
 import type { AgentSpec, Attempt, Prompt, Role, RunRecord, Session } from "../../model/runs/types.ts";
 import { listing } from "../../model/worktrees/words.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
@@ -19,7 +19,13 @@ const TURN_SHOWS_MS = 1500;
 const ERASE: string[] = Array(256).fill("BSpace");
 const REDRAW_MS = 200;
 
-export const newPrompt = (text: string): Prompt => ({ id: `run.${randomUUID()}`, text, afterTurn: null, repairs: 0 });
+export const newPrompt = (text: string): Prompt => ({
+  id: `run.${randomUUID()}`,
+  text,
+  afterTurn: null,
+  repairs: 0,
+  looked: false,
+});
 
 export function draftName({ id, target, attempts }: RunRecord, { number }: Attempt): string {
   return `${target.name}-${id.slice(0, 4)}${attempts.length > 1 ? `-${number}` : ""}`;
@@ -132,13 +138,14 @@ export class Sessions {
     await this.jobs.queue.submit(request, agent, prompt.text, { ifBusy: "always", asCommand: false });
   }
 
-  /** A delivery was cut short. If no turn began, what is left of it in the input box is erased, and it goes again. */
-  async repair({ session }: Seat): Promise<void> {
+  /** A delivery was cut short. Unless it began a turn, what is left of it in the input box is erased, and it goes again. */
+  async repair({ run, session }: Seat): Promise<void> {
     const { fleet, observer } = this.jobs;
     const { prompt } = session;
     const agent = this.agentOf(session);
     const tracker = agent && observer.trackerOf(agent);
     prompt.repairs++;
+    prompt.looked = true;
     if (!tracker) return;
     const begun = (): boolean => agent.observation.turn > (prompt.afterTurn ?? 0);
     await fleet.until(agent, begun, AbortSignal.timeout(TURN_SHOWS_MS));
@@ -146,10 +153,14 @@ export class Sessions {
       tracker.wantsStyles = true;
       await tracker.lookNow();
       const { draft, dialog } = tracker.reading ?? {};
-      if (begun() || dialog || typeof draft !== "string" || (agent.state !== "idle" && agent.state !== "done")) return;
-      if (draft === "") session.prompt = { ...newPrompt(prompt.text), repairs: prompt.repairs };
+      if (dialog || typeof draft !== "string" || (agent.state !== "idle" && agent.state !== "done")) return;
+      if (draft === "" && !begun() && prompt.repairs <= MAX_REPAIRS)
+        session.prompt = { ...newPrompt(prompt.text), repairs: prompt.repairs };
       // Anything else in the box is a person's.
       if (!boxHolds(draft, prompt.text)) return;
+      // It was never sent, so no turn so far was its own.
+      prompt.afterTurn = agent.observation.turn;
+      this.book.save(run);
       await this.jobs.call("radar.agent.send_keys", { agent: agent.id, keys: ERASE });
       await sleep(REDRAW_MS);
     }

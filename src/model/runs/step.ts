@@ -25,7 +25,7 @@ export type Step =
   | { do: "drop"; session: Session; why: string }
   | Waiting;
 
-const MAX_REPAIRS = 5;
+export const MAX_REPAIRS = 5;
 /** Why a prompt can be left pasted and unsent: a crash, a dialog that came up, or an agent that dropped its start. */
 const NEVER_SENT = /^(daemon-stopped|blocked:.*|dropped)$/;
 
@@ -56,9 +56,12 @@ function standingOf({ launched, prompt, name }: Session, { agent, delivery, queu
   if (status === "cancelled" && reason !== "cancelled") return running ? { do: "resend" } : held(agent);
 
   const atRest = (state === "idle" || state === "done") && queued === 0;
+  const cutShort = status === "unconfirmed" && NEVER_SENT.test(reason ?? "");
+  // A turn that was counted meanwhile need not have been this prompt's, which may still be in the box.
+  if (cutShort && !prompt.looked) return atRest ? { do: "repair" } : held(agent);
   if (observation.turn < (delivery.turn ?? (prompt.afterTurn ?? 0) + 1)) {
     if (!atRest || status === "accepted" || status === "observed") return held(agent);
-    if (NEVER_SENT.test(reason ?? "") && prompt.repairs < MAX_REPAIRS) return { do: "repair" };
+    if (cutShort && prompt.repairs < MAX_REPAIRS) return { do: "repair" };
     return wait(`The prompt to ${agent.name} is ${status}, and began no turn. Send it, or one of your own`);
   }
   const ending =

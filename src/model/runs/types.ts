@@ -42,6 +42,8 @@ export interface Prompt {
   afterTurn: number | null;
   /** How often Radar has looked into a delivery of this text that was cut short. */
   repairs: number;
+  /** The input box has been looked at since this delivery was cut short. */
+  looked: boolean;
 }
 
 export interface Session {
