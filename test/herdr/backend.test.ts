@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LinuxProcesses } from "../../src/system/processes/linux.ts";
 import { finishTurn, runRadar } from "../dashboard/real.ts";
-import { startFleet } from "../support/fleet.ts";
+import { ROOT, startFleet } from "../support/fleet.ts";
 import { isAlive } from "../support/processes.ts";
 import { StandIn, startOnHerdr } from "./rig.ts";
 
@@ -71,7 +71,7 @@ test("while Herdr is away its last observation is labelled, nothing acts, and no
   const { pid, location } = await api.becomes({ state: "idle", server: "herdr-work" });
   await herdr.order("leave");
   await expect.poll(async () => (await fleet.call("radar.snapshot")).servers[0].status).toBe("unavailable");
-  expect(await api.get()).toMatchObject({ pid, location, exit: null });
+  expect(await api.get()).toMatchObject({ pid, location, exit: null, stale: true });
   expect(await fleet.radar(["pane", "list"])).toMatchObject({
     stdout: expect.stringMatching(/w1:p2.*api/),
     stderr: expect.stringMatching(/as last seen/),
@@ -99,6 +99,7 @@ test("while Herdr is away its last observation is labelled, nothing acts, and no
   await expect.poll(async () => (await fleet.call("radar.snapshot")).servers[0].status).toBe("running");
   await fleet.ok(["agent", "prompt", "api", "Say pong", "--wait"]);
   expect(await fleet.agents()).toMatchObject([{ name: "api", pid, state: "done" }]);
+  expect(await api.get()).not.toHaveProperty("stale");
   expect(existsSync(join(fleet.home, "herdr-was-run"))).toBe(false);
 });
 
@@ -128,6 +129,29 @@ test("an agent started by hand is followed through a move, and read where its us
   const env = { HERDR_SOCKET_PATH: herdr.socket, HERDR_PANE_ID: shell };
   await (await fleet.launch("near", { args: ["--here"], env })).becomes({ workspace: "first" });
   expect((await herdr.snapshot()).focused_pane_id).toBe(moved);
+});
+
+test("a publisher joins its pane by Herdr's id, and its child runs beside it", async () => {
+  const { fleet, herdr } = await startOnHerdr();
+  await fleet.startDaemon();
+  const session = crypto.randomUUID();
+  writeFileSync(
+    join(fleet.project, "lead.mjs"),
+    `import { createPublisher } from ${JSON.stringify(join(ROOT, "dist/library.js"))};
+    const publisher = createPublisher({ source: "test", label: "lead" });
+    publisher.setSession("${session}");
+    publisher.publish("execution", { activity: "working" });
+    setInterval(() => {}, 1000);`,
+  );
+  const pane = await herdr.open("shop", "node lead.mjs");
+  const lead = await found(fleet, "lead");
+  const joined = { state: "working", session_id: session, location: { pane }, registration: { join: "joined" } };
+  const { registration, location } = await lead.becomes(joined);
+
+  const request = { parent: registration.id, parent_session_id: session, executable: "/bin/sleep", argv: ["600"] };
+  const { spawn } = await fleet.call("spawn.create", { request });
+  expect(spawn).toMatchObject({ launched: "completed", location: { backend: "herdr", tab: location.tab } });
+  expect((await herdr.snapshot()).tabs).toMatchObject([{ pane_count: 2 }]);
 });
 
 test("Herdr's records and tokens protect panes, and a tab or workspace is refused whole", async () => {

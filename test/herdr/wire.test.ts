@@ -104,6 +104,7 @@ test("a reply in pieces is whole, and an endless one, a hang-up and a file that 
     (connection) => connection.write('{"result":{"vers', () => setImmediate(() => connection.end('ion":"1"}}\n'))),
     (connection) => connection.write(Buffer.alloc(17 << 20, "x")),
     (connection) => connection.end(),
+    (connection) => connection.end(),
   ];
   const { socket, folder } = await listening((connection) => answers.shift()(connection));
   const life = new Life(socket);
@@ -113,6 +114,8 @@ test("a reply in pieces is whole, and an endless one, a hang-up and a file that 
     code: "server_unresponsive",
     message: expect.stringMatching(/hung up/),
   });
+  const starting = new HerdrServer({ name: "herdr", socket, own: true }).start();
+  await expect(starting).rejects.toMatchObject({ code: "server_unavailable" });
   writeFileSync(join(folder, "file"), "");
   expect(() => new Life(join(folder, "file"))).toThrow("is not a socket");
 });

@@ -124,8 +124,9 @@ describe.each(Object.entries(BACKENDS))("%s", (backend, start) => {
     const { fleet, mux, home, crash, comeBack } = await connected();
     const old = await mux.openTab(home, null, SLEEP);
     await crash();
+    await expect.poll(() => mux.inventory().catch(({ code }) => code)).toBeOneOf([null, "server_unavailable"]);
     await comeBack();
-    await expect.poll(() => mux.start().then(() => true)).toBe(true);
+    await mux.start();
     const typed = join(fleet.home, "typed");
     const heir = await mux.openTab(home, null, script('exec cat > "$1"', typed));
     expect(heir.id).toBe(old.id);
@@ -176,7 +177,8 @@ describe.each(Object.entries(BACKENDS))("%s", (backend, start) => {
     ]);
 
     await crash();
-    await web.becomes("lost");
+    await web.becomes({ state: "lost", retained: false });
+    expect(await web.screen()).toContain("scripted agent");
     await comeBack();
     await fleet.ok(["start", "--all"]);
     await web.becomes({ state: "idle", session_id: before.session_id });

@@ -264,11 +264,12 @@ export class Observer implements ServerListener {
   private reconcile(tracker: Tracker, takenAt: number, itsTurn: boolean): void {
     const { server, record, run } = tracker;
     if (server.status === "unavailable") {
+      // The tracker is about to forget it, and there may never be another.
+      tracker.saveScreen();
       // A server's silence says nothing of its agents. Its end and theirs do.
-      if (run.process && !tracker.closing && server.hasDied() && !this.check(tracker)) {
-        tracker.saveScreen();
+      if (run.process && !tracker.closing && server.hasDied() && !this.check(tracker))
         this.end(tracker, { at: Date.now(), code: null, lost: "server" });
-      } else if (tracker.goneAt === null) tracker.update(null);
+      else if (tracker.goneAt === null) tracker.update(null);
       return;
     }
     if (takenAt < tracker.placedAt || tracker.closing) return;

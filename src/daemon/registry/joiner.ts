@@ -275,7 +275,7 @@ export class Joiner {
     const candidates = new Set(latest.values());
     for (const record of ended) {
       const server = observer.servers.at(record.socket);
-      const pane = candidates.has(record) ? server?.paneAt(record.end?.pane) : undefined;
+      const pane = candidates.has(record) && !server?.hasDied() ? server?.paneAt(record.end?.pane) : undefined;
       const vacant = !!server && !!pane && !observer.trackerIn(server, pane.id);
       const retained =
         vacant && foregroundOf(processes, pane.pid).every(({ birth }) => isShell(processes.argv(birth.pid)));

@@ -1,7 +1,7 @@
 // Herdr as a multiplexer. Radar is only ever its client: it neither starts nor stops it.
 import { basename } from "node:path";
 import type { PaneRef } from "../../model/agent.ts";
-import { codeOf, RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { descendants, type ProcessSource } from "../../system/processes/source.ts";
 import type {
   Caller,
@@ -100,7 +100,10 @@ export class HerdrServer implements Multiplexer {
 
   /** Refuses if Herdr is away. */
   async start(): Promise<void> {
-    await new Life(this.socket).ask("ping");
+    await new Life(this.socket).ask("ping").catch((error) => {
+      // Nothing has been asked of it yet, so the outcome is known.
+      throw codeOf(error) === "server_unresponsive" ? new RadarError("server_unavailable", messageOf(error)) : error;
+    });
   }
 
   // Only a layout can carry a command. Typing one would leave it to whatever shell the user has.
