@@ -4,6 +4,7 @@ import { createConnection } from "node:net";
 import { createInterface } from "node:readline";
 
 const ENVELOPE_VERSION = 2;
+const CLOSED = "The connection to the daemon closed.";
 
 /** One connection to the daemon. Requests may overlap, and fail when it closes. */
 export async function dial(path) {
@@ -20,12 +21,12 @@ export async function dial(path) {
       pending.delete(id);
     });
   socket.on("close", () => {
-    for (const { reject } of pending.values()) reject(new Error("The connection to the daemon closed."));
+    for (const { reject } of pending.values()) reject(new Error(CLOSED));
   });
   return {
-    call: (method, params = {}) =>
+    call: (method, params = {}, id = randomUUID()) =>
       new Promise((resolve, reject) => {
-        const id = randomUUID();
+        if (socket.destroyed) return reject(new Error(CLOSED));
         pending.set(id, { resolve, reject });
         socket.write(`${JSON.stringify({ version: ENVELOPE_VERSION, id, method, params })}\n`);
       }),

@@ -58,6 +58,7 @@ export class ScriptedSession {
   ask(heading: string[], choices: string[], then: (index: number | null) => void): void {
     this.stopTimers();
     Object.assign(this.scene, { spinner: null, dialog: { heading, choices, selected: 0 } });
+    record("dialog");
     this.onAnswer = (index) => {
       record("answer", { choice: index === null ? null : choices[index] });
       this.onAnswer = null;
@@ -114,6 +115,7 @@ export class ScriptedSession {
   }
 
   private work(): void {
+    record("work");
     writeStatus(this.id, "busy");
     let ticks = 0;
     const spin = (): void => {

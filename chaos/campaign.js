@@ -1,0 +1,96 @@
+// Faults one after another under the workload, with every check after each.
+import { loadavg } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FAULTS } from "./faults.js";
+import { Leaks } from "./leaks.js";
+import { Ledger } from "./ledger.js";
+import { randomStream } from "./random.js";
+import { stirSitters, untilTrue } from "./states.js";
+import { SITTERS, Workload } from "./workload.js";
+
+/** Longer than Radar waits for tmux, or for a prompt to show. */
+const LONG_HOLD_MS = 6000;
+const LEAK_GRACE_MS = 45_000;
+
+/** The workload and the checks, for a campaign or a soak. */
+export class Trial {
+  constructor(site, options) {
+    this.site = site;
+    this.options = options;
+    this.ledger = new Ledger(site);
+    this.workload = new Workload(site, this.ledger, options);
+    this.leaks = new Leaks(site, this.ledger);
+  }
+
+  async begin() {
+    if ((await this.site.startDaemon()) !== 0) throw new Error(`The daemon did not start. See ${this.site.home}`);
+    this.site.openDashboard();
+    await this.workload.start();
+  }
+
+  /** Returns how long the states took to be true. */
+  async check() {
+    const { site, ledger, workload, leaks, options } = this;
+    const tookMs = await untilTrue(site, ledger, options.patienceMs);
+    if (site.playing("daemon").length === 0) {
+      ledger.breach("untrue", `the daemon is not running after ${ledger.context}`);
+      await site.startDaemon();
+    }
+    const asking = ledger.lives.update().filter(({ doing }) => doing === "blocked");
+    const names = asking.map(({ agent }) => ledger.nameOf(agent)).filter((name) => name in SITTERS);
+    await Promise.all(names.map((name) => workload.prompt(name, "not for a dialog", { if_busy: "refuse" })));
+    await Promise.all([ledger.checkReceipts(), leaks.check(LEAK_GRACE_MS)]);
+    ledger.checkAgents();
+    return tookMs;
+  }
+
+  /** With no more work and no fault, every prompt must get its last receipt, and everything in passing must go. */
+  async end() {
+    const { ledger, workload, leaks, options } = this;
+    ledger.context = "the end";
+    await workload.windDown();
+    const deadline = performance.now() + 2 * options.patienceMs;
+    const isLate = () => performance.now() > deadline;
+    for (await ledger.checkReceipts(); ledger.unsettled.length > 0 && !isLate(); await ledger.checkReceipts())
+      await sleep(100);
+    for (const id of ledger.unsettled) ledger.breach("vanished", `${id} was acknowledged, and never ended`);
+    while ((await leaks.check(isLate() ? 0 : LEAK_GRACE_MS)) > 0) await sleep(100);
+    workload.stop();
+    ledger.checkAgents();
+  }
+}
+
+/** Every kind once, in a seeded order, and then again. */
+function* deck(names, random) {
+  for (;;) yield* random.shuffle(names);
+}
+
+export async function campaign(trial) {
+  const { site, ledger, options } = trial;
+  const { seed, faults, prompts, only, longHolds, withinMs, verbose, until } = options;
+  const [dealer, stirrer] = [randomStream(seed, "deck"), randomStream(seed, "sitters")];
+  const names = Object.keys(FAULTS).filter((name) => only.test(name));
+  if (names.length === 0) throw new Error(`--only matches none of: ${Object.keys(FAULTS).join(", ")}.`);
+  const strikes = [];
+  for (const name of deck(names, dealer)) {
+    if (strikes.length >= faults && ledger.prompts.size >= prompts) break;
+    if (ledger.breaches.some(({ check }) => check === until)) break;
+    const random = randomStream(seed, `fault ${strikes.length}`);
+    const holdMs = random.chance(longHolds) ? LONG_HOLD_MS : random.between(20, options.holdMs);
+    ledger.context = `fault ${strikes.length + 1}, ${name}, ${holdMs} ms`;
+    let stirred;
+    const hold = async () => {
+      stirred = stirSitters(site, ledger, stirrer);
+      await sleep(holdMs);
+    };
+    if (verbose) console.error(`${new Date().toISOString().slice(11, 23)} ${ledger.context}`);
+    await FAULTS[name]({ site, ledger, random, hold });
+    await stirred;
+    const tookMs = await trial.check();
+    const [load] = loadavg();
+    strikes.push({ name, tookMs, load });
+    if (tookMs > withinMs) ledger.breach("late", `${Math.round(tookMs)} ms, at a load of ${load.toFixed(1)}`);
+    await sleep(random.between(0, options.holdMs));
+  }
+  return strikes;
+}

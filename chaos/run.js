@@ -1,0 +1,78 @@
+// npm run chaos: see docs/faults.md.
+import { spawnSync } from "node:child_process";
+import { parseArgs } from "node:util";
+import { campaign, Trial } from "./campaign.js";
+import { report } from "./report.js";
+import { prove } from "./sabotage.js";
+import { Site } from "./site.js";
+import { soak } from "./soak.js";
+import { PATIENCE_MS } from "./states.js";
+
+const USAGE = `Usage: npm run chaos -- [--long | --soak MINUTES | --prove] [--seed N] [--faults N] [--prompts N]
+         [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
+const SHORT = { faults: 15, prompts: 0, holdMs: 120, longHolds: 0, paceMs: 150 };
+const LONG = { faults: 500, prompts: 5000, holdMs: 700, longHolds: 0.03, paceMs: 100 };
+
+function readOptions() {
+  const kinds = { boolean: "long prove verbose keep json help", string: "soak seed faults prompts only within" };
+  const entries = Object.entries(kinds).flatMap(([type, names]) => names.split(" ").map((name) => [name, { type }]));
+  const { values } = parseArgs({ options: Object.fromEntries(entries) });
+  const number = (name, otherwise) => {
+    if (values[name] === undefined) return otherwise;
+    if (!/^\d+(\.\d+)?$/.test(values[name])) throw new Error(`--${name} takes a number, not "${values[name]}".`);
+    return Number(values[name]);
+  };
+  const size = values.long || values.soak ? LONG : SHORT;
+  return {
+    ...values,
+    ...size,
+    seed: number("seed", 1),
+    faults: number("faults", size.faults),
+    prompts: number("prompts", values.faults ? 0 : size.prompts),
+    withinMs: number("within", 2000),
+    soakMinutes: number("soak", 0),
+    patienceMs: PATIENCE_MS,
+    only: new RegExp(values.only ?? ""),
+  };
+}
+
+/** `spoil` may change the installation's copy of Radar. */
+async function runTrial(options, spoil = () => {}) {
+  const site = new Site();
+  const trial = new Trial(site, options);
+  const began = performance.now();
+  try {
+    site.prepare({ clock: !options.soakMinutes });
+    spoil(site);
+    await trial.begin();
+    const found = options.soakMinutes ? { levels: await soak(trial) } : { strikes: await campaign(trial) };
+    await trial.end();
+    return { ...found, trial, seconds: (performance.now() - began) / 1000 };
+  } finally {
+    trial.workload.stop();
+    site.dispose(options);
+    if (options.keep) console.error(`The installation is kept in ${site.home}`);
+  }
+}
+
+/**
+ * With mounts and pids of its own, it can fill no disk and signal no process but its own, and all of them end with it.
+ * The shell is the first process, and reaps the orphans.
+ */
+function runInNamespaces() {
+  const namespaces = ["--map-root-user", "--mount", "--pid", "--mount-proc", "--kill-child"];
+  const inside = ["/bin/sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.argv.slice(1)];
+  const env = { PATH: process.env.PATH, CHAOS_INSIDE: "1" };
+  const { status, error } = spawnSync("unshare", [...namespaces, ...inside], { env, stdio: "inherit" });
+  if (error) throw new Error("The campaign needs Linux, with unshare and prlimit from util-linux.");
+  return status ?? 1;
+}
+
+async function main() {
+  const options = readOptions();
+  if (options.help) return console.log(USAGE) ?? 0;
+  if (!process.env.CHAOS_INSIDE || process.ppid !== 1) return runInNamespaces();
+  return options.prove ? prove(options, runTrial) : report(await runTrial(options), options);
+}
+
+process.exit(await main().catch((error) => console.error(`${error.message}\n${USAGE}`) ?? 2));
