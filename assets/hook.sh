@@ -36,7 +36,11 @@ name=$$-$#.$kind.hook
       { parent[$1] = $2; row[$1] = substr($0, 1, 1024) }
       END { for (n = 0; n < 12 && pid > 1; n++) { print row[pid]; pid = parent[pid] } }'
   fi
-} >"$spool/.$name" && mv "$spool/.$name" "$spool/$name"
+} >"$spool/.$name" && mv "$spool/.$name" "$spool/$name" || {
+  # The disk is full. An empty file may still fit.
+  rm -f "$spool/.$name"
+  true >"$spool/overflow"
+}
 
 # Take whatever is left, so that the agent never writes to a closed pipe.
 read -r _ && cat

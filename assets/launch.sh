@@ -5,6 +5,11 @@
 
 _radar_drop=${0%/*}/../spool/$1
 
+# An empty file in the spool. On a disk with no room even for that, it waits.
+_radar_tell() {
+  until true 2>/dev/null >"$_radar_drop.$1" || [ ! -w "${_radar_drop%/*}" ]; do sleep 0.2; done
+}
+
 case $3 in
 own | guest)
   # Keep only what describes this pane.
@@ -29,7 +34,7 @@ hold)
   status=$?
   # tmux can drop what a program printed just before its pane closed, so hold the pane until Radar has read it.
   trap '' INT QUIT
-  true >"$_radar_drop.$$.$status.ended"
+  _radar_tell "$$.$status.ended"
   # An agent whose pane lasts this much longer did not go down with its server.
   sleep 5 && true >"$_radar_drop.outlived"
   # In the user's own server, Radar keeps nothing alive for long.
@@ -37,7 +42,7 @@ hold)
   ;;
 
 run)
-  true >"$_radar_drop.$$.started"
+  _radar_tell "$$.started"
   set --
   _radar_item=
   while IFS= read -r _radar_line <&3; do

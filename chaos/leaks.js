@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { processes } from "./processes.js";
 
-const STATE_FILES = /^(radar\.db(-wal)?|daemon\.(json|log)|assets|spool|inbox|logs|worktrees)$/;
+const STATE_FILES = /^(radar\.db(-wal)?|daemon\.json|(daemon|tui)\.log|git|live|assets|spool|inbox|logs|worktrees)$/;
 const SINGLE = ["daemon", "tmux", "control client", "dashboard"];
 
 const list = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
@@ -51,11 +51,15 @@ async function suspects(site, living) {
   const holder = Number.parseInt(lines.find((line) => / _radar/.test(line)) ?? "", 10);
   const launchers = site.playing("launcher");
   const isHeld = (line) => [holder, ...launchers].includes(Number.parseInt(line, 10));
+  const worktrees = list(join(site.project, ".git", "worktrees"));
   const files = [
     ...list(site.runtime).filter((name) => !name.endsWith(".sock")),
     ...list(site.state).filter((name) => !STATE_FILES.test(name)),
     ...list(join(site.state, "spool")).map((name) => `spool/${name}`),
-    ...list(join(site.project, ".git", "worktrees")).map((name) => `worktree ${name}`),
+    ...list(join(site.state, "live")).filter((name) => !living.some(({ agent }) => name === `${agent}.json`)),
+    ...worktrees.map((name) => `worktree ${name}`),
+    // Each checkout may have one.
+    ...(list(join(site.state, "git")).length > worktrees.length + 1 ? ["git's scratch folders"] : []),
   ];
   return [
     ...strayProcesses(living, holder),

@@ -1,6 +1,6 @@
 // Wires the daemon's jobs together.
 
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentRecord } from "../model/agent.ts";
 import { RadarError } from "../model/errors.ts";
@@ -18,6 +18,7 @@ import { PromptQueue } from "./delivery/queue.ts";
 import type { Feature } from "./feature.ts";
 import { Fleet } from "./fleet/fleet.ts";
 import { Publisher } from "./fleet/publisher.ts";
+import { Roster } from "./fleet/roster.ts";
 import { agentView, sessionIdOf } from "./fleet/views.ts";
 import { Closer } from "./lifecycle/closer.ts";
 import { Lanes } from "./lifecycle/lanes.ts";
@@ -45,6 +46,7 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
   };
   const settings = new Settings(paths.configFile);
   const fleet = new Fleet(new AgentStore(db));
+  new Roster(paths.stateDir, db, fleet.store).keep(fleet);
   const onProblem = (message: string): void => void settings.problems.push(message);
   const observer = new Observer(fleet, settings, {
     paths,
@@ -141,12 +143,17 @@ export function forgetOldVisitors({ fleet, queue }: Jobs): void {
   }
 }
 
-const LEFTOVER_AFTER_MS = 60_000;
+/** Longer than a daemon waits for tmux. */
+const LEFTOVER_AFTER_MS = 8000;
 
-/** Prompts and environments that a crash left on their way to a pane. The folder may serve other daemons too. */
-export function removeLeftovers(folder: string): void {
-  for (const name of listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry))) {
-    const written = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() > written + LEFTOVER_AFTER_MS) rmSync(join(folder, name), { force: true });
-  }
+/**
+ * Prompts and environments that a crash left on their way to a pane. Returns what removes them, once no pane and no
+ * other daemon that shares the folder can still be about to use them.
+ */
+export function leftoversIn(folder: string): () => void {
+  const names = listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry));
+  const dueAt = performance.now() + LEFTOVER_AFTER_MS;
+  return () => {
+    if (performance.now() > dueAt) for (const name of names.splice(0)) rmSync(join(folder, name), { force: true });
+  };
 }

@@ -1,5 +1,6 @@
 import { fstatSync, ftruncateSync, writeSync } from "node:fs";
 import { codeOf } from "../model/errors.ts";
+import { noteShortage } from "../system/shortage.ts";
 
 const STDERR = 2;
 const MAX_LOG_BYTES = 5 << 20;
@@ -15,8 +16,16 @@ export function log(event: string, facts: Record<string, string | number | null>
   }
 }
 
+let faultListener = (_error: unknown): unknown => null;
+
+export function onFault(listen: (error: unknown) => unknown): void {
+  faultListener = listen;
+}
+
 /** An error's message can quote outside text, so only its kind and where it was thrown are logged. */
 export function logFault(event: string, error: unknown): void {
+  noteShortage(error);
+  faultListener(error);
   const frames = (error instanceof Error ? (error.stack ?? "") : "")
     .split("\n")
     .filter((line) => line.startsWith("    at "));

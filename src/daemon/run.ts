@@ -13,6 +13,7 @@ import { PROTOCOL } from "../protocol/framing.ts";
 import { harnessProblems } from "../protocol/harness-words.ts";
 import type { Decoded } from "../protocol/request.ts";
 import { installAssets } from "../setup/assets.ts";
+import { isDamage } from "../store/damage.ts";
 import { openDatabase } from "../store/database.ts";
 import { currentBuild } from "../system/build.ts";
 import { ensurePrivateFolder, socketFolder, writeAtomically } from "../system/files.ts";
@@ -22,8 +23,9 @@ import { findProgram } from "../system/programs.ts";
 import { isSupervised } from "../system/service-manager.ts";
 import { Notifier } from "./attention/notifier.ts";
 import { createFeatures } from "./features.ts";
-import { createJobs, forgetOldVisitors, removeLeftovers } from "./jobs.ts";
-import { log, logFault } from "./log.ts";
+import { createJobs, forgetOldVisitors, leftoversIn } from "./jobs.ts";
+import { log, logFault, onFault } from "./log.ts";
+import { outlastShortages } from "./relief.ts";
 import { agentMethods } from "./server/agent-methods.ts";
 import { Connection } from "./server/connection.ts";
 import type { Call, Handlers, Jobs } from "./server/handlers.ts";
@@ -113,7 +115,7 @@ async function serve(): Promise<void> {
       pid: process.pid,
       socket: listener.socket.path,
       state_dir: paths.stateDir,
-      problems: settings.problems,
+      problems: [...setAside, ...settings.problems],
       supervised: isSupervised(),
     }),
     "radar.snapshot": () => publisher.snapshot(),
@@ -145,9 +147,19 @@ async function serve(): Promise<void> {
   };
   const listener = new Listener(paths, (socket) => new Connection(socket, dispatch));
 
+  const rebind = (): void => {
+    if (stopping || listener.socket.path === "") return;
+    listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
+  };
+  listener.onLost = rebind;
+
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop(true));
   process.on("SIGHUP", () => (process.stderr.isTTY ? stop(true) : settings.reload()));
   process.on("unhandledRejection", (error) => logFault("unhandled fault", error));
+
+  outlastShortages(jobs, rebind);
+  // The next daemon sets it aside.
+  onFault((error) => isDamage(error) && stop(false));
 
   await Promise.race([observer.start(), sleep(CATCH_UP_MS)]);
   new Notifier(jobs, jobs.viewOf, (event) => publisher.broadcast(event));
@@ -156,7 +168,7 @@ async function serve(): Promise<void> {
   await bus.ensureBound(jobs.scratch);
   for (const feature of features) await feature.start?.();
   await listener.ensureBound();
-  removeLeftovers(jobs.scratch());
+  const sweepLeftovers = leftoversIn(jobs.scratch());
   log("daemon started", { pid: process.pid, version: build.version });
 
   setInterval(() => {
@@ -164,13 +176,14 @@ async function serve(): Promise<void> {
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
     settings.ensureWatched();
-    publisher.setSection("problems", [...settings.problems]);
+    publisher.setSection("problems", [...setAside, ...settings.problems]);
     registry.sweep();
     for (const feature of features) feature.tick?.();
     forgetOldVisitors(jobs);
     void bus.ensureBound(jobs.scratch);
     if (settings.config.recovery.auto_start) jobs.starter.recoverUnasked();
-    listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
+    rebind();
+    sweepLeftovers();
   }, HOUSEKEEPING_MS);
 }
 

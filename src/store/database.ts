@@ -1,50 +1,71 @@
 import { chmodSync } from "node:fs";
 import Database from "libsql";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
+import { noteShortage } from "../system/shortage.ts";
+import { checkSound, inodeOf, isDamage, setAside } from "./damage.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export type Db = Database.Database;
+
+/** What the write-ahead log is cut back to after a large write. */
+const LOG_BYTES = 5 << 20;
 
 function schemaVersion(db: Db): number {
   return (db.prepare("PRAGMA user_version").get() as { user_version: number }).user_version;
 }
 
+function checkNotNewer(db: Db, known: number): number {
+  const version = schemaVersion(db);
+  if (version <= known) return version;
+  throw new RadarError(
+    "store_too_new",
+    `The store has format ${version}, and this Radar reads up to ${known}. Upgrade Radar; nothing was changed.`,
+  );
+}
+
 /** Each step and its version number commit together, so a crash leaves the store at one version or the next. */
 export function migrate(db: Db, migrations: readonly string[]): void {
-  const version = schemaVersion(db);
-  if (version > migrations.length) {
-    throw new RadarError(
-      "store_too_new",
-      `The store has format ${version}, and this Radar reads up to ${migrations.length}. Upgrade Radar; nothing was changed.`,
-    );
-  }
+  const version = checkNotNewer(db, migrations.length);
   migrations.slice(version).forEach((step, index) => {
     db.transaction(() => db.exec(`${step}; PRAGMA user_version = ${version + index + 1}`))();
   });
 }
 
-/** Opens the store and holds its lock, which makes this process the one daemon. The system drops it on any exit. */
-export function openDatabase(path: string): Db {
+/** Stores that were refused. Closing one would fold its log into it, so it is left open for the process to end on. */
+const refused: Db[] = [];
+
+/**
+ * Opens the store and holds its lock, which makes this process the one daemon. The system drops it on any exit.
+ * With `onSetAside`, a damaged store makes way for a new one.
+ */
+export function openDatabase(path: string, onSetAside?: (aside: string) => void): Db {
+  const inode = inodeOf(path);
   let db: Db | undefined;
   try {
     db = new Database(path);
+    db.exec("PRAGMA busy_timeout = 100; PRAGMA locking_mode = EXCLUSIVE");
+    checkNotNewer(db, MIGRATIONS.length);
     chmodSync(path, 0o600);
-    db.exec("PRAGMA busy_timeout = 100; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL");
-    db.exec("BEGIN EXCLUSIVE; COMMIT");
+    db.exec("PRAGMA journal_mode = WAL; BEGIN EXCLUSIVE; COMMIT");
     // Deleted prompts are overwritten, not left in free pages.
     db.exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -512");
+    db.exec(`PRAGMA journal_size_limit = ${LOG_BYTES}`);
     migrate(db, MIGRATIONS);
+    checkSound(db);
     return db;
   } catch (error) {
-    db?.close();
-    if (error instanceof RadarError) throw error;
+    if (db && (isDamage(error) || codeOf(error) === "store_too_new")) refused.push(db);
+    else db?.close();
+    if (onSetAside && isDamage(error)) {
+      onSetAside(setAside(path, inode));
+      return openDatabase(path);
+    }
+    if (codeOf(error) === "store_too_new") throw error;
     if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
       throw new RadarError("daemon_running", 'A daemon is already running. See "radar daemon status".');
     }
-    throw new RadarError(
-      "store_unreadable",
-      `Cannot open ${path}: ${messageOf(error)}. Mend it, or move it aside to start afresh.`,
-    );
+    const way = noteShortage(error) ? "Make room on its disk" : "Mend it, or move it aside to start afresh";
+    throw new RadarError("store_unreadable", `Cannot open ${path}: ${messageOf(error)}. ${way}.`);
   }
 }
 

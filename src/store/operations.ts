@@ -1,4 +1,6 @@
+import { RadarError } from "../model/errors.ts";
 import type { Operation } from "../protocol/views.ts";
+import { noteShortage } from "../system/shortage.ts";
 import { type Db, durably } from "./database.ts";
 
 export interface OperationRecord extends Operation {
@@ -11,55 +13,117 @@ export interface OperationRecord extends Operation {
   reply: { result: unknown } | { error: { code: string; message: string } } | null;
 }
 
+const KEPT = 10_000;
+/** A Run, or an orchestrator, may look for a receipt long after a busy fleet has pushed it out of the rest. */
+const KEPT_PER_AGENT = 10;
+
+const STATEMENTS = {
+  add: "INSERT INTO operations (record, agent_id, completed_at, prompt, id) VALUES (?, ?, ?, ?, ?)",
+  update:
+    "UPDATE operations SET record = ?, agent_id = ?, completed_at = ?, prompt = CASE WHEN ? IS NULL THEN prompt END WHERE id = ?",
+  get: "SELECT record FROM operations WHERE id = ?",
+  prompt: "SELECT prompt FROM operations WHERE id = ?",
+  rewrite: "UPDATE operations SET prompt = ? WHERE id = ? AND prompt != ?",
+  unfinished: "SELECT record FROM operations WHERE completed_at IS NULL ORDER BY sequence",
+  recent: "SELECT record FROM operations WHERE ? IS NULL OR agent_id = ? ORDER BY sequence DESC LIMIT ?",
+  pruneOld: "DELETE FROM operations WHERE completed_at < ?",
+  pruneMany: `DELETE FROM operations WHERE sequence IN (
+    SELECT sequence FROM (
+      SELECT sequence, agent_id, row_number() OVER (PARTITION BY agent_id ORDER BY sequence DESC) AS age
+      FROM operations WHERE +completed_at IS NOT NULL AND sequence <= (SELECT max(sequence) FROM operations) - ?
+    ) AS old WHERE age > ${KEPT_PER_AGENT} OR NOT EXISTS (SELECT 1 FROM agents WHERE id = old.agent_id))`,
+};
+
+type Statement = Record<"all" | "get" | "run", (values: unknown[]) => unknown>;
+
+function columnsOf(record: OperationRecord): [json: string, agentId: string | null, completedAt: number | null] {
+  return [JSON.stringify(record), record.agent_id, record.completed_at ? Date.parse(record.completed_at) : null];
+}
+
 export class OperationStore {
   private readonly db: Db;
+  /** Prepared once: each statement holds native memory that the collector does not see. */
+  private readonly statements: Record<keyof typeof STATEMENTS, Statement>;
+  /** What has happened, and found no room on the disk yet. */
+  private readonly unwritten = new Map<string, OperationRecord>();
 
   constructor(db: Db) {
     this.db = db;
+    const prepared = Object.entries(STATEMENTS).map(([name, sql]) => [name, db.prepare(sql)]);
+    this.statements = Object.fromEntries(prepared);
   }
 
   /** A prompt's text is kept only until its operation completes. */
   add(record: OperationRecord, prompt: string | null): void {
-    const insert = this.db.prepare("INSERT INTO operations (id, agent_id, record, prompt) VALUES (?, ?, ?, ?)");
-    durably(this.db, () => insert.run(record.id, record.agent_id, JSON.stringify(record), prompt));
+    this.write("add", [...columnsOf(record), prompt, record.id]);
   }
 
+  /** For what must be on the disk before anything acts on it. */
   update(record: OperationRecord): void {
-    const completedAt = record.completed_at === null ? null : Date.parse(record.completed_at);
-    const update = this.db.prepare(
-      "UPDATE operations SET record = ?, agent_id = ?, completed_at = ?, prompt = CASE WHEN ? IS NULL THEN prompt END WHERE id = ?",
-    );
-    durably(this.db, () => update.run(JSON.stringify(record), record.agent_id, completedAt, completedAt, record.id));
+    const columns = columnsOf(record);
+    this.write("update", [...columns, columns[2], record.id]);
+    this.unwritten.delete(record.id);
+  }
+
+  /** For what is so, whether or not it can be stored. With the disk full, it is held until `flush`. */
+  note(record: OperationRecord): void {
+    try {
+      this.update(record);
+    } catch (error) {
+      if (!noteShortage(error)) throw error;
+      this.unwritten.set(record.id, structuredClone(record));
+    }
+  }
+
+  flush(): void {
+    for (const record of this.unwritten.values()) this.note(record);
   }
 
   get(id: string): OperationRecord | undefined {
-    return this.select("WHERE id = ?", [id])[0];
+    return this.select("get", [id])[0];
   }
 
   prompt(id: string): string {
-    return (this.db.prepare("SELECT prompt FROM operations WHERE id = ?").get(id) as { prompt: string }).prompt;
+    return (this.statements.prompt.get([id]) as { prompt: string }).prompt;
   }
 
   rewritePrompt(id: string, prompt: string): void {
-    this.db.prepare("UPDATE operations SET prompt = ? WHERE id = ? AND prompt != ?").run(prompt, id, prompt);
+    this.statements.rewrite.run([prompt, id, prompt]);
   }
 
   /** Oldest first. */
   unfinished(): OperationRecord[] {
-    return this.select("WHERE completed_at IS NULL ORDER BY sequence", []);
+    return this.select("unfinished", []).filter(({ completed_at }) => completed_at === null);
   }
 
   /** Newest first. */
   recent(agentId: string | null, limit: number): OperationRecord[] {
-    return this.select("WHERE ? IS NULL OR agent_id = ? ORDER BY sequence DESC LIMIT ?", [agentId, agentId, limit]);
+    return this.select("recent", [agentId, agentId, limit]);
   }
 
-  prune(completedBefore: number): void {
-    this.db.prepare("DELETE FROM operations WHERE completed_at < ?").run(completedBefore);
+  /** Nothing unfinished is ever pruned. */
+  prune(completedBefore: number, kept = KEPT): void {
+    try {
+      this.statements.pruneOld.run([completedBefore]);
+      this.statements.pruneMany.run([kept]);
+    } catch (error) {
+      if (!noteShortage(error)) throw error;
+    }
   }
 
-  private select(clause: string, values: unknown[]): OperationRecord[] {
-    const rows = this.db.prepare(`SELECT record FROM operations ${clause}`).all(values) as { record: string }[];
-    return rows.map((row) => JSON.parse(row.record) as OperationRecord);
+  private write(statement: "add" | "update", values: unknown[]): void {
+    try {
+      durably(this.db, () => this.statements[statement].run(values));
+    } catch (error) {
+      if (!noteShortage(error)) throw error;
+      const message = "The disk of Radar's state folder is full, so nothing was done. Make room, and try again.";
+      throw new RadarError("store_full", message);
+    }
+  }
+
+  private select(statement: "get" | "unfinished" | "recent", values: unknown[]): OperationRecord[] {
+    return (this.statements[statement].all(values) as { record: string }[])
+      .map((row) => JSON.parse(row.record) as OperationRecord)
+      .map((record) => structuredClone(this.unwritten.get(record.id)) ?? record);
   }
 }

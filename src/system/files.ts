@@ -6,12 +6,14 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { currentUid, type Paths } from "./paths.ts";
+import { noteShortage } from "./shortage.ts";
 
 /** A file's text without any byte-order mark, or null if there is no such file. */
 export function readText(path: string): string | null {
@@ -27,7 +29,8 @@ export function readText(path: string): string | null {
 export function peekJson(path: string): unknown {
   try {
     return JSON.parse(readFileSync(path, "utf8"));
-  } catch {
+  } catch (error) {
+    noteShortage(error);
     return undefined;
   }
 }
@@ -36,7 +39,8 @@ export function peekJson(path: string): unknown {
 export function listFolder(path: string): string[] {
   try {
     return readdirSync(path);
-  } catch {
+  } catch (error) {
+    noteShortage(error);
     return [];
   }
 }
@@ -51,9 +55,14 @@ export function isDirectory(path: string): boolean {
 
 export function writeAtomically(path: string, content: string, mode = 0o600): void {
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { mode });
-  chmodSync(draft, mode);
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, content, { mode });
+    chmodSync(draft, mode);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }
 
 function foreign(path: string, owner: number): RadarError {

@@ -9,6 +9,7 @@ export function endWithThisProcess(child: ChildProcess, signal: "TERM" | "KILL")
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  standby.on("error", () => {}).stdin.on("error", () => {});
-  child.on("exit", () => standby.stdin.end("\n"));
+  // With no descriptor to spare, a child has no pipes.
+  standby.on("error", () => {}).stdin?.on("error", () => {});
+  child.on("exit", () => standby.stdin?.end("\n"));
 }

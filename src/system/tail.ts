@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { LineSplitter } from "../protocol/framing.ts";
+import { noteShortage } from "./shortage.ts";
 
 /** How far back a first read goes, and the most that a later one takes. Older lines are passed over. */
 const FIRST_READ_BYTES = 1 << 20;
@@ -55,7 +56,8 @@ export class JsonTail {
       const chunk = readRange(this.path, this.offset, size - this.offset);
       this.offset += chunk.length;
       return [...this.lines.push(chunk)].flatMap(parse);
-    } catch {
+    } catch (error) {
+      noteShortage(error);
       return [];
     }
   }

@@ -170,16 +170,3 @@ test("a client that stops reading stalls nobody, has nothing piled up for it, an
   const revisions = lines.flatMap(({ push }) => push?.revision ?? []);
   expect(revisions).toEqual(revisions.toSorted((a, b) => a - b));
 });
-
-test("a store that is damaged is named and left alone", async () => {
-  const fleet = startFleet();
-  mkdirSync(fleet.state, { recursive: true });
-  const store = join(fleet.state, "radar.db");
-  writeFileSync(store, "not a database, but somebody's data".repeat(100));
-  expect(await fleet.json(["ls"])).toMatchObject({
-    status: 1,
-    error: { code: "store_unreadable", message: expect.stringContaining(store) },
-  });
-  expect(readFileSync(store, "utf8")).toContain("somebody's data");
-  expect(existsSync(join(fleet.state, "daemon.json"))).toBe(false);
-});

@@ -167,7 +167,7 @@ export class Keyboard {
   }
 
   private async watchFor(tracker: Tracker, happened: () => boolean): Promise<boolean> {
-    for (const deadline = Date.now() + REACTION_MS; !happened() && Date.now() < deadline; ) {
+    for (const deadline = performance.now() + REACTION_MS; !happened() && performance.now() < deadline; ) {
       await sleep(LOOK_EVERY_MS);
       await tracker.lookNow();
     }

@@ -6,6 +6,7 @@ import { type Obstacle, obstacle } from "../../model/gate.ts";
 import { type Refusal, refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Delivery, DeliveryStatus, Operation } from "../../protocol/views.ts";
 import type { OperationRecord } from "../../store/operations.ts";
+import { noteShortage } from "../../system/shortage.ts";
 import type { Core } from "../core.ts";
 import type { Request } from "../lifecycle/operations.ts";
 import { logFault } from "../log.ts";
@@ -31,6 +32,9 @@ const WARM_UP_MS = 3000;
 const AFTER_DRAFT_MS = 500;
 /** How long a plain program has to turn out a wrapper of some agent. */
 const WRAPPER_MS = 20_000;
+
+const RETRY_MS = 1000;
+const SHORTAGE: Refusal = { reason: "daemon", message: "The daemon is short of disk space or of file descriptors." };
 
 const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
   queued: null,
@@ -113,8 +117,8 @@ export class PromptQueue {
     };
     const ahead = this.count(record);
     const refusal = refuseText(text, asCommand) ?? (ahead > 0 ? this.refuseBehind(record, ifBusy, ahead) : null);
-    operations.store.add(entry, refusal ? null : text);
-    if (refusal) return Promise.resolve(this.settle(entry, { status: "refused", ...refusal, turn: null }));
+    if (refusal) return Promise.resolve(this.settle(entry, { status: "refused", ...refusal, turn: null }, "add"));
+    operations.store.add(entry, text);
 
     const entries = this.entriesOf(record.id, true);
     if (ifBusy === "first") entries.unshift(entry);
@@ -126,7 +130,12 @@ export class PromptQueue {
         this.obstacleOf(record, false) ?? { reason: "behind", message: `It goes in after ${ahead} more.` },
       );
     else {
-      const attempt = lanes.run(record.id, () => this.attempt(record, entry, ifBusy));
+      const attempt = lanes
+        .run(record.id, () => this.attempt(record, entry, ifBusy))
+        .catch((error) => {
+          if (!noteShortage(error)) throw error;
+          this.hold(entry, SHORTAGE);
+        });
       this.attempts.set(
         entry.id,
         attempt.finally(() => this.attempts.delete(entry.id) && fleet.commit(record)),
@@ -150,12 +159,16 @@ export class PromptQueue {
         "not_cancellable",
         `${id} has already ${state === "completed" ? "ended" : "begun"}. Only a queued prompt can be cancelled.`,
       );
-    this.settle(entry, {
-      status: "cancelled",
-      reason: "cancelled",
-      message: "It was withdrawn from the queue.",
-      turn: null,
-    });
+    this.settle(
+      entry,
+      {
+        status: "cancelled",
+        reason: "cancelled",
+        message: "It was withdrawn from the queue.",
+        turn: null,
+      },
+      "update",
+    );
   }
 
   cancelAll(record: AgentRecord, reason: string, message: string): void {
@@ -221,7 +234,7 @@ export class PromptQueue {
       .run(record.id, () => this.attempt(record, next, "always"))
       .catch((error) => {
         logFault("a delivery failed", error);
-        return sleep(1000);
+        return sleep(RETRY_MS);
       })
       .finally(() => {
         this.pumping.delete(record.id);
@@ -237,7 +250,8 @@ export class PromptQueue {
     if (tracker) {
       if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
       const warmAt = bytes > ONE_READ_BYTES && !tracker.kind.input?.inbox ? tracker.readyAt + WARM_UP_MS : 0;
-      if (warmAt > Date.now() && !this.obstacleOf(record, false)) await sleep(warmAt - Date.now());
+      if (warmAt > Date.now() && !this.obstacleOf(record, false))
+        await sleep(Math.min(warmAt - Date.now(), WARM_UP_MS));
       if (!this.obstacleOf(record, false)) for (const warmUp of this.warmUps) await warmUp(tracker);
       tracker.wantsStyles = true;
       observer.processes.refresh();
@@ -246,7 +260,7 @@ export class PromptQueue {
     if (entry.state !== "pending") return;
     const found = this.obstacleOf(record, ifBusy === "steer");
     if (found && ifBusy !== "always" && (!found.passing || ifBusy === "refuse")) {
-      this.settle(entry, { status: "refused", reason: found.reason, message: found.message, turn: null });
+      this.settle(entry, { status: "refused", reason: found.reason, message: found.message, turn: null }, "update");
     } else if (found || !tracker || !this.open) {
       this.hold(entry, found ?? { reason: "daemon", message: "The daemon is starting or stopping." });
     } else {
@@ -257,7 +271,7 @@ export class PromptQueue {
       const receipt = await new Typist(this.core, tracker, text).deliver(entry.method === MESSAGE_METHOD);
       if (receipt) this.settle(entry, { ...receipt, ...(steered && { steered }) });
       else {
-        operations.store.update(Object.assign(entry, { state: "pending" }));
+        operations.store.note(Object.assign(entry, { state: "pending" }));
         await tracker.server.refresh();
         this.hold(entry, this.obstacleOf(record, false) ?? { reason: "pane", message: "Its pane took no input." });
       }
@@ -267,16 +281,25 @@ export class PromptQueue {
   private hold(entry: Entry, { reason, message }: Refusal): void {
     if (entry.delivery.reason === reason) return;
     entry.delivery = { ...entry.delivery, reason, message };
-    this.core.operations.store.update(entry);
+    this.core.operations.store.note(entry);
   }
 
-  private settle(entry: Entry, receipt: Receipt & Pick<Delivery, "steered">): Delivery {
+  /** A caller is told that a prompt will never go in only once that is stored, or the next daemon would type it. */
+  private settle(
+    entry: Entry,
+    receipt: Receipt & Pick<Delivery, "steered">,
+    how: "add" | "update" | "note" = "note",
+  ): Delivery {
+    const { operations } = this.core;
+    const delivery = { ...entry.delivery, ...receipt };
+    operations.complete(entry, OUTCOMES[receipt.status], receipt.message, null, (completed) =>
+      operations.store[how]({ ...completed, delivery }, null),
+    );
+    entry.delivery = delivery;
     const agentId = entry.agent_id ?? "";
     const rest = this.entriesOf(agentId).filter((other) => other !== entry);
     if (rest.length > 0) this.queues.set(agentId, rest);
     else this.queues.delete(agentId);
-    entry.delivery = { ...entry.delivery, ...receipt };
-    this.core.operations.complete(entry, OUTCOMES[receipt.status], receipt.message, null);
     const record = this.core.fleet.byId(agentId);
     if (record) this.core.fleet.commit(record);
     return entry.delivery;

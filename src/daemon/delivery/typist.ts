@@ -101,7 +101,8 @@ export class Typist {
     const file = join(inbox, `${Date.now()}.${sort}`);
     writeFileSync(`${file}.draft`, this.text, { mode: 0o600 });
     renameSync(`${file}.draft`, file);
-    for (const deadline = Date.now() + CLAIM_MS; existsSync(file) && Date.now() < deadline; ) await sleep(2);
+    for (const deadline = performance.now() + CLAIM_MS; existsSync(file) && performance.now() < deadline; )
+      await sleep(2);
     try {
       unlinkSync(file);
     } catch {
@@ -137,14 +138,14 @@ export class Typist {
   /** Waits until the input box shows this text and has for `pauseMs`, or stays empty. */
   private async awaitBox(text: string, pauseMs: number): Promise<Receipt | null> {
     const { tracker } = this;
-    const pastedAt = Date.now();
+    const pastedAt = performance.now();
     let seen = { draft: tracker.reading?.draft, at: pastedAt };
     let landedAt: number | null = null;
     for (;;) {
       await sleep(LOOK_EVERY_MS);
       await tracker.lookNow();
       const draft = tracker.reading?.draft;
-      const now = Date.now();
+      const now = performance.now();
       const overdue = now > pastedAt + PASTE_MS + this.allowanceMs;
       const unchanged = draft === seen.draft;
       if (!unchanged) seen = { draft, at: now };
@@ -179,24 +180,25 @@ export class Typist {
     const { tracker, text } = this;
     const { record } = tracker;
     const transcript = tracker.reading?.transcript ?? "";
-    const enteredAt = Date.now();
-    tracker.stirredAt = enteredAt;
+    const enteredAt = performance.now();
+    tracker.stirredAt = Date.now();
     if (pressEnter) await this.send(["\r"], false);
     let deadline = enteredAt + TURN_MS + this.allowanceMs;
     let repeat = { at: enteredAt + REPEAT_ENTER_MS + this.allowanceMs / 4, after: REPEAT_ENTER_MS };
     let held = (tracker.reading?.draft ?? "") !== "";
     for (;;) {
-      const pause = Math.min(LOOK_EVERY_MS + Math.floor((Date.now() - enteredAt) / 8), 200);
+      const pause = Math.min(LOOK_EVERY_MS + Math.floor((performance.now() - enteredAt) / 8), 200);
       await this.core.fleet.until(record, () => this.acceptedIn !== null, AbortSignal.timeout(pause));
       if (this.acceptedIn === null) await tracker.lookNow();
       if (this.acceptedIn !== null) return { status: "accepted", reason: null, message: null, turn: this.acceptedIn };
 
       if (this.reportedPart) return unconfirmed("cut", "The agent took only a part of the prompt.");
 
-      const now = Date.now();
+      const now = performance.now();
       const holds = boxHolds(tracker.reading?.draft ?? "", text);
       held ||= holds;
-      if (held && !holds && now > enteredAt + STEADY_MS) this.noteUnseenTurn(transcript, enteredAt);
+      if (held && !holds && now > enteredAt + STEADY_MS)
+        this.noteUnseenTurn(transcript, Date.now() - Math.round(now - enteredAt));
       // An agent that is still loading keeps the prompt until it is done.
       if (tracker.reading?.chore) deadline = Math.min(Math.max(deadline, now + TURN_MS), enteredAt + LOADING_MS);
       const observed = this.observed(held && !holds, now - enteredAt, now > deadline);
@@ -208,7 +210,7 @@ export class Typist {
       const unmoved = holds && record.observation.turn === this.turnBefore;
       if (pressEnter && unmoved && now >= repeat.at && !hazard(gateFacts(tracker))) {
         await this.send(["\r"], false);
-        repeat = { at: Date.now() + 2 * repeat.after, after: 2 * repeat.after };
+        repeat = { at: performance.now() + 2 * repeat.after, after: 2 * repeat.after };
       }
     }
   }

@@ -17,6 +17,7 @@ export interface Target {
 
 const KEPT_FOR_MS = 30 * 24 * 3600_000;
 const PRUNE_EVERY_MS = 3600_000;
+const PRUNE_EVERY_DRAFTS = 200;
 
 /** After one of these, the change may or may not have happened. */
 const UNCERTAIN = new Set(["server_unresponsive", "internal"]);
@@ -46,6 +47,7 @@ export class Operations {
   readonly store: OperationStore;
   private readonly inFlight = new Map<string, Promise<unknown>>();
   private prunedAt = 0;
+  private drafts = 0;
 
   constructor(store: OperationStore) {
     this.store = store;
@@ -73,7 +75,7 @@ export class Operations {
   }
 
   draft(request: Request, target: Target, state: Operation["state"]): OperationRecord {
-    if (Date.now() > this.prunedAt + PRUNE_EVERY_MS) {
+    if (++this.drafts % PRUNE_EVERY_DRAFTS === 0 || Date.now() > this.prunedAt + PRUNE_EVERY_MS) {
       this.prunedAt = Date.now();
       this.store.prune(Date.now() - KEPT_FOR_MS);
     }
@@ -129,9 +131,11 @@ export class Operations {
     outcome: Operation["outcome"],
     message: string | null,
     reply: OperationRecord["reply"],
+    write = (completed: OperationRecord): void => this.store.note(completed),
   ): void {
-    Object.assign(record, { state: "completed", outcome, message, reply, completed_at: new Date().toISOString() });
-    this.store.update(record);
+    const ending = { state: "completed", outcome, message, reply, completed_at: new Date().toISOString() } as const;
+    write({ ...record, ...ending });
+    Object.assign(record, ending);
     log("operation", { id: record.id, method: record.method, outcome });
   }
 

@@ -1,6 +1,7 @@
 // Decides when each pane of one server is read: only after it has drawn, and at a bounded rate.
 import type { FSWatcher } from "node:fs";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
+import { ClockSetbacks } from "../../system/clock.ts";
 import { tryWatch } from "../../system/watch.ts";
 
 interface Sampled {
@@ -28,6 +29,7 @@ export class PaneSampler {
   private timer: NodeJS.Timeout | undefined;
   private timerAt = Number.POSITIVE_INFINITY;
   private looking = false;
+  private readonly setbacks = new ClockSetbacks();
   private readonly looker: Looker;
   private readonly watchesTerminals: boolean;
 
@@ -38,6 +40,7 @@ export class PaneSampler {
 
   /** Follows the panes of a new inventory, and no others. */
   follow(panes: ReadonlyMap<string, PaneInfo>): void {
+    this.followClock();
     for (const [id, { info, watcher }] of this.panes) {
       const now = panes.get(id);
       // A dead pane's terminal device goes to the next new pane.
@@ -63,6 +66,15 @@ export class PaneSampler {
     if (at < this.timerAt) this.arm(false);
   }
 
+  private followClock(): void {
+    const ms = this.setbacks.take();
+    if (ms === 0) return;
+    for (const [id, pane] of this.panes) {
+      pane.lookedAt -= ms;
+      this.due.set(id, Date.now());
+    }
+  }
+
   private drew(id: string, pane: Sampled): void {
     const pace = this.looker.paceOf(id);
     const now = Date.now();
@@ -82,6 +94,7 @@ export class PaneSampler {
 
   private arm(afresh: boolean): void {
     if (this.looking) return;
+    this.followClock();
     let next = Number.POSITIVE_INFINITY;
     for (const at of this.due.values()) next = Math.min(next, at);
     if (next === this.timerAt && !afresh) return;
@@ -91,6 +104,7 @@ export class PaneSampler {
   }
 
   private async tick(): Promise<void> {
+    this.followClock();
     const now = Date.now();
     const batch: [string, Sampled, sinceLast: number][] = [];
     for (const [id, at] of this.due) {

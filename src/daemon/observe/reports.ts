@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
 import type { End, PaneRef } from "../../model/agent.ts";
 import type { Heard, Signal, Source } from "../../model/observation/signals.ts";
+import type { ProcessInfo } from "../../model/process.ts";
 import type { Paths } from "../../system/paths.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
@@ -34,7 +35,7 @@ export class Reports {
   private readonly fleet: Fleet;
   private readonly paths: Paths;
   private readonly spool: Spool;
-  private readonly startedAt = Date.now();
+  private readonly startedAt = performance.now();
   /** Runs whose ending is being dealt with, or has been. */
   private readonly endings = new Map<string, "busy" | "over">();
 
@@ -112,7 +113,7 @@ export class Reports {
   }
 
   private isTooOld(drop: Drop): boolean {
-    return Date.now() > Math.max(drop.at, this.startedAt) + UNCLAIMED_MS;
+    return Math.min(Math.abs(Date.now() - drop.at), performance.now() - this.startedAt) > UNCLAIMED_MS;
   }
 
   private started(drop: DropOf<"started">): boolean {
@@ -120,12 +121,17 @@ export class Reports {
     if (!tracker || tracker.run.process) return true;
     const info = this.observer.processes.info(drop.pid);
     // By now the PID may be another's. An agent that has already gone keeps an identity that nothing matches.
-    const isIt = info && info.startedAt < drop.at + 1000;
+    const isIt = info && this.isOfRun(info, info.parent, drop);
     tracker.run.process = isIt ? info.birth : { bootId: "", pid: drop.pid, startTicks: -1 };
     this.observer.check(tracker);
     this.fleet.commit(tracker.record);
     tracker.lookSoon();
     return true;
+  }
+
+  /** A launcher names its run, whatever the clock has done since the drop was written. */
+  private isOfRun(info: ProcessInfo, launcherPid: number, { at, run }: DropOf<"started" | "ended">): boolean {
+    return info.startedAt < at + 1000 || this.observer.processes.argv(launcherPid).includes(run);
   }
 
   /** The drop stays until the pane that its launcher holds has been closed, so that a crash in between loses nothing. */
@@ -155,7 +161,8 @@ export class Reports {
     await Promise.all(servers.map((server) => server.refresh()));
     const held = servers.flatMap((server) => {
       const pane = [...(server.inventory?.panes.values() ?? [])].find(({ pid }) => pid === drop.launcherPid);
-      const isLauncher = pane && (observer.processes.info(pane.pid)?.startedAt ?? 0) < drop.at + 1000;
+      const info = pane && observer.processes.info(pane.pid);
+      const isLauncher = pane && (!info || this.isOfRun(info, pane.pid, drop));
       return isLauncher ? { server, pane: { serverBirth: server.inventory?.birth ?? "", id: pane.id } } : [];
     });
     if (tracker) {

@@ -1,12 +1,13 @@
 import { type FSWatcher, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
+import { noteShortage } from "../../system/shortage.ts";
 import { tryWatch } from "../../system/watch.ts";
 import { logFault } from "../log.ts";
 import { type Drop, parseDrop } from "./drops.ts";
 
 /** A hook killed halfway leaves its draft behind. */
-const ABANDONED_MS = 60_000;
+const ABANDONED_MS = 20_000;
 
 const numbersIn = (name: string): number[] => name.split(/[-.]/, 2).map(Number);
 
@@ -36,6 +37,8 @@ export class Spool {
     try {
       for (const { name, drop } of this.read())
         if (!drop || this.offer(drop)) rmSync(join(this.folder, name), { force: true });
+    } catch (error) {
+      if (!noteShortage(error)) throw error;
     } finally {
       this.draining = false;
     }
@@ -50,7 +53,7 @@ export class Spool {
       return this.take(drop);
     } catch (error) {
       logFault("a report could not be applied", error);
-      return true;
+      return !noteShortage(error);
     }
   }
 
@@ -59,7 +62,7 @@ export class Spool {
       const path = join(this.folder, name);
       const stat = statSync(path, { throwIfNoEntry: false });
       if (!stat?.isFile()) return [];
-      if (name.startsWith(".")) return Date.now() - stat.mtimeMs > ABANDONED_MS ? { name, drop: null } : [];
+      if (name.startsWith(".")) return Math.abs(Date.now() - stat.mtimeMs) > ABANDONED_MS ? { name, drop: null } : [];
       return { name, drop: parseDrop(name, readFileSync(path, "utf8"), Math.round(stat.mtimeMs)) };
     });
     // A gap comes after all that was recorded. Within one tick of the clock, the writer's PID and count give the order.

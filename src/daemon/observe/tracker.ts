@@ -4,14 +4,18 @@ import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
 import { type AgentRecord, type Run, show } from "../../model/agent.ts";
 import { advance, hear, type Publication, shown } from "../../model/observation/observation.ts";
+import { latestTime, rewindRun, rewoundSight } from "../../model/observation/rewind.ts";
 import { nextSight, type Sight } from "../../model/observation/sight.ts";
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
 import type { ScreenSpec } from "../../model/screen/rules.ts";
 import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
+import type { TextKind } from "../../store/agents.ts";
+import { ClockSetbacks } from "../../system/clock.ts";
 import type { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
+import { logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import type { ServerWatch } from "./server-watch.ts";
 
@@ -30,6 +34,7 @@ const EAGER_FOR_MS = 300;
 const SKIM_FOR_MS = 2000;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
 const SAME_DIALOG_MS = 1000;
+const UNSEEN_SETBACK_MS = 1000;
 const KEPT_ENDINGS = 16;
 const KEPT_LINES = 1000;
 const MAX_ANSWER = 1 << 20;
@@ -70,12 +75,16 @@ export class Tracker {
   private looked = false;
   private skimUntil = 0;
   private listing = "";
+  private readonly setbacks = new ClockSetbacks();
 
   constructor(record: AgentRecord, run: Run, server: ServerWatch, services: TrackerServices) {
     this.record = record;
     this.run = run;
     this.server = server;
     this.services = services;
+    // The clock was set back while no daemon ran, by at least this much.
+    const ahead = latestTime(record, run) - Date.now();
+    if (ahead > 0) this.rewind(ahead + UNSEEN_SETBACK_MS);
   }
 
   get kind(): Kind {
@@ -130,6 +139,7 @@ export class Tracker {
 
   /** Takes in a look only if it shows a turn going on as before, which is what most looks show. */
   skim(capture: Capture): boolean {
+    this.followClock();
     const { spec, sight, lastCapture } = this;
     const now = Date.now();
     if (now >= this.skimUntil || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw)
@@ -192,7 +202,34 @@ export class Tracker {
 
   saveScreen(text = this.lastCapture?.raw.replace(/^.*\n/, "") ?? null): void {
     if (text === null) return;
-    this.services.fleet.store.saveText(this.record.id, "screen", stripVTControlCharacters(text).trimEnd());
+    this.saveText("screen", stripVTControlCharacters(text).trimEnd());
+  }
+
+  /** With the disk full the text is lost, and the agent is still followed. */
+  private saveText(kind: TextKind, text: string): boolean {
+    try {
+      this.services.fleet.store.saveText(this.record.id, kind, text);
+      return true;
+    } catch (error) {
+      logFault("store write failed", error);
+      return false;
+    }
+  }
+
+  private followClock(): void {
+    const ms = this.setbacks.take();
+    if (ms > 0) this.rewind(ms);
+  }
+
+  private rewind(ms: number): void {
+    rewindRun(this.record, this.run, ms);
+    this.sight &&= rewoundSight(this.sight, ms);
+    for (const time of ["placedAt", "readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
+    this.goneAt &&= this.goneAt - ms;
+    this.stirredAt &&= this.stirredAt - ms;
+    // It holds times of its own. The next look opens another.
+    this.setFeed(null, 0);
+    this.lookSoon();
   }
 
   private see(capture: Capture | null): boolean {
@@ -213,9 +250,14 @@ export class Tracker {
 
   /** Folds in these reports and whatever the agent's own files have to add, in the order in which they were made. */
   hear(reports: readonly Heard[]): void {
+    this.followClock();
     const now = Date.now();
-    const fed = (this.feed?.poll(now) ?? []).filter(({ signal, at }) => isFact(signal) || at > this.historyUntil);
-    for (const { signal, at } of fed) if (!isFact(signal)) this.run.readUntil = Math.max(this.run.readUntil, at);
+    const polled = this.feed?.poll(now) ?? [];
+    // What is dated ahead was written before the clock was set back, and may have been counted. Its last word stands.
+    const ahead = polled.filter(({ signal, at }) => !isFact(signal) && at > now + UNSEEN_SETBACK_MS).slice(0, -1);
+    const fed = polled.filter((one) => isFact(one.signal) || (one.at > this.historyUntil && !ahead.includes(one)));
+    for (const { signal, at } of fed)
+      if (!isFact(signal)) this.run.readUntil = Math.max(this.run.readUntil, Math.min(at, now));
     this.watchFeed();
     for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at))
       this.fold({ ...heard, at: Math.min(heard.at, now) });
@@ -305,8 +347,7 @@ export class Tracker {
       record.session = { id: signal.id, used: false };
     }
     if (signal.type !== "answer") return;
-    this.services.fleet.store.saveText(record.id, "answer", signal.text.slice(0, MAX_ANSWER));
-    record.answeredTurn = record.observation.turn;
+    if (this.saveText("answer", signal.text.slice(0, MAX_ANSWER))) record.answeredTurn = record.observation.turn;
     if (record.session) record.session.used = true;
   }
 

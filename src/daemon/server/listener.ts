@@ -1,18 +1,25 @@
 // Binds the daemon's socket, records where it is, and binds it again if it is deleted.
 import { createHash } from "node:crypto";
+import type { FSWatcher } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
 import { ensurePrivateFolder, peekJson, socketFolder, writeAtomically } from "../../system/files.ts";
 import type { Paths } from "../../system/paths.ts";
 import { wasGivenSocket } from "../../system/service-manager.ts";
+import { tryWatch } from "../../system/watch.ts";
 import { BoundSocket } from "./bound-socket.ts";
 
 const GIVEN_SOCKET = 3;
+const REBIND_MS = 100;
 
 export class Listener {
   readonly socket: BoundSocket;
+  /** Its file may have been deleted. */
+  onLost = (): void => {};
   private readonly paths: Paths;
+  private watcher: FSWatcher | null = null;
+  private binding: Promise<void> | null = null;
 
   constructor(paths: Paths, onConnection: (socket: Socket) => void) {
     this.paths = paths;
@@ -21,7 +28,15 @@ export class Listener {
 
   /** It does nothing while the socket and its record are in place. */
   async ensureBound(): Promise<void> {
-    if (!this.socket.intact) await this.bind();
+    if (!this.socket.intact) {
+      this.binding ??= this.bind().finally(() => {
+        this.binding = null;
+      });
+      await this.binding;
+      this.watcher?.close();
+      // Not at once: whoever deletes the whole folder is to get that done first.
+      this.watcher = tryWatch(this.socket.path, () => setTimeout(this.onLost, REBIND_MS));
+    }
     const record = JSON.stringify({ socket: this.socket.path, pid: process.pid });
     if (JSON.stringify(peekJson(this.paths.daemonRecord)) !== record)
       writeAtomically(this.paths.daemonRecord, `${record}\n`);

@@ -18,7 +18,7 @@ const { scene } = session;
 
 const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
 const LOOP_REST_MS = 25_000;
-const deafUntil = Date.now() + Number(quirks.get("deaf"));
+const deafUntil = performance.now() + Number(quirks.get("deaf"));
 let pastedAt = 0;
 let unread = "";
 
@@ -36,7 +36,7 @@ function onKey(key: string): void {
     if (key === "\r" || key === "\x1b") session.onAnswer?.(key === "\r" ? dialog.selected : null);
     else if (dialog.choices[Number(key) - 1]) session.onAnswer?.(Number(key) - 1);
   } else if (key === "\r") {
-    if (scene.draft === "" || Date.now() < pastedAt + Number(quirks.get("slow-enter"))) return;
+    if (scene.draft === "" || performance.now() < pastedAt + Number(quirks.get("slow-enter"))) return;
     const prompt = scene.draft;
     scene.draft = "";
     if (prompt.trim() !== "/exit") return void session.submit(prompt);
@@ -50,7 +50,7 @@ function onKey(key: string): void {
 
 function onPaste(text: string): void {
   const dropped = pastedAt === 0 && quirks.has("drop-first-paste");
-  pastedAt = Date.now();
+  pastedAt = performance.now();
   if (dropped) return;
   const { dialog } = scene;
   // The last choice of a question is a field for words.
@@ -61,7 +61,7 @@ function onPaste(text: string): void {
 
 function onInput(chunk: string): void {
   record("input", { text: chunk });
-  if (Date.now() < deafUntil) return;
+  if (performance.now() < deafUntil) return;
   unread += chunk;
   while (unread !== "") {
     if (unread.startsWith(PASTE_START)) {

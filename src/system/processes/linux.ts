@@ -2,15 +2,18 @@ import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import type { ProcessInfo } from "../../model/process.ts";
 import { listFolder } from "../files.ts";
+import { noteShortage } from "../shortage.ts";
 import type { ProcessSource } from "./source.ts";
 
 // USER_HZ is 100 on every architecture that Node runs on.
 export const MS_PER_TICK = 10;
 
+/** Empty once the process has gone. Having no descriptor to read it with is no sign of that. */
 export function read(path: string): string {
   try {
     return readFileSync(path, "utf8");
-  } catch {
+  } catch (error) {
+    if (noteShortage(error)) throw error;
     return "";
   }
 }

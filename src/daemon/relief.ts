@@ -1,0 +1,32 @@
+// Catches up once a shortage of disk or of descriptors has passed.
+import { noteShortage, onShortage } from "../system/shortage.ts";
+import type { Core } from "./core.ts";
+import { logFault } from "./log.ts";
+
+const RETRY_MS = 300;
+
+/** What fails again calls for another round. */
+function catchUp({ operations, fleet, observer }: Core): void {
+  for (const server of observer.servers.all()) void server.refresh();
+  for (const tracker of observer.all()) tracker.lookSoon();
+  for (const record of fleet.all()) fleet.commit(record);
+  operations.store.flush();
+}
+
+/** `andAlso` is run in each round. Any other uncaught fault still ends the daemon, and the next client starts another. */
+export function outlastShortages(core: Core, andAlso: () => void): void {
+  let due = false;
+  onShortage(() => {
+    if (due) return;
+    due = true;
+    setTimeout(() => {
+      due = false;
+      andAlso();
+      catchUp(core);
+    }, RETRY_MS);
+  });
+  process.on("uncaughtException", (error) => {
+    logFault("uncaught fault", error);
+    if (!noteShortage(error)) process.exit(1);
+  });
+}

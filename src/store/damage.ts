@@ -1,0 +1,40 @@
+// Tells a damaged store from one that merely cannot be opened, and sets it aside.
+import { existsSync, renameSync, statSync } from "node:fs";
+import Database from "libsql";
+import { codeOf, RadarError } from "../model/errors.ts";
+
+/** SQLite checks its pages, and not what is in a row. */
+const JSON_TABLES = ["agents", "servers", "operations", "registrations", "spawns", "records"];
+
+export function isDamage(error: unknown): boolean {
+  return /^(SQLITE_CORRUPT|SQLITE_NOTADB|store_damaged)/.test(codeOf(error) ?? "");
+}
+
+export function checkSound(db: Database.Database): void {
+  const { quick_check } = db.prepare("PRAGMA quick_check(1)").get() as { quick_check: string };
+  const isUnreadable = (table: string): boolean =>
+    db.prepare(`SELECT 1 FROM ${table} WHERE NOT json_valid(record) LIMIT 1`).all().length > 0;
+  if (quick_check !== "ok" || JSON_TABLES.some(isUnreadable)) throw new RadarError("store_damaged", "it is damaged");
+}
+
+export function inodeOf(path: string): number | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.ino;
+}
+
+/**
+ * Returns its new path. A file that is no database takes no lock, so several daemons can find it damaged at once: the
+ * lock of a second file, and the inode, keep one from moving the new store of another.
+ */
+export function setAside(path: string, damagedInode: number | undefined): string {
+  const turn = new Database(`${path}.lock`);
+  try {
+    turn.exec("PRAGMA busy_timeout = 5000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    if (inodeOf(path) !== damagedInode) throw new RadarError("daemon_running", "Another daemon is starting.");
+    const aside = `${path}.damaged-${new Date().toISOString().replace(/[-:.]/g, "")}`;
+    // The log first: left behind, it would be replayed into the new store.
+    for (const part of ["-wal", ""]) if (existsSync(path + part)) renameSync(path + part, aside + part);
+    return aside;
+  } finally {
+    turn.close();
+  }
+}
