@@ -66,7 +66,14 @@ async function serve(): Promise<void> {
   ensurePrivateFolder(paths.stateDir);
   const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal } = {}) =>
     dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }) as never;
-  const jobs = createJobs(paths, openDatabase(paths.store), tmux, call);
+  const setAside: string[] = [];
+  const db = openDatabase(paths.store, (aside) => {
+    log("store set aside", { path: aside });
+    setAside.push(
+      `The store was damaged, and is kept as ${aside}. Running agents were found again; queued prompts and history were not.`,
+    );
+  });
+  const jobs = createJobs(paths, db, tmux, call);
   const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
   installAssets(paths);
   const { features, methods, route } = createFeatures(jobs);
