@@ -22,6 +22,11 @@ export class Trial {
     this.leaks = new Leaks(site, this.ledger);
   }
 
+  /** The check that a sabotage is to trip has failed. */
+  get isProven() {
+    return this.ledger.breaches.some(({ check }) => check === this.options.until);
+  }
+
   async begin() {
     if ((await this.site.startDaemon()) !== 0) throw new Error(`The daemon did not start. See ${this.site.home}`);
     this.site.openDashboard();
@@ -67,14 +72,14 @@ function* deck(names, random) {
 
 export async function campaign(trial) {
   const { site, ledger, options } = trial;
-  const { seed, faults, prompts, only, longHolds, withinMs, verbose, until } = options;
+  const { seed, faults, prompts, only, longHolds, withinMs, verbose } = options;
   const [dealer, stirrer] = [randomStream(seed, "deck"), randomStream(seed, "sitters")];
   const names = Object.keys(FAULTS).filter((name) => only.test(name));
   if (names.length === 0) throw new Error(`--only matches none of: ${Object.keys(FAULTS).join(", ")}.`);
   const strikes = [];
   for (const name of deck(names, dealer)) {
     if (strikes.length >= faults && ledger.prompts.size >= prompts) break;
-    if (ledger.breaches.some(({ check }) => check === until)) break;
+    if (trial.isProven) break;
     const random = randomStream(seed, `fault ${strikes.length}`);
     const holdMs = random.chance(longHolds) ? LONG_HOLD_MS : random.between(20, options.holdMs);
     ledger.context = `fault ${strikes.length + 1}, ${name}, ${holdMs} ms`;

@@ -46,10 +46,11 @@ async function runTrial(options, spoil = () => {}) {
     spoil(site);
     await trial.begin();
     const found = options.soakMinutes ? { levels: await soak(trial) } : { strikes: await campaign(trial) };
-    await trial.end();
+    if (!trial.isProven) await trial.end();
     return { ...found, trial, seconds: (performance.now() - began) / 1000 };
   } finally {
     trial.workload.stop();
+    site.close();
     site.dispose(options);
     if (options.keep) console.error(`The installation is kept in ${site.home}`);
   }

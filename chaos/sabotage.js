@@ -1,1 +1,94 @@
-export function prove() {}
+// Proof that each check can fail: the installation's copy of Radar is broken on purpose, one way at a time.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CHECKS } from "./ledger.js";
+
+/** For each check: what is wrong with Radar, the fault that shows it, and the change to the built code. */
+const SABOTAGE = {
+  died: {
+    flaw: "a new daemon ends the agents of the last",
+    only: /kill daemon/,
+    find: "if (record.run && record.stopped)",
+    put: "if (record.run?.process) process.kill(record.run.process.pid); $&",
+  },
+  twins: {
+    flaw: "a restart stops nothing",
+    only: /pause dashboard/,
+    find: "await this.stopper.halt(record);",
+    put: "",
+  },
+  twice: {
+    flaw: "a prompt is not marked before it is typed",
+    only: /kill daemon/,
+    find: "operations.store.update({ ...entry, state:",
+    put: "void ({ state:",
+  },
+  cut: {
+    flaw: "the end of a prompt is dropped",
+    only: /pause dashboard/,
+    find: "new Typist(this.core, tracker, text)",
+    put: "new Typist(this.core, tracker, text.slice(0, -1))",
+  },
+  astray: {
+    flaw: "every prompt goes to the first agent",
+    only: /pause dashboard/,
+    find: "queue.submit(call, fleet.find(agent),",
+    put: "queue.submit(call, fleet.all()[0],",
+  },
+  dialog: {
+    flaw: "nothing holds a prompt back",
+    only: /pause dashboard/,
+    find: "function obstacle(facts, steer) {",
+    put: "$& if (facts.reading?.dialog) return null;",
+  },
+  vanished: {
+    flaw: "a new daemon drops the record of operations",
+    only: /kill daemon/,
+    find: "this.statements.pruneOld.run([completedBefore]);",
+    put: "this.statements.pruneOld.run([2 * completedBefore]);",
+  },
+  untrue: {
+    flaw: "a blocked agent is shown as blocked for good",
+    only: /pause dashboard/,
+    find: "function show(record, shown, now) {",
+    put: '$& if (record.state === "blocked" && record.name.startsWith("sit")) return;',
+  },
+  late: {
+    flaw: "the daemon takes five seconds to start",
+    only: /kill daemon/,
+    find: "resumeAfterRestart(jobs);",
+    put: "$& await new Promise((resolve) => setTimeout(resolve, 5000));",
+  },
+  leaked: {
+    flaw: "the pane of an ended agent is never closed",
+    only: /kill agent/,
+    find: "await server.mux.closePanes([pane]);",
+    put: ";",
+    faults: 2,
+  },
+};
+
+function spoil({ dist }, { find, put }) {
+  // The build keeps names, and breaks lines anywhere.
+  const tokens = find.match(/\w+|\S/g).map((token) => (/\w/.test(token) ? `${token}\\d*` : `\\${token}`));
+  const pattern = new RegExp(tokens.join("\\s*"));
+  const files = readdirSync(dist).flatMap((name) => (name.endsWith(".js") ? join(dist, name) : []));
+  const holders = files.filter((file) => pattern.test(readFileSync(file, "utf8")));
+  if (holders.length === 0) throw new Error(`The build no longer holds "${find}". Mend chaos/sabotage.js.`);
+  for (const file of holders) writeFileSync(file, readFileSync(file, "utf8").replace(pattern, put));
+}
+
+/** Returns the exit status. `--only` picks among the checks. */
+export async function prove(options, runTrial) {
+  const rows = {};
+  for (const check of CHECKS.filter((name) => options.only.test(name))) {
+    const { flaw, only, faults = 40, ...change } = SABOTAGE[check];
+    const withinMs = check === "late" ? 4000 : Number.POSITIVE_INFINITY;
+    const settings = { ...options, only, faults, withinMs, holdMs: 400, patienceMs: 6000, until: check };
+    const { trial, strikes } = await runTrial(settings, (site) => spoil(site, change));
+    const caught = trial.ledger.breaches.some((breach) => breach.check === check);
+    rows[check] = { flaw, caught, "after faults": strikes.length };
+  }
+  console.table(rows);
+  return Object.values(rows).every(({ caught }) => caught) ? 0 : 1;
+}

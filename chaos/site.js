@@ -24,6 +24,7 @@ export class Site extends Installation {
   clockOffset = 0;
   #jumps = [];
   #client = null;
+  #closed = false;
 
   /** `clock`: whether its Radar is to follow `setClock`. */
   prepare({ clock = true } = {}) {
@@ -92,6 +93,7 @@ export class Site extends Installation {
   async call(method, params, id = randomUUID()) {
     const deadline = Date.now() + ANSWER_MS;
     for (;;) {
+      if (this.#closed) return new Promise(() => {});
       const late = new AbortController();
       const silence = sleep(deadline - Date.now(), null, { signal: late.signal }).then(() => {
         throw new Error(`unanswered: ${method} ${id} had no answer in ${ANSWER_MS / 1000} s.`);
@@ -105,6 +107,12 @@ export class Site extends Installation {
       }
       await sleep(40);
     }
+  }
+
+  /** Whoever still waits for an answer waits for good. */
+  close() {
+    this.#closed = true;
+    this.hangUp();
   }
 
   hangUp() {

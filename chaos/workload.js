@@ -59,6 +59,7 @@ export class Workload {
   }
 
   stop() {
+    this.#going = false;
     clearInterval(this.#tending);
   }
 
