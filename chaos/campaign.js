@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FAULTS } from "./faults.js";
 import { Leaks } from "./leaks.js";
 import { Ledger } from "./ledger.js";
+import { isAlive } from "./processes.js";
 import { randomStream } from "./random.js";
 import { stirSitters, untilTrue } from "./states.js";
 import { SITTERS, Workload } from "./workload.js";
@@ -14,6 +15,8 @@ const LEAK_GRACE_MS = 45_000;
 
 /** The workload and the checks, for a campaign or a soak. */
 export class Trial {
+  #daemon;
+
   constructor(site, options) {
     this.site = site;
     this.options = options;
@@ -29,6 +32,7 @@ export class Trial {
 
   async begin() {
     if ((await this.site.startDaemon()) !== 0) throw new Error(`The daemon did not start. See ${this.site.home}`);
+    this.#daemon = this.site.daemon().pid;
     this.site.openDashboard();
     await this.workload.start();
   }
@@ -37,10 +41,9 @@ export class Trial {
   async check() {
     const { site, ledger, workload, leaks, options } = this;
     const tookMs = await untilTrue(site, ledger, options.patienceMs);
-    if (site.playing("daemon").length === 0) {
-      ledger.breach("untrue", `the daemon is not running after ${ledger.context}`);
-      await site.startDaemon();
-    }
+    if (!isAlive(this.#daemon) && !ledger.dismissed.has(this.#daemon))
+      ledger.breach("died", `the daemon (pid ${this.#daemon}) ended by itself`);
+    this.#daemon = site.daemon()?.pid;
     const asking = ledger.lives.update().filter(({ doing }) => doing === "blocked");
     const names = asking.map(({ agent }) => ledger.nameOf(agent)).filter((name) => name in SITTERS);
     await Promise.all(names.map((name) => workload.prompt(name, "not for a dialog", { if_busy: "refuse" })));

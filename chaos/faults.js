@@ -65,8 +65,10 @@ function jump(direction) {
 const anyAgent = ({ ledger, random }) => random.pick(ledger.lives.update());
 
 export const FAULTS = {
-  "kill daemon": async ({ site, hold }) => {
-    await kill(site.playing("daemon"));
+  "kill daemon": async ({ site, ledger, hold }) => {
+    const daemons = site.playing("daemon");
+    for (const pid of daemons) ledger.dismissed.add(pid);
+    await kill(daemons);
     await hold();
     void site.startDaemon();
   },

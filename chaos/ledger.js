@@ -17,7 +17,7 @@ export class Ledger {
   operations = 0;
   /** Agent ids by name. No name is used twice. */
   ids = new Map();
-  /** Agents that the campaign has asked Radar to stop for good, and tmux servers that it has killed. */
+  /** Agents that the campaign has asked Radar to stop for good, and the daemons and tmux servers that it has killed. */
   dismissed = new Set();
   #site;
   #seen = new Set();

@@ -41,6 +41,8 @@ async function runTrial(options, spoil = () => {}) {
   const site = new Site();
   const trial = new Trial(site, options);
   const began = performance.now();
+  const interrupt = () => process.exit(site.dispose() ?? 130);
+  process.once("SIGINT", interrupt);
   try {
     site.prepare({ clock: !options.soakMinutes });
     spoil(site);
@@ -49,6 +51,7 @@ async function runTrial(options, spoil = () => {}) {
     if (!trial.isProven) await trial.end();
     return { ...found, trial, seconds: (performance.now() - began) / 1000 };
   } finally {
+    process.off("SIGINT", interrupt);
     trial.workload.stop();
     site.close();
     site.dispose(options);

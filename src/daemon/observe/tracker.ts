@@ -250,6 +250,7 @@ export class Tracker {
 
   /** Folds in these reports and whatever the agent's own files have to add, in the order in which they were made. */
   hear(reports: readonly Heard[]): void {
+    if (this.record.run !== this.run) return;
     this.followClock();
     const now = Date.now();
     const polled = this.feed?.poll(now) ?? [];
@@ -266,6 +267,8 @@ export class Tracker {
   /** Brings the record up to `now`. */
   settle(now = Date.now()): void {
     const { record, sight, foreground, publication } = this;
+    // A prompt or a look that was under way can outlast the run.
+    if (record.run !== this.run) return;
     const before = record.observation;
     const drewAt = this.server.paneAt(this.run.pane)?.activityAt;
     const loading = before.startingUntil !== null && this.feed?.isLoading?.();

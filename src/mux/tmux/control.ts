@@ -1,6 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { RadarError } from "../../model/errors.ts";
 import { basicEnvironment } from "../../system/environment.ts";
+import { spawn } from "../../system/spawn.ts";
 import { endWithThisProcess } from "../../system/standby.ts";
 import { type Command, MARK, script } from "./syntax.ts";
 import { COMMAND_TIMEOUT_MS, commandFailed, unresponsive } from "./transport.ts";

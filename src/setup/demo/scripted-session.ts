@@ -69,7 +69,7 @@ export class ScriptedSession {
 
   /** Works, then asks leave to run a command. */
   permission(command: string, afterMs: number, toolMs: number): void {
-    this.after(afterMs, () => {
+    const request = (): void => {
       const tool = { tool_name: "Bash", tool_input: { command } };
       this.hook("PreToolUse", tool);
       this.ask(
@@ -83,7 +83,10 @@ export class ScriptedSession {
       );
       writeStatus(this.id, "waiting", "permission prompt");
       this.hook("PermissionRequest", tool);
-    });
+    };
+    // With no frame in between, so that `dialog-on-paste` is a dialog before Enter however slow the machine.
+    if (afterMs === 0) request();
+    else this.after(afterMs, request);
   }
 
   private question(): void {
