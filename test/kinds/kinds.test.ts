@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { projectFolder } from "../../src/agents/claude/feed.ts";
 import { conversationSignals } from "../../src/agents/codex/feed.ts";
 import { chatSignals } from "../../src/agents/gemini/feed.ts";
 import { KINDS, kindNamed } from "../../src/agents/kinds.ts";
@@ -24,6 +25,16 @@ test.each([
   ["node server.js claude", null],
   ["claude -p hello", null],
   ["codex -c a=b exec hello", null],
+  ["claude logs 1a2b", null],
+  ["claude ultrareview", null],
+  ["claude attach 1a2b", "claude"],
+  ["codex remote-control start", null],
+  ["codex fork --last", "codex"],
+  ["gemini extension list", null],
+  ["gemini --delete-session 2", null],
+  ["opencode plug x", null],
+  ["pi --mode rpc", null],
+  ["pi --mode text", "pi"],
   ["amp --version", null],
 ])("%s runs the interactive agent %s", (line, kind) => {
   const found = recognise(words(line));
@@ -37,6 +48,7 @@ test.each([
     "--model big --verbose --add-dir a b --append-system-prompt be_brief --resume ID",
   ],
   ["claude", "--resume=old --new-flag do_this --notes-file my_notes -- -dashed", "--notes-file my_notes --resume ID"],
+  ["claude", "-w --model big --tmux=classic --worktree fix --cloud tidy", "--model big --resume ID"],
   ["codex", "resume old -m big -c a=b --search hello", "resume ID -m big -c a=b --search"],
   ["gemini", "--session-id old -y -i hello -m big", "-y -m big --resume ID"],
   ["opencode", "../app --prompt hello -s old -m a/b", "../app -m a/b --session ID"],
@@ -44,6 +56,16 @@ test.each([
 ])("%s %s resumes without its prompt", (kind, launched, resumed) => {
   const { resume } = kindNamed(kind);
   expect(resume.args(resume.lasting(words(launched)), "ID")).toEqual(words(resumed));
+});
+
+test("a Claude with no conversation to go back to still starts in a worktree", () => {
+  expect(kindNamed("claude").resume.lasting(words("-w fix do_this"))).toEqual(["-w", "fix"]);
+});
+
+test("a long directory has the folder that Claude Code 2.1.358 made for it", () => {
+  const folder = projectFolder(`/tmp/${"long".repeat(55)}é`);
+  expect([folder.length, folder.slice(-11)]).toEqual([207, "glon-vn7fr6"]);
+  expect(projectFolder("/home/dev/my.app")).toBe("-home-dev-my-app");
 });
 
 test("a launch keeps what the user has set for the agent", () => {

@@ -13,6 +13,16 @@ export function claudeHome(env: Env): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude");
 }
 
+const MAX_PROJECT_LENGTH = 200;
+
+/** The folder of a directory's conversations. A long name is cut, and ends in Java's hash of the whole path. */
+export function projectFolder(cwd: string): string {
+  const name = cwd.replace(/[^a-zA-Z0-9]/g, "-");
+  if (name.length <= MAX_PROJECT_LENGTH) return name;
+  const hash = cwd.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, MAX_PROJECT_LENGTH)}-${Math.abs(hash).toString(36)}`;
+}
+
 function statusSignal(status: string | null, waitingFor: string | null): Signal[] {
   if (status === "busy") return [{ type: "working" }];
   // `shell`: at rest, with a command running in the background.
@@ -49,7 +59,7 @@ export function openClaudeFeed(subject: Subject): Feed {
 
     const session = textAt(file, "sessionId");
     if (session && session !== last.session) {
-      const project = (textAt(file, "cwd") ?? subject.cwd).replace(/[^a-zA-Z0-9]/g, "-");
+      const project = projectFolder(textAt(file, "cwd") ?? subject.cwd);
       transcript = new JsonTail(join(home, "projects", project, `${session}.jsonl`));
       heard.push({ source: "status", at: Math.min(written, at), signal: { type: "session", id: session } });
       last.session = session;

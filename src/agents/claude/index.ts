@@ -16,7 +16,7 @@ const GRAMMAR: Grammar = {
     "--agents --append-system-prompt --debug-file --json-schema -n --name --plugin-dir --settings --system-prompt",
   lists:
     "--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools",
-  once: "-c --continue -r --resume --session-id --fork-session --from-pr --teleport --file",
+  once: "-c --continue -r --resume --session-id --fork-session --from-pr --teleport --file --cloud --environment",
 };
 
 const SETTINGS = "claude-settings.json";
@@ -29,8 +29,8 @@ export const claude: Kind = {
   npmPackage: "@anthropic-ai/claude-code",
   isHeadless: headlessOn(
     GRAMMAR,
-    "-p --print -v --bg --background",
-    "auth doctor install mcp plugin update setup-token",
+    "-p --print -v --bg --background --desktop",
+    "accept-program auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade",
   ),
   screen: claudeScreen,
   titleMark: /^✳ /,
@@ -56,7 +56,8 @@ export const claude: Kind = {
   },
   resume: {
     lasting: (args) => lastingFlags(GRAMMAR, args),
-    args: (lasting, id) => [...lasting, "--resume", id],
+    // A conversation goes back to its worktree by itself. Asked for one again, Claude would move it to a new one.
+    args: (lasting, id) => [...lastingFlags({ ...GRAMMAR, once: "-w --worktree --tmux" }, lasting), "--resume", id],
   },
   decodeHook: decodeClaudeHook,
   openFeed: openClaudeFeed,

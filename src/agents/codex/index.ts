@@ -48,7 +48,7 @@ export const codex: Kind = {
   isHeadless: headlessOn(
     GRAMMAR,
     "-V",
-    "exec e review login logout mcp mcp-server app-server exec-server plugin completion update doctor sandbox debug apply queue features help",
+    "exec e review login logout mcp mcp-server app-server exec-server plugin completion update doctor sandbox debug apply queue features help remote-control archive unarchive delete migrate-rollouts migrate-nfs-db",
   ),
   screen: codexScreen,
   identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,

@@ -50,8 +50,8 @@ export const gemini: Kind = {
   relaunches: true,
   isHeadless: headlessOn(
     GRAMMAR,
-    "-p --prompt -v --acp --experimental-acp --list-sessions --list-models -l --list-extensions",
-    "mcp extensions skills hooks gemma models",
+    "-p --prompt -v --acp --experimental-acp --list-sessions --delete-session --list-models -l --list-extensions",
+    "mcp extensions extension skills skill hooks hook gemma models",
   ),
   screen: geminiScreen,
   firstBoxMs: 1500,

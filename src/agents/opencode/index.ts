@@ -33,7 +33,7 @@ export const opencode: Kind = {
   isHeadless: headlessOn(
     GRAMMAR,
     "-v",
-    "run serve web acp mcp completion debug providers auth agent upgrade uninstall models stats export import github session plugin db",
+    "run serve web acp mcp completion debug providers auth agent upgrade uninstall models stats export import github session plugin plug db",
   ),
   screen: opencodeScreen,
   titleMark: /^OC \| /,

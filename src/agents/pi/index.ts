@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Env } from "../../system/paths.ts";
-import { type Grammar, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
+import { flagValue, type Grammar, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
 import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
@@ -14,6 +14,12 @@ const GRAMMAR: Grammar = {
     "--system-prompt --append-system-prompt --session --fork --session-dir --agent-dir -n --name -e --extension --skill --prompt-template --theme",
   once: "-c --continue -r --resume --session --session-id --fork",
 };
+
+const runsOnce = headlessOn(
+  GRAMMAR,
+  "-p --print -v --export --list-models",
+  "install remove uninstall update list config auth mcp",
+);
 
 export function hasBareArgument(args: readonly string[]): boolean {
   return parseArguments(GRAMMAR, args).positionals.length > 0;
@@ -30,11 +36,8 @@ export const pi: Kind = {
   name: "pi",
   programs: ["pi"],
   npmPackage: "pi-coding-agent",
-  isHeadless: headlessOn(
-    GRAMMAR,
-    "-p --print -v --mode --export --list-models",
-    "install remove uninstall update list config auth mcp",
-  ),
+  // Its third mode, `text`, is the interactive one.
+  isHeadless: (args) => runsOnce(args) || /^(json|rpc)$/.test(flagValue(GRAMMAR, args, "--mode") ?? ""),
   screen: piScreen,
   titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,
