@@ -76,6 +76,8 @@ in
           KillMode = "control-group";
           Restart = "no";
           OOMPolicy = "continue";
+          LimitNOFILE = "524288";
+          TasksMax = "infinity";
         };
       };
     };

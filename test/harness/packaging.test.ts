@@ -96,6 +96,24 @@ test("systemd accepts the units, whatever their paths hold, and units of another
   expect((await fleet.ok(["service", "uninstall"])).service.files).toEqual([service.files[0]]);
 });
 
+test("a program may live under any name, and the tmux unit has room for a fleet", ({ skip }) => {
+  skip(...lacks("systemd-analyze"));
+  const { home, env } = startFleet();
+  const program = join(home, `o'neil "a\\b" $c`);
+  writeFileSync(program, "", { mode: 0o755 });
+  const units = systemdUnits({ daemon: [program, "daemon"], tmux: program, env: {} });
+  for (const [name, text] of Object.entries(units)) writeFileSync(join(home, name), text);
+  const files = Object.keys(units).map((name) => join(home, name));
+  const { status, stdout } = spawnSync("systemd-analyze", ["--user", "--man=no", "verify", ...files], {
+    // At this level it prints each unit as it understood it.
+    env: { ...env, SYSTEMD_LOG_LEVEL: "debug" },
+    encoding: "utf8",
+  });
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/Unit radar-tmux@.*LimitNOFILESoft: 524288/s);
+  expect(units["radar-tmux@.service"]).toContain("\nTasksMax=infinity\n");
+});
+
 test("on macOS the service is a launchd agent", async () => {
   const fleet = startFleet({ env: { RADAR_PLATFORM: "macos", TZ: "a<b&c" } });
   fleet.script("launchctl", 'echo "$1" >> ~/launchctl.log');

@@ -20,9 +20,12 @@ function checked(word: string): string {
 
 const quoted = (word: string): string => `"${checked(word).replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
 
-/** Variables are expanded in the arguments, and not in the program. */
-const commandLine = (argv: readonly string[]): string =>
-  argv.map((word, index) => quoted(index === 0 ? word : word.replaceAll("$", () => "$$"))).join(" ");
+function commandLine(argv: readonly string[]): string {
+  // systemd refuses a program whose path has a quote or a backslash, however it is written. An argument may.
+  const words = /["'\\]/.test(argv[0] ?? "") ? ["/bin/sh", "-c", 'exec "$@"', "sh", ...argv] : argv;
+  // Variables are expanded in the arguments, and not in the program.
+  return words.map((word, index) => quoted(index === 0 ? word : word.replaceAll("$", () => "$$"))).join(" ");
+}
 
 export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string, string> {
   const environment = Object.entries(env).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`);
@@ -61,6 +64,9 @@ export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string
       "Restart=no",
       // One agent that runs out of memory must not take the others with it.
       "OOMPolicy=continue",
+      // A unit starts with 1,024 descriptors and about 5,000 threads, which here are shared by every pane and agent.
+      "LimitNOFILE=524288",
+      "TasksMax=infinity",
     ),
   };
 }
