@@ -1,7 +1,6 @@
 // Runs a command that the user wrote, within limits of time and output. Nothing that it starts outlives it or the daemon.
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
-import type { Readable } from "node:stream";
 import type { Env } from "./paths.ts";
 
 export interface ShellCommand {
@@ -65,7 +64,9 @@ export function runShell({ command, cwd, env, timeoutMs, keptBytes, signal }: Sh
       detached: true,
       stdio: ["ignore", "pipe", "ignore", "pipe"],
     });
-    const stdout = child.stdout as Readable;
+    // With no file descriptors left, it has no pipes.
+    if (!child.stdout) return void child.on("error", reject);
+    const { stdout } = child;
     const output = new BoundedOutput(keptBytes);
     let stopped: ShellResult["stopped"] = null;
     let exited = false;

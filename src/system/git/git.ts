@@ -89,6 +89,8 @@ export class Git {
     const argv = ["-C", this.directory, ...this.settings.flatMap((setting) => ["-c", setting]), ...args];
     return new Promise((resolve, reject) => {
       const child = spawn("git", argv, { cwd: "/", env: this.env, detached: true });
+      // With no file descriptors left, it has no pipes.
+      if (!child.stdout) return void child.on("error", reject);
       if (child.pid && this.settings === QUIET) giveWay(child.pid);
       const chunks: Buffer[] = [];
       let bytes = 0;

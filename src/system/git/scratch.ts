@@ -94,7 +94,7 @@ export class Scratch {
   }
 
   discard(): Promise<void> {
-    return rm(this.folder, { recursive: true, force: true });
+    return rm(this.folder, { recursive: true, force: true, maxRetries: 20, retryDelay: 100 });
   }
 
   private async indexOf(git: Git, head: string): Promise<Git> {
