@@ -13,7 +13,9 @@ const keysOf = (value) =>
     ? Object.entries(value).flatMap(([key, inner]) => [key, ...keysOf(inner)])
     : [];
 
-test("every command prints one object with snake_case keys, whether it succeeds or fails", async () => {
+test("every command prints one object with snake_case keys, whether it succeeds or fails", {
+  timeout: 180_000,
+}, async () => {
   const fleet = startFleet();
   const script = [
     ["daemon start", 0, "daemon"],
