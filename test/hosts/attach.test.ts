@@ -54,6 +54,8 @@ test("the dashboard peeks at and attaches to an agent of another machine, and ho
     .poll(() => readdirSync(join(there.home, "run/agent-radar")).filter((name) => /^pty/.test(name)))
     .toEqual([]);
 
+  // Esc, in a form that joins no other key: keys are ignored just after an attached agent has ended.
+  terminal.press("-l", "\x1b[27u");
   terminal.press("L");
   await terminal.shows("Launch an agent on box");
   await terminal.shows("▌claude");
