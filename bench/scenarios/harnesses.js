@@ -1,7 +1,7 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../measure/percentile.js";
+import { ranked } from "../measure/percentile.js";
 import { cpuPercent, pssMegabytes, sum } from "../measure/usage.js";
 import { atMost, overBaseline } from "../report.js";
 import { dial } from "../rig/client.js";
@@ -45,7 +45,7 @@ async function crashes({ client, declare, until }) {
   }
   return {
     measure: "A harness's crash is noticed, p95",
-    value: percentile(samples, 95),
+    ...ranked(samples, 95),
     unit: "ms",
     budget: atMost(200),
   };

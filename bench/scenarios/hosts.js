@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../measure/percentile.js";
+import { percentile, ranked } from "../measure/percentile.js";
 import { cpuPercent, pssMegabytes, sum } from "../measure/usage.js";
 import { atMost, note } from "../report.js";
 import { dial } from "../rig/client.js";
@@ -110,7 +110,7 @@ async function measure(installation, machines) {
   return [
     {
       measure: "Key to frame, 20 hosts of 50 agents, 20 changes a second, p95",
-      value: percentile(moves, 95),
+      ...ranked(moves, 95),
       unit: "ms",
       budget: atMost(16),
     },
