@@ -91,7 +91,12 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
   const rows: [string, Cell][] = [
     ["name", agent.name],
     ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
-    ["stale", agent.stale ? `${agent.host} is out of touch, and this is as last seen` : null],
+    [
+      "stale",
+      agent.stale
+        ? `${agent.host === "local" ? agent.server : agent.host} is out of touch, and this is as last seen`
+        : null,
+    ],
     ["detail", aside(agent) || null],
     ["dialog", agent.dialog?.id],
     ...(agent.dialog?.choices ?? []).map((choice, index): [string, Cell] => ["", `${index + 1}. ${choice}`]),

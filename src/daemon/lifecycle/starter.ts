@@ -149,6 +149,8 @@ export class Starter {
 
   /** Brings back, once for each loss, the agents that Radar launched and that went down with their server. */
   recoverUnasked(): void {
+    // Each loss gets one try, which is not to be spent on a Herdr that has yet to come back.
+    if (this.core.observer.servers.own.status === "unavailable") return;
     const isDue = ({ end, recipe }: AgentRecord): boolean =>
       end?.lost === "server" && !recipe.byHand && !this.tried.has(end) && Date.now() > end.at + SHUTDOWN_WAIT_MS;
     const due = new Set(this.core.fleet.all().filter((record) => isDue(record) && !this.keeperOf(record)));
