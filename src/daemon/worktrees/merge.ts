@@ -148,7 +148,7 @@ export class Merger {
         "agent_working",
         `${busy.name} is working, and has uncommitted files. Wait for its turn to end: radar agent wait ${busy.name}`,
       );
-    await git.run(["add", "--all"], SLOW);
+    await git.run(["add", "--all", "--sparse"], SLOW);
     if ((await git.ask(["diff", "--cached", "--quiet"])) !== null) return null;
     await (await committing(git)).run(["commit", "--quiet", "--file=-"], {
       ...SLOW,

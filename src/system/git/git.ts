@@ -26,6 +26,9 @@ export const SLOW: GitOptions = { timeoutMs: 30 * 60_000 };
 
 const QUIET = [
   "core.hooksPath=/dev/null",
+  // Newer git also takes hooks from its settings, which that path does not reach.
+  "hook.post-index-change.enabled=false",
+  "hook.reference-transaction.enabled=false",
   "core.fsmonitor=false",
   "core.splitIndex=false",
   "core.preloadIndex=false",

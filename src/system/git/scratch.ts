@@ -89,7 +89,15 @@ export class Scratch {
     await indexed.run(["update-index", "-z", "--index-info"], {
       input: (await git.run(["ls-files", "-z", "--stage"])).stdout,
     });
-    await indexed.run(["add", "--all"], SLOW);
+    // What a sparse checkout leaves out is absent and not deleted. What was written out there is work all the same.
+    if ((await git.ask(["config", "--type=bool", "core.sparseCheckout"])) === "true") {
+      const entries = (await git.run(["ls-files", "-z", "-t"])).stdout.toString("latin1").split("\0");
+      const absent = entries.flatMap((entry) => (entry.startsWith("S ") ? `${entry.slice(2)}\0` : []));
+      await indexed.run(["update-index", "--skip-worktree", "-z", "--stdin"], {
+        input: Buffer.from(absent.join(""), "latin1"),
+      });
+    }
+    await indexed.run(["add", "--all", "--sparse"], SLOW);
     return indexed.text(["write-tree"]);
   }
 
