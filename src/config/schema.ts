@@ -41,8 +41,13 @@ export const RULE = {
   detail: z.optional(text),
 };
 
-function setting<T>(schema: z.ZodMiniType<T>, fallback: NoInfer<T>): { schema: z.ZodMiniType<T>; fallback: T } {
-  return { schema, fallback };
+/** `about` is its line in the manual. */
+function setting<T>(
+  about: string,
+  schema: z.ZodMiniType<T>,
+  fallback: NoInfer<T>,
+): { about: string; schema: z.ZodMiniType<T>; fallback: T } {
+  return { about, schema, fallback };
 }
 
 const colour = z.custom<string | number>(
@@ -52,7 +57,26 @@ const colour = z.custom<string | number>(
       `is no colour. Give "default", a name, 0 to 255 or "#rrggbb".${suggestion(String(input), ["default", ...COLOUR_NAMES])}`,
   },
 );
-const colours = Object.entries(COLOURS).map(([slot, fallback]) => [slot, setting(colour, fallback)]);
+const COLOUR_USES: Record<Slot, string> = {
+  heading: "Workspace headings",
+  border: "Frames and their titles",
+  subtle: "Labels, connectors and second-rank facts",
+  muted: "Ordinary text, and idle rows",
+  unknown: "Rows in that state",
+  done: "Rows in that state",
+  working: "Working rows whose vendor has no colour",
+  waiting: "Rows in that state",
+  blocked: "Blocked rows, and warnings",
+  settling: "Rows in that state",
+  retained: "The words `retained` and `unresolved`",
+  failed: "Lost rows, and errors",
+  stale: "The mark of a replaced program",
+  selection: "The fill behind the selected row",
+};
+const colours = Object.entries(COLOURS).map(([slot, fallback]) => [
+  slot,
+  setting(COLOUR_USES[slot as Slot], colour, fallback),
+]);
 const animation = word(Object.keys(ANIMATIONS) as Animation[]);
 const argv = z.array(z.string());
 
@@ -70,46 +94,59 @@ export const BACKENDS = ["tmux", "herdr"] as const;
 /** Every other table and key of config.toml but `[keys]` and `[[rules]]`, with its default. */
 export const TABLES = {
   daemon: {
-    backend: setting(word(BACKENDS), "tmux"),
+    backend: setting(
+      "Or [Herdr](herdr.md). `RADAR_CONTROL_BACKEND` overrides it. Read when the daemon starts",
+      word(BACKENDS),
+      "tmux",
+    ),
     tmux_server: setting(
+      "The name of Radar's own tmux server. Read when the daemon starts",
       text.check(z.regex(/^[\p{L}\p{N}_.-]+$/u, "must be a name of letters, digits, _ . -")),
       "radar",
     ),
   },
   adopt: {
-    enabled: setting(z.boolean(), true),
-    servers: setting(z.array(text).check(z.maxLength(64)), []),
+    enabled: setting("Show the agents in [your own tmux](tmux.md)", z.boolean(), true),
+    servers: setting("Up to 64 more servers, by name or socket path", z.array(text).check(z.maxLength(64)), []),
   },
   launch: {
-    here: setting(z.boolean(), false),
+    here: setting("Inside tmux or Herdr, launch as if with `--here`", z.boolean(), false),
   },
   recovery: {
-    auto_start: setting(z.boolean(), false),
+    auto_start: setting(
+      "[Bring agents back](lifecycle.md#resuming) unasked when their server has died",
+      z.boolean(),
+      false,
+    ),
   },
   notify: {
-    desktop: setting(z.boolean(), true),
-    terminal: setting(word(["bell", "osc9", "osc777", "none"]), "bell"),
-    command: setting(argv, []),
+    desktop: setting("Notify through `notify-send`, or `osascript` on macOS", z.boolean(), true),
+    terminal: setting(
+      "What an open dashboard sends its terminal: `bell`, `osc9`, `osc777` or `none`",
+      word(["bell", "osc9", "osc777", "none"]),
+      "bell",
+    ),
+    command: setting("A program and its arguments, run for each event", argv, []),
   },
   tui: {
-    launch_command: setting(argv, []),
-    terminal: setting(argv, []),
-    project_source: setting(argv, ["zoxide", "query", "-l"]),
-    project_filter: setting(word(["git", "none"]), "git"),
-    confirm: setting(z.boolean(), true),
-    snooze_minutes: setting(z.int().check(z.gte(1), z.lte(10_080)), 15),
+    launch_command: setting("What `L` runs at once. Empty, it offers the installed agents", argv, []),
+    terminal: setting("What `f` opens when no client is attached, such as `['foot', '-e']`", argv, []),
+    project_source: setting("Lists directories for `A`, within 3 s", argv, ["zoxide", "query", "-l"]),
+    project_filter: setting("Keeps only the repositories among those, or `none`", word(["git", "none"]), "git"),
+    confirm: setting("Ask before a stop, restart, close or delete", z.boolean(), true),
+    snooze_minutes: setting("How long `z` puts an item off", z.int().check(z.gte(1), z.lte(10_080)), 15),
   },
   colors: Object.fromEntries(colours) as Record<Slot, ReturnType<typeof setting<string | number>>>,
   appearance: {
-    background: setting(word(["auto", "dark", "light"]), "auto"),
-    fps: setting(z.int().check(z.gte(1), z.lte(60)), 10),
-    working: setting(animation, "pulse"),
-    waiting: setting(animation, "clock"),
-    blocked: setting(animation, "none"),
-    settling: setting(animation, "orbit"),
-    lost: setting(animation, "none"),
-    unknown: setting(animation, "none"),
-    command: setting(animation, "pulse"),
+    background: setting("Or `dark` or `light`", word(["auto", "dark", "light"]), "auto"),
+    fps: setting("Steps of every animation in a second, 1 to 60", z.int().check(z.gte(1), z.lte(60)), 10),
+    working: setting("The mark of that state", animation, "pulse"),
+    waiting: setting("The mark of that state", animation, "clock"),
+    blocked: setting("The mark of that state", animation, "none"),
+    settling: setting("The mark of that state", animation, "orbit"),
+    lost: setting("The mark of that state", animation, "none"),
+    unknown: setting("The mark of that state", animation, "none"),
+    command: setting("The mark of a running command", animation, "pulse"),
   },
 };
 

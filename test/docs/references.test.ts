@@ -7,6 +7,7 @@ import { parseCommandLine } from "../../src/cli/parse.ts";
 import { examplesOf } from "../../src/commands/examples.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
 import { CONTEXTS, keymapOf } from "../../src/config/keys/keymap.ts";
+import { TABLES } from "../../src/config/schema.ts";
 import { ROOT } from "../support/fleet.ts";
 import { code, table, withGenerated } from "./markdown.ts";
 
@@ -48,6 +49,17 @@ test("the commands in the manual are those of the code", () => {
   });
   const list = rows.map(([usage, summary, flags]) => `- ${usage}: ${summary}.${flags && ` Flags: ${flags}`}`);
   return expectCurrent("commands.md", "## Every command", [list.join("\n")]);
+});
+
+test("the settings in the manual are those of the code", () => {
+  const rows = Object.entries(TABLES).flatMap(([name, settings]) =>
+    Object.entries(settings).map(([key, { fallback, about }]) => [
+      code(`${name}.${key}`),
+      code(JSON.stringify(fallback)),
+      about,
+    ]),
+  );
+  return expectCurrent("settings.md", "## Every setting", [table(["Key", "Default", "Meaning"], rows)]);
 });
 
 test("every help has an example, and every example is a line that its command takes", () => {

@@ -34,7 +34,9 @@ export function tmuxScreens(requests: Requests, own: boolean): Screens {
     },
     async history(pane, lines) {
       const [[alternate], text] = await withFacts(pane, "#{alternate_on}", ["-J", "-S", `-${lines}`]);
-      return { text, alternate: alternate === 1 };
+      // tmux 3.2 pads a joined line with cells that were never written.
+      const trimmed = text.split("\n").map((line) => line.trimEnd());
+      return { text: trimmed.join("\n"), alternate: alternate === 1 };
     },
     async fit(pane, { columns, rows }) {
       if (!own) return;

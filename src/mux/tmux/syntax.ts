@@ -36,9 +36,13 @@ export function literal(text: string): string {
   return text.replace(/#+(?!#*\[)/g, (run) => run.repeat(2));
 }
 
+/** tmux 3.4 alone prints a backslash before whatever looks like a variable. This one shows whether it does. */
+const CANARY = "$_";
+const withoutEscapes = (field: string): string => field.replace(/\\(?=\$[A-Za-z_{])/g, "");
+
 /** A format that prints one record, tagged so that it can be told from the output around it. */
 export function recordFormat(tag: string, variables: readonly string[]): string {
-  return `${MARK}${MARK}${tag}${variables.map((variable) => `${MARK}#{${variable}}`).join("")}${MARK}`;
+  return `${MARK}${MARK}${CANARY}${MARK}${tag}${variables.map((variable) => `${MARK}#{${variable}}`).join("")}${MARK}`;
 }
 
 export interface OutputRecord {
@@ -53,8 +57,8 @@ export function parseRecords(output: string): OutputRecord[] {
     .split(`\n${MARK}${MARK}`)
     .slice(1)
     .map((text) => {
-      const [tag = "", ...fields] = text.split(MARK);
+      const [canary, tag = "", ...fields] = text.split(MARK);
       const body = fields.pop()?.slice(1) ?? "";
-      return { tag, fields, body };
+      return { tag, fields: canary === CANARY ? fields : fields.map(withoutEscapes), body };
     });
 }
