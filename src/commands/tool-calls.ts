@@ -109,9 +109,10 @@ export async function callTool(
 ): Promise<{ text: string; failed: boolean }> {
   const daemon = new Daemon(dial);
   const close = (): void => daemon.close();
-  const began = Date.now();
+  // MCP's progress may only rise, and the time of day can be set back.
+  const began = performance.now();
   const tell = (): void => {
-    const seconds = Math.round((Date.now() - began) / 1000);
+    const seconds = Math.round((performance.now() - began) / 1000);
     onProgress?.(seconds, `${name} has been waiting for ${seconds} s`);
   };
   const timer = setInterval(tell, PROGRESS_MS).unref();
