@@ -13,7 +13,7 @@ export interface OperationRecord extends Operation {
   reply: { result: unknown } | { error: { code: string; message: string } } | null;
 }
 
-const KEPT = 10_000;
+const KEPT = 5000;
 /** A Run, or an orchestrator, may look for a receipt long after a busy fleet has pushed it out of the rest. */
 const KEPT_PER_AGENT = 10;
 

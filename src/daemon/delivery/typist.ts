@@ -234,12 +234,14 @@ export class Typist {
   }
 
   /** By the screen alone, a turn can begin and end between two looks. */
-  private noteUnseenTurn(before: string, at: number): void {
+  private noteUnseenTurn(before: string, enteredAt: number): void {
     const { tracker, text } = this;
     const { reading, record } = tracker;
     const unseen =
       record.observation.turn === this.turnBefore && !this.wasWorking && !tracker.reportsPrompts && !isCommand(text);
     if (!unseen || reading?.activity !== "idle" || !showsReply(before, reading.transcript, text)) return;
+    // Before the reply was drawn, whatever the clock has done since Enter.
+    const at = Math.min(enteredAt, (tracker.sight?.drawnAt ?? enteredAt) - 1);
     tracker.hear([{ source: "transcript", at, signal: { type: "working", silentEnd: true } }]);
   }
 

@@ -3,13 +3,15 @@ import { RadarError } from "../../model/errors.ts";
 import { basicEnvironment } from "../../system/environment.ts";
 import { spawn } from "../../system/spawn.ts";
 import { endWithThisProcess } from "../../system/standby.ts";
+import { bufferDecoder, type Decoder, PROBE, throughBuffer } from "./capture.ts";
 import { type Command, MARK, script } from "./syntax.ts";
 import { COMMAND_TIMEOUT_MS, commandFailed, unresponsive } from "./transport.ts";
 
 const END_OF_REPLY = `${MARK}end`;
 
 export interface Reply {
-  output: string;
+  /** What each command printed. */
+  outputs: string[];
   complaint: string | null;
 }
 
@@ -19,7 +21,7 @@ export class ControlParser {
   /** The `T N F` of the open block. A screen can hold `%end`, but not with these. */
   private guard: string | null = null;
   private block: string[] = [];
-  private reply: Reply = { output: "", complaint: null };
+  private reply: Reply = { outputs: [], complaint: null };
   private readonly onReply: (reply: Reply) => void;
   private readonly onNotification: (line: string) => void;
 
@@ -49,10 +51,10 @@ export class ControlParser {
     this.guard = null;
     if (!ours) return;
     if (block[0] === END_OF_REPLY) {
-      this.reply = { output: "", complaint: null };
+      this.reply = { outputs: [], complaint: null };
       this.onReply(reply);
     } else if (failed) reply.complaint = block.join("\n");
-    else if (block.length > 0) reply.output += `${block.join("\n")}\n`;
+    else reply.outputs.push(block.length > 0 ? `${block.join("\n")}\n` : "");
   }
 }
 
@@ -63,6 +65,7 @@ export class ControlClient {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly socket: string;
   private readonly waiting: ((reply: Reply | Error) => void)[] = [];
+  private decode: Decoder | null = null;
   private stalled = false;
   private ended: Error | null = null;
 
@@ -72,7 +75,7 @@ export class ControlClient {
     // With its reader dead it would wait for ever to flush its output, and keep its server from exiting.
     endWithThisProcess(this.child, "KILL");
     let complaint = "";
-    this.attached = new Promise((resolve, reject) => {
+    this.attached = new Promise<void>((resolve, reject) => {
       const timer = setTimeout(() => reject(unresponsive(socket)), COMMAND_TIMEOUT_MS);
       const parser = new ControlParser(
         (reply) => {
@@ -84,7 +87,7 @@ export class ControlClient {
             clearTimeout(timer);
             resolve();
           }
-          onChange(line);
+          if (!line.startsWith("%paste-buffer-")) onChange(line);
         },
       );
       const end = (): void => {
@@ -100,6 +103,8 @@ export class ControlClient {
       });
       this.child.stdin.on("error", () => {});
       this.child.on("error", end).on("close", end);
+    }).then(async () => {
+      this.decode = bufferDecoder(await this.run(PROBE));
     });
   }
 
@@ -107,7 +112,16 @@ export class ControlClient {
     return this.ended === null;
   }
 
-  run(commands: readonly Command[]): Promise<string> {
+  async run(asked: readonly Command[]): Promise<string> {
+    const { decode } = this;
+    const { commands, shown } = decode ? throughBuffer(asked) : { commands: asked, shown: [] };
+    const outputs = await this.send(commands);
+    // A buffer ends with its own line feed, where a printed screen has only tmux's.
+    for (const index of shown) outputs[index] = decode?.(outputs[index] ?? "").replace(/\n\n$/, "\n") ?? "";
+    return outputs.join("");
+  }
+
+  private send(commands: readonly Command[]): Promise<string[]> {
     if (this.ended) return Promise.reject(this.ended);
     // What is sent to a paused server still runs when it wakes, so nothing more is sent until then.
     if (this.stalled) return Promise.reject(unresponsive(this.socket));
@@ -120,7 +134,7 @@ export class ControlClient {
         clearTimeout(timer);
         if (reply instanceof Error) reject(reply);
         else if (reply.complaint !== null) reject(commandFailed(reply.complaint));
-        else resolve(reply.output);
+        else resolve(reply.outputs);
       });
       this.child.stdin.write(`${script(commands)}\ndisplay -p ${END_OF_REPLY}\n`);
     });

@@ -1,11 +1,12 @@
 // The ways of running commands that keep them from reaching the wrong pane, and from crashing tmux.
 import type { PaneRef } from "../../model/agent.ts";
-import { RadarError } from "../../model/errors.ts";
+import { messageOf, RadarError } from "../../model/errors.ts";
 import { BIRTH_FORMAT } from "./listing.ts";
-import { type Command, MARK, script } from "./syntax.ts";
+import { type Command, MARK } from "./syntax.ts";
 import type { Transport } from "./transport.ts";
 
-const REFUSED = `${MARK}refused`;
+const REFUSED = "radar-refused";
+const PASSED = `${MARK}passed`;
 
 export class Requests {
   private readonly transport: Transport;
@@ -33,9 +34,13 @@ export class Requests {
   /** Runs commands only in the life of the server that issued the id, and only if `unless` is false there and then. */
   async guarded(pane: PaneRef, commands: readonly Command[], unless = "0"): Promise<string> {
     const refuse = `#{||:#{!=:${BIRTH_FORMAT},${pane.serverBirth}},${unless}}`;
-    const output = await this.run([["if", "-F", "-t", pane.id, refuse, `display -p ${REFUSED}`, script(commands)]]);
-    if (output.startsWith(REFUSED)) throw new RadarError("pane_gone", "The pane has gone, or takes no input.");
-    return output;
+    // Asking for an option that does not exist stops the sequence. `if` would do, but tmux never frees what it runs.
+    const guard = ["show", "-pv", "-t", pane.id, `#{?${refuse},${REFUSED},allow-rename}`];
+    const output = await this.run([guard, ["display", "-p", PASSED], ...commands]).catch((error) => {
+      if (!messageOf(error).includes(REFUSED)) throw error;
+      throw new RadarError("pane_gone", "The pane has gone, or takes no input.");
+    });
+    return output.slice(output.indexOf(PASSED) + PASSED.length + 1);
   }
 
   /**
