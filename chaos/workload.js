@@ -10,7 +10,8 @@ const WORKERS = { "work-all": WITNESSES.all, "work-hooks": WITNESSES.hooks, "wor
 /** They get no work from Radar, so their state stands still long enough to be judged. */
 export const SITTERS = { "sit-all": WITNESSES.all, "sit-hooks": WITNESSES.hooks, "sit-screen": WITNESSES.screen };
 const PROMPTED = [...Object.keys(WORKERS), HARNESS];
-const TARGET = 'goal = "Say so"\nagent = "claude"\nrounds = 1\ntimeout = 20\n[[check]]\nrun = "true"\n';
+const TARGET = 'goal = "Say so"\nagent = "claude"\nrounds = 1\n[[check]]\nrun = "true"\n';
+const RUN_MS = 90_000;
 const RUN_ENDS = ["passed", "failed", "needs_review", "cancelled"];
 
 const hasEnded = ({ state }) => state === "exited" || state === "lost";
@@ -174,10 +175,11 @@ export class Workload {
     });
     const isItsAgent = (agent) => agent.name.startsWith(name) && !/\d/.test(agent.name[name.length] ?? "");
     let run = started?.run;
-    for (const until = Date.now() + 6000; run && !RUN_ENDS.includes(run.state) && Date.now() < until; ) {
+    for (const until = Date.now() + RUN_MS; run && !RUN_ENDS.includes(run.state) && Date.now() < until; ) {
       run = (await this.#try("radar.run.wait", { run: run.id, timeout_ms: 1000 }))?.run;
       if (!run) this.#ledger.breach("vanished", `the Run ${name} was acknowledged, and cannot be found`);
     }
+    if (run && !RUN_ENDS.includes(run.state)) this.#ledger.breach("vanished", `the Run ${name} stays at: ${run.progress}`);
     if (run?.state === "passed") this.counts["runs passed"]++;
     for (let attempt = 0; attempt < 100; attempt++) {
       const { runs = [] } = (await this.#try("radar.run.list")) ?? {};
@@ -200,7 +202,8 @@ export class Workload {
       const isWorker = PROMPTED.includes(name);
       const isHeld = operations.some(({ target, delivery }) => target === name && delivery?.reason === "draft");
       const act = (method, params) => void this.#alone(name, () => this.#change(method, { agent: name, ...params }));
-      if (hasEnded(agent) && (isWorker || name in SITTERS) && !(harness && agent.supervision === "starting"))
+      const isWanted = isWorker || name in SITTERS || (agent.run && !this.#ledger.dismissed.has(agent.id));
+      if (hasEnded(agent) && isWanted && !(harness && agent.supervision === "starting"))
         act("radar.agent.start", { env: this.#envOf(name), fresh: !session_id });
       else if (dialog && isWorker) act("radar.agent.answer", { choice: "1", dialog: dialog.id });
       else if (isHeld) act("radar.agent.send_keys", { keys: ["C-u"] });

@@ -70,7 +70,7 @@ test("control replies come out whole however they are cut, whatever a screen hol
       (line) => heard.push(line),
     );
     for (const piece of cut(stream, at)) parser.push(piece);
-    expect(heard).toEqual(["%sessions-changed", { outputs: [`${body.join("\n")}\n`], complaint: null }]);
+    expect(heard).toEqual(["%sessions-changed", { output: `${body.join("\n")}\n`, complaint: null }]);
   };
   fc.assert(fc.property(rows, fc.array(fc.nat()), parses), { seed: 5 });
 });

@@ -15,6 +15,7 @@ import {
   showsReply,
 } from "../../model/prompt.ts";
 import type { Delivery } from "../../protocol/views.ts";
+import { noteShortage } from "../../system/shortage.ts";
 import type { Core } from "../core.ts";
 import type { Tracker } from "../observe/tracker.ts";
 
@@ -33,6 +34,8 @@ const LOADING_MS = 30_000;
 /** Some agents report a prompt that joins a running turn only when they get to it. */
 const REPORT_MS = 1500;
 const CLAIM_MS = 2000;
+/** The pause before another try, when there was no room for the file that a paste travels in. */
+const SHORTAGE_MS = 200;
 
 export function gateFacts(tracker: Tracker): GateFacts {
   const { record, reading, kind, server, run } = tracker;
@@ -84,6 +87,7 @@ export class Typist {
       return (await this.paste()) ?? (await this.awaitTurn(true));
     } catch (error) {
       if (!this.typed && codeOf(error) === "pane_gone") return null;
+      if (!this.typed && noteShortage(error)) return await sleep(SHORTAGE_MS, null);
       return unconfirmed(
         codeOf(error) ?? "internal",
         `The prompt was going in when this happened: ${messageOf(error)}`,

@@ -10,18 +10,20 @@ import { COMMAND_TIMEOUT_MS, commandFailed, unresponsive } from "./transport.ts"
 const END_OF_REPLY = `${MARK}end`;
 
 export interface Reply {
-  /** What each command printed. */
-  outputs: string[];
+  output: string;
   complaint: string | null;
 }
 
 /** Reads control-mode output. A request yields any number of blocks, so each is followed by a marker. */
 export class ControlParser {
+  /** Sees what each command printed, with its place in its request. */
+  rewrite = (printed: string, _place: number): string => printed;
+  private place = 0;
   private rest = "";
   /** The `T N F` of the open block. A screen can hold `%end`, but not with these. */
   private guard: string | null = null;
   private block: string[] = [];
-  private reply: Reply = { outputs: [], complaint: null };
+  private reply: Reply = { output: "", complaint: null };
   private readonly onReply: (reply: Reply) => void;
   private readonly onNotification: (line: string) => void;
 
@@ -50,11 +52,13 @@ export class ControlParser {
     this.block = [];
     this.guard = null;
     if (!ours) return;
+    const place = this.place++;
     if (block[0] === END_OF_REPLY) {
-      this.reply = { outputs: [], complaint: null };
+      this.place = 0;
+      this.reply = { output: "", complaint: null };
       this.onReply(reply);
     } else if (failed) reply.complaint = block.join("\n");
-    else reply.outputs.push(block.length > 0 ? `${block.join("\n")}\n` : "");
+    else if (block.length > 0) reply.output += this.rewrite(`${block.join("\n")}\n`, place);
   }
 }
 
@@ -64,7 +68,7 @@ export class ControlClient {
   readonly attached: Promise<void>;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly socket: string;
-  private readonly waiting: ((reply: Reply | Error) => void)[] = [];
+  private readonly waiting: { settle(reply: Reply | Error): void; shown: number[] }[] = [];
   private decode: Decoder | null = null;
   private stalled = false;
   private ended: Error | null = null;
@@ -80,7 +84,7 @@ export class ControlClient {
       const parser = new ControlParser(
         (reply) => {
           this.stalled = false;
-          this.waiting.shift()?.(reply);
+          this.waiting.shift()?.settle(reply);
         },
         (line) => {
           if (line.startsWith("%session-changed")) {
@@ -90,11 +94,14 @@ export class ControlClient {
           if (!line.startsWith("%paste-buffer-")) onChange(line);
         },
       );
+      // A buffer ends with its own line feed, where a printed screen has only tmux's.
+      parser.rewrite = (printed, place) =>
+        this.decode && this.waiting[0]?.shown.includes(place) ? this.decode(printed).replace(/\n\n$/, "\n") : printed;
       const end = (): void => {
         clearTimeout(timer);
         this.ended = new RadarError("server_gone", `The tmux server at ${socket} went away. ${complaint}`.trim());
         reject(this.ended);
-        for (const settle of this.waiting.splice(0)) settle(this.ended);
+        for (const { settle } of this.waiting.splice(0)) settle(this.ended);
         onChange();
       };
       this.child.stdout.setEncoding("utf8").on("data", (text: string) => parser.push(text));
@@ -112,16 +119,8 @@ export class ControlClient {
     return this.ended === null;
   }
 
-  async run(asked: readonly Command[]): Promise<string> {
-    const { decode } = this;
-    const { commands, shown } = decode ? throughBuffer(asked) : { commands: asked, shown: [] };
-    const outputs = await this.send(commands);
-    // A buffer ends with its own line feed, where a printed screen has only tmux's.
-    for (const index of shown) outputs[index] = decode?.(outputs[index] ?? "").replace(/\n\n$/, "\n") ?? "";
-    return outputs.join("");
-  }
-
-  private send(commands: readonly Command[]): Promise<string[]> {
+  run(asked: readonly Command[]): Promise<string> {
+    const { commands, shown } = this.decode ? throughBuffer(asked) : { commands: asked, shown: [] };
     if (this.ended) return Promise.reject(this.ended);
     // What is sent to a paused server still runs when it wakes, so nothing more is sent until then.
     if (this.stalled) return Promise.reject(unresponsive(this.socket));
@@ -130,12 +129,13 @@ export class ControlClient {
         this.stalled = true;
         reject(unresponsive(this.socket));
       }, COMMAND_TIMEOUT_MS);
-      this.waiting.push((reply) => {
+      const settle = (reply: Reply | Error): void => {
         clearTimeout(timer);
         if (reply instanceof Error) reject(reply);
         else if (reply.complaint !== null) reject(commandFailed(reply.complaint));
-        else resolve(reply.outputs);
-      });
+        else resolve(reply.output);
+      };
+      this.waiting.push({ settle, shown });
       this.child.stdin.write(`${script(commands)}\ndisplay -p ${END_OF_REPLY}\n`);
     });
   }
