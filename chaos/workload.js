@@ -179,7 +179,8 @@ export class Workload {
       run = (await this.#try("radar.run.wait", { run: run.id, timeout_ms: 1000 }))?.run;
       if (!run) this.#ledger.breach("vanished", `the Run ${name} was acknowledged, and cannot be found`);
     }
-    if (run && !RUN_ENDS.includes(run.state)) this.#ledger.breach("vanished", `the Run ${name} stays at: ${run.progress}`);
+    if (run && !RUN_ENDS.includes(run.state))
+      this.#ledger.breach("vanished", `the Run ${name} stays at: ${run.progress}`);
     if (run?.state === "passed") this.counts["runs passed"]++;
     for (let attempt = 0; attempt < 100; attempt++) {
       const { runs = [] } = (await this.#try("radar.run.list")) ?? {};

@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
 import { userInfo } from "node:os";
 import { RadarError } from "../model/errors.ts";
 import { basicEnvironment, withoutIdentity } from "./environment.ts";
 import { findProgram } from "./programs.ts";
+import { spawn } from "./spawn.ts";
 
 type Variables = Record<string, string>;
 

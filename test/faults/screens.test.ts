@@ -8,7 +8,9 @@ import { startFleet, TMUX } from "../support/fleet.ts";
 test("screens come through a control client exactly, and neither they nor a guard stay in tmux's memory", async () => {
   const fleet = startFleet();
   const draw = String.raw`seq -s, 1 300; printf '\033[31mred\033[m a\\033b \\\\ c\\n \\\n❯ 日本 é $HOME\tend'; exec sleep 600`;
-  const [pid, birth] = fleet.tmux("radar", "-f", "/dev/null", "new", "-dPF", "#{pid} #{pid}-#{start_time}", draw).split(" ");
+  const [pid, birth] = fleet
+    .tmux("radar", "-f", "/dev/null", "new", "-dPF", "#{pid} #{pid}-#{start_time}", draw)
+    .split(" ");
   await expect.poll(() => fleet.tmux("radar", "capture-pane", "-p")).toContain("end");
   const socket = join(fleet.home, `tmux-${process.getuid()}`, "radar");
   const control = new ControlClient(TMUX, socket, ["attach", "-f", "no-output,ignore-size"], () => {});
@@ -18,11 +20,21 @@ test("screens come through a control client exactly, and neither they nor a guar
   const pane = { serverBirth: birth, id: "%0" };
 
   for (const flags of [["-p"], ["-pe"], ["-p", "-J", "-S", "-5"]]) {
-    const commands = [["capture-pane", ...flags, "-t", "%0"], ["display", "-p", "after"]];
-    expect(await requests.guarded(pane, commands)).toBe(`${fleet.tmux("radar", ...commands[0], ";", ...commands[1])}\n`);
+    const commands = [
+      ["capture-pane", ...flags, "-t", "%0"],
+      ["display", "-p", "after"],
+    ];
+    expect(await requests.guarded(pane, commands)).toBe(
+      `${fleet.tmux("radar", ...commands[0], ";", ...commands[1])}\n`,
+    );
   }
   await expect(requests.guarded(pane, [["kill-server"]], "1")).rejects.toMatchObject({ code: "pane_gone" });
-  await expect(requests.guarded({ ...pane, id: "%9" }, [["display", "-p", "-t", "%9", "x"], ["clear-history", "-t", "%9"]])).rejects.toMatchObject({ code: "pane_gone" });
+  await expect(
+    requests.guarded({ ...pane, id: "%9" }, [
+      ["display", "-p", "-t", "%9", "x"],
+      ["clear-history", "-t", "%9"],
+    ]),
+  ).rejects.toMatchObject({ code: "pane_gone" });
 
   const kilobytes = () => Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
   const before = kilobytes();

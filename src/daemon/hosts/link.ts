@@ -1,5 +1,5 @@
 // One run of a host's transport command, from its start to its end.
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { codeOf, RadarError } from "../../model/errors.ts";
@@ -18,6 +18,7 @@ import { LineSplitter } from "../../protocol/framing.ts";
 import { currentBuild } from "../../system/build.ts";
 import { basicEnvironment } from "../../system/environment.ts";
 import { shellQuote } from "../../system/programs.ts";
+import { spawn } from "../../system/spawn.ts";
 import type { Call } from "../server/handlers.ts";
 import { decodeFrame } from "./frames.ts";
 
