@@ -62,7 +62,7 @@ export class Trial {
     for (await ledger.checkReceipts(); ledger.unsettled.length > 0 && !isLate(); await ledger.checkReceipts())
       await sleep(100);
     for (const id of ledger.unsettled) ledger.breach("vanished", `${id} was acknowledged, and never ended`);
-    while ((await leaks.check(isLate() ? 0 : LEAK_GRACE_MS)) > 0) await sleep(100);
+    while ((await leaks.check(isLate() ? 0 : LEAK_GRACE_MS, true)) > 0) await sleep(100);
     workload.stop();
     ledger.checkAgents();
   }

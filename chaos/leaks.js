@@ -35,7 +35,7 @@ function strayProcesses(living, holder) {
   return all.filter((one) => !belongs(one)).map(({ pid, command }) => `process ${pid} ${command}`);
 }
 
-async function suspects(site, living) {
+async function suspects(site, living, isOver) {
   const format = "#{pane_pid} #{session_name}";
   const lines = await askTmux(
     site,
@@ -57,7 +57,8 @@ async function suspects(site, living) {
     ...list(site.state).filter((name) => !STATE_FILES.test(name)),
     ...list(join(site.state, "spool")).map((name) => `spool/${name}`),
     ...list(join(site.state, "live")).filter((name) => !living.some(({ agent }) => name === `${agent}.json`)),
-    ...worktrees.map((name) => `worktree ${name}`),
+    // The Run in flight has one.
+    ...(worktrees.length > 1 || isOver ? worktrees.map((name) => `worktree ${name}`) : []),
     // Each checkout may have one.
     ...(list(join(site.state, "git")).length > worktrees.length + 1 ? ["git's scratch folders"] : []),
   ];
@@ -80,9 +81,9 @@ export class Leaks {
   }
 
   /** Whatever has been there for `graceMs` has leaked. Returns how many suspects are younger. */
-  async check(graceMs) {
+  async check(graceMs, isOver = false) {
     const now = performance.now();
-    const found = await suspects(this.#site, this.#ledger.lives.update());
+    const found = await suspects(this.#site, this.#ledger.lives.update(), isOver);
     this.#since = new Map(found.map((what) => [what, this.#since.get(what) ?? [now, this.#ledger.context]]));
     const old = [...this.#since].filter(([, [since]]) => now >= since + graceMs);
     for (const [what, [, context]] of old) this.#ledger.breach("leaked", `${what}, since ${context}`);

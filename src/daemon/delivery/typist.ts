@@ -207,7 +207,8 @@ export class Typist {
       if (tracker.reading?.chore) deadline = Math.min(Math.max(deadline, now + TURN_MS), enteredAt + LOADING_MS);
       const observed = this.observed(held && !holds, now - enteredAt, now > deadline);
       if (observed) return observed;
-      if (!record.run || now > deadline) {
+      if (!record.run) return unconfirmed(record.state, `${record.name} ended as the prompt went in.`);
+      if (now > deadline) {
         const where = holds ? "It is still in the input box, which ignored Enter." : "No turn was seen to start.";
         return unconfirmed(holds ? "enter-ignored" : "no-turn", `The prompt went in. ${where}`);
       }

@@ -1,5 +1,5 @@
 // One run of a host's transport command, from its start to its end.
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { codeOf, RadarError } from "../../model/errors.ts";
@@ -18,7 +18,6 @@ import { LineSplitter } from "../../protocol/framing.ts";
 import { currentBuild } from "../../system/build.ts";
 import { basicEnvironment } from "../../system/environment.ts";
 import { shellQuote } from "../../system/programs.ts";
-import { spawn } from "../../system/spawn.ts";
 import type { Call } from "../server/handlers.ts";
 import { decodeFrame } from "./frames.ts";
 
@@ -78,6 +77,8 @@ export class Link implements Pulse {
     const ended = (status: number | null): void =>
       this.end(diagnose(route, { status, stderr, greeted: !!this.greeting }, currentBuild().version));
     child.on("error", (error) => this.end(unstarted(route, codeOf(error) ?? error.message)));
+    // With no descriptor to spare it has no pipes, and that error follows.
+    if (!child.stdio) return;
     child.on("close", (status) => ended(status));
     child.on("exit", (status) => setTimeout(ended, LAST_WORDS_MS, status).unref());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -94,7 +95,7 @@ export class Link implements Pulse {
   }
 
   send(frame: ToBridge): void {
-    if (this.child.stdin.writable) this.child.stdin.write(`${JSON.stringify(frame)}\n`);
+    if (this.child.stdin?.writable) this.child.stdin.write(`${JSON.stringify(frame)}\n`);
   }
 
   ping(now: number): void {
@@ -121,7 +122,7 @@ export class Link implements Pulse {
   end(why?: RadarError): void {
     if (this.ended) return;
     this.ended = true;
-    for (const stream of [this.child.stdin, this.child.stdout, this.child.stderr]) stream.destroy();
+    for (const stream of [this.child.stdin, this.child.stdout, this.child.stderr]) stream?.destroy();
     this.signal("SIGTERM");
     setTimeout(() => this.signal("SIGKILL"), KILL_AFTER_MS).unref();
     if (why) this.events.onEnd(why);

@@ -26,8 +26,8 @@ export type Step =
   | Waiting;
 
 export const MAX_REPAIRS = 5;
-/** Why a prompt can be left pasted and unsent: a crash, a dialog that came up, or an agent that dropped its start. */
-const NEVER_SENT = /^(daemon-stopped|blocked:.*|dropped)$/;
+/** The agent took it, or a person's text is in the way. Any other unconfirmed prompt was cut short by a fault. */
+const NOT_CUT_SHORT = /^(no-turn|cut|draft)$/;
 
 const wait = (why: string | null = null): Waiting => ({ do: "wait", why });
 
@@ -56,7 +56,7 @@ function standingOf({ launched, prompt, name }: Session, { agent, delivery, queu
   if (status === "cancelled" && reason !== "cancelled") return running ? { do: "resend" } : held(agent);
 
   const atRest = (state === "idle" || state === "done") && queued === 0;
-  const cutShort = status === "unconfirmed" && NEVER_SENT.test(reason ?? "");
+  const cutShort = status === "unconfirmed" && !NOT_CUT_SHORT.test(reason ?? "");
   // A turn that was counted meanwhile need not have been this prompt's, which may still be in the box.
   if (cutShort && !prompt.looked) return atRest ? { do: "repair" } : held(agent);
   if (observation.turn < (delivery.turn ?? (prompt.afterTurn ?? 0) + 1)) {
