@@ -139,4 +139,11 @@ test("a turn counted after a delivery was cut short spends no round until the in
   expect(stepWith({ afterTurn: 0, repairs: 0, looked: false })).toBe("repair");
   expect(stepWith({ afterTurn: 0, repairs: 1, looked: true })).toBe("check");
   expect(stepWith({ afterTurn: 1, repairs: 5, looked: true })).toBe("wait");
+
+  const stepAfter = (reason) => {
+    facts.delivery.reason = reason;
+    return stepWith({ afterTurn: 1, repairs: 0, looked: false });
+  };
+  const reasons = ["lost", "exited", "server_gone", "EMFILE", "no-turn", "draft"];
+  expect(reasons.map(stepAfter)).toEqual(["repair", "repair", "repair", "repair", "wait", "wait"]);
 });

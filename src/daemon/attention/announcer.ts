@@ -1,6 +1,7 @@
 // Tells the user, in each way that the settings ask for.
-import { spawn } from "node:child_process";
+
 import type { Agent, Attention } from "../../protocol/views.ts";
+import { spawn } from "../../system/spawn.ts";
 import { log } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import { catchUpNotice, desktopCommand, type Notice, summarise } from "./desktop.ts";

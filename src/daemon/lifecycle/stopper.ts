@@ -95,7 +95,8 @@ export class Stopper {
     const left = (): Birth[] =>
       [...new Map(births.map((birth) => [birth.pid, birth])).values()].filter((birth) => living(processes, birth));
     const outlast = async (ms: number): Promise<void> => {
-      for (const deadline = Date.now() + ms; left().length > 0 && Date.now() < deadline; ) await sleep(POLL_MS);
+      for (const deadline = performance.now() + ms; left().length > 0 && performance.now() < deadline; )
+        await sleep(POLL_MS);
     };
     for (const birth of left()) {
       // An interactive shell ignores SIGTERM.

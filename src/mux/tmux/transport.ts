@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { RadarError } from "../../model/errors.ts";
 import { basicEnvironment } from "../../system/environment.ts";
+import { spawn } from "../../system/spawn.ts";
 import { findTmux, parseTmuxVariable } from "./install.ts";
 import { argvOf, type Command, literal } from "./syntax.ts";
 
