@@ -53,7 +53,10 @@ export function operate<M extends Method>(state: Dashboard, { doing, method, par
   const onDone = (later: Dashboard, result: Results[M]): Step => {
     const said = done(result);
     const step = reporting(later, typeof said === "string" ? { tone: "info", text: said } : said, { id });
-    return next ? andThen(step, (last) => next(last, result)) : step;
+    const [last, ...effects] = next ? andThen(step, (reported) => next(reported, result)) : step;
+    // The user has gone on to another row, and their next key is meant for that.
+    const movedOn = state.selected !== null && later.selected !== state.selected;
+    return [movedOn ? { ...last, awaited: later.awaited } : last, ...effects];
   };
   const onFailed = (later: Dashboard, { message }: RadarError): Step =>
     reporting(later, { tone: "error", text: message }, { id });

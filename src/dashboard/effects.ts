@@ -18,7 +18,16 @@ export interface ViewRequest {
 
 export type EffectOf<S> =
   | { type: "ask"; method: Method; params: object; onDone: Next<S, never>; onFailed: Next<S, RadarError> }
-  | ({ type: "view"; onDone: Next<S, ViewEnd | null>; onFailed: Next<S, RadarError> } & ViewRequest)
+  | ({
+      type: "view";
+      /** Asked once it is ready, before it takes the terminal. */
+      wanted(state: S): boolean;
+      onShown(state: S): S;
+      /** It is ending, by no key of the user's. */
+      onCutOff(state: S): S;
+      onDone: Next<S, ViewEnd | null>;
+      onFailed: Next<S, RadarError>;
+    } & ViewRequest)
   /** Lends the terminal to the user's editor, for some text or for a file. */
   | { type: "edit"; what: { text: string } | { path: string }; onDone: Next<S, string>; onFailed: Next<S, RadarError> }
   /** Runs `radar` itself. It is ended once `wanted` turns false. */

@@ -110,7 +110,9 @@ export interface Dashboard {
   outcomes: readonly Outcome[];
   serial: number;
   /** A view is being opened, or has the terminal. */
-  viewing: boolean;
+  viewing: { id: number; openingSince: number | null } | null;
+  /** Until then, keys are the rest of something that was being typed to an agent. */
+  deafUntil: number;
   /** The live agent last opened, until the next key: if it ends, the user is told. */
   visited: Agent | null;
   /** What features keep between their overlays. See `slot`. */
@@ -142,6 +144,8 @@ export interface OverlayKind<T = unknown, C extends Context = Context> {
   /** Comes before the key bindings. Null passes the input on to them. */
   intercept?(state: Dashboard, data: T, input: Input): Step | null;
   onAction(state: Dashboard, data: T, action: ActionIn<C>): Step;
+  /** Takes the key that quits from anywhere, if quitting would lose something. */
+  onQuit?(state: Dashboard, data: T): Step | null;
   /** Input that no binding took. */
   onInput?(state: Dashboard, data: T, input: Input): Step;
   /** Runs after every event while it has the keyboard. */

@@ -30,6 +30,7 @@ export function edit(current: Field, input: Input): Field {
   const next = cursor + (graphemes(after).next().value?.length ?? 0);
   const lineStart = before.lastIndexOf("\n") + 1;
   const lineEnd = after.includes("\n") ? cursor + after.indexOf("\n") : text.length;
+  const wordStart = cursor - near.length + near.search(/[^\s/]*[\s/]*$/);
   const without = (start: number, end: number): Field => ({
     text: text.slice(0, start) + text.slice(end),
     cursor: start,
@@ -39,6 +40,14 @@ export function edit(current: Field, input: Input): Field {
       return { text, cursor: previous };
     case "right":
       return { text, cursor: next };
+    case "alt-b":
+    case "alt-left":
+    case "ctrl-left":
+      return { text, cursor: wordStart };
+    case "alt-f":
+    case "alt-right":
+    case "ctrl-right":
+      return { text, cursor: cursor + (/^[\s/]*[^\s/]*/.exec(after)?.[0].length ?? 0) };
     case "home":
     case "ctrl-a":
       return { text, cursor: lineStart };
@@ -51,7 +60,7 @@ export function edit(current: Field, input: Input): Field {
       return without(cursor, next);
     case "ctrl-w":
     case "alt-backspace":
-      return without(cursor - near.length + near.search(/[^\s/]*[\s/]*$/), cursor);
+      return without(wordStart, cursor);
     case "ctrl-u":
       return without(lineStart, cursor);
     case "ctrl-k":

@@ -24,16 +24,34 @@ export function moveLine({ text, cursor }: Field, direction: 1 | -1): Field | nu
   return { text, cursor: other + [...line].slice(0, cursor - start).join("").length };
 }
 
+/** Breaks a line after a space where it can, and loses nothing. */
+function rowsOf(line: string, columns: number): string[] {
+  const rows: string[] = [];
+  for (let at = 0; at < line.length || rows.length === 0; ) {
+    const [full = ""] = chop(line.slice(at, at + columns * 4 + 64), columns);
+    const row = at + full.length < line.length ? full.slice(0, full.lastIndexOf(" ") + 1) || full : full;
+    rows.push(row);
+    at += row.length;
+  }
+  return rows;
+}
+
 /** The rows around the cursor, and the cursor among them. Text that is far from it is not looked at. */
 export function layOutArea({ text, cursor }: Field, { width, height }: Size): { rows: string[]; cursor: Point } {
   const reach = (width + 1) * height * 2;
-  const rowsOf = (part: string): string[] =>
-    part.split("\n").flatMap((line) => chop(sanitise(line.replaceAll("\t", "  ")), Math.max(1, width - 1)));
-  const start = Math.max(0, cursor - reach);
-  const above = rowsOf(text.slice(start, cursor));
-  const first = Math.max(0, above.length - height);
+  const linesOf = (part: string): string[] => part.split("\n").map((line) => sanitise(line.replaceAll("\t", "  ")));
+  const wrapped = (line: string): string[] => rowsOf(line, Math.max(1, width - 1));
+  // The start moves in strides, or a very long line would wrap afresh at every key.
+  const above = linesOf(text.slice(Math.max(0, cursor - reach - (cursor % (reach || 1))), cursor));
+  const [after = "", ...beneath] = linesOf(text.slice(cursor, cursor + reach));
+  const before = above.pop() ?? "";
+  const [earlier, own] = [above.flatMap(wrapped), wrapped(before + after)];
+  let [row, offset] = [0, before.length];
+  while (row < own.length - 1 && offset >= (own[row]?.length ?? 0)) offset -= own[row++]?.length ?? 0;
+  const y = earlier.length + row;
+  const first = Math.max(0, y + 1 - height);
   return {
-    rows: rowsOf(text.slice(start, cursor + reach)).slice(first, first + height),
-    cursor: { x: textWidth(above.at(-1) ?? ""), y: above.length - 1 - first },
+    rows: [...earlier, ...own, ...beneath.flatMap(wrapped)].slice(first, first + height),
+    cursor: { x: textWidth(own[row]?.slice(0, offset) ?? ""), y: y - first },
   };
 }

@@ -114,6 +114,7 @@ test("Enter opens one view at a time, and the selection follows the hops", () =>
   const views = driver.type(ENTER + ENTER);
   expect(views).toMatchObject([{ type: "view", target: { agent: "a" }, mode: "open", order: ["a", "b", "c"] }]);
   expect(driver.wants("radar.screen.peek")).toEqual([]);
+  driver.state = views[0].onShown(driver.state);
   driver.finish(views[0], { intent: "back", target: { agent: "c" } });
   expect(driver.type("o")).toMatchObject([{ target: { agent: "c" }, mode: "attach" }]);
 });

@@ -101,7 +101,7 @@ test("inside Radar's own server, the user's client borrows a viewer, hops, and i
   await terminal.shows(RIBBON("web"));
   await web.order({ exit: 3 });
   await terminal.shows("web has ended");
-  terminal.press("k", "Enter");
+  terminal.press("Escape", "Up", "Enter");
   await terminal.shows(RIBBON("api"));
   terminal.press("C-q");
   await terminal.shows(selected("api"));

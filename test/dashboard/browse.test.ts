@@ -102,6 +102,8 @@ test("A, a, L, x, X and f make, close and focus places", async () => {
   await terminal.shows(/▌ {2}└─ ▭ +sh.*p all/s);
   terminal.press("L");
   await terminal.shows(/▾ sh.*▌ .*claude-2/s);
+  // Until it has started, the members of its tab still change.
+  await terminal.shows("claude-2 · idle");
   terminal.press("X");
   await terminal.shows(/Close the tab sh\?.*the agent claude-2.*the pane/s);
   click(terminal, " Close  ");
@@ -155,7 +157,7 @@ test("a paused tmux or daemon freezes no key and no way out", async () => {
   const paused = [Number(fleet.tmux("radar", "display", "-p", "#{pid}")), fleet.daemonRecord().pid];
   try {
     process.kill(paused[0], "SIGSTOP");
-    terminal.press("Enter", "j");
+    terminal.press("Enter", "Escape", "Down");
     await terminal.shows(selected("web"));
     process.kill(paused[1], "SIGSTOP");
     await terminal.shows(/STALE.*does not answer/s);

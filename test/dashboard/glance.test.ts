@@ -25,7 +25,7 @@ test("the peek is live and clears nothing, fits only a settled pane that is alon
   await api.becomes("done");
 
   terminal.press("j", "j");
-  await terminal.shows(/web · idle.*60×40/);
+  await terminal.shows(/││ web · idle/);
   await expect.poll(() => sizeOf(api)).toBe("120x40");
   expect([await sizeOf(docs), await sizeOf(web)]).toEqual(["120x40", "60x40"]);
   terminal.press("o");
@@ -210,7 +210,7 @@ test("the inbox, the prompt box and the palette work a fleet", async () => {
   terminal.press("I");
   await terminal.shows(/Inbox · 3.*wants to run: npm publish.*1 Yes/s);
   terminal.press("1", "M", "z");
-  await terminal.shows(/Inbox · 1.*api · done/);
+  await terminal.shows(/Inbox · 1.*api · done/s);
   await docs.becomes({ state: "blocked", muted: true });
   await web.becomes({ state: "blocked", snoozed: true });
   terminal.press("i", "C-j", "C-g");

@@ -152,7 +152,7 @@ test("on the alternate screen, scrollback says so and passes only the paging key
     const driver = new Driver([agent("a")]);
     driver.finish(driver.type(opening)[0], { text: "", alternate: true });
     expect(driver.screen).toContain("keeps its own history");
-    expect(driver.asks("jk/\x1b[5~")).toEqual(sent);
+    expect(driver.asks("jk\x1b[5~")).toEqual(sent);
   }
 });
 

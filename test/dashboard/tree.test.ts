@@ -188,6 +188,7 @@ test("tasks are listed by view, and one of another session is another task", () 
   expect(driver.state.selected).toBe("a");
   driver.type("j");
   expect(driver.asks(ENTER)).toEqual([["view", { agent: "a" }]]);
+  driver.type(ESCAPE);
   driver.type("pb");
   expect(driver.state.tree.tasksIn).toEqual({ agents: true, running: false, all: true });
   expect(driver.state.selected).toBe("a");

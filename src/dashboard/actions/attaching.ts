@@ -3,11 +3,20 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import { hasEnded } from "../../model/state.ts";
 import { stateWords } from "../../model/words.ts";
 import type { Target, ViewEnd } from "../../protocol/screens.ts";
-import { ask, failing, saying } from "../asking.ts";
+import type { Input } from "../../terminal/input.ts";
+import { ask, failing, reporting, saying } from "../asking.ts";
 import type { ViewRequest } from "../effects.ts";
 import { type Dashboard, idOfTarget, type Step } from "../state.ts";
 import { descendants } from "../tree/nodes.ts";
 import { reveal } from "../tree/selection.ts";
+
+const OPENING_MS = 6000;
+/** By then the user has seen that nothing has opened, so a fresh key is the dashboard's. */
+const NOTICED_MS = 1500;
+/** A gap this long ends a run of typing. */
+const TYPING_PAUSE_MS = 700;
+const STILL_OPENING = "It is not open yet, so what you type goes nowhere. Esc gives up.";
+const IGNORING = "Keys are ignored until you pause, or press Esc.";
 
 /** The dashboard's order, folded rows included. */
 export function hopOrder({ roots }: Dashboard): string[] {
@@ -39,30 +48,76 @@ export function openTerminal(state: Dashboard, target: Target): Step {
 
 export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode"]): Step {
   if (state.viewing) return [state];
+  const id = state.serial;
   const agent = state.agents.get(idOfTarget(target));
-  const back = (later: Dashboard): Dashboard => ({ ...later, viewing: false, message: null });
+  const name = agent?.name ?? idOfTarget(target);
+  const wanted = (later: Dashboard): boolean => later.viewing?.id === id;
+  const back = (later: Dashboard): Dashboard => ({ ...later, viewing: null, message: null });
   return [
     {
       ...state,
-      viewing: true,
+      serial: id + 1,
+      // A focus leaves this terminal to the dashboard.
+      viewing: { id, openingSince: mode === "focus" ? null : state.now },
       visited: agent ?? null,
-      message: { tone: "info", text: `Opening ${agent?.name ?? idOfTarget(target)}…` },
+      message: { tone: "info", text: `Opening ${name}…` },
     },
     {
       type: "view",
       target,
       mode,
       order: hopOrder(state),
+      wanted,
+      onShown: (later) => (wanted(later) ? { ...later, viewing: { id, openingSince: null }, deafUntil: 0 } : later),
+      onCutOff: deafened,
       onDone(later, end) {
-        if (end) return onViewEnd(back(later), end);
+        if (!wanted(later)) return [later];
+        const last = end && later.agents.get(idOfTarget(end.target));
+        if (end) return onViewEnd(back(last && hasEnded(last.state) ? deafened(later) : later), end);
         return later.options.popup || later.options.resume ? [back(later), { type: "quit" }] : [back(later)];
       },
-      onFailed: (later, error) =>
-        error.code === "no_client" && mode === "focus"
+      onFailed(later, error) {
+        if (!wanted(later)) return [later];
+        return error.code === "no_client" && mode === "focus"
           ? openTerminal(back(later), target)
-          : failing(back(later), error),
+          : failing(back(later), error);
+      },
+    },
+    {
+      type: "later",
+      afterMs: OPENING_MS,
+      onDone: (later) =>
+        wanted(later) && later.viewing?.openingSince
+          ? reporting(back(later), {
+              tone: "error",
+              text: `${name} took too long to open, and was given up. Try again.`,
+            })
+          : [later],
     },
   ];
+}
+
+export const deafened = (state: Dashboard): Dashboard => ({ ...state, deafUntil: state.now + TYPING_PAUSE_MS });
+
+/** A user who goes on to something else has given up a view that is slow to open. */
+export function withoutStalledView(state: Dashboard): Dashboard {
+  const { viewing, now, deafUntil } = state;
+  const stalled = viewing?.openingSince && now >= Math.max(viewing.openingSince + NOTICED_MS, deafUntil);
+  return stalled ? { ...state, viewing: null } : state;
+}
+
+/**
+ * What is typed while a view opens, or just after one was cut off, is meant for an agent. As commands it could launch,
+ * answer or attach to another. Null for input that is the dashboard's.
+ */
+export function swallowStray(state: Dashboard, input: Input): Dashboard | null {
+  const opening = !!state.viewing?.openingSince;
+  if (!opening && state.now >= state.deafUntil) return null;
+  if (input.type === "mouse") return opening ? state : null;
+  if (input.type === "key" && input.name === "escape")
+    return { ...state, deafUntil: 0, ...(opening && { viewing: null, message: null }) };
+  const text = opening ? STILL_OPENING : `${state.message?.text.replace(IGNORING, "").trim() ?? ""} ${IGNORING}`.trim();
+  return { ...deafened(state), message: { tone: "warning", text } };
 }
 
 /** Says why the user is back, whether the view's end or the agent's is heard of first. */

@@ -45,7 +45,16 @@ export function perform(effect: Effect, edges: Edges): void {
     ask: (asking) => settle(() => client().call(asking.method, asking.params as never) as Promise<never>, asking),
     view: (view) =>
       settle(
-        () => showView(view, { client, lend, inPopup: !!options.popup && !!caller?.tmux, signal: ending.signal }),
+        () =>
+          showView(view, {
+            client,
+            lend,
+            inPopup: !!options.popup && !!caller?.tmux,
+            signal: ending.signal,
+            wanted: () => view.wanted(edges.state()),
+            onShown: () => apply((state) => [view.onShown(state)]),
+            onCutOff: () => apply((state) => [view.onCutOff(state)]),
+          }),
         view,
       ),
     edit: (edit) => settle(() => lend(() => edited(edit.what)), edit),

@@ -2,12 +2,10 @@
 import type { Client } from "../../client/client.ts";
 import { runView, thisTerminal } from "../../client/view.ts";
 import { RadarError } from "../../model/errors.ts";
+import { isLeftByKey } from "../../mux/tmux/viewer-keys.ts";
 import type { Target, ViewEnd } from "../../protocol/screens.ts";
 import { distFile } from "../../system/build.ts";
 import type { ViewRequest } from "../effects.ts";
-
-/** A view that took longer would take the terminal when the user has long gone on to something else. */
-const OPENING_MS = 6000;
 
 export interface ViewEdges {
   /** The connection as it is at the time: the daemon may restart under a view. */
@@ -16,6 +14,9 @@ export interface ViewEdges {
   /** The dashboard is a switcher, in a popup of some tmux. */
   inPopup: boolean;
   signal: AbortSignal;
+  wanted(): boolean;
+  onShown(): void;
+  onCutOff(): void;
 }
 
 /** A popup would shrink the agent to its own size, and could not close. So the view gets a window beneath it. */
@@ -28,9 +29,8 @@ async function attachInWindow(client: Client, target: Target): Promise<void> {
 
 export async function showView(
   { target, mode, order }: ViewRequest,
-  { client, lend, inPopup, signal }: ViewEdges,
+  { client, lend, inPopup, signal, wanted, onShown, onCutOff }: ViewEdges,
 ): Promise<ViewEnd | null> {
-  const askedAt = Date.now();
   const { view } = await client().call("radar.view.open", {
     ...target,
     mode,
@@ -51,17 +51,20 @@ export async function showView(
       // The way back never waits for a daemon that has been paused.
       ...(view.how === "attach" ? [new Promise<null>((resolve) => setTimeout(resolve, 500, null))] : []),
     ]);
+  onShown();
   if (view.how === "switched") return endOf(() => client().call("radar.view.wait", { id }));
   const close = (status?: number): Promise<ViewEnd | null> =>
     endOf(() => client().call("radar.view.close", { id, status }));
+  if (!wanted()) return close();
   if (inPopup) return close().then(() => attachInWindow(client(), target).then(() => null));
-  if (Date.now() > askedAt + OPENING_MS) {
-    await close();
-    throw new RadarError("timeout", "The view took too long to open, and was given up. Try again.");
-  }
+  const ended = async (status: number): Promise<ViewEnd | null> => {
+    const end = await close(status);
+    if (!isLeftByKey(status)) onCutOff();
+    return end;
+  };
   // The dashboard draws again only once it knows what to show.
   return lend(() =>
-    runView(view, signal).then(close, async (error) => {
+    runView(view, signal).then(ended, async (error) => {
       await close();
       throw error;
     }),

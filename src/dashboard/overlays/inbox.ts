@@ -23,13 +23,13 @@ import { openPrompt } from "./prompt.ts";
 interface Inbox {
   /** The item on show, as it was last drawn. It stays while more urgent ones arrive. */
   shown: Agent | null;
-  /** When a dialog that was on show gave way to something else, by no key of the user's. */
+  /** When what was on show gave way to something else, by no key of the user's. */
   changedAt: number;
   /** Items dealt with, that the daemon has not yet reported gone. */
   handled: ReadonlySet<string>;
 }
 
-/** A key this soon after a dialog changed was meant for the one before. */
+/** A key this soon after the item changed was meant for the one before. */
 const READING_MS = 600;
 
 /** Any narrower, and a list beside the agent's screen would cut off the command that it asks about. */
@@ -83,8 +83,8 @@ function answer(state: Dashboard, item: Agent, number: number): Step {
 function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"inbox">): Step {
   const { id: agent, name } = item;
   const answers = action.startsWith("choice_") || action === "reply";
-  if (answers && state.now < inbox.changedAt + READING_MS)
-    return saying(state, "The dialog has just changed, so nothing was sent. Read it again.", "warning");
+  if (state.now < inbox.changedAt + READING_MS)
+    return saying(state, "What is on show has just changed, so nothing was sent. Read it again.", "warning");
   const refusal = whyOffline(state) ?? (answers || action === "open" ? whyUnreachable(state, item) : null);
   if (refusal) return saying(state, refusal, "warning");
   if (hasEnded(item.state) && (answers || action === "open"))
@@ -159,7 +159,7 @@ const INBOX: Handle<Inbox> = overlay({
     const items = itemsOf(state, inbox);
     const shown = items.find(({ id }) => id === inbox.shown?.id) ?? items[0] ?? null;
     if (shown === inbox.shown && handled.length === inbox.handled.size) return null;
-    const changed = inbox.shown?.dialog && (!shown || keyOf(shown) !== keyOf(inbox.shown));
+    const changed = shown && (inbox.shown ? keyOf(shown) !== keyOf(inbox.shown) : shown.dialog);
     return [
       INBOX.change(state, { shown, handled: new Set(handled), changedAt: changed ? state.now : inbox.changedAt }),
     ];
@@ -175,7 +175,8 @@ const INBOX: Handle<Inbox> = overlay({
       0,
       items.length - 1,
     );
-    if (to !== null) return [INBOX.change(state, { shown: items[to] ?? null, changedAt: 0 })];
+    if (to !== null)
+      return [items[to] === inbox.shown ? state : INBOX.change(state, { shown: items[to] ?? null, changedAt: 0 })];
     return inbox.shown ? onItem(state, inbox, inbox.shown, action) : [state];
   },
   draw(scene, inbox, body) {
@@ -207,5 +208,5 @@ const INBOX: Handle<Inbox> = overlay({
 });
 
 export const openInbox = (state: Dashboard): Step => [
-  INBOX.open(state, { shown: null, changedAt: 0, handled: new Set() }),
+  INBOX.open(state, { shown: attentionOrder(state.agents.values())[0] ?? null, changedAt: 0, handled: new Set() }),
 ];

@@ -3,24 +3,30 @@ import type { Dashboard, OverlayKind } from "../state.ts";
 
 export interface Handle<T> {
   open(state: Dashboard, data: T): Dashboard;
+  /** For what opens by itself: it waits beneath whatever has the keyboard. */
+  openBeneath(state: Dashboard, data: T): Dashboard;
   /** The topmost of its kind, if one is open. */
-  read(state: Dashboard): T | undefined;
+  read(state: Dashboard, which?: (data: T) => boolean): T | undefined;
   /** Does nothing if it has been closed meanwhile. */
-  change(state: Dashboard, change: Partial<T>): Dashboard;
+  change(state: Dashboard, change: Partial<T>, which?: (data: T) => boolean): Dashboard;
   close(state: Dashboard): Dashboard;
 }
 
 export function overlay<T, C extends Context>(definition: OverlayKind<T, C>): Handle<T> {
   const kind = definition as unknown as OverlayKind;
-  const indexIn = ({ overlays }: Dashboard): number => overlays.findLastIndex((one) => one.kind === kind);
-  const read = (state: Dashboard): T | undefined => state.overlays[indexIn(state)]?.data as T | undefined;
+  const indexIn = ({ overlays }: Dashboard, which = (_data: T) => true): number =>
+    overlays.findLastIndex((one) => one.kind === kind && which(one.data as T));
+  const read: Handle<T>["read"] = (state, which) => state.overlays[indexIn(state, which)]?.data as T | undefined;
   return {
     read,
     open: (state, data) => ({ ...state, overlays: [...state.overlays, { kind, data }] }),
-    change: (state, change) =>
-      indexIn(state) < 0
+    openBeneath: (state, data) => ({ ...state, overlays: [{ kind, data }, ...state.overlays] }),
+    change(state, change, which) {
+      const at = indexIn(state, which);
+      return at < 0
         ? state
-        : { ...state, overlays: state.overlays.with(indexIn(state), { kind, data: { ...read(state), ...change } }) },
+        : { ...state, overlays: state.overlays.with(at, { kind, data: { ...read(state, which), ...change } }) };
+    },
     close: (state) =>
       indexIn(state) < 0 ? state : { ...state, overlays: state.overlays.toSpliced(indexIn(state), 1) },
   };

@@ -11,7 +11,7 @@ import { reveal } from "../tree/selection.ts";
 import { confirm } from "./confirm.ts";
 import { closeForm, type FormField, type FormValues, openForm } from "./form.ts";
 import { type Choice, pick } from "./picker.ts";
-import { plainLines, READER } from "./reader.ts";
+import { plainLines, READER, type Reading } from "./reader.ts";
 
 /** What the dashboard does better by itself, once it knows the agent. */
 const AS_ACTIONS: Record<string, ActionIn<"tree">> = {
@@ -38,7 +38,9 @@ const YES = "yes";
 export const isForPeople = ({ name, tool }: Command): boolean => !tool && name !== "mcp";
 const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
 const wordsOf = (text: string): string[] =>
-  [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+  [...text.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')|\S+/g)].map(([word, flag = "", double, single]) =>
+    (double ?? single) === undefined ? word : flag + (double ?? single),
+  );
 
 function argumentsOf({ name, input }: Command, values: FormValues): string[] {
   const given = Object.entries(input).flatMap(([key, one]) => (values[key] ? { one, value: values[key], key } : []));
@@ -57,7 +59,8 @@ function argumentsOf({ name, input }: Command, values: FormValues): string[] {
 function run(current: Dashboard, { name }: Command, args: string[]): Step {
   const id = current.serial;
   const reading = (text: string) => ({ ...plainLines(text), title: `radar ${name}`, id });
-  const isOpen = (state: Dashboard): boolean => READER.read(state)?.id === id;
+  const isMine = (one: Reading): boolean => one.id === id;
+  const isOpen = (state: Dashboard): boolean => READER.read(state, isMine) !== undefined;
   const [state] = reporting(current, { tone: "info", text: `radar ${name}…` }, { pending: true });
   const isPending = ({ outcomes }: Dashboard): boolean => outcomes.some((outcome) => outcome.id === id);
   const words = name.split(" ").length;
@@ -69,11 +72,11 @@ function run(current: Dashboard, { name }: Command, args: string[]): Step {
       onTerminal: ON_TERMINAL.includes(name),
       wanted: (later) => isOpen(later) || isPending(later),
       onOutput(later, { text, status }) {
-        if (isOpen(later)) return [READER.change(later, reading(text))];
+        if (isOpen(later)) return [READER.change(later, reading(text), isMine)];
         if (!isPending(later)) return [later];
         const cleared = { ...later, outcomes: later.outcomes.filter((outcome) => outcome.id !== id) };
         if (status === null || text.trim().includes("\n"))
-          return [READER.open(cleared, { ...reading(text), scroll: 0 })];
+          return [READER.openBeneath(cleared, { ...reading(text), scroll: 0 })];
         // Not `reporting`: what a command prints stays out of the log.
         const outcome = {
           tone: status === 0 ? "info" : "error",
@@ -211,10 +214,19 @@ export function openPalette(state: Dashboard): Step {
     ];
   }
   const asTyped = (text: string): Choice | null => {
-    const command = commands.findLast(({ name }) => text.startsWith(`${name} `) && !(name in AS_PLAIN_ACTIONS));
-    return command
-      ? { label: text, note: "as typed", choose: (later) => runChecked(atHome(later), command, wordsOf(text), null) }
-      : null;
+    const verbs = commands.flatMap((command) =>
+      [command.name, ...(command.aliases ?? [])].map((verb) => ({ command, verb })),
+    );
+    const { command, verb = "" } = verbs.findLast((one) => text.startsWith(`${one.verb} `)) ?? {};
+    if (!command || command.name in AS_PLAIN_ACTIONS) return null;
+    const words = wordsOf(text.slice(verb.length));
+    return {
+      label: text,
+      note: "as typed",
+      // Loosely, `answer api 1` would match another agent, `api-1`.
+      leads: words.length > 1 && candidatesFor(state, "agent").includes(words[0] ?? ""),
+      choose: (later) => runChecked(atHome(later), command, [...command.name.split(" "), ...words], null),
+    };
   };
   return [
     pick(state, { title: "Commands", placeholder: "a verb and a name", choices: paletteChoices(state), asTyped }),

@@ -9,6 +9,8 @@ import { type Handle, overlay } from "./kind.ts";
 export interface Choice {
   label: string;
   note?: string;
+  /** For typed text: it comes before what matches loosely. */
+  leads?: boolean;
   /** Each runs with the picker closed. */
   choose(state: Dashboard): Step;
   more?(state: Dashboard): Step;
@@ -18,7 +20,7 @@ export interface Picking {
   title: string;
   placeholder: string;
   choices: readonly Choice[];
-  /** What the text itself stands for. It is offered last. */
+  /** What the text itself stands for. It is offered last, unless it leads. */
   asTyped?(text: string): Choice | null;
 }
 
@@ -33,7 +35,7 @@ function matching({ choices, asTyped }: Picking, query: Field): Pick<Picker, "qu
     ? fuzzysort.go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj)
     : choices;
   const typed = text && !found.some(({ label }) => label === text) ? asTyped?.(text) : null;
-  return { query, matches: typed ? [...found, typed] : found, chosen: 0 };
+  return { query, matches: typed ? found.toSpliced(typed.leads ? 0 : found.length, 0, typed) : found, chosen: 0 };
 }
 
 const PICKER: Handle<Picker> = overlay({

@@ -29,6 +29,8 @@ interface PromptBox extends Addressing {
   /** How far back in the history, and the text that was there before. */
   recalled: { back: number; draft: Field } | null;
   receipts: readonly Receipt[];
+  /** The text that the receipts are for. */
+  sent: string | null;
 }
 
 const KEPT_PROMPTS = 100;
@@ -59,9 +61,25 @@ function operationsOf(state: Dashboard, box: PromptBox): Operation[] {
 const waitingIn = (operations: readonly Operation[]): Operation[] =>
   operations.filter(({ delivery }) => delivery?.status === "queued");
 
+const isRefused = ({ status }: Receipt): boolean => status === "refused" || status === "cancelled";
+
+function remembered(state: Dashboard, ...texts: string[]): Dashboard {
+  const added = [...new Set(texts)].filter((text) => text.trim() !== "");
+  const earlier = HISTORY.get(state).filter((text) => !added.includes(text));
+  return HISTORY.set(state, [...earlier, ...added].slice(-KEPT_PROMPTS));
+}
+
+function close(state: Dashboard, box: PromptBox): Dashboard {
+  const { text, recalled } = box;
+  // A look through the history leaves the draft as it was. An edit of an old prompt pushes the draft there.
+  const looked = recalled?.draft.text && HISTORY.get(state).includes(text.text);
+  const kept = recalled && !looked ? remembered(state, recalled.draft.text) : state;
+  return withDraft(PROMPT.close(kept), box, looked ? recalled.draft.text : text.text);
+}
+
 function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
   const { text } = sent.text;
-  const refused = receipt.status === "refused" || receipt.status === "cancelled";
+  const refused = isRefused(receipt);
   let state =
     receipt.status === "queued" && receipt.id
       ? QUEUED.set(current, { ...QUEUED.get(current), [receipt.id]: text.slice(0, 200) })
@@ -72,7 +90,7 @@ function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
     // Whatever was typed since stays, and the refused text is one step back in the history.
     return [PROMPT.change(state, { receipts, text: refused && box.text.text === "" ? sent.text : box.text })];
   }
-  if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, text);
+  if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, DRAFTS.get(state)[keyOf(sent)] || text);
   const tone = refused || receipt.status === "unconfirmed" ? "error" : "info";
   return reporting(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
 }
@@ -84,7 +102,11 @@ function send(current: Dashboard, box: PromptBox): Step {
   const { text } = box.text;
   const refusal = whyOffline(current);
   if (refusal !== null || text.trim() === "") return refusal ? saying(current, refusal, "warning") : [current];
-  const effects = box.to.map(({ id, name: agent }): Effect => {
+  // The same text again is a retry: those who have it do not get it twice.
+  const retries = text === box.sent && box.receipts.some(isRefused);
+  const standing = retries ? box.receipts.filter((receipt) => !isRefused(receipt)) : [];
+  const to = box.to.filter(({ name }) => !standing.some(({ agent }) => agent === name));
+  const effects = to.map(({ id, name: agent }): Effect => {
     const failed = (state: Dashboard, { code, message }: RadarError): Step =>
       received(state, box, { agent, id: null, status: code === "disconnected" ? "unconfirmed" : "refused", message });
     if (box.dialog)
@@ -101,17 +123,22 @@ function send(current: Dashboard, box: PromptBox): Step {
       failed,
     );
   });
-  const history = [...HISTORY.get(current).filter((earlier) => earlier !== text), text].slice(-KEPT_PROMPTS);
-  const state = withDraft(HISTORY.set(current, history), box, "");
+  const state = withDraft(remembered(current, box.recalled?.draft.text ?? "", text), box, "");
   if (box.onSent) return [box.onSent(PROMPT.close(state)), ...effects];
-  const receipts = box.to.map(({ name }): Receipt => ({ agent: name, id: null, status: "sending", message: null }));
-  return [PROMPT.change(state, { text: field(""), recalled: null, receipts }), ...effects];
+  const receipts = to.map(({ name }): Receipt => ({ agent: name, id: null, status: "sending", message: null }));
+  return [
+    PROMPT.change(state, { text: field(""), recalled: null, receipts: [...standing, ...receipts], sent: text }),
+    ...effects,
+  ];
 }
 
-function move(state: Dashboard, { text, recalled }: PromptBox, direction: 1 | -1): Dashboard {
+function move(current: Dashboard, { text, recalled }: PromptBox, direction: 1 | -1): Dashboard {
   const within = moveLine(text, direction);
-  if (within) return PROMPT.change(state, { text: within });
-  const { back: was, draft } = recalled ?? { back: 0, draft: text };
+  if (within) return PROMPT.change(current, { text: within });
+  // An old prompt that has been edited is the draft from then on.
+  const edited = recalled && !HISTORY.get(current).includes(text.text);
+  const state = edited ? remembered(current, recalled.draft.text) : current;
+  const { back: was, draft } = recalled && !edited ? recalled : { back: 0, draft: text };
   const back = was - direction;
   if (back <= 0) return PROMPT.change(state, { text: draft, recalled: null });
   const earlier = HISTORY.get(state).at(-back);
@@ -145,6 +172,10 @@ const PROMPT: Handle<PromptBox> = overlay({
   wants: (state, box) => [queueOf(state, box) ?? []].flat(),
   offers: (state, box, action) => action !== "withdraw" || waitingIn(operationsOf(state, box)).length > 0,
   onInput: (state, box, input) => [PROMPT.change(state, { text: editArea(box.text, input) })],
+  onQuit: (state, box) =>
+    box.text.text === ""
+      ? null
+      : saying(close(state, box), "The text is kept. The same key again quits, and loses it."),
   onAction(state, box, action) {
     switch (action) {
       case "send":
@@ -171,7 +202,7 @@ const PROMPT: Handle<PromptBox> = overlay({
         return last ? [state, ask("radar.op.cancel", { id: last.id })] : [state];
       }
       case "close":
-        return [withDraft(PROMPT.close(state), box, box.text.text)];
+        return [close(state, box)];
     }
   },
   draw(scene, box, over) {
@@ -208,5 +239,5 @@ export function openPrompt(
   addressing: Addressing,
   text = DRAFTS.get(state)[keyOf(addressing)] ?? "",
 ): Step {
-  return [PROMPT.open(state, { ...addressing, text: field(text), recalled: null, receipts: [] })];
+  return [PROMPT.open(state, { ...addressing, text: field(text), recalled: null, receipts: [], sent: null })];
 }

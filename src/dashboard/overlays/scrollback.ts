@@ -5,16 +5,18 @@ import type { History, Target } from "../../protocol/screens.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
+import type { Style } from "../../terminal/style.ts";
 import { chop, sanitise, textWidth } from "../../terminal/text.ts";
 import { act } from "../actions/act.ts";
 import { andThen, ask, failing, saying } from "../asking.ts";
 import { layOut } from "../layout.ts";
-import { drawPeek, peekAt } from "../pages/peek.ts";
+import { drawPeek, fitting, peekAt } from "../pages/peek.ts";
 import { type Dashboard, type Effect, idOfTarget, type Scene, type Step } from "../state.ts";
 import { below, drawField, rowOf, SEPARATOR } from "../view/shapes.ts";
 import { HELD, hopHeld } from "./held.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
+import { folded, seek } from "./seek.ts";
 
 interface Scrollback {
   id: number;
@@ -30,6 +32,8 @@ interface Scrollback {
   /** The lines that hold the term, and which of them is current. */
   matches: readonly number[];
   match: number;
+  /** The search that is turning the program's pages. */
+  seeking: number | null;
 }
 
 /** A longer line is shown as several, so that each fits a screen. */
@@ -39,8 +43,6 @@ const WHEEL_LINES = 3;
 const textArea = (body: Rect): Rect => below(body, 1);
 const rowsOf = (line: string, { width }: Rect): string[] =>
   chop(sanitise(line.replaceAll("\t", "  ")), Math.max(1, width));
-/** A term in lower case matches any case. */
-const folded = (text: string, term: string): string => (term === term.toLowerCase() ? text.toLowerCase() : text);
 
 /** How many lines fit, going from one line up (-1) or down (1). */
 function fit(lines: readonly string[], from: number, direction: 1 | -1, area: Rect): number {
@@ -71,7 +73,18 @@ function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wante
   ];
 }
 
+function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" | "down", fromHere = false): Step {
+  if (term === "") return [state];
+  if (HELD.read(state)?.readOnly) return saying(state, "Read-only, so only the page on show is searched.");
+  const id = state.serial;
+  const wanted = (later: Dashboard): boolean => SCROLLBACK.read(later)?.seeking === id;
+  const finish = (later: Dashboard): Dashboard => SCROLLBACK.change(later, { seeking: null });
+  const seeking = SCROLLBACK.change({ ...state, serial: id + 1 }, { seeking: id });
+  return seek(seeking, { target, term, direction, wanted, finish }, fromHere);
+}
+
 function search(current: Dashboard, view: Scrollback, term: string): Step {
+  if (view.alternate) return seekIn(SCROLLBACK.change(current, { typing: null, term }), { ...view, term }, "up", true);
   const matches: number[] = [];
   if (term)
     for (const [index, line] of (view.lines ?? []).entries())
@@ -86,7 +99,23 @@ function search(current: Dashboard, view: Scrollback, term: string): Step {
     : [state];
 }
 
-function drawLines({ frame, theme }: Scene, { lines, bottom, term, matches, match }: Scrollback, area: Rect): void {
+function markTerm({ frame }: Scene, x: number, y: number, row: string, term: string, style: Style): void {
+  const text = folded(row, term);
+  for (let at = term ? text.indexOf(term) : -1; at >= 0; at = text.indexOf(term, at + term.length))
+    frame.restyle({ x: x + textWidth(row.slice(0, at)), y, width: textWidth(term), height: 1 }, () => style);
+}
+
+const currentMatch = ({ theme }: Scene): Style => ({ ...theme.warning, inverse: true, bold: true, underline: true });
+
+function drawLive(scene: Scene, { target, term }: Scrollback, area: Rect): void {
+  drawPeek(scene, target, area);
+  const { glyphs, width } = scene.frame;
+  for (let y = area.y; y < area.y + area.height; y++)
+    markTerm(scene, 0, y, glyphs.slice(y * width, (y + 1) * width).join(""), term, currentMatch(scene));
+}
+
+function drawLines(scene: Scene, { lines, bottom, term, matches, match }: Scrollback, area: Rect): void {
+  const { frame, theme } = scene;
   if (!lines || lines.length === 0) {
     frame.writeLines(area, [[span(lines ? "It has printed nothing." : "Reading…", theme.subtle)]]);
     return;
@@ -94,29 +123,29 @@ function drawLines({ frame, theme }: Scene, { lines, bottom, term, matches, matc
   const first = bottom - fit(lines, bottom, -1, area) + 1;
   let y = area.y;
   for (let index = first; index < lines.length && y < area.y + area.height; index++) {
-    const style =
-      index === matches[match] ? { ...theme.warning, inverse: true, bold: true, underline: true } : { inverse: true };
+    const style = index === matches[match] ? currentMatch(scene) : { inverse: true };
     for (const row of rowsOf(lines[index] ?? "", area).slice(0, area.y + area.height - y)) {
       frame.crop(area.x, y, [span(row)], area.width);
-      const text = folded(row, term);
-      for (let at = term ? text.indexOf(term) : -1; at >= 0; at = text.indexOf(term, at + term.length))
-        frame.restyle({ x: area.x + textWidth(row.slice(0, at)), y, width: textWidth(term), height: 1 }, () => style);
-      y++;
+      markTerm(scene, area.x, y++, row, term, style);
     }
   }
 }
 
 function page(state: Dashboard, { target }: Scrollback, direction: "up" | "down"): Step {
   if (HELD.read(state)?.readOnly) return saying(state, "Read-only, so no key was passed on.");
-  return [state, ask("radar.screen.page", { ...target, direction })];
+  return [SCROLLBACK.change(state, { seeking: null }), ask("radar.screen.page", { ...target, direction })];
 }
 
 const SCROLLBACK: Handle<Scrollback> = overlay({
   keys: "scrollback",
   covers: "body",
-  wants: (state, { alternate, target }) => (alternate ? [peekAt(state, target)] : []),
-  offers: (_state, { alternate, typing }, action) => action === "close" || (!alternate && !typing),
+  wants: (state, { alternate, target }) =>
+    alternate ? [peekAt(state, target), ...fitting(state, target, textArea(layOut(state, true).body))] : [],
+  offers: (_state, { alternate, typing }, action) =>
+    action === "close" || (!typing && !(alternate && action === "down")),
   intercept(state, view, input) {
+    // Any key stops a search, and does nothing else.
+    if (view.seeking !== null && input.type === "key") return [SCROLLBACK.change(state, { seeking: null })];
     if (!view.typing || input.type === "mouse") return null;
     const name = input.type === "key" && input.name;
     if (name === "enter" || name === "ctrl-j") return search(state, view, view.typing.text);
@@ -128,12 +157,14 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
     if (action === "help") return [openHelp(state, ["scrollback"])];
     if (action === "palette") return act(state, "palette");
     if (isHop(action)) return held ? hopHeld(SCROLLBACK.close(state), held, action) : [state];
+    if (action === "search") return [SCROLLBACK.change(state, { typing: field("") })];
     if (view.alternate) {
+      if (action === "next_match" || action === "previous_match")
+        return seekIn(state, view, action === "next_match" ? "up" : "down");
       if (action === "page_up" || action === "page_down")
         return page(state, view, action === "page_up" ? "up" : "down");
       return saying(state, "Only the paging keys are passed on.");
     }
-    if (action === "search") return [SCROLLBACK.change(state, { typing: field("") })];
     if (action === "next_match" || action === "previous_match")
       return showMatch(state, view, view.match + (action === "next_match" ? -1 : 1));
     const { bottom } = view;
@@ -144,15 +175,15 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
   },
   draw(scene, view, body) {
     const { frame, theme, spots } = scene;
-    const { title, lines, bottom, typing, term, matches, match, alternate } = view;
+    const { title, lines, bottom, typing, term, matches, match, alternate, seeking } = view;
     if (body.height === 0) return;
     const area = textArea(body);
-    if (alternate) drawPeek(scene, view.target, area);
+    if (alternate) drawLive(scene, view, area);
     else drawLines(scene, view, area);
     const found =
       term && `${SEPARATOR}/${term} ${matches.length > 0 ? `${match + 1} of ${matches.length}` : "no match"}`;
     const place = alternate
-      ? " keeps its own history (alternate screen): PgUp and PgDn go to it"
+      ? ` keeps its own history (alternate screen)${term ? `${SEPARATOR}/${term}${seeking === null ? "" : " searching…"}` : ": PgUp and PgDn go to it"}`
       : `${SEPARATOR}scrollback, frozen${SEPARATOR}line ${lines?.length ? bottom + 1 : 0} of ${lines?.length ?? 0}${found}`;
     frame.fill(rowOf(body, 0), " ", { inverse: true });
     frame.write(body.x + 1, body.y, [span(title, theme.badge), span(place, { inverse: true })]);
@@ -205,6 +236,7 @@ export function openScrollback(
     term: "",
     matches: [],
     match: 0,
+    seeking: null,
   };
   return [
     SCROLLBACK.open({ ...state, serial: id + 1 }, view),

@@ -52,7 +52,8 @@ export function initialState(surroundings: Surroundings, settings: Loaded): Dash
     message: null,
     outcomes: [],
     serial: 0,
-    viewing: false,
+    viewing: null,
+    deafUntil: 0,
     visited: null,
     slots: {},
   };

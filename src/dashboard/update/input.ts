@@ -5,6 +5,7 @@ import { edit } from "../../terminal/field.ts";
 import { contains } from "../../terminal/frame.ts";
 import type { Input, Mouse } from "../../terminal/input.ts";
 import { act } from "../actions/act.ts";
+import { deafened, swallowStray, withoutStalledView } from "../actions/attaching.ts";
 import { withoutFilter, withTree } from "../actions/browsing.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { bestMatch, withRows } from "../tree/rows.ts";
@@ -29,25 +30,40 @@ function onFilterInput(state: Dashboard, input: Input): Step {
   return [select(narrowed, bestMatch(narrowed))];
 }
 
-export function onInput(current: Dashboard, input: Input): Step {
-  if (input.type === "mouse") return onMouse(current, input);
+/** Words follow the key that opens the prompt box, also when it is refused. */
+function beforeWords(before: Dashboard, action: string, [state, ...effects]: Step): Step {
+  const refused = (action === "prompt" || action === "reply") && state.overlays.length <= before.overlays.length;
+  return [refused ? deafened(state) : state, ...effects];
+}
+
+export function onInput(before: Dashboard, input: Input): Step {
+  const current = withoutStalledView(before);
   const { keymap, overlays, focus, options } = current;
   const key = input.type === "key" ? input.name : "";
   const global = actionFor(keymap.global, key);
-  if (global) return [current, { type: global }];
+  const top = overlays.at(-1);
+  if (global) return (global === "quit" && top?.kind.onQuit?.(current, top.data)) || [current, { type: global }];
+  const deaf = swallowStray(current, input);
+  if (deaf) return [deaf];
+  if (input.type === "mouse") return onMouse(current, input);
 
   const state = current.viewing ? current : { ...current, message: null, visited: null };
-  const top = overlays.at(-1);
+  // The note of a lost connection names this key, whatever it lies over.
+  const typesNothing = input.type === "key" && input.text === "";
+  if (state.source.status === "stale" && typesNothing && actionFor(keymap.tree, key) === "reconnect")
+    return act(state, "reconnect");
   if (top) {
     const { kind, data } = top;
     const action = actionFor(keymap[kind.keys] as readonly Binding<ActionIn<Context>>[], key);
     return (
       kind.intercept?.(state, data, input) ??
-      (action ? kind.onAction(state, data, action) : kind.onInput?.(state, data, input)) ?? [state]
+      (action
+        ? beforeWords(state, action, kind.onAction(state, data, action))
+        : kind.onInput?.(state, data, input)) ?? [state]
     );
   }
   if (focus === "filter") return onFilterInput(state, input);
   if (focus === "details") return onDetailsKey(state, key);
   const action = actionFor<ActionIn<"tree">>(keymap[options.popup ? "switcher" : "tree"], key);
-  return action ? act(state, action) : [state];
+  return action ? beforeWords(state, action, act(state, action)) : [state];
 }

@@ -2,7 +2,7 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import { Frame, inset, type Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
 import { type Layout, layOut, type Strip } from "../layout.ts";
-import type { Dashboard, Scene } from "../state.ts";
+import type { Dashboard, Overlay, Scene } from "../state.ts";
 import { Clock } from "./clock.ts";
 import { drawDetails } from "./details.ts";
 import { drawHeader } from "./header.ts";
@@ -27,7 +27,7 @@ export function draw(state: Dashboard, now: number): Scene {
     drawTree(scene, layout);
     if (layout.detailsPanel) drawDetails(scene, layout.detailsPanel);
   }
-  for (const { kind, data } of overlays.slice(Math.max(0, base))) {
+  const drawOverlay = ({ kind, data }: Overlay): void => {
     const screen = { x: 0, y: 0, ...size };
     // What lies beneath recedes, stands still and takes no clicks.
     if (!kind.covers) scene.frame.restyle(whole ? screen : layout.body, () => theme.subtle);
@@ -35,13 +35,16 @@ export function draw(state: Dashboard, now: number): Scene {
     scene.spots.length = 0;
     scene.frame.cursor = null;
     kind.draw(scene, data, kind.covers === "screen" ? screen : layout.body);
-  }
+  };
+  if (overlays[base]) drawOverlay(overlays[base]);
+  // Beneath the dialogs, so that it hides nothing that is being typed.
+  if (state.source.status === "stale") drawOffline(scene, state.source.cause, layout);
+  for (const dialog of overlays.slice(base + 1)) drawOverlay(dialog);
   if (!whole || base < overlays.length - 1) {
     if (whole) scene.frame.fill({ ...layout.footer.area, height: size.height });
     drawStrip(scene, layout.footer);
     if (layout.hints.height > 0) drawHints(scene, layout.hints);
   }
-  if (state.source.status === "stale") drawOffline(scene, state.source.cause, layout);
   return scene;
 }
 

@@ -49,7 +49,9 @@ export function drawDialog(
   over: Rect,
   dialog: { title: string; width: number; lines: readonly Line[]; note?: string },
 ): Rect {
-  const width = Math.min(over.width, dialog.width + 2 * DIALOG_PADDING);
+  const wanted = dialog.width + 2 * DIALOG_PADDING;
+  // A margin of one column would show as a doubled border.
+  const width = wanted >= over.width - 3 ? over.width : wanted;
   const height = Math.min(over.height, dialog.lines.length + 2);
   const box = { x: over.x + ((over.width - width) >> 1), y: over.y + ((over.height - height) >> 1), width, height };
   scene.frame.fill(box);

@@ -11,6 +11,8 @@ export const BARE_KEY_TABLE = "radar-bare";
 const LEAVING_TABLE = "radar-leaving";
 const MAX_PAIR_TABLES = 64;
 const FIRST_STATUS = 10;
+/** A hop that a stalled daemon made any later would swap the agent under the user's typing. */
+const INTENT_LIFETIME_MS = 3000;
 /** How long a first key that is no leader waits for its second. */
 const PAIR_SECONDS = "0.35";
 /** A bound character that another follows this soon is part of a paste, which tmux 3.3 cannot tell from typing. */
@@ -20,21 +22,24 @@ const PASTE_SECONDS = "0.02";
 const tell = (intent: Intent): Command => [
   "run",
   "-C",
-  `rename-window -t =${HOLDER}:^ 'intent ${intent} #{session_name}'`,
+  `rename-window -t =${HOLDER}:^ 'intent ${intent} #{session_name} #{client_activity}'`,
 ];
 
-export function intentIn(notification: string): { intent: Intent; viewer: string } | null {
-  const [, word, viewer] = /^%window-renamed @\d+ intent (\w+) (\w+)$/.exec(notification) ?? [];
+export function intentIn(notification: string, now = Date.now()): { intent: Intent; viewer: string } | null {
+  const [, word, viewer, second] = /^%window-renamed @\d+ intent (\w+) (\w+)(?: (\d+))?$/.exec(notification) ?? [];
+  if (second && now > Number(second) * 1000 + INTENT_LIFETIME_MS) return null;
   const intent = INTENTS.find((known) => known === word);
   return intent && viewer ? { intent, viewer } : null;
 }
 
 export const intentOfStatus = (status: number | undefined): Intent => INTENTS[(status ?? 0) - FIRST_STATUS] ?? "back";
 
+export const isLeftByKey = (status: number): boolean => INTENTS[status - FIRST_STATUS] !== undefined;
+
 /** Going back needs no daemon, so it works while that is down. */
 function actionOf(intent: Intent): Command {
   if (isHop(intent)) return tell(intent);
-  const status = intent === "back" ? 0 : FIRST_STATUS + INTENTS.indexOf(intent);
+  const status = FIRST_STATUS + INTENTS.indexOf(intent);
   const deaf = ["switch-client", "-T", LEAVING_TABLE];
   const borrowed =
     intent === "back"
