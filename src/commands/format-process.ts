@@ -8,15 +8,15 @@ const MIB = 1024 * 1024;
 const MAX_LISTED = 20;
 const MODES = { raw: "raw, no echo", line: "line by line" };
 
-const percent = (value: number): string => `${value.toFixed(1)}%`;
+export const percent = (value: number): string => `${value.toFixed(1)}%`;
 const interval = (ms: number): string => (ms < 1000 ? `${ms}ms` : age(ms));
-const mebibytes = (value: number): string => `${(value / MIB).toFixed(1)} MiB`;
+export const mebibytes = (value: number): string => `${(value / MIB).toFixed(1)} MiB`;
 
-function said<T>(reading: Reading<T>, words: (value: T) => string): string {
+export function said<T>(reading: Reading<T>, words: (value: T) => string): string {
   return reading.reason === null ? words(reading.value) : `not measured: ${reading.reason}`;
 }
 
-function summed({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
+export function summed({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
   if (value === null) return `not measured: ${reason}`;
   return lower_bound ? `at least ${words(value)}: ${reason}` : words(value);
 }

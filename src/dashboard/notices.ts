@@ -34,10 +34,11 @@ export function noticesOf(state: Dashboard): Message[] {
 }
 
 /** How far the tree can be trusted, in a word. */
-export function healthOf({ source, servers }: Dashboard): { word: string; good: boolean } {
+export function healthOf({ source, servers, sections }: Dashboard): { word: string; good: boolean } {
   if (source.status === "stale" || source.status === "unavailable")
     return { word: source.status.toUpperCase(), good: false };
   const unread = servers.filter(({ status }) => status === "unavailable");
-  if (unread.length === 0) return { word: source.status, good: true };
+  if (unread.length === 0 && !sections.hosts?.some(({ problem }) => problem))
+    return { word: source.status, good: true };
   return { word: unread.some(({ own }) => own) ? "STALE" : "PARTIAL", good: false };
 }

@@ -190,3 +190,10 @@ test("a search on the alternate screen turns pages until one shows the term, the
   expect([follow(driver.type("n")), driver.screen]).toEqual([0, expect.stringContaining('No "needle" further back')]);
   expect([follow(driver.type("Nj")), follow(driver.type("N"))]).toEqual([0, 2]);
 });
+
+test("a host that is out of touch makes the fleet partial, and its agents are not opened", () => {
+  const sections = { hosts: [{ name: "box", problem: "Timed out." }] };
+  const driver = new Driver([agent("box/far", { host: "box", stale: true })], { sections });
+  expect(driver.type(ENTER)).toEqual([]);
+  expect(driver.screen).toMatch(/PARTIAL.*box is out of touch, so nothing was sent/s);
+});

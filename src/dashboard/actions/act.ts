@@ -46,7 +46,11 @@ export function onAgents(run: (state: Dashboard, agents: Agent[]) => Step | stri
 }
 
 /** Why Radar cannot act on this agent's pane at all. */
-export function whyUnreachable({ servers }: Dashboard, { name, registration, server, host }: Agent): string | null {
+export function whyUnreachable(
+  { servers }: Dashboard,
+  { name, registration, server, host, stale }: Agent,
+): string | null {
+  if (stale && host !== "local") return `${host} is out of touch, so nothing was sent.`;
   if (registration?.join === "unresolved")
     return `${name} owns no pane (${registration.problem}), so nothing was sent.`;
   const unread = host === "local" && servers.some((one) => one.name === server && one.status === "unavailable");

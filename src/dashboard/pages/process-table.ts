@@ -1,4 +1,5 @@
 // The processes beneath a pane's own, one to a row, with a cursor and folds of their own.
+import { mebibytes, percent } from "../../commands/format-process.ts";
 import type { Descendant, Metrics, PaneProcess, Reading } from "../../protocol/processes.ts";
 import { span } from "../../terminal/spans.ts";
 import { clip, pad, sanitise } from "../../terminal/text.ts";
@@ -8,11 +9,7 @@ import { prose } from "./facts.ts";
 
 export const TABLE_BLOCK = "process table";
 
-const MIB = 1024 * 1024;
 const [PID_COLUMNS, CPU_COLUMNS, RESIDENT_COLUMNS, MIN_NAME_COLUMNS] = [8, 8, 11, 16];
-
-export const percent = (value: number): string => `${value.toFixed(1)}%`;
-export const mebibytes = (value: number): string => `${(value / MIB).toFixed(1)} MiB`;
 
 export interface Table {
   /** The birth identity of the process that all of this belongs to. */

@@ -1,33 +1,17 @@
 // The process that holds a row's pane. Its arguments are never drawn: they can carry a prompt.
 import { basename, dirname, relative } from "node:path";
+import { mebibytes, percent, said, summed } from "../../commands/format-process.ts";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { hasEnded } from "../../model/state.ts";
-import type {
-  Binary,
-  Descendant,
-  Metrics,
-  PaneProcess,
-  Reading,
-  SchedulerState,
-  Sum,
-} from "../../protocol/processes.ts";
+import type { Binary, Descendant, Metrics, PaneProcess, SchedulerState } from "../../protocol/processes.ts";
 import { answerTo, failureOf, want } from "../asking.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../state.ts";
 import { locationOf } from "../tree/nodes.ts";
 import type { Node } from "../tree/types.ts";
 import { STALE_MARK } from "../view/row.ts";
 import { BLANK, block, type Fact, facts, heading, joined, prose, section } from "./facts.ts";
-import {
-  cursorIn,
-  mebibytes,
-  onTableAction,
-  percent,
-  rowsOf,
-  TABLE_BLOCK,
-  tableLines,
-  tableOf,
-} from "./process-table.ts";
+import { cursorIn, onTableAction, rowsOf, TABLE_BLOCK, tableLines, tableOf } from "./process-table.ts";
 
 const MEANINGS: Record<SchedulerState, string> = {
   running: "It is on a processor, or waiting for one.",
@@ -54,14 +38,6 @@ function processOf(state: Dashboard, node: Node): PaneProcess | string {
   const process = answerTo(state, wanted)?.processes[0]?.process;
   if (!process) return failureOf(state, wanted) ?? "Reading…";
   return process.holder === "inconclusive" ? `Inconclusive: ${process.reason}.` : process;
-}
-
-const said = <T>(reading: Reading<T>, words: (value: T) => string): string =>
-  reading.reason === null ? words(reading.value) : `not measured: ${reading.reason}`;
-
-function summed({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
-  if (value === null) return `not measured: ${reason}`;
-  return lower_bound ? `at least ${words(value)}: ${reason}` : words(value);
 }
 
 function verdict({ theme }: PageScene, { verdict: word, reason, installed_package }: Binary): Fact {
