@@ -1,8 +1,9 @@
 // Reads text that holds SGR sequences, as a captured screen does. Every other sequence is dropped.
-import { type Line, type Span, span } from "./spans.ts";
+import { type Line, lineWidth, type Span, span } from "./spans.ts";
 import type { Colour, Style } from "./style.ts";
 
 const SGR = /\x1b\[([\d;:]*)m/;
+const TAB_COLUMNS = 8;
 const SETS: Record<number, keyof Style> = { 1: "bold", 2: "dim", 3: "italic", 4: "underline", 7: "inverse" };
 const CLEARS: Record<number, (keyof Style)[]> = {
   22: ["bold", "dim"],
@@ -47,7 +48,10 @@ export function styledLines(text: string): Line[] {
     const line: Span[] = [];
     for (const [at, piece] of row.split(SGR).entries()) {
       if (at % 2 === 1) style = restyled(style, piece);
-      else if (piece !== "") line.push(span(piece, style));
+      // tmux 3.6 gives a tab where earlier versions give the cells that it passed.
+      else
+        for (const part of piece.split(/(\t)/).filter(Boolean))
+          line.push(span(part === "\t" ? " ".repeat(TAB_COLUMNS - (lineWidth(line) % TAB_COLUMNS)) : part, style));
     }
     return line;
   });

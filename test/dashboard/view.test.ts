@@ -200,3 +200,16 @@ test("any text, size and keys give a full frame that holds no control character"
   );
   fc.assert(property, { seed: 1, numRuns: 250 });
 });
+
+test("the peek names a pane's size only if something of it is cut off", () => {
+  const shown = (columns, text) =>
+    new Driver([agent("a")]).answer("radar.screen.peek", { peek: { text, size: { columns, rows: 40 } } }).screen;
+  expect(shown(120, "hello")).toContain("120×40 cropped");
+  expect(shown(30, "line\n".repeat(40))).toContain("30×40 cropped");
+  expect(shown(30, "hello")).not.toContain("×40");
+});
+
+test("a tab in a captured screen reaches the next stop", () => {
+  const peek = { text: "漢\x1b[1mb\x1b[0m\tc\t\td", size: { columns: 30, rows: 5 } };
+  expect(new Driver([agent("a")]).answer("radar.screen.peek", { peek }).screen).toMatch(/漢b {5}c {15}d/);
+});

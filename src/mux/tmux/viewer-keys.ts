@@ -70,8 +70,20 @@ function unlessFollowed(table: string, seconds: string, ...commands: Command[]):
 // tmux hands Shift+Enter on only to a program that asked in xterm's way. Agents ask in Kitty's, or not at all.
 const SHIFT_ENTER = [..."\x1b[13;2u"].map((character) => character.charCodeAt(0).toString(16));
 
-export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
+const characters = (first: number, count: number): string[] =>
+  Array.from({ length: count }, (_, index) => String.fromCharCode(first + index));
+const COMMON_KEYS = [
+  ...characters(0x21, 94),
+  ...characters(0x61, 26).map((letter) => `C-${letter}`),
+  ..."Space Enter Tab BTab BSpace Escape Up Down Left Right Home End PPage NPage IC DC".split(" "),
+];
+
+export function keyTables({ leaders, bindings: wanted }: ViewerKeys, version: string): Command[] {
   const isTyped = (key: string): boolean => key === "space" || [...key].length === 1;
+  // In tmux 3.2 a binding for `Any` cannot pass its key on. So the common keys are bound one by one, and no character
+  // is held back, since whatever followed it in a paste could be lost.
+  const losesAny = /^3\.2a?$/.test(version);
+  const bindings = wanted.filter(({ keys: [first = ""] }) => !(losesAny && isTyped(first)));
   const direct = bindings.filter(({ keys: [first = "", second] }) => !second && !isTyped(first));
   const bindDirect = (table: string): Command[] =>
     direct.map(({ keys: [key = ""], intent }) => bind(table, tmuxKey(key), actionOf(intent)));
@@ -91,6 +103,7 @@ export function keyTables({ leaders, bindings }: ViewerKeys): Command[] {
       ...emptied(table),
       bind(KEY_TABLE, tmuxKey(first), ["switch-client", "-T", table], ...timer),
       bind(table, "Any", send(first), ["send-keys"]),
+      ...(losesAny ? COMMON_KEYS.map((key) => bind(table, key, send(first), ["send-keys", "--", key])) : []),
       ...bindDirect(table),
       ...(leaders.includes(first) ? [bind(table, tmuxKey(first), send(first))] : []),
       ...own.flatMap(({ keys: [, second], intent }) =>

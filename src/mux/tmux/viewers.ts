@@ -59,7 +59,10 @@ export class TmuxViewers implements Viewers {
     const id = uniqueName(VIEWER_PREFIX);
     const target = `=${id}:`;
     const wanted = (await this.requests.birth()) + JSON.stringify(keys);
-    if (wanted !== this.bound) await this.requests.run(keyTables(keys));
+    if (wanted !== this.bound) {
+      const version = await this.requests.run([["display", "-p", "#{version}"]]);
+      await this.requests.run(keyTables(keys, version.trim()));
+    }
     this.bound = wanted;
 
     const throwaway = ["set", "-t", target, "destroy-unattached", "on"];
