@@ -47,7 +47,10 @@ export class Terminals {
   open(cwd, variables, argv) {
     const env = ["env", "-u", "TMUX", "-u", "TMUX_PANE", ...Object.entries(variables).map((pair) => pair.join("="))];
     const size = ["-x", "120", "-y", "40"];
-    return this.tmux(["new-session", "-dP", "-F", "#{pane_id}", ...size, "-c", cwd, "--", ...env, ...argv]).trim();
+    const id = this.tmux(["new-session", "-dP", "-F", "#{pane_id}", ...size, "-c", cwd, "--", ...env, ...argv]).trim();
+    // tmux 3.2 ignores the size of a new session.
+    this.tmux(["resize-window", "-t", id, ...size]);
+    return id;
   }
 
   /** By terminal. One whose program has ended is left out. */
