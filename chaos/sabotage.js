@@ -69,13 +69,15 @@ const SABOTAGE = {
 };
 
 function spoil({ dist }, { find, put }) {
-  // The build keeps names, and breaks lines anywhere.
+  // The build may put a number after a name, and breaks lines anywhere.
   const tokens = find.match(/\w+|\S/g).map((token) => (/\w/.test(token) ? `${token}\\d*` : `\\${token}`));
   const pattern = new RegExp(tokens.join("\\s*"));
   const files = readdirSync(dist).flatMap((name) => (name.endsWith(".js") ? join(dist, name) : []));
   const holders = files.filter((file) => pattern.test(readFileSync(file, "utf8")));
   if (holders.length === 0) throw new Error(`The build no longer holds "${find}". Mend chaos/sabotage.js.`);
-  for (const file of holders) writeFileSync(file, readFileSync(file, "utf8").replace(pattern, put));
+  const spoilt = (found) =>
+    put.replace(/\w+/g, (name) => new RegExp(`\\b${name}\\d+\\b`).exec(found)?.[0] ?? name).replace("$&", found);
+  for (const file of holders) writeFileSync(file, readFileSync(file, "utf8").replace(pattern, spoilt));
 }
 
 /** Returns the exit status. `--only` picks among the checks. */

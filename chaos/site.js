@@ -45,6 +45,8 @@ export class Site extends Installation {
     writeFileSync(join(home, ".gitconfig"), "[user]\nname = Chaos\nemail = chaos@example.invalid\n");
     this.run("git", ["init", "-q"]);
     this.run("git", ["commit", "-q", "--allow-empty", "-m", "Begin"]);
+    // It must outlast a dashboard that is killed.
+    this.tmux("terminal", "start-server", ";", "set", "-s", "exit-empty", "off");
     if (!clock) return;
     cpSync(fileURLToPath(new URL("clock.cjs", import.meta.url)), join(dist, "clock.cjs"));
     writeFileSync(join(dist, "clock.json"), "[]");
