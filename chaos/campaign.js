@@ -1,7 +1,7 @@
 // Faults one after another under the workload, with every check after each.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { loadavg } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FAULTS } from "./faults.js";
 import { Leaks } from "./leaks.js";
@@ -33,7 +33,8 @@ export class Trial {
   }
 
   async begin() {
-    if ((await this.site.startDaemon()) !== 0) throw new Error(`The daemon did not start: ${readFileSync(join(this.site.home, "start.log"), "utf8")}`);
+    if ((await this.site.startDaemon()) !== 0)
+      throw new Error(`The daemon did not start: ${readFileSync(join(this.site.home, "start.log"), "utf8")}`);
     this.#daemon = this.site.daemon().pid;
     this.site.openDashboard();
     await this.workload.start();

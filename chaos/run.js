@@ -10,7 +10,7 @@ import { PATIENCE_MS } from "./states.js";
 
 const USAGE = `Usage: npm run chaos -- [--long | --soak MINUTES | --prove] [--seed N] [--faults N] [--prompts N]
          [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
-const SHORT = { faults: 15, prompts: 0, holdMs: 120, longHolds: 0, paceMs: 150 };
+const SHORT = { faults: 15, prompts: 0, holdMs: 120, longHolds: 0, paceMs: 400 };
 const LONG = { faults: 500, prompts: 5000, holdMs: 700, longHolds: 0.03, paceMs: 100 };
 
 function readOptions() {

@@ -12,7 +12,9 @@ function status(daemon: Hello | undefined): Outcome {
   return {
     json: { daemon: { running: daemon !== undefined, pid, version, socket } },
     text: daemon
-      ? sanitise(`The daemon is running: version ${version}, pid ${pid}, at ${socket}`)
+      ? [`The daemon is running: version ${version}, pid ${pid}, at ${socket}`, ...daemon.problems]
+          .map(sanitise)
+          .join("\n")
       : "The daemon is not running.",
   };
 }

@@ -147,13 +147,24 @@ export function forgetOldVisitors({ fleet, queue }: Jobs): void {
 const LEFTOVER_AFTER_MS = 8000;
 
 /**
- * Prompts and environments that a crash left on their way to a pane. Returns what removes them, once no pane and no
- * other daemon that shares the folder can still be about to use them.
+ * Prompts and environments that a crash left on their way to a pane. Returns what removes them: as soon as their daemon
+ * or their run is known to be over, and else once no other daemon that shares the folder can be about to use them.
  */
-export function leftoversIn(folder: string): () => void {
-  const names = listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry));
+export function leftoversIn(folder: string, { fleet, observer }: Jobs): () => void {
+  const runs = (): unknown[] => fleet.all().map(({ run }) => run?.id);
+  const ownRuns = runs();
+  const names = new Set(listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry)));
   const dueAt = performance.now() + LEFTOVER_AFTER_MS;
+  const isOver = (name: string): boolean => {
+    const [run, writer] = name.split(".");
+    if (name.endsWith(".paste")) return !observer.processes.info(Number(writer));
+    return ownRuns.includes(run) && !runs().includes(run);
+  };
   return () => {
-    if (performance.now() > dueAt) for (const name of names.splice(0)) rmSync(join(folder, name), { force: true });
+    for (const name of names) {
+      if (performance.now() < dueAt && !isOver(name)) continue;
+      rmSync(join(folder, name), { force: true });
+      names.delete(name);
+    }
   };
 }

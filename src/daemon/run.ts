@@ -75,6 +75,7 @@ async function serve(): Promise<void> {
   });
   const jobs = createJobs(paths, db, tmux, call);
   const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
+  const sweepLeftovers = leftoversIn(jobs.scratch(), jobs);
   installAssets(paths);
   const { features, methods, route } = createFeatures(jobs);
   jobs.features.push(...features);
@@ -175,7 +176,7 @@ async function serve(): Promise<void> {
   await bus.ensureBound(jobs.scratch);
   for (const feature of features) await feature.start?.();
   await listener.ensureBound();
-  const sweepLeftovers = leftoversIn(jobs.scratch());
+  sweepLeftovers();
   log("daemon started", { pid: process.pid, version: build.version });
 
   setInterval(() => {

@@ -12,6 +12,7 @@ test("screens come through a control client exactly, and neither they nor a guar
     .tmux("radar", "-f", "/dev/null", "new", "-dPF", "#{pid} #{pid}-#{start_time}", draw)
     .split(" ");
   await expect.poll(() => fleet.tmux("radar", "capture-pane", "-p")).toContain("end");
+  fleet.tmux("radar", "set-buffer", "-b", "radar-0123456789ab", "a prompt that a crash left");
   const socket = join(fleet.home, `tmux-${process.getuid()}`, "radar");
   const control = new ControlClient(TMUX, socket, ["attach", "-f", "no-output,ignore-size"], () => {});
   onTestFinished(() => control.close());

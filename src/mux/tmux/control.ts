@@ -112,6 +112,7 @@ export class ControlClient {
       this.child.on("error", end).on("close", end);
     }).then(async () => {
       this.decode = bufferDecoder(await this.run(PROBE));
+      await this.dropPrompts();
     });
   }
 
@@ -142,5 +143,11 @@ export class ControlClient {
 
   close(): void {
     this.child.kill();
+  }
+
+  /** A client that died between loading a prompt and pasting it left its buffer behind. */
+  private async dropPrompts(): Promise<void> {
+    const names = await this.run([["list-buffers", "-F", "#{buffer_name}"]]);
+    for (const name of names.match(/^radar-[0-9a-f]{12}$/gm) ?? []) await this.run([["delete-buffer", "-b", name]]);
   }
 }

@@ -204,7 +204,7 @@ export class TmuxServer implements Multiplexer {
     for (let next = 0; next < texts.length; next += PASTES_PER_REQUEST) {
       const buffers = texts.slice(next, next + PASTES_PER_REQUEST).map((text) => {
         const name = uniqueName("radar-");
-        return { text, name, file: join(this.scratch(), `${name}.paste`) };
+        return { text, name, file: join(this.scratch(), `${name}.${process.pid}.paste`) };
       });
       try {
         for (const { file, text } of buffers) writeFileSync(file, text, { mode: 0o600 });
