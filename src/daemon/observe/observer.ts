@@ -186,8 +186,10 @@ export class Observer implements ServerListener {
       const info = server.inventory?.panes.get(pane);
       if (!tracker && info) this.search(server, info);
       if (capture && tracker?.skim(capture)) return true;
-      // A tracker made during this very look has not had its pane captured yet.
-      if (!tracker || (!capture && server.status === "running") || !this.check(tracker)) return false;
+      // The tracker was made during this very look, or the look was cut off. Its pane may never draw again.
+      const missed = !capture && server.status === "running";
+      if (missed) tracker?.lookSoon(Date.now() + SEARCH_PACE_MS);
+      if (!tracker || missed || !this.check(tracker)) return false;
       const changed = tracker.update(capture);
       if (!tracker.foreground && info) this.search(server, info);
       else this.continueEarlier(tracker);
