@@ -1,5 +1,5 @@
 import type { Outcome } from "../commands/command.ts";
-import { plainLines } from "../commands/format.ts";
+import { plainLines } from "../commands/format/agent.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 
 /** How this run of the command line speaks. */

@@ -5,7 +5,7 @@ import { resolvePaths } from "../system/paths.ts";
 import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
 import { sanitise } from "../terminal/text.ts";
 import { type Command, command, type Outcome } from "./command.ts";
-import { table } from "./format.ts";
+import { table } from "./format/agent.ts";
 
 function status(daemon: Hello | undefined): Outcome {
   const { pid = null, version = null, socket = null } = daemon ?? {};

@@ -5,7 +5,7 @@ import { hasEnded } from "../model/state.ts";
 import type { ViewEnd } from "../protocol/screens.ts";
 import { distFile } from "../system/build.ts";
 import { AGENT, type Command, type Context, command, flag, type Outcome } from "./command.ts";
-import { agentLine } from "./format.ts";
+import { agentLine } from "./format/agent.ts";
 
 async function visit(
   { daemon, resumeView }: Context,

@@ -18,8 +18,8 @@ import {
   rest,
   usageError,
 } from "./command.ts";
-import { plainLines } from "./format.ts";
-import { harnessSheet, harnessTable, profileTable } from "./format-harness.ts";
+import { plainLines } from "./format/agent.ts";
+import { harnessSheet, harnessTable, profileTable } from "./format/harness.ts";
 import { SERVICE_COMMANDS } from "./services.ts";
 
 const HARNESS = argument("NAME", "a harness's name");

@@ -5,7 +5,7 @@ import { age, plural } from "../model/words.ts";
 import type { Host } from "../protocol/hosts.ts";
 import { sanitise } from "../terminal/text.ts";
 import { argument, type Command, command, flag, option, rest, usageError } from "./command.ts";
-import { table } from "./format.ts";
+import { table } from "./format/agent.ts";
 
 const NAME = argument("NAME", "the host's name");
 

@@ -1,5 +1,5 @@
 import { AGENT, type Command, command, integer, option, optionalArgument, usageError } from "./command.ts";
-import { agentLine, agentSheet, explanationText, plainLines } from "./format.ts";
+import { agentLine, agentSheet, explanationText, plainLines } from "./format/agent.ts";
 import { list } from "./list.ts";
 import { logs } from "./logs.ts";
 

@@ -15,7 +15,7 @@ import {
   rest,
   usageError,
 } from "./command.ts";
-import { plainLines } from "./format.ts";
+import { plainLines } from "./format/agent.ts";
 import { AS_COMMAND, deliveryText, describeSent, followDelivery, MAX_PROMPT_FILE_BYTES } from "./prompting.ts";
 import { readUserText } from "./user-text.ts";
 import { deadlineAfter, TIMEOUT } from "./waiting.ts";

@@ -17,7 +17,7 @@ import {
   REQUEST_ID,
   usageError,
 } from "./command.ts";
-import { agentLine, plainLines } from "./format.ts";
+import { agentLine, plainLines } from "./format/agent.ts";
 
 const AGAIN = {
   fresh: flag("begin a new conversation"),

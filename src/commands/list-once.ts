@@ -1,7 +1,7 @@
 import { findDaemon, readDaemonRecord } from "../client/connect.ts";
 import { resolvePaths } from "../system/paths.ts";
 import type { Context, Outcome } from "./command.ts";
-import { agentTable, statusLine } from "./format.ts";
+import { agentTable, statusLine } from "./format/agent.ts";
 
 const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex, gemini, opencode, pi).';
 

@@ -3,7 +3,7 @@ import { codeOf } from "../model/errors.ts";
 import { linesAfter } from "../model/harness/log-text.ts";
 import { hasEnded } from "../model/state.ts";
 import { AGENT, type Context, command, flag, integer, type Outcome } from "./command.ts";
-import { plainLines } from "./format.ts";
+import { plainLines } from "./format/agent.ts";
 
 const PANE_LINES = 1000;
 const POLL_MS = 200;

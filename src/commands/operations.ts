@@ -1,6 +1,6 @@
 import type { Operation } from "../protocol/views.ts";
 import { argument, type Command, command, flag, integer, option } from "./command.ts";
-import { table } from "./format.ts";
+import { table } from "./format/agent.ts";
 
 const ID = argument("ID", "a request id");
 

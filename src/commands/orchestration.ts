@@ -2,7 +2,7 @@ import type { Results } from "../protocol/methods.ts";
 import { distFile } from "../system/build.ts";
 import { sanitise } from "../terminal/text.ts";
 import { AGENT, type Command, command, flag, type Outcome, rest, usageError } from "./command.ts";
-import { TOOLS } from "./tools.ts";
+import { TOOLS } from "./tools/tools.ts";
 
 function grantOutcome(json: Results["radar.workers.grant"]): Outcome {
   const { agent, all, over } = json.grant;

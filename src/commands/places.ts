@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { callerPlace } from "../client/caller.ts";
 import { sanitise } from "../terminal/text.ts";
 import { argument, type Command, type Context, command, flag, option, REQUEST_ID } from "./command.ts";
-import { plainLines, table } from "./format.ts";
+import { plainLines, table } from "./format/agent.ts";
 import { LINES } from "./inspect.ts";
 
 const WORKSPACE = argument("WORKSPACE", "a workspace's name or id");

@@ -16,7 +16,7 @@ import {
   rest,
   usageError,
 } from "./command.ts";
-import { agentLine } from "./format.ts";
+import { agentLine } from "./format/agent.ts";
 import { readUserText } from "./user-text.ts";
 import { awaitAgent, deadlineAfter, TIMEOUT, UNTIL, waitFailed, waitText } from "./waiting.ts";
 

@@ -18,9 +18,9 @@ import {
   REQUEST_ID,
   usageError,
 } from "./command.ts";
-import { plainLines } from "./format.ts";
-import { COLOR, diffText, painter } from "./format-diff.ts";
-import { nextSteps, runSheet, runTable, sideBySide } from "./format-run.ts";
+import { plainLines } from "./format/agent.ts";
+import { COLOR, diffText, painter } from "./format/diff.ts";
+import { nextSteps, runSheet, runTable, sideBySide } from "./format/run.ts";
 import { readUserText } from "./user-text.ts";
 import { awaitAgent, deadlineAfter, TIMEOUT, waitFailed, waitText } from "./waiting.ts";
 

@@ -1,7 +1,7 @@
 // What these need is loaded only when they run, to keep every other command quick to start.
 import { sanitise } from "../terminal/text.ts";
 import { argument, type Command, command, flag, optionalArgument } from "./command.ts";
-import { table } from "./format.ts";
+import { table } from "./format/agent.ts";
 
 const KIND = argument("KIND", "claude, codex, gemini, opencode or pi");
 const SIGNS = { ok: "✓", warning: "!", problem: "×" };

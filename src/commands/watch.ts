@@ -4,7 +4,7 @@ import { statusOf } from "../model/orchestration/status.ts";
 import type { Agent } from "../protocol/views.ts";
 import { clip, sanitise } from "../terminal/text.ts";
 import type { Context } from "./command.ts";
-import { type FleetRow, fleetLines, redrawMs } from "./fleet-lines.ts";
+import { type FleetRow, fleetLines, redrawMs } from "./format/fleet-lines.ts";
 
 const GATHER_MS = 50;
 const PIPE_COLUMNS = 200;

@@ -17,8 +17,8 @@ import {
   rest,
   usageError,
 } from "./command.ts";
-import { plainLines, table } from "./format.ts";
-import { COLOR, diffText, fileTable, painter } from "./format-diff.ts";
+import { plainLines, table } from "./format/agent.ts";
+import { COLOR, diffText, fileTable, painter } from "./format/diff.ts";
 import { deliveryFailed, deliveryText } from "./prompting.ts";
 import { pullRequest } from "./pull-request.ts";
 

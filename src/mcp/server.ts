@@ -4,8 +4,8 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { toolOrigin } from "../client/caller.ts";
 import { type Connection, connect, findDaemon, readDaemonRecord, reconnect } from "../client/connect.ts";
-import { callTool, daemonDown, schemaOf } from "../commands/tool-calls.ts";
-import { TOOLS } from "../commands/tools.ts";
+import { callTool, daemonDown, schemaOf } from "../commands/tools/tool-calls.ts";
+import { TOOLS } from "../commands/tools/tools.ts";
 import type { Origin } from "../protocol/orchestration.ts";
 import { currentBuild } from "../system/build.ts";
 import { resolvePaths } from "../system/paths.ts";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { redrawMs } from "../../src/commands/fleet-lines.ts";
-import { readArguments, schemaOf } from "../../src/commands/tool-calls.ts";
-import { TOOLS } from "../../src/commands/tools.ts";
+import { redrawMs } from "../../src/commands/format/fleet-lines.ts";
+import { readArguments, schemaOf } from "../../src/commands/tools/tool-calls.ts";
+import { TOOLS } from "../../src/commands/tools/tools.ts";
 import { widgetLines } from "../../src/extensions/pi-fleet/widget.ts";
 import { bounded, composeMessage, summary } from "../../src/model/orchestration/notices.ts";
 import { checkSpawn } from "../../src/model/orchestration/scope.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { processRows } from "../../src/commands/format-process.ts";
+import { processRows } from "../../src/commands/format/process.ts";
 import { findProgram } from "../../src/system/programs.ts";
 import { startRig } from "./rig.ts";
 

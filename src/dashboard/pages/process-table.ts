@@ -1,5 +1,5 @@
 // The processes beneath a pane's own, one to a row, with a cursor and folds of their own.
-import { mebibytes, percent } from "../../commands/format-process.ts";
+import { mebibytes, percent } from "../../commands/format/process.ts";
 import type { Descendant, Metrics, PaneProcess, Reading } from "../../protocol/processes.ts";
 import { span } from "../../terminal/spans.ts";
 import { clip, pad, sanitise } from "../../terminal/text.ts";

@@ -1,6 +1,6 @@
 // The process that holds a row's pane. Its arguments are never drawn: they can carry a prompt.
 import { basename, dirname, relative } from "node:path";
-import { mebibytes, percent, said, summed } from "../../commands/format-process.ts";
+import { mebibytes, percent, said, summed } from "../../commands/format/process.ts";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { hasEnded } from "../../model/state.ts";

@@ -1,5 +1,5 @@
 // What the Runs view shows of one Run, and what it opens to read.
-import { attemptCells, COLUMN_RULE, diffCells } from "../../commands/run-cells.ts";
+import { attemptCells, COLUMN_RULE, diffCells } from "../../commands/format/run-cells.ts";
 import { resultWords } from "../../model/runs/words.ts";
 import type { Diff } from "../../model/worktrees/types.ts";
 import { quotable } from "../../model/worktrees/words.ts";

@@ -1,7 +1,7 @@
 // Follows this Pi's workers for as long as its session lasts, through any outage of the daemon.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "../../client/client.ts";
-import type { ToolHost } from "../../commands/tool-calls.ts";
+import type { ToolHost } from "../../commands/tools/tool-calls.ts";
 import { codeOf } from "../../model/errors.ts";
 import type { WorkersView } from "../../protocol/orchestration.ts";
 

@@ -1,5 +1,5 @@
 // The Fleet widget above Pi's editor.
-import { type FleetRow, fleetLines, redrawMs } from "../../commands/fleet-lines.ts";
+import { type FleetRow, fleetLines, redrawMs } from "../../commands/format/fleet-lines.ts";
 import type { Status } from "../../model/orchestration/status.ts";
 import { clip, textWidth } from "../../terminal/text.ts";
 import type { Context, Theme } from "./host.ts";

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
-import { age, withTilde } from "../model/words.ts";
-import { lastExitWords, SUPERVISION_MARKS, timing } from "../protocol/harness-words.ts";
-import type { Harness, HarnessResults, HarnessRun, Profile } from "../protocol/harnesses.ts";
-import { sanitise } from "../terminal/text.ts";
-import { table } from "./format.ts";
+import { age, withTilde } from "../../model/words.ts";
+import { lastExitWords, SUPERVISION_MARKS, timing } from "../../protocol/harness-words.ts";
+import type { Harness, HarnessResults, HarnessRun, Profile } from "../../protocol/harnesses.ts";
+import { sanitise } from "../../terminal/text.ts";
+import { table } from "./agent.ts";
 
 const SHOWN_RUNS = 10;
 

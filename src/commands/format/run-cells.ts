@@ -1,11 +1,11 @@
 // A Run's attempts in columns, for the command line and the dashboard alike.
-import { resultCell } from "../model/runs/words.ts";
-import { plural } from "../model/words.ts";
-import { isHeader, type PatchLine, patchLines } from "../model/worktrees/patch.ts";
-import type { Diff } from "../model/worktrees/types.ts";
-import { countWords, diffSummary, fileName } from "../model/worktrees/words.ts";
-import type { AttemptView, RoundView, RunView } from "../protocol/runs.ts";
-import { clip, pad, sanitise } from "../terminal/text.ts";
+import { resultCell } from "../../model/runs/words.ts";
+import { plural } from "../../model/words.ts";
+import { isHeader, type PatchLine, patchLines } from "../../model/worktrees/patch.ts";
+import type { Diff } from "../../model/worktrees/types.ts";
+import { countWords, diffSummary, fileName } from "../../model/worktrees/words.ts";
+import type { AttemptView, RoundView, RunView } from "../../protocol/runs.ts";
+import { clip, pad, sanitise } from "../../terminal/text.ts";
 
 export const COLUMN_RULE = " │ ";
 const MAX_DIFF_ROWS = 20_000;

@@ -1,13 +1,13 @@
 // Runs for people. Attempts stand side by side.
 import { homedir } from "node:os";
-import { resultWords } from "../model/runs/words.ts";
-import { age, withTilde } from "../model/words.ts";
-import type { Diff } from "../model/worktrees/types.ts";
-import { quotable } from "../model/worktrees/words.ts";
-import type { RunView } from "../protocol/runs.ts";
-import { clip, sanitise } from "../terminal/text.ts";
-import { plainLines, table } from "./format.ts";
-import type { Paint } from "./format-diff.ts";
+import { resultWords } from "../../model/runs/words.ts";
+import { age, withTilde } from "../../model/words.ts";
+import type { Diff } from "../../model/worktrees/types.ts";
+import { quotable } from "../../model/worktrees/words.ts";
+import type { RunView } from "../../protocol/runs.ts";
+import { clip, sanitise } from "../../terminal/text.ts";
+import { plainLines, table } from "./agent.ts";
+import type { Paint } from "./diff.ts";
 import { attemptCells, COLUMN_RULE, diffCells } from "./run-cells.ts";
 
 const SHOWN_LINES = 30;

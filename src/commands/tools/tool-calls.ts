@@ -1,10 +1,10 @@
 // A tool as a model sees it: a JSON Schema, and a call that always ends in text that it can act on.
-import type { Connection } from "../client/connect.ts";
-import { Daemon } from "../client/daemon.ts";
-import { codeOf, messageOf, RadarError } from "../model/errors.ts";
-import { suggestion } from "../model/names.ts";
-import type { Origin } from "../protocol/orchestration.ts";
-import type { Input } from "./command.ts";
+import type { Connection } from "../../client/connect.ts";
+import { Daemon } from "../../client/daemon.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { suggestion } from "../../model/names.ts";
+import type { Origin } from "../../protocol/orchestration.ts";
+import type { Input } from "../command.ts";
 import { snakeCase, TOOLS, type Tool } from "./tools.ts";
 
 export interface ToolHost {

@@ -1,9 +1,9 @@
 // Diffs for people. File names and contents are outside text.
-import { type PatchLine, patchLines } from "../model/worktrees/patch.ts";
-import type { ChangedFile, Diff } from "../model/worktrees/types.ts";
-import { countWords, fileName } from "../model/worktrees/words.ts";
-import { option } from "./command.ts";
-import { plainLines, table } from "./format.ts";
+import { type PatchLine, patchLines } from "../../model/worktrees/patch.ts";
+import type { ChangedFile, Diff } from "../../model/worktrees/types.ts";
+import { countWords, fileName } from "../../model/worktrees/words.ts";
+import { option } from "../command.ts";
+import { plainLines, table } from "./agent.ts";
 
 export const COLOR = option("WHEN", "colour the diff (default: on a terminal, unless NO_COLOR is set)", [
   "always",

@@ -1,6 +1,6 @@
 // A pane's process as labelled rows. The table that draws them sanitises them.
-import { age } from "../model/words.ts";
-import type { Binary, Metrics, PaneProcess, Reading, Sum } from "../protocol/processes.ts";
+import { age } from "../../model/words.ts";
+import type { Binary, Metrics, PaneProcess, Reading, Sum } from "../../protocol/processes.ts";
 
 type Row = [label: string, value: string];
 

@@ -1,12 +1,12 @@
 // Text for people. Everything from outside passes through `sanitise` here.
 import { homedir } from "node:os";
-import { attentionOrder, type State } from "../model/state.ts";
-import { age, MARKS, stateWords, withTilde } from "../model/words.ts";
-import { branchWords, gitWarnings } from "../model/worktrees/words.ts";
-import type { Agent, AgentDetails, Explanation } from "../protocol/views.ts";
-import { clip, pad, sanitise, textWidth } from "../terminal/text.ts";
-import { processRows } from "./format-process.ts";
-import { registryRows } from "./format-registry.ts";
+import { attentionOrder, type State } from "../../model/state.ts";
+import { age, MARKS, stateWords, withTilde } from "../../model/words.ts";
+import { branchWords, gitWarnings } from "../../model/worktrees/words.ts";
+import type { Agent, AgentDetails, Explanation } from "../../protocol/views.ts";
+import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
+import { processRows } from "./process.ts";
+import { registryRows } from "./registry.ts";
 
 type Cell = string | number | null | undefined;
 

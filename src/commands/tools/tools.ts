@@ -1,8 +1,8 @@
 // The tools that agents are given. Each is a command, so that MCP, Pi and an agent's shell all run the same thing.
-import { callerVariables, toolOrigin } from "../client/caller.ts";
-import type { Method, Params, Results } from "../protocol/methods.ts";
-import type { Listed } from "../protocol/orchestration.ts";
-import { argument, type Command, flag, type Input, integer, option, optionalArgument, rest } from "./command.ts";
+import { callerVariables, toolOrigin } from "../../client/caller.ts";
+import type { Method, Params, Results } from "../../protocol/methods.ts";
+import type { Listed } from "../../protocol/orchestration.ts";
+import { argument, type Command, flag, type Input, integer, option, optionalArgument, rest } from "../command.ts";
 
 type ToolName = Method extends infer M ? (M extends `radar.tool.${infer Name}` ? Name : never) : never;
 type Given = Record<string, unknown>;

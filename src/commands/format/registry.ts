@@ -1,7 +1,7 @@
 // The registry's and the task bus's part of `agent get`: each fact beside its source.
-import { age } from "../model/words.ts";
-import type { ChannelView, Task } from "../protocol/publishers.ts";
-import type { Agent, AgentDetails } from "../protocol/views.ts";
+import { age } from "../../model/words.ts";
+import type { ChannelView, Task } from "../../protocol/publishers.ts";
+import type { Agent, AgentDetails } from "../../protocol/views.ts";
 
 type Row = [label: string, value: string | null | undefined];
 
