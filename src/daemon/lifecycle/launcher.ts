@@ -38,6 +38,8 @@ export interface Site {
 }
 
 const SHOWN_LINES = 20;
+/** How long a launcher may take to say that it has started its program. */
+const PANE_OPENING_MS = 10_000;
 
 /** Gives agents their panes. */
 export class Launcher {
@@ -195,7 +197,10 @@ export class Launcher {
     const file = join(this.core.scratch(), `${run.id}.launch`);
     writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...start.args]), { mode: 0o600 });
 
-    const observation = newObservation(record.observation.turn, run.startedAt + startAllowanceMs(kind));
+    const observation = newObservation(
+      record.observation.turn,
+      run.startedAt + PANE_OPENING_MS + startAllowanceMs(kind),
+    );
     Object.assign(record, {
       kind: kind.name,
       socket: server.mux.socket,

@@ -11,6 +11,7 @@ import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
 import type { Drop } from "./drops.ts";
 import { isAncestor, isOwnHook } from "./locate.ts";
+import { startAllowanceMs } from "./occupant.ts";
 import type { ServerSet } from "./servers.ts";
 import { Spool } from "./spool.ts";
 import type { Tracker } from "./tracker.ts";
@@ -123,6 +124,10 @@ export class Reports {
     // By now the PID may be another's. An agent that has already gone keeps an identity that nothing matches.
     const isIt = info && this.isOfRun(info, info.parent, drop);
     tracker.run.process = isIt ? info.birth : { bootId: "", pid: drop.pid, startTicks: -1 };
+    const { record, kind } = tracker;
+    // Its time to start runs from now, however long its pane took to open.
+    if (record.observation.startingUntil !== null)
+      record.observation = { ...record.observation, startingUntil: drop.at + startAllowanceMs(kind) };
     this.observer.check(tracker);
     this.fleet.commit(tracker.record);
     tracker.lookSoon();
