@@ -9,6 +9,6 @@ export default defineConfig({
     hookTimeout: 60_000,
     // Tests mostly wait on other processes, so more workers than cores pays.
     maxWorkers: 3,
-    expect: { poll: { timeout: 15_000, interval: 25 } },
+    expect: { poll: { timeout: 15_000, interval: 50 } },
   },
 });

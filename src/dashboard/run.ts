@@ -119,6 +119,8 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   }
 
   const settings = watchFile(configFile, () => dispatch({ type: "configured", loaded: loadConfig(configFile) }));
+  // Frames die young, and V8 would answer that by growing its nursery to 32 MB. Set late, to keep off the first frame.
+  setTimeout(() => import("node:v8").then((v8) => v8.setFlagsFromString("--semi-space-growth-factor=1")), 1000).unref();
   const ensuring = setInterval(settings.ensure, SETTINGS_FOLDER_MS);
   process.on("uncaughtException", onCrash);
   try {

@@ -30,7 +30,7 @@ test("keys are read however they are spelled, and everything printed loads back"
 [keys]
 preset = "Harness"
 [keys.tree]
-stop = ["Ctrl+X", "F5", "shift-y", "M-x"]
+stop = ["Ctrl+X", "F5", "shift-q", "M-x"]
 mute = []
 [keys.attached]
 leader = "C-a"
@@ -43,7 +43,7 @@ Amp = "Light Blue"
 "my.editor" = "✎"`);
   expect([problems, config.keys.tree.stop, config.keys.attached.back]).toEqual([
     [],
-    ["ctrl-x", "f5", "Y", "alt-x"],
+    ["ctrl-x", "f5", "Q", "alt-x"],
     ["leader escape", "ctrl-\\"],
   ]);
   expect(parseConfig(printConfig(config))).toEqual({ config, problems: [], broken: false });

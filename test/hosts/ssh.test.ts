@@ -64,6 +64,7 @@ test.skipIf(!SSHD)("one connection carries everything, and a cut in it loses and
   const added = here.json(["harness", "add", "nightly", "generic", "--host", "box", "--", "-c", "true"]);
   const waited = here.json(["agent", "wait", "box/docs", "--until", "blocked"]);
   await api.becomes("done");
+  await expect.poll(async () => (await there.call("radar.harness.list")).harnesses).toHaveLength(1);
   network.cut();
   await hostBecomes(here, "box", { status: "stale" });
   await block(docs);

@@ -98,13 +98,20 @@ test("the packed tarball installs locally and globally, with its library and the
     expect(notices).toMatch(new RegExp(`^${name} \\d[^]{0,100}Copyright`, "m"));
 });
 
-test("a git URL installs locally", async () => {
+// Each of these installs every build tool afresh, which the five minutes of `npm test` have no room for.
+const byGitUrl = (name, body) =>
+  test(name, ({ skip }) => {
+    skip(!process.env.RADAR_TEST_GIT_INSTALL, "run by npm run test:install");
+    return body();
+  });
+
+byGitUrl("a git URL installs locally", async () => {
   const local = folder("git-local");
   await run(local, "npm", "install", "--prefix", local, `git+file://${source}`);
   await expectLaunches(join(local, "node_modules/.bin/radar"));
 });
 
-test("a git URL installs globally, fresh and over itself", async () => {
+byGitUrl("a git URL installs globally, fresh and over itself", async () => {
   const prefix = folder("git-global");
   for (const _round of ["fresh", "again"]) {
     await run(scratch, "npm", "install", "-g", "--prefix", prefix, `git+file://${source}`);

@@ -11,7 +11,7 @@ import type { Call, Jobs } from "../server/handlers.ts";
 import { lookUp, type Named, running } from "./targets.ts";
 
 /** The least time between two screens. In a server of the user's, each takes a process. */
-const PACE_MS = { own: 125, guest: 250 };
+const PACE_MS = { own: 200, guest: 250 };
 /** A watch misses a resize, and writes through /dev/tty. */
 const RECHECK_MS = 3000;
 const UNWATCHED_RECHECK_MS = 300;

@@ -215,9 +215,11 @@ export function openScrollback(
   const arrived = (later: Dashboard, { text, alternate }: History): Step => {
     const view = SCROLLBACK.read(later);
     if (!view || !isOpen(later)) return [later];
-    const lines = withoutChatter(text.split("\n")).flatMap((line) =>
-      line.length > MAX_LINE ? chop(sanitise(line), MAX_LINE) : line,
-    );
+    const kept = withoutChatter(text.split("\n"));
+    const isLong = (line: string): boolean => line.length > MAX_LINE;
+    const lines = kept.some(isLong)
+      ? kept.flatMap((line) => (isLong(line) ? chop(sanitise(line), MAX_LINE) : line))
+      : kept;
     const filled = { ...view, lines, alternate, bottom: lines.length - 1 };
     // A search may have been typed ahead.
     return andThen([SCROLLBACK.change(later, filled)], (next) =>

@@ -1,9 +1,10 @@
 // A pane's screen and history for a person to read, and its size while they do.
-import type { PaneRef } from "../../model/agent.ts";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Screens } from "../multiplexer.ts";
-import { NEW_TAB_SIZE } from "./names.ts";
+import { NEW_TAB_SIZE, uniqueName } from "./names.ts";
 import type { Requests } from "./requests.ts";
-import { type Command, script } from "./syntax.ts";
+import { type Command, literal, script } from "./syntax.ts";
 
 /** Unpinned again, the window follows whoever comes to look at it, so a crash leaves nothing to give back. */
 export const resizing = (target: string, size: readonly string[]): Command[] => [
@@ -18,25 +19,37 @@ const restoring = (target: string): Command[] => [
   ["set", "-wu", "-t", target, "@radar_fit"],
 ];
 
-export function tmuxScreens(requests: Requests, own: boolean): Screens {
-  const withFacts = async (pane: PaneRef, facts: string, capture: string[]): Promise<[number[], string]> => {
-    const output = await requests.guarded(pane, [
-      ["display", "-p", "-t", pane.id, facts],
-      ["capture-pane", "-p", "-t", pane.id, ...capture],
-    ]);
-    const end = output.indexOf("\n");
-    return [output.slice(0, end).split(" ").map(Number), output.slice(end + 1, -1)];
-  };
+export function tmuxScreens(requests: Requests, own: boolean, scratch: () => string): Screens {
   return {
     async peek(pane) {
-      const [[columns = 0, rows = 0], text] = await withFacts(pane, "#{pane_width} #{pane_height}", ["-eN"]);
-      return { text, size: { columns, rows } };
+      const output = await requests.guarded(pane, [
+        ["display", "-p", "-t", pane.id, "#{pane_width} #{pane_height}"],
+        ["capture-pane", "-p", "-t", pane.id, "-eN"],
+      ]);
+      const end = output.indexOf("\n");
+      const [columns = 0, rows = 0] = output.slice(0, end).split(" ").map(Number);
+      return { text: output.slice(end + 1, -1), size: { columns, rows } };
     },
+    // Megabytes come sooner through a file than line by line through a client.
     async history(pane, lines) {
-      const [[alternate], text] = await withFacts(pane, "#{alternate_on}", ["-J", "-S", `-${lines}`]);
-      // tmux 3.2 pads a joined line with cells that were never written.
-      const trimmed = text.split("\n").map((line) => line.trimEnd());
-      return { text: trimmed.join("\n"), alternate: alternate === 1 };
+      const buffer = uniqueName("radar-");
+      const file = join(scratch(), `${buffer}.paste`);
+      try {
+        const alternate = await requests.guarded(pane, [
+          ["display", "-p", "-t", pane.id, "#{alternate_on}"],
+          ["capture-pane", "-b", buffer, "-t", pane.id, "-J", "-S", `-${lines}`],
+          ["save-buffer", "-b", buffer, literal(file)],
+          ["delete-buffer", "-b", buffer],
+        ]);
+        // tmux 3.2 pads a joined line with cells that were never written.
+        const text = readFileSync(file, "utf8").replace(/(?<! ) +\n/g, "\n");
+        return { text: text.slice(0, -1), alternate: alternate.startsWith("1") };
+      } catch (error) {
+        void requests.run([["delete-buffer", "-b", buffer]]).catch(() => {});
+        throw error;
+      } finally {
+        rmSync(file, { force: true });
+      }
     },
     async fit(pane, { columns, rows }) {
       if (!own) return;

@@ -64,7 +64,7 @@ export class TmuxServer implements Multiplexer {
     this.transport = transport;
     this.scratch = scratch;
     this.requests = new Requests(transport, socket);
-    this.screens = tmuxScreens(this.requests, own);
+    this.screens = tmuxScreens(this.requests, own, scratch);
     this.viewers = own ? new TmuxViewers(this.requests) : null;
     transport.onChange = (notification = "") => {
       const asked = intentIn(notification);
