@@ -3,6 +3,8 @@
 # It leaves the payload and its own ancestry in the spool. It prints nothing and never fails.
 exec >/dev/null 2>&1
 umask 077
+# Programs start sooner with no locale to load, and `head` names its files in English.
+export LC_ALL=C
 kind=$1
 spool=${0%/*}/../spool
 
@@ -18,8 +20,6 @@ limit=4194304
 name=$$-$#.$kind.hook
 
 {
-  head -c "$limit"
-  printf '\0'
   if [ -r "/proc/$$/stat" ] && [ "$RADAR_PLATFORM" != macos ]; then
     pid=$PPID
     files=
@@ -30,8 +30,11 @@ name=$$-$#.$kind.hook
       pid=$2
       [ "$pid" -gt 1 ] || break
     done
-    head -c 1024 $files /dev/null
+    # One program for both, since the agent waits for each that is started.
+    head -c "$limit" - $files /dev/null
   else
+    head -c "$limit"
+    printf '\0'
     ps -A -ww -o pid= -o ppid= -o args= | awk -v pid="$PPID" '
       { parent[$1] = $2; row[$1] = substr($0, 1, 1024) }
       END { for (n = 0; n < 12 && pid > 1; n++) { print row[pid]; pid = parent[pid] } }'

@@ -1,6 +1,7 @@
 // Proof that each check can fail: the installation's copy of Radar is broken on purpose, one way at a time.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { bytecodeFile } from "../scripts/loader.cjs";
 import { CHECKS } from "./ledger.js";
 
 /** For each check: what is wrong with Radar, the fault that shows it, and the change to the built code. */
@@ -77,7 +78,10 @@ function spoil({ dist }, { find, put }) {
   if (holders.length === 0) throw new Error(`The build no longer holds "${find}". Mend chaos/sabotage.js.`);
   const spoilt = (found) =>
     put.replace(/\w+/g, (name) => new RegExp(`\\b${name}\\d+\\b`).exec(found)?.[0] ?? name).replace("$&", found);
-  for (const file of holders) writeFileSync(file, readFileSync(file, "utf8").replace(pattern, spoilt));
+  for (const file of holders) {
+    writeFileSync(file, readFileSync(file, "utf8").replace(pattern, spoilt));
+    rmSync(bytecodeFile(file), { force: true });
+  }
 }
 
 /** Returns the exit status. `--only` picks among the checks. */

@@ -1,5 +1,6 @@
 // Bundles src/ into dist/. Chunks are split as ES modules, so that each entry loads only what it needs,
 // and then rewritten as CommonJS, which Node starts several milliseconds sooner.
+import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,6 +10,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const draft = join(root, ".cache", `dist-${process.pid}`);
 const common = { absWorkingDir: root, bundle: true, format: "esm", platform: "node", target: "node20" };
+const commonJs = { format: "cjs", supported: { "dynamic-import": false } };
 const define = { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" };
 
 const { outputFiles } = await build({
@@ -25,15 +27,15 @@ const { outputFiles } = await build({
 mkdirSync(draft, { recursive: true });
 for (const file of outputFiles) {
   const { code } = await transform(file.text, {
-    format: "cjs",
+    ...commonJs,
     target: "node20",
     minifyWhitespace: true,
     lineLimit: 200,
-    supported: { "dynamic-import": false },
   });
   writeFileSync(file.path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
 }
 cpSync(join(root, "scripts", "radar.cjs"), join(draft, "radar.js"));
+cpSync(join(root, "scripts", "loader.cjs"), join(draft, "loader.js"));
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
 
 // Built apart, so that they split none of the command line's chunks. One CommonJS file serves `import` and `require`.
@@ -41,7 +43,7 @@ await build({
   ...common,
   entryPoints: { library: "src/client/library/index.ts", "bare-list": "src/cli/bare-list.ts" },
   outdir: draft,
-  format: "cjs",
+  ...commonJs,
   define,
 });
 
@@ -58,7 +60,7 @@ await build({
   plugins: [withoutValidator],
   entryPoints: { mcp: "src/mcp/server.ts" },
   outdir: draft,
-  format: "cjs",
+  ...commonJs,
   minify: true,
   lineLimit: 200,
   define,
@@ -75,6 +77,11 @@ await build({
     "opencode-plugin": "src/extensions/opencode.ts",
   },
   outdir: join(draft, "assets"),
+});
+
+// In a process of its own, whose flags are the ones that a command will have.
+execFileSync(process.execPath, [join(root, "scripts", "bytecode.js"), draft], {
+  env: { ...process.env, NODE_OPTIONS: "" },
 });
 
 rmSync(dist, { recursive: true, force: true });

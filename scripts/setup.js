@@ -20,12 +20,10 @@ const has = (program) => spawnSync("/bin/sh", ["-c", 'command -v "$0"', program]
 const run = (program, args) => spawnSync(program, args, { cwd: root, stdio: ["inherit", 2, 2] }).status === 0;
 
 function build() {
-  const files = ["src", "assets"].flatMap((folder) =>
+  const files = ["src", "assets", "scripts"].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
   );
-  const stale = [...files, "scripts/build.js", "package-lock.json"].some(
-    (path) => changedAt(path) > changedAt("dist/radar.js"),
-  );
+  const stale = [...files, "package-lock.json"].some((path) => changedAt(path) > changedAt("dist/radar.js"));
   if (stale && !run(process.execPath, ["scripts/build.js"])) fail("The build failed.");
 }
 

@@ -51,7 +51,13 @@ export class Publisher {
   }
 
   subscribe(subscriber: Subscriber): void {
-    subscriber.push(JSON.stringify({ type: "snapshot", ...this.snapshot() }));
+    this.flush();
+    const { revision, servers, sections } = this;
+    // Each row is already text, and a dashboard's first frame waits for this.
+    const agents = [...this.rows.values()].map(({ json }) => json).join(",");
+    subscriber.push(
+      `${JSON.stringify({ type: "snapshot", revision, servers, sections }).slice(0, -1)},"agents":[${agents}]}`,
+    );
     this.subscribers.add(subscriber);
   }
 

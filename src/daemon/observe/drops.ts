@@ -37,6 +37,8 @@ const SIGNAL = z.discriminatedUnion("type", [
 ]);
 const SIGNALS = z.object({ at: z.number().check(z.gte(0), z.lte(8e15)), signals: z.array(z.unknown()) });
 
+const PAYLOAD_HEADER = "==> standard input <==\n";
+
 /** From `head` over each ancestor's `stat` and `cmdline`, or from rows of `ps`. */
 export function parseAncestry(text: string): Ancestor[] {
   if (!text.startsWith("==> ")) {
@@ -59,8 +61,10 @@ export function parseDrop(name: string, content: string, at: number): Drop | nul
   try {
     switch (name.slice(name.lastIndexOf(".") + 1)) {
       case "hook": {
-        const end = content.indexOf("\0");
-        const payload: unknown = JSON.parse(content.slice(0, end));
+        const start = content.startsWith(PAYLOAD_HEADER) ? PAYLOAD_HEADER.length : 0;
+        // JSON can hold neither.
+        const end = content.search(/\0|\n==> /);
+        const payload: unknown = JSON.parse(content.slice(start, end));
         return { type: "hook", at, kind: second, payload, ancestry: parseAncestry(content.slice(end + 1)) };
       }
       case "signals": {

@@ -16,9 +16,9 @@ import { Tracker } from "./tracker.ts";
 
 /** How often a pane with no agent is checked for one while it draws, and how many quiet ones at each sweep. */
 const SEARCH_PACE_MS = 500;
-const SEARCHED_PER_SWEEP = 5;
+const SEARCHED_PER_SWEEP = 3;
 /** How many quiet agents that were started by hand have their processes checked at each sweep. */
-const CHECKED_PER_SWEEP = 20;
+const CHECKED_PER_SWEEP = 10;
 /** How long the launcher has to record an exit status. */
 const STATUS_WAIT_MS = 1500;
 /** An agent that ends this shortly before its server went down with it, as at a shutdown. */

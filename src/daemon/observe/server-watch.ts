@@ -23,7 +23,7 @@ const SWEEP_MS = 2000;
 /** Listing costs by the pane, so a large server of Radar's own, which announces most changes, is listed less often. */
 const SWEEP_MS_PER_PANE = 40;
 /** A large server of the user's is listed as seldom as still shows an agent in a new window within 3 s. */
-const LARGE_GUEST = { panes: 100, sweepMs: 2500 };
+const LARGE_GUEST = { panes: 100, sweepMs: 2700 };
 const POLL_MS = 300;
 const GLANCE_MS = 700;
 const NOTICE_DELAY_MS = 5;

@@ -1,0 +1,27 @@
+// Becomes dist/loader.js. It runs the bundles from bytecode that the build saved: compiling is a quarter of a command's
+// time. Node 22 has this built in, as `module.enableCompileCache`.
+const { existsSync, readFileSync } = require("node:fs");
+const { Script } = require("node:vm");
+
+const modules = new Map();
+
+// Bytecode suits one build of Node. V8 also turns it down under other flags, so the daemon compiles as it goes.
+const bytecodeFile = (file) => `${file}.${process.version}.bin`;
+
+function compile(filename) {
+  const source = `(function (module, exports, require, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+  const saved = bytecodeFile(filename);
+  return new Script(source, { filename, cachedData: existsSync(saved) ? readFileSync(saved) : undefined });
+}
+
+function load(name) {
+  if (!name.startsWith("./")) return require(name);
+  if (!modules.has(name)) {
+    const module = { exports: {} };
+    modules.set(name, module);
+    compile(__dirname + name.slice(1)).runInThisContext()(module, module.exports, load, __dirname);
+  }
+  return modules.get(name).exports;
+}
+
+module.exports = { load, compile, bytecodeFile };
