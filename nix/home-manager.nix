@@ -66,12 +66,12 @@ in
 
       services."radar-tmux@" = {
         Unit = {
-          Description = "Radar's tmux server %i";
+          Description = "Radar's tmux server %I";
           # A switch to a new generation must not end the agents.
           X-SwitchMethod = "keep-old";
         };
         Service = {
-          ExecStart = "${pkgs.tmux}/bin/tmux -D -L %i -f /dev/null";
+          ExecStart = "${pkgs.tmux}/bin/tmux -D -L %I -f /dev/null";
           Environment = environment ++ [ "RADAR_NEW_SERVER=1" ];
           KillMode = "control-group";
           Restart = "no";

@@ -8,6 +8,7 @@ import { whyOffline } from "./asking.ts";
 import { HARNESSES } from "./harnesses/index.ts";
 import { HOSTS } from "./hosts/index.ts";
 import { holdFor, watch } from "./overlays/held.ts";
+import { unsentPrompts } from "./overlays/prompt.ts";
 import { OVERVIEW } from "./pages/overview.ts";
 import { PROCESSES } from "./pages/processes.ts";
 import { SCREEN } from "./pages/screen.ts";
@@ -24,6 +25,7 @@ const FLEET: Part = {
     if (intent === "back") return null;
     return intent === "watch" ? watch(state, target) : holdFor(state, target, intent);
   },
+  unsent: unsentPrompts,
   pages: [SCREEN, OVERVIEW, PROCESSES, TASKS, SOURCE],
 };
 

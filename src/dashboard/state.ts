@@ -144,8 +144,8 @@ export interface OverlayKind<T = unknown, C extends Context = Context> {
   /** Comes before the key bindings. Null passes the input on to them. */
   intercept?(state: Dashboard, data: T, input: Input): Step | null;
   onAction(state: Dashboard, data: T, action: ActionIn<C>): Step;
-  /** Takes the key that quits from anywhere, if quitting would lose something. */
-  onQuit?(state: Dashboard, data: T): Step | null;
+  /** Names what has been typed into it, and would be lost with it. */
+  unsent?(state: Dashboard, data: T): string[];
   /** Input that no binding took. */
   onInput?(state: Dashboard, data: T, input: Input): Step;
   /** Runs after every event while it has the keyboard. */
@@ -216,6 +216,8 @@ export interface Part {
   scope?(state: Dashboard): string | null;
   /** What stays under the header for as long as it is true. */
   notices?(state: Dashboard): Message[];
+  /** Names what the user has written and not sent, which quitting would lose. */
+  unsent?(state: Dashboard): string[];
   /** What an empty fleet suggests. */
   suggestions?(state: Dashboard): [what: string, outcome: string][];
   /** What the palette offers for a command's first argument, by that input's key. */

@@ -12,6 +12,12 @@ export const NEW_SERVER_VARIABLE = "RADAR_NEW_SERVER";
 
 const MANAGER_TIMEOUT_MS = 20_000;
 
+/** With the name escaped as `systemd-escape` does it, which `%I` in the unit undoes. */
+export function serverUnit(name: string): string {
+  const escaped = name.replace(/^\.|[^\w.:]/gu, (other) => Buffer.from(other).toString("hex").replace(/../g, "\\x$&"));
+  return SERVER_UNIT.replace("@", `@${escaped}`);
+}
+
 export const unitFolder = ({ configDir }: Paths): string => join(dirname(configDir), "systemd", "user");
 export const hasUnit = (paths: Paths, unit: string): boolean => existsSync(join(unitFolder(paths), unit));
 

@@ -5,9 +5,11 @@ import { graphemes, graphemeWidth, sanitise } from "./text.ts";
 export interface Field {
   text: string;
   cursor: number;
+  /** The last input would have made it too long, and none of it went in. */
+  refused?: boolean;
 }
 
-const MAX_LENGTH = 4096;
+export const MAX_FIELD_LENGTH = 16_384;
 /** How far back a key that deletes or moves looks. */
 const NEARBY = 256;
 
@@ -21,7 +23,8 @@ export function edit(current: Field, input: Input): Field {
   const { text, cursor } = current;
   const [before, after] = [text.slice(0, cursor), text.slice(cursor)];
   if (input.type === "paste" || input.text !== "") {
-    const typed = sanitise(input.text).slice(0, Math.max(0, MAX_LENGTH - text.length));
+    const typed = sanitise(input.text);
+    if (text.length + typed.length > MAX_FIELD_LENGTH) return { text, cursor, refused: true };
     return { text: before + typed + after, cursor: cursor + typed.length };
   }
 
@@ -74,7 +77,7 @@ export function edit(current: Field, input: Input): Field {
 export function scrolled({ text, cursor }: Field, columns: number): { text: string; column: number } {
   let start = cursor;
   let column = 0;
-  for (const grapheme of [...graphemes(text.slice(0, cursor))].reverse()) {
+  for (const grapheme of [...graphemes(text.slice(Math.max(0, cursor - columns * 16), cursor))].reverse()) {
     if (column + graphemeWidth(grapheme) >= columns) break;
     column += graphemeWidth(grapheme);
     start -= grapheme.length;

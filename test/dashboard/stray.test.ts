@@ -1,6 +1,7 @@
 // Keys that were meant for something else, and text that must not be lost.
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../src/commands/table.ts";
+import { openForm } from "../../src/dashboard/overlays/form.ts";
 import { update } from "../../src/dashboard/update/update.ts";
 import { intentIn } from "../../src/mux/tmux/viewer-keys.ts";
 import { layOutArea } from "../../src/terminal/text-area.ts";
@@ -117,7 +118,8 @@ test("a draft survives the history, a late refusal and Ctrl-c", () => {
   const [old] = driver.type(`iold${ENTER}draft${UP}${ESCAPE}`);
   driver.finish(old, { delivery: { status: "refused" } });
   expect(driver.type("i\x03")).toEqual([]);
-  driver.type("i");
+  expect(driver.screen).toContain("- a prompt for a");
+  driver.type(ESCAPE);
   expect(driver.screen).toContain("draft");
   const sent = (keys) => driver.type(keys + ENTER)[0].params.text;
   expect([sent(UP), sent(UP + UP), sent(`${UP}!${UP}${DOWN}`)]).toEqual(["old", "draft", "draft!"]);
@@ -196,4 +198,36 @@ test("a host that is out of touch makes the fleet partial, and its agents are no
   const driver = new Driver([agent("box/far", { host: "box", stale: true })], { sections });
   expect(driver.type(ENTER)).toEqual([]);
   expect(driver.screen).toMatch(/PARTIAL.*box is out of touch, so nothing was sent/s);
+});
+
+test("quitting asks while a prompt is unsent, and goes ahead with the daemon away", () => {
+  const driver = pair();
+  driver.type(`idraft${ESCAPE}`);
+  expect([driver.type("q"), driver.type(ENTER)]).toEqual([[], []]);
+  expect(driver.type("q\x03")).toEqual([{ type: "quit" }]);
+  driver.send({ type: "disconnected", cause: "gone" });
+  expect(driver.type(`\t${ENTER}`)).toEqual([{ type: "quit" }]);
+});
+
+test("a form asks before it drops words, and refuses a paste that it cannot hold whole", () => {
+  const driver = pair();
+  const submitted = [];
+  const submit = (state, { note }) => submitted.push(note) && [state];
+  const open = () =>
+    apply(driver, (state) => openForm(state, { title: "Notes", fields: [{ key: "note", label: "Note" }], submit }));
+  open();
+  driver.type(ESCAPE);
+  expect(driver.state.overlays).toEqual([]);
+
+  open();
+  driver.type("kept");
+  driver.send({ type: "paste", text: "x".repeat(16_381) });
+  expect(driver.screen).toContain("Over 16384 characters: not taken");
+  driver.type(ESCAPE);
+  expect(driver.screen).toContain("- Note: kept");
+  driver.type(ENTER + ENTER);
+  expect(submitted).toEqual(["kept"]);
+  driver.type(ESCAPE);
+  driver.type(`\t${ENTER}`);
+  expect(driver.state.overlays).toEqual([]);
 });

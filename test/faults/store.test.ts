@@ -19,6 +19,7 @@ import { MIGRATIONS } from "../../src/store/migrations.ts";
 import { OperationStore } from "../../src/store/operations.ts";
 import { harnessFleet, shell } from "../harness/rig.ts";
 import { ROOT, startFleet } from "../support/fleet.ts";
+import { isAlive } from "../support/processes.ts";
 
 /** Runs SQL in a process that is then killed, so that its write-ahead log stays behind and no lock does. */
 function crashAfter(store, sql) {
@@ -90,6 +91,31 @@ test("a damaged store is set aside whole, and the live agents are found again, w
     ["started"],
     [`${before[0][1]}.json`],
   ]);
+});
+
+test("damage that a running daemon meets stops it, and the next sets the store aside and finds the agents", async () => {
+  const fleet = startFleet();
+  const store = join(fleet.state, "radar.db");
+  const { id, pid } = await (await fleet.launch("api")).get();
+  await fleet.killDaemon();
+  // More than the daemon's cache holds, so that it must go back to the file.
+  crashAfter(
+    store,
+    `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000)
+     INSERT INTO registrations SELECT i, i, 0, json_object('channels', json('{}'), 'label', hex(randomblob(1000))) FROM n;
+     PRAGMA wal_checkpoint(TRUNCATE)`,
+  );
+  await fleet.startDaemon();
+  const daemon = fleet.daemonRecord().pid;
+  const file = openSync(store, "r+");
+  const { size } = statSync(store);
+  writeSync(file, Buffer.alloc(size - 4096, 0xff), 0, size - 4096, 4096);
+  closeSync(file);
+
+  await expect(fleet.call("agent.list", { limit: 100 })).rejects.toThrow(/malformed/);
+  await expect.poll(() => isAlive(daemon)).toBe(false);
+  expect((await fleet.ok(["ls"])).agents).toMatchObject([{ id, pid, name: "api" }]);
+  expect((await fleet.call("radar.hello")).problems).toEqual([expect.stringContaining("radar.db.damaged-")]);
 });
 
 test.each(["WAL", "DELETE"])(

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { systemdUnits } from "../../src/setup/services/units.ts";
 import { findProgram } from "../../src/system/programs.ts";
+import { serverUnit } from "../../src/system/service-manager.ts";
 import { ROOT, startFleet } from "../support/fleet.ts";
 import { isAlive } from "../support/processes.ts";
 import { harnessFleet, shell } from "./rig.ts";
@@ -31,7 +32,7 @@ case "$2 $3" in
   while [ -e /proc/$(cat ~/unit.pid)/fd/0 ]; do sleep 0.02; done
   rm -f ~/unit.pid ${socket} ;;
 "start radar-tmux@radar.service")
-  eval "RADAR_NEW_SERVER=1 setsid $(line radar-tmux@.service | sed s/%i/radar/) </dev/null >/dev/null 2>&1 &" ;;
+  eval "RADAR_NEW_SERVER=1 setsid $(line radar-tmux@.service | sed s/%I/radar/) </dev/null >/dev/null 2>&1 &" ;;
 "is-active --quiet") [ -e ~/unit.pid ] ;;
 esac`,
   );
@@ -95,6 +96,15 @@ test("systemd accepts the units, whatever their paths hold, and units of another
   expect((await fleet.json(["service", "install"])).error.code).toBe("foreign_service");
   expect((await fleet.ok(["service", "uninstall"])).service.files).toEqual([service.files[0]]);
 });
+
+test.for(["radar", "my-fleet_2", ".équipe.艦隊"])(
+  "the tmux unit of %s is named as systemd would name it",
+  (name, { skip }) => {
+    skip(...lacks("systemd-escape"));
+    const theirs = execFileSync("systemd-escape", ["--template=radar-tmux@.service", name], { encoding: "utf8" });
+    expect(serverUnit(name)).toBe(theirs.trim());
+  },
+);
 
 test("a program may live under any name, and the tmux unit has room for a fleet", ({ skip }) => {
   skip(...lacks("systemd-analyze"));

@@ -36,3 +36,14 @@ test("looking runs no hook that git's settings declare", async ({ skip }) => {
   await wholeTree(main);
   expect(existsSync(ran)).toBe(false);
 });
+
+test("a worktree is merged and removed where bare repositories must be named", async () => {
+  const { fleet, main, branchOff } = startRepository();
+  main.git("config", "--global", "safe.bareRepository", "explicit");
+  const api = (await branchOff("api")).write({ added: "a" });
+  await fleet.call("radar.worktree.merge", { name: "api" });
+  await fleet.ok(["stop", "api"]);
+  await fleet.ok(["worktree", "remove", "api"]);
+  expect([existsSync(api.path), existsSync(join(main.path, "added"))]).toEqual([false, true]);
+  expect(main.git("branch", "--list", "radar/*")).toBe("");
+});

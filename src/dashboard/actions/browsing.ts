@@ -17,6 +17,7 @@ import {
 } from "../tree/selection.ts";
 import { ORDERS, PANE_VIEWS, type TreeOptions } from "../tree/types.ts";
 import { changing } from "./act.ts";
+import { quit } from "./quitting.ts";
 
 export function after<T>(items: readonly T[], item: T, step = 1): T {
   return items.at((items.indexOf(item) + step) % items.length) ?? item;
@@ -103,5 +104,5 @@ export const BROWSING: Part["actions"] = {
       { type: "reconnect" },
     ],
   },
-  quit: { run: (state) => [state, { type: "quit" }] },
+  quit: { run: quit },
 };

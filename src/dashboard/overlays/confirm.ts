@@ -11,6 +11,8 @@ export interface Question {
   verb: string;
   story: string;
   losses?: readonly string[];
+  /** It asks nothing of the daemon, and so goes ahead while that is away. */
+  local?: boolean;
   /** Checks the target, frozen when the user asked, against the fleet as it now is. */
   whyNotNow?(state: Dashboard): string | null;
   act(state: Dashboard): Step;
@@ -22,7 +24,7 @@ const BUTTON_GAP = 2;
 function press(current: Dashboard, question: Question, goAhead: boolean): Step {
   const state = CONFIRM.close(current);
   if (!goAhead) return [state];
-  const refusal = whyOffline(state) ?? question.whyNotNow?.(state);
+  const refusal = (question.local ? null : whyOffline(state)) ?? question.whyNotNow?.(state);
   return refusal ? reporting(state, { tone: "warning", text: refusal }) : question.act(state);
 }
 
@@ -76,3 +78,5 @@ export const offer = (state: Dashboard, question: Question): Step => [
 /** Asks before something destructive, unless the settings say not to. */
 export const confirm = (state: Dashboard, question: Question): Step =>
   state.config.tui.confirm ? offer(state, question) : question.act(state);
+
+export const isAsking = (state: Dashboard, title: string): boolean => CONFIRM.read(state)?.title === title;

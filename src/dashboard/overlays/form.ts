@@ -4,6 +4,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { after } from "../actions/browsing.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rowOf } from "../view/shapes.ts";
+import { confirm } from "./confirm.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 export type FormValues = Readonly<Record<string, string>>;
@@ -41,12 +42,31 @@ const HELP_ROWS = 3;
 const valuesOf = ({ typed }: Form): FormValues =>
   Object.fromEntries(Object.entries(typed).map(([key, { text }]) => [key, text]));
 
+/** A choice is soon made again; words are not. */
+const retyped = ({ fields, typed }: Form): FormField[] =>
+  fields.filter(({ key, value = "", choices }) => !choices && ![value, ""].includes(typed[key]?.text ?? ""));
+
+function leave(state: Dashboard, form: Form): Step {
+  const act = (later: Dashboard): Step => [FORM.close(later)];
+  const losses = retyped(form).map(({ key, label }) => `${label}: ${form.typed[key]?.text}`);
+  if (losses.length === 0) return act(state);
+  return confirm(state, {
+    title: "Discard what you typed?",
+    verb: "Discard",
+    story: form.title,
+    losses,
+    local: true,
+    act,
+  });
+}
+
 const FORM: Handle<Form> = overlay({
   keys: "form",
+  unsent: (_state, form) => (retyped(form).length > 0 ? [`what you typed in "${form.title}"`] : []),
   offers: (_state, form, action) => action !== "editor" || !!form.editor,
   onAction(state, form, action) {
     const { fields, at } = form;
-    if (action === "close") return [FORM.close(state)];
+    if (action === "close") return leave(state, form);
     if (action === "editor") return form.editor?.(state, valuesOf(form)) ?? [state];
     if (action !== "submit")
       return [FORM.change(state, { at: (at + fields.length + (action === "next_field" ? 1 : -1)) % fields.length })];

@@ -46,6 +46,18 @@ const keyOf = ({ to }: Addressing): string => to.map(({ id }) => id).join(" ");
 const withDraft = (state: Dashboard, box: Addressing, text: string): Dashboard =>
   DRAFTS.set(state, { ...DRAFTS.get(state), [keyOf(box)]: text });
 
+const draftWords = ({ agents }: Dashboard, key: string): string =>
+  `a prompt for ${key.replace(/\S+/g, (id) => agents.get(id)?.name ?? id).replaceAll(" ", ", ")}`;
+
+/** Those for agents that are still listed. An open box speaks for its own. */
+export function unsentPrompts(state: Dashboard): string[] {
+  const box = PROMPT.read(state);
+  return Object.entries(DRAFTS.get(state))
+    .filter(([key, text]) => text.trim() !== "" && !(box && keyOf(box) === key))
+    .filter(([key]) => key.split(" ").some((id) => state.agents.has(id)))
+    .map(([key]) => draftWords(state, key));
+}
+
 function queueOf(state: Dashboard, { to: [only, other] }: PromptBox): Want<"radar.op.list"> | null {
   const agent = only && !other ? state.agents.get(only.id) : undefined;
   return agent
@@ -172,10 +184,7 @@ const PROMPT: Handle<PromptBox> = overlay({
   wants: (state, box) => [queueOf(state, box) ?? []].flat(),
   offers: (state, box, action) => action !== "withdraw" || waitingIn(operationsOf(state, box)).length > 0,
   onInput: (state, box, input) => [PROMPT.change(state, { text: editArea(box.text, input) })],
-  onQuit: (state, box) =>
-    box.text.text === ""
-      ? null
-      : saying(close(state, box), "The text is kept. The same key again quits, and loses it."),
+  unsent: (state, box) => (box.text.text.trim() === "" ? [] : [draftWords(state, keyOf(box))]),
   onAction(state, box, action) {
     switch (action) {
       case "send":

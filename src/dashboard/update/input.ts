@@ -7,6 +7,7 @@ import type { Input, Mouse } from "../../terminal/input.ts";
 import { act } from "../actions/act.ts";
 import { deafened, swallowStray, withoutStalledView } from "../actions/attaching.ts";
 import { withoutFilter, withTree } from "../actions/browsing.ts";
+import { quit } from "../actions/quitting.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { bestMatch, withRows } from "../tree/rows.ts";
 import { select } from "../tree/selection.ts";
@@ -42,7 +43,7 @@ export function onInput(before: Dashboard, input: Input): Step {
   const key = input.type === "key" ? input.name : "";
   const global = actionFor(keymap.global, key);
   const top = overlays.at(-1);
-  if (global) return (global === "quit" && top?.kind.onQuit?.(current, top.data)) || [current, { type: global }];
+  if (global) return global === "quit" ? quit(current) : [current, { type: global }];
   const deaf = swallowStray(current, input);
   if (deaf) return [deaf];
   if (input.type === "mouse") return onMouse(current, input);

@@ -1,5 +1,5 @@
 // The pieces that several parts of the view draw.
-import { type Field, scrolled } from "../../terminal/field.ts";
+import { type Field, MAX_FIELD_LENGTH, scrolled } from "../../terminal/field.ts";
 import { contains, inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
@@ -75,6 +75,10 @@ export function drawField({ frame, theme }: Scene, area: Rect, field: Field, pla
   if (area.width < 1 || area.height < 1) return;
   const { text, column } = scrolled(active ? field : { ...field, cursor: 0 }, area.width);
   frame.write(area.x, area.y, [field.text ? span(text) : span(placeholder, theme.subtle)], area.width);
+  if (field.refused) {
+    const words = ` Over ${MAX_FIELD_LENGTH} characters: not taken `;
+    frame.write(area.x, area.y, [span(words, { ...theme.error, inverse: true })], area.width);
+  }
   if (active) frame.cursor = { x: area.x + column, y: area.y };
 }
 

@@ -19,6 +19,12 @@ export const commentsOn = (state: Dashboard, { id }: Agent): readonly ReviewComm
 const withComments = (state: Dashboard, { id }: Agent, comments: readonly ReviewComment[]): Dashboard =>
   COMMENTS.set(state, { ...COMMENTS.get(state), [id]: comments });
 
+export const unsentComments = (state: Dashboard): string[] =>
+  [...state.agents.values()].flatMap((agent) => {
+    const { length } = commentsOn(state, agent);
+    return length === 0 ? [] : `${plural(length, "comment")} for ${agent.name}`;
+  });
+
 type Place = Omit<ReviewComment, "text">;
 
 /** A line that has no number stands for its file. */
@@ -79,6 +85,7 @@ export function discardComments(state: Dashboard, agent: Agent): Step {
     title: `Discard ${plural(length, "comment")}?`,
     verb: "Discard",
     story,
+    local: true,
     act: (later) => [withComments(later, agent, NONE)],
   });
 }

@@ -1,4 +1,5 @@
 // What worktrees and Runs add to the dashboard.
+
 import { plural } from "../../model/words.ts";
 import { countWords, gitWarnings } from "../../model/worktrees/words.ts";
 import type { AttemptView } from "../../protocol/runs.ts";
@@ -12,7 +13,7 @@ import { type Dashboard, type Part, selectedAgent } from "../state.ts";
 import type { Note } from "../tree/types.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
-import { commentsOn } from "./comments.ts";
+import { commentsOn, unsentComments } from "./comments.ts";
 import { RUN_LOOKS } from "./run-sheet.ts";
 import { openRuns, runsOf } from "./runs.ts";
 
@@ -43,6 +44,7 @@ function notes(state: Dashboard, agent: Agent): Note[] {
 }
 
 export const WORKTREES: Part = {
+  unsent: unsentComments,
   actions: {
     launch_worktree: {
       whyNot: whyOffline,

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { basicEnvironment } from "../../system/environment.ts";
 import { ensurePrivateFolder } from "../../system/files.ts";
 import { resolvePaths } from "../../system/paths.ts";
-import { hasUnit, isSupervised, SERVER_UNIT, systemctl } from "../../system/service-manager.ts";
+import { hasUnit, isSupervised, SERVER_UNIT, serverUnit, systemctl } from "../../system/service-manager.ts";
 import { findTmux, probeSocket } from "./install.ts";
 import { COMMAND_TIMEOUT_MS, commandFailed } from "./transport.ts";
 
@@ -31,10 +31,7 @@ export async function ensureServer(socket: string): Promise<void> {
 export async function startAsUnit(socket: string): Promise<boolean> {
   if (!isSupervised() || !hasUnit(resolvePaths(), SERVER_UNIT)) return false;
   try {
-    await systemctl(
-      "start",
-      SERVER_UNIT.replace("@", () => `@${basename(socket)}`),
-    );
+    await systemctl("start", serverUnit(basename(socket)));
   } catch {
     return false;
   }

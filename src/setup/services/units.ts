@@ -55,9 +55,9 @@ export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string
       "WantedBy=default.target",
     ),
     [SERVER_UNIT]: unit(
-      "Description=Radar's tmux server %i",
+      "Description=Radar's tmux server %I",
       "\n[Service]",
-      `ExecStart=${commandLine([tmux])} -D -L %i -f /dev/null`,
+      `ExecStart=${commandLine([tmux])} -D -L %I -f /dev/null`,
       ...environment,
       `Environment=${NEW_SERVER_VARIABLE}=1`,
       "KillMode=control-group",

@@ -1,6 +1,7 @@
 // The one place that runs git. Arguments are never read by a shell.
 import { spawn } from "node:child_process";
 import { constants, setPriority } from "node:os";
+import { basename } from "node:path";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import type { Env } from "../paths.ts";
 
@@ -89,7 +90,10 @@ export class Git {
 
   /** Resolves whatever the exit status. */
   try(args: readonly string[], { input, maxBytes, timeoutMs = TIMEOUT_MS }: GitOptions = {}): Promise<GitReply> {
-    const argv = ["-C", this.directory, ...this.settings.flatMap((setting) => ["-c", setting]), ...args];
+    // Before 2.45, `safe.bareRepository = explicit` takes a checkout's own .git for a bare repository.
+    const settings =
+      basename(this.directory) === ".git" ? [...this.settings, "safe.bareRepository=all"] : this.settings;
+    const argv = ["-C", this.directory, ...settings.flatMap((setting) => ["-c", setting]), ...args];
     return new Promise((resolve, reject) => {
       const child = spawn("git", argv, { cwd: "/", env: this.env, detached: true });
       // With no file descriptors left, it has no pipes.
