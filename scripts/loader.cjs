@@ -5,13 +5,15 @@ const { Script } = require("node:vm");
 
 const modules = new Map();
 
-// Bytecode suits one build of Node. V8 also turns it down under other flags, so the daemon compiles as it goes.
+// Bytecode suits one build of Node.
 const bytecodeFile = (file) => `${file}.${process.version}.bin`;
 
 function compile(filename) {
   const source = `(function (module, exports, require, __dirname) {${readFileSync(filename, "utf8")}\n})`;
   const saved = bytecodeFile(filename);
-  return new Script(source, { filename, cachedData: existsSync(saved) ? readFileSync(saved) : undefined });
+  // V8 would turn it down under other flags, such as the daemon's.
+  const suits = process.execArgv.length === 0 && existsSync(saved);
+  return new Script(source, { filename, cachedData: suits ? readFileSync(saved) : undefined });
 }
 
 function load(name) {

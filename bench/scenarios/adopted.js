@@ -4,6 +4,7 @@ import { cpuPercent, total } from "../measure/usage.js";
 import { atMost, note } from "../report.js";
 import { startRadar } from "../rig/fleet.js";
 import { openAgentWindow, startPersonalTmux, typeAgent } from "../rig/personal-tmux.js";
+import { readProc } from "../rig/processes.js";
 import { WITNESSES } from "../rig/scripted.js";
 
 /** V8 compacts what start-up left on the daemon's heap, once, some time after it. */
@@ -19,10 +20,14 @@ async function idleCpu(installation) {
   const daemon = installation.daemon().pid;
   await sleep(SETTLE_MS);
   const measure = "Adopted server, 200 idle panes, 50 agents: CPU";
-  const parts = await cpuPercent(
-    { "daemon and its clients": daemon, server: installation.serverPid("default") },
-    16_000,
-  );
+  // One of them is the shell that runs the listings, and reaps their clients.
+  const children = readProc(`${daemon}/task/${daemon}/children`).split(" ").filter(Boolean);
+  const {
+    daemon: own,
+    server,
+    ...beneath
+  } = await cpuPercent({ daemon, server: installation.serverPid("default"), ...children }, 27_000);
+  const parts = { daemon: own, "its children and theirs": total(beneath), server };
   note(measure, parts, "%");
   return { measure, value: total(parts), unit: "%", budget: atMost(1) };
 }

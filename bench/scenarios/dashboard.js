@@ -8,7 +8,7 @@ import { ccmanager, makeRepository, OFFLINE } from "../rig/peers.js";
 import { Terminal } from "../rig/terminal.js";
 
 const ROWS = 1000;
-const STARTS = 7;
+const STARTS = 15;
 const KEYS = 200;
 const QUIET_MS = 5000;
 

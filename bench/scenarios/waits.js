@@ -8,7 +8,7 @@ import { setWorking } from "../rig/scripted.js";
 
 const WAITS = 100;
 const BUSY = 10;
-const ROUNDS = 3;
+const ROUNDS = 9;
 const SETTLE_MS = 500;
 /** Whole sweeps of the server, so that every window holds the same work. */
 const WINDOW_MS = 2000;

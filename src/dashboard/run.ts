@@ -95,6 +95,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     paintQueued = false;
     if (signal.aborted) return;
     paint();
+    if (state.source.status === "current") capNursery();
     const wants = wantsOf(state);
     poller.follow(edges.link.client, wants);
     const answers = [...state.answers].filter(([key]) => wants.some((want) => want.key === key));
@@ -119,8 +120,6 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   }
 
   const settings = watchFile(configFile, () => dispatch({ type: "configured", loaded: loadConfig(configFile) }));
-  // Frames die young, and V8 would answer that by growing its nursery to 32 MB. Set late, to keep off the first frame.
-  setTimeout(() => import("node:v8").then((v8) => v8.setFlagsFromString("--semi-space-growth-factor=1")), 1000).unref();
   const ensuring = setInterval(settings.ensure, SETTINGS_FOLDER_MS);
   process.on("uncaughtException", onCrash);
   try {
@@ -141,6 +140,14 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
     process.off("uncaughtException", onCrash);
   }
   if (crashes.length > 0) throw crashes[0];
+}
+
+let nurseryCapped = false;
+
+/** Frames die young, and V8 would answer that by growing its nursery to 32 MB. The first frame does not wait for this. */
+function capNursery(): void {
+  if (!nurseryCapped) void import("node:v8").then((v8) => v8.setFlagsFromString("--semi-space-growth-factor=1"));
+  nurseryCapped = true;
 }
 
 function startingState(options: DashboardOptions, configFile: string): Dashboard {

@@ -21,3 +21,10 @@ export function hopFrom(
 
 export const nowhereToHop = (hop: Hop): string =>
   hop === "next_urgent" ? "No other running agent needs you" : "No other agent is running";
+
+/** A view that is left by a key says which by its exit status. */
+const FIRST_STATUS = 10;
+
+export const statusOfIntent = (intent: Intent): number => FIRST_STATUS + INTENTS.indexOf(intent);
+export const intentOfStatus = (status: number | undefined): Intent => INTENTS[(status ?? 0) - FIRST_STATUS] ?? "back";
+export const isLeftByKey = (status: number): boolean => INTENTS[status - FIRST_STATUS] !== undefined;

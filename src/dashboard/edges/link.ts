@@ -30,7 +30,7 @@ export class Link {
         onPush: dispatch,
         onConnected: (client) => {
           // The first frame does not wait for tmux. Whatever keeps it from starting shows at the first launch.
-          if (this.startsServer && !failed) client.call("radar.server.start", {}).catch(() => {});
+          if (this.startsServer && !failed) setImmediate(() => client.call("radar.server.start", {}).catch(() => {}));
           this.client = client;
           this.ping(client);
         },

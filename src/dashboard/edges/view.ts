@@ -2,7 +2,7 @@
 import type { Client } from "../../client/client.ts";
 import { runView, thisTerminal } from "../../client/view.ts";
 import { RadarError } from "../../model/errors.ts";
-import { isLeftByKey } from "../../mux/tmux/viewer-keys.ts";
+import { isLeftByKey } from "../../model/hop.ts";
 import type { Target, ViewEnd } from "../../protocol/screens.ts";
 import { distFile } from "../../system/build.ts";
 import type { ViewRequest } from "../effects.ts";

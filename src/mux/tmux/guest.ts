@@ -4,8 +4,9 @@ import { RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import { living, type ProcessSource } from "../../system/processes/source.ts";
 import { probeSocket } from "./install.ts";
+import { Repeater } from "./repeater.ts";
 import type { Command } from "./syntax.ts";
-import { runOnce, type Transport } from "./transport.ts";
+import { clientArguments, runOnce, type Transport, unresponsive } from "./transport.ts";
 
 export class GuestTransport implements Transport {
   onChange = (): void => {};
@@ -14,6 +15,9 @@ export class GuestTransport implements Transport {
   private readonly processes: ProcessSource;
   /** The socket file as last probed. While it and its server stay, nothing is probed again. */
   private known: { file: string; server: Birth | null } | null = null;
+  /** It runs the listing, and is null while one is under way. */
+  private repeater: Repeater | null = null;
+  private closed = false;
 
   constructor(socket: string, fallbackBinary: string, processes: ProcessSource) {
     this.socket = socket;
@@ -31,6 +35,7 @@ export class GuestTransport implements Transport {
   async reach(): Promise<boolean> {
     const file = this.fileIdentity();
     if (file !== null && file === this.known?.file && living(this.processes, this.known.server)) return true;
+    this.dropRepeater();
     const status = await probeSocket(this.socket);
     const pid = status === "listening" ? this.processes.listener(this.socket) : null;
     const server = pid === null ? null : (this.processes.info(pid)?.birth ?? null);
@@ -56,7 +61,30 @@ export class GuestTransport implements Transport {
     );
   }
 
-  close(): void {}
+  async poll(commands: readonly Command[]): Promise<string> {
+    const server = living(this.processes, this.known?.server ?? null);
+    if (!server || server.state === "stopped") return this.run(commands);
+    const argv = [this.binary(), ...clientArguments(this.socket, commands)];
+    if (!this.repeater?.alive || this.repeater.argv.join() !== argv.join()) this.dropRepeater();
+    const repeater = this.repeater ?? new Repeater(argv);
+    this.repeater = null;
+    const outcome = await repeater.run();
+    if (typeof outcome === "string" || this.closed || this.repeater) repeater.close();
+    else this.repeater = repeater;
+    if (outcome === "late") throw unresponsive(this.socket);
+    // A client of its own says why.
+    return outcome === "failed" ? this.run(commands) : outcome.output;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.dropRepeater();
+  }
+
+  private dropRepeater(): void {
+    this.repeater?.close();
+    this.repeater = null;
+  }
 
   private fileIdentity(): string | null {
     try {

@@ -56,6 +56,8 @@ export class TmuxServer implements Multiplexer {
   private readonly transport: Transport;
   private readonly scratch: () => string;
   private readonly requests: Requests;
+  /** An idle server's listing is the same each time. */
+  private listed: { output: string; inventory: Inventory } | null = null;
 
   constructor({ name, socket, own, transport, scratch }: TmuxServerOptions) {
     this.name = name;
@@ -75,13 +77,14 @@ export class TmuxServer implements Multiplexer {
 
   async inventory(): Promise<Inventory | null> {
     if (!(await this.transport.reach())) return null;
-    const list = (commands: Command[]): Promise<string> => this.transport.run([...DESCRIBE_SERVER, ...commands]);
+    const listing = [...DESCRIBE_SERVER, ...LIST_PANES];
     // A server with no session has no pane to list, and calls that an error.
-    const output = await list(LIST_PANES).catch((error) => {
+    const output = await (this.transport.poll?.(listing) ?? this.transport.run(listing)).catch((error) => {
       if (!/no (current target|sessions)/.test(messageOf(error))) throw error;
       return this.transport.run(DESCRIBE_SERVER.slice(0, 1));
     });
-    return inventoryIn(parseRecords(output));
+    if (output !== this.listed?.output) this.listed = { output, inventory: inventoryIn(parseRecords(output)) };
+    return this.listed.inventory;
   }
 
   absence(): string | null {

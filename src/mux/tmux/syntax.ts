@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 export type Command = readonly string[];
 
 /** Marks the edges of fields and replies. No separator is safe, so it is one that no pane or name can know. */
-export const MARK = `@${randomBytes(9).toString("hex")}@`;
+export const MARK = `@${randomBytes(6).toString("base64url")}@`;
 
 const PLAIN = /^[A-Za-z0-9 _./=:,@%-]*$/;
 

@@ -15,6 +15,8 @@ export interface Transport {
   start(): Promise<void>;
   /** Runs commands in order, up to the first failure, and returns what they printed. */
   run(commands: readonly Command[]): Promise<string>;
+  /** The same, for what is asked over and over, one asking at a time. It must be harmless to run twice. */
+  poll?(commands: readonly Command[]): Promise<string>;
   close(): void;
 }
 
@@ -29,10 +31,18 @@ export function commandFailed(complaint: string): RadarError {
   return new RadarError(gone ? "pane_gone" : "tmux_failed", `tmux said: ${complaint.trim().replaceAll("\n", "; ")}`);
 }
 
-/** Runs commands through a client that attaches to nothing and starts no server. */
+/** Those of a client that attaches to nothing and starts no server. */
+export const clientArguments = (socket: string, commands: readonly Command[]): string[] => [
+  "-N",
+  "-u",
+  "-S",
+  socket,
+  ...argvOf(commands),
+];
+
 export function runOnce(binary: string, socket: string, commands: readonly Command[]): Promise<string> {
   return new Promise((resolve, reject) => {
-    const child = spawn(binary, ["-N", "-u", "-S", socket, ...argvOf(commands)], {
+    const child = spawn(binary, clientArguments(socket, commands), {
       env: basicEnvironment(process.env),
       stdio: ["ignore", "pipe", "pipe"],
     });

@@ -1,5 +1,5 @@
 // A viewer's key tables. Whatever they do not bind goes to the agent.
-import { INTENTS, type Intent, isHop } from "../../model/hop.ts";
+import { INTENTS, type Intent, isHop, statusOfIntent } from "../../model/hop.ts";
 import type { ViewerKeys } from "../viewers.ts";
 import { tmuxKey } from "./keys.ts";
 import { HOLDER } from "./names.ts";
@@ -10,7 +10,6 @@ export const BARE_KEY_TABLE = "radar-bare";
 /** Keys that come while a client is on its way out were meant for the dashboard, and must not reach the agent. */
 const LEAVING_TABLE = "radar-leaving";
 const MAX_PAIR_TABLES = 64;
-const FIRST_STATUS = 10;
 /** A hop that a stalled daemon made any later would swap the agent under the user's typing. */
 const INTENT_LIFETIME_MS = 3000;
 /** How long a first key that is no leader waits for its second. */
@@ -32,14 +31,10 @@ export function intentIn(notification: string, now = Date.now()): { intent: Inte
   return intent && viewer ? { intent, viewer } : null;
 }
 
-export const intentOfStatus = (status: number | undefined): Intent => INTENTS[(status ?? 0) - FIRST_STATUS] ?? "back";
-
-export const isLeftByKey = (status: number): boolean => INTENTS[status - FIRST_STATUS] !== undefined;
-
 /** Going back needs no daemon, so it works while that is down. */
 function actionOf(intent: Intent): Command {
   if (isHop(intent)) return tell(intent);
-  const status = FIRST_STATUS + INTENTS.indexOf(intent);
+  const status = statusOfIntent(intent);
   const deaf = ["switch-client", "-T", LEAVING_TABLE];
   const borrowed =
     intent === "back"

@@ -1,11 +1,13 @@
 // A viewer is a throwaway session that shows one linked window, with its own keys and status line.
+
 import type { Intent } from "../../model/hop.ts";
+import { intentOfStatus } from "../../model/hop.ts";
 import type { Ribbon } from "../../model/ribbon.ts";
 import type { Subject, ViewerOptions, Viewers } from "../viewers.ts";
 import { HOLD_FOREVER, RELAY, uniqueName, VIEWER_PREFIX } from "./names.ts";
 import type { Requests } from "./requests.ts";
 import { type Command, script } from "./syntax.ts";
-import { BARE_KEY_TABLE, intentOfStatus, KEY_TABLE, keyTables } from "./viewer-keys.ts";
+import { BARE_KEY_TABLE, KEY_TABLE, keyTables } from "./viewer-keys.ts";
 
 // The right part is drawn last, so the way back survives a narrow terminal.
 const RIBBON =
