@@ -1,18 +1,9 @@
 // The built Radar in a scratch folder, with its own HOME, sockets, tmux servers and daemon.
 import { execFileSync, spawnSync } from "node:child_process";
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { ScratchHome } from "../../scripts/scratch-home.js";
 import { killTrees } from "./processes.js";
 
 const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
@@ -20,34 +11,19 @@ export const RADAR = join(DIST, "radar.js");
 
 const AGENT_SERVERS = ["radar", "default", "plain"];
 
-export class Installation {
-  // Not the user's TMPDIR: socket paths must stay short.
-  home = realpathSync(mkdtempSync("/tmp/radar-bench-"));
-  project = join(this.home, "project");
-  bin = join(this.home, "bin");
+export class Installation extends ScratchHome {
   /** Radar's own copy. Sharing one with the scripted agents would spread its pages over them, and flatter PSS. */
   node = join(this.home, "node");
-  env = {
-    HOME: this.home,
-    XDG_CONFIG_HOME: join(this.home, "config"),
-    XDG_STATE_HOME: join(this.home, "state"),
-    XDG_RUNTIME_DIR: join(this.home, "run"),
-    TMUX_TMPDIR: this.home,
-    SCRIPTED_DIR: join(this.home, "scripted"),
-    PATH: `${this.bin}:/usr/bin:/bin`,
-    SHELL: "/bin/sh",
-    LANG: "C.UTF-8",
-    TERM: "xterm-256color",
-  };
+
+  constructor() {
+    super("bench");
+    Object.assign(this.env, { XDG_CONFIG_HOME: join(this.home, "config"), XDG_STATE_HOME: join(this.home, "state") });
+  }
 
   prepare({ ownNode = true } = {}) {
-    const { env, bin } = this;
-    const config = join(env.XDG_CONFIG_HOME, "radar");
-    for (const folder of [this.project, bin, config, env.XDG_RUNTIME_DIR, env.SCRIPTED_DIR])
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const config = join(this.env.XDG_CONFIG_HOME, "radar");
     const tmux = execFileSync("/bin/sh", ["-c", "command -v tmux"], { encoding: "utf8" }).trim();
-    const programs = { node: process.execPath, tmux, claude: join(DIST, "scripted-agent.js") };
-    for (const [name, target] of Object.entries(programs)) symlinkSync(target, join(bin, name));
+    this.furnish(config, { tmux, claude: join(DIST, "scripted-agent.js") });
     if (ownNode) copyFileSync(process.execPath, this.node);
     writeFileSync(join(config, "config.toml"), "[notify]\ndesktop = false\n");
   }

@@ -1,9 +1,10 @@
 // A whole installation of the built Radar in a scratch folder: its own HOME, sockets, tmux servers and daemon.
 import { spawn, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
+import { ScratchHome } from "../../scripts/scratch-home.js";
 import { Client } from "../../src/client/client.ts";
 import { findProgram } from "../../src/system/programs.ts";
 import { isAlive } from "./processes.ts";
@@ -15,38 +16,16 @@ export const RADAR = join(ROOT, "dist", "radar.js");
 export const SCRIPTED = join(ROOT, "dist", "scripted-agent.js");
 export const TMUX = findProgram("tmux", process.env.PATH);
 
-export class Fleet {
-  home = realpathSync(mkdtempSync("/tmp/radar-test-"));
-  project = join(this.home, "project");
-  bin = join(this.home, "bin");
+export class Fleet extends ScratchHome {
   state = join(this.home, ".local/state/agent-radar");
   configFile = join(this.home, ".config/radar/config.toml");
-  env = {
-    HOME: this.home,
-    XDG_RUNTIME_DIR: join(this.home, "run"),
-    TMUX_TMPDIR: this.home,
-    SCRIPTED_DIR: join(this.home, "scripted"),
-    PATH: `${this.bin}:/usr/bin:/bin`,
-    SHELL: "/bin/sh",
-    LANG: "C.UTF-8",
-    TERM: "xterm-256color",
-  };
   servers = new Set(["radar"]);
   children = new Set();
   connection = null;
 
   constructor() {
-    for (const folder of [
-      this.project,
-      this.bin,
-      this.env.XDG_RUNTIME_DIR,
-      this.env.SCRIPTED_DIR,
-      dirname(this.configFile),
-    ]) {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-    }
-    for (const [name, target] of Object.entries({ node: process.execPath, tmux: TMUX, radar: RADAR }))
-      symlinkSync(target, join(this.bin, name));
+    super("test");
+    this.furnish(dirname(this.configFile), { tmux: TMUX, radar: RADAR });
     writeFileSync(join(this.home, ".profile"), `export PATH=${this.env.PATH} SCRIPTED_DIR=${this.env.SCRIPTED_DIR}\n`);
     // Tests put nothing on the desktop of whoever runs them.
     this.script("notify-send", 'printf "%s\\n" "$*" >> "$HOME/desktop.log"');
