@@ -18,7 +18,7 @@ export interface Project {
   digest: string;
 }
 
-export function parseProject(text: string, file: string): Project {
+function parseProject(text: string, file: string): Project {
   const top = StrictTable.parse(text, file, "bad_project_file", ["worktree"]);
   const table = top.table("worktree", top.value("worktree") ?? {}, ["copy", "setup", "setup_timeout"]);
   return {

@@ -4,7 +4,7 @@ import type { AgentSpec, Check, Target } from "../model/runs/types.ts";
 import { refPart } from "../model/worktrees/words.ts";
 import { isTable, StrictTable } from "./toml-file.ts";
 
-export const MAX_ATTEMPTS = 8;
+const MAX_ATTEMPTS = 8;
 const MAX_ROUNDS = 20;
 const MAX_CHECKS = 32;
 const MAX_GOAL = 16_384;

@@ -183,7 +183,7 @@ async function serve(): Promise<void> {
     // With its store deleted it holds no lock, and nothing that it writes is kept.
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
-    settings.ensureWatched();
+    settings.tick();
     publisher.setSection("problems", [...setAside, ...settings.problems]);
     registry.sweep();
     for (const feature of features) feature.tick?.();

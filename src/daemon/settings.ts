@@ -11,6 +11,7 @@ export class Settings {
   config: Config;
   problems: string[] = [];
   onChange = (): void => {};
+  private broken = false;
   private readonly path: string;
   private readonly specs = new Map<string, ScreenSpec>();
   private readonly watch: { ensure(): void };
@@ -24,6 +25,7 @@ export class Settings {
 
   reload(): void {
     const { config, problems, broken } = loadConfig(this.path);
+    this.broken = broken;
     if (!broken) this.config = config;
     this.problems = [...problems, ...ruleProblems(config.rules)];
     if (this.problems.length > 0) log("settings have problems: run radar doctor", { count: this.problems.length });
@@ -31,9 +33,10 @@ export class Settings {
     this.onChange();
   }
 
-  /** Its folder may come into being long after the daemon. */
-  ensureWatched(): void {
+  /** Its folder may come into being long after the daemon, and a read that failed may succeed with no save. */
+  tick(): void {
     this.watch.ensure();
+    if (this.broken && !loadConfig(this.path).broken) this.reload();
   }
 
   screenSpec(kind: Kind): ScreenSpec {

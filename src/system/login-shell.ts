@@ -36,7 +36,7 @@ function capture(program: string, args: string[], cwd: string, env: Variables): 
   });
 }
 
-export function loginShell(): string {
+function loginShell(): string {
   return process.env.SHELL || userInfo().shell || "/bin/sh";
 }
 

@@ -24,7 +24,7 @@ export interface ShellResult {
   durationMs: number;
 }
 
-export const MAX_OUTPUT_BYTES = 256 << 20;
+const MAX_OUTPUT_BYTES = 256 << 20;
 /** A process that left the group can hold the pipe for ever. */
 const LAST_OUTPUT_MS = 500;
 

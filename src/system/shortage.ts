@@ -1,7 +1,15 @@
 // A full disk or a full table of descriptors passes. What failed for want of them says nothing, and is tried again.
-import { codeOf } from "../model/errors.ts";
+import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 
 const SHORTAGE = /^(EMFILE|ENFILE|ENOSPC|EDQUOT|ENOMEM|SQLITE_FULL|store_full)$/;
+
+const NO_ROOM = "The disk is full. Make room, see what was done, and try again.";
+const WAYS_OUT: Record<string, string> = {
+  EMFILE: 'The daemon has no file descriptor left. Raise "ulimit -n", and run "radar daemon restart".',
+  ENOSPC: NO_ROOM,
+  EDQUOT: NO_ROOM,
+  SQLITE_FULL: NO_ROOM,
+};
 
 let listener = (): void => {};
 
@@ -14,4 +22,10 @@ export function noteShortage(error: unknown): boolean {
   const isShortage = SHORTAGE.test(codeOf(error) ?? "");
   if (isShortage) listener();
   return isShortage;
+}
+
+/** A failure's message, with the way out where the system's own words give none. */
+export function withWayOut(error: unknown): string {
+  const way = WAYS_OUT[codeOf(error) ?? ""];
+  return way && !(error instanceof RadarError) ? `${messageOf(error)}. ${way}` : messageOf(error);
 }

@@ -52,7 +52,7 @@ export function readPlain(path: string, maxBytes = MAX_FILE_BYTES): string | nul
 }
 
 /** Through every link, even to a file that is not there yet. */
-export function realFile(path: string): string {
+function realFile(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? resolve(realpathSync(dirname(path)), readlinkSync(path)) : path;

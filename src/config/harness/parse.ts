@@ -3,7 +3,7 @@ import { RadarError } from "../../model/errors.ts";
 import { type Declarations, readDeclarations, type Table } from "../../model/harness/entries.ts";
 
 export const MAX_FILE_BYTES = 1 << 20;
-export const MAX_HARNESSES = 1000;
+const MAX_HARNESSES = 1000;
 const MAX_DEPTH = 32;
 
 /** The file as a whole cannot be used. */

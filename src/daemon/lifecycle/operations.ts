@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { codeOf, RadarError } from "../../model/errors.ts";
 import type { Operation } from "../../protocol/views.ts";
 import type { OperationRecord, OperationStore } from "../../store/operations.ts";
+import { withWayOut } from "../../system/shortage.ts";
 import { log } from "../log.ts";
 
 export interface Request {
@@ -115,7 +116,7 @@ export class Operations {
         (cause: unknown) => {
           const error = {
             code: cause instanceof RadarError ? (codeOf(cause) ?? "") : "internal",
-            message: messageOf(cause),
+            message: withWayOut(cause),
           };
           this.complete(aimed(), UNCERTAIN.has(error.code) ? "unknown" : "refused", error.message, { error });
           throw cause;

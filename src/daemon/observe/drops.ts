@@ -40,7 +40,7 @@ const SIGNALS = z.object({ at: z.number().check(z.gte(0), z.lte(8e15)), signals:
 const PAYLOAD_HEADER = "==> standard input <==\n";
 
 /** From `head` over each ancestor's `stat` and `cmdline`, or from rows of `ps`. */
-export function parseAncestry(text: string): Ancestor[] {
+function parseAncestry(text: string): Ancestor[] {
   if (!text.startsWith("==> ")) {
     const rows = text.split("\n").map((row) => row.trim().split(/ +/));
     return rows.flatMap(([pid, , ...argv]) => (pid ? { pid: Number(pid), startTicks: null, argv } : []));

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
-import { messageOf, RadarError } from "../../model/errors.ts";
+import { RadarError } from "../../model/errors.ts";
 import { LineSplitter } from "../../protocol/framing.ts";
 import { type Decoded, decodeRequest } from "../../protocol/request.ts";
+import { withWayOut } from "../../system/shortage.ts";
 import type { Subscriber } from "../fleet/publisher.ts";
 import { logFault } from "../log.ts";
 
@@ -99,7 +100,7 @@ export class Connection implements Subscriber {
     } catch (error) {
       if (!(error instanceof RadarError)) logFault("a request failed", error);
       const code = error instanceof RadarError ? error.code : "internal";
-      this.write(JSON.stringify({ id: request.id, error: { code, message: messageOf(error) } }));
+      this.write(JSON.stringify({ id: request.id, error: { code, message: withWayOut(error) } }));
     } finally {
       this.inFlight--;
       if (this.backlog.length > 0 || this.socket.readableEnded) queueMicrotask(() => void this.work());

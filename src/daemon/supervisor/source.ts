@@ -13,6 +13,8 @@ export class Source {
   readonly path: string;
   declarations: Declarations;
   error: HarnessFile["error"] = null;
+  /** The fault was not in its text, so it may pass with no save. */
+  worthRetrying = false;
   private text: string;
   private readonly memory: Collection<string>;
 
@@ -29,13 +31,14 @@ export class Source {
     const before = [this.text, this.error?.message];
     try {
       const text = readPlain(this.path) ?? "";
-      this.error = null;
+      Object.assign(this, { error: null, worthRetrying: false });
       if (text !== this.text) {
-        this.declarations = parseHarnesses(text, HARNESS_KINDS);
-        this.text = text;
+        const declarations = parseHarnesses(text, HARNESS_KINDS);
         this.memory.put("text", text);
+        Object.assign(this, { declarations, text });
       }
     } catch (error) {
+      this.worthRetrying = !(error instanceof BrokenFile);
       this.error = { line: error instanceof BrokenFile ? error.line : null, message: messageOf(error) };
     }
     return this.text !== before[0] || this.error?.message !== before[1];

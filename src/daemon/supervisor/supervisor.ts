@@ -95,6 +95,7 @@ export class Supervisor implements Feature {
 
   tick(): void {
     this.watch?.ensure();
+    if (this.source.worthRetrying && this.source.read()) this.reload();
     this.arm();
     if (Date.now() > this.checkedAt + RECHECK_MS) this.check((harness) => harness.problem !== null);
   }

@@ -22,7 +22,7 @@ export function lossesOf(agent: Agent, keepsQueue = false): string[] {
   ].filter((loss) => typeof loss === "string" && loss !== "") as string[];
 }
 
-export function whyChanged(state: Dashboard, target: Agent): string | null {
+function whyChanged(state: Dashboard, target: Agent): string | null {
   const agent = state.agents.get(target.id);
   if (!agent) return `${target.name} changed meanwhile, so nothing was sent.`;
   const sameRun = agent.pid === target.pid && hasEnded(agent.state) === hasEnded(target.state);

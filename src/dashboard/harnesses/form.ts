@@ -33,7 +33,7 @@ function formField([key, field]: [string, Field], values: Values, kinds: readonl
 }
 
 /** Those that were retyped, and those that the file has in the wrong type, such as a number in quotes. */
-export function changesIn(typed: FormValues, was: Values): Record<string, Value | null> {
+function changesIn(typed: FormValues, was: Values): Record<string, Value | null> {
   const changed = ALL.filter(([key, field]) => {
     const old = was[key];
     return (typed[key] ?? "") !== lineOf(key, was) || (old !== undefined && "fault" in readField(field, old));

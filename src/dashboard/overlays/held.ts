@@ -27,7 +27,7 @@ export interface Held {
 
 const FLASH_MS = 180;
 
-export function drawRibbon(
+function drawRibbon(
   { frame, state, theme }: Scene,
   area: Rect,
   { target, readOnly, flash }: Held,

@@ -21,7 +21,7 @@ export function headLine({ theme, clock }: Pick<Scene, "theme" | "clock">, agent
 }
 
 /** Writes a head line, with the pane's real size at its right if the pane is cropped. */
-export function drawHead({ frame, theme }: Scene, area: Rect, head: Line, cropped: string | null): void {
+function drawHead({ frame, theme }: Scene, area: Rect, head: Line, cropped: string | null): void {
   if (area.height === 0) return;
   const size = cropped ? [span(` ${cropped} cropped`, theme.subtle)] : [];
   const short = lineWidth(head) + lineWidth(size) > area.width && cropped ? [span(` ${cropped}`, theme.subtle)] : size;

@@ -26,7 +26,7 @@ const markOf = ({ mark, frames, style }: Look, moves = true): Moving => ({
   frames: moves ? frames : "",
 });
 
-export const noteText = ({ clock }: Scene, { text }: Note): string => (typeof text === "string" ? text : text(clock));
+const noteText = ({ clock }: Scene, { text }: Note): string => (typeof text === "string" ? text : text(clock));
 
 /** `facts` go in the order of `dropped` until the row fits. Then the name is cut, and the state goes last. */
 function fitted(

@@ -79,7 +79,7 @@ function onClick(current: Dashboard, { node, folded }: Row): Step {
 }
 
 /** Draws a line, and sets its moving marks going. */
-export function drawMoving({ frame, motions, state }: Scene, { x, y, width }: Rect, line: readonly Moving[]): void {
+function drawMoving({ frame, motions, state }: Scene, { x, y, width }: Rect, line: readonly Moving[]): void {
   frame.write(x, y, line, width);
   if (state.source.status !== "current") return;
   for (const [index, { frames, text }] of line.entries()) {

@@ -4,7 +4,7 @@ import type { RestartPolicy, RunOutcome, Supervision, Trigger } from "./types.ts
 const FLAPPING = { exits: 3, withinMs: 10_000 };
 // Far longer than the flapping window: a job that always dies after 40 s would otherwise be retried for ever.
 const HEALTHY_RUN_MS = 5 * 60_000;
-export const MAX_FAILURES = 6;
+const MAX_FAILURES = 6;
 const BACKOFF = { firstMs: 1000, mostMs: 30_000 };
 /** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
 const AFTER_LOSS_MS = 1500;

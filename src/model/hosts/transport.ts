@@ -39,7 +39,7 @@ export function transportVariables(env: Readonly<Record<string, string | undefin
   );
 }
 
-export const NOT_FOUND = "radar-not-found";
+const NOT_FOUND = "radar-not-found";
 
 /** One line of `sh`. Version managers often set PATH only for interactive shells, and containers for none. */
 export function bridgeScript(quotedProgram: string): string {

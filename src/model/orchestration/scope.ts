@@ -2,7 +2,7 @@
 import { RadarError } from "../errors.ts";
 import type { McpClass } from "../harness/types.ts";
 
-export const LIMITS = {
+const LIMITS = {
   /** Generations of workers under an agent that nobody spawned. */
   depth: 3,
   /** Running workers of one parent, and of all together. */

@@ -31,7 +31,7 @@ export function branchWords(git: GitFacts): string {
   return [git.branch ?? "detached", git.files ? countWords(git) : ""].filter(Boolean).join(" ");
 }
 
-export function collisionWords({ agent, files, count, conflict, conflicts }: Collision, most = 2): string {
+function collisionWords({ agent, files, count, conflict, conflicts }: Collision, most = 2): string {
   if (conflict) return `conflicts with ${agent}: ${listing(conflicts, most)}`;
   return `overlaps ${agent}: ${listing(files, most, count)} (${conflict === null ? "not tried" : "merges cleanly"})`;
 }

@@ -11,7 +11,7 @@ const MAX_REPLY_BYTES = 16 << 20;
 const TIMEOUT_MS = 5000;
 const MAX_QUOTED = 300;
 
-export const paneGone = (): RadarError => new RadarError("pane_gone", "The pane has gone, or takes no input.");
+const paneGone = (): RadarError => new RadarError("pane_gone", "The pane has gone, or takes no input.");
 const unsure = (what: string): RadarError => new RadarError("server_unresponsive", `Herdr ${what}.`);
 
 /** Herdr's own faults leave it open whether it acted. Any other error says that it did not. */

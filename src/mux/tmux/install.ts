@@ -28,7 +28,7 @@ export function findTmux(env: Env = process.env): { path: string; version: strin
 }
 
 /** One spelling for each socket, as far as its folders exist. */
-export function canonicalSocket(path: string): string {
+function canonicalSocket(path: string): string {
   try {
     return realpathSync(path);
   } catch {

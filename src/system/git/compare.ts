@@ -6,7 +6,7 @@ const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted
 const COMPARE = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
 
 /** From `--raw --numstat -z`: every file's raw entry, then every file's counts, in the same order. */
-export function parseChanges(fields: readonly string[]): ChangedFile[] {
+function parseChanges(fields: readonly string[]): ChangedFile[] {
   const files: ChangedFile[] = [];
   let at = 0;
   while (fields[at]?.startsWith(":")) {

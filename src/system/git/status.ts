@@ -18,7 +18,7 @@ export interface Status {
 /** How many fields stand before the path, by the letter that an entry starts with. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-export function parseStatus(output: Buffer): Status {
+function parseStatus(output: Buffer): Status {
   const status: Status = { head: null, branch: null, dirty: [] };
   for (const entry of output.toString("latin1").split("\0")) {
     const words = entry.split(" ");

@@ -24,7 +24,7 @@ export function durationMs(time: string): number {
   return Math.round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
 }
 
-export function parseProcessTable(table: string): Map<number, Row> {
+function parseProcessTable(table: string): Map<number, Row> {
   const rows = new Map<number, Row>();
   for (const line of table.split("\n")) {
     const [pid, parent, group, foregroundGroup, terminal = "", stat = "Z", time = "", ...rest] = line
