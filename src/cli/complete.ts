@@ -2,10 +2,11 @@
 import type { Command as Parser } from "commander";
 import { findDaemon } from "../client/connect.ts";
 import type { Command, Input } from "../commands/command.ts";
+import { isPositional } from "../commands/command-line.ts";
 import { stateWords } from "../model/words.ts";
 import type { Snapshot } from "../protocol/views.ts";
 import { sanitise } from "../terminal/text.ts";
-import { buildGrammar, isPositional } from "./grammar.ts";
+import { buildGrammar } from "./grammar.ts";
 
 type Offer = [word: string, about: string];
 

@@ -1,16 +1,14 @@
 // The command table as a tree of parsers, which also write the help.
+
 import { Argument, InvalidArgumentError, Option, Command as Parser } from "commander";
 import type { Command, Input } from "../commands/command.ts";
+import { flagOf, isPositional } from "../commands/command-line.ts";
 import { examplesOf } from "../commands/examples.ts";
 import { COMMANDS, GROUPS } from "../commands/table.ts";
 
-export const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
-
-const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
 function toOption(key: string, { form, label, summary, choices, short }: Input): Option {
   const option = new Option(
-    `${short ? `-${short}, ` : ""}--${kebab(key)}${label && ` <${label}>`}`,
+    `${short ? `-${short}, ` : ""}${flagOf(key)}${label && ` <${label}>`}`,
     choices ? `${summary} [${choices.join(", ")}]` : summary,
   );
   // To the library, --no-x means that --x is off. Here it is a flag like any other.
@@ -75,7 +73,9 @@ export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> }
           .command(first)
           .description(GROUPS[first] ?? "")
           .helpCommand(false);
-      commands.set(define(second ? top.command(second) : top, command), command);
+      // A second spelling within a group works, and is not listed beside the first.
+      const hidden = name !== command.name && command.name.startsWith(`${first} `);
+      commands.set(define(second ? top.command(second, { hidden }) : top, command), command);
     }
   }
   for (const group of root.commands.filter((parser) => !commands.has(parser)))

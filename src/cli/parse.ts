@@ -1,10 +1,11 @@
 // Turns a command line into one entry of the command table and its input.
 import type { Command as Parser } from "commander";
 import { type Command, usageError } from "../commands/command.ts";
+import { isPositional } from "../commands/command-line.ts";
 import { COMMANDS } from "../commands/table.ts";
 import { messageOf } from "../model/errors.ts";
 import { suggestion } from "../model/names.ts";
-import { buildGrammar, isPositional } from "./grammar.ts";
+import { buildGrammar } from "./grammar.ts";
 import { leadingHost, onItsHost } from "./hosts/flag.ts";
 
 export interface Invocation {

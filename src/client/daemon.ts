@@ -2,8 +2,7 @@ import { codeOf } from "../model/errors.ts";
 import type { Method, Params, Results } from "../protocol/methods.ts";
 import { type Client, requestId } from "./client.ts";
 import { type Connection, connect, reconnect } from "./connect.ts";
-
-const MAX_RESENDS = 20;
+import { isCutOff, MAX_RESENDS } from "./resend.ts";
 
 /** The daemon, for a program that asks a few things and ends. It connects at the first request. */
 export class Daemon {
@@ -48,7 +47,8 @@ export class Daemon {
         return await client.call(method, typeof params === "function" ? params() : params, id);
       } catch (error) {
         if (this.closed) throw error;
-        const cutOff = codeOf(error) === "disconnected" || codeOf(error) === "busy";
+        const cutOff = isCutOff(error);
+        // No command registers an agent, so here it means a daemon that is stopping.
         if (codeOf(error) === "busy") await client?.closed;
         // A daemon that was stopped, or could not be reached, may be back by the next call.
         if (this.connection === used && (cutOff || !client)) {

@@ -22,7 +22,7 @@ import { plainLines } from "./format/agent.ts";
 import { COLOR, diffText, painter } from "./format/diff.ts";
 import { nextSteps, runSheet, runTable, sideBySide } from "./format/run.ts";
 import { readUserText } from "./user-text.ts";
-import { awaitAgent, deadlineAfter, TIMEOUT, waitFailed, waitText } from "./waiting.ts";
+import { awaitAgent, deadlineAfter, TIMEOUT, timeLeft, waitFailed, waitText } from "./waiting.ts";
 
 const RUN = argument("RUN", "a Run's id, or its Target's name");
 const ATTEMPT = integer("N", "only this attempt");
@@ -37,19 +37,17 @@ async function follow(
   deadline: number | undefined,
   isThere = (state: string): boolean => isVerdict(state),
 ): Promise<Outcome> {
-  const left = (): number | undefined =>
-    deadline === undefined ? undefined : Math.min(Math.max(0, deadline - Date.now()), 2 ** 31 - 1);
   let [run, said] = [first, ""];
   const say = (words: string): void => {
     if (words !== said) note(`${run.id}: ${words}`);
     said = words;
   };
-  while (!isThere(run.state) && left() !== 0) {
+  while (!isThere(run.state) && timeLeft(deadline) !== 0) {
     try {
       ({ run } = await daemon.call("radar.run.wait", () => ({
         run: run.id,
         progress: run.progress,
-        timeout_ms: left(),
+        timeout_ms: timeLeft(deadline),
       })));
       if (!isThere(run.state)) say(run.progress);
     } catch (error) {

@@ -30,10 +30,14 @@ export const SETUP: Command[] = [
     access: "act",
     input: { kind: KIND },
     async run({ kind }) {
-      const integration = (await integrations()).uninstall(kind);
+      const { edited, ...integration } = (await integrations()).uninstall(kind);
       return {
         json: { integration },
-        text: sanitise(`${integration.changed ? "Removed from" : "It was not installed in"} ${integration.path}.`),
+        text: sanitise(
+          integration.changed
+            ? `Removed from ${edited.join(" and ")}.`
+            : `It was not installed in ${integration.path}.`,
+        ),
       };
     },
   }),

@@ -20,19 +20,22 @@ export function deadlineAfter(timeoutMs: number | undefined): number | undefined
   return timeoutMs === undefined ? undefined : Date.now() + timeoutMs;
 }
 
+/** No more than a timer can hold. */
+export function timeLeft(deadline: number | undefined): number | undefined {
+  return deadline === undefined ? undefined : Math.min(Math.max(0, deadline - Date.now()), 2 ** 31 - 1);
+}
+
 /** Outlasts the daemon: a wait goes on through a crash, an upgrade, and a stop that is followed by a start. */
 export async function awaitAgent(
   { daemon, note }: Context,
   { deadline, ...params }: WaitRequest,
 ): Promise<Results["radar.agent.wait"]> {
-  const left = (): number | undefined =>
-    deadline === undefined ? undefined : Math.min(Math.max(0, deadline - Date.now()), 2 ** 31 - 1);
   for (let told = false; ; told = true) {
     try {
-      return await daemon.call("radar.agent.wait", () => ({ ...params, timeout_ms: left() }));
+      return await daemon.call("radar.agent.wait", () => ({ ...params, timeout_ms: timeLeft(deadline) }));
     } catch (error) {
       if (codeOf(error) !== "daemon_stopped") throw error;
-      if (left() === 0)
+      if (timeLeft(deadline) === 0)
         return {
           wait: { outcome: "no_signal", state: "unknown", reason: null, detail: "the daemon is stopped" },
           delivery: null,

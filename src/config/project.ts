@@ -1,8 +1,9 @@
 // A repository's own settings.
-import { createHash } from "node:crypto";
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { RadarError } from "../model/errors.ts";
+import { hash } from "../system/digest.ts";
 import { readText } from "../system/files.ts";
 import { StrictTable } from "./toml-file.ts";
 
@@ -26,7 +27,7 @@ function parseProject(text: string, file: string): Project {
     copy: table.patterns("copy"),
     setup: table.text("setup", 16_384),
     setupTimeoutMs: table.duration("setup_timeout") ?? SETUP_TIMEOUT_MS,
-    digest: createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex"),
+    digest: hash(text.replaceAll("\r\n", "\n")),
   };
 }
 

@@ -1,8 +1,10 @@
 // The file that declares a Run.
+
 import { basename } from "node:path";
 import type { AgentSpec, Check, Target } from "../model/runs/types.ts";
+import { isTable } from "../model/values.ts";
 import { refPart } from "../model/worktrees/words.ts";
-import { isTable, StrictTable } from "./toml-file.ts";
+import { StrictTable } from "./toml-file.ts";
 
 const MAX_ATTEMPTS = 8;
 const MAX_ROUNDS = 20;

@@ -1,14 +1,13 @@
 // Reading a TOML file in which any fault refuses the whole, because half of it could do the wrong thing.
+
 import { parse, TomlError } from "smol-toml";
 import { RadarError } from "../model/errors.ts";
 import { suggestion } from "../model/names.ts";
+import { isTable } from "../model/values.ts";
 
 const MAX_CHARACTERS = 256 * 1024;
 const MAX_DURATION_MS = 7 * 86_400_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-
-export const isTable = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 
 type Fail = (problem: string) => never;
 

@@ -58,3 +58,6 @@ export function age(elapsedMs: number): string {
   const [unit, unitMs] = unitOf(elapsedMs);
   return `${Math.floor(Math.max(0, elapsedMs) / unitMs)}${unit}`;
 }
+
+/** The parts that are there, a zero among them. */
+export const joined = (...parts: unknown[]): string => parts.filter((part) => part || part === 0).join(" · ");

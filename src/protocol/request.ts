@@ -1,4 +1,5 @@
 import { RadarError } from "../model/errors.ts";
+import { parseJson } from "../model/values.ts";
 import { ENVELOPE_VERSION } from "./framing.ts";
 import { describeIssue } from "./issues.ts";
 import { type Method, PARAMS, type Params } from "./methods.ts";
@@ -6,14 +7,6 @@ import { type Method, PARAMS, type Params } from "./methods.ts";
 export type Decoded = { [M in Method]: { id: string; method: M; params: Params<M> } }[Method];
 
 const IDENTIFIER = /^\P{Cc}{1,256}$/u;
-
-function parseJson(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return null;
-  }
-}
 
 /** `line` is null for one that was too long. A blank line is no request. */
 export function decodeRequest(line: Buffer | null): Decoded | { id: string; error: RadarError } | null {
@@ -23,7 +16,7 @@ export function decodeRequest(line: Buffer | null): Decoded | { id: string; erro
   });
   if (line === null) return refuse("", "bad_request", "The line is over 8 MiB.");
   if (line.length < 8 && line.toString().trim() === "") return null;
-  const { version, id, method, params } = (parseJson(line) ?? {}) as Record<string, unknown>;
+  const { version, id, method, params } = (parseJson(line.toString()) ?? {}) as Record<string, unknown>;
   if (typeof id !== "string" || !IDENTIFIER.test(id)) {
     return refuse(
       "",

@@ -1,4 +1,5 @@
 // Adds and removes Radar's entries in an agent's JSON settings, and leaves every other byte where it can.
+
 import {
   applyEdits,
   createScanner,
@@ -14,12 +15,10 @@ import {
 import { hookGroup } from "../agents/hooks.ts";
 import { field, listAt, textAt } from "../agents/json.ts";
 import { RadarError } from "../model/errors.ts";
+import { isTable } from "../model/values.ts";
 
 /** Whichever state folder it points at. */
 const isOurs = (hook: unknown): boolean => /\/agent-radar\/assets\/hook\.sh' \w+$/.test(textAt(hook, "command") ?? "");
-
-const isTable = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 function nodeAt(text: string, path: JSONPath): Node | undefined {
   const root = parseTree(text);

@@ -1,25 +1,16 @@
 // The one place where Radar edits an agent's own settings, and only when asked.
+
 import { isUtf8 } from "node:buffer";
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  rmSync,
-  statSync,
-} from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { readFileSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { hookCommand } from "../agents/hooks.ts";
 import type { Integration, ToolSettings } from "../agents/kind.ts";
 import { KINDS, knownKind } from "../agents/kinds.ts";
-import { codeOf, RadarError } from "../model/errors.ts";
+import { RadarError } from "../model/errors.ts";
 import { peekJson, readText, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
+import { replaceUserFile } from "../system/user-file.ts";
 import { installAssets } from "./assets.ts";
 import { type Edit, editOf, undoEdit } from "./edits.ts";
 import { hasHooks, withHooks, withoutHooks } from "./hook-settings.ts";
@@ -84,25 +75,6 @@ function exactText(path: string): string | null {
   throw new RadarError("bad_settings", `${path} is not UTF-8 text. Nothing was changed; save it as UTF-8.`);
 }
 
-/** Through any link, keeping the file's mode. */
-function write(path: string, content: string): void {
-  try {
-    const dangling = !existsSync(path) && lstatSync(path, { throwIfNoEntry: false });
-    const real = existsSync(path) ? realpathSync(path) : dangling ? resolve(dirname(path), readlinkSync(path)) : path;
-    const mode = (statSync(real, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777;
-    // A rename would replace a read-only file, and root may write to any.
-    if (!(mode & constants.S_IWUSR)) throw new RadarError("read-only", path);
-    if (existsSync(real)) accessSync(real, constants.W_OK);
-    mkdirSync(dirname(real), { recursive: true });
-    writeAtomically(real, content, mode);
-  } catch (error) {
-    throw new RadarError(
-      "unwritable_file",
-      `Cannot write ${path} (${codeOf(error)}). If another tool manages it, make the change there.`,
-    );
-  }
-}
-
 function toolsInstalled({ settings, path }: Files["tools"]): boolean | null {
   try {
     return hasTools(settings, readText(path) ?? "", path, resolvePaths().assets);
@@ -121,7 +93,7 @@ function planTools({ settings, path }: Files["tools"]): Undo {
 function installTools(tools: Files["tools"]): void {
   const plan = planTools(tools);
   const text = readText(tools.path) ?? "";
-  write(tools.path, plan.after);
+  replaceUserFile(tools.path, plan.after);
   // Settings can hold keys, so only the part that was replaced is kept.
   const isFirst = withoutTools(tools.settings, text, tools.path) === text;
   if (isFirst) writeAtomically(tools.undoFile, JSON.stringify(editOf(plan)));
@@ -135,7 +107,7 @@ function uninstallTools({ settings, path, undoFile }: Files["tools"]): boolean {
     const undone = undoEdit(peekJson(undoFile) as Edit | undefined, before);
     const after = undone !== undefined ? undone : rest === null ? null : (before.startsWith(BOM) ? BOM : "") + rest;
     if (after === null) rmSync(realpathSync(path));
-    else write(path, after);
+    else replaceUserFile(path, after);
   }
   rmSync(undoFile, { force: true });
   return before !== null;
@@ -172,12 +144,12 @@ export function install(
   if (changed && integration.type === "extension") {
     if (before !== null && !before.startsWith(HEADER))
       throw new RadarError("bad_settings", `${path} exists and is not Radar's. Move it, and try again.`);
-    write(path, loaderOf(integration));
+    replaceUserFile(path, loaderOf(integration));
   } else if (changed && integration.type === "hooks") {
     const text = readText(path) ?? "";
     const after =
       (before?.startsWith(BOM) ? BOM : "") + withHooks(text, path, integration.events, hookCommand(paths.assets, kind));
-    write(path, after);
+    replaceUserFile(path, after);
     if (withoutHooks(text, path) === text)
       writeAtomically(undoFile, JSON.stringify({ path, before, after } satisfies Undo));
   }
@@ -186,7 +158,8 @@ export function install(
   return { ...statusOf(kind), changed: changed || addsTools, caveat };
 }
 
-export function uninstall(name: string): IntegrationStatus & { changed: boolean } {
+/** `edited` names the files that it changed or removed. */
+export function uninstall(name: string): IntegrationStatus & { changed: boolean; edited: string[] } {
   const { kind, integration, path, undoFile, tools } = lookUp(name);
   // In the reverse order of the install, because the two can share a file.
   const hadTools = uninstallTools(tools);
@@ -198,7 +171,8 @@ export function uninstall(name: string): IntegrationStatus & { changed: boolean 
   else if (before !== null) after = (before.startsWith(BOM) ? BOM : "") + withoutHooks(readText(path) ?? "", path);
 
   if (after !== before && after === null) rmSync(realpathSync(path));
-  else if (after !== before && after !== null) write(path, after);
+  else if (after !== before && after !== null) replaceUserFile(path, after);
   rmSync(undoFile, { force: true });
-  return { ...statusOf(kind), changed: hadTools || after !== before };
+  const edited = [...new Set([after !== before ? path : [], hadTools ? tools.path : []].flat())];
+  return { ...statusOf(kind), changed: edited.length > 0, edited };
 }

@@ -53,11 +53,17 @@ export function isDirectory(path: string): boolean {
   }
 }
 
-export function writeAtomically(path: string, content: string, mode = 0o600): void {
+export function writeAtomically(
+  path: string,
+  content: string,
+  mode = 0o600,
+  { flush, lastCheck }: { flush?: boolean; lastCheck?: (() => void) | undefined } = {},
+): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(draft, content, { mode });
+    writeFileSync(draft, content, { mode, flush });
     chmodSync(draft, mode);
+    lastCheck?.();
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { wordsOf } from "../../src/cli/hosts/on-host.ts";
 import { parseCommandLine } from "../../src/cli/parse.ts";
+import { commandLine } from "../../src/commands/command-line.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
 import { decodeFrame } from "../../src/daemon/hosts/frames.ts";
 import { Mirror } from "../../src/daemon/hosts/mirror.ts";
@@ -62,7 +62,7 @@ test("any command's input reads back the same from the words that are sent to an
     );
   fc.assert(
     fc.property(invocations, ([command, input]) => {
-      expect(parseCommandLine(wordsOf(command, input)).input).toEqual({ ...input });
+      expect(parseCommandLine(commandLine(command, input)).input).toEqual({ ...input });
     }),
     SEEDED,
   );

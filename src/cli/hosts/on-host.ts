@@ -1,11 +1,12 @@
 // `--host`. A command that only asks the daemon runs here and asks that host's. Any other is run over there.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { requestId } from "../../client/client.ts";
 import { connect, reconnect } from "../../client/connect.ts";
 import { type Command, type Context, type Outcome, usageError } from "../../commands/command.ts";
+import { commandLine } from "../../commands/command-line.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import { LOCAL } from "../../model/hosts/names.ts";
-import { isPositional } from "../grammar.ts";
 import { needTerminal } from "../output.ts";
 import { HostDaemon } from "./host-daemon.ts";
 import { type NearRun, runThere } from "./near-run.ts";
@@ -18,20 +19,6 @@ const NEEDS_TERMINAL = ["demo", "harness edit"];
 const LIKES_TERMINAL = ["worktree pr"];
 const SETTLE_MS = 60_000;
 const RETRY_MS = 300;
-
-const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
-/** The command line that gives this input. */
-export function wordsOf({ name, input: inputs }: Command, input: Values): string[] {
-  const given = Object.entries(inputs).flatMap(([key, one]) =>
-    [input[key] ?? []].flat().map((value) => ({ key, one, value })),
-  );
-  const options = given
-    .filter(({ one }) => !isPositional(one))
-    .map(({ key, one, value }) => `--${kebab(key)}${one.form === "flag" ? "" : `=${value}`}`);
-  const positional = given.filter(({ one }) => isPositional(one)).map(({ value }) => String(value));
-  return [...name.split(" "), ...options, ...(positional.length > 0 ? ["--", ...positional] : [])];
-}
 
 /** `repeatable`: running it again after a cut does nothing twice. `unsettled` is what to say if it cannot be. */
 async function runAcrossCuts(
@@ -95,7 +82,7 @@ export async function runOn(
     return command.run(input, { ...context, daemon }).finally(() => daemon.close());
   }
   const id = "requestId" in command.input ? String(input.requestId ?? requestId()) : undefined;
-  const args = wordsOf(command, { ...input, requestId: id });
+  const args = commandLine(command, { ...input, requestId: id });
   // Whatever had to be asked has been, on this terminal.
   args.splice(command.name.split(" ").length, 0, ...(command.confirm ? ["--yes"] : []), ...(json ? ["--json"] : []));
   const run = { host, args, input: inputOf(command, input, json) };

@@ -1,11 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, RadarError } from "../../model/errors.ts";
+import { RadarError } from "../../model/errors.ts";
 import type { Method, Params, Results } from "../../protocol/methods.ts";
 import { type Client, requestId } from "../client.ts";
 import { type Connection, findDaemon, reconnect } from "../connect.ts";
-
-const MAX_RESENDS = 20;
-const BUSY_PAUSE_MS = 500;
+import { closesSoon, isCutOff, MAX_RESENDS } from "../resend.ts";
 
 /** Starts a daemon that crashed, never one that the user stopped. */
 export async function redial(signal: AbortSignal): Promise<Connection> {
@@ -36,10 +33,8 @@ export class Session {
         return await client.call(method, params(), id);
       } catch (error) {
         this.ended.throwIfAborted();
-        const cutOff = codeOf(error) === "disconnected" || codeOf(error) === "busy";
-        if (!cutOff || resends >= MAX_RESENDS) throw error;
-        // `busy` comes from a daemon that is stopping, but also from one whose registry is full.
-        await Promise.race([client.closed, sleep(BUSY_PAUSE_MS, undefined, { ref: false })]);
+        if (!isCutOff(error) || resends >= MAX_RESENDS) throw error;
+        await closesSoon(client);
       }
     }
   }

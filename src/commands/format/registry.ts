@@ -1,11 +1,9 @@
 // The registry's and the task bus's part of `agent get`: each fact beside its source.
-import { age } from "../../model/words.ts";
+import { age, joined } from "../../model/words.ts";
 import type { ChannelView, Task } from "../../protocol/publishers.ts";
 import type { Agent, AgentDetails } from "../../protocol/views.ts";
 
 type Row = [label: string, value: string | null | undefined];
-
-const joined = (...parts: unknown[]): string => parts.filter((part) => part || part === 0).join(" · ");
 
 function channelRow<V>(name: string, channel: ChannelView<V> | null, describe: (value: V) => string): Row {
   const said = channel?.snapshot;

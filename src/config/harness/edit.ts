@@ -1,10 +1,12 @@
 // Adds, changes and removes harnesses in the text of harness.toml.
+
 import { isDeepStrictEqual } from "node:util";
 import { RadarError } from "../../model/errors.ts";
-import { type Declarations, type Entry, isTable, profilesOf, spelling } from "../../model/harness/entries.ts";
+import { type Declarations, type Entry, profilesOf, spelling } from "../../model/harness/entries.ts";
 import { KEYS } from "../../model/harness/fields.ts";
 import type { Value, Values } from "../../model/harness/types.ts";
 import { checkName, suggestion } from "../../model/names.ts";
+import { isTable } from "../../model/values.ts";
 import { parseDocument, parseHarnesses } from "./parse.ts";
 import { removeValue, setValue } from "./splice.ts";
 

@@ -1,23 +1,11 @@
 // Reads harness.toml and the files that it names, and writes it.
+
 import { isUtf8 } from "node:buffer";
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import type { Paths } from "../../system/paths.ts";
+import { replaceUserFile } from "../../system/user-file.ts";
 import { MAX_FILE_BYTES } from "./parse.ts";
 
 const BOM = "\uFEFF";
@@ -51,13 +39,6 @@ export function readPlain(path: string, maxBytes = MAX_FILE_BYTES): string | nul
   );
 }
 
-/** Through every link, even to a file that is not there yet. */
-function realFile(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? resolve(realpathSync(dirname(path)), readlinkSync(path)) : path;
-}
-
 /** Replaces the file in one step, with its mode, and only if it still holds what `change` was given. */
 export function rewrite(path: string, change: (text: string) => string): void {
   const before = readExactly(path, MAX_FILE_BYTES);
@@ -66,26 +47,8 @@ export function rewrite(path: string, change: (text: string) => string): void {
   if (after === before) return;
   if (Buffer.byteLength(after) > MAX_FILE_BYTES)
     throw new RadarError("too_large", `${path} would be over 1 MiB. Put long prompts in files, with prompt_file.`);
-  const real = realFile(path);
-  const unwritable = (why: string): RadarError =>
-    new RadarError(
-      "unwritable_file",
-      `${path}${real === path ? "" : `, a link to ${real},`} ${why}, so nothing was written. If another tool manages it, such as Home Manager, make the change there.`,
-    );
-  const mode = (statSync(real, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777;
-  // A rename would replace a read-only file, and root may write to any.
-  if (!(mode & constants.S_IWUSR)) throw unwritable("is read-only");
-  const draft = `${real}.${process.pid}.tmp`;
-  try {
-    if (before !== null) accessSync(real, constants.W_OK);
-    mkdirSync(dirname(real), { recursive: true });
-    writeFileSync(draft, after, { mode, flush: true });
-    chmodSync(draft, mode);
+  replaceUserFile(path, after, () => {
     if (readExactly(path, MAX_FILE_BYTES) !== before)
       throw new RadarError("edit_conflict", `${path} was saved by someone else just now, so nothing was written.`);
-    renameSync(draft, real);
-  } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
-    throw error instanceof RadarError ? error : unwritable(`cannot be replaced (${codeOf(error)})`);
-  }
+  });
 }

@@ -1,7 +1,9 @@
 // Checks what a host sends, so that one bad machine cannot break the view of the others.
+
 import * as z from "zod/mini";
 import { nullable, looseObject as object, optional } from "zod/mini";
 import { STATES } from "../../model/state.ts";
+import { parseJson } from "../../model/values.ts";
 import type { FromBridge } from "../../protocol/bridge.ts";
 import { describeIssue } from "../../protocol/issues.ts";
 import { MAX_AGENTS } from "../fleet/fleet.ts";
@@ -48,18 +50,10 @@ const FRAMES: Record<FromBridge["type"], z.ZodMiniType> = {
   pong: object({}),
 };
 
-function parseJson(line: Buffer): { type?: unknown } | null {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return null;
-  }
-}
-
 /** Null for a line that is no frame, or one of a later release. `line` is null if it was too long. */
 export function decodeFrame(line: Buffer | null): FromBridge | { type: "malformed"; why: string } | null {
   if (line === null) return { type: "malformed", why: "a line of over 64 MiB" };
-  const frame = parseJson(line);
+  const frame = parseJson(line.toString()) as { type?: unknown } | null;
   const type = frame?.type;
   if (typeof type !== "string" || !Object.hasOwn(FRAMES, type)) return null;
   const parsed = FRAMES[type as FromBridge["type"]].safeParse(frame);

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import type { Operation } from "../../protocol/views.ts";
 import type { OperationRecord, OperationStore } from "../../store/operations.ts";
+import { hash } from "../../system/digest.ts";
 import { withWayOut } from "../../system/shortage.ts";
 import { log } from "../log.ts";
 
@@ -28,9 +28,7 @@ function digestOf({ method, params }: Request): string {
   const asked = Object.entries(params).filter(
     ([key, value]) => key !== "env" && key !== "caller" && value !== undefined,
   );
-  return createHash("sha256")
-    .update(JSON.stringify([method, asked.sort(([a], [b]) => (a < b ? -1 : 1))]))
-    .digest("hex");
+  return hash(JSON.stringify([method, asked.sort(([a], [b]) => (a < b ? -1 : 1))]));
 }
 
 export function operationView({

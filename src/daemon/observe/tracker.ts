@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
@@ -13,6 +12,7 @@ import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
 import type { TextKind } from "../../store/agents.ts";
 import { ClockSetbacks } from "../../system/clock.ts";
+import { hash } from "../../system/digest.ts";
 import type { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
@@ -356,7 +356,7 @@ export class Tracker {
 
   private noteDialog({ dialog, activity, detail }: ScreenReading, before: ScreenReading | undefined): void {
     if (activity === null) return;
-    const digest = dialog && createHash("sha256").update(dialog.text.replace(/\s+/g, "")).digest("hex").slice(0, 8);
+    const digest = dialog && hash(dialog.text.replace(/\s+/g, ""), 8);
     const { serial, digest: last } = this.record.dialog;
     // A resize can change a dialog's words, but hardly what it asks.
     if (digest && last && digest !== last && before?.dialog && detail !== before.detail) this.record.followUps++;

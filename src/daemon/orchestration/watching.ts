@@ -1,9 +1,10 @@
 // One caller's fleet, for its widget. The request is held until there is something new, so nothing polls.
-import { createHash } from "node:crypto";
+
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Worker, WorkersView } from "../../protocol/orchestration.ts";
+import { hash } from "../../system/digest.ts";
 import { iso } from "../fleet/handles.ts";
 import type { HandlersOf } from "../server/handlers.ts";
 import type { Caller } from "./callers.ts";
@@ -58,7 +59,7 @@ export function workersMethods({
     for (const { id } of granted) watchedBy.set(id, (watchedBy.get(id) ?? new Set<string>()).add(key));
     const workers = [...new Set([...below(key), ...granted])].map(worker).filter(({ status }) => status !== "stopped");
     const view = { workers, news: !record && mail.due(key).length > 0 };
-    return { version: createHash("sha256").update(JSON.stringify(view)).digest("hex").slice(0, 16), ...view };
+    return { version: hash(JSON.stringify(view), 16), ...view };
   }
 
   function grantOf({ id, name }: AgentRecord): { grant: { agent: string; all: boolean; over: string[] } } {

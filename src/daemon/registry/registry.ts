@@ -1,5 +1,6 @@
 // Registrations and their channels. A heartbeat that changes nothing stays in memory, and tells nobody.
-import { createHash, randomUUID } from "node:crypto";
+
+import { randomUUID } from "node:crypto";
 import { uptime } from "node:os";
 import { RadarError } from "../../model/errors.ts";
 import {
@@ -17,13 +18,12 @@ import { describeIssue } from "../../protocol/issues.ts";
 import type { Params } from "../../protocol/methods.ts";
 import { FIELDS, VALUES } from "../../protocol/publishers.ts";
 import type { RegistryStore } from "../../store/registry.ts";
+import { hash } from "../../system/digest.ts";
 import { Journal } from "./journal.ts";
 
 const DEFAULT_LEASE_MS = 30_000;
 /** Those in memory. The rest stay in the store until they are asked for. */
 const MAX_ACTIVE = 10_000;
-
-export const hash = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 function decodeValue({ channel, snapshot }: Params<"agent.publish">): unknown {
   const foreign = Object.keys(snapshot).find(

@@ -1,4 +1,5 @@
 // Children that the daemon starts for a registered parent, and the edges that say so.
+
 import { randomUUID } from "node:crypto";
 import type { AgentRecord } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
@@ -7,13 +8,14 @@ import type { Registration } from "../../model/registry/types.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { EdgeView } from "../../protocol/publishers.ts";
 import type { StoredSpawn } from "../../store/registry.ts";
+import { hash } from "../../system/digest.ts";
 import { basicEnvironment, SPAWN_TOKEN_VARIABLE, withoutIdentity } from "../../system/environment.ts";
 import type { Core } from "../core.ts";
 import { iso, locationOf } from "../fleet/handles.ts";
 import type { Launcher } from "../lifecycle/launcher.ts";
 import type { Request } from "../lifecycle/operations.ts";
 import type { Joiner } from "./joiner.ts";
-import { hash, type Registry } from "./registry.ts";
+import type { Registry } from "./registry.ts";
 
 const REQUEST_LIFE_MS = 30_000;
 

@@ -1,10 +1,12 @@
 // The commands that only a Run's orchestrator can give, and the token that proves them its own.
-import { createHash, randomBytes } from "node:crypto";
+
+import { randomBytes } from "node:crypto";
 import { RadarError } from "../../model/errors.ts";
 import { RUN_TOKEN_VARIABLE } from "../../model/runs/prompts.ts";
 import type { Attempt, RunRecord, Session } from "../../model/runs/types.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { RUN_PARAMS, RunResults } from "../../protocol/runs.ts";
+import { hash } from "../../system/digest.ts";
 import type { Call, HandlersFor, Jobs } from "../server/handlers.ts";
 import type { RunParts } from "./methods.ts";
 import { newSession } from "./sessions.ts";
@@ -12,8 +14,6 @@ import { newSession } from "./sessions.ts";
 type Commands = Pick<typeof RUN_PARAMS, `radar.run.${"status" | "session" | "escalate" | "finish"}`>;
 
 const MAX_SESSIONS = 50;
-
-const digestOf = (token: string): string => createHash("sha256").update(token).digest("hex");
 
 export function orchestratorMethods(
   jobs: Jobs,
@@ -24,13 +24,13 @@ export function orchestratorMethods(
     const seat = book.seatOf(id);
     if (seat?.session.role !== "orchestrator" || seat.run.verdict || seat.attempt.ending) return null;
     const token = randomBytes(32).toString("hex");
-    seat.run.tokenDigest = digestOf(token);
+    seat.run.tokenDigest = hash(token);
     book.save(seat.run);
     return { env: { [RUN_TOKEN_VARIABLE]: token } };
   });
 
   function authenticate(token: string): RunRecord {
-    const run = book.live().find(({ tokenDigest }) => tokenDigest === digestOf(token));
+    const run = book.live().find(({ tokenDigest }) => tokenDigest === hash(token));
     if (run) return run;
     throw new RadarError(
       "not_authorised",

@@ -1,9 +1,10 @@
 // Binds the daemon's socket, records where it is, and binds it again if it is deleted.
-import { createHash } from "node:crypto";
+
 import type { FSWatcher } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
+import { hash } from "../../system/digest.ts";
 import { ensurePrivateFolder, peekJson, socketFolder, writeAtomically } from "../../system/files.ts";
 import type { Paths } from "../../system/paths.ts";
 import { wasGivenSocket } from "../../system/service-manager.ts";
@@ -47,7 +48,7 @@ export class Listener {
     const folder = socketFolder(this.paths);
     ensurePrivateFolder(folder);
     // Another state folder's daemon can have the usual name.
-    const unique = `control-${createHash("sha256").update(this.paths.stateDir).digest("hex").slice(0, 8)}.sock`;
+    const unique = `control-${hash(this.paths.stateDir, 8)}.sock`;
     const chosen = process.env.RADAR_CONTROL_SOCKET;
     for (const path of chosen ? [chosen] : [join(folder, "control.sock"), join(folder, unique)]) {
       if (await this.socket.bind(path)) return;

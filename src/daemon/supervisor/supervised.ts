@@ -1,5 +1,5 @@
 // One harness: feeds its machine with what its agent does, and carries out the effects.
-import { createHash } from "node:crypto";
+
 import { join } from "node:path";
 import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
 import { messageOf, RadarError } from "../../model/errors.ts";
@@ -9,6 +9,7 @@ import type { Declared } from "../../model/harness/fields.ts";
 import { type Effect, type Event, isActive, type Job, type Policy, step } from "../../model/harness/machine.ts";
 import { parseSchedule } from "../../model/harness/schedule.ts";
 import type { Collection } from "../../store/collection.ts";
+import { hash } from "../../system/digest.ts";
 import { alreadyRunning, type Keeper, notSettled, type StartOptions } from "../lifecycle/starter.ts";
 import { Stopper } from "../lifecycle/stopper.ts";
 import { log, logFault } from "../log.ts";
@@ -52,7 +53,7 @@ function digestOf(declared: Declared): string {
   const { harness, args, prompt, prompt_file, model, auto_accept, max_turns, quiet } = declared;
   const place = [declared.workdir, declared.env_file, declared.backend, declared.tmux_socket];
   const keys = [harness, args, prompt, prompt_file, model, auto_accept, max_turns, quiet, place];
-  return createHash("sha256").update(JSON.stringify(keys)).digest("hex").slice(0, 16);
+  return hash(JSON.stringify(keys), 16);
 }
 
 export class Supervised implements Keeper {

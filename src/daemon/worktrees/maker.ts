@@ -1,5 +1,5 @@
 // Makes a branch and a worktree, or leaves nothing behind.
-import { createHash } from "node:crypto";
+
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
@@ -9,6 +9,7 @@ import { loadProject } from "../../config/project.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { WorktreeRecord } from "../../model/worktrees/types.ts";
 import { refPart } from "../../model/worktrees/words.ts";
+import { hash } from "../../system/digest.ts";
 import { ensurePrivateFolder } from "../../system/files.ts";
 import { Git, SLOW } from "../../system/git/git.ts";
 import type { Base, Repository } from "../../system/git/repository.ts";
@@ -35,7 +36,7 @@ function folderFor({ name, common }: Repository): string {
   const given = process.env.XDG_DATA_HOME ?? "";
   const top = join(isAbsolute(given) ? given : join(homedir(), ".local", "share"), WORKTREES_FOLDER);
   ensurePrivateFolder(top);
-  return join(realpathSync(top), `${refPart(name)}-${createHash("sha256").update(common).digest("hex").slice(0, 6)}`);
+  return join(realpathSync(top), `${refPart(name)}-${hash(common, 6)}`);
 }
 
 /** Git keeps branches as files, so `a` and `a/b` cannot both exist, nor on some systems `a` and `A`. */

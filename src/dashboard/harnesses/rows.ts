@@ -1,7 +1,9 @@
 // What a harness adds to its agent's row and Overview.
+
 import { keyFor } from "../../config/keys/keymap.ts";
 import type { Supervision } from "../../model/harness/types.ts";
 import { hasEnded } from "../../model/state.ts";
+import { joined } from "../../model/words.ts";
 import { fileProblem, lastExitWords, SUPERVISION_MARKS, timing, UNSTARTED } from "../../protocol/harness-words.ts";
 import type { Harness } from "../../protocol/harnesses.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -30,8 +32,6 @@ export function harnessOf({ sections: { harnesses } }: Dashboard, agent: Agent |
   indexes.set(harnesses, index);
   return index.get(agent.id);
 }
-
-const joined = (...facts: (string | null | false)[]): string => facts.filter(Boolean).join(" · ");
 
 function notes(state: Dashboard, agent: Agent): Note[] {
   const harness = harnessOf(state, agent);

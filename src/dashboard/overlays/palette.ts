@@ -1,5 +1,7 @@
 // Every command of the command line, by fuzzy name.
-import type { Command, Input } from "../../commands/command.ts";
+
+import type { Command } from "../../commands/command.ts";
+import { commandLine, isPositional } from "../../commands/command-line.ts";
 import { type ActionIn, keyFor } from "../../config/keys/keymap.ts";
 import { messageOf } from "../../model/errors.ts";
 import { act } from "../actions/act.ts";
@@ -36,23 +38,17 @@ const YES = "yes";
 
 /** The others speak to a model. */
 export const isForPeople = ({ name, tool }: Command): boolean => !tool && name !== "mcp";
-const isPositional = ({ form }: Input): boolean => form === "argument" || form === "rest";
 const wordsOf = (text: string): string[] =>
   [...text.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')|\S+/g)].map(([word, flag = "", double, single]) =>
     (double ?? single) === undefined ? word : flag + (double ?? single),
   );
 
-function argumentsOf({ name, input }: Command, values: FormValues): string[] {
-  const given = Object.entries(input).flatMap(([key, one]) => (values[key] ? { one, value: values[key], key } : []));
-  const options = given.flatMap(({ key, one, value }) => {
-    const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    if (isPositional(one) || one.form === "flag") return one.form === "flag" ? flag : [];
-    return (one.form === "repeated" ? wordsOf(value) : [value]).map((word) => `${flag}=${word}`);
+function argumentsOf(command: Command, values: FormValues): string[] {
+  const given = Object.entries(command.input).flatMap(([key, { form }]) => {
+    const value = values[key];
+    return value ? [[key, form === "repeated" || form === "rest" ? wordsOf(value) : value]] : [];
   });
-  const words = given.flatMap(({ one, value }) =>
-    one.form === "rest" ? wordsOf(value) : one.form === "argument" ? value : [],
-  );
-  return [...name.split(" "), ...options, "--", ...words];
+  return commandLine(command, Object.fromEntries(given));
 }
 
 /** One line of output is an outcome. More opens a reader, and closing that ends a command that is still going. */

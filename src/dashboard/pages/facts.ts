@@ -1,4 +1,3 @@
-// The pieces that pages are made of: labelled facts, headings and blocks that open.
 import { span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
 import { pad, sanitise, wrap } from "../../terminal/text.ts";
@@ -51,5 +50,3 @@ export function block(
     ...(open ? body() : closed),
   ];
 }
-
-export const joined = (...parts: unknown[]): string => parts.filter((part) => part || part === 0).join(" · ");

@@ -1,5 +1,5 @@
 import { hasEnded } from "../../model/state.ts";
-import { plural, stateWords, withTilde } from "../../model/words.ts";
+import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
 import type { ChannelView, RegisteredAgent } from "../../protocol/publishers.ts";
 import type { Agent, Location } from "../../protocol/views.ts";
 import { span } from "../../terminal/spans.ts";
@@ -7,7 +7,7 @@ import type { Page, PageLine, PageScene } from "../state.ts";
 import { descendants, parentsOf } from "../tree/nodes.ts";
 import { finishedIn } from "../tree/panes.ts";
 import type { NodeOf } from "../tree/types.ts";
-import { BLANK, block, type Fact, facts, heading, joined, prose, section } from "./facts.ts";
+import { BLANK, block, type Fact, facts, heading, prose, section } from "./facts.ts";
 import { publishedOf, wantPublished } from "./published.ts";
 import { headLine } from "./screen.ts";
 import { taskFacts } from "./tasks.ts";

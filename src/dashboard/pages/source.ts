@@ -1,8 +1,9 @@
+import { joined } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { answerTo, want } from "../asking.ts";
 import { healthOf, problemsOf } from "../notices.ts";
 import type { Page, PageLine, PageScene, Want } from "../state.ts";
-import { BLANK, type Fact, facts, heading, joined, prose, section } from "./facts.ts";
+import { BLANK, type Fact, facts, heading, prose, section } from "./facts.ts";
 import { lineage } from "./overview.ts";
 import { publishedOf, wantPublished } from "./published.ts";
 

@@ -1,8 +1,8 @@
-import { plural, withTilde } from "../../model/words.ts";
+import { joined, plural, withTilde } from "../../model/words.ts";
 import type { Task } from "../../protocol/publishers.ts";
 import type { Page, PageLine, PageScene } from "../state.ts";
 import type { NodeOf } from "../tree/types.ts";
-import { BLANK, block, type Fact, facts, heading, joined, prose } from "./facts.ts";
+import { BLANK, block, type Fact, facts, heading, prose } from "./facts.ts";
 import { publishedOf, wantPublished } from "./published.ts";
 
 type Listed = Pick<NodeOf<"task">, "task" | "source" | "current">;

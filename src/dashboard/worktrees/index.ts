@@ -1,6 +1,6 @@
 // What worktrees and Runs add to the dashboard.
 
-import { plural } from "../../model/words.ts";
+import { joined, plural } from "../../model/words.ts";
 import { countWords, gitWarnings } from "../../model/worktrees/words.ts";
 import type { AttemptView } from "../../protocol/runs.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -8,7 +8,6 @@ import { onAgent } from "../actions/act.ts";
 import { placeOf } from "../actions/places.ts";
 import { whyOffline } from "../asking.ts";
 import { openLaunchForm } from "../overlays/launch.ts";
-import { joined } from "../pages/facts.ts";
 import { type Dashboard, type Part, selectedAgent } from "../state.ts";
 import type { Note } from "../tree/types.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";

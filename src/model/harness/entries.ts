@@ -1,6 +1,8 @@
 // What a parsed harness.toml declares. A fault fails its own entry and no other.
+
 import { messageOf } from "../errors.ts";
 import { checkName, suggestion } from "../names.ts";
+import { isTable } from "../values.ts";
 import { type Declared, FIELDS, type Field, KEYS, readField } from "./fields.ts";
 import type { RestartPolicy } from "./types.ts";
 
@@ -45,10 +47,6 @@ const PROFILE_FIELDS: Record<string, Field> = {
   harnesses: { type: "list", help: "its members", absent: "none" },
   autostart: { type: "boolean", help: "start its members with the daemon", absent: "false" },
 };
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
-}
 
 /** A key as the table spells it. */
 export function spelling(table: Table, key: string): string | undefined {
