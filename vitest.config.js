@@ -8,7 +8,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Tests mostly wait on other processes, so more workers than cores pays.
-    maxWorkers: 3,
+    maxWorkers: 4,
     expect: { poll: { timeout: 15_000, interval: 50 } },
   },
 });

@@ -3,7 +3,7 @@ import type { InputSpec } from "../model/prompt.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Env } from "../system/paths.ts";
 
-/** All that Radar knows of one kind of agent. Only `name`, `programs` and `screen` are needed to show it. */
+/** How one kind of agent is recognised, read and driven. Only `name`, `programs` and `screen` are needed to show it. */
 export interface Kind {
   name: string;
   /** The names that its process or script goes by. */

@@ -92,7 +92,10 @@ function flagsFor(declared: Declared): { accept: string[]; flags: string[]; igno
     return flags || [];
   };
   const accept = auto_accept ? honour("auto_accept", kind?.accept) : [];
-  const flags = model ? honour("model", kind && (prompted || !kind.modelNeedsPrompt) && ["--model", model]) : [];
+  const modelFlag = kindOf(declared).modelFlags?.[0] ?? (kind && "--model");
+  const flags = model
+    ? honour("model", !!modelFlag && (prompted || !kind?.modelNeedsPrompt) && [modelFlag, model])
+    : [];
   if (prompted && max_turns) flags.push(...honour("max_turns", !!kind?.maxTurns && [kind.maxTurns, `${max_turns}`]));
   if (prompted && quiet === undefined) flags.push(...(kind?.quiet ?? []));
   else if (prompted) flags.push(...honour("quiet", quiet ? kind?.quiet : kind?.loud));

@@ -32,6 +32,7 @@ import type { Call, Handlers, Jobs } from "./server/handlers.ts";
 import { Listener } from "./server/listener.ts";
 import { placeMethods } from "./server/place-methods.ts";
 import { publisherMethods } from "./server/publisher-methods.ts";
+import { setAsideNotices } from "./set-aside.ts";
 
 /** How long the first client waits for a slow server to be read. */
 const CATCH_UP_MS = 1500;
@@ -66,13 +67,8 @@ async function serve(): Promise<void> {
   ensurePrivateFolder(paths.stateDir);
   const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal } = {}) =>
     dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }) as never;
-  const setAside: string[] = [];
-  const db = openDatabase(paths.store, (aside) => {
-    log("store set aside", { path: aside });
-    setAside.push(
-      `The store was damaged, and is kept as ${aside}. Running agents were found again; queued prompts and history were not.`,
-    );
-  });
+  const db = openDatabase(paths.store, true);
+  const setAside = setAsideNotices(paths.store, db);
   const jobs = createJobs(paths, db, tmux, call);
   const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
   const sweepLeftovers = leftoversIn(jobs.scratch(), jobs);

@@ -25,7 +25,7 @@ export function hasEnded(state: State): boolean {
   return state === "exited" || state === "lost";
 }
 
-const NEEDS_YOU: readonly State[] = ["blocked", "lost", "done"];
+export const NEEDS_YOU: readonly State[] = ["blocked", "lost", "done"];
 
 export function needsYou(state: State): boolean {
   return NEEDS_YOU.includes(state);
@@ -42,7 +42,7 @@ export function attentionOrder<T extends { state: State; since: string; muted?: 
     );
 }
 
-const BY_URGENCY: readonly State[] = [
+export const BY_URGENCY: readonly State[] = [
   ...NEEDS_YOU,
   "settling",
   "working",

@@ -1,7 +1,10 @@
 // How harnesses are put to the user, by the command line and the dashboard alike.
+
 import type { Supervision } from "../model/harness/types.ts";
+import type { State } from "../model/state.ts";
 import { age } from "../model/words.ts";
 import type { Harness, HarnessResults } from "./harnesses.ts";
+import type { Agent } from "./views.ts";
 
 export const SUPERVISION_MARKS: Record<Supervision, string> = {
   running: "●",
@@ -52,8 +55,22 @@ export function timing(
   return `${next_action.type === "run" ? "next" : "restart"} ${when(next_action.at, now, durations)}`;
 }
 
-export function lastExitWords({ last_exit }: Harness): string | null {
-  return last_exit && (last_exit.code === null ? "run lost" : `exit ${last_exit.code}`);
+export function lastExitWords({ last_exit, started_at }: Harness): string | null {
+  if (!last_exit) return null;
+  return `${started_at ? "last " : ""}${last_exit.code === null ? "run lost" : `exit ${last_exit.code}`}`;
+}
+
+/** Of a script or a one-shot, nothing more is known than that it runs. */
+export function isSilent({ supervision, state, kind, harness }: Agent): boolean {
+  return !!supervision && (state === "unknown" || state === "starting") && (kind === "sh" || !!harness?.one_shot);
+}
+
+export type Tally = State | "failed" | "running";
+
+/** What an agent is counted under, where its own state would hide how its harness stands. */
+export function tallyOf(agent: Agent): Tally {
+  if (agent.supervision === "failed" && agent.state === "exited") return "failed";
+  return isSilent(agent) ? "running" : agent.state;
 }
 
 export function fileProblem({ path, error }: HarnessResults["radar.harness.list"]["file"]): string | null {

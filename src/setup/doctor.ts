@@ -159,7 +159,7 @@ async function multiplexer(config: Config, watched: readonly Server[]): Promise<
 
 export async function examine(): Promise<Check[]> {
   const paths = resolvePaths();
-  const { config, problems } = loadConfig(paths.configFile);
+  const { config, problems, broken } = loadConfig(paths.configFile);
   const faults = [...problems, ...ruleProblems(config.rules)];
   let watched: Server[] = [];
   let sections: Partial<Sections> | undefined;
@@ -181,7 +181,14 @@ export async function examine(): Promise<Check[]> {
     check("socket folder", () => ok(socketFolder(paths))),
     check("state folder", () => stateFolder(paths)),
     ...(faults.length > 0
-      ? faults.map((fault) => check("settings", () => problem(fault, "Mend it. Until then its default stands.")))
+      ? faults.map((fault) =>
+          check("settings", () =>
+            problem(
+              fault,
+              broken ? "Mend it. Until then the file is not used." : "Mend it. The other settings are in force.",
+            ),
+          ),
+        )
       : [check("settings", () => ok(paths.configFile))]),
     ...harnessChecks(paths, sections),
     daemonCheck,

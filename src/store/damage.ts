@@ -1,7 +1,9 @@
 // Tells a damaged store from one that merely cannot be opened, and sets it aside.
 import { existsSync, renameSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import Database from "libsql";
 import { codeOf, RadarError } from "../model/errors.ts";
+import { listFolder } from "../system/files.ts";
 
 /** SQLite checks its pages, and not what is in a row. */
 const JSON_TABLES = ["agents", "servers", "operations", "registrations", "spawns", "records"];
@@ -22,10 +24,10 @@ export function inodeOf(path: string): number | undefined {
 }
 
 /**
- * Returns its new path. A file that is no database takes no lock, so several daemons can find it damaged at once: the
+ * A file that is no database takes no lock, so several daemons can find it damaged at once: the
  * lock of a second file, and the inode, keep one from moving the new store of another.
  */
-export function setAside(path: string, damagedInode: number | undefined): string {
+export function setAside(path: string, damagedInode: number | undefined): void {
   const turn = new Database(`${path}.lock`);
   try {
     turn.exec("PRAGMA busy_timeout = 5000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
@@ -33,8 +35,13 @@ export function setAside(path: string, damagedInode: number | undefined): string
     const aside = `${path}.damaged-${new Date().toISOString().replace(/[-:.]/g, "")}`;
     // The log first: left behind, it would be replayed into the new store.
     for (const part of ["-wal", ""]) if (existsSync(path + part)) renameSync(path + part, aside + part);
-    return aside;
   } finally {
     turn.close();
   }
+}
+
+export function latestSetAside(path: string): string | undefined {
+  const isAside = (name: string): boolean => name.startsWith(`${basename(path)}.damaged-`) && name.endsWith("Z");
+  const name = listFolder(dirname(path)).filter(isAside).sort().at(-1);
+  return name && join(dirname(path), name);
 }

@@ -36,9 +36,9 @@ const refused: Db[] = [];
 
 /**
  * Opens the store and holds its lock, which makes this process the one daemon. The system drops it on any exit.
- * With `onSetAside`, a damaged store makes way for a new one.
+ * With `replaceDamaged`, a damaged store makes way for a new one.
  */
-export function openDatabase(path: string, onSetAside?: (aside: string) => void): Db {
+export function openDatabase(path: string, replaceDamaged = false): Db {
   const inode = inodeOf(path);
   let db: Db | undefined;
   try {
@@ -56,8 +56,8 @@ export function openDatabase(path: string, onSetAside?: (aside: string) => void)
   } catch (error) {
     if (db && (isDamage(error) || codeOf(error) === "store_too_new")) refused.push(db);
     else db?.close();
-    if (onSetAside && isDamage(error)) {
-      onSetAside(setAside(path, inode));
+    if (replaceDamaged && isDamage(error)) {
+      setAside(path, inode);
       return openDatabase(path);
     }
     if (codeOf(error) === "store_too_new") throw error;

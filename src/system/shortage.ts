@@ -5,7 +5,7 @@ const SHORTAGE = /^(EMFILE|ENFILE|ENOSPC|EDQUOT|ENOMEM|SQLITE_FULL|store_full)$/
 
 const NO_ROOM = "The disk is full. Make room, see what was done, and try again.";
 const WAYS_OUT: Record<string, string> = {
-  EMFILE: 'The daemon has no file descriptor left. Raise "ulimit -n", and run "radar daemon restart".',
+  EMFILE: 'The daemon has no file descriptor left. Run "radar daemon stop", and start it under a higher "ulimit -n".',
   ENOSPC: NO_ROOM,
   EDQUOT: NO_ROOM,
   SQLITE_FULL: NO_ROOM,

@@ -13,7 +13,8 @@ test("every command has help that names each of its inputs, and is listed by its
         expect(help.replace(/\s+/g, " ")).toContain(text);
       expect(parse(`help ${spelling}`)).toEqual({ help });
       const words = spelling.split(" ");
-      expect(parse([...words.slice(0, -1), "-h"]).help).toMatch(new RegExp(`^  ${words.at(-1)} `, "m"));
+      const listed = words.length > 1 && name.startsWith(`${words[0]} `) ? name.split(" ") : words;
+      expect(parse([...words.slice(0, -1), "-h"]).help).toMatch(new RegExp(`^  ${listed.at(-1)} `, "m"));
     }
   }
 });

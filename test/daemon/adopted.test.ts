@@ -1,6 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { chownSync, copyFileSync, existsSync, readFileSync, readlinkSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import {
+  chownSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startFleet, TMUX } from "../support/fleet.ts";
 import { footprint, startUserServer } from "../support/user-tmux.ts";
@@ -153,7 +163,10 @@ test("a listed server that belongs to someone else is marked, and never entered"
 
 test("a server is spoken to with its own program, even once that has been upgraded away", async () => {
   const fleet = startFleet();
-  const theirs = join(fleet.home, "tmux");
+  const theirs = join(fleet.home, "theirs/bin/tmux");
+  mkdirSync(dirname(theirs), { recursive: true });
+  // A relocatable build looks for its libraries beside itself.
+  symlinkSync(join(realpathSync(TMUX), "../../lib"), join(theirs, "../../lib"));
   // RADAR_TEST_OTHER_TMUX names a tmux of another version, where one is at hand.
   const other = process.env.RADAR_TEST_OTHER_TMUX;
   if (!other) copyFileSync(TMUX, theirs);

@@ -42,7 +42,7 @@ test("at a shutdown all are offered again, except those that were stopped or had
 
 test("an agent resumes the conversation that it went on in, with its flags and folder and without its prompt", async () => {
   const fleet = startFleet();
-  const env = { CLAUDE_CONFIG_DIR: join(fleet.home, "own-settings"), API_TOKEN: "secret" };
+  const env = { CLAUDE_CONFIG_DIR: join(fleet.home, "own-settings"), SHLVL: "2", API_TOKEN: "secret" };
   const agent = await fleet.launch("a", {
     env,
     args: ["--prompt", "first", "--", "--model", "big", "--verbose", "an argument prompt"],

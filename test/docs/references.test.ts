@@ -1,7 +1,10 @@
 // The references in the manual are made from the code's tables. `npm run docs` writes them afresh.
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { KINDS } from "../../src/agents/kinds.ts";
+import { vendorMark } from "../../src/agents/marks.ts";
 import { buildGrammar } from "../../src/cli/grammar.ts";
 import { parseCommandLine } from "../../src/cli/parse.ts";
 import { examplesOf } from "../../src/commands/examples.ts";
@@ -38,7 +41,10 @@ test("the keys in the manual are those of the code", () => {
 });
 
 test("the commands in the manual are those of the code", () => {
-  const rows = [...buildGrammar().commands].map(([parser, { name, summary }]) => {
+  const listed = [...buildGrammar().commands].filter(
+    ([parser, { name }]) => !parser.parent.parent || name.endsWith(` ${parser.name()}`),
+  );
+  const rows = listed.map(([parser, { name, summary }]) => {
     const verb = parser.parent.parent ? name : parser.name();
     const flags = parser.options.map(({ long }) => long).filter((flag) => !/^--(json|yes|host|request-id)$/.test(flag));
     return [
@@ -92,4 +98,30 @@ test("every link in the manual leads to a page and a heading", () => {
     ),
   );
   expect(broken).toEqual([]);
+});
+
+test("the lists that are kept apart from the kinds and the commands leave none out", () => {
+  const spawn = COMMANDS.find(({ name }) => name.endsWith("spawn_agent"));
+  expect(spawn.input.kind.choices).toEqual(KINDS.filter(({ input }) => input).map(({ name }) => name));
+  expect(KINDS.filter(({ name }) => !vendorMark(name, false))).toEqual([]);
+  const groups = buildGrammar().root.commands;
+  expect(groups.filter((group) => !group.description()).map((group) => group.name())).toEqual([]);
+});
+
+test("every command that a message or the manual advises exists", () => {
+  // The bridge is for other Radars, and is not in the table.
+  const names = ["bridge", ...COMMANDS.flatMap(({ name, aliases = [] }) => [name, ...aliases])];
+  const exists = (first, second) =>
+    names.some((name) => name === first || name === `${first} ${second}` || (!second && name.startsWith(`${first} `)));
+  const unknown = ["src", "docs"].flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true })
+      .filter((file) => /\.(ts|md)$/.test(file))
+      .flatMap((file) => [
+        ...readFileSync(join(ROOT, folder, file), "utf8").matchAll(
+          /(?:["`]|: |^)radar (?!is )([a-z][\w-]*)(?: ([a-z][\w-]*))?/gm,
+        ),
+      ])
+      .flatMap(([advice, first, second]) => (exists(first, second) ? [] : advice)),
+  );
+  expect(unknown).toEqual([]);
 });

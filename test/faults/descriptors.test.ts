@@ -17,7 +17,7 @@ test("with no descriptor left a request names the way out, and files saved meanw
   fleet.configure("[recovery]\nauto_start = true\n");
   await expect.poll(fileError).toContain("EMFILE");
   await expect.poll(problems).toEqual([expect.stringContaining("EMFILE")]);
-  await expect(fleet.call("radar.agent.stop", { agent: "first" })).rejects.toThrow(/Raise "ulimit -n"/);
+  await expect(fleet.call("radar.agent.stop", { agent: "first" })).rejects.toThrow(/a higher "ulimit -n"/);
 
   limit(1024);
   await fleet.reaches("late", "running");

@@ -83,6 +83,10 @@ test("a damaged store is set aside whole, and the live agents are found again, w
   }
   expect(fleet.lines("starts")).toEqual(["started"]);
 
+  await fleet.killDaemon();
+  await fleet.startDaemon();
+  expect((await fleet.call("radar.hello")).problems).toEqual([]);
+  await fleet.agent("api").becomes("working");
   await fleet.ok(["restart", "api"]);
   expect((await fleet.agent("api").get()).session_id).toBe(before[0][3]);
   await fleet.ok(["stop", "web"]);

@@ -22,6 +22,11 @@ test("rows say how each harness stands; a profile filters them, and starts but n
   await terminal.shows(/● +alpha · running · up \d+s.*\n.*exec sleep 600\s[^$]*native · pid \d+/);
   await terminal.shows(/○ +nightly · stopped · next in \d\dm/);
   await terminal.shows(/✖ +broken · failed.*\n.*workdir \/nowhere is not/);
+  await terminal.shows(/✖ 1 failed {2}● \d running/);
+  terminal.press("/", "broken", "Enter", "G", "Enter");
+  await terminal.shows("broken cannot start: workdir /nowhere");
+  terminal.press("Escape");
+  await terminal.shows("alpha");
   terminal.press("/", "crasher", "Enter", "G", "l");
   await terminal.shows(/── started .*\n.*boom/);
   terminal.press("q", "x");

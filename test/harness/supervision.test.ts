@@ -114,6 +114,7 @@ test("a save reloads; a bad entry fails alone, and a bad file leaves the last go
     "no-prompt": expect.stringContaining("absent.md does not exist"),
     "no-program": expect.stringContaining("the program crush"),
   });
+  expect((await fleet.radar(["ls", "--format", "status"])).stdout).toBe("✖ 5 failed\n");
   expect(profiles[0].problem).toContain('"membre", which is not a harness. Did you mean "member"?');
   expect((await fleet.json(["start", "no-dir"])).error.message).toContain("is not a directory");
   expect((await fleet.json(["profile", "use", "typo"])).error.code).toBe("bad_profile");

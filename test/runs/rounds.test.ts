@@ -151,3 +151,13 @@ test("only the orchestrator has the token, its word passes nothing, and the toke
   expect(await asLead("run", "finish")).toMatchObject({ status: 0, run: { state: "passed" } });
   expect(await refusal("radar.run.status", { token })).toMatchObject({ code: "not_authorised" });
 });
+
+test("a Target's name means its latest Run, unless an earlier one is still going", async () => {
+  const { fleet, start } = startRuns();
+  const target = `goal = "Fix it [hang]"\nagent = "claude"\n${UNTIL_FIXED}`;
+  const [first, second] = [await start(target), await start(target)];
+  const { error } = await fleet.json(["run", "cancel", "dates"]);
+  expect(error).toEqual({ code: "ambiguous", message: expect.stringContaining(`${first.id}, ${second.id}`) });
+  await fleet.ok(["run", "cancel", first.id]);
+  expect((await fleet.ok(["run", "get", "dates"])).run.id).toBe(second.id);
+});

@@ -100,3 +100,10 @@ test("installed hooks reach Radar from an agent started by hand, and the user's 
   expect((await fleet.ok(["agent", "read", name, "--source", "answer"])).text).toBe("PONG");
   expect(existsSync(join(fleet.home, "own-hook"))).toBe(true);
 });
+
+test("an uninstall names each file that it edited", async () => {
+  const fleet = startFleet();
+  await fleet.ok(["integration", "install", "claude"]);
+  const { stdout } = await fleet.radar(["integration", "uninstall", "claude"]);
+  expect(stdout).toBe(`Removed from ${fleet.home}/.claude/settings.json and ${fleet.home}/.claude.json.\n`);
+});

@@ -153,4 +153,12 @@ test("pr pushes the branch and hands over to gh, and a squash made elsewhere cou
 
   main.commit({ "b.txt": "b" }, "Add b (#1)");
   expect((await fleet.ok(["worktree", "remove", "api"])).worktree).toMatchObject({ losses: [], branch_deleted: true });
+  for (const again of [
+    ["start", "api"],
+    ["launch", "claude", "--name", "api"],
+  ]) {
+    const { message } = (await fleet.json(again)).error;
+    expect(message).toContain("radar agent forget api");
+    expect(message).not.toMatch(/--cwd|radar start/);
+  }
 });

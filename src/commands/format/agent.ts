@@ -1,8 +1,10 @@
 // Text for people. Everything from outside passes through `sanitise` here.
+
 import { homedir } from "node:os";
-import { attentionOrder, type State } from "../../model/state.ts";
+import { attentionOrder } from "../../model/state.ts";
 import { age, MARKS, stateWords, withTilde } from "../../model/words.ts";
 import { branchWords, gitWarnings } from "../../model/worktrees/words.ts";
+import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../protocol/harness-words.ts";
 import type { Agent, AgentDetails, Explanation } from "../../protocol/views.ts";
 import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 import { processRows } from "./process.ts";
@@ -131,14 +133,15 @@ export function explanationText({ evidence, notes, ...explained }: Explanation):
   return [stateWords(explained), table(rows), ...notes.map(sanitise)].join("\n");
 }
 
-const COUNTED: readonly State[] = ["blocked", "lost", "done", "working"];
+const COUNTED: readonly Tally[] = ["blocked", "lost", "done", "failed", "working"];
+const TALLY_MARKS = { ...SUPERVISION_MARKS, ...MARKS };
 
 /** One line for a status bar. It holds no outside text. */
 export function statusLine(agents: readonly Agent[]): string {
-  const counts = (states: readonly State[]): string =>
-    states
-      .map((state) => [state, agents.filter((agent) => agent.state === state).length] as const)
-      .flatMap(([state, count]) => (count > 0 ? `${MARKS[state]} ${count} ${state}` : []))
+  const counts = (names: readonly Tally[]): string =>
+    names
+      .map((name) => [name, agents.filter((agent) => tallyOf(agent) === name).length] as const)
+      .flatMap(([name, count]) => (count > 0 ? `${TALLY_MARKS[name]} ${count} ${name}` : []))
       .join("  ");
-  return counts(COUNTED) || counts(["starting", "waiting", "idle", "unknown"]);
+  return counts(COUNTED) || counts(["starting", "running", "waiting", "idle", "unknown"]);
 }

@@ -19,12 +19,9 @@ const SHELL_NAME = /^[A-Za-z_]\w*$/;
 const MODEL = /^(?!-)[^\s\p{Cc}]{1,200}$/u;
 const MAX_NAMED = 20;
 
-export function checkDirectory(cwd: string): void {
+export function checkDirectory(cwd: string, way = "Create it, or name another with --cwd"): void {
   if (cwd.startsWith("/") && isDirectory(cwd)) return;
-  throw new RadarError(
-    "no_such_directory",
-    `${JSON.stringify(cwd)} is not a directory. Create it, or name another with --cwd.`,
-  );
+  throw new RadarError("no_such_directory", `${JSON.stringify(cwd)} is not a directory. ${way}.`);
 }
 
 export function locateProgram(given: string, kind: Kind, env: Env, cwd: string): string {
@@ -87,8 +84,13 @@ export function unpassableNote(env: Variables): string[] {
     : [];
 }
 
+/** Less what a shell keeps for itself, and what no shell could have passed on. */
+export function missingVariables(names: readonly string[], env: Variables): string[] {
+  return names.filter((name) => !(name in env) && name !== "SHLVL" && SHELL_NAME.test(name));
+}
+
 export function missingNote(name: string, { variableNames }: Recipe, env: Variables): string[] {
-  const missing = variableNames.filter((variable) => !(variable in env));
+  const missing = missingVariables(variableNames, env);
   return missing.length > 0 ? [`${name} was launched with variables that are missing now: ${naming(missing)}.`] : [];
 }
 

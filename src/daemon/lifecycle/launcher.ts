@@ -10,6 +10,7 @@ import { hasEnded } from "../../model/state.ts";
 import type { Destination } from "../../mux/multiplexer.ts";
 import type { Params } from "../../protocol/methods.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
+import { isDirectory } from "../../system/files.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import { projectOf } from "../../system/programs.ts";
 import type { Core } from "../core.ts";
@@ -170,9 +171,8 @@ export class Launcher {
   checkFree(name: string): void {
     const holder = this.core.fleet.lookUp(name);
     if (!holder && !this.held.has(name)) return;
-    const way = !holder?.end
-      ? "Choose another"
-      : `It has ended: "radar start ${name}" runs it again, and "radar agent forget ${name}" frees the name`;
+    const again = holder && isDirectory(holder.cwd) ? `"radar start ${name}" runs it again, and ` : "";
+    const way = holder?.end ? `It has ended: ${again}"radar agent forget ${name}" frees the name` : "Choose another";
     throw new RadarError("name_taken", `The name ${name} is taken. ${way}.`);
   }
 

@@ -172,7 +172,7 @@ export class Starter {
     if (recipe.spawned)
       throw new RadarError("managed", `${name} was started for another agent, and only that one starts it again.`);
     this.checkNotOpen(record, sessionId);
-    checkDirectory(cwd);
+    checkDirectory(cwd, `${name} ran there. Put it back, or drop the agent with "radar agent forget ${name}"`);
     const birth = (unwrapped && run?.worker) ?? run?.process;
     const running = birth && observer.processes.environment(birth.pid);
     const base =

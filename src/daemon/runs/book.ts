@@ -36,16 +36,15 @@ export class RunBook extends EventEmitter<{ changed: [run: RunRecord] }> {
     return this.all().filter(({ verdict }) => verdict === null);
   }
 
+  /** A Target's name means its latest Run. */
   find(given: string): RunRecord {
     const named = this.all().filter(({ id, target }) => id === given || target.name === given.normalize("NFC"));
-    const run = this.runs.get(given) ?? (named.length === 1 ? named[0] : undefined);
+    const [latest, earlier] = [named.at(-1), named.slice(0, -1).filter(({ verdict }) => verdict === null)];
+    const run = this.runs.get(given) ?? (earlier.length === 0 ? latest : undefined);
     if (run) return run;
-    if (named.length > 1) {
-      const latest = named.slice(-5).map(({ id }) => id);
-      throw new RadarError(
-        "ambiguous",
-        `${named.length} Runs are named ${given}. Give an id; the latest are ${latest.join(", ")}.`,
-      );
+    if (latest) {
+      const ids = [...earlier, latest].slice(-5).map(({ id }) => id);
+      throw new RadarError("ambiguous", `An earlier Run of ${given} is still going. Give an id: ${ids.join(", ")}.`);
     }
     const hint =
       suggestion(

@@ -1,4 +1,5 @@
 // A Run's agents, through the runtime's own operations.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
@@ -9,7 +10,7 @@ import { MAX_REPAIRS, type SessionFacts } from "../../model/runs/step.ts";
 import type { AgentSpec, Attempt, Prompt, Role, RunRecord, Session } from "../../model/runs/types.ts";
 import { listing } from "../../model/worktrees/words.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
-import { inheritable, type Variables } from "../lifecycle/launch-plan.ts";
+import { inheritable, missingVariables, type Variables } from "../lifecycle/launch-plan.ts";
 import type { Jobs } from "../server/handlers.ts";
 import type { RunBook, Seat } from "./book.ts";
 
@@ -99,7 +100,7 @@ export class Sessions {
       (await loginEnvironment(run.repository.root));
     const env = { ...inheritable(base), ...(run.path !== null && { PATH: run.path }) };
     if (!this.environments.has(run.id)) {
-      const missing = run.variableNames.filter((name) => !(name in env) && /^\w+$/.test(name));
+      const missing = missingVariables(run.variableNames, env);
       const note = `The daemon restarted, and these variables of the caller's are missing now: ${listing(missing, 20)}.`;
       if (missing.length > 0 && !run.notes.includes(note)) run.notes.push(note);
     }

@@ -166,8 +166,11 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
           throw new RadarError("worktree_in_use", `${owned.name} was started again, so its worktree stays.`);
         await carryOut(owned.record, plan);
         records.remove(owned.record);
-        const stopped = running
-          ? [`${running.name} was stopped. To drop it from the list: radar agent forget ${running.name}`]
+        const { agent } = owned;
+        const stopped = agent
+          ? [
+              `${agent.name} ${running ? "was stopped" : "has ended"}. To drop it from the list: radar agent forget ${agent.name}`,
+            ]
           : [];
         return { worktree: { ...plan.trial, notes: [...plan.trial.notes, ...stopped] } };
       }),

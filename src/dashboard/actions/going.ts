@@ -1,9 +1,11 @@
 // Actions that take the user to a pane, or show them more of it.
+
 import { keyFor } from "../../config/keys/keymap.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
 import { ask, failing } from "../asking.ts";
 import type { ViewRequest } from "../effects.ts";
+import { harnessOf } from "../harnesses/rows.ts";
 import { HELD, watch } from "../overlays/held.ts";
 import { openHelp } from "../overlays/help.ts";
 import { openInbox } from "../overlays/inbox.ts";
@@ -20,9 +22,9 @@ import { attach } from "./attaching.ts";
 function paneOf(state: Dashboard, node: Node): Target | string {
   if ("agent" in node) {
     const { agent } = node;
-    const ended = hasEnded(agent.state)
-      ? `${agent.name} has ended. ${keyFor(state.keymap, "start")} starts it again.`
-      : null;
+    const problem = harnessOf(state, agent)?.problem;
+    const why = problem ? `cannot start: ${problem}` : `has ended. ${keyFor(state.keymap, "start")} starts it again.`;
+    const ended = hasEnded(agent.state) ? `${agent.name} ${why}` : null;
     return whyUnreachable(state, agent) ?? ended ?? { agent: agent.id };
   }
   const first = [node, ...descendants(node.children)].find((one) => locationOf(one));

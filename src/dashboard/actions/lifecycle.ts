@@ -189,7 +189,7 @@ export const LIFECYCLE: Part["actions"] = {
         params: {},
         done: ({ agents, notes, failed }) =>
           withNotes(`Brought back ${plural(agents.length, "agent")}.`, [
-            ...failed.map(({ name, message }) => `${name}: ${message}`),
+            ...failed.map(({ name, message }) => (message.startsWith(`${name} `) ? message : `${name}: ${message}`)),
             ...notes,
           ]),
       }),

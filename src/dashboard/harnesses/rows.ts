@@ -4,7 +4,14 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import type { Supervision } from "../../model/harness/types.ts";
 import { hasEnded } from "../../model/state.ts";
 import { joined } from "../../model/words.ts";
-import { fileProblem, lastExitWords, SUPERVISION_MARKS, timing, UNSTARTED } from "../../protocol/harness-words.ts";
+import {
+  fileProblem,
+  isSilent,
+  lastExitWords,
+  SUPERVISION_MARKS,
+  timing,
+  UNSTARTED,
+} from "../../protocol/harness-words.ts";
 import type { Harness } from "../../protocol/harnesses.ts";
 import type { Agent } from "../../protocol/views.ts";
 import type { Dashboard, Message, Part } from "../state.ts";
@@ -65,12 +72,11 @@ function notices({ sections: { harness_file: file, harnesses = [] } }: Dashboard
 export const ROWS: Part = {
   notes,
   notices,
-  standing(_state, { supervision, state, kind, harness }) {
-    if (!supervision) return null;
-    const word = supervision as Supervision;
-    // Of a script or a one-shot, nothing more is known than that it runs.
-    const silent = (state === "unknown" || state === "starting") && (kind === "sh" || !!harness?.one_shot);
-    return { mark: SUPERVISION_MARKS[word], text: word, ink: INKS[word], replacesState: hasEnded(state) || silent };
+  standing(_state, agent) {
+    if (!agent.supervision) return null;
+    const word = agent.supervision as Supervision;
+    const replacesState = hasEnded(agent.state) || isSilent(agent);
+    return { mark: SUPERVISION_MARKS[word], text: word, ink: INKS[word], replacesState };
   },
   facts(state, agent) {
     const harness = harnessOf(state, agent);

@@ -1,4 +1,5 @@
-import { mostUrgent, needsYou, type State } from "../../model/state.ts";
+import { BY_URGENCY, NEEDS_YOU } from "../../model/state.ts";
+import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../protocol/harness-words.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { remembering } from "../remember.ts";
@@ -23,24 +24,35 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
 
   // As room runs out, the counts lose their words, those of the states that need the user last.
   const counts = countStates(state.agents);
-  const tally = (worded: (state: State) => boolean): Line => {
+  const tally = (worded: (name: Tally) => boolean): Line => {
     const items = counts.map(([name, count]) => {
-      const { mark, style } = theme.states[name];
+      const { mark, style } =
+        name === "failed" || name === "running"
+          ? { mark: SUPERVISION_MARKS[name], style: name === "failed" ? theme.error : theme.done }
+          : theme.states[name];
       return [span(`${mark} ${count}${worded(name) ? ` ${name}` : ""}`, style)];
     });
     return joinLines(items, span("  "));
   };
   const fits = (line: Line): boolean => lineWidth(left) + lineWidth(line) + 4 <= width;
-  const right = [tally(() => true), tally(needsYou)].find(fits) ?? tally(() => false);
+  const right = [tally(() => true), tally((name) => PRESSING.includes(name))].find(fits) ?? tally(() => false);
 
   const rightX = Math.max(x + 1, x + width - 1 - lineWidth(right));
   frame.write(x + 1, y, left, right.length > 0 ? rightX - x - 3 : width - 1);
   frame.write(rightX, y, right);
 }
 
-/** Most urgent first. */
-const countStates = remembering((agents: Dashboard["agents"]): [State, number][] => {
-  const counts = new Map<State, number>();
-  for (const { state } of agents.values()) counts.set(state, (counts.get(state) ?? 0) + 1);
-  return [...counts].sort(([a], [b]) => (mostUrgent([a, b]) === a ? -1 : 1));
+const PRESSING: readonly Tally[] = [...NEEDS_YOU, "failed"];
+const ORDER = new Set<Tally>([
+  ...PRESSING,
+  ...BY_URGENCY.flatMap((name): Tally[] => (name === "working" ? [name, "running"] : [name])),
+]);
+
+const countStates = remembering((agents: Dashboard["agents"]): [Tally, number][] => {
+  const counts = new Map([...ORDER].map((name) => [name, 0]));
+  for (const agent of agents.values()) {
+    const name = tallyOf(agent);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return [...counts].filter(([, count]) => count > 0);
 });

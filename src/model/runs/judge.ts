@@ -13,7 +13,8 @@ export function shortfall({ results, violated, unsettled }: Round, { checks }: P
   if (violated.length > 0) return `it changed protected paths: ${listing(violated)}`;
   const failed = checks.filter((_, index) => results[index]?.outcome !== "passed").map(({ name }) => name);
   if (failed.length > 0) return `${failed.length} of ${plural(checks.length, "check")} failed: ${listing(failed, 3)}`;
-  if (unsettled.length > 0) return `the checks ran on other files than the tree holds: ${listing(unsettled)}`;
+  if (unsettled.length > 0)
+    return `the checks ran on other files than the tree holds: ${listing(unsettled)} (have git ignore what a check writes)`;
   return checks.length > 0 ? null : "it has no checks";
 }
 
