@@ -193,6 +193,15 @@ test("a search on the alternate screen turns pages until one shows the term, the
   expect([follow(driver.type("Nj")), follow(driver.type("N"))]).toEqual([0, 2]);
 });
 
+test("such a search fits the pane first, and keeps its match in view in a pane that stays taller", () => {
+  const driver = new Driver([agent("a")]);
+  driver.finish(driver.type("l")[0], { text: "", alternate: true });
+  const text = ["the needle", ...Array.from({ length: 200 }, (_, n) => `row ${n}`)].join("\n");
+  expect(driver.answer("radar.screen.peek", { peek: { text, size: {} } }).screen).not.toContain("the needle");
+  expect(driver.type(`/needle${ENTER}`)).toMatchObject([{ method: "radar.screen.fit" }]);
+  expect(driver.screen).toContain("the needle");
+});
+
 test("a host that is out of touch makes the fleet partial, and its agents are not opened", () => {
   const sections = { hosts: [{ name: "box", problem: "Timed out." }] };
   const driver = new Driver([agent("box/far", { host: "box", stale: true })], { sections });

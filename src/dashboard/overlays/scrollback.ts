@@ -80,7 +80,8 @@ function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" 
   const wanted = (later: Dashboard): boolean => SCROLLBACK.read(later)?.seeking === id;
   const finish = (later: Dashboard): Dashboard => SCROLLBACK.change(later, { seeking: null });
   const seeking = SCROLLBACK.change({ ...state, serial: id + 1 }, { seeking: id });
-  return seek(seeking, { target, term, direction, wanted, finish }, fromHere);
+  const size = textArea(layOut(state, true).body);
+  return seek(seeking, { target, term, direction, size, wanted, finish }, fromHere);
 }
 
 function search(current: Dashboard, view: Scrollback, term: string): Step {
@@ -108,7 +109,7 @@ function markTerm({ frame }: Scene, x: number, y: number, row: string, term: str
 const currentMatch = ({ theme }: Scene): Style => ({ ...theme.warning, inverse: true, bold: true, underline: true });
 
 function drawLive(scene: Scene, { target, term }: Scrollback, area: Rect): void {
-  drawPeek(scene, target, area);
+  drawPeek(scene, target, area, term ? (row) => folded(row, term).includes(term) : undefined);
   const { glyphs, width } = scene.frame;
   for (let y = area.y; y < area.y + area.height; y++)
     markTerm(scene, 0, y, glyphs.slice(y * width, (y + 1) * width).join(""), term, currentMatch(scene));

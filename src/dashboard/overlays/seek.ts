@@ -1,5 +1,6 @@
 // Searching a program that keeps its own history: turn its pages until one shows the term.
 import type { Peek, Target } from "../../protocol/screens.ts";
+import type { Size } from "../../terminal/frame.ts";
 import { sanitise } from "../../terminal/text.ts";
 import { ask, saying } from "../asking.ts";
 import type { Dashboard, Step } from "../state.ts";
@@ -8,6 +9,8 @@ export interface Seeking {
   target: Target;
   term: string;
   direction: "up" | "down";
+  /** What the pane is about to be fitted to. */
+  size: Size;
   /** False once the user has gone on to something else. No page is turned after that. */
   wanted(state: Dashboard): boolean;
   finish(state: Dashboard): Dashboard;
@@ -16,6 +19,7 @@ export interface Seeking {
 const MAX_PAGES = 100;
 /** How long a program gets to draw a page, at each look. One that has not by the last is at its end. */
 const LOOKS_MS = [80, 200, 500];
+const REDRAW_MS = 200;
 
 /** A term in lower case matches any case. */
 export const folded = (text: string, term: string): string => (term === term.toLowerCase() ? text.toLowerCase() : text);
@@ -24,7 +28,7 @@ const rowsOf = ({ text }: Peek): string[] => text.split("\n").map((row) => sanit
 
 /** With `fromHere`, the page on show counts. */
 export function seek(start: Dashboard, seeking: Seeking, fromHere: boolean): Step {
-  const { target, term, direction, wanted, finish } = seeking;
+  const { target, term, direction, size, wanted, finish } = seeking;
   const holds = (row: string): boolean => folded(row, term).includes(term);
   const giveUp = (state: Dashboard, why: string): Step => saying(finish(state), why, "warning");
   const onward =
@@ -68,5 +72,10 @@ export function seek(start: Dashboard, seeking: Seeking, fromHere: boolean): Ste
     return [state, { type: "later", afterMs, onDone: onward((later) => read(later, compare)) }];
   }
 
-  return read(start, (state, rows) => (fromHere && rows.some(holds) ? [finish(state)] : turn(state, rows, 0)));
+  const begin = (state: Dashboard): Step =>
+    read(state, (later, rows) => (fromHere && rows.some(holds) ? [finish(later)] : turn(later, rows, 0)));
+  if (!fromHere) return begin(start);
+  // Resized afterwards, the program would move the match off its page.
+  const fitted = onward((state) => [state, { type: "later", afterMs: REDRAW_MS, onDone: onward(begin) }]);
+  return [start, ask("radar.screen.fit", { ...target, columns: size.width, rows: size.height }, fitted, fitted)];
 }

@@ -34,8 +34,13 @@ function linesOf(peek: Peek): Line[] {
   return lines;
 }
 
-/** Returns the pane's size in words, if the area cannot show all of it. */
-export function drawPeek({ frame, state, theme }: Scene, target: Target, area: Rect): string | null {
+/** Returns the pane's size in words, if the area cannot show all of it. The last row that `isSought` is kept in view. */
+export function drawPeek(
+  { frame, state, theme }: Scene,
+  target: Target,
+  area: Rect,
+  isSought?: (row: string) => boolean,
+): string | null {
   const wanted = peekAt(state, target);
   const peek = answerTo(state, wanted)?.peek;
   if (!peek) {
@@ -45,12 +50,13 @@ export function drawPeek({ frame, state, theme }: Scene, target: Target, area: R
   const lines = linesOf(peek);
   // The input box and any dialog are at the bottom of what an agent has drawn.
   const end = lines.findLastIndex((line) => line.some(({ text }) => text.trim() !== "")) + 1;
-  const first = Math.max(0, end - area.height);
+  const sought = isSought ? lines.findLastIndex((line) => isSought(line.map(({ text }) => text).join(""))) : -1;
+  const first = Math.max(0, Math.min(end - area.height, sought < 0 ? end : sought));
   for (const [row, line] of lines.slice(first, first + area.height).entries())
     frame.crop(area.x, area.y + row, line, area.width);
   const { size } = peek;
   if (!size && end === 0 && area.height > 0)
     frame.write(area.x, area.y, [span("It left no screen.", theme.subtle)], area.width);
   if (!size || state.source.status !== "current") frame.restyle(area, () => theme.subtle);
-  return size && (size.columns > area.width || first > 0) ? `${size.columns}×${size.rows}` : null;
+  return size && (size.columns > area.width || end > area.height) ? `${size.columns}×${size.rows}` : null;
 }
