@@ -7,6 +7,7 @@ import { watchFile } from "../config/watch.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { TerminalSession, terminalSize } from "../terminal/session.ts";
 import { displayOf } from "./edges/display.ts";
+import { Gatherer } from "./edges/gather.ts";
 import { Link } from "./edges/link.ts";
 import { log } from "./edges/log.ts";
 import { type Edges, perform } from "./edges/perform.ts";
@@ -78,7 +79,16 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   const sidebar = options.popup ? null : CmuxSidebar.open("dashboard");
   const poller = new Poller((change) => edges.apply((current) => [change(current)]));
 
+  const gatherer = new Gatherer(handle);
+
   function dispatch(event: Event): void {
+    // A key is meant for what is on show. Anything else keeps its place after the changes before it.
+    if (!["changes", "key", "paste", "mouse"].includes(event.type)) gatherer.flush();
+    if (event.type === "changes") gatherer.add(event);
+    else handle(event);
+  }
+
+  function handle(event: Event): void {
     if (signal.aborted) return;
     const [next, ...effects] = update(state, event, Date.now());
     if (next.agents !== state.agents || next.source !== state.source)

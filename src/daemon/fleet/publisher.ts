@@ -14,7 +14,7 @@ export class Publisher {
   private readonly rows = new Map<string, { agent: Agent; json: string }>();
   private servers: Server[] = [];
   private readonly changed = new Map<string, Agent>();
-  private removed: string[] = [];
+  private readonly removed = new Set<string>();
   private scheduled = false;
   private readonly subscribers = new Set<Subscriber>();
   /** Nothing is held for these. They get a fresh snapshot when they read again. */
@@ -83,7 +83,7 @@ export class Publisher {
   remove(id: string): void {
     this.rows.delete(id);
     this.changed.delete(id);
-    this.removed.push(id);
+    this.removed.add(id);
     this.schedule();
   }
 
@@ -95,6 +95,7 @@ export class Publisher {
     if (unsent && unsent.state !== agent.state) this.flush();
     this.rows.set(agent.id, { agent, json });
     this.changed.set(agent.id, agent);
+    this.removed.delete(agent.id);
     this.schedule();
   }
 
@@ -106,11 +107,11 @@ export class Publisher {
   private flush(): void {
     if (!this.scheduled) return;
     this.scheduled = false;
-    const { removed, servers, changedSections: sections } = this;
+    const { servers, changedSections: sections } = this;
     this.changedSections = undefined;
-    const changed = [...this.changed.values()];
+    const [changed, removed] = [[...this.changed.values()], [...this.removed]];
     this.changed.clear();
-    this.removed = [];
+    this.removed.clear();
     this.broadcast({ type: "changes", revision: ++this.revision, changed, removed, servers, sections });
   }
 }

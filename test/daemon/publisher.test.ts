@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { Publisher } from "../../src/daemon/fleet/publisher.ts";
+
+test("a row that goes and comes back within one batch is not reported as removed", () => {
+  const publisher = new Publisher();
+  const pushes = [];
+  for (const id of "ab") publisher.put({ id });
+  publisher.subscribe({ congested: false, push: (json) => pushes.push(JSON.parse(json)) });
+  for (const id of "ab") publisher.remove(id);
+  publisher.put({ id: "a" });
+  expect(publisher.snapshot().agents).toEqual([{ id: "a" }]);
+  expect(pushes.at(-1)).toMatchObject({ changed: [{ id: "a" }], removed: ["b"] });
+});
