@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ControlClient } from "../../src/mux/tmux/control.ts";
 import { Requests } from "../../src/mux/tmux/requests.ts";
+import { TmuxServer } from "../../src/mux/tmux/server.ts";
 import { startFleet, TMUX } from "../support/fleet.ts";
 
-test("screens come through a control client exactly, and neither they nor a guard stay in tmux's memory", async () => {
+test("screens come through a control client exactly, and neither they, a guard nor keys stay in tmux's memory", async () => {
   const fleet = startFleet();
   const draw = String.raw`seq -s, 1 300; printf '\033[31mred\033[m a\\033b \\\\ c\\n \\\n❯ 日本 é $HOME\tend'; exec sleep 600`;
   const [pid, birth] = fleet
@@ -43,4 +44,10 @@ test("screens come through a control client exactly, and neither they nor a guar
   // A thousand screens are 1,500 KB. tmux 3.2 loses some 360 of its own.
   expect(kilobytes() - before).toBeLessThan(600);
   expect(fleet.tmux("radar", "list-buffers")).toBe("");
+
+  const server = new TmuxServer({ name: "radar", socket, own: false, transport: control });
+  const beforeKeys = kilobytes();
+  for (let key = 0; key < 2000; key++) await server.sendKeys(pane, ["left"]);
+  // By way of `if`, they would leave 300 KB.
+  expect(kilobytes() - beforeKeys).toBeLessThan(150);
 });

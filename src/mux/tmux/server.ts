@@ -227,7 +227,15 @@ export class TmuxServer implements Multiplexer {
 
   async sendKeys(pane: PaneRef, keys: readonly string[]): Promise<void> {
     const send = ["send-keys", "-t", pane.id, "--", ...keys.map(tmuxKey)];
-    // Keys reach every pane of a synchronised window. This one steps out for the moment, and is put back as it was.
+    // The plain way first, because tmux never frees what `if` runs. A refusal has sent nothing.
+    await this.typing(pane, [send], "#{pane_synchronized}").catch((error) => {
+      if (codeOf(error) !== "pane_gone") throw error;
+      return this.sendAlone(pane, send);
+    });
+  }
+
+  /** Keys reach every pane of a synchronised window. This one steps out for the moment, and is put back as it was. */
+  private async sendAlone(pane: PaneRef, send: Command): Promise<void> {
     const setting = await this.requests.guarded(pane, [["show", "-pv", "-t", pane.id, "synchronize-panes"]]);
     const restore = setting.trim() ? ["-p", "synchronize-panes", setting.trim()] : ["-pu", "synchronize-panes"];
     const alone = [["set", "-t", pane.id, "-p", "synchronize-panes", "off"], send, ["set", "-t", pane.id, ...restore]];
@@ -269,11 +277,11 @@ export class TmuxServer implements Multiplexer {
   }
 
   /** Pasting into a dead pane crashes some versions of tmux. Copy mode would swallow keys, and a paste's brackets. */
-  private async typing(pane: PaneRef, commands: readonly Command[]): Promise<void> {
+  private async typing(pane: PaneRef, commands: readonly Command[], unless = "0"): Promise<void> {
     await this.requests.guarded(
       pane,
       [["copy-mode", "-q", "-t", pane.id], ...commands],
-      "#{||:#{pane_dead},#{pane_input_off}}",
+      `#{||:#{||:#{pane_dead},#{pane_input_off}},${unless}}`,
     );
   }
 
