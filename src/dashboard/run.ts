@@ -22,6 +22,8 @@ import { glyphsAt, nextStepAt } from "./view/motion.ts";
 /** How long the first frame waits for a fleet to show. */
 const FIRST_FRAME_MS = 60;
 const SETTINGS_FOLDER_MS = 2000;
+/** In a smaller fleet one slow change is only a cold cache, and the next should not wait for it. */
+const GATHERED_FROM_ROWS = 300;
 
 /**
  * Resolves once the user has quit, or a signal has ended it and set `process.exitCode`. Rejects on a crash.
@@ -82,10 +84,10 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   const gatherer = new Gatherer(handle);
 
   function dispatch(event: Event): void {
+    if (event.type === "changes" && state.agents.size >= GATHERED_FROM_ROWS) return gatherer.add(event);
     // A key is meant for what is on show. Anything else keeps its place after the changes before it.
-    if (!["changes", "key", "paste", "mouse"].includes(event.type)) gatherer.flush();
-    if (event.type === "changes") gatherer.add(event);
-    else handle(event);
+    if (!["key", "paste", "mouse"].includes(event.type)) gatherer.flush();
+    handle(event);
   }
 
   function handle(event: Event): void {
