@@ -100,7 +100,8 @@ export async function campaign(trial) {
     const tookMs = await trial.check();
     const [load] = loadavg();
     strikes.push({ name, tookMs, load });
-    if (tookMs > withinMs) ledger.breach("late", `${Math.round(tookMs)} ms, at a load of ${load.toFixed(1)}`);
+    if (tookMs > withinMs)
+      ledger.breach("late", `${Math.round(tookMs)} ms, at a load of ${load.toFixed(1)}: ${ledger.lastWrong}`);
     await sleep(random.between(0, options.holdMs));
   }
   return strikes;

@@ -11,6 +11,8 @@ export class Ledger {
   breaches = [];
   /** The latest fault, for the report of a breach. */
   context = "start";
+  /** What was the last to come true after it. */
+  lastWrong = "";
   prompts = new Map();
   /** By receipt, of the prompts that have their last. */
   receipts = {};

@@ -23,6 +23,7 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS) {
   const began = performance.now();
   let wrong = new Map([["the daemon", "does not answer"]]);
   let doubted = null;
+  ledger.lastWrong = "the daemon did not answer";
   for (; performance.now() < began + patienceMs; await sleep(LOOK_MS)) {
     const before = ledger.lives.update().map((life) => ({ ...life }));
     const timeout = sleep(began + patienceMs - performance.now(), null, { ref: false });
@@ -39,6 +40,7 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS) {
       else wrong.set(ledger.nameOf(id), `is ${truths[1]}, and shown as ${row?.state} (${row?.detail})`);
     }
     if (wrong.size === 0) return performance.now() - began;
+    ledger.lastWrong = [...wrong].map((pair) => pair.join(" ")).join("; ");
   }
   for (const [name, how] of wrong) ledger.breach("untrue", `${name} ${how} after ${ledger.context}`);
   return patienceMs;

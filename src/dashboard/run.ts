@@ -84,7 +84,10 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   const gatherer = new Gatherer(handle);
 
   function dispatch(event: Event): void {
-    if (event.type === "changes" && state.agents.size >= GATHERED_FROM_ROWS) return gatherer.add(event);
+    if (event.type === "changes" && state.agents.size >= GATHERED_FROM_ROWS) {
+      gatherer.add(event);
+      return;
+    }
     // A key is meant for what is on show. Anything else keeps its place after the changes before it.
     if (!["key", "paste", "mouse"].includes(event.type)) gatherer.flush();
     handle(event);
