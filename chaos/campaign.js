@@ -101,7 +101,7 @@ export async function campaign(trial) {
     const [load] = loadavg();
     strikes.push({ name, tookMs, load });
     if (tookMs > withinMs)
-      ledger.breach("late", `${Math.round(tookMs)} ms, at a load of ${load.toFixed(1)}: ${ledger.lastWrong}`);
+      ledger.breach("late", `${Math.round(tookMs)} ms, at a load of ${load.toFixed(1)}: ${ledger.longestWrong}`);
     await sleep(random.between(0, options.holdMs));
   }
   return strikes;

@@ -23,7 +23,8 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS) {
   const began = performance.now();
   let wrong = new Map([["the daemon", "does not answer"]]);
   let doubted = null;
-  ledger.lastWrong = "the daemon did not answer";
+  const seen = new Map();
+  ledger.longestWrong = "the daemon did not answer";
   for (; performance.now() < began + patienceMs; await sleep(LOOK_MS)) {
     const before = ledger.lives.update().map((life) => ({ ...life }));
     const timeout = sleep(began + patienceMs - performance.now(), null, { ref: false });
@@ -40,7 +41,9 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS) {
       else wrong.set(ledger.nameOf(id), `is ${truths[1]}, and shown as ${row?.state} (${row?.detail})`);
     }
     if (wrong.size === 0) return performance.now() - began;
-    ledger.lastWrong = [...wrong].map((pair) => pair.join(" ")).join("; ");
+    const told = [...wrong].map((pair) => pair.join(" ")).join("; ");
+    seen.set(told, (seen.get(told) ?? 0) + 1);
+    if (seen.get(told) > (seen.get(ledger.longestWrong) ?? 0)) ledger.longestWrong = told;
   }
   for (const [name, how] of wrong) ledger.breach("untrue", `${name} ${how} after ${ledger.context}`);
   return patienceMs;

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { currentPlatform } from "../../src/system/processes/platform.ts";
 import { startFleet } from "../support/fleet.ts";
 
 const RULE = "─".repeat(46);
@@ -216,6 +217,17 @@ test("a launched shell is a plain agent, and takes the kind of an agent run insi
   process.kill(pid, "SIGKILL");
   await agent.becomes({ kind: "sh", state: "unknown" });
   expect(await fleet.agents()).toHaveLength(1);
+});
+
+test("a paused agent that goes on without drawing is read again", async () => {
+  const fleet = startFleet();
+  const agent = await fleet.launch("a", { witnesses: "none" });
+  const { pid } = await agent.get();
+  process.kill(pid, "SIGSTOP");
+  await expect.poll(() => currentPlatform().processes.info(pid).state).toBe("stopped");
+  expect((await fleet.json(["agent", "prompt", "a", "hello"])).delivery).toMatchObject({ reason: "unknown" });
+  process.kill(pid, "SIGCONT");
+  await agent.becomes("idle");
 });
 
 test("drawing through /dev/tty, which no watch reports, is noticed too", async () => {

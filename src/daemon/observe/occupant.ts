@@ -22,6 +22,13 @@ export function startAllowanceMs(kind: Kind): number {
 /** While it is still busy loading, the allowance is stretched up to this many times. */
 const BUSY_START_FACTOR = 6;
 
+const AWAY_PACE_MS = 1000;
+
+/** Paused by a signal, or running while a child has its terminal. After Ctrl-Z it is a shell that ends the wait, and draws. */
+function mayReturnSilently({ foreground, state }: ProcessInfo): boolean {
+  return foreground ? state === "stopped" : state !== "stopped";
+}
+
 export function homeVariablesOf(kind: Kind, env: Env): Record<string, string> {
   return Object.fromEntries((kind.homeVariables ?? []).flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }
@@ -86,6 +93,7 @@ export class Occupants {
     }
     if (record.observation.startingUntil !== null) this.stretchStart(tracker, run.process);
     tracker.foreground = !worker || (worker.foreground && worker.state !== "stopped");
+    if (worker && mayReturnSilently(worker)) tracker.lookSoon(Date.now() + AWAY_PACE_MS);
     if (worker && !tracker.hasFeed) this.openFeed(tracker, worker);
     return true;
   }
