@@ -12,7 +12,7 @@ export class Ledger {
   /** The latest fault, for the report of a breach. */
   context = "start";
   /** What was the last to come true after it. */
-  lastWrong = "";
+  longestWrong = "";
   prompts = new Map();
   /** By receipt, of the prompts that have their last. */
   receipts = {};
