@@ -197,3 +197,10 @@ test("a workspace that gains a pane while it is being closed stays", async () =>
   expect((await closing).error.code).toBe("target_changed");
   expect((await fleet.ok(["pane", "list"])).panes).toHaveLength(2);
 });
+
+test("a launched program has a terminal of 256 colours, whatever tmux's default", async () => {
+  const fleet = startFleet();
+  fleet.script("shows-terminal", 'echo "terminal: $TERM"; exec sleep 600');
+  await fleet.ok(["launch", "shows-terminal", "--name", "a"]);
+  await expect.poll(() => fleet.tmux("radar", "capture-pane", "-p", "-t", "project:")).toMatch(/: \w+-256color/);
+});

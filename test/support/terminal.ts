@@ -3,7 +3,7 @@ import { expect } from "vitest";
 /** A pane of a private tmux server, standing in for a person's terminal. */
 export class Terminal {
   static async open(fleet, { columns = 100, rows = 30 } = {}) {
-    const shell = ["env", "-u", "TMUX", "-u", "TMUX_PANE", "PS1=ready$ ", "/bin/sh"];
+    const shell = ["env", "-u", "TMUX", "-u", "TMUX_PANE", "TERM=tmux-256color", "PS1=ready$ ", "/bin/sh"];
     const size = ["-x", String(columns), "-y", String(rows)];
     const pane = fleet.tmux(
       "terminal",

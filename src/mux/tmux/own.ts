@@ -20,6 +20,8 @@ const DEFAULTS: Command[] = [
   ["set", "-s", "focus-events", "on"],
   ["set", "-s", "extended-keys", "on"],
   ["set", "-sq", "extended-keys-format", "csi-u"],
+  // Before 3.3 the default is `screen`, which has eight colours.
+  ["set", "-sF", "default-terminal", "#{s/^screen$/screen-256color/:default-terminal}"],
   ["set", "-g", "history-limit", "50000"],
   ["set", "-gw", "automatic-rename", "off"],
   ["set", "-g", "status-right", "#{@radar_status} %H:%M "],
