@@ -31,6 +31,8 @@ const FACTS: Record<string, Facts> = {
   "codex/usage-limit": { detail: expect.stringMatching(/try again at 10:03 PM\.$/) },
   "opencode/usage-limit": { detail: expect.stringMatching(/in (2 hours 5 minutes|2h 4m)$/) },
 
+  "starting-up": { chore: true },
+  "prompt-parked": { chore: true, draft: "first words" },
   retrying: RETRY,
   "rate-limited": RETRY,
   fresh: { ending: null, weak: false },

@@ -122,6 +122,16 @@ export const codexScreen: ScreenSpec = {
 
     { id: "retrying", state: "working", region: "status", match: /(Reconnecting[^(\n]*)/, detail: "$1" },
     { id: "loading", state: "working", region: "status", match: /^\S (?:Booting|Starting) MCP server/, chore: true },
+    // Codex draws an input box before it has started up, and a trust dialog may yet take its place.
+    {
+      id: "starting-up",
+      state: "working",
+      region: "footer",
+      match: /^ {2}\? for shortcuts$/,
+      also: [{ region: "transcript", match: /^ *>_ OpenAI Codex/m, unless: /^› /m }],
+      chore: true,
+    },
+    { id: "prompt-parked", state: "working", region: "footer", match: /^ {2}Waiting for startup/m, chore: true },
     { id: "spinner", state: "working", region: "status", match: /^\S/ },
     { id: "interrupt-hint", state: "working", region: "footer", match: /esc to interrupt|tab to queue/ },
     { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },
