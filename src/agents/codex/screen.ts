@@ -128,7 +128,8 @@ export const codexScreen: ScreenSpec = {
       state: "working",
       region: "footer",
       match: /^ {2}\? for shortcuts$/,
-      also: [{ region: "transcript", match: /^ *>_ OpenAI Codex/m, unless: /^› /m }],
+      // A second prompt row is a message that was sent, so start-up is over.
+      also: [{ region: "screen", match: /^ *>_ OpenAI Codex/m, unless: /^› [\s\S]*^› /m }],
       chore: true,
     },
     { id: "prompt-parked", state: "working", region: "footer", match: /^ {2}Waiting for startup/m, chore: true },
