@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -165,6 +165,27 @@ test("a lead of an unknown kind gets a row by registering, its tasks by session,
   expect(readFileSync(join(fleet.home, "starts"), "utf8")).toBe(
     `--model big --continue\n--model big --session ${session}\n`,
   );
+});
+
+test("a lead that has ended keeps its registration when its pane is judged before its end is noticed", async () => {
+  const fleet = startFleet();
+  const script = fleet.script("lead", 'trap "exit 0" USR1; echo $$ > "$HOME/pid"; while :; do sleep 0.02; done');
+  await fleet.ok(["workspace", "create", "ops"]);
+  const [{ id: pane, location }] = (await fleet.ok(["pane", "list"])).panes;
+  // The shell draws no prompt afterwards, so nothing announces the end.
+  await fleet.ok(["pane", "send-text", pane, `${script}; read line`, "--enter"]);
+  const pidOfLead = () => Number(readFileSync(join(fleet.home, "pid"), { encoding: "utf8", flag: "a+" }));
+  await expect.poll(pidOfLead).toBeGreaterThan(0);
+  const pid = pidOfLead();
+  const lead = await register(fleet, { label: "docs", location, process: claimOf(pid) });
+  await lead.publish("execution", { activity: "idle" });
+  const agent = fleet.agent("docs");
+  await agent.becomes({ state: "idle", registration: { join: "joined" } });
+
+  process.kill(pid, "SIGUSR1");
+  await expect.poll(() => existsSync(`/proc/${pid}`)).toBe(false);
+  await register(fleet, { label: "next", location });
+  await agent.becomes({ state: "exited", registration: { join: "ended" } });
 });
 
 test("the last lease of an agent that was restarted shows no second row", async () => {

@@ -154,8 +154,8 @@ export class Joiner {
     const standing = { pane, tracker, problem, row: before?.row ?? null, wasJoined: !!tracker || !!before?.wasJoined };
     this.standings.set(agent_id, standing);
     const left = before?.tracker !== tracker ? before?.tracker : null;
-    // An agent that is ending keeps its registration, as the record of what it last said.
-    if (left?.record.registration === agent_id && left.goneAt === null && left.record.run === left.run) {
+    // An agent that is ending keeps its registration, as the record of what it last said. Its end may be news here.
+    if (left?.record.registration === agent_id && left.record.run === left.run && this.core.observer.check(left)) {
       Object.assign(left, { publication: null }).record.registration = null;
       left.settleIfSeen();
     }
