@@ -44,9 +44,9 @@ describe.each(TEAMS)("%s", (kind, first, second) => {
     await lead.becomes("done");
     expect(messages(rig).join()).toContain("> Step 1 of the slow answer.");
     if (kind === "pi")
-      expect(await lead.screen()).toMatch(
-        /┌─ Fleet ─+┐\n│ ◐ two +mock-1 +\d+s +Needs input.*│\n│ ✔ one +\w+ +\d+s +Completed +│\n└─+┘\n─+\n/,
-      );
+      await expect
+        .poll(() => lead.screen())
+        .toMatch(/┌─ Fleet ─+┐\n│ ◐ two +mock-1 +\d+s +Needs input.*│\n│ ✔ one +\w+ +\d+s +Completed +│\n└─+┘\n─+\n/);
 
     expect(rig.approved()).toBe(false);
     await rig.ok(["agent", "answer", "two", "1"]);
@@ -64,7 +64,7 @@ describe.each(TEAMS)("%s", (kind, first, second) => {
     expect(rig.modelSaw('\\"status\\":\\"completed\\",\\"source\\":\\"answer\\",\\"text\\":\\"PONG\\"')).toBe(true);
     expect(rig.modelSaw("list_agents gives the ids")).toBe(true);
     expect(headlines(rig)).toHaveLength(3);
-    expect(await lead.screen()).not.toContain("─ Fleet ─");
+    await expect.poll(() => lead.screen()).not.toContain("─ Fleet ─");
     const receipts = (await rig.ok(["op", "list"])).operations.filter(({ method }) => method === "radar.message");
     expect(receipts.filter(({ outcome }) => outcome !== "cancelled").map(({ delivery }) => delivery.status)).toEqual(
       messages(rig).map(() => "accepted"),
