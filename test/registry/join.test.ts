@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { judgeJoins } from "../../src/model/registry/join.ts";
 import { startFleet } from "../support/fleet.ts";
+import { isAlive } from "../support/processes.ts";
 import { claimOf, register, registerFor } from "./lead.ts";
 
 test("a registration joins only by its location and its exact birth, and only alone", () => {
@@ -183,7 +184,7 @@ test("a lead that has ended keeps its registration when its pane is judged befor
   await agent.becomes({ state: "idle", registration: { join: "joined" } });
 
   process.kill(pid, "SIGUSR1");
-  await expect.poll(() => existsSync(`/proc/${pid}`)).toBe(false);
+  await expect.poll(() => isAlive(pid)).toBe(false);
   await register(fleet, { label: "next", location });
   await agent.becomes({ state: "exited", registration: { join: "ended" } });
 });

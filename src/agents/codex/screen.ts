@@ -129,7 +129,7 @@ export const codexScreen: ScreenSpec = {
       region: "footer",
       match: /^ {2}\? for shortcuts$/,
       // A second prompt row is a message that was sent, so start-up is over.
-      also: [{ region: "screen", match: /^ *>_ OpenAI Codex/m, unless: /^› [\s\S]*^› /m }],
+      also: [{ region: "screen", match: new RegExp(BANNER, "m"), unless: /^› [\s\S]*^› /m }],
       chore: true,
     },
     { id: "prompt-parked", state: "working", region: "footer", match: /^ {2}Waiting for startup/m, chore: true },
