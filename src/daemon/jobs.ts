@@ -13,7 +13,7 @@ import { ensurePrivateFolder, listFolder, socketFolder } from "../system/files.t
 import type { Paths } from "../system/paths.ts";
 import { currentPlatform } from "../system/processes/platform.ts";
 import type { Core } from "./core.ts";
-import { Keyboard } from "./delivery/dialogs.ts";
+import { Dialogs } from "./delivery/dialogs.ts";
 import { PromptQueue } from "./delivery/queue.ts";
 import type { Feature } from "./feature.ts";
 import { Fleet } from "./fleet/fleet.ts";
@@ -116,7 +116,7 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
     launcher,
     places,
     stop,
-    keyboard: new Keyboard(core),
+    dialogs: new Dialogs(core),
     starter,
     closer: new Closer(core, places, joiner, stop),
     viewing: new Viewing(core),

@@ -1,15 +1,14 @@
-// Answers dialogs and interrupts turns, on a person's word. Each key is sent only after a fresh look.
+// Answers dialogs, on a person's word. Each key is sent only after a fresh look.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { planAnswer } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
-import { hazard } from "../../model/gate.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { DialogReading } from "../../model/screen/types.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { Core } from "../core.ts";
 import type { Tracker } from "../observe/tracker.ts";
-import { gateFacts } from "./typist.ts";
+import { BETWEEN_KEYS_MS, press, watchFor, withAgent } from "./keys.ts";
 
 export interface Answered {
   dialog: string;
@@ -18,44 +17,14 @@ export interface Answered {
   thenSay: string | null;
 }
 
-const LOOK_EVERY_MS = 25;
-const REACTION_MS = 3000;
 /** Agents ignore keys for a moment after a dialog opens, against typing that was meant for the input box. */
 const DIALOG_DEAF_MS = 600;
-/** An Esc followed at once by another byte reads as one Alt key. */
-const BETWEEN_KEYS_MS = 150;
 
-export class Keyboard {
+export class Dialogs {
   private readonly core: Core;
 
   constructor(core: Core) {
     this.core = core;
-  }
-
-  sendKeys(record: AgentRecord, keys: readonly string[]): Promise<void> {
-    return this.withAgent(record, (tracker) => this.press(tracker, keys));
-  }
-
-  /** An agent at rest is left alone: there the same key opens a menu or clears a draft. */
-  interrupt(record: AgentRecord, { dismissDialog = true } = {}): Promise<void> {
-    return this.withAgent(record, async (tracker) => {
-      const { name, kind } = record;
-      const keys = tracker.kind.input?.interruptKeys;
-      if (!keys)
-        throw new RadarError(
-          "unsupported",
-          `Radar does not know the key that interrupts ${kind}. Use "radar agent send-keys ${name} KEY".`,
-        );
-      if (record.state === "unknown")
-        throw new RadarError("state_unknown", `Radar cannot tell what ${name} is doing, so it sent no key.`);
-      const isBusy = (): boolean => record.state === "working" || (dismissDialog && tracker.dialog() !== null);
-      const mayPress = (): boolean => dismissDialog || !hazard(gateFacts(tracker));
-      for (const [index, key] of keys.entries()) {
-        if (index > 0) await sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
-        if (isBusy() && mayPress()) await this.press(tracker, [key]);
-      }
-      await this.watchFor(tracker, () => !isBusy());
-    });
   }
 
   answer(record: AgentRecord, params: Params<"radar.agent.answer">): Promise<Answered> {
@@ -64,23 +33,21 @@ export class Keyboard {
     const text = params.text === undefined ? undefined : withLineFeeds(params.text);
     const refusal = text === undefined ? null : refuseText(text, false);
     if (refusal) throw new RadarError("bad_text", refusal.message);
-    return this.withAgent(record, async (tracker) => {
+    return withAgent(this.core, record, async (tracker) => {
       // A report of a dialog can come a moment before its drawing.
       if (record.state === "blocked" && record.reason !== "usage-limit")
-        await this.watchFor(tracker, () => tracker.dialog() !== null);
+        await watchFor(tracker, () => tracker.dialog() !== null);
       const { id, choices } = this.dialogMeant(tracker, meant);
       const plan = planAnswer(choices, tracker.record.observation.verdict.reason, params.choice, text);
       await sleep(Math.max(0, (tracker.sight?.since ?? 0) + DIALOG_DEAF_MS - Date.now()));
       await tracker.lookNow();
       this.dialogMeant(tracker, id);
-      if (plan.action === "dismiss") await this.press(tracker, ["Escape"]);
+      if (plan.action === "dismiss") await press(tracker, ["Escape"]);
       else if (plan.action === "choose") await this.choose(tracker, id, plan.index);
       else await this.write(tracker, id, plan.index, plan.text);
 
       const last = plan.action === "write" ? tracker.dialog()?.id : id;
-      if (
-        !(await this.watchFor(tracker, () => !record.run || tracker.dialog()?.id !== last || tracker.dialog() === null))
-      ) {
+      if (!(await watchFor(tracker, () => !record.run || tracker.dialog()?.id !== last || tracker.dialog() === null))) {
         throw new RadarError(
           "answer_unconfirmed",
           `The keys were sent, and the dialog is still up. Look at it: radar attach ${record.name}`,
@@ -111,8 +78,8 @@ export class Keyboard {
     const number = choices[index]?.number ?? null;
     // Where the selection cannot be read, a digit is the one key whose meaning does not depend on it.
     if (number !== null && number < 10 && choices.every(({ selected }) => selected === null))
-      await this.press(tracker, [String(number)]);
-    else await this.select(tracker, id, index).then(() => this.press(tracker, ["Enter"]));
+      await press(tracker, [String(number)]);
+    else await this.select(tracker, id, index).then(() => press(tracker, ["Enter"]));
   }
 
   /** One step at a time, each checked on the screen, so that Enter never lands on another choice. */
@@ -124,7 +91,7 @@ export class Keyboard {
       const moved =
         at !== -1 &&
         steps < choices.length &&
-        (await this.press(tracker, [key]).then(() => this.watchFor(tracker, () => selected() !== at)));
+        (await press(tracker, [key]).then(() => watchFor(tracker, () => selected() !== at)));
       if (!moved)
         throw new RadarError(
           "answer_unconfirmed",
@@ -142,35 +109,14 @@ export class Keyboard {
     const { choices } = this.dialogMeant(tracker, id);
     if (choices.every(({ selected }) => selected === null)) await this.choose(tracker, id, index);
     else await this.select(tracker, id, index);
-    if (kind.input?.openField) await this.press(tracker, [kind.input.openField]);
+    if (kind.input?.openField) await press(tracker, [kind.input.openField]);
     await sleep(BETWEEN_KEYS_MS);
     await tracker.lookNow();
     const before = tracker.sight?.drawnAt;
     if (run.pane && tracker.dialog()) await server.mux.paste(run.pane, [text], true);
-    if (!(await this.watchFor(tracker, () => tracker.sight?.drawnAt !== before))) return;
+    if (!(await watchFor(tracker, () => tracker.sight?.drawnAt !== before))) return;
     await sleep(BETWEEN_KEYS_MS);
     await tracker.lookNow();
-    if (tracker.record.observation.verdict.reason === "question") await this.press(tracker, ["Enter"]);
-  }
-
-  private withAgent<T>(record: AgentRecord, act: (tracker: Tracker) => Promise<T>): Promise<T> {
-    return this.core.lanes.run(record.id, async () => {
-      const tracker = this.core.observer.trackerOf(record);
-      await tracker?.lookNow();
-      if (tracker && record.run && tracker.goneAt === null) return act(tracker);
-      throw new RadarError("not_running", `${record.name} is not running. Start it with "radar start ${record.name}".`);
-    });
-  }
-
-  private async press({ run, server }: Tracker, keys: readonly string[]): Promise<void> {
-    if (run.pane) await server.mux.sendKeys(run.pane, keys);
-  }
-
-  private async watchFor(tracker: Tracker, happened: () => boolean): Promise<boolean> {
-    for (const deadline = performance.now() + REACTION_MS; !happened() && performance.now() < deadline; ) {
-      await sleep(LOOK_EVERY_MS);
-      await tracker.lookNow();
-    }
-    return happened();
+    if (tracker.record.observation.verdict.reason === "question") await press(tracker, ["Enter"]);
   }
 }

@@ -5,6 +5,8 @@ import { RadarError } from "../../model/errors.ts";
 import { checkName } from "../../model/names.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Agent, Delivery } from "../../protocol/views.ts";
+import { interrupt } from "../delivery/interrupt.ts";
+import { press, withAgent } from "../delivery/keys.ts";
 import { waitFor } from "../delivery/waits.ts";
 import { detailsOf, explain, readAgent } from "../fleet/inspect.ts";
 import { registrationOf } from "../fleet/views.ts";
@@ -13,7 +15,7 @@ import { enrol } from "../registry/enrol.ts";
 import type { Call, HandlersOf, Jobs } from "./handlers.ts";
 
 export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
-  const { fleet, observer, operations, queue, keyboard, launcher, starter, viewOf } = jobs;
+  const { fleet, observer, operations, queue, dialogs, launcher, starter, viewOf } = jobs;
 
   /** Runs a change to one agent as an operation, and answers with the agent as it then stands. */
   function change<T extends object>(
@@ -173,12 +175,12 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
     }),
     "radar.agent.answer": (params, call) =>
       change(call, params.agent, async (record) => {
-        const { thenSay, ...answer } = await keyboard.answer(record, params);
+        const { thenSay, ...answer } = await dialogs.answer(record, params);
         return { answer, delivery: thenSay === null ? null : await queueFor(call, record, thenSay, "first") };
       }),
-    "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => keyboard.interrupt(record)),
+    "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => interrupt(jobs, record)),
     "radar.agent.send_keys": ({ agent, keys }, call) =>
-      change(call, agent, (record) => keyboard.sendKeys(record, keys)),
+      change(call, agent, (record) => withAgent(jobs, record, (tracker) => press(tracker, keys))),
 
     "radar.op.list": ({ unfinished, agent, limit = 50 }) => {
       const agentId = agent === undefined ? null : fleet.find(agent).id;

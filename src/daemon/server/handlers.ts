@@ -4,7 +4,7 @@ import type { Method, Params, Results } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
 import type { Db } from "../../store/database.ts";
 import type { Core } from "../core.ts";
-import type { Keyboard } from "../delivery/dialogs.ts";
+import type { Dialogs } from "../delivery/dialogs.ts";
 import type { PromptQueue } from "../delivery/queue.ts";
 import type { Feature } from "../feature.ts";
 import type { Publisher } from "../fleet/publisher.ts";
@@ -48,7 +48,7 @@ export interface Jobs extends Core {
   publisher: Publisher;
   features: Feature[];
   queue: PromptQueue;
-  keyboard: Keyboard;
+  dialogs: Dialogs;
   launcher: Launcher;
   starter: Starter;
   places: Places;

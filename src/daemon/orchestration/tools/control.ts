@@ -4,6 +4,7 @@ import { RadarError } from "../../../model/errors.ts";
 import { workersFate } from "../../../model/orchestration/scope.ts";
 import { refuseText, withLineFeeds } from "../../../model/prompt.ts";
 import type { Delivery } from "../../../protocol/views.ts";
+import { interrupt } from "../../delivery/interrupt.ts";
 import type { Jobs } from "../../server/handlers.ts";
 import type { Caller } from "../callers.ts";
 import type { Orchestra, Tools } from "../orchestra.ts";
@@ -58,7 +59,7 @@ export function controlTools({
       try {
         const { turn } = worker.observation;
         await jobs.operations.run(request, { name: worker.name, agentId: worker.id }, async () => {
-          await jobs.keyboard.interrupt(jobs.controllable(worker.id), { dismissDialog: false });
+          await interrupt(jobs, jobs.controllable(worker.id), { dismissDialog: false });
           return {};
         });
         if (worker.state === "blocked" && worker.reason !== "usage-limit")

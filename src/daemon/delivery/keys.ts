@@ -1,0 +1,33 @@
+// Presses keys in an agent's pane, and watches for what they do.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentRecord } from "../../model/agent.ts";
+import { RadarError } from "../../model/errors.ts";
+import type { Core } from "../core.ts";
+import type { Tracker } from "../observe/tracker.ts";
+
+const LOOK_EVERY_MS = 25;
+const REACTION_MS = 3000;
+/** An Esc followed at once by another byte reads as one Alt key. */
+export const BETWEEN_KEYS_MS = 150;
+
+/** Runs `act` after a fresh look at the agent, while nothing else of Radar's types there. */
+export function withAgent<T>(core: Core, record: AgentRecord, act: (tracker: Tracker) => Promise<T>): Promise<T> {
+  return core.lanes.run(record.id, async () => {
+    const tracker = core.observer.trackerOf(record);
+    await tracker?.lookNow();
+    if (tracker && record.run && tracker.goneAt === null) return act(tracker);
+    throw new RadarError("not_running", `${record.name} is not running. Start it with "radar start ${record.name}".`);
+  });
+}
+
+export async function press({ run, server }: Tracker, keys: readonly string[]): Promise<void> {
+  if (run.pane) await server.mux.sendKeys(run.pane, keys);
+}
+
+export async function watchFor(tracker: Tracker, happened: () => boolean, withinMs = REACTION_MS): Promise<boolean> {
+  for (const deadline = performance.now() + withinMs; !happened() && performance.now() < deadline; ) {
+    await sleep(LOOK_EVERY_MS);
+    await tracker.lookNow();
+  }
+  return happened();
+}
