@@ -7,9 +7,18 @@ import { RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { distFile } from "../system/build.ts";
 import { withoutIdentity } from "../system/environment.ts";
-import { ensurePrivateFolder, socketFolder } from "../system/files.ts";
+import { ensurePrivateFolder, readText, socketFolder } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
-import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
+import {
+  askManager,
+  hasUnit,
+  LAUNCHD_VARIABLE,
+  launchdFile,
+  launchdTarget,
+  plistElement,
+  SOCKET_UNIT,
+  systemctl,
+} from "../system/service-manager.ts";
 import { Client } from "./client.ts";
 
 const START_TIMEOUT_MS = 30_000;
@@ -41,6 +50,8 @@ function spawnDaemon(paths: Paths): Promise<StartReport> {
       // They belong to whichever program or service happened to run this client.
       NODE_OPTIONS: undefined,
       SYSTEMD_EXEC_PID: undefined,
+      XPC_SERVICE_NAME: undefined,
+      [LAUNCHD_VARIABLE]: undefined,
     },
     stdio: ["ignore", "ignore", log, "ipc"],
   });
@@ -67,13 +78,28 @@ async function wakeService(paths: Paths): Promise<void> {
   client.close();
 }
 
+/** Has launchd start the daemon, if it has an agent for this state folder. One started here would keep that out for good. */
+async function wakeLaunchd<T>(paths: Paths, find: () => Promise<T | null>): Promise<T | null> {
+  if (!readText(launchdFile())?.includes(plistElement("string", paths.daemonLog))) return null;
+  try {
+    await askManager("launchctl", "kickstart", launchdTarget());
+  } catch {
+    return null;
+  }
+  for (const deadline = performance.now() + WAKE_TIMEOUT_MS; performance.now() < deadline; await sleep(50)) {
+    const found = await find();
+    if (found) return found;
+  }
+  return null;
+}
+
 /** Starts a detached daemon. Many clients may do so at once: the store's lock picks one, and all find that one. */
 export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>): Promise<T> {
   if (chosenBackend() === "tmux") findTmux();
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
   await wakeService(paths);
-  const woken = await find();
+  const woken = (await find()) ?? (await wakeLaunchd(paths, find));
   if (woken) return woken;
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {

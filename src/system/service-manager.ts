@@ -1,14 +1,26 @@
-// Radar's systemd user units, as far as running Radar has to know of them.
+// Radar's systemd user units and launchd agent, as far as running Radar has to know of them.
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { RadarError } from "../model/errors.ts";
-import type { Paths } from "./paths.ts";
+import { currentUid, type Paths } from "./paths.ts";
 
 export const SOCKET_UNIT = "radar-control.socket";
 export const DAEMON_UNIT = "radar-daemon.service";
 export const SERVER_UNIT = "radar-tmux@.service";
 /** Set by that unit, to say that the server has had no settings yet. */
 export const NEW_SERVER_VARIABLE = "RADAR_NEW_SERVER";
+
+export const LAUNCHD_LABEL = "agent-radar.daemon";
+/** Set by the launchd agent, to say that the daemon is launchd's. */
+export const LAUNCHD_VARIABLE = "RADAR_LAUNCHD";
+
+export const launchdFile = (): string => join(homedir(), "Library/LaunchAgents", `${LAUNCHD_LABEL}.plist`);
+export const launchdDomain = (): string => `gui/${currentUid()}`;
+export const launchdTarget = (): string => `${launchdDomain()}/${LAUNCHD_LABEL}`;
+
+export const plistElement = (tag: string, text: string): string =>
+  `<${tag}>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</${tag}>`;
 
 const MANAGER_TIMEOUT_MS = 20_000;
 
@@ -27,7 +39,10 @@ export function wasGivenSocket(): boolean {
 }
 
 export function isSupervised(): boolean {
-  return process.env.SYSTEMD_EXEC_PID === String(process.pid) || wasGivenSocket();
+  const { env, pid } = process;
+  // launchd gives each job its label, whichever release wrote its file.
+  const isLaunchds = !!env[LAUNCHD_VARIABLE] || env.XPC_SERVICE_NAME === LAUNCHD_LABEL;
+  return isLaunchds || env.SYSTEMD_EXEC_PID === String(pid) || wasGivenSocket();
 }
 
 /** Runs systemctl or launchctl, and fails with what it said. */

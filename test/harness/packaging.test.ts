@@ -124,16 +124,38 @@ test("a program may live under any name, and the tmux unit has room for a fleet"
   expect(units["radar-tmux@.service"]).toContain("\nTasksMax=infinity\n");
 });
 
-test("on macOS the service is a launchd agent", async () => {
+test("on macOS the service is a launchd agent, which keeps its daemon through a stop and a reinstall", async () => {
   const fleet = startFleet({ env: { RADAR_PLATFORM: "macos", TZ: "a<b&c" } });
-  fleet.script("launchctl", 'echo "$1" >> ~/launchctl.log');
+  // As launchd does, it holds on to the label for a while after a bootout.
+  fleet.script(
+    "launchctl",
+    `start() { XPC_SERVICE_NAME=agent-radar.daemon radar daemon </dev/null >/dev/null 2>&1 & echo $! > ~/job; }
+    case $1 in
+    bootout) [ -f ~/job ] && kill "$(cat ~/job)" && mv ~/job ~/going ;;
+    bootstrap) if rm ~/going 2>/dev/null; then echo "Bootstrap failed: 5: Input/output error" >&2; exit 5; fi; start ;;
+    kickstart) [ -f ~/job ] && start ;;
+    print) [ -f ~/job ] ;;
+    esac`,
+  );
+  const hello = () => fleet.call("radar.hello").catch(() => null);
+  const isLaunchds = async () => {
+    const pid = Number(readFileSync(join(fleet.home, "job"), "utf8"));
+    await expect.poll(() => fleet.daemonRecord().pid).toBe(pid);
+    expect(await hello()).toMatchObject({ pid, supervised: true });
+  };
   const [file] = (await fleet.ok(["service", "install"])).service.files;
   expect(readFileSync(file, "utf8")).toMatch(
-    /<string>daemon<\/string>.*a&lt;b&amp;c.*AbandonProcessGroup<\/key><true/s,
+    /<string>daemon<\/string>.*a&lt;b&amp;c.*ProcessType<\/key><string>Interactive<.*AbandonProcessGroup<\/key><true/s,
   );
+  await isLaunchds();
+  expect((await fleet.ok(["service", "install"])).service).toMatchObject({ active: true, notes: [] });
+  await isLaunchds();
+  await fleet.ok(["daemon", "stop"]);
+  await fleet.ok(["ls"]);
+  await isLaunchds();
+
   await fleet.ok(["service", "uninstall"]);
-  expect(existsSync(file)).toBe(false);
-  expect(readFileSync(join(fleet.home, "launchctl.log"), "utf8")).toMatch(/bootstrap\n.*bootout\n/s);
+  expect([existsSync(file), (await hello()).supervised]).toEqual([false, false]);
 });
 
 test("the Home Manager module declares the same units, and a settings file only when given settings", ({ skip }) => {

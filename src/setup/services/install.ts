@@ -3,16 +3,25 @@
 import { existsSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename, dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connect, findDaemon } from "../../client/connect.ts";
 import { daemonCommand } from "../../client/start-daemon.ts";
 import { chosenBackend } from "../../config/backend.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { findTmux } from "../../mux/tmux/install.ts";
 import { ensurePrivateFolder, readText, writeAtomically } from "../../system/files.ts";
-import { currentUid, resolvePaths } from "../../system/paths.ts";
-import { askManager, DAEMON_UNIT, SOCKET_UNIT, systemctl } from "../../system/service-manager.ts";
+import { resolvePaths } from "../../system/paths.ts";
+import {
+  askManager,
+  DAEMON_UNIT,
+  launchdDomain,
+  launchdFile,
+  launchdTarget,
+  SOCKET_UNIT,
+  systemctl,
+} from "../../system/service-manager.ts";
 import { serviceLayout, startsAtLogin } from "./status.ts";
-import { LAUNCHD_LABEL, launchdAgent, MARK, type ServiceFacts, systemdUnits } from "./units.ts";
+import { launchdAgent, MARK, type ServiceFacts, systemdUnits } from "./units.ts";
 
 export interface Service {
   manager: "systemd" | "launchd";
@@ -28,8 +37,10 @@ export interface Service {
 const KEPT_VARIABLES =
   /^(PATH|LANG|TZ|TMUX_TMPDIR|XDG_(CONFIG|STATE|DATA)_HOME|RADAR_(TMUX_SERVER|CONTROL_BACKEND)|HERDR_(SOCKET_PATH|SESSION))$/;
 
-const DOMAIN = `gui/${currentUid()}`;
-const AGENT = `${DOMAIN}/${LAUNCHD_LABEL}`;
+const AGENT = launchdTarget();
+/** launchd gives a job 20 s to end before it kills it. */
+const UNLOAD_MS = 25_000;
+const STILL_LOADED = /Input\/output error|in progress|already (loaded|bootstrapped)/i;
 
 const works = (attempt: Promise<void>): Promise<boolean> =>
   attempt.then(
@@ -82,6 +93,20 @@ async function stopDaemon(): Promise<boolean> {
   return running !== null;
 }
 
+/** `bootout` returns while the job is still going, and until it has gone its label cannot be loaded again. */
+async function bootstrap(): Promise<void> {
+  for (const deadline = performance.now() + UNLOAD_MS; ; ) {
+    try {
+      return await askManager("launchctl", "bootstrap", launchdDomain(), launchdFile());
+    } catch (error) {
+      if (!STILL_LOADED.test(messageOf(error)) || performance.now() > deadline) throw error;
+    }
+    await sleep(250);
+    // Any command can have started one meanwhile, which would keep launchd's out.
+    await stopDaemon();
+  }
+}
+
 function writeFiles(): void {
   const { manager, files, links } = serviceLayout();
   const foreign = files.find((file) => isThere(file) && !isOurs(file));
@@ -104,16 +129,16 @@ function writeFiles(): void {
 
 /** The files stay even if the manager cannot be reached, as over some SSH logins: it reads them at the next login. */
 export async function installService(): Promise<Service> {
-  const { manager, files } = serviceLayout();
+  const { manager } = serviceLayout();
   ensurePrivateFolder(resolvePaths().stateDir);
   writeFiles();
   let stopped = false;
   const failure = await (async () => {
     if (manager === "systemd") await systemctl("daemon-reload");
-    else await works(askManager("launchctl", "bootout", AGENT));
-    stopped = await stopDaemon();
+    else stopped = await works(askManager("launchctl", "bootout", AGENT));
+    stopped = (await stopDaemon()) || stopped;
     if (manager === "systemd") await systemctl("start", SOCKET_UNIT, DAEMON_UNIT);
-    else await askManager("launchctl", "bootstrap", DOMAIN, ...files);
+    else await bootstrap();
   })().catch(messageOf);
   if (failure && stopped) (await connect()).client.close();
   const service = await serviceStatus();
@@ -133,6 +158,8 @@ export async function uninstallService(keepDaemon: boolean): Promise<Service & {
   );
   for (const path of [...links, ...removed]) rmSync(path, { force: true });
   if (manager === "systemd") await works(systemctl("daemon-reload"));
+  // launchd's may still be on its way out, and answer.
+  else if (running?.daemon.supervised) await stopDaemon();
   if (running && keepDaemon) (await connect()).client.close();
   return { ...(await serviceStatus()), removed };
 }

@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { resolvePaths } from "../../system/paths.ts";
 import { isMacos } from "../../system/processes/platform.ts";
-import { DAEMON_UNIT, SERVER_UNIT, SOCKET_UNIT, unitFolder } from "../../system/service-manager.ts";
-import { LAUNCHD_LABEL } from "./units.ts";
+import { DAEMON_UNIT, launchdFile, SERVER_UNIT, SOCKET_UNIT, unitFolder } from "../../system/service-manager.ts";
 
 export interface Layout {
   manager: "systemd" | "launchd";
@@ -14,12 +12,7 @@ export interface Layout {
 }
 
 export function serviceLayout(): Layout {
-  if (isMacos())
-    return {
-      manager: "launchd",
-      files: [join(homedir(), "Library/LaunchAgents", `${LAUNCHD_LABEL}.plist`)],
-      links: [],
-    };
+  if (isMacos()) return { manager: "launchd", files: [launchdFile()], links: [] };
   const folder = unitFolder(resolvePaths());
   return {
     manager: "systemd",

@@ -1,9 +1,16 @@
 // The texts of the service files. nix/home-manager.nix declares the same three units.
 import { RadarError } from "../../model/errors.ts";
-import { DAEMON_UNIT, NEW_SERVER_VARIABLE, SERVER_UNIT, SOCKET_UNIT } from "../../system/service-manager.ts";
+import {
+  DAEMON_UNIT,
+  LAUNCHD_LABEL,
+  LAUNCHD_VARIABLE,
+  NEW_SERVER_VARIABLE,
+  plistElement,
+  SERVER_UNIT,
+  SOCKET_UNIT,
+} from "../../system/service-manager.ts";
 
 export const MARK = 'Written by "radar service install"';
-export const LAUNCHD_LABEL = "agent-radar.daemon";
 
 export interface ServiceFacts {
   /** The command line of the daemon. */
@@ -71,11 +78,13 @@ export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string
   };
 }
 
-const xml = (tag: string, text: string): string =>
-  `<${tag}>${checked(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</${tag}>`;
+const xml = (tag: string, text: string): string => plistElement(tag, checked(text));
 
+/** Any other `ProcessType` has launchd throttle the daemon, and the tmux server and agents that descend from it. */
 export function launchdAgent({ daemon, env, log }: ServiceFacts): string {
-  const variables = Object.entries(env).map(([name, value]) => xml("key", name) + xml("string", value));
+  const variables = Object.entries({ ...env, [LAUNCHD_VARIABLE]: "1" }).map(
+    ([name, value]) => xml("key", name) + xml("string", value),
+  );
   return `<?xml version="1.0" encoding="UTF-8"?>
 <!-- ${MARK}. -->
 <plist version="1.0">
@@ -84,6 +93,7 @@ export function launchdAgent({ daemon, env, log }: ServiceFacts): string {
   <key>ProgramArguments</key><array>${daemon.map((word) => xml("string", word)).join("")}</array>
   <key>EnvironmentVariables</key><dict>${variables.join("")}</dict>
   <key>StandardErrorPath</key>${xml("string", log)}
+  <key>ProcessType</key><string>Interactive</string>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <key>AbandonProcessGroup</key><true/>
