@@ -112,12 +112,12 @@ describe.each(Object.entries(BACKENDS))("%s", (backend, start) => {
     ]);
 
     await mux.paste(pane, [`${AWKWARD}\nb`, "c"], true);
-    await mux.paste(pane, ["raw", "\r"], false);
+    await mux.paste(pane, ["raw\x1b\x03", "\r"], false);
     await expect(mux.sendKeys(pane, ["x", "no such key"])).rejects.toMatchObject({ code: "bad_key" });
     await mux.sendKeys(pane, ["Y", "+", "space", "C-a", "ctrl+b", "Up", "shift+tab", "backspace", "Enter", "esc"]);
     await expect
       .poll(() => readFileSync(typed, "utf8"))
-      .toBe(`\x1b[200~${AWKWARD}\nb\x1b[201~\x1b[200~c\x1b[201~raw\rY+ \x01\x02\x1b[A\x1b[Z\x7f\r\x1b`);
+      .toBe(`\x1b[200~${AWKWARD}\nb\x1b[201~\x1b[200~c\x1b[201~raw\x1b\x03\rY+ \x01\x02\x1b[A\x1b[Z\x7f\r\x1b`);
   });
 
   test("acts on no pane of a later server that has the same id", async () => {

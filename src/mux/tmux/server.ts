@@ -58,6 +58,7 @@ export class TmuxServer implements Multiplexer {
   private readonly requests: Requests;
   /** An idle server's listing is the same each time. */
   private listed: { output: string; inventory: Inventory } | null = null;
+  private pasting: { serverBirth: string; escapes: boolean } | null = null;
 
   constructor({ name, socket, own, transport, scratch }: TmuxServerOptions) {
     this.name = name;
@@ -204,6 +205,7 @@ export class TmuxServer implements Multiplexer {
   }
 
   async paste(pane: PaneRef, texts: readonly string[], bracketed: boolean): Promise<void> {
+    const flags = `${bracketed ? "-drp" : "-dr"}${(await this.escapesPastes(pane)) ? "S" : ""}`;
     for (let next = 0; next < texts.length; next += PASTES_PER_REQUEST) {
       const buffers = texts.slice(next, next + PASTES_PER_REQUEST).map((text) => {
         const name = uniqueName("radar-");
@@ -214,7 +216,7 @@ export class TmuxServer implements Multiplexer {
         await this.transport.run(buffers.map(({ name, file }) => ["load-buffer", "-b", name, literal(file)]));
         await this.typing(
           pane,
-          buffers.map(({ name }) => ["paste-buffer", bracketed ? "-drp" : "-dr", "-b", name, "-t", pane.id]),
+          buffers.map(({ name }) => ["paste-buffer", flags, "-b", name, "-t", pane.id]),
         );
       } catch (error) {
         for (const { name } of buffers) void this.transport.run([["delete-buffer", "-b", name]]).catch(() => {});
@@ -274,6 +276,15 @@ export class TmuxServer implements Multiplexer {
     const second = await this.look(panes.slice(panes.length >> 1), styled);
     const sameLife = first.birth === second.birth;
     return { ...second, captures: new Map([...(sameLife ? first.captures : []), ...second.captures]) };
+  }
+
+  /** From 3.7, tmux pastes Esc as `^[` unless it is given -S, which earlier ones refuse. */
+  private async escapesPastes({ serverBirth }: PaneRef): Promise<boolean> {
+    if (this.pasting?.serverBirth !== serverBirth) {
+      const usage = await this.transport.run([["list-commands", "paste-buffer"]]);
+      this.pasting = { serverBirth, escapes: /\[-[a-zA-Z]*S/.test(usage) };
+    }
+    return this.pasting.escapes;
   }
 
   /** Pasting into a dead pane crashes some versions of tmux. Copy mode would swallow keys, and a paste's brackets. */
