@@ -1,3 +1,4 @@
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -35,6 +36,22 @@ async function listening(answer) {
   });
   return { socket, folder, heard };
 }
+
+test("a request is in the socket before the event loop turns, as Herdr sleeps on finding none", async () => {
+  const folder = mkdtempSync("/tmp/radar-test-");
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const [socket, heard] = [join(folder, "herdr.sock"), join(folder, "heard")];
+  const serve = `require("net").createServer((peer) => peer.on("data", (request) => {
+    require("fs").writeFileSync(process.argv[2], request);
+    peer.end('{"result":{"version":"1"}}\\n');
+  })).listen(process.argv[1], () => console.log())`;
+  const server = spawn(process.execPath, ["-e", serve, socket, heard]);
+  onTestFinished(() => server.kill());
+  await once(server.stdout, "data");
+  const asked = new Life(socket).ask("ping");
+  execFileSync("/bin/sh", ["-c", 'until [ -s "$0" ]; do sleep 0.02; done', heard], { timeout: 4000 });
+  expect(await asked).toEqual({ version: "1" });
+});
 
 test("the schema check finds a wrong type, a missing field and a misspelt option", ({ skip }) => {
   skip(!hasSchema, NO_SCHEMA);

@@ -1,4 +1,5 @@
 // Herdr's socket: JSON lines, and one request to a connection.
+import { writeSync } from "node:fs";
 import { createConnection, type Socket } from "node:net";
 import * as z from "zod/mini";
 import { codeOf, RadarError } from "../../model/errors.ts";
@@ -45,6 +46,15 @@ export function encodeRequest(method: Method, params: object): string {
   throw new RadarError("too_large", "Herdr takes at most 1 MiB in a request, as JSON. Put the text in a file instead.");
 }
 
+/** Writes to a socket that Node has dialled and not yet announced. Returns how many bytes it took: none if it is not open. */
+function writeEarly(connection: Socket, request: Buffer): number {
+  try {
+    return writeSync((connection as unknown as { _handle: { fd: number } })._handle.fd, request);
+  } catch {
+    return 0;
+  }
+}
+
 /** One life of a Herdr server. Nothing is sent to any other: that fails with `pane_gone`. */
 export class Life {
   readonly socket: string;
@@ -73,10 +83,13 @@ export class Life {
     onMore: () => void,
   ): Promise<{ connection: Socket; result: Result<M> }> {
     return new Promise((resolve, reject) => {
-      const request = encodeRequest(method, params);
+      const request = Buffer.from(encodeRequest(method, params));
       const lines = new LineSplitter(MAX_REPLY_BYTES);
       let stage: "dialling" | "sent" | "answered" = "dialling";
+      // Herdr sleeps for 100 ms if the request is not there as it accepts, so nothing comes between dialling and writing.
+      if (birthAt(this.socket) !== this.birth) throw paneGone();
       const connection = createConnection(this.socket);
+      const written = writeEarly(connection, request);
       const fail = (error: unknown): void => {
         clearTimeout(timer);
         connection.destroy();
@@ -90,11 +103,9 @@ export class Life {
           fail(error);
         }
       };
-      // Checked once connected: a socket that is still the same now was the same when it was dialled.
       const send = (): void => {
-        if (birthAt(this.socket) !== this.birth) throw paneGone();
         stage = "sent";
-        connection.write(request);
+        if (written < request.length) connection.write(request.subarray(written));
       };
       const tooLong = (): RadarError => unsure(`answered ${method} with over 16 MiB`);
       const take = (chunk: Buffer): void => {
