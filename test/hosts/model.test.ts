@@ -45,6 +45,21 @@ test("a request goes by the names in it, without the caller's environment, and i
   });
 });
 
+test("no name in a host's row or result is left to mean an agent of this machine", () => {
+  const git = { worktree: "api", collisions: [{ agent: "web", files: ["web"] }], shared_with: ["db"] };
+  const far = { worktree: "box/api", collisions: [{ agent: "box/web", files: ["web"] }] };
+  expect(qualifyResult("box", { agent: { name: "api", state: "idle", git } }).agent.git).toEqual({
+    ...far,
+    shared_with: ["box/db"],
+  });
+  expect(qualifyResult("box", { worktree: git, worktrees: [git] })).toMatchObject({ worktree: far, worktrees: [far] });
+  const attempts = [{ draft: { name: "d" }, sessions: [{ name: "coder", agent: "id", parent: null }] }];
+  expect(qualifyResult("box", { run: { attempts }, started: ["nightly"] })).toEqual({
+    run: { attempts: [{ draft: { name: "box/d" }, sessions: [{ name: "box/coder", agent: "box/id", parent: null }] }] },
+    started: ["box/nightly"],
+  });
+});
+
 test("any command's input reads back the same from the words that are sent to another host", () => {
   const text = fc.oneof(fc.constantFrom("--json", "--", "-h", "--host", "a b", ""), fc.stringMatching(/^[^/]{0,8}$/));
   const anyValue = ({ form, choices }) => {

@@ -8,6 +8,7 @@ type Fields = Record<string, unknown>;
 type Shape = true | "advice" | { [key: string]: Shape };
 
 const LOCATION: Shape = { workspace: true, tab: true, pane: true };
+const GIT = { worktree: true, collisions: { agent: true }, problem: "advice" } as const;
 const ROW: Shape = {
   id: true,
   name: true,
@@ -15,14 +16,18 @@ const ROW: Shape = {
   location: LOCATION,
   harness: { name: true },
   lineage: { parent: true, workers: { name: true }, granted: true },
-  git: { shared_with: true },
+  git: { ...GIT, shared_with: true },
+  registration: { problem: "advice" },
 };
 const DELIVERY: Shape = { agent: true, message: "advice" };
-const NAMED: Shape = { name: true, agent: true, agents: true, message: "advice", notes: "advice" };
+const NAMED = { name: true, agent: true, agents: true, message: "advice", notes: "advice", problem: "advice" } as const;
 const PANE: Shape = { id: true, agent: true, location: LOCATION };
 const WORKSPACE: Shape = { id: true, agents: true };
 const OPERATION: Shape = { target: true, message: "advice", delivery: DELIVERY };
 const STANDING: Shape = { agent_id: true };
+
+const SESSION: Shape = { name: true, agent: true, parent: true, problem: "advice" };
+const RUN: Shape = { notes: "advice", attempts: { draft: { name: true }, waiting_for: "advice", sessions: SESSION } };
 
 const RESULT: Shape = {
   notes: "advice",
@@ -38,12 +43,18 @@ const RESULT: Shape = {
   workspaces: WORKSPACE,
   processes: { pane: true, agent: true },
   failed: NAMED,
-  worktree: NAMED,
-  worktrees: NAMED,
+  worktree: { ...NAMED, ...GIT },
+  worktrees: { ...NAMED, ...GIT },
   diff: NAMED,
   merge: NAMED,
   harness: NAMED,
   harnesses: NAMED,
+  profile: { harnesses: true },
+  profiles: { harnesses: true },
+  run: RUN,
+  runs: RUN,
+  session: SESSION,
+  diffs: NAMED,
   grant: { agent: true, over: true },
 };
 
@@ -70,6 +81,7 @@ export function qualifyResult(host: string, result: object): object {
     typeof value === "object" && value !== null && "state" in value ? qualifyRow(host, value as Agent) : value;
   if (copy.agent) copy.agent = row(copy.agent);
   if (Array.isArray(copy.agents)) copy.agents = copy.agents.map(row);
+  if (Array.isArray(copy.started)) copy.started = walk(host, copy.started, true);
   return copy;
 }
 
