@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
-import { suggestion } from "../../model/names.ts";
+import { freeName, suggestion } from "../../model/names.ts";
 import type { AgentStore } from "../../store/agents.ts";
 import { logFault } from "../log.ts";
 
@@ -51,6 +51,13 @@ export class Fleet extends EventEmitter<Events> {
   /** An id cannot be taken as a name either, so that neither ever stands for two agents. */
   isTaken(name: string): boolean {
     return this.lookUp(name) !== undefined;
+  }
+
+  /** The first free name made from `hint`, in one pass over the fleet. `held`: names that are promised. */
+  freeName(hint: string, held: Iterable<string> = []): string {
+    const taken = new Set<string | null>(held);
+    for (const { id, name, registration } of this.records.values()) taken.add(id).add(name).add(registration);
+    return freeName(hint, (name) => taken.has(name));
   }
 
   lookUp(nameOrId: string): AgentRecord | undefined {

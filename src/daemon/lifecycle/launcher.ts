@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { kindNamed } from "../../agents/kinds.ts";
 import { type AgentRecord, newRecord, newRun, type PaneRef, type Recipe, show } from "../../model/agent.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
-import { checkName, checkWorkspaceName, freeName } from "../../model/names.ts";
+import { checkName, checkWorkspaceName } from "../../model/names.ts";
 import { newObservation } from "../../model/observation/observation.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Destination } from "../../mux/multiplexer.ts";
@@ -73,7 +73,7 @@ export class Launcher {
     await site.server.mux.start();
 
     if (given) this.checkFree(given);
-    const name = given ?? this.nameFor(kind.name);
+    const name = given ?? this.core.fleet.freeName(kind.name, this.held);
     const launch = { name, kind: kind.name, cwd, args, env };
     const prepared: Preparation[] = [];
     let placed: AgentRecord | undefined;
@@ -111,10 +111,6 @@ export class Launcher {
     }
   }
 
-  private nameFor(kind: string): string {
-    return freeName(kind, (candidate) => this.held.has(candidate) || this.core.fleet.isTaken(candidate));
-  }
-
   /** Starts a child beside its parent's pane, with exactly the command that it is given. */
   async spawn(
     parent: PaneTarget,
@@ -128,7 +124,7 @@ export class Launcher {
     checkDirectory(cwd);
     const kind = kindNamed(basename(executable));
     const program = locateProgram(executable, kind, env, cwd);
-    const name = this.nameFor(kind.name);
+    const name = this.core.fleet.freeName(kind.name, this.held);
     const recipe: Recipe = {
       kind: kind.name,
       program,

@@ -3,7 +3,6 @@ import { randomUUID } from "node:crypto";
 import type { Kind } from "../../agents/kind.ts";
 import { isShell, programName } from "../../agents/recognise.ts";
 import { type AgentRecord, newRecord, newRun, type Recipe } from "../../model/agent.ts";
-import { freeName } from "../../model/names.ts";
 import { newObservation } from "../../model/observation/observation.ts";
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
@@ -59,7 +58,7 @@ export class Occupants {
     const { pid } = found.worker.birth;
     const now = Date.now();
     const recipe = this.recipeOf(found);
-    const name = freeName(kind.name, (candidate) => this.fleet.isTaken(candidate));
+    const name = this.fleet.freeName(kind.name);
     const { name: workspace, directory } = pane.workspaces[0];
     const cwd = this.processes.cwd(pid) ?? directory;
     return {
