@@ -12,7 +12,13 @@ export function tryWatch(path: string, onChange: (name: string | null) => void):
 
 /** Watches files through their folders: writers replace files by renaming, which strands a watch on the file itself. */
 export class FileWatches {
+  private readonly filesToo: boolean;
   private readonly folders = new Map<string, { watcher: FSWatcher; listeners: Map<string, Set<() => void>> }>();
+
+  /** `filesToo`: a folder's watch on macOS hears nothing of appends until the file is closed, and the file's own does. */
+  constructor(filesToo = false) {
+    this.filesToo = filesToo;
+  }
 
   /** Returns the way to stop, or null if the folder cannot be watched yet. */
   add(path: string, onChange: () => void): (() => void) | null {
@@ -20,9 +26,21 @@ export class FileWatches {
     const entry = this.folders.get(folder) ?? this.open(folder);
     if (!entry) return null;
     const listeners = entry.listeners.get(name) ?? new Set();
-    entry.listeners.set(name, listeners.add(onChange));
+    let own: FSWatcher | null = null;
+    const watchFile = (): void => {
+      own?.close();
+      own = this.filesToo ? tryWatch(path, () => onChange()) : null;
+    };
+    // The name may now be that of another file.
+    const listener = (): void => {
+      watchFile();
+      onChange();
+    };
+    watchFile();
+    entry.listeners.set(name, listeners.add(listener));
     return () => {
-      listeners.delete(onChange);
+      own?.close();
+      listeners.delete(listener);
       if (listeners.size === 0) entry.listeners.delete(name);
       if (entry.listeners.size > 0) return;
       entry.watcher.close();
@@ -33,7 +51,8 @@ export class FileWatches {
   private open(folder: string): { watcher: FSWatcher; listeners: Map<string, Set<() => void>> } | null {
     const listeners = new Map<string, Set<() => void>>();
     const watcher = tryWatch(folder, (name) => {
-      for (const listener of [...(listeners.get(name ?? "") ?? [])]) listener();
+      for (const listener of [...(listeners.get(name ?? "") ?? [])])
+        if (listeners.get(name ?? "")?.has(listener)) listener();
     });
     if (!watcher) return null;
     this.folders.set(folder, { watcher, listeners });

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import type { Signal } from "../../model/observation/signals.ts";
 import { BLOCK_REASONS } from "../../model/state.ts";
+import { guessArguments } from "../../system/processes/arguments.ts";
 import { START_TICKS_FIELD, statFields } from "../../system/processes/linux.ts";
 import type { Ancestor } from "./locate.ts";
 
@@ -43,7 +44,9 @@ const PAYLOAD_HEADER = "==> standard input <==\n";
 function parseAncestry(text: string): Ancestor[] {
   if (!text.startsWith("==> ")) {
     const rows = text.split("\n").map((row) => row.trim().split(/ +/));
-    return rows.flatMap(([pid, , ...argv]) => (pid ? { pid: Number(pid), startTicks: null, argv } : []));
+    return rows.flatMap(([pid, , ...words]) =>
+      pid ? { pid: Number(pid), startTicks: null, argv: guessArguments(words) } : [],
+    );
   }
   const entries = text.matchAll(
     /==> \/proc\/(\d+)\/stat <==\n(.*?)\n==> \/proc\/\1\/cmdline <==\n(.*?)\n(?===> \/(?:proc|dev)\/)/gs,

@@ -2,6 +2,7 @@
 import { type AgentRecord, type End, type PaneRef, show, showEnd } from "../../model/agent.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
+import { isMacos } from "../../system/processes/platform.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
@@ -36,7 +37,7 @@ export class Observer implements ServerListener {
   private readonly settings: Settings;
   private readonly occupants: Occupants;
   private readonly reports: Reports;
-  private readonly files = new FileWatches();
+  private readonly files = new FileWatches(isMacos());
   private readonly trackers = new Map<string, Tracker>();
   private readonly byPlace = new Map<string, Tracker>();
 

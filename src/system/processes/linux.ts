@@ -73,6 +73,10 @@ export class LinuxProcesses implements ProcessSource {
     return read(`/proc/${pid}/cmdline`).replace(/\0+$/, "").split("\0");
   }
 
+  isExact(): boolean {
+    return true;
+  }
+
   cwd(pid: number): string | null {
     return link(`/proc/${pid}/cwd`);
   }

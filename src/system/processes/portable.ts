@@ -1,19 +1,19 @@
-// Process facts from `ps` and `lsof`, for macOS. Start times are whole seconds, and arguments are split at spaces.
-import { spawnSync } from "node:child_process";
+// Process facts from `ps` and `lsof`, for macOS. Start times are whole seconds.
+import { existsSync } from "node:fs";
 import type { ProcessInfo } from "../../model/process.ts";
+import { guessArguments, readStarted, type Started } from "./arguments.ts";
+import { toolOutputSync } from "./output.ts";
 import type { ProcessSource } from "./source.ts";
 
 const TABLE_TTL_MS = 1000;
 const FILES_TTL_MS = 2000;
 
-function output(program: string, args: string[]): string {
-  const env = { PATH: `${process.env.PATH}:/usr/bin:/bin:/usr/sbin`, LC_ALL: "C", TZ: "UTC" };
-  return spawnSync(program, args, { env, encoding: "utf8", timeout: 5000, maxBuffer: 256 << 20 }).stdout ?? "";
-}
+const output = (program: string, args: string[]): string => toolOutputSync(program, args).toString();
 
 interface Row {
   info: ProcessInfo;
-  argv: string[];
+  /** Its command line, split at spaces. */
+  words: string[];
 }
 
 const COLUMNS = ["pid", "ppid", "pgid", "tpgid", "tty", "stat", "time", "lstart", "args"];
@@ -42,7 +42,7 @@ function parseProcessTable(table: string): Map<number, Row> {
       startedAt,
       cpuMs: durationMs(time),
     };
-    rows.set(Number(pid), { info, argv: rest.slice(5) });
+    rows.set(Number(pid), { info, words: rest.slice(5) });
   }
   return rows;
 }
@@ -55,15 +55,26 @@ function exists(pid: number): boolean {
   }
 }
 
+const ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", "\\": "\\" };
+
+/** lsof prints `é` as `\xc3\xa9`. Some versions leave a backslash as it is, so the name as printed may be the true one. */
+export function unescapeName(printed: string): string {
+  if (!printed.includes("\\") || existsSync(printed)) return printed;
+  return printed.replace(/(?:\\x[\da-f]{2})+|\\([bfnrt\\])/gi, (all, letter?: string) =>
+    letter ? (ESCAPES[letter] ?? all) : Buffer.from(all.replaceAll("\\x", ""), "hex").toString(),
+  );
+}
+
 function lsofNames(args: string[]): string[] {
   return output("lsof", ["-n", "-P", "-Fn", ...args])
     .split("\n")
-    .flatMap((line) => (line.startsWith("n") ? line.slice(1) : []));
+    .flatMap((line) => (line.startsWith("n") ? unescapeName(line.slice(1)) : []));
 }
 
 export class PortableProcesses implements ProcessSource {
   private table: { at: number; rows: Map<number, Row> } | null = null;
   private readonly files = new Map<number, { at: number; names: string[] }>();
+  private readonly starts = new Map<number, { line: string; started: Started | null }>();
 
   info(pid: number): ProcessInfo | null {
     // A cheap probe says when the table is out of date for this process.
@@ -76,15 +87,19 @@ export class PortableProcesses implements ProcessSource {
   }
 
   argv(pid: number): string[] {
-    return (this.info(pid) && this.rows().get(pid)?.argv) ?? [];
+    return this.started(pid)?.argv ?? guessArguments(this.rows().get(pid)?.words ?? []);
+  }
+
+  isExact(pid: number): boolean {
+    return this.started(pid) !== null;
   }
 
   cwd(pid: number): string | null {
     return lsofNames(["-a", "-p", String(pid), "-d", "cwd"])[0] ?? null;
   }
 
-  environment(): null {
-    return null;
+  environment(pid: number): Record<string, string> | null {
+    return this.started(pid)?.environment ?? null;
   }
 
   openFiles(pid: number): string[] {
@@ -100,10 +115,13 @@ export class PortableProcesses implements ProcessSource {
 
   marked(name: string, value: string): number[] {
     const withEnvironments = process.platform === "darwin" ? ["-xEww"] : ["xeww"];
+    // `ps` prints arguments and variables alike.
+    const isNoMention = (pid: number): boolean => !this.isExact(pid) || this.environment(pid)?.[name] === value;
     return output("ps", [...withEnvironments, "-o", "pid=", "-o", "args="])
       .split("\n")
       .filter((line) => line.split(" ").includes(`${name}=${value}`))
-      .map((line) => Number.parseInt(line, 10));
+      .map((line) => Number.parseInt(line, 10))
+      .filter(isNoMention);
   }
 
   listener(): null {
@@ -114,12 +132,22 @@ export class PortableProcesses implements ProcessSource {
     this.table = null;
   }
 
+  /** Read once for each program that a process runs. */
+  private started(pid: number): Started | null {
+    const row = this.info(pid) && this.rows().get(pid);
+    if (!row) return null;
+    const line = `${row.info.startedAt} ${row.words.join(" ")}`;
+    if (this.starts.get(pid)?.line !== line) this.starts.set(pid, { line, started: readStarted(pid) });
+    return this.starts.get(pid)?.started ?? null;
+  }
+
   private rows(): Map<number, Row> {
     if (!this.table || Date.now() - this.table.at > TABLE_TTL_MS) {
       const text = output("ps", ["-A", "-ww", ...COLUMNS.flatMap((column) => ["-o", `${column}=`])]);
       // An empty table is a failed read, not a machine with no processes.
       if (!text) throw new Error("ps printed nothing");
       this.table = { at: Date.now(), rows: parseProcessTable(text) };
+      for (const pid of this.starts.keys()) if (!this.table.rows.has(pid)) this.starts.delete(pid);
     }
     return this.table.rows;
   }

@@ -6,6 +6,8 @@ export interface ProcessSource {
   info(pid: number): ProcessInfo | null;
   children(pid: number): number[];
   argv(pid: number): string[];
+  /** False where `argv` is a guess at where each argument ends. */
+  isExact(pid: number): boolean;
   cwd(pid: number): string | null;
   environment(pid: number): Record<string, string> | null;
   openFiles(pid: number): string[];
