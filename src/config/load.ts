@@ -16,6 +16,7 @@ export interface Loaded {
 }
 
 const MAX_CHARACTERS = 1 << 20;
+const MAX_BYTES = 4 * MAX_CHARACTERS;
 
 function readOpenTable(name: keyof typeof OPEN_TABLES, value: unknown, problems: string[]): Table {
   const { schema, fallback } = OPEN_TABLES[name];
@@ -80,7 +81,7 @@ export function parseConfig(text: string): Loaded {
 
 export function loadConfig(path: string): Loaded {
   try {
-    const loaded = parseConfig(readText(path) ?? "");
+    const loaded = parseConfig(readText(path, MAX_BYTES) ?? "");
     return { ...loaded, problems: loaded.problems.map((problem) => `${path}: ${problem}`) };
   } catch (error) {
     return broken(messageOf(error));

@@ -1,8 +1,12 @@
 import {
   chmodSync,
+  closeSync,
+  constants,
   existsSync,
+  fstatSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -15,11 +19,35 @@ import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { currentUid, type Paths } from "./paths.ts";
 import { noteShortage } from "./shortage.ts";
 
-/** A file's text without any byte-order mark, or null if there is no such file. */
-export function readText(path: string): string | null {
+/** An ordinary open waits for ever on a pipe that has no writer. */
+export const WITHOUT_WAITING = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY;
+
+const MAX_FILE_BYTES = 256 << 20;
+
+/** Refuses a pipe or a device, which may never end. `/dev/null` is the usual way to name an empty file. */
+function readRegularFile(path: string, maxBytes = MAX_FILE_BYTES): Buffer {
+  const refuse = (why: string): RadarError => new RadarError("unreadable_file", `Cannot read ${path}: ${why}`);
+  const file = openSync(path, WITHOUT_WAITING);
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    const stat = fstatSync(file);
+    if (stat.isCharacterDevice() && stat.rdev === statSync("/dev/null").rdev) return Buffer.alloc(0);
+    if (!stat.isFile())
+      throw refuse(
+        `it is ${stat.isDirectory() ? "a directory" : "a pipe or a device"}, not a regular file. Replace it with one.`,
+      );
+    if (stat.size > maxBytes) throw refuse(`it is over ${maxBytes >> 20} MiB, the most that can be used.`);
+    return readFileSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A file's text without any byte-order mark, or null if there is no such file. */
+export function readText(path: string, maxBytes?: number): string | null {
+  try {
+    return new TextDecoder().decode(readRegularFile(path, maxBytes));
   } catch (error) {
+    if (error instanceof RadarError) throw error;
     if (codeOf(error) === "ENOENT") return null;
     throw new RadarError("unreadable_file", `Cannot read ${path}: ${messageOf(error)}`);
   }
@@ -28,7 +56,7 @@ export function readText(path: string): string | null {
 /** For files that another process may be writing or removing: anything but whole JSON reads as undefined. */
 export function peekJson(path: string): unknown {
   try {
-    return JSON.parse(readFileSync(path, "utf8"));
+    return JSON.parse(readRegularFile(path).toString());
   } catch (error) {
     noteShortage(error);
     return undefined;

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { LineSplitter } from "../protocol/framing.ts";
+import { WITHOUT_WAITING } from "./files.ts";
 import { noteShortage } from "./shortage.ts";
 
 /** How far back a first read goes, and the most that a later one takes. Older lines are passed over. */
@@ -8,7 +9,7 @@ const MAX_READ_BYTES = 16 << 20;
 
 function readRange(path: string, start: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length);
-  const fd = openSync(path, "r");
+  const fd = openSync(path, WITHOUT_WAITING);
   try {
     return buffer.subarray(0, readSync(fd, buffer, 0, length, start));
   } finally {

@@ -6,7 +6,7 @@ import type { Secrets } from "../../model/harness/env-file.ts";
 import { logLines } from "../../model/harness/log-text.ts";
 import { pipeOwnPane } from "../../mux/tmux/pipe.ts";
 import type { HarnessResults } from "../../protocol/harnesses.ts";
-import { ensurePrivateFolder, listFolder } from "../../system/files.ts";
+import { ensurePrivateFolder, listFolder, WITHOUT_WAITING } from "../../system/files.ts";
 import { shellQuote } from "../../system/programs.ts";
 
 type Page = HarnessResults["radar.harness.logs"];
@@ -116,7 +116,7 @@ export class Log {
   private bytes(number: number, from: number, length: number): Buffer {
     let file: number;
     try {
-      file = openSync(this.path(number), "r");
+      file = openSync(this.path(number), WITHOUT_WAITING);
     } catch {
       return Buffer.alloc(0);
     }

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
-import { checkPrivateFolder, ensurePrivateFolder } from "../../system/files.ts";
+import { checkPrivateFolder, ensurePrivateFolder, readText } from "../../system/files.ts";
 import { living, type ProcessSource, signalBirth } from "../../system/processes/source.ts";
 import { NEW_SERVER_VARIABLE } from "../../system/service-manager.ts";
 import { ControlClient } from "./control.ts";
@@ -143,7 +143,12 @@ export class OwnTransport implements Transport {
   private async configure(control: ControlClient): Promise<void> {
     const { userConfig, onProblem } = this.options;
     await control.run(DEFAULTS);
-    if (!existsSync(userConfig)) return;
+    try {
+      // tmux would wait for ever on a pipe, and read a device without end.
+      if (!readText(userConfig)) return;
+    } catch (error) {
+      return onProblem(messageOf(error));
+    }
     // Options that would end the server or its sessions are undone before tmux gets to act on them.
     const source = ["source-file", userConfig.replace(/[\\*?[]/g, "\\$&")];
     await control.run([source, ...REQUIRED]).catch((error) => onProblem(`${userConfig}: ${messageOf(error)}`));
