@@ -5,6 +5,7 @@ import { plural } from "../model/words.ts";
 
 const LOOKS: Record<AmbientWord, [icon: string, colour: string, priority: number]> = {
   "Needs input": ["exclamationmark.triangle", "#FF9800", 2],
+  Failed: ["xmark.octagon", "#F44336", 2],
   Running: ["bolt.fill", "#4CAF50", 1],
   Idle: ["pause.circle", "#9E9E9E", 0],
   Unknown: ["questionmark.circle", "#9E9E9E", 0],

@@ -1,6 +1,6 @@
 import { codeOf } from "../model/errors.ts";
 import { STATES, type State } from "../model/state.ts";
-import { stateWords } from "../model/words.ts";
+import { stateSentence } from "../model/words.ts";
 import type { Results } from "../protocol/methods.ts";
 import type { Wait } from "../protocol/views.ts";
 import { sanitise } from "../terminal/text.ts";
@@ -52,5 +52,5 @@ export function waitFailed({ outcome, state, reason }: Wait, until: readonly Sta
 
 export function waitText(name: string, wait: Wait): string {
   const lead = { reached: "", exited: "", timeout: "Timed out: ", no_signal: "No signal: " }[wait.outcome];
-  return sanitise(`${lead}${name} is ${stateWords(wait)}${wait.detail ? ` (${wait.detail})` : ""}`);
+  return sanitise(`${lead}${stateSentence(name, wait)}${wait.detail ? ` (${wait.detail})` : ""}`);
 }

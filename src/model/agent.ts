@@ -1,6 +1,6 @@
 import { type Ending, newObservation, type Observation } from "./observation/observation.ts";
 import type { Birth } from "./process.ts";
-import type { BlockReason, State } from "./state.ts";
+import type { BlockReason, Failure, State } from "./state.ts";
 
 /** A pane id means something only to the server that issued it. */
 export interface PaneRef {
@@ -97,6 +97,8 @@ export interface AgentRecord {
   reason: BlockReason | "error" | "stopped" | null;
   detail: string | null;
   since: number;
+  /** Kept by the harness that owns it. */
+  failure?: Failure | undefined;
   /** The last event that needed the user and was announced, or passed over. */
   announced: string | null;
 }

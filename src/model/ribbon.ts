@@ -1,5 +1,5 @@
 // The line that shows while an agent has the screen.
-import type { State } from "./state.ts";
+import { type Showable, shownState } from "./state.ts";
 import { MARKS, stateWords } from "./words.ts";
 
 export interface Ribbon {
@@ -11,7 +11,7 @@ export interface Ribbon {
 }
 
 export interface RibbonFacts {
-  subject: { name: string; state: State; reason: string | null } | string;
+  subject: (Showable & { name: string }) | string;
   others: number;
   keys: Record<"back" | "next_urgent" | "help", string>;
   note: string | null;
@@ -20,7 +20,7 @@ export interface RibbonFacts {
 
 export function ribbonOf({ subject, others, keys, note, flash }: RibbonFacts): Ribbon {
   const title =
-    typeof subject === "string" ? subject : `${MARKS[subject.state]} ${subject.name} · ${stateWords(subject)}`;
+    typeof subject === "string" ? subject : `${MARKS[shownState(subject)]} ${subject.name} · ${stateWords(subject)}`;
   return {
     left: note ? `${title} · ${note}` : title,
     urgent: others > 0 ? `${others} ${others === 1 ? "needs" : "need"} you ${keys.next_urgent}`.trim() : "",

@@ -25,24 +25,48 @@ export function hasEnded(state: State): boolean {
   return state === "exited" || state === "lost";
 }
 
-export const NEEDS_YOU: readonly State[] = ["blocked", "lost", "done"];
-
-export function needsYou(state: State): boolean {
-  return NEEDS_YOU.includes(state);
+/** A harness's run of failures. It lasts until a run succeeds, or someone starts or stops the harness. */
+export interface Failure {
+  since: string;
+  /** Of the latest. */
+  message: string;
+  /** It has been dismissed. */
+  seen: boolean;
 }
 
-/** The one rule behind counts, notifications and the jump keys: blocked, then lost, then done, oldest first. */
-export function attentionOrder<T extends { state: State; since: string; muted?: boolean; snoozed?: boolean }>(
+/** A state as people are shown it. */
+export type ShownState = State | "failed";
+
+export interface Showable {
+  state: State;
+  reason?: string | null | undefined;
+  failure?: Failure | null | undefined;
+}
+
+/** A turn that ended in an error is `done` in JSON and a failed harness `exited`, and neither may look like a success. */
+export function shownState({ state, reason, failure }: Showable): ShownState {
+  if (failure && state !== "blocked" && (!failure.seen || hasEnded(state))) return "failed";
+  return state === "done" && reason === "error" ? "failed" : state;
+}
+
+export const NEEDS_YOU: readonly ShownState[] = ["blocked", "lost", "failed", "done"];
+
+export function needsYou(agent: Showable): boolean {
+  const shown = shownState(agent);
+  return NEEDS_YOU.includes(shown) && !(shown === "failed" && agent.failure?.seen);
+}
+
+/** The one rule behind counts, notifications and the jump keys: in the order of `NEEDS_YOU`, then oldest first. */
+export function attentionOrder<T extends Showable & { since: string; muted?: boolean; snoozed?: boolean }>(
   agents: Iterable<T>,
 ): T[] {
+  const rank = (agent: T): number => NEEDS_YOU.indexOf(shownState(agent));
   return [...agents]
-    .filter((agent) => needsYou(agent.state) && !agent.muted && !agent.snoozed)
-    .sort(
-      (a, b) => NEEDS_YOU.indexOf(a.state) - NEEDS_YOU.indexOf(b.state) || Date.parse(a.since) - Date.parse(b.since),
-    );
+    .filter((agent) => needsYou(agent) && !agent.muted && !agent.snoozed)
+    .sort((a, b) => rank(a) - rank(b) || Date.parse(a.since) - Date.parse(b.since));
 }
 
-export const BY_URGENCY: readonly State[] = [
+export const BY_URGENCY: readonly ShownState[] = [
   ...NEEDS_YOU,
   "settling",
   "working",
@@ -54,6 +78,6 @@ export const BY_URGENCY: readonly State[] = [
 ];
 
 /** The state that a heading shows for the rows beneath it. */
-export function mostUrgent(states: readonly State[]): State | undefined {
+export function mostUrgent(states: readonly ShownState[]): ShownState | undefined {
   return BY_URGENCY.find((state) => states.includes(state));
 }

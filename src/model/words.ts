@@ -1,23 +1,22 @@
 // How facts are put to the user.
-import type { State } from "./state.ts";
+import { type Showable, type ShownState, shownState } from "./state.ts";
 
 /** Each state has a shape of its own, so that none is told by colour alone. */
-export const MARKS: Record<State, string> = {
+export const MARKS: Record<ShownState, string> = {
   starting: "◇",
   working: "⣷",
   blocked: "◐",
   waiting: "◷",
   settling: "◌",
   done: "✓",
+  failed: "✖",
   idle: "·",
   lost: "×",
   exited: "⊘",
   unknown: "?",
 };
 
-interface Stated {
-  state: State;
-  reason: string | null;
+interface Stated extends Showable {
   exit?: { code: number | null; signal: number | null } | null;
 }
 
@@ -26,11 +25,18 @@ export function plural(count: number, noun: string): string {
 }
 
 /** The state, with whatever tells more than the state alone: `blocked: permission`, `exited: status 1`. */
-export function stateWords({ state, reason, exit }: Stated): string {
+export function stateWords(stated: Stated): string {
+  const { state, reason, exit } = stated;
+  if (shownState(stated) === "failed") return "failed";
   if (reason) return `${state}: ${reason}`;
   if (state !== "exited" || !exit) return state;
   if (exit.signal) return `exited: signal ${exit.signal}`;
   return exit.code ? `exited: status ${exit.code}` : state;
+}
+
+/** `api is blocked: permission`, `api has failed`. */
+export function stateSentence(name: string, stated: Stated): string {
+  return `${name} ${shownState(stated) === "failed" ? "has" : "is"} ${stateWords(stated)}`;
 }
 
 export function withTilde(path: string, home: string): string {

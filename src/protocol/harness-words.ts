@@ -1,7 +1,7 @@
 // How harnesses are put to the user, by the command line and the dashboard alike.
 
 import type { Supervision } from "../model/harness/types.ts";
-import type { State } from "../model/state.ts";
+import { type Failure, type ShownState, shownState } from "../model/state.ts";
 import { age } from "../model/words.ts";
 import type { Harness, HarnessResults } from "./harnesses.ts";
 import type { Agent } from "./views.ts";
@@ -65,12 +65,18 @@ export function isSilent({ supervision, state, kind, harness }: Agent): boolean 
   return !!supervision && (state === "unknown" || state === "starting") && (kind === "sh" || !!harness?.one_shot);
 }
 
-export type Tally = State | "failed" | "running";
+export type Tally = ShownState | "running";
 
 /** What an agent is counted under, where its own state would hide how its harness stands. */
 export function tallyOf(agent: Agent): Tally {
   if (agent.supervision === "failed" && agent.state === "exited") return "failed";
-  return isSilent(agent) ? "running" : agent.state;
+  const shown = shownState(agent);
+  return shown !== "failed" && isSilent(agent) ? "running" : shown;
+}
+
+/** One that rests after a failed run is `stopped` in JSON. */
+export function shownSupervision(state: Supervision, failure: Failure | null | undefined): Supervision {
+  return state === "stopped" && failure ? "failed" : state;
 }
 
 export function fileProblem({ path, error }: HarnessResults["radar.harness.list"]["file"]): string | null {

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { McpClass, RunOutcome, Supervision, Trigger, Values } from "../model/harness/types.ts";
+import type { Failure } from "../model/state.ts";
 import { count, flag, none, text, word } from "./fields.ts";
 
 const harness = { harness: word };
@@ -45,6 +46,8 @@ export interface Harness {
   profiles: string[];
   mcp_allow: McpClass[];
   harvest_trajectory: boolean;
+  /** Its last run failed with no restart due, it gave up, or it was due and could not start. */
+  failure: Failure | null;
   /** Why it cannot start. */
   problem: string | null;
   /** Keys that are unknown, or that its kind cannot honour. */
@@ -99,6 +102,8 @@ export interface HarnessResults {
 export interface HarnessRow {
   /** Set for the agent of a harness. */
   harness?: Pick<Harness, "name" | "one_shot" | "mcp_allow" | "harvest_trajectory"> | null;
+  /** Its harness's `failure`. */
+  failure?: Failure | null;
 }
 
 export interface HarnessSections {

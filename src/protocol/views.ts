@@ -2,7 +2,7 @@
 
 import type { Evidence } from "../model/observation/evidence.ts";
 import type { Freshness } from "../model/registry/channels.ts";
-import type { BlockReason, State } from "../model/state.ts";
+import type { BlockReason, ShownState, State } from "../model/state.ts";
 import type { HarnessRow, HarnessSections } from "./harnesses.ts";
 import type { HostSections } from "./hosts.ts";
 import type { OrchestrationRow, OrchestrationSections } from "./orchestration.ts";
@@ -181,6 +181,8 @@ export interface Attention {
   type: "attention";
   at: string;
   agent: Agent;
+  /** Its state as people are shown it: `blocked`, `lost`, `failed` or `done`. */
+  status: ShownState;
   /** After a gap in the link to a host: all that came to need the user meanwhile, `agent` first, and that in words. */
   missed?: Agent[];
   summary?: string;

@@ -1,10 +1,11 @@
 // Text for people. Everything from outside passes through `sanitise` here.
 
 import { homedir } from "node:os";
+import type { Supervision } from "../../model/harness/types.ts";
 import { attentionOrder } from "../../model/state.ts";
-import { age, MARKS, stateWords, withTilde } from "../../model/words.ts";
+import { age, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
 import { branchWords, gitWarnings } from "../../model/worktrees/words.ts";
-import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../protocol/harness-words.ts";
+import { SUPERVISION_MARKS, shownSupervision, type Tally, tallyOf } from "../../protocol/harness-words.ts";
 import type { Agent, AgentDetails, Explanation } from "../../protocol/views.ts";
 import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 import { processRows } from "./process.ts";
@@ -42,12 +43,13 @@ export function plainLines(text: string): string {
 const ageOf = (time: string): string => age(Date.now() - Date.parse(time));
 
 export function agentLine(agent: Agent): string {
-  return sanitise(`${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
+  return sanitise(`${stateSentence(agent.name, agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
 }
 
 function aside({
   git,
   supervision,
+  failure,
   detail,
   background,
   queued,
@@ -70,7 +72,9 @@ function aside({
           .map(({ text }) => text)
       : []),
   ];
-  return [supervision && `harness ${supervision}`, detail, ...counts].filter(Boolean).join(" · ");
+  return [supervision && `harness ${shownSupervision(supervision as Supervision, failure)}`, detail, ...counts]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** Those that need the user come first. */
@@ -133,7 +137,7 @@ export function explanationText({ evidence, notes, ...explained }: Explanation):
   return [stateWords(explained), table(rows), ...notes.map(sanitise)].join("\n");
 }
 
-const COUNTED: readonly Tally[] = ["blocked", "lost", "done", "failed", "working"];
+const COUNTED: readonly Tally[] = ["blocked", "lost", "failed", "done", "working"];
 const TALLY_MARKS = { ...SUPERVISION_MARKS, ...MARKS };
 
 /** One line for a status bar. It holds no outside text. */

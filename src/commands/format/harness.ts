@@ -1,13 +1,16 @@
 import { homedir } from "node:os";
 import { age, withTilde } from "../../model/words.ts";
-import { lastExitWords, SUPERVISION_MARKS, timing } from "../../protocol/harness-words.ts";
+import { lastExitWords, SUPERVISION_MARKS, shownSupervision, timing } from "../../protocol/harness-words.ts";
 import type { Harness, HarnessResults, HarnessRun, Profile } from "../../protocol/harnesses.ts";
 import { sanitise } from "../../terminal/text.ts";
 import { table } from "./agent.ts";
 
 const SHOWN_RUNS = 10;
 
-const stateOf = ({ state }: Harness): string => `${SUPERVISION_MARKS[state]} ${state}`;
+function stateOf({ state, failure }: Harness): string {
+  const shown = shownSupervision(state, failure);
+  return `${SUPERVISION_MARKS[shown]} ${shown}`;
+}
 
 export function harnessTable(harnesses: readonly Harness[]): string {
   const rows = harnesses.map((harness) => [

@@ -1,5 +1,6 @@
 // Tells the user, in each way that the settings ask for.
 
+import { shownState } from "../../model/state.ts";
 import type { Agent, Attention } from "../../protocol/views.ts";
 import { spawn } from "../../system/spawn.ts";
 import { log } from "../log.ts";
@@ -37,7 +38,13 @@ export class Announcer {
 
   private publish(about: Pick<Attention, "agent" | "missed" | "summary">): void {
     const { terminal, command } = this.settings.config.notify;
-    const event: Attention = { type: "attention", at: new Date().toISOString(), ...about, terminal };
+    const event: Attention = {
+      type: "attention",
+      at: new Date().toISOString(),
+      ...about,
+      status: shownState(about.agent),
+      terminal,
+    };
     this.broadcast(event);
     if (command.length > 0) this.run(command, `${JSON.stringify(event)}\n`);
   }

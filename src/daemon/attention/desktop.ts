@@ -1,3 +1,5 @@
+import { shownState } from "../../model/state.ts";
+import { stateSentence } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { isMacos } from "../../system/processes/platform.ts";
 import { sanitise } from "../../terminal/text.ts";
@@ -16,21 +18,23 @@ export function summarise(agents: readonly Agent[]): Notice[] {
       {
         title: `${agents.length} agents need you`,
         body: agents
-          .map(({ name }) => name)
+          .map((agent) => (shownState(agent) === "failed" ? `${agent.name} (failed)` : agent.name))
           .join(", ")
           .slice(0, 500),
       },
     ];
   }
-  return agents.map(({ name, state, reason, detail, workspace }) => ({
-    title: `${name} is ${state}${reason ? `: ${reason}` : ""}`,
-    body: sanitise(detail ?? `in ${workspace}`),
+  return agents.map((agent) => ({
+    title: stateSentence(agent.name, agent),
+    body: sanitise(agent.detail ?? `in ${agent.workspace}`),
   }));
 }
 
 /** What came to need the user while its machine was out of touch. */
 export function catchUpNotice(agents: readonly Agent[]): Notice {
-  const body = agents.map(({ name, state }) => `${name} is ${state}`).join(", ");
+  const body = agents
+    .map((agent) => stateSentence(agent.name, { ...agent, reason: agent.reason === "error" ? "error" : null }))
+    .join(", ");
   const who = agents.length === 1 ? "1 agent needs" : `${agents.length} agents need`;
   return { title: `Back in touch, and ${who} you`, body: sanitise(body).slice(0, 500) };
 }

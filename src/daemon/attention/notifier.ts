@@ -1,6 +1,6 @@
 // Announces each event that needs the user, once.
 import type { AgentRecord } from "../../model/agent.ts";
-import { needsYou } from "../../model/state.ts";
+import { needsYou, shownState } from "../../model/state.ts";
 import type { Agent, Attention } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
 import { Announcer } from "./announcer.ts";
@@ -9,8 +9,10 @@ import { Announcer } from "./announcer.ts";
 const GATHER_MS = 100;
 
 /** The same for as long as it is the same event, across restarts of the daemon too. */
-export function eventKey({ state, since, observation, followUps }: AgentRecord): string | null {
-  if (!needsYou(state)) return null;
+export function eventKey(record: AgentRecord): string | null {
+  const { state, since, observation, followUps, failure } = record;
+  if (!needsYou(record)) return null;
+  if (failure && shownState(record) === "failed") return `failed ${failure.since}`;
   return state === "done" ? `done ${observation.turn}` : `${state} ${since} ${followUps}`;
 }
 
@@ -46,6 +48,8 @@ export class Notifier {
       record.announced = key;
       fleet.commit(record);
       const agent = this.viewOf(record);
+      // A one-shot's error is announced as its harness's failure, once it has exited.
+      if (agent.harness?.one_shot && agent.reason === "error" && !agent.failure) return [];
       return agent.muted || agent.snoozed || observer.trackerOf(record)?.isWatched() ? [] : agent;
     });
     this.announcer.each(agents);

@@ -20,8 +20,13 @@ export interface Shown {
   remove(id: string): void;
 }
 
-const toldOf = ({ state, since, turn, dialog }: Agent): Told => ({
-  event: state === "done" ? `done ${turn}` : `${state} ${since}`,
+const toldOf = ({ state, since, turn, dialog, failure }: Agent): Told => ({
+  event:
+    failure && state !== "blocked"
+      ? `failed ${failure.since}`
+      : state === "done"
+        ? `done ${turn}`
+        : `${state} ${since}`,
   dialog: dialog?.id ?? null,
 });
 
@@ -79,7 +84,7 @@ export class Mirror {
       );
     });
     this.stale = false;
-    this.told = new Map(rows.filter(({ state }) => needsYou(state)).map((row) => [row.id, toldOf(row)]));
+    this.told = new Map(rows.filter(needsYou).map((row) => [row.id, toldOf(row)]));
     for (const row of rows) this.put(row);
     this.dirty = true;
     return missed;

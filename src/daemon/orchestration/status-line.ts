@@ -1,4 +1,4 @@
-// Keeps every agent's Running, Idle or Needs input in the status line of Radar's own server.
+// Keeps every agent's Running, Idle, Failed or Needs input in the status line of Radar's own server.
 import type { AgentRecord } from "../../model/agent.ts";
 import { ambientLine, ambientOf, ambientWord } from "../../model/orchestration/status.ts";
 import type { Core } from "../core.ts";
@@ -18,7 +18,7 @@ export class StatusLine {
     this.family = family;
     core.fleet.on("removed", () => this.drawSoon());
     core.fleet.on("touched", (record) => {
-      const now = `${record.name} ${ambientWord(record.state)}`;
+      const now = `${record.name} ${ambientWord(record)}`;
       if (this.shown.get(record) !== now) this.drawSoon();
       this.shown.set(record, now);
     });
@@ -39,9 +39,14 @@ export class StatusLine {
   private draw(): void {
     const { fleet, observer } = this.core;
     this.timer = undefined;
-    const agents = fleet
-      .all()
-      .map(({ id, name, state }) => ({ id, name, state, parent: this.family.parentOf(id)?.id }));
+    const agents = fleet.all().map(({ id, name, state, reason, failure }) => ({
+      id,
+      name,
+      state,
+      reason,
+      failure,
+      parent: this.family.parentOf(id)?.id,
+    }));
     // A server that is not running has no status line.
     observer.servers.own.mux.setStatus(ambientLine(ambientOf(agents), ROOM)).catch(() => {});
   }

@@ -249,7 +249,7 @@ export class Attachments {
 
   private urgent(): string[] {
     const { fleet, viewOf } = this.jobs;
-    const here = fleet.all().flatMap((record) => (needsYou(record.state) ? viewOf(record) : []));
+    const here = fleet.all().flatMap((record) => (needsYou(record) ? viewOf(record) : []));
     return attentionOrder([...here, ...this.hosts.rows()]).map(({ id }) => id);
   }
 

@@ -6,8 +6,17 @@ import { messageOf, RadarError } from "../../model/errors.ts";
 import { type Entry, isOneShot, restartOf } from "../../model/harness/entries.ts";
 import { Mask, type Secrets, secretsOf } from "../../model/harness/env-file.ts";
 import type { Declared } from "../../model/harness/fields.ts";
-import { type Effect, type Event, isActive, type Job, type Policy, step } from "../../model/harness/machine.ts";
+import {
+  type Effect,
+  type Event,
+  failureWords,
+  isActive,
+  type Job,
+  type Policy,
+  step,
+} from "../../model/harness/machine.ts";
 import { parseSchedule } from "../../model/harness/schedule.ts";
+import type { Failure } from "../../model/state.ts";
 import type { Collection } from "../../store/collection.ts";
 import { hash } from "../../system/digest.ts";
 import { alreadyRunning, type Keeper, notSettled, type StartOptions } from "../lifecycle/starter.ts";
@@ -150,7 +159,8 @@ export class Supervised implements Keeper {
     }
     if (isActive(job)) {
       const { at = Date.now(), code = null, lost = null } = record?.end ?? {};
-      this.apply({ type: "exited", at, code, lost: lost !== null, unwatched: atBoot && lost === "server" });
+      const unwatched = atBoot && lost === "server";
+      this.apply({ type: "exited", at, code, lost: lost !== null, unwatched, erred: this.turnError !== null });
     }
     if (!this.rebooted) return;
     this.rebooted = false;
@@ -169,7 +179,10 @@ export class Supervised implements Keeper {
     }
     for (const effect of effects) this.perform(effect, event.type === "exited");
     const { record } = this;
-    if (record) services.jobs.fleet.commit(record);
+    if (record) {
+      record.failure = this.failure(record.failure);
+      services.jobs.fleet.commit(record);
+    }
     services.onChange(this);
   }
 
@@ -220,6 +233,21 @@ export class Supervised implements Keeper {
   openLog(runId: string): string {
     const { paths, scratch } = this.services.jobs;
     return this.log.open(this.tmux, paths.assets, this.secrets ?? [], join(scratch(), `${runId}.secrets.launch`));
+  }
+
+  private get turnError(): string | null {
+    const ending = this.record?.observation.ending;
+    return ending?.outcome === "error" ? (ending.detail ?? "its turn ended in an error") : null;
+  }
+
+  private failure(earlier: Failure | undefined): Failure | undefined {
+    const { job } = this.stored;
+    if (job.failingSince === undefined) return undefined;
+    const since = new Date(job.failingSince).toISOString();
+    const same = earlier?.since === since ? earlier : undefined;
+    if (same && isActive(job)) return same;
+    const message = failureWords(job, this.problem, this.policy.oneShot ? this.turnError : null);
+    return { since, message: this.censor?.(message) ?? message, seen: same?.seen ?? false };
   }
 
   private save(durably: boolean): void {

@@ -71,7 +71,7 @@ export class Supervisor implements Feature {
 
   row({ id }: AgentRecord): Partial<Agent> {
     const harness = this.byAgent.get(id);
-    return harness ? harnessRow(harness) : { harness: null };
+    return harness ? harnessRow(harness) : { harness: null, failure: null };
   }
 
   async start(): Promise<void> {
@@ -81,6 +81,7 @@ export class Supervisor implements Feature {
     const rebooted = this.memory.get("boot") !== boot;
     this.stage = "open";
     fleet.on("touched", ({ id }) => this.byAgent.get(id)?.observe());
+    fleet.on("touched", ({ id, failure }) => failure?.seen && this.changed(this.byAgent.get(id)));
     fleet.on("removed", ({ id }) => this.forgotten(this.byAgent.get(id)));
     for (const harness of this.byName.values()) harness.resume(rebooted);
     if (rebooted) this.memory.put("boot", boot);
@@ -243,8 +244,9 @@ export class Supervisor implements Feature {
     if (checks.length > 0) this.checking = Promise.allSettled([this.checking, ...checks]).then(() => {});
   }
 
-  private changed({ stored }: Supervised): void {
-    if (this.stage !== "open") return;
+  private changed(harness: Supervised | undefined): void {
+    if (this.stage !== "open" || !harness) return;
+    const { stored } = harness;
     this.timers.publish ??= setTimeout(() => this.publish(), this.byName.size * PUBLISH_MS_PER_HARNESS);
     if (dueAt(stored.job) >= this.dueAt) return;
     this.dueAt = dueAt(stored.job);

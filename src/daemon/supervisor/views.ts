@@ -58,6 +58,7 @@ export function harnessView(harness: Supervised, entry: Entry, profiles: readonl
     backend: tmux ? `tmux:${declared.tmux_socket ?? "default"}` : "native",
     profiles: profilesOf(name, profiles),
     ...grantsOf(entry),
+    failure: record?.failure ?? null,
     problem,
     warnings: [...entry.warnings, ...(entry.faults.length === 0 ? ignoredKeys(declared) : [])],
     outdated,
@@ -70,11 +71,13 @@ export function harnessRow({ stored, entry, problem, recoverable, record, censor
     supervision: entry && supervisionOf(job, problem === null),
     harness: { name, one_shot: !!entry && isOneShot(entry.declared), ...grantsOf(entry) },
     recoverable,
+    failure: record?.failure ?? null,
     ...(ranAs === null && { exit: null }),
     // Rows are stored too, in the replies of operations.
     ...(record?.detail && censor && { detail: censor(record.detail) }),
     // Its status is in `exit` and `last_exit` already.
     ...(record?.state === "exited" && ranAs !== null && { detail: null }),
+    ...(record?.failure && !record.run && { detail: record.failure.message }),
     ...(problem !== null && !record?.run && { detail: problem }),
   };
 }

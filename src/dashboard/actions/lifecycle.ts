@@ -194,8 +194,8 @@ export const LIFECYCLE: Part["actions"] = {
           ]),
       }),
   },
-  dismiss: onAgent((state, { id, name, state: word }) =>
-    word === "done" ? [state, ask("radar.agent.dismiss", { agent: id })] : `${name} has no unseen turn.`,
+  dismiss: onAgent((state, { id, name, state: word, failure }) =>
+    word === "done" || failure ? [state, ask("radar.agent.dismiss", { agent: id })] : `${name} has no unseen turn.`,
   ),
   mute: onAgent((state, { id, muted, snoozed }) => [
     state,

@@ -9,6 +9,7 @@ import {
   isSilent,
   lastExitWords,
   SUPERVISION_MARKS,
+  shownSupervision,
   timing,
   UNSTARTED,
 } from "../../protocol/harness-words.ts";
@@ -74,7 +75,7 @@ export const ROWS: Part = {
   notices,
   standing(_state, agent) {
     if (!agent.supervision) return null;
-    const word = agent.supervision as Supervision;
+    const word = shownSupervision(agent.supervision as Supervision, agent.failure);
     const replacesState = hasEnded(agent.state) || isSilent(agent);
     return { mark: SUPERVISION_MARKS[word], text: word, ink: INKS[word], replacesState };
   },
@@ -93,7 +94,15 @@ export const ROWS: Part = {
     const { description, schedule, profiles, problem, warnings, restarts } = harness;
     const unstarted = state.sections.harness_file?.warnings.includes(UNSTARTED);
     return [
-      ["harness", joined(harness.state, `↻${restarts}`, timing(harness, state.now, clock), lastExitWords(harness))],
+      [
+        "harness",
+        joined(
+          shownSupervision(harness.state, harness.failure),
+          `↻${restarts}`,
+          timing(harness, state.now, clock),
+          lastExitWords(harness),
+        ),
+      ],
       ["about", description],
       ["runs", harness.summary],
       ["schedule", schedule && joined(schedule, !!unstarted && UNSTARTED)],

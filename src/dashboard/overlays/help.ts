@@ -35,7 +35,7 @@ function section({ keymap, theme, caller }: Dashboard, context: Context, width: 
 /** The whole keymap, starting with the part that had the keyboard. */
 export function openHelp(state: Dashboard, first: readonly Context[]): Dashboard {
   const lines = (current: Dashboard, width: number): Line[] => {
-    const legend = STATES.map((name): Line => {
+    const legend = [...STATES, "failed" as const].map((name): Line => {
       const { mark, style } = current.theme.states[name];
       return [span(pad(`${mark} ${name}`, LEGEND_COLUMNS), style)];
     });

@@ -1,6 +1,6 @@
 // Everything that needs the user, one item at a time.
 import type { ActionIn } from "../../config/keys/keymap.ts";
-import { attentionOrder, hasEnded } from "../../model/state.ts";
+import { attentionOrder, hasEnded, shownState } from "../../model/state.ts";
 import { plural } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
@@ -107,7 +107,12 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
         : saying(state, `${name} is already running.`);
     case "dismiss":
       return dealWith(state, item, (failed) =>
-        ask(item.state === "done" ? "radar.agent.dismiss" : "radar.attention.snooze", { agent }, undefined, failed),
+        ask(
+          item.state === "done" || shownState(item) === "failed" ? "radar.agent.dismiss" : "radar.attention.snooze",
+          { agent },
+          undefined,
+          failed,
+        ),
       );
     case "snooze":
       return dealWith(state, item, (failed) =>
@@ -133,10 +138,12 @@ function drawItem(scene: Scene, item: Agent, panel: Rect): void {
   const area = inset(panel, 2, 1);
   const question: Line[] = [
     ...paragraph(
-      item.detail ?? (item.state === "done" ? "It has ended a turn." : ""),
+      item.detail ??
+        item.failure?.message ??
+        (item.state === "done" ? `It has ended a turn${item.reason ? " in an error" : ""}.` : ""),
       area.width,
       3,
-      theme.states[item.state].style,
+      theme.states[shownState(item)].style,
     ),
     ...(item.dialog?.choices ?? []).map((choice, index) => [span(`${index + 1} `, theme.key), span(choice)]),
     [span("─".repeat(area.width), theme.subtle)],

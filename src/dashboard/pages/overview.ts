@@ -1,4 +1,4 @@
-import { hasEnded } from "../../model/state.ts";
+import { hasEnded, shownState } from "../../model/state.ts";
 import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
 import type { ChannelView, RegisteredAgent } from "../../protocol/publishers.ts";
 import type { Agent, Location } from "../../protocol/views.ts";
@@ -109,7 +109,7 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
     ...(story.length > 0 ? [BLANK, ...story] : []),
     BLANK,
     ...facts(scene, [
-      ["state", stateWords(agent), theme.states[agent.state].style],
+      ["state", stateWords(agent), theme.states[shownState(agent)].style],
       ["kind", agent.kind],
       ["lifecycle", lifecycle],
       ["unresolved", registration?.problem, theme.warning],

@@ -1,3 +1,4 @@
+import { shownState } from "../../model/state.ts";
 import { stateWords } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import type { Rect } from "../../terminal/frame.ts";
@@ -11,7 +12,7 @@ import { contentArea } from "./geometry.ts";
 import { drawPeek, fitting, peekAt } from "./peek.ts";
 
 export function headLine({ theme, clock }: Pick<Scene, "theme" | "clock">, agent: Agent): Line {
-  const { style } = theme.states[agent.state];
+  const { style } = theme.states[shownState(agent)];
   return [
     span(agent.name, theme.heading),
     span(SEPARATOR, theme.subtle),

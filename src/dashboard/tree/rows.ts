@@ -1,5 +1,5 @@
 // Filters and orders the tree, and turns it into the lines that show.
-import { mostUrgent, needsYou, type State } from "../../model/state.ts";
+import { mostUrgent, type ShownState, shownState } from "../../model/state.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { answerTo } from "../asking.ts";
 import type { Dashboard } from "../state.ts";
@@ -7,9 +7,10 @@ import { buildNodes, compare, PANE_SURVEY, TASK_SURVEY } from "./nodes.ts";
 import type { Node, Note, Row, TreeOptions } from "./types.ts";
 
 /** What is stuck, unseen or unreadable; a hand-off; what moves; what is parked or over. */
-const STATE_ORDER: readonly State[] = [
+const STATE_ORDER: readonly ShownState[] = [
   "blocked",
   "lost",
+  "failed",
   "done",
   "unknown",
   "settling",
@@ -22,9 +23,10 @@ const STATE_ORDER: readonly State[] = [
 /** Room for a row's gutter, marks, state and age. */
 const COLUMNS_BESIDE_LABEL = 24;
 
-function statesIn(nodes: readonly Node[], found: State[] = []): State[] {
+function statesIn(nodes: readonly Node[], found: ShownState[] = []): ShownState[] {
   for (const node of nodes) {
-    if (node.kind === "agent" && !found.includes(node.agent.state)) found.push(node.agent.state);
+    const shown = node.kind === "agent" && shownState(node.agent);
+    if (shown && !found.includes(shown)) found.push(shown);
     statesIn(node.children, found);
   }
   return found;
@@ -71,11 +73,9 @@ function notesOf(state: Dashboard, agent: Agent): Note[] {
   const more = state.parts.flatMap((part) => part.notes?.(state, agent) ?? []);
   const text = agent.registration?.problem ?? (agent.reason === "stopped" ? null : agent.detail);
   if (!text) return more;
-  const isError = agent.reason === "error" || agent.state === "lost";
-  return [
-    { text, ink: isError ? "error" : needsYou(agent.state) ? (agent.state as "blocked" | "done") : "subtle" },
-    ...more,
-  ];
+  const shown = shownState(agent);
+  const isError = shown === "failed" || shown === "lost";
+  return [{ text, ink: isError ? "error" : shown === "blocked" || shown === "done" ? shown : "subtle" }, ...more];
 }
 
 export function foldsOf({ filter, folded, foldedInFilter }: TreeOptions): ReadonlySet<string> {

@@ -1,4 +1,4 @@
-import type { State } from "../../model/state.ts";
+import type { ShownState } from "../../model/state.ts";
 import type { Results } from "../../protocol/methods.ts";
 import type { Task } from "../../protocol/publishers.ts";
 import type { Agent, Places } from "../../protocol/views.ts";
@@ -43,7 +43,7 @@ export interface Row {
   /** Null for a leaf. */
   folded: boolean | null;
   /** The most urgent state beneath it. */
-  beneath: State | null;
+  beneath: ShownState | null;
 }
 
 export const ORDERS = ["source", "state", "name"] as const;

@@ -1,5 +1,5 @@
 import type { Loaded } from "../../config/load.ts";
-import { stateWords } from "../../model/words.ts";
+import { stateSentence } from "../../model/words.ts";
 import type { Attention, Push } from "../../protocol/views.ts";
 import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
@@ -106,7 +106,7 @@ function onDisconnected(state: Dashboard, cause: string): Step {
 }
 
 function onAttention(state: Dashboard, { agent, terminal, summary }: Attention): Step {
-  const body = summary ?? `${agent.name} is ${stateWords(agent)}${agent.detail ? ` (${agent.detail})` : ""}`;
+  const body = summary ?? `${stateSentence(agent.name, agent)}${agent.detail ? ` (${agent.detail})` : ""}`;
   const sequence = notification(terminal ?? "none", "Radar", body);
   return sequence ? [state, { type: "notify", sequence }] : [state];
 }

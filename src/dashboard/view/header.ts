@@ -27,9 +27,7 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
   const tally = (worded: (name: Tally) => boolean): Line => {
     const items = counts.map(([name, count]) => {
       const { mark, style } =
-        name === "failed" || name === "running"
-          ? { mark: SUPERVISION_MARKS[name], style: name === "failed" ? theme.error : theme.done }
-          : theme.states[name];
+        name === "running" ? { mark: SUPERVISION_MARKS[name], style: theme.done } : theme.states[name];
       return [span(`${mark} ${count}${worded(name) ? ` ${name}` : ""}`, style)];
     });
     return joinLines(items, span("  "));
@@ -42,7 +40,7 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
   frame.write(rightX, y, right);
 }
 
-const PRESSING: readonly Tally[] = [...NEEDS_YOU, "failed"];
+const PRESSING: readonly Tally[] = NEEDS_YOU;
 const ORDER = new Set<Tally>([
   ...PRESSING,
   ...BY_URGENCY.flatMap((name): Tally[] => (name === "working" ? [name, "running"] : [name])),

@@ -1,6 +1,5 @@
 // What one row of the tree says, in the columns that it has.
-import { hasEnded, type State } from "../../model/state.ts";
-import { stateWords } from "../../model/words.ts";
+import { hasEnded, type ShownState, shownState } from "../../model/state.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { clipLine, type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
@@ -11,7 +10,7 @@ import { SEPARATOR } from "./shapes.ts";
 import type { Look } from "./theme.ts";
 
 /** The mark alone says these. */
-const QUIET: readonly State[] = ["working", "waiting", "idle"];
+const QUIET: readonly ShownState[] = ["working", "waiting", "idle"];
 const MIN_NAME_COLUMNS = 8;
 export const STALE_MARK = "⚠";
 
@@ -53,8 +52,9 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
   const { state, theme, clock } = scene;
   const fact = (text: string | null | undefined | false, style?: Style): Line => factOf(scene, text, style);
   const vendor = theme.vendor(agent.kind);
-  const look = theme.states[agent.state];
-  const own = agent.state === "working" ? { ...look.style, fg: vendor.colour ?? look.style.fg } : look.style;
+  const shown = shownState(agent);
+  const look = theme.states[shown];
+  const own = shown === "working" ? { ...look.style, fg: vendor.colour ?? look.style.fg } : look.style;
   const style = agent.retained ? theme.subtle : own;
   const standing = state.parts.map((part) => part.standing?.(state, agent)).find(Boolean);
   const replaced = standing?.replacesState ? standing : null;
@@ -64,10 +64,10 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
     span(vendor.mark && ` ${vendor.mark}`, hasEnded(agent.state) ? style : { fg: vendor.colour ?? style.fg }),
     span(" "),
   ];
-  const words = agent.reason === "stopped" ? "stopped" : agent.reason === "error" ? stateWords(agent) : agent.state;
+  const words = agent.reason === "stopped" ? "stopped" : shown;
   const kept = [
     span(agent.pid !== null && state.stale.get(agent.id) === agent.pid ? ` ${STALE_MARK}` : "", theme.stale),
-    ...fact(!replaced && !QUIET.includes(agent.state) && words, agent.reason === "error" ? theme.error : style),
+    ...fact(!replaced && !QUIET.includes(shown) && words, style),
     ...(standing
       ? fact(`${replaced ? "" : `${standing.mark} `}${noteText(scene, standing)}`, theme[standing.ink])
       : []),

@@ -2,7 +2,7 @@
 import { vendorMark } from "../../agents/marks.ts";
 import { ANIMATIONS, COLOURS, colourOf, type Slot } from "../../config/appearance.ts";
 import type { Config } from "../../config/schema.ts";
-import type { State } from "../../model/state.ts";
+import type { ShownState } from "../../model/state.ts";
 import { MARKS } from "../../model/words.ts";
 import type { Colour, ColourDepth, Style } from "../../terminal/style.ts";
 import { programMark } from "./program-marks.ts";
@@ -25,7 +25,7 @@ export interface Look {
 export type Ink = Slot | "accent" | "info" | "warning" | "error";
 
 export interface Theme extends Record<Ink, Style> {
-  states: Record<State, Look>;
+  states: Record<ShownState, Look>;
   /** A command that is running. */
   command: Look;
   key: Style;
@@ -67,7 +67,7 @@ export function themeOf(
   ) as Record<Slot, Style>;
   const subtle = depth === "none" ? { dim: true } : inks.subtle;
   const accent = { fg: adapted("accent") ?? CYAN };
-  const look = (state: State, style: Style): Look => {
+  const look = (state: ShownState, style: Style): Look => {
     const animation = state in appearance ? appearance[state as "working"] : "none";
     return { mark: MARKS[state], frames: ANIMATIONS[animation], style };
   };
@@ -89,6 +89,7 @@ export function themeOf(
       waiting: look("waiting", inks.waiting),
       settling: look("settling", inks.settling),
       done: look("done", inks.done),
+      failed: look("failed", inks.failed),
       idle: look("idle", inks.muted),
       lost: look("lost", inks.failed),
       exited: look("exited", subtle),

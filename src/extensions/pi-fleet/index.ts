@@ -80,7 +80,11 @@ export default function radarFleet(pi: Pi): void {
     });
 
   function showAmbient(): void {
-    const workers = (view?.workers ?? []).map((worker) => ({ ...worker, name: worker.agent_id }));
+    const workers = (view?.workers ?? []).map((worker) => ({
+      ...worker,
+      name: worker.agent_id,
+      reason: worker.status === "failed" ? "error" : null,
+    }));
     session?.sidebar?.show([{ id: "self", name: "", state }, ...workers], "self");
   }
 

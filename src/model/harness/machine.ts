@@ -5,6 +5,7 @@ const FLAPPING = { exits: 3, withinMs: 10_000 };
 // Far longer than the flapping window: a job that always dies after 40 s would otherwise be retried for ever.
 const HEALTHY_RUN_MS = 5 * 60_000;
 const MAX_FAILURES = 6;
+const MAX_ERROR = 300;
 const BACKOFF = { firstMs: 1000, mostMs: 30_000 };
 /** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
 const AFTER_LOSS_MS = 1500;
@@ -30,6 +31,8 @@ export interface Job {
   retryAt: number | null;
   fireAt: number | null;
   lastExit: { code: number | null; at: number } | null;
+  /** When its present run of failures began. A failure that a restart is about to mend does not count. */
+  failingSince?: number | undefined;
 }
 
 export interface Policy {
@@ -48,8 +51,8 @@ export interface Policy {
 export type Event =
   | { type: "clock" | "configured" | "rebooted" | "removed" | "start" | "stop" | "restart" | "refused" }
   | { type: "spawned"; at: number }
-  /** `unwatched`: it went down with its server while no daemon ran. */
-  | { type: "exited"; at: number; code: number | null; lost: boolean; unwatched: boolean };
+  /** `unwatched`: it went down with its server while no daemon ran. `erred`: its last turn ended in an error. */
+  | { type: "exited"; at: number; code: number | null; lost: boolean; unwatched: boolean; erred?: boolean };
 
 export interface PastRun {
   trigger: Trigger;
@@ -92,6 +95,13 @@ export function supervisionOf(job: Job, ready: boolean): Supervision {
   if (phase === "stopped" || phase === "stopping" || phase === "failed") return phase;
   if (backoffMs > 0) return "degraded";
   return phase === "waiting" ? "restarting" : phase;
+}
+
+export function failureWords({ phase, failures, lastExit }: Job, problem: string | null, error: string | null): string {
+  if (problem !== null) return `cannot start: ${problem}`;
+  const status = lastExit?.code ? `exited with status ${lastExit.code}` : null;
+  const how = [status, error?.slice(0, MAX_ERROR)].filter(Boolean).join(": ") || "its last run failed";
+  return phase === "failed" ? `gave up after ${failures} failures: ${how}` : how;
 }
 
 /** When it next needs the event `clock`. */
@@ -139,20 +149,22 @@ function configured(job: Job, policy: Policy, now: number): Job {
 
 function exited(job: Job, exit: Extract<Event, { type: "exited" }>, policy: Policy, now: number): Step {
   const { at, code, lost } = exit;
+  // Some agents exit with status 0 after an API error.
+  const succeeded = code === 0 && !(policy.oneShot && exit.erred);
   const { startedAt, trigger, phase } = job;
   if (!isActive(job)) return [job, []];
   if (startedAt === null) return [enter(job, "stopped", now), []];
-  const outcome = phase === "stopping" ? "cancelled" : code === 0 ? "success" : lost ? "interrupted" : "failed";
+  const outcome = phase === "stopping" ? "cancelled" : succeeded ? "success" : lost ? "interrupted" : "failed";
   const effects: Effect[] = [{ type: "record", run: { trigger, outcome, startedAt, endedAt: at, code } }];
   const ended = { ...job, startedAt: null, lastExit: { code, at } };
   if (phase === "stopping") return [enter(ended, "stopped", now), effects];
   if (exit.unwatched && job.wanted && !policy.oneShot)
     return [enter({ ...ended, ...CALM, trigger: "restart" }, "stopped", now), effects];
-  const again = policy.restart !== "no" && (policy.restart !== "on-failure" || code !== 0);
+  const again = policy.restart !== "no" && (policy.restart !== "on-failure" || !succeeded);
   if (!job.wanted || !again) return [enter({ ...ended, ...CALM, wanted: false }, "stopped", now), effects];
 
   const ranMs = at - startedAt;
-  const failures = code === 0 ? 0 : ranMs > HEALTHY_RUN_MS ? 1 : job.failures + 1;
+  const failures = succeeded ? 0 : ranMs > HEALTHY_RUN_MS ? 1 : job.failures + 1;
   if (failures >= MAX_FAILURES) return [enter({ ...ended, ...CALM, failures, wanted: false }, "failed", now), effects];
   const recentExits = [...job.recentExits, at].filter((past) => at - past <= FLAPPING.withinMs).slice(-FLAPPING.exits);
   const flapping = ranMs < FLAPPING.withinMs && (job.backoffMs > 0 || recentExits.length >= FLAPPING.exits);
@@ -221,9 +233,25 @@ function proceed(job: Job, policy: Policy, now: number): Step {
   return [job, []];
 }
 
+function followFailures(before: Job, [job, effects]: Step, event: Event, policy: Policy, now: number): Job {
+  const outcomes = effects.flatMap((effect) => (effect.type === "record" ? effect.run.outcome : []));
+  const isOver =
+    ["start", "stop", "restart", "removed"].includes(event.type) ||
+    outcomes.includes("success") ||
+    (event.type === "configured" && before.wanted && !job.wanted) ||
+    // A schedule's next firing is only a retry. Anything else that runs again has been mended.
+    (!policy.schedule && job.phase === "running");
+  const fails =
+    (job.phase === "failed" && before.phase !== "failed") ||
+    (job.phase === "stopped" && (outcomes.includes("failed") || (job.wanted && !policy.ready)));
+  const failingSince = (isOver ? undefined : job.failingSince) ?? (fails ? now : undefined);
+  return failingSince === job.failingSince ? job : { ...job, failingSince };
+}
+
 export function step(job: Job, event: Event, policy: Policy, now: number): Step {
   const [reacted, first] = react(job, event, policy, now);
   const [proceeded, second] = proceed(reacted, policy, now);
   const [fired, third] = fire(proceeded, policy, now);
-  return [fired, [...first, ...second, ...third]];
+  const effects = [...first, ...second, ...third];
+  return [followFailures(job, [fired, effects], event, policy, now), effects];
 }

@@ -1,5 +1,5 @@
 // An agent's state in the few words that a model, a widget or a status line has room for.
-import type { State } from "../state.ts";
+import { hasEnded, needsYou, type Showable, type ShownState, shownState } from "../state.ts";
 import { plural } from "../words.ts";
 
 /** The most urgent first. */
@@ -15,20 +15,20 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
-interface Stated {
-  state: State;
-  reason: string | null;
+interface Stated extends Showable {
   exit: { code: number | null } | null;
 }
 
-export function statusOf({ state, reason, exit }: Stated): Status {
+export function statusOf(stated: Stated): Status {
+  const { state, reason, exit } = stated;
+  if (shownState(stated) === "failed") return "failed";
   switch (state) {
     case "working":
     case "waiting":
     case "settling":
       return "running";
     case "done":
-      return reason === "error" ? "failed" : "completed";
+      return "completed";
     case "lost":
       return "failed";
     case "exited":
@@ -43,15 +43,16 @@ export function byUrgency<T extends { status: Status }>(agents: readonly T[]): T
   return agents.toSorted((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
 }
 
-const AMBIENT_WORDS = ["Needs input", "Running", "Idle", "Unknown"] as const;
+const AMBIENT_WORDS = ["Needs input", "Failed", "Running", "Idle", "Unknown"] as const;
 export type AmbientWord = (typeof AMBIENT_WORDS)[number];
 
-const AMBIENT: Record<State, AmbientWord | null> = {
+const AMBIENT: Record<ShownState, AmbientWord | null> = {
   starting: "Running",
   working: "Running",
   waiting: "Running",
   settling: "Running",
   blocked: "Needs input",
+  failed: "Failed",
   done: "Idle",
   idle: "Idle",
   unknown: "Unknown",
@@ -59,10 +60,9 @@ const AMBIENT: Record<State, AmbientWord | null> = {
   exited: null,
 };
 
-export interface AmbientAgent {
+export interface AmbientAgent extends Showable {
   id: string;
   name: string;
-  state: State;
   parent?: string | null | undefined;
 }
 
@@ -74,20 +74,21 @@ export interface Ambient {
   fleet: string | null;
 }
 
-export function ambientWord(state: State): AmbientWord | null {
-  return AMBIENT[state];
+export function ambientWord(agent: Showable): AmbientWord | null {
+  return hasEnded(agent.state) && !needsYou(agent) ? null : AMBIENT[shownState(agent)];
 }
 
-/** The agents that have not ended: those that need input, then orchestrators, then those at work. */
+/** The agents that have not ended: those that need input or have failed, then orchestrators, then those at work. */
 export function ambientOf(agents: readonly AmbientAgent[]): Ambient[] {
   const workers = new Map<string, number>();
   for (const { parent, state } of agents)
     if (parent && AMBIENT[state]) workers.set(parent, (workers.get(parent) ?? 0) + 1);
   const rank = ({ word, fleet }: Ambient): number =>
-    fleet && word !== "Needs input" ? 0.5 : AMBIENT_WORDS.indexOf(word);
+    Math.min(AMBIENT_WORDS.indexOf(word), fleet ? 1.5 : AMBIENT_WORDS.length);
   return agents
-    .flatMap(({ id, name, state }): Ambient[] => {
-      const [word, count] = [AMBIENT[state], workers.get(id)];
+    .flatMap((agent): Ambient[] => {
+      const { id, name } = agent;
+      const [word, count] = [ambientWord(agent), workers.get(id)];
       return word ? [{ id, name, word, fleet: count ? plural(count, "agent") : null }] : [];
     })
     .sort((a, b) => rank(a) - rank(b));

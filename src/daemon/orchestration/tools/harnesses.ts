@@ -10,9 +10,16 @@ const LOG_LINES = 100;
 const RUNS = 5;
 const TEXT_LENGTH = 200;
 
-function standing({ name, kind, state, restarts, description, problem }: Harness): HarnessStanding {
+function standing({ name, kind, state, restarts, description, problem, failure }: Harness): HarnessStanding {
   const brief = (text: string | null): string | null => text && cutTo(text, TEXT_LENGTH, "start");
-  return { name, kind, state, restarts, description: brief(description), problem: brief(problem) };
+  return {
+    name,
+    kind,
+    state,
+    restarts,
+    description: brief(description),
+    problem: brief(problem ?? failure?.message ?? null),
+  };
 }
 
 export function harnessTools({ jobs, family, callers }: Orchestra): Tools<`harness_${string}`> {

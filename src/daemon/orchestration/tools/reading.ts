@@ -28,13 +28,13 @@ export function page<T>(all: readonly T[], offset = 0): [T[], { next_offset: num
 }
 
 export function standingOf(record: AgentRecord): Standing {
-  const { name, state, reason, end, detail, observation } = record;
+  const { name, state, reason, end, detail, observation, failure } = record;
   const { ending } = observation;
   // A person's look clears `done`, and changes nothing for the parent.
   if (state === "idle" && ending && ending.outcome !== "interrupted")
     return { agent_id: name, status: ending.outcome === "error" ? "failed" : "completed", detail: ending.detail };
   const said = state === "waiting" ? `waiting ${detail ?? ""}`.trim() : detail;
-  return { agent_id: name, status: statusOf({ state, reason, exit: end }), detail: said };
+  return { agent_id: name, status: statusOf({ state, reason, failure, exit: end }), detail: said };
 }
 
 function listedFar(agent: Agent, hosts: Orchestra["hosts"]): Listed {
