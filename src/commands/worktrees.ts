@@ -98,11 +98,12 @@ const merge = command({
     into: option("BRANCH", "the branch to merge into (default: the one that it started from)"),
     squash: flag("make it one commit"),
     message: option("TEXT", "the message of each commit that this makes"),
+    noVerify: flag("run none of your git hooks"),
     check: flag("only say whether it would merge"),
     sendConflicts: flag("merge nothing, and ask the agent to resolve its conflicts"),
     requestId: REQUEST_ID,
   },
-  async run({ worktree: name, into, squash, message, check, sendConflicts, requestId }, { daemon }) {
+  async run({ worktree: name, into, squash, message, noVerify, check, sendConflicts, requestId }, { daemon }) {
     if (check && sendConflicts) throw usageError("Give --check or --send-conflicts, not both.");
     if (sendConflicts) {
       const json = await daemon.call("radar.worktree.send_conflicts", { name, into }, requestId);
@@ -122,7 +123,7 @@ const merge = command({
     }
     const json = await daemon.call(
       "radar.worktree.merge",
-      { name, into, squash, message, env: callerVariables() },
+      { name, into, squash, message, no_verify: noVerify, env: callerVariables() },
       requestId,
     );
     const { uncommitted } = json.merge;

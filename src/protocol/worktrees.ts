@@ -7,6 +7,9 @@ import { env, flag, none, text, word } from "./fields.ts";
 const name = { name: word };
 const message = optional(text.check(z.minLength(1), z.maxLength(65_536)));
 
+/** The variables that the user's git hooks get, or else that none is to run. */
+const hooks = { env: optional(env), no_verify: flag };
+
 const comment = object({
   path: word,
   line: optional(z.int().check(z.gte(1))),
@@ -20,9 +23,19 @@ export const WORKTREE_PARAMS = {
   "radar.worktree.get": object(name),
   "radar.worktree.diff": object(name),
   "radar.worktree.review": object({ ...name, comments: z.array(comment).check(z.minLength(1), z.maxLength(500)) }),
-  "radar.worktree.commit": object({ ...name, message, env: optional(env) }),
+  "radar.worktree.commit": object({ ...name, message, ...hooks }),
+  /** Checks the branch as a merge would. With `message`, it first commits what is uncommitted. */
+  "radar.worktree.prepare_push": object({ ...name, message, ...hooks }),
   "radar.worktree.try_merge": object({ ...name, into: optional(word) }),
-  "radar.worktree.merge": object({ ...name, into: optional(word), squash: flag, message, env: optional(env) }),
+  "radar.worktree.merge": object({
+    ...name,
+    into: optional(word),
+    squash: flag,
+    message,
+    ...hooks,
+    /** That of a trial. Work that has changed since is refused. */
+    revision: optional(word),
+  }),
   "radar.worktree.send_conflicts": object({ ...name, into: optional(word) }),
   "radar.worktree.try_remove": object({ ...name, keep_branch: flag }),
   "radar.worktree.remove": object({
@@ -50,6 +63,8 @@ export interface RemovalTrial {
   /** What only `force` gives up. */
   losses: string[];
   branch_deleted: boolean;
+  /** The first of the ignored files that exist nowhere else. They are moved aside, and `notes` then says where. */
+  kept: string[];
   notes: string[];
 }
 
@@ -70,6 +85,10 @@ export interface WorktreeResults {
   "radar.worktree.review": { delivery: Receipt };
   /** Null if there was nothing to commit. */
   "radar.worktree.commit": { commit: string | null };
+  /** `from` is where the diff starts, and `left_out` is as in a diff. */
+  "radar.worktree.prepare_push": {
+    push: { branch: string; from: string; head: string; uncommitted: number; left_out: string[] };
+  };
   "radar.worktree.try_merge": { merge: MergeTrial };
   "radar.worktree.merge": { merge: Merge };
   "radar.worktree.send_conflicts": { merge: MergeTrial; delivery: Receipt };

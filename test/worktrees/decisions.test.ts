@@ -70,7 +70,17 @@ test("unmerged commits are either named as a loss or stay on a branch that is na
       fc.boolean(),
       (headBranch, atHead, elsewhere, missing, keep) => {
         const onBranch = headBranch === "own" ? atHead : elsewhere;
-        const clean = { branch: "own", base: "main", uncommitted: [], untracked: [], unpushedSubmodules: [] };
+        const clean = {
+          branch: "own",
+          base: "main",
+          uncommitted: [],
+          untracked: [],
+          unpushedSubmodules: [],
+          repositories: [],
+          hiddenEdits: [],
+          unfinished: null,
+          stranded: [],
+        };
         const { losses, deletesBranch, kept } = planRemoval(
           { ...clean, headBranch, unmergedAtHead: atHead, unmergedOnBranch: onBranch, missing },
           keep,

@@ -10,8 +10,11 @@ import type { WorktreeResults } from "../../protocol/worktrees.ts";
 import { Collection } from "../../store/collection.ts";
 import type { Db } from "../../store/database.ts";
 import { pathspecs } from "../../system/git/compare.ts";
+import { knowsCopies, recordCopies } from "../../system/git/copies.ts";
 import { Git, withoutRepository } from "../../system/git/git.ts";
-import { findRepository } from "../../system/git/repository.ts";
+import { isSameFile } from "../../system/git/leftovers.ts";
+import { findRepository, gitFolderOf, hasCheckout } from "../../system/git/repository.ts";
+import { readStatus } from "../../system/git/status.ts";
 import type { Env } from "../../system/paths.ts";
 import { shellQuote } from "../../system/programs.ts";
 import { runShell } from "../../system/shell-command.ts";
@@ -26,11 +29,38 @@ function leadsOutside(root: string, path: string): boolean {
   return realpathSync(folder) !== folder || !`${folder}/`.startsWith(`${root}/`);
 }
 
-async function copyIgnored(git: Git, { source, path }: WorktreeRecord, { copy, file }: Project): Promise<string[]> {
+async function namesToCopy(git: Git, source: string, project: Project | null): Promise<string[]> {
+  if (!project?.copy.length) return [];
+  const ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
+  return git.in(source).fields([...ignored, "--", ...pathspecs(project.copy)]);
+}
+
+/** What a set-up command has brought from the checkout, where it is ignored, and git here would commit. */
+async function broughtBySetup(git: Git, { source, path }: WorktreeRecord): Promise<string[]> {
+  const added = (await readStatus(git.quiet())).dirty.filter(({ isNew }) => isNew).map((file) => file.path);
+  if (added.length === 0 || !hasCheckout(source)) return [];
+  const input = added.map((name) => `./${name}\0`).join("");
+  const { stdout } = await git.in(source).try(["check-ignore", "-z", "--stdin"], { input });
+  const brought: string[] = [];
+  for (const name of stdout.toString().split("\0").slice(0, -1))
+    if (await isSameFile(join(source, name), join(path, name))) brought.push(name.slice(2));
+  return brought;
+}
+
+/** For a worktree of an earlier release, which kept no list of its copies. */
+export async function recallCopies({ path, source, baseCommit, ready }: WorktreeRecord): Promise<void> {
+  const folder = gitFolderOf(path);
+  if (!ready || !folder || knowsCopies(folder) || !hasCheckout(source)) return;
+  const git = Git.at(path).quiet();
+  await recordCopies(git, folder, baseCommit, await namesToCopy(git, source, loadProject(source)));
+}
+
+async function copyIgnored(
+  { source, path }: WorktreeRecord,
+  names: string[],
+  { copy, file }: Project,
+): Promise<string[]> {
   if (copy.length === 0) return [];
-  const names = await git
-    .in(source)
-    .fields(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ...pathspecs(copy)]);
   const tooMuch = new RadarError(
     "too_large",
     `${file}: worktree.copy names over 10,000 files or 1 GiB. Have worktree.setup make them.`,
@@ -66,7 +96,20 @@ export class Furnisher {
   /** Returns notes for the user. */
   async furnish(record: WorktreeRecord, project: Project | null, env: Env, signal?: AbortSignal): Promise<string[]> {
     const { path, source, common } = record;
-    const notes = project ? await copyIgnored(Git.at(path, env), record, project) : [];
+    const git = Git.at(path, env);
+    const names = await namesToCopy(git, source, project);
+    const notes = project ? await copyIgnored(record, names, project) : [];
+    const remember = async (paths: string[]): Promise<void> => {
+      const folder = gitFolderOf(path);
+      if (folder)
+        await recordCopies(
+          git,
+          folder,
+          record.baseCommit,
+          paths.filter((one) => !one.endsWith("/")),
+        );
+    };
+    await remember(names);
     if (!project?.setup) {
       const hint = `Its submodules are not checked out. To have them, put setup = "git submodule update --init" under [worktree] in ${PROJECT_FILE}.`;
       return existsSync(join(path, ".gitmodules")) ? [...notes, hint] : notes;
@@ -85,7 +128,11 @@ export class Furnisher {
       keptBytes: 4096,
       signal,
     });
-    if (status === 0) return notes;
+    if (status === 0) {
+      const brought = await broughtBySetup(git, record);
+      if (brought.length > 0) await remember([...names, ...brought]);
+      return notes;
+    }
     const how = {
       timeout: `ran past ${age(timeoutMs)} (worktree.setup_timeout)`,
       output: "printed without end",

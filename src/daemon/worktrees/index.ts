@@ -8,9 +8,10 @@ import { findRepository, resolveBase } from "../../system/git/repository.ts";
 import type { Feature } from "../feature.ts";
 import { Lanes } from "../lifecycle/lanes.ts";
 import type { Preparer } from "../lifecycle/launch-hooks.ts";
+import { logFault } from "../log.ts";
 import type { Jobs } from "../server/handlers.ts";
 import { Checkouts } from "./checkouts.ts";
-import { Furnisher } from "./furnish.ts";
+import { Furnisher, recallCopies } from "./furnish.ts";
 import { Maker } from "./maker.ts";
 import { type Parts, worktreeMethods } from "./methods.ts";
 import { Names } from "./names.ts";
@@ -54,7 +55,13 @@ export function createWorktrees(jobs: Jobs): Worktrees {
     maker,
     methods: worktreeMethods(jobs, parts),
     feature: {
-      start: () => checkouts.start(),
+      start() {
+        for (const record of records.all())
+          lanes
+            .run(record.common, () => recallCopies(record))
+            .catch((error) => logFault("a worktree's copies could not be listed", error));
+        checkouts.start();
+      },
       tick: () => checkouts.tick(),
       row(record) {
         const step = record.reason === "trust" && records.around(record.cwd) && worktreeTrustStep(record.kind);

@@ -1,82 +1,89 @@
 // Merges a worktree's work. The result is made aside, and the user's checkout only ever moves forward to it.
+import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Merge, MergeTrial } from "../../model/worktrees/types.ts";
 import { listing } from "../../model/worktrees/words.ts";
-import { Git, SLOW } from "../../system/git/git.ts";
+import { pathsBetween } from "../../system/git/compare.ts";
+import { type Git, SLOW } from "../../system/git/git.ts";
+import { replay } from "../../system/git/history.ts";
+import type { Hooks } from "../../system/git/hooks.ts";
 import {
   commitOf,
-  committing,
   currentBranch,
   hasCheckout,
   isAncestor,
   listWorktrees,
   makeCommit,
   shortRef,
+  treeOf,
 } from "../../system/git/repository.ts";
 import { Scratch, standIn, tryMerge } from "../../system/git/scratch.ts";
-import { pathsOf, readStatus, type Status } from "../../system/git/status.ts";
-import type { Env } from "../../system/paths.ts";
+import { pathsOf, readStatus } from "../../system/git/status.ts";
+import { unfinishedIn, wayToEnd } from "../../system/git/unfinished.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
-import { statusOf, withSquashed } from "./survey.ts";
+import { baseOf, lastShared, mergedUpTo, receiver, usualTarget } from "./survey.ts";
+import {
+  changedByHooks,
+  checkMessages,
+  commitWork,
+  gitFor,
+  type HookRequest,
+  hooksFor,
+  readWork,
+  refuseCopies,
+  refuseMidTurn,
+  type Work,
+  withWorkStaged,
+} from "./work.ts";
 
 interface Plan {
   trial: MergeTrial;
   ref: string;
   tip: string;
-  head: string;
+  /** It starts after whatever of it the target has already. */
+  work: Work;
+  /** The branch stands on commits that are neither in the target nor in the diff, so its history cannot be merged. */
+  adrift: boolean;
   /** Where the target is checked out, if it is. */
   checkout: string | undefined;
 }
 
-export interface MergeRequest {
+export interface MergeRequest extends HookRequest {
   into?: string | undefined;
   squash?: boolean | undefined;
   message?: string | undefined;
-  env?: Env | undefined;
+  revision?: string | undefined;
 }
 
-const gitFor = ({ record }: Owned, env?: Env): Git =>
-  Git.at(hasCheckout(record.path) ? record.path : record.common, env);
-
-/** The branch that it started from, or the local one of that name; failing those, the one that the user is on. */
 async function targetOf(
   git: Git,
   { record, name }: Owned,
   into: string | undefined,
 ): Promise<{ ref: string; tip: string }> {
-  const own =
-    into === undefined
-      ? record.baseRef?.replace(/^refs\/remotes\/[^/]+\//, "refs/heads/")
-      : `refs/heads/${into.replace(/^refs\/heads\//, "")}`;
-  const source = hasCheckout(record.source) ? record.source : record.common;
-  const ref = own ?? (await currentBranch(git.in(source)));
+  const ref = into === undefined ? await usualTarget(git, record) : `refs/heads/${into.replace(/^refs\/heads\//, "")}`;
   const tip = ref && (await git.ask(["check-ref-format", ref])) !== null && (await commitOf(git, ref));
   if (ref && tip) return { ref, tip };
   const why = ref
     ? `There is no local branch ${JSON.stringify(shortRef(ref))}`
-    : `${name} did not start from a branch, and ${source} is on none`;
+    : `${name} did not start from a branch, and ${record.source} is on none`;
   throw new RadarError("no_target", `${why}. Name the branch to merge into with --into.`);
 }
 
-function checkCommittable({ name }: Owned, { dirty }: Status): void {
-  const [unmerged, inside] = ["unmerged", "inside"].map((kind) => pathsOf(dirty.filter(({ how }) => how === kind)));
-  const nested = pathsOf(dirty).filter((path) => path.endsWith("/"));
-  if (unmerged?.length)
-    throw new RadarError(
-      "unresolved_conflicts",
-      `${name} is in the middle of a merge: ${listing(unmerged)}. Have it finish that first.`,
-    );
-  if (inside?.length)
-    throw new RadarError(
-      "dirty_submodule",
-      `${name} has uncommitted work in the submodule ${listing(inside)}. Commit it there first.`,
-    );
-  if (nested.length)
-    throw new RadarError(
-      "nested_repository",
-      `${name} holds a repository of its own in ${listing(nested)}. Ignore it, or add it as a submodule.`,
-    );
+/** Where a branch is checked out, if it is. Refuses one that git is in the middle of something with. */
+async function checkoutHolding(git: Git, source: string, ref: string): Promise<string | undefined> {
+  // Git lists a submodule's or a separate git folder in place of its checkout.
+  const own = hasCheckout(source) ? [{ path: source, branch: await currentBranch(git.in(source)) }] : [];
+  const all = [...own, ...(await listWorktrees(git)).filter(({ path }) => hasCheckout(path))];
+  for (const { path, branch } of all.filter((one) => one.branch === ref || one.branch === null)) {
+    const unfinished = await unfinishedIn(git.in(path));
+    if (unfinished && (branch === ref || unfinished.ref === ref))
+      throw new RadarError(
+        "checkout_busy",
+        `${shortRef(ref)} is in the middle of a git ${unfinished.command}, so nothing was merged. ${wayToEnd(unfinished)} in ${path}.`,
+      );
+  }
+  return all.find(({ branch }) => branch === ref)?.path;
 }
 
 /** `a` is in the way of `a/b`, and `a/b` of `a`. */
@@ -85,6 +92,14 @@ function inTheWay(dirty: readonly string[], changed: readonly string[]): string[
     path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
   const [files, folders] = [new Set(changed), new Set(changed.flatMap(upwards))];
   return dirty.filter((path) => folders.has(path) || upwards(path).some((above) => files.has(above)));
+}
+
+async function squashMessage(git: Git, source: string, ours: string, head: string): Promise<string> {
+  const args = ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", `${ours}..${head}`];
+  const subjects = (await git.text(args)).split("\n");
+  return subjects.length === 1 && subjects[0]
+    ? subjects[0]
+    : `Squash ${source}\n\n${subjects.map((subject) => `* ${subject}`).join("\n")}`;
 }
 
 export class Merger {
@@ -100,81 +115,80 @@ export class Merger {
     const { record, name } = owned;
     const plain = gitFor(owned).quiet();
     const { ref, tip } = await targetOf(plain, owned, into);
-    const status = await statusOf(plain, record.path, record);
-    const { head, branch } = status;
-    if (!head) throw new RadarError("no_commits", `${name} is on a branch with no history, which cannot be merged.`);
+    const shown = await readWork(owned);
+    const { head, branch, dirty } = shown;
     if (branch === shortRef(ref))
       throw new RadarError("no_target", `${name} is on ${branch} itself. Name another branch with --into.`);
-    checkCommittable(owned, status);
-    // Git lists a submodule's or a separate git folder in place of its checkout.
-    const atSource = hasCheckout(record.source) && (await currentBranch(plain.in(record.source))) === ref;
-    const checkout = atSource
-      ? record.source
-      : (await listWorktrees(plain)).find((one) => one.branch === ref && hasCheckout(one.path))?.path;
+    const checkout = await checkoutHolding(plain, record.source, ref);
+    const merged = await mergedUpTo(plain, record, tip);
+    const from = (await lastShared(plain, head, [shown.from, tip, merged], tip)) ?? shown.from;
+    const base = await baseOf(plain, record.common, record);
+    const footing = (await lastShared(plain, head, [record.baseCommit])) ?? from;
+    const gained = (await lastShared(plain, head, [base?.tip])) ?? from;
+    const adrift = !(await isAncestor(plain, footing, tip)) || !(await isAncestor(plain, gained, tip));
+    if (
+      from === head &&
+      dirty.length === 0 &&
+      head !== merged &&
+      head !== footing &&
+      !(await isAncestor(plain, head, tip))
+    )
+      throw new RadarError(
+        "nothing_to_merge",
+        `A merge brings what the diff shows, and ${name} has nothing that its base lacks. To take merged work to ${shortRef(ref)}, use "git cherry-pick".`,
+      );
 
     return Scratch.during(this.scratches, async (scratch) => {
       const git = scratch.over(plain, record.common);
-      const work = status.dirty.length > 0 ? await standIn(git, await scratch.wholeTree(git), [head]) : head;
-      const { tree, conflicts } = await tryMerge(git, await withSquashed(git, tip, record), work);
-      const changed = await git.fields(["diff-tree", "-r", "--name-only", "--no-renames", "-z", tip, tree]);
-      const dirty = checkout ? pathsOf((await readStatus(plain.in(checkout))).dirty) : [];
+      const files = dirty.length > 0 ? await scratch.treeWith(git, head, dirty) : await treeOf(git, head);
+      const ours = await receiver(git, tip, from, record);
+      const { tree, conflicts } = await tryMerge(git, ours, await standIn(git, files, [head]));
+      const changed = await pathsBetween(git, tip, tree);
+      const theirs = checkout ? await readStatus(plain.in(checkout)) : { dirty: [], withheld: [] };
       const trial: MergeTrial = {
         name,
         branch,
         into: shortRef(ref),
         conflicts,
         files: changed.length,
-        uncommitted: pathsOf(status.dirty).length,
-        in_the_way: inTheWay(dirty, changed),
+        uncommitted: pathsOf(dirty).length,
+        in_the_way: inTheWay(pathsOf([...theirs.dirty, ...theirs.withheld]), changed),
+        left_out: pathsOf(shown.withheld),
+        revision: files,
       };
-      return { trial, ref, tip, head, checkout };
+      return { trial, ref, tip, work: { ...shown, from }, adrift, checkout };
     });
   }
 
-  /** Commits all that is uncommitted on the agent's own branch, as the user would, hooks and all. */
-  async commit(
-    owned: Owned,
-    message: string | undefined,
-    env: Env | undefined,
-    agents: readonly { name: string; state: string }[],
-  ): Promise<string | null> {
-    const git = gitFor(owned, env);
-    const status = await statusOf(git, owned.root, owned.record);
-    if (status.dirty.length === 0) return null;
-    checkCommittable(owned, status);
-    const busy = agents.find(({ state }) => state === "working" || state === "settling");
-    if (busy)
-      throw new RadarError(
-        "agent_working",
-        `${busy.name} is working, and has uncommitted files. Wait for its turn to end: radar agent wait ${busy.name}`,
-      );
-    await git.run(["add", "--all", "--sparse"], SLOW);
-    if ((await git.ask(["diff", "--cached", "--quiet"])) !== null) return null;
-    await (await committing(git)).run(["commit", "--quiet", "--file=-"], {
-      ...SLOW,
-      input: message ?? `Work of ${owned.name}`,
-    });
-    return commitOf(git, "HEAD");
-  }
-
-  async merge(owned: Owned, request: MergeRequest, agents: readonly { name: string; state: string }[]): Promise<Merge> {
-    const first = await this.checkedPlan(owned, request.into);
-    const { uncommitted } = first.trial;
-    if (uncommitted > 0) await this.commit(owned, request.message, request.env, agents);
-    // A hook may have changed the files, so what was committed is tried again.
-    const plan = uncommitted > 0 ? await this.checkedPlan(owned, request.into) : first;
-    const { ref, tip, head, checkout } = plan;
-    const trial = { ...plan.trial, uncommitted };
+  async merge(owned: Owned, request: MergeRequest, agents: readonly AgentRecord[]): Promise<Merge> {
+    const first = await this.checkedPlan(owned, request);
+    const { uncommitted, revision } = first.trial;
+    refuseMidTurn(agents, uncommitted > 0 ? ", and has uncommitted files" : null);
+    const hooks = await hooksFor(owned, request);
+    const made = await commitWork(owned, first.work, hooks, request.message);
+    const plan = made ? await this.checkedPlan(owned, { ...request, revision: undefined }) : first;
     const git = gitFor(owned, request.env);
-    const { how, commit } = await this.result(git, owned, plan, request);
+    const changed = await pathsBetween(git.quiet(), revision, plan.work.head);
+    if (changed.length > 0) throw changedByHooks(owned, changed);
+    const { ref, tip, checkout } = plan;
+    const { trial } = first;
+    // Where that commit is all of the work, the hooks have just passed it.
+    const passed = !!made && first.work.head === first.work.from;
+    const { how, commit } = await this.result(git, owned, { ...plan, trial }, request, hooks, passed);
     if (how === "already") return { ...trial, how, commit: tip };
 
     // Stored first: it counts only once the target holds the result.
     const { merged: before } = owned.record;
-    this.records.put(Object.assign(owned.record, { merged: { source: head, result: commit, into: ref } }));
+    this.records.put(Object.assign(owned.record, { merged: { source: plan.work.head, result: commit, into: ref } }));
     try {
+      // Hooks take time, in which the user may have dropped a commit that the result would bring back.
+      if ((await commitOf(git, ref)) !== tip)
+        throw new RadarError(
+          "checkout_busy",
+          `${trial.into} moved during the merge, so nothing was merged. Try again.`,
+        );
       if (checkout) await this.advance(git.in(checkout), ref, commit);
-      // Unlike update-ref, fetch refuses a branch that is being rebased somewhere.
+      // Unlike update-ref, fetch refuses a branch that is checked out somewhere.
       else
         await git.run([
           "fetch",
@@ -193,9 +207,14 @@ export class Merger {
     return { ...trial, how, commit };
   }
 
-  private async checkedPlan(owned: Owned, into: string | undefined): Promise<Plan> {
+  private async checkedPlan(owned: Owned, { into, squash, revision }: MergeRequest): Promise<Plan> {
     const plan = await this.plan(owned, into);
     const { name, conflicts, in_the_way, into: target } = plan.trial;
+    if (revision !== undefined && revision !== plan.trial.revision)
+      throw new RadarError(
+        "work_changed",
+        `${name} has changed since the merge was tried, so nothing was merged. Look at it again.`,
+      );
     if (conflicts.length > 0) {
       const way = owned.agent ? ` To have the agent resolve them: radar worktree merge ${name} --send-conflicts` : "";
       throw new RadarError(
@@ -209,41 +228,55 @@ export class Merger {
         `The merge would overwrite your uncommitted work in ${plan.checkout}: ${listing(in_the_way)}. Nothing was merged. Commit or stash it first.`,
       );
     }
+    // A plain merge also brings the commits of work that was squashed before.
+    const since = squash || plan.adrift ? plan.work.from : plan.tip;
+    await refuseCopies(owned, gitFor(owned).quiet(), since, plan.work.head, !squash);
     return plan;
   }
 
   private async result(
     git: Git,
     owned: Owned,
-    { trial, tip, head }: Plan,
+    { trial, tip, work, adrift }: Plan,
     { squash, message }: MergeRequest,
+    hooks: Hooks,
+    passed: boolean,
   ): Promise<Pick<Merge, "how" | "commit">> {
-    const ours = await withSquashed(git, tip, owned.record);
-    if ((await isAncestor(git, head, ours)) || (squash && trial.files === 0)) return { how: "already", commit: tip };
-    if (!squash && (await isAncestor(git, tip, head))) return { how: "fast-forward", commit: head };
+    const { from, head } = work;
+    const ours = await receiver(git, tip, from, owned.record);
+    if ((await isAncestor(git, head, ours)) || ((squash || adrift) && trial.files === 0))
+      return { how: "already", commit: tip };
+    const how = squash ? "squash" : adrift ? "rebase" : (await isAncestor(git, tip, head)) ? "fast-forward" : "merge";
     const { tree, conflicts } = await tryMerge(git.quiet(), ours, head);
     if (conflicts.length > 0)
       throw new RadarError(
         "merge_conflict",
         `${trial.name} changed during the merge, and conflicts in ${listing(conflicts)}. Nothing was merged.`,
       );
+    const moved = how === "rebase" ? await replay(git, from, head, tip) : head;
+    if (!moved || (how === "rebase" && (await treeOf(git, moved)) !== tree))
+      throw new RadarError(
+        "base_rewritten",
+        `${trial.name} started from commits that ${trial.into} does not have, and its own cannot be moved one by one. Nothing was merged. Pass --squash, which brings only its changes.`,
+      );
+
     const source = trial.branch ?? head.slice(0, 12);
-    if (!squash)
-      return {
-        how: "merge",
-        commit: await makeCommit(git, tree, [tip, head], message ?? `Merge branch '${source}' into ${trial.into}`),
-      };
-    const subjects = (
-      await git.text(["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", `${ours}..${head}`])
-    ).split("\n");
-    const summary =
-      subjects.length === 1 && subjects[0]
-        ? subjects[0]
-        : `Squash ${source}\n\n${subjects.map((subject) => `* ${subject}`).join("\n")}`;
-    return { how: "squash", commit: await makeCommit(git, tree, [tip], message ?? summary) };
+    let text = null;
+    if (how === "squash") text = message ?? (await squashMessage(git, source, ours, head));
+    if (how === "merge") text = message ?? `Merge branch '${source}' into ${trial.into}`;
+    const checks = [...(passed ? [] : ["pre-commit"]), ...(how === "merge" ? ["pre-merge-commit"] : [])];
+    const editors = ["prepare-commit-msg", "commit-msg"];
+    const proposed = text;
+    if (hooks.has(...checks, ...(proposed !== null || hooks.foreign ? editors : [])))
+      text = await withWorkStaged(owned, work, hooks, this.scratches, async (staged) => {
+        for (const name of checks) await staged.run(name);
+        if (!squash && !passed) await checkMessages(work, hooks, staged);
+        return proposed === null ? null : staged.message(proposed, editors);
+      });
+    return { how, commit: text === null ? moved : await makeCommit(git, tree, squash ? [tip] : [tip, head], text) };
   }
 
-  /** Git itself refuses here too: for an ignored file in the way, a merge in progress, or a commit made meanwhile. */
+  /** Git itself refuses here too: for an ignored file in the way, conflicts, or a commit made meanwhile. */
   private async advance(git: Git, ref: string, commit: string): Promise<void> {
     const reply =
       (await currentBranch(git)) === ref

@@ -6,6 +6,7 @@ import type { Delivery } from "../../protocol/views.ts";
 import type { WORKTREE_PARAMS, Worktree, WorktreeResults } from "../../protocol/worktrees.ts";
 import { patchBetween } from "../../system/git/compare.ts";
 import { Git } from "../../system/git/git.ts";
+import { pathsOf } from "../../system/git/status.ts";
 import { iso } from "../fleet/handles.ts";
 import type { Lanes } from "../lifecycle/lanes.ts";
 import { checkDirectory } from "../lifecycle/launch-plan.ts";
@@ -16,6 +17,7 @@ import { Merger } from "./merge.ts";
 import type { Named, Names, Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { carryOut, planFor, refuseLosses } from "./remove.ts";
+import { commitWork, hooksFor, readWork, readyToPush, refuseMidTurn } from "./work.ts";
 
 export interface Parts {
   records: WorktreeRecords;
@@ -33,7 +35,7 @@ export const MAX_PATCH_BYTES = 4 << 20;
 export const mostFiles = (maxBytes: number): number => Math.floor((10_000 * maxBytes) / MAX_PATCH_BYTES);
 
 export function diffOf(checkouts: Checkouts, name: string, root: string, maxBytes = MAX_PATCH_BYTES): Promise<Diff> {
-  return checkouts.look(root, async ({ directory, common, scratch, from, commit, files, branch, base }) => {
+  return checkouts.look(root, async ({ directory, common, scratch, from, commit, files, branch, base, withheld }) => {
     const { patch, truncated } = await patchBetween(scratch.over(Git.at(directory), common), from, commit, maxBytes);
     const listed = files.slice(0, mostFiles(maxBytes));
     return {
@@ -45,6 +47,7 @@ export function diffOf(checkouts: Checkouts, name: string, root: string, maxByte
       files: listed,
       patch,
       truncated: truncated || listed.length < files.length,
+      left_out: withheld.slice(0, mostFiles(maxBytes)),
     };
   });
 }
@@ -120,10 +123,30 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
     "radar.worktree.review": async ({ name, comments }, call) => ({
       delivery: await tell(call, names.find(name), reviewPrompt(comments)),
     }),
-    "radar.worktree.commit": ({ name, message, env }, call) =>
-      change(call, name, async (owned) => ({
-        commit: await merger.commit(owned, message, env, agentsIn(owned.record)),
-      })),
+    "radar.worktree.commit": (params, call) =>
+      change(call, params.name, async (owned) => {
+        const work = await readWork(owned);
+        if (work.dirty.length > 0) refuseMidTurn(agentsIn(owned.record), ", and has uncommitted files");
+        return { commit: await commitWork(owned, work, await hooksFor(owned, params), params.message) };
+      }),
+    "radar.worktree.prepare_push": (params, call) =>
+      change(call, params.name, async (owned) => {
+        const { branch, from, head, dirty, withheld } = await readyToPush(
+          owned,
+          params,
+          agentsIn(owned.record),
+          checkouts.scratches,
+        );
+        return {
+          push: {
+            branch: branch as string,
+            from,
+            head,
+            uncommitted: pathsOf(dirty).length,
+            left_out: pathsOf(withheld),
+          },
+        };
+      }),
     "radar.worktree.try_merge": async ({ name, into }) => ({
       merge: (await merger.plan(names.owned(name), into)).trial,
     }),
@@ -133,10 +156,13 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
       })),
     "radar.worktree.send_conflicts": async ({ name, into }, call) => {
       const owned = names.owned(name);
-      const { trial } = await merger.plan(owned, into);
+      const { trial, adrift, work } = await merger.plan(owned, into);
       if (trial.conflicts.length === 0)
         throw new RadarError("no_conflicts", `${owned.name} merges cleanly into ${trial.into}, so nothing was sent.`);
-      return { merge: trial, delivery: await tell(call, owned, conflictPrompt(trial.into, trial.conflicts)) };
+      return {
+        merge: trial,
+        delivery: await tell(call, owned, conflictPrompt(trial.into, trial.conflicts, adrift ? work.from : undefined)),
+      };
     },
     "radar.worktree.try_remove": async ({ name, keep_branch = false }) => {
       const owned = names.owned(name);
@@ -153,18 +179,14 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
         const running = checkFree(owned);
         if (running) {
           await judge();
-          if (running.state === "working" && !force)
-            throw new RadarError(
-              "agent_working",
-              `${running.name} is working. Wait for its turn to end, or pass --force.`,
-            );
+          if (!force) refuseMidTurn([running], "", ", or pass --force");
           await jobs.call("radar.agent.stop", { agent: running.id });
         }
         // Judged again, because an agent can write until the moment that it ends.
         const plan = await judge();
         if (checkFree(owned))
           throw new RadarError("worktree_in_use", `${owned.name} was started again, so its worktree stays.`);
-        await carryOut(owned.record, plan);
+        const kept = await carryOut(owned.record, plan);
         records.remove(owned.record);
         const { agent } = owned;
         const stopped = agent
@@ -172,7 +194,7 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
               `${agent.name} ${running ? "was stopped" : "has ended"}. To drop it from the list: radar agent forget ${agent.name}`,
             ]
           : [];
-        return { worktree: { ...plan.trial, notes: [...plan.trial.notes, ...stopped] } };
+        return { worktree: { ...plan.trial, notes: [...plan.trial.notes, ...kept, ...stopped] } };
       }),
     "radar.worktree.trust": ({ cwd, revoke = false }, call) =>
       jobs.operations.run(call, { name: null, agentId: null }, async () => {

@@ -31,8 +31,14 @@ export interface Survey {
   /** Changed, but not in `commit`. */
   skipped: string[];
   uncommitted: number;
+  withheld: string[];
   baseConflicts: string[];
   stamp: string;
+}
+
+interface Bounds {
+  target: string | undefined;
+  known: (string | null | undefined)[];
 }
 
 /** The branch that a checkout is measured against: the one it started from, or else the main checkout's. */
@@ -60,10 +66,56 @@ export async function mergedUpTo(git: Git, record: WorktreeRecord | undefined, t
   return holder && both.every(Boolean) && (await isAncestor(git, result, holder)) ? source : null;
 }
 
-/** A squash leaves no trace in history. This is `tip` as if it had, so that the same work is not merged twice. */
-export async function withSquashed(git: Git, tip: string, record: WorktreeRecord | undefined): Promise<string> {
+/** The branch that it started from, or the local one of that name; failing those, the one that the user is on. */
+export async function usualTarget(git: Git, { baseRef, source, common }: WorktreeRecord): Promise<string | null> {
+  const own = baseRef?.replace(/^refs\/remotes\/[^/]+\//, "refs/heads/");
+  return own ?? currentBranch(git.in(hasCheckout(source) ? source : common));
+}
+
+/** The last commit of `head` that is one of `known` or before one. Of two such, it is the one that `tip` holds. */
+export async function lastShared(
+  git: Git,
+  head: string,
+  known: readonly (string | null | undefined)[],
+  tip?: string | null,
+): Promise<string | null> {
+  const others = [...new Set(known.filter((one) => typeof one === "string"))];
+  if (others.includes(head)) return head;
+  const found = (others.length > 0 && (await git.ask(["merge-base", "--all", head, ...others]))) || "";
+  const all = found.split("\n").filter(Boolean);
+  if (tip && all.length > 1) for (const one of all) if (await isAncestor(git, one, tip)) return one;
+  return all[0] ?? null;
+}
+
+/** Commits that are no part of a checkout's work: where it started, its base, its usual target, and what that has taken. */
+export async function boundsOf(
+  git: Git,
+  record: WorktreeRecord | undefined,
+  baseTip: string | undefined,
+): Promise<Bounds> {
+  const ref = record && (await usualTarget(git, record));
+  const target = (ref && ref !== record.baseRef ? await commitOf(git, ref) : null) ?? baseTip;
+  return { target, known: [record?.baseCommit, baseTip, target, target && (await mergedUpTo(git, record, target))] };
+}
+
+/** Where the work starts. The diff shows what follows it, and a merge or a pull request brings only that. */
+export async function startOf(git: Git, head: string, { known, target }: Bounds): Promise<string> {
+  return (await lastShared(git, head, known, target)) ?? known[0] ?? head;
+}
+
+/**
+ * What to merge the work into, so that only what follows `from` comes along: the files of `tip`, with a history that
+ * holds `from`. Its own may not, as when it was rewritten, or took the work by a squash, which leaves no trace.
+ */
+export async function receiver(
+  git: Git,
+  tip: string,
+  from: string,
+  record: WorktreeRecord | undefined,
+): Promise<string> {
   const source = await mergedUpTo(git, record, tip);
-  return source ? standIn(git, `${tip}^{tree}`, [tip, source]) : tip;
+  const ours = source ? await standIn(git, `${tip}^{tree}`, [tip, source]) : tip;
+  return (await isAncestor(git, from, ours)) ? ours : standIn(git, `${tip}^{tree}`, [from]);
 }
 
 /** For a worktree that was deleted, its branch is what is left. */
@@ -80,7 +132,7 @@ export async function statusOf(git: Git, root: string, record: WorktreeRecord | 
       "worktree_gone",
       `Both the worktree of ${record.name} and its branch ${record.branch} were deleted.`,
     );
-  return { head, branch: record.branch, dirty: [] };
+  return { head, branch: record.branch, dirty: [], withheld: [] };
 }
 
 /** Returns `previous` itself if nothing has changed. */
@@ -96,20 +148,17 @@ export async function survey(
   const common = record?.common ?? previous?.common ?? (await findRepository(plain)).common;
   const status = await statusOf(plain, root, record);
   const base = await baseOf(plain, common, record);
-  const merged = await mergedUpTo(plain, record);
+  const bounds = await boundsOf(plain, record, base?.tip);
+  const withheld = pathsOf(status.withheld);
   const { taken, skipped, stamp: sizes } = await sizeUp(root, status.dirty);
-  const stamp = [missing, status.head, status.branch, base?.ref, base?.tip, merged, sizes].join("\n");
+  const stamp = [missing, status.head, status.branch, base?.ref, bounds.known, withheld, sizes].join("\n");
   if (previous?.stamp === stamp) return previous;
 
   const scratch = new Scratch(scratches);
   try {
     const git = scratch.over(plain, common);
     const head = status.head ?? (await standIn(git, await git.text(["mktree"], { input: "" }), []));
-    const known = [record?.baseCommit, base?.tip, merged].filter((one) => typeof one === "string");
-    const from =
-      (known.some((one) => one !== head) && (await git.ask(["merge-base", head, ...known]))) ||
-      record?.baseCommit ||
-      head;
+    const from = await startOf(git, head, bounds);
     const commit = taken.length > 0 ? await standIn(git, await scratch.treeWith(git, head, taken), [head]) : head;
     const files = await changesBetween(git, from, commit);
     const listed = new Set(pathsOf(files));
@@ -124,7 +173,7 @@ export async function survey(
       });
     const diverged = base && base.tip !== from && files.length > 0;
     const trial =
-      diverged && (await tryMerge(git, await withSquashed(git, base.tip, record), commit).catch(() => null));
+      diverged && (await tryMerge(git, await receiver(git, base.tip, from, record), commit).catch(() => null));
     const label = base && shortRef(base.ref);
     return {
       directory,
@@ -138,6 +187,7 @@ export async function survey(
       files,
       skipped,
       uncommitted: pathsOf(status.dirty).length,
+      withheld,
       baseConflicts: trial ? trial.conflicts : [],
       stamp,
     };

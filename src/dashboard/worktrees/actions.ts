@@ -2,7 +2,7 @@
 import { keyFor } from "../../config/keys/keymap.ts";
 import { plural } from "../../model/words.ts";
 import type { MergeTrial } from "../../model/worktrees/types.ts";
-import { mergeWords, trialWords } from "../../model/worktrees/words.ts";
+import { listing, mergeWords, trialWords } from "../../model/worktrees/words.ts";
 import type { Agent, Delivery } from "../../protocol/views.ts";
 import { onAgent } from "../actions/act.ts";
 import { ask, operate, reporting, saying, withNotes } from "../asking.ts";
@@ -33,7 +33,7 @@ export const sendConflicts = (state: Dashboard, { id, name }: Whose): Step =>
   });
 
 function offerMerge(state: Dashboard, { id, name }: Whose, trial: MergeTrial): Step {
-  const { conflicts, in_the_way, files, into, uncommitted } = trial;
+  const { conflicts, in_the_way, files, into, uncommitted, revision } = trial;
   const way = conflicts.length > 0 ? ` ${keyFor(state.keymap, "send_conflicts")} on its row has it resolve that.` : "";
   if (conflicts.length + in_the_way.length > 0)
     return reporting(state, { tone: "error", text: `${trialWords(trial)}${way}` });
@@ -52,7 +52,7 @@ function offerMerge(state: Dashboard, { id, name }: Whose, trial: MergeTrial): S
         operate(closeForm(later), {
           doing: `Merging ${name}`,
           method: "radar.worktree.merge",
-          params: { name: id, into, squash: how === "squash", message: message?.trim() || undefined },
+          params: { name: id, into, revision, squash: how === "squash", message: message?.trim() || undefined },
           done: ({ merge: result }) => mergeWords(result),
         }),
     }),
@@ -68,7 +68,7 @@ export const merge = (state: Dashboard, whose: Whose): Step => [
 
 export const remove = (state: Dashboard, { id, name, pid }: Agent): Step => [
   state,
-  ask("radar.worktree.try_remove", { name: id }, (later, { worktree: { losses, branch, branch_deleted } }) => {
+  ask("radar.worktree.try_remove", { name: id }, (later, { worktree: { losses, kept, branch, branch_deleted } }) => {
     const force = losses.length > 0;
     const act = (last: Dashboard): Step =>
       operate(last, {
@@ -78,7 +78,7 @@ export const remove = (state: Dashboard, { id, name, pid }: Agent): Step => [
         params: { name: id, give_up: losses },
         done: ({ worktree }) => withNotes(`Removed the worktree of ${name}.`, worktree.notes),
       });
-    const story = `${pid === null ? "Its" : `${name} is stopped, and its`} worktree is deleted. The branch ${branch} ${branch_deleted ? "goes too" : "stays"}.`;
+    const story = `${pid === null ? "Its" : `${name} is stopped, and its`} worktree is deleted. The branch ${branch} ${branch_deleted ? "goes too" : "stays"}.${kept.length > 0 ? ` Ignored files are moved aside and kept: ${listing(kept, 3)}.` : ""}`;
     // No setting skips the question where work would be lost.
     return (force ? offer : confirm)(later, {
       title: `Remove the worktree of ${name}?`,

@@ -10,6 +10,14 @@ export interface RemovalFacts {
   untracked: string[];
   /** Submodules with commits that exist only here. */
   unpushedSubmodules: string[];
+  /** Repositories in ignored folders with work that exists only here. */
+  repositories: string[];
+  /** Edits that `skip-worktree` or `assume-unchanged` hides. */
+  hiddenEdits: string[];
+  /** The git command that stopped halfway. */
+  unfinished: string | null;
+  /** One line for each commit that was made on a detached head, and left on no branch. */
+  stranded: string[];
   /** The branch that is checked out; null for a detached head. */
   headBranch: string | null;
   /** One line for each commit of the head that is not merged. */
@@ -44,6 +52,10 @@ export function planRemoval(facts: RemovalFacts, keepBranch: boolean): Removal {
       ...counted(facts.uncommitted, "uncommitted file"),
       ...counted(facts.untracked, "untracked file"),
       ...counted(facts.unpushedSubmodules, "submodule").map((words) => `the unpushed commits of ${words}`),
+      ...facts.repositories.map((path) => `the work in the ignored repository ${path}`),
+      ...counted(facts.hiddenEdits, "edit").map((words) => `${words} hidden by skip-worktree or assume-unchanged`),
+      ...(facts.unfinished ? [`an unfinished git ${facts.unfinished}`] : []),
+      ...counted(facts.stranded, "commit", 5).map((words) => `${words} left behind on a detached head`),
       ...(headStays ? [] : counted(unmergedAtHead, "unmerged commit", 5)),
     ],
     deletesBranch: unmergedOnBranch !== null && !branchStays,

@@ -57,6 +57,8 @@ export interface Diff {
   /** A unified diff. Files that are too large to read are in `files` only. */
   patch: string;
   truncated: boolean;
+  /** Files that Radar copied in and git does not ignore there. They are in no diff, merge or commit. */
+  left_out?: string[];
 }
 
 export interface ReviewComment {
@@ -81,10 +83,15 @@ export interface MergeTrial {
   uncommitted: number;
   /** The user's own uncommitted files that the merge would have to overwrite. */
   in_the_way: string[];
+  /** As in a diff. */
+  left_out: string[];
+  /** It stands for the work that was tried. A merge that is given it refuses any other. */
+  revision: string;
 }
 
 export interface Merge extends MergeTrial {
-  how: "fast-forward" | "merge" | "squash" | "already";
+  /** `rebase`: the target lacks commits that the work started from, so its own were copied over without those. */
+  how: "fast-forward" | "merge" | "rebase" | "squash" | "already";
   commit: string;
 }
 

@@ -19,10 +19,13 @@ export function countWords({ added, removed }: { added: number | null; removed: 
 export const fileName = ({ path, old_path }: ChangedFile): string =>
   old_path === null ? path : `${old_path} → ${path}`;
 
-export function diffSummary({ name, files, base, base_commit, truncated, ...counts }: Diff): string {
+export const leftOutWords = (files: readonly string[]): string =>
+  files.length > 0 ? `Left out, as copied from your checkout: ${listing(files)}.` : "";
+
+export function diffSummary({ name, files, base, base_commit, truncated, left_out = [], ...counts }: Diff): string {
   const against = base ?? base_commit.slice(0, 12);
   const changes = files.length > 0 ? `${plural(files.length, "file")}, ${countWords(counts)}` : "no changes";
-  return `${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}`;
+  return `${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}${left_out.length > 0 ? `. ${leftOutWords(left_out)}` : ""}`;
 }
 
 /** `radar/api +12 -3`. */
@@ -68,9 +71,9 @@ export function trialWords({ name, into, conflicts, in_the_way, files }: MergeTr
     : `${name} merges cleanly into ${into}, changing ${plural(files, "file")}.`;
 }
 
-export function mergeWords({ name, into, how, commit, files }: Merge): string {
+export function mergeWords({ name, into, how, commit, files, left_out }: Merge): string {
   if (how === "already") return `${name} has nothing that ${into} lacks.`;
-  return `Merged ${name} into ${into} (${how}, ${plural(files, "file")}): ${commit.slice(0, 12)}.`;
+  return `Merged ${name} into ${into} (${how}, ${plural(files, "file")}): ${commit.slice(0, 12)}. ${leftOutWords(left_out)}`.trim();
 }
 
 /** Outside text that a prompt quotes: a terminal would take its control characters as keys. */
@@ -95,14 +98,16 @@ export function reviewPrompt(comments: readonly ReviewComment[]): string {
 
 const MAX_LISTED = 200;
 
-export function conflictPrompt(into: string, conflicts: readonly string[]): string {
+export function conflictPrompt(into: string, conflicts: readonly string[], from?: string): string {
+  // Merging would keep commits that are in neither the target nor the work.
+  const how = from ? `run "git rebase --onto ${into} ${from}"` : `merge ${into} into your branch`;
   return quotable(
     [
       `Your work cannot be merged into ${into}, because these files conflict:`,
       ...conflicts.slice(0, MAX_LISTED).map((path) => `- ${path}`),
       ...(conflicts.length > MAX_LISTED ? [`- and ${conflicts.length - MAX_LISTED} more`] : []),
       "",
-      `Commit what you have, merge ${into} into your branch, resolve the conflicts so that both sides keep working, and commit the result. Do not change ${into} itself.`,
+      `Commit what you have, ${how}, resolve the conflicts so that both sides keep working, and commit the result. Do not change ${into} itself.`,
     ].join("\n"),
   );
 }

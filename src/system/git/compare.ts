@@ -3,7 +3,7 @@ import type { ChangedFile } from "../../model/worktrees/types.ts";
 import type { Git } from "./git.ts";
 
 const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted", R: "renamed" };
-const COMPARE = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
+const COMPARE = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
 
 /** From `--raw --numstat -z`: every file's raw entry, then every file's counts, in the same order. */
 function parseChanges(fields: readonly string[]): ChangedFile[] {
@@ -24,6 +24,10 @@ function parseChanges(fields: readonly string[]): ChangedFile[] {
 
 export async function changesBetween(git: Git, from: string, to: string): Promise<ChangedFile[]> {
   return from === to ? [] : parseChanges(await git.fields([...COMPARE, "--raw", "--numstat", "-z", from, to]));
+}
+
+export function pathsBetween(git: Git, from: string, to: string): Promise<string[]> {
+  return git.fields(["diff-tree", "-r", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", from, to]);
 }
 
 /** Cut at a line's end, so that it takes at most `maxBytes` as JSON. */

@@ -88,6 +88,20 @@ export class Git {
     return new Git(this.directory, { ...this.env, ...variables }, this.settings);
   }
 
+  /** With one more of git's settings, as `name=value`. */
+  setting(setting: string): Git {
+    return new Git(this.directory, this.env, [...this.settings, setting]);
+  }
+
+  variable(name: string): string | undefined {
+    return this.env[name];
+  }
+
+  /** What starts this git in another way, such as on the user's terminal. */
+  invocation(): { args: string[]; env: Env } {
+    return { args: this.settings.flatMap((setting) => ["-c", setting]), env: this.env };
+  }
+
   /** Resolves whatever the exit status. */
   try(args: readonly string[], { input, maxBytes, timeoutMs = TIMEOUT_MS }: GitOptions = {}): Promise<GitReply> {
     // Before 2.45, `safe.bareRepository = explicit` takes a checkout's own .git for a bare repository.

@@ -1,7 +1,9 @@
 // Questions about a repository, its refs and its worktrees.
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { RadarError } from "../../model/errors.ts";
+import { isDirectory, listFolder, readText } from "../files.ts";
+import type { Env } from "../paths.ts";
 import { type Git, gitFailure } from "./git.ts";
 
 export interface Repository {
@@ -14,6 +16,22 @@ export interface Repository {
 }
 
 export const hasCheckout = (directory: string): boolean => existsSync(join(directory, ".git"));
+
+/** The git folder of the checkout whose top this is, found without running git. */
+export function gitFolderOf(root: string): string | null {
+  const link = join(root, ".git");
+  if (isDirectory(link)) return link;
+  const folder = existsSync(link) && /^gitdir: (.*?)\r?\n?$/s.exec(readFileSync(link, "utf8"))?.[1];
+  return folder ? resolve(root, folder) : null;
+}
+
+/** The same for a linked worktree, which may have been deleted. */
+export function worktreeFolderOf(common: string, root: string): string | null {
+  if (hasCheckout(root)) return gitFolderOf(root);
+  const folders = listFolder(join(common, "worktrees")).map((name) => join(common, "worktrees", name));
+  const leadsTo = (folder: string): string => resolve(folder, readText(join(folder, "gitdir"))?.trimEnd() ?? "");
+  return folders.find((folder) => isDirectory(folder) && leadsTo(folder) === join(root, ".git")) ?? null;
+}
 
 export const shortRef = (ref: string): string => ref.replace(/^refs\/(heads|remotes|tags)\//, "");
 
@@ -120,8 +138,14 @@ export async function committing(git: Git): Promise<Git> {
 }
 
 /** Makes a commit that no branch holds yet, signed if the user's commits are. */
-export async function makeCommit(git: Git, tree: string, parents: readonly string[], message: string): Promise<string> {
+export async function makeCommit(
+  git: Git,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+  author: Env = {},
+): Promise<string> {
   const signs = (await git.ask(["config", "--type=bool", "commit.gpgSign"])) === "true";
   const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), tree];
-  return (await committing(git)).text(args, { input: `${message}\n` });
+  return (await committing(git)).with(author).text(args, { input: `${message}\n` });
 }

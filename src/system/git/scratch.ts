@@ -3,9 +3,10 @@ import { mkdirSync, mkdtempSync } from "node:fs";
 import { lstat, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
+import { copiesIn } from "./copies.ts";
 import { type Git, gitFailure, SLOW } from "./git.ts";
-import { AS_RADAR } from "./repository.ts";
-import type { DirtyFile } from "./status.ts";
+import { AS_RADAR, gitFolderOf } from "./repository.ts";
+import { type DirtyFile, readStatus } from "./status.ts";
 
 const MAX_FILE_BYTES = 8 << 20;
 const MAX_TOTAL_BYTES = 128 << 20;
@@ -48,6 +49,29 @@ export async function sizeUp(root: string, dirty: readonly DirtyFile[]): Promise
   return sizing;
 }
 
+const namesOf = (files: readonly DirtyFile[], prefix = ""): Buffer =>
+  Buffer.concat(files.flatMap(({ bytes }) => [Buffer.from(prefix), bytes, NUL]));
+const FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+
+/** Puts these files in git's index as they now are, and no others. */
+export async function stage(git: Git, files: readonly DirtyFile[]): Promise<void> {
+  for (const [flags, deleted] of [
+    [["--force-remove"], true],
+    [["--add", "--remove", "--replace"], false],
+  ] as const) {
+    const input = namesOf(files.filter(({ how }) => (how === "deleted") === deleted));
+    if (input.length > 0) await git.run(["update-index", ...flags, "-z", "--stdin"], { ...SLOW, input });
+  }
+}
+
+export async function unstage(git: Git, files: readonly DirtyFile[]): Promise<void> {
+  const input = namesOf(
+    files.filter(({ how }) => how !== "untracked"),
+    ":(literal)",
+  );
+  if (input.length > 0) await git.run(["reset", "--quiet", ...FROM_INPUT], { input });
+}
+
 export class Scratch {
   readonly folder: string;
 
@@ -71,18 +95,14 @@ export class Scratch {
   /** The tree of `head` with these files as they now are. It reads no others. */
   async treeWith(git: Git, head: string, files: readonly DirtyFile[]): Promise<string> {
     const indexed = await this.indexOf(git, head);
-    for (const [flags, deleted] of [
-      [["--force-remove"], true],
-      [["--add", "--remove", "--replace"], false],
-    ] as const) {
-      const names = files.filter(({ how }) => (how === "deleted") === deleted).flatMap(({ bytes }) => [bytes, NUL]);
-      if (names.length > 0)
-        await indexed.run(["update-index", ...flags, "-z", "--stdin"], { input: Buffer.concat(names) });
-    }
+    await stage(indexed, files);
     return indexed.text(["write-tree"]);
   }
 
-  /** The tree of all that the checkout holds and does not ignore. Every file is read, whatever its index claims. */
+  /**
+   * The tree of all that the checkout holds and does not ignore, but for what Radar copied in. Every file is read,
+   * whatever its index claims.
+   */
   async wholeTree(git: Git): Promise<string> {
     const indexed = git.with({ GIT_INDEX_FILE: join(this.folder, "index") });
     // The checkout's index says only which files are tracked, since those may match an ignore rule.
@@ -97,8 +117,31 @@ export class Scratch {
         input: Buffer.from(absent.join(""), "latin1"),
       });
     }
-    await indexed.run(["add", "--all", "--sparse"], SLOW);
+    const copies = await copiesIn(gitFolderOf(git.directory));
+    const withheld = copies.length > 0 ? (await readStatus(git)).withheld : [];
+    const untracked = withheld.filter(({ how }) => how === "untracked");
+    await indexed.run(["add", "--all", "--sparse", ...FROM_INPUT], {
+      ...SLOW,
+      input: namesOf(untracked, ":(exclude,literal)"),
+    });
+    await unstage(indexed, withheld);
+    // The agent may have committed one.
+    if (copies.length > 0)
+      await indexed.run(["update-index", "--force-remove", "-z", "--stdin"], {
+        input: copies.map(({ path }) => `${path}\0`).join(""),
+      });
     return indexed.text(["write-tree"]);
+  }
+
+  /** Tracked files with edits that `skip-worktree` or `assume-unchanged` hides from git. */
+  async hiddenEdits(git: Git): Promise<string[]> {
+    const entries = (await git.run(["ls-files", "-z", "-v", "--stage"])).stdout.toString("latin1").split("\0");
+    const hidden = entries.flatMap((entry) => (/^[Sa-z] /.test(entry) ? `${entry.slice(2)}\0` : []));
+    if (hidden.length === 0) return [];
+    const indexed = git.with({ GIT_INDEX_FILE: join(mkdtempSync(join(this.folder, "hidden-")), "index") });
+    await indexed.run(["update-index", "-z", "--index-info"], { input: Buffer.from(hidden.join(""), "latin1") });
+    await indexed.try(["update-index", "-q", "--refresh"], SLOW);
+    return indexed.fields(["diff-files", "--name-only", "--diff-filter=d", "-z"]);
   }
 
   discard(): Promise<void> {

@@ -1,4 +1,6 @@
+import { copiesIn, copyMatcher } from "./copies.ts";
 import type { Git } from "./git.ts";
+import { gitFolderOf } from "./repository.ts";
 
 export interface DirtyFile {
   path: string;
@@ -6,6 +8,8 @@ export interface DirtyFile {
   bytes: Buffer;
   /** `inside`: a submodule with changes of its own, which no tree of this repository holds. */
   how: "changed" | "deleted" | "untracked" | "unmerged" | "inside";
+  /** The last commit does not have it. */
+  isNew: boolean;
 }
 
 export interface Status {
@@ -13,13 +17,15 @@ export interface Status {
   head: string | null;
   branch: string | null;
   dirty: DirtyFile[];
+  /** Files that Radar copied in, under any name, which git would commit. They are not among `dirty`. */
+  withheld: DirtyFile[];
 }
 
 /** How many fields stand before the path, by the letter that an entry starts with. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
 function parseStatus(output: Buffer): Status {
-  const status: Status = { head: null, branch: null, dirty: [] };
+  const status: Status = { head: null, branch: null, dirty: [], withheld: [] };
   for (const entry of output.toString("latin1").split("\0")) {
     const words = entry.split(" ");
     const [type = "", key = "", value = ""] = words;
@@ -34,6 +40,7 @@ function parseStatus(output: Buffer): Status {
       path: bytes.toString(),
       bytes,
       how: type === "?" ? "untracked" : type === "u" ? "unmerged" : tracked,
+      isNew: type === "?" || (type === "1" && words[3] === "000000"),
     });
   }
   return status;
@@ -42,7 +49,19 @@ function parseStatus(output: Buffer): Status {
 /** Everything that is not committed, whatever the user's settings would hide. */
 export async function readStatus(git: Git): Promise<Status> {
   const shown = ["--untracked-files=all", "--ignore-submodules=none", "--no-renames", "--no-ahead-behind"];
-  return parseStatus((await git.run(["status", "--porcelain=v2", "-z", "--branch", ...shown])).stdout);
+  const status = parseStatus((await git.run(["status", "--porcelain=v2", "-z", "--branch", ...shown])).stdout);
+  const copies = await copiesIn(gitFolderOf(git.directory));
+  if (copies.length === 0) return status;
+  const [paths, isCopy] = [new Set(copies.map(({ path }) => path)), copyMatcher(copies)];
+  const [dirty, withheld]: [DirtyFile[], DirtyFile[]] = [[], []];
+  for (const file of status.dirty) {
+    const copied =
+      (file.isNew && paths.has(file.path)) ||
+      ((file.how === "untracked" || file.how === "changed") &&
+        (await isCopy(Buffer.concat([Buffer.from(`${git.directory}/`), file.bytes]))));
+    (copied ? withheld : dirty).push(file);
+  }
+  return { ...status, dirty, withheld };
 }
 
 export const pathsOf = (files: readonly { path: string }[]): string[] => [...new Set(files.map(({ path }) => path))];
