@@ -16,7 +16,8 @@ test("hooks in an ignored folder judge every way that work lands", async () => {
   const remote = main.publish();
   main.write({ ".husky/_/.gitignore": "*" }).git("config", "core.hooksPath", ".husky/_");
   main.executable("node_modules/.bin/lint", NO_BAD_FILE);
-  main.executable(".husky/_/pre-commit", "lint");
+  // As lint-staged does.
+  main.executable(".husky/_/pre-commit", "unset GIT_DIR GIT_WORK_TREE; lint");
   main.executable(".husky/_/commit-msg", '! grep WIP "$1" && printf "\\nChecked: yes\\n" >> "$1"');
   main.executable(".husky/_/pre-push", 'echo "not today"; exit 1');
   const merging = (options = {}) => refusal("radar.worktree.merge", { name: "api", ...options });
@@ -37,8 +38,10 @@ test("hooks in an ignored folder judge every way that work lands", async () => {
   expect(main.git("log", "-1", "--format=%B")).toBe("Add good\n\nChecked: yes");
 
   api.commit({ "more.txt": "more\n" });
-  main.executable(".husky/_/pre-merge-commit", "exit 1");
-  expect(await merging()).toEqual(stopped("pre-merge-commit"));
+  api.executable("node_modules/tool/check", 'echo "its own tool"; exit 1');
+  main.executable(".husky/_/pre-merge-commit", "node_modules/tool/check");
+  expect(await merging()).toEqual(stopped("its own tool"));
+  expect(api.read("node_modules/tool/check")).toContain("its own tool");
   api.commit({ "bad.txt": "bad\n" });
   rmSync(api.path, { recursive: true });
   expect(await merging({ squash: true })).toEqual(stopped("no bad files"));
@@ -67,6 +70,15 @@ test("what a hook rewrites is shown before it is merged, and the agent cannot tu
   main.executable(".git/hooks/pre-commit", `echo "Can't find lefthook in PATH"`);
   for (const _again of [1, 2])
     expect(await refusal("radar.worktree.merge", { name: "api" })).toEqual(stopped("Can't find lefthook"));
+});
+
+test("a hook that finds the files from its own path checks the agent's", async () => {
+  const { fleet, main, idleIn, refusal } = startRepository({ ".gitignore": "tools\n" });
+  await fleet.startDaemon();
+  main.executable("tools/hooks/pre-commit", 'cd "$(dirname "$0")/../.." && ! ls bad.txt');
+  main.git("config", "core.hooksPath", "tools/hooks");
+  (await idleIn("api")).write({ "bad.txt": "" });
+  expect(await refusal("radar.worktree.merge", { name: "api" })).toEqual(stopped("bad.txt"));
 });
 
 test("lefthook runs with settings that are not committed", async ({ skip }) => {

@@ -37,6 +37,8 @@ test("ignored files that exist nowhere else are kept, and packages, build output
     "src/a.pyc": "",
     "target/CACHEDIR.TAG": "",
     "target/debug/app": "",
+    "venv.local/pyvenv.cfg": "",
+    "venv.local/lib/x.py": "",
   };
   const plain = (await idleIn("plain")).write(reproducible);
   symlinkSync("/", join(plain.path, "root.local"));

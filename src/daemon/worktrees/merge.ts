@@ -172,8 +172,8 @@ export class Merger {
     if (changed.length > 0) throw changedByHooks(owned, changed);
     const { ref, tip, checkout } = plan;
     const { trial } = first;
-    // Where that commit is all of the work, the hooks have just passed it.
-    const passed = !!made && first.work.head === first.work.from;
+    // Where that commit is all of the work, the worktree's own hooks have just passed it.
+    const passed = !!made && !hooks.foreign && first.work.head === first.work.from;
     const { how, commit } = await this.result(git, owned, { ...plan, trial }, request, hooks, passed);
     if (how === "already") return { ...trial, how, commit: tip };
 
@@ -270,7 +270,7 @@ export class Merger {
     if (hooks.has(...checks, ...(proposed !== null || hooks.foreign ? editors : [])))
       text = await withWorkStaged(owned, work, hooks, this.scratches, async (staged) => {
         for (const name of checks) await staged.run(name);
-        if (!squash && !passed) await checkMessages(work, hooks, staged);
+        if (!squash) await checkMessages(work, hooks, staged);
         return proposed === null ? null : staged.message(proposed, editors);
       });
     return { how, commit: text === null ? moved : await makeCommit(git, tree, squash ? [tip] : [tip, head], text) };

@@ -156,9 +156,15 @@ export function withWorkStaged<T>(
 ): Promise<T> {
   return hooks.staged(from, head, scratches, async (staged) => {
     const result = await use(staged);
-    const changed = await staged.changedFrom(head);
-    if (changed.length > 0) throw changedByHooks(owned, changed);
-    return result;
+    const [git, tree] = [hooks.git.quiet(), await staged.tree()];
+    const changed = await pathsBetween(git, head, tree);
+    if (changed.length === 0) return result;
+    // The worktree gets what they wrote, so that the diff shows it. Git overwrites no edit to do that.
+    if (hasCheckout(git.directory)) {
+      await git.try(["update-index", "-q", "--refresh"]);
+      await git.try(["read-tree", "-m", "-u", head, tree], SLOW);
+    }
+    throw changedByHooks(owned, changed);
   });
 }
 
@@ -185,7 +191,7 @@ export async function readyToPush(
   if (commits && first.dirty.length > 0) refuseMidTurn(agents, ", and has uncommitted files");
   const made = commits && (await commitWork(owned, first, hooks, request.message));
   const work = made ? await readWork(owned, false) : first;
-  if (first.head !== first.from && hooks.foreign && hooks.has("pre-commit", "commit-msg"))
+  if (work.head !== work.from && hooks.foreign && hooks.has("pre-commit", "commit-msg"))
     await withWorkStaged(owned, work, hooks, scratches, async (staged) => {
       await staged.run("pre-commit");
       await checkMessages(work, hooks, staged);

@@ -8,8 +8,8 @@ const DISPOSABLE = new Set(
   .stylelintcache .coverage`.split(/\s+/),
 );
 const COMPILED = /\.(py[co]|o|class|tsbuildinfo|egg-info)$/;
-/** Files by which a folder says that it is a cache, or a Python environment. */
-const DISPOSABLE_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/** All that a Python environment holds, unless it was made in a folder with other things. */
+const IN_ENVIRONMENT = /^(pyvenv\.cfg|bin|etc|include|lib|lib64|man|share|\.gitignore|\.lock)$/;
 /** Usual names for build output, which people also use for other things. */
 const OUTPUT = new Set(
   "dist build _build .build out .output target bin obj coverage htmlcov vendor deps .cache".split(" "),
@@ -22,8 +22,8 @@ export type Worth = "disposable" | "output" | "own";
 /** `inside` lists a folder's names, and `around` is the worth of the folder that holds it. */
 export function worthOf(name: string, inside: readonly string[] | null, around: Worth): Worth {
   if (around === "disposable") return around;
-  if (DISPOSABLE.has(name) || COMPILED.test(name) || inside?.some((one) => DISPOSABLE_MARKS.includes(one)))
-    return "disposable";
+  if (DISPOSABLE.has(name) || COMPILED.test(name) || inside?.includes("CACHEDIR.TAG")) return "disposable";
+  if (inside?.includes("pyvenv.cfg") && inside.every((one) => IN_ENVIRONMENT.test(one))) return "disposable";
   if (inside) return OUTPUT.has(name) ? "output" : around;
   return PRECIOUS.test(name) ? "own" : around;
 }

@@ -1,13 +1,15 @@
 // The user's hooks, run in a worktree. Their set-up is often in ignored files, which only the user's own checkout has.
 import { randomBytes } from "node:crypto";
 import { accessSync, constants, existsSync, realpathSync } from "node:fs";
-import { copyFile, readFile, writeFile } from "node:fs/promises";
-import { delimiter, join } from "node:path";
+import { cp, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { basename, delimiter, dirname, join, relative } from "node:path";
 import { RadarError } from "../../model/errors.ts";
-import { listFolder } from "../files.ts";
+import { isDirectory, listFolder } from "../files.ts";
 import { type Git, type GitReply, SLOW } from "./git.ts";
+import { isSameFile } from "./leftovers.ts";
 import { gitFolderOf, hasCheckout, listWorktrees } from "./repository.ts";
 import { Scratch } from "./scratch.ts";
+import { ignoredIn } from "./status.ts";
 
 /** What hook managers print as they give up with status 0. */
 const GAVE_UP = /Can't find (?:lefthook|Husky|\w+ in PATH).*|No config files with names.*|.*Skipping `pre-commit`.*/;
@@ -34,24 +36,83 @@ function lefthookFiles(root: string): string[] {
   return [...within("."), ...within(".config")];
 }
 
+/** Links a worktree's ignored files and submodules into another checkout, where hooks need them as much. */
+async function lendInstalled(git: Git, to: string): Promise<void> {
+  const links = (await git.fields(["ls-files", "-z", "--stage"])).filter((entry) => entry.startsWith("160000 "));
+  const ignored = (await ignoredIn(git)).map((name) => name.toString());
+  for (const path of [...ignored, ...links.map((entry) => entry.slice(entry.indexOf("\t") + 1))]) {
+    // A rule such as `node_modules/` matches a folder, and not a link to one.
+    const inside = isDirectory(join(git.directory, path)) ? listFolder(join(git.directory, path)) : [""];
+    for (const name of inside.filter((one) => one !== ".git").map((one) => join(path, one))) {
+      await mkdir(dirname(join(to, name)), { recursive: true });
+      // A hook that misses the file says so.
+      await symlink(join(git.directory, name), join(to, name)).catch(() => {});
+    }
+  }
+}
+
+/** Hooks that lie among a checkout's files, by a relative `core.hooksPath`. */
+interface Placed {
+  home: string;
+  /** Relative to `home`: their folder, and the one with all their scripts. Husky keeps those above its own `_`. */
+  folder: string;
+  scripts: string;
+}
+
+function placeOf(home: string, hooks: string): Placed | null {
+  const folder = relative(home, hooks);
+  const scripts = basename(folder) === "_" ? dirname(folder) : folder;
+  return /^(\.\.?|\.git)?(\/|$)/.test(scripts) ? null : { home, folder, scripts };
+}
+
+async function hasSame(root: string, { home, scripts }: Placed): Promise<boolean> {
+  for (const name of await readdir(join(home, scripts), { recursive: true })) {
+    const [theirs, ours] = [join(home, scripts, name), join(root, scripts, name)];
+    if (isDirectory(theirs)) continue;
+    if (isExecutable(theirs) !== isExecutable(ours) || !(await isSameFile(theirs, ours))) return false;
+  }
+  return true;
+}
+
+/** Many hooks find the files to check from their own path, so they must lie in the checkout that they are to check. */
+async function install(git: Git, { home, folder, scripts }: Placed): Promise<Git> {
+  const to = join(realpathSync(git.directory), scripts);
+  let above = dirname(to);
+  while (!existsSync(above)) above = dirname(above);
+  // The branch may have a link on the way.
+  const inPlace = git.setting(`core.hooksPath=${join(home, folder)}`);
+  if (realpathSync(above) !== above) return inPlace;
+  await rm(to, { recursive: true, force: true });
+  await cp(join(home, scripts), to, { recursive: true, verbatimSymlinks: true });
+  const links = await readdir(join(git.directory, folder));
+  // A link that leads nowhere here would be passed over in silence.
+  const works = links.every((name) => existsSync(join(git.directory, folder, name)));
+  return works ? git.setting(`core.hooksPath=${join(git.directory, folder)}`) : inPlace;
+}
+
+interface Found {
+  foreign: boolean;
+  names: readonly string[];
+  /** Settings of the hooks that the worktree lacks, and cannot be pointed to. */
+  lacking: readonly string[];
+  placed: Placed | null;
+}
+
 export class Hooks {
   /** Git in the worktree, with the hooks of the user's checkout. */
   readonly git: Git;
   /** Git in the worktree finds other hooks by itself, or none, so commits made there have not passed these. */
   readonly foreign: boolean;
-  private readonly names: ReadonlySet<string>;
-  /** Settings of the hooks that the worktree lacks, and cannot be pointed to. */
-  private readonly lacking: readonly string[];
+  private readonly found: Found;
 
-  private constructor(git: Git, foreign: boolean, names: Iterable<string>, lacking: readonly string[]) {
+  private constructor(git: Git, found: Found) {
     this.git = git;
-    this.foreign = foreign;
-    this.names = new Set(names);
-    this.lacking = lacking;
+    this.foreign = found.foreign;
+    this.found = found;
   }
 
   static none(git: Git): Hooks {
-    return new Hooks(git.setting("core.hooksPath=/dev/null"), false, [], []);
+    return new Hooks(git.setting("core.hooksPath=/dev/null"), { foreign: false, names: [], lacking: [], placed: null });
   }
 
   /** `git` is as the user would run it, in the worktree. `source` is the checkout that the worktree was made from. */
@@ -76,24 +137,29 @@ export class Hooks {
       PATH: [git.variable("PATH"), join(home, "node_modules", ".bin")].filter(Boolean).join(delimiter),
       ...(shared && !git.variable("LEFTHOOK_CONFIG") && { LEFTHOOK_CONFIG: join(home, shared) }),
     });
-    return new Hooks(
-      folder === own ? lent : lent.setting(`core.hooksPath=${folder}`),
-      folder !== own || absent.length > 0,
+    const placed = existsSync(folder) ? placeOf(home, folder) : null;
+    const native =
+      folder === own ||
+      (!!placed && own === join(git.directory, placed.folder) && (await hasSame(git.directory, placed)));
+    return new Hooks(native ? lent : lent.setting(`core.hooksPath=${folder}`), {
+      foreign: !native || absent.length > 0,
       names,
-      absent.filter((file) => file.includes("-local")).map((file) => join(home, file)),
-    );
+      lacking: absent.filter((file) => file.includes("-local")).map((file) => join(home, file)),
+      placed,
+    });
   }
 
   has(...names: string[]): boolean {
-    return names.some((name) => this.names.has(name));
+    return names.some((name) => this.found.names.includes(name));
   }
 
   /** Throws if these hooks would run without a part of their settings. */
   checkWhole(...names: string[]): void {
-    if (this.lacking.length > 0 && this.has(...names))
+    const { lacking } = this.found;
+    if (lacking.length > 0 && this.has(...names))
       throw new RadarError(
         "hook_failed",
-        `Your hooks cannot run in ${this.git.directory}, which lacks ${this.lacking.join(", ")}. Copy that there, as worktree.copy in .radar.toml does for new worktrees, or pass --no-verify.`,
+        `Your hooks cannot run in ${this.git.directory}, which lacks ${lacking.join(", ")}. Copy that there, as worktree.copy in .radar.toml does for new worktrees, or pass --no-verify.`,
       );
   }
 
@@ -106,8 +172,8 @@ export class Hooks {
   }
 
   /**
-   * Gives `use` a git for which all the work from `from` to `head` is staged, as before a commit. It has a head and an
-   * index of its own over the worktree's files, so hooks find what is installed there, and no branch of the user's moves.
+   * Gives `use` a spare checkout with all the work from `from` to `head` staged, as before a commit. It has to be a real
+   * one: tools such as lint-staged drop git's variables, and find the repository from their directory.
    */
   staged<T>(from: string, head: string, scratches: string, use: (stage: Stage) => Promise<T>): Promise<T> {
     const quiet = this.git.quiet();
@@ -117,16 +183,14 @@ export class Hooks {
       const spare = join(scratch, branch);
       await quiet.run(["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", branch, spare, from]);
       try {
-        const [folder, theirs] = [gitFolderOf(spare) as string, gitFolderOf(this.git.directory)];
-        const root = theirs ? this.git.directory : spare;
-        if (theirs) {
-          for (const name of listFolder(theirs).filter((one) => /^(index$|sharedindex\.)/.test(one)))
-            await copyFile(join(theirs, name), join(folder, name));
-        } else await quiet.in(spare).run(["read-tree", "--reset", "-u", head], SLOW);
-        const variables = { GIT_DIR: folder, GIT_INDEX_FILE: join(folder, "index"), GIT_EDITOR: ":" };
-        return await use(new Stage(this, this.git.in(root).with(variables), join(folder, "COMMIT_EDITMSG")));
+        await quiet.in(spare).run(["read-tree", "--reset", "-u", head], SLOW);
+        if (hasCheckout(quiet.directory)) await lendInstalled(quiet, spare);
+        const folder = gitFolderOf(spare) as string;
+        const git = this.git.in(spare).with({ GIT_INDEX_FILE: join(folder, "index"), GIT_EDITOR: ":" });
+        const { placed } = this.found;
+        return await use(new Stage(this, placed ? await install(git, placed) : git, join(folder, "COMMIT_EDITMSG")));
       } finally {
-        await quiet.try(["worktree", "remove", "--force", "--force", spare]);
+        await quiet.try(["worktree", "remove", "--force", "--force", spare], SLOW);
         await quiet.try(["update-ref", "-d", `refs/heads/${branch}`]);
       }
     });
@@ -160,8 +224,8 @@ export class Stage {
     return (await readFile(this.messageFile, "utf8")).trimEnd();
   }
 
-  /** The files that hooks have rewritten and staged. */
-  changedFrom(head: string): Promise<string[]> {
-    return this.git.quiet().fields(["diff-index", "--cached", "--name-only", "-z", head, "--"]);
+  /** The tree that is staged, with whatever hooks have rewritten. */
+  tree(): Promise<string> {
+    return this.git.quiet().text(["write-tree"]);
   }
 }

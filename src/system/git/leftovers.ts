@@ -8,7 +8,7 @@ import { isDirectory, listFolder } from "../files.ts";
 import type { Git } from "./git.ts";
 import { gitFolderOf, hasCheckout } from "./repository.ts";
 import type { Scratch } from "./scratch.ts";
-import { readStatus } from "./status.ts";
+import { ignoredIn, readStatus } from "./status.ts";
 
 /** A path with one character for each byte, since names need not be UTF-8. */
 export type RawPath = string;
@@ -82,23 +82,11 @@ class Search {
   /** `prefix` is empty for the worktree, and for a submodule its path and a slash. */
   async checkout(prefix: string): Promise<void> {
     const git = this.git.in(join(this.git.directory, prefix));
-    const lines = async (args: string[]): Promise<RawPath[]> =>
-      (await git.run(args)).stdout.toString("latin1").split("\0");
-    const ignored = await lines([
-      "status",
-      "--porcelain",
-      "-z",
-      "--no-renames",
-      "--ignored=matching",
-      "--untracked-files=all",
-      "--ignore-submodules=all",
-    ]);
-    const loose = [
-      ...ignored.flatMap((entry) => (entry.startsWith("!! ") ? entry.slice(3).replace(/\/$/, "") : [])),
-      ...(await readStatus(git)).withheld.map(({ bytes }) => bytes.toString("latin1")),
-    ];
+    const withheld = (await readStatus(git)).withheld.map(({ bytes }) => bytes);
+    const loose = [...(await ignoredIn(git)), ...withheld].map((bytes) => bytes.toString("latin1"));
+    const tracked = (await git.run(["ls-files", "-z", "--stage"])).stdout.toString("latin1").split("\0");
     this.found.hiddenEdits.push(...(await this.scratch.hiddenEdits(git)).map((path) => prefix + path));
-    for (const entry of (await lines(["ls-files", "-z", "--stage"])).filter((one) => one.startsWith("160000 "))) {
+    for (const entry of tracked.filter((one) => one.startsWith("160000 "))) {
       const raw = entry.slice(entry.indexOf("\t") + 1);
       const path = prefix + readable(raw);
       const folder = gitFolderOf(join(this.git.directory, path));

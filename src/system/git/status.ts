@@ -64,4 +64,13 @@ export async function readStatus(git: Git): Promise<Status> {
   return { ...status, dirty, withheld };
 }
 
+/** The files and whole folders that an ignore rule matches, as git names them. */
+export async function ignoredIn(git: Git): Promise<Buffer[]> {
+  const shown = ["--ignored=matching", "--untracked-files=all", "--ignore-submodules=all", "--no-renames"];
+  const entries = (await git.run(["status", "--porcelain", "-z", ...shown])).stdout.toString("latin1").split("\0");
+  return entries.flatMap((entry) =>
+    entry.startsWith("!! ") ? [Buffer.from(entry.slice(3).replace(/\/$/, ""), "latin1")] : [],
+  );
+}
+
 export const pathsOf = (files: readonly { path: string }[]): string[] => [...new Set(files.map(({ path }) => path))];
