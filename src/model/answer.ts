@@ -1,46 +1,116 @@
 // Which keys an answer to a dialog comes down to.
 import { RadarError } from "./errors.ts";
-import type { Choice } from "./screen/types.ts";
+import type { Choice, DialogReading } from "./screen/types.ts";
 import type { BlockReason } from "./state.ts";
 
 /** `dismiss` is Esc, which refuses in every agent, where the place of "No" in the list varies. */
 export type Answer =
   | { action: "choose"; index: number }
   | { action: "write"; index: number; text: string }
+  /** Exactly these, in a question that takes several answers. */
+  | { action: "tick"; indexes: number[]; words: { index: number; text: string } | null }
   | { action: "dismiss"; thenSay: string | null };
 
 const YES_WORDS = /^(y|yes|allow|approve)$/i;
 const NO_WORDS = /^(n|no|deny|reject|esc|cancel|dismiss)$/i;
 const REFUSING_CHOICE = /^(no\b|reject|deny)/i;
-const FREE_TEXT_CHOICE = /^(type (something|your own)|enter a custom|other\b|none of the above)/i;
+const FREE_TEXT_CHOICE = /^(type (something|your own)|enter a custom|other$|none of the above)/i;
+const FEEDBACK_CHOICE = /^(tell \w+ what to change|type your feedback)/i;
+
+// Whole labels that are known to grant what was asked and nothing more. Any other may change a mode or last.
+const ONE_TIME_APPROVAL = new RegExp(
+  `^(?:${[
+    "yes|allow|approve",
+    "(?:yes, )?(?:allow|approve) once",
+    "yes, (?:proceed|just this once|run it|enter plan mode)",
+    "yes, (?:implement this plan|manually (?:approve|accept) edits)",
+  ].join("|")})(?: \\(\\w\\))?$`,
+  "i",
+);
+/** To trust is all that such a dialog asks. */
+const PLAIN_TRUST = /^yes, I trust (?:it|this (?:folder|repository))$/i;
+const LASTING = /\b(?:always|session|again|remember|auto\w*|all|every\w*|future|permanent\w*|forever|bypass)\b/i;
+
+export const isNo = (given: string | undefined): boolean => NO_WORDS.test(given?.trim() ?? "");
+
+export const numberOf = ({ number }: Choice, index: number): number => number ?? index + 1;
+
+export const takesSeveral = (choices: readonly Choice[]): boolean =>
+  choices.some(({ checked }) => checked !== undefined);
 
 function listing(choices: readonly Choice[]): string {
   if (choices.length === 0)
-    return 'Radar reads no choices in this dialog: dismiss it with "cancel", or attach to answer it.';
-  return `The choices are: ${choices.map(({ label }, index) => `${index + 1}. ${label}`).join("; ")}.`;
+    return 'Radar reads no choices in this dialog. If its pane is too small for them, enlarge it; or dismiss it with "cancel", or attach to answer it.';
+  return `The choices are: ${choices.map((choice, index) => `${numberOf(choice, index)}. ${choice.label}`).join("; ")}.`;
+}
+
+function only(choices: readonly Choice[], fits: (label: string) => boolean): number {
+  const [found = -1, ...others] = choices.flatMap(({ label }, index) => (fits(label.toLowerCase()) ? index : []));
+  return others.length === 0 ? found : -1;
+}
+
+function approval(choices: readonly Choice[], reason: BlockReason | null): number {
+  const once = only(
+    choices,
+    (label) => ONE_TIME_APPROVAL.test(label) || (reason === "trust" && PLAIN_TRUST.test(label)),
+  );
+  if (once !== -1 || reason !== "question") return once;
+  // A question's options are worded by the model, or by an extension that asks permission this way.
+  const index = only(choices, (label) => /^yes\b/.test(label));
+  return LASTING.test(choices[index]?.label ?? "") ? -1 : index;
 }
 
 /** By its number, its whole label, or a beginning that only it has. -1 if none; never a guess between two. */
 function indexOf(given: string, choices: readonly Choice[], reason: BlockReason | null): number {
-  if (/^\d+$/.test(given)) {
-    const numbered = choices.some(({ number }) => number !== null);
-    return numbered
-      ? choices.findIndex(({ number }) => number === Number(given))
-      : choices[Number(given) - 1]
-        ? Number(given) - 1
-        : -1;
-  }
-  const labels = choices.map(({ label }) => label.toLowerCase());
-  const wanted = given.toLowerCase();
-  if (labels.includes(wanted)) return labels.indexOf(wanted);
-  // The narrowest approval comes first in every permission dialog.
-  if (reason === "permission" && YES_WORDS.test(given)) return /^(yes|allow once)/.test(labels[0] ?? "") ? 0 : -1;
+  const wanted = given.trim().toLowerCase();
+  if (/^\d+$/.test(wanted)) return choices.findIndex((choice, index) => numberOf(choice, index) === Number(wanted));
+  const exact = only(choices, (label) => label === wanted);
+  if (exact !== -1) return exact;
+  if (YES_WORDS.test(wanted)) return approval(choices, reason);
   // "no" is a word of its own, and not the start of "Node.js".
-  const isWord = YES_WORDS.test(given) || NO_WORDS.test(given);
-  const begins = (label: string): boolean =>
-    isWord ? /^(yes|no)$/.test(wanted) && label.split(/[\s,]/, 1)[0] === wanted : label.startsWith(wanted);
-  const [only = -1, ...others] = labels.flatMap((label, index) => (begins(label) ? index : []));
-  return others.length === 0 ? only : -1;
+  if (NO_WORDS.test(wanted)) return only(choices, (label) => wanted === "no" && /^no\b/.test(label));
+  // A part of the word "yes" is not a way to a wider approval.
+  if (/^ye?s?\W*$/.test(wanted) && reason !== "question") return -1;
+  return wanted === "" ? -1 : only(choices, (label) => label.startsWith(wanted));
+}
+
+/** Whether the choices that have scrolled out of sight could change what an answer means. */
+export function needsWholeList({ choices, scrolls }: DialogReading, given: string | undefined): boolean {
+  if (!scrolls || isNo(given)) return false;
+  if (given === undefined || takesSeveral(choices)) return true;
+  const isSure = /^\d+$/.test(given) || (YES_WORDS.test(given) && choices[0]?.number === 1);
+  return !isSure || indexOf(given, choices, "permission") === -1;
+}
+
+function badChoice(given: string, choices: readonly Choice[]): RadarError {
+  const problem =
+    YES_WORDS.test(given) && choices.length > 0
+      ? "is for a one-time approval, and Radar does not know exactly one of these as that. Name your choice"
+      : "does not name exactly one choice";
+  return new RadarError("bad_choice", `${JSON.stringify(given)} ${problem}. ${listing(choices)}`);
+}
+
+const needsWords = (label: string): RadarError =>
+  new RadarError("choice_needed", `"${label}" takes words. Give them with --text.`);
+
+function planSeveral(choices: readonly Choice[], given: string | undefined, text: string | undefined): Answer {
+  // A label may hold commas itself.
+  const isOne = given !== undefined && indexOf(given, choices, "question") !== -1;
+  const names = given === undefined ? [] : isOne ? [given] : given.split(/^[\d\s,]+$/.test(given) ? /[\s,]+/ : ",");
+  const free = choices.findLastIndex(({ label }) => FREE_TEXT_CHOICE.test(label));
+  const indexes = names.map((name) => {
+    const index = indexOf(name, choices, "question");
+    if (index === -1) throw badChoice(name.trim(), choices);
+    if (index === free && text === undefined) throw needsWords(choices[index]?.label ?? "");
+    return index;
+  });
+  if (text !== undefined && free === -1)
+    throw new RadarError("bad_choice", `This question has no empty field for --text. ${listing(choices)}`);
+  return {
+    action: "tick",
+    indexes: [...new Set(indexes)].filter((index) => index !== free).sort((a, b) => a - b),
+    words: text === undefined ? null : { index: free, text },
+  };
 }
 
 export function planAnswer(
@@ -53,23 +123,19 @@ export function planAnswer(
     throw new RadarError("choice_needed", `Give a choice, or --text. ${listing(choices)}`);
   const index = given === undefined ? -1 : indexOf(given, choices, reason);
   const label = choices[index]?.label ?? "";
-  if (given !== undefined && index === -1 && !NO_WORDS.test(given)) {
-    throw new RadarError(
-      "bad_choice",
-      `${JSON.stringify(given)} does not name exactly one choice. ${listing(choices)}`,
-    );
-  }
+  const saysNo = index === -1 && isNo(given);
+  if (takesSeveral(choices) && !saysNo) return planSeveral(choices, given, text);
+  if (given !== undefined && index === -1 && !saysNo) throw badChoice(given, choices);
+  if (FEEDBACK_CHOICE.test(label) && text === undefined) throw needsWords(label);
   const refuses =
-    index === -1
-      ? given !== undefined || reason === "permission"
-      : reason === "permission" && REFUSING_CHOICE.test(label);
+    saysNo || (reason === "permission" && (index === -1 || REFUSING_CHOICE.test(label) || FEEDBACK_CHOICE.test(label)));
   if (refuses) return { action: "dismiss", thenSay: text ?? null };
 
   if (text === undefined) {
     if (reason !== "question" || !FREE_TEXT_CHOICE.test(label)) return { action: "choose", index };
-    throw new RadarError("choice_needed", `"${label}" takes words. Give them with --text.`);
+    throw needsWords(label);
   }
-  const free = choices.findIndex((choice) => FREE_TEXT_CHOICE.test(choice.label));
+  const free = choices.findLastIndex((choice) => FREE_TEXT_CHOICE.test(choice.label));
   if (reason !== "question" || (index !== -1 && index !== free)) {
     throw new RadarError(
       "bad_choice",
@@ -78,4 +144,21 @@ export function planAnswer(
   }
   // A question with no field for words is dismissed, and answered in a prompt.
   return free === -1 ? { action: "dismiss", thenSay: text } : { action: "write", index: free, text };
+}
+
+/** Without the ticks that a row of tabs gains as questions are answered, and without what counts seconds. */
+const gist = ({ text }: DialogReading): string => text.replace(/[\s✔✓□☐☒⠀-⣿]+|\(\d+ unanswered\)|\b\d+s\b/g, "");
+
+/** Whether two looks show one request, though its selection has moved or its list has scrolled. */
+export function isSameRequest(a: DialogReading, b: DialogReading): boolean {
+  if (a.call && b.call) return a.call === b.call;
+  const [one, other] = [gist(a), gist(b)];
+  if (a.words === b.words || one === other) return true;
+  // In a short pane, a choice that wraps pushes a row of the text off the top.
+  return !!a.cut && !!b.cut && (one.endsWith(other) || other.endsWith(one));
+}
+
+/** The page that follows the last of several questions, once each has an answer. */
+export function isReadyToSubmit({ choices, text }: DialogReading): boolean {
+  return choices[0]?.label === "Submit answers" && !/\b(?:un|not )answered\b/i.test(text);
 }

@@ -1,7 +1,16 @@
 import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
+import { summaryOf } from "../../model/screen/request.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { type Condition, dialogRule, PRESENT, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
+import {
+  type Condition,
+  dialogRule,
+  PRESENT,
+  permissionRule,
+  type ScreenSpec,
+  SETTLED_BOX,
+} from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
+import { screenReaderLayout } from "./screen-reader.ts";
 
 // Drafts, replies and status lines are indented, so only Claude's own rules and item marks reach the left edge.
 const RULE = /^─{3}/;
@@ -11,6 +20,8 @@ const PROMPT = /^[❯>!](?: |$)/;
 const SPINNER = /^[·✢✳✶✻✽*∗] /;
 const FINISHED = /^[✻✽✶✳✢*] \S+ for \d+[hms]\b[^…\n]*$/m;
 const LIMIT_NOTE = /^∷ (?:Usage limit reached|Automatic continue)/;
+const BEHIND_DRAFT = /^ *Send or clear your message to\b/;
+const SIDE_QUESTION = /^ *\/btw\b/;
 const COMPLETING = /^\/\S*$|(?:^|\s)@\S*$/;
 const QUEUE_PLACEHOLDER = /^Press up to edit queued messages/;
 // A person might type this one, so its wording counts only where no styles can tell.
@@ -57,11 +68,27 @@ function boxLayout(screen: Screen, top: number, bottom: number): Layout {
 function panelLayout(lines: readonly string[], edge: number): Layout {
   // A tall panel pushes its own edge off the screen.
   const top = edge >= 0 ? edge : lastRow(lines, /^(?:[●⏺∷✻]|❯(?! +\d+\.)) /);
-  return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, top)), panel: lines.slice(top + 1) };
+  const panel = lines.slice(top + 1);
+  // A plan stands in a box of its own, which scrolls without a sign.
+  const cut = top < 0 || /^ *Ready to code\?/.test(panel[0] ?? "");
+  return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, top)), panel, traits: { cut } };
+}
+
+/** While the box holds a draft, a dialog is drawn above it and takes no keys. */
+function behindDraft(screen: Screen, top: number, bottom: number): Layout | null {
+  const hint = lastRow(screen.lines, BEHIND_DRAFT, top);
+  const above = screen.lines.slice(0, Math.max(0, hint));
+  const draft = readDraft(screen, { start: top + 1, end: bottom, margin: 2 });
+  if (hint < 0 || top - hint > 4 || draft === "" || lastRow(above, PANEL_EDGE) < lastRow(above, /^[●⏺] /)) return null;
+  const waiting = panelLayout(above, lastRow(above, PANEL_EDGE));
+  const obstacle = `has an unsent draft in its input box (${JSON.stringify(summaryOf(draft))}), and takes no answer until that is sent, cleared or stashed with ctrl+s`;
+  return { ...waiting, traits: { ...waiting.traits, obstacle } };
 }
 
 function layout(screen: Screen): Layout | null {
   const { lines } = screen;
+  const spoken = screenReaderLayout(screen);
+  if (spoken) return spoken;
   if (endsInShellPrompt(lines)) return null;
   const bottom = lastRow(lines, PANEL_EDGE);
   const top = lastRow(lines, RULE, bottom);
@@ -70,7 +97,7 @@ function layout(screen: Screen): Layout | null {
     // With a key hint beneath it the box is still drawn, but the keys go elsewhere.
     const footer = lines.slice(bottom + 1).join("\n");
     const hasFocus = !KEY_HINT.test(footer) || footer.includes("Continuing automatically");
-    return hasFocus ? boxLayout(screen, top, bottom) : panelLayout(lines, bottom);
+    return hasFocus ? (behindDraft(screen, top, bottom) ?? boxLayout(screen, top, bottom)) : panelLayout(lines, bottom);
   }
   // A rule may divide a panel's choices, or close the panel above its key hints.
   const divides = /^(?:[ ❯]*\d+\. |$)/.test(lines[bottom + 1] ?? "") && lastRow(lines, /^[●⏺∷✻] /, bottom) < top;
@@ -85,25 +112,41 @@ const LIMIT_NOTICE = new RegExp(
 );
 
 const NO_IDLE_HINT: Condition = { region: "footer", match: PRESENT, unless: /\? for shortcuts/ };
-const CLOSED = new RegExp(`${FINISHED.source}|^(?:∷| *⎿) +(?:Interrupted|API Error)|^● (?:User d|D)eclined`, "m");
+const CLOSED = new RegExp(`${FINISHED.source}|^(?:∷| *⎿) +(?:Interrupted|API Error)|^[●⏺] (?:User d|D)eclined`, "m");
+// The last item above the panel is a prompt, a reply or a spinner, with no ending beneath it.
+const TURN_ABOVE_PANEL =
+  /(?:^(?: {2}\S.*\n|\n)|(?:^|\n)(?:❯ [^/!].*|[●⏺] (?!API Error|(?:User d|D)eclined).*|[·✢✳✶✻✽*∗] .*….*)\n)(?:(?! *⎿ +(?:Interrupted|API Error|User rejected))(?: .*)?\n)*▔{3}/;
 const HAS_DRAFT: Condition = { region: "input", match: /\S/ };
 
 export const claudeScreen: ScreenSpec = {
   layout,
   rules: [
-    dialogRule("permission-shell", "permission", /^ *Bash command[^╌]*╌+\n([^╌]+)╌/, "wants to run: $1"),
-    dialogRule("permission-shell-plain", "permission", /^ *Bash command.*\n+(.+)/, "wants to run: $1"),
-    dialogRule(
-      "permission-edit",
-      "permission",
-      /^ *Do you want to (?:create|overwrite|make this edit to)\s([^?]+)\?/m,
-      "wants to edit: $1",
+    // A side question's panel covers the input box and the spinner, and the turn goes on behind it.
+    {
+      id: "side-question",
+      state: "working",
+      region: "dialog",
+      match: SIDE_QUESTION,
+      also: [{ region: "screen", match: TURN_ABOVE_PANEL }],
+    },
+    permissionRule("permission-shell", "command", /^ *Bash command[\s\S]*?\n╌+\n([\s\S]+?)(?:\n╌|$)/),
+    permissionRule(
+      "permission-shell-plain",
+      "command",
+      /^ *Bash command.*\n+([\s\S]+?)(?:\n+ *Do you want to pro.*)?$/,
     ),
-    dialogRule("question", "question", /^ *(?:Ask(?: ·| {2})|[←☐☒]).*\n+([^❯]*?)\n[ ❯]*1\. /, "$1"),
-    dialogRule(
+    permissionRule(
+      "permission-tool",
+      "tool",
+      /^(?: *Tool use.*\n+)? *(.+?)(?: Tool:)? \(MCP\)\n+(?:╌+\n([\s\S]+?)\n╌)?/,
+      "wants to use $1: $2",
+    ),
+    permissionRule("permission-edit", "file", /^ *Do you want to (?:create|overwrite|make this edit to)\s([^?]+)\?/m),
+    dialogRule("question", "question", /^ *(?:Ask(?: ·| {2})|[←☐☒]|Questions?: ).*\n+([^❯]*?)\n[ ❯]*[1y]\. /, "$1"),
+    permissionRule(
       "permission-shell-tall",
-      "permission",
-      /^(?:╌+\n)? │ ([^╌]+)╌+\n+ *Do you want to proceed\?/,
+      "command",
+      /^(?:╌+\n)?( │ [\s\S]+?)\n╌+\n+ *Do you want to proceed\?/,
       "wants to run: … $1",
     ),
     dialogRule("permission-other", "permission", /^(.+)\n+╌+\n([^╌]+)╌+\n+ *Do you want to /, "$1: $2"),
@@ -180,12 +223,12 @@ export const claudeScreen: ScreenSpec = {
   endings: [
     {
       outcome: "interrupted",
-      match: /^(?:∷| *⎿) +Interrupted\b|^● (?:User d|D)eclined to answer|^ *⎿ +User rejected/m,
+      match: /^(?:∷| *⎿) +Interrupted\b|^[●⏺] (?:User d|D)eclined to answer|^ *⎿ +User rejected/m,
     },
     {
       outcome: "error",
       match:
-        /^(?:∷| *⎿|●(?= API Error:)) +((?:API Error|Credit balance|Invalid API key|Not logged in|Prompt is too long|Request timed out).*(?:\n +\S.*)*)/m,
+        /^(?:∷| *⎿|[●⏺](?= API Error:)) +((?:API Error|Credit balance|Invalid API key|Not logged in|Prompt is too long|Request timed out).*(?:\n +\S.*)*)/m,
     },
     { outcome: "error", match: /^∷ +((?:.*\b(?:error|failed|unable)\b).*(?:\n +\S.*)*)/im },
     { outcome: "finished", match: FINISHED },

@@ -1,6 +1,6 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
+import { dialogRule, PRESENT, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 const RULE = /^─{3}/;
@@ -14,7 +14,8 @@ const BANNER = /^ *>_ OpenAI Codex/;
 const QUEUE = /^• (?:Messages to be submitted|Queued follow-up)/;
 const BACKGROUND = /^ {2}\d+ background terminals? running/;
 const PLACEHOLDER = /^(?:Ask Codex to do anything|Ask a follow-up question)$/;
-const HEADING = /^ *(?:Would you like to |Do you want to approve |Question \d+\/\d+)/;
+const PLAN = /^ *Implement this plan\?$/;
+const HEADING = /^ *(?:Would you like to |Do you want to approve |(?:Question|Field) \d+\/\d+)/;
 
 /** A panel has no frame. It starts at a known heading, or at the first wide gap after the transcript's last item. */
 function panelStart(lines: readonly string[]): number {
@@ -57,7 +58,10 @@ function layout(screen: Screen): Layout | null {
   const footer = lines.slice(bottom + 1);
   if (top < 0 || !PROMPT.test(lines[top + 1] ?? "") || footer.some((row) => /^ *[›>] \d+\. /.test(row))) {
     const start = panelStart(lines);
-    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel: lines.slice(start) };
+    // The plan that it asks about is in the transcript.
+    const panel = lines.slice(start);
+    const cut = (start === 0 && !HEADING.test(lines[0] ?? "")) || panel.some((row) => PLAN.test(row));
+    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, traits: { cut } };
   }
   const above = trimRows(lines.slice(0, top));
   const start = statusStart(above);
@@ -91,17 +95,17 @@ const TURN_OPEN = {
 export const codexScreen: ScreenSpec = {
   layout,
   rules: [
-    dialogRule(
-      "permission-shell",
-      "permission",
-      /^ *Would you like to run[\s\S]*?\n *\$ (.+(?:\n(?! *›).+)*)/,
-      "wants to run: $1",
-    ),
-    dialogRule(
-      "permission-edit",
-      "permission",
-      /^ *Would you like to make[\s\S]*?Destination:\s+(?:.*\/)?(.+)/,
-      "wants to edit: $1",
+    permissionRule("permission-shell", "command", /^ *Would you like to run(?:[\s\S]*?\n *\$ ([\s\S]+))?/),
+    // The changes themselves are drawn above the dialog.
+    {
+      ...permissionRule("permission-edit", "file", /^ *Would you like to make[\s\S]*?Destination:\s+(?:.*\/)?(.+)/),
+      cut: true,
+    },
+    permissionRule(
+      "permission-tool",
+      "tool",
+      /^(?: *Field .*\n+)? *Allow\s+the\s+(\S+)\s+MCP\s+server\s+to\s+run\s+tool\s+"([^"]+)"\?([\s\S]*)/,
+      "wants to use $1 $2: $3",
     ),
     dialogRule("permission", "permission", /^ *(?:Would you like to |Do you want to approve )|1\. Yes, proceed \(y\)/),
     dialogRule("question", "question", /^ *Question \d+\/\d+.*\n+(.+(?:\n(?![ ›]*1\. ).+)*)/, "$1"),

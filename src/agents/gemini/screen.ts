@@ -1,7 +1,8 @@
-import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
+import { DIALOG_SIGN, submitOnly } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { dialogRule, PRESENT, permissionRule, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
+import { screenReaderLayout } from "./screen-reader.ts";
 
 const RULE = /^─{3}/;
 // Without colours, rules take the place of the bars.
@@ -23,7 +24,14 @@ function panelLayout(lines: readonly string[]): Layout {
   if (lastRow(lines, FRAME_ROW) > item) {
     const start = Math.max(frame, item);
     const panel = lines.slice(start + 1).map((row) => row.replace(/^ ?│|│$/g, "").trimEnd());
-    return { ...NO_LAYOUT, transcript: lines.slice(0, Math.max(0, start)), panel };
+    const isReview = panel.some((row) => /^ *Review your answers:$/.test(row));
+    return {
+      ...NO_LAYOUT,
+      transcript: lines.slice(0, Math.max(0, start)),
+      panel,
+      ...(isReview && { list: submitOnly(lastRow(panel, /^ *Enter to submit/)) }),
+      traits: { cut: frame < item || frame < 0 },
+    };
   }
   // The session browser has no frame. Rows under a reply's mark are that reply, whatever they say.
   if (lines[item]?.startsWith("✦")) return NO_LAYOUT;
@@ -41,6 +49,8 @@ function lastNotice(transcript: readonly string[]): string[] {
 function layout(screen: Screen): Layout | null {
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
+  const spoken = screenReaderLayout(screen);
+  if (spoken) return spoken;
   const bottom = lastRow(lines, BOX_BOTTOM);
   const top = lastRow(lines, BOX_TOP, bottom);
   const sign = PROMPT.exec(lines[top + 1] ?? "")?.[0].trimEnd();
@@ -77,14 +87,16 @@ const SPINNER = /[⠀-⣿]|\(esc to cancel|^\? for shortcuts\S|^\? for shortcuts
 export const geminiScreen: ScreenSpec = {
   layout,
   rules: [
-    dialogRule("permission-shell", "permission", /^ *\? +Shell .*\n *╭─+╮\n *│((?:.*│\n)+?) *╰/, "wants to run: $1"),
-    dialogRule("permission-shell-plain", "permission", /^ *\? +Shell +(.+)/, "wants to run: $1"),
-    dialogRule(
-      "permission-edit",
-      "permission",
-      /^ *\? +(?:WriteFile|Edit) +(?:Writing to )?([^:\n]+)/,
-      "wants to edit: $1",
-    ),
+    permissionRule("permission-shell", "command", /^ *\? +Shell [\s\S]*?\n *╭─+╮\n((?: *│.*\n)+) *╰/),
+    // With no box around it, a command cannot be told from the description before it.
+    permissionRule("permission-shell-plain", "command", /^ *\? +Shell +([\s\S]+?)(?:\n *Allow\s+execution\s+of.*)?$/),
+    permissionRule("permission-shell-tall", "command", /^((?: *│.*\n)*)(?: *╰.*\n)? *Allow\s+execution\s+of\s+\[Shell/),
+    permissionRule("permission-edit", "file", /^ *\? +(?:WriteFile|Edit) +(?:Writing to )?([^:\n]+)/),
+    // Its arguments are folded away.
+    {
+      ...permissionRule("permission-tool", "tool", /execution\s+of\s+MCP\s+tool\s+"([^"]+)"/),
+      cut: true,
+    },
     dialogRule(
       "question",
       "question",

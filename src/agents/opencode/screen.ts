@@ -1,6 +1,6 @@
-import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
+import { DIALOG_SIGN, submitOnly } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
+import { dialogRule, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Choice, Layout, Screen } from "../../model/screen/types.ts";
 
 const EDGE = /^ *┃/;
@@ -9,7 +9,9 @@ const TURN_FOOTER = /^ *▣ /;
 // Toasts and autocomplete lists have an edge on both sides.
 const OVERLAY = /┃ [^┃]+ ┃$/;
 const PICKER_HEADING = /(?<=^ | {2})(\S+(?: \S+)*) {3,}esc(?:\/enter)?(?= {2}|$)/;
-const BUTTONS = /^ +(?:Allow once +Allow always +Reject|Confirm +Cancel)\b/;
+const BUTTONS = /^ +(?:Allow once {2,}Allow\b ?\w*(?: +R\w*)?|Confirm +Cancel\b)/;
+// A permission's panel grows to this many rows, and beyond that its text scrolls without a sign.
+const FULL_PANEL_ROWS = 14;
 const PLACEHOLDER = /^(?:Ask anything|Run a command)(?:…|\.\.\.)/;
 const PROGRESS_BAR = /[■⬝]/g;
 
@@ -68,30 +70,38 @@ function buttons(panel: readonly string[], { lines, backgroundAt }: Screen, top:
   const labels = BUTTONS.exec(panel[at] ?? "")?.[0]
     .trim()
     .split(/ {2,}/);
-  if (!labels) return {};
+  if (!labels) return { list: { choices: [], start: panel.length } };
   const fill = (index: number): string | undefined => backgroundAt?.(top + at, index);
   const startOf = (label = ""): number => lines[top + at]?.indexOf(label) ?? 0;
   const lit = labels.filter((label) => fill(startOf(label)) !== fill(startOf(labels[0]) - 2));
   const choices = labels.map(
     (label): Choice => ({ label, number: null, selected: lit.length === 1 ? lit[0] === label : null }),
   );
-  return { choices, across: true };
+  const hasRoom = panel.some((row) => row.includes(" minimize ")) && panel.slice(at - 6, at).join("") === "";
+  return { list: { choices, start: at }, traits: { across: true, cut: panel.length >= FULL_PANEL_ROWS && !hasRoom } };
+}
+
+function question(panel: readonly string[]): Partial<Layout> {
+  const isReview = panel.some((row) => row.trim() === "Review") && !panel.some((row) => /^ *\d+\. /.test(row));
+  return isReview ? { list: submitOnly(lastRow(panel, /⇆/)) } : { traits: { endKey: "Tab" } };
 }
 
 function layout(screen: Screen): Layout | null {
   if (endsInShellPrompt(screen.lines)) return null;
   const floating = floatingPanel(screen.lines);
   // Headings and entries differ only in colour there, so no choices are offered.
-  if (floating) return { ...NO_LAYOUT, panel: floating, choices: [] };
+  if (floating) return { ...NO_LAYOUT, panel: floating, list: { choices: [], start: floating.length } };
 
   const lines = mainColumn(screen.lines);
   const end = lastRow(lines, EDGE) + 1;
   const top = blockStart(lines, end);
   if (!BOX_BOTTOM.test(lines[end] ?? "")) {
     // Full screen, a permission panel joins up with the block behind it.
-    const start = Math.max(top, lastRow(lines, /^ *┃ {2}△ /, end));
+    const start = Math.max(top, lastRow(lines, /^ *┃ {2}△/, end));
     const panel = lines.slice(start, end).map((row) => row.replace(EDGE, ""));
-    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, ...buttons(panel, screen, start) };
+    const hasButtons = /^ *△/.test(panel[0] ?? "") || panel.some((row) => BUTTONS.test(row));
+    const parts = hasButtons ? buttons(panel, screen, start) : question(panel);
+    return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, ...parts };
   }
 
   const transcript = trimRows(lines.slice(0, top));
@@ -117,15 +127,12 @@ const LIMIT = /(?:usage|Free|Go) limit reached|Free usage exceeded/.source;
 export const opencodeScreen: ScreenSpec = {
   layout,
   rules: [
-    dialogRule(
-      "permission-shell",
-      "permission",
-      /^ *△ Permission required\n *# [^$]*\$ (.+(?:\n.+)*)/,
-      "wants to run: $1",
-    ),
-    dialogRule("permission-edit", "permission", /^ *△ Permission required\n *→ Edit (.+)/, "wants to edit: $1"),
-    dialogRule("permission-other", "permission", /^ *△ Permission required\n *(?:[^\w\s] )?(.+)/, "$1"),
-    dialogRule("permission", "permission", /^ *△ |Allow once +Allow always/),
+    permissionRule("permission-shell", "command", /^ *△ ?Permission\s+required\n+ *# [^$]*(?:\$ ([\s\S]+))?/),
+    permissionRule("permission-edit", "file", /^ *△ ?Permission\s+required\n+ *→ Edit (.+)/),
+    // Its arguments are not in the panel.
+    { ...permissionRule("permission-tool", "tool", /^ *△ ?Permission\s+required\n+ *⚙ Call tool (.+)/), cut: true },
+    dialogRule("permission-other", "permission", /^ *△ ?Permission\s+required\n+ *(?:[^\w\s] )?(.+)/, "$1"),
+    dialogRule("permission", "permission", /^ *△|Allow once +Allow/),
     dialogRule("question", "question", /^(?:.* {3}Confirm\n+)?(.+(?:\n.+)*)(?=\n[\s\S]*\bdismiss\b)/, "$1"),
     dialogRule(
       "usage-limit-dialog",

@@ -1,6 +1,6 @@
 import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, type ScreenSpec } from "../../model/screen/rules.ts";
+import { dialogRule, PRESENT, permissionRule, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 const RULE = /^──/;
@@ -36,14 +36,17 @@ function layout(screen: Screen): Layout | null {
   // A panel too tall for the pane loses its lower rule, and runs on into the footer.
   if (footer.length > MAX_FOOTER_ROWS && /^(?:>|$)/.test(footer[0] ?? "")) {
     const end = DIRECTORY.test(footer.at(-1) ?? "") ? -1 : footer.length;
-    return { ...NO_LAYOUT, transcript: lines.slice(0, bottom), panel: footer.slice(0, end) };
+    const panel = footer.slice(0, end);
+    // With its cursor out of sight, whatever looks like a list is part of the text.
+    const list = panel.some((row) => /^ ?[→›>] /.test(row)) ? {} : { list: { choices: [], start: panel.length } };
+    return { ...NO_LAYOUT, transcript: lines.slice(0, bottom), panel, ...list, traits: { cut: "list" in list } };
   }
 
   const inside = lines.slice(top + 1, bottom);
   const above = trimRows(lines.slice(0, Math.max(0, top)));
   if (top < 0)
     return footer.length > 0 && DIALOG_SIGN.test(inside.slice(-4).join("\n"))
-      ? { ...NO_LAYOUT, panel: inside }
+      ? { ...NO_LAYOUT, panel: inside, traits: { cut: true } }
       : NO_LAYOUT;
   // Only the editor scrolls, and its first row may then be any row of a draft.
   if (isPanel(inside) && !/↑ \d+ more/.test(lines[top] ?? "")) {
@@ -62,7 +65,6 @@ function layout(screen: Screen): Layout | null {
   };
 }
 
-const PARAGRAPH = /(.+(?:\n.+)*)/.source;
 // Without the advice that follows every error.
 const ERROR_TEXT = /([\s\S]+?)(?:\s+If this looks like a pi bug[\s\S]*)?$/.source;
 
@@ -70,13 +72,9 @@ export const piScreen: ScreenSpec = {
   layout,
   rules: [
     dialogRule("trust", "trust", /^ *Trust project folder\?/),
-    dialogRule("permission-shell", "permission", new RegExp(`^ *Allow bash\\?\\n+${PARAGRAPH}`), "wants to run: $1"),
-    dialogRule(
-      "permission-edit",
-      "permission",
-      new RegExp(`^ *Allow (?:write|edit)\\?\\n+${PARAGRAPH}`),
-      "wants to edit: $1",
-    ),
+    permissionRule("permission-shell", "command", /^ *Allow bash\?\n+([\s\S]+)/),
+    // It names the file, and not what would be written there.
+    { ...permissionRule("permission-edit", "file", /^ *Allow (?:write|edit)\?\n+(.+(?:\n.+)*)/), cut: true },
     // Pi itself reports any extension's yes-or-no dialog as a permission.
     dialogRule("permission", "permission", /^[ →]+Yes\n[ →]+No$/m),
     dialogRule("question", "question", /^(.+(?:\n.+)*\?)\n\n/, "$1"),

@@ -1,4 +1,5 @@
-import { dialogHeading, readChoices, readDialog } from "./dialog.ts";
+import { dialogHeading, plainText, readChoices, readDialog } from "./dialog.ts";
+import { summaryOf } from "./request.ts";
 import { hasStrayRow, NO_LAYOUT, oneLine, trimRows } from "./rows.ts";
 import type { Condition, ScreenRule, ScreenSpec } from "./rules.ts";
 import type { Layout, Region, Screen, ScreenReading } from "./types.ts";
@@ -86,15 +87,35 @@ function readEnding(spec: ScreenSpec, matches: Matcher): Partial<ScreenReading> 
   return {};
 }
 
-function readBlock(rule: ScreenRule, detail: string | null, screen: Screen, layout: Layout): Partial<ScreenReading> {
+function filled(detail: string | undefined, groups: readonly (string | undefined)[]): string | undefined {
+  return detail?.replace(/\$(\d)/g, (_, group: string) => groups[Number(group)]?.trim() ?? "");
+}
+
+function readBlock(rule: ScreenRule, found: RegExpMatchArray, screen: Screen, layout: Layout): Partial<ScreenReading> {
   const reason = rule.reason ?? "dialog";
   if (reason === "usage-limit" && !layout.panel) return { reason };
   const rows = layout.panel ?? bottomRows(screen);
   const width = screen.lines.reduce((widest, row) => Math.max(widest, row.length), 0) - PANEL_PADDING;
+  const list = layout.list ?? readChoices(rows, width);
+  const read = readDialog(rows, list);
+  // A permission with no choices in sight runs off the bottom of the pane.
+  const clipped = layout.panel
+    ? reason === "permission" && list.choices.length === 0
+    : screen.lines.filter(Boolean).length > rows.length;
+  const dialog = { ...read, ...layout.traits, cut: !!(read.cut || layout.traits?.cut || rule.cut || clipped) };
+  const heading = layout.panel && dialogHeading(rows);
+  if (reason !== "permission")
+    return { reason, dialog, detail: shortLine(filled(rule.detail, found)) ?? shortLine(heading) };
+
+  // A command can hold anything, so it is taken to run all the way down to the choices.
+  const above = rule.region === "dialog" && trimRows(rows.slice(0, list.start)).join("\n").match(rule.match);
+  const groups = Array.from(above || found, (group) => plainText(group?.split("\n") ?? []));
+  const shown = groups[1] ?? "";
+  const summary = (rule.asks && shown === "" ? heading : filled(rule.detail, groups)) || heading;
   return {
     reason,
-    detail: detail ?? (layout.panel && shortLine(dialogHeading(rows))),
-    dialog: { ...readDialog(rows, layout.choices ?? readChoices(rows, width)), ...(layout.across && { across: true }) },
+    detail: summary && summaryOf(summary, dialog.cut && rule.asks !== "file"),
+    dialog: { ...dialog, ...(rule.asks && { subject: { type: rule.asks, shown } }) },
   };
 }
 
@@ -117,9 +138,9 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
   for (const rule of spec.rules) {
     const found = matches(rule);
     if (!found || rule.also?.some((condition) => !matches(condition))) continue;
-    const detail = shortLine(rule.detail?.replace(/\$(\d)/g, (_, group: string) => found[Number(group)]?.trim() ?? ""));
+    const detail = shortLine(filled(rule.detail, found));
     const reading = { ...facts, activity: rule.state, rule: rule.id, detail };
-    if (rule.state === "blocked") return { ...reading, ...readBlock(rule, detail, screen, layout) };
+    if (rule.state === "blocked") return { ...reading, ...readBlock(rule, found, screen, layout) };
     if (rule.state === "working") return rule.chore ? { ...reading, chore: true } : reading;
     if (hasStrayRow(layout.footer)) return { ...NO_READING };
     return { ...reading, weak: rule.weak ?? false, ...readEnding(spec, matches) };

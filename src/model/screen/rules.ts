@@ -1,5 +1,5 @@
 import type { Activity, BlockReason, Outcome } from "../state.ts";
-import type { Layout, Region, Screen } from "./types.ts";
+import type { Layout, Region, Screen, Subject } from "./types.ts";
 
 /** A test on one region. It fails when the screen has no such region. */
 export interface Condition {
@@ -16,6 +16,10 @@ export interface ScreenRule extends Condition {
   also?: readonly Condition[];
   /** `$1` to `$9` stand for the groups of `match`. A dialog's heading is the default. */
   detail?: string;
+  /** What a permission is for. The first group of `match` is the command, or the file's name. */
+  asks?: Subject;
+  /** Marks a dialog that never shows all that it asks. */
+  cut?: boolean;
   /** Marks an `idle` that a working agent could show too. */
   weak?: boolean;
   /** Marks a `working` that is no turn. */
@@ -62,6 +66,13 @@ export const SETTLED_BOX: ScreenRule = { id: "input-box", state: "idle", region:
 /** A rule that gives the reason for a dialog. */
 export function dialogRule(id: string, reason: BlockReason, match: RegExp, detail?: string): ScreenRule {
   return { id, state: "blocked", reason, region: "dialog", match, detail };
+}
+
+const WANTS = { command: "wants to run: $1", file: "wants to edit: $1", tool: "wants to use $1" };
+
+/** A rule for a permission whose subject it can read. */
+export function permissionRule(id: string, asks: Subject, match: RegExp, detail = WANTS[asks]): ScreenRule {
+  return { ...dialogRule(id, "permission", match, detail), asks };
 }
 
 /**

@@ -19,14 +19,45 @@ export interface Choice {
   number: number | null;
   /** Null where the selection shows only as colour. */
   selected: boolean | null;
+  /** Set in a question that takes several answers. */
+  checked?: boolean;
+  /** The letter that stands for it, in place of a number. */
+  key?: string;
 }
 
-export interface DialogReading {
-  /** The dialog's words without its selection mark, spinners or timers: stable for as long as it is the same dialog. */
-  text: string;
-  choices: Choice[];
+/** What a permission is for. */
+export type Subject = "command" | "file" | "tool";
+
+/** What a layout can know of its panel, beyond its rows. */
+export interface DialogTraits {
+  /** Part of what it asks is not in `text`. */
+  cut?: boolean;
   /** The choices stand side by side. */
   across?: boolean;
+  /** The list scrolls, so there may be more choices than these. */
+  scrolls?: boolean;
+  /** Choices are typed at a prompt and sent with Enter. This is what has been typed so far. */
+  typed?: string;
+  /** The cursor is on the row that ends a question with several answers. */
+  onEndRow?: boolean;
+  /** The key that ends such a question, where it has no row for that. */
+  endKey?: string;
+  /** Why no key would reach it, as the end of a sentence that starts with the agent's name. */
+  obstacle?: string;
+  /** Why it shows no choices, in the same form. It can still be dismissed. */
+  unlisted?: string;
+}
+
+export interface DialogReading extends DialogTraits {
+  /** What it asks, with its line breaks, and without its frame, choices and key hints. */
+  text: string;
+  /** All its words without selection marks, spinners or timers: stable for as long as it looks the same. */
+  words: string;
+  choices: Choice[];
+  /** As much of the command or the file's name as it shows. */
+  subject?: { type: Subject; shown: string };
+  /** The tool call that `text` was completed from. */
+  call?: string;
 }
 
 /** What one screen and its title say. */
@@ -59,6 +90,12 @@ export interface ScreenReading {
 export const REGIONS = ["title", "status", "input", "footer", "dialog", "screen", "notice", "bottom"] as const;
 export type Region = (typeof REGIONS)[number];
 
+export interface ChoiceList {
+  choices: Choice[];
+  /** The panel's row at which they start. */
+  start: number;
+}
+
 /** A screen cut into its parts. Each is a list of rows, top to bottom. */
 export interface Layout {
   transcript: readonly string[];
@@ -72,7 +109,6 @@ export interface Layout {
   /** What stands in the input box's place or floats over it, without its frame. */
   panel: readonly string[] | null;
   /** The panel's choices, where they are not the usual list with a cursor. */
-  choices?: Choice[];
-  /** They stand side by side. */
-  across?: boolean;
+  list?: ChoiceList;
+  traits?: DialogTraits;
 }
