@@ -43,7 +43,7 @@ async function runAgain(
 ): Promise<Outcome> {
   const started = await daemon.call(
     method,
-    { agent: input.agent, fresh: input.fresh, env: callerVariables() },
+    { agent: input.agent, fresh: input.fresh, no_wait: input.noWait || undefined, env: callerVariables() },
     input.requestId,
   );
   for (const message of started.notes) note(message);
@@ -90,7 +90,7 @@ async function restartStale(input: { noWait?: boolean; requestId?: string }, con
   for (const { id, name } of (await daemon.call("radar.snapshot", {})).agents) {
     if (!stale.includes(name)) continue;
     try {
-      const params = { agent: id, if_settled: true, env: callerVariables() };
+      const params = { agent: id, if_settled: true, no_wait: input.noWait || undefined, env: callerVariables() };
       const started = await daemon.call("radar.agent.restart", params, input.requestId && `${input.requestId}.${id}`);
       for (const message of started.notes) note(message);
       agents.push((input.noWait ? started : await daemon.call("radar.agent.ready", { agent: id })).agent);

@@ -38,6 +38,8 @@ export interface End {
   pane: PaneRef | null;
   /** The server in which it ended, until that has outlived it by some seconds. */
   pendingServer: string | null;
+  /** Its processes, if it was their pane that went. They may not have. */
+  processes?: Birth[];
 }
 
 /** How to run it again. It holds no first prompt, and no variable but those that locate conversations. */
@@ -54,6 +56,13 @@ export interface Recipe {
   enrolled?: boolean;
   /** Another agent had it started, and decides whether it runs again. */
   spawned?: boolean;
+  /** The system gave its command line only as text, in which its flags could not be told from its prompt. */
+  unreadable?: boolean;
+  /** For an agent inside a wrapper: where it ran, and the names of the variables that the wrapper set or removed. */
+  cwd?: string | undefined;
+  wrapperVariables?: string[] | undefined;
+  /** Set if that wrapper can be run again: its own arguments, and the lasting ones that it passes on. */
+  through?: { before: string[]; args: string[] } | undefined;
 }
 
 /** Everything that is stored of an agent. */

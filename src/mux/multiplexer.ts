@@ -25,6 +25,8 @@ export interface PaneInfo {
   inputOff: boolean;
   /** Only from a server that keeps records of agents itself. */
   containment?: Containment | undefined;
+  /** The id or path of the conversation that such a server resumes in it after a restart. */
+  conversation?: string | undefined;
 }
 
 /** A person's terminal, attached to the server. */

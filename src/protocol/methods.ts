@@ -85,8 +85,8 @@ export const PARAMS = {
     /** Give it the tools that direct other agents. */
     orchestrator: flag,
   }),
-  "radar.agent.start": object({ ...agent, env: optional(env), fresh: flag }),
-  "radar.agent.restart": object({ ...agent, env: optional(env), fresh: flag, if_settled: flag }),
+  "radar.agent.start": object({ ...agent, env: optional(env), fresh: flag, no_wait: flag }),
+  "radar.agent.restart": object({ ...agent, env: optional(env), fresh: flag, no_wait: flag, if_settled: flag }),
   "radar.agent.enrol": object(agent),
   "radar.agent.recover": object({ env: optional(env) }),
   "radar.agent.stop": object({ ...agent, grace_ms: optional(z.int().check(z.gte(0), z.lte(600_000))) }),

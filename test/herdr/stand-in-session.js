@@ -91,6 +91,7 @@ export class Session {
       foreground_cwd: facts?.cwd || undefined,
       terminal_title: facts?.title || undefined,
       agent: agent?.kind,
+      agent_session: pane.session,
       ...(Object.keys(tokens).length > 0 && { tokens }),
     };
   }
@@ -195,9 +196,9 @@ export class Session {
     },
     "pane.get": (_, pane) => ({ type: "pane_info", pane: this.paneInfo(pane) }),
     "pane.layout": (_, pane) => ({ type: "pane_layout", layout: this.layout(pane.tab) }),
-    "pane.process_info": ({ pane_id }, { terminal }) => ({
+    "pane.process_info": ({ pane_id }, { terminal, unstarted }) => ({
       type: "pane_process_info",
-      process_info: { pane_id, shell_pid: this.facts.get(terminal).pid },
+      process_info: { pane_id, shell_pid: unstarted ? null : this.facts.get(terminal).pid },
     }),
     "pane.read": ({ pane_id, source, lines, format }, { tab, terminal, scrolled }) => {
       if (format !== "ansi") refuse("invalid_params", "the stand-in reads only ANSI");

@@ -94,6 +94,18 @@ export function missingNote(name: string, { variableNames }: Recipe, env: Variab
   return missing.length > 0 ? [`${name} was launched with variables that are missing now: ${naming(missing)}.`] : [];
 }
 
+/** This shell's value of a variable need not be the one that a wrapper gave it. */
+export function wrapperNote(name: string, { wrapperVariables = [], homeVariables }: Recipe, env: Variables): string[] {
+  const others = wrapperVariables.filter((one) => one in env && !(one in homeVariables));
+  return others.length > 0 ? [`${name} no longer has the values that its wrapper gave to: ${naming(others)}.`] : [];
+}
+
+/** Less what a wrapper took away, such as a key that would be billed in place of a login. */
+export function withoutRemoved(env: Env, { wrapperVariables = [], variableNames }: Recipe): Env {
+  const isRemoved = (name: string): boolean => wrapperVariables.includes(name) && !variableNames.includes(name);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isRemoved(name)));
+}
+
 /** Conversations must be looked for where they were kept, whatever this shell says. */
 export function withHomeVariables(env: Variables, kind: Kind, { homeVariables }: Recipe): Variables {
   const others = Object.entries(env).filter(([name]) => !kind.homeVariables?.includes(name));

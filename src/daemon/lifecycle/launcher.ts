@@ -15,7 +15,8 @@ import { loginEnvironment } from "../../system/login-shell.ts";
 import { projectOf } from "../../system/programs.ts";
 import type { Core } from "../core.ts";
 import { log } from "../log.ts";
-import { homeVariablesOf, startAllowanceMs } from "../observe/occupant.ts";
+import { startAllowanceMs } from "../observe/occupant.ts";
+import { homeVariablesOf, recipeEnvironments } from "../observe/recipes.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
 import type { Preparation, Preparer, Wirer } from "./launch-hooks.ts";
 import {
@@ -193,12 +194,14 @@ export class Launcher {
     const file = join(this.core.scratch(), `${run.id}.launch`);
     writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...start.args]), { mode: 0o600 });
 
+    // A wrapper that is known to run an agent is starting until that agent is up.
+    const awaited = kindNamed(record.inner?.kind ?? kind.name);
     const observation = newObservation(
       record.observation.turn,
-      run.startedAt + PANE_OPENING_MS + startAllowanceMs(kind),
+      run.startedAt + PANE_OPENING_MS + startAllowanceMs(awaited),
     );
     Object.assign(record, {
-      kind: kind.name,
+      kind: awaited.name,
       socket: server.mux.socket,
       run,
       end: null,
@@ -211,6 +214,7 @@ export class Launcher {
     tracker.placedAt = Number.POSITIVE_INFINITY;
     fleet.commit(record);
     this.environments.set(record.id, env);
+    recipeEnvironments.set(record.recipe, env);
     try {
       const argv = ["/bin/sh", join(paths.assets, "launch.sh"), run.id, file, server.mux.own ? "own" : "guest"];
       observer.place(tracker, await this.openTab(site, record, argv));

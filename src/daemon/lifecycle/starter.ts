@@ -1,11 +1,13 @@
 // Runs an ended agent again, in its own conversation.
 import { kindNamed, resumeOf } from "../../agents/kinds.ts";
-import { type AgentRecord, type End, isRecoverable, type Recipe } from "../../model/agent.ts";
+import { type AgentRecord, type End, isRecoverable, type Recipe, type Run } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import type { Env } from "../../system/paths.ts";
 import type { Core } from "../core.ts";
 import { log } from "../log.ts";
+import { recipeEnvironments } from "../observe/recipes.ts";
+import { arrivalOf } from "./confirm.ts";
 import {
   checkDirectory,
   inheritable,
@@ -13,14 +15,19 @@ import {
   relocateProgram,
   type Variables,
   withHomeVariables,
+  withoutRemoved,
+  wrapperNote,
 } from "./launch-plan.ts";
 import type { Launcher, Site } from "./launcher.ts";
+import { checkNotOpen, outlastRestore } from "./rivals.ts";
 import type { Stopper } from "./stopper.ts";
 
 export interface StartOptions {
   env?: Env | undefined;
   /** Begin a new conversation. */
   fresh?: boolean | undefined;
+  /** Return once it has its pane. */
+  no_wait?: boolean | undefined;
   /** Refuse to restart an agent that is in the middle of anything. */
   isSettled?: () => Promise<boolean>;
 }
@@ -53,6 +60,9 @@ export interface Plan {
   /** For a new conversation, in place of the recipe's. */
   firstArgs?: string[];
   site?: Site;
+  /** The agent that the program, a wrapper, is to run and pass the arguments to. */
+  inner?: Recipe;
+  cwd?: string;
 }
 
 export function notSettled({ name }: AgentRecord): RadarError {
@@ -95,6 +105,8 @@ export class Starter {
   private readonly core: Core;
   private readonly launcher: Launcher;
   private readonly stopper: Stopper;
+  /** The conversation that each run was to open. */
+  private readonly resumed = new WeakMap<Run, AgentRecord["session"]>();
   private readonly tried = new WeakSet<End>();
 
   constructor(core: Core, launcher: Launcher, stopper: Stopper) {
@@ -107,9 +119,14 @@ export class Starter {
   start(record: AgentRecord, options: StartOptions): Promise<string[]> {
     const keeper = this.keeperOf(record);
     if (keeper) return keeper.start(options);
-    return this.core.lanes.run(record.id, async () => {
+    return this.confirmed(record, options, async () => {
       if (record.run) throw alreadyRunning(record);
-      return this.execute(record, await this.plan(record, options));
+      if (record.session && !options.fresh) await outlastRestore(this.core, record, record.session.id);
+      if (record.run)
+        return [`Herdr has resumed ${record.name} by itself, without the flags that it was launched with.`];
+      const plan = await this.plan(record, options);
+      await this.stopper.endSurvivors(record, false);
+      return this.execute(record, plan);
     });
   }
 
@@ -117,13 +134,54 @@ export class Starter {
   restart(record: AgentRecord, options: StartOptions): Promise<string[]> {
     const keeper = this.keeperOf(record);
     if (keeper) return keeper.restart(options);
-    return this.core.lanes.run(record.id, async () => {
+    if (!record.run && !options.isSettled) return this.start(record, options);
+    return this.confirmed(record, options, async () => {
       const plan = await this.plan(record, options);
       if (options.isSettled && !(await options.isSettled())) throw notSettled(record);
       await this.stopper.halt(record);
       // Its last words may have named another conversation.
       return this.execute(record, { ...plan, sessionId: plan.sessionId && (record.session?.id ?? null) });
     });
+  }
+
+  /** Begins in the agent's lane, and waits outside it, so that a stop need not wait for a slow start. */
+  private async confirmed(
+    record: AgentRecord,
+    options: StartOptions,
+    begin: () => Promise<string[]>,
+  ): Promise<string[]> {
+    const { lanes, fleet } = this.core;
+    const { notes, run } = await lanes.run(record.id, async () => ({ notes: await begin(), run: record.run }));
+    if (options.no_wait) return notes;
+    const session = run && this.resumed.get(run);
+    const arrival = await arrivalOf(this.core, this.launcher, record, session?.id ?? null).catch((error) => {
+      // What is missing may be why.
+      throw new RadarError(codeOf(error) ?? "internal", [messageOf(error), ...notes].join("\n"));
+    });
+    const { name } = record;
+    if (arrival === "dialog") return [...notes, `${name} asks something before it opens its conversation.`];
+    if (arrival === "up" || !session) return this.lessSupplied(record, notes);
+    // Left running, it would take the prompts that were meant for the other, and be the one that is resumed next.
+    await lanes.run(record.id, async () => {
+      if (record.run !== run) return;
+      await this.stopper.halt(record);
+      record.session = session;
+      fleet.commit(record);
+    });
+    throw new RadarError(
+      "not_resumed",
+      `${name} did not come up in its conversation (${session.id}), so it was stopped. If ${record.recipe.program} is a wrapper, have it pass its arguments on. "radar start ${name} --fresh" begins a new one.`,
+    );
+  }
+
+  /** Its program can be a wrapper that sets again what seemed to be missing. */
+  private lessSupplied({ name, recipe, run }: AgentRecord, notes: string[]): string[] {
+    const given = inheritable(recipeEnvironments.get(recipe) ?? {});
+    const [foreseen] = missingNote(name, recipe, given);
+    const actual = foreseen && run?.worker && this.core.observer.processes.environment(run.worker.pid);
+    return notes.flatMap((note) =>
+      actual && note === foreseen ? missingNote(name, recipe, { ...given, ...actual }) : note,
+    );
   }
 
   async recover(options: StartOptions, wanted: (record: AgentRecord) => boolean = () => true): Promise<Recovery> {
@@ -163,57 +221,56 @@ export class Starter {
 
   private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
     const { observer } = this.core;
-    const { name, cwd, run, inner, session } = record;
-    // The conversation is that of the agent inside a wrapper or a shell, and it is that agent that can resume it.
-    const unwrapped = !options.fresh && session && inner && resumeOf(inner) ? inner : null;
+    const { name, run, inner, session } = record;
+    // The conversation is that of the agent inside a wrapper or a shell. Unless that passes arguments on, it runs alone.
+    const wrapped = inner?.through ? inner : undefined;
+    const unwrapped = !wrapped && !options.fresh && session && inner && resumeOf(inner) ? inner : null;
     const recipe = unwrapped ?? record.recipe;
     const kind = kindNamed(recipe.kind);
-    const { sessionId, notes } = conversationOf({ ...record, recipe }, !!options.fresh);
+    const agent = wrapped ? { ...wrapped, byHand: false } : recipe;
+    const { sessionId, notes } = conversationOf({ ...record, recipe: agent }, !!options.fresh);
     if (recipe.spawned)
       throw new RadarError("managed", `${name} was started for another agent, and only that one starts it again.`);
-    this.checkNotOpen(record, sessionId);
+    if (recipe.unreadable)
+      throw new RadarError(
+        "cannot_resume",
+        `Radar could not tell the flags of ${name} from its prompt, which on this system takes a working perl. Start it again by hand.`,
+      );
+    checkNotOpen(this.core, record, sessionId);
+    const cwd = recipe.cwd ?? record.cwd;
     checkDirectory(cwd, `${name} ran there. Put it back, or drop the agent with "radar agent forget ${name}"`);
     const birth = (unwrapped && run?.worker) ?? run?.process;
-    const running = birth && observer.processes.environment(birth.pid);
-    const base =
-      (unwrapped && running) ??
-      this.launcher.environments.get(record.id) ??
-      running ??
-      options.env ??
-      (await loginEnvironment(cwd));
+    const asItRan =
+      recipeEnvironments.get(recipe) ??
+      (unwrapped ? undefined : this.launcher.environments.get(record.id)) ??
+      (birth && observer.processes.environment(birth.pid));
+    const base = asItRan ?? withoutRemoved(options.env ?? (await loginEnvironment(cwd)), recipe);
     const env = withHomeVariables(inheritable(base), kind, recipe);
     return {
       recipe,
       program: relocateProgram(recipe, kind, env, cwd),
       env,
       sessionId,
-      notes: [...notes, ...missingNote(name, recipe, env)],
+      cwd,
+      notes: [...notes, ...missingNote(name, recipe, env), ...(asItRan ? [] : wrapperNote(name, recipe, env))],
+      ...(wrapped && { inner: wrapped }),
     };
-  }
-
-  private checkNotOpen(record: AgentRecord, sessionId: string | null): void {
-    const twin =
-      sessionId &&
-      this.core.fleet.all().find((other) => other !== record && other.run && other.session?.id === sessionId);
-    if (twin)
-      throw new RadarError(
-        "cannot_resume",
-        `${twin.name} has the conversation of ${record.name} open. Stop it first, or use --fresh.`,
-      );
   }
 
   /** The caller holds the agent's lane. */
   async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
-    const { recipe, program, env, sessionId, notes } = plan;
+    const { recipe, program, env, sessionId, notes, inner } = plan;
     const { session } = record;
     const site = plan.site ?? (await this.siteOf(record));
-    this.checkNotOpen(record, sessionId);
-    const resume = resumeOf(recipe);
+    checkNotOpen(this.core, record, sessionId);
+    const resume = resumeOf(inner ?? recipe);
     if (!sessionId) record.session = null;
-    record.recipe = { ...recipe, program, byHand: false };
-    record.inner = undefined;
-    const args = sessionId && resume ? resume.args(recipe.args, sessionId) : (plan.firstArgs ?? recipe.args);
-    await this.launcher.run(record, site, [program, ...args], env);
+    record.recipe = { ...recipe, program, byHand: false, cwd: undefined };
+    Object.assign(record, { inner, cwd: plan.cwd ?? record.cwd });
+    const { before = [], args: lasting = recipe.args } = inner?.through ?? {};
+    const args = sessionId && resume ? resume.args(lasting, sessionId) : (plan.firstArgs ?? lasting);
+    await this.launcher.run(record, site, [program, ...before, ...args], env);
+    if (record.run && sessionId) this.resumed.set(record.run, session);
     if (!sessionId || session?.used || recipe.byHand) return notes;
 
     // Agents save a conversation only once it has a turn, and refuse to resume one that they never saved.

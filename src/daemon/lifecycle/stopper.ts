@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type AgentRecord, type Run, showEnd } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
-import type { Birth } from "../../model/process.ts";
+import type { Birth, ProcessInfo } from "../../model/process.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
 import { descendants, living, signalBirth } from "../../system/processes/source.ts";
 import type { Core } from "../core.ts";
@@ -13,6 +13,14 @@ const DEFAULT_GRACE_MS = 5000;
 const CHILD_GRACE_MS = 1000;
 const END_TIMEOUT_MS = 10_000;
 const POLL_MS = 20;
+const NO_TERMINAL = /^(0|\?+|-)$/;
+
+function stillRunning({ name }: AgentRecord): RadarError {
+  return new RadarError(
+    "stop_failed",
+    `${name} is still running after SIGKILL. It may be stuck in the kernel, or belong to another user.`,
+  );
+}
 
 export class Stopper {
   private readonly core: Core;
@@ -44,7 +52,7 @@ export class Stopper {
     record.stopped = true;
     if (end) showEnd(record, { ...end, lost: null, pendingServer: null });
     fleet.commit(record);
-    if (!run) return;
+    if (!run) return this.endSurvivors(record, true, graceMs);
 
     await fleet.until(record, () => run.process ?? record.end, AbortSignal.timeout(END_TIMEOUT_MS));
     const agent = [run.worker, run.process].filter((birth) => birth !== null);
@@ -55,17 +63,36 @@ export class Stopper {
 
     const tracker = observer.trackerOf(record);
     if (tracker) observer.check(tracker);
-    if (await fleet.until(record, () => record.end, AbortSignal.timeout(END_TIMEOUT_MS))) return;
-    if (tracker?.goneAt) {
+    const ended = await fleet.until(record, () => record.end, AbortSignal.timeout(END_TIMEOUT_MS));
+    // Its pane can go while it stays.
+    const isGone = !agent.some((birth) => living(observer.processes, birth));
+    if (ended && isGone) return;
+    if (tracker?.goneAt && isGone) {
       observer.end(tracker, { at: tracker.goneAt, code: null, lost: null });
       return;
     }
     record.stopped = false;
     fleet.commit(record);
-    throw new RadarError(
-      "stop_failed",
-      `${record.name} is still running after SIGKILL. It may be stuck in the kernel, or belong to another user.`,
-    );
+    throw stillRunning(record);
+  }
+
+  /** An agent can outlive its pane, and go on with its conversation open. Unasked, only one with no terminal is ended. */
+  async endSurvivors(record: AgentRecord, asked: boolean, graceMs = DEFAULT_GRACE_MS): Promise<void> {
+    const { processes } = this.core.observer;
+    const survivors = (): ProcessInfo[] => (record.end?.processes ?? []).flatMap((one) => living(processes, one) ?? []);
+    const left = survivors();
+    if (left.length === 0) return;
+    const reachable = left.find(({ terminal }) => !NO_TERMINAL.test(terminal));
+    if (reachable && !asked)
+      throw new RadarError(
+        "cannot_resume",
+        `${record.name} still runs (pid ${reachable.birth.pid}), in a terminal that Radar cannot see. "radar stop ${record.name}" ends it.`,
+      );
+    const agent = left.map(({ birth }) => birth);
+    const family = this.familyOf(null, agent);
+    await this.terminate(agent, graceMs, () => {});
+    await this.terminate(family, CHILD_GRACE_MS, () => {});
+    if (survivors().length > 0) throw stillRunning(record);
   }
 
   private herdrOf(record: AgentRecord): ServerWatch | undefined {
@@ -74,7 +101,7 @@ export class Stopper {
   }
 
   /** What the agent started: its descendants, and those that left the tree with its mark still on them. */
-  private familyOf(run: Run, parents: readonly Birth[]): Birth[] {
+  private familyOf(run: Run | null, parents: readonly Birth[]): Birth[] {
     const { processes, servers } = this.core.observer;
     processes.refresh();
     // The daemon, or a tmux server that it watches, can have been started from inside an agent.
@@ -86,7 +113,7 @@ export class Stopper {
     const below = parents
       .filter((birth) => living(processes, birth))
       .flatMap(({ pid }) => descendants(processes, pid, ({ birth }) => !spared.includes(birth.pid)));
-    const strays = run.launched ? processes.marked(RUN_VARIABLE, run.id).filter((pid) => !theirs.has(pid)) : [];
+    const strays = run?.launched ? processes.marked(RUN_VARIABLE, run.id).filter((pid) => !theirs.has(pid)) : [];
     return [...below, ...strays.flatMap((pid) => processes.info(pid) ?? [])].map(({ birth }) => birth);
   }
 

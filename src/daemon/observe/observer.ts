@@ -154,7 +154,8 @@ export class Observer implements ServerListener {
     // The launcher is a shell, and has a signal only as 128 plus its number.
     const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
     const pendingServer = lost === "server" || deliberate || tracker.outlived ? null : (run.pane?.serverBirth ?? null);
-    showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane });
+    const processes = how.lost ? [run.worker, run.process].filter((birth) => birth !== null) : [];
+    showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane, processes });
     log("agent ended", { agent: record.id, state: record.state, code: how.code });
     this.fleet.commit(record);
   }
@@ -249,6 +250,7 @@ export class Observer implements ServerListener {
       workspace,
       tab,
       recipe,
+      inner: undefined,
       observation: { ...observation, turn },
     });
     this.track(earlier, server).lookSoon();

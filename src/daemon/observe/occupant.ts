@@ -1,15 +1,15 @@
 // Keeps a run tied to its processes, through wrappers, relaunches and agents that come and go inside a shell.
 import { randomUUID } from "node:crypto";
 import type { Kind } from "../../agents/kind.ts";
-import { isShell, programName } from "../../agents/recognise.ts";
-import { type AgentRecord, newRecord, newRun, type Recipe } from "../../model/agent.ts";
+import { isShell } from "../../agents/recognise.ts";
+import { type AgentRecord, newRecord, newRun } from "../../model/agent.ts";
 import { newObservation } from "../../model/observation/observation.ts";
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
-import type { Env } from "../../system/paths.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { asPlainAgent, isInteractiveShell, type Located, locateAgent } from "./locate.ts";
+import { innerRecipeOf, recipeOf } from "./recipes.ts";
 import type { ServerWatch } from "./server-watch.ts";
 import type { Tracker } from "./tracker.ts";
 
@@ -26,10 +26,6 @@ const AWAY_PACE_MS = 1000;
 /** Paused by a signal, or running while a child has its terminal. After Ctrl-Z it is a shell that ends the wait, and draws. */
 function mayReturnSilently({ foreground, state }: ProcessInfo): boolean {
   return foreground ? state === "stopped" : state !== "stopped";
-}
-
-export function homeVariablesOf(kind: Kind, env: Env): Record<string, string> {
-  return Object.fromEntries((kind.homeVariables ?? []).flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }
 
 function observationFor({ agent, outer }: Located, turn: number, now: number): AgentRecord["observation"] {
@@ -57,7 +53,7 @@ export class Occupants {
     const { kind } = found.agent;
     const { pid } = found.worker.birth;
     const now = Date.now();
-    const recipe = this.recipeOf(found);
+    const recipe = recipeOf(this.processes, found);
     const name = this.fleet.freeName(kind.name);
     const { name: workspace, directory } = pane.workspaces[0];
     const cwd = this.processes.cwd(pid) ?? directory;
@@ -97,19 +93,6 @@ export class Occupants {
     return true;
   }
 
-  private recipeOf({ agent: { kind, args }, worker }: Located): Recipe {
-    const names = this.processes.argv(worker.birth.pid).map(programName);
-    return {
-      kind: kind.name,
-      program: names.find((name) => kind.programs.includes(name)) ?? kind.name,
-      // Where Radar cannot tell a flag from a prompt, it keeps neither.
-      args: kind.resume?.lasting(args) ?? [],
-      homeVariables: homeVariablesOf(kind, this.processes.environment(worker.birth.pid) ?? {}),
-      variableNames: [],
-      byHand: true,
-    };
-  }
-
   /** A wrapper script can end by becoming a shell, or by running one that takes the terminal. */
   private hasLeftShell({ birth, foreground, state }: ProcessInfo): boolean {
     const { processes } = this;
@@ -126,7 +109,10 @@ export class Occupants {
       Object.assign(record, { kind: found.agent.kind.name, session: null });
       record.observation = observationFor(found, record.observation.turn, Date.now());
     }
-    if (record.kind !== record.recipe.kind) record.inner = this.recipeOf(found);
+    if (record.kind !== record.recipe.kind) record.inner = innerRecipeOf(this.processes, found, record);
+    // It may have been found while a wrapper of its own name was still setting it up.
+    else if (record.recipe.byHand && !record.recipe.enrolled)
+      record.recipe = recipeOf(this.processes, found, record.recipe);
     const isNew = !sameBirth(run.worker, found.worker.birth);
     // A wrapper that has exec'd the real program may have set its variables too.
     if (isNew || found.final) tracker.setFeed(null, 0);

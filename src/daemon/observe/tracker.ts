@@ -63,6 +63,8 @@ export class Tracker {
   stirredAt: number | null = null;
   /** Something is about to be typed, so looks tell a draft from a placeholder. */
   wantsStyles = false;
+  /** A witness has named its conversation. */
+  toldSession = false;
   publication: Publication | null = null;
   onPrompt: ((text: string | null) => void) | null = null;
   private readonly services: TrackerServices;
@@ -345,6 +347,7 @@ export class Tracker {
   private learn(signal: Signal): void {
     const { record } = this;
     if (signal.type === "model") record.model = signal.model.slice(0, 200);
+    this.toldSession ||= signal.type === "session";
     // It goes on a command line one day.
     if (signal.type === "session" && signal.id !== record.session?.id && SESSION_ID.test(signal.id)) {
       record.session = { id: signal.id, used: false };

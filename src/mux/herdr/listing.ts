@@ -54,6 +54,7 @@ export function panesIn(snapshot: Snapshot, roots: ReadonlyMap<string, Root>): M
       dead: !root,
       inputOff: false,
       containment: containmentOf(pane, records.get(id)),
+      conversation: pane.agent_session?.value,
     });
   }
   return panes;

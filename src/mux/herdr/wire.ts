@@ -16,6 +16,7 @@ const pane = object({
   label: maybeText,
   terminal_title: maybeText,
   agent: maybeText,
+  agent_session: nullish(object({ value: text })),
   tokens,
   scroll: nullish(object({ offset_from_bottom: z.number(), viewport_rows: z.int().check(z.gte(0), z.lte(0xffff)) })),
 });
