@@ -37,6 +37,8 @@ test("nothing is merged or pushed while git is halfway, in the worktree or in th
       folder.git(command, command === "bisect" ? "reset" : "--abort");
     }
   }
+  main.gitStops("cherry-pick", "--no-commit", "other^");
+  expect((await refusal("radar.worktree.try_merge", { name: "api" })).message).toContain("has conflicts in a.txt");
   // Between two picks, only the list of those to come is left.
   api.gitStops("cherry-pick", "other^", "other");
   api.commit({ "a.txt": "both\n" });

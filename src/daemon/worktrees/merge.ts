@@ -145,6 +145,12 @@ export class Merger {
       const { tree, conflicts } = await tryMerge(git, ours, await standIn(git, files, [head]));
       const changed = await pathsBetween(git, tip, tree);
       const theirs = checkout ? await readStatus(plain.in(checkout)) : { dirty: [], withheld: [] };
+      const unresolved = pathsOf(theirs.dirty.filter(({ how }) => how === "unmerged"));
+      if (unresolved.length > 0)
+        throw new RadarError(
+          "checkout_busy",
+          `${checkout} has conflicts in ${listing(unresolved)}, so nothing was merged. Resolve them first.`,
+        );
       const trial: MergeTrial = {
         name,
         branch,

@@ -167,8 +167,8 @@ export class Hooks {
   static judge(what: string, { status, stderr, stdout }: GitReply): void {
     const said = `${stdout.toString().slice(-2000)}${stderr}`.trim();
     const excuse = GAVE_UP.exec(said)?.[0];
-    if (status !== 0) throw new RadarError("hook_failed", `${what} failed. ${WAY_ROUND}${said && `\n${said}`}`);
-    if (excuse) throw new RadarError("hook_failed", `${what} did not check anything. ${WAY_ROUND}\n${excuse}`);
+    if (status !== 0) throw new RadarError("hook_failed", `${what} failed${said ? `: ${said}` : "."}\n${WAY_ROUND}`);
+    if (excuse) throw new RadarError("hook_failed", `${what} did not check anything: ${excuse}\n${WAY_ROUND}`);
   }
 
   /**
