@@ -2,7 +2,9 @@ import { createConnection, type Socket } from "node:net";
 import { RadarError } from "../model/errors.ts";
 import { ENVELOPE_VERSION, LineSplitter, MAX_LINE_BYTES } from "../protocol/framing.ts";
 import type { Method, Params, Results } from "../protocol/methods.ts";
+import type { Sender } from "../protocol/request.ts";
 import type { Push } from "../protocol/views.ts";
+import { RUN_VARIABLE } from "../system/environment.ts";
 
 interface Message {
   id: string;
@@ -20,6 +22,8 @@ interface Pending {
 export function requestId(): string {
   return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => Math.floor(Math.random() * 16).toString(16));
 }
+
+const ownSender = (): Sender => ({ token: process.env[RUN_VARIABLE] || undefined, pid: process.pid });
 
 function disconnected(): RadarError {
   return new RadarError("disconnected", 'The daemon went away before it answered. See "radar daemon status".');
@@ -56,14 +60,14 @@ export class Client {
   }
 
   /** `id` keys the operation: a change sent again under the same id is answered, not repeated. */
-  call<M extends Method>(method: M, params: Params<M>, id = requestId()): Promise<Results[M]> {
+  call<M extends Method>(method: M, params: Params<M>, id = requestId(), from = ownSender()): Promise<Results[M]> {
     return new Promise((resolve, reject) => {
       if (this.socket.destroyed) return reject(disconnected());
       if (this.pending.has(id))
         return reject(
           new RadarError("in_flight", `The request ${id} is still unanswered. Wait for it, or use a new id.`),
         );
-      const line = JSON.stringify({ version: ENVELOPE_VERSION, id, method, params });
+      const line = JSON.stringify({ version: ENVELOPE_VERSION, id, method, params, from });
       if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
         return reject(new RadarError("too_large", "The request is over 8 MiB. Send less at once."));
       }

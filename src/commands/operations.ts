@@ -7,12 +7,17 @@ const ID = argument("ID", "a request id");
 const standing = ({ delivery, outcome, state }: Operation): string => delivery?.status ?? outcome ?? state;
 const why = ({ delivery, message }: Operation): string => delivery?.message ?? message ?? "";
 
+function askedBy({ asked_by }: Operation): string | null {
+  return asked_by && `${asked_by.type}${asked_by.name ? ` ${asked_by.name}` : ""}`;
+}
+
 function sheet(operation: Operation): string {
   const { id, method, target, requested_at, completed_at } = operation;
   const facts = {
     id,
     method,
     target,
+    "asked by": askedBy(operation),
     status: standing(operation),
     message: why(operation),
     requested: requested_at,
@@ -38,11 +43,15 @@ export const OPERATIONS: Command[] = [
         one.method.replace(/^radar\./, ""),
         one.target,
         standing(one),
+        askedBy(one),
         why(one),
       ]);
       return {
         json,
-        text: rows.length > 0 ? table([["ID", "WHAT", "TARGET", "STATUS", "MESSAGE"], ...rows]) : "No operations.",
+        text:
+          rows.length > 0
+            ? table([["ID", "WHAT", "TARGET", "STATUS", "ASKED BY", "MESSAGE"], ...rows])
+            : "No operations.",
       };
     },
   }),

@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentRecord } from "../model/agent.ts";
 import { RadarError } from "../model/errors.ts";
+import { censorWords } from "../model/harness/censor.ts";
 import { hasDefaultName } from "../model/names.ts";
 import { AgentStore } from "../store/agents.ts";
 import type { Db } from "../store/database.ts";
@@ -64,7 +65,7 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
     observer,
     lanes,
     scratch,
-    operations: new Operations(new OperationStore(db)),
+    operations: new Operations(new OperationStore(db), (id) => fleet.store.censorOf(id)),
   };
 
   const queue = new PromptQueue(core);
@@ -120,7 +121,10 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
     starter,
     closer: new Closer(core, places, joiner, stop),
     viewing: new Viewing(core),
-    viewOf: (record) => Object.assign(agentView(record, sources), ...features.map((feature) => feature.row?.(record))),
+    viewOf: (record) => {
+      const row = Object.assign(agentView(record, sources), ...features.map((feature) => feature.row?.(record)));
+      return censorWords(row, fleet.store.censorOf(record.id));
+    },
   };
 }
 

@@ -24,9 +24,11 @@ import { isSupervised } from "../system/service-manager.ts";
 import { Notifier } from "./attention/notifier.ts";
 import { createFeatures } from "./features.ts";
 import { createJobs, forgetOldVisitors, leftoversIn } from "./jobs.ts";
+import { asRadar } from "./lifecycle/operations.ts";
 import { log, logFault, onFault } from "./log.ts";
 import { outlastShortages } from "./relief.ts";
 import { agentMethods } from "./server/agent-methods.ts";
+import { askerFor } from "./server/askers.ts";
 import { Connection } from "./server/connection.ts";
 import type { Call, Handlers, Jobs } from "./server/handlers.ts";
 import { Listener } from "./server/listener.ts";
@@ -65,8 +67,8 @@ async function serve(): Promise<void> {
   const tmux = chosenBackend() === "tmux" ? findTmux().path : "tmux";
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
-  const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal } = {}) =>
-    dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }) as never;
+  const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal, asker = asRadar(null) } = {}) =>
+    dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }, asker) as never;
   const db = openDatabase(paths.store, true);
   const setAside = setAsideNotices(paths.store, db);
   const jobs = createJobs(paths, db, tmux, call);
@@ -143,10 +145,14 @@ async function serve(): Promise<void> {
       return {};
     },
   };
-  const dispatch = ({ id, method, params }: Decoded, connection: Call["connection"]): unknown => {
+  const dispatch = (
+    { id, method, params, from }: Decoded,
+    connection: Call["connection"],
+    known?: Call["asker"],
+  ): unknown => {
     if (stopping && method !== "radar.hello" && method !== "radar.daemon.stop")
       throw new RadarError("busy", "The daemon is stopping. Try again.");
-    const request = { id, method, params, connection };
+    const request = { id, method, params, connection, asker: known ?? askerFor(jobs, method, params, from) };
     return route(request) ?? (handlers[method] as (params: object, call: Call) => unknown)(params, request);
   };
   const listener = new Listener(paths, (socket) => new Connection(socket, dispatch));

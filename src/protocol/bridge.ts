@@ -1,5 +1,7 @@
 // What one daemon and `radar bridge` on another machine say to each other: JSON lines over one command's stdio.
+
 import type { HostProblem } from "./hosts.ts";
+import type { Sender } from "./request.ts";
 import type { Agent } from "./views.ts";
 
 /** It grows only when the two ends can no longer understand each other. */
@@ -19,7 +21,7 @@ export interface Greeting {
 export type ToBridge =
   /** `start`: even a daemon that its user stopped. */
   | { type: "follow"; start: boolean }
-  | { type: "request"; channel: number; id: string; method: string; params: object }
+  | { type: "request"; channel: number; id: string; method: string; params: object; from?: Sender }
   | { type: "close"; channel: number }
   | { type: "ping" };
 

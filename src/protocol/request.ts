@@ -1,10 +1,29 @@
+import * as z from "zod/mini";
 import { RadarError } from "../model/errors.ts";
 import { parseJson } from "../model/values.ts";
 import { ENVELOPE_VERSION } from "./framing.ts";
 import { describeIssue } from "./issues.ts";
 import { type Method, PARAMS, type Params } from "./methods.ts";
 
-export type Decoded = { [M in Method]: { id: string; method: M; params: Params<M> } }[Method];
+const short = z.string().check(z.maxLength(512));
+/** Where the client sits. A bridge gives `asker`, which the daemon at its other end has worked out. */
+const SENDER = z.object({
+  token: z.optional(short),
+  pid: z.optional(z.int().check(z.gte(1))),
+  asker: z.optional(
+    z.object({
+      type: z.enum(["person", "agent", "radar", "program"]),
+      name: z.nullable(short),
+      agent: z.nullable(short),
+    }),
+  ),
+});
+export type Sender = z.infer<typeof SENDER>;
+
+export type Decoded = { [M in Method]: { id: string; method: M; params: Params<M>; from?: unknown } }[Method];
+
+/** What cannot be read says nothing, and refuses no request. */
+export const senderOf = (from: unknown): Sender => SENDER.safeParse(from).data ?? {};
 
 const IDENTIFIER = /^\P{Cc}{1,256}$/u;
 
@@ -16,7 +35,7 @@ export function decodeRequest(line: Buffer | null): Decoded | { id: string; erro
   });
   if (line === null) return refuse("", "bad_request", "The line is over 8 MiB.");
   if (line.length < 8 && line.toString().trim() === "") return null;
-  const { version, id, method, params } = (parseJson(line.toString()) ?? {}) as Record<string, unknown>;
+  const { version, id, method, params, from } = (parseJson(line.toString()) ?? {}) as Record<string, unknown>;
   if (typeof id !== "string" || !IDENTIFIER.test(id)) {
     return refuse(
       "",
@@ -30,5 +49,5 @@ export function decodeRequest(line: Buffer | null): Decoded | { id: string; erro
     return refuse(id, "unknown_method", `There is no method ${JSON.stringify(method.slice(0, 80))}.`);
   const parsed = PARAMS[method as Method].safeParse(params ?? {});
   if (!parsed.success) return refuse(id, "bad_params", `params${describeIssue(parsed.error).replace(/^(?! )/, ".")}`);
-  return { id, method, params: parsed.data } as Decoded;
+  return { id, method, params: parsed.data, from } as Decoded;
 }

@@ -164,6 +164,14 @@ export interface Delivery {
 
 export type { Wait } from "../model/wait.ts";
 
+/** `program`: a client that is under no agent and is not known to be a person's, such as an editor. */
+export interface Asker {
+  type: "person" | "agent" | "radar" | "program";
+  /** An agent's name at the time, or its kind if Radar does not follow it. For Radar, the job that asked. */
+  name: string | null;
+  agent: string | null;
+}
+
 export interface Operation {
   id: string;
   method: string;
@@ -173,6 +181,8 @@ export interface Operation {
   outcome: "completed" | "refused" | "cancelled" | "unknown" | null;
   message: string | null;
   delivery: Delivery | null;
+  /** Null for one that an earlier release recorded. */
+  asked_by: Asker | null;
   requested_at: string;
   completed_at: string | null;
 }

@@ -51,7 +51,7 @@ export class AgentStore {
   save(record: AgentRecord, json: string): void {
     const censor = this.censorOf(record.id);
     const hide = (key: string, value: unknown): unknown =>
-      key === "detail" && typeof value === "string" ? censor?.(value) : value;
+      (key === "detail" || key === "notice") && typeof value === "string" ? censor?.(value) : value;
     this.statements.save.run(record.id, record.name, censor ? JSON.stringify(record, hide) : json);
   }
 
@@ -66,9 +66,14 @@ export class AgentStore {
     return row ? (JSON.parse((row as { text: string }).text) as string) : null;
   }
 
+  /** For any text that an agent has shown, on its way out of the daemon. */
+  censored(id: string | undefined, text: string): string {
+    return (id === undefined ? undefined : this.censorOf(id))?.(text) ?? text;
+  }
+
   // As JSON, because the driver cuts text at a NUL.
   saveText(id: string, kind: TextKind, text: string): void {
-    this.statements.saveText.run(id, kind, JSON.stringify(this.censorOf(id)?.(text) ?? text));
+    this.statements.saveText.run(id, kind, JSON.stringify(this.censored(id, text)));
   }
 
   servers(): ServerRecord[] {

@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { argumentsFor, HARNESS_KINDS, ignoredKeys, unrunnable } from "../../src/agents/unattended.ts";
 import { parseHarnesses } from "../../src/config/harness/parse.ts";
-import { Mask, parseEnvFile, secretsOf } from "../../src/model/harness/env-file.ts";
+import { parseEnvFile } from "../../src/model/harness/env-file.ts";
 import { linesAfter, logLines } from "../../src/model/harness/log-text.ts";
+import { Mask, secretsOf } from "../../src/model/harness/secrets.ts";
 import { asTyped, fromTyped, wordsIn } from "../../src/model/harness/typed.ts";
 
 const read = (text) => parseHarnesses(text, HARNESS_KINDS);

@@ -71,10 +71,10 @@ class Bridge {
       this.channels.get(frame.channel)?.close();
       this.channels.delete(frame.channel);
     } else if (frame.type === "request") {
-      const { channel: number, id, method, params } = frame;
+      const { channel: number, id, method, params, from = {} } = frame;
       const channel = this.channels.get(number) ?? new Channel();
       this.channels.set(number, channel);
-      channel.serve(id, method, params).then(
+      channel.serve(id, method, params, from).then(
         (result) => this.send({ type: "reply", channel: number, id, result }),
         (error) => this.send({ type: "reply", channel: number, id, error: problemOf(error) }),
       );

@@ -6,6 +6,7 @@ import { findDaemon } from "../../client/connect.ts";
 import { RadarError } from "../../model/errors.ts";
 import { withoutTilde } from "../../model/words.ts";
 import type { Method, Params } from "../../protocol/methods.ts";
+import type { Sender } from "../../protocol/request.ts";
 import { distFile } from "../../system/build.ts";
 import { withoutIdentity } from "../../system/environment.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
@@ -27,11 +28,11 @@ export class Channel {
   private run: FarRun | null = null;
   private closed = false;
 
-  async serve(id: string, method: string, params: object): Promise<object> {
+  async serve(id: string, method: string, params: object, from: Sender): Promise<object> {
     if (method === "radar.host.run") return this.start(params as Params<typeof method>);
     if (method !== "radar.host.read" && method !== "radar.host.write") {
       const [client, whole] = await Promise.all([this.connected(), completed(method, params)]);
-      return client.call(method as Method, whole as never, id);
+      return client.call(method as Method, whole as never, id, from);
     }
     if (!this.run) throw new RadarError("host_cut", "The run ended with the link that it was started on.");
     if (method === "radar.host.read") return this.run.read();

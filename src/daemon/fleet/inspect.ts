@@ -58,7 +58,7 @@ export async function readAgent(
     const text = pane
       ? await tracker.server.mux.read(pane, source, lines)
       : lastLines(fleet.store.text(record.id, "screen") ?? "", lines);
-    return { text, turn: null };
+    return { text: fleet.store.censored(record.id, text), turn: null };
   }
   tracker?.hear([]);
   const answer = fleet.store.text(record.id, "answer");

@@ -25,6 +25,7 @@ const MAX_FRAME_BYTES = 64 << 20;
 const KEPT_STDERR = 8192;
 /** A child of the command, such as a proxy, can hold its pipes open after it. */
 const LAST_WORDS_MS = 200;
+const UNRECORDED = /^radar\.(screen|survey|process|host)\.|\.(get|read|list|wait|diff|logs)$/;
 const KILL_AFTER_MS = 2000;
 
 export type News = Exclude<FromBridge, { type: "reply" | "pong" }>;
@@ -104,7 +105,7 @@ export class Link implements Pulse {
     this.send({ type: "ping" });
   }
 
-  ask({ id, method, params, connection }: Call): Promise<object> {
+  ask({ id, method, params, connection, asker }: Call): Promise<object> {
     return new Promise((resolve, reject) => {
       if (this.ended || connection.closed.aborted) return reject(cutOff(this.route.name));
       const channel = this.channelOf(connection);
@@ -114,7 +115,9 @@ export class Link implements Pulse {
           new RadarError("in_flight", `The request ${id} is still unanswered. Wait for it, or use a new id.`),
         );
       pending?.set(id, { resolve, reject });
-      this.send({ type: "request", channel, id, method, params });
+      // An id of this machine's means nothing there. What only looks is not recorded, and is asked for too often.
+      const from = asker && !UNRECORDED.test(method) ? { asker: { ...asker(), agent: null } } : {};
+      this.send({ type: "request", channel, id, method, params, from });
     });
   }
 

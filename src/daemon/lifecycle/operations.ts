@@ -1,5 +1,6 @@
 import { codeOf, RadarError } from "../../model/errors.ts";
-import type { Operation } from "../../protocol/views.ts";
+import { type Censor, censorWords } from "../../model/harness/censor.ts";
+import type { Asker, Operation } from "../../protocol/views.ts";
 import type { OperationRecord, OperationStore } from "../../store/operations.ts";
 import { hash } from "../../system/digest.ts";
 import { withWayOut } from "../../system/shortage.ts";
@@ -9,7 +10,11 @@ export interface Request {
   id: string;
   method: string;
   params: object;
+  /** Asked only if the request is recorded, since it may read the process table. Without it, Radar itself asks. */
+  asker?: (() => Asker) | undefined;
 }
+
+export const asRadar = (job: string | null) => (): Asker => ({ type: "radar", name: job, agent: null });
 
 export interface Target {
   name: string | null;
@@ -38,18 +43,20 @@ export function operationView({
   handoff: _handoff,
   ...operation
 }: OperationRecord): Operation {
-  return operation;
+  return { ...operation, asked_by: operation.asked_by ?? null };
 }
 
 /** Every change is recorded before it starts, under its request id, and runs once. */
 export class Operations {
   readonly store: OperationStore;
   private readonly inFlight = new Map<string, Promise<unknown>>();
+  private readonly censorOf: (agentId: string) => Censor | undefined;
   private prunedAt = 0;
   private drafts = 0;
 
-  constructor(store: OperationStore) {
+  constructor(store: OperationStore, censorOf: Operations["censorOf"] = () => undefined) {
     this.store = store;
+    this.censorOf = censorOf;
     // Prompts are the queue's to settle, and a request to an owner is that owner's.
     for (const record of store.unfinished().filter(({ delivery, handoff }) => !delivery && !handoff)) {
       const message = `The daemon stopped during ${record.method}, so it may or may not have happened. Check, and use a new request id to try again.`;
@@ -86,6 +93,7 @@ export class Operations {
       outcome: null,
       message: null,
       delivery: null,
+      asked_by: (request.asker ?? asRadar(null))(),
       requested_at: new Date().toISOString(),
       completed_at: null,
       agent_id: target.agentId,
@@ -105,13 +113,16 @@ export class Operations {
     const record = this.draft(request, target, "started");
     this.store.add(record, null);
     const aimed = (): OperationRecord => Object.assign(record, { target: target.name, agent_id: target.agentId });
+    const censor = (): Censor | undefined => (target.agentId === null ? undefined : this.censorOf(target.agentId));
     const running = act(target)
       .then(
-        (result) => {
+        (raw) => {
+          const result = censorWords(raw, censor());
           this.complete(aimed(), "completed", null, { result });
           return result;
         },
         (cause: unknown) => {
+          if (cause instanceof RadarError) cause.message = censor()?.(cause.message) ?? cause.message;
           const error = {
             code: cause instanceof RadarError ? (codeOf(cause) ?? "") : "internal",
             message: withWayOut(cause),

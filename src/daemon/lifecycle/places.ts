@@ -148,7 +148,7 @@ export class Places {
         cwd,
         // The pane's own answer for a launched agent is Radar's launcher.
         command: agent?.kind ?? command,
-        title: title === hostname() ? "" : title,
+        title: title === hostname() ? "" : this.core.fleet.store.censored(agent?.id, title),
         pid: info.pid,
         agent: agent?.name ?? null,
         finished_session: agent ? null : sessionInTitle(title),

@@ -1,20 +1,17 @@
 // Finds out who is calling a tool. Nothing that a model writes has a say in it.
-import { isInteractive, recognise } from "../../agents/recognise.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { McpClass } from "../../model/harness/types.ts";
 import { type Controlled, checkClass, checkControl, type Scope } from "../../model/orchestration/scope.ts";
-import { sameBirth } from "../../model/process.ts";
 import type { Origin } from "../../protocol/orchestration.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
+import { agentAbove, agentWithToken } from "../server/askers.ts";
 import type { Jobs } from "../server/handlers.ts";
 import type { Family } from "./family.ts";
 
 export interface Caller extends Scope {
   record: AgentRecord | null;
 }
-
-const MAX_ANCESTORS = 32;
 
 export class Callers {
   private readonly jobs: Jobs;
@@ -27,7 +24,7 @@ export class Callers {
 
   /** Throws unless the caller may use tools of this class. */
   admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {
-    const record = token === undefined ? this.agentAbove(pid) : this.holderOf(token);
+    const record = token === undefined ? agentAbove(this.jobs, pid) : this.holderOf(token);
     const key = record?.id ?? this.processKey(pid);
     const { all, agents } = this.family.powersOf(key);
     const caller: Caller = {
@@ -65,30 +62,12 @@ export class Callers {
 
   /** A token that has expired must not turn its bearer into a caller with every class. */
   private holderOf(token: string): AgentRecord {
-    const record = this.jobs.fleet.all().find(({ run }) => run?.id === token);
+    const record = agentWithToken(this.jobs, token);
     if (record) return record;
     throw new RadarError(
       "bad_token",
       `The token in ${RUN_VARIABLE} belongs to no running agent: the launch that it came from has ended. Ask the user to start this program again.`,
     );
-  }
-
-  /** An agent started by hand has no token, and some agents pass no variables to their servers. */
-  private agentAbove(pid: number | undefined): AgentRecord | null {
-    if (pid === undefined) return null;
-    const { processes } = this.jobs.observer;
-    const running = this.jobs.fleet.all().filter(({ run }) => run);
-    processes.refresh();
-    for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
-      const { birth } = info;
-      const record = running.find(({ run }) => [run?.worker, run?.process].some((own) => own && sameBirth(own, birth)));
-      if (record) return record;
-      // A shared server works for other agents than the one that started it.
-      const agent = recognise(processes.argv(birth.pid));
-      if (agent && !isInteractive(agent)) return null;
-      info = processes.info(info.parent);
-    }
-    return null;
   }
 
   private processKey(pid: number | undefined): string {

@@ -80,6 +80,13 @@ export function createOrchestration(
   const orchestra: Orchestra = { jobs, hosts, family, callers, mail, completions: new Completions(jobs, family, mail) };
   const statusLine = new StatusLine(jobs, family);
   followFleet(orchestra);
+  // A worker has its parent's variables.
+  const { store } = jobs.fleet;
+  const ownCensor = store.censorOf;
+  store.censorOf = (id) => {
+    const parent = family.edgeOf(id)?.parent;
+    return ownCensor(id) ?? (parent === undefined ? undefined : store.censorOf(parent));
+  };
   const here = { ...readingTools(orchestra), ...controlTools(orchestra) };
   return {
     feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon(), close: () => statusLine.close() },

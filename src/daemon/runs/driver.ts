@@ -121,7 +121,7 @@ export class Driver {
       case "check":
         return this.check(run, attempt, signal);
       case "stop":
-        await this.sessions.stopAll(attempt);
+        await this.sessions.stopAll(run, attempt);
         return void Object.assign(attempt, attempt.ending);
       case "drop":
         return this.drop(attempt, step.session, step.why);

@@ -11,6 +11,7 @@ import type { AgentSpec, Attempt, Prompt, Role, RunRecord, Session } from "../..
 import { listing } from "../../model/worktrees/words.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import { inheritable, missingVariables, type Variables } from "../lifecycle/launch-plan.ts";
+import { asRadar } from "../lifecycle/operations.ts";
 import type { Jobs } from "../server/handlers.ts";
 import type { RunBook, Seat } from "./book.ts";
 
@@ -19,6 +20,8 @@ const TURN_SHOWS_MS = 1500;
 /** The one way to empty an input box that every agent shares, and that does nothing once it is empty. */
 const ERASE: string[] = Array(256).fill("BSpace");
 const REDRAW_MS = 200;
+
+const asRun = ({ id }: RunRecord) => ({ asker: asRadar(`Run ${id}`) });
 
 export const newPrompt = (text: string): Prompt => ({
   id: `run.${randomUUID()}`,
@@ -116,14 +119,14 @@ export class Sessions {
     if (earlier) await fleet.until(earlier, () => !earlier.run || earlier.run.process, signal);
     signal.throwIfAborted();
     if (!earlier?.run) {
-      if (earlier) await this.jobs.call("radar.agent.forget", { agent: earlier.id });
+      if (earlier) await this.jobs.call("radar.agent.forget", { agent: earlier.id }, asRun(run));
       const env = await this.environmentOf(run);
       const { kind, model, args } = session.spec;
       session.name = freeName(session.name, (name) => fleet.isTaken(name));
       this.launching.add(seat);
       const where = { cwd: attempt.draft?.path ?? "", env, here: false };
       await this.jobs
-        .call("radar.agent.launch", { kind, args, name: session.name, model: model ?? undefined, ...where })
+        .call("radar.agent.launch", { kind, args, name: session.name, model: model ?? undefined, ...where }, asRun(run))
         .finally(() => this.launching.delete(seat));
     }
     session.launched = true;
@@ -135,7 +138,7 @@ export class Sessions {
     const { prompt } = session;
     prompt.afterTurn = agent.observation.turn;
     this.book.save(run);
-    const request = { id: prompt.id, method: "radar.agent.prompt", params: { agent: agent.id } };
+    const request = { id: prompt.id, method: "radar.agent.prompt", params: { agent: agent.id }, ...asRun(run) };
     await this.jobs.queue.submit(request, agent, prompt.text, { ifBusy: "always", asCommand: false });
   }
 
@@ -162,16 +165,16 @@ export class Sessions {
       // It was never sent, so no turn so far was its own.
       prompt.afterTurn = agent.observation.turn;
       this.book.save(run);
-      await this.jobs.call("radar.agent.send_keys", { agent: agent.id, keys: ERASE });
+      await this.jobs.call("radar.agent.send_keys", { agent: agent.id, keys: ERASE }, asRun(run));
       await sleep(REDRAW_MS);
     }
   }
 
   /** The workers, and then whoever started them. */
-  async stopAll({ sessions: [lead, ...workers] }: Attempt): Promise<void> {
+  async stopAll(run: RunRecord, { sessions: [lead, ...workers] }: Attempt): Promise<void> {
     const stop = async (session: Session | undefined): Promise<void> => {
       const agent = session && this.agentOf(session);
-      if (agent) await this.jobs.call("radar.agent.stop", { agent: agent.id });
+      if (agent) await this.jobs.call("radar.agent.stop", { agent: agent.id }, asRun(run));
     };
     await Promise.all(workers.map(stop));
     await stop(lead);

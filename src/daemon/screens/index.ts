@@ -61,10 +61,11 @@ export function createScreens(
         peek: await peeks.next(params, params.after, connection),
       }),
       "radar.screen.fit": (params, { connection }) => peeks.fit(params, params, connection).then(() => ({})),
-      "radar.screen.history": ({ lines = HISTORY_LINES, ...named }) => {
+      "radar.screen.history": async ({ lines = HISTORY_LINES, ...named }) => {
         const { record, pane } = lookUp(jobs, named);
-        if (pane) return pane.server.mux.screens.history(pane.ref, lines);
-        return { text: fleet.store.text(record.id, "screen") ?? "", alternate: false };
+        if (!pane) return { text: fleet.store.text(record.id, "screen") ?? "", alternate: false };
+        const { text, alternate } = await pane.server.mux.screens.history(pane.ref, lines);
+        return { text: fleet.store.censored(record?.id, text), alternate };
       },
       "radar.screen.page": async ({ direction, ...named }) => {
         const { record, pane } = running(jobs, named);

@@ -86,7 +86,9 @@ export class Peeks {
     const live = await pane?.server.mux.screens.peek(pane.ref).catch((error) => {
       if (!record || codeOf(error) !== "pane_gone") throw error;
     });
-    const { text, size } = live ?? { text: this.jobs.fleet.store.text(record?.id ?? "", "screen") ?? "", size: null };
+    const { store } = this.jobs.fleet;
+    const text = live ? store.censored(record?.id, live.text) : (store.text(record?.id ?? "", "screen") ?? "");
+    const size = live?.size ?? null;
     return { digest: createHash("sha1").update(`${size?.columns} ${text}`).digest("hex"), text, size };
   }
 

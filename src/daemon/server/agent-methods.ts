@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
+import { censorWords } from "../../model/harness/censor.ts";
 import { checkName } from "../../model/names.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Agent, Delivery } from "../../protocol/views.ts";
@@ -54,24 +55,32 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
 
   /** A prompt that is part of another operation has an id derived from that one's. */
   const queueFor = (
-    { id }: Call,
+    { id, asker }: Call,
     record: AgentRecord,
     text: string,
     ifBusy: "always" | "first",
     asCommand = false,
   ): Promise<Delivery> =>
-    queue.submit({ id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id } }, record, text, {
-      ifBusy,
-      asCommand,
-    });
+    queue.submit(
+      { id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id }, asker },
+      record,
+      text,
+      {
+        ifBusy,
+        asCommand,
+      },
+    );
 
   return {
     "radar.agent.get": async ({ agent, details }) => {
       const record = fleet.find(agent);
       const more = details ? await detailsOf(record, jobs) : {};
-      return { agent: { ...viewOf(record), ...more } };
+      return { agent: { ...viewOf(record), ...censorWords(more, fleet.store.censorOf(record.id)) } };
     },
-    "radar.agent.explain": ({ agent }) => explain(fleet.find(agent), observer),
+    "radar.agent.explain": async ({ agent }) => {
+      const record = fleet.find(agent);
+      return censorWords(await explain(record, observer), fleet.store.censorOf(record.id));
+    },
     "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), jobs, source, lines),
     "radar.agent.wait": (params, call) =>
       waitFor(fleet, queue, fleet.find(params.agent), params, call.connection.closed),

@@ -65,5 +65,9 @@ export interface Jobs extends Core {
   stop(record: AgentRecord, graceMs?: number): Promise<void>;
   viewOf(record: AgentRecord): Agent;
   /** Makes a request as a client would. A change is run once under its `id`, across crashes too. */
-  call<M extends Method>(method: M, params: Params<M>, as?: { id?: string; signal?: AbortSignal }): Promise<Results[M]>;
+  call<M extends Method>(
+    method: M,
+    params: Params<M>,
+    as?: { id?: string; signal?: AbortSignal; asker?: Request["asker"] },
+  ): Promise<Results[M]>;
 }

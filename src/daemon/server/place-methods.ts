@@ -9,6 +9,7 @@ import type { Call, HandlersOf, Jobs } from "./handlers.ts";
 export function placeMethods({
   observer,
   operations,
+  fleet,
   lanes,
   places,
   closer,
@@ -91,8 +92,9 @@ export function placeMethods({
     "radar.pane.split": ({ pane, direction = "right", cwd }, call) =>
       onPane(call, pane, (target) => places.split(target, direction, cwd)),
     "radar.pane.read": async ({ pane, source = "recent", lines }) => {
-      const { server, ref } = await places.pane(pane);
-      return { text: await server.mux.read(ref, source, lines) };
+      const target = await places.pane(pane);
+      const id = places.agentIn(target)?.id;
+      return { text: fleet.store.censored(id, await target.server.mux.read(target.ref, source, lines)) };
     },
     "radar.pane.send_text": ({ pane, text, enter }, call) =>
       onPane(call, pane, (target) => {

@@ -3,6 +3,7 @@ import { addHarness, type Changes, editHarness, removeHarness, valuesOf } from "
 import { readPlain, rewrite } from "../../config/harness/file.ts";
 import { BrokenFile, parseHarnesses } from "../../config/harness/parse.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { censorWords } from "../../model/harness/censor.ts";
 import type { Entry } from "../../model/harness/entries.ts";
 import { isActive } from "../../model/harness/machine.ts";
 import { suggestion } from "../../model/names.ts";
@@ -102,9 +103,11 @@ export function createSupervisor(jobs: Jobs): {
         };
       },
       "radar.harness.logs": ({ harness, lines, cursor, follow = false }) => {
-        const { log, record } = supervisor.find(harness, true);
+        const { log, record, censor } = supervisor.find(harness, true);
         if (!record) return { text: "", cursor: "0:0", more: false };
-        return lines === undefined || cursor !== undefined ? log.page(cursor, follow) : log.tail(lines, follow);
+        const page = lines === undefined || cursor !== undefined ? log.page(cursor, follow) : log.tail(lines, follow);
+        // The file's own mask does not know a value that a full-screen program has wrapped.
+        return censorWords(page, censor);
       },
       "radar.harness.add": ({ harness, set }, call) =>
         operation(call, harness, () => save(harness, set, (text) => addHarness(text, harness, set))),

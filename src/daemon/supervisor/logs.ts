@@ -2,8 +2,8 @@
 import { appendFileSync, closeSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
-import type { Secrets } from "../../model/harness/env-file.ts";
 import { logLines } from "../../model/harness/log-text.ts";
+import type { Secrets } from "../../model/harness/secrets.ts";
 import { pipeOwnPane } from "../../mux/tmux/pipe.ts";
 import type { HarnessResults } from "../../protocol/harnesses.ts";
 import { ensurePrivateFolder, listFolder, WITHOUT_WAITING } from "../../system/files.ts";

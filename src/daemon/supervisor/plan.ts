@@ -6,7 +6,7 @@ import { argumentsFor, kindOf, unrunnable } from "../../agents/unattended.ts";
 import { readPlain } from "../../config/harness/file.ts";
 import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Entry } from "../../model/harness/entries.ts";
-import { parseEnvFile } from "../../model/harness/env-file.ts";
+import { type EnvFile, readEnvFile } from "../../model/harness/env-file.ts";
 import type { Declared } from "../../model/harness/fields.ts";
 import { withoutTilde } from "../../model/words.ts";
 import { isDirectory } from "../../system/files.ts";
@@ -23,6 +23,7 @@ export interface Command {
   env: Variables;
   /** The part of `env` that `env_file` gave. */
   fromFile: Variables;
+  oddLines: number[];
 }
 
 /** A prompt is one argument. */
@@ -54,8 +55,8 @@ export class Planner {
     return this.place(workdir);
   }
 
-  variablesOf({ env_file }: Declared): Variables {
-    return env_file === undefined ? {} : parseEnvFile(this.read("env_file", env_file));
+  envFileOf({ env_file }: Declared): EnvFile {
+    return readEnvFile(env_file === undefined ? "" : this.read("env_file", env_file));
   }
 
   /** What is wrong with it, as far as that can be told at once. */
@@ -102,10 +103,10 @@ export class Planner {
     const prompt =
       prompt_file === undefined ? declared.prompt : this.read("prompt_file", prompt_file, MAX_PROMPT_BYTES);
     if (prompt?.trim() === "") throw refusal(`prompt_file ${this.place(prompt_file ?? "")} is empty.`);
-    const fromFile = this.variablesOf(declared);
+    const { variables: fromFile, oddLines } = this.envFileOf(declared);
     const args = argumentsFor(declared, cwd, prompt?.trim() ?? null);
     encodeLaunch(cwd, fromFile, args);
-    return { kind: kindOf(declared), cwd, args, fromFile };
+    return { kind: kindOf(declared), cwd, args, fromFile, oddLines };
   }
 
   private find({ programs }: Kind, path: string | undefined, cwd: string): string | null {

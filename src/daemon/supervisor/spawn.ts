@@ -6,6 +6,7 @@ import { type AgentRecord, newRecord, type Recipe, show, showEnd } from "../../m
 import { hasPrompt, isOneShot } from "../../model/harness/entries.ts";
 import type { Declared } from "../../model/harness/fields.ts";
 import { withoutTilde } from "../../model/words.ts";
+import { listing } from "../../model/worktrees/words.ts";
 import { requireAbility } from "../../mux/multiplexer.ts";
 import { socketOf } from "../../mux/tmux/install.ts";
 import { ensureServer } from "../../mux/tmux/standalone.ts";
@@ -53,11 +54,18 @@ export function clientFor({ process }: ServerWatch, { observer }: Jobs): string 
   return (process && observer.processes.executable(process.pid)) ?? "tmux";
 }
 
+function oddLinesNote(lines: readonly number[]): string[] {
+  const numbers = listing(lines.map(String));
+  return lines.length > 0
+    ? [`These lines of env_file were not passed, because a shell cannot hold their names: ${numbers}.`]
+    : [];
+}
+
 /** A resident agent goes on in its conversation. The caller holds its lane. Returns notes for the user. */
 export async function spawn(
   record: AgentRecord,
   declared: Declared,
-  { kind, cwd, program, args, env }: Command,
+  { kind, cwd, program, args, env, oddLines }: Command,
   { server, fresh }: { server: ServerWatch; fresh: boolean },
   jobs: Jobs,
 ): Promise<string[]> {
@@ -74,6 +82,10 @@ export async function spawn(
     sessionId,
     firstArgs: args,
     site: { server, workspace: { name: record.workspace } },
-    notes: [...(lost ? [`${record.name} begins a new conversation: ${why}.`] : []), ...unpassableNote(env)],
+    notes: [
+      ...(lost ? [`${record.name} begins a new conversation: ${why}.`] : []),
+      ...unpassableNote(env),
+      ...oddLinesNote(oddLines),
+    ],
   });
 }

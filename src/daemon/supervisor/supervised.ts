@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
 import { messageOf, RadarError } from "../../model/errors.ts";
+import type { Censor } from "../../model/harness/censor.ts";
 import { type Entry, isOneShot, restartOf } from "../../model/harness/entries.ts";
-import { Mask, type Secrets, secretsOf } from "../../model/harness/env-file.ts";
 import type { Declared } from "../../model/harness/fields.ts";
 import {
   type Effect,
@@ -26,6 +26,7 @@ import type { Jobs } from "../server/handlers.ts";
 import type { History } from "./history.ts";
 import { Log } from "./logs.ts";
 import type { Planner } from "./plan.ts";
+import { KnownSecrets } from "./secrets.ts";
 import { clientFor, readyServer, spawn } from "./spawn.ts";
 
 /** What is kept of a harness from one daemon to the next. */
@@ -35,6 +36,8 @@ export interface Stored {
   job: Job;
   /** A digest of the keys with which it was last started. */
   ranAs: string | null;
+  /** The variables of its env file whose values are hidden. */
+  secretNames?: string[];
 }
 
 export interface Services {
@@ -74,7 +77,8 @@ export class Supervised implements Keeper {
   problem: string | null = null;
   private readonly services: Services;
   private policy = UNDECLARED;
-  private secrets: Secrets | null = null;
+  private readonly secrets = new KnownSecrets();
+  private knowsSecrets = false;
   private spawning: Promise<string[]> | null = null;
   /** The program that speaks to the server of its latest start. */
   private tmux = "";
@@ -215,24 +219,27 @@ export class Supervised implements Keeper {
   }
 
   /** Takes the values of its env file out of a text. Undefined if it has none. */
-  get censor(): ((text: string) => string) | undefined {
-    const { entry, services } = this;
-    if (!this.secrets && entry) {
-      try {
-        this.secrets = secretsOf(services.planner.variablesOf(entry.declared));
-      } catch {
-        // The file has gone since an earlier daemon read it.
-        this.secrets = [];
-      }
+  get censor(): Censor | undefined {
+    const { entry, services, stored, secrets } = this;
+    if (this.knowsSecrets || !entry) return secrets.censor;
+    this.knowsSecrets = true;
+    // An earlier daemon started it, and the file may have been edited or deleted since.
+    const run = this.record?.run;
+    const birth = stored.secretNames?.length ? (run?.worker ?? run?.process) : null;
+    const running = (birth && services.jobs.observer.processes.environment(birth.pid)) || {};
+    secrets.add(Object.fromEntries((stored.secretNames ?? []).map((name) => [name, running[name] ?? ""])));
+    try {
+      secrets.add(services.planner.envFileOf(entry.declared).variables);
+    } catch {
+      // Its cause is in `problem`.
     }
-    const { secrets } = this;
-    return secrets?.length ? (text) => new Mask(secrets).end(text) : undefined;
+    return secrets.censor;
   }
 
   /** The shell line by which the pane of this run joins the log. */
   openLog(runId: string): string {
     const { paths, scratch } = this.services.jobs;
-    return this.log.open(this.tmux, paths.assets, this.secrets ?? [], join(scratch(), `${runId}.secrets.launch`));
+    return this.log.open(this.tmux, paths.assets, this.secrets.list, join(scratch(), `${runId}.secrets.launch`));
   }
 
   private get turnError(): string | null {
@@ -317,7 +324,8 @@ export class Supervised implements Keeper {
       if (!isDue()) return [];
       const at = Date.now();
       this.tmux = clientFor(server, services.jobs);
-      this.secrets = secretsOf(command.fromFile);
+      this.secrets.add(command.fromFile);
+      stored.secretNames = [...new Set(this.secrets.list.map(([name]) => name))];
       stored.ranAs = digestOf(entry.declared);
       this.save(false);
       const notes = await spawn(record, entry.declared, command, { server, fresh }, services.jobs);

@@ -18,6 +18,7 @@ import { logFault } from "../log.ts";
 import type { Jobs } from "../server/handlers.ts";
 import { History } from "./history.ts";
 import { Planner } from "./plan.ts";
+import { censorRecord } from "./secrets.ts";
 import { Source } from "./source.ts";
 import { unbornAgent } from "./spawn.ts";
 import { type Services, Supervised } from "./supervised.ts";
@@ -65,6 +66,8 @@ export class Supervisor implements Feature {
     // Now, because the screens of agents that ended meanwhile are stored before `start`.
     this.declare();
     fleet.store.censorOf = (id) => this.byAgent.get(id)?.censor;
+    // First, so that no wait, receipt or message is made from the words as they were read.
+    fleet.prependListener("touched", (record) => censorRecord(record, fleet.store.censorOf(record.id)));
     starter.keeperOf = ({ id }) => this.byAgent.get(id);
     launcher.wirers.push((record, { runId }) => ({ env: { RADAR_FIRST: this.logLine(record, runId) } }));
   }

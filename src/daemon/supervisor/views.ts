@@ -65,7 +65,7 @@ export function harnessView(harness: Supervised, entry: Entry, profiles: readonl
   };
 }
 
-export function harnessRow({ stored, entry, problem, recoverable, record, censor }: Supervised): Partial<Agent> {
+export function harnessRow({ stored, entry, problem, recoverable, record }: Supervised): Partial<Agent> {
   const { name, job, ranAs } = stored;
   return {
     supervision: entry && supervisionOf(job, problem === null),
@@ -73,8 +73,6 @@ export function harnessRow({ stored, entry, problem, recoverable, record, censor
     recoverable,
     failure: record?.failure ?? null,
     ...(ranAs === null && { exit: null }),
-    // Rows are stored too, in the replies of operations.
-    ...(record?.detail && censor && { detail: censor(record.detail) }),
     // Its status is in `exit` and `last_exit` already.
     ...(record?.state === "exited" && ranAs !== null && { detail: null }),
     ...(record?.failure && !record.run && { detail: record.failure.message }),

@@ -89,10 +89,10 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
     });
   }
 
-  function tell({ id }: Call, { name, agent, root }: Named, text: string): Promise<Delivery> {
+  function tell({ id, asker }: Call, { name, agent, root }: Named, text: string): Promise<Delivery> {
     if (!agent) throw new RadarError("no_agent", `No agent is left in ${name}. Launch one there, with --cwd ${root}.`);
     return jobs
-      .call("radar.agent.prompt", { agent: agent.id, text }, { id: `${id}.prompt` })
+      .call("radar.agent.prompt", { agent: agent.id, text }, { id: `${id}.prompt`, asker })
       .then(({ delivery }) => delivery);
   }
 
@@ -180,7 +180,7 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
         if (running) {
           await judge();
           if (!force) refuseMidTurn([running], "", ", or pass --force");
-          await jobs.call("radar.agent.stop", { agent: running.id });
+          await jobs.call("radar.agent.stop", { agent: running.id }, { asker: call.asker });
         }
         // Judged again, because an agent can write until the moment that it ends.
         const plan = await judge();

@@ -1,68 +1,49 @@
 // An env file is read as data: no shell runs it, so it has no escapes, variables or trailing comments.
 
-/** Shorter values, such as 1 and true, would match all through a log. */
-const SHORTEST_SECRET = 6;
+const ASSIGNMENT = /^(?:export\s+)?([^#=\s][^=]*)=(.*)$/s;
+const NAME = /^[A-Za-z_]\w*$/;
 
-export type Secrets = [name: string, value: string][];
-
-export function parseEnvFile(text: string): Record<string, string> {
-  const pairs = text.split(/\r\n?|\n/).flatMap((line) => {
-    const [, name, value = ""] = /^(?:export\s+)?([^#=\s][^=]*)=(.*)$/s.exec(line.trim()) ?? [];
-    return name ? [[name.trim(), value.trim().replace(/^(["'])(.*)\1$/s, "$2")]] : [];
-  });
-  return Object.fromEntries(pairs);
+export interface EnvFile {
+  variables: Record<string, string>;
+  /** Assignments whose name no shell can hold, by line number. Their text may be part of a value, so it is never shown. */
+  oddLines: number[];
 }
 
-/** The longest first, so that one value inside another leaves nothing of the longer. */
-export function secretsOf(variables: Record<string, string>): Secrets {
-  const long = Object.entries(variables).filter(([, value]) => value.length >= SHORTEST_SECRET);
-  return long.sort(([, a], [, b]) => b.length - a.length);
+/**
+ * The value that a quote opens on line `first` and closes at the end of a later line, and the index of that line.
+ * Null if the quote is a stray one, which belongs to a value of one line.
+ */
+function spanning(lines: readonly string[], first: number): { value: string; last: number } | null {
+  const line = lines[first] ?? "";
+  const opening = line.slice(line.indexOf("=") + 1).trimStart();
+  const [quote = ""] = opening;
+  if (quote !== '"' && quote !== "'") return null;
+  const quotesIn = (text: string): number => text.replace(/\\./g, "").split(quote).length - 1;
+  const rest = opening.slice(1).trimEnd();
+  if (rest.endsWith(quote) || quotesIn(rest) % 2 === 1 || opening.includes(`\\${quote} #`)) return null;
+  for (let last = first + 1; last < lines.length; last++) {
+    const later = lines[last] ?? "";
+    if (quotesIn(later) % 2 === 0) continue;
+    const end = later.lastIndexOf(quote);
+    if (!/^\s*$|^\s+#/.test(later.slice(end + 1))) return null;
+    return { value: [opening.slice(1), ...lines.slice(first + 1, last), later.slice(0, end)].join("\n"), last };
+  }
+  return null;
 }
 
-/** Puts `[NAME]` in place of each value, in text that may arrive in pieces. */
-export class Mask {
-  private readonly secrets: Secrets;
-  private held = "";
-
-  constructor(secrets: Secrets) {
-    this.secrets = secrets;
+export function readEnvFile(text: string): EnvFile {
+  const lines = text.split(/\r\n?|\n/);
+  const pairs: [string, string][] = [];
+  const oddLines: number[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    const [, given, value = ""] = ASSIGNMENT.exec(lines[index]?.trim() ?? "") ?? [];
+    if (given === undefined) continue;
+    const [name, long] = [given.trim(), spanning(lines, index)];
+    if (NAME.test(name)) pairs.push([name, long?.value ?? value.trim().replace(/^(["'])(.*)\1$/s, "$2")]);
+    else oddLines.push(index + 1);
+    index = long?.last ?? index;
   }
-
-  /** Holds back an end that could be the start of a value. */
-  push(piece: string): string {
-    const text = this.held + piece;
-    return this.upTo(text, this.undecidedFrom(text));
-  }
-
-  end(piece = ""): string {
-    const text = this.held + piece;
-    return this.upTo(text, text.length);
-  }
-
-  private undecidedFrom(text: string): number {
-    const longest = this.secrets[0]?.[1].length ?? 0;
-    let at = Math.max(0, text.length - longest);
-    const opens = ([, value]: Secrets[number]): boolean =>
-      value[0] === text[at] && value.length > text.length - at && value.startsWith(text.slice(at));
-    while (at < text.length && !this.secrets.some(opens)) at++;
-    return at;
-  }
-
-  private upTo(text: string, limit: number): string {
-    const places = this.secrets.map(([name, value]) => ({ name, value, at: text.indexOf(value) }));
-    let [masked, done] = ["", 0];
-    for (;;) {
-      let first: (typeof places)[number] | undefined;
-      for (const place of places) {
-        if (place.at !== -1 && place.at < done) place.at = text.indexOf(place.value, done);
-        if (place.at !== -1 && place.at < (first?.at ?? limit)) first = place;
-      }
-      if (!first) break;
-      masked += `${text.slice(done, first.at)}[${first.name}]`;
-      done = first.at + first.value.length;
-    }
-    const end = Math.max(done, limit);
-    this.held = text.slice(end);
-    return masked + text.slice(done, end);
-  }
+  return { variables: Object.fromEntries(pairs), oddLines };
 }
+
+export const parseEnvFile = (text: string): Record<string, string> => readEnvFile(text).variables;

@@ -40,10 +40,14 @@ export function controlTools({
   completions,
 }: Orchestra): Tools<"prompt_agent" | "interrupt_agent" | "stop_agent"> {
   return {
-    "radar.tool.prompt_agent": async ({ from, agent_id, prompt, if_busy }, { id }) => {
+    "radar.tool.prompt_agent": async ({ from, agent_id, prompt, if_busy }, { id, asker }) => {
       const [caller, worker] = callers.over(from, agent_id);
       checkPrompt(prompt);
-      const { delivery } = await jobs.call("radar.agent.prompt", { agent: worker.id, text: prompt, if_busy }, { id });
+      const { delivery } = await jobs.call(
+        "radar.agent.prompt",
+        { agent: worker.id, text: prompt, if_busy },
+        { id, asker },
+      );
       const { status } = delivery;
       if (status === "refused" || status === "cancelled" || status === "unconfirmed")
         throw new RadarError(`prompt_${status}`, explain(worker, delivery));
@@ -52,9 +56,9 @@ export function controlTools({
       return { ...standingOf(worker), delivery: status, notes: [heard] };
     },
 
-    "radar.tool.interrupt_agent": async ({ from, agent_id }, { id }) => {
+    "radar.tool.interrupt_agent": async ({ from, agent_id }, { id, asker }) => {
       const [caller, worker] = callers.over(from, agent_id);
-      const request = { id, method: "radar.agent.interrupt", params: { agent: worker.id } };
+      const request = { id, method: "radar.agent.interrupt", params: { agent: worker.id }, asker };
       const release = mail.hold(caller.key, [worker.id]);
       try {
         const { turn } = worker.observation;
@@ -72,11 +76,11 @@ export function controlTools({
       }
     },
 
-    "radar.tool.stop_agent": async ({ from, agent_id }, { id }) => {
+    "radar.tool.stop_agent": async ({ from, agent_id }, { id, asker }) => {
       const [caller, worker] = callers.over(from, agent_id);
       const release = mail.hold(caller.key, [worker.id]);
       try {
-        const { agent, notes = [] } = await jobs.call("radar.agent.stop", { agent: worker.id }, { id });
+        const { agent, notes = [] } = await jobs.call("radar.agent.stop", { agent: worker.id }, { id, asker });
         completions.collect(caller.key, [
           { worker: worker.id, about: "end" },
           { worker: worker.id, about: "prompt" },

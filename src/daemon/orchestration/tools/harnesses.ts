@@ -3,6 +3,7 @@ import { cutTo } from "../../../model/orchestration/notices.ts";
 import { checkControl } from "../../../model/orchestration/scope.ts";
 import type { Harness } from "../../../protocol/harnesses.ts";
 import type { HarnessStanding, Origin } from "../../../protocol/orchestration.ts";
+import type { Call } from "../../server/handlers.ts";
 import type { Orchestra, Tools } from "../orchestra.ts";
 import { page, RESULT_LENGTH } from "./reading.ts";
 
@@ -32,7 +33,7 @@ export function harnessTools({ jobs, family, callers }: Orchestra): Tools<`harne
   async function act(
     verb: "start" | "stop" | "restart",
     { from, name }: { from?: Origin | undefined; name: string },
-    id: string,
+    { id, asker }: Call,
   ): Promise<HarnessStanding> {
     const caller = callers.admit(from, "write");
     const harness = await get(name);
@@ -40,7 +41,7 @@ export function harnessTools({ jobs, family, callers }: Orchestra): Tools<`harne
     const isOpen = verb === "start" && caller.depth === 0 && ["stopped", "failed"].includes(harness.state);
     const grant = { ...caller.grant, all: caller.grant.all || caller.classes !== null || isOpen };
     checkControl({ ...caller, grant }, callers.controlled(record));
-    await jobs.call(`radar.agent.${verb}`, { agent: record.id }, { id });
+    await jobs.call(`radar.agent.${verb}`, { agent: record.id }, { id, asker });
     if (isOpen) family.empower(caller.key, { agents: [...new Set([...caller.grant.agents, record.id])] });
     return standing(await get(name));
   }
@@ -66,8 +67,8 @@ export function harnessTools({ jobs, family, callers }: Orchestra): Tools<`harne
       const { text } = await jobs.call("radar.harness.logs", { harness: name, lines });
       return { name, text: cutTo(text, RESULT_LENGTH, "end") };
     },
-    "radar.tool.harness_start": (params, { id }) => act("start", params, id),
-    "radar.tool.harness_stop": (params, { id }) => act("stop", params, id),
-    "radar.tool.harness_restart": (params, { id }) => act("restart", params, id),
+    "radar.tool.harness_start": (params, call) => act("start", params, call),
+    "radar.tool.harness_stop": (params, call) => act("stop", params, call),
+    "radar.tool.harness_restart": (params, call) => act("restart", params, call),
   };
 }

@@ -52,7 +52,7 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
   return {
     "radar.tool.spawn_agent": async (
       { from, env, cwd = "", worktree, branch, base, kind: given, ...rest },
-      { id, connection },
+      { id, connection, asker },
     ) => {
       const caller = callers.admit(from, "write");
       const kind = given.toLowerCase();
@@ -83,7 +83,7 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
       // A request that is sent again has its place already.
       if (!operations.store.get(id)) reserve(caller, id);
       try {
-        const { agent, notes, delivery } = await jobs.call("radar.agent.launch", params, { id });
+        const { agent, notes, delivery } = await jobs.call("radar.agent.launch", params, { id, asker });
         const worker = fleet.find(agent.id);
         if (delivery) completions.follow(caller.key, worker, delivery.id);
         const isUp = (): boolean =>

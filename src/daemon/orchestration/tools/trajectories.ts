@@ -6,6 +6,7 @@ import type { Entry, Transcripts } from "../../../agents/kind.ts";
 import { kindNamed } from "../../../agents/kinds.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
+import type { Censor } from "../../../model/harness/censor.ts";
 import { cutTo } from "../../../model/orchestration/notices.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import type { Trajectory } from "../../../protocol/orchestration.ts";
@@ -40,7 +41,7 @@ function parse(line: Buffer | null): unknown {
 }
 
 /** `offset` counts lines of the file. */
-async function readPage(path: string, { entriesIn }: Transcripts, offset: number): Promise<Page> {
+async function readPage(path: string, { entriesIn }: Transcripts, offset: number, censor: Censor): Promise<Page> {
   const entries: Entry[] = [];
   const lines = new LineSplitter();
   let [index, length] = [0, 0];
@@ -49,7 +50,7 @@ async function readPage(path: string, { entriesIn }: Transcripts, offset: number
       if (index++ < offset) continue;
       const found = entriesIn(parse(line)).filter(({ text }) => text.trim() !== "");
       const share = Math.min(ENTRY_LENGTH, Math.ceil(RESULT_LENGTH / found.length));
-      const more = found.map(({ role, text }) => ({ role, text: cutTo(text, Math.max(share, 2), "start") }));
+      const more = found.map(({ role, text }) => ({ role, text: cutTo(censor(text), Math.max(share, 2), "start") }));
       length += more.reduce((sum, { text }) => sum + text.length + ENTRY_OVERHEAD, 0);
       if (length > RESULT_LENGTH && entries.length > 0) return { entries, next_offset: index - 1 };
       entries.push(...more);
@@ -94,7 +95,8 @@ export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_traje
       const { transcripts } = kindNamed(conversation.kind);
       const path = transcripts?.find(conversation.id, { HOME: homedir(), ...conversation.homeVariables });
       if (!transcripts || !path) return [];
-      const read = (offset: number): Promise<Page> => readPage(path, transcripts, offset);
+      const read = (offset: number): Promise<Page> =>
+        readPage(path, transcripts, offset, (text) => fleet.store.censored(id, text));
       return { name, trajectory_id: conversation.id, started: iso(conversation.at), read };
     });
     const readLog = async (): Promise<Page> => {

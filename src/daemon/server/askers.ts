@@ -1,0 +1,61 @@
+// Who is behind a request. It goes on the record, and grants nothing.
+import { isInteractive, recognise } from "../../agents/recognise.ts";
+import type { AgentRecord } from "../../model/agent.ts";
+import { sameBirth } from "../../model/process.ts";
+import { type Sender, senderOf } from "../../protocol/request.ts";
+import type { Asker } from "../../protocol/views.ts";
+import type { Core } from "../core.ts";
+
+const MAX_ANCESTORS = 32;
+
+export const agentWithToken = ({ fleet }: Core, token: string): AgentRecord | undefined =>
+  fleet.all().find(({ run }) => run?.id === token);
+
+/** An agent started by hand has no token, and some agents pass no variables to what they start. */
+export function agentAbove({ fleet, observer }: Core, pid: number | undefined): AgentRecord | null {
+  const running = fleet.all().filter(({ run }) => run);
+  if (pid === undefined || running.length === 0) return null;
+  const { processes } = observer;
+  processes.refresh();
+  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
+    const { birth } = info;
+    const record = running.find(({ run }) => [run?.worker, run?.process].some((own) => own && sameBirth(own, birth)));
+    if (record) return record;
+    // A shared server works for other agents than the one that started it.
+    const agent = recognise(processes.argv(birth.pid));
+    if (agent && !isInteractive(agent)) return null;
+    info = processes.info(info.parent);
+  }
+  return null;
+}
+
+/** Under an agent that Radar does not follow: one in no pane, a headless one, or a shared server. */
+function kindAbove({ observer: { processes } }: Core, pid: number): string | null {
+  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
+    const agent = recognise(processes.argv(info.birth.pid));
+    if (agent) return agent.kind.name;
+    info = processes.info(info.parent);
+  }
+  return null;
+}
+
+/** `isTool`: it came through the tools, which no person calls by hand. */
+function askerOf(core: Core, { token, pid, asker }: Sender, isTool: boolean): Asker {
+  if (asker) return asker;
+  const record = (token === undefined ? null : agentWithToken(core, token)) ?? agentAbove(core, pid);
+  if (record) return { type: "agent", name: record.name, agent: record.id };
+  const kind = pid === undefined ? null : kindAbove(core, pid);
+  if (kind !== null || token !== undefined) return { type: "agent", name: kind, agent: null };
+  return { type: isTool || pid === undefined ? "program" : "person", name: null, agent: null };
+}
+
+/** Works it out at the first asking. A tool call says where it comes from in its params. */
+export function askerFor(core: Core, method: string, params: object, from: unknown): () => Asker {
+  let found: Asker | undefined;
+  return () => {
+    const isTool = method.startsWith("radar.tool.");
+    const origin = isTool ? senderOf((params as { from?: unknown }).from) : {};
+    found ??= askerOf(core, { ...senderOf(from), ...origin }, isTool);
+    return found;
+  };
+}
