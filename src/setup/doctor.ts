@@ -99,7 +99,8 @@ async function daemon(onSnapshot: (snapshot: Snapshot) => void): Promise<Finding
   onSnapshot(await running.client.call("radar.snapshot", {}));
   running.client.close();
   const { version, pid, supervised } = running.daemon;
-  const way = supervised ? "systemctl --user restart radar-daemon" : "radar daemon start";
+  const restart = isMacos() ? "radar service install" : "systemctl --user restart radar-daemon";
+  const way = supervised ? restart : "radar daemon start";
   return isNewer(currentBuild(), running.daemon)
     ? warning(`an older build (${version}) is running`, `Replace it with "${way}". No agent is disturbed.`)
     : ok(`version ${version}, pid ${pid}`);

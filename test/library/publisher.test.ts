@@ -19,6 +19,15 @@ function publish(fleet, options) {
 
 const fresh = (snapshot) => ({ snapshot: { freshness: "fresh", snapshot } });
 
+test("on macOS too, its process is verified", async () => {
+  const fleet = enterFleet();
+  process.env.RADAR_PLATFORM = fleet.env.RADAR_PLATFORM = "macos";
+  await fleet.startDaemon();
+  const { publisher, record } = publish(fleet);
+  await publisher.publish("execution", { activity: "working" });
+  await expect.poll(record).toMatchObject({ process: { verification: "verified" } });
+});
+
 test("it waits for a daemon, goes on after a restart or a lost store, and retires on close", async () => {
   const fleet = enterFleet();
   const { publisher, problems, record } = publish(fleet, { leaseMs: 300_000 });

@@ -4,6 +4,7 @@ import { appendFileSync, linkSync, mkdirSync, renameSync, writeFileSync } from "
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { lastingPath } from "../../src/setup/services/install.ts";
 import { guessArguments, parseStarted } from "../../src/system/processes/arguments.ts";
 import { PortableProcesses } from "../../src/system/processes/portable.ts";
 import { FileWatches } from "../../src/system/watch.ts";
@@ -51,6 +52,13 @@ test("a guess from the words of ps keeps the spaces of paths that exist", () => 
   const script = join(startFleet().home, "Application Support", "claude");
   mkdirSync(script, { recursive: true });
   expect(guessArguments(`node ${script} fix /it now`.split(" "))).toEqual(["node", script, "fix", "/it", "now"]);
+});
+
+test("a service names Homebrew's Node by the path that outlasts an upgrade", () => {
+  const { home } = startFleet();
+  mkdirSync(join(home, "opt/node@22/bin/node"), { recursive: true });
+  const [linked, unlinked] = ["node@22", "node"].map((name) => join(home, "Cellar", name, "22.1.0/bin/node"));
+  expect([linked, unlinked].map(lastingPath)).toEqual([join(home, "opt/node@22/bin/node"), unlinked]);
 });
 
 test("a change that a folder's watch misses is heard, also once the file has been replaced", async () => {

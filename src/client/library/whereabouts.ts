@@ -1,4 +1,5 @@
 // What lets the daemon join a registration to a pane: which process this is, and where it runs.
+import { NO_BOOT_ID } from "../../model/registry/join.ts";
 import type { Claim } from "../../model/registry/types.ts";
 import type { Location } from "../../protocol/views.ts";
 import { currentPlatform } from "../../system/processes/platform.ts";
@@ -7,8 +8,7 @@ import type { Client } from "../client.ts";
 
 export function ownBirth(): Claim | undefined {
   const birth = currentPlatform().processes.info(process.pid)?.birth;
-  // The protocol has no identity without a boot id.
-  return birth?.bootId ? { boot_id: birth.bootId, pid: birth.pid, start_ticks: birth.startTicks } : undefined;
+  return birth && { boot_id: birth.bootId || NO_BOOT_ID, pid: birth.pid, start_ticks: birth.startTicks };
 }
 
 /** `unlisted`: the daemon watches this process's server, and does not show its pane. */

@@ -2,7 +2,7 @@
 
 import { sameBirth } from "../../model/process.ts";
 import { expiresAt, freshness } from "../../model/registry/channels.ts";
-import { birthOf } from "../../model/registry/join.ts";
+import { birthOf, NO_BOOT_ID } from "../../model/registry/join.ts";
 import type { Channel, ChannelName, Registration, Snapshot } from "../../model/registry/types.ts";
 import type { ChannelView, ContextView, Lease, RegisteredAgent, RegistrationView } from "../../protocol/publishers.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
@@ -70,7 +70,7 @@ export function verify(
 ): RegisteredAgent["process"]["verification"] {
   const info = claim && processes.info(claim.pid);
   // `ps` gives no boot id and no start ticks.
-  if (!claim || info?.birth.bootId === "") return "unavailable";
+  if (!claim || (info?.birth.bootId === "" && claim.boot_id !== NO_BOOT_ID)) return "unavailable";
   return !info ? "absent" : sameBirth(info.birth, birthOf(claim)) ? "verified" : "mismatched";
 }
 

@@ -10,8 +10,11 @@ export interface JoinablePane {
   holders: readonly Birth[];
 }
 
+/** A claim's boot id where the system has none. Its start is then in seconds since 1970. */
+export const NO_BOOT_ID = "none";
+
 export function birthOf({ boot_id, pid, start_ticks }: Claim): Birth {
-  return { bootId: boot_id, pid, startTicks: start_ticks };
+  return { bootId: boot_id === NO_BOOT_ID ? "" : boot_id, pid, startTicks: start_ticks };
 }
 
 function problemOf(

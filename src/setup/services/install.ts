@@ -51,12 +51,18 @@ const works = (attempt: Promise<void>): Promise<boolean> =>
 const isThere = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 const isOurs = (path: string): boolean => !!readText(path)?.includes(MARK);
 
+/** Homebrew deletes the folder of each version at an upgrade, and keeps a link to the current one. */
+export function lastingPath(program: string): string {
+  const linked = program.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
+  return existsSync(linked) ? linked : program;
+}
+
 function facts(): ServiceFacts {
   const { configFile, daemonLog } = resolvePaths();
   const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT_VARIABLES.test(name));
   const env = { ...Object.fromEntries(kept), ...(process.env.RADAR_CONFIG && { RADAR_CONFIG: configFile }) };
   return {
-    daemon: daemonCommand(),
+    daemon: daemonCommand().map(lastingPath),
     tmux: chosenBackend() === "tmux" ? findTmux().path : "tmux",
     env: env as Record<string, string>,
     log: daemonLog,

@@ -1,5 +1,6 @@
 // Process facts from `ps` and `lsof`, for macOS. Start times are whole seconds.
 import { existsSync } from "node:fs";
+import { codeOf } from "../../model/errors.ts";
 import type { ProcessInfo } from "../../model/process.ts";
 import { guessArguments, readStarted, type Started } from "./arguments.ts";
 import { toolOutputSync } from "./output.ts";
@@ -50,8 +51,8 @@ function parseProcessTable(table: string): Map<number, Row> {
 function exists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
-  } catch {
-    return false;
+  } catch (error) {
+    return codeOf(error) === "EPERM";
   }
 }
 
