@@ -116,6 +116,9 @@ test("a start fails, also as an operation, if the agent dies or comes up in anot
   const fleet = startFleet();
   const agent = await fleet.launch("a");
   const { session_id } = await converse(agent);
+  await agent.order({ prompt: "[hang]" });
+  await agent.becomes("working");
+  await fleet.ok(["agent", "prompt", "a", "held"]);
   for (const [script, code] of [
     [`exec ${SCRIPTED}`, "not_resumed"],
     [`SCRIPTED_WITNESSES=none exec ${SCRIPTED}`, "not_resumed"],
@@ -123,7 +126,7 @@ test("a start fails, also as an operation, if the agent dies or comes up in anot
   ]) {
     fleet.script("claude", script);
     await expect(fleet.call("radar.agent.restart", { agent: "a" })).rejects.toMatchObject({ code });
-    expect(await agent.get()).toMatchObject({ state: "exited", session_id });
+    expect(await agent.get()).toMatchObject({ state: "exited", session_id, queued: 1 });
   }
   const { operations } = await fleet.call("radar.op.list");
   expect(operations.filter(({ method, outcome }) => method.endsWith("restart") && outcome === "completed")).toEqual([]);

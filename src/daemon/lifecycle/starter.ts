@@ -7,7 +7,7 @@ import type { Env } from "../../system/paths.ts";
 import type { Core } from "../core.ts";
 import { log } from "../log.ts";
 import { recipeEnvironments } from "../observe/recipes.ts";
-import { arrivalOf } from "./confirm.ts";
+import { StartCheck } from "./confirm.ts";
 import {
   checkDirectory,
   inheritable,
@@ -105,6 +105,7 @@ export class Starter {
   private readonly core: Core;
   private readonly launcher: Launcher;
   private readonly stopper: Stopper;
+  private readonly check: StartCheck;
   /** The conversation that each run was to open. */
   private readonly resumed = new WeakMap<Run, AgentRecord["session"]>();
   private readonly tried = new WeakSet<End>();
@@ -113,6 +114,7 @@ export class Starter {
     this.core = core;
     this.launcher = launcher;
     this.stopper = stopper;
+    this.check = new StartCheck(core, launcher, stopper);
   }
 
   /** Returns notes for the user. */
@@ -144,34 +146,25 @@ export class Starter {
     });
   }
 
-  /** Begins in the agent's lane, and waits outside it, so that a stop need not wait for a slow start. */
   private async confirmed(
     record: AgentRecord,
     options: StartOptions,
     begin: () => Promise<string[]>,
   ): Promise<string[]> {
-    const { lanes, fleet } = this.core;
-    const { notes, run } = await lanes.run(record.id, async () => ({ notes: await begin(), run: record.run }));
-    if (options.no_wait) return notes;
-    const session = run && this.resumed.get(run);
-    const arrival = await arrivalOf(this.core, this.launcher, record, session?.id ?? null).catch((error) => {
+    const { notes, run } = await this.core.lanes.run(record.id, async () => ({
+      notes: await begin(),
+      run: record.run,
+    }));
+    const checked = this.check.confirm(record, run, (run && this.resumed.get(run)) ?? null);
+    if (options.no_wait) {
+      checked.catch((error) => log("a start failed", { agent: record.id, code: codeOf(error) ?? null }));
+      return notes;
+    }
+    const more = await checked.catch((error) => {
       // What is missing may be why.
       throw new RadarError(codeOf(error) ?? "internal", [messageOf(error), ...notes].join("\n"));
     });
-    const { name } = record;
-    if (arrival === "dialog") return [...notes, `${name} asks something before it opens its conversation.`];
-    if (arrival === "up" || !session) return this.lessSupplied(record, notes);
-    // Left running, it would take the prompts that were meant for the other, and be the one that is resumed next.
-    await lanes.run(record.id, async () => {
-      if (record.run !== run) return;
-      await this.stopper.halt(record);
-      record.session = session;
-      fleet.commit(record);
-    });
-    throw new RadarError(
-      "not_resumed",
-      `${name} did not come up in its conversation (${session.id}), so it was stopped. If ${record.recipe.program} is a wrapper, have it pass its arguments on. "radar start ${name} --fresh" begins a new one.`,
-    );
+    return [...this.lessSupplied(record, notes), ...more];
   }
 
   /** Its program can be a wrapper that sets again what seemed to be missing. */
