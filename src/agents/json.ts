@@ -27,7 +27,7 @@ const SUBJECT_KEYS = ["command", "cmd", "file_path", "filePath", "path", "patter
 /** `Bash: npm test`, from a tool's name and input. */
 export function describeTool(name: string | null, input: unknown): string | null {
   const subject = SUBJECT_KEYS.map((key) => textAt(input, key)).find(Boolean);
-  return name && subject ? `${name}: ${subject.slice(0, 500)}` : name;
+  return name && subject ? `${name}: ${subject.slice(0, 500)}${subject.length > 500 ? "…" : ""}` : name;
 }
 
 /** The `message` inside an API's JSON error, or the text as it is. */

@@ -146,13 +146,14 @@ const answer = command({
   access: "act",
   input: {
     agent: AGENT,
-    choice: optionalArgument("CHOICE", "its number, its label, yes or no"),
+    choice: rest("CHOICE", "its number, its label, yes or no; several, where a question takes several"),
     text: option("TEXT", "your own words, for a question or with a denial"),
     dialog: option("ID", "refuse unless this is still the dialog on screen"),
     requestId: REQUEST_ID,
   },
-  async run({ requestId, ...params }, { daemon }) {
-    const json = await daemon.call("radar.agent.answer", params, requestId);
+  async run({ requestId, choice: given, ...params }, { daemon }) {
+    const named = given.length > 0 ? { choice: given.join(",") } : {};
+    const json = await daemon.call("radar.agent.answer", { ...params, ...named }, requestId);
     const { choice } = json.answer;
     return { json, text: sanitise(`${choice === null ? "Declined" : `Chose "${choice}"`}. ${agentLine(json.agent)}`) };
   },

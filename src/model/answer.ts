@@ -1,4 +1,5 @@
 // Which keys an answer to a dialog comes down to.
+import type { AgentRecord } from "./agent.ts";
 import { RadarError } from "./errors.ts";
 import type { Choice, DialogReading } from "./screen/types.ts";
 import type { BlockReason } from "./state.ts";
@@ -31,9 +32,24 @@ const ONE_TIME_APPROVAL = new RegExp(
 const PLAIN_TRUST = /^yes, I trust (?:it|this (?:folder|repository))$/i;
 const LASTING = /\b(?:always|session|again|remember|auto\w*|all|every\w*|future|permanent\w*|forever|bypass)\b/i;
 
+/** How long after its report a dialog may be drawn: an agent holds one back while keys have just been typed. */
+export const DRAW_MS = 3000;
+
+/** The agent itself has reported a dialog that no look has found yet. */
+export function isYetToDraw({ state, reason, dialog, observation }: AgentRecord): boolean {
+  const asks = state === "blocked" && (reason === "permission" || reason === "question");
+  return asks && dialog.digest === null && observation.verdict.source !== "registry";
+}
+
+export const CUT_NOTE = "… cut: the agent does not show all of this request";
+
 export const isNo = (given: string | undefined): boolean => NO_WORDS.test(given?.trim() ?? "");
 
 export const numberOf = ({ number }: Choice, index: number): number => number ?? index + 1;
+
+/** The same, in a dialog as clients have it. */
+export const choiceNumber = (dialog: { numbers?: number[] } | null, index: number): number =>
+  dialog?.numbers?.[index] ?? index + 1;
 
 export const takesSeveral = (choices: readonly Choice[]): boolean =>
   choices.some(({ checked }) => checked !== undefined);

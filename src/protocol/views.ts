@@ -27,6 +27,19 @@ export interface Exit {
   at: string;
 }
 
+export interface Dialog {
+  id: string;
+  /** What it asks, with its line breaks. */
+  text: string;
+  /** `text` may lack part of the request. */
+  cut: boolean;
+  choices: string[];
+  /** The choices' numbers, where a list has scrolled and they are not 1, 2, 3 and so on. */
+  numbers?: number[];
+  /** It takes several of its choices. */
+  multiple?: boolean;
+}
+
 export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow {
   id: string;
   name: string;
@@ -45,7 +58,7 @@ export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow
   session_id: string | null;
   exit: Exit | null;
   supervision: string | null;
-  dialog: { id: string; choices: string[] } | null;
+  dialog: Dialog | null;
   /** Null once the agent has no pane. */
   location: Location | null;
   /** The labels of its workspace and tab, kept after its pane has gone. */

@@ -1,5 +1,5 @@
 // Claude's layout for screen readers: plain rows with no frames, a `$` for the input box, and choices that are typed.
-import { readChoices } from "../../model/screen/dialog.ts";
+import { KEY_HINT, readChoices } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, trimRows } from "../../model/screen/rows.ts";
 import type { Choice, Layout, Screen } from "../../model/screen/types.ts";
 
@@ -7,6 +7,7 @@ const INPUT = /^[$!](?: {2}|$)/;
 const MODE = /^(?:[a-z']+ ){1,2}on\b(?: \(| +·|$)|^(?:paste again to expand|! for shell mode|Press Ctrl-C again)/i;
 // The mode's row, hints, and a status line of the user's.
 const MAX_FOOTER_ROWS = 6;
+const MIN_TALL_ROWS = 8;
 const ITEM = /^(?:you|claude|tool|tool error|error): |^\S+ for \d+[hms]\b[^…]*$|^(?:Interrupted|Declined|Rejected)\b/;
 const HEADING = /^(?:Permission Required|Questions?): /;
 const ASKS = /^(?:Select with numbers \[|Enter y\/n:|Enter text for option )/;
@@ -56,8 +57,18 @@ function panelLayout(lines: readonly string[], asks: number): Layout | null {
   return { ...NO_LAYOUT, transcript, panel, list: { choices: list, start }, traits: { typed, cut: top === 0 } };
 }
 
+/** The box does not scroll, so a draft that is taller than the pane leaves nothing else on it but Claude's title. */
+function tallDraft({ title, lines }: Screen, input: number): Layout | null {
+  const isOther = (row: string): boolean => /^[●⏺❯✻∷] |^ *╌{3}|^ +❯ /.test(row) || ITEM.test(row) || KEY_HINT.test(row);
+  const fills = lines.length >= MIN_TALL_ROWS && input < MAX_FOOTER_ROWS && lines[input]?.length !== 1;
+  if (!fills || !title.startsWith("✳") || lines.some(isOther) || endsInShellPrompt(lines)) return null;
+  const rows = input < 0 ? lines : [lines[input]?.slice(3), ...lines.slice(input + 1)];
+  return { ...NO_LAYOUT, draft: rows.join("\n") };
+}
+
 /** Null unless the screen is in this layout. */
-export function screenReaderLayout({ lines }: Screen): Layout | null {
+export function screenReaderLayout(screen: Screen): Layout | null {
+  const { lines } = screen;
   if (lines.some((row) => /^[─▔]{3}/.test(row))) return null;
   const input = lastRow(lines, INPUT);
   const asks = lastRow(lines, ASKS);
@@ -66,7 +77,8 @@ export function screenReaderLayout({ lines }: Screen): Layout | null {
   const ownsInput = mode >= 0 && input - mode <= MAX_FOOTER_ROWS && lastRow(lines, INPUT, input) < mode;
   const more = lines.slice(input + 1);
   // An empty box is the last row: anything beneath it was written after Claude left.
-  if (!ownsInput || endsInShellPrompt(more) || (lines[input]?.length === 1 && more.length > 0)) return null;
+  if (!ownsInput) return tallDraft(screen, input);
+  if (endsInShellPrompt(more) || (lines[input]?.length === 1 && more.length > 0)) return null;
 
   const above = trimRows(lines.slice(0, mode));
   const spinner = lastRow(above, /^\S.*…(?: \(.*\))?$/);

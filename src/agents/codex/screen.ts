@@ -14,7 +14,7 @@ const BANNER = /^ *>_ OpenAI Codex/;
 const QUEUE = /^• (?:Messages to be submitted|Queued follow-up)/;
 const BACKGROUND = /^ {2}\d+ background terminals? running/;
 const PLACEHOLDER = /^(?:Ask Codex to do anything|Ask a follow-up question)$/;
-const PLAN = /^ *Implement this plan\?$/;
+const PLAN = /^ *(Implement this plan\?)$/m;
 const HEADING = /^ *(?:Would you like to |Do you want to approve |(?:Question|Field) \d+\/\d+)/;
 
 /** A panel has no frame. It starts at a known heading, or at the first wide gap after the transcript's last item. */
@@ -57,10 +57,12 @@ function layout(screen: Screen): Layout | null {
   const top = lastRow(lines, RULE, bottom);
   const footer = lines.slice(bottom + 1);
   if (top < 0 || !PROMPT.test(lines[top + 1] ?? "") || footer.some((row) => /^ *[›>] \d+\. /.test(row))) {
-    const start = panelStart(lines);
-    // The plan that it asks about is in the transcript.
+    const own = panelStart(lines);
+    // The plan that it asks about is the transcript's last item.
+    const plan = lines.slice(own).some((row) => PLAN.test(row)) ? lastRow(lines, /^• Proposed Plan$/, own) : null;
+    const start = plan !== null && plan >= 0 ? plan : own;
     const panel = lines.slice(start);
-    const cut = (start === 0 && !HEADING.test(lines[0] ?? "")) || panel.some((row) => PLAN.test(row));
+    const cut = plan === -1 || (own === 0 && !HEADING.test(lines[0] ?? ""));
     return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, traits: { cut } };
   }
   const above = trimRows(lines.slice(0, top));
@@ -122,6 +124,7 @@ export const codexScreen: ScreenSpec = {
       /^ *((?:Usage limit reached|You['’]ve reached your (?:usage|workspace credit) limit).*(?:\n.+)*)/,
       "$1",
     ),
+    dialogRule("plan", "dialog", PLAN, "$1"),
     dialogRule("dialog", "dialog", DIALOG_SIGN),
 
     { id: "retrying", state: "working", region: "status", match: /(Reconnecting[^(\n]*)/, detail: "$1" },

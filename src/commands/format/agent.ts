@@ -1,13 +1,14 @@
 // Text for people. Everything from outside passes through `sanitise` here.
 
 import { homedir } from "node:os";
+import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
 import type { Supervision } from "../../model/harness/types.ts";
 import { attentionOrder } from "../../model/state.ts";
 import { age, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
 import { branchWords, gitWarnings } from "../../model/worktrees/words.ts";
 import { SUPERVISION_MARKS, shownSupervision, type Tally, tallyOf } from "../../protocol/harness-words.ts";
-import type { Agent, AgentDetails, Explanation } from "../../protocol/views.ts";
-import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
+import type { Agent, AgentDetails, Dialog, Explanation } from "../../protocol/views.ts";
+import { chop, clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 import { processRows } from "./process.ts";
 import { registryRows } from "./registry.ts";
 
@@ -93,6 +94,24 @@ export function agentTable(agents: readonly Agent[]): string {
   ]);
 }
 
+/** Wide enough for the longest name in a sheet. */
+const SHEET_MARGIN = 20;
+
+/** The request is wrapped here, because a table would cut it at the terminal's edge. */
+function dialogRows(dialog: Dialog): [string, Cell][] {
+  const { columns } = process.stdout;
+  const lines = [
+    ...dialog.text.split("\n"),
+    ...(dialog.cut ? [CUT_NOTE] : []),
+    ...dialog.choices.map((label, index) => `${choiceNumber(dialog, index)}. ${label}`),
+    ...(dialog.multiple ? ["It takes several answers."] : []),
+  ].map(sanitise);
+  const rows = lines.flatMap((line) =>
+    columns ? chop(line, Math.max(10, columns - SHEET_MARGIN)).map((row, at) => (at > 0 ? `↪ ${row}` : row)) : line,
+  );
+  return [["dialog", dialog.id], ...rows.map((row): [string, Cell] => ["", row])];
+}
+
 export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
   const rows: [string, Cell][] = [
     ["name", agent.name],
@@ -104,8 +123,7 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
         : null,
     ],
     ["detail", aside(agent) || null],
-    ["dialog", agent.dialog?.id],
-    ...(agent.dialog?.choices ?? []).map((choice, index): [string, Cell] => ["", `${index + 1}. ${choice}`]),
+    ...(agent.dialog ? dialogRows(agent.dialog) : []),
     ["kind", agent.kind],
     ["model", agent.model],
     ["turn", agent.turn],

@@ -119,6 +119,8 @@ export const DEFAULT_KEYS = {
     ...([1, 2, 3, 4, 5, 6, 7, 8, 9] as const).map((digit) =>
       bind(`choice_${digit}`, String(digit), `Choose answer ${digit}`, digit === 1 ? "answer" : undefined),
     ),
+    bind("send_ticked", "s", "Send the ticked answers", "send"),
+    bind("whole", "v", "Read the whole request"),
     bind("reply", "i", "Answer in words, or prompt", "reply"),
     bind("open", "enter,o", "Attach", "attach"),
     bind("dismiss", "m,d", "Dismiss until it changes", "dismiss"),

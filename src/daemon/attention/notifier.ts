@@ -1,5 +1,6 @@
 // Announces each event that needs the user, once.
 import type { AgentRecord } from "../../model/agent.ts";
+import { DRAW_MS, isYetToDraw } from "../../model/answer.ts";
 import { needsYou, shownState } from "../../model/state.ts";
 import type { Agent, Attention } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
@@ -20,7 +21,8 @@ export class Notifier {
   private readonly core: Core;
   private readonly viewOf: (record: AgentRecord) => Agent;
   private readonly announcer: Announcer;
-  private readonly gathered = new Set<AgentRecord>();
+  /** Each with the moment, on the monotonic clock, until which it may wait for its dialog to be drawn. */
+  private readonly gathered = new Map<AgentRecord, number>();
 
   constructor(core: Core, viewOf: (record: AgentRecord) => Agent, broadcast: (event: Attention) => void) {
     this.core = core;
@@ -30,20 +32,24 @@ export class Notifier {
     for (const record of core.fleet.all()) this.consider(record);
   }
 
-  private consider(record: AgentRecord): void {
+  private consider(record: AgentRecord, waitsUntil = performance.now() + DRAW_MS): void {
     const key = eventKey(record);
     if (key === null || key === record.announced) return;
     if (this.gathered.size === 0) setTimeout(() => this.announce(), GATHER_MS).unref();
-    this.gathered.add(record);
+    if (!this.gathered.has(record)) this.gathered.set(record, waitsUntil);
   }
 
   private announce(): void {
     const { fleet, observer } = this.core;
     const records = [...this.gathered];
     this.gathered.clear();
-    const agents = records.flatMap((record) => {
+    const agents = records.flatMap(([record, waitsUntil]) => {
       const key = eventKey(record);
       if (key === null || key === record.announced || !fleet.byId(record.id)) return [];
+      if (isYetToDraw(record) && performance.now() < waitsUntil) {
+        this.consider(record, waitsUntil);
+        return [];
+      }
       // Stored first: after a crash an event may go unannounced, but is never announced twice.
       record.announced = key;
       fleet.commit(record);

@@ -1,11 +1,9 @@
 import type { AgentRecord } from "../../model/agent.ts";
+import { DRAW_MS, isYetToDraw } from "../../model/answer.ts";
 import { type Ahead, judgeWait, timedOut, type Wait } from "../../model/wait.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import type { PromptQueue } from "./queue.ts";
-
-/** A dialog is reported just before it is drawn, and whoever waited for it will want its choices. */
-const DRAW_MS = 500;
 
 /** Some agents hold a steered prompt for a turn of its own, which starts just after the one that it was sent into. */
 const HELD_PROMPT_MS = 1500;
@@ -48,11 +46,8 @@ export async function waitFor(
           (await fleet.until(record, () => judgeWait(record, until, steeredInto + 1), over.signal)) ?? timedOut(record);
     }
     if (wait.outcome === "reached" && wait.state === "blocked" && wait.reason !== "usage-limit") {
-      await fleet.until(
-        record,
-        () => record.dialog.digest !== null || record.state !== "blocked",
-        AbortSignal.timeout(DRAW_MS),
-      );
+      // Whoever waited for a dialog will want its choices.
+      await fleet.until(record, () => !isYetToDraw(record), AbortSignal.timeout(DRAW_MS));
       if (record.state === "blocked") wait = { ...wait, reason: record.reason, detail: record.detail };
     }
     return { wait, delivery: id ? queue.delivery(id) : null };

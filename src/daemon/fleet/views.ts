@@ -2,9 +2,11 @@
 import { basename } from "node:path";
 import { resumeOf } from "../../agents/kinds.ts";
 import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
+import { numberOf, takesSeveral } from "../../model/answer.ts";
 import { freshness } from "../../model/registry/channels.ts";
 import type { Registration } from "../../model/registry/types.ts";
-import type { Agent, AgentDetails, Location, RowRegistration } from "../../protocol/views.ts";
+import type { DialogReading } from "../../model/screen/types.ts";
+import type { Agent, AgentDetails, Dialog, Location, RowRegistration } from "../../protocol/views.ts";
 import type { PromptQueue } from "../delivery/queue.ts";
 import type { Observer } from "../observe/observer.ts";
 import type { TaskBus } from "../registry/bus.ts";
@@ -68,6 +70,18 @@ function reportedLocation({ location }: Registration): Location | null {
   return location?.pane ? { instance: "", workspace: "", tab: "", ...location, pane: location.pane } : null;
 }
 
+function dialogView({ id, text, cut, choices }: DialogReading & { id: string }): Dialog {
+  const numbers = choices.map(numberOf);
+  return {
+    id,
+    text,
+    cut: !!cut,
+    choices: choices.map(({ label }) => label),
+    ...(numbers.some((number, index) => number !== index + 1) && { numbers }),
+    ...(takesSeveral(choices) && { multiple: true }),
+  };
+}
+
 export function agentView(record: AgentRecord, sources: ViewSources): Agent {
   const { observer, queue, joiner } = sources;
   const { run, end, observation } = record;
@@ -96,7 +110,7 @@ export function agentView(record: AgentRecord, sources: ViewSources): Agent {
     session_id: sessionIdOf(record, sources),
     exit: end && { code: end.code, signal: end.signal, at: iso(end.at) },
     supervision: null,
-    dialog: dialog ? { id: dialog.id, choices: dialog.choices.map(({ label }) => label) } : null,
+    dialog: dialog ? dialogView(dialog) : null,
     location:
       server && pane
         ? locationOf(server.mux, pane)

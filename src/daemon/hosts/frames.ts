@@ -29,7 +29,16 @@ const row = object({
   server: text,
   model: nullable(text),
   subagent_ids: z.array(text),
-  dialog: nullable(object({ id: text, choices: z.array(text) })),
+  dialog: nullable(
+    object({
+      id: text,
+      // An older host sends only a summary.
+      text: z.catch(text, ""),
+      cut: z.catch(z.boolean(), true),
+      choices: z.array(text),
+      numbers: optional(z.array(z.number())),
+    }),
+  ),
   location: nullable(object({ workspace: text, tab: text, pane: text })),
 });
 const rows = z.array(row).check(z.maxLength(2 * MAX_AGENTS));

@@ -12,11 +12,11 @@ import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
 import type { TextKind } from "../../store/agents.ts";
 import { ClockSetbacks } from "../../system/clock.ts";
-import { hash } from "../../system/digest.ts";
 import type { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
+import { noteDialog } from "./dialog-ids.ts";
 import type { ServerWatch } from "./server-watch.ts";
 
 export interface TrackerServices {
@@ -243,7 +243,7 @@ export class Tracker {
     const now = Date.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
     if (reading?.activity === "working" && sight?.reading.activity === "idle") this.stirredAt = now;
-    if (reading && !known) this.noteDialog(reading, sight?.reading);
+    if (reading && !known) noteDialog(this.record, reading, sight?.reading);
     if (!this.record.observation.status && !this.feed?.reportsPrompts)
       this.record.model = reading?.model ?? this.record.model;
     this.record.model ??= reading?.model ?? null;
@@ -355,15 +355,6 @@ export class Tracker {
     if (signal.type !== "answer") return;
     if (this.saveText("answer", signal.text.slice(0, MAX_ANSWER))) record.answeredTurn = record.observation.turn;
     if (record.session) record.session.used = true;
-  }
-
-  private noteDialog({ dialog, activity, detail }: ScreenReading, before: ScreenReading | undefined): void {
-    if (activity === null) return;
-    const digest = dialog && hash(dialog.text.replace(/\s+/g, ""), 8);
-    const { serial, digest: last } = this.record.dialog;
-    // A resize can change a dialog's words, but hardly what it asks.
-    if (digest && last && digest !== last && before?.dialog && detail !== before.detail) this.record.followUps++;
-    if (digest !== last) this.record.dialog = { serial: digest ? serial + 1 : serial, digest };
   }
 
   private watchFeed(): void {

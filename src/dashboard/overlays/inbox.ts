@@ -1,5 +1,7 @@
 // Everything that needs the user, one item at a time.
-import type { ActionIn } from "../../config/keys/keymap.ts";
+import { type ActionIn, keysOf } from "../../config/keys/keymap.ts";
+import { keyLabel } from "../../config/keys/names.ts";
+import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
 import { attentionOrder, hasEnded, shownState } from "../../model/state.ts";
 import { plural } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -14,11 +16,13 @@ import { drawPeek, peekAt } from "../pages/peek.ts";
 import { headLine } from "../pages/screen.ts";
 import { type Dashboard, type Effect, type Scene, type Step, toggled } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
+import { choiceLines, requestLines } from "../view/request.ts";
 import { agentLine } from "../view/row.ts";
 import { below, drawCentred, drawPanel, firstShown, gutter, highlight, paragraph, rowOf } from "../view/shapes.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 import { openPrompt } from "./prompt.ts";
+import { READER } from "./reader.ts";
 
 interface Inbox {
   /** The item on show, as it was last drawn. It stays while more urgent ones arrive. */
@@ -27,6 +31,8 @@ interface Inbox {
   changedAt: number;
   /** Items dealt with, that the daemon has not yet reported gone. */
   handled: ReadonlySet<string>;
+  /** The numbers picked so far in a question that takes several answers, and the item that they are for. */
+  ticks?: { item: string; numbers: ReadonlySet<number> };
 }
 
 /** A key this soon after the item changed was meant for the one before. */
@@ -61,28 +67,46 @@ const told =
   (state: Dashboard): Step =>
     reporting(state, { tone: "info", text });
 
-function answer(state: Dashboard, item: Agent, number: number): Step {
-  const { id: agent, name, dialog } = item;
-  const label = dialog?.choices[number - 1];
-  if (!dialog || label === undefined)
-    return saying(
-      state,
-      dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`,
-      "warning",
-    );
+const tickedIn = ({ ticks }: Inbox, item: Agent): ReadonlySet<number> =>
+  ticks?.item === keyOf(item) ? ticks.numbers : new Set();
+
+const labelOf = ({ dialog }: Agent, number: number): string | undefined =>
+  dialog?.choices.find((_, index) => choiceNumber(dialog, index) === number);
+
+function answer(state: Dashboard, item: Agent, numbers: readonly number[]): Step {
   return dealWith(state, item, (onFailed) =>
     ask(
       "radar.agent.answer",
-      { agent, choice: String(number), dialog: dialog.id },
-      told(`Answered ${name}: ${label}`),
+      { agent: item.id, choice: numbers.join(","), dialog: item.dialog?.id },
+      told(`Answered ${item.name}: ${numbers.map((number) => labelOf(item, number)).join(", ")}`),
       onFailed,
     ),
   );
 }
 
+function pick(state: Dashboard, inbox: Inbox, item: Agent, number: number): Step {
+  const { name, dialog } = item;
+  if (labelOf(item, number) === undefined)
+    return saying(
+      state,
+      dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`,
+      "warning",
+    );
+  if (!dialog?.multiple) return answer(state, item, [number]);
+  const numbers = new Set(tickedIn(inbox, item));
+  if (!numbers.delete(number)) numbers.add(number);
+  return [INBOX.change(state, { ticks: { item: keyOf(item), numbers } })];
+}
+
+function readWhole(state: Dashboard, { name, dialog, detail }: Agent): Dashboard {
+  const text = [dialog?.text || detail, dialog?.cut && CUT_NOTE].filter(Boolean).join("\n");
+  const lines = ({ theme }: Dashboard, width: number): Line[] => requestLines(text, width, theme);
+  return READER.open(state, { title: name, width: SIDE_BY_SIDE_WIDTH, lines, scroll: 0 });
+}
+
 function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"inbox">): Step {
   const { id: agent, name } = item;
-  const answers = action.startsWith("choice_") || action === "reply";
+  const answers = action.startsWith("choice_") || action === "reply" || action === "send_ticked";
   if (state.now < inbox.changedAt + READING_MS)
     return saying(state, "What is on show has just changed, so nothing was sent. Read it again.", "warning");
   const refusal = whyOffline(state) ?? (answers || action === "open" ? whyUnreachable(state, item) : null);
@@ -98,6 +122,7 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
       return openPrompt(state, {
         to: [item],
         dialog: item.dialog?.id,
+        choice: [...tickedIn(inbox, item)].join(","),
         onSent: (later) => setHandled(later, item, true),
         onRefused: undo,
       });
@@ -127,29 +152,45 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
       return dealWith(state, item, (failed) =>
         ask("radar.attention.mute", { agent, muted: true }, told(`Muted ${name}.`), failed),
       );
+    case "send_ticked": {
+      const ticked = [...tickedIn(inbox, item)];
+      return ticked.length > 0 ? answer(state, item, ticked) : saying(state, "Nothing is ticked.", "warning");
+    }
     default:
-      return answer(state, item, Number(action.at(-1)));
+      return pick(state, inbox, item, Number(action.at(-1)));
   }
 }
 
-function drawItem(scene: Scene, item: Agent, panel: Rect): void {
+/** As much of a request as fits above its choices, with a note of what is left out. */
+function question({ state, theme }: Scene, inbox: Inbox, item: Agent, { width, height }: Rect): Line[] {
+  const { dialog } = item;
+  const { style } = theme.states[shownState(item)];
+  const done = item.state === "done" ? `It has ended a turn${item.reason ? " in an error" : ""}.` : "";
+  const summary = paragraph(item.detail ?? item.failure?.message ?? done, width, 3, style);
+  if (!dialog) return summary;
+  const choices = choiceLines(dialog, width, theme, tickedIn(inbox, item));
+  const cut = dialog.cut ? [[span(CUT_NOTE, theme.warning)]] : [];
+  const text = dialog.text ? requestLines(dialog.text, width, theme, style) : summary;
+  const room = Math.max(1, height - choices.length - cut.length);
+  const headline =
+    dialog.text && item.reason === "permission" ? paragraph(item.detail ?? "", width, 1, theme.heading) : [];
+  if (headline.length + text.length <= room) return [...headline, ...text, ...cut, ...choices];
+  if (text.length <= room) return [...text, ...cut, ...choices];
+  // Blank rows go first.
+  const dense = text.filter((line) => line.some((part) => part.text !== ""));
+  if (dense.length <= room) return [...dense, ...cut, ...choices];
+  const key = keyLabel(keysOf(state.keymap, "inbox", "whole")[0] ?? "");
+  const more = `… cut: ${plural(dense.length - room + 1, "more line")}${key && `, ${key} shows all`}`;
+  return [...dense.slice(0, room - 1), [span(more, theme.warning)], ...cut, ...choices];
+}
+
+function drawItem(scene: Scene, inbox: Inbox, item: Agent, panel: Rect): void {
   const { frame, theme } = scene;
   drawPanel(scene, panel, true, headLine(scene, item));
   const area = inset(panel, 2, 1);
-  const question: Line[] = [
-    ...paragraph(
-      item.detail ??
-        item.failure?.message ??
-        (item.state === "done" ? `It has ended a turn${item.reason ? " in an error" : ""}.` : ""),
-      area.width,
-      3,
-      theme.states[shownState(item)].style,
-    ),
-    ...(item.dialog?.choices ?? []).map((choice, index) => [span(`${index + 1} `, theme.key), span(choice)]),
-    [span("─".repeat(area.width), theme.subtle)],
-  ];
-  frame.writeLines(area, question);
-  drawPeek(scene, { agent: item.id }, below(area, question.length));
+  const lines = [...question(scene, inbox, item, area), [span("─".repeat(area.width), theme.subtle)]];
+  frame.writeLines(area, lines);
+  drawPeek(scene, { agent: item.id }, below(area, lines.length));
 }
 
 const INBOX: Handle<Inbox> = overlay({
@@ -158,6 +199,7 @@ const INBOX: Handle<Inbox> = overlay({
   wants: (state, { shown }) => (shown ? [peekAt(state, { agent: shown.id })] : []),
   offers(_state, { shown }, action) {
     if (action === "close" || action === "help") return true;
+    if (action === "send_ticked") return !!shown?.dialog?.multiple;
     return action === "choice_1" ? !!shown?.dialog?.choices.length : shown !== null;
   },
   settle(state, inbox) {
@@ -175,6 +217,7 @@ const INBOX: Handle<Inbox> = overlay({
     if (action === "close") return [INBOX.close(state)];
     if (action === "help") return [openHelp(state, ["inbox"])];
     if (action === "palette") return act(state, "palette");
+    if (action === "whole") return [inbox.shown ? readWhole(state, inbox.shown) : state];
     const items = itemsOf(state, inbox);
     const to = moved(
       action,
@@ -193,7 +236,7 @@ const INBOX: Handle<Inbox> = overlay({
       ? split(body, 0, Math.min(items.length, body.height >> 3), SIDE_BY_SIDE_WIDTH)
       : [body, null];
     // With room for one panel, it is the question's: no number may answer what is not on show.
-    if (inbox.shown) drawItem(scene, inbox.shown, rest ?? body);
+    if (inbox.shown) drawItem(scene, inbox, inbox.shown, rest ?? body);
     if (inbox.shown && !rest) return;
     drawPanel(scene, list, false, `Inbox · ${items.length}`);
     const area = inset(list, 1, 1);

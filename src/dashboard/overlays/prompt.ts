@@ -19,6 +19,8 @@ export interface Addressing {
   to: readonly Agent[];
   /** The dialog that the words answer. */
   dialog?: string;
+  /** The choices that go with them, in a question that takes several. */
+  choice?: string;
   /** Closes the box as soon as the text is sent. */
   onSent?(state: Dashboard): Dashboard;
   onRefused?(state: Dashboard): Dashboard;
@@ -124,7 +126,7 @@ function send(current: Dashboard, box: PromptBox): Step {
     if (box.dialog)
       return ask(
         "radar.agent.answer",
-        { agent: id, text, dialog: box.dialog },
+        { agent: id, text, dialog: box.dialog, ...(box.choice && { choice: box.choice }) },
         (state) => received(state, box, { agent, id: null, status: "answered", message: null }),
         failed,
       );

@@ -1,3 +1,4 @@
+import { choiceNumber } from "../../model/answer.ts";
 import { hasEnded, shownState } from "../../model/state.ts";
 import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
 import type { ChannelView, RegisteredAgent } from "../../protocol/publishers.ts";
@@ -101,7 +102,7 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
   const story = [
     ...prose(scene, agent.detail ?? "", theme.muted),
     ...(agent.dialog?.choices ?? []).map((choice, index) => ({
-      line: [span(`${index + 1}. `, theme.subtle), span(choice)],
+      line: [span(`${choiceNumber(agent.dialog, index)}. `, theme.subtle), span(choice)],
     })),
   ];
   return [

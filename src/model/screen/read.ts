@@ -103,15 +103,17 @@ function readBlock(rule: ScreenRule, found: RegExpMatchArray, screen: Screen, la
     ? reason === "permission" && list.choices.length === 0
     : screen.lines.filter(Boolean).length > rows.length;
   const dialog = { ...read, ...layout.traits, cut: !!(read.cut || layout.traits?.cut || rule.cut || clipped) };
-  const heading = layout.panel && dialogHeading(rows);
-  if (reason !== "permission")
+  if (reason !== "permission") {
+    const heading = layout.panel && dialogHeading(rows);
     return { reason, dialog, detail: shortLine(filled(rule.detail, found)) ?? shortLine(heading) };
+  }
 
   // A command can hold anything, so it is taken to run all the way down to the choices.
   const above = rule.region === "dialog" && trimRows(rows.slice(0, list.start)).join("\n").match(rule.match);
   const groups = Array.from(above || found, (group) => plainText(group?.split("\n") ?? []));
   const shown = groups[1] ?? "";
-  const summary = (rule.asks && shown === "" ? heading : filled(rule.detail, groups)) || heading;
+  const named = rule.asks && shown === "" ? null : filled(rule.detail, groups)?.replace(/: $/, "");
+  const summary = named || (layout.panel && dialog.text);
   return {
     reason,
     detail: summary && summaryOf(summary, dialog.cut && rule.asks !== "file"),

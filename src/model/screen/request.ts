@@ -51,9 +51,12 @@ function candidates({ subject, text, cut }: DialogReading, calls: readonly ToolC
   const shown = squashed(subject?.shown ?? "");
   if (subject?.type === "command") {
     return calls.filter(({ command, input }) => {
-      // Some dialogs run the description into the command.
-      const forms = command === null ? [] : [command, `${input.description}${command}`].map(squashed);
-      return forms.some((form) => (cut ? form.includes(shown) : form === shown));
+      if (command === null) return false;
+      // With no frames, the description runs into the command. A short command is its own description.
+      const whole = squashed(command);
+      const leads = ["", squashed(String(input.description ?? "")), whole].filter((lead) => shown.startsWith(lead));
+      const parts = leads.map((lead) => shown.slice(lead.length));
+      return parts.some((part) => part === whole || (cut && (part !== "" || shown === "") && whole.includes(part)));
     });
   }
   if (subject?.type === "file") {
@@ -117,18 +120,19 @@ function allOptions({ text, choices }: DialogReading, calls: readonly ToolCall[]
 }
 
 /** A reading, with what its dialog leaves out taken from the call that it is about. */
-export function withRequest(reading: ScreenReading, calls: readonly ToolCall[]): ScreenReading {
+export function withRequest(reading: ScreenReading, open: readonly { call: ToolCall }[]): ScreenReading {
   const { dialog, reason } = reading;
-  if (!dialog || calls.length === 0) return reading;
+  if (!dialog || open.length === 0) return reading;
+  const calls = open.map(({ call }) => call);
   if (reason === "question" && dialog.scrolls && dialog.choices[0]?.number)
     return { ...reading, dialog: { ...dialog, choices: allOptions(dialog, calls) } };
   const call = reason === "permission" ? callBehind(dialog, calls) : undefined;
   if (!call) return reading;
   const text = visible(textWith(dialog, call));
-  const isFile = dialog.subject?.type === "file";
+  const heading = dialog.subject || call.command !== null ? "" : `${dialog.text.split("\n", 1)[0]?.trim()} · `;
   return {
     ...reading,
-    detail: isFile ? reading.detail : callSummary(call),
+    detail: dialog.subject?.type === "file" ? reading.detail : summaryOf(heading + callSummary(call)),
     dialog: {
       ...dialog,
       text: text.slice(0, MAX_TEXT_CHARS),
