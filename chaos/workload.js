@@ -17,7 +17,7 @@ const RUN_ENDS = ["passed", "failed", "needs_review", "cancelled"];
 const hasEnded = ({ state }) => state === "exited" || state === "lost";
 
 export class Workload {
-  counts = { launches: 0, restarts: 0, runs: 0, "runs passed": 0 };
+  counts = { launches: 0, restarts: 0, runs: 0, "runs checked": 0 };
   /** Requests that Radar turned down, by method and code. */
   refusals = {};
   #site;
@@ -181,7 +181,7 @@ export class Workload {
     }
     if (run && !RUN_ENDS.includes(run.state))
       this.#ledger.breach("vanished", `the Run ${name} stays at: ${run.progress}`);
-    if (run?.state === "passed") this.counts["runs passed"]++;
+    if (run?.attempts[0].rounds.length > 0) this.counts["runs checked"]++;
     for (let attempt = 0; attempt < 100; attempt++) {
       const { runs = [] } = (await this.#try("radar.run.list")) ?? {};
       for (const { id, state } of runs)

@@ -153,10 +153,11 @@ const accept = command({
     run: RUN,
     attempt: integer("N", "which attempt, if several passed"),
     asChecked: flag("accept the tree that passed, though the Draft has changed since"),
+    reviewed: flag("you have read how it changed what defines its checks, and accept that"),
     requestId: REQUEST_ID,
   },
-  async run({ run, attempt, asChecked, requestId }, { daemon }) {
-    const json = await daemon.call("radar.run.accept", { run, attempt, as_checked: asChecked }, requestId);
+  async run({ run, attempt, asChecked, reviewed, requestId }, { daemon }) {
+    const json = await daemon.call("radar.run.accept", { run, attempt, as_checked: asChecked, reviewed }, requestId);
     return { json, text: nextSteps(json.run) };
   },
 });

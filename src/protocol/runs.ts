@@ -31,7 +31,7 @@ export const RUN_PARAMS = {
   }),
   "radar.run.diff": object({ ...run, attempt }),
   "radar.run.cancel": object(run),
-  "radar.run.accept": object({ ...run, attempt, as_checked: flag }),
+  "radar.run.accept": object({ ...run, attempt, as_checked: flag, reviewed: flag }),
   "radar.run.forget": object(run),
 
   "radar.run.status": object(token),
@@ -70,6 +70,8 @@ export interface RoundView {
   tree: string;
   at: string;
   results: CheckResult[];
+  /** Its changes to what defines a check. Only a round that is otherwise sound has any. */
+  redefined: string[];
   /** Null in lists, and for the oldest rounds of a Run with over 4 MiB of it. */
   evidence: Evidence[] | null;
   files: number;

@@ -62,7 +62,7 @@ describe.each(KINDS)("%s", (kind) => {
     const { run } = await rig.ok(["run", "start", file]);
     const waited = rig.json(["run", "wait", run.id]);
     await attend(rig, run.id);
-    expect((await waited).status).toBe(0);
+    expect((await waited).run.reason).toContain("the checks pass");
     expect(rig.prompts()).toEqual([expect.stringMatching(/^The goal:\nStep 1 of/)]);
     expect(existsSync(join(rig.home, "crashed"))).toBe(kind !== "pi");
     expect(rig.prompts()[0].match(/Step 1 of/g)).toHaveLength(1);

@@ -21,7 +21,7 @@ test("a Run goes on after the daemon is killed while it prepares, launches, prom
   );
   fleet.script(
     "claude",
-    `crash launch; mkdir -p "$HOME/real"; ln -sf ${SCRIPTED} "$HOME/real/claude"; exec "$HOME/real/claude" "$@"`,
+    `crash launch; echo done > work; mkdir -p "$HOME/real"; ln -sf ${SCRIPTED} "$HOME/real/claude"; exec "$HOME/real/claude" "$@"`,
   );
   const check =
     'if test -d "$HOME/crashed-check"; then test "$MODE"; else echo $$ > "$HOME/pid"; crash check; sleep 600; fi';

@@ -41,6 +41,8 @@ function failures({ attempts }: RunView): string[] {
 }
 
 export function nextSteps({ id, state, version, attempts }: RunView): string {
+  if (!version && state === "needs_review" && attempts.some(({ rounds }) => rounds.at(-1)?.redefined.length))
+    return `Read the change: radar run diff ${id}\nIf it is right, accept it: radar run accept ${id} --reviewed`;
   if (!version) return state === "passed" ? `Accept it: radar run accept ${id}` : "";
   const draft = attempts[version.attempt - 1]?.draft;
   return sanitise(
@@ -64,10 +66,10 @@ export function runSheet(run: RunView): string {
       `${name}: ${role}, ${problem ?? state ?? "no agent"}, authorised by the ${authorised_by}`,
     ]),
   ];
-  const unsettled = run.attempts.flatMap(({ rounds, reason }) =>
-    reason || rounds.at(-1)?.results.some(({ outcome }) => outcome !== "passed") ? [] : (rounds.at(-1)?.reason ?? []),
-  );
-  const heading = [`Run ${run.id} (${run.name}): ${run.progress}`, ...unsettled, ...run.notes].map(sanitise).join("\n");
+  const shortfalls = run.attempts.flatMap(({ rounds, reason }) => (reason ? [] : (rounds.at(-1)?.reason ?? [])));
+  const heading = [`Run ${run.id} (${run.name}): ${run.progress}`, ...shortfalls, ...run.notes]
+    .map(sanitise)
+    .join("\n");
   return [
     heading,
     table(facts.filter(([, value]) => value)),

@@ -14,7 +14,8 @@ export function eventKey(record: AgentRecord): string | null {
   const { state, since, observation, followUps, failure } = record;
   if (!needsYou(record)) return null;
   if (failure && shownState(record) === "failed") return `failed ${failure.since}`;
-  return state === "done" ? `done ${observation.turn}` : `${state} ${since} ${followUps}`;
+  // An error can be reported after its turn was announced as done.
+  return state === "done" ? `${shownState(record)} ${observation.turn}` : `${state} ${since} ${followUps}`;
 }
 
 export class Notifier {

@@ -2,12 +2,13 @@
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { afterRound, deadlineOf, isOver, verdictOf } from "../../model/runs/judge.ts";
 import { failurePrompt } from "../../model/runs/prompts.ts";
-import { nextStep, type Step } from "../../model/runs/step.ts";
+import { nextStep, type Step, turnError } from "../../model/runs/step.ts";
 import type { Attempt, RunRecord, Session } from "../../model/runs/types.ts";
 import { log, logFault } from "../log.ts";
 import type { Worktrees } from "../worktrees/index.ts";
 import type { RunBook } from "./book.ts";
-import { checkDraft } from "./checker.ts";
+import { checkDraft, draftTree } from "./checker.ts";
+import { removeCleanCheckout } from "./clean-checkout.ts";
 import { draftName, newPrompt, newSession, type Sessions } from "./sessions.ts";
 
 /** These pass by themselves, so the step is tried again. */
@@ -122,11 +123,15 @@ export class Driver {
         return this.check(run, attempt, signal);
       case "stop":
         await this.sessions.stopAll(run, attempt);
+        await removeCleanCheckout(run, attempt);
         return void Object.assign(attempt, attempt.ending);
       case "drop":
         return this.drop(attempt, step.session, step.why);
       case "resend":
-        step.session.prompt = newPrompt(step.session.prompt.text);
+        step.session.prompt = {
+          ...newPrompt(step.session.prompt.text),
+          resends: (step.session.prompt.resends ?? 0) + 1,
+        };
         return;
       case "launch":
         return this.sessions.launch({ run, attempt, session: step.session }, signal);
@@ -151,22 +156,37 @@ export class Driver {
       const { notes } = await maker.make({ name, repository, base, group, env, signal, onRecorded });
       run.notes = [...new Set([...run.notes, ...notes])];
     }
+    attempt.idleTree = await draftTree(attempt, this.worktrees.checkouts.scratches);
     attempt.sessions.push(newSession(run, attempt, run.target.orchestrator ? "orchestrator" : "coding"));
     attempt.phase = "working";
   }
 
   private async check(run: RunRecord, attempt: Attempt, signal: AbortSignal): Promise<void> {
+    const tree = await draftTree(attempt, this.worktrees.checkouts.scratches);
     attempt.phase = "checking";
+    attempt.wasIdle ??= tree === attempt.idleTree;
     this.book.save(run);
     const env = await this.sessions.environmentOf(run);
-    const { round, evidence } = await checkDraft(run, attempt, env, this.worktrees.checkouts.scratches, signal);
+    const coder = attempt.sessions.findLast(({ role, problem }) => role === "coding" && !problem);
+    const errorNow = (): string | undefined => coder && turnError(this.sessions.agentOf(coder));
+    const { round, evidence } = await checkDraft(
+      { run, attempt, tree, error: errorNow(), env, signal },
+      this.worktrees,
+    );
     signal.throwIfAborted();
+    // An agent can report its error a moment after its screen has come to rest.
+    round.error ??= errorNow();
     this.book.putEvidence(run, attempt.number, round.number, evidence);
     attempt.rounds.push(round);
+    if (attempt.wasIdle) attempt.idleTree = round.tree;
+    attempt.wasIdle = undefined;
     Object.assign(attempt, afterRound(round, run.target));
     const [first] = attempt.sessions;
     // An orchestrator reads the failure from the command with which it asked to finish.
-    if (!isOver(attempt) && first?.role === "coding")
-      first.prompt = newPrompt(failurePrompt(run.target, round, evidence));
+    if (isOver(attempt) || first?.role !== "coding") return;
+    // After an error, the model may never have seen its prompt.
+    first.prompt = newPrompt(
+      round.error === undefined ? failurePrompt(run.target, round, evidence) : first.prompt.text,
+    );
   }
 }

@@ -117,10 +117,16 @@ export function runMethods(
       await book.until(run, () => run.verdict !== null, [call.connection.closed]);
       return { run: views.whole(run) };
     },
-    "radar.run.accept": async ({ run: given, attempt, as_checked = false }, call) => {
+    "radar.run.accept": async ({ run: given, attempt, as_checked = false, reviewed = false }, call) => {
+      if (reviewed && call.asker?.().type === "agent")
+        throw new RadarError("not_permitted", "Only a person can review a change to a Run's checks. Tell the user.");
       const run = await change(call, given, (found) =>
         worktrees.lanes.run(found.repository.common, async () => {
-          await versions.accept(found, chooseAttempt(found, attempt ?? found.version?.attempt), as_checked);
+          await versions.accept(
+            found,
+            chooseAttempt(found, attempt ?? found.version?.attempt, reviewed || !!found.version),
+            as_checked,
+          );
           driver.end(found, { phase: "cancelled", reason: "another attempt was accepted" });
           worktrees.checkouts.stir(found.repository.common);
         }),

@@ -1,22 +1,34 @@
 // A Version is a ref that Radar never moves. It points at a tag that holds the evidence, and through that at the commit.
 import { RadarError } from "../../model/errors.ts";
+import { awaitsReview } from "../../model/runs/judge.ts";
 import type { Attempt, Round, RunRecord, Version } from "../../model/runs/types.ts";
 import { listing } from "../../model/worktrees/words.ts";
 import { changesBetween } from "../../system/git/compare.ts";
+import { copiesCommitted, copiesIn } from "../../system/git/copies.ts";
 import { Git } from "../../system/git/git.ts";
-import { commitOf, committing, hasCheckout, makeCommit, treeOf } from "../../system/git/repository.ts";
+import { commitOf, committing, gitFolderOf, hasCheckout, makeCommit, treeOf } from "../../system/git/repository.ts";
 import { pathsOf } from "../../system/git/status.ts";
 import type { RunBook } from "./book.ts";
 import { treeOfDraft } from "./checker.ts";
 
-export function chooseAttempt({ id, attempts, cancelled }: RunRecord, wanted: number | undefined): Attempt {
-  const passed = cancelled ? [] : attempts.filter(({ phase }) => phase === "passed");
-  const chosen = passed.filter(({ number }) => number === (wanted ?? number));
+export function chooseAttempt(
+  { id, attempts, cancelled }: RunRecord,
+  wanted: number | undefined,
+  reviewed: boolean,
+): Attempt {
+  const named = cancelled ? [] : attempts.filter(({ number }) => number === (wanted ?? number));
+  const passed = named.filter(({ phase }) => phase === "passed");
+  const chosen = passed.length > 0 ? passed : named.filter(awaitsReview);
+  if (!reviewed && chosen[0] && awaitsReview(chosen[0]))
+    throw new RadarError(
+      "not_passed",
+      `Run ${id} needs a review: ${chosen[0].reason}. Read "radar run diff ${id}", and pass --reviewed if that is right.`,
+    );
   if (chosen.length > 1) {
     const numbers = chosen.map(({ number }) => number).join(", ");
     throw new RadarError(
       "ambiguous",
-      `Attempts ${numbers} of ${id} all passed. Compare them with "radar run diff ${id}", and choose with --attempt.`,
+      `Attempts ${numbers} of ${id} all passed their checks. Compare them with "radar run diff ${id}", and choose with --attempt.`,
     );
   }
   if (chosen[0]) return chosen[0];
@@ -57,7 +69,10 @@ export class Versions {
     }
     // The same files may have been committed since.
     const head = (draft && changed.length === 0 && (await commitOf(git.in(draft), "HEAD"))) || round.head;
-    run.version ??= await this.make(git, run, attempt, head);
+    // A file that Radar copied in is in no checked tree, and must not come along in the agent's commits either.
+    const copies = await copiesIn(draft && gitFolderOf(draft));
+    const leaks = (await copiesCommitted(git, copies, run.base.commit, head)).length > 0;
+    run.version ??= await this.make(git, run, attempt, leaks ? run.base.commit : head);
     this.book.save(run);
     await this.publish(run);
     // With its branch at the Version, merging the Draft merges exactly that. No file changes.
@@ -88,7 +103,7 @@ export class Versions {
 
   private async make(git: Git, run: RunRecord, attempt: Attempt, head: string): Promise<Version> {
     const { name, goal, protect } = run.target;
-    const { tree, number: round } = attempt.rounds.at(-1) as Round;
+    const { tree, number: round, redefined = [] } = attempt.rounds.at(-1) as Round;
     const [subject = ""] = goal.split("\n", 1);
     const message = `${[...subject].slice(0, 72).join("")}${subject === goal && subject.length <= 72 ? "" : `\n\n${goal}`}`;
     const commit = (await treeOf(git, head)) === tree ? head : await makeCommit(git, tree, [head], message);
@@ -103,7 +118,17 @@ export class Versions {
     const number = Math.max(0, ...stored, ...made.map((last) => Number(last) || 0)) + 1;
     const { kind, model } = attempt.spec;
     const evidence = this.book.evidenceOf(run, attempt.number, round);
-    const proof = { run: run.id, goal, kind, model, base: run.base.commit, tree, protect, evidence };
+    const proof = {
+      run: run.id,
+      goal,
+      kind,
+      model,
+      base: run.base.commit,
+      tree,
+      protect,
+      reviewed: redefined,
+      evidence,
+    };
     const tagger = await (await committing(git)).text(["var", "GIT_COMMITTER_IDENT"]);
     const input = `object ${commit}\ntype commit\ntag ${name}/${number}\ntagger ${tagger}\n\n${JSON.stringify(proof, null, 2)}\n`;
     const tag = await git.text(["mktag"], { input });

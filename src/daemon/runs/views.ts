@@ -177,6 +177,7 @@ function roundView({ target }: RunRecord, round: Round): RoundView {
     tree,
     at: iso(round.at),
     results,
+    redefined: round.redefined ?? [],
     evidence: null,
     files,
     added,

@@ -93,6 +93,10 @@ export class Furnisher {
     return { project: { file: project.file, setup: project.setup, copy: project.copy, trusted: true } };
   }
 
+  trusts(common: string, { digest }: Project): boolean {
+    return this.trusted.get(common) === digest;
+  }
+
   /** Returns notes for the user. */
   async furnish(record: WorktreeRecord, project: Project | null, env: Env, signal?: AbortSignal): Promise<string[]> {
     const { path, source, common } = record;
@@ -114,8 +118,8 @@ export class Furnisher {
       const hint = `Its submodules are not checked out. To have them, put setup = "git submodule update --init" under [worktree] in ${PROJECT_FILE}.`;
       return existsSync(join(path, ".gitmodules")) ? [...notes, hint] : notes;
     }
-    const { file, setup: command, setupTimeoutMs: timeoutMs, digest } = project;
-    if (this.trusted.get(common) !== digest) {
+    const { file, setup: command, setupTimeoutMs: timeoutMs } = project;
+    if (!this.trusts(common, project)) {
       const way = `Read the file, then allow it for later worktrees: radar worktree trust ${shellQuote(dirname(file))}`;
       return [...notes, `The set-up command of ${file} was not run, because you have not trusted that content. ${way}`];
     }

@@ -1,6 +1,8 @@
 // The Runs view: every Run above, and the chosen one's attempts and criteria below.
+
 import type { ActionIn } from "../../config/keys/keymap.ts";
 import { hasEnded } from "../../model/state.ts";
+import { listing } from "../../model/worktrees/words.ts";
 import type { AttemptView, RunView } from "../../protocol/runs.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
@@ -66,20 +68,26 @@ function onRun(state: Dashboard, run: RunView, attempt: AttemptView, action: Act
       ];
     case "diffs":
       return [state, ask("radar.run.diff", { run: id }, (later, { diffs }) => [openDiffs(later, run, diffs)])];
-    case "accept":
-      if (attempt.state !== "passed") return saying(state, `Attempt ${attempt.number} has not passed.`);
+    case "accept": {
+      const redefined = attempt.state === "needs_review" ? (attempt.rounds.at(-1)?.redefined ?? []) : [];
+      const reviewed = redefined.length > 0;
+      const changed = reviewed
+        ? `It changed what defines its checks: ${listing(redefined)}. Accept only if you have read that. `
+        : "";
+      if (attempt.state !== "passed" && !reviewed) return saying(state, `Attempt ${attempt.number} has not passed.`);
       return offer(state, {
         title: `Accept attempt ${attempt.number} of ${name}?`,
         verb: "Accept",
-        story: `The tree that passed becomes a Version, which never changes.${run.ended_at ? "" : " The other attempts are stopped."}`,
+        story: `${changed}The tree that passed becomes a Version, which never changes.${run.ended_at ? "" : " The other attempts are stopped."}`,
         act: (later) =>
           operate(later, {
             doing: `Accepting ${name}`,
             method: "radar.run.accept",
-            params: { run: id, attempt: attempt.number },
+            params: { run: id, attempt: attempt.number, ...(reviewed && { reviewed }) },
             done: (result) => `Made ${result.run.version?.ref}.`,
           }),
       });
+    }
     case "merge":
       return attempt.draft
         ? merge(state, { id: attempt.draft.path, name: attempt.draft.name })

@@ -1,6 +1,6 @@
 // What a Run says to its agents.
 import { listing, quotable } from "../worktrees/words.ts";
-import type { Evidence, Role, Round, Target } from "./types.ts";
+import type { Clean, Evidence, Role, Round, Target } from "./types.ts";
 import { resultWords } from "./words.ts";
 
 /** Where the orchestrator, and no other agent, finds the Run's token. */
@@ -13,6 +13,7 @@ function terms({ checks, protect }: Target): string[] {
     [
       "The work is done only when Radar runs these checks in this directory, and all pass:",
       ...checks.map(({ run }) => `- ${run}`),
+      "They must also pass in a clean checkout, which has no ignored files. Adding tests is fine. Changing a check's own scripts, settings or existing tests leaves the work for a person to review.",
     ].join("\n"),
     ...(protect.length > 0 ? [`Any change to these paths fails the work for good: ${protect.join(", ")}`] : []),
   ];
@@ -42,7 +43,17 @@ function quoted(output: string): string {
   return text === "" ? "It printed nothing." : `Its output:\n${shown.replace(/\p{Cs}/gu, "").replace(/^/gm, "> ")}`;
 }
 
-export function failurePrompt(target: Target, { number, unsettled }: Round, evidence: readonly Evidence[]): string {
+const UNCHANGED = "The checks pass, but you have changed no file that git would commit, so the goal has not been met.";
+
+function cleanWords({ outside, setupFailure }: Clean): string {
+  const lacks =
+    outside.length > 0 ? ` It has none of these: ${listing(outside, 10)}. Work in ignored files does not count.` : "";
+  const setup = setupFailure === null ? "" : `\nThe project's set-up failed there. ${quoted(setupFailure)}`;
+  return `The checks pass in this directory, and not in a clean checkout of it.${lacks}${setup}`;
+}
+
+export function failurePrompt(target: Target, round: Round, evidence: readonly Evidence[]): string {
+  const { number, unsettled, unchanged, clean } = round;
   const failures = evidence
     .filter(({ outcome }) => outcome !== "passed")
     .map((one) => `This check ${resultWords(one)}: ${one.command}\n${quoted(one.output)}`);
@@ -50,7 +61,9 @@ export function failurePrompt(target: Target, { number, unsettled }: Round, evid
   return quotable(
     [
       `Radar ran the checks, and the work does not pass yet (round ${number} of ${target.rounds}).`,
+      ...(clean ? [cleanWords(clean)] : []),
       ...failures,
+      ...(unchanged && failures.length === 0 ? [UNCHANGED] : []),
       ...(unsettled.length > 0 ? [moving] : []),
       "Fix the cause. The checks run again when your turn ends.",
     ].join("\n\n"),

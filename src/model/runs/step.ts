@@ -26,6 +26,8 @@ export type Step =
   | Waiting;
 
 export const MAX_REPAIRS = 5;
+/** A notice whose reset time has passed would otherwise have the prompt sent without end. */
+const MAX_LIMITS = 10;
 /** The agent took it, or a person's text is in the way. Any other unconfirmed prompt was cut short by a fault. */
 const NOT_CUT_SHORT = /^(no-turn|cut|draft)$/;
 
@@ -72,7 +74,22 @@ function standingOf({ launched, prompt, name }: Session, { agent, delivery, queu
   if (!ending) return atRest ? { do: "resend" } : held(agent);
   if (ending.outcome === "interrupted")
     return atRest ? wait(`${agent.name} was interrupted. The checks run after its next turn`) : held(agent);
+  // Neither is a usage limit the agent's fault.
+  if (ending.outcome === "error" && observation.limit && (prompt.resends ?? 0) < MAX_LIMITS)
+    return atRest ? { do: "resend" } : held(agent);
   return atRest || !running ? { do: "rested" } : held(agent);
+}
+
+/** The error that its last turn ended in, if it did. */
+export function turnError(agent: SessionFacts["agent"]): string | undefined {
+  const ending = agent?.observation.ending ?? agent?.endings.at(-1);
+  return ending?.outcome === "error" ? (ending.detail ?? "it gave no cause") : undefined;
+}
+
+function resting(lead: NonNullable<SessionFacts["agent"]>): string {
+  const error = turnError(lead);
+  if (error === undefined) return `${lead.name} is at rest, and has not asked to finish`;
+  return `${lead.name} ended its turn in an error (${error}). Prompt it to go on`;
 }
 
 export function nextStep(attempt: Attempt, factsOf: (session: Session) => SessionFacts): Step {
@@ -90,7 +107,5 @@ export function nextStep(attempt: Attempt, factsOf: (session: Session) => Sessio
   const why = standings.map((standing) => (standing.do === "wait" ? standing.why : null)).find(Boolean);
   const allRested = standings.every((standing) => standing.do === "rested");
   const lead = first && factsOf(first.session).agent;
-  return wait(
-    why ?? (allRested && lead ? (held(lead).why ?? `${lead.name} is at rest, and has not asked to finish`) : null),
-  );
+  return wait(why ?? (allRested && lead ? (held(lead).why ?? resting(lead)) : null));
 }

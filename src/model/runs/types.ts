@@ -42,6 +42,8 @@ export interface Prompt {
   afterTurn: number | null;
   /** How often Radar has looked into a delivery of this text that was cut short. */
   repairs: number;
+  /** How often this text was sent again because its turn was cut off. */
+  resends?: number;
   /** The input box has been looked at since this delivery was cut short. */
   looked: boolean;
 }
@@ -79,6 +81,14 @@ export interface Evidence extends CheckResult {
   tree: string;
 }
 
+export interface Clean {
+  /** What the Draft holds outside its tree. */
+  outside: string[];
+  /** The project has a set-up command that the user trusts. */
+  hasSetup: boolean;
+  setupFailure: string | null;
+}
+
 /** One execution of the criteria. */
 export interface Round {
   number: number;
@@ -91,6 +101,14 @@ export interface Round {
   violated: string[];
   /** Paths at which the checks did not see `tree`: they changed meanwhile, or lie inside a submodule. */
   unsettled: string[];
+  /** The error that ended the agent's turn. No check was run. */
+  error?: string | undefined;
+  /** The agent has changed nothing, whatever the set-up and the checks have written. */
+  unchanged?: boolean;
+  /** The checks passed in the Draft, and `results` are those of a clean checkout. */
+  clean?: Clean | undefined;
+  /** Changes to what defines a check, each as a path and what of it. Looked for once all else has passed. */
+  redefined?: string[];
   files: number;
   added: number;
   removed: number;
@@ -106,6 +124,10 @@ export interface Attempt {
   draft: { path: string; branch: string } | null;
   sessions: Session[];
   rounds: Round[];
+  /** The Draft's tree with no work in it: the base, and what the set-up and the checks have written. */
+  idleTree?: string;
+  /** Whether the Draft was that tree as the present checks began, before they wrote anything. */
+  wasIdle?: boolean | undefined;
   /** It is to end so, once its sessions have been stopped. */
   ending: { phase: Verdict; reason: string } | null;
 }
