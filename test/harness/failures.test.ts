@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { newJob, step } from "../../src/model/harness/machine.ts";
 import { harnessFleet, shell } from "./rig.ts";
 
 const NOTIFY = `[notify]\ncommand = ["sh", "-c", "cat >> ~/events"]\n`;
@@ -26,6 +27,26 @@ test("a turn that ends in an error is drawn, counted and announced as a failure,
   terminal.run("radar");
   await terminal.shows("✖ 1 failed  ✓ 1 done");
   await terminal.shows(/✖ .*bad · failed/);
+});
+
+test("a crash that is restarted is no failure yet; giving up is, and so is a one-shot's error with status 0", () => {
+  const play = (policy, exits) => {
+    let [job, now] = [newJob(0), 0];
+    const apply = (event) => {
+      [job] = step(job, event, { delayMs: 0, schedule: null, ready: true, ...policy }, now);
+    };
+    apply({ type: "start" });
+    return exits.map((exit) => {
+      now += 60_000;
+      apply({ type: "clock" });
+      apply({ type: "spawned", at: now });
+      apply({ type: "exited", at: now, lost: false, ...exit });
+      return job.failingSince !== undefined;
+    });
+  };
+  expect(play({ restart: "always" }, Array(6).fill({ code: 1 }))).toEqual([false, false, false, false, false, true]);
+  expect(play({ restart: "no", oneShot: true }, [{ code: 0, erred: true }])).toEqual([true]);
+  expect(play({ restart: "no", oneShot: false }, [{ code: 0, erred: true }])).toEqual([false]);
 });
 
 test("a harness needs you once for each run of failures, across a new daemon too", async () => {

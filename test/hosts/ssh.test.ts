@@ -77,7 +77,10 @@ test.skipIf(!SSHD)("one connection carries everything, and a cut in it loses and
   const { delivery, wait } = await prompted;
   expect([delivery.status, delivery.agent, wait.state]).toEqual(["accepted", "box/api", "done"]);
   expect(await api.prompts()).toEqual(["only once"]);
-  expect((await here.ok(["op", "get", delivery.id])).operation.target).toBe("box/api");
+  expect((await here.ok(["op", "get", delivery.id])).operation).toMatchObject({
+    target: "box/api",
+    asked_by: { type: "person" },
+  });
   expect(await added).toMatchObject({ status: 0, harness: { name: "nightly" } });
   expect(await waited).toMatchObject({ status: 0, wait: { state: "blocked" } });
   await expect.poll(announced).toHaveLength(1);

@@ -53,7 +53,7 @@ function notes(state: Dashboard, agent: Agent): Note[] {
     // Otherwise it is the agent's own detail, which the row has already.
     !!problem && (agent.reason === "stopped" || problem !== agent.detail) && { text: problem, ink: "error" },
     flapping && { text: (clock) => joined(exit, timing(harness, state.now, clock), logs), ink: "warning" },
-    harness.state === "failed" && !problem && { text: joined(exit, "gave up", logs), ink: "error" },
+    harness.state === "failed" && !problem && !harness.failure && { text: joined(exit, "gave up", logs), ink: "error" },
     ...(whole.length > NOTE_COLUMNS ? [summary, facts] : [whole]).map((text): Note => ({ text, ink: "subtle" })),
     outdated && { text: `edited: ${keyFor(state.keymap, "restart")} applies it`, ink: "warning" },
     warnings[0] !== undefined && { text: warnings[0], ink: "warning" },

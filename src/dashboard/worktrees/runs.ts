@@ -114,11 +114,12 @@ const RUNS: Handle<Choice> = overlay({
   covers: "body",
   offers(state, choice, action) {
     const run = chosenRun(state, choice);
+    const attempt = run?.attempts[choice.attempt];
     const offered: Partial<Record<typeof action, boolean>> = {
       close: true,
       help: true,
       next_attempt: (run?.attempts.length ?? 0) > 1,
-      accept: run?.attempts[choice.attempt]?.state === "passed" && !run.version,
+      accept: !run?.version && (attempt?.state === "passed" || !!attempt?.rounds.at(-1)?.redefined?.length),
       merge: !!run?.version,
       cancel: run?.ended_at === null,
     };
