@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { contentText, describeTool, errorMessage, field, textAt } from "../agents/json.ts";
 import type { Signal } from "../model/observation/signals.ts";
 import { wakeWith } from "./pi-message.ts";
-import { report, STATE_DIR } from "./reporter.ts";
+import { report, STATE_DIR, tellArguments } from "./reporter.ts";
 
 interface Context {
   hasUI: boolean;
@@ -39,6 +39,7 @@ function takePrompts(pi: Pi, context: Context): void {
 }
 
 export default function radar(pi: Pi): void {
+  tellArguments();
   const self = {};
   let inbox: FSWatcher | undefined;
   let running = false;

@@ -13,6 +13,13 @@ const MAX_DROPS = 1000;
 // Kept on the process, because hosts reload their extensions.
 const shared = globalThis as { radarDrops?: number };
 
+let args: string[] | undefined;
+
+/** For a host that sets its title, which hides its arguments from the daemon. They go with each word of its conversation. */
+export function tellArguments(): void {
+  args = process.argv.slice(2);
+}
+
 export function report(...signals: (Signal | null | undefined | false | "")[]): void {
   try {
     if (readdirSync(SPOOL).length >= MAX_DROPS) {
@@ -21,9 +28,9 @@ export function report(...signals: (Signal | null | undefined | false | "")[]): 
     }
     shared.radarDrops = (shared.radarDrops ?? 0) + 1;
     const name = `${process.pid}-${shared.radarDrops}.signals`;
-    writeFileSync(join(SPOOL, `.${name}`), JSON.stringify({ at: Date.now(), signals: signals.filter(Boolean) }), {
-      mode: 0o600,
-    });
+    const namesSession = signals.some((signal) => signal && signal.type === "session");
+    const drop = { at: Date.now(), signals: signals.filter(Boolean), ...(namesSession && { args }) };
+    writeFileSync(join(SPOOL, `.${name}`), JSON.stringify(drop), { mode: 0o600 });
     renameSync(join(SPOOL, `.${name}`), join(SPOOL, name));
   } catch {
     // Radar falls back on the screen.

@@ -18,6 +18,23 @@ async function expectToRemember(rig, name, earlier) {
   ).toEqual(earlier);
 }
 
+test.runIf(KINDS.includes("pi"))(
+  "pi, which hides its arguments, keeps the flags that it was started with by hand",
+  async () => {
+    const rig = await startRig();
+    await rig.ok(["integration", "install", "pi"]);
+    const pane = startUserServer(rig);
+    rig.tmux("default", "send-keys", "-t", pane, "pi --no-tools --model mock-2", "Enter");
+    await expect.poll(() => rig.tmux("default", "capture-pane", "-p", "-t", pane)).toContain("mock-2");
+    await rig.startDaemon();
+    await rig.agent("pi").becomes("idle");
+    await rig.turn("pi", "first");
+    await rig.ok(["restart", "pi", "--fresh"]);
+    await rig.agent("pi").becomes({ model: "mock-2" });
+    expect(await rig.agent("pi").screen()).toContain("mock-2");
+  },
+);
+
 describe.each(KINDS)("%s", (kind) => {
   test("a start fails if the agent is not in its conversation, which a later start still finds", async () => {
     const rig = await startRig();

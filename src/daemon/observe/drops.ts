@@ -8,7 +8,7 @@ import type { Ancestor } from "./locate.ts";
 
 export type Drop = { at: number } & (
   | { type: "hook"; kind: string; payload: unknown; ancestry: Ancestor[] }
-  | { type: "signals"; pid: number; signals: Signal[] }
+  | { type: "signals"; pid: number; signals: Signal[]; args?: string[] | undefined }
   | { type: "started"; run: string; pid: number }
   | { type: "ended"; run: string; launcherPid: number; status: number }
   /** Its pane was still there some seconds after it ended. */
@@ -36,7 +36,11 @@ const SIGNAL = z.discriminatedUnion("type", [
   }),
   is("subagent", { id: z.string(), running: z.boolean() }),
 ]);
-const SIGNALS = z.object({ at: z.number().check(z.gte(0), z.lte(8e15)), signals: z.array(z.unknown()) });
+const SIGNALS = z.object({
+  at: z.number().check(z.gte(0), z.lte(8e15)),
+  signals: z.array(z.unknown()),
+  args: z.optional(z.array(z.string())),
+});
 
 const PAYLOAD_HEADER = "==> standard input <==\n";
 
@@ -73,7 +77,7 @@ export function parseDrop(name: string, content: string, at: number): Drop | nul
       case "signals": {
         const said = SIGNALS.parse(JSON.parse(content));
         const signals = said.signals.flatMap((signal) => SIGNAL.safeParse(signal).data ?? []);
-        return { type: "signals", at: said.at, pid: Number.parseInt(first, 10), signals };
+        return { type: "signals", at: said.at, pid: Number.parseInt(first, 10), signals, args: said.args };
       }
       case "started":
         return { type: "started", at, run: first, pid: Number(second) };

@@ -1,7 +1,7 @@
 // Reads from a running agent how to start it again.
 import { readFileSync, statSync } from "node:fs";
 import type { Kind } from "../../agents/kind.ts";
-import { isIdentityVariable } from "../../agents/kinds.ts";
+import { isIdentityVariable, kindNamed } from "../../agents/kinds.ts";
 import { programName, recognise } from "../../agents/recognise.ts";
 import { passage } from "../../agents/wrappers.ts";
 import type { AgentRecord, Recipe } from "../../model/agent.ts";
@@ -55,6 +55,12 @@ export function recipeOf(processes: ProcessSource, { agent, outer, worker }: Loc
   };
   if (env) recipeEnvironments.set(recipe, env);
   return recipe;
+}
+
+/** From an agent whose process no longer shows them. */
+export function learnArguments({ inner, recipe }: AgentRecord, args: readonly string[]): void {
+  const read = inner ?? recipe;
+  if (read.byHand && !read.enrolled) read.args = kindNamed(read.kind).resume?.lasting(args) ?? [];
 }
 
 /** Null for any other program. A script that cannot be read is empty. */

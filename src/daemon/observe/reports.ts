@@ -12,6 +12,7 @@ import { logFault } from "../log.ts";
 import type { Drop } from "./drops.ts";
 import { isAncestor, isOwnHook } from "./locate.ts";
 import { startAllowanceMs } from "./occupant.ts";
+import { learnArguments } from "./recipes.ts";
 import type { ServerSet } from "./servers.ts";
 import { Spool } from "./spool.ts";
 import type { Tracker } from "./tracker.ts";
@@ -68,6 +69,7 @@ export class Reports {
         const tracker = this.ownerOf(
           ({ run }) => (run.worker ?? run.process)?.pid === drop.pid && drop.at >= run.startedAt - UNCLAIMED_MS,
         );
+        if (tracker && drop.args) learnArguments(tracker.record, drop.args);
         return tracker ? this.deliver(tracker, "status", drop.at, drop.signals) : this.isTooOld(drop);
       }
       case "started":
