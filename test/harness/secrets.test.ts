@@ -36,7 +36,7 @@ test("a PIN is hidden and a switch is not, and hiding twice changes nothing", ()
 
 test("no part of a value shows, wherever a screen wraps, colours or cuts it", () => {
   const value = fc.string({ unit: fc.constantFrom(..."0123456789"), minLength: 12, maxLength: 60, size: "max" });
-  const gap = fc.constantFrom("\n", "  \n  ", " │\n│ ", "\x1b[1;31m", "\x1b[m\n\x1b[1m");
+  const gap = fc.constantFrom("\n", "  \n  ", " │\n│ ", " ⏎ ", "\x1b[1;31m", "\x1b[m\n\x1b[1m");
   const property = fc.property(value, gap, fc.integer({ min: 1, max: 20 }), fc.nat(6), (V, between, width, cut) => {
     const censor = censorFor(secretsOf({ V }));
     const laid = (text) => text.match(new RegExp(`.{1,${width}}`, "g")).join(between);
@@ -96,5 +96,6 @@ test("no value of env_file leaves the daemon, from a harness or its worker, afte
   expect(await handedOn()).not.toMatch(LEAK);
   await fleet.ok(["stop", "talker"]);
   expect((await fleet.ok(["agent", "read", "talker"])).text).toContain("[TOKEN] [PIN] true");
-  expect(spawnSync("grep", ["-rlE", "zeb|MIIE", fleet.state]).stdout.toString()).toBe("");
+  // Once the hooks' own reports have been taken from the spool.
+  await expect.poll(() => spawnSync("grep", ["-rlE", "zeb|MIIE", fleet.state]).stdout.toString()).toBe("");
 });

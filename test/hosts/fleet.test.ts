@@ -43,6 +43,8 @@ test("commands and tools reach another machine's agents, and each machine gives 
   await expect(tool("prompt_agent", prompt)).rejects.toThrow("radar agent grant api box/api");
   expect((await here.ok(["agent", "grant", "api", "box/api"])).grant.over).toEqual(["box/api"]);
   await tool("prompt_agent", prompt);
+  const askers = (await there.call("radar.op.list")).operations.map(({ asked_by }) => asked_by);
+  expect(askers).toContainEqual({ type: "agent", name: "api", agent: null });
   const waited = await tool("wait_agent", { agent_ids: ["api", "box/api"] });
   expect([waited.outcome, ...waited.agents.map(({ agent_id }) => agent_id)]).toEqual(["reached", "api", "box/api"]);
   expect(await theirs.prompts()).toEqual(["far", "granted"]);

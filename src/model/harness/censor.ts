@@ -5,7 +5,7 @@ import type { Secrets } from "./secrets.ts";
 export type Censor = (text: string) => string;
 
 /** What layout may put inside a value. Values are looked for in the text without it. */
-const LAYOUT = /(?:\x1b\[[0-9;:]*m|[\s│┃])+/g;
+const LAYOUT = /(?:\x1b\[[0-9;:]*m|[\s│┃⏎])+/g;
 const KEPT_LAYOUT = /\x1b\[[0-9;:]*m|\n/g;
 /** The least that counts as the start or the end of a value that has been cut. */
 const FRAGMENT = 6;
@@ -76,7 +76,7 @@ export function censorFor(secrets: Secrets): Censor | undefined {
       const [from, to] = [indexes[start] ?? 0, (indexes[end - 1] ?? 0) + 1];
       if (to <= done || labelled.subarray(start, end).every(Boolean)) continue;
       const hidden = text.slice(Math.max(from, done), to);
-      if (solid && hidden.includes(" ") && !hidden.includes("\n")) continue;
+      if (solid && hidden.includes(" ") && !/[\n⏎]/.test(hidden)) continue;
       censored += `${text.slice(done, Math.max(from, done))}[${name}]${hidden.match(KEPT_LAYOUT)?.join("") ?? ""}`;
       done = to;
     }
