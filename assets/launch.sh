@@ -1,6 +1,7 @@
 #!/bin/sh
 # Radar's launcher, the first process of a pane: launch.sh RUN_ID FILE own|guest
 # FILE holds one item to a line, as data: D the directory, E a variable, A an argument, + more of the item above.
+# If it opens with R and a status, an exit with that status is followed by a second start, with the B items as arguments.
 # No secret passes through a command line, and no shell of the user's reads the arguments.
 
 _radar_drop=${0%/*}/../spool/$1
@@ -20,7 +21,7 @@ own | guest)
   ;;
 
 hold)
-  exec 3<"$2"
+  exec 3<"$2" 4<"$2"
   rm -f -- "$2"
   # A new window can be born at the size of a tiny client, a moment before Radar resizes it.
   for try in 1 2 3 4 5 6 7 8 9 10; do
@@ -30,8 +31,13 @@ hold)
   done
   # Ctrl-C and Ctrl-\ are for the agent. This process stays, to record how it ended.
   trap : INT QUIT
-  /bin/sh "$0" "$1" "$2" run
+  /bin/sh "$0" "$1" "$2" run A 4<&-
   status=$?
+  if IFS= read -r again <&4 && [ "$again" = "R$status" ]; then
+    /bin/sh "$0" "$1" "$2" run B 3<&4 4<&-
+    status=$?
+  fi
+  exec 4<&-
   # tmux can drop what a program printed just before its pane closed, so hold the pane until Radar has read it.
   trap '' INT QUIT
   _radar_tell "$$.$status.ended"
@@ -43,6 +49,7 @@ hold)
 
 run)
   _radar_tell "$$.started"
+  _radar_list=${4:-A}
   set --
   _radar_item=
   while IFS= read -r _radar_line <&3; do
@@ -53,7 +60,7 @@ ${_radar_line#?}" && continue ;;
     case $_radar_item in
     D*) cd -P -- "${_radar_item#?}" && unset OLDPWD || exit 126 ;;
     E*) command export "${_radar_item#?}" 2>/dev/null ;;
-    A*) set -- "$@" "${_radar_item#?}" ;;
+    "$_radar_list"*) set -- "$@" "${_radar_item#?}" ;;
     esac
     _radar_item=$_radar_line
   done

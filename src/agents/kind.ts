@@ -14,7 +14,15 @@ export interface Kind {
   relaunches?: boolean;
   /** True for a one-shot, a server or a subcommand: anything but the interactive agent. */
   isHeadless?(args: readonly string[]): boolean;
+  /** True for a server that it starts, which goes on to work for other agents too. */
+  isSharedServer?(args: readonly string[]): boolean;
+  /** True if, run so, its turns may run in a server, and go on there without it. */
+  isClient?(args: readonly string[]): boolean;
+  /** The oldest version that Radar has been tested with, and takes. */
+  oldest?: string;
   screen: ScreenSpec;
+  /** It can work on a conversation that its screen does not show. */
+  worksOffscreen?: boolean;
   /** How long its first input box can still give way to a dialog, where that is longer than most. */
   firstBoxMs?: number;
   /** What it puts at the start of its terminal's title. */
@@ -69,6 +77,8 @@ export interface Entry {
 /** Its saved conversations, each a JSON Lines file. */
 export interface Transcripts {
   find(sessionId: string, env: Env): string | null;
+  /** The earlier files that this one goes on from, oldest first, each with the byte at which it leaves them. */
+  earlier?(path: string, env: Env): { path: string; end: number }[];
   entriesIn(record: unknown): Entry[];
 }
 
@@ -82,6 +92,8 @@ export interface Launch {
 export interface Wiring {
   args: string[];
   env?: Record<string, string>;
+  /** If it exits with this status, it is run once more in the same pane, with these arguments. */
+  again?: { status: number; args: string[] };
 }
 
 /** The running agent that a feed reads. */
@@ -89,6 +101,7 @@ export interface Subject {
   pid: number;
   startedAt: number;
   cwd: string;
+  args: readonly string[];
   env: Env;
   sessionId(): string | null;
   /** When its pane last showed a turn begin, or took a prompt from Radar. */
@@ -96,6 +109,16 @@ export interface Subject {
   /** The conversations of the other live agents of this kind in this directory; null where unknown. */
   rivals(): (string | null)[];
   openFiles(): string[];
+  /** A hook has reported from it. */
+  isHooked(): boolean;
+  /** Its pane's title, and the conversation as the pane shows it. */
+  pane(): { title: string; transcript: string };
+  /** Names the process outside the pane that runs this conversation and no other, or says that there is none. */
+  runsIn(pid: number | null): void;
+  /** Asks for a poll at this time. */
+  lookAgain(at: number): void;
+  /** Another process, if it is running. */
+  other(pid: number): { startedAt: number; openFiles(): string[] } | null;
 }
 
 export interface Feed {

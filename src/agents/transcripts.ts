@@ -4,11 +4,12 @@ import { listFolder } from "../system/files.ts";
 import { contentText, describeTool, field, listAt, textAt } from "./json.ts";
 import type { Entry } from "./kind.ts";
 
-/** The last file by name that is `depth` folders down and whose name ends so. */
-export function findFile(folder: string, depth: number, ending: string): string | null {
+/** The last file by name that is `depth` folders down and whose name ends so, or passes that test. */
+export function findFile(folder: string, depth: number, wanted: string | ((name: string) => boolean)): string | null {
+  const isWanted = typeof wanted === "string" ? (name: string) => name.endsWith(wanted) : wanted;
   for (const name of listFolder(folder).sort().reverse()) {
     const path = join(folder, name);
-    const found = depth > 0 ? findFile(path, depth - 1, ending) : name.endsWith(ending) ? path : null;
+    const found = depth > 0 ? findFile(path, depth - 1, wanted) : isWanted(name) ? path : null;
     if (found) return found;
   }
   return null;

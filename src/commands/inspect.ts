@@ -47,8 +47,11 @@ const read = command({
     source: option("SOURCE", "what to read (default: recent)", ["visible", "recent", "recent-unwrapped", "answer"]),
     lines: LINES,
   },
-  async run(params, { daemon }) {
+  async run(params, { daemon, note }) {
     const json = await daemon.call("radar.agent.read", params);
+    const now = json.turn === null ? null : (await daemon.call("radar.agent.get", { agent: params.agent })).agent.turn;
+    if (now !== null && now !== json.turn)
+      note(`This is the answer of turn ${json.turn}. Turn ${now} has given none yet.`);
     return { json, text: plainLines(json.text) };
   },
 });

@@ -121,7 +121,7 @@ async function serve(): Promise<void> {
       pid: process.pid,
       socket: listener.socket.path,
       state_dir: paths.stateDir,
-      problems: [...setAside, ...settings.problems],
+      problems: [...setAside, ...settings.problems, ...jobs.observer.problems()],
       supervised: isSupervised(),
     }),
     "radar.snapshot": () => publisher.snapshot(),
@@ -186,7 +186,7 @@ async function serve(): Promise<void> {
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
     settings.tick();
-    publisher.setSection("problems", [...setAside, ...settings.problems]);
+    publisher.setSection("problems", [...setAside, ...settings.problems, ...jobs.observer.problems()]);
     registry.sweep();
     for (const feature of features) feature.tick?.();
     forgetOldVisitors(jobs);

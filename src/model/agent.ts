@@ -20,6 +20,8 @@ export interface Run {
   process: Birth | null;
   /** The process that does the work, under any wrappers. */
   worker: Birth | null;
+  /** The process outside the pane that runs its conversation, where the worker only shows it. */
+  delegate?: Birth | undefined;
   /** The time of the last signal read from the agent's own files, so that none counts twice. */
   readUntil: number;
   /** A hook or an extension has reported from it. */
@@ -40,6 +42,8 @@ export interface End {
   pendingServer: string | null;
   /** Its processes, if it was their pane that went. They may not have. */
   processes?: Birth[];
+  /** The process that ran its conversation outside the pane, and goes on until it is stopped. */
+  delegate?: Birth | undefined;
 }
 
 /** How to run it again. It holds no first prompt, and no variable but those that locate conversations. */

@@ -55,6 +55,11 @@ export function obstacle(facts: GateFacts, steer: boolean): Obstacle | null {
   if (facts.inputOff)
     return holds("input-off", `Input to the pane of ${name} is turned off. In tmux, select-pane -e turns it on.`);
   if (record.reason === "usage-limit") return holds("usage-limit", `${name} is at a usage limit: ${record.detail}`);
+  if (record.reason === "account")
+    return holds(
+      "account",
+      `${name} cannot use its account (${record.detail}). See to that, then run "radar agent dismiss ${name}".`,
+    );
   const atWork = [observation.verdict, observation.status, observation.report, reading].some(
     (witness) => witness?.activity === "working",
   );

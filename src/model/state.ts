@@ -13,7 +13,13 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 
 export const BLOCK_REASONS = ["permission", "question", "trust", "dialog", "usage-limit"] as const;
-export type BlockReason = (typeof BLOCK_REASONS)[number];
+/** `account` is never a witness's word: it follows from the error that ended a turn. */
+export type BlockReason = (typeof BLOCK_REASONS)[number] | "account";
+
+/** Blocked, and with no dialog to answer. */
+export function isLockedOut(reason: string | null): boolean {
+  return reason === "usage-limit" || reason === "account";
+}
 
 /** What a single witness can say of a live agent. */
 export type Activity = "idle" | "working" | "blocked";

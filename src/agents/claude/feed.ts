@@ -1,13 +1,15 @@
-// Claude Code keeps a status file for each process. Its transcript adds the model and the last reply.
-import { statSync } from "node:fs";
+// What Claude Code says of itself with no hooks: its status file, and its transcript.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Heard, Signal } from "../../model/observation/signals.ts";
-import { peekJson } from "../../system/files.ts";
+import { listFolder } from "../../system/files.ts";
 import type { Env } from "../../system/paths.ts";
 import { JsonTail } from "../../system/tail.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, field, textAt } from "../json.ts";
 import type { Feed, Subject } from "../kind.ts";
+import { failure } from "./hooks.ts";
+import { numberAt, type Status, StatusFinder } from "./status.ts";
 
 export function claudeHome(env: Env): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude");
@@ -33,58 +35,123 @@ function statusSignal(status: string | null, waitingFor: string | null): Signal[
   return [{ type: "blocked", reason, detail: waitingFor }];
 }
 
+/** Notices and errors are filed as replies of the model `<synthetic>`. */
+const isNotice = (record: unknown): boolean => !!textAt(record, "message", "model")?.startsWith("<");
+
 function transcriptFacts(record: unknown): Signal[] {
   const model = textAt(record, "message", "model");
-  // Notices and errors are filed as replies of the model `<synthetic>`.
-  if (textAt(record, "type") !== "assistant" || field(record, "isSidechain") || !model || model.startsWith("<"))
-    return [];
+  if (textAt(record, "type") !== "assistant" || field(record, "isSidechain") || !model || isNotice(record)) return [];
   return [{ type: "model", model }, ...answerFact(contentText(field(record, "message", "content")))];
 }
 
-export function openClaudeFeed(subject: Subject): Feed {
-  const home = claudeHome(subject.env);
-  const statusFile = join(home, "sessions", `${subject.pid}.json`);
-  const last = { written: 0, status: "", session: "", promptedAt: 0 };
-  let transcript: JsonTail | null = null;
+/** The start and the end of a turn. One that starts and never ends was interrupted. */
+function turnSignals(record: unknown): Signal[] {
+  if (field(record, "isSidechain")) return [];
+  const text = contentText(field(record, "message", "content"));
+  if (field(record, "isApiErrorMessage")) return [failure(text, textAt(record, "error"))];
+  if (
+    /^(end_turn|stop_sequence|max_tokens|refusal)$/.test(textAt(record, "message", "stop_reason") ?? "") &&
+    !isNotice(record)
+  )
+    return [{ type: "idle", outcome: "finished" }];
+  // Commands and their output are filed in tags.
+  const isPrompt = textAt(record, "type") === "user" && textAt(record, "origin", "kind") === "human";
+  return isPrompt && !/^<(command|local-command|bash)-/.test(text) ? [{ type: "working" }] : [];
+}
 
-  function readStatus(): Heard[] {
-    const written = statSync(statusFile, { throwIfNoEntry: false })?.mtimeMs;
-    // A killed process leaves its file to the next one with that PID.
-    if (written === undefined || written < subject.startedAt - 1000) return [];
-    const file = peekJson(statusFile);
-    if (!file) return [];
-    const heard: Heard[] = [];
-    const timeOf = (key: string): number => (typeof field(file, key) === "number" ? Number(field(file, key)) : 0);
-    const at = timeOf("statusUpdatedAt") || written;
+class ClaudeFeed implements Feed {
+  readonly reportsPrompts = false;
+  private readonly subject: Subject;
+  private readonly home: string;
+  private readonly finder: StatusFinder;
+  private current: Status | null = null;
+  private transcript: JsonTail | null = null;
+  private session = "";
+  /** The last status, in a form to compare. Null before the first. */
+  private said: string | null = null;
+  private promptedAt = 0;
+  private restingSince = 0;
 
-    const session = textAt(file, "sessionId");
-    if (session && session !== last.session) {
-      const project = projectFolder(textAt(file, "cwd") ?? subject.cwd);
-      transcript = new JsonTail(join(home, "projects", project, `${session}.jsonl`));
-      heard.push({ source: "status", at: Math.min(written, at), signal: { type: "session", id: session } });
-      last.session = session;
-    }
-    const status = `${textAt(file, "status")} ${textAt(file, "waitingFor")} ${timeOf("statusUpdatedAt")}`;
-    if (status === last.status) return heard;
-    // A turn can begin and end between two reads. The time of its prompt stays behind.
-    const promptedAt = timeOf("promptedAt");
-    if (promptedAt > last.promptedAt && promptedAt <= at) {
-      heard.push({ source: "status", at: promptedAt, signal: { type: "working" } });
-    }
-    Object.assign(last, { status, promptedAt });
-    const signals = statusSignal(textAt(file, "status"), textAt(file, "waitingFor"));
-    return [...heard, ...signals.map((signal): Heard => ({ source: "status", at, signal }))];
+  constructor(subject: Subject) {
+    this.subject = subject;
+    this.home = claudeHome(subject.env);
+    this.finder = new StatusFinder(subject, this.home);
   }
 
-  return {
-    reportsPrompts: false,
-    files: () => [statusFile, ...(transcript ? [transcript.path] : [])],
-    poll: (now) => [
-      ...readStatus(),
-      ...(transcript?.read() ?? []).flatMap((record) => {
-        const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
-        return transcriptFacts(record).map((signal): Heard => ({ source: "transcript", at, signal }));
-      }),
-    ],
-  };
+  files(): string[] {
+    const paths = [this.finder.pathOf(this.subject.pid), this.current?.path, this.transcript?.path];
+    return [...new Set(paths.flatMap((path) => path ?? []))];
+  }
+
+  poll(now: number): Heard[] {
+    const restingSince = this.restingSince;
+    const heard = this.readStatus(now);
+    // A turn that was over before this poll must not be started again by a record that was written late.
+    const over = heard.some(({ signal }) => signal.type === "working") ? restingSince : this.restingSince;
+    return [...heard, ...this.readTranscript(now, over)];
+  }
+
+  private readStatus(now: number): Heard[] {
+    const status = this.finder.find();
+    if (status && !status.file) return [];
+    const moved = status?.pid !== this.current?.pid;
+    const heard = (at: number, signals: Signal[]): Heard[] =>
+      signals.map((signal): Heard => ({ source: "status", at, signal }));
+    this.current = status;
+    if (moved) this.subject.runsIn(status && status.pid !== this.subject.pid ? status.pid : null);
+    if (!status) {
+      const session = this.follow(this.finder.dormantSession(), this.subject.cwd);
+      return heard(now, [...session, ...(moved ? [{ type: "withdrawn" } as const] : [])]);
+    }
+
+    const { file, written } = status;
+    const changedAt = numberAt(file, "statusUpdatedAt") || written;
+    const session = this.follow(textAt(file, "sessionId"), textAt(file, "cwd") ?? this.subject.cwd);
+    const facts = heard(Math.min(written, changedAt), session);
+    const said = `${textAt(file, "status")} ${textAt(file, "waitingFor")} ${numberAt(file, "statusUpdatedAt")}`;
+    if (said === this.said && !moved) return facts;
+    // What another process did before the pane turned to it is no turn of this agent's. Its present state is news.
+    const switched = moved && this.said !== null;
+    const at = switched ? now : Math.max(changedAt, Math.min(this.subject.startedAt + 1, now));
+    // A turn can begin and end between two reads. The time of its prompt stays behind.
+    const promptedAt = numberAt(file, "promptedAt");
+    const began = !switched && promptedAt > this.promptedAt && promptedAt <= at;
+    const signals = statusSignal(textAt(file, "status"), textAt(file, "waitingFor"));
+    if (switched) this.restingSince = now;
+    else if (signals[0]?.type === "idle") this.restingSince = at;
+    Object.assign(this, { said, promptedAt: promptedAt || this.promptedAt });
+    return [...facts, ...heard(promptedAt, began ? [{ type: "working" }] : []), ...heard(at, signals)];
+  }
+
+  private follow(session: string | null, cwd: string): Signal[] {
+    if (!session || session === this.session) return [];
+    const [projects, name] = [join(this.home, "projects"), `${session}.jsonl`];
+    const usual = join(projects, projectFolder(cwd), name);
+    // A conversation that is resumed in another directory stays in the folder of its first.
+    this.transcript = new JsonTail(existsSync(usual) ? usual : (findIn(projects, name) ?? usual));
+    this.session = session;
+    return [{ type: "session", id: session }];
+  }
+
+  private readTranscript(now: number, over: number): Heard[] {
+    return (this.transcript?.read() ?? []).flatMap((record) => {
+      const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
+      // A conversation that moves or forks is copied whole, with its old answers and turns.
+      const isPast = at < this.promptedAt;
+      const facts = transcriptFacts(record).filter(({ type }) => !isPast || type === "model");
+      const turns = isPast || this.subject.isHooked() ? [] : turnSignals(record);
+      const fresh = turns.filter(({ type }) => type === "idle" || at > over);
+      return [...facts, ...fresh].map((signal): Heard => ({ source: "transcript", at, signal }));
+    });
+  }
+}
+
+function findIn(projects: string, name: string): string | undefined {
+  return listFolder(projects)
+    .map((folder) => join(projects, folder, name))
+    .find((path) => existsSync(path));
+}
+
+export function openClaudeFeed(subject: Subject): Feed {
+  return new ClaudeFeed(subject);
 }

@@ -17,6 +17,16 @@ export const CLAUDE_EVENTS = [
 
 const USAGE_LIMIT = /(hit|reached) your [\w\s-]{0,30}limit|limit (reached|will reset)|out of (extra )?usage/i;
 
+const ACCOUNT_ERROR =
+  /^(authentication_failed|billing_error|oauth_org_not_allowed|account_on_hold|cloud_credential_error)$/;
+
+/** A turn that ended in an API error, from its message and Claude's own name for it. */
+export function failure(message: string | null, code: string | null): Signal {
+  const detail = message || code;
+  const limited = USAGE_LIMIT.test(detail ?? "");
+  return { type: "idle", outcome: "error", detail, limited, refused: ACCOUNT_ERROR.test(code ?? "") };
+}
+
 function stopped(payload: unknown): Signal[] {
   const running = listAt(payload, "background_tasks").filter((task) => textAt(task, "status") === "running");
   const subagents = running
@@ -41,10 +51,8 @@ function signalsOf(event: string | null, payload: unknown): Signal[] {
     }
     case "Stop":
       return stopped(payload);
-    case "StopFailure": {
-      const detail = textAt(payload, "last_assistant_message") ?? textAt(payload, "error");
-      return [{ type: "idle", outcome: "error", detail, limited: USAGE_LIMIT.test(detail ?? "") }];
-    }
+    case "StopFailure":
+      return [failure(textAt(payload, "last_assistant_message"), textAt(payload, "error"))];
     default:
       return toolSignals(event, payload);
   }

@@ -30,8 +30,10 @@ export const claude: Kind = {
   isHeadless: headlessOn(
     GRAMMAR,
     "-p --print -v --bg --background --desktop",
-    "accept-program auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade",
+    "accept-program auth auto-mode bg-pty-host bg-spare daemon doctor gateway import install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade",
   ),
+  isSharedServer: ([first, second]) => first === "daemon" && second === "run",
+  oldest: "2.1.258",
   screen: claudeScreen,
   titleMark: /^✳ /,
   identityVariables:

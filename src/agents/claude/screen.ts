@@ -1,3 +1,4 @@
+import { ACCOUNT_ERROR } from "../../model/account-errors.ts";
 import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { summaryOf } from "../../model/screen/request.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
@@ -22,6 +23,10 @@ const FINISHED = /^[✻✽✶✳✢*] \S+ for \d+[hms]\b[^…\n]*$/m;
 const LIMIT_NOTE = /^∷ (?:Usage limit reached|Automatic continue)/;
 const BEHIND_DRAFT = /^ *Send or clear your message to\b/;
 const SIDE_QUESTION = /^ *\/btw\b/;
+// The agent view's box looks like the input box, and starts a new session with whatever it is sent.
+const AGENT_VIEW_TITLE = /(?:^|· )claude agents$/;
+const AGENT_VIEW = /^▝▜█+\S* +New sessions: |^─+\n❯ describe a task for a new session\n─|^─+\n {2}enter to create · /m;
+const AGENT_VIEW_PANEL = "The list of background sessions is open";
 const COMPLETING = /^\/\S*$|(?:^|\s)@\S*$/;
 const QUEUE_PLACEHOLDER = /^Press up to edit queued messages/;
 // A person might type this one, so its wording counts only where no styles can tell.
@@ -90,6 +95,8 @@ function layout(screen: Screen): Layout | null {
   const spoken = screenReaderLayout(screen);
   if (spoken) return spoken;
   if (endsInShellPrompt(lines)) return null;
+  if (AGENT_VIEW_TITLE.test(screen.title) || AGENT_VIEW.test(lines.join("\n")))
+    return { ...NO_LAYOUT, panel: [AGENT_VIEW_PANEL] };
   const bottom = lastRow(lines, PANEL_EDGE);
   const top = lastRow(lines, RULE, bottom);
   if (top < 0 || !RULE.test(lines[bottom] ?? "")) return panelLayout(lines, bottom);
@@ -121,6 +128,7 @@ const HAS_DRAFT: Condition = { region: "input", match: /\S/ };
 export const claudeScreen: ScreenSpec = {
   layout,
   rules: [
+    { ...dialogRule("agent-view", "dialog", new RegExp(`^${AGENT_VIEW_PANEL}$`)), aside: true },
     // A side question's panel covers the input box and the spinner, and the turn goes on behind it.
     {
       id: "side-question",
@@ -231,6 +239,10 @@ export const claudeScreen: ScreenSpec = {
         /^(?:∷| *⎿|[●⏺](?= API Error:)) +((?:API Error|Credit balance|Invalid API key|Not logged in|Prompt is too long|Request timed out).*(?:\n +\S.*)*)/m,
     },
     { outcome: "error", match: /^∷ +((?:.*\b(?:error|failed|unable)\b).*(?:\n +\S.*)*)/im },
+    {
+      outcome: "error",
+      match: new RegExp(`^(?:∷|❯ .*\\n *⎿) +((?=.*(?:${ACCOUNT_ERROR.source})).*(?:\\n +\\S.*)*)`, "im"),
+    },
     { outcome: "finished", match: FINISHED },
   ],
   background: [{ region: "footer", match: /· (\d+) (?:shells?|background tasks?)\b/ }],

@@ -1,10 +1,12 @@
 // Codex holds a rollout file open for each conversation and subagent, and records every turn in it.
-import type { Heard, Signal } from "../../model/observation/signals.ts";
+import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
 import type { Entry, Feed, Subject } from "../kind.ts";
 import { toolCall } from "../transcripts.ts";
+import { isRollout, parentOf } from "./rollouts.ts";
+import { SharedRollouts } from "./shared-server.ts";
 
 interface Thread {
   id: string;
@@ -22,7 +24,8 @@ function toolInput(payload: unknown): unknown {
 
 function turnEnded(payload: unknown): Signal[] {
   const error = errorMessage(textAt(payload, "error", "message"));
-  if (error) return [{ type: "idle", outcome: "error", detail: error, limited: /usage limit/i.test(error) }];
+  const refused = /^unauthorized$|_spend_limit_exceeded$/.test(textAt(payload, "error", "codex_error_info") ?? "");
+  if (error) return [{ type: "idle", outcome: "error", detail: error, limited: /usage limit/i.test(error), refused }];
   return [...answerFact(textAt(payload, "last_agent_message")), { type: "idle", outcome: "finished" }];
 }
 
@@ -70,7 +73,8 @@ function subagentSignals(id: string, record: unknown): Signal[] {
   return marksTurn ? [{ type: "subagent", id, running: type === "task_started" }] : [];
 }
 
-export function openCodexFeed(subject: Subject): Feed {
+export function openCodexFeed(subject: Subject, mayShare: boolean): Feed {
+  const shared = mayShare ? new SharedRollouts(subject) : null;
   const threads = new Map<string, Thread>();
   let first = true;
 
@@ -80,7 +84,7 @@ export function openCodexFeed(subject: Subject): Feed {
       const meta = threads.has(path) ? undefined : field(firstRecord(path), "payload");
       const id = textAt(meta, "id");
       if (!id) continue;
-      const isSubagent = !!(field(meta, "parent_thread_id") ?? field(meta, "source", "subagent"));
+      const isSubagent = parentOf(meta) !== null;
       threads.set(path, { id, isSubagent, tail: new JsonTail(path) });
       // Opening a conversation is switching to it. Among those already open, the last to start a task is current.
       if (!isSubagent) heard.push({ source: "transcript", at: first ? 0 : now, signal: { type: "session", id } });
@@ -90,19 +94,20 @@ export function openCodexFeed(subject: Subject): Feed {
   }
 
   return {
-    // With its shared server, no file is ever open here.
     get reportsPrompts() {
       return threads.size > 0;
     },
     files: () => [...threads.keys()],
     poll(now) {
-      const open = new Set(subject.openFiles().filter((path) => /\/rollout-[^/]*\.jsonl$/.test(path)));
+      const own = subject.openFiles().filter(isRollout);
+      const open = new Set(own.length > 0 ? own : shared?.files(now));
       const heard = discover(open, now);
       for (const [path, { id, isSubagent, tail }] of threads) {
         for (const record of tail.read()) {
           const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
           const signals = isSubagent ? subagentSignals(id, record) : conversationSignals(id, record);
-          heard.push(...signals.map((signal): Heard => ({ source: "transcript", at, signal })));
+          const fresh = signals.filter((signal) => isFact(signal) || at >= (shared?.since ?? 0));
+          heard.push(...fresh.map((signal): Heard => ({ source: "transcript", at, signal })));
         }
         if (open.has(path)) continue;
         threads.delete(path);

@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
-import type { Env } from "../../system/paths.ts";
-import { type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
+import { type Grammar, hasFlag, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
 import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, SERVER_NAME, serverCommand } from "../tool-server.ts";
-import { findFile } from "../transcripts.ts";
 import { openCodexFeed, rolloutEntries } from "./feed.ts";
+import { codexHome, currentRollout, earlierRollouts } from "./rollouts.ts";
 import { codexScreen } from "./screen.ts";
+import { serverHolds } from "./shared-server.ts";
 
 const GRAMMAR: Grammar = {
   switches:
@@ -32,7 +32,10 @@ function signalsOf(event: string | null, payload: unknown): Signal[] {
   }
 }
 
-const codexHome = (env: Env): string => env.CODEX_HOME || join(env.HOME ?? "", ".codex");
+function resumedIn(args: readonly string[]): string | null {
+  const [command, id = ""] = parseArguments(GRAMMAR, args).positionals;
+  return command === "resume" && /^[0-9a-f-]{36}$/i.test(id) ? id : null;
+}
 
 /** Lines of TOML. Codex passes a server only the variables that it names. */
 function serverEntry(assets: string): string[] {
@@ -50,19 +53,27 @@ export const codex: Kind = {
     "-V",
     "exec e review login logout mcp mcp-server app-server exec-server plugin completion update doctor sandbox debug apply queue features help remote-control archive unarchive delete migrate-rollouts migrate-nfs-db",
   ),
+  isSharedServer: (args) => args[0] === "app-server" && (args.includes("--managed-daemon") || args[1] === "daemon"),
+  isClient: (args) => !hasFlag(GRAMMAR, args, "--no-daemon"),
+  oldest: "0.156.0",
   screen: codexScreen,
   identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,
   modelFlags: ["--model", "-m"],
   homeVariables: ["CODEX_HOME"],
   // No hooks: new ones stop the launch at a review dialog. Without the shared server, the pane's own process
   // holds its transcript open, and has the environment that it was launched with.
-  wire: ({ args }) => ({ args: hasFlag(GRAMMAR, args, "--no-daemon --remote") ? [...args] : ["--no-daemon", ...args] }),
+  wire({ args, env }) {
+    const resumed = resumedIn(args);
+    const leftAlone = hasFlag(GRAMMAR, args, "--no-daemon --remote") || (resumed !== null && serverHolds(resumed, env));
+    return { args: leftAlone ? [...args] : ["--no-daemon", ...args] };
+  },
+  sessionIn: resumedIn,
   resume: {
     lasting: (args) => lastingFlags(GRAMMAR, args),
     args: (lasting, id) => ["resume", id, ...lasting],
   },
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
-  openFeed: openCodexFeed,
+  openFeed: (subject) => openCodexFeed(subject, !hasFlag(GRAMMAR, subject.args, "--no-daemon --remote")),
   input: { enterPauseMs: 0, interruptKeys: ["Escape"], openField: "Tab" },
   tools: {
     wire: ({ args, assets }) => ({
@@ -71,7 +82,8 @@ export const codex: Kind = {
     settings: { type: "toml", path: (env) => join(codexHome(env), "config.toml"), entry: serverEntry },
   },
   transcripts: {
-    find: (id, env) => findFile(join(codexHome(env), "sessions"), 3, `-${id}.jsonl`),
+    find: currentRollout,
+    earlier: earlierRollouts,
     entriesIn: rolloutEntries,
   },
   integration: {

@@ -17,6 +17,8 @@ const GRAMMAR: Grammar = {
   once: "-i --prompt-interactive -p --prompt -r --resume --session-id --session-file",
 };
 
+const BAD_INPUT = 42;
+
 function signalsOf(event: string | null, payload: unknown): Signal[] {
   switch (event) {
     case "BeforeAgent":
@@ -53,6 +55,7 @@ export const gemini: Kind = {
     "-p --prompt -v --acp --experimental-acp --list-sessions --delete-session --list-models -l --list-extensions",
     "mcp extensions extension skills skill hooks hook gemma models",
   ),
+  oldest: "0.41.0",
   screen: geminiScreen,
   firstBoxMs: 1500,
   identityVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID|PROJECT_DIR|CWD)$/,
@@ -61,7 +64,10 @@ export const gemini: Kind = {
   // No hooks: it takes them for one launch only from a file that root owns. A chosen id finds its transcript.
   wire({ args }) {
     if (hasFlag(GRAMMAR, args, "-r --resume --session-id --session-file")) return { args: [...args] };
-    return { args: ["--session-id", randomUUID(), ...args] };
+    const id = randomUUID();
+    // It restarts itself with the same arguments, after a change of settings, trust or login, and then refuses the id.
+    const again = { status: BAD_INPUT, args: [...lastingFlags(GRAMMAR, args), "--resume", id] };
+    return { args: ["--session-id", id, ...args], again };
   },
   sessionIn(args) {
     const id = flagValue(GRAMMAR, args, "-r --resume --session-id");

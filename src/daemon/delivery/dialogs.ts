@@ -1,10 +1,12 @@
 // Answers dialogs, on a person's word. Each key is sent only after a fresh look.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { type Answer, isNo, isReadyToSubmit, needsWholeList, planAnswer } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Choice, DialogReading } from "../../model/screen/types.ts";
+import { isLockedOut } from "../../model/state.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { Core } from "../core.ts";
 import type { Tracker } from "../observe/tracker.ts";
@@ -50,7 +52,7 @@ export class Dialogs {
     if (refusal) throw new RadarError("bad_text", refusal.message);
     return withAgent(this.core, record, async (tracker) => {
       // A report of a dialog can come a moment before its drawing.
-      if (record.state === "blocked" && record.reason !== "usage-limit")
+      if (record.state === "blocked" && !isLockedOut(record.reason))
         await watchFor(tracker, () => tracker.dialog() !== null);
       const { id, obstacle } = this.dialogMeant(tracker, meant);
       const refused = (cause: string): RadarError =>

@@ -1,5 +1,6 @@
 import type { AgentRecord } from "../../model/agent.ts";
 import { DRAW_MS, isYetToDraw } from "../../model/answer.ts";
+import { isLockedOut } from "../../model/state.ts";
 import { type Ahead, judgeWait, timedOut, type Wait } from "../../model/wait.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { Fleet } from "../fleet/fleet.ts";
@@ -45,7 +46,7 @@ export async function waitFor(
         wait =
           (await fleet.until(record, () => judgeWait(record, until, steeredInto + 1), over.signal)) ?? timedOut(record);
     }
-    if (wait.outcome === "reached" && wait.state === "blocked" && wait.reason !== "usage-limit") {
+    if (wait.outcome === "reached" && wait.state === "blocked" && !isLockedOut(wait.reason)) {
       // Whoever waited for a dialog will want its choices.
       await fleet.until(record, () => !isYetToDraw(record), AbortSignal.timeout(DRAW_MS));
       if (record.state === "blocked") wait = { ...wait, reason: record.reason, detail: record.detail };

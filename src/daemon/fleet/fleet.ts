@@ -12,6 +12,7 @@ interface Events {
 }
 
 export const MAX_AGENTS = 5000;
+export const FLEET_IS_FULL = `Radar keeps up to ${MAX_AGENTS} agents. Make room with "radar agent forget --ended".`;
 
 /** Every agent's record. Whoever changes one commits it. */
 export class Fleet extends EventEmitter<Events> {
@@ -78,12 +79,7 @@ export class Fleet extends EventEmitter<Events> {
 
   /** Throws, with nothing added, if it cannot be stored. */
   add(record: AgentRecord): void {
-    if (this.isFull) {
-      throw new RadarError(
-        "too_many_agents",
-        `Radar keeps up to ${MAX_AGENTS} agents. Make room with "radar agent forget --ended".`,
-      );
-    }
+    if (this.isFull) throw new RadarError("too_many_agents", FLEET_IS_FULL);
     this.save(record);
     this.records.set(record.id, record);
   }

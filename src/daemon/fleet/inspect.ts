@@ -2,6 +2,7 @@
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Evidence, evidenceOf } from "../../model/observation/evidence.ts";
+import { whyNoAnswer } from "../../model/observation/last-answer.ts";
 import type { ReadSource } from "../../mux/multiplexer.ts";
 import type { AgentDetails, Explanation } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
@@ -61,6 +62,8 @@ export async function readAgent(
     return { text: fleet.store.censored(record.id, text), turn: null };
   }
   tracker?.hear([]);
+  const why = whyNoAnswer(record);
+  if (why) throw new RadarError("no_answer", `${fleet.store.censored(record.id, why)} Its screen has what there is.`);
   const answer = fleet.store.text(record.id, "answer");
   if (answer !== null) return { text: lastLines(answer, lines), turn: record.answeredTurn };
   const { integration, openFeed, name } = tracker?.kind ?? {};

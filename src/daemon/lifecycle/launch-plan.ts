@@ -1,6 +1,6 @@
 // What a pane is to run: its program, arguments and variables, in the form that the launcher script reads.
 import { basename } from "node:path";
-import type { Kind } from "../../agents/kind.ts";
+import type { Kind, Wiring } from "../../agents/kind.ts";
 import { isIdentityVariable, KINDS } from "../../agents/kinds.ts";
 import type { Recipe } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
@@ -112,9 +112,10 @@ export function withHomeVariables(env: Variables, kind: Kind, { homeVariables }:
   return { ...Object.fromEntries(others), ...homeVariables };
 }
 
-export function encodeLaunch(cwd: string, env: Variables, argv: readonly string[]): string {
+export function encodeLaunch(cwd: string, env: Variables, argv: readonly string[], again?: Wiring["again"]): string {
   const variables = Object.entries(env).filter(([name]) => SHELL_NAME.test(name));
   const items = [
+    ...(again ? [`R${again.status}`, ...[argv[0], ...again.args].map((word) => `B${word}`)] : []),
     `D${cwd}`,
     ...variables.map(([name, value]) => `E${name}=${value}`),
     ...argv.map((word) => `A${word}`),

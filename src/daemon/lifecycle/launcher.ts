@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { kindNamed } from "../../agents/kinds.ts";
+import { askVersion, tooOld } from "../../agents/version.ts";
 import { type AgentRecord, newRecord, newRun, type PaneRef, type Recipe, show } from "../../model/agent.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import { checkName, checkWorkspaceName } from "../../model/names.ts";
@@ -192,7 +193,7 @@ export class Launcher {
     }
     const variables = { ...start.env, RADAR_AGENT_ID: record.id, [RUN_VARIABLE]: run.id };
     const file = join(this.core.scratch(), `${run.id}.launch`);
-    writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...start.args]), { mode: 0o600 });
+    writeFileSync(file, encodeLaunch(record.cwd, variables, [program, ...start.args], wiring?.again), { mode: 0o600 });
 
     // A wrapper that is known to run an agent is starting until that agent is up.
     const awaited = kindNamed(record.inner?.kind ?? kind.name);
@@ -232,6 +233,7 @@ export class Launcher {
   /** Resolves once the agent has left `starting`. Fails, with its last output, if it ended instead. */
   async ready(record: AgentRecord, signal?: AbortSignal): Promise<void> {
     await this.core.fleet.until(record, () => record.state !== "starting", signal);
+    if (record.state === "unknown" || hasEnded(record.state)) await this.checkVersion(record);
     if (!hasEnded(record.state)) return;
     const lines = (this.core.fleet.store.text(record.id, "screen") ?? "")
       .split("\n")
@@ -239,6 +241,20 @@ export class Launcher {
     const output =
       lines.length > 0 ? ` Its last output:\n${lines.slice(-SHOWN_LINES).join("\n")}` : " It printed nothing.";
     throw new RadarError("agent_exited", `${record.name} exited before it was ready: ${record.detail}.${output}`);
+  }
+
+  /** An old version dies of Radar's flags, or draws a screen that no rule knows. */
+  private async checkVersion(record: AgentRecord): Promise<void> {
+    const { name, recipe, cwd, wasReady, stopped } = record;
+    const [kind, env] = [kindNamed(recipe.kind), this.environments.get(record.id)];
+    if (!kind.oldest || !env || stopped || (wasReady && record.run)) return;
+    const old = tooOld(kind, await askVersion(recipe.program, env, cwd));
+    if (!old) return;
+    if (record.run) throw new RadarError("too_old", `${old}. Update it, then run "radar restart ${name}".`);
+    throw new RadarError(
+      "agent_exited",
+      `${name} exited before it was ready, as ${old}. Update it, then run "radar start ${name}".`,
+    );
   }
 
   private async siteFor({ here, caller, workspace, place }: Params<"radar.agent.launch">): Promise<Site> {

@@ -1,13 +1,16 @@
-// Ends an agent with signals alone: no key is typed, so no dialog can take a stop for an answer.
+// Ends an agent with signals, so no dialog can take a stop for an answer. The one key ever pressed is an interrupt.
 import { setTimeout as sleep } from "node:timers/promises";
+import { recognise } from "../../agents/recognise.ts";
 import { type AgentRecord, type Run, showEnd } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
 import { descendants, living, signalBirth } from "../../system/processes/source.ts";
 import type { Core } from "../core.ts";
+import { interrupt } from "../delivery/interrupt.ts";
 import { isInteractiveShell } from "../observe/locate.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
+import { Lanes } from "./lanes.ts";
 
 const DEFAULT_GRACE_MS = 5000;
 const CHILD_GRACE_MS = 1000;
@@ -44,10 +47,20 @@ export class Stopper {
 
   /** The caller holds the agent's lane. Stopping one that has ended keeps it from being brought back. */
   async halt(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
-    const { fleet, observer } = this.core;
     const herdr = this.herdrOf(record);
     if (herdr) await herdr.refresh();
     this.check(record);
+    const isOver = await this.endTurnInServer(record);
+    await this.endProcesses(record, graceMs);
+    if (!isOver)
+      throw new RadarError(
+        "stop_failed",
+        `${record.name} has ended, but its turn could not be interrupted, and may go on in the server that runs it. "radar start ${record.name}" shows it again.`,
+      );
+  }
+
+  private async endProcesses(record: AgentRecord, graceMs: number): Promise<void> {
+    const { fleet, observer } = this.core;
     const { run, end } = record;
     record.stopped = true;
     if (end) showEnd(record, { ...end, lost: null, pendingServer: null });
@@ -55,7 +68,9 @@ export class Stopper {
     if (!run) return this.endSurvivors(record, true, graceMs);
 
     await fleet.until(record, () => run.process ?? record.end, AbortSignal.timeout(END_TIMEOUT_MS));
-    const agent = [run.worker, run.process].filter((birth) => birth !== null);
+    // Its conversation may have only just moved.
+    observer.trackerOf(record)?.hear([]);
+    const agent = [run.worker, run.process, run.delegate].flatMap((birth) => birth ?? []);
     // Noted first, because a child is given to another parent when its own ends.
     const family = this.familyOf(run, agent);
     await this.terminate(agent, graceMs, () => family.push(...this.familyOf(run, agent)));
@@ -79,7 +94,9 @@ export class Stopper {
   /** An agent can outlive its pane, and go on with its conversation open. Unasked, only one with no terminal is ended. */
   async endSurvivors(record: AgentRecord, asked: boolean, graceMs = DEFAULT_GRACE_MS): Promise<void> {
     const { processes } = this.core.observer;
-    const survivors = (): ProcessInfo[] => (record.end?.processes ?? []).flatMap((one) => living(processes, one) ?? []);
+    // An agent that is started again finds its delegate by itself.
+    const births = [...(record.end?.processes ?? []), (asked && record.end?.delegate) || null];
+    const survivors = (): ProcessInfo[] => births.flatMap((one) => living(processes, one) ?? []);
     const left = survivors();
     if (left.length === 0) return;
     const reachable = left.find(({ terminal }) => !NO_TERMINAL.test(terminal));
@@ -95,6 +112,17 @@ export class Stopper {
     if (survivors().length > 0) throw stillRunning(record);
   }
 
+  /** No signal to a client reaches the turn that a server runs for it. False if such a turn goes on. */
+  private async endTurnInServer(record: AgentRecord): Promise<boolean> {
+    const { processes } = this.core.observer;
+    const worker = living(processes, record.run?.worker ?? null);
+    const agent = worker && record.state === "working" ? recognise(processes.argv(worker.birth.pid)) : null;
+    if (!agent?.kind.isClient?.(agent.args)) return true;
+    // The caller already holds the agent's lane.
+    await interrupt({ ...this.core, lanes: new Lanes() }, record).catch(() => {});
+    return record.state !== "working";
+  }
+
   private herdrOf(record: AgentRecord): ServerWatch | undefined {
     const server = this.core.observer.trackerOf(record)?.server;
     return server?.mux.backend === "herdr" ? server : undefined;
@@ -104,16 +132,27 @@ export class Stopper {
   private familyOf(run: Run | null, parents: readonly Birth[]): Birth[] {
     const { processes, servers } = this.core.observer;
     processes.refresh();
-    // The daemon, or a tmux server that it watches, can have been started from inside an agent.
-    const spared = [process.pid, ...servers.all().flatMap((server) => server.process?.pid ?? [])];
+    const isShared = (pid: number): boolean => {
+      const agent = recognise(processes.argv(pid));
+      return !!agent?.kind.isSharedServer?.(agent.args);
+    };
+    const marked = run?.launched ? processes.marked(RUN_VARIABLE, run.id) : [];
+    // The daemon, a tmux server that it watches, or a server that other agents use can have been started by this agent.
+    const spared = [
+      process.pid,
+      ...servers.all().flatMap((server) => server.process?.pid ?? []),
+      ...marked.filter(isShared),
+    ];
     const theirs = new Set([
       ...spared,
       ...spared.flatMap((pid) => descendants(processes, pid).map(({ birth }) => birth.pid)),
     ]);
     const below = parents
       .filter((birth) => living(processes, birth))
-      .flatMap(({ pid }) => descendants(processes, pid, ({ birth }) => !spared.includes(birth.pid)));
-    const strays = run?.launched ? processes.marked(RUN_VARIABLE, run.id).filter((pid) => !theirs.has(pid)) : [];
+      .flatMap(({ pid }) =>
+        descendants(processes, pid, ({ birth }) => !spared.includes(birth.pid) && !isShared(birth.pid)),
+      );
+    const strays = marked.filter((pid) => !theirs.has(pid));
     return [...below, ...strays.flatMap((pid) => processes.info(pid) ?? [])].map(({ birth }) => birth);
   }
 

@@ -5,7 +5,7 @@ import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
 import { isMacos } from "../../system/processes/platform.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import { FileWatches } from "../../system/watch.ts";
-import type { Fleet } from "../fleet/fleet.ts";
+import { FLEET_IS_FULL, type Fleet } from "../fleet/fleet.ts";
 import { log, logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import { paneAbove } from "./locate.ts";
@@ -40,6 +40,8 @@ export class Observer implements ServerListener {
   private readonly files = new FileWatches(isMacos());
   private readonly trackers = new Map<string, Tracker>();
   private readonly byPlace = new Map<string, Tracker>();
+  /** The panes of agents that were found when the fleet was full, each with a test of whether it is still there. */
+  private readonly unlisted = new Map<string, () => boolean>();
 
   constructor(fleet: Fleet, settings: Settings, options: ServerSetOptions) {
     this.fleet = fleet;
@@ -85,6 +87,13 @@ export class Observer implements ServerListener {
 
   all(): Tracker[] {
     return [...this.trackers.values()];
+  }
+
+  problems(): string[] {
+    for (const [key, isThere] of this.unlisted) if (!isThere()) this.unlisted.delete(key);
+    const { size } = this.unlisted;
+    const agents = size === 1 ? "An agent that was started by hand is" : `${size} agents that were started by hand are`;
+    return size > 0 ? [`${agents} not shown. ${FLEET_IS_FULL}`] : [];
   }
 
   trackerOf(record: AgentRecord): Tracker | undefined {
@@ -135,7 +144,13 @@ export class Observer implements ServerListener {
       return;
     }
     const record = server.adopts ? this.occupants.discover(server, pane, serverBirth, claimant) : null;
-    if (!record || this.fleet.isFull) return;
+    const key = placeKey(server.mux.socket, { serverBirth, id: pane.id });
+    this.unlisted.delete(key);
+    if (!record) return;
+    if (this.fleet.isFull) {
+      this.unlisted.set(key, () => server.paneAt({ serverBirth, id: pane.id }) !== undefined);
+      return;
+    }
     this.fleet.add(record);
     log("agent found", { agent: record.id, kind: record.kind });
     if (current) current.sight = null;
@@ -155,7 +170,7 @@ export class Observer implements ServerListener {
     const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
     const pendingServer = lost === "server" || deliberate || tracker.outlived ? null : (run.pane?.serverBirth ?? null);
     const processes = how.lost ? [run.worker, run.process].filter((birth) => birth !== null) : [];
-    showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane, processes });
+    showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane, processes, delegate: run.delegate });
     log("agent ended", { agent: record.id, state: record.state, code: how.code });
     this.fleet.commit(record);
   }

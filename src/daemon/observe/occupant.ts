@@ -1,7 +1,7 @@
 // Keeps a run tied to its processes, through wrappers, relaunches and agents that come and go inside a shell.
 import { randomUUID } from "node:crypto";
 import type { Kind } from "../../agents/kind.ts";
-import { isShell } from "../../agents/recognise.ts";
+import { isShell, recognise } from "../../agents/recognise.ts";
 import { type AgentRecord, newRecord, newRun } from "../../model/agent.ts";
 import { newObservation } from "../../model/observation/observation.ts";
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
@@ -119,8 +119,10 @@ export class Occupants {
     if (found.final) this.pinned.add(tracker);
     else this.pinned.delete(tracker);
     if (isNew) Object.assign(run, { worker: found.worker.birth, hooked: false });
-    const named = record.session ? null : tracker.kind.sessionIn?.(found.agent.args);
-    if (named) tracker.hear([{ source: "status", at: 0, signal: { type: "session", id: named } }]);
+    // A worker that its launcher has started again opens what its command line names, wherever the last one had got to.
+    const named = record.session && !isNew ? null : tracker.kind.sessionIn?.(found.agent.args);
+    if (named && named !== record.session?.id)
+      tracker.hear([{ source: "status", at: 0, signal: { type: "session", id: named } }]);
   }
 
   /** A launched shell whose agent has left is a plain program again. Returns false for any other run. */
@@ -153,7 +155,7 @@ export class Occupants {
   }
 
   private openFeed(tracker: Tracker, worker: ProcessInfo): void {
-    const { record, kind } = tracker;
+    const { record, run, kind } = tracker;
     if (!kind.openFeed) return;
     const { pid } = worker.birth;
     const { startedAt } = worker;
@@ -163,11 +165,22 @@ export class Occupants {
       pid,
       startedAt,
       cwd: this.processes.cwd(pid) ?? record.cwd,
+      args: recognise(this.processes.argv(pid))?.args ?? [],
       env: { HOME: process.env.HOME, ...record.recipe.homeVariables, ...this.processes.environment(pid) },
       sessionId: () => record.session?.id ?? null,
       stirredAt: () => tracker.stirredAt,
       rivals: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
       openFiles: () => this.processes.openFiles(pid),
+      isHooked: () => run.hooked,
+      pane: () => ({ title: tracker.title, transcript: tracker.sight?.reading.transcript ?? "" }),
+      lookAgain: (at) => tracker.lookSoon(at),
+      runsIn: (other) => {
+        run.delegate = other === null ? undefined : this.processes.info(other)?.birth;
+      },
+      other: (other) => {
+        const info = this.processes.info(other);
+        return info && { startedAt: info.startedAt, openFiles: () => this.processes.openFiles(other) };
+      },
     });
     tracker.setFeed(feed, startedAt);
   }

@@ -3,8 +3,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
 import type { End, PaneRef } from "../../model/agent.ts";
+import { newObservation } from "../../model/observation/observation.ts";
 import type { Heard, Signal, Source } from "../../model/observation/signals.ts";
-import type { ProcessInfo } from "../../model/process.ts";
+import type { Birth, ProcessInfo } from "../../model/process.ts";
 import type { Paths } from "../../system/paths.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
@@ -98,12 +99,15 @@ export class Reports {
   }
 
   private hooked(drop: DropOf<"hook">): boolean {
-    const tracker = this.observer
-      .all()
-      .find(({ run }) => drop.ancestry.some((ancestor) => isAncestor(ancestor, run.process)));
+    const isUnder = (birth: Birth | null = null): boolean => drop.ancestry.some((one) => isAncestor(one, birth));
+    const trackers = this.observer.all();
+    // A delegate can be a descendant of another agent: the one that started the server which they share.
+    const delegating = trackers.find(({ run }) => isUnder(run.delegate));
+    const tracker = delegating ?? trackers.find(({ run }) => isUnder(run.process));
     if (!tracker) return this.isTooOld(drop);
     this.observer.check(tracker);
-    if (drop.kind !== tracker.record.kind || !isOwnHook(drop.ancestry, tracker.run)) return true;
+    const speaker = { ...tracker.run, worker: delegating?.run.delegate ?? tracker.run.worker };
+    if (drop.kind !== tracker.record.kind || !isOwnHook(drop.ancestry, speaker)) return true;
     return this.deliver(tracker, "hook", drop.at, knownKind(drop.kind)?.decodeHook?.(drop.payload) ?? []);
   }
 
@@ -121,7 +125,8 @@ export class Reports {
 
   private started(drop: DropOf<"started">): boolean {
     const tracker = this.observer.all().find(({ run }) => run.id === drop.run);
-    if (!tracker || tracker.run.process) return true;
+    if (!tracker || tracker.run.process?.pid === drop.pid) return true;
+    if (tracker.run.process) this.startedAgain(tracker, drop.at);
     const info = this.observer.processes.info(drop.pid);
     // By now the PID may be another's. An agent that has already gone keeps an identity that nothing matches.
     const isIt = info && this.isOfRun(info, info.parent, drop);
@@ -134,6 +139,15 @@ export class Reports {
     this.fleet.commit(tracker.record);
     tracker.lookSoon();
     return true;
+  }
+
+  /** Its launcher has run it a second time, in the same pane. */
+  private startedAgain(tracker: Tracker, at: number): void {
+    const { record, run } = tracker;
+    Object.assign(run, { worker: null, hooked: false, quitting: false, startedAt: at });
+    tracker.goneAt = null;
+    tracker.setFeed(null, 0);
+    record.observation = newObservation(record.observation.turn, at);
   }
 
   /** A launcher names its run, whatever the clock has done since the drop was written. */

@@ -46,6 +46,7 @@ export class Tracker {
   readonly run: Run;
   readonly server: ServerWatch;
   sight: Sight | null = null;
+  title = "";
   foreground = true;
   /** When its pane became known. A listing begun before that says nothing of it. */
   placedAt = 0;
@@ -240,6 +241,7 @@ export class Tracker {
     this.lastCapture = capture && { raw: capture.raw, spec };
     const known = !redrawn && lastCapture?.spec === spec ? sight?.reading : undefined;
     const reading = capture && (known ?? readScreen(spec, capture.screen()));
+    if (capture && !known) this.title = capture.screen().title.trim();
     const now = Date.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
     if (reading?.activity === "working" && sight?.reading.activity === "idle") this.stirredAt = now;
@@ -258,7 +260,10 @@ export class Tracker {
     const polled = this.feed?.poll(now) ?? [];
     // What is dated ahead was written before the clock was set back, and may have been counted. Its last word stands.
     const ahead = polled.filter(({ signal, at }) => !isFact(signal) && at > now + UNSEEN_SETBACK_MS).slice(0, -1);
-    const fed = polled.filter((one) => isFact(one.signal) || (one.at > this.historyUntil && !ahead.includes(one)));
+    // An old answer that is read again would pass for that of the latest turn.
+    const holds = ({ signal }: Heard): boolean =>
+      isFact(signal) && (signal.type !== "answer" || this.record.answeredTurn === null);
+    const fed = polled.filter((one) => holds(one) || (one.at > this.historyUntil && !ahead.includes(one)));
     for (const { signal, at } of fed)
       if (!isFact(signal)) this.run.readUntil = Math.max(this.run.readUntil, Math.min(at, now));
     this.watchFeed();
@@ -279,6 +284,7 @@ export class Tracker {
       foreground,
       loading,
       firstBoxMs: this.kind.firstBoxMs,
+      worksOffscreen: this.kind.worksOffscreen,
       drewAt,
       publication,
       watched: this.isWatched(),

@@ -5,7 +5,7 @@ import type { McpClass } from "../../model/harness/types.ts";
 import { type Controlled, checkClass, checkControl, type Scope } from "../../model/orchestration/scope.ts";
 import type { Origin } from "../../protocol/orchestration.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
-import { agentAbove, agentWithToken } from "../server/askers.ts";
+import { agentAbove, agentWithToken, delegatorOf } from "../server/askers.ts";
 import type { Jobs } from "../server/handlers.ts";
 import type { Family } from "./family.ts";
 
@@ -24,7 +24,8 @@ export class Callers {
 
   /** Throws unless the caller may use tools of this class. */
   admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {
-    const record = token === undefined ? agentAbove(this.jobs, pid) : this.holderOf(token);
+    const record =
+      delegatorOf(this.jobs, pid) ?? (token === undefined ? agentAbove(this.jobs, pid) : this.holderOf(token));
     const key = record?.id ?? this.processKey(pid);
     const { all, agents } = this.family.powersOf(key);
     const caller: Caller = {

@@ -1,5 +1,6 @@
 // Turns what happens to workers into notices for their parents, and keeps a parent `waiting` meanwhile.
 import type { AgentRecord } from "../../model/agent.ts";
+import { whyNoAnswer } from "../../model/observation/last-answer.ts";
 import { afterwards, type Event, eventOf, type Notice, summary } from "../../model/orchestration/notices.ts";
 import type { State } from "../../model/state.ts";
 import type { Jobs } from "../server/handlers.ts";
@@ -108,7 +109,8 @@ export class Completions {
     if (about === "end") return quote("The end of its last screen", fleet.store.text(worker.id, "screen"), "end");
     if (worker.state === "blocked" || about === "block") return quote("It shows", worker.detail, "start");
     if (ending?.outcome === "error") return quote("Its error", ending.detail, "start");
-    if (worker.answeredTurn === turn) return quote("Its answer", fleet.store.text(worker.id, "answer"), "start");
+    if (worker.answeredTurn === turn && whyNoAnswer(worker) === null)
+      return quote("Its answer", fleet.store.text(worker.id, "answer"), "start");
     return quote("The end of its screen", observer.trackerOf(worker)?.reading?.transcript, "end");
   }
 }

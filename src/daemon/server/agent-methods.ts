@@ -4,6 +4,7 @@ import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { censorWords } from "../../model/harness/censor.ts";
 import { checkName } from "../../model/names.ts";
+import { withoutRefusal } from "../../model/observation/observation.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Agent, Delivery } from "../../protocol/views.ts";
 import { interrupt } from "../delivery/interrupt.ts";
@@ -173,6 +174,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       ),
     "radar.agent.dismiss": ({ agent }) => {
       const record = fleet.find(agent);
+      record.observation = withoutRefusal(record.observation);
       jobs.viewing.markSeen(record);
       return { agent: viewOf(record) };
     },

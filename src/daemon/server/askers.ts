@@ -11,6 +11,20 @@ const MAX_ANCESTORS = 32;
 export const agentWithToken = ({ fleet }: Core, token: string): AgentRecord | undefined =>
   fleet.all().find(({ run }) => run?.id === token);
 
+/** A delegate has the token of whichever agent started its server, so its place among the processes counts first. */
+export function delegatorOf({ fleet, observer: { processes } }: Core, pid: number | undefined): AgentRecord | null {
+  const delegating = fleet.all().filter(({ run }) => run?.delegate);
+  if (pid === undefined || delegating.length === 0) return null;
+  processes.refresh();
+  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
+    const { birth } = info;
+    const record = delegating.find(({ run }) => sameBirth(run?.delegate, birth));
+    if (record) return record;
+    info = processes.info(info.parent);
+  }
+  return null;
+}
+
 /** An agent started by hand has no token, and some agents pass no variables to what they start. */
 export function agentAbove({ fleet, observer }: Core, pid: number | undefined): AgentRecord | null {
   const running = fleet.all().filter(({ run }) => run);
@@ -42,7 +56,8 @@ function kindAbove({ observer: { processes } }: Core, pid: number): string | nul
 /** `isTool`: it came through the tools, which no person calls by hand. */
 function askerOf(core: Core, { token, pid, asker }: Sender, isTool: boolean): Asker {
   if (asker) return asker;
-  const record = (token === undefined ? null : agentWithToken(core, token)) ?? agentAbove(core, pid);
+  const record =
+    delegatorOf(core, pid) ?? (token === undefined ? null : agentWithToken(core, token)) ?? agentAbove(core, pid);
   if (record) return { type: "agent", name: record.name, agent: record.id };
   const kind = pid === undefined ? null : kindAbove(core, pid);
   if (kind !== null || token !== undefined) return { type: "agent", name: kind, agent: null };

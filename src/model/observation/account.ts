@@ -45,6 +45,8 @@ export function foldAccount(account: Account | null, { source, at, signal }: Hea
       return { ...next, activity: "blocked", reason: signal.reason, detail: signal.detail ?? null };
     case "idle":
       return { ...next, activity: "idle", silentEnd: !signal.outcome, subagents: signal.subagents ?? subagents };
+    case "withdrawn":
+      return null;
     default:
       return account;
   }

@@ -1,4 +1,6 @@
 // What Radar has made of one live agent so far: its witnesses' accounts, its turns, and what is unseen.
+
+import { isAccountError } from "../account-errors.ts";
 import { resetTime } from "../screen/reset-time.ts";
 import type { BlockReason, Outcome, State } from "../state.ts";
 import { type Account, foldAccount } from "./account.ts";
@@ -12,6 +14,8 @@ export interface Ending {
   /** The agent said so. Otherwise it was inferred, and a late report corrects it. */
   reported: boolean;
   limited: boolean;
+  /** The provider turned the account away, and no person has seen to that yet. `shown`: the screen has had the error. */
+  refusal?: "told" | "shown" | undefined;
 }
 
 export interface Observation {
@@ -48,6 +52,7 @@ export interface Present {
   /** Its own files show that it is not up yet, whatever its screen says. */
   loading?: boolean;
   firstBoxMs?: number | undefined;
+  worksOffscreen?: boolean | undefined;
   /** When its pane last drew, to the second. */
   drewAt?: number | undefined;
   publication?: Publication | null;
@@ -77,6 +82,25 @@ export function newObservation(turn: number, startingUntil: number | null): Obse
   };
 }
 
+function refusalIn(outcome: Outcome, detail: string | null, said = false): Pick<Ending, "refusal"> {
+  return outcome === "error" && (said || isAccountError(detail ?? "")) ? { refusal: "told" } : {};
+}
+
+/** A person says that the account is in order again, so prompts go in. */
+export function withoutRefusal(observation: Observation): Observation {
+  const { ending } = observation;
+  return ending?.refusal ? { ...observation, ending: { ...ending, refusal: undefined }, unseen: false } : observation;
+}
+
+/** A refusal holds until something follows it on the screen, such as a login. */
+function followRefusal(observation: Observation, sight: Sight | null): Observation {
+  const { ending, turnStartedAt } = observation;
+  if (!ending?.refusal || turnStartedAt !== null || sight?.reading.activity !== "idle") return observation;
+  if (sight.reading.ending === "error") return { ...observation, ending: { ...ending, refusal: "shown" } };
+  // A list of completions can cover the error.
+  return ending.refusal === "shown" && sight.reading.draft === "" ? withoutRefusal(observation) : observation;
+}
+
 /** Takes in one signal. Call `advance` after each, so that no turn is too short to count. */
 export function hear(observation: Observation, heard: Heard, watched: boolean): Observation {
   const channel = heard.source === "status" ? "status" : "report";
@@ -87,7 +111,11 @@ export function hear(observation: Observation, heard: Heard, watched: boolean): 
   next.background = signal.background ?? next.background;
   if (!signal.outcome) return next;
 
-  const ending = { outcome: signal.outcome, detail: signal.detail ?? null, reported: true, limited: !!signal.limited };
+  // A transcript is written late, and by then a status may have begun the next turn.
+  if (heard.source === "transcript" && next.status && heard.at < (next.turnStartedAt ?? 0)) return observation;
+
+  const { outcome, detail = null, limited = false, refused } = signal;
+  const ending = { outcome, detail, reported: true, limited, ...(!limited && refusalIn(outcome, detail, refused)) };
   if (next.turnStartedAt !== null) return { ...next, ending };
   if (next.ending?.reported) return next;
   // The turn was already taken as over, or was never seen to start. Only news is announced.
@@ -110,7 +138,7 @@ function inferEnding(before: Observation, after: Observation, sight: Sight | nul
   const shown = fresh ? sight.reading.ending : null;
   const outcome = shown === "error" ? shown : unannounced ? "interrupted" : (shown ?? "finished");
   const detail = outcome === "error" ? (sight?.reading.detail ?? null) : null;
-  return { outcome, detail, reported: false, limited: false };
+  return { outcome, detail, reported: false, limited: false, ...refusalIn(outcome, detail) };
 }
 
 function followTurn(
@@ -139,9 +167,12 @@ function followLimit(observation: Observation, { sight, drewAt, now }: Present):
   if (limit && (limit.notice === notice || !onScreen)) return observation;
   // A notice that was there before Radar names a time after it was drawn, which may have passed.
   const shownAt = ending ? now : Math.min(now, observation.status?.at ?? drewAt ?? now);
+  const until = resetTime(notice, shownAt);
+  // No reset will lift what the agent itself has put down to its account.
+  if (ending?.refusal && ending.reported && until === null) return observation;
   return {
     ...observation,
-    limit: { notice, until: resetTime(notice, shownAt), onScreen },
+    limit: { notice, until, onScreen },
     ending: { outcome: "error", detail: notice, reported: true, limited: false },
     unseen: false,
   };
@@ -173,10 +204,11 @@ export function advance(before: Observation, present: Present): [Observation, re
     published: present.publication?.verdict,
     status: before.status,
     report: before.report,
+    worksOffscreen: present.worksOffscreen,
   };
-  const { verdict, report, recheckAt } = resolve(witnesses, before.verdict, now);
-  const turned = followTurn(before, { ...before, verdict, report }, present);
-  const limited = followLimit(turned, present);
+  const { verdict, status, report, recheckAt } = resolve(witnesses, before.verdict, now);
+  const turned = followTurn(before, { ...before, verdict, status, report }, present);
+  const limited = followRefusal(followLimit(turned, present), sight);
   const up =
     (present.loading && verdict.activity === "idle"
       ? limited.startingUntil
@@ -200,6 +232,7 @@ export function shown(observation: Observation, now: number, publication?: Publi
   if (verdict.activity === null) return { state: "unknown", reason: null, detail: verdict.detail };
   if (verdict.activity !== "idle") return { state: verdict.activity, reason: verdict.reason, detail: verdict.detail };
   if (limit && isLimited(observation, now)) return { state: "blocked", reason: "usage-limit", detail: limit.notice };
+  if (ending?.refusal) return { state: "blocked", reason: "account", detail: ending.detail };
   if (derived) return { ...derived, reason: null };
   if (!observation.unseen) return { state: "idle", reason: null, detail: null };
   const failed = ending?.outcome === "error";

@@ -13,6 +13,8 @@ export interface Witnesses {
   /** Hooks and turn records. */
   report: Account | null;
   sight: Sight | null;
+  /** It can work on a conversation that its screen does not show. */
+  worksOffscreen?: boolean | undefined;
 }
 
 export interface Verdict {
@@ -29,6 +31,8 @@ export interface Resolution {
   verdict: Verdict;
   /** The report, once better evidence has corrected it. Null if that left nothing of it. */
   report: Account | null;
+  /** The status, or null once it has gone stale. It counts again from its next word. */
+  status: Account | null;
   /** When the answer may change with no new evidence. */
   recheckAt: number | null;
 }
@@ -49,6 +53,8 @@ const FROZEN_MS = 10_000;
 const STILL_MS = 30_000;
 /** How far an agent's status, its hooks and its screen run apart. */
 const SKEW_MS = 700;
+/** How long a status may lag behind what both the screen and another witness have said. */
+const STALE_MS = 3000;
 /** How long a parent may take to wake after its last subagent. */
 const WAKE_MS = 1500;
 /** How long an unreadable screen keeps the last verdict: redraws pass through such frames. */
@@ -76,7 +82,7 @@ export function screenActivity(sight: Sight | null): Activity | null {
 }
 
 function dialogOnScreen({ status, report, sight }: Witnesses): Verdict | null {
-  if (!sight || screenActivity(sight) !== "blocked") return null;
+  if (!sight || screenActivity(sight) !== "blocked" || (sight.reading.aside && status)) return null;
   const { reason, detail } = sight.reading;
   const told = [report, status].find((account) => account?.activity === "blocked" && account.reason !== "dialog");
   // The screen shows the dialog that is up now, where a report may name the next one in line.
@@ -109,6 +115,35 @@ function overruledAt(report: Account, sight: Sight | null): number {
   if (report.source === "transcript" && !report.silentEnd) return restingSince + FROZEN_MS;
   if (weak) return restingSince + WEAK_SETTLE_MS;
   return restingSince + (sawWork && report.silentEnd ? CONFIRM_MS : SETTLE_MS);
+}
+
+/** When a status will have been contradicted for so long that whatever writes it must have stopped. */
+function staleAt(status: Account, { report, sight, worksOffscreen }: Witnesses): number {
+  const shows = screenActivity(sight);
+  if (!sight || shows === null || shows === "blocked" || shows === status.activity) return Number.POSITIVE_INFINITY;
+  const { draft, weak, chore, background } = sight.reading;
+  const later = report && report.at > status.at ? report : null;
+  const since = Math.max(status.at, sight.since);
+
+  if (status.activity === "idle") {
+    if (chore) return Number.POSITIVE_INFINITY;
+    // Sooner than the status would outlast that report.
+    if (later?.activity === "working") return Math.max(later.at + SKEW_MS, sight.since);
+    // A person who types redraws the screen too, so with a draft only the transcript shows life.
+    const livedUntil = draft ? sight.movedAt : sight.drawnAt;
+    return livedUntil > since + SETTLE_MS ? 0 : Number.POSITIVE_INFINITY;
+  }
+  if (status.activity === "blocked") {
+    // An agent can keep a dialog back while its box has a draft, or show one that no rule knows.
+    const closed = sight.blockedUntil > status.at || (later !== null && later.activity !== "blocked");
+    return closed && draft === "" ? Math.max(since, later?.at ?? 0) + STALE_MS : Number.POSITIVE_INFINITY;
+  }
+  const delegating = status.subagents.length + (report?.subagents.length ?? 0) + (background ?? 0) > 0;
+  if (weak || delegating || worksOffscreen) return Number.POSITIVE_INFINITY;
+  // Agents animate while they work, so only a screen that has stopped counts.
+  const stillSince = Math.max(since, sight.drawnAt, report?.at ?? 0);
+  if (later?.activity === "idle") return stillSince + STALE_MS;
+  return stillSince + (sight.workingUntil > status.at ? FROZEN_MS : STILL_MS);
 }
 
 /** When a status of idle will have outlasted a report of work. */
@@ -156,8 +191,9 @@ function byStatus(status: Account, witnesses: Witnesses, last: Verdict, now: num
   // The status may not have caught up with a prompt, or the hook that says how the turn ended may be on its way.
   if (report && now < reportedBusyUntil(report)) return byReport(report, witnesses, now);
   // With no hook to say so, only the screen tells a finish from an interruption: let it draw the ending.
+  const endIsKnown = report !== null && (report.source === "hook" || report.at > status.at - SKEW_MS);
   const drawing = sight !== null && (sight.seenAt < status.at || screenActivity(sight) === "working");
-  if (last.activity === "working" && status.silentEnd && !report && drawing && now < status.at + SKEW_MS) {
+  if (last.activity === "working" && status.silentEnd && !endIsKnown && drawing && now < status.at + SKEW_MS) {
     return [last, status.at + SKEW_MS];
   }
   return [said(status)];
@@ -190,11 +226,13 @@ function decide(witnesses: Witnesses, last: Verdict, now: number): Step {
 export function resolve(given: Witnesses, last: Verdict, now: number): Resolution {
   if (!given.foreground) {
     const detail = "suspended, or not in the foreground of its pane";
-    return { verdict: { ...NO_VERDICT, detail, source: "process" }, report: given.report, recheckAt: null };
+    const verdict: Verdict = { ...NO_VERDICT, detail, source: "process" };
+    return { verdict, status: given.status, report: given.report, recheckAt: null };
   }
-  const [report, correctedAt] = correctReport(given, now);
-  const witnesses = { ...given, report };
-  const [verdict, settlesAt = Number.POSITIVE_INFINITY] = decide(witnesses, last, now);
-  const recheckAt = Math.min(correctedAt, settlesAt);
-  return { verdict, report, recheckAt: Number.isFinite(recheckAt) ? recheckAt : null };
+  const expiresAt = given.status ? staleAt(given.status, given) : Number.POSITIVE_INFINITY;
+  const status = now < expiresAt ? given.status : null;
+  const [report, correctedAt] = correctReport({ ...given, status }, now);
+  const [verdict, settlesAt = Number.POSITIVE_INFINITY] = decide({ ...given, status, report }, last, now);
+  const recheckAt = Math.min(correctedAt, settlesAt, status ? expiresAt : Number.POSITIVE_INFINITY);
+  return { verdict, status, report, recheckAt: Number.isFinite(recheckAt) ? recheckAt : null };
 }

@@ -20,10 +20,14 @@ export type Signal =
       detail?: string | null;
       /** The turn ended on a usage limit, and `detail` is the notice. */
       limited?: boolean;
+      /** The agent classes the error as one of its account: a login, a key, credit or an admin's rule. */
+      refused?: boolean;
       subagents?: string[];
       background?: number;
     }
-  | { type: "subagent"; id: string; running: boolean };
+  | { type: "subagent"; id: string; running: boolean }
+  /** This witness has gone, and what it last said no longer holds. */
+  | { type: "withdrawn" };
 
 export interface Heard {
   source: Source;

@@ -50,6 +50,8 @@ export function eventOf(worker: Observed): Event | null {
   if (state === "lost") return { about: "block", key: `lost ${since}`, headline: "is reported lost (status: failed)" };
   if (reason === "usage-limit")
     return { about: "turn", key: String(turn), headline: "stopped at a usage limit (status: blocked)" };
+  if (reason === "account")
+    return { about: "turn", key: String(turn), headline: "was refused by its model's provider (status: blocked)" };
   if (state === "blocked") {
     const headline = `needs input that only the user can give (status: blocked, ${reason ?? "dialog"})`;
     return { about: "block", key: `${since} ${followUps}`, headline };

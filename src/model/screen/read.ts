@@ -142,7 +142,8 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
     if (!found || rule.also?.some((condition) => !matches(condition))) continue;
     const detail = shortLine(filled(rule.detail, found));
     const reading = { ...facts, activity: rule.state, rule: rule.id, detail };
-    if (rule.state === "blocked") return { ...reading, ...readBlock(rule, found, screen, layout) };
+    if (rule.state === "blocked")
+      return { ...reading, ...(rule.aside && { aside: true }), ...readBlock(rule, found, screen, layout) };
     if (rule.state === "working") return rule.chore ? { ...reading, chore: true } : reading;
     if (hasStrayRow(layout.footer)) return { ...NO_READING };
     return { ...reading, weak: rule.weak ?? false, ...readEnding(spec, matches) };

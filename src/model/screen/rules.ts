@@ -24,6 +24,8 @@ export interface ScreenRule extends Condition {
   weak?: boolean;
   /** Marks a `working` that is no turn. */
   chore?: boolean;
+  /** A dialog that asks nothing, behind which the agent goes on. */
+  aside?: boolean;
 }
 
 /** A test on the `notice` region. The first group of an error's `match` is its text. */

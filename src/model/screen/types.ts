@@ -73,6 +73,8 @@ export interface ScreenReading {
   weak: boolean;
   /** A `working` that is no turn, such as loading a conversation. */
   chore?: boolean;
+  /** A `blocked` that only keeps prompts out. If the agent has a status, that says what it is doing. */
+  aside?: boolean;
   /** The text in the input box: empty for none or a placeholder, null when no input box is visible. */
   draft: string | null;
   /** Set whenever a dialog is open. */

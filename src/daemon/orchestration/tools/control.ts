@@ -1,8 +1,10 @@
 // The tools that act on a worker. None can answer a dialog or make an agent run a command of its own.
+
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { workersFate } from "../../../model/orchestration/scope.ts";
 import { refuseText, withLineFeeds } from "../../../model/prompt.ts";
+import { isLockedOut } from "../../../model/state.ts";
 import type { Delivery } from "../../../protocol/views.ts";
 import { interrupt } from "../../delivery/interrupt.ts";
 import type { Jobs } from "../../server/handlers.ts";
@@ -66,7 +68,7 @@ export function controlTools({
           await interrupt(jobs, jobs.controllable(worker.id), { dismissDialog: false });
           return {};
         });
-        if (worker.state === "blocked" && worker.reason !== "usage-limit")
+        if (worker.state === "blocked" && !isLockedOut(worker.reason))
           throw new RadarError("blocked", `${worker.name} was not interrupted. ${FOR_THE_USER}`);
         if (worker.endings.some((ending) => ending.turn === turn && ending.outcome === "interrupted"))
           completions.collect(caller.key, [{ worker: worker.id, about: "turn", key: String(turn) }]);

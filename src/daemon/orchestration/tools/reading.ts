@@ -2,6 +2,7 @@
 import { setMaxListeners } from "node:events";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { whyNoAnswer } from "../../../model/observation/last-answer.ts";
 import { cutTo } from "../../../model/orchestration/notices.ts";
 import { byUrgency, statusOf } from "../../../model/orchestration/status.ts";
 import { judgeWait } from "../../../model/wait.ts";
@@ -87,7 +88,8 @@ export function readingTools({
     return { source: "screen", text: cutTo(text.replace(/\n{3,}/g, "\n\n").trim(), length, "end"), next_offset: null };
   }
 
-  const hasAnswered = ({ answeredTurn, observation }: AgentRecord): boolean => answeredTurn === observation.turn;
+  const hasAnswered = (record: AgentRecord): boolean =>
+    record.answeredTurn === record.observation.turn && whyNoAnswer(record) === null;
 
   /** Its answer, if that is the last thing that happened in it. */
   const endsInAnswer = (record: AgentRecord): boolean =>
@@ -140,7 +142,7 @@ export function readingTools({
           ...(await screenOf(record, lines ?? SCREEN_LINES, RESULT_LENGTH)),
           current: true,
         };
-      if (record.answeredTurn === null)
+      if (record.answeredTurn === null && whyNoAnswer(record) === null)
         throw new RadarError("no_answer", `${record.name} has reported no answer. Read it with source "screen".`);
       const said = await answerOf(record, offset ?? 0, RESULT_LENGTH);
       return { ...standingOf(record), ...said, current: hasAnswered(record) };

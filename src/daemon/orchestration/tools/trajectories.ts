@@ -11,6 +11,7 @@ import { cutTo } from "../../../model/orchestration/notices.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import type { Trajectory } from "../../../protocol/orchestration.ts";
 import { Collection } from "../../../store/collection.ts";
+import type { Env } from "../../../system/paths.ts";
 import { iso } from "../../fleet/handles.ts";
 import { logFault } from "../../log.ts";
 import type { Orchestra, Tools } from "../orchestra.ts";
@@ -40,13 +41,24 @@ function parse(line: Buffer | null): unknown {
   }
 }
 
-/** `offset` counts lines of the file. */
-async function readPage(path: string, { entriesIn }: Transcripts, offset: number, censor: Censor): Promise<Page> {
+/** The earlier files of a conversation, as far as it keeps them, and then its own. */
+async function* chunksOf(path: string, { earlier }: Transcripts, env: Env): AsyncGenerator<Buffer> {
+  for (const part of earlier?.(path, env) ?? []) yield* createReadStream(part.path, { end: part.end - 1 });
+  yield* createReadStream(path);
+}
+
+/** `offset` counts lines. */
+async function readPage(
+  chunks: AsyncIterable<Buffer>,
+  { entriesIn }: Transcripts,
+  offset: number,
+  censor: Censor,
+): Promise<Page> {
   const entries: Entry[] = [];
   const lines = new LineSplitter();
   let [index, length] = [0, 0];
-  for await (const chunk of createReadStream(path)) {
-    for (const line of lines.push(chunk as Buffer)) {
+  for await (const chunk of chunks) {
+    for (const line of lines.push(chunk)) {
       if (index++ < offset) continue;
       const found = entriesIn(parse(line)).filter(({ text }) => text.trim() !== "");
       const share = Math.min(ENTRY_LENGTH, Math.ceil(RESULT_LENGTH / found.length));
@@ -93,10 +105,11 @@ export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_traje
   function trajectoriesOf({ id, name }: AgentRecord): (Trajectory & { read(offset: number): Promise<Page> })[] {
     const readable = (stored.get(id) ?? []).toReversed().flatMap((conversation) => {
       const { transcripts } = kindNamed(conversation.kind);
-      const path = transcripts?.find(conversation.id, { HOME: homedir(), ...conversation.homeVariables });
+      const env = { HOME: homedir(), ...conversation.homeVariables };
+      const path = transcripts?.find(conversation.id, env);
       if (!transcripts || !path) return [];
       const read = (offset: number): Promise<Page> =>
-        readPage(path, transcripts, offset, (text) => fleet.store.censored(id, text));
+        readPage(chunksOf(path, transcripts, env), transcripts, offset, (text) => fleet.store.censored(id, text));
       return { name, trajectory_id: conversation.id, started: iso(conversation.at), read };
     });
     const readLog = async (): Promise<Page> => {

@@ -1,0 +1,112 @@
+// Claude Code keeps a status file for each process. Its agent view moves a conversation to a background process,
+// under a new id, and leaves the pane's process as a viewer whose own file no longer changes.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, peekJson } from "../../system/files.ts";
+import { field, textAt } from "../json.ts";
+import type { Subject } from "../kind.ts";
+
+export interface Status {
+  pid: number;
+  path: string;
+  written: number;
+  /** Undefined while it is half written. */
+  file: unknown;
+}
+
+/** How long after a viewer attaches its conversation may still be marked as unwatched. */
+const ATTACH_MS = 300;
+
+export const numberAt = (file: unknown, key: string): number =>
+  typeof field(file, key) === "number" ? Number(field(file, key)) : 0;
+
+const jobOf = ({ file }: Status): string | null => textAt(file, "jobId");
+
+/** Finds the status file of the process that runs the conversation in one pane. */
+export class StatusFinder {
+  private readonly subject: Subject;
+  private readonly home: string;
+  /** The background session that the pane shows, or last showed. */
+  private job: string | null = null;
+  private last: { status: Status; title: string } | null = null;
+
+  constructor(subject: Subject, home: string) {
+    this.subject = subject;
+    this.home = home;
+  }
+
+  pathOf(pid: number): string {
+    return join(this.home, "sessions", `${pid}.json`);
+  }
+
+  find(): Status | null {
+    const own = this.read(this.subject.pid, this.subject.startedAt);
+    const parked = textAt(own?.file, "parkedJobId");
+    if (own && !own.file) return own;
+    if (own && !parked) {
+      this.job = this.last = null;
+      return own;
+    }
+    const { title } = this.subject.pane();
+    const same = this.last?.title === title ? this.readLive(this.last.status.pid) : null;
+    if (same && (!same.file || (jobOf(same) === this.job && !field(same.file, "unwatched")))) return same;
+    this.job ??= parked;
+    const status = this.search(title);
+    this.job = (status && jobOf(status)) ?? this.job;
+    this.last = status && { status, title };
+    return status;
+  }
+
+  /** The conversation of a background session that has no process just now. */
+  dormantSession(): string | null {
+    if (!this.job || !/^[\w-]+$/.test(this.job)) return null;
+    return textAt(peekJson(join(this.home, "jobs", this.job, "state.json")), "resumeSessionId");
+  }
+
+  private search(title: string): Status | null {
+    const attachedAt = this.attachedAt();
+    if (attachedAt === null && this.job === null) return null;
+    const jobs = listFolder(join(this.home, "sessions"))
+      .flatMap((name) => (/^\d+\.json$/.test(name) && this.readLive(Number.parseInt(name, 10))) || [])
+      .filter((status) => jobOf(status) !== null && !field(status.file, "spare"));
+    const known = jobs.find((status) => jobOf(status) === this.job) ?? null;
+    // At the list of sessions, the pane still stands for the one that it left.
+    if (attachedAt === null || (this.job !== null && Date.now() < attachedAt + ATTACH_MS)) return known;
+
+    // Nothing names the session that a viewer has open. It is one that is watched, and gives the pane its title.
+    const watched = jobs.filter(({ file }) => !field(file, "unwatched"));
+    const titled = watched.filter(({ file }) => title.replace(/^[^\p{L}\p{N}] /u, "") === textAt(file, "name"));
+    const likely = titled.length > 0 ? titled : watched;
+    const [own, taken] = [this.subject.sessionId(), this.subject.rivals()];
+    const kept = likely.find((status) => status === known || textAt(status.file, "sessionId") === own);
+    if (kept) return kept;
+    const [only, ...others] = likely.filter(
+      ({ file, written }) => written >= attachedAt - ATTACH_MS && !taken.includes(textAt(file, "sessionId")),
+    );
+    return only && others.length === 0 ? only : null;
+  }
+
+  /** Since when this pane's process has had a background session open, if it has. */
+  private attachedAt(): number | null {
+    const folder = join(this.home, "daemon", "attach-journal");
+    const times = listFolder(folder)
+      .map((name) => peekJson(join(folder, name)))
+      .filter((entry) => field(entry, "pid") === this.subject.pid)
+      .map((entry) => numberAt(entry, "startedAtEpochMs"))
+      .filter((at) => at >= this.subject.startedAt - 1000);
+    return times.length > 0 ? Math.max(...times) : null;
+  }
+
+  private readLive(pid: number): Status | null {
+    const startedAt = this.subject.other(pid)?.startedAt;
+    return startedAt === undefined ? null : this.read(pid, startedAt);
+  }
+
+  private read(pid: number, startedAt: number): Status | null {
+    const path = this.pathOf(pid);
+    const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    // A killed process leaves its file to the next one with that PID.
+    if (written === undefined || written < startedAt - 1000) return null;
+    return { pid, path, written, file: peekJson(path) };
+  }
+}
