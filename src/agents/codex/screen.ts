@@ -1,4 +1,4 @@
-import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
+import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
 import { dialogRule, PRESENT, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
@@ -14,6 +14,7 @@ const BANNER = /^ *>_ OpenAI Codex/;
 const QUEUE = /^• (?:Messages to be submitted|Queued follow-up)/;
 const BACKGROUND = /^ {2}\d+ background terminals? running/;
 const PLACEHOLDER = /^(?:Ask Codex to do anything|Ask a follow-up question)$/;
+const FOOTER_SIGN = / · |for shortcuts|to interrupt|% (?:context )?(?:left|used)|Waiting for startup/;
 const PLAN = /^ *(Implement this plan\?)$/m;
 const HEADING = /^ *(?:Would you like to |Do you want to approve |(?:Question|Field) \d+\/\d+)/;
 
@@ -50,11 +51,28 @@ function lastNotice(transcript: readonly string[]): string[] {
   return trimRows(transcript.slice(Math.max(0, folded ? marker : item)));
 }
 
+/** The rows just outside the input box. Without colours it has no rules, and empty rows take their place. */
+function boxEdges(lines: readonly string[]): [top: number, bottom: number] {
+  const bottom = lastRow(lines, RULE);
+  if (bottom >= 0) return [lastRow(lines, RULE, bottom), bottom];
+  const prompt = lastRow(lines, PROMPT);
+  const gap = lastRow(lines, /^$/);
+  const footer = lines.slice(gap + 1);
+  const isBox =
+    lines[prompt - 1] === "" &&
+    gap > prompt &&
+    !/^› \d+\. /.test(lines[prompt] ?? "") &&
+    lines.slice(prompt + 1).every((row) => !/^\S/.test(row) && !HEADING.test(row)) &&
+    footer.length <= 2 &&
+    footer.some((row) => FOOTER_SIGN.test(row)) &&
+    !footer.some((row) => KEY_HINT.test(row));
+  return isBox ? [prompt - 1, gap] : [-1, -1];
+}
+
 function layout(screen: Screen): Layout | null {
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
-  const bottom = lastRow(lines, RULE);
-  const top = lastRow(lines, RULE, bottom);
+  const [top, bottom] = boxEdges(lines);
   const footer = lines.slice(bottom + 1);
   if (top < 0 || !PROMPT.test(lines[top + 1] ?? "") || footer.some((row) => /^ *[›>] \d+\. /.test(row))) {
     const own = panelStart(lines);
@@ -67,7 +85,7 @@ function layout(screen: Screen): Layout | null {
   }
   const above = trimRows(lines.slice(0, top));
   const start = statusStart(above);
-  const scrollArrow = new RegExp(`(?<=^.{${(lines[bottom] ?? "").length - 1}})[↑↓]$| {2}[↑↓]$`);
+  const scrollArrow = new RegExp(`(?<=^.{${Math.max(0, (lines[bottom] ?? "").length - 1)}})[↑↓]$| {2}[↑↓]$`);
   const typed = readDraft(screen, {
     start: top + 1,
     end: bottom,

@@ -46,7 +46,15 @@ function lastNotice(transcript: readonly string[]): string[] {
   return trimRows(transcript.slice(Math.max(0, explains ? before : item)));
 }
 
-function layout(screen: Screen): Layout | null {
+/** In its alternate screen, a scroll bar runs down the last column. */
+function withoutScrollBar(screen: Screen): Screen {
+  if (!screen.lines.some((row) => /^(?: {20,}|╭─+╮|│.*│|[▄▀]{20,})█$/.test(row))) return screen;
+  const bare = (row: string): string => row.replace(/█$|(?<=[ │╮╯])[▄▀]$/, "").trimEnd();
+  return { ...screen, lines: screen.lines.map(bare), solidLines: screen.solidLines?.map(bare) };
+}
+
+function layout(captured: Screen): Layout | null {
+  const screen = withoutScrollBar(captured);
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
   const spoken = screenReaderLayout(screen);

@@ -64,7 +64,7 @@ function lastNotice(transcript: readonly string[]): string[] {
   return [...trimRows(block.map((row) => row.replace(EDGE, "").trim())), ...footer];
 }
 
-/** The selected button is the one whose colour is not the panel's. */
+/** The selected button is the one whose colour is neither the panel's nor another button's. */
 function buttons(panel: readonly string[], { lines, backgroundAt }: Screen, top: number): Partial<Layout> {
   const at = lastRow(panel, BUTTONS);
   const labels = BUTTONS.exec(panel[at] ?? "")?.[0]
@@ -73,7 +73,8 @@ function buttons(panel: readonly string[], { lines, backgroundAt }: Screen, top:
   if (!labels) return { list: { choices: [], start: panel.length } };
   const fill = (index: number): string | undefined => backgroundAt?.(top + at, index);
   const startOf = (label = ""): number => lines[top + at]?.indexOf(label) ?? 0;
-  const lit = labels.filter((label) => fill(startOf(label)) !== fill(startOf(labels[0]) - 2));
+  const fills = [fill(startOf(labels[0]) - 2), ...labels.map((label) => fill(startOf(label)))];
+  const lit = labels.filter((label) => fills.filter((one) => one === fill(startOf(label))).length === 1);
   const choices = labels.map(
     (label): Choice => ({ label, number: null, selected: lit.length === 1 ? lit[0] === label : null }),
   );
@@ -95,7 +96,9 @@ function layout(screen: Screen): Layout | null {
   const lines = mainColumn(screen.lines);
   const end = lastRow(lines, EDGE) + 1;
   const top = blockStart(lines, end);
-  if (!BOX_BOTTOM.test(lines[end] ?? "")) {
+  // A transparent theme draws no lower edge. A panel ends in an empty row of its own, and has no footer.
+  const isOpenBox = lines[end] === "" && /^ *┃ {2}(?:\S.* · |Shell$)/.test(lines[end - 1] ?? "") && end - top >= 4;
+  if (!BOX_BOTTOM.test(lines[end] ?? "") && !isOpenBox) {
     // Full screen, a permission panel joins up with the block behind it.
     const start = Math.max(top, lastRow(lines, /^ *┃ {2}△/, end));
     const panel = lines.slice(start, end).map((row) => row.replace(EDGE, ""));
@@ -105,7 +108,7 @@ function layout(screen: Screen): Layout | null {
   }
 
   const transcript = trimRows(lines.slice(0, top));
-  const margin = (lines[end] ?? "").indexOf("╹") + 3;
+  const margin = (lines[end - 1] ?? "").indexOf("┃") + 3;
   const start = lines[top]?.trim() === "┃" ? top + 1 : top;
   // Placeholders are grey rather than faint, so the styles have nothing to add.
   const typed = readDraft({ title: "", lines }, { start, end: end - 1, margin, placeholder: PLACEHOLDER });

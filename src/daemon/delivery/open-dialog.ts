@@ -113,8 +113,7 @@ export class OpenDialog {
   }
 
   private async press(key: string): Promise<void> {
-    this.now();
-    await press(this.tracker, [key]);
+    await press(this.tracker, [this.now().keys?.[key] ?? key]);
   }
 
   private async step(key: string, withinMs?: number): Promise<boolean> {

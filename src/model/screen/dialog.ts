@@ -96,6 +96,12 @@ export function plainText(rows: readonly string[]): string {
     .replace(/\n{3,}/g, "\n\n");
 }
 
+/** The key that the hints name for an action, where the user has bound that to a combination. */
+function reboundKey(hints: string, action: string): string | undefined {
+  const key = new RegExp(`(?:^|\\s)((?:\\^|ctrl\\+|alt\\+)\\w)\\s+(?:to\\s+)?(?:${action})\\b`).exec(hints)?.[1];
+  return key?.replace("^", "ctrl+");
+}
+
 export function readDialog(rows: readonly string[], { choices, start }: ChoiceList): DialogReading {
   const unmarked = rows.map((row) => row.replace(MARK, "").replace(/(?<=\d\. +)\[.\]/, ""));
   const words = oneLine(
@@ -104,6 +110,9 @@ export function readDialog(rows: readonly string[], { choices, start }: ChoiceLi
       .replace(/[─-▟]+/g, " ")
       .replace(TICKING, ""),
   );
+  const hints = rows.slice(start + choices.length).findLast(Boolean) ?? "";
+  const confirm = /\benter\b/i.test(hints) ? undefined : reboundKey(hints, "select|confirm|submit");
+  const cancel = /\besc/i.test(hints) ? undefined : reboundKey(hints, "cancel");
   const asked = plainText(rows.slice(0, start));
   const scrolls = (choices[0]?.number ?? 1) > 1 || rows.some((row) => LIST_SCROLLS.test(row));
   return {
@@ -111,6 +120,7 @@ export function readDialog(rows: readonly string[], { choices, start }: ChoiceLi
     words,
     choices,
     cut: rows.some((row) => LEFT_OUT.test(unframed(row))),
+    ...(choices.length > 0 && (confirm || cancel) && { keys: { Enter: confirm, Escape: cancel } }),
     ...(scrolls && { scrolls }),
     ...(isOnEndRow(rows) && { onEndRow: true }),
   };

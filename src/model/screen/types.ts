@@ -42,6 +42,8 @@ export interface DialogTraits {
   onEndRow?: boolean;
   /** The key that ends such a question, where it has no row for that. */
   endKey?: string;
+  /** What its hints name in place of the usual keys. */
+  keys?: Partial<Record<string, string>>;
   /** Why no key would reach it, as the end of a sentence that starts with the agent's name. */
   obstacle?: string;
   /** Why it shows no choices, in the same form. It can still be dismissed. */

@@ -1,0 +1,16 @@
+// Tool calls, in the form in which a dialog is completed from them.
+import type { ToolCall } from "../model/screen/request.ts";
+
+// Another tool can have an argument called `command` too.
+const SHELL_TOOL = /^(?:bash|powershell|shell|shell_command|run_shell_command|exec_command)$/i;
+
+export function callOf(name: string | null, given: unknown): ToolCall {
+  const tool = name ?? "a tool";
+  const input = (
+    typeof given === "object" && given !== null ? given : given ? { input: given } : {}
+  ) as ToolCall["input"];
+  const key = SHELL_TOOL.test(tool) && ["command", "cmd"].find((one) => typeof input[one] === "string");
+  if (!key) return { tool, command: null, input };
+  const { [key]: command, ...others } = input;
+  return { tool, command: String(command), input: others };
+}
