@@ -34,6 +34,8 @@ hold)
   /bin/sh "$0" "$1" "$2" run A 4<&-
   status=$?
   if IFS= read -r again <&4 && [ "$again" = "R$status" ]; then
+    # What the first start drew must not be read as the second's.
+    printf '\033[H\033[2J'
     /bin/sh "$0" "$1" "$2" run B 3<&4 4<&-
     status=$?
   fi

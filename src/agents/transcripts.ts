@@ -15,6 +15,9 @@ export function findFile(folder: string, depth: number, wanted: string | ((name:
   return null;
 }
 
+/** What is left of a text however a screen wraps and decorates it. */
+export const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
+
 export function toolCall(name: string | null, input: unknown): Entry {
   return { role: "tool_call", text: describeTool(name, input) ?? "" };
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Installs the real agents, then runs their tests with no network but loopback and no variable but PATH, TERM and LANG.
 #   npm run test:agents [-- VITEST ARGUMENTS]      RIG_DIR: where they are installed; RIG_KINDS: only these
+#   RIG_VERSIONS=oldest npm run test:agents        the oldest versions that Radar takes
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-export RIG_DIR=${RIG_DIR:-$PWD/.cache/agents} RIG_KINDS=${RIG_KINDS:-pi claude codex opencode gemini}
+export RIG_DIR=${RIG_DIR:-$PWD/.cache/agents${RIG_VERSIONS:+-$RIG_VERSIONS}} RIG_KINDS=${RIG_KINDS:-pi claude codex opencode gemini}
 # shellcheck disable=SC2086
 test/agents/rig/install.sh "$RIG_DIR" $RIG_KINDS
 exec test/agents/rig/isolated.sh node node_modules/vitest/vitest.mjs run --config test/agents/vitest.config.js "$@"

@@ -149,6 +149,78 @@ test("a usage limit holds until its reset, though its notice stays on the screen
   expect(watch.waits(400_000).sees("limit").waits(1000).states).toEqual(["working", "blocked", "idle"]);
 });
 
+test("a status of rest gives way to a screen that goes on working, and counts again from its next word", () => {
+  const watch = new Watch().sees("box").hears("status", { type: "idle" });
+  for (let frame = 0; frame < 8; frame++) watch.sees("spinner").waits(200);
+  expect([watch.state, watch.observation.verdict.source]).toEqual(["working", "screen"]);
+  watch.sees("box").waits(1000).hears("status", { type: "working" });
+  expect([watch.states, watch.observation.turn]).toEqual([["idle", "working", "done", "working"], 2]);
+});
+
+test("a status of rest gives way to a hook that the screen bears out, with no gap in the turn", () => {
+  const watch = new Watch().sees("box").hears("status", { type: "idle" }).hears("hook", PROMPT).sees("spinner");
+  expect(watch.waits(5000).hears("hook", FINISHED).states).toEqual(["idle", "working", "done"]);
+});
+
+test("a status of rest stands against a spinner that has stopped, and against a person typing", () => {
+  const watch = new Watch().sees("box").hears("status", { type: "idle" }).sees("spinner").waits(60_000);
+  for (const draft of ["a", "ab", "abc"]) watch.sees("spinner", { draft }).waits(1000);
+  expect(watch.states).toEqual(["idle"]);
+});
+
+test("a status of work gives way to a screen that has come to rest, unless work can go on out of its sight", () => {
+  const rested = (changes) => new Watch().hears("status", { type: "working" }).sees("spinner").sees("box", changes);
+  expect(rested().waits(9000).state).toBe("working");
+  expect(rested().waits(11_000).state).toBe("done");
+  expect(rested().hears("hook", FINISHED).waits(3500).state).toBe("done");
+  expect(rested({ background: 1 }).waits(60_000).state).toBe("working");
+  expect(
+    rested()
+      .hears("hook", { ...FINISHED, subagents: ["one"] })
+      .waits(60_000).state,
+  ).toBe("working");
+});
+
+test("a status of blocked gives way only once its dialog has been seen to close", () => {
+  const asked = () => new Watch().sees("spinner").hears("status", { type: "blocked", reason: "permission" });
+  expect(asked().sees("dialog").sees("box").waits(4000).state).toBe("done");
+  expect(asked().sees("box").waits(60_000).state).toBe("blocked");
+  expect(asked().sees("dialog").sees("box", { draft: "half" }).waits(60_000).state).toBe("blocked");
+});
+
+test.each([
+  "Login expired · Please run /login",
+  "Your usage allocation has been disabled by your admin",
+  "Your seat type doesn't include usage credits",
+  "Your org is out of usage · contact your admin",
+  "Your ANTHROPIC_API_KEY belongs to a disabled organization · Update or unset the environment variable",
+  "Your access token could not be refreshed. Please log out and sign in again.",
+  "unexpected status 401 Unauthorized: no",
+  "Quota exceeded. Check your plan and billing details.",
+  "API key not valid. Please pass a valid API key.",
+  "No API key for provider: mock",
+  "Token refresh failed: 400",
+])("an error of the account blocks until something follows it on the screen: %s", (detail) => {
+  const watch = new Watch().hears("hook", PROMPT).sees("spinner");
+  watch.hears("hook", { type: "idle", outcome: "error", detail }).sees("box", { ending: "error", detail });
+  expect(shown(watch.waits(86_400_000).observation, watch.now)).toEqual({
+    state: "blocked",
+    reason: "account",
+    detail,
+  });
+  expect(watch.sees("dialog").sees("box", { ending: "error", detail }).waits(1000).state).toBe("blocked");
+  expect(watch.sees("box", { transcript: "Login successful" }).state).toBe("idle");
+});
+
+test.each(["API Error: 400 prompt is too long: 200401 tokens", "500 overloaded", "Request timed out after 401 s"])(
+  "an error that the next prompt may not meet is a failed turn: %s",
+  (detail) => {
+    expect(new Watch().hears("hook", PROMPT).hears("hook", { type: "idle", outcome: "error", detail }).state).toBe(
+      "done",
+    );
+  },
+);
+
 const signals = fc.constantFrom(
   PROMPT,
   FINISHED,

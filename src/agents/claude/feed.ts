@@ -79,7 +79,7 @@ class ClaudeFeed implements Feed {
   }
 
   files(): string[] {
-    const paths = [this.finder.pathOf(this.subject.pid), this.current?.path, this.transcript?.path];
+    const paths = [this.finder.ownPath, this.current?.path, this.transcript?.path];
     return [...new Set(paths.flatMap((path) => path ?? []))];
   }
 

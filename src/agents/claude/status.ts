@@ -3,8 +3,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, peekJson } from "../../system/files.ts";
+import { currentPlatform } from "../../system/processes/platform.ts";
+import { JsonTail } from "../../system/tail.ts";
 import { field, textAt } from "../json.ts";
 import type { Subject } from "../kind.ts";
+import { findFile } from "../transcripts.ts";
 
 export interface Status {
   pid: number;
@@ -22,6 +25,45 @@ export const numberAt = (file: unknown, key: string): number =>
 
 const jobOf = ({ file }: Status): string | null => textAt(file, "jobId");
 
+const JOB = /^\w[\w-]*$/;
+
+function pidsIn(home: string): number[] {
+  return listFolder(join(home, "sessions")).flatMap((name) =>
+    /^\d+\.json$/.test(name) ? Number.parseInt(name, 10) : [],
+  );
+}
+
+const pathOf = (home: string, pid: number): string => join(home, "sessions", `${pid}.json`);
+
+function readStatus(home: string, pid: number, startedAt: number | undefined): Status | null {
+  const path = pathOf(home, pid);
+  const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  // A killed process leaves its file to the next one with that PID.
+  if (written === undefined || startedAt === undefined || written < startedAt - 1000) return null;
+  return { pid, path, written, file: peekJson(path) };
+}
+
+/** The background session in which this conversation is running, if any. */
+export function runningJob(home: string, session: string): string | null {
+  const holders = pidsIn(home).filter((pid) => textAt(peekJson(pathOf(home, pid)), "sessionId") === session);
+  const live = holders.flatMap((pid) => readStatus(home, pid, currentPlatform().processes.info(pid)?.startedAt) ?? []);
+  return live.map(jobOf).find((job) => JOB.test(job ?? "")) ?? null;
+}
+
+/** Where a conversation went on after `/bg`, or after a move that nobody saw. Null if it has since been taken up again. */
+export function movedSession(home: string, session: string): string | null {
+  const [job] = listFolder(join(home, "jobs"))
+    .map((name) => peekJson(join(home, "jobs", name, "state.json")))
+    .filter((state) => textAt(state, "movedFromSessionId") === session)
+    .map((state) => ({ id: textAt(state, "resumeSessionId") ?? "", at: textAt(state, "createdAt") ?? "" }))
+    .sort((a, b) => b.at.localeCompare(a.at));
+  if (!job || !JOB.test(job.id)) return null;
+  const left = findFile(join(home, "projects"), 1, `${session}.jsonl`);
+  const isLater = (record: unknown): boolean =>
+    textAt(record, "origin", "kind") === "human" && (textAt(record, "timestamp") ?? "") > job.at;
+  return left && new JsonTail(left).read().some(isLater) ? null : job.id;
+}
+
 /** Finds the status file of the process that runs the conversation in one pane. */
 export class StatusFinder {
   private readonly subject: Subject;
@@ -35,12 +77,12 @@ export class StatusFinder {
     this.home = home;
   }
 
-  pathOf(pid: number): string {
-    return join(this.home, "sessions", `${pid}.json`);
+  get ownPath(): string {
+    return pathOf(this.home, this.subject.pid);
   }
 
   find(): Status | null {
-    const own = this.read(this.subject.pid, this.subject.startedAt);
+    const own = readStatus(this.home, this.subject.pid, this.subject.startedAt);
     const parked = textAt(own?.file, "parkedJobId");
     if (own && !own.file) return own;
     if (own && !parked) {
@@ -59,15 +101,15 @@ export class StatusFinder {
 
   /** The conversation of a background session that has no process just now. */
   dormantSession(): string | null {
-    if (!this.job || !/^[\w-]+$/.test(this.job)) return null;
+    if (!this.job || !JOB.test(this.job)) return null;
     return textAt(peekJson(join(this.home, "jobs", this.job, "state.json")), "resumeSessionId");
   }
 
   private search(title: string): Status | null {
     const attachedAt = this.attachedAt();
     if (attachedAt === null && this.job === null) return null;
-    const jobs = listFolder(join(this.home, "sessions"))
-      .flatMap((name) => (/^\d+\.json$/.test(name) && this.readLive(Number.parseInt(name, 10))) || [])
+    const jobs = pidsIn(this.home)
+      .flatMap((pid) => this.readLive(pid) ?? [])
       .filter((status) => jobOf(status) !== null && !field(status.file, "spare"));
     const known = jobs.find((status) => jobOf(status) === this.job) ?? null;
     // At the list of sessions, the pane still stands for the one that it left.
@@ -98,15 +140,6 @@ export class StatusFinder {
   }
 
   private readLive(pid: number): Status | null {
-    const startedAt = this.subject.other(pid)?.startedAt;
-    return startedAt === undefined ? null : this.read(pid, startedAt);
-  }
-
-  private read(pid: number, startedAt: number): Status | null {
-    const path = this.pathOf(pid);
-    const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-    // A killed process leaves its file to the next one with that PID.
-    if (written === undefined || written < startedAt - 1000) return null;
-    return { pid, path, written, file: peekJson(path) };
+    return readStatus(this.home, pid, this.subject.other(pid)?.startedAt);
   }
 }

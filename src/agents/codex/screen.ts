@@ -10,7 +10,7 @@ const ITEM_START = /^[›•◦■▸✔✗⚠] /;
 const WORKED = /^ {2}(?:─+ )?Worked for /;
 // A narrow pane cuts off the timer, and without animations there is no bullet.
 const STATUS = /^◦ |^(?:• )?[^\s›■].*\((?:\d+[hm] )*\d+s(?: •|\)| ?…)|^• (?:Working|Reconnecting)(?:\.\.\.|…| \(|$)/;
-const BANNER = /^ *>_ OpenAI Codex/;
+const BANNER = /^[│ ]*>_ OpenAI Codex/;
 const QUEUE = /^• (?:Messages to be submitted|Queued follow-up)/;
 const BACKGROUND = /^ {2}\d+ background terminals? running/;
 const PLACEHOLDER = /^(?:Ask Codex to do anything|Ask a follow-up question)$/;
@@ -51,11 +51,12 @@ function lastNotice(transcript: readonly string[]): string[] {
   return trimRows(transcript.slice(Math.max(0, folded ? marker : item)));
 }
 
-/** The rows just outside the input box. Without colours it has no rules, and empty rows take their place. */
+/** The rows just outside the input box. Without colours, and up to 0.172, it has no rules, and empty rows take their place. */
 function boxEdges(lines: readonly string[]): [top: number, bottom: number] {
   const bottom = lastRow(lines, RULE);
-  if (bottom >= 0) return [lastRow(lines, RULE, bottom), bottom];
   const prompt = lastRow(lines, PROMPT);
+  // A rule above the last prompt sign is the transcript's.
+  if (bottom > prompt) return [lastRow(lines, RULE, bottom), bottom];
   const gap = lastRow(lines, /^$/);
   const footer = lines.slice(gap + 1);
   const isBox =

@@ -8,6 +8,7 @@ import { currentPlatform } from "../../system/processes/platform.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { contentText, field, textAt } from "../json.ts";
 import type { Subject } from "../kind.ts";
+import { letters } from "../transcripts.ts";
 import { codexHome, isRollout, parentOf } from "./rollouts.ts";
 
 /** How far apart a pane and a rollout may show one prompt. */
@@ -27,8 +28,6 @@ interface Held {
   promptedAt: number;
   reply: string;
 }
-
-const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
 
 function serverPid(env: Env): number | null {
   const pid = field(peekJson(join(codexHome(env), "app-server-daemon", "daemon.pid")), "pid");

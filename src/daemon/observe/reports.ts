@@ -145,7 +145,7 @@ export class Reports {
   private startedAgain(tracker: Tracker, at: number): void {
     const { record, run } = tracker;
     Object.assign(run, { worker: null, hooked: false, quitting: false, startedAt: at });
-    tracker.goneAt = null;
+    Object.assign(tracker, { goneAt: null, sight: null });
     tracker.setFeed(null, 0);
     record.observation = newObservation(record.observation.turn, at);
   }
