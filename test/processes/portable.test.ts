@@ -1,11 +1,13 @@
 // The facts that macOS gives in other ways than Linux does.
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { appendFileSync, linkSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { lastingPath } from "../../src/setup/services/install.ts";
 import { guessArguments, parseStarted } from "../../src/system/processes/arguments.ts";
+import { LinuxProcesses } from "../../src/system/processes/linux.ts";
 import { PortableProcesses } from "../../src/system/processes/portable.ts";
 import { FileWatches } from "../../src/system/watch.ts";
 import { startFleet } from "../support/fleet.ts";
@@ -45,6 +47,23 @@ test.each(["café", "日本 語", "tab\there", "back\\slash é", "\\xc3\\xa9"])(
     const processes = new PortableProcesses();
     expect([processes.argv(pid), processes.cwd(pid), processes.environment(pid)]).toEqual([argv, cwd, { PLACE: cwd }]);
     expect(processes.marked("MARK", "1")).not.toContain(pid);
+  },
+);
+
+test.each([LinuxProcesses, PortableProcesses])(
+  "a file that a process only reads is not one that it writes (%#)",
+  async (Source) => {
+    const { project } = startFleet();
+    const script = "true > read; exec 3< read 4>> appended 5<> both; echo; read line";
+    const { pid, stdin, stdout } = spawn("/bin/sh", ["-c", script], { cwd: project });
+    onTestFinished(() => stdin.end());
+    await once(stdout, "data");
+    const names = (written) =>
+      new Source().openFiles(pid, written).flatMap((path) => path.split(`${project}/`).slice(1));
+    expect([names(false), names(true)]).toEqual([
+      ["read", "appended", "both"],
+      ["appended", "both"],
+    ]);
   },
 );
 

@@ -170,7 +170,8 @@ export class Occupants {
       sessionId: () => record.session?.id ?? null,
       stirredAt: () => tracker.stirredAt,
       rivals: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
-      openFiles: () => this.processes.openFiles(pid),
+      // An agent also reads other conversations as it starts.
+      openFiles: () => this.processes.openFiles(pid, true),
       isHooked: () => run.hooked,
       pane: () => ({ title: tracker.title, transcript: tracker.sight?.reading.transcript ?? "" }),
       lookAgain: (at) => tracker.lookSoon(at),
@@ -179,7 +180,7 @@ export class Occupants {
       },
       other: (other) => {
         const info = this.processes.info(other);
-        return info && { startedAt: info.startedAt, openFiles: () => this.processes.openFiles(other) };
+        return info && { startedAt: info.startedAt, openFiles: () => this.processes.openFiles(other, true) };
       },
     });
     tracker.setFeed(feed, startedAt);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import type { ProcessInfo } from "../../model/process.ts";
 import { listFolder } from "../files.ts";
@@ -23,6 +23,15 @@ export function link(path: string): string | null {
     return readlinkSync(path);
   } catch {
     return null;
+  }
+}
+
+/** A descriptor's link has the permissions that it was opened with. */
+function isWritable(handle: string): boolean {
+  try {
+    return (lstatSync(handle).mode & 0o200) !== 0;
+  } catch {
+    return false;
   }
 }
 
@@ -89,8 +98,12 @@ export class LinuxProcesses implements ProcessSource {
     return Object.fromEntries(entries.map((entry) => [entry.split("=", 1)[0], entry.slice(entry.indexOf("=") + 1)]));
   }
 
-  openFiles(pid: number): string[] {
-    return listFolder(`/proc/${pid}/fd`).flatMap((fd) => link(`/proc/${pid}/fd/${fd}`) ?? []);
+  openFiles(pid: number, written = false): string[] {
+    return listFolder(`/proc/${pid}/fd`).flatMap((fd) => {
+      const handle = `/proc/${pid}/fd/${fd}`;
+      const path = link(handle);
+      return path && (!written || (path.startsWith("/") && isWritable(handle))) ? path : [];
+    });
   }
 
   executable(pid: number): string | null {

@@ -66,15 +66,23 @@ export function unescapeName(printed: string): string {
   );
 }
 
-function lsofNames(args: string[]): string[] {
-  return output("lsof", ["-n", "-P", "-Fn", ...args])
-    .split("\n")
-    .flatMap((line) => (line.startsWith("n") ? unescapeName(line.slice(1)) : []));
+interface OpenFile {
+  path: string;
+  written: boolean;
+}
+
+/** lsof prints one field to a line: a file's descriptor, its access mode, its name. */
+function lsof(args: string[]): OpenFile[] {
+  const files = output("lsof", ["-n", "-P", "-Ffan", ...args]).matchAll(/^(?:a(.?)\n)?n(.*)$/gm);
+  return Array.from(files, ([, mode, name = ""]) => ({
+    path: unescapeName(name),
+    written: mode === "w" || mode === "u",
+  }));
 }
 
 export class PortableProcesses implements ProcessSource {
   private table: { at: number; rows: Map<number, Row> } | null = null;
-  private readonly files = new Map<number, { at: number; names: string[] }>();
+  private readonly files = new Map<number, { at: number; open: OpenFile[] }>();
   private readonly starts = new Map<number, { line: string; started: Started | null }>();
 
   info(pid: number): ProcessInfo | null {
@@ -96,18 +104,18 @@ export class PortableProcesses implements ProcessSource {
   }
 
   cwd(pid: number): string | null {
-    return lsofNames(["-a", "-p", String(pid), "-d", "cwd"])[0] ?? null;
+    return lsof(["-a", "-p", String(pid), "-d", "cwd"])[0]?.path ?? null;
   }
 
   environment(pid: number): Record<string, string> | null {
     return this.started(pid)?.environment ?? null;
   }
 
-  openFiles(pid: number): string[] {
+  openFiles(pid: number, written = false): string[] {
     for (const [owner, { at }] of this.files) if (Date.now() - at > FILES_TTL_MS) this.files.delete(owner);
-    const known = this.files.get(pid) ?? { at: Date.now(), names: lsofNames(["-p", String(pid)]) };
+    const known = this.files.get(pid) ?? { at: Date.now(), open: lsof(["-p", String(pid)]) };
     this.files.set(pid, known);
-    return known.names;
+    return known.open.flatMap((file) => (written && !file.written ? [] : file.path));
   }
 
   executable(): null {

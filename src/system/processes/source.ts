@@ -10,7 +10,8 @@ export interface ProcessSource {
   isExact(pid: number): boolean;
   cwd(pid: number): string | null;
   environment(pid: number): Record<string, string> | null;
-  openFiles(pid: number): string[];
+  /** With `written`, only those that it has open for writing. */
+  openFiles(pid: number, written?: boolean): string[];
   /** A path that runs the very program that the process is running. */
   executable(pid: number): string | null;
   /** This user's processes that started with this variable set to this value. */
