@@ -15,6 +15,8 @@ const PROMPT = /^ ?(?:[>!*]|\(r:\))(?: |$)/;
 const PLACEHOLDER = /^(?:Type your (?:message|shell command)(?: or @\S*)?|Press 'i' for INSERT mode.*)$/;
 // Replies are indented by two columns and the spinner by one. The hint may be drawn over the spinner.
 const STATUS = /^ \S|^[⠀-⣿?]|(?:\? for shortcuts|press tab twice for more)$/;
+// With its spinner switched off, the status is indented as a reply is. But no reply touches the rule above the box.
+const BARE_STATUS = /^ {2}\S.*\(esc to cancel, \d/;
 // The rows from the rule above the box down to the box: the approval mode, and counts of files and skills.
 const MAX_MODE_ROWS = 6;
 
@@ -75,6 +77,7 @@ function layout(captured: Screen): Layout | null {
 
   const above = trimRows(lines.slice(0, hasRule ? rule : top));
   let start = above.length;
+  if (hasRule && BARE_STATUS.test(lines[rule - 1] ?? "")) start--;
   while (STATUS.test(above[start - 1] ?? "")) start--;
   return {
     transcript: above.slice(0, start),
