@@ -1,5 +1,5 @@
+import type { InputSpec } from "../model/input.ts";
 import type { Heard, Signal } from "../model/observation/signals.ts";
-import type { InputSpec } from "../model/prompt.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Env } from "../system/paths.ts";
 
@@ -85,6 +85,7 @@ export interface Transcripts {
 export interface Launch {
   args: readonly string[];
   env: Env;
+  cwd: string;
   /** The folder of Radar's hook script and extensions. */
   assets: string;
 }
@@ -124,6 +125,8 @@ export interface Subject {
 export interface Feed {
   /** It tells of each prompt that the agent takes. */
   reportsPrompts: boolean;
+  /** It tells of each prompt that has passed its user's hooks. The same as `reportsPrompts`, unless it is given. */
+  recordsPrompts?: boolean;
   /** True while the agent shows an input box that would lose a prompt. */
   isLoading?(): boolean;
   /** What is new since the last call. The first call gives recent history too. */

@@ -2,6 +2,7 @@
 import { contentText, describeTool, field, listAt, textAt } from "../agents/json.ts";
 import type { Signal } from "../model/observation/signals.ts";
 import type { Outcome } from "../model/state.ts";
+import { openInbox } from "./inbox.ts";
 import { report } from "./reporter.ts";
 
 class Sessions {
@@ -108,11 +109,29 @@ class Sessions {
 }
 
 // Loaded both by a launch and by the installed integration, only the latest copy speaks.
-const shared = globalThis as { radarOpenCodeSpeaker?: Sessions };
+const shared = globalThis as { radarOpenCodeSpeaker?: Sessions; radarCloseInbox?: () => void };
 
-export const Radar = async (): Promise<Record<string, (input: unknown, output: unknown) => Promise<void>>> => {
+interface Host {
+  client?: { tui?: { submitPrompt?(): Promise<unknown> } };
+}
+
+/** The order sends what the input box holds, and does nothing while a dialog has the focus. */
+function takeOrders(host: Host | undefined): void {
+  const tui = host?.client?.tui;
+  try {
+    shared.radarCloseInbox?.();
+    if (tui?.submitPrompt) shared.radarCloseInbox = openInbox(() => tui.submitPrompt?.().catch(() => {}));
+  } catch {
+    // With no inbox, Radar presses Enter, and only at rest.
+  }
+}
+
+type Handlers = Record<string, (input: unknown, output: unknown) => Promise<void>>;
+
+export const Radar = async (host?: Host): Promise<Handlers> => {
   const sessions = new Sessions();
   shared.radarOpenCodeSpeaker = sessions;
+  takeOrders(host);
   const guarded =
     (handler: (input: unknown, output: unknown) => void) =>
     async (input: unknown, output: unknown): Promise<void> => {

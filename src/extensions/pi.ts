@@ -1,16 +1,16 @@
 // Radar's Pi extension: it reports every change of state, and takes prompts without going through the editor.
-import { type FSWatcher, mkdirSync, readdirSync, readFileSync, rmSync, unlinkSync, watch } from "node:fs";
-import { join } from "node:path";
 import { contentText, describeTool, errorMessage, field, textAt } from "../agents/json.ts";
 import type { Signal } from "../model/observation/signals.ts";
+import { openInbox } from "./inbox.ts";
 import { wakeWith } from "./pi-message.ts";
-import { report, STATE_DIR, tellArguments } from "./reporter.ts";
+import { report, tellArguments } from "./reporter.ts";
 
 interface Context {
   hasUI: boolean;
   model?: { id: string };
   sessionManager: { getSessionId(): string };
   isIdle(): boolean;
+  hasPendingMessages(): boolean;
 }
 
 interface Pi {
@@ -19,42 +19,36 @@ interface Pi {
   sendMessage(message: object, options: object): void;
 }
 
-const INBOX = join(STATE_DIR, "inbox", String(process.pid));
-
 // Loaded both by a launch and by the installed integration, only one copy may speak.
 const shared = globalThis as { radarPiSpeaker?: object | undefined };
 
-function takePrompts(pi: Pi, context: Context): void {
-  try {
-    for (const name of readdirSync(INBOX).filter((entry) => /\.(prompt|message)$/.test(entry))) {
-      const text = readFileSync(join(INBOX, name), "utf8");
-      // Whoever removes the file owns the prompt: this, or the daemon taking it back.
-      unlinkSync(join(INBOX, name));
-      if (name.endsWith(".message")) wakeWith(pi, text);
-      else pi.sendUserMessage(text, context.isIdle() ? undefined : { deliverAs: "steer" });
-    }
-  } catch {
-    // The daemon sees that no turn began, and says so in the receipt.
-  }
+const QUEUE_CHECK_MS = 20;
+
+/** Nothing of Radar's may break Pi. */
+function safely<A extends unknown[]>(act: (...args: A) => unknown): (...args: A) => void {
+  return (...args) => {
+    try {
+      act(...args);
+    } catch {}
+  };
 }
 
 export default function radar(pi: Pi): void {
   tellArguments();
   const self = {};
-  let inbox: FSWatcher | undefined;
+  let closeInbox: (() => void) | undefined;
   let running = false;
   let tool: string | null = null;
   let error: string | null = null;
 
   const on = (name: string, handler: (event: unknown, context: Context) => void): void =>
-    pi.on(name, (event, context) => {
-      try {
+    pi.on(
+      name,
+      safely((event, context) => {
         if (name === "session_start" && context.hasUI) shared.radarPiSpeaker ??= self;
         if (shared.radarPiSpeaker === self) handler(event, context);
-      } catch {
-        // Nothing of Radar's may break Pi.
-      }
-    });
+      }),
+    );
   const facts = ({ sessionManager, model }: Context): Signal[] => [
     { type: "session", id: sessionManager.getSessionId() },
     ...(model ? [{ type: "model", model: model.id } as const] : []),
@@ -63,20 +57,34 @@ export default function radar(pi: Pi): void {
 
   on("session_start", (_event, context) => {
     report(...facts(context), current());
-    inbox?.close();
-    rmSync(INBOX, { recursive: true, force: true });
-    mkdirSync(INBOX, { recursive: true, mode: 0o700 });
-    inbox = watch(INBOX, { persistent: false }, () => takePrompts(pi, context)).on("error", () => {});
+    closeInbox?.();
+    closeInbox = openInbox((sort, text) => {
+      if (sort === "message") wakeWith(pi, text);
+      else pi.sendUserMessage(text, context.isIdle() ? undefined : { deliverAs: "steer" });
+    });
   });
   on("session_shutdown", () => {
     shared.radarPiSpeaker = undefined;
-    inbox?.close();
-    rmSync(INBOX, { recursive: true, force: true });
+    closeInbox?.();
   });
   on("model_select", (_event, context) => report(...facts(context)));
 
-  // A message queued during a run fires only `input`; at rest, another extension may still swallow that.
-  on("input", (event) => running && report({ type: "prompt", text: textAt(event, "text") }));
+  // A message that comes during a run fires only `input`, where another extension may still swallow it.
+  // It counts once it is in the queue, or has gone from there to the model.
+  let offered: NodeJS.Timeout | undefined;
+  const taken = (text: string | null): void => {
+    if (offered) report({ type: "prompt", text });
+    clearInterval(offered);
+    offered = undefined;
+  };
+  on("input", (event, context) => {
+    clearInterval(offered);
+    const check = safely(() => context.hasPendingMessages() && taken(textAt(event, "text")));
+    offered = running ? setInterval(check, QUEUE_CHECK_MS).unref() : undefined;
+  });
+  on("message_start", (event) => {
+    if (textAt(event, "message", "role") === "user") taken(contentText(field(event, "message", "content")));
+  });
   on("before_agent_start", (event, context) => {
     const text = textAt(event, "prompt") ?? (contentText(field(event, "message", "content")) || null);
     report(...facts(context), { type: "prompt", text });
@@ -111,6 +119,7 @@ export default function radar(pi: Pi): void {
   on("agent_settled", (event) => {
     const outcome = field(event, "aborted") ? "interrupted" : error ? "error" : "finished";
     report({ type: "idle", outcome, detail: error, limited: outcome === "error" && /usage limit/i.test(error ?? "") });
-    [running, tool, error] = [false, null, null];
+    clearInterval(offered);
+    [running, tool, error, offered] = [false, null, null, undefined];
   });
 }

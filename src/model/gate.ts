@@ -1,5 +1,6 @@
 // Whether a prompt may be typed now. Display goes by precedence; this needs every witness to agree.
 import type { AgentRecord } from "./agent.ts";
+import { type Keymap, type Moment, usableKeys } from "./input.ts";
 import type { Refusal } from "./prompt.ts";
 import type { ScreenReading } from "./screen/types.ts";
 import { hasEnded } from "./state.ts";
@@ -16,6 +17,8 @@ export interface GateFacts {
   /** Radar knows this kind's input box. */
   takesPrompts: boolean;
   inputOff?: boolean | undefined;
+  /** As last read. */
+  keymap?: Keymap | undefined;
 }
 
 const holds = (reason: string, message: string): Obstacle => ({ reason, message, passing: true });
@@ -40,9 +43,35 @@ export function hazard({ record, reading }: GateFacts): Obstacle | null {
   return null;
 }
 
-export function obstacle(facts: GateFacts, steer: boolean): Obstacle | null {
+export function momentOf({ record, reading, keymap }: GateFacts, command: boolean): Moment {
+  const { verdict, status, report, background } = record.observation;
+  const witnesses = [verdict, status, report, reading];
+  const working = witnesses.some((witness) => witness?.activity === "working") || record.state === "settling";
+  const hasJobs = !!keymap?.backgroundWakes && Math.max(background, reading?.background ?? 0) > 0;
+  const unsettled = witnesses.some((witness) => witness?.activity === "blocked" && witness.reason !== "usage-limit");
+  return { working, command, mayAsk: working || unsettled || hasJobs || !!report?.subagents.length };
+}
+
+/** Why no key can send a prompt now without a risk of answering a dialog. */
+function keyObstacle(facts: GateFacts, command: boolean): Obstacle | null {
+  const { record, keymap } = facts;
+  const moment = momentOf(facts, command);
+  if (!keymap || usableKeys(keymap, moment).length > 0) return null;
+  const { name, kind } = record;
+  if (usableKeys(keymap, { working: false, mayAsk: false, command }).length === 0)
+    return bars(
+      "keymap",
+      `${keymap.file} gives ${kind} no key to send a prompt that Radar can press. Bind Enter, or a key with Ctrl or Alt.`,
+    );
+  const risk = "so a dialog could open at any moment, and the key that sends this would answer it";
+  return moment.working
+    ? holds("working", `${name} is working, ${risk}. It goes in when the turn ends.`)
+    : holds("background", `${name} has a background job or a subagent running, ${risk}. It goes in when that ends.`);
+}
+
+export function obstacle(facts: GateFacts, { steer = false, command = false } = {}): Obstacle | null {
   const { record, reading } = facts;
-  const { name, state, observation } = record;
+  const { name, state } = record;
   const unsafe = hazard(facts);
   if (unsafe) return unsafe;
   if (state === "starting") return holds(state, `${name} is still starting.`);
@@ -55,17 +84,16 @@ export function obstacle(facts: GateFacts, steer: boolean): Obstacle | null {
   if (facts.inputOff)
     return holds("input-off", `Input to the pane of ${name} is turned off. In tmux, select-pane -e turns it on.`);
   if (record.reason === "usage-limit") return holds("usage-limit", `${name} is at a usage limit: ${record.detail}`);
+  if (reading?.willResume)
+    return holds("usage-limit", `${name} is about to continue by itself after a usage limit. This follows that turn.`);
   if (record.reason === "account")
     return holds(
       "account",
       `${name} cannot use its account (${record.detail}). See to that, then run "radar agent dismiss ${name}".`,
     );
-  const atWork = [observation.verdict, observation.status, observation.report, reading].some(
-    (witness) => witness?.activity === "working",
-  );
-  if ((atWork || state === "settling") && !steer) return holds("working", `${name} is working.`);
+  if (momentOf(facts, command).working && !steer) return holds("working", `${name} is working.`);
   if (reading?.draft == null || reading.activity === null) return holds("no-input-box", `${name} shows no input box.`);
   if (reading.draft !== "")
     return holds("draft", `${name} has an unsent draft in its input box. Send or clear that first.`);
-  return null;
+  return keyObstacle(facts, command);
 }

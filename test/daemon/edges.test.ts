@@ -45,7 +45,7 @@ test("a Codex with no transcript open gets its receipt from the screen", async (
     draw("", "$text"),
     "head -c 1",
     draw("• Working (1s • esc to interrupt)", ""),
-    "head -c 1",
+    "cat >/dev/null",
   ];
   fleet.script("codex", steps.join("\n"));
   await fleet.ok(["launch", "codex"]);

@@ -69,13 +69,13 @@ test("a long directory has the folder that Claude Code 2.1.358 made for it", () 
 });
 
 test("a launch keeps what the user has set for the agent", () => {
-  const wire = (kind, args, env = {}) => kindNamed(kind).wire({ args, env, assets: "/assets" });
+  const wire = (kind, args, env = {}) => kindNamed(kind).wire({ args, env, cwd: "/", assets: "/assets" });
   expect(wire("claude", ["--settings=mine.json"]).args).toEqual([
     "--plugin-dir",
     "/assets/claude-plugin",
     "--settings=mine.json",
   ]);
-  expect(wire("codex", ["--no-daemon"]).args).toEqual(["--no-daemon"]);
+  expect(wire("codex", ["--no-daemon"]).args).toEqual(["-c", expect.stringContaining("f24"), "--no-daemon"]);
   expect(wire("gemini", ["--resume", "latest"]).args).toEqual(["--resume", "latest"]);
   const { env } = wire("opencode", [], { OPENCODE_CONFIG_CONTENT: '{"theme":"x", "plugin":["mine"],}' });
   expect(JSON.parse(env.OPENCODE_CONFIG_CONTENT)).toEqual({

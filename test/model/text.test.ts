@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { planAnswer } from "../../src/model/answer.ts";
+import { boxHolds, boxShowsEnd, boxText, likeness, pastePieces, showsReply } from "../../src/model/input-box.ts";
 import { checkName, freeName, suggestion } from "../../src/model/names.ts";
-import { boxHolds, boxText, pastePieces, refuseText, showsReply } from "../../src/model/prompt.ts";
+import { refuseText } from "../../src/model/prompt.ts";
 import { attentionOrder } from "../../src/model/state.ts";
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 2 });
@@ -49,6 +50,33 @@ test("no control character but tab and newline gets through", () => {
     (text) => refuseText(text, true) !== null || !/[\0-\b\v-\x1f\x7f-\x9f]/.test(text),
   );
   expect(refuseText("a\nb\x1b[201~", false).message).toMatch(/^Line 2 .* U\+001B/);
+});
+
+test("a command is one whatever unseen characters hide it, and so is a word that quits", () => {
+  const unseen = fc.string({
+    unit: fc.constantFrom(..."\u200b\u200d\u2060\ufeff\u00ad\ufe0f\u3164\u2800\u{e0041}\u202e \n"),
+  });
+  const command = fc.constantFrom("/clear", "!rm x", "exit", "QUIT", "e\u200bxit", ":q", ":wq!");
+  check(unseen, command, unseen, (before, word, after) => {
+    const reasons = [false, true].map((asCommand) => refuseText(before + word + after, asCommand)?.reason);
+    expect(reasons).toEqual(["command", undefined]);
+  });
+  check(unseen, (text) => refuseText(text, true).reason === "empty");
+  expect(["exit the loop", "quit?", "a/b", "é!"].map((text) => refuseText(text, false))).toEqual(Array(4).fill(null));
+});
+
+test("one key more or less, anywhere, makes another prompt", () => {
+  check(fc.stringMatching(/^[a-m ?]{0,60}[a-m]{2}$/), fc.constantFrom(..."z9!."), fc.nat(62), (prompt, key, at) => {
+    const typed = prompt.slice(0, at) + key + prompt.slice(at);
+    expect([likeness(` ${prompt}\n`, prompt), likeness(typed, prompt), likeness(prompt.slice(0, -1), prompt)]).toEqual([
+      "same",
+      "changed",
+      "cut",
+    ]);
+    expect(boxHolds(typed, prompt)).toBe(false);
+  });
+  const ends = ["[Pasted text #1]", "[Pasted text #1]e", "delete branch ol", "branch old"];
+  expect(ends.map((draft) => boxShowsEnd(draft, "branch old"))).toEqual([true, false, false, true]);
 });
 
 test("a prompt that is only echoed has had no reply", () => {

@@ -59,6 +59,24 @@ function turnSignals(record: unknown): Signal[] {
   return isPrompt && !/^<(command|local-command|bash)-/.test(text) ? [{ type: "working" }] : [];
 }
 
+const HOOK_REFUSAL =
+  /^(?:UserPromptSubmit operation blocked|Operation stopped) by hook:?\s*(?:\[.*?\]: )?([\s\S]*?)\s*(?:\nOriginal prompt: |$)/;
+
+/** Claude files a prompt, or queues it, only when its user's hooks have let it through. */
+export function promptSignals(record: unknown): Signal[] {
+  const type = textAt(record, "type");
+  const text = contentText(field(record, "message", "content") ?? field(record, "content"));
+  const reason = type === "system" ? HOOK_REFUSAL.exec(text)?.[1] : undefined;
+  if (reason !== undefined) return [{ type: "turned-away", reason }];
+  const isPrompt =
+    type === "user"
+      ? !field(record, "isMeta") && !field(record, "isSidechain")
+      : textAt(record, "operation") === "enqueue";
+  return isPrompt && text && !/^(?:<task-notification>|\[Request interrupted)/.test(text)
+    ? [{ type: "recorded", text }]
+    : [];
+}
+
 class ClaudeFeed implements Feed {
   readonly reportsPrompts = false;
   private readonly subject: Subject;
@@ -76,6 +94,10 @@ class ClaudeFeed implements Feed {
     this.subject = subject;
     this.home = claudeHome(subject.env);
     this.finder = new StatusFinder(subject, this.home);
+  }
+
+  get recordsPrompts(): boolean {
+    return !!textAt(this.current?.file, "version") && !this.subject.env.CLAUDE_CODE_SKIP_PROMPT_HISTORY;
   }
 
   files(): string[] {
@@ -141,7 +163,9 @@ class ClaudeFeed implements Feed {
       const facts = transcriptFacts(record).filter(({ type }) => !isPast || type === "model");
       const turns = isPast || this.subject.isHooked() ? [] : turnSignals(record);
       const fresh = turns.filter(({ type }) => type === "idle" || at > over);
-      return [...facts, ...fresh].map((signal): Heard => ({ source: "transcript", at, signal }));
+      return [...facts, ...fresh, ...promptSignals(record)].map(
+        (signal): Heard => ({ source: "transcript", at, signal }),
+      );
     });
   }
 }

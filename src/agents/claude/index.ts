@@ -7,6 +7,7 @@ import { SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
 import { claudeHome, openClaudeFeed } from "./feed.ts";
 import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
+import { claudeInput } from "./input.ts";
 import { claudeScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -63,12 +64,7 @@ export const claude: Kind = {
   },
   decodeHook: decodeClaudeHook,
   openFeed: openClaudeFeed,
-  input: {
-    enterPauseMs: 0,
-    interruptKeys: ["Escape"],
-    // A paste of four lines, or of about 800 characters, reaches the model wrapped as quoted material.
-    pieces: { maxLength: 700, maxLineBreaks: 2, most: 100 },
-  },
+  input: claudeInput,
   tools: {
     loadsLate: true,
     // With `=`, because the flag would take a prompt that follows it for one more file.

@@ -27,6 +27,7 @@ const SIDE_QUESTION = /^ *\/btw\b/;
 const AGENT_VIEW_TITLE = /(?:^|· )claude agents$/;
 const AGENT_VIEW = /^▝▜█+\S* +New sessions: |^─+\n❯ describe a task for a new session\n─|^─+\n {2}enter to create · /m;
 const AGENT_VIEW_PANEL = "The list of background sessions is open";
+const WILL_RESUME = /^ *Continuing (?:automatically|shortly)/m;
 const COMPLETING = /^\/\S*$|(?:^|\s)@\S*$/;
 const QUEUE_PLACEHOLDER = /^Press up to edit queued messages/;
 // A person might type this one, so its wording counts only where no styles can tell.
@@ -103,7 +104,7 @@ function layout(screen: Screen): Layout | null {
   if (PROMPT.test(lines[top + 1] ?? "") || /^─+ ↑ \d+ more/.test(lines[top] ?? "")) {
     // With a key hint beneath it the box is still drawn, but the keys go elsewhere.
     const footer = lines.slice(bottom + 1).join("\n");
-    const hasFocus = !KEY_HINT.test(footer) || footer.includes("Continuing automatically");
+    const hasFocus = !KEY_HINT.test(footer) || WILL_RESUME.test(footer);
     return hasFocus ? (behindDraft(screen, top, bottom) ?? boxLayout(screen, top, bottom)) : panelLayout(lines, bottom);
   }
   // A rule may divide a panel's choices, or close the panel above its key hints.
@@ -245,6 +246,7 @@ export const claudeScreen: ScreenSpec = {
     },
     { outcome: "finished", match: FINISHED },
   ],
+  willResume: { region: "footer", match: WILL_RESUME },
   background: [{ region: "footer", match: /· (\d+) (?:shells?|background tasks?)\b/ }],
   model: [{ region: "screen", match: /^▝▜█+[▀▛▘]* +(\S[^·\n]*) · /m }],
 };

@@ -7,6 +7,7 @@ import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { openCodexFeed, rolloutEntries } from "./feed.ts";
+import { codexInput, steerArguments } from "./input.ts";
 import { codexHome, currentRollout, earlierRollouts } from "./rollouts.ts";
 import { codexScreen } from "./screen.ts";
 import { serverHolds } from "./shared-server.ts";
@@ -62,10 +63,11 @@ export const codex: Kind = {
   homeVariables: ["CODEX_HOME"],
   // No hooks: new ones stop the launch at a review dialog. Without the shared server, the pane's own process
   // holds its transcript open, and has the environment that it was launched with.
-  wire({ args, env }) {
+  wire({ args, env, cwd }) {
     const resumed = resumedIn(args);
     const leftAlone = hasFlag(GRAMMAR, args, "--no-daemon --remote") || (resumed !== null && serverHolds(resumed, env));
-    return { args: leftAlone ? [...args] : ["--no-daemon", ...args] };
+    const own = leftAlone ? [...args] : ["--no-daemon", ...args];
+    return { args: hasFlag(GRAMMAR, own, "--no-daemon") ? [...steerArguments({ args, env, cwd }), ...own] : own };
   },
   sessionIn: resumedIn,
   resume: {
@@ -74,7 +76,7 @@ export const codex: Kind = {
   },
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
   openFeed: (subject) => openCodexFeed(subject, !hasFlag(GRAMMAR, subject.args, "--no-daemon --remote")),
-  input: { enterPauseMs: 0, interruptKeys: ["Escape"], openField: "Tab" },
+  input: codexInput,
   tools: {
     wire: ({ args, assets }) => ({
       args: ["-c", `mcp_servers.${SERVER_NAME}={${serverEntry(assets).join(", ")}}`, ...args],

@@ -45,7 +45,11 @@ export function chatSignals(record: unknown): Signal[] {
     case "error":
       return text.startsWith("[API Error") ? [{ type: "idle", outcome: "error", detail: errorMessage(text) }] : [];
     case "info":
+    case "warning": {
+      const reason = /^Agent execution (?:blocked|stopped): (.*)/s.exec(text)?.[1];
+      if (reason !== undefined) return [{ type: "turned-away", reason }];
       return text === "Request cancelled." ? [{ type: "idle", outcome: "interrupted" }] : [];
+    }
     default:
       return [];
   }

@@ -8,6 +8,7 @@ import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, serverCommand } from "../tool-server.ts";
 import { findFile } from "../transcripts.ts";
 import { chatEntries, geminiHome, openGeminiFeed } from "./feed.ts";
+import { geminiInput } from "./input.ts";
 import { geminiScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -80,8 +81,7 @@ export const gemini: Kind = {
   },
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
   openFeed: openGeminiFeed,
-  // An Enter that follows a paste too closely is taken for part of it.
-  input: { enterPauseMs: 80, interruptKeys: ["Escape"] },
+  input: geminiInput,
   tools: {
     settings: {
       type: "json",

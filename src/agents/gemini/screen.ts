@@ -12,7 +12,8 @@ const FRAME_TOP = /^ ?╭─/;
 const FRAME_ROW = /^ ?[│╰]/;
 const ITEM_START = /^(?:[✦ℹ✕⚠] |[▀╭])/;
 const PROMPT = /^ ?(?:[>!*]|\(r:\))(?: |$)/;
-const PLACEHOLDER = /^(?:Type your (?:message|shell command)(?: or @\S*)?|Press 'i' for INSERT mode.*)$/;
+const PLACEHOLDER =
+  /^(?:Type your (?:message|shell command)(?: or @\S*)?|Press '(?:i|Esc)' for (?:INSERT|NORMAL) mode.*)$/;
 // Replies are indented by two columns and the spinner by one. The hint may be drawn over the spinner.
 const STATUS = /^ \S|^[⠀-⣿?]|(?:\? for shortcuts|press tab twice for more)$/;
 // With its spinner switched off, the status is indented as a reply is. But no reply touches the rule above the box.
@@ -191,5 +192,6 @@ export const geminiScreen: ScreenSpec = {
     { outcome: "error", match: /^ℹ +(This request failed)/m },
     { outcome: "finished", match: /^✦ / },
   ],
+  background: [{ region: "status", match: /(\d+) Background process/ }],
   model: [{ region: "footer", match: /\b(gemini-[\w.-]+)(?: |$)/m }],
 };

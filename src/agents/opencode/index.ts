@@ -6,6 +6,7 @@ import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags, parseArgume
 import { listAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
+import { opencodeConfig, opencodeInput } from "./input.ts";
 import { opencodeScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -17,8 +18,7 @@ const GRAMMAR: Grammar = {
 
 const PLUGIN = "opencode-plugin.js";
 
-const plugins = (env: Env): string =>
-  join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "opencode", "plugins");
+const plugins = (env: Env): string => join(opencodeConfig(env), "plugins");
 
 function servers(assets: string): object {
   const { command, args } = serverCommand(assets);
@@ -51,7 +51,7 @@ export const opencode: Kind = {
     lasting: (args) => [...parseArguments(GRAMMAR, args).positionals, ...lastingFlags(GRAMMAR, args)],
     args: (lasting, id) => [...lasting, "--session", id],
   },
-  input: { enterPauseMs: 0, interruptKeys: ["Escape", "Escape"] },
+  input: opencodeInput,
   tools: {
     wire({ args, env, assets }) {
       const config: { mcp?: object } = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Env } from "../../system/paths.ts";
 import { flagValue, type Grammar, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
 import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
+import { piHome, piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
 
 const GRAMMAR: Grammar = {
@@ -28,7 +28,6 @@ export function hasBareArgument(args: readonly string[]): boolean {
 const EXTENSION = "pi-extension.js";
 const FLEET_EXTENSION = "pi-fleet.js";
 
-const piHome = (env: Env): string => env.PI_CODING_AGENT_DIR || join(env.HOME ?? "", ".pi", "agent");
 const loader = (url: string): string =>
   `export default (pi) => import(${url}).then((radar) => radar.default(pi), () => {});`;
 
@@ -48,20 +47,7 @@ export const pi: Kind = {
     lasting: (args) => lastingFlags(GRAMMAR, args),
     args: (lasting, id) => [...lasting, "--session", id],
   },
-  input: {
-    enterPauseMs: 0,
-    interruptKeys: ["Escape"],
-    inbox: true,
-    // Its editor trims a prompt anyway, and with a margin it would look like one of its panels.
-    forBox: (text) =>
-      /^\s*>\s/.test(text) && /^→ /m.test(text)
-        ? {
-            reason: "ambiguous",
-            message:
-              'In the editor of Pi, text that starts with ">" and has a line that starts with "→" looks just like a picker. Reword it.',
-          }
-        : text.trimStart(),
-  },
+  input: piInput,
   tools: {
     wire: ({ args, assets }) => ({ args: ["-e", join(assets, FLEET_EXTENSION), ...args] }),
     settings: {

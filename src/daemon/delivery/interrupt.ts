@@ -1,29 +1,54 @@
+// Ends an agent's turn with its own interrupt key, and succeeds only once the turn is seen to be over.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { hazard } from "../../model/gate.ts";
 import type { Core } from "../core.ts";
-import { BETWEEN_KEYS_MS, press, watchFor, withAgent } from "./keys.ts";
-import { gateFacts } from "./typist.ts";
+import { gateFacts, readKeymap } from "./keymaps.ts";
+import { BETWEEN_KEYS_MS, watchFor, withAgent } from "./keys.ts";
+
+/**
+ * How long each press has to work. An Esc may only leave an editor's insert mode, or close a panel. The presses are far
+ * apart, because two close together open a menu in an agent that has come to rest.
+ */
+const TRIES_MS = [1200, 2000, 3000];
+const ESC = "\x1b";
 
 /** An agent at rest is left alone: there the same key opens a menu or clears a draft. */
 export function interrupt(core: Core, record: AgentRecord, { dismissDialog = true } = {}): Promise<void> {
   return withAgent(core, record, async (tracker) => {
     const { name, kind } = record;
-    const keys = tracker.kind.input?.interruptKeys;
-    if (!keys)
-      throw new RadarError(
-        "unsupported",
-        `Radar does not know the key that interrupts ${kind}. Use "radar agent send-keys ${name} KEY".`,
-      );
+    const keymap = readKeymap(core, tracker);
+    if (!keymap?.interrupt.length) {
+      const cause = keymap
+        ? `${keymap.file} gives ${kind} no interrupt key that Radar can press.`
+        : `Radar does not know the key that interrupts ${kind}.`;
+      throw new RadarError("unsupported", `${cause} Use "radar agent send-keys ${name} KEY".`);
+    }
     if (record.state === "unknown")
       throw new RadarError("state_unknown", `Radar cannot tell what ${name} is doing, so it sent no key.`);
-    const isBusy = (): boolean => record.state === "working" || (dismissDialog && tracker.dialog() !== null);
-    const mayPress = (): boolean => dismissDialog || !hazard(gateFacts(tracker));
-    for (const [index, key] of keys.entries()) {
-      if (index > 0) await sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
-      if (isBusy() && mayPress()) await press(tracker, [key]);
+
+    const { turn } = record.observation;
+    const atDialog = (): boolean => tracker.dialog() !== null;
+    const isBusy = (): boolean =>
+      record.observation.turn === turn && (record.state === "working" || (dismissDialog && atDialog()));
+    const onlySubagents = (): boolean => {
+      const { report } = record.observation;
+      return report?.activity === "idle" && report.subagents.length > 0 && !atDialog();
+    };
+    for (const [round, withinMs] of TRIES_MS.entries()) {
+      if (round > 0 && onlySubagents()) break;
+      for (const [index, key] of (atDialog() ? [ESC] : keymap.interrupt).entries()) {
+        if (index > 0) await sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
+        const mayPress = isBusy() && (dismissDialog || !hazard(gateFacts(tracker)));
+        if (mayPress && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [key], false);
+      }
+      if (await watchFor(tracker, () => !isBusy(), withinMs)) return;
     }
-    await watchFor(tracker, () => !isBusy());
+    const still = onlySubagents() ? `The subagents of ${name} are still working` : `${name} is still ${record.state}`;
+    throw new RadarError(
+      "no_effect",
+      `${still} after its interrupt key. Use "radar attach ${name}", or "radar stop ${name}".`,
+    );
   });
 }

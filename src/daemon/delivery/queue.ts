@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Obstacle, obstacle } from "../../model/gate.ts";
-import { type Refusal, refuseText, withLineFeeds } from "../../model/prompt.ts";
+import { isCommand, type Refusal, refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Delivery, DeliveryStatus, Operation } from "../../protocol/views.ts";
 import type { OperationRecord } from "../../store/operations.ts";
 import { noteShortage } from "../../system/shortage.ts";
@@ -11,7 +11,8 @@ import type { Core } from "../core.ts";
 import type { Request } from "../lifecycle/operations.ts";
 import { logFault } from "../log.ts";
 import type { Tracker } from "../observe/tracker.ts";
-import { gateFacts, type Receipt, Typist } from "./typist.ts";
+import { gateFacts, readKeymap } from "./keymaps.ts";
+import { Typist } from "./typist.ts";
 
 export interface PromptOptions {
   /** `always` queues whatever state the agent is in; `first` does too, ahead of what is waiting. */
@@ -52,6 +53,7 @@ export class PromptQueue {
   private readonly queues = new Map<string, Entry[]>();
   /** The first attempt at each new prompt. A repeat of its request waits for the same receipt. */
   private readonly attempts = new Map<string, Promise<unknown>>();
+  private readonly steers = new WeakSet<Entry>();
   private readonly pumping = new Set<string>();
   private open = false;
 
@@ -121,14 +123,14 @@ export class PromptQueue {
     operations.store.add(entry, text);
 
     const entries = this.entriesOf(record.id, true);
-    if (ifBusy === "first") entries.unshift(entry);
+    // A steered prompt that has to wait still goes ahead of the others, but behind earlier ones of its sort.
+    const place = ifBusy === "steer" ? entries.findLastIndex((other) => this.steers.has(other)) + 1 : 0;
+    if (ifBusy === "steer") this.steers.add(entry);
+    if (ifBusy === "first" || ifBusy === "steer") entries.splice(place, 0, entry);
     else entries.push(entry);
     const waits = ifBusy === "always" || ifBusy === "first" || (ahead > 0 && ifBusy !== "steer");
     if (waits)
-      this.hold(
-        entry,
-        this.obstacleOf(record, false) ?? { reason: "behind", message: `It goes in after ${ahead} more.` },
-      );
+      this.hold(entry, this.obstacleOf(record) ?? { reason: "behind", message: `It goes in after ${ahead} more.` });
     else {
       const attempt = lanes
         .run(record.id, () => this.attempt(record, entry, ifBusy))
@@ -186,16 +188,16 @@ export class PromptQueue {
     if (ahead >= MAX_QUEUED)
       return { reason: "queue-full", message: `${record.name} already has ${MAX_QUEUED} prompts queued.` };
     if (ifBusy !== "queue" && ifBusy !== "refuse") return null;
-    const found = this.obstacleOf(record, false);
+    const found = this.obstacleOf(record);
     if (found && !found.passing) return { reason: found.reason, message: found.message };
     return ifBusy === "refuse"
       ? { reason: found?.reason ?? "behind", message: `${record.name} has other prompts to take first.` }
       : null;
   }
 
-  private obstacleOf(record: AgentRecord, steer: boolean): Obstacle | null {
+  private obstacleOf(record: AgentRecord, prompt?: { steer: boolean; command: boolean }): Obstacle | null {
     const tracker = this.core.observer.trackerOf(record);
-    return obstacle(tracker ? gateFacts(tracker) : { record, reading: null, takesPrompts: false }, steer);
+    return obstacle(tracker ? gateFacts(tracker) : { record, reading: null, takesPrompts: false }, prompt);
   }
 
   /** Called at every change to an agent, so it is quick to find nothing to do. */
@@ -224,8 +226,9 @@ export class PromptQueue {
         return;
       }
     }
-    const found = this.obstacleOf(record, false);
-    if (found) {
+    const found = this.obstacleOf(record);
+    // The attempt reads the keys afresh, and refuses a prompt that none can send.
+    if (found && found.reason !== "keymap") {
       this.hold(next, found);
       return;
     }
@@ -249,31 +252,35 @@ export class PromptQueue {
     const bytes = Buffer.byteLength(operations.store.prompt(entry.id));
     if (tracker) {
       if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
-      const warmAt = bytes > ONE_READ_BYTES && !tracker.kind.input?.inbox ? tracker.readyAt + WARM_UP_MS : 0;
-      if (warmAt > Date.now() && !this.obstacleOf(record, false))
-        await sleep(Math.min(warmAt - Date.now(), WARM_UP_MS));
-      if (!this.obstacleOf(record, false)) for (const warmUp of this.warmUps) await warmUp(tracker);
+      const warmAt = bytes > ONE_READ_BYTES && tracker.kind.input?.inbox !== "text" ? tracker.readyAt + WARM_UP_MS : 0;
+      if (warmAt > Date.now() && !this.obstacleOf(record)) await sleep(Math.min(warmAt - Date.now(), WARM_UP_MS));
+      if (!this.obstacleOf(record)) for (const warmUp of this.warmUps) await warmUp(tracker);
       tracker.wantsStyles = true;
       observer.processes.refresh();
       await tracker.lookNow();
     }
     if (entry.state !== "pending") return;
-    const found = this.obstacleOf(record, ifBusy === "steer");
-    if (found && ifBusy !== "always" && (!found.passing || ifBusy === "refuse")) {
+    const text = operations.store.prompt(entry.id);
+    const input = tracker?.kind.input;
+    const keymap = tracker && readKeymap(this.core, tracker);
+    const found = this.obstacleOf(record, { steer: ifBusy === "steer", command: isCommand(text) });
+    const mayWait = ifBusy === "always" ? found?.reason !== "keymap" : found?.passing && ifBusy !== "refuse";
+    if (found && !mayWait) {
       this.settle(entry, { status: "refused", reason: found.reason, message: found.message, turn: null }, "update");
-    } else if (found || !tracker || !this.open) {
+    } else if (found || !tracker || !input || !keymap || !this.open) {
       this.hold(entry, found ?? { reason: "daemon", message: "The daemon is starting or stopping." });
     } else {
       operations.store.update({ ...entry, state: "started" });
       entry.state = "started";
       const steered = record.state === "working";
-      const text = operations.store.prompt(entry.id);
-      const receipt = await new Typist(this.core, tracker, text).deliver(entry.method === MESSAGE_METHOD);
+      const receipt = await new Typist(this.core, tracker, input, keymap, text).deliver(
+        entry.method === MESSAGE_METHOD,
+      );
       if (receipt) this.settle(entry, { ...receipt, ...(steered && { steered }) });
       else {
         operations.store.note(Object.assign(entry, { state: "pending" }));
         await tracker.server.refresh();
-        this.hold(entry, this.obstacleOf(record, false) ?? { reason: "pane", message: "Its pane took no input." });
+        this.hold(entry, this.obstacleOf(record) ?? { reason: "pane", message: "Its pane took no input." });
       }
     }
   }
@@ -287,7 +294,7 @@ export class PromptQueue {
   /** A caller is told that a prompt will never go in only once that is stored, or the next daemon would type it. */
   private settle(
     entry: Entry,
-    receipt: Receipt & Pick<Delivery, "steered">,
+    receipt: Pick<Delivery, "status" | "reason" | "message" | "turn" | "steered">,
     how: "add" | "update" | "note" = "note",
   ): Delivery {
     const { operations } = this.core;

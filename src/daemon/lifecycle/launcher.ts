@@ -184,7 +184,9 @@ export class Launcher {
     const { fleet, observer, paths } = this.core;
     const { server } = site;
     const kind = kindNamed(record.recipe.kind);
-    const wiring = record.recipe.spawned ? undefined : kind.wire?.({ args, env, assets: paths.assets });
+    const wiring = record.recipe.spawned
+      ? undefined
+      : kind.wire?.({ args, env, cwd: record.cwd, assets: paths.assets });
     const run = newRun(randomUUID(), true, Date.now());
     const start = { runId: run.id, args: wiring?.args ?? args, env: { ...env, ...wiring?.env } as Variables };
     for (const wire of this.wirers) {

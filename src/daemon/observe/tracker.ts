@@ -67,7 +67,7 @@ export class Tracker {
   /** A witness has named its conversation. */
   toldSession = false;
   publication: Publication | null = null;
-  onPrompt: ((text: string | null) => void) | null = null;
+  onPrompt: ((heard: Heard) => void) | null = null;
   private readonly services: TrackerServices;
   private feed: Feed | null = null;
   /** What the feed holds from before this time has been counted, or belongs to an earlier run. */
@@ -109,6 +109,10 @@ export class Tracker {
 
   get reportsPrompts(): boolean {
     return this.run.hooked || !!this.feed?.reportsPrompts;
+  }
+
+  get recordsPrompts(): boolean {
+    return !!(this.feed?.recordsPrompts ?? this.feed?.reportsPrompts);
   }
 
   pace(): number {
@@ -325,6 +329,7 @@ export class Tracker {
   private fold(heard: Heard): void {
     const { record } = this;
     const { signal, at } = heard;
+    if (signal.type === "recorded" || signal.type === "turned-away") return void this.onPrompt?.(heard);
     if (signal.type === "quit") this.run.quitting = true;
     if (isFact(signal) || signal.type === "quit") {
       this.learn(signal);
@@ -347,7 +352,7 @@ export class Tracker {
       this.lookSoon();
     }
     this.settle(at);
-    if (signal.type === "prompt") this.onPrompt?.(signal.text);
+    if (signal.type === "prompt") this.onPrompt?.(heard);
   }
 
   private learn(signal: Signal): void {

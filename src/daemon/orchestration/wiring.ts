@@ -40,7 +40,7 @@ export function wireTools({ jobs, family }: Orchestra): HandlersOf<"workers.equi
     const wanted = family.powersOf(record.id).orchestrator || jobs.viewOf(record).harness?.mcp_allow.includes("write");
     const tools = wanted ? kindNamed(record.recipe.kind).tools : undefined;
     if (tools?.loadsLate) loading.set(record, { token: runId, listed: false });
-    return tools?.wire?.({ args, env, assets: paths.assets }) ?? null;
+    return tools?.wire?.({ args, env, cwd: record.cwd, assets: paths.assets }) ?? null;
   });
 
   queue.warmUps.push(async ({ record, readyAt }) => {

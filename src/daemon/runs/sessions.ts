@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
+import { boxHolds } from "../../model/input-box.ts";
 import { freeName } from "../../model/names.ts";
-import { boxHolds } from "../../model/prompt.ts";
 import { firstPrompt } from "../../model/runs/prompts.ts";
 import { MAX_REPAIRS, type SessionFacts } from "../../model/runs/step.ts";
 import type { AgentSpec, Attempt, Prompt, Role, RunRecord, Session } from "../../model/runs/types.ts";

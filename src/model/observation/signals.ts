@@ -11,6 +11,10 @@ export type Signal =
   /** The person asked it to quit. */
   | { type: "quit" }
   | { type: "prompt"; text: string | null }
+  /** Its transcript has this prompt, so its user's hooks have let that through. It says nothing of the agent's state. */
+  | { type: "recorded"; text: string }
+  /** One of those hooks has kept a prompt from the model. */
+  | { type: "turned-away"; reason: string }
   /** `silentEnd`: this witness will not say when the turn finishes. */
   | { type: "working"; detail?: string | null; silentEnd?: boolean }
   | { type: "blocked"; reason: BlockReason; detail?: string | null }

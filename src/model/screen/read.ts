@@ -136,6 +136,7 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
     background: background === null ? null : Number(background),
     model: firstValue(spec.model, matches),
     transcript: trimRows(layout.transcript).join("\n"),
+    ...(spec.willResume && matches(spec.willResume) && { willResume: true }),
   };
   for (const rule of spec.rules) {
     const found = matches(rule);

@@ -77,6 +77,8 @@ export interface ScreenReading {
   chore?: boolean;
   /** A `blocked` that only keeps prompts out. If the agent has a status, that says what it is doing. */
   aside?: boolean;
+  /** It will go on by itself when its usage limit resets. */
+  willResume?: boolean;
   /** The text in the input box: empty for none or a placeholder, null when no input box is visible. */
   draft: string | null;
   /** Set whenever a dialog is open. */

@@ -2,7 +2,8 @@
 // A stand-in for a coding agent, for the demo, the tests and the benchmark. Run it through a link named `claude`.
 //   SCRIPTED_WITNESSES  hooks,status (the default), either one, or none
 //   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
-//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste, drop-first-paste
+//   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste, dialog-on-submit,
+//                       drop-first-paste, stray-key, insert-mode, no-interrupt
 //   SCRIPTED_LOOP       a prompt that it gives itself whenever it has rested a while
 import { spawn } from "node:child_process";
 import { createServer } from "node:net";
@@ -21,6 +22,7 @@ const LOOP_REST_MS = 25_000;
 const deafUntil = performance.now() + Number(quirks.get("deaf"));
 let pastedAt = 0;
 let unread = "";
+let inserting = quirks.has("insert-mode");
 
 function quit(status: number): never {
   removeStatus();
@@ -29,20 +31,24 @@ function quit(status: number): never {
 }
 
 function onKey(key: string): void {
+  // Ctrl+X, Enter sends a prompt as Enter does, and no dialog takes it.
+  const submits = key === "\r" || key === "\x18\r";
+  if (submits && scene.draft !== "" && quirks.has("dialog-on-submit")) session.permission("touch approved", 0, 0);
   const { dialog } = scene;
   if (dialog) {
     const step = key === "\x1b[B" ? 1 : key === "\x1b[A" ? -1 : 0;
     dialog.selected = Math.min(Math.max(dialog.selected + step, 0), dialog.choices.length - 1);
     if (key === "\r" || key === "\x1b") session.onAnswer?.(key === "\r" ? dialog.selected : null);
     else if (dialog.choices[Number(key) - 1]) session.onAnswer?.(Number(key) - 1);
-  } else if (key === "\r") {
+  } else if (submits) {
     if (scene.draft === "" || performance.now() < pastedAt + Number(quirks.get("slow-enter"))) return;
-    const prompt = scene.draft;
+    const prompt = scene.draft + (quirks.has("stray-key") ? "e" : "");
     scene.draft = "";
     if (prompt.trim() !== "/exit") return void session.submit(prompt);
     session.hook("SessionEnd", { reason: "prompt_input_exit" });
     quit(0);
-  } else if (key === "\x1b") session.interrupt();
+  } else if (key === "\x1b" && inserting) inserting = false;
+  else if (key === "\x1b") quirks.has("no-interrupt") || session.interrupt();
   else if (key === "\x15" || key === "\x03") scene.draft = "";
   else if (key === "\x7f") scene.draft = scene.draft.slice(0, -1);
   else if (key >= " " || key === "\n") scene.draft += key;
@@ -72,7 +78,7 @@ function onInput(chunk: string): void {
       continue;
     }
     if (/^\x1b\[[\d;]*$/.test(unread)) return;
-    const [key = ""] = /^(?:\x1b\[[\d;]*[~A-Za-z]|.)/su.exec(unread) ?? [];
+    const [key = ""] = /^(?:\x1b\[[\d;]*[~A-Za-z]|\x18\r|.)/su.exec(unread) ?? [];
     unread = unread.slice(key.length);
     onKey(key);
   }

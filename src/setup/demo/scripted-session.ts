@@ -1,7 +1,7 @@
 // The scripted agent's conversation. A tag in the prompt picks the turn: see `play`.
 import { randomUUID } from "node:crypto";
 import { frame, type Scene, sceneRows } from "./scripted-screen.ts";
-import { fireHook, flagValue, notePrompt, record, writeStatus } from "./scripted-witnesses.ts";
+import { fireHook, flagValue, notePrompt, record, writeStatus, writeTranscript } from "./scripted-witnesses.ts";
 
 const SPINNER = "✶✻✽✢";
 const FRAME_MS = 100;
@@ -24,8 +24,8 @@ export class ScriptedSession {
     process.stdout.write(frame(this.override ?? sceneRows(this.scene, process.stdout.columns, process.stdout.rows)));
   }
 
-  hook(event: string, facts: object = {}): void {
-    fireHook({ hook_event_name: event, session_id: this.id, cwd: process.cwd(), model: "scripted", ...facts });
+  hook(event: string, facts: object = {}): string | undefined {
+    return fireHook({ hook_event_name: event, session_id: this.id, cwd: process.cwd(), model: "scripted", ...facts });
   }
 
   begin(source: string): void {
@@ -41,7 +41,15 @@ export class ScriptedSession {
       return;
     }
     record("prompt", { prompt, session: this.id });
-    this.hook("UserPromptSubmit", { prompt });
+    const objection = this.hook("UserPromptSubmit", { prompt });
+    if (objection !== undefined) {
+      const content = `UserPromptSubmit operation blocked by hook:\n${objection}\n\nOriginal prompt: ${prompt}`;
+      writeTranscript(this.id, { type: "system", content, preventContinuation: true });
+      this.scene.draft = prompt;
+      if (!this.busy) this.rest(["∷ UserPromptSubmit operation blocked by hook"]);
+      return;
+    }
+    writeTranscript(this.id, { type: "queue-operation", operation: "enqueue", content: prompt });
     if (this.busy) this.waiting.push(prompt);
     else this.play(prompt);
   }

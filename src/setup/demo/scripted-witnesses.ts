@@ -2,8 +2,12 @@
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { projectFolder } from "../../agents/claude/feed.ts";
 import { listAt, textAt } from "../../agents/json.ts";
 import { peekJson, writeAtomically } from "../../system/files.ts";
+
+/** The version of Claude Code that it imitates. */
+const VERSION = "2.1.358";
 
 const { env, argv, pid } = process;
 const witnesses = (env.SCRIPTED_WITNESSES ?? "hooks,status").split(",");
@@ -16,13 +20,23 @@ export function flagValue(name: string): string | undefined {
 
 const settings = [join(home, "settings.json"), flagValue("--settings") ?? ""].map(peekJson);
 
-export function fireHook(payload: Record<string, unknown>): void {
+/** Returns the reason of a hook that objects. */
+export function fireHook(payload: Record<string, unknown>): string | undefined {
   if (!witnesses.includes("hooks")) return;
   const groups = settings.flatMap((file) => listAt(file, "hooks", String(payload.hook_event_name)));
   const commands = new Set(
     groups.flatMap((group) => listAt(group, "hooks").flatMap((hook) => textAt(hook, "command") ?? [])),
   );
-  for (const command of commands) spawnSync("/bin/sh", ["-c", command], { input: JSON.stringify(payload) });
+  return [...commands]
+    .map((command) => spawnSync("/bin/sh", ["-c", command], { input: JSON.stringify(payload), encoding: "utf8" }))
+    .find(({ status }) => status === 2)?.stderr;
+}
+
+export function writeTranscript(sessionId: string, entry: object): void {
+  if (!witnesses.includes("status")) return;
+  const folder = join(home, "projects", projectFolder(process.cwd()));
+  mkdirSync(folder, { recursive: true });
+  appendFileSync(join(folder, `${sessionId}.jsonl`), `${JSON.stringify({ ...entry, timestamp: new Date() })}\n`);
 }
 
 let promptedAt: number | undefined;
@@ -36,7 +50,16 @@ export function writeStatus(sessionId: string, status: string, waitingFor?: stri
   mkdirSync(dirname(statusFile), { recursive: true });
   writeAtomically(
     statusFile,
-    JSON.stringify({ pid, sessionId, cwd: process.cwd(), status, waitingFor, promptedAt, statusUpdatedAt: Date.now() }),
+    JSON.stringify({
+      pid,
+      version: VERSION,
+      sessionId,
+      cwd: process.cwd(),
+      status,
+      waitingFor,
+      promptedAt,
+      statusUpdatedAt: Date.now(),
+    }),
   );
 }
 

@@ -1,0 +1,84 @@
+// The form in which a prompt goes into an input box, and whether what a box or a report shows is that prompt.
+import type { InputSpec } from "./input.ts";
+
+/** With a trailing space where Enter would otherwise take a completion, or continue the line, and send nothing. */
+export function boxText(text: string): string {
+  let start = text.length;
+  while (start > 0 && !/\s/.test(text[start - 1] ?? "")) start--;
+  const lastWord = text.slice(start);
+  return /^[@$]|^[^\p{L}\p{N}]+@|\\$/u.test(lastWord) ? `${text} ` : text;
+}
+
+/** Cuts text into pastes that join to exactly that text. */
+export function pastePieces(text: string, limits: InputSpec["pieces"]): string[] {
+  if (!limits || text.length > limits.maxLength * limits.most) return [text];
+  const pieces: string[] = [];
+  let piece = "";
+  let breaks = 0;
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    // A tab widens to four spaces before the agent measures the paste.
+    const width = piece.length + 3 * (piece.split("\t").length - 1);
+    if (width >= limits.maxLength || (segment === "\n" && breaks === limits.maxLineBreaks)) {
+      if (pieces.push(piece) >= limits.most) return [text];
+      [piece, breaks] = ["", 0];
+    }
+    piece += segment;
+    if (segment === "\n") breaks++;
+  }
+  return [...pieces, piece];
+}
+
+/** Letters, digits and ASCII signs survive every input box unchanged: wrapping, tabs and emoji do not. */
+function essence(text: string): string {
+  return text.normalize("NFC").replace(/[^\p{L}\p{N}!-~]+/gu, "");
+}
+
+const PASTE_PLACEHOLDER = /\[\s*(?:paste|\.\.\.truncated)[^\]]{0,80}\]/giu;
+
+const hasPlaceholder = (draft: string): boolean => draft.search(PASTE_PLACEHOLDER) !== -1;
+
+/** Whether an input box shows this prompt, or the part of it that fits, and nothing else. */
+export function boxHolds(draft: string, prompt: string): boolean {
+  if (draft.trim() === "") return false;
+  const whole = essence(prompt);
+  return draft.split(PASTE_PLACEHOLDER).every((part) => whole.includes(essence(part)));
+}
+
+/** Keys that a person slips in are few. More than this is a plugin's own wrapping. */
+const MAX_STRAY = 200;
+
+/** How a prompt that an agent reported compares with the one that was sent. */
+export type Likeness = "same" | "changed" | "cut" | "other";
+
+export function likeness(reported: string, prompt: string): Likeness {
+  const [got, sent] = [essence(reported), essence(prompt)];
+  if (got === sent) return "same";
+  if (got.includes(sent)) return got.length - sent.length > MAX_STRAY ? "same" : "changed";
+  if (sent.includes(got)) return "cut";
+  // Keys in the middle leave both ends as they were.
+  let [start, end] = [0, 0];
+  while (got[start] === sent[start]) start++;
+  while (start + end < Math.min(got.length, sent.length) && got.at(-1 - end) === sent.at(-1 - end)) end++;
+  return start + end >= sent.length ? "changed" : "other";
+}
+
+/** Whether the whole paste has arrived, with nothing after it: the box ends in its last words, or in a placeholder. */
+export function boxShowsEnd(draft: string, prompt: string): boolean {
+  if (draft.trim() === "") return false;
+  const [last, whole] = [essence(draft.split(PASTE_PLACEHOLDER).at(-1) ?? ""), essence(prompt)];
+  return hasPlaceholder(draft) ? whole.endsWith(last) : last.endsWith(essence(prompt.slice(-200)).slice(-40));
+}
+
+/** Whether a transcript has grown by this prompt and a reply to it: a whole turn, too short to have been seen. */
+export function showsReply(before: string, after: string, prompt: string): boolean {
+  const opening = essence(prompt.trimStart().split("\n", 1)[0] ?? "").slice(0, 24);
+  const shown = essence(after);
+  const at = opening === "" || before === after ? -1 : shown.lastIndexOf(opening);
+  return at !== -1 && !essence(prompt).startsWith(shown.slice(at));
+}
+
+/** A box too short to have scrolled, that lacks the prompt's beginning, has lost it. */
+export function boxLostStart(draft: string, prompt: string): boolean {
+  if (draft.trim() === "" || hasPlaceholder(draft) || draft.split("\n").length > 2) return false;
+  return !essence(prompt).startsWith(essence(draft));
+}

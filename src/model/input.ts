@@ -1,0 +1,70 @@
+// How an agent takes input, and which of its keys may be pressed at a given moment.
+import type { Refusal } from "./prompt.ts";
+
+/** How one kind of agent takes input. */
+export interface InputSpec {
+  /** The least time between a paste and the key that sends it. */
+  enterPauseMs: number;
+  /** Reads the agent's own settings. */
+  keymap(agent: AgentSetup): Keymap;
+  /** Paste in pieces this small, if no more than `most` are needed. */
+  pieces?: { maxLength: number; maxLineBreaks: number; most: number };
+  /** The text to paste, or why its input box cannot take this one. */
+  forBox?(text: string): string | Refusal;
+  /** A prompt without the parts that the agent adds or rewrites, so that what it reports compares with what was sent. */
+  comparable?(text: string): string;
+  /** The reason, if this screen ends with a hook's refusal of a prompt. For a kind that records none. */
+  hookRefusal?(transcript: string): string | null;
+  /** The key that opens a question's field for words, where selecting its choice does not. */
+  openField?: string;
+  /** What Radar's extension takes, where it is loaded: a prompt's text, or an order to send what the input box holds. */
+  inbox?: "text" | "submit";
+}
+
+/** What locates a running agent's settings. */
+export interface AgentSetup {
+  pid: number;
+  cwd: string;
+  env: Readonly<Record<string, string | undefined>>;
+  args: readonly string[];
+}
+
+/** One way to send what the input box holds. */
+export interface SubmitKey {
+  /** Null for an order to Radar's extension. */
+  bytes: string | null;
+  /** No dialog takes it for an answer. Only for what was measured with the real agent. */
+  safe: boolean;
+  /** At rest it does something else, or nothing. */
+  onlyAtWork?: boolean;
+  /** After a command it completes the word. */
+  onlyPrompts?: boolean;
+}
+
+/** A running agent's keys, as its user has set them. */
+export interface Keymap {
+  /** In the order in which they are tried. */
+  submit: SubmitKey[];
+  /** The keys that together end a turn. Empty if that has no key which Radar can press. */
+  interrupt: string[];
+  /** Erases a line of the input box. */
+  erase?: string | undefined;
+  /** A background job that ends starts a turn, and so may bring up a dialog. */
+  backgroundWakes?: boolean;
+  /** Where the user binds keys. */
+  file: string;
+}
+
+export interface Moment {
+  working: boolean;
+  /** A dialog could open before a key arrives. */
+  mayAsk: boolean;
+  command: boolean;
+}
+
+/** The keys that send the box's text now, and cannot answer a dialog. */
+export function usableKeys({ submit }: Keymap, { working, mayAsk, command }: Moment): SubmitKey[] {
+  return submit.filter(
+    ({ safe, onlyAtWork, onlyPrompts }) => (safe || !mayAsk) && (working || !onlyAtWork) && !(command && onlyPrompts),
+  );
+}
