@@ -1,4 +1,5 @@
 // Tool calls, in the form in which a dialog is completed from them.
+import type { Signal } from "../model/observation/signals.ts";
 import type { ToolCall } from "../model/screen/request.ts";
 
 // Another tool can have an argument called `command` too.
@@ -13,4 +14,12 @@ export function callOf(name: string | null, given: unknown): ToolCall {
   if (!key) return { tool, command: null, input };
   const { [key]: command, ...others } = input;
   return { tool, command: String(command), input: others };
+}
+
+export function callBegan(id: string | null, call: ToolCall): Signal[] {
+  return id === null ? [] : [{ type: "call", id, call }];
+}
+
+export function callEnded(id: string | null): Signal[] {
+  return id === null ? [] : [{ type: "call", id, call: null }];
 }

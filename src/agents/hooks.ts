@@ -1,7 +1,9 @@
 // Three agents share one hook format: the same settings block, and much the same payloads.
 import { join } from "node:path";
 import type { Signal } from "../model/observation/signals.ts";
+import { callSummary } from "../model/screen/request.ts";
 import { shellQuote } from "../system/programs.ts";
+import { callBegan, callEnded, callOf } from "./calls.ts";
 import { describeTool, field, textAt } from "./json.ts";
 
 export function hookCommand(assets: string, kind: string): string {
@@ -30,18 +32,22 @@ export function toolSignals(event: string | null, payload: unknown): Signal[] {
   const tool = describeTool(textAt(payload, "tool_name"), field(payload, "tool_input"));
   const question = textAt(payload, "tool_input", "questions", 0, "question");
   const subagent = textAt(payload, "agent_id");
+  // A request names no call, and each agent or subagent has one at a time.
+  const asking = `asked ${subagent}`;
   switch (event) {
     case "PermissionRequest": {
-      const command = textAt(payload, "tool_input", "command");
-      const detail = question ?? (command ? `wants to run: ${command}` : `wants to use ${tool}`);
-      return [{ type: "blocked", reason: question ? "question" : "permission", detail }];
+      const call = callOf(textAt(payload, "tool_name"), field(payload, "tool_input"));
+      return [
+        ...callBegan(asking, { ...call, asked: true }),
+        { type: "blocked", reason: question ? "question" : "permission", detail: question ?? callSummary(call) },
+      ];
     }
     // A subagent's tools say nothing of its parent, which may be at rest.
     case "PreToolUse":
       return subagent ? [] : [{ type: "working", detail: tool }];
     case "PostToolUse":
     case "PostToolUseFailure":
-      return subagent ? [] : [{ type: "working" }];
+      return [...callEnded(asking), ...(subagent ? [] : [{ type: "working" } as const])];
     case "SubagentStart":
     case "SubagentStop":
       return subagent ? [{ type: "subagent", id: subagent, running: event === "SubagentStart" }] : [];

@@ -1,6 +1,8 @@
 // Radar's OpenCode plugin. One process can run several sessions, subagents among them: it is at work while any is.
+import { callBegan, callEnded, callOf } from "../agents/calls.ts";
 import { contentText, describeTool, field, listAt, textAt } from "../agents/json.ts";
 import type { Signal } from "../model/observation/signals.ts";
+import { callSummary, summaryOf, type ToolCall } from "../model/screen/request.ts";
 import type { Outcome } from "../model/state.ts";
 import { openInbox } from "./inbox.ts";
 import { report } from "./reporter.ts";
@@ -11,6 +13,8 @@ class Sessions {
   /** Prompted, and not yet said to be busy. An idle that comes now is a repeat of the last turn's. */
   private readonly awaited = new Set<string>();
   private readonly dialogs = new Map<string, { session: string; signal: Signal }>();
+  /** The tools that have been called and have not ended, which a request names by id. */
+  readonly calls = new Map<string | null, ToolCall>();
   private ending: { outcome: Outcome; detail: string | null } = { outcome: "finished", detail: null };
   private detail: string | null = null;
 
@@ -49,11 +53,12 @@ class Sessions {
       case "question.asked": {
         const verb = textAt(properties, "permission");
         const question = textAt(properties, "questions", 0, "question");
-        const detail =
-          question ?? `wants to ${verb === "bash" ? "run" : verb}: ${listAt(properties, "patterns").join(", ")}`;
+        const call = this.calls.get(textAt(properties, "tool", "callID"));
+        const patterns = `wants to ${verb === "bash" ? "run" : verb}: ${listAt(properties, "patterns").join(", ")}`;
+        const detail = question ?? (call && call.tool === verb ? callSummary(call) : summaryOf(patterns));
         const signal: Signal = { type: "blocked", reason: question ? "question" : "permission", detail };
         this.dialogs.set(textAt(properties, "id") ?? "", { session, signal });
-        report(this.current());
+        report(...(call ? callBegan(textAt(properties, "id"), { ...call, asked: true }) : []), this.current());
         break;
       }
       case "permission.replied":
@@ -63,7 +68,7 @@ class Sessions {
         // A refusal ends the turn, unless the model goes on to reply.
         if (type === "question.rejected" || textAt(properties, "reply") === "reject")
           this.ending.outcome = "interrupted";
-        report(this.current());
+        report(...callEnded(textAt(properties, "requestID")), this.current());
         break;
       case "message.part.updated":
         if (!this.subagents.has(session)) this.partUpdated(field(properties, "part"));
@@ -99,6 +104,7 @@ class Sessions {
       this.subagents.has(session) && { type: "subagent", id: session, running },
       resting ? { type: "idle", ...this.ending } : this.current(),
     );
+    if (resting) this.calls.clear();
     if (resting) this.ending = { outcome: "finished", detail: null };
   }
 
@@ -143,10 +149,14 @@ export const Radar = async (host?: Host): Promise<Handlers> => {
     };
   return {
     "chat.message": guarded((input, output) => sessions.prompted(input, output)),
-    "tool.execute.before": guarded((input, output) =>
-      sessions.doing(describeTool(textAt(input, "tool"), field(output, "args"))),
-    ),
-    "tool.execute.after": guarded(() => sessions.doing(null)),
+    "tool.execute.before": guarded((input, output) => {
+      sessions.calls.set(textAt(input, "callID"), callOf(textAt(input, "tool"), field(output, "args")));
+      sessions.doing(describeTool(textAt(input, "tool"), field(output, "args")));
+    }),
+    "tool.execute.after": guarded((input) => {
+      sessions.calls.delete(textAt(input, "callID"));
+      sessions.doing(null);
+    }),
     event: guarded((input) => sessions.happened(textAt(input, "event", "type"), field(input, "event", "properties"))),
   };
 };

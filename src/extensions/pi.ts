@@ -1,6 +1,8 @@
 // Radar's Pi extension: it reports every change of state, and takes prompts without going through the editor.
+import { callBegan, callEnded, callOf } from "../agents/calls.ts";
 import { contentText, describeTool, errorMessage, field, textAt } from "../agents/json.ts";
 import type { Signal } from "../model/observation/signals.ts";
+import { summaryOf, type ToolCall } from "../model/screen/request.ts";
 import { openInbox } from "./inbox.ts";
 import { wakeWith } from "./pi-message.ts";
 import { report, tellArguments } from "./reporter.ts";
@@ -40,6 +42,8 @@ export default function radar(pi: Pi): void {
   let running = false;
   let tool: string | null = null;
   let error: string | null = null;
+  /** The tool that began last. Pi asks about each before it begins the next. */
+  let call: ToolCall | null = null;
 
   const on = (name: string, handler: (event: unknown, context: Context) => void): void =>
     pi.on(
@@ -95,21 +99,22 @@ export default function radar(pi: Pi): void {
   });
   on("tool_execution_start", (event) => {
     tool = describeTool(textAt(event, "toolName"), field(event, "args"));
+    call = callOf(textAt(event, "toolName"), field(event, "args"));
     report(current());
   });
   on("tool_execution_end", () => {
-    tool = null;
+    [tool, call] = [null, null];
     report(current());
   });
   on("ui_prompt_start", (event) => {
     const reason = !running ? "dialog" : textAt(event, "kind") === "confirm" ? "permission" : "question";
-    report({
+    report(...(call ? callBegan("asked", { ...call, asked: true }) : []), {
       type: "blocked",
       reason,
-      detail: [textAt(event, "title"), reason === "permission" && tool].filter(Boolean).join(" "),
+      detail: summaryOf([textAt(event, "title"), reason === "permission" && tool].filter(Boolean).join(" ")),
     });
   });
-  on("ui_prompt_end", () => report(current()));
+  on("ui_prompt_end", () => report(...callEnded("asked"), current()));
   on("turn_end", (event) => {
     const failed = textAt(event, "message", "stopReason") === "error";
     error = failed ? (errorMessage(textAt(event, "message", "errorMessage")) ?? "error") : null;

@@ -8,6 +8,7 @@ import { JsonTail } from "../../system/tail.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, field, textAt } from "../json.ts";
 import type { Feed, Subject } from "../kind.ts";
+import { transcriptCalls } from "./calls.ts";
 import { failure } from "./hooks.ts";
 import { numberAt, type Status, StatusFinder } from "./status.ts";
 
@@ -163,7 +164,8 @@ class ClaudeFeed implements Feed {
       const facts = transcriptFacts(record).filter(({ type }) => !isPast || type === "model");
       const turns = isPast || this.subject.isHooked() ? [] : turnSignals(record);
       const fresh = turns.filter(({ type }) => type === "idle" || at > over);
-      return [...facts, ...fresh, ...promptSignals(record)].map(
+      const calls = at < this.subject.startedAt ? [] : transcriptCalls(record);
+      return [...facts, ...calls, ...fresh, ...promptSignals(record)].map(
         (signal): Heard => ({ source: "transcript", at, signal }),
       );
     });

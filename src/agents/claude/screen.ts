@@ -103,7 +103,8 @@ function layout(screen: Screen): Layout | null {
   if (top < 0 || !RULE.test(lines[bottom] ?? "")) return panelLayout(lines, bottom);
   if (PROMPT.test(lines[top + 1] ?? "") || /^─+ ↑ \d+ more/.test(lines[top] ?? "")) {
     // With a key hint beneath it the box is still drawn, but the keys go elsewhere.
-    const footer = lines.slice(bottom + 1).join("\n");
+    // A status line of the user's stands above the mode's row, and can say anything.
+    const footer = lines.slice(Math.max(bottom + 1, lastRow(lines, /^ {2}[⏸⏵]+ .* on\b/))).join("\n");
     const hasFocus = !KEY_HINT.test(footer) || WILL_RESUME.test(footer);
     return hasFocus ? (behindDraft(screen, top, bottom) ?? boxLayout(screen, top, bottom)) : panelLayout(lines, bottom);
   }
@@ -181,6 +182,12 @@ export const claudeScreen: ScreenSpec = {
       also: [{ region: "dialog", match: /Stop and wait for limit to reset/ }],
     },
     dialogRule("usage-limit-options", "usage-limit", /Stop and wait for limit to reset/),
+    // A picker that a person opens during a turn does not stop it.
+    {
+      ...dialogRule("modal-in-turn", "dialog", /\S/),
+      also: [{ region: "screen", match: TURN_ABOVE_PANEL }],
+      aside: true,
+    },
     dialogRule("dialog", "dialog", DIALOG_SIGN),
     // Only a modal panel has this edge, and a small pane cuts off its key hints.
     { ...dialogRule("modal", "dialog", /\S/), also: [{ region: "screen", match: /^▔{3}/m }] },

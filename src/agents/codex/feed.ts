@@ -5,6 +5,7 @@ import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
 import type { Entry, Feed, Subject } from "../kind.ts";
 import { toolCall } from "../transcripts.ts";
+import { rolloutCalls } from "./calls.ts";
 import { isRollout, parentOf } from "./rollouts.ts";
 import { SharedRollouts } from "./shared-server.ts";
 
@@ -105,7 +106,10 @@ export function openCodexFeed(subject: Subject, mayShare: boolean): Feed {
       for (const [path, { id, isSubagent, tail }] of threads) {
         for (const record of tail.read()) {
           const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
-          const signals = isSubagent ? subagentSignals(id, record) : conversationSignals(id, record);
+          const signals = [
+            ...rolloutCalls(record),
+            ...(isSubagent ? subagentSignals : conversationSignals)(id, record),
+          ];
           const fresh = signals.filter((signal) => isFact(signal) || at >= (shared?.since ?? 0));
           heard.push(...fresh.map((signal): Heard => ({ source: "transcript", at, signal })));
         }

@@ -6,6 +6,7 @@ import type { Heard, Signal } from "../../model/observation/signals.ts";
 import { listFolder, peekJson } from "../../system/files.ts";
 import type { Env } from "../../system/paths.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
 import type { Entry, Feed, Subject } from "../kind.ts";
@@ -38,6 +39,11 @@ export function chatSignals(record: unknown): Signal[] {
       return [
         ...(model ? [{ type: "model", model } as const] : []),
         ...answerFact(text),
+        ...listAt(record, "toolCalls").flatMap((one) =>
+          isOver(one)
+            ? callEnded(textAt(one, "id"))
+            : callBegan(textAt(one, "id"), callOf(textAt(one, "name"), field(one, "args"))),
+        ),
         // A prompt is always followed by a reply, an error or a cancellation. Only the screen says that a reply was the last.
         ...(running || !call ? [{ type: "working", detail, silentEnd: true } as const] : []),
       ];

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
-import { type Answer, isNo, isReadyToSubmit, needsWholeList, planAnswer } from "../../model/answer.ts";
+import { type Answer, isNo, isReadyToSubmit, isYetToDraw, needsWholeList, planAnswer } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Choice, DialogReading } from "../../model/screen/types.ts";
@@ -22,6 +22,7 @@ export interface Answered {
 
 /** Agents ignore keys for a moment after a dialog opens, against typing that was meant for the input box. */
 const DIALOG_DEAF_MS = 600;
+const REPORT_LAG_MS = 500;
 
 /** Gives the labels chosen, or null for a dismissal. */
 async function carryOut(open: OpenDialog, choices: readonly Choice[], plan: Answer): Promise<string | null> {
@@ -71,6 +72,8 @@ export class Dialogs {
       const review = reason === "question" && choice !== null && !isReadyToSubmit(dialog) && tracker.dialog();
       if (review && isReadyToSubmit(review))
         await carryOut(new OpenDialog(tracker, review), review.choices, { action: "choose", index: 0 });
+      // The reply has its state, and the agent's own reports can trail its screen.
+      await watchFor(tracker, () => !isYetToDraw(record), REPORT_LAG_MS);
       return { dialog: id, choice, thenSay: plan.action === "dismiss" ? plan.thenSay : null };
     });
   }

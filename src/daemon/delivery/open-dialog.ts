@@ -6,8 +6,6 @@ import type { Choice, DialogReading } from "../../model/screen/types.ts";
 import type { Tracker } from "../observe/tracker.ts";
 import { BETWEEN_KEYS_MS, press, watchFor } from "./keys.ts";
 
-/** How long a list gets to move, before its cursor counts as being at the end. */
-const LIST_END_MS = 700;
 /** How long another dialog, or a screen that no rule reads, must last: redraws pass through both. */
 const HOLD_MS = 250;
 const MAX_STEPS = 64;
@@ -31,22 +29,19 @@ export class OpenDialog {
     this.first = first;
   }
 
-  /** Walks a list that scrolls from end to end, and puts the cursor back. */
+  /**
+   * Goes once round a list that scrolls, which wraps at its top. It never tries for an end: a key that seems to do
+   * nothing may only be late, and would move the cursor under the Enter that follows.
+   */
   async wholeList(): Promise<Choice[]> {
     const home = this.cursor();
     if (home === null || !this.first.choices[0]?.number) return this.first.choices;
-    const seen = new Map<number | null, Choice>();
-    const note = (): void => {
-      for (const choice of this.tracker.dialog()?.choices ?? [])
+    const seen = new Map(this.first.choices.map((choice) => [choice.number, choice]));
+    for (let steps = 0; steps === 0 || this.cursor() !== home; steps++) {
+      if (steps >= MAX_STEPS || !(await this.step("Up"))) throw this.stuck("see all the choices");
+      for (const choice of this.now().choices)
         if (choice.selected || !seen.has(choice.number)) seen.set(choice.number, choice);
-    };
-    note();
-    while (this.cursor() !== 1 && (await this.step("Up")) && seen.size < MAX_STEPS) note();
-    for (let last = 0; last < (this.cursor() ?? 0) && seen.size < MAX_STEPS; note()) {
-      last = this.cursor() ?? END_ROW;
-      if (last === END_ROW || !(await this.step("Down", LIST_END_MS))) break;
     }
-    await this.moveTo(home);
     return [...seen.values()].sort((a, b) => (a.number ?? 0) - (b.number ?? 0));
   }
 
@@ -116,10 +111,10 @@ export class OpenDialog {
     await press(this.tracker, [this.now().keys?.[key] ?? key]);
   }
 
-  private async step(key: string, withinMs?: number): Promise<boolean> {
+  private async step(key: string): Promise<boolean> {
     const from = this.cursor();
     await this.press(key);
-    return watchFor(this.tracker, () => ![from, null].includes(this.cursor()), withinMs);
+    return watchFor(this.tracker, () => ![from, null].includes(this.cursor()));
   }
 
   private async moveTo(place: number): Promise<void> {

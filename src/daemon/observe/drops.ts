@@ -34,6 +34,17 @@ const SIGNAL = z.discriminatedUnion("type", [
     detail,
     limited: z.optional(z.boolean()),
   }),
+  is("call", {
+    id: z.string(),
+    call: z.nullable(
+      z.object({
+        tool: z.string(),
+        command: z.nullable(z.string()),
+        input: z.record(z.string(), z.unknown()),
+        asked: z.optional(z.boolean()),
+      }),
+    ),
+  }),
   is("subagent", { id: z.string(), running: z.boolean() }),
 ]);
 const SIGNALS = z.object({

@@ -2,11 +2,13 @@ import { stripVTControlCharacters } from "node:util";
 import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
 import { type AgentRecord, type Run, show } from "../../model/agent.ts";
+import { foldCalls, type OpenCalls } from "../../model/observation/calls.ts";
 import { advance, hear, type Publication, shown } from "../../model/observation/observation.ts";
 import { latestTime, rewindRun, rewoundSight } from "../../model/observation/rewind.ts";
 import { nextSight, type Sight } from "../../model/observation/sight.ts";
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
+import { withRequest } from "../../model/screen/request.ts";
 import type { ScreenSpec } from "../../model/screen/rules.ts";
 import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
@@ -74,6 +76,7 @@ export class Tracker {
   private historyUntil = 0;
   private readonly watched = new Map<string, () => void>();
   private lastCapture: { raw: string; spec: ScreenSpec } | null = null;
+  private calls: OpenCalls = [];
   private eagerUntil = 0;
   private looked = false;
   private skimUntil = 0;
@@ -244,7 +247,7 @@ export class Tracker {
     const redrawn = capture?.raw !== lastCapture?.raw;
     this.lastCapture = capture && { raw: capture.raw, spec };
     const known = !redrawn && lastCapture?.spec === spec ? sight?.reading : undefined;
-    const reading = capture && (known ?? readScreen(spec, capture.screen()));
+    const reading = capture && (known ?? withRequest(readScreen(spec, capture.screen()), this.calls));
     if (capture && !known) this.title = capture.screen().title.trim();
     const now = Date.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
@@ -330,6 +333,12 @@ export class Tracker {
     const { record } = this;
     const { signal, at } = heard;
     if (signal.type === "recorded" || signal.type === "turned-away") return void this.onPrompt?.(heard);
+    this.calls = foldCalls(this.calls, heard);
+    // The dialog on show is read again, with the call that it may be about.
+    if (signal.type === "call" && signal.call && this.sight?.reading.dialog) {
+      this.lastCapture = null;
+      this.lookSoon();
+    }
     if (signal.type === "quit") this.run.quitting = true;
     if (isFact(signal) || signal.type === "quit") {
       this.learn(signal);

@@ -1,3 +1,4 @@
+import type { ToolCall } from "../screen/request.ts";
 import type { BlockReason, Outcome } from "../state.ts";
 
 /** `status` follows every change of the agent's state. A `transcript` or `hook` can miss some. */
@@ -8,6 +9,8 @@ export type Signal =
   | { type: "session"; id: string }
   | { type: "model"; model: string }
   | { type: "answer"; text: string }
+  /** A tool call that a dialog may be about; null once it has ended. */
+  | { type: "call"; id: string; call: ToolCall | null }
   /** The person asked it to quit. */
   | { type: "quit" }
   | { type: "prompt"; text: string | null }
@@ -41,5 +44,5 @@ export interface Heard {
 
 /** Facts hold whenever they were said. Every other signal describes a moment. */
 export function isFact({ type }: Signal): boolean {
-  return type === "session" || type === "model" || type === "answer";
+  return type === "session" || type === "model" || type === "call" || type === "answer";
 }

@@ -7,7 +7,7 @@ const MARK = /^ *[❯›>→●▶↑↓](?: |$)/;
 const SCROLL_SIGN = /^(?:\(\d+\/\d+\)|[↑↓▲▼](?: \d+ more.*)?|─+)$/;
 const CHECKBOX = /^\[([ x✔✓])\] +/;
 const END_ROW = /^ *[❯●] +(?:Next|Submit|Done)$/;
-const LIST_SCROLLS = /^ *(?:[▲▼]$|[↑↓] +\d+(?:\. | more)|\(\d+\/\d+\)$)/;
+const LIST_SCROLLS = /^ *(?:[▲▼↑↓]$|[↑↓] +\d+(?:\. | more)|\+\d+ more options?$|\(\d+\/\d+\)$)/;
 /** An agent's note that it left rows out. */
 const LEFT_OUT = /^ *(?:[↑↓] \d+ more\b|\[… \d+ lines?\]|\.\.\. .*\bhidden\b.*\.\.\.$|… \+\d+ lines?\b)/;
 const FRAME = /^ *[╭╰]?[─╌▔▲▼]+[╮╯]?$/;
@@ -69,7 +69,7 @@ function pointedChoices(rows: readonly string[], cursor: number): ChoiceList {
 }
 
 function isOnEndRow(rows: readonly string[]): boolean {
-  return END_ROW.test(rows[lastRow(rows, POINTED)] ?? "") && rows.some((row) => /^ *\d+\. +\[.\] /.test(row));
+  return END_ROW.test(rows[lastRow(rows, POINTED)] ?? "") && rows.some((row) => /^[ ↑↓]*\d+\. +\[.\] /.test(row));
 }
 
 /** The choices of a panel whose text wraps at `width`. */
