@@ -94,8 +94,9 @@ export function watchBox(before: Pasting, look: Look): [Pasting, "landed" | Outc
   const lateBy = now - (pastedAt + PASTE_MS + allowanceMs(text));
 
   const hazard = hazardFor(text, look);
-  // A screen in the middle of a redraw cannot be read for a moment.
-  if (hazard) return [state, hazard.reason === "unknown" && lateBy < 0 ? null : notSent(hazard.reason, hazard.message)];
+  // A screen in the middle of a redraw cannot be read for a moment, and the paste may yet show in front of a dialog.
+  const mayPass = hazard?.reason === "unknown" ? lateBy < 0 : look.keys.length > 0 && now < pastedAt + STEADY_MS;
+  if (hazard) return [state, mayPass ? null : notSent(hazard.reason, hazard.message)];
   if (draft === null)
     return [state, lateBy < 0 ? null : notSent("no-input-box", "the input box can no longer be seen.")];
   // In an empty box the key would send the agent's own suggestion.

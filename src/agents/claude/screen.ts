@@ -88,7 +88,7 @@ function behindDraft(screen: Screen, top: number, bottom: number): Layout | null
   if (hint < 0 || top - hint > 4 || draft === "" || lastRow(above, PANEL_EDGE) < lastRow(above, /^[●⏺] /)) return null;
   const waiting = panelLayout(above, lastRow(above, PANEL_EDGE));
   const obstacle = `has an unsent draft in its input box (${JSON.stringify(summaryOf(draft))}), and takes no answer until that is sent, cleared or stashed with ctrl+s`;
-  return { ...waiting, traits: { ...waiting.traits, obstacle } };
+  return { ...waiting, traits: { ...waiting.traits, obstacle, draft } };
 }
 
 function layout(screen: Screen): Layout | null {

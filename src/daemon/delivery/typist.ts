@@ -100,7 +100,7 @@ export class Typist {
     const keys = usableKeys(this.keymap, momentOf(facts, command));
     return {
       now: performance.now(),
-      draft: reading?.draft ?? null,
+      draft: reading?.draft ?? reading?.dialog?.draft ?? null,
       hazard: hazard(facts),
       keys: keys.filter(({ bytes }) => bytes !== null || this.input.inbox === "submit"),
       turn: record.observation.turn,

@@ -46,6 +46,8 @@ export interface DialogTraits {
   keys?: Partial<Record<string, string>>;
   /** Why no key would reach it, as the end of a sentence that starts with the agent's name. */
   obstacle?: string;
+  /** The text of an input box that stands in front of it, and still takes keys. */
+  draft?: string;
   /** Why it shows no choices, in the same form. It can still be dismissed. */
   unlisted?: string;
 }
