@@ -2,6 +2,7 @@ import type { InputSpec } from "../model/input.ts";
 import type { Heard, Signal } from "../model/observation/signals.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Env } from "../system/paths.ts";
+import type { SettingsSpec } from "./settings.ts";
 
 /** How one kind of agent is recognised, read and driven. Only `name`, `programs` and `screen` are needed to show it. */
 export interface Kind {
@@ -44,12 +45,16 @@ export interface Kind {
     /** The arguments that hold for every start: no first prompt, and no choice of conversation. */
     lasting(args: readonly string[]): string[];
     args(lasting: readonly string[], sessionId: string): string[];
+    /** The id under which a conversation has gone on since its agent left the pane, if it has. */
+    movedTo?(sessionId: string, env: Env, lastScreen: string): string | null;
   };
 
   decodeHook?(payload: unknown): Signal[];
   /** Reads the files that the agent keeps by itself. */
   openFeed?(subject: Subject): Feed;
   input?: InputSpec;
+  /** Its settings that bear on Radar, for `radar doctor`. */
+  settings?: SettingsSpec;
   integration?: Integration;
   /** How it gets Radar's tools. With no `wire`, it takes them only from its own settings. */
   tools?: {

@@ -1,9 +1,7 @@
 // Looks at the machine, changes nothing, and starts no daemon.
 
-import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Kind } from "../agents/kind.ts";
 import { KINDS } from "../agents/kinds.ts";
 import { HARNESS_KINDS } from "../agents/unattended.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
@@ -23,21 +21,13 @@ import { checkPrivateFolder, socketFolder } from "../system/files.ts";
 import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
 import { isMacos } from "../system/processes/platform.ts";
 import { findProgram } from "../system/programs.ts";
-import { statusOf } from "./integrations.ts";
+import { programFinding, settingFindings } from "./agent-checks.ts";
+import { type Finding, ok, problem, warning } from "./findings.ts";
 import { startsAtLogin } from "./services/status.ts";
 
-export interface Check {
+export interface Check extends Finding {
   name: string;
-  status: "ok" | "warning" | "problem";
-  detail: string;
-  fix: string | null;
 }
-
-type Finding = Omit<Check, "name">;
-
-const ok = (detail: string, fix: string | null = null): Finding => ({ status: "ok", detail, fix });
-const warning = (detail: string, fix: string): Finding => ({ status: "warning", detail, fix });
-const problem = (detail: string, fix: string | null): Finding => ({ status: "problem", detail, fix });
 
 /** Radar's errors give the cause in their first sentence, and the way out after it. */
 async function check(name: string, examine: () => Finding | Promise<Finding>): Promise<Check> {
@@ -132,21 +122,6 @@ function notifications({ notify }: Config): Finding {
       );
 }
 
-async function agent({ name, integration }: Kind, program: string): Promise<Finding> {
-  if (!integration) return ok(`${program}; read by its screen alone`);
-  const version = await new Promise<string | null>((resolve) => {
-    const child = execFile(program, ["--version"], { timeout: 15_000, killSignal: "SIGKILL" }, (error, stdout) =>
-      resolve(error ? null : (/\d+\.\d+\S*/.exec(stdout)?.[0] ?? "version unknown")),
-    );
-    child.stdin?.end();
-  });
-  const { installed, adds } = statusOf(name);
-  const offer = installed ? null : `For those started by hand, "radar integration install ${name}" adds ${adds}.`;
-  if (version === null)
-    return warning(`${program} fails on --version`, `Run it yourself to see why. ${offer ?? ""}`.trim());
-  return ok(`${version} at ${program}${installed ? ", with Radar's hooks installed" : ""}`, offer);
-}
-
 async function multiplexer(config: Config, watched: readonly Server[]): Promise<Check> {
   let name = "backend";
   const found = await check(name, async () => {
@@ -173,7 +148,9 @@ export async function examine(): Promise<Check[]> {
   const own = socketOf(ownServerName(config));
   const installed = KINDS.flatMap((kind) => {
     const program = kind.programs.map((name) => findProgram(name, process.env.PATH)).find(Boolean);
-    return program ? check(kind.name, () => agent(kind, program)) : [];
+    if (!program) return [];
+    const settings = settingFindings(kind).map((finding) => ({ name: `${kind.name} setting`, ...finding }));
+    return [check(kind.name, () => programFinding(kind, program)), ...settings];
   });
   const none = warning("none found on PATH", 'Install claude, codex, gemini, opencode or pi. "radar demo" needs none.');
   return Promise.all([

@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { startFleet } from "../support/fleet.ts";
+import { KINDS, kindNamed } from "../../src/agents/kinds.ts";
+import { ROOT, startFleet } from "../support/fleet.ts";
 
 /** Doctor runs the agents that it finds, so its PATH holds only stand-ins. */
 async function examine(fleet) {
@@ -53,4 +54,58 @@ test("having no agent is only a warning, which points to the demo", async () => 
   rmSync(join(fleet.bin, "claude"));
   const { status, stdout } = await fleet.radar(["doctor"], { env: { PATH: fleet.bin } });
   expect([status, stdout]).toEqual([0, expect.stringMatching(/^! agents: none found on PATH\n +.*"radar demo"/m)]);
+});
+
+test("an agent that is too old is a problem, and the oldest versions are those that are tested and documented", async () => {
+  const fleet = startFleet();
+  fleet.script("codex", "echo codex-cli 0.99.0");
+  fleet.script("gemini", `echo ${kindNamed("gemini").oldest}-preview.1`);
+  const { status, named } = await examine(fleet);
+  expect([status, named.gemini.status, named.codex.detail]).toEqual([
+    1,
+    "ok",
+    `codex 0.99.0 is too old: Radar takes ${kindNamed("codex").oldest} or later`,
+  ]);
+  for (const { name, oldest } of KINDS.filter(({ input }) => input)) {
+    expect(readFileSync(join(ROOT, "test/agents/rig/install.sh"), "utf8")).toContain(`[${name}]=${oldest}`);
+    expect(readFileSync(join(ROOT, "docs/troubleshooting.md"), "utf8")).toContain(`| ${oldest} `);
+  }
+});
+
+test("each agent's settings that bear on Radar are named, from wherever that agent reads them", async () => {
+  const fleet = startFleet();
+  for (const name of ["codex", "gemini", "opencode", "pi"]) fleet.script(name, "echo 99.0.0");
+  const files = {
+    ".claude/settings.json": '{ "axScreenReader": true }',
+    "elsewhere/settings.json":
+      '{ "editorMode": "vim", "disableAllHooks": true, "statusLine": { "command": "SECRET" } }',
+    "project/.claude/settings.local.json":
+      '\ufeff{ "disableAllHooks": false,\r\n "env": { "CLAUDE_CODE_SIMPLE": "1" } }',
+    ".codex/config.toml": "not toml [",
+    "project/.codex/config.toml": "tui.vim_mode_default = true\napproval_policy = 'on-request'",
+    ".gemini/settings.json": '// mine\n{ "ui": { "accessibility": { "screenReader": true } } }',
+    ".config/opencode/tui.jsonc": '{ "keybinds": { "input_submit": "none" } }',
+    ".pi/agent/keybindings.json": "{}",
+    "project/.pi/settings.json": '{ "tuiMode": "regular" }',
+  };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(fleet.home, path)), { recursive: true });
+    writeFileSync(join(fleet.home, path), text);
+  }
+  const env = { PATH: fleet.bin, CLAUDE_CONFIG_DIR: join(fleet.home, "elsewhere"), OPENCODE_PURE: "1" };
+  const { checks } = await fleet.ok(["doctor"], { env });
+  const found = checks
+    .filter(({ name }) => name.endsWith(" setting"))
+    .map(({ status, detail }) => `${status} ${detail.split(": ")[0].replace(`${fleet.home}/`, "")}`);
+  expect(found).toEqual([
+    'ok editorMode = "vim" in elsewhere/settings.json',
+    "ok statusLine in elsewhere/settings.json",
+    'ok CLAUDE_CODE_SIMPLE = "1" in project/.claude/settings.local.json',
+    "ok tui.vim_mode_default = true in project/.codex/config.toml",
+    "ok ui.accessibility.screenReader = true in .gemini/settings.json",
+    "ok keybinds in .config/opencode/tui.jsonc",
+    'warning OPENCODE_PURE = "1" in the environment',
+    expect.stringMatching(/^warning .config.opencode.tui.jsonc leaves no key .* to send a prompt/),
+    'ok tuiMode = "regular" in project/.pi/settings.json',
+  ]);
 });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { flagValue, type Grammar, headlessOn, lastingFlags } from "../arguments.ts";
+import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
 import { hookCommand, hookGroup } from "../hooks.ts";
 import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
@@ -9,6 +9,8 @@ import { claudeHome, openClaudeFeed } from "./feed.ts";
 import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
 import { claudeInput } from "./input.ts";
 import { claudeScreen } from "./screen.ts";
+import { claudeSettings, claudeStateFile } from "./settings.ts";
+import { movedSession, runningJob } from "./status.ts";
 
 const GRAMMAR: Grammar = {
   switches:
@@ -20,6 +22,7 @@ const GRAMMAR: Grammar = {
   once: "-c --continue -r --resume --session-id --fork-session --from-pr --teleport --file --cloud --environment",
 };
 
+const ATTACH = "attach";
 const SETTINGS = "claude-settings.json";
 const SERVERS = "claude-mcp.json";
 const PLUGIN = "claude-plugin";
@@ -34,7 +37,7 @@ export const claude: Kind = {
     "accept-program auth auto-mode bg-pty-host bg-spare daemon doctor gateway import install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade",
   ),
   isSharedServer: ([first, second]) => first === "daemon" && second === "run",
-  oldest: "2.1.258",
+  oldest: "2.1.288",
   screen: claudeScreen,
   titleMark: /^✳ /,
   identityVariables:
@@ -51,7 +54,11 @@ export const claude: Kind = {
       [`${PLUGIN}/hooks/hooks.json`]: JSON.stringify({ hooks }),
     };
   },
-  wire({ args, assets }) {
+  wire({ args, env, assets }) {
+    // A conversation that has outlived its pane cannot be resumed, and still has the flags that it was launched with.
+    const resumed = hasFlag(GRAMMAR, args, "--fork-session") ? undefined : flagValue(GRAMMAR, args, "-r --resume");
+    const job = resumed && runningJob(claudeHome(env), resumed);
+    if (job) return { args: [ATTACH, job] };
     // Only one --settings counts. When the user brings theirs, the same hooks come as a plugin.
     const taken = flagValue(GRAMMAR, args, "--settings") !== undefined;
     const hooks = taken ? ["--plugin-dir", join(assets, PLUGIN)] : ["--settings", join(assets, SETTINGS)];
@@ -61,17 +68,21 @@ export const claude: Kind = {
     lasting: (args) => lastingFlags(GRAMMAR, args),
     // A conversation goes back to its worktree by itself. Asked for one again, Claude would move it to a new one.
     args: (lasting, id) => [...lastingFlags({ ...GRAMMAR, once: "-w --worktree --tmux" }, lasting), "--resume", id],
+    movedTo: (id, env, lastScreen) => movedSession(claudeHome(env), id, lastScreen),
   },
   decodeHook: decodeClaudeHook,
   openFeed: openClaudeFeed,
   input: claudeInput,
+  settings: claudeSettings,
   tools: {
     loadsLate: true,
     // With `=`, because the flag would take a prompt that follows it for one more file.
-    wire: ({ args, assets }) => ({ args: [`--mcp-config=${join(assets, SERVERS)}`, ...args] }),
+    wire: ({ args, assets }) => ({
+      args: args[0] === ATTACH ? [...args] : [`--mcp-config=${join(assets, SERVERS)}`, ...args],
+    }),
     settings: {
       type: "json",
-      path: (env) => join(env.CLAUDE_CONFIG_DIR || (env.HOME ?? ""), ".claude.json"),
+      path: claudeStateFile,
       entry: (assets) => ({ type: "stdio", ...serverCommand(assets) }),
     },
   },

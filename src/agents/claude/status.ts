@@ -25,6 +25,7 @@ export const numberAt = (file: unknown, key: string): number =>
 
 const jobOf = ({ file }: Status): string | null => textAt(file, "jobId");
 
+const PARTING_LINES = 12;
 const JOB = /^\w[\w-]*$/;
 
 function pidsIn(home: string): number[] {
@@ -51,10 +52,14 @@ export function runningJob(home: string, session: string): string | null {
 }
 
 /** Where a conversation went on after `/bg`, or after a move that nobody saw. Null if it has since been taken up again. */
-export function movedSession(home: string, session: string): string | null {
+export function movedSession(home: string, session: string, lastScreen: string): string | null {
+  // A session that was sent off with a prompt does not say where it came from, but Claude's last words name it.
+  const named = /^backgrounded · (\w+)/m.exec(lastScreen.split("\n").slice(-PARTING_LINES).join("\n"))?.[1];
   const [job] = listFolder(join(home, "jobs"))
     .map((name) => peekJson(join(home, "jobs", name, "state.json")))
-    .filter((state) => textAt(state, "movedFromSessionId") === session)
+    .filter(
+      (state) => textAt(state, "movedFromSessionId") === session || (named && textAt(state, "daemonShort") === named),
+    )
     .map((state) => ({ id: textAt(state, "resumeSessionId") ?? "", at: textAt(state, "createdAt") ?? "" }))
     .sort((a, b) => b.at.localeCompare(a.at));
   if (!job || !JOB.test(job.id)) return null;

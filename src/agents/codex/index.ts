@@ -10,6 +10,7 @@ import { openCodexFeed, rolloutEntries } from "./feed.ts";
 import { codexInput, steerArguments } from "./input.ts";
 import { codexHome, currentRollout, earlierRollouts } from "./rollouts.ts";
 import { codexScreen } from "./screen.ts";
+import { codexSettings } from "./settings.ts";
 import { serverHolds } from "./shared-server.ts";
 
 const GRAMMAR: Grammar = {
@@ -77,6 +78,7 @@ export const codex: Kind = {
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
   openFeed: (subject) => openCodexFeed(subject, !hasFlag(GRAMMAR, subject.args, "--no-daemon --remote")),
   input: codexInput,
+  settings: codexSettings,
   tools: {
     wire: ({ args, assets }) => ({
       args: ["-c", `mcp_servers.${SERVER_NAME}={${serverEntry(assets).join(", ")}}`, ...args],

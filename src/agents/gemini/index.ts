@@ -10,6 +10,7 @@ import { findFile } from "../transcripts.ts";
 import { chatEntries, geminiHome, openGeminiFeed } from "./feed.ts";
 import { geminiInput } from "./input.ts";
 import { geminiScreen } from "./screen.ts";
+import { geminiSettings } from "./settings.ts";
 
 const GRAMMAR: Grammar = {
   switches: "-d --debug --skip-trust -s --sandbox -y --yolo --screen-reader --raw-output --accept-raw-output-risk",
@@ -82,6 +83,7 @@ export const gemini: Kind = {
   decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
   openFeed: openGeminiFeed,
   input: geminiInput,
+  settings: geminiSettings,
   tools: {
     settings: {
       type: "json",

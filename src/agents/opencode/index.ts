@@ -8,6 +8,7 @@ import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { opencodeConfig, opencodeInput } from "./input.ts";
 import { opencodeScreen } from "./screen.ts";
+import { opencodeSettings } from "./settings.ts";
 
 const GRAMMAR: Grammar = {
   switches: "--print-logs --pure --mdns -c --continue --fork --auto --mini --no-replay",
@@ -35,7 +36,10 @@ export const opencode: Kind = {
     "-v",
     "run serve web acp mcp completion debug providers auth agent upgrade uninstall models stats export import github session plugin plug db",
   ),
+  isClient: (args) => parseArguments(GRAMMAR, args).positionals[0] === "attach",
+  oldest: "1.18.14",
   screen: opencodeScreen,
+  worksOffscreen: true,
   titleMark: /^OC \| /,
   identityVariables: /^(AGENT|OPENCODE|OPENCODE_(PID|RUN_ID|PROCESS_ROLE))$/,
   modelFlags: ["--model", "-m"],
@@ -52,6 +56,7 @@ export const opencode: Kind = {
     args: (lasting, id) => [...lasting, "--session", id],
   },
   input: opencodeInput,
+  settings: opencodeSettings,
   tools: {
     wire({ args, env, assets }) {
       const config: { mcp?: object } = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};

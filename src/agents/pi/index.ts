@@ -6,6 +6,7 @@ import type { Kind } from "../kind.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
 import { piHome, piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
+import { piSettings } from "./settings.ts";
 
 const GRAMMAR: Grammar = {
   switches:
@@ -37,6 +38,7 @@ export const pi: Kind = {
   npmPackage: "pi-coding-agent",
   // Its third mode, `text`, is the interactive one.
   isHeadless: (args) => runsOnce(args) || /^(json|rpc)$/.test(flagValue(GRAMMAR, args, "--mode") ?? ""),
+  oldest: "1.0.3",
   screen: piScreen,
   titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,
@@ -48,6 +50,7 @@ export const pi: Kind = {
     args: (lasting, id) => [...lasting, "--session", id],
   },
   input: piInput,
+  settings: piSettings,
   tools: {
     wire: ({ args, assets }) => ({ args: ["-e", join(assets, FLEET_EXTENSION), ...args] }),
     settings: {

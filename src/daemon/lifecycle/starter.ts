@@ -82,6 +82,13 @@ const NEVER_SAVED = /no (\w+ ){0,2}(conversation|session)s? found|invalid sessio
 /** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
 const SHUTDOWN_WAIT_MS = 1500;
 
+function followMove(record: AgentRecord, lastScreen: string): void {
+  const recipe = record.inner ?? record.recipe;
+  const env = { HOME: process.env.HOME, ...recipe.homeVariables };
+  const id = record.session && resumeOf(recipe)?.movedTo?.(record.session.id, env, lastScreen);
+  if (id) record.session = { id, used: true };
+}
+
 /** The conversation to resume, or null for a new one. Never a guess. */
 function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: string | null; notes: string[] } {
   const { name, session, recipe, observation } = record;
@@ -214,6 +221,7 @@ export class Starter {
 
   private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
     const { observer } = this.core;
+    if (!record.run) followMove(record, this.core.fleet.store.text(record.id, "screen") ?? "");
     const { name, run, inner, session } = record;
     // The conversation is that of the agent inside a wrapper or a shell. Unless that passes arguments on, it runs alone.
     const wrapped = inner?.through ? inner : undefined;

@@ -1,0 +1,21 @@
+import { join } from "node:path";
+import { bindingsLayer, fileLayer, KEY_BINDINGS, otherThan, type SettingsSpec } from "../settings.ts";
+import { piHome } from "./input.ts";
+
+export const piSettings: SettingsSpec = {
+  layers: (env, cwd) => [
+    bindingsLayer(join(piHome(env), "keybindings.json")),
+    fileLayer(join(piHome(env), "settings.json")),
+    fileLayer(join(cwd, ".pi", "settings.json")),
+  ],
+  known: [
+    KEY_BINDINGS,
+    { key: "tuiMode", when: otherThan("fullscreen"), effect: "it draws inline; Radar reads either layout" },
+    { key: "editorPaddingX", effect: "it indents the editor; Radar's prompts go through its extension" },
+    {
+      key: "sessionDir",
+      effect: "it keeps conversations there: Radar resumes them, but get_trajectory does not find them",
+      fix: "Set PI_CODING_AGENT_SESSION_DIR instead.",
+    },
+  ],
+};
