@@ -10,6 +10,7 @@ import { report, tellArguments } from "./reporter.ts";
 interface Context {
   hasUI: boolean;
   model?: { id: string };
+  modelRegistry: { hasConfiguredAuth(model: object): boolean };
   sessionManager: { getSessionId(): string };
   isIdle(): boolean;
   hasPendingMessages(): boolean;
@@ -25,6 +26,8 @@ interface Pi {
 const shared = globalThis as { radarPiSpeaker?: object | undefined };
 
 const QUEUE_CHECK_MS = 20;
+/** Pi may yet find a key that it did not know it had. */
+const KEY_CHECK_MS = 1500;
 
 /** Nothing of Radar's may break Pi. */
 function safely<A extends unknown[]>(act: (...args: A) => unknown): (...args: A) => void {
@@ -42,6 +45,7 @@ export default function radar(pi: Pi): void {
   let running = false;
   let tool: string | null = null;
   let error: string | null = null;
+  let aborted = false;
   /** The tool that began last. Pi asks about each before it begins the next. */
   let call: ToolCall | null = null;
 
@@ -86,10 +90,21 @@ export default function radar(pi: Pi): void {
     const check = safely(() => context.hasPendingMessages() && taken(textAt(event, "text")));
     offered = running ? setInterval(check, QUEUE_CHECK_MS).unref() : undefined;
   });
+  // With no key or login it drops a prompt before any turn, and would do so to the whole queue.
+  let keyless: NodeJS.Timeout | undefined;
+  on("input", (_event, { model, modelRegistry }) => {
+    if (running || (model && modelRegistry.hasConfiguredAuth(model))) return;
+    const detail = "No API key found for the selected model. Use /login.";
+    const fail = (): void =>
+      report({ type: "turned-away", reason: detail }, { type: "working" }, { type: "idle", outcome: "error", detail });
+    clearTimeout(keyless);
+    keyless = setTimeout(fail, KEY_CHECK_MS).unref();
+  });
   on("message_start", (event) => {
     if (textAt(event, "message", "role") === "user") taken(contentText(field(event, "message", "content")));
   });
   on("before_agent_start", (event, context) => {
+    clearTimeout(keyless);
     const text = textAt(event, "prompt") ?? (contentText(field(event, "message", "content")) || null);
     report(...facts(context), { type: "prompt", text });
   });
@@ -116,13 +131,15 @@ export default function radar(pi: Pi): void {
   });
   on("ui_prompt_end", () => report(...callEnded("asked"), current()));
   on("turn_end", (event) => {
+    aborted = textAt(event, "message", "stopReason") === "aborted";
     const failed = textAt(event, "message", "stopReason") === "error";
     error = failed ? (errorMessage(textAt(event, "message", "errorMessage")) ?? "error") : null;
     const text = contentText(field(event, "message", "content"));
     if (text) report({ type: "answer", text });
   });
   on("agent_settled", (event) => {
-    const outcome = field(event, "aborted") ? "interrupted" : error ? "error" : "finished";
+    // Older versions say so only of the last reply.
+    const outcome = (field(event, "aborted") ?? aborted) ? "interrupted" : error ? "error" : "finished";
     report({ type: "idle", outcome, detail: error, limited: outcome === "error" && /usage limit/i.test(error ?? "") });
     clearInterval(offered);
     [running, tool, error, offered] = [false, null, null, undefined];

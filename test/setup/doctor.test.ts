@@ -102,7 +102,7 @@ test("each agent's settings that bear on Radar are named, from wherever that age
     "ok statusLine in elsewhere/settings.json",
     'ok CLAUDE_CODE_SIMPLE = "1" in project/.claude/settings.local.json',
     "ok tui.vim_mode_default = true in project/.codex/config.toml",
-    "ok ui.accessibility.screenReader = true in .gemini/settings.json",
+    "warning ui.accessibility.screenReader = true in .gemini/settings.json",
     "ok keybinds in .config/opencode/tui.jsonc",
     'warning OPENCODE_PURE = "1" in the environment',
     expect.stringMatching(/^warning .config.opencode.tui.jsonc leaves no key .* to send a prompt/),

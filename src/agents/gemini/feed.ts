@@ -10,7 +10,7 @@ import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
 import type { Entry, Feed, Subject } from "../kind.ts";
-import { toolCall } from "../transcripts.ts";
+import { letters, toolCall } from "../transcripts.ts";
 
 export function geminiHome(env: Env): string {
   return join(env.GEMINI_CLI_HOME || (env.HOME ?? ""), ".gemini");
@@ -38,7 +38,6 @@ export function chatSignals(record: unknown): Signal[] {
       const running = call && !isOver(call);
       return [
         ...(model ? [{ type: "model", model } as const] : []),
-        ...answerFact(text),
         ...listAt(record, "toolCalls").flatMap((one) =>
           isOver(one)
             ? callEnded(textAt(one, "id"))
@@ -46,6 +45,7 @@ export function chatSignals(record: unknown): Signal[] {
         ),
         // A prompt is always followed by a reply, an error or a cancellation. Only the screen says that a reply was the last.
         ...(running || !call ? [{ type: "working", detail, silentEnd: true } as const] : []),
+        ...answerFact(text),
       ];
     }
     case "error":
@@ -199,7 +199,15 @@ class GeminiFeed implements Feed {
     if (now < stirredAt + SEARCH_EVERY_MS) return null;
     const isThen = (record: unknown): boolean =>
       chatSignals(record)[0]?.type === "prompt" && Math.abs(timeAt(record, "timestamp") - stirredAt) < NEAR_MS;
-    return this.only(chats.filter(({ path }) => new JsonTail(path).read().some(isThen)));
+    const prompted = chats.flatMap((chat) => {
+      const record = new JsonTail(chat.path).read().find(isThen);
+      return record ? { ...chat, prompt: letters(contentText(field(record, "content"))) } : [];
+    });
+    // Among several, it is the one whose prompt the pane shows, and the longest of those that begin alike.
+    const shown = letters(this.subject.pane().transcript);
+    const fitting = prompted.filter(({ prompt }) => shown.includes(prompt));
+    const longest = Math.max(...fitting.map(({ prompt }) => prompt.length));
+    return this.only(prompted) ?? this.only(fitting.filter(({ prompt }) => prompt.length === longest));
   }
 }
 

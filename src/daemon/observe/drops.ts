@@ -27,6 +27,7 @@ const SIGNAL = z.discriminatedUnion("type", [
   is("model", { model: z.string() }),
   is("answer", { text: z.string() }),
   is("prompt", { text: z.nullable(z.string()) }),
+  is("turned-away", { reason: z.string() }),
   is("working", { detail }),
   is("blocked", { reason: z.enum(BLOCK_REASONS), detail }),
   is("idle", {

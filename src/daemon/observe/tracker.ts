@@ -19,6 +19,7 @@ import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import { noteDialog } from "./dialog-ids.ts";
+import { FeedWatches } from "./feed-watches.ts";
 import type { ServerWatch } from "./server-watch.ts";
 
 export interface TrackerServices {
@@ -74,9 +75,10 @@ export class Tracker {
   private feed: Feed | null = null;
   /** What the feed holds from before this time has been counted, or belongs to an earlier run. */
   private historyUntil = 0;
-  private readonly watched = new Map<string, () => void>();
+  private readonly watches: FeedWatches;
   private lastCapture: { raw: string; spec: ScreenSpec } | null = null;
   private calls: OpenCalls = [];
+  private answeredAt: number | null = null;
   private eagerUntil = 0;
   private looked = false;
   private skimUntil = 0;
@@ -88,6 +90,7 @@ export class Tracker {
     this.run = run;
     this.server = server;
     this.services = services;
+    this.watches = new FeedWatches(services.files, () => this.onFileChange());
     // The clock was set back while no daemon ran, by at least this much.
     const ahead = latestTime(record, run) - Date.now();
     if (ahead > 0) this.rewind(ahead + UNSEEN_SETBACK_MS);
@@ -134,7 +137,7 @@ export class Tracker {
   setFeed(feed: Feed | null, processStartedAt: number): void {
     this.feed = feed;
     this.historyUntil = Math.max(this.run.readUntil, processStartedAt);
-    this.watchFeed();
+    this.watches.keep(this.feed?.files() ?? []);
   }
 
   /** Reads the pane now, whatever the pace. */
@@ -273,7 +276,7 @@ export class Tracker {
     const fed = polled.filter((one) => holds(one) || (one.at > this.historyUntil && !ahead.includes(one)));
     for (const { signal, at } of fed)
       if (!isFact(signal)) this.run.readUntil = Math.max(this.run.readUntil, Math.min(at, now));
-    this.watchFeed();
+    this.watches.keep(this.feed?.files() ?? []);
     for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at))
       this.fold({ ...heard, at: Math.min(heard.at, now) });
   }
@@ -341,7 +344,7 @@ export class Tracker {
     }
     if (signal.type === "quit") this.run.quitting = true;
     if (isFact(signal) || signal.type === "quit") {
-      this.learn(signal);
+      this.learn(signal, at);
       return;
     }
     if (
@@ -355,6 +358,8 @@ export class Tracker {
       this.lastCapture = null;
     }
     record.observation = hear(record.observation, heard, this.isWatched());
+    // A turn that was never seen to start is counted only now, just after its answer.
+    if (signal.type === "idle" && at === this.answeredAt) record.answeredTurn = record.observation.turn;
     // The screen is about to follow, and has the last word on dialogs.
     if (signal.type !== "working" || record.state !== "working") {
       this.eagerUntil = Date.now() + EAGER_FOR_MS;
@@ -364,7 +369,7 @@ export class Tracker {
     if (signal.type === "prompt") this.onPrompt?.(heard);
   }
 
-  private learn(signal: Signal): void {
+  private learn(signal: Signal, at: number): void {
     const { record } = this;
     if (signal.type === "model") record.model = signal.model.slice(0, 200);
     this.toldSession ||= signal.type === "session";
@@ -373,21 +378,10 @@ export class Tracker {
       record.session = { id: signal.id, used: false };
     }
     if (signal.type !== "answer") return;
-    if (this.saveText("answer", signal.text.slice(0, MAX_ANSWER))) record.answeredTurn = record.observation.turn;
     if (record.session) record.session.used = true;
-  }
-
-  private watchFeed(): void {
-    const files = this.feed?.files() ?? [];
-    for (const [path, stop] of this.watched) {
-      if (files.includes(path)) continue;
-      stop();
-      this.watched.delete(path);
-    }
-    for (const path of files) {
-      const stop = this.watched.has(path) ? null : this.services.files.add(path, () => this.onFileChange());
-      if (stop) this.watched.set(path, stop);
-    }
+    if (!this.saveText("answer", signal.text.slice(0, MAX_ANSWER))) return;
+    record.answeredTurn = record.observation.turn;
+    this.answeredAt = at;
   }
 
   private onFileChange(): void {
