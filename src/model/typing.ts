@@ -203,12 +203,14 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
   // Claude Code puts a prompt that a hook turned away back in its box.
   const quiet = spoke && (!look.inTurn || look.hazard !== null || (holds && before.wasWorking));
   const loadedBy = Math.min(now + TURN_MS, before.startedAt + LOADING_MS);
+  // On a busy machine OpenCode's screen is blank for seconds after its first prompt.
+  const isBlank = presses > 0 && draft === null && (look.hazard?.reason ?? "unknown") === "unknown";
   const state: Sending = {
     ...before,
     // A dialog hides the box, with the text still in it.
     leftBox: before.leftBox || (presses > 0 && draft !== null && !holds),
     quietSince: quiet ? (before.quietSince ?? now) : null,
-    deadline: look.loading ? Math.max(before.deadline, loadedBy) : before.deadline,
+    deadline: look.loading || isBlank ? Math.max(before.deadline, loadedBy) : before.deadline,
   };
 
   const untouched = before.byBox && presses === 0;

@@ -67,7 +67,7 @@ export const claudeSettings: SettingsSpec = {
     {
       key: "defaultToAgentsView",
       effect:
-        "it opens on its list of background sessions; Radar follows the one that you open, and types into no list",
+        "started by hand, it may open on its list of sessions; Radar types into no list, and follows the one that you open",
     },
     { key: "disableAgentView", effect: "conversations stay in the pane's own process, which Radar follows as usual" },
     {
