@@ -41,7 +41,7 @@ writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
 // Built apart, so that they split none of the command line's chunks. One CommonJS file serves `import` and `require`.
 await build({
   ...common,
-  entryPoints: { library: "src/client/library/index.ts", "bare-list": "src/cli/bare-list.ts" },
+  entryPoints: { library: "src/entries/library.ts", "bare-list": "src/cli/bare-list.ts" },
   outdir: draft,
   ...commonJs,
   define,
@@ -58,7 +58,7 @@ const withoutValidator = {
 await build({
   ...common,
   plugins: [withoutValidator],
-  entryPoints: { mcp: "src/mcp/server.ts" },
+  entryPoints: { mcp: "src/entries/mcp.ts" },
   outdir: draft,
   ...commonJs,
   minify: true,
@@ -72,8 +72,8 @@ await build({
   ...common,
   entryPoints: {
     "pi-extension": "src/extensions/pi.ts",
-    "log-mask": "src/setup/log-mask.ts",
-    "pi-fleet": "src/extensions/pi-fleet/index.ts",
+    "log-mask": "src/features/harnesses/log-mask.ts",
+    "pi-fleet": "src/features/orchestration/pi-fleet/index.ts",
     "opencode-plugin": "src/extensions/opencode.ts",
   },
   outdir: join(draft, "assets"),

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { root } from "./dependencies.js";
 
-const ENTRY = "client/library/index";
+const ENTRY = "entries/library";
 const SPECIFIER = /(?<=^(?:import|export|\})[^"\n]* from "|\bimport\(")[^"]+/gm;
 
 const folderOf = (name) => dirname(createRequire(join(root, "package.json")).resolve(`${name}/package.json`));

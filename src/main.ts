@@ -1,6 +1,7 @@
 // Picks an entry and loads only that.
-import { leadingHost } from "./cli/hosts/flag.ts";
+
 import { exitOnceFlushed, Output } from "./cli/output.ts";
+import { leadingHost } from "./features/hosts/cli/flag.ts";
 
 const argv = process.argv.slice(2);
 const output = new Output(argv);
@@ -14,9 +15,10 @@ async function main(): Promise<boolean> {
   }
   const { host = "local", rest } = leadingHost(argv);
   const hasCommand = rest.some((word) => !/^(--(popup|json|version|print-config)|-V)$/.test(word));
-  if (only === "bridge") await (await import("./cli/hosts/bridge.ts")).runBridge();
-  else if (argv[0] === "bridge") await (await import("./cli/hosts/relay.ts")).runRelay(argv[1] ?? "");
-  else if (!hasCommand && host !== "local") await (await import("./cli/hosts/on-host.ts")).runBareOn(host, rest);
+  if (only === "bridge") await (await import("./features/hosts/cli/bridge.ts")).runBridge();
+  else if (argv[0] === "bridge") await (await import("./features/hosts/cli/relay.ts")).runRelay(argv[1] ?? "");
+  else if (!hasCommand && host !== "local")
+    await (await import("./features/hosts/cli/on-host.ts")).runBareOn(host, rest);
   else if (rest.length === 0 || rest.join(" ") === "--popup")
     await (await import("./cli/open-dashboard.ts")).openDashboard({ popup: rest.length > 0 });
   else await (await import("./cli/run.ts")).runCli(hasCommand ? argv : rest, output);

@@ -3,10 +3,10 @@ import type { Command as Parser } from "commander";
 import { type Command, usageError } from "../commands/command.ts";
 import { isPositional } from "../commands/command-line.ts";
 import { COMMANDS } from "../commands/table.ts";
+import { leadingHost, onItsHost } from "../features/hosts/cli/flag.ts";
 import { messageOf } from "../model/errors.ts";
 import { suggestion } from "../model/names.ts";
 import { buildGrammar } from "./grammar.ts";
-import { leadingHost, onItsHost } from "./hosts/flag.ts";
 
 export interface Invocation {
   command: Command;

@@ -1,5 +1,5 @@
+import type { Origin } from "../features/orchestration/protocol.ts";
 import type { Params } from "../protocol/methods.ts";
-import type { Origin } from "../protocol/orchestration.ts";
 import { RUN_VARIABLE } from "../system/environment.ts";
 
 /** Where this process sits, for requests that act on the caller's own multiplexer. */

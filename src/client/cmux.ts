@@ -1,6 +1,6 @@
 // Shows agents in the sidebar of the cmux terminal. Only a process inside cmux may, so a client does it, not the daemon.
 import { execFile } from "node:child_process";
-import { type AmbientAgent, type AmbientWord, ambientOf } from "../model/orchestration/status.ts";
+import { type AmbientAgent, type AmbientWord, ambientOf } from "../model/status.ts";
 import { plural } from "../model/words.ts";
 
 const LOOKS: Record<AmbientWord, [icon: string, colour: string, priority: number]> = {

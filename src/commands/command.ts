@@ -1,6 +1,6 @@
 import type { Daemon } from "../client/daemon.ts";
+import type { Origin } from "../features/orchestration/protocol.ts";
 import { RadarError } from "../model/errors.ts";
-import type { Origin } from "../protocol/orchestration.ts";
 import type { ViewEnd } from "../protocol/screens.ts";
 
 /** One input of a command. On the command line its key, in kebab case, names the flag. */

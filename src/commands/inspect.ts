@@ -1,7 +1,7 @@
+import { logs } from "../features/harnesses/commands/logs.ts";
 import { AGENT, type Command, command, integer, option, optionalArgument, usageError } from "./command.ts";
 import { agentLine, agentSheet, explanationText, plainLines } from "./format/agent.ts";
 import { list } from "./list.ts";
-import { logs } from "./logs.ts";
 
 export const LINES = integer("N", "only the last N lines");
 

@@ -1,6 +1,6 @@
 import { callerVariables } from "../client/caller.ts";
+import { workersFate } from "../features/orchestration/model/scope.ts";
 import { codeOf, messageOf } from "../model/errors.ts";
-import { workersFate } from "../model/orchestration/scope.ts";
 import { hasEnded } from "../model/state.ts";
 import { plural, stateWords } from "../model/words.ts";
 import type { Agent } from "../protocol/views.ts";

@@ -1,20 +1,20 @@
-import { ATTENTION } from "./attention.ts";
+import { ATTENTION } from "../features/attention/commands.ts";
+import { HARNESS_COMMANDS, HARNESS_GROUPS } from "../features/harnesses/commands/index.ts";
+import { HOST_COMMANDS } from "../features/hosts/commands.ts";
+import { ORCHESTRATION_COMMANDS, ORCHESTRATION_GROUPS } from "../features/orchestration/commands/index.ts";
+import { enrol } from "../features/registry/commands/enrol.ts";
+import { RUN_COMMANDS, RUN_GROUPS } from "../features/runs/commands/index.ts";
+import { WORKTREE_COMMANDS, WORKTREE_GROUPS } from "../features/worktrees/commands/index.ts";
 import type { Command } from "./command.ts";
 import { DAEMON } from "./daemon.ts";
-import { enrol } from "./enrol.ts";
 import { GOING } from "./going.ts";
-import { HARNESS_COMMANDS, HARNESS_GROUPS } from "./harnesses.ts";
-import { HOST_COMMANDS } from "./hosts.ts";
 import { INSPECT } from "./inspect.ts";
 import { launch } from "./launch.ts";
 import { LIFECYCLE } from "./lifecycle.ts";
 import { OPERATIONS } from "./operations.ts";
-import { ORCHESTRATION_COMMANDS, ORCHESTRATION_GROUPS } from "./orchestration.ts";
 import { PLACES } from "./places.ts";
 import { PROMPTING } from "./prompting.ts";
-import { RUN_COMMANDS, RUN_GROUPS } from "./runs.ts";
 import { SETUP } from "./setup.ts";
-import { WORKTREE_COMMANDS, WORKTREE_GROUPS } from "./worktrees.ts";
 
 /** Every command, for every way in. */
 export const COMMANDS: readonly Command[] = [

@@ -1,6 +1,6 @@
 // `radar ls --watch`: the compact list, kept current in a spare pane.
 import { follow } from "../client/follow.ts";
-import { statusOf } from "../model/orchestration/status.ts";
+import { statusOf } from "../model/status.ts";
 import type { Agent } from "../protocol/views.ts";
 import { clip, sanitise } from "../terminal/text.ts";
 import type { Context } from "./command.ts";

@@ -1,13 +1,13 @@
 // Wires the jobs that build on the runtime.
-import { createHush } from "./attention/hush.ts";
+import { createHush } from "../features/attention/daemon/hush.ts";
+import { createSupervisor } from "../features/harnesses/daemon/index.ts";
+import { createHosts } from "../features/hosts/daemon/index.ts";
+import { createOrchestration } from "../features/orchestration/daemon/index.ts";
+import { createRuns } from "../features/runs/daemon/index.ts";
+import { createWorktrees } from "../features/worktrees/daemon/index.ts";
 import type { Feature } from "./feature.ts";
-import { createHosts } from "./hosts/index.ts";
-import { createOrchestration } from "./orchestration/index.ts";
-import { createRuns } from "./runs/index.ts";
 import { createScreens } from "./screens/index.ts";
 import type { Jobs } from "./server/handlers.ts";
-import { createSupervisor } from "./supervisor/index.ts";
-import { createWorktrees } from "./worktrees/index.ts";
 
 export function createFeatures(jobs: Jobs) {
   const remote = createHosts(jobs);

@@ -2,14 +2,19 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { TaskBus } from "../features/registry/daemon/bus.ts";
+import { Joiner } from "../features/registry/daemon/joiner.ts";
+import { OwnerRequests } from "../features/registry/daemon/owner-requests.ts";
+import { Registry } from "../features/registry/daemon/registry.ts";
+import { Spawns } from "../features/registry/daemon/spawns.ts";
+import { RegistryStore } from "../features/registry/daemon/store.ts";
 import type { AgentRecord } from "../model/agent.ts";
+import { censorWords } from "../model/censor.ts";
 import { RadarError } from "../model/errors.ts";
-import { censorWords } from "../model/harness/censor.ts";
 import { hasDefaultName } from "../model/names.ts";
 import { AgentStore } from "../store/agents.ts";
 import type { Db } from "../store/database.ts";
 import { OperationStore } from "../store/operations.ts";
-import { RegistryStore } from "../store/registry.ts";
 import { ensurePrivateFolder, listFolder, socketFolder } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
 import { currentPlatform } from "../system/processes/platform.ts";
@@ -31,11 +36,6 @@ import { Stopper } from "./lifecycle/stopper.ts";
 import { Viewing } from "./lifecycle/viewing.ts";
 import { Observer } from "./observe/observer.ts";
 import { ProcessReports } from "./processes/reports.ts";
-import { TaskBus } from "./registry/bus.ts";
-import { Joiner } from "./registry/joiner.ts";
-import { OwnerRequests } from "./registry/owner-requests.ts";
-import { Registry } from "./registry/registry.ts";
-import { Spawns } from "./registry/spawns.ts";
 import type { Jobs } from "./server/handlers.ts";
 import { Settings } from "./settings.ts";
 

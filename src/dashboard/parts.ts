@@ -1,21 +1,21 @@
 // The features of the dashboard. A page, an action or a row's fact is added to one of these.
 
+import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
+import { HOSTS } from "../features/hosts/dashboard/index.ts";
+import { SOURCE } from "../features/registry/dashboard/source.ts";
+import { TASKS } from "../features/registry/dashboard/tasks.ts";
+import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 import { BROWSING } from "./actions/browsing.ts";
 import { GOING } from "./actions/going.ts";
 import { isPaneSelected, LIFECYCLE } from "./actions/lifecycle.ts";
 import { closePane, PLACES } from "./actions/places.ts";
 import { whyOffline } from "./asking.ts";
-import { HARNESSES } from "./harnesses/index.ts";
-import { HOSTS } from "./hosts/index.ts";
 import { holdFor, watch } from "./overlays/held.ts";
 import { unsentPrompts } from "./overlays/prompt.ts";
 import { OVERVIEW } from "./pages/overview.ts";
 import { PROCESSES } from "./pages/processes.ts";
 import { SCREEN } from "./pages/screen.ts";
-import { SOURCE } from "./pages/source.ts";
-import { TASKS } from "./pages/tasks.ts";
 import type { Part } from "./state.ts";
-import { WORKTREES } from "./worktrees/index.ts";
 
 const FLEET: Part = {
   actions: { ...BROWSING, ...GOING, ...LIFECYCLE, ...PLACES },

@@ -67,3 +67,16 @@ export function age(elapsedMs: number): string {
 
 /** The parts that are there, a zero among them. */
 export const joined = (...parts: unknown[]): string => parts.filter((part) => part || part === 0).join(" · ");
+
+export function listing(items: readonly string[], most = 10, count = items.length): string {
+  const shown = items.slice(0, most);
+  return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
+}
+
+/** Outside text that a prompt quotes: a terminal would take its control characters as keys. */
+export function quotable(text: string): string {
+  return text
+    .replace(/\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))/g, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\t\n]/gu, "");
+}

@@ -1,14 +1,15 @@
 // Clients import only types from here, which keeps zod off their start-up path.
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
+import { HARNESS_PARAMS, type HarnessResults } from "../features/harnesses/protocol.ts";
+import { HOST_PARAMS, type HostResults } from "../features/hosts/protocol.ts";
+import { ORCHESTRATION_PARAMS, type OrchestrationResults } from "../features/orchestration/protocol.ts";
+import { PUBLISHER_PARAMS, type PublisherResults } from "../features/registry/protocol.ts";
+import { RUN_PARAMS, type RunResults } from "../features/runs/protocol.ts";
+import { WORKTREE_PARAMS, type WorktreeResults } from "../features/worktrees/protocol.ts";
 import { STATES } from "../model/state.ts";
 import { agent, caller, count, env, flag, none, text, word } from "./fields.ts";
-import { HARNESS_PARAMS, type HarnessResults } from "./harnesses.ts";
-import { HOST_PARAMS, type HostResults } from "./hosts.ts";
-import { ORCHESTRATION_PARAMS, type OrchestrationResults } from "./orchestration.ts";
 import type { PaneProcess } from "./processes.ts";
-import { PUBLISHER_PARAMS, type PublisherResults } from "./publishers.ts";
-import { RUN_PARAMS, type RunResults } from "./runs.ts";
 import type { ScreenResults } from "./screen-results.ts";
 import { SCREEN_PARAMS } from "./screens.ts";
 import type {
@@ -24,7 +25,6 @@ import type {
   Wait,
   Workspace,
 } from "./views.ts";
-import { WORKTREE_PARAMS, type WorktreeResults } from "./worktrees.ts";
 
 const reading = { source: optional(z.enum(["visible", "recent", "recent-unwrapped"])), lines: count(100_000) };
 

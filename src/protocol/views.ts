@@ -1,15 +1,15 @@
 // What the daemon tells its clients. These shapes are also the CLI's JSON: add keys, never change one.
 
+import type { HarnessRow, HarnessSections } from "../features/harnesses/protocol.ts";
+import type { HostSections } from "../features/hosts/protocol.ts";
+import type { OrchestrationRow, OrchestrationSections } from "../features/orchestration/protocol.ts";
+import type { Freshness } from "../features/registry/model/channels.ts";
+import type { EdgeView, RegisteredAgent, Task } from "../features/registry/protocol.ts";
+import type { RunRow, RunSections } from "../features/runs/protocol.ts";
+import type { WorktreeRow, WorktreeSections } from "../features/worktrees/protocol.ts";
 import type { Evidence } from "../model/observation/evidence.ts";
-import type { Freshness } from "../model/registry/channels.ts";
 import type { BlockReason, ShownState, State } from "../model/state.ts";
-import type { HarnessRow, HarnessSections } from "./harnesses.ts";
-import type { HostSections } from "./hosts.ts";
-import type { OrchestrationRow, OrchestrationSections } from "./orchestration.ts";
 import type { PaneProcess } from "./processes.ts";
-import type { EdgeView, RegisteredAgent, Task } from "./publishers.ts";
-import type { RunRow, RunSections } from "./runs.ts";
-import type { WorktreeRow, WorktreeSections } from "./worktrees.ts";
 
 export interface Location {
   backend: string;

@@ -1,7 +1,7 @@
 // What stays after an uninstall. It is read from the store, because a daemon started for this would start harnesses.
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { WorktreeRecord } from "../model/worktrees/types.ts";
+import type { WorktreeRecord } from "../features/worktrees/model/types.ts";
 import { AgentStore } from "../store/agents.ts";
 import { Collection } from "../store/collection.ts";
 import { openDatabase } from "../store/database.ts";

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { KEYS } from "../../src/model/harness/fields.ts";
+import { KEYS } from "../../src/features/harnesses/model/fields.ts";
 import { openDashboard } from "../dashboard/real.ts";
 import { harnessFleet, shell } from "./rig.ts";
 

@@ -16,10 +16,10 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, onTestFinished, test } from "vitest";
 import { HARNESS_KINDS } from "../../src/agents/unattended.ts";
-import { addHarness, editHarness, removeHarness, valuesOf } from "../../src/config/harness/edit.ts";
-import { rewrite } from "../../src/config/harness/file.ts";
-import { parseHarnesses } from "../../src/config/harness/parse.ts";
-import { FIELDS, KEYS } from "../../src/model/harness/fields.ts";
+import { addHarness, editHarness, removeHarness, valuesOf } from "../../src/features/harnesses/config/edit.ts";
+import { rewrite } from "../../src/features/harnesses/config/file.ts";
+import { parseHarnesses } from "../../src/features/harnesses/config/parse.ts";
+import { FIELDS, KEYS } from "../../src/features/harnesses/model/fields.ts";
 
 function valuesIn(text, name) {
   const declarations = parseHarnesses(text, HARNESS_KINDS);

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { argumentsFor, HARNESS_KINDS, ignoredKeys, unrunnable } from "../../src/agents/unattended.ts";
-import { parseHarnesses } from "../../src/config/harness/parse.ts";
-import { parseEnvFile } from "../../src/model/harness/env-file.ts";
-import { linesAfter, logLines } from "../../src/model/harness/log-text.ts";
-import { Mask, secretsOf } from "../../src/model/harness/secrets.ts";
-import { asTyped, fromTyped, wordsIn } from "../../src/model/harness/typed.ts";
+import { parseHarnesses } from "../../src/features/harnesses/config/parse.ts";
+import { parseEnvFile } from "../../src/features/harnesses/model/env-file.ts";
+import { linesAfter, logLines } from "../../src/features/harnesses/model/log-text.ts";
+import { Mask, secretsOf } from "../../src/features/harnesses/model/secrets.ts";
+import { asTyped, fromTyped, wordsIn } from "../../src/features/harnesses/model/typed.ts";
 
 const read = (text) => parseHarnesses(text, HARNESS_KINDS);
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { newJob, step } from "../../src/model/harness/machine.ts";
+import { newJob, step } from "../../src/features/harnesses/model/machine.ts";
 import { harnessFleet, shell } from "./rig.ts";
 
 const NOTIFY = `[notify]\ncommand = ["sh", "-c", "cat >> ~/events"]\n`;

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { Log } from "../../src/daemon/supervisor/logs.ts";
+import { Log } from "../../src/features/harnesses/daemon/logs.ts";
 import { ROOT, startFleet } from "../support/fleet.ts";
 import { scriptedLog } from "../support/scripted.ts";
 import { harnessFleet, shell } from "./rig.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dueAt, isActive, newJob, step, supervisionOf } from "../../src/model/harness/machine.ts";
-import { parseSchedule } from "../../src/model/harness/schedule.ts";
+import { dueAt, isActive, newJob, step, supervisionOf } from "../../src/features/harnesses/model/machine.ts";
+import { parseSchedule } from "../../src/features/harnesses/model/schedule.ts";
 
 const HOUR = 3_600_000;
 const RESIDENT = {

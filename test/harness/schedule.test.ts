@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseSchedule } from "../../src/model/harness/schedule.ts";
+import { parseSchedule } from "../../src/features/harnesses/model/schedule.ts";
 
 function firings(text, from, count) {
   const { next } = parseSchedule(text);

@@ -3,9 +3,9 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { censorFor } from "../../src/model/harness/censor.ts";
-import { parseEnvFile, readEnvFile } from "../../src/model/harness/env-file.ts";
-import { secretsOf } from "../../src/model/harness/secrets.ts";
+import { parseEnvFile, readEnvFile } from "../../src/features/harnesses/model/env-file.ts";
+import { secretsOf } from "../../src/features/harnesses/model/secrets.ts";
+import { censorFor } from "../../src/model/censor.ts";
 import { connectTools } from "../orchestration/client.ts";
 import { harnessFleet, shell } from "./rig.ts";
 

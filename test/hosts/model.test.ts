@@ -3,11 +3,11 @@ import { expect, test } from "vitest";
 import { parseCommandLine } from "../../src/cli/parse.ts";
 import { commandLine } from "../../src/commands/command-line.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
-import { decodeFrame } from "../../src/daemon/hosts/frames.ts";
-import { Mirror } from "../../src/daemon/hosts/mirror.ts";
-import { hostNamedIn, paramsFor, qualifyResult } from "../../src/daemon/hosts/qualify.ts";
-import { judgePulse, mayHurry, retryMs } from "../../src/model/hosts/pace.ts";
-import { checkRoute, transportCommand, transportVariables } from "../../src/model/hosts/transport.ts";
+import { decodeFrame } from "../../src/features/hosts/daemon/frames.ts";
+import { Mirror } from "../../src/features/hosts/daemon/mirror.ts";
+import { hostNamedIn, paramsFor, qualifyResult } from "../../src/features/hosts/daemon/qualify.ts";
+import { judgePulse, mayHurry, retryMs } from "../../src/features/hosts/model/pace.ts";
+import { checkRoute, transportCommand, transportVariables } from "../../src/features/hosts/model/transport.ts";
 import { OutputFilter } from "../../src/mux/tmux/pty.ts";
 
 const SEEDED = { seed: 11, numRuns: 200 };

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CmuxSidebar } from "../../src/client/cmux.ts";
-import { OWN_SOURCE } from "../../src/model/registry/types.ts";
+import { OWN_SOURCE } from "../../src/features/registry/model/types.ts";
 import { currentPlatform } from "../../src/system/processes/platform.ts";
 import { startFleet } from "../support/fleet.ts";
 import { connectTools } from "./client.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { callTool } from "../../src/commands/tools/tool-calls.ts";
+import { callTool } from "../../src/features/orchestration/commands/tool-calls.ts";
 
 test("a call's progress rises while the clock is set back", () => {
   vi.useFakeTimers({ toFake: ["setInterval", "Date", "performance"] });

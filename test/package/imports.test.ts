@@ -26,7 +26,7 @@ test.each([
 
 test.each(["cli", "commands"])("%s may not import the daemon", (folder) => {
   expect(problemsOf({ [`${folder}/a.ts`]: 'import "../daemon/run.ts";' })).toEqual([
-    expect.stringContaining("only main.ts may import daemon/"),
+    expect.stringContaining("the daemon's alone"),
   ]);
 });
 
@@ -37,6 +37,24 @@ test("a circle is caught, of files or of folders", () => {
   expect(problemsOf({ "mux/a.ts": 'import "../agents/b.ts";', "agents/c.ts": 'import "../mux/d.ts";' })).toEqual([
     "a circle: mux → agents → mux",
   ]);
+});
+
+test("a circle of subfolders is caught, and so is one through a file beside them", () => {
+  expect(problemsOf({ "daemon/a/x.ts": 'import "../b/y.ts";', "daemon/b/z.ts": 'import "../a/w.ts";' })).toEqual([
+    "a circle: daemon/a → daemon/b → daemon/a",
+  ]);
+  expect(problemsOf({ "daemon/c.ts": 'import "./a/x.ts";', "daemon/a/y.ts": 'import "../c.ts";' })).toHaveLength(1);
+});
+
+test("the core imports no feature, and a feature only another's api", () => {
+  const importing = (file, target) => problemsOf({ [file]: `import "${target}";` }).length;
+  expect([
+    importing("daemon/run.ts", "../features/runs/api.ts"),
+    importing("features/runs/daemon/a.ts", "../../hosts/daemon/link.ts"),
+    importing("features/runs/commands.ts", "./daemon/a.ts"),
+    importing("features/runs/daemon/a.ts", "../../hosts/api.ts"),
+    importing("entries/daemon.ts", "../features/runs/daemon/index.ts"),
+  ]).toEqual([1, 1, 1, 0, 0]);
 });
 
 test("the model stays pure, and every file has a floor", () => {

@@ -4,7 +4,7 @@ import { createConnection } from "node:net";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { judgeJoins } from "../../src/model/registry/join.ts";
+import { judgeJoins } from "../../src/features/registry/model/join.ts";
 import { startFleet } from "../support/fleet.ts";
 import { isAlive } from "../support/processes.ts";
 import { claimOf, register, registerFor } from "./lead.ts";

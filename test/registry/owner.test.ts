@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readAnswer } from "../../src/daemon/registry/owner-files.ts";
+import { readAnswer } from "../../src/features/registry/daemon/owner-files.ts";
 import { startFleet } from "../support/fleet.ts";
 import { isAlive } from "../support/processes.ts";
 import { registerFor } from "./lead.ts";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseTarget } from "../../src/config/target.ts";
+import { parseTarget } from "../../src/features/runs/config/target.ts";
+import { afterRound, deadlineOf } from "../../src/features/runs/model/judge.ts";
+import { failurePrompt } from "../../src/features/runs/model/prompts.ts";
+import { nextStep } from "../../src/features/runs/model/step.ts";
 import { refuseText } from "../../src/model/prompt.ts";
-import { afterRound, deadlineOf } from "../../src/model/runs/judge.ts";
-import { failurePrompt } from "../../src/model/runs/prompts.ts";
-import { nextStep } from "../../src/model/runs/step.ts";
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 10 });
 const HEAD = 'goal = """\nAccept leap days\nin dates"""\nagent = "claude"\n';

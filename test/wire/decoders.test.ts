@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeBusLine } from "../../src/protocol/bus.ts";
+import { decodeBusLine } from "../../src/features/registry/model/bus-lines.ts";
 import { LineSplitter } from "../../src/protocol/framing.ts";
 import { PARAMS } from "../../src/protocol/methods.ts";
 import { decodeRequest } from "../../src/protocol/request.ts";

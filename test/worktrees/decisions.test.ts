@@ -4,10 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { patchLines } from "../../src/features/worktrees/model/patch.ts";
+import { planRemoval } from "../../src/features/worktrees/model/removal.ts";
+import { conflictPrompt, refPart, reviewPrompt } from "../../src/features/worktrees/model/words.ts";
 import { refuseText } from "../../src/model/prompt.ts";
-import { patchLines } from "../../src/model/worktrees/patch.ts";
-import { planRemoval } from "../../src/model/worktrees/removal.ts";
-import { conflictPrompt, refPart, reviewPrompt } from "../../src/model/worktrees/words.ts";
 import { BoundedOutput } from "../../src/system/shell-command.ts";
 
 const check = (property, numRuns = 100) => fc.assert(property, { seed: 10, numRuns });

@@ -1,16 +1,16 @@
 // Text for people. Everything from outside passes through `sanitise` here.
 
 import { homedir } from "node:os";
+import type { Supervision } from "../../features/harnesses/model/types.ts";
+import { SUPERVISION_MARKS, shownSupervision, type Tally, tallyOf } from "../../features/harnesses/words.ts";
+import { registryRows } from "../../features/registry/commands/format.ts";
+import { branchWords, gitWarnings } from "../../features/worktrees/model/words.ts";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
-import type { Supervision } from "../../model/harness/types.ts";
 import { attentionOrder } from "../../model/state.ts";
 import { age, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
-import { branchWords, gitWarnings } from "../../model/worktrees/words.ts";
-import { SUPERVISION_MARKS, shownSupervision, type Tally, tallyOf } from "../../protocol/harness-words.ts";
 import type { Agent, AgentDetails, Dialog, Explanation } from "../../protocol/views.ts";
 import { chop, clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 import { processRows } from "./process.ts";
-import { registryRows } from "./registry.ts";
 
 type Cell = string | number | null | undefined;
 

@@ -1,6 +1,7 @@
 // The compact list of a fleet: what Pi's widget and `radar ls --watch` both draw.
-import { byUrgency, STATUSES, type Status } from "../../model/orchestration/status.ts";
-import type { Worker } from "../../protocol/orchestration.ts";
+
+import type { Worker } from "../../features/orchestration/protocol.ts";
+import { byUrgency, STATUSES, type Status } from "../../model/status.ts";
 import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 
 export type FleetRow = Pick<Worker, "agent_id" | "model" | "status" | "started_at" | "ended_at" | "activity">;

@@ -1,7 +1,8 @@
 // Every key binding. Hints, help, the ribbon and the manual are made from these, so they name the keys in force.
+
+import { HARNESS_KEYS } from "../../features/harnesses/keys.ts";
+import { WORKTREE_KEYS } from "../../features/worktrees/keys.ts";
 import { bind, type Remapping } from "./binding.ts";
-import { HARNESS_KEYS } from "./harnesses.ts";
-import { WORKTREE_KEYS } from "./worktrees.ts";
 
 const MOVING = [
   bind("down", "j,down", "Down"),

@@ -1,4 +1,6 @@
 // What a person asks of one agent beyond its row: why it is in its state, and what it has shown or said.
+
+import { registeredAgent } from "../../features/registry/daemon/wire-views.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Evidence, evidenceOf } from "../../model/observation/evidence.ts";
@@ -8,7 +10,6 @@ import type { AgentDetails, Explanation } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
 import type { Observer } from "../observe/observer.ts";
 import type { Tracker } from "../observe/tracker.ts";
-import { registeredAgent } from "../registry/wire-views.ts";
 import type { Jobs } from "../server/handlers.ts";
 import { iso } from "./handles.ts";
 import { registrationOf, tasksOf } from "./views.ts";

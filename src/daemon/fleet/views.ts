@@ -1,17 +1,17 @@
 // Records as clients see them.
 import { basename } from "node:path";
 import { resumeOf } from "../../agents/kinds.ts";
+import type { TaskBus } from "../../features/registry/daemon/bus.ts";
+import { type Joiner, sessionOf } from "../../features/registry/daemon/joiner.ts";
+import type { Registry } from "../../features/registry/daemon/registry.ts";
+import { freshness } from "../../features/registry/model/channels.ts";
+import type { Registration } from "../../features/registry/model/types.ts";
 import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
 import { numberOf, takesSeveral } from "../../model/answer.ts";
-import { freshness } from "../../model/registry/channels.ts";
-import type { Registration } from "../../model/registry/types.ts";
 import type { DialogReading } from "../../model/screen/types.ts";
 import type { Agent, AgentDetails, Dialog, Location, RowRegistration } from "../../protocol/views.ts";
 import type { PromptQueue } from "../delivery/queue.ts";
 import type { Observer } from "../observe/observer.ts";
-import type { TaskBus } from "../registry/bus.ts";
-import { type Joiner, sessionOf } from "../registry/joiner.ts";
-import type { Registry } from "../registry/registry.ts";
 import { iso, locationOf } from "./handles.ts";
 
 export interface ViewSources {

@@ -1,15 +1,16 @@
 // Closes panes, tabs, workspaces and Radar's own server, and only what the user was looking at when they asked.
+
+import type { Joiner } from "../../features/registry/daemon/joiner.ts";
+import { verify } from "../../features/registry/daemon/wire-views.ts";
+import type { Registration } from "../../features/registry/model/types.ts";
 import { type AgentRecord, showEnd } from "../../model/agent.ts";
 import { protectionOf } from "../../model/containment.ts";
 import { RadarError } from "../../model/errors.ts";
-import type { Registration } from "../../model/registry/types.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { Core } from "../core.ts";
 import { handle } from "../fleet/handles.ts";
 import { foregroundOf, isInteractiveShell } from "../observe/locate.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
-import type { Joiner } from "../registry/joiner.ts";
-import { verify } from "../registry/wire-views.ts";
 import { type PaneTarget, type Places, panesOf } from "./places.ts";
 
 export class Closer {

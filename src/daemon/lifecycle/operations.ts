@@ -1,5 +1,5 @@
+import { type Censor, censorWords } from "../../model/censor.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
-import { type Censor, censorWords } from "../../model/harness/censor.ts";
 import type { Asker, Operation } from "../../protocol/views.ts";
 import type { OperationRecord, OperationStore } from "../../store/operations.ts";
 import { hash } from "../../system/digest.ts";

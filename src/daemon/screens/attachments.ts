@@ -1,5 +1,6 @@
 // The terminals that are attached through a viewer: what each shows, its ribbon, and its hops.
 import { attachedKeys, keymapOf, ribbonKeys } from "../../config/keys/keymap.ts";
+import type { Hosts } from "../../features/hosts/daemon/hosts.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Hop, hopFrom, type Intent, isHop, nowhereToHop } from "../../model/hop.ts";
 import { type Ribbon, type RibbonFacts, ribbonOf } from "../../model/ribbon.ts";
@@ -11,7 +12,6 @@ import type { ViewEnd } from "../../protocol/screens.ts";
 import type { View } from "../../protocol/views.ts";
 import { sanitise } from "../../terminal/text.ts";
 import { handle } from "../fleet/handles.ts";
-import type { Hosts } from "../hosts/hosts.ts";
 import { clientAround } from "../lifecycle/viewing.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
 import type { Jobs } from "../server/handlers.ts";

@@ -1,8 +1,9 @@
 // What a person sees of panes: peeks, histories and attached views.
+
+import type { Hosts } from "../../features/hosts/daemon/hosts.ts";
 import { RadarError } from "../../model/errors.ts";
 import { attentionOrder } from "../../model/state.ts";
 import type { Feature } from "../feature.ts";
-import type { Hosts } from "../hosts/hosts.ts";
 import type { HandlersOf, Jobs } from "../server/handlers.ts";
 import { Attachments } from "./attachments.ts";
 import { Peeks } from "./peeks.ts";

@@ -1,5 +1,7 @@
 // What a viewer can show: a pane of this machine, or an agent of another.
 import { dirname } from "node:path";
+import { unavailable } from "../../features/hosts/daemon/forward.ts";
+import type { Hosts } from "../../features/hosts/daemon/hosts.ts";
 import { RadarError } from "../../model/errors.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Subject } from "../../mux/viewers.ts";
@@ -7,8 +9,6 @@ import type { Target } from "../../protocol/screens.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { distFile } from "../../system/build.ts";
 import type { Paths } from "../../system/paths.ts";
-import { unavailable } from "../hosts/forward.ts";
-import type { Hosts } from "../hosts/hosts.ts";
 import { type Found, idOf, type Named, targetOf } from "./targets.ts";
 
 export interface Far {

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
+import { enrol } from "../../features/registry/daemon/enrol.ts";
 import type { AgentRecord } from "../../model/agent.ts";
+import { censorWords } from "../../model/censor.ts";
 import { RadarError } from "../../model/errors.ts";
-import { censorWords } from "../../model/harness/censor.ts";
 import { checkName } from "../../model/names.ts";
 import { withoutRefusal } from "../../model/observation/observation.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
@@ -13,7 +14,6 @@ import { waitFor } from "../delivery/waits.ts";
 import { detailsOf, explain, readAgent } from "../fleet/inspect.ts";
 import { registrationOf } from "../fleet/views.ts";
 import { operationView } from "../lifecycle/operations.ts";
-import { enrol } from "../registry/enrol.ts";
 import type { Call, HandlersOf, Jobs } from "./handlers.ts";
 
 export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {

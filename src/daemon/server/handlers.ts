@@ -1,4 +1,9 @@
 import type * as z from "zod/mini";
+import type { TaskBus } from "../../features/registry/daemon/bus.ts";
+import type { Joiner } from "../../features/registry/daemon/joiner.ts";
+import type { OwnerRequests } from "../../features/registry/daemon/owner-requests.ts";
+import type { Registry } from "../../features/registry/daemon/registry.ts";
+import type { Spawns } from "../../features/registry/daemon/spawns.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Method, Params, Results } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -15,11 +20,6 @@ import type { Places } from "../lifecycle/places.ts";
 import type { Starter } from "../lifecycle/starter.ts";
 import type { Viewing } from "../lifecycle/viewing.ts";
 import type { ProcessReports } from "../processes/reports.ts";
-import type { TaskBus } from "../registry/bus.ts";
-import type { Joiner } from "../registry/joiner.ts";
-import type { OwnerRequests } from "../registry/owner-requests.ts";
-import type { Registry } from "../registry/registry.ts";
-import type { Spawns } from "../registry/spawns.ts";
 
 export interface Call extends Request {
   /** `closed` aborts when whoever asked has gone. */

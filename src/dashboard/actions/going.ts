@@ -1,11 +1,11 @@
 // Actions that take the user to a pane, or show them more of it.
 
 import { keyFor } from "../../config/keys/keymap.ts";
+import { harnessOf } from "../../features/harnesses/dashboard/rows.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
 import { ask, failing } from "../asking.ts";
 import type { ViewRequest } from "../effects.ts";
-import { harnessOf } from "../harnesses/rows.ts";
 import { HELD, watch } from "../overlays/held.ts";
 import { openHelp } from "../overlays/help.ts";
 import { openInbox } from "../overlays/inbox.ts";

@@ -1,6 +1,6 @@
 // Actions that start and end agents. What can lose something asks first, and checks its target again.
 import { keyFor } from "../../config/keys/keymap.ts";
-import { workersFate } from "../../model/orchestration/scope.ts";
+import { workersFate } from "../../features/orchestration/model/scope.ts";
 import { hasEnded } from "../../model/state.ts";
 import { plural } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";

@@ -1,7 +1,9 @@
+import { publishedOf, wantPublished } from "../../features/registry/dashboard/published.ts";
+import { taskFacts } from "../../features/registry/dashboard/tasks.ts";
+import type { ChannelView, RegisteredAgent } from "../../features/registry/protocol.ts";
 import { choiceNumber } from "../../model/answer.ts";
 import { hasEnded, shownState } from "../../model/state.ts";
 import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
-import type { ChannelView, RegisteredAgent } from "../../protocol/publishers.ts";
 import type { Agent, Location } from "../../protocol/views.ts";
 import { span } from "../../terminal/spans.ts";
 import type { Page, PageLine, PageScene } from "../state.ts";
@@ -9,9 +11,7 @@ import { descendants, parentsOf } from "../tree/nodes.ts";
 import { finishedIn } from "../tree/panes.ts";
 import type { NodeOf } from "../tree/types.ts";
 import { BLANK, block, type Fact, facts, heading, prose, section } from "./facts.ts";
-import { publishedOf, wantPublished } from "./published.ts";
 import { headLine } from "./screen.ts";
-import { taskFacts } from "./tasks.ts";
 
 /** An assignment longer than this would bury the facts around it. */
 const SHORT_ASSIGNMENT_LINES = 2;

@@ -1,6 +1,6 @@
+import type { Task } from "../../features/registry/protocol.ts";
 import type { ShownState } from "../../model/state.ts";
 import type { Results } from "../../protocol/methods.ts";
-import type { Task } from "../../protocol/publishers.ts";
 import type { Agent, Places } from "../../protocol/views.ts";
 import type { Field } from "../../terminal/field.ts";
 import type { Clock } from "../view/clock.ts";

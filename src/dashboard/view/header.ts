@@ -1,5 +1,5 @@
+import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../features/harnesses/words.ts";
 import { BY_URGENCY, NEEDS_YOU } from "../../model/state.ts";
-import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../protocol/harness-words.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { remembering } from "../remember.ts";

@@ -1,5 +1,5 @@
 // What differs between two trees.
-import type { ChangedFile } from "../../model/worktrees/types.ts";
+import type { ChangedFile } from "../../features/worktrees/model/types.ts";
 import type { Git } from "./git.ts";
 
 const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted", R: "renamed" };

@@ -1,0 +1,36 @@
+// Commands that keep an agent from calling for the user.
+
+import { AGENT, type Command, command, integer } from "../../commands/command.ts";
+import { plural } from "../../model/words.ts";
+
+const muting = (name: string, summary: string, muted: boolean): Command =>
+  command({
+    name,
+    summary,
+    access: "act",
+    input: { agent: AGENT },
+    async run({ agent }, { daemon }) {
+      const json = await daemon.call("radar.attention.mute", { agent, muted });
+      return { json, text: `${muted ? "Muted" : "Unmuted"} ${json.agent.name}.` };
+    },
+  });
+
+const snooze = command({
+  name: "agent snooze",
+  summary: "Put off what an agent needs of you now",
+  access: "act",
+  input: { agent: AGENT, minutes: integer("N", "how long; by default, until its state or dialog changes") },
+  async run({ agent, minutes }, { daemon }) {
+    const json = await daemon.call("radar.attention.snooze", { agent, minutes });
+    return {
+      json,
+      text: `Snoozed ${json.agent.name} ${minutes ? `for ${plural(minutes, "minute")}` : "until it changes"}.`,
+    };
+  },
+});
+
+export const ATTENTION: Command[] = [
+  muting("agent mute", "Keep an agent out of notifications, the inbox and the jump keys", true),
+  muting("agent unmute", "Let a muted or snoozed agent call for you again", false),
+  snooze,
+];

@@ -1,0 +1,81 @@
+// Tells the user, in each way that the settings ask for.
+
+import { log } from "../../../daemon/log.ts";
+import type { Settings } from "../../../daemon/settings.ts";
+import { shownState } from "../../../model/state.ts";
+import type { Agent, Attention } from "../../../protocol/views.ts";
+import { spawn } from "../../../system/spawn.ts";
+import { catchUpNotice, desktopCommand, type Notice, summarise } from "./desktop.ts";
+
+const COMMAND_TIMEOUT_MS = 30_000;
+const MAX_RUNNING = 4;
+const MAX_WAITING = 1000;
+
+export class Announcer {
+  private readonly settings: Settings;
+  private readonly broadcast: (event: Attention) => void;
+  private readonly waiting: { argv: readonly string[]; input: string }[] = [];
+  private running = 0;
+
+  constructor(settings: Settings, broadcast: (event: Attention) => void) {
+    this.settings = settings;
+    this.broadcast = broadcast;
+  }
+
+  each(agents: readonly Agent[]): void {
+    for (const agent of agents) this.publish({ agent });
+    this.show(summarise(agents));
+  }
+
+  /** One event for them all, under the first. */
+  together(agents: readonly Agent[]): void {
+    const [agent] = agents;
+    if (!agent) return;
+    const notice = catchUpNotice(agents);
+    this.publish({ agent, missed: [...agents], summary: `${notice.title}: ${notice.body}` });
+    this.show([notice]);
+  }
+
+  private publish(about: Pick<Attention, "agent" | "missed" | "summary">): void {
+    const { terminal, command } = this.settings.config.notify;
+    const event: Attention = {
+      type: "attention",
+      at: new Date().toISOString(),
+      ...about,
+      status: shownState(about.agent),
+      terminal,
+    };
+    this.broadcast(event);
+    if (command.length > 0) this.run(command, `${JSON.stringify(event)}\n`);
+  }
+
+  private show(notices: readonly Notice[]): void {
+    if (this.settings.config.notify.desktop) for (const notice of notices) this.run(desktopCommand(notice), "");
+  }
+
+  private run(argv: readonly string[], input: string): void {
+    if (this.running >= MAX_RUNNING) {
+      if (this.waiting.length < MAX_WAITING) this.waiting.push({ argv, input });
+      return;
+    }
+    this.running++;
+    const [program = "", ...args] = argv;
+    new Promise<number | null>((resolve, reject) => {
+      const child = spawn(program, args, {
+        stdio: ["pipe", "ignore", "ignore"],
+        timeout: COMMAND_TIMEOUT_MS,
+        killSignal: "SIGKILL",
+      });
+      child.on("error", reject).on("exit", resolve);
+      child.stdin.on("error", () => {}).end(input);
+    })
+      .catch(() => null)
+      .then((status) => {
+        // A machine with no desktop is ordinary, and `radar doctor` says so.
+        if (status !== 0 && input) log("notify.command failed", { status });
+        this.running--;
+        const next = this.waiting.shift();
+        if (next) this.run(next.argv, next.input);
+      });
+  }
+}

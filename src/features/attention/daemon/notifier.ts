@@ -1,0 +1,65 @@
+// Announces each event that needs the user, once.
+
+import type { Core } from "../../../daemon/core.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
+import { DRAW_MS, isYetToDraw } from "../../../model/answer.ts";
+import { needsYou, shownState } from "../../../model/state.ts";
+import type { Agent, Attention } from "../../../protocol/views.ts";
+import { Announcer } from "./announcer.ts";
+
+/** Lets the other witnesses add what the agent is asking, and lets a state that lasts one frame pass. */
+const GATHER_MS = 100;
+
+/** The same for as long as it is the same event, across restarts of the daemon too. */
+export function eventKey(record: AgentRecord): string | null {
+  const { state, since, observation, followUps, failure } = record;
+  if (!needsYou(record)) return null;
+  if (failure && shownState(record) === "failed") return `failed ${failure.since}`;
+  // An error can be reported after its turn was announced as done.
+  return state === "done" ? `${shownState(record)} ${observation.turn}` : `${state} ${since} ${followUps}`;
+}
+
+export class Notifier {
+  private readonly core: Core;
+  private readonly viewOf: (record: AgentRecord) => Agent;
+  private readonly announcer: Announcer;
+  /** Each with the moment, on the monotonic clock, until which it may wait for its dialog to be drawn. */
+  private readonly gathered = new Map<AgentRecord, number>();
+
+  constructor(core: Core, viewOf: (record: AgentRecord) => Agent, broadcast: (event: Attention) => void) {
+    this.core = core;
+    this.viewOf = viewOf;
+    this.announcer = new Announcer(core.settings, broadcast);
+    core.fleet.on("touched", (record) => this.consider(record));
+    for (const record of core.fleet.all()) this.consider(record);
+  }
+
+  private consider(record: AgentRecord, waitsUntil = performance.now() + DRAW_MS): void {
+    const key = eventKey(record);
+    if (key === null || key === record.announced) return;
+    if (this.gathered.size === 0) setTimeout(() => this.announce(), GATHER_MS).unref();
+    if (!this.gathered.has(record)) this.gathered.set(record, waitsUntil);
+  }
+
+  private announce(): void {
+    const { fleet, observer } = this.core;
+    const records = [...this.gathered];
+    this.gathered.clear();
+    const agents = records.flatMap(([record, waitsUntil]) => {
+      const key = eventKey(record);
+      if (key === null || key === record.announced || !fleet.byId(record.id)) return [];
+      if (isYetToDraw(record) && performance.now() < waitsUntil) {
+        this.consider(record, waitsUntil);
+        return [];
+      }
+      // Stored first: after a crash an event may go unannounced, but is never announced twice.
+      record.announced = key;
+      fleet.commit(record);
+      const agent = this.viewOf(record);
+      // A one-shot's error is announced as its harness's failure, once it has exited.
+      if (agent.harness?.one_shot && agent.reason === "error" && !agent.failure) return [];
+      return agent.muted || agent.snoozed || observer.trackerOf(record)?.isWatched() ? [] : agent;
+    });
+    this.announcer.each(agents);
+  }
+}

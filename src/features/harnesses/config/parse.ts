@@ -1,0 +1,36 @@
+import { parse, TomlError } from "smol-toml";
+import { RadarError } from "../../../model/errors.ts";
+import { type Declarations, readDeclarations, type Table } from "../model/entries.ts";
+
+export const MAX_FILE_BYTES = 1 << 20;
+const MAX_HARNESSES = 1000;
+const MAX_DEPTH = 32;
+
+/** The file as a whole cannot be used. */
+export class BrokenFile extends RadarError {
+  readonly line: number | null;
+
+  constructor(message: string, line: number | null = null) {
+    super("bad_harness_file", message);
+    this.line = line;
+  }
+}
+
+export function parseDocument(text: string): Table {
+  try {
+    return parse(text, { maxDepth: MAX_DEPTH, integersAsBigInt: "asNeeded" });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const why = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    throw new BrokenFile(`line ${error.line}, column ${error.column}: ${why}`, error.line);
+  }
+}
+
+export function parseHarnesses(text: string, kinds: readonly string[]): Declarations {
+  const document = parseDocument(text);
+  const tables = Object.values(document).reduce((sum: number, value) => sum + 1 + Object.keys(Object(value)).length, 0);
+  const declarations = tables > 30 * MAX_HARNESSES ? null : readDeclarations(document, kinds);
+  if (declarations && Math.max(declarations.entries.length, declarations.profiles.length) <= MAX_HARNESSES)
+    return declarations;
+  throw new BrokenFile(`it declares over ${MAX_HARNESSES} harnesses or profiles, the most that Radar keeps.`);
+}

@@ -1,0 +1,281 @@
+// Keeps the set of harnesses in line with harness.toml, and wakes each when it is due.
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HARNESS_KINDS } from "../../../agents/unattended.ts";
+import { watchFile } from "../../../config/watch.ts";
+import type { Feature } from "../../../daemon/feature.ts";
+import { logFault } from "../../../daemon/log.ts";
+import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
+import { messageOf } from "../../../model/errors.ts";
+import type { Agent } from "../../../protocol/views.ts";
+import { startsAtLogin } from "../../../setup/services/status.ts";
+import { Collection } from "../../../store/collection.ts";
+import { noSuchHarness } from "../config/edit.ts";
+import type { Entry } from "../model/entries.ts";
+import { dueAt, isActive, newJob } from "../model/machine.ts";
+import type { Harness, HarnessResults } from "../protocol.ts";
+import { UNSTARTED } from "../words.ts";
+import { History } from "./history.ts";
+import { Planner } from "./plan.ts";
+import { censorRecord } from "./secrets.ts";
+import { Source } from "./source.ts";
+import { unbornAgent } from "./spawn.ts";
+import { type Services, Supervised } from "./supervised.ts";
+import { harnessRow, harnessView, profileView } from "./views.ts";
+
+/** On top of the watch's own wait. A file caught empty in the middle of a save would stop every harness. */
+const RELOAD_DELAY_MS = 400;
+const RECHECK_MS = 5000;
+const FIRST_CHECK_MS = 1000;
+/** Timers stand still while the machine sleeps, so anything further off is left to the tick. */
+const TIMER_MS = 3000;
+/** A section goes out whole, so a burst of changes to a large one is sent together. */
+const PUBLISH_MS_PER_HARNESS = 0.5;
+
+export class Supervisor implements Feature {
+  readonly source: Source;
+  readonly services: Services;
+  /** The machine's last boot, and the active profile. */
+  readonly memory: Collection<string>;
+  private readonly jobs: Jobs;
+  private readonly byName = new Map<string, Supervised>();
+  private readonly byAgent = new Map<string, Supervised>();
+  private watch: { ensure(): void } | undefined;
+  private stage: "new" | "open" | "closed" = "new";
+  private dueAt = Number.POSITIVE_INFINITY;
+  private readonly timers: Partial<Record<"due" | "reload" | "publish", NodeJS.Timeout>> = {};
+  private checking: Promise<unknown> = Promise.resolve();
+  private checkedAt = 0;
+  private bornAt = 0;
+
+  constructor(jobs: Jobs) {
+    const { db, paths, fleet, starter, launcher } = jobs;
+    this.jobs = jobs;
+    this.source = new Source(paths, db);
+    this.memory = new Collection(db, "supervisor");
+    this.services = {
+      jobs,
+      planner: new Planner(paths.configDir),
+      history: new History(db),
+      store: new Collection(db, "harnesses"),
+      isPaused: () => this.stage !== "open",
+      onChange: (harness) => this.changed(harness),
+    };
+    for (const stored of this.services.store.all()) this.admit(new Supervised(stored, this.services));
+    // Now, because the screens of agents that ended meanwhile are stored before `start`.
+    this.declare();
+    fleet.store.censorOf = (id) => this.byAgent.get(id)?.censor;
+    // First, so that no wait, receipt or message is made from the words as they were read.
+    fleet.prependListener("touched", (record) => censorRecord(record, fleet.store.censorOf(record.id)));
+    starter.keeperOf = ({ id }) => this.byAgent.get(id);
+    launcher.wirers.push((record, { runId }) => ({ env: { RADAR_FIRST: this.logLine(record, runId) } }));
+  }
+
+  row({ id }: AgentRecord): Partial<Agent> {
+    const harness = this.byAgent.get(id);
+    return harness ? harnessRow(harness) : { harness: null, failure: null };
+  }
+
+  async start(): Promise<void> {
+    const { fleet, observer } = this.jobs;
+    const births = [1, process.pid].map((pid) => observer.processes.info(pid)?.birth);
+    const boot = `${births[1]?.bootId} ${births[0]?.startTicks}`;
+    const rebooted = this.memory.get("boot") !== boot;
+    this.stage = "open";
+    fleet.on("touched", ({ id }) => this.byAgent.get(id)?.observe());
+    fleet.on("touched", ({ id, failure }) => failure?.seen && this.changed(this.byAgent.get(id)));
+    fleet.on("removed", ({ id }) => this.forgotten(this.byAgent.get(id)));
+    for (const harness of this.byName.values()) harness.resume(rebooted);
+    if (rebooted) this.memory.put("boot", boot);
+    this.watch = watchFile(this.source.path, () => {
+      clearTimeout(this.timers.reload);
+      this.timers.reload = setTimeout(() => this.reload(), RELOAD_DELAY_MS);
+    });
+    this.source.read();
+    this.reconsider();
+    await Promise.race([this.checking, sleep(FIRST_CHECK_MS)]);
+  }
+
+  tick(): void {
+    this.watch?.ensure();
+    if (this.source.worthRetrying && this.source.read()) this.reload();
+    this.arm();
+    if (Date.now() > this.checkedAt + RECHECK_MS) this.check((harness) => harness.problem !== null);
+  }
+
+  reload(): void {
+    if (this.stage !== "open") return;
+    this.source.read();
+    this.services.planner.forgetLogins();
+    this.reconsider();
+  }
+
+  close(): void {
+    this.stage = "closed";
+    for (const timer of Object.values(this.timers)) clearTimeout(timer);
+  }
+
+  /** Once the checks that are under way are done. */
+  async current(): Promise<HarnessResults["radar.harness.list"]> {
+    await this.checking;
+    return this.listing();
+  }
+
+  /** One that has left the file is found only for its log. */
+  find(nameOrId: string, gone = false): Supervised {
+    const harness = this.byName.get(nameOrId.normalize("NFC")) ?? this.byAgent.get(nameOrId);
+    if (harness && (harness.entry || gone)) return harness;
+    const names = this.source.declarations.entries.map(({ name }) => name);
+    throw noSuchHarness(nameOrId, names);
+  }
+
+  view(harness: Supervised): Harness {
+    return harnessView(harness, harness.entry as Entry, this.source.declarations.profiles);
+  }
+
+  listing(): HarnessResults["radar.harness.list"] {
+    const { path, error, declarations } = this.source;
+    const { entries, profiles, warnings } = declarations;
+    const active = this.memory.get("profile");
+    const unstarted = entries.some(({ declared }) => declared.schedule !== undefined) && !startsAtLogin();
+    return {
+      harnesses: entries.flatMap(({ name }) => this.byName.get(name) ?? []).map((harness) => this.view(harness)),
+      profiles: profiles.map((profile) => profileView(profile, profile.name === active)),
+      file: { path, error, warnings: unstarted ? [...warnings, UNSTARTED] : warnings, kinds: HARNESS_KINDS },
+    };
+  }
+
+  publish(): void {
+    clearTimeout(this.timers.publish);
+    this.timers.publish = undefined;
+    const { harnesses, profiles, file } = this.listing();
+    const { publisher } = this.jobs;
+    publisher.setSection("harnesses", harnesses);
+    publisher.setSection("profiles", profiles);
+    publisher.setSection("harness_file", file);
+  }
+
+  /** Why a name cannot be a harness's, if another agent has it. */
+  clashOf(name: string): string | null {
+    const holder = this.jobs.fleet.lookUp(name);
+    if (!holder || this.byAgent.has(holder.id)) return null;
+    return `name ${name} belongs to another agent. Free it with "radar agent rename" or "radar agent forget".`;
+  }
+
+  private admit(harness: Supervised): Supervised {
+    this.byName.set(harness.stored.name, harness);
+    this.byAgent.set(harness.stored.agent, harness);
+    return harness;
+  }
+
+  private declare(): void {
+    const { entries, profiles } = this.source.declarations;
+    const names = new Set(entries.map(({ name }) => name));
+    const autostarted = new Set(profiles.flatMap((one) => (one.autostart && !one.problem ? one.harnesses : [])));
+    for (const [name, harness] of this.byName) if (!names.has(name)) harness.declare(null, false, null);
+    for (const entry of entries) {
+      const { name } = entry;
+      const stored = { name, agent: randomUUID(), job: newJob(Date.now()), ranAs: null };
+      const harness = this.byName.get(name) ?? this.admit(new Supervised(stored, this.services));
+      // A typo in a profile must not count as its members leaving it.
+      const doubted = profiles.some((one) => one.problem && one.harnesses.includes(name));
+      const autostart = autostarted.has(name) || (doubted && harness.stored.job.seen.autostart);
+      const fault = this.house(harness, entry) ?? this.services.planner.faultOf(entry);
+      harness.declare(entry, autostart, fault);
+    }
+  }
+
+  private reconsider(): void {
+    this.declare();
+    for (const harness of [...this.byName.values()]) {
+      harness.reconsider();
+      const { entry, record, stored } = harness;
+      if (entry || (record && stored.ranAs !== null)) continue;
+      // One that never ran leaves nothing worth a row.
+      if (record) this.jobs.fleet.remove(record);
+      else this.forgotten(harness);
+    }
+    this.publish();
+    this.check((harness) => harness.problem === null);
+  }
+
+  /** Gives a harness its agent, or says why it can have none. */
+  private house({ record, stored }: Supervised, { name, declared, faults }: Entry): string | null {
+    const { fleet, observer } = this.jobs;
+    if (record && stored.ranAs !== null) return null;
+    const fault = record ? null : (faults.find(({ key }) => key === "name")?.message ?? this.clashOf(name));
+    if (fault) return fault;
+    const cwd = this.services.planner.workdirOf(declared);
+    const unborn = unbornAgent(stored.agent, name, declared, cwd, observer.servers.own.mux.socket);
+    try {
+      if (record) Object.assign(record, { cwd, kind: unborn.kind, recipe: unborn.recipe, workspace: unborn.workspace });
+      else {
+        // Rows are ordered by this, and are to follow the file.
+        this.bornAt = Math.max(this.bornAt + 1, unborn.createdAt);
+        this.services.store.put(name, stored);
+        fleet.add({ ...unborn, createdAt: this.bornAt });
+      }
+      return null;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  private forgotten(harness: Supervised | undefined): void {
+    if (!harness) return;
+    const { name, agent } = harness.stored;
+    if (harness.entry) return void setImmediate(() => this.reload());
+    this.byName.delete(name);
+    this.byAgent.delete(agent);
+    this.services.store.remove(name);
+    this.services.history.remove(name);
+    // Only a name that was checked is known to be a plain file name.
+    if (harness.stored.ranAs !== null) harness.log.remove();
+  }
+
+  /** A directory or a program can come or go with no change to the file. */
+  private check(wanted: (harness: Supervised) => boolean): void {
+    this.checkedAt = Date.now();
+    const checks = [...this.byName.values()].filter(wanted).map(async (harness) => {
+      const { entry, stored } = harness;
+      if (!entry || entry.faults.length > 0) return;
+      const problem = this.house(harness, entry) ?? (await this.services.planner.problemOf(entry));
+      if (harness.entry === entry && this.stage === "open" && !(problem && isActive(stored.job)))
+        harness.setProblem(problem);
+    });
+    if (checks.length > 0) this.checking = Promise.allSettled([this.checking, ...checks]).then(() => {});
+  }
+
+  private changed(harness: Supervised | undefined): void {
+    if (this.stage !== "open" || !harness) return;
+    const { stored } = harness;
+    this.timers.publish ??= setTimeout(() => this.publish(), this.byName.size * PUBLISH_MS_PER_HARNESS);
+    if (dueAt(stored.job) >= this.dueAt) return;
+    this.dueAt = dueAt(stored.job);
+    this.arm();
+  }
+
+  private arm(): void {
+    clearTimeout(this.timers.due);
+    const waitMs = this.dueAt - Date.now();
+    if (waitMs < TIMER_MS) this.timers.due = setTimeout(() => this.wake(), waitMs);
+  }
+
+  private wake(): void {
+    const all = [...this.byName.values()];
+    for (const harness of all) if (dueAt(harness.stored.job) <= Date.now()) harness.apply({ type: "clock" });
+    this.dueAt = Math.min(...all.map(({ stored }) => dueAt(stored.job)));
+    this.arm();
+  }
+
+  /** Empty for any other agent, whose own variables must never reach that shell. A harness still runs when its log cannot be written. */
+  private logLine({ id }: AgentRecord, runId: string): string {
+    try {
+      return this.byAgent.get(id)?.openLog(runId) ?? "";
+    } catch (error) {
+      logFault("a log could not be opened", error);
+      return "";
+    }
+  }
+}

@@ -1,0 +1,114 @@
+// What a harness adds to its agent's row and Overview.
+
+import { keyFor } from "../../../config/keys/keymap.ts";
+import type { Dashboard, Message, Part } from "../../../dashboard/state.ts";
+import type { Note } from "../../../dashboard/tree/types.ts";
+import type { Ink } from "../../../dashboard/view/theme.ts";
+import { hasEnded } from "../../../model/state.ts";
+import { joined } from "../../../model/words.ts";
+import type { Agent } from "../../../protocol/views.ts";
+import type { Supervision } from "../model/types.ts";
+import type { Harness } from "../protocol.ts";
+import {
+  fileProblem,
+  isSilent,
+  lastExitWords,
+  SUPERVISION_MARKS,
+  shownSupervision,
+  timing,
+  UNSTARTED,
+} from "../words.ts";
+
+const INKS: Record<Supervision, Ink> = {
+  running: "done",
+  degraded: "warning",
+  starting: "waiting",
+  restarting: "waiting",
+  stopping: "waiting",
+  stopped: "subtle",
+  failed: "error",
+};
+
+/** What a line beneath a row has in the narrowest tree. */
+const NOTE_COLUMNS = 34;
+
+const indexes = new WeakMap<readonly Harness[], Map<string | null, Harness>>();
+
+export function harnessOf({ sections: { harnesses } }: Dashboard, agent: Agent | undefined): Harness | undefined {
+  if (!agent?.supervision || !harnesses) return undefined;
+  const index = indexes.get(harnesses) ?? new Map(harnesses.map((harness) => [harness.agent, harness]));
+  indexes.set(harnesses, index);
+  return index.get(agent.id);
+}
+
+function notes(state: Dashboard, agent: Agent): Note[] {
+  const harness = harnessOf(state, agent);
+  if (!harness) return [];
+  const { summary, model, backend, problem, flapping, warnings, outdated } = harness;
+  const logs = `${keyFor(state.keymap, "logs")} logs`;
+  const exit = lastExitWords(harness);
+  const facts = joined(model, backend, exit, agent.pid !== null && `pid ${agent.pid}`);
+  const whole = joined(summary, facts);
+  const lines: (Note | false)[] = [
+    // Otherwise it is the agent's own detail, which the row has already.
+    !!problem && (agent.reason === "stopped" || problem !== agent.detail) && { text: problem, ink: "error" },
+    flapping && { text: (clock) => joined(exit, timing(harness, state.now, clock), logs), ink: "warning" },
+    harness.state === "failed" && !problem && !harness.failure && { text: joined(exit, "gave up", logs), ink: "error" },
+    ...(whole.length > NOTE_COLUMNS ? [summary, facts] : [whole]).map((text): Note => ({ text, ink: "subtle" })),
+    outdated && { text: `edited: ${keyFor(state.keymap, "restart")} applies it`, ink: "warning" },
+    warnings[0] !== undefined && { text: warnings[0], ink: "warning" },
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+function notices({ sections: { harness_file: file, harnesses = [] } }: Dashboard): Message[] {
+  const broken = file && fileProblem({ ...file, path: "harness.toml" });
+  const rowless = harnesses.filter(({ agent }) => agent === null);
+  return [
+    ...(broken ? [broken] : []),
+    ...rowless.slice(0, 2).map(({ name, problem }) => `Harness ${name}: ${problem}`),
+  ].map((text) => ({ tone: "warning", text }));
+}
+
+export const ROWS: Part = {
+  notes,
+  notices,
+  standing(_state, agent) {
+    if (!agent.supervision) return null;
+    const word = shownSupervision(agent.supervision as Supervision, agent.failure);
+    const replacesState = hasEnded(agent.state) || isSilent(agent);
+    return { mark: SUPERVISION_MARKS[word], text: word, ink: INKS[word], replacesState };
+  },
+  facts(state, agent) {
+    const harness = harnessOf(state, agent);
+    if (!harness) return [];
+    const facts: (Note | false)[] = [
+      harness.restarts > 0 && { text: `↻${harness.restarts}`, ink: "subtle" },
+      !harness.flapping && { text: (clock) => timing(harness, state.now, clock) ?? "", ink: "subtle" },
+    ];
+    return facts.filter((fact) => fact !== false);
+  },
+  overview({ state, clock }, agent) {
+    const harness = harnessOf(state, agent);
+    if (!harness) return [];
+    const { description, schedule, profiles, problem, warnings, restarts } = harness;
+    const unstarted = state.sections.harness_file?.warnings.includes(UNSTARTED);
+    return [
+      [
+        "harness",
+        joined(
+          shownSupervision(harness.state, harness.failure),
+          `↻${restarts}`,
+          timing(harness, state.now, clock),
+          lastExitWords(harness),
+        ),
+      ],
+      ["about", description],
+      ["runs", harness.summary],
+      ["schedule", schedule && joined(schedule, !!unstarted && UNSTARTED)],
+      ["profiles", profiles.join(", ")],
+      ["problem", problem],
+      ["warnings", warnings.join(" ")],
+    ];
+  },
+};

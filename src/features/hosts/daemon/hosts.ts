@@ -1,0 +1,146 @@
+// Every host: their records, their rows in the fleet, and their news.
+import { EventEmitter } from "node:events";
+import { log, logFault } from "../../../daemon/log.ts";
+import type { Jobs } from "../../../daemon/server/handlers.ts";
+import { RadarError } from "../../../model/errors.ts";
+import { suggestion } from "../../../model/names.ts";
+import type { Agent } from "../../../protocol/views.ts";
+import { Collection } from "../../../store/collection.ts";
+import { splitHost } from "../model/names.ts";
+import { hasSlept } from "../model/pace.ts";
+import { type HostRecord, Machine } from "./machine.ts";
+import { Mirror, type Mirrored } from "./mirror.ts";
+import { Newsdesk } from "./newsdesk.ts";
+
+/** A crash loses this much of the last good rows, which the next snapshot replaces anyway. */
+const STORE_EVERY_MS = 30_000;
+
+export class Hosts extends EventEmitter<{ changed: [] }> {
+  private readonly jobs: Jobs;
+  private readonly records: Collection<HostRecord>;
+  private readonly mirrors: Collection<Mirrored>;
+  private readonly machines = new Map<string, Machine>();
+  private readonly newsdesk: Newsdesk;
+  private tickedAt = Date.now();
+  private storedAt = Date.now();
+
+  constructor(jobs: Jobs) {
+    super();
+    this.jobs = jobs;
+    this.records = new Collection(jobs.db, "hosts");
+    this.mirrors = new Collection(jobs.db, "host-rows");
+    this.newsdesk = new Newsdesk(jobs, {
+      isExpectingMore: () => this.all().some(({ isTrying }) => isTrying),
+      latest: (id) => this.row(id),
+    });
+  }
+
+  start(): void {
+    this.tickedAt = Date.now();
+    for (const record of this.records.all()) this.open(record, this.mirrors.get(record.name)).connect();
+  }
+
+  all(): Machine[] {
+    return [...this.machines.values()];
+  }
+
+  lookUp(name: string | null | undefined): Machine | undefined {
+    return name ? this.machines.get(name.normalize("NFC")) : undefined;
+  }
+
+  find(name: string): Machine {
+    const machine = this.lookUp(name);
+    if (machine) return machine;
+    const hint = suggestion(name, this.machines.keys()) || ' See "radar host list".';
+    throw new RadarError("not_found", `There is no host ${JSON.stringify(name.slice(0, 80))}.${hint}`);
+  }
+
+  rows(): Agent[] {
+    return this.all().flatMap(({ mirror }) => mirror.all());
+  }
+
+  /** The host that `host/name` is on. */
+  of(name: unknown): Machine | undefined {
+    return this.lookUp(splitHost(name)?.host);
+  }
+
+  row(nameOrId: string): Agent | undefined {
+    return this.of(nameOrId)?.mirror.find(nameOrId);
+  }
+
+  /** It is not stored until `keep`. */
+  open(record: HostRecord, kept?: Mirrored): Machine {
+    const machine: Machine = new Machine(record, new Mirror(record.name, this.jobs.publisher, kept), {
+      stateDir: this.jobs.paths.stateDir,
+      onChange: () => this.publish(),
+      onRows: () => this.emit("changed"),
+      onAttention: (agent) => {
+        this.store(machine);
+        this.newsdesk.announce(agent);
+      },
+      onCaughtUp: (missed) => {
+        this.store(machine);
+        this.newsdesk.catchUp(missed);
+      },
+    });
+    this.machines.set(record.name, machine);
+    return machine;
+  }
+
+  keep(machine: Machine): void {
+    this.records.putDurably(machine.name, machine.record);
+    this.store(machine);
+  }
+
+  isKept({ name }: Machine): boolean {
+    return this.records.get(name) !== undefined;
+  }
+
+  remove(machine: Machine): void {
+    if (machine.closed) return;
+    this.records.remove(machine.name);
+    this.mirrors.remove(machine.name);
+    this.machines.delete(machine.name);
+    machine.close();
+    machine.mirror.clear();
+    this.publish();
+  }
+
+  tick(): void {
+    const now = Date.now();
+    const slept = this.machines.size > 0 && hasSlept(this.tickedAt, now);
+    this.tickedAt = now;
+    if (slept) log("woke, and is reconnecting to its hosts");
+    for (const machine of this.machines.values()) {
+      if (slept) machine.wake();
+      else machine.tick(now);
+    }
+    if (Math.abs(now - this.storedAt) >= STORE_EVERY_MS) this.storeChanged();
+  }
+
+  /** The links end with the process. Until then, requests in flight go on. */
+  storeChanged(): void {
+    this.storedAt = Date.now();
+    for (const machine of this.machines.values()) if (machine.mirror.dirty) this.store(machine);
+  }
+
+  private store(machine: Machine): void {
+    const { name, record, mirror } = machine;
+    try {
+      if (!this.isKept(machine)) return;
+      this.records.put(name, record);
+      this.mirrors.put(name, mirror.stored());
+      mirror.dirty = false;
+    } catch (error) {
+      logFault("a host's rows could not be stored", error);
+    }
+  }
+
+  private publish(): void {
+    this.jobs.publisher.setSection(
+      "hosts",
+      this.all().map((machine) => machine.view()),
+    );
+    this.emit("changed");
+  }
+}

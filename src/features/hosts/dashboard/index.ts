@@ -1,0 +1,63 @@
+// Other machines in the dashboard: whose row is selected, which are out of touch, and launching there.
+
+import { saying, whyOffline } from "../../../dashboard/asking.ts";
+import { launch, openLaunchForm } from "../../../dashboard/overlays/launch.ts";
+import { type Dashboard, type Message, type Part, type Step, selectedNode } from "../../../dashboard/state.ts";
+import type { Node } from "../../../dashboard/tree/types.ts";
+import { LOCAL } from "../model/names.ts";
+import type { Host } from "../protocol.ts";
+
+/** More than this would push the tree off the screen, as when the network goes. */
+const MAX_NOTICES = 2;
+
+const hostNamed = ({ sections }: Dashboard, name: string): Host | undefined =>
+  sections.hosts?.find((host) => host.name === name);
+
+function placeOf(node: Node | undefined): { host: string; cwd: string } {
+  if (node?.kind === "tab") return placeOf(node.children[0]);
+  if (node?.kind === "workspace") return node;
+  return node && "agent" in node ? node.agent : { host: LOCAL, cwd: "" };
+}
+
+function launchOn(state: Dashboard, { name: host, home }: Host, cwd: string): Step {
+  const [kind, ...args] = state.config.tui.launch_command;
+  if (kind) return launch(state, { kind, args, cwd, host });
+  return openLaunchForm(state, { cwd, host }, `Launch an agent on ${host}`, home ?? "/");
+}
+
+export const HOSTS: Part = {
+  identity(state) {
+    const host = state.sections.hosts?.length ? hostNamed(state, placeOf(selectedNode(state)).host) : undefined;
+    return host ? (host.identity ?? host.name) : null;
+  },
+
+  claim(state, action) {
+    if ((action !== "launch" && action !== "add_shell") || whyOffline(state)) return null;
+    const place = placeOf(selectedNode(state));
+    const host = hostNamed(state, place.host);
+    if (!host) return null;
+    if (action === "launch") return launchOn(state, host, place.cwd || "~");
+    return saying(
+      state,
+      `Only agents of ${host.name} are listed here. "radar --host ${host.name}" has its shells too.`,
+    );
+  },
+
+  standing: (_state, { stale }) => (stale ? { mark: "~", text: "stale", ink: "warning", replacesState: false } : null),
+
+  overview({ state }, agent) {
+    const host = hostNamed(state, agent.host);
+    return host ? [["Host", [host.name, host.identity, host.problem?.message].filter(Boolean).join(" · ")]] : [];
+  },
+
+  notices({ sections }) {
+    const away = sections.hosts?.filter(({ problem }) => problem) ?? [];
+    const warning = (text: string): Message => ({ tone: "warning", text });
+    if (away.length <= MAX_NOTICES)
+      return away.map(({ name, status, problem }) => warning(`${name} is ${status}. ${problem?.message}`));
+    const names = away.map(({ name }) => name).join(", ");
+    return [warning(`${away.length} hosts are out of touch, and "radar host list" says why: ${names}`)];
+  },
+
+  candidates: ({ sections }, input) => (input === "hostName" ? (sections.hosts ?? []).map(({ name }) => name) : []),
+};

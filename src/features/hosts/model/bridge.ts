@@ -1,0 +1,36 @@
+// What one daemon and `radar bridge` on another machine say to each other: JSON lines over one command's stdio.
+
+import type { Sender } from "../../../protocol/request.ts";
+import type { Agent } from "../../../protocol/views.ts";
+import type { HostProblem } from "../protocol.ts";
+
+/** It grows only when the two ends can no longer understand each other. */
+export const BRIDGE_REVISION = 1;
+
+/** The bridge's first line. Whatever a login shell printed before it is skipped. */
+export interface Greeting {
+  type: "radar-bridge";
+  revision: number;
+  version: string;
+  user: string;
+  hostname: string;
+  home: string;
+}
+
+/** A channel stands for one client here, and is a connection of its own there. */
+export type ToBridge =
+  /** `start`: even a daemon that its user stopped. */
+  | { type: "follow"; start: boolean }
+  | { type: "request"; channel: number; id: string; method: string; params: object; from?: Sender }
+  | { type: "close"; channel: number }
+  | { type: "ping" };
+
+export type FromBridge =
+  | Greeting
+  | { type: "snapshot"; agents: Agent[]; pid: number; state_dir: string }
+  | { type: "changes"; changed: Agent[]; removed: string[] }
+  | { type: "attention"; id: string }
+  /** Its daemon is away. A snapshot says that it is back. */
+  | { type: "down"; problem: HostProblem }
+  | { type: "reply"; channel: number; id: string; result?: object; error?: HostProblem }
+  | { type: "pong" };

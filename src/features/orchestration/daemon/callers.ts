@@ -1,0 +1,79 @@
+// Finds out who is calling a tool. Nothing that a model writes has a say in it.
+
+import { agentAbove, agentWithToken, delegatorOf } from "../../../daemon/server/askers.ts";
+import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
+import { RadarError } from "../../../model/errors.ts";
+import { RUN_VARIABLE } from "../../../system/environment.ts";
+import type { McpClass } from "../../harnesses/model/types.ts";
+import { type Controlled, checkClass, checkControl, type Scope } from "../model/scope.ts";
+import type { Origin } from "../protocol.ts";
+import type { Family } from "./family.ts";
+
+export interface Caller extends Scope {
+  record: AgentRecord | null;
+}
+
+export class Callers {
+  private readonly jobs: Jobs;
+  private readonly family: Family;
+
+  constructor(jobs: Jobs, family: Family) {
+    this.jobs = jobs;
+    this.family = family;
+  }
+
+  /** Throws unless the caller may use tools of this class. */
+  admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {
+    const record =
+      delegatorOf(this.jobs, pid) ?? (token === undefined ? agentAbove(this.jobs, pid) : this.holderOf(token));
+    const key = record?.id ?? this.processKey(pid);
+    const { all, agents } = this.family.powersOf(key);
+    const caller: Caller = {
+      key,
+      record,
+      name: record?.name ?? null,
+      classes: (record && this.jobs.viewOf(record).harness?.mcp_allow) ?? null,
+      depth: this.family.edgeOf(key)?.depth ?? 0,
+      grant: { all: all || (!record && !!grant_all), agents },
+    };
+    checkClass(caller, needed);
+    return caller;
+  }
+
+  find(name: string): AgentRecord {
+    try {
+      return this.jobs.fleet.find(name);
+    } catch (error) {
+      const { code, message } = error as RadarError;
+      throw new RadarError(code, `${message.replace(' See "radar ls".', "")} list_agents gives the ids.`);
+    }
+  }
+
+  controlled({ id, name }: AgentRecord): Controlled {
+    return { id, name, parent: this.family.edgeOf(id)?.parent ?? null };
+  }
+
+  /** The caller, and the agent of this name if the caller controls it. */
+  over(from: Origin | undefined, name: string): [Caller, AgentRecord] {
+    const caller = this.admit(from, "write");
+    const record = this.find(name);
+    checkControl(caller, this.controlled(record));
+    return [caller, record];
+  }
+
+  /** A token that has expired must not turn its bearer into a caller with every class. */
+  private holderOf(token: string): AgentRecord {
+    const record = agentWithToken(this.jobs, token);
+    if (record) return record;
+    throw new RadarError(
+      "bad_token",
+      `The token in ${RUN_VARIABLE} belongs to no running agent: the launch that it came from has ended. Ask the user to start this program again.`,
+    );
+  }
+
+  private processKey(pid: number | undefined): string {
+    const birth = pid === undefined ? null : this.jobs.observer.processes.info(pid)?.birth;
+    return `process ${pid ?? ""} ${birth?.bootId ?? ""} ${birth?.startTicks ?? ""}`;
+  }
+}

@@ -1,0 +1,159 @@
+// Each parent's waiting notices, and the one prompt in its queue that carries them.
+// A notice is tied to its prompt on disk before the prompt is stored, so after any crash it goes in once or not at all.
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import { MESSAGE_METHOD } from "../../../daemon/delivery/queue.ts";
+import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
+import { Collection } from "../../../store/collection.ts";
+import { bounded, composeMessage, type Notice } from "../model/notices.ts";
+
+interface Box {
+  parent: string;
+  /** `carried`: the prompt holds it. */
+  notices: (Notice & { carried?: boolean })[];
+  prompt: string | null;
+}
+
+/** Lets a turn's answer catch up with word of its end, and lets workers that finish together share a message. */
+const GATHER_MS = 100;
+/** The prompt went unsent for one of these reasons, and its notices wait for another. */
+const TRY_AGAIN = ["stopped", "exited", "unsupported", "queue-full"];
+const RETRY_MS = 2000;
+
+/** Whoever listens for `changed` calls `flush`. */
+export class Mail extends EventEmitter<{ changed: [parent: string] }> {
+  private readonly jobs: Jobs;
+  private readonly stored: Collection<Box>;
+  private readonly boxes = new Map<string, Box>();
+  private readonly saved = new Map<string, string>();
+  /** Workers whose notices stay where they are, because a tool call is about to give their state. */
+  private readonly holds = new Set<{ parent: string; workers: readonly string[] }>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly flushing = new Map<string, "once" | "again">();
+  private readonly refusedAt = new WeakMap<Box, number>();
+
+  constructor(jobs: Jobs) {
+    super();
+    this.jobs = jobs;
+    this.stored = new Collection(jobs.db, "notices");
+    for (const box of this.stored.all()) {
+      this.boxes.set(box.parent, box);
+      this.saved.set(box.parent, JSON.stringify(box));
+    }
+  }
+
+  noticesFor(parent: string): readonly Notice[] {
+    return this.boxes.get(parent)?.notices ?? [];
+  }
+
+  edit(parent: string, change: (notices: Notice[]) => Notice[]): void {
+    const box = this.boxes.get(parent) ?? { parent, notices: [], prompt: null };
+    box.notices = bounded(change(box.notices));
+    this.save(box);
+    this.emit("changed", parent);
+  }
+
+  /** Returns the function that ends the hold. */
+  hold(parent: string, workers: readonly string[]): () => void {
+    const hold = { parent, workers };
+    this.holds.add(hold);
+    this.flush(parent);
+    return () => {
+      this.holds.delete(hold);
+      this.emit("changed", parent);
+    };
+  }
+
+  due(parent: string): Notice[] {
+    const held = [...this.holds].flatMap((hold) => (hold.parent === parent ? hold.workers : []));
+    const waiting = this.noticesFor(parent).filter(({ worker }) => !held.includes(worker));
+    const wait = Math.min(...waiting.map(({ at }) => at)) + GATHER_MS - Date.now();
+    // Longer than that, the clock has been set back.
+    if (wait <= 0 || wait > GATHER_MS) return waiting;
+    this.flushIn(parent, wait + 1);
+    return [];
+  }
+
+  /** For a parent that has no queue. */
+  take(parent: string): string | null {
+    const due = this.due(parent);
+    if (due.length === 0) return null;
+    this.edit(parent, (notices) => notices.filter((notice) => !due.includes(notice)));
+    return composeMessage(due);
+  }
+
+  drop(parent: string): void {
+    if (this.boxes.has(parent)) this.save({ parent, notices: [], prompt: null });
+  }
+
+  /** Brings the parent's queue in line with its notices. */
+  flush(parent: string): void {
+    const box = this.boxes.get(parent);
+    const record = this.jobs.fleet.byId(parent);
+    if (!box || !record) return;
+    // The queue commits the parent at each step, which leads back here.
+    if (this.flushing.has(parent)) return void this.flushing.set(parent, "again");
+    try {
+      for (let next: Box | undefined = box; next; ) {
+        this.flushing.set(parent, "once");
+        this.reconcile(next, record);
+        next = this.flushing.get(parent) === "again" ? this.boxes.get(parent) : undefined;
+      }
+    } finally {
+      this.flushing.delete(parent);
+    }
+  }
+
+  private reconcile(box: Box, parent: AgentRecord): void {
+    const { queue, operations, observer } = this.jobs;
+    const stage = box.prompt === null ? null : queue.stageOf(parent, box.prompt);
+    if (stage === "started") return;
+    if (box.prompt !== null && stage === null) {
+      const delivery = operations.store.get(box.prompt)?.delivery;
+      const unsent = !delivery || (delivery.status !== "unconfirmed" && TRY_AGAIN.includes(delivery.reason ?? ""));
+      if (delivery?.status === "refused") this.refusedAt.set(box, Date.now());
+      box.notices = box.notices.filter(({ carried }) => unsent || !carried);
+      box.prompt = null;
+    }
+
+    const takesPrompts = !parent.stopped && observer.trackerOf(parent)?.kind.input !== undefined;
+    const pause = (this.refusedAt.get(box) ?? 0) + RETRY_MS - Date.now();
+    if (pause > 0) this.flushIn(parent.id, pause);
+    const due = stage === "pending" || (takesPrompts && pause <= 0) ? this.due(parent.id) : [];
+    for (const notice of box.notices) notice.carried = due.includes(notice);
+    if (due.length === 0 && box.prompt !== null) queue.cancel(box.prompt);
+    box.prompt = due.length === 0 ? null : (box.prompt ?? randomUUID());
+    this.save(box);
+    if (box.prompt === null) return;
+
+    const text = composeMessage(due);
+    if (stage === "pending") return void operations.store.rewritePrompt(box.prompt, text);
+    const request = { id: box.prompt, method: MESSAGE_METHOD, params: { agent: parent.id } };
+    void queue.submit(request, parent, text, { ifBusy: "always", asCommand: false });
+  }
+
+  private flushIn(parent: string, ms: number): void {
+    if (this.timers.has(parent)) return;
+    const fire = (): void => {
+      this.timers.delete(parent);
+      this.emit("changed", parent);
+    };
+    this.timers.set(parent, setTimeout(fire, ms).unref());
+  }
+
+  private save(box: Box): void {
+    const { parent } = box;
+    const json = box.notices.length > 0 || box.prompt !== null ? JSON.stringify(box) : undefined;
+    if (json === this.saved.get(parent)) return;
+    if (json === undefined) {
+      this.stored.remove(parent);
+      this.boxes.delete(parent);
+      this.saved.delete(parent);
+    } else {
+      this.stored.put(parent, box);
+      this.boxes.set(parent, box);
+      this.saved.set(parent, json);
+    }
+  }
+}

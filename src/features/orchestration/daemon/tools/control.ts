@@ -1,0 +1,96 @@
+// The tools that act on a worker. None can answer a dialog or make an agent run a command of its own.
+
+import { interrupt } from "../../../../daemon/delivery/interrupt.ts";
+import type { Jobs } from "../../../../daemon/server/handlers.ts";
+import type { AgentRecord } from "../../../../model/agent.ts";
+import { RadarError } from "../../../../model/errors.ts";
+import { refuseText, withLineFeeds } from "../../../../model/prompt.ts";
+import { isLockedOut } from "../../../../model/state.ts";
+import type { Delivery } from "../../../../protocol/views.ts";
+import { workersFate } from "../../model/scope.ts";
+import type { Caller } from "../callers.ts";
+import type { Orchestra, Tools } from "../orchestra.ts";
+import { standingOf } from "./reading.ts";
+
+export const FOR_THE_USER =
+  "It shows a dialog that only the user can answer. Tell the user, or end it with stop_agent.";
+
+export function checkPrompt(prompt: string): void {
+  const refusal = refuseText(withLineFeeds(prompt), false);
+  if (refusal) throw new RadarError("bad_prompt", refusal.message.replace(", or pass --as-command", ""));
+}
+
+export function howItIsHeard({ observer }: Jobs, { record }: Caller, isParent: boolean): string {
+  return isParent && record && observer.trackerOf(record)?.kind.input
+    ? "Radar will send you a message when it finishes, blocks or fails. Do not poll: end your turn, or use wait_agent."
+    : "Use wait_agent for its result.";
+}
+
+/** The queue's own words point a person to commands that a model should not reach for. */
+function explain(worker: AgentRecord, { reason, message }: Delivery): string {
+  if (reason?.startsWith("blocked")) return `${worker.name} took no prompt. ${FOR_THE_USER}`;
+  if (worker.end) return `${worker.name} is not running. Spawn another worker.`;
+  if (reason === "unknown") return `Radar cannot tell what ${worker.name} is doing. Look at it with read_agent.`;
+  return reason === "unsupported" ? `Radar cannot see the input box of ${worker.kind}.` : (message ?? "");
+}
+
+export function controlTools({
+  jobs,
+  family,
+  callers,
+  mail,
+  completions,
+}: Orchestra): Tools<"prompt_agent" | "interrupt_agent" | "stop_agent"> {
+  return {
+    "radar.tool.prompt_agent": async ({ from, agent_id, prompt, if_busy }, { id, asker }) => {
+      const [caller, worker] = callers.over(from, agent_id);
+      checkPrompt(prompt);
+      const { delivery } = await jobs.call(
+        "radar.agent.prompt",
+        { agent: worker.id, text: prompt, if_busy },
+        { id, asker },
+      );
+      const { status } = delivery;
+      if (status === "refused" || status === "cancelled" || status === "unconfirmed")
+        throw new RadarError(`prompt_${status}`, explain(worker, delivery));
+      if (status === "queued") completions.follow(caller.key, worker, id);
+      const heard = howItIsHeard(jobs, caller, family.edgeOf(worker.id)?.parent === caller.key);
+      return { ...standingOf(worker), delivery: status, notes: [heard] };
+    },
+
+    "radar.tool.interrupt_agent": async ({ from, agent_id }, { id, asker }) => {
+      const [caller, worker] = callers.over(from, agent_id);
+      const request = { id, method: "radar.agent.interrupt", params: { agent: worker.id }, asker };
+      const release = mail.hold(caller.key, [worker.id]);
+      try {
+        const { turn } = worker.observation;
+        await jobs.operations.run(request, { name: worker.name, agentId: worker.id }, async () => {
+          await interrupt(jobs, jobs.controllable(worker.id), { dismissDialog: false });
+          return {};
+        });
+        if (worker.state === "blocked" && !isLockedOut(worker.reason))
+          throw new RadarError("blocked", `${worker.name} was not interrupted. ${FOR_THE_USER}`);
+        if (worker.endings.some((ending) => ending.turn === turn && ending.outcome === "interrupted"))
+          completions.collect(caller.key, [{ worker: worker.id, about: "turn", key: String(turn) }]);
+        return standingOf(worker);
+      } finally {
+        release();
+      }
+    },
+
+    "radar.tool.stop_agent": async ({ from, agent_id }, { id, asker }) => {
+      const [caller, worker] = callers.over(from, agent_id);
+      const release = mail.hold(caller.key, [worker.id]);
+      try {
+        const { agent, notes = [] } = await jobs.call("radar.agent.stop", { agent: worker.id }, { id, asker });
+        completions.collect(caller.key, [
+          { worker: worker.id, about: "end" },
+          { worker: worker.id, about: "prompt" },
+        ]);
+        return { ...standingOf(worker), notes: [...notes, workersFate(agent.lineage?.workers) ?? []].flat() };
+      } finally {
+        release();
+      }
+    },
+  };
+}

@@ -1,0 +1,110 @@
+// The tool that makes a worker. A model chooses its kind, its model and its place, and never its arguments.
+
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { KINDS } from "../../../../agents/kinds.ts";
+import type { Variables } from "../../../../daemon/lifecycle/launch-plan.ts";
+import type { AgentRecord } from "../../../../model/agent.ts";
+import { RadarError } from "../../../../model/errors.ts";
+import { suggestion } from "../../../../model/names.ts";
+import { withoutTilde } from "../../../../model/words.ts";
+import type { Params } from "../../../../protocol/methods.ts";
+import { cutTo } from "../../model/notices.ts";
+import { checkSpawn } from "../../model/scope.ts";
+import type { Caller } from "../callers.ts";
+import type { Orchestra, Tools } from "../orchestra.ts";
+import { checkPrompt, FOR_THE_USER, howItIsHeard } from "./control.ts";
+import { RESULT_LENGTH, standingOf } from "./reading.ts";
+
+const HOUR_MS = 3600_000;
+/** How long the result waits for the worker to come up and take its prompt. Some hosts give a tool one minute. */
+const START_MS = 30_000;
+
+const SPAWNABLE = KINDS.filter(({ input }) => input).map(({ name }) => name);
+
+export function spawningTools({ jobs, family, callers, mail, completions }: Orchestra): Tools<"spawn_agent"> {
+  const { fleet, launcher, observer, operations, queue } = jobs;
+  /** By the very object that is given to the launch, which no client can forge. */
+  const asked = new WeakMap<object, (worker: AgentRecord) => void>();
+  /** The callers of spawns that have passed the limits and are not stored yet. */
+  const underWay = new Map<string, string>();
+  let recent: { caller: string; at: number }[] = [];
+
+  launcher.preparers.push((params) => ({ onRecorded: asked.get(params) }));
+
+  function reserve(caller: Caller, request: string): void {
+    const running = (records: AgentRecord[]): number => records.filter(({ end }) => !end).length;
+    recent = recent.filter(({ at }) => at > Date.now() - HOUR_MS);
+    checkSpawn(caller, {
+      running:
+        running(family.workersOf(caller.key)) + [...underWay.values()].filter((key) => key === caller.key).length,
+      runningInAll: running(family.allWorkers()) + underWay.size,
+      inLastHour: recent.filter((spawn) => spawn.caller === caller.key).length,
+    });
+    underWay.set(request, caller.key);
+  }
+
+  function environmentOf({ id, run }: AgentRecord): Variables | undefined {
+    const birth = run?.process;
+    return launcher.environments.get(id) ?? (birth && observer.processes.environment(birth.pid)) ?? undefined;
+  }
+
+  return {
+    "radar.tool.spawn_agent": async (
+      { from, env, cwd = "", worktree, branch, base, kind: given, ...rest },
+      { id, connection, asker },
+    ) => {
+      const caller = callers.admit(from, "write");
+      const kind = given.toLowerCase();
+      if (!SPAWNABLE.includes(kind))
+        throw new RadarError(
+          "unknown_kind",
+          `${JSON.stringify(given.slice(0, 80))} is no kind that can be spawned.${suggestion(kind, SPAWNABLE)} The kinds are: ${SPAWNABLE.join(", ")}.`,
+        );
+      if (!worktree && (branch ?? base) !== undefined)
+        throw new RadarError("bad_params", "branch and base go with worktree: true.");
+      if (rest.prompt !== undefined) checkPrompt(rest.prompt);
+      const params: Params<"radar.agent.launch"> = {
+        ...rest,
+        kind,
+        cwd: resolve(caller.record?.cwd ?? from?.cwd ?? homedir(), withoutTilde(cwd, homedir())),
+        env: caller.record ? environmentOf(caller.record) : env,
+        worktree: worktree ? { branch, base } : undefined,
+      };
+      let release = (): void => {};
+      asked.set(params, (worker) => {
+        underWay.delete(id);
+        recent.push({ caller: caller.key, at: Date.now() });
+        release = mail.hold(caller.key, [worker.id]);
+        const by = { parent: caller.key, parentRun: caller.record?.run?.id ?? null, request: id };
+        family.save({ worker: worker.id, ...by, depth: caller.depth + 1, told: {}, prompts: [] });
+      });
+
+      // A request that is sent again has its place already.
+      if (!operations.store.get(id)) reserve(caller, id);
+      try {
+        const { agent, notes, delivery } = await jobs.call("radar.agent.launch", params, { id, asker });
+        const worker = fleet.find(agent.id);
+        if (delivery) completions.follow(caller.key, worker, delivery.id);
+        const isUp = (): boolean =>
+          worker.state !== "starting" && !(worker.state === "idle" && delivery && queue.isPending(worker, delivery.id));
+        await fleet.until(worker, isUp, AbortSignal.timeout(START_MS));
+        if (!connection.closed.aborted)
+          completions.collect(caller.key, [
+            { worker: worker.id, about: "block" },
+            { worker: worker.id, about: "end" },
+          ]);
+        if (worker.end)
+          await launcher.ready(worker).catch(({ code, message }: RadarError) => {
+            throw new RadarError(code, cutTo(message, RESULT_LENGTH, "start"));
+          });
+        const next = worker.state === "blocked" ? [FOR_THE_USER] : [];
+        const heard = delivery ? [howItIsHeard(jobs, caller, true)] : [];
+        return { ...standingOf(worker), cwd: worker.cwd, notes: [...notes, ...next, ...heard] };
+      } finally {
+        underWay.delete(id);
+        release();
+      }
+    },
+  };
+}

@@ -1,0 +1,101 @@
+// One caller's fleet, for its widget. The request is held until there is something new, so nothing polls.
+
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { iso } from "../../../daemon/fleet/handles.ts";
+import type { HandlersOf } from "../../../daemon/server/handlers.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
+import { hash } from "../../../system/digest.ts";
+import type { Worker, WorkersView } from "../protocol.ts";
+import type { Caller } from "./callers.ts";
+import type { Orchestra } from "./orchestra.ts";
+import { standingOf } from "./tools/reading.ts";
+
+/** A burst of changes costs one answer. */
+const SETTLE_MS = 30;
+
+export function workersMethods({
+  jobs,
+  hosts,
+  family,
+  callers,
+  mail,
+}: Orchestra): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
+  const { fleet } = jobs;
+  /** By the key of each caller whose fleet may have changed. */
+  const changes = new EventEmitter().setMaxListeners(0);
+  const watchedBy = new Map<string, Set<string>>();
+  const pids = new WeakMap<AgentRecord, number | undefined>();
+  const stir = (record: AgentRecord): void => {
+    const { id, run } = record;
+    // An agent started by hand can ask before it has been found, and then has another key.
+    if (pids.get(record) !== run?.process?.pid)
+      for (const key of changes.eventNames()) if (key !== "error" && !fleet.byId(String(key))) changes.emit(key);
+    pids.set(record, run?.process?.pid);
+    for (let key: string | undefined = id; key; key = family.edgeOf(key)?.parent) changes.emit(key);
+    for (const key of watchedBy.get(id) ?? []) changes.emit(key);
+  };
+  fleet.on("touched", stir).prependListener("removed", stir);
+  mail.on("changed", (parent) => changes.emit(parent));
+
+  function worker(record: AgentRecord): Worker {
+    const { agent_id, status, detail } = standingOf(record);
+    return {
+      id: record.id,
+      agent_id,
+      model: jobs.viewOf(record).model,
+      status,
+      state: record.state,
+      parent: family.parentOf(record.id)?.id ?? null,
+      started_at: iso(record.run?.startedAt ?? record.createdAt),
+      ended_at: record.end && iso(record.end.at),
+      activity: detail,
+    };
+  }
+
+  function viewFor({ key, record, grant }: Caller): WorkersView {
+    const below = (parent: string): AgentRecord[] => family.workersOf(parent).flatMap((one) => [one, ...below(one.id)]);
+    const granted = grant.agents.flatMap((id) => fleet.byId(id) ?? []);
+    for (const { id } of granted) watchedBy.set(id, (watchedBy.get(id) ?? new Set<string>()).add(key));
+    const workers = [...new Set([...below(key), ...granted])].map(worker).filter(({ status }) => status !== "stopped");
+    const view = { workers, news: !record && mail.due(key).length > 0 };
+    return { version: hash(JSON.stringify(view), 16), ...view };
+  }
+
+  function grantOf({ id, name }: AgentRecord): { grant: { agent: string; all: boolean; over: string[] } } {
+    const { all, agents } = family.powersOf(id);
+    return { grant: { agent: name, all, over: agents.flatMap((one) => family.nameOf(one) ?? []) } };
+  }
+
+  return {
+    "radar.workers.watch": async ({ from, version }, { connection: { closed } }) => {
+      for (;;) {
+        const caller = callers.admit(from, "read");
+        const view = viewFor(caller);
+        if (view.version !== version || closed.aborted) return view;
+        await once(changes, caller.key, { signal: closed }).catch(() => {});
+        await sleep(SETTLE_MS);
+      }
+    },
+    "radar.workers.collect": ({ from }) => {
+      const { key, record } = callers.admit(from, "read");
+      return { message: record ? null : mail.take(key) };
+    },
+    "radar.workers.grant": ({ agent, over = [], all }) => {
+      const record = fleet.find(agent);
+      const had = family.powersOf(record.id);
+      const ids = new Set([
+        ...had.agents.filter((id) => family.nameOf(id)),
+        ...over.map((name) => (hosts.row(name) ?? fleet.find(name)).id),
+      ]);
+      ids.delete(record.id);
+      family.empower(record.id, { all: had.all || !!all, agents: [...ids] });
+      return grantOf(record);
+    },
+    "radar.workers.revoke": ({ agent }) => {
+      const record = fleet.find(agent);
+      family.empower(record.id, { all: false, agents: [] });
+      return grantOf(record);
+    },
+  };
+}

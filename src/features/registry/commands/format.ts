@@ -1,0 +1,65 @@
+// The registry's and the task bus's part of `agent get`: each fact beside its source.
+import { age, joined } from "../../../model/words.ts";
+import type { Agent, AgentDetails } from "../../../protocol/views.ts";
+import type { ChannelView, Task } from "../protocol.ts";
+
+type Row = [label: string, value: string | null | undefined];
+
+function channelRow<V>(name: string, channel: ChannelView<V> | null, describe: (value: V) => string): Row {
+  const said = channel?.snapshot;
+  if (!said) return [name, "unknown: never published"];
+  return [name, `${describe(said.snapshot) || "nothing"} (${said.freshness}, from ${said.source})`];
+}
+
+function taskLine({ id, state, command, cwd, pid, started_at, output_bytes, exit_code }: Task): string {
+  const known = (value: number | undefined, text: string): string => (value === undefined ? "" : text);
+  return joined(
+    id,
+    state,
+    command,
+    cwd,
+    known(pid, `pid ${pid}`),
+    known(started_at, age(Date.now() - (started_at ?? 0))),
+    known(output_bytes, `${output_bytes} bytes of output`),
+    known(exit_code, `exit ${exit_code}`),
+  );
+}
+
+function taskRows({ tasks, bus_off }: Partial<AgentDetails>): Row[] {
+  const source =
+    tasks &&
+    `${tasks.tasks.length || "none"} unresolved (from the ${tasks.source}${tasks.current ? "" : ", last observed"})`;
+  return [["tasks", joined(source, bus_off) || null], ...(tasks?.tasks ?? []).map((task): Row => ["", taskLine(task)])];
+}
+
+export function registryRows(agent: Agent & Partial<AgentDetails>): Row[] {
+  const { registration, registry, spawn } = agent;
+  if (!registration || !registry) return taskRows(agent);
+  const { id, join, problem, enrolled, owner } = registration;
+  return [
+    [
+      "registration",
+      joined(id, problem ? `${join}: ${problem}` : join, enrolled && "enrolled", agent.retained && "retained"),
+    ],
+    ["claim", registry.process.claim && `pid ${registry.process.claim.pid}, ${registry.process.verification}`],
+    ["owner", owner],
+    ["spawned by", spawn && `${spawn.parent} (request ${spawn.request_id})`],
+    channelRow("execution", registry.execution, ({ activity, waiting_reason, last_outcome }) =>
+      joined(activity, waiting_reason, last_outcome && `last turn ${last_outcome.result}`),
+    ),
+    channelRow("assignment", registry.assignment, ({ activity, role, definition, assignment, awaited, ask }) =>
+      joined(
+        activity,
+        role,
+        definition,
+        assignment,
+        awaited?.length ? `awaits ${awaited.join(", ")}` : "",
+        ask && `asks ${ask}`,
+      ),
+    ),
+    channelRow("facts", registry.facts, ({ session_name, model, provider, thinking, context_window: usage }) =>
+      joined(session_name, model, provider, thinking, usage && `${usage.tokens} of ${usage.window} tokens`),
+    ),
+    ...taskRows(agent),
+  ];
+}

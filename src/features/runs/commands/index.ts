@@ -1,0 +1,262 @@
+import { resolve } from "node:path";
+import { callerVariables } from "../../../client/caller.ts";
+import {
+  argument,
+  type Command,
+  type Context,
+  command,
+  flag,
+  integer,
+  type Outcome,
+  option,
+  REQUEST_ID,
+  usageError,
+} from "../../../commands/command.ts";
+import { plainLines } from "../../../commands/format/agent.ts";
+import { readUserText } from "../../../commands/user-text.ts";
+import { awaitAgent, deadlineAfter, TIMEOUT, timeLeft, waitFailed, waitText } from "../../../commands/waiting.ts";
+import { codeOf, RadarError } from "../../../model/errors.ts";
+import { sanitise } from "../../../terminal/text.ts";
+import { COLOR, diffText, painter } from "../../worktrees/commands/diff.ts";
+import { diffSummary } from "../../worktrees/model/words.ts";
+import { RUN_TOKEN_VARIABLE } from "../model/prompts.ts";
+import { isVerdict } from "../model/words.ts";
+import type { RunView } from "../protocol.ts";
+import { nextSteps, runSheet, runTable, sideBySide } from "./format.ts";
+
+const RUN = argument("RUN", "a Run's id, or its Target's name");
+const ATTEMPT = integer("N", "only this attempt");
+const MAX_TARGET_BYTES = 1 << 20;
+
+const shown = (run: RunView): Outcome => ({ json: { run }, text: runSheet(run) });
+
+/** Follows a Run through crashes and stops of the daemon, saying where it stands. Only `passed` is a success. */
+async function follow(
+  { daemon, note }: Context,
+  first: RunView,
+  deadline: number | undefined,
+  isThere = (state: string): boolean => isVerdict(state),
+): Promise<Outcome> {
+  let [run, said] = [first, ""];
+  const say = (words: string): void => {
+    if (words !== said) note(`${run.id}: ${words}`);
+    said = words;
+  };
+  while (!isThere(run.state) && timeLeft(deadline) !== 0) {
+    try {
+      ({ run } = await daemon.call("radar.run.wait", () => ({
+        run: run.id,
+        progress: run.progress,
+        timeout_ms: timeLeft(deadline),
+      })));
+      if (!isThere(run.state)) say(run.progress);
+    } catch (error) {
+      if (codeOf(error) !== "daemon_stopped") throw error;
+      say("the daemon was stopped. Waiting for it to be started again.");
+    }
+  }
+  if (!isThere(run.state)) note("Timed out. The Run goes on.");
+  return { ...shown(run), failed: run.state !== "passed" };
+}
+
+const start = command({
+  name: "run start",
+  summary: "Start a Run from a Target: a goal, and the checks that must pass",
+  access: "act",
+  input: {
+    file: argument("FILE", "the Target, in TOML; - is standard input"),
+    attempts: integer("N", "race this many attempts, each in a Draft of its own"),
+    wait: flag("wait for its verdict; exit 0 only if it passed"),
+    timeout: TIMEOUT,
+    requestId: REQUEST_ID,
+  },
+  async run({ file, attempts, wait, timeout, requestId }, context) {
+    if (!wait && timeout !== undefined)
+      throw usageError("--timeout goes with --wait. To limit the Run itself, give the Target a timeout.");
+    const target = await readUserText(file, MAX_TARGET_BYTES);
+    const deadline = deadlineAfter(timeout);
+    const where = { file: resolve(file === "-" ? "run.toml" : file), cwd: resolve(), env: callerVariables() };
+    const { run } = await context.daemon.call("radar.run.start", { target, ...where, attempts }, requestId);
+    if (wait) return follow(context, run, deadline);
+    for (const message of run.notes) context.note(message);
+    return {
+      json: { run },
+      text: sanitise(`Started Run ${run.id} (${run.name}). Follow it: radar run wait ${run.id}`),
+    };
+  },
+});
+
+const list = command({
+  name: "run list",
+  summary: "List the Runs that go on, and the last 100 that ended",
+  access: "read",
+  input: {},
+  async run(_input, { daemon }) {
+    const json = await daemon.call("radar.run.list", {});
+    return { json, text: runTable(json.runs) };
+  },
+});
+
+const get = command({
+  name: "run get",
+  summary: "Show a Run, with each attempt's results side by side",
+  access: "read",
+  input: { run: RUN },
+  run: async ({ run }, { daemon }) => shown((await daemon.call("radar.run.get", { run })).run),
+});
+
+const wait = command({
+  name: "run wait",
+  summary: "Wait for a Run's verdict; exit 0 only if it passed",
+  access: "read",
+  input: { run: RUN, timeout: TIMEOUT },
+  run: async ({ run, timeout }, context) =>
+    follow(context, (await context.daemon.call("radar.run.get", { run })).run, deadlineAfter(timeout)),
+});
+
+const diff = command({
+  name: "run diff",
+  summary: "Show the changes of a Run's attempts, side by side",
+  access: "read",
+  input: { run: RUN, attempt: ATTEMPT, color: COLOR },
+  async run({ run, attempt, color }, { daemon }) {
+    const json = await daemon.call("radar.run.diff", { run, attempt });
+    const [only, ...others] = json.diffs;
+    const paint = painter(color);
+    return {
+      json,
+      text:
+        only && others.length === 0
+          ? `${diffText(only, paint)}\n${sanitise(diffSummary(only))}`.trimStart()
+          : sideBySide(json.diffs, paint),
+    };
+  },
+});
+
+const cancel = command({
+  name: "run cancel",
+  summary: "Stop a Run and its agents; its Drafts are kept",
+  access: "destroy",
+  input: { run: RUN, requestId: REQUEST_ID },
+  confirm: ({ run }) => `Cancel Run ${run}, and stop its agents?`,
+  async run({ run, requestId }, { daemon }) {
+    const json = await daemon.call("radar.run.cancel", { run }, requestId);
+    return { json, text: `Cancelled Run ${json.run.id}. Its Drafts are in "radar worktree list".` };
+  },
+});
+
+const accept = command({
+  name: "run accept",
+  summary: "Turn a Draft that passed into a Version: a git ref, with its evidence",
+  access: "act",
+  input: {
+    run: RUN,
+    attempt: integer("N", "which attempt, if several passed"),
+    asChecked: flag("accept the tree that passed, though the Draft has changed since"),
+    reviewed: flag("you have read how it changed what defines its checks, and accept that"),
+    requestId: REQUEST_ID,
+  },
+  async run({ run, attempt, asChecked, reviewed, requestId }, { daemon }) {
+    const json = await daemon.call("radar.run.accept", { run, attempt, as_checked: asChecked, reviewed }, requestId);
+    return { json, text: nextSteps(json.run) };
+  },
+});
+
+const forget = command({
+  name: "run forget",
+  summary: "Drop the record of a Run that has ended; its Drafts and Version stay",
+  access: "destroy",
+  input: { run: RUN },
+  confirm: ({ run }) => `Forget Run ${run}, and the evidence that no Version holds?`,
+  async run({ run }, { daemon }) {
+    const json = await daemon.call("radar.run.forget", { run });
+    return { json, text: `Forgot Run ${json.run.id}.` };
+  },
+});
+
+function ownToken(): string {
+  const token = process.env[RUN_TOKEN_VARIABLE];
+  if (token) return token;
+  throw new RadarError(
+    "not_authorised",
+    `Only a Run's orchestrator can do this, and ${RUN_TOKEN_VARIABLE} is not set here. See "radar run list".`,
+  );
+}
+
+const status = command({
+  name: "run status",
+  summary: "For an orchestrator: show its own Run",
+  access: "read",
+  input: {},
+  run: async (_input, { daemon }) => shown((await daemon.call("radar.run.status", { token: ownToken() })).run),
+});
+
+const session = command({
+  name: "run session",
+  summary: "For an orchestrator: start a fresh session in its Draft",
+  access: "act",
+  input: {
+    role: argument("ROLE", "coding or evaluation"),
+    brief: option("TEXT", "what it is to do"),
+    wait: flag("wait for its turn, and print the answer"),
+    requestId: REQUEST_ID,
+  },
+  async run({ role, brief, wait: waits, requestId }, context) {
+    if (role !== "coding" && role !== "evaluation") throw usageError("ROLE is coding or evaluation.");
+    const json = await context.daemon.call("radar.run.session", { token: ownToken(), role, brief }, requestId);
+    const { name, agent, prompt } = json.session;
+    const started = sanitise(`Started ${name}. Wait for it: radar agent wait ${name}`);
+    if (!waits || !agent) return { json, text: started };
+    context.note(started);
+    const { wait: end } = await awaitAgent(context, { agent, delivery: prompt, until: ["done"], deadline: undefined });
+    const answer =
+      (await context.daemon.call("radar.agent.read", { agent, source: "answer" }).catch(() => null))?.text ?? null;
+    const text = `${waitText(name, end)}\n${answer === null ? `It reported no answer. Read its screen: radar logs ${name}` : plainLines(answer)}`;
+    return { json: { ...json, wait: end, answer }, text, failed: waitFailed(end, undefined) };
+  },
+});
+
+const escalate = command({
+  name: "run escalate",
+  summary: "For an orchestrator: mark its Run as waiting on a person's answer",
+  access: "act",
+  input: { question: option("TEXT", "what it needs to know") },
+  async run({ question }, { daemon }) {
+    if (!question) throw usageError("Give the question: --question TEXT.");
+    return {
+      json: await daemon.call("radar.run.escalate", { token: ownToken(), question }),
+      text: "Asked. End your turn: the answer comes as a prompt.",
+    };
+  },
+});
+
+const finish = command({
+  name: "run finish",
+  summary: "For an orchestrator: have the checks run; exit 0 only if they pass",
+  access: "act",
+  input: {
+    verdict: option("VERDICT", "needs-review ends the Run with no checks", ["pass", "needs-review"]),
+    summary: option("TEXT", "what was done"),
+    requestId: REQUEST_ID,
+  },
+  async run({ verdict, summary, requestId }, context) {
+    const { run } = await context.daemon.call("radar.run.finish", { token: ownToken(), verdict, summary }, requestId);
+    return verdict === "needs-review" ? shown(run) : follow(context, run, undefined, (state) => state !== "checking");
+  },
+});
+
+export const RUN_COMMANDS: Command[] = [
+  start,
+  list,
+  get,
+  wait,
+  diff,
+  cancel,
+  accept,
+  forget,
+  status,
+  session,
+  escalate,
+  finish,
+];
+export const RUN_GROUPS: Record<string, string> = { run: "Runs: work that only evidence passes" };

@@ -1,0 +1,153 @@
+import * as z from "zod/mini";
+import { strictObject as object, optional } from "zod/mini";
+import type { State } from "../../model/state.ts";
+import { count, env, flag, none, text, word } from "../../protocol/fields.ts";
+import type { Diff } from "../worktrees/model/types.ts";
+import type { CheckResult, Evidence, Role, Verdict } from "./model/types.ts";
+
+/** A Run's id, or its Target's name where only one Run has that. */
+const run = { run: word };
+/** The orchestrator's token, which also says which Run is meant. */
+const token = { token: word };
+const words = text.check(z.minLength(1), z.maxLength(16_384));
+const attempt = count(8);
+
+export const RUN_PARAMS = {
+  "radar.run.start": object({
+    /** The Target's TOML, and the path that it was read from. */
+    target: z.string(),
+    file: word,
+    cwd: word,
+    env: optional(env),
+    attempts: attempt,
+  }),
+  "radar.run.list": none,
+  "radar.run.get": object(run),
+  "radar.run.wait": object({
+    ...run,
+    /** Return as soon as its `progress` is anything else. */
+    progress: optional(z.string()),
+    timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
+  }),
+  "radar.run.diff": object({ ...run, attempt }),
+  "radar.run.cancel": object(run),
+  "radar.run.accept": object({ ...run, attempt, as_checked: flag, reviewed: flag }),
+  "radar.run.forget": object(run),
+
+  "radar.run.status": object(token),
+  "radar.run.session": object({ ...token, role: z.enum(["coding", "evaluation"]), brief: optional(words) }),
+  "radar.run.escalate": object({ ...token, question: words }),
+  "radar.run.finish": object({
+    ...token,
+    verdict: optional(z.enum(["pass", "needs-review"])),
+    summary: optional(words),
+  }),
+};
+
+export type RunState =
+  "preparing" | "coding" | "orchestrating" | "evaluating" | "escalated" | "checking" | "stopping" | Verdict;
+
+export interface SessionView {
+  role: Role;
+  name: string;
+  agent: string | null;
+  kind: string;
+  /** Null before it is launched, and once it is forgotten. */
+  state: State | null;
+  authorised_by: "user" | "orchestrator";
+  /** The orchestrator's agent id. */
+  parent: string | null;
+  /** The operation of its latest prompt. */
+  prompt: string;
+  problem: string | null;
+  created_at: string;
+}
+
+export interface RoundView {
+  number: number;
+  passed: boolean;
+  reason: string | null;
+  tree: string;
+  at: string;
+  results: CheckResult[];
+  /** Its changes to what defines a check. Only a round that is otherwise sound has any. */
+  redefined: string[];
+  /** Null in lists, and for the oldest rounds of a Run with over 4 MiB of it. */
+  evidence: Evidence[] | null;
+  files: number;
+  added: number;
+  removed: number;
+}
+
+export interface AttemptView {
+  number: number;
+  kind: string;
+  model: string | null;
+  state: RunState;
+  reason: string | null;
+  /** What a person has to do before it can go on. */
+  waiting_for: string | null;
+  /** Its worktree. Null before it is made, and once it is removed. */
+  draft: { name: string; path: string; branch: string } | null;
+  sessions: SessionView[];
+  /** In lists, only the last. */
+  rounds: RoundView[];
+}
+
+export interface RunView {
+  id: string;
+  name: string;
+  state: RunState;
+  reason: string | null;
+  /** Where it stands, in one line. */
+  progress: string;
+  /** `down`: tmux is not running or cannot be read, and the sessions are as last seen. Null once the Run has ended. */
+  runtime: "up" | "down" | null;
+  goal: string;
+  repository: string;
+  base: string | null;
+  base_commit: string;
+  workspace: string;
+  rounds: number;
+  checks: { name: string; command: string; timeout_ms: number }[];
+  protect: string[];
+  /** Names only. */
+  variables: string[];
+  question: string | null;
+  summary: string | null;
+  attempts: AttemptView[];
+  version: { ref: string; number: number; attempt: number; commit: string; tree: string; accepted_at: string } | null;
+  notes: string[];
+  created_at: string;
+  ended_at: string | null;
+}
+
+type OneRun = { run: RunView };
+
+export interface RunResults {
+  "radar.run.start": OneRun;
+  /** The newest first. */
+  "radar.run.list": { runs: RunView[] };
+  "radar.run.get": OneRun;
+  "radar.run.wait": OneRun;
+  "radar.run.diff": { diffs: (Diff & { attempt: number })[] };
+  "radar.run.cancel": OneRun;
+  "radar.run.accept": OneRun;
+  "radar.run.forget": OneRun;
+  "radar.run.status": OneRun;
+  "radar.run.session": OneRun & { session: SessionView };
+  "radar.run.escalate": OneRun;
+  /** It returns as the checks begin. */
+  "radar.run.finish": OneRun;
+}
+
+/** Its fields of an agent's row. */
+export interface RunRow {
+  /** Null unless a Run launched it. */
+  run?: { id: string; name: string; attempt: number; role: Role } | null;
+}
+
+export interface RunSections {
+  /** Those that go on and the latest that have ended, the newest first. */
+  runs: RunView[];
+}

@@ -1,0 +1,42 @@
+// A repository's own settings.
+
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { StrictTable } from "../../../config/toml-file.ts";
+import { RadarError } from "../../../model/errors.ts";
+import { hash } from "../../../system/digest.ts";
+import { readText } from "../../../system/files.ts";
+
+export const PROJECT_FILE = ".radar.toml";
+const SETUP_TIMEOUT_MS = 10 * 60_000;
+
+export interface Project {
+  file: string;
+  copy: string[];
+  setup: string | null;
+  setupTimeoutMs: number;
+  /** Of the file's whole text. It is what the user trusts. */
+  digest: string;
+}
+
+function parseProject(text: string, file: string): Project {
+  const top = StrictTable.parse(text, file, "bad_project_file", ["worktree"]);
+  const table = top.table("worktree", top.value("worktree") ?? {}, ["copy", "setup", "setup_timeout"]);
+  return {
+    file,
+    copy: table.patterns("copy"),
+    setup: table.text("setup", 16_384),
+    setupTimeoutMs: table.duration("setup_timeout") ?? SETUP_TIMEOUT_MS,
+    digest: hash(text.replaceAll("\r\n", "\n")),
+  };
+}
+
+export function loadProject(root: string): Project | null {
+  const file = join(root, PROJECT_FILE);
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (!stat) return null;
+  // A repository can hold a link to anything, a device without end included.
+  if (!stat.isFile() || stat.size > 1 << 20)
+    throw new RadarError("bad_project_file", `${file} is not a text file of at most 256 KiB.`);
+  return parseProject(readText(file) ?? "", file);
+}

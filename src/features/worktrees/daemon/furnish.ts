@@ -1,0 +1,150 @@
+// What a project asks for in each new worktree: ignored files, and a set-up command that its user has trusted.
+import { existsSync, realpathSync } from "node:fs";
+import { cp, lstat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { RadarError } from "../../../model/errors.ts";
+import { age } from "../../../model/words.ts";
+import { Collection } from "../../../store/collection.ts";
+import type { Db } from "../../../store/database.ts";
+import { pathspecs } from "../../../system/git/compare.ts";
+import { knowsCopies, recordCopies } from "../../../system/git/copies.ts";
+import { Git, withoutRepository } from "../../../system/git/git.ts";
+import { isSameFile } from "../../../system/git/leftovers.ts";
+import { findRepository, gitFolderOf, hasCheckout } from "../../../system/git/repository.ts";
+import { readStatus } from "../../../system/git/status.ts";
+import type { Env } from "../../../system/paths.ts";
+import { shellQuote } from "../../../system/programs.ts";
+import { runShell } from "../../../system/shell-command.ts";
+import { loadProject, PROJECT_FILE, type Project } from "../config/project.ts";
+import type { WorktreeRecord } from "../model/types.ts";
+import type { WorktreeResults } from "../protocol.ts";
+
+const MAX_COPIED_FILES = 10_000;
+const MAX_COPIED_BYTES = 1 << 30;
+
+/** The branch may have a link where the checkout has a folder, and a copy must not follow it out. */
+function leadsOutside(root: string, path: string): boolean {
+  let folder = dirname(path);
+  while (!existsSync(folder)) folder = dirname(folder);
+  return realpathSync(folder) !== folder || !`${folder}/`.startsWith(`${root}/`);
+}
+
+async function namesToCopy(git: Git, source: string, project: Project | null): Promise<string[]> {
+  if (!project?.copy.length) return [];
+  const ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
+  return git.in(source).fields([...ignored, "--", ...pathspecs(project.copy)]);
+}
+
+/** What a set-up command has brought from the checkout, where it is ignored, and git here would commit. */
+async function broughtBySetup(git: Git, { source, path }: WorktreeRecord): Promise<string[]> {
+  const added = (await readStatus(git.quiet())).dirty.filter(({ isNew }) => isNew).map((file) => file.path);
+  if (added.length === 0 || !hasCheckout(source)) return [];
+  const input = added.map((name) => `./${name}\0`).join("");
+  const { stdout } = await git.in(source).try(["check-ignore", "-z", "--stdin"], { input });
+  const brought: string[] = [];
+  for (const name of stdout.toString().split("\0").slice(0, -1))
+    if (await isSameFile(join(source, name), join(path, name))) brought.push(name.slice(2));
+  return brought;
+}
+
+/** For a worktree of an earlier release, which kept no list of its copies. */
+export async function recallCopies({ path, source, baseCommit, ready }: WorktreeRecord): Promise<void> {
+  const folder = gitFolderOf(path);
+  if (!ready || !folder || knowsCopies(folder) || !hasCheckout(source)) return;
+  const git = Git.at(path).quiet();
+  await recordCopies(git, folder, baseCommit, await namesToCopy(git, source, loadProject(source)));
+}
+
+async function copyIgnored(
+  { source, path }: WorktreeRecord,
+  names: string[],
+  { copy, file }: Project,
+): Promise<string[]> {
+  if (copy.length === 0) return [];
+  const tooMuch = new RadarError(
+    "too_large",
+    `${file}: worktree.copy names over 10,000 files or 1 GiB. Have worktree.setup make them.`,
+  );
+  if (names.length > MAX_COPIED_FILES) throw tooMuch;
+  const stats = await Promise.all(names.map((name) => lstat(join(source, name))));
+  if (stats.reduce((sum, { size }) => sum + size, 0) > MAX_COPIED_BYTES) throw tooMuch;
+  for (const name of names.filter((one) => !one.endsWith("/") && !leadsOutside(path, join(path, one))))
+    await cp(join(source, name), join(path, name), { force: false, verbatimSymlinks: true });
+  return names.length > 0 ? [] : [`${file}: worktree.copy matches no ignored file, so nothing was copied.`];
+}
+
+export class Furnisher {
+  /** The digest that is trusted, by repository. */
+  private readonly trusted: Collection<string>;
+
+  constructor(db: Db) {
+    this.trusted = new Collection(db, "trusted-projects");
+  }
+
+  async trust(cwd: string, revoke: boolean): Promise<WorktreeResults["radar.worktree.trust"]> {
+    const { common, root } = await findRepository(Git.at(cwd));
+    if (revoke) {
+      this.trusted.remove(common);
+      return { project: { file: join(root, PROJECT_FILE), setup: null, copy: [], trusted: false } };
+    }
+    const project = loadProject(root);
+    if (!project) throw new RadarError("not_found", `${root} has no ${PROJECT_FILE}, so there is nothing to trust.`);
+    this.trusted.put(common, project.digest);
+    return { project: { file: project.file, setup: project.setup, copy: project.copy, trusted: true } };
+  }
+
+  trusts(common: string, { digest }: Project): boolean {
+    return this.trusted.get(common) === digest;
+  }
+
+  /** Returns notes for the user. */
+  async furnish(record: WorktreeRecord, project: Project | null, env: Env, signal?: AbortSignal): Promise<string[]> {
+    const { path, source, common } = record;
+    const git = Git.at(path, env);
+    const names = await namesToCopy(git, source, project);
+    const notes = project ? await copyIgnored(record, names, project) : [];
+    const remember = async (paths: string[]): Promise<void> => {
+      const folder = gitFolderOf(path);
+      if (folder)
+        await recordCopies(
+          git,
+          folder,
+          record.baseCommit,
+          paths.filter((one) => !one.endsWith("/")),
+        );
+    };
+    await remember(names);
+    if (!project?.setup) {
+      const hint = `Its submodules are not checked out. To have them, put setup = "git submodule update --init" under [worktree] in ${PROJECT_FILE}.`;
+      return existsSync(join(path, ".gitmodules")) ? [...notes, hint] : notes;
+    }
+    const { file, setup: command, setupTimeoutMs: timeoutMs } = project;
+    if (!this.trusts(common, project)) {
+      const way = `Read the file, then allow it for later worktrees: radar worktree trust ${shellQuote(dirname(file))}`;
+      return [...notes, `The set-up command of ${file} was not run, because you have not trusted that content. ${way}`];
+    }
+    const variables = { ...withoutRepository(env), RADAR_CHECKOUT: source };
+    const { status, stopped, output } = await runShell({
+      command,
+      cwd: path,
+      env: variables,
+      timeoutMs,
+      keptBytes: 4096,
+      signal,
+    });
+    if (status === 0) {
+      const brought = await broughtBySetup(git, record);
+      if (brought.length > 0) await remember([...names, ...brought]);
+      return notes;
+    }
+    const how = {
+      timeout: `ran past ${age(timeoutMs)} (worktree.setup_timeout)`,
+      output: "printed without end",
+      cancelled: "was stopped",
+    };
+    throw new RadarError(
+      "setup_failed",
+      `The set-up command of ${file} ${stopped ? how[stopped] : `ended with status ${status}`}, so no worktree was kept.${output && ` Its output:\n${output.trimEnd()}`}`,
+    );
+  }
+}

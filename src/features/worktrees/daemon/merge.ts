@@ -1,0 +1,300 @@
+// Merges a worktree's work. The result is made aside, and the user's checkout only ever moves forward to it.
+import type { AgentRecord } from "../../../model/agent.ts";
+import { RadarError } from "../../../model/errors.ts";
+import { listing } from "../../../model/words.ts";
+import { pathsBetween } from "../../../system/git/compare.ts";
+import { type Git, SLOW } from "../../../system/git/git.ts";
+import { replay } from "../../../system/git/history.ts";
+import type { Hooks } from "../../../system/git/hooks.ts";
+import {
+  commitOf,
+  currentBranch,
+  hasCheckout,
+  isAncestor,
+  listWorktrees,
+  makeCommit,
+  shortRef,
+  treeOf,
+} from "../../../system/git/repository.ts";
+import { Scratch, standIn, tryMerge } from "../../../system/git/scratch.ts";
+import { pathsOf, readStatus } from "../../../system/git/status.ts";
+import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
+import type { Merge, MergeTrial } from "../model/types.ts";
+import type { Owned } from "./names.ts";
+import type { WorktreeRecords } from "./records.ts";
+import { baseOf, lastShared, mergedUpTo, receiver, usualTarget } from "./survey.ts";
+import {
+  changedByHooks,
+  checkMessages,
+  commitWork,
+  gitFor,
+  type HookRequest,
+  hooksFor,
+  readWork,
+  refuseCopies,
+  refuseMidTurn,
+  type Work,
+  withWorkStaged,
+} from "./work.ts";
+
+interface Plan {
+  trial: MergeTrial;
+  ref: string;
+  tip: string;
+  /** It starts after whatever of it the target has already. */
+  work: Work;
+  /** The branch stands on commits that are neither in the target nor in the diff, so its history cannot be merged. */
+  adrift: boolean;
+  /** Where the target is checked out, if it is. */
+  checkout: string | undefined;
+}
+
+export interface MergeRequest extends HookRequest {
+  into?: string | undefined;
+  squash?: boolean | undefined;
+  message?: string | undefined;
+  revision?: string | undefined;
+}
+
+async function targetOf(
+  git: Git,
+  { record, name }: Owned,
+  into: string | undefined,
+): Promise<{ ref: string; tip: string }> {
+  const ref = into === undefined ? await usualTarget(git, record) : `refs/heads/${into.replace(/^refs\/heads\//, "")}`;
+  const tip = ref && (await git.ask(["check-ref-format", ref])) !== null && (await commitOf(git, ref));
+  if (ref && tip) return { ref, tip };
+  const why = ref
+    ? `There is no local branch ${JSON.stringify(shortRef(ref))}`
+    : `${name} did not start from a branch, and ${record.source} is on none`;
+  throw new RadarError("no_target", `${why}. Name the branch to merge into with --into.`);
+}
+
+/** Where a branch is checked out, if it is. Refuses one that git is in the middle of something with. */
+async function checkoutHolding(git: Git, source: string, ref: string): Promise<string | undefined> {
+  // Git lists a submodule's or a separate git folder in place of its checkout.
+  const own = hasCheckout(source) ? [{ path: source, branch: await currentBranch(git.in(source)) }] : [];
+  const all = [...own, ...(await listWorktrees(git)).filter(({ path }) => hasCheckout(path))];
+  for (const { path, branch } of all.filter((one) => one.branch === ref || one.branch === null)) {
+    const unfinished = await unfinishedIn(git.in(path));
+    if (unfinished && (branch === ref || unfinished.ref === ref))
+      throw new RadarError(
+        "checkout_busy",
+        `${shortRef(ref)} is in the middle of a git ${unfinished.command}, so nothing was merged. ${wayToEnd(unfinished)} in ${path}.`,
+      );
+  }
+  return all.find(({ branch }) => branch === ref)?.path;
+}
+
+/** `a` is in the way of `a/b`, and `a/b` of `a`. */
+function inTheWay(dirty: readonly string[], changed: readonly string[]): string[] {
+  const upwards = (path: string): string[] =>
+    path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+  const [files, folders] = [new Set(changed), new Set(changed.flatMap(upwards))];
+  return dirty.filter((path) => folders.has(path) || upwards(path).some((above) => files.has(above)));
+}
+
+async function squashMessage(git: Git, source: string, ours: string, head: string): Promise<string> {
+  const args = ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", `${ours}..${head}`];
+  const subjects = (await git.text(args)).split("\n");
+  return subjects.length === 1 && subjects[0]
+    ? subjects[0]
+    : `Squash ${source}\n\n${subjects.map((subject) => `* ${subject}`).join("\n")}`;
+}
+
+export class Merger {
+  private readonly records: WorktreeRecords;
+  private readonly scratches: string;
+
+  constructor(records: WorktreeRecords, scratches: string) {
+    this.records = records;
+    this.scratches = scratches;
+  }
+
+  async plan(owned: Owned, into: string | undefined): Promise<Plan> {
+    const { record, name } = owned;
+    const plain = gitFor(owned).quiet();
+    const { ref, tip } = await targetOf(plain, owned, into);
+    const shown = await readWork(owned);
+    const { head, branch, dirty } = shown;
+    if (branch === shortRef(ref))
+      throw new RadarError("no_target", `${name} is on ${branch} itself. Name another branch with --into.`);
+    const checkout = await checkoutHolding(plain, record.source, ref);
+    const merged = await mergedUpTo(plain, record, tip);
+    const from = (await lastShared(plain, head, [shown.from, tip, merged], tip)) ?? shown.from;
+    const base = await baseOf(plain, record.common, record);
+    const footing = (await lastShared(plain, head, [record.baseCommit])) ?? from;
+    const gained = (await lastShared(plain, head, [base?.tip])) ?? from;
+    const adrift = !(await isAncestor(plain, footing, tip)) || !(await isAncestor(plain, gained, tip));
+    if (
+      from === head &&
+      dirty.length === 0 &&
+      head !== merged &&
+      head !== footing &&
+      !(await isAncestor(plain, head, tip))
+    )
+      throw new RadarError(
+        "nothing_to_merge",
+        `A merge brings what the diff shows, and ${name} has nothing that its base lacks. To take merged work to ${shortRef(ref)}, use "git cherry-pick".`,
+      );
+
+    return Scratch.during(this.scratches, async (scratch) => {
+      const git = scratch.over(plain, record.common);
+      const files = dirty.length > 0 ? await scratch.treeWith(git, head, dirty) : await treeOf(git, head);
+      const ours = await receiver(git, tip, from, record);
+      const { tree, conflicts } = await tryMerge(git, ours, await standIn(git, files, [head]));
+      const changed = await pathsBetween(git, tip, tree);
+      const theirs = checkout ? await readStatus(plain.in(checkout)) : { dirty: [], withheld: [] };
+      const unresolved = pathsOf(theirs.dirty.filter(({ how }) => how === "unmerged"));
+      if (unresolved.length > 0)
+        throw new RadarError(
+          "checkout_busy",
+          `${checkout} has conflicts in ${listing(unresolved)}, so nothing was merged. Resolve them first.`,
+        );
+      const trial: MergeTrial = {
+        name,
+        branch,
+        into: shortRef(ref),
+        conflicts,
+        files: changed.length,
+        uncommitted: pathsOf(dirty).length,
+        in_the_way: inTheWay(pathsOf([...theirs.dirty, ...theirs.withheld]), changed),
+        left_out: pathsOf(shown.withheld),
+        revision: files,
+      };
+      return { trial, ref, tip, work: { ...shown, from }, adrift, checkout };
+    });
+  }
+
+  async merge(owned: Owned, request: MergeRequest, agents: readonly AgentRecord[]): Promise<Merge> {
+    const first = await this.checkedPlan(owned, request);
+    const { uncommitted, revision } = first.trial;
+    refuseMidTurn(agents, uncommitted > 0 ? ", and has uncommitted files" : null);
+    const hooks = await hooksFor(owned, request);
+    const made = await commitWork(owned, first.work, hooks, request.message);
+    const plan = made ? await this.checkedPlan(owned, { ...request, revision: undefined }) : first;
+    const git = gitFor(owned, request.env);
+    const changed = await pathsBetween(git.quiet(), revision, plan.work.head);
+    if (changed.length > 0) throw changedByHooks(owned, changed);
+    const { ref, tip, checkout } = plan;
+    const { trial } = first;
+    // Where that commit is all of the work, the worktree's own hooks have just passed it.
+    const passed = !!made && !hooks.foreign && first.work.head === first.work.from;
+    const { how, commit } = await this.result(git, owned, { ...plan, trial }, request, hooks, passed);
+    if (how === "already") return { ...trial, how, commit: tip };
+
+    // Stored first: it counts only once the target holds the result.
+    const { merged: before } = owned.record;
+    this.records.put(Object.assign(owned.record, { merged: { source: plan.work.head, result: commit, into: ref } }));
+    try {
+      // Hooks take time, in which the user may have dropped a commit that the result would bring back.
+      if ((await commitOf(git, ref)) !== tip)
+        throw new RadarError(
+          "checkout_busy",
+          `${trial.into} moved during the merge, so nothing was merged. Try again.`,
+        );
+      if (checkout) await this.advance(git.in(checkout), ref, commit);
+      // Unlike update-ref, fetch refuses a branch that is checked out somewhere.
+      else
+        await git.run([
+          "fetch",
+          "--quiet",
+          "--no-tags",
+          "--no-write-fetch-head",
+          "--no-auto-gc",
+          "--no-recurse-submodules",
+          ".",
+          `${commit}:${ref}`,
+        ]);
+    } catch (error) {
+      this.records.put(Object.assign(owned.record, { merged: before }));
+      throw error;
+    }
+    return { ...trial, how, commit };
+  }
+
+  private async checkedPlan(owned: Owned, { into, squash, revision }: MergeRequest): Promise<Plan> {
+    const plan = await this.plan(owned, into);
+    const { name, conflicts, in_the_way, into: target } = plan.trial;
+    if (revision !== undefined && revision !== plan.trial.revision)
+      throw new RadarError(
+        "work_changed",
+        `${name} has changed since the merge was tried, so nothing was merged. Look at it again.`,
+      );
+    if (conflicts.length > 0) {
+      const way = owned.agent ? ` To have the agent resolve them: radar worktree merge ${name} --send-conflicts` : "";
+      throw new RadarError(
+        "merge_conflict",
+        `${name} conflicts with ${target} in ${listing(conflicts, 50)}. Nothing was merged.${way}`,
+      );
+    }
+    if (in_the_way.length > 0) {
+      throw new RadarError(
+        "uncommitted_work",
+        `The merge would overwrite your uncommitted work in ${plan.checkout}: ${listing(in_the_way)}. Nothing was merged. Commit or stash it first.`,
+      );
+    }
+    // A plain merge also brings the commits of work that was squashed before.
+    const since = squash || plan.adrift ? plan.work.from : plan.tip;
+    await refuseCopies(owned, gitFor(owned).quiet(), since, plan.work.head, !squash);
+    return plan;
+  }
+
+  private async result(
+    git: Git,
+    owned: Owned,
+    { trial, tip, work, adrift }: Plan,
+    { squash, message }: MergeRequest,
+    hooks: Hooks,
+    passed: boolean,
+  ): Promise<Pick<Merge, "how" | "commit">> {
+    const { from, head } = work;
+    const ours = await receiver(git, tip, from, owned.record);
+    if ((await isAncestor(git, head, ours)) || ((squash || adrift) && trial.files === 0))
+      return { how: "already", commit: tip };
+    const how = squash ? "squash" : adrift ? "rebase" : (await isAncestor(git, tip, head)) ? "fast-forward" : "merge";
+    const { tree, conflicts } = await tryMerge(git.quiet(), ours, head);
+    if (conflicts.length > 0)
+      throw new RadarError(
+        "merge_conflict",
+        `${trial.name} changed during the merge, and conflicts in ${listing(conflicts)}. Nothing was merged.`,
+      );
+    const moved = how === "rebase" ? await replay(git, from, head, tip) : head;
+    if (!moved || (how === "rebase" && (await treeOf(git, moved)) !== tree))
+      throw new RadarError(
+        "base_rewritten",
+        `${trial.name} started from commits that ${trial.into} does not have, and its own cannot be moved one by one. Nothing was merged. Pass --squash, which brings only its changes.`,
+      );
+
+    const source = trial.branch ?? head.slice(0, 12);
+    let text = null;
+    if (how === "squash") text = message ?? (await squashMessage(git, source, ours, head));
+    if (how === "merge") text = message ?? `Merge branch '${source}' into ${trial.into}`;
+    const checks = [...(passed ? [] : ["pre-commit"]), ...(how === "merge" ? ["pre-merge-commit"] : [])];
+    const editors = ["prepare-commit-msg", "commit-msg"];
+    const proposed = text;
+    if (hooks.has(...checks, ...(proposed !== null || hooks.foreign ? editors : [])))
+      text = await withWorkStaged(owned, work, hooks, this.scratches, async (staged) => {
+        for (const name of checks) await staged.run(name);
+        if (!squash) await checkMessages(work, hooks, staged);
+        return proposed === null ? null : staged.message(proposed, editors);
+      });
+    return { how, commit: text === null ? moved : await makeCommit(git, tree, squash ? [tip] : [tip, head], text) };
+  }
+
+  /** Git itself refuses here too: for an ignored file in the way, conflicts, or a commit made meanwhile. */
+  private async advance(git: Git, ref: string, commit: string): Promise<void> {
+    const reply =
+      (await currentBranch(git)) === ref
+        ? await git.try(
+            ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit],
+            SLOW,
+          )
+        : { status: 1, stderr: "It has moved to another branch." };
+    if (reply.status !== 0)
+      throw new RadarError(
+        "checkout_busy",
+        `${git.directory} cannot take the merge, so nothing was merged. ${reply.stderr.trim()}`,
+      );
+  }
+}

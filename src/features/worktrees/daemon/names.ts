@@ -1,0 +1,77 @@
+// From what the user typed to a checkout, and back.
+import { existsSync, realpathSync } from "node:fs";
+import type { Fleet } from "../../../daemon/fleet/fleet.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
+import { RadarError } from "../../../model/errors.ts";
+import { suggestion } from "../../../model/names.ts";
+import { checkoutOf } from "../../../system/git/repository.ts";
+import type { WorktreeRecord } from "../model/types.ts";
+import type { WorktreeRecords } from "./records.ts";
+
+export interface Named {
+  name: string;
+  /** Absent when a worktree was named, and no agent is left in it. */
+  agent: AgentRecord | undefined;
+  root: string;
+  /** Absent for a checkout that Radar did not make. */
+  record: WorktreeRecord | undefined;
+}
+
+export type Owned = Named & { record: WorktreeRecord };
+
+const realOf = (directory: string): string => (existsSync(directory) ? realpathSync(directory) : directory);
+
+export class Names {
+  private readonly fleet: Fleet;
+  private readonly records: WorktreeRecords;
+
+  constructor(fleet: Fleet, records: WorktreeRecords) {
+    this.fleet = fleet;
+    this.records = records;
+  }
+
+  /** The agents of each worktree, oldest first. */
+  occupants(): Map<WorktreeRecord, AgentRecord[]> {
+    const occupants = new Map(this.records.all().map((record) => [record, [] as AgentRecord[]]));
+    for (const agent of this.fleet.all()) {
+      const record = this.records.around(realOf(agent.cwd));
+      if (record) occupants.get(record)?.push(agent);
+    }
+    return occupants;
+  }
+
+  /** What to call it so that `find` comes back to it: an agent's name comes before a worktree's. */
+  nameOf(record: WorktreeRecord, agents: readonly { name: string }[]): string {
+    return agents[0]?.name ?? (this.fleet.isTaken(record.name) ? record.path : record.name);
+  }
+
+  find(given: string): Named {
+    const agent = this.fleet.lookUp(given);
+    if (agent) {
+      const record = this.records.around(realOf(agent.cwd));
+      const root = record?.path ?? checkoutOf(agent.cwd);
+      if (root) return { name: agent.name, agent, root, record };
+      if (!existsSync(agent.cwd))
+        throw new RadarError("not_found", `The directory of ${agent.name} is gone, and Radar has no worktree there.`);
+      throw new RadarError("not_a_repository", `${agent.name} works in ${agent.cwd}, which is not in a git checkout.`);
+    }
+    const occupants = [...this.occupants()];
+    const found = occupants.find(([{ name, path }]) => name === given.normalize("NFC") || path === given);
+    if (found) return { name: this.nameOf(...found), agent: found[1][0], root: found[0].path, record: found[0] };
+    const hint =
+      suggestion(
+        given,
+        occupants.map((pair) => this.nameOf(...pair)),
+      ) || ' See "radar worktree list".';
+    throw new RadarError("not_found", `There is no agent or worktree ${JSON.stringify(given.slice(0, 80))}.${hint}`);
+  }
+
+  owned(given: string): Owned {
+    const { record, ...named } = this.find(given);
+    if (record) return { ...named, record };
+    throw new RadarError(
+      "not_radar_worktree",
+      `${named.name} works in ${named.root}, which Radar did not make, so it leaves it alone. Use git there.`,
+    );
+  }
+}

@@ -1,0 +1,106 @@
+// How a checkout's facts are put to the user, and to an agent.
+import { listing, plural, quotable } from "../../../model/words.ts";
+import type { ChangedFile, Collision, Diff, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
+
+export function lineCounts(files: readonly ChangedFile[]): { added: number; removed: number } {
+  const sum = (key: "added" | "removed"): number => files.reduce((total, file) => total + (file[key] ?? 0), 0);
+  return { added: sum("added"), removed: sum("removed") };
+}
+
+export function countWords({ added, removed }: { added: number | null; removed: number | null }): string {
+  return added === null ? "" : `+${added} -${removed}`;
+}
+
+export const fileName = ({ path, old_path }: ChangedFile): string =>
+  old_path === null ? path : `${old_path} → ${path}`;
+
+export const leftOutWords = (files: readonly string[]): string =>
+  files.length > 0 ? `Left out, as copied from your checkout: ${listing(files)}.` : "";
+
+export function diffSummary({ name, files, base, base_commit, truncated, left_out = [], ...counts }: Diff): string {
+  const against = base ?? base_commit.slice(0, 12);
+  const changes = files.length > 0 ? `${plural(files.length, "file")}, ${countWords(counts)}` : "no changes";
+  return `${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}${left_out.length > 0 ? `. ${leftOutWords(left_out)}` : ""}`;
+}
+
+/** `radar/api +12 -3`. */
+export function branchWords(git: GitFacts): string {
+  if (git.problem) return git.branch ?? "";
+  return [git.branch ?? "detached", git.files ? countWords(git) : ""].filter(Boolean).join(" ");
+}
+
+function collisionWords({ agent, files, count, conflict, conflicts }: Collision, most = 2): string {
+  if (conflict) return `conflicts with ${agent}: ${listing(conflicts, most)}`;
+  return `overlaps ${agent}: ${listing(files, most, count)} (${conflict === null ? "not tried" : "merges cleanly"})`;
+}
+
+export interface GitWarning {
+  text: string;
+  /** Work will be stopped or lost unless someone acts. */
+  severe: boolean;
+}
+
+/** The gravest first. */
+export function gitWarnings(git: GitFacts & { shared_with?: readonly string[] }, most = 2): GitWarning[] {
+  const { base_conflicts, collisions, shared_with = [] } = git;
+  const warnings: [string | false, boolean][] = [
+    [git.missing && "its worktree was deleted", true],
+    ...collisions.map((one): [string, boolean] => [collisionWords(one, most), one.conflict === true]),
+    [base_conflicts.length > 0 && `conflicts with ${git.base}: ${listing(base_conflicts, most)}`, true],
+    [
+      shared_with.length > 0 &&
+        `shares its checkout with ${shared_with.slice(0, most).join(", ")}${shared_with.length > most ? " and others" : ""}`,
+      false,
+    ],
+  ];
+  return warnings
+    .flatMap(([text, severe]) => (text ? { text, severe } : []))
+    .sort((a, b) => Number(b.severe) - Number(a.severe));
+}
+
+export function trialWords({ name, into, conflicts, in_the_way, files }: MergeTrial): string {
+  if (conflicts.length > 0) return `${name} conflicts with ${into} in ${listing(conflicts, 50)}.`;
+  if (in_the_way.length > 0) return `${name} would overwrite your uncommitted work in ${listing(in_the_way)}.`;
+  return files === 0
+    ? `${name} has nothing that ${into} lacks.`
+    : `${name} merges cleanly into ${into}, changing ${plural(files, "file")}.`;
+}
+
+export function mergeWords({ name, into, how, commit, files, left_out }: Merge): string {
+  if (how === "already") return `${name} has nothing that ${into} lacks.`;
+  return `Merged ${name} into ${into} (${how}, ${plural(files, "file")}): ${commit.slice(0, 12)}. ${leftOutWords(left_out)}`.trim();
+}
+
+const MAX_QUOTE = 300;
+
+export function reviewPrompt(comments: readonly ReviewComment[]): string {
+  const items = comments.map(({ path, line, side, quote, text }, index) => {
+    const place = line === undefined ? path : `${path}:${line}${side === "old" ? " (a line that you removed)" : ""}`;
+    return [`${index + 1}. ${place}`, ...(quote?.trim() ? [`> ${quote.slice(0, MAX_QUOTE)}`] : []), text].join("\n");
+  });
+  return quotable(
+    [`A review of your changes has ${plural(comments.length, "comment")}. Address each one.`, ...items].join("\n\n"),
+  );
+}
+
+const MAX_LISTED = 200;
+
+export function conflictPrompt(into: string, conflicts: readonly string[], from?: string): string {
+  // Merging would keep commits that are in neither the target nor the work.
+  const how = from ? `run "git rebase --onto ${into} ${from}"` : `merge ${into} into your branch`;
+  return quotable(
+    [
+      `Your work cannot be merged into ${into}, because these files conflict:`,
+      ...conflicts.slice(0, MAX_LISTED).map((path) => `- ${path}`),
+      ...(conflicts.length > MAX_LISTED ? [`- and ${conflicts.length - MAX_LISTED} more`] : []),
+      "",
+      `Commit what you have, ${how}, resolve the conflicts so that both sides keep working, and commit the result. Do not change ${into} itself.`,
+    ].join("\n"),
+  );
+}
+
+/** A name that git takes as one part of a ref, and any file system as a folder. */
+export function refPart(name: string): string {
+  const plain = [...name.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")].slice(0, 56).join("");
+  return plain.replace(/\.(?=\.|$|lock$)/g, "-").replace(/^[.-]+/, "") || "work";
+}
