@@ -165,7 +165,9 @@ function bySight(state: Sending, word: Word, look: Look): Outcome | null {
   const { leftBox, wasWorking } = state;
   const seen: Outcome = { status: "observed", reason: null, message: null, turn: started || wasWorking ? turn : null };
   // A command, or a prompt that joins a running turn, starts no turn. It shows only by leaving the box.
-  if (state.command) return started || leftBox ? seen : null;
+  // One that is sent at rest may put a picker in the box's place.
+  const picker = !wasWorking && look.hazard?.reason === "blocked:dialog";
+  if (state.command) return started || leftBox || picker ? seen : null;
 
   const reported = word.turn !== null;
   const overdue = now > state.deadline;
