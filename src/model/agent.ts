@@ -110,7 +110,7 @@ export interface AgentRecord {
   reason: BlockReason | "error" | "stopped" | null;
   detail: string | null;
   since: number;
-  /** Kept by the harness that owns it. */
+  /** Kept by the harness or the Run that it belongs to. */
   failure?: Failure | undefined;
   /** The last event that needed the user and was announced, or passed over. */
   announced: string | null;

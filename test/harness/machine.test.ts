@@ -112,6 +112,16 @@ test("a resident that went down unwatched comes back whatever its policy, and a 
   expect(words).toEqual(["running", "stopped"]);
 });
 
+test("a run that holds up its schedule fails once it is an hour old, until it succeeds", () => {
+  const world = simulate({ ...HOURLY, schedule: parseSchedule("@every 30m") });
+  for (const _ of [1, 2]) world.pass(HOUR / 2);
+  expect([world.outcomes, world.job.failingSince]).toEqual([["skipped"], undefined]);
+  for (const _ of [1, 2]) world.pass(HOUR / 2);
+  expect(world.job.failingSince).toBe(1.5 * HOUR);
+  world.exit(0);
+  expect(world.job.failingSince).toBeUndefined();
+});
+
 test("firings never overlap, and those missed in a sleep count once", () => {
   const world = simulate(HOURLY);
   world.pass(HOUR);

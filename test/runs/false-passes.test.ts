@@ -21,6 +21,7 @@ test("neither an error nor an unchanged tree passes, whatever the set-up and the
   const { fleet, main, start } = startRuns();
   main.commit({ ".radar.toml": '[worktree]\nsetup = "echo made > by-setup"\n' });
   await fleet.ok(["worktree", "trust"]);
+  const { pushes } = await fleet.subscribe();
   const erring = await start(target("[error 50]", "true", "rounds = 2\nenv.X = 1"));
   const idle = await start(target("Say so", "echo made > by-check", "rounds = 2"));
 
@@ -29,6 +30,15 @@ test("neither an error nor an unchanged tree passes, whatever the set-up and the
   const [first, second] = await fleet.agent(attempts[0].sessions[0].name).prompts();
   expect(second).toBe(first);
   expect((await idle.becomes("failed")).reason).toContain("changed no file");
+
+  // Its last turn ended well, and the Run did not.
+  const [{ name }] = (await idle.get()).attempts[0].sessions;
+  await expect
+    .poll(() => pushes.findLast(({ type, agent }) => type === "attention" && agent.name === name))
+    .toMatchObject({ status: "failed", agent: { state: "done", detail: expect.stringContaining("Run dates failed") } });
+  await fleet.call("radar.agent.prompt", { agent: name, text: "Go on" });
+  await fleet.call("radar.run.forget", { run: erring.id });
+  await expect.poll(async () => (await fleet.agents()).map(({ failure }) => failure)).toEqual([null, null]);
 });
 
 test("a tree passes only if a clean checkout of it does, after the project's set-up", async () => {

@@ -102,7 +102,7 @@ export interface HarnessResults {
 export interface HarnessRow {
   /** Set for the agent of a harness. */
   harness?: Pick<Harness, "name" | "one_shot" | "mcp_allow" | "harvest_trajectory"> | null;
-  /** Its harness's `failure`. */
+  /** Its harness's `failure`, or its Run's. */
   failure?: Failure | null;
 }
 

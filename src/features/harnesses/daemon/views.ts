@@ -1,6 +1,8 @@
 // Harnesses as clients see them.
+
 import { ignoredKeys } from "../../../agents/unattended.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
+import { shownState } from "../../../model/state.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { type Entry, GENERIC, isOneShot, type ProfileEntry, profilesOf } from "../model/entries.ts";
 import type { Declared } from "../model/fields.ts";
@@ -75,7 +77,7 @@ export function harnessRow({ stored, entry, problem, recoverable, record }: Supe
     ...(ranAs === null && { exit: null }),
     // Its status is in `exit` and `last_exit` already.
     ...(record?.state === "exited" && ranAs !== null && { detail: null }),
-    ...(record?.failure && !record.run && { detail: record.failure.message }),
+    ...(record?.failure && shownState(record) === "failed" && { detail: record.failure.message }),
     ...(problem !== null && !record?.run && { detail: problem }),
   };
 }

@@ -11,6 +11,8 @@ const BACKOFF = { firstMs: 1000, mostMs: 30_000 };
 const AFTER_LOSS_MS = 1500;
 /** A firing that is noticed later than this was missed. */
 const LATE_MS = 60_000;
+/** A run may outlast a firing or two. One that is this old and still holds up its schedule needs someone. */
+const STUCK_MS = 60 * 60_000;
 
 export interface Job {
   phase: "stopped" | "starting" | "running" | "waiting" | "stopping" | "failed";
@@ -99,6 +101,7 @@ export function supervisionOf(job: Job, ready: boolean): Supervision {
 
 export function failureWords({ phase, failures, lastExit }: Job, problem: string | null, error: string | null): string {
   if (problem !== null) return `cannot start: ${problem}`;
+  if (phase === "running") return "its run has gone on for an hour or more, and its firings are being skipped";
   const status = lastExit?.code ? `exited with status ${lastExit.code}` : null;
   const how = [status, error?.slice(0, MAX_ERROR)].filter(Boolean).join(": ") || "its last run failed";
   return phase === "failed" ? `gave up after ${failures} failures: ${how}` : how;
@@ -243,6 +246,7 @@ function followFailures(before: Job, [job, effects]: Step, event: Event, policy:
     (!policy.schedule && job.phase === "running");
   const fails =
     (job.phase === "failed" && before.phase !== "failed") ||
+    (outcomes.includes("skipped") && now - (job.startedAt ?? now) >= STUCK_MS) ||
     (job.phase === "stopped" && (outcomes.includes("failed") || (job.wanted && !policy.ready)));
   const failingSince = (isOver ? undefined : job.failingSince) ?? (fails ? now : undefined);
   return failingSince === job.failingSince ? job : { ...job, failingSince };

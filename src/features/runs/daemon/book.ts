@@ -54,6 +54,10 @@ export class RunBook extends EventEmitter<{ changed: [run: RunRecord] }> {
     throw new RadarError("not_found", `There is no Run ${JSON.stringify(given.slice(0, 80))}.${hint}`);
   }
 
+  has({ id }: RunRecord): boolean {
+    return this.runs.has(id);
+  }
+
   seatOf(agentId: string): Seat | undefined {
     return this.seats.get(agentId);
   }

@@ -20,11 +20,13 @@ export class Driver {
   private readonly book: RunBook;
   private readonly sessions: Sessions;
   private readonly worktrees: Worktrees;
+  private readonly onEnd: (run: RunRecord) => void;
   private readonly inFlight = new Map<Attempt, AbortController>();
   private readonly setbacks = new Map<Attempt, { why: string; retryAt: number }>();
   private open = false;
 
-  constructor(book: RunBook, sessions: Sessions, worktrees: Worktrees) {
+  constructor(book: RunBook, sessions: Sessions, worktrees: Worktrees, onEnd: (run: RunRecord) => void) {
+    this.onEnd = onEnd;
     this.book = book;
     this.sessions = sessions;
     this.worktrees = worktrees;
@@ -74,6 +76,7 @@ export class Driver {
       for (const { prompt } of run.attempts.flatMap(({ sessions }) => sessions)) prompt.text = "";
       this.sessions.environments.delete(run.id);
       log("run ended", { run: run.id, verdict });
+      this.onEnd(run);
     }
     this.book.save(run);
     this.advance(run);

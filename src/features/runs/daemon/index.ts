@@ -9,6 +9,7 @@ import type { Worktrees } from "../../worktrees/daemon/index.ts";
 import { isOver } from "../model/judge.ts";
 import type { RunRecord } from "../model/types.ts";
 import type { RUN_PARAMS, RunResults } from "../protocol.ts";
+import { alertRow, dropAlerts, raiseAlerts } from "./alerts.ts";
 import { RunBook } from "./book.ts";
 import { Driver } from "./driver.ts";
 import { runMethods } from "./methods.ts";
@@ -25,7 +26,7 @@ export function createRuns(
 ): { feature: Feature; methods: HandlersFor<typeof RUN_PARAMS, RunResults> } {
   const book = new RunBook(jobs.db);
   const sessions = new Sessions(jobs, book);
-  const driver = new Driver(book, sessions, worktrees);
+  const driver = new Driver(book, sessions, worktrees, (run) => raiseAlerts(jobs.fleet, run));
   const views = new RunViews(jobs, { book, sessions, driver, worktrees });
   const parts = {
     book,
@@ -71,9 +72,10 @@ export function createRuns(
 
   let runtime = "";
   const feature: Feature = {
-    row({ id }) {
-      const seat = book.seatOf(id);
+    row(record) {
+      const seat = book.seatOf(record.id);
       return {
+        ...(seat && alertRow(record, seat)),
         run: seat
           ? { id: seat.run.id, name: seat.run.target.name, attempt: seat.attempt.number, role: seat.session.role }
           : null,
@@ -81,8 +83,13 @@ export function createRuns(
     },
     async start() {
       jobs.fleet.on("touched", follow).on("removed", follow);
-      book.on("changed", () => soon());
-      worktrees.records.on("changed", () => soon());
+      book.on("changed", (run) => {
+        dropAlerts(jobs.fleet, run, (draft) => book.has(run) && !!worktrees.records.at(draft));
+        soon();
+      });
+      worktrees.records.on("changed", (path) =>
+        soon(book.all().find(({ attempts }) => attempts.some(({ draft }) => draft?.path === path))),
+      );
       for (const run of book.all().filter(({ version }) => version)) {
         await parts.versions.publish(run).catch((error) => logFault("a Version could not be published", error));
         driver.end(run, { phase: "cancelled", reason: "another attempt was accepted" });
