@@ -82,3 +82,13 @@ test("what a set-up command copies counts too, and so do the copies in a worktre
   await fleet.ok(["worktree", "merge", "old"]);
   expect(main.changed("HEAD^")).toEqual(["b.txt"]);
 });
+
+test("what a set-up command copies or links stays out when the worktree's own rules miss it", async () => {
+  const setup = 'cp "$RADAR_CHECKOUT/.env" .; ln -s "$RADAR_CHECKOUT/conf" conf';
+  const { fleet, main, idleIn } = await start(`setup = '${setup}'`);
+  main.commit({});
+  await fleet.call("radar.worktree.trust", { cwd: main.path });
+  (await idleIn("api")).write({ ".gitignore": "dist\n" });
+  const { diff } = await fleet.call("radar.worktree.diff", { name: "api" });
+  expect(diff).toMatchObject({ files: [{ path: ".gitignore" }], left_out: [".env", "conf"] });
+});

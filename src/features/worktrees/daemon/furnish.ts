@@ -1,6 +1,6 @@
 // What a project asks for in each new worktree: ignored files, and a set-up command that its user has trusted.
 import { existsSync, realpathSync } from "node:fs";
-import { cp, lstat } from "node:fs/promises";
+import { cp, lstat, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { RadarError } from "../../../model/errors.ts";
 import { age } from "../../../model/words.ts";
@@ -11,7 +11,7 @@ import { knowsCopies, recordCopies } from "../../../system/git/copies.ts";
 import { Git, withoutRepository } from "../../../system/git/git.ts";
 import { isSameFile } from "../../../system/git/leftovers.ts";
 import { findRepository, gitFolderOf, hasCheckout } from "../../../system/git/repository.ts";
-import { readStatus } from "../../../system/git/status.ts";
+import { ignoredIn, readStatus } from "../../../system/git/status.ts";
 import type { Env } from "../../../system/paths.ts";
 import { shellQuote } from "../../../system/programs.ts";
 import { runShell } from "../../../system/shell-command.ts";
@@ -35,15 +35,26 @@ async function namesToCopy(git: Git, source: string, project: Project | null): P
   return git.in(source).fields([...ignored, "--", ...pathspecs(project.copy)]);
 }
 
-/** What a set-up command has brought from the checkout, where it is ignored, and git here would commit. */
+const isLinkTo = (link: string, target: string): Promise<boolean> =>
+  Promise.all([realpath(link), realpath(target)]).then(
+    ([one, other]) => one === other,
+    () => false,
+  );
+
+/** What a set-up command has brought from the checkout, where it is ignored. A rule here is no guard: it can be edited. */
 async function broughtBySetup(git: Git, { source, path }: WorktreeRecord): Promise<string[]> {
-  const added = (await readStatus(git.quiet())).dirty.filter(({ isNew }) => isNew).map((file) => file.path);
+  const loose = (await readStatus(git.quiet())).dirty.filter(({ isNew }) => isNew).map((file) => file.path);
+  const added = [...loose, ...(await ignoredIn(git.quiet())).map(String)];
   if (added.length === 0 || !hasCheckout(source)) return [];
   const input = added.map((name) => `./${name}\0`).join("");
   const { stdout } = await git.in(source).try(["check-ignore", "-z", "--stdin"], { input });
   const brought: string[] = [];
   for (const name of stdout.toString().split("\0").slice(0, -1))
-    if (await isSameFile(join(source, name), join(path, name))) brought.push(name.slice(2));
+    if (
+      (await isLinkTo(join(path, name), join(source, name))) ||
+      (await isSameFile(join(source, name), join(path, name)))
+    )
+      brought.push(name.slice(2));
   return brought;
 }
 
