@@ -1,6 +1,6 @@
 // The user's git hooks, in layouts that a new worktree lacks.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/system/programs.ts";
@@ -97,4 +97,22 @@ test("lefthook runs with settings that are not committed", async ({ skip }) => {
   rmSync(join(main.path, "lefthook-local.yml"));
   await fleet.call("radar.worktree.merge", { name: "api", squash: true });
   expect(main.read("b.txt")).toBe("good\n");
+});
+
+test("a new daemon clears away the spare checkout of one that died during a hook", async () => {
+  const { fleet, main, idleIn } = startRepository();
+  await fleet.startDaemon();
+  (await idleIn("api")).commit({ "b.txt": "b\n" });
+  main.executable(
+    ".git/hooks/pre-commit",
+    `while kill -0 ${fleet.daemonRecord().pid}; do touch ~/held; sleep 0.1; done`,
+  );
+  const merging = fleet.call("radar.worktree.merge", { name: "api" }).catch(() => {});
+  await expect.poll(() => existsSync(join(fleet.home, "held"))).toBe(true);
+  const traces = () => main.git("worktree", "list") + main.git("branch");
+  await fleet.killDaemon();
+  await merging;
+  expect(traces()).toContain("radar-merging-");
+  await fleet.startDaemon();
+  await expect.poll(traces).not.toContain("radar-merging-");
 });

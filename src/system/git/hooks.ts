@@ -14,6 +14,7 @@ import { ignoredIn } from "./status.ts";
 /** What hook managers print as they give up with status 0. */
 const GAVE_UP = /Can't find (?:lefthook|Husky|\w+ in PATH).*|No config files with names.*|.*Skipping `pre-commit`.*/;
 const LEFTHOOK_FILE = /^\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)$/;
+const SPARE = "radar-merging-";
 const WAY_ROUND = "Fix that, or pass --no-verify to go on without hooks.";
 
 const folderFor = async (git: Git): Promise<string> => {
@@ -88,6 +89,20 @@ async function install(git: Git, { home, folder, scripts }: Placed): Promise<Git
   // A link that leads nowhere here would be passed over in silence.
   const works = links.every((name) => existsSync(join(git.directory, folder, name)));
   return works ? git.setting(`core.hooksPath=${join(git.directory, folder)}`) : inPlace;
+}
+
+/** A spare checkout has the name of its branch. */
+async function dropSpare(git: Git, path: string): Promise<void> {
+  await git.try(["worktree", "remove", "--force", "--force", path], SLOW);
+  await git.try(["update-ref", "-d", `refs/heads/${basename(path)}`]);
+}
+
+/** Clears away what a daemon that died during hooks left in a repository, once its scratch folders are gone. */
+export async function dropLostSpares(git: Git): Promise<void> {
+  if (!listFolder(join(git.directory, "worktrees")).some((name) => name.startsWith(SPARE))) return;
+  for (const { path } of await listWorktrees(git))
+    if (basename(path).startsWith(SPARE) && basename(dirname(path)).startsWith("git-") && !hasCheckout(path))
+      await dropSpare(git, path);
 }
 
 interface Found {
@@ -179,7 +194,7 @@ export class Hooks {
     const quiet = this.git.quiet();
     return Scratch.during(scratches, async ({ folder: scratch }) => {
       // On a branch, because many hooks ask for its name.
-      const branch = `radar-merging-${randomBytes(4).toString("hex")}`;
+      const branch = `${SPARE}${randomBytes(4).toString("hex")}`;
       const spare = join(scratch, branch);
       await quiet.run(["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", branch, spare, from]);
       try {
@@ -190,8 +205,7 @@ export class Hooks {
         const { placed } = this.found;
         return await use(new Stage(this, placed ? await install(git, placed) : git, join(folder, "COMMIT_EDITMSG")));
       } finally {
-        await quiet.try(["worktree", "remove", "--force", "--force", spare], SLOW);
-        await quiet.try(["update-ref", "-d", `refs/heads/${branch}`]);
+        await dropSpare(quiet, spare);
       }
     });
   }

@@ -8,6 +8,7 @@ import type { Preparer } from "../../../daemon/lifecycle/launch-hooks.ts";
 import { logFault } from "../../../daemon/log.ts";
 import type { Jobs } from "../../../daemon/server/handlers.ts";
 import { Git } from "../../../system/git/git.ts";
+import { dropLostSpares } from "../../../system/git/hooks.ts";
 import { findRepository, resolveBase } from "../../../system/git/repository.ts";
 import type { WorktreeRecord } from "../model/types.ts";
 import { Checkouts } from "./checkouts.ts";
@@ -61,6 +62,10 @@ export function createWorktrees(jobs: Jobs): Worktrees {
             .run(record.common, () => recallCopies(record))
             .catch((error) => logFault("a worktree's copies could not be listed", error));
         checkouts.start();
+        for (const common of new Set(records.all().map((record) => record.common)))
+          lanes
+            .run(common, () => dropLostSpares(Git.at(common).quiet()))
+            .catch((error) => logFault("a spare checkout could not be removed", error));
       },
       tick: () => checkouts.tick(),
       row(record) {
