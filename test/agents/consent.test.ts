@@ -76,7 +76,8 @@ describe.each(KINDS)("%s", (kind) => {
     await agent.type(kind === "opencode" ? "Right" : "Down");
     // OpenCode and Pi draw no choices in less.
     await resize(rig, agent, 80, kind === "opencode" || kind === "pi" ? 16 : 8);
-    await expect.poll(async () => (await agent.get()).dialog?.id).not.toBe(kind === "claude" ? dialog.id : undefined);
+    await expect.poll(() => agent.screen()).toMatch(/(?:❯ 2\.|› 2\.|● 2\.|Allow always|→ No)/);
+    expect((await agent.get()).dialog?.id).toBe(dialog.id);
     expect(await answer(rig, agent, "yes")).toBe(dialog.choices[0]);
     await exists(rig, "SECOND_LINE");
 
@@ -153,10 +154,7 @@ describe.runIf(KINDS.includes("claude"))("claude", () => {
     await agent.type("Enter");
     await expect.poll(() => agent.screen()).toContain("esc to close");
     expect(await agent.lookedAt()).toBe("working");
-    expect((await rig.prompt("claude", "more", "--if-busy", "steer")).deliveries?.[0] ?? {}).not.toHaveProperty(
-      "status",
-      "accepted",
-    );
+    expect((await rig.prompt("claude", "more", "--if-busy", "steer")).delivery.status).toBe("queued");
     expect(await agent.screen()).not.toContain("more");
 
     const other = await rig.start("claude", "other");

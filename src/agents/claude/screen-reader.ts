@@ -81,6 +81,9 @@ export function screenReaderLayout(screen: Screen): Layout | null {
   if (endsInShellPrompt(more) || (lines[input]?.length === 1 && more.length > 0)) return null;
 
   const above = trimRows(lines.slice(0, mode));
+  // The box is still drawn beneath a side question, whose panel has the keys.
+  const side = /\besc to close$/.test(above.at(-1) ?? "") ? lastRow(above, /^\/btw\b/) : -1;
+  if (side >= 0) return { ...NO_LAYOUT, transcript: above.slice(0, side).map(marked), panel: above.slice(side) };
   const spinner = lastRow(above, /^\S.*…(?: \(.*\))?$/);
   const live = spinner > lastRow(above, ITEM) && spinner >= above.length - 3;
   const transcript = (live ? above.slice(0, spinner) : above).map(marked);

@@ -139,6 +139,7 @@ export const claudeScreen: ScreenSpec = {
       match: SIDE_QUESTION,
       also: [{ region: "screen", match: TURN_ABOVE_PANEL }],
     },
+    { ...dialogRule("side-question-open", "dialog", SIDE_QUESTION), aside: true },
     permissionRule("permission-shell", "command", /^ *Bash command[\s\S]*?\n╌+\n([\s\S]+?)(?:\n╌|$)/),
     permissionRule(
       "permission-shell-plain",

@@ -111,10 +111,14 @@ export class OpenDialog {
     await press(this.tracker, [this.now().keys?.[key] ?? key]);
   }
 
+  /** An agent draws its cursor before it has finished with the key, and a key that overtakes that can be misread. */
   private async step(key: string): Promise<boolean> {
     const from = this.cursor();
     await this.press(key);
-    return watchFor(this.tracker, () => ![from, null].includes(this.cursor()));
+    if (!(await watchFor(this.tracker, () => ![from, null].includes(this.cursor())))) return false;
+    await sleep(BETWEEN_KEYS_MS);
+    await this.tracker.lookNow();
+    return watchFor(this.tracker, () => this.cursor() !== null);
   }
 
   private async moveTo(place: number): Promise<void> {
@@ -180,7 +184,8 @@ export class OpenDialog {
       const { dialog, activity } = tracker.reading ?? {};
       if (record.run !== tracker.run || (activity && !dialog)) return true;
       // The very same request again is told by its serial.
-      const isRepeat = record.dialog.serial !== serial && record.dialog.digest === digest;
+      const looksAlike = record.dialog.digest === digest || (!!last.call && dialog?.words === last.words);
+      const isRepeat = record.dialog.serial !== serial && looksAlike;
       const sharesChoice = dialog?.choices.some(({ label }) => last.choices.some((choice) => choice.label === label));
       const isOther =
         !dialog || !isSameRequest(last, dialog) || (last.choices.length > 1 && !last.scrolls && !sharesChoice);

@@ -10,6 +10,8 @@ export function noteDialog(record: AgentRecord, reading: ScreenReading, before: 
   const digest = dialog && hash(dialog.words.replace(/\s+/g, ""), 8);
   const { serial, digest: last } = record.dialog;
   const asksAnother = dialog && before?.dialog && !isSameRequest(before.dialog, dialog);
+  // A resize or a scrolling list redraws one request in other words.
+  if (last && dialog?.call && dialog.call === before?.dialog?.call) return;
   // Two requests can differ only in a part that is not on the screen.
   if (digest === last && !(asksAnother && dialog.call && before.dialog?.call)) return;
   // A resize can change a dialog's words, but hardly what it asks.
