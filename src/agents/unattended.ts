@@ -1,6 +1,5 @@
 // The command lines by which each kind runs with nobody at it.
-import { GENERIC, hasPrompt } from "../features/harnesses/model/entries.ts";
-import type { Declared } from "../features/harnesses/model/fields.ts";
+import { type Declared, GENERIC, hasPrompt } from "../features/harnesses/model/fields.ts";
 import type { Kind } from "./kind.ts";
 import { KINDS, kindNamed } from "./kinds.ts";
 

@@ -1,11 +1,13 @@
-import { parse, stringify, TomlError } from "smol-toml";
+import { stringify } from "smol-toml";
 import * as z from "zod/mini";
 import { messageOf } from "../model/errors.ts";
 import { readText } from "../system/files.ts";
 import { ANIMATIONS } from "./appearance.ts";
+import { keymapOf } from "./keys/keymap.ts";
 import { printKeys, readKeys } from "./keys/settings.ts";
-import { type Config, OPEN_TABLES, RULE, type Rule, TABLES } from "./schema.ts";
-import { complaint, knownKeys, type Table } from "./tables.ts";
+import { type Config, notASetting, OPEN_TABLES, RULE, type Rule, TABLES } from "./schema.ts";
+import { parseToml, type Table } from "./toml/parse.ts";
+import { check, each, type Fault, sentence, validKeys } from "./toml/tables.ts";
 
 export interface Loaded {
   config: Config;
@@ -18,50 +20,33 @@ export interface Loaded {
 const MAX_CHARACTERS = 1 << 20;
 const MAX_BYTES = 4 * MAX_CHARACTERS;
 
-function readOpenTable(name: keyof typeof OPEN_TABLES, value: unknown, problems: string[]): Table {
-  const { schema, fallback } = OPEN_TABLES[name];
-  const given = Object.entries(knownKeys(value, null, `${name}.`, problems)).filter(([key, inner]) => {
-    const { error } = z.safeParse(schema, inner);
-    if (error) problems.push(`${name}.${key}${complaint(error)}`);
-    return !error;
-  });
-  return { ...fallback, ...Object.fromEntries(given) };
-}
-
-function readRules(value: unknown, problems: string[]): Rule[] {
-  if (value !== undefined && !Array.isArray(value)) problems.push("rules must be written as [[rules]] tables.");
-  return (Array.isArray(value) ? value : []).flatMap((given, index) => {
-    const before = problems.length;
-    const where = `rules[${index + 1}].`;
-    const rule = knownKeys(given, Object.keys(RULE), where, problems);
-    const parsed = z.object(RULE).safeParse(rule);
-    if (!parsed.success) {
-      const key = String(parsed.error.issues[0]?.path[0]);
-      problems.push(where + (key in rule ? complaint(parsed.error) : `${key} is missing.`));
-    }
-    // Half a rule could read a screen wrongly, so a rule with any fault is left out whole.
-    return parsed.success && problems.length === before ? parsed.data : [];
-  });
-}
+const TOP = {
+  ...each([...Object.keys({ ...TABLES, ...OPEN_TABLES }), "keys"], z.unknown()),
+  rules: z.array(z.unknown(), "must be written as [[rules]] tables."),
+};
 
 function interpret(document: Table): Loaded {
-  const problems: string[] = [];
-  const top = knownKeys(document, [...Object.keys({ ...TABLES, ...OPEN_TABLES }), "keys", "rules"], "", problems);
+  const faults: Fault[] = [];
+  const top: Table = validKeys(TOP, notASetting, document, [], faults);
   const config: Table = {};
   for (const [name, settings] of Object.entries(TABLES)) {
-    const given = knownKeys(top[name], Object.keys(settings), `${name}.`, problems);
-    const table: Table = {};
-    for (const [key, { schema, fallback }] of Object.entries(settings)) {
-      const parsed = z.safeParse(schema, given[key] ?? fallback);
-      if (!parsed.success) problems.push(`${name}.${key}${complaint(parsed.error)}`);
-      table[key] = parsed.success ? parsed.data : fallback;
-    }
-    config[name] = table;
+    const column = <K extends "schema" | "fallback">(part: K) =>
+      Object.fromEntries(Object.entries(settings).map(([key, setting]) => [key, setting[part]]));
+    config[name] = { ...column("fallback"), ...validKeys(column("schema"), notASetting, top[name], [name], faults) };
   }
-  for (const name of ["brands", "processes"] as const) config[name] = readOpenTable(name, top[name], problems);
-  config.keys = readKeys(top.keys, problems);
-  config.rules = readRules(top.rules, problems);
-  return { config: config as Config, problems, broken: false };
+  for (const [name, { schema, fallback }] of Object.entries(OPEN_TABLES)) {
+    const keys = Object.keys(top[name] ?? {}).map((key) => key.toLowerCase());
+    config[name] = { ...fallback, ...validKeys(each(keys, schema), notASetting, top[name], [name], faults) };
+  }
+  const keys = readKeys(top.keys, faults);
+  const rules = ((top.rules ?? []) as unknown[]).flatMap((given, index): Rule[] => {
+    const result = check(RULE, given, ["rules", index]);
+    if ("value" in result) return [result.value];
+    faults.push(result);
+    return [];
+  });
+  const problems = [...faults.map(sentence), ...keymapOf(keys).clashes];
+  return { config: { ...config, keys, rules } as Config, problems, broken: false };
 }
 
 function broken(problem: string): Loaded {
@@ -70,12 +55,10 @@ function broken(problem: string): Loaded {
 
 export function parseConfig(text: string): Loaded {
   if (text.length > MAX_CHARACTERS) return broken("it is over 1 MiB, which no settings file needs.");
-  if (text.includes("\0")) return broken("it is not UTF-8 text. Save it as UTF-8.");
   try {
-    return interpret(parse(text));
+    return interpret(parseToml(text, (problem) => new Error(problem)));
   } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    return broken(`line ${error.line}, column ${error.column}: ${error.message.split("\n")[0]}`);
+    return broken(messageOf(error));
   }
 }
 

@@ -4,19 +4,24 @@ import { REGIONS } from "../model/screen/types.ts";
 import { BLOCK_REASONS } from "../model/state.ts";
 import { ANIMATIONS, type Animation, BRANDS, COLOUR_NAMES, COLOURS, colourOf, type Slot } from "./appearance.ts";
 import type { KeySettings } from "./keys/keymap.ts";
+import { converted, type WhyUnknown, wholeTable } from "./toml/tables.ts";
 
 const text = z.string().check(z.minLength(1));
 
+const hint = (given: unknown, known: readonly string[]): string =>
+  typeof given === "string" ? suggestion(given, known) : "";
+
 /** One of a few words, in any letter case. */
 export function word<const T extends string>(words: readonly T[]): z.ZodMiniType<T> {
-  const lower = z.transform((value: unknown) => (typeof value === "string" ? value.toLowerCase() : value));
-  const error = ({ input }: { input?: unknown }): string =>
-    `must be one of ${words.join(", ")}.${suggestion(String(input), words)}`;
-  return z.pipe(
-    lower,
-    z.custom<T>((value) => words.includes(value as T), { error }),
-  );
+  const error = ({ input }: { input?: unknown }): string => `must be one of ${words.join(", ")}.${hint(input, words)}`;
+  return converted((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(words, { error }));
 }
+
+export const notASetting: WhyUnknown = (key, known) => {
+  const near = suggestion(key, known);
+  const [home] = Object.entries(TABLES).find(([, settings]) => Object.hasOwn(settings, key)) ?? [];
+  return home && !near ? `is not a setting here. It belongs under [${home}].` : `is not a setting.${near}`;
+};
 
 const MAX_PATTERN = 2000;
 export const PATTERN_FLAGS = "imu";
@@ -29,17 +34,21 @@ const pattern = text.check(z.maxLength(MAX_PATTERN), (payload) => {
   }
 });
 
-export const RULE = {
-  kind: text,
-  id: text,
-  enabled: z.optional(z.boolean()),
-  state: z.optional(word(["idle", "working", "blocked"])),
-  reason: z.optional(word(BLOCK_REASONS)),
-  region: z.optional(word(REGIONS)),
-  match: z.optional(pattern),
-  unless: z.optional(pattern),
-  detail: z.optional(text),
-};
+/** Half a rule could read a screen wrongly, so a rule with any fault is left out whole. */
+export const RULE = wholeTable(
+  {
+    kind: text,
+    id: text,
+    enabled: z.optional(z.boolean()),
+    state: z.optional(word(["idle", "working", "blocked"])),
+    reason: z.optional(word(BLOCK_REASONS)),
+    region: z.optional(word(REGIONS)),
+    match: z.optional(pattern),
+    unless: z.optional(pattern),
+    detail: z.optional(text),
+  },
+  notASetting,
+);
 
 /** `about` is its line in the manual. */
 function setting<T>(
@@ -54,7 +63,7 @@ const colour = z.custom<string | number>(
   (value) => (typeof value === "string" || typeof value === "number") && colourOf(value) !== null,
   {
     error: ({ input }) =>
-      `is no colour. Give "default", a name, 0 to 255 or "#rrggbb".${suggestion(String(input), ["default", ...COLOUR_NAMES])}`,
+      `is no colour. Give "default", a name, 0 to 255 or "#rrggbb".${hint(input, ["default", ...COLOUR_NAMES])}`,
   },
 );
 const COLOUR_USES: Record<Slot, string> = {
@@ -152,7 +161,7 @@ export const TABLES = {
 
 type Tables = typeof TABLES;
 
-export type Rule = z.infer<z.ZodMiniObject<typeof RULE>>;
+export type Rule = z.infer<typeof RULE>;
 
 export type Config = {
   [T in keyof Tables]: { [K in keyof Tables[T]]: Tables[T][K] extends { fallback: infer V } ? V : never };

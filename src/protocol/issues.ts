@@ -1,6 +1,6 @@
 import type { core } from "zod/mini";
 
-function complaint(issue: core.$ZodIssue): string {
+export function complaint(issue: core.$ZodIssue): string {
   switch (issue.code) {
     case "invalid_type":
       return `must be ${/^[aeiou]/.test(issue.expected) ? "an" : "a"} ${issue.expected}`;

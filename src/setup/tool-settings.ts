@@ -1,9 +1,10 @@
 // Adds and removes Radar's MCP server in the text of an agent's settings, and leaves every other byte where it can.
 import { isDeepStrictEqual } from "node:util";
-import { parse as parseToml } from "smol-toml";
 import { field, listAt } from "../agents/json.ts";
 import type { Kind, ToolSettings } from "../agents/kind.ts";
 import { SERVER_NAME, SERVER_SCRIPT } from "../agents/tool-server.ts";
+import { parseToml, type Table } from "../config/toml/parse.ts";
+import { removeTableLines } from "../config/toml/splice.ts";
 import { RadarError } from "../model/errors.ts";
 import { readText } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
@@ -13,18 +14,14 @@ export const HEADER = '// Added by "radar integration install". Remove it with "
 
 const JSON_KEY = "mcpServers";
 const TOML_KEY = "mcp_servers";
-const OUR_TABLE = new RegExp(`^\\s*\\[\\s*${TOML_KEY}\\.${SERVER_NAME}\\s*[.\\]]`);
 
 function refuse(path: string, why: string): RadarError {
   return new RadarError("bad_settings", `${path} ${why}. Nothing was changed; mend it, or pass --no-tools.`);
 }
 
-function tomlIn(text: string, path: string): Record<string, unknown> {
-  try {
-    return parseToml(text, { integersAsBigInt: "asNeeded" });
-  } catch (error) {
-    throw refuse(path, `is not valid TOML (line ${field(error, "line")})`);
-  }
+function tomlIn(text: string, path: string): Table {
+  const invalid = (_: string, line: number | null): Error => refuse(path, `is not valid TOML (line ${line ?? 1})`);
+  return parseToml(text, invalid, { integersAsBigInt: "asNeeded" });
 }
 
 function serversIn({ type }: ToolSettings, text: string, path: string): unknown {
@@ -48,16 +45,11 @@ export function hasInstalledTools({ tools }: Kind, env: Env, assets: string): bo
 
 /** Codex adds tables of its own beneath the server's, and those go too. Comments stay. */
 function withoutTable(text: string, path: string): string {
-  let inside = false;
-  const lines = text.split(/(?<=\n)/).filter((line) => {
-    if (/^\s*\[/.test(line)) inside = OUR_TABLE.test(line);
-    return !inside || /^\s*(#|$)/.test(line);
-  });
   const rest = (source: string): unknown => {
     const { [TOML_KEY]: servers, ...others } = tomlIn(source, path);
     return [others, Object.entries(servers ?? {}).filter(([name]) => name !== SERVER_NAME)];
   };
-  const after = lines.join("");
+  const after = removeTableLines(text, [TOML_KEY, SERVER_NAME]);
   if (isDeepStrictEqual(rest(after), rest(text)) && !isOurs(tomlIn(after, path)[TOML_KEY])) return after;
   throw new RadarError(
     "bad_settings",

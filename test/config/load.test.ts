@@ -14,6 +14,8 @@ test.each([
   ["[launch]\nauto_start = true", "launch.auto_start is not a setting here. It belongs under [recovery]."],
   ['[notify]\ndesktop = "no"', "notify.desktop must be a boolean."],
   ['[notify]\nterminal = "loud"', "notify.terminal must be one of bell, osc9, osc777, none."],
+  ["[notify.terminal]\nbell = true", "notify.terminal must be one of bell"],
+  ["[colors]\ndone = { fg = 1 }", "colors.done is no colour"],
   ['[notify]\ncommand = "say hello"', "notify.command must be an array."],
   ['[adopt]\nservers = ["work", 2]', "adopt.servers[2] must be a string."],
   ['[daemon]\ntmux_server = "a/b"', "daemon.tmux_server must be a name"],

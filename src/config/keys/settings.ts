@@ -1,7 +1,7 @@
 // The [keys] tables of config.toml.
-import { safeParse } from "zod/mini";
-import { word } from "../schema.ts";
-import { complaint, knownKeys } from "../tables.ts";
+import * as z from "zod/mini";
+import { notASetting, word } from "../schema.ts";
+import { each, type Fault, validKeys } from "../toml/tables.ts";
 import { DEFAULT_KEYS, PRESETS } from "./defaults.ts";
 import { CONTEXTS, type Context, type KeySettings, keymapOf, PAIRED, type Preset } from "./keymap.ts";
 import { keyName } from "./names.ts";
@@ -18,25 +18,30 @@ function readKey(given: unknown, context: Context, action: string): string | nul
   return names.includes(null) ? null : names.join(" ");
 }
 
-export function readKeys(value: unknown, problems: string[]): KeySettings {
-  const given = knownKeys(value, ["preset", ...CONTEXTS], "keys.", problems);
-  const preset = safeParse(word(Object.keys(PRESETS) as Preset[]), given.preset ?? "radar");
-  if (preset.error) problems.push(`keys.preset${complaint(preset.error)}`);
-  const settings: KeySettings = { preset: preset.data ?? "radar" };
-  for (const context of CONTEXTS) {
-    const actions = DEFAULT_KEYS[context].map(({ action }) => action);
-    for (const [action, keys] of Object.entries(knownKeys(given[context], actions, `keys.${context}.`, problems))) {
-      const listed = [keys].flat();
-      const names = listed.slice(0, MAX_KEYS).map((key) => readKey(key, context, action));
-      const where = `keys.${context}.${action}`;
-      if (listed.length > MAX_KEYS) problems.push(`${where} has over ${MAX_KEYS} keys.`);
-      else if (names.includes(null)) {
-        const wrong = JSON.stringify(listed[names.indexOf(null)]);
-        problems.push(`${where}: ${wrong} is no key. Give one character, or a name such as "enter" or "ctrl-k".`);
-      } else settings[context] = { ...settings[context], [action]: names as string[] };
+/** One key, or a list of them. */
+function keysOf(context: Context, action: string): z.ZodMiniType<string[]> {
+  return z.transform((input: unknown, { issues }) => {
+    const listed = [input].flat();
+    const names = listed.slice(0, MAX_KEYS).map((key) => readKey(key, context, action));
+    const refuse = (message: string): number => issues.push({ code: "custom", input, message });
+    if (listed.length > MAX_KEYS) refuse(`has over ${MAX_KEYS} keys.`);
+    else if (names.includes(null)) {
+      const wrong = JSON.stringify(listed[names.indexOf(null)]);
+      refuse(`: ${wrong} is no key. Give one character, or a name such as "enter" or "ctrl-k".`);
     }
+    return names as string[];
+  });
+}
+
+export function readKeys(value: unknown, faults: Fault[]): KeySettings {
+  const shape = { preset: word(Object.keys(PRESETS) as Preset[]), ...each(CONTEXTS, z.unknown()) };
+  const given = validKeys(shape, notASetting, value, ["keys"], faults);
+  const settings: KeySettings = { preset: given.preset ?? "radar" };
+  for (const context of CONTEXTS.filter((one) => one in given)) {
+    const actions = Object.fromEntries(DEFAULT_KEYS[context].map(({ action }) => [action, keysOf(context, action)]));
+    const bound = validKeys(actions, notASetting, given[context], ["keys", context], faults);
+    if (Object.keys(bound).length > 0) settings[context] = bound as Record<string, string[]>;
   }
-  problems.push(...keymapOf(settings).clashes);
   return settings;
 }
 

@@ -1,6 +1,7 @@
 // Adds, changes and removes harnesses in the text of harness.toml.
 
 import { isDeepStrictEqual } from "node:util";
+import { removeValue, setValue } from "../../../config/toml/splice.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { checkName, suggestion } from "../../../model/names.ts";
 import { isTable } from "../../../model/values.ts";
@@ -8,7 +9,6 @@ import { type Declarations, type Entry, profilesOf, spelling } from "../model/en
 import { KEYS } from "../model/fields.ts";
 import type { Value, Values } from "../model/types.ts";
 import { parseDocument, parseHarnesses } from "./parse.ts";
-import { removeValue, setValue } from "./splice.ts";
 
 /** By key, and `profiles` for the memberships. Null takes a key out. */
 export type Changes = Record<string, Value | null>;
@@ -20,11 +20,13 @@ const isValue = (value: unknown): value is Value =>
     ? value.every((item) => typeof item === "string")
     : typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
 
+const holdsTable = (value: unknown): boolean => (Array.isArray(value) ? value.some(holdsTable) : isTable(value));
+
 /** A harness's keys as the file has them, right or wrong. One that no field could hold is given as text. */
 export function valuesOf({ name, table }: Entry, { profiles }: Declarations): Values {
   const given = KEYS.flatMap((key) => {
     const value = table[spelling(table, key) ?? key];
-    return value === undefined ? [] : [[key, isValue(value) ? value : isTable(value) ? "{…}" : String(value)]];
+    return value === undefined ? [] : [[key, isValue(value) ? value : holdsTable(value) ? "{…}" : String(value)]];
   });
   return { ...Object.fromEntries(given), profiles: profilesOf(name, profiles) };
 }

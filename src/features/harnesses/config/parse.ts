@@ -1,6 +1,6 @@
-import { parse, TomlError } from "smol-toml";
+import { parseToml, type Table } from "../../../config/toml/parse.ts";
 import { RadarError } from "../../../model/errors.ts";
-import { type Declarations, readDeclarations, type Table } from "../model/entries.ts";
+import { type Declarations, readDeclarations } from "../model/entries.ts";
 
 export const MAX_FILE_BYTES = 1 << 20;
 const MAX_HARNESSES = 1000;
@@ -17,13 +17,8 @@ export class BrokenFile extends RadarError {
 }
 
 export function parseDocument(text: string): Table {
-  try {
-    return parse(text, { maxDepth: MAX_DEPTH, integersAsBigInt: "asNeeded" });
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const why = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new BrokenFile(`line ${error.line}, column ${error.column}: ${why}`, error.line);
-  }
+  const refuse = (problem: string, line: number | null): Error => new BrokenFile(problem, line);
+  return parseToml(text, refuse, { maxDepth: MAX_DEPTH, integersAsBigInt: "asNeeded" });
 }
 
 export function parseHarnesses(text: string, kinds: readonly string[]): Declarations {

@@ -11,8 +11,8 @@ import { requireAbility } from "../../../mux/multiplexer.ts";
 import { socketOf } from "../../../mux/tmux/install.ts";
 import { ensureServer } from "../../../mux/tmux/standalone.ts";
 import { projectOf } from "../../../system/programs.ts";
-import { hasPrompt, isOneShot } from "../model/entries.ts";
-import type { Declared } from "../model/fields.ts";
+import { isOneShot } from "../model/entries.ts";
+import { type Declared, hasPrompt } from "../model/fields.ts";
 import type { Command } from "./plan.ts";
 
 /** It holds no prompt and no value of a variable, because it is stored. */

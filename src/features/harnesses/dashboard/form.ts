@@ -5,7 +5,8 @@ import { closeForm, type FormField, type FormValues, openForm, refuseForm } from
 import type { Dashboard, Step } from "../../../dashboard/state.ts";
 import { withTilde } from "../../../model/words.ts";
 import { readEntry } from "../model/entries.ts";
-import { FIELDS, type Field, readField } from "../model/fields.ts";
+import { FIELDS, type Field } from "../model/fields.ts";
+import { HARNESS } from "../model/schema.ts";
 import { asTyped, fromTyped, wordsIn } from "../model/typed.ts";
 import type { Value, Values } from "../model/types.ts";
 import type { Harness } from "../protocol.ts";
@@ -35,9 +36,11 @@ function formField([key, field]: [string, Field], values: Values, kinds: readonl
 
 /** Those that were retyped, and those that the file has in the wrong type, such as a number in quotes. */
 function changesIn(typed: FormValues, was: Values): Record<string, Value | null> {
-  const changed = ALL.filter(([key, field]) => {
+  const changed = ALL.filter(([key]) => {
     const old = was[key];
-    return (typed[key] ?? "") !== lineOf(key, was) || (old !== undefined && "fault" in readField(field, old));
+    return (
+      (typed[key] ?? "") !== lineOf(key, was) || (old !== undefined && HARNESS[key]?.safeParse(old).success === false)
+    );
   });
   return Object.fromEntries(changed.map(([key, field]) => [key, fromTyped(field, typed[key] ?? "")]));
 }

@@ -1,12 +1,14 @@
 // What a parsed harness.toml declares. A fault fails its own entry and no other.
 
+import type { ZodMiniType } from "zod/mini";
+import type { Table } from "../../../config/toml/parse.ts";
+import { type Fault as TableFault, validKeys } from "../../../config/toml/tables.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { checkName, suggestion } from "../../../model/names.ts";
 import { isTable } from "../../../model/values.ts";
-import { type Declared, FIELDS, type Field, KEYS, readField } from "./fields.ts";
+import { type Declared, GENERIC, hasPrompt, KEYS } from "./fields.ts";
+import { HARNESS, PROFILE, schemaOf } from "./schema.ts";
 import type { RestartPolicy } from "./types.ts";
-
-export type Table = Record<string, unknown>;
 
 export interface Fault {
   key: string;
@@ -40,40 +42,35 @@ export interface Declarations {
   warnings: string[];
 }
 
-export const GENERIC = "generic";
-
-const PROFILE_FIELDS: Record<string, Field> = {
-  description: FIELDS.description,
-  harnesses: { type: "list", help: "its members", absent: "none" },
-  autostart: { type: "boolean", help: "start its members with the daemon", absent: "false" },
-};
-
 /** A key as the table spells it. */
 export function spelling(table: Table, key: string): string | undefined {
   return Object.keys(table).find((given) => given.toLowerCase() === key);
 }
 
-export const hasPrompt = ({ prompt, prompt_file }: Declared): boolean => (prompt ?? prompt_file) !== undefined;
 export const isOneShot = (declared: Declared): boolean => hasPrompt(declared) || declared.schedule !== undefined;
 
 export function restartOf(declared: Declared): RestartPolicy {
   return (declared.restart as RestartPolicy | undefined) ?? (isOneShot(declared) ? "no" : "always");
 }
 
-function readKeys(table: Table, fields: Record<string, Field>): { values: Table; faults: Fault[]; unknown: string[] } {
-  const read = { values: {} as Table, faults: [] as Fault[], unknown: [] as string[] };
-  for (const [given, value] of Object.entries(table)) {
-    const key = given.toLowerCase();
-    const field = Object.hasOwn(fields, key) ? fields[key] : undefined;
-    if (!field) {
-      const hint = suggestion(key, Object.keys(fields));
-      read.unknown.push(`${given} is not a key that Radar knows. It is kept, and has no effect.${hint}`);
-      continue;
-    }
-    const twice = spelling(table, key) !== given;
-    const result = twice ? { fault: "is set twice, in different letter cases. Keep one." } : readField(field, value);
-    if ("fault" in result) read.faults.push({ key, message: `${key} ${result.fault}` });
-    else read.values[key] = result.value;
+const whyUnknown = (key: string, known: string[]): string =>
+  `is not a key that Radar knows. It is kept, and has no effect.${suggestion(key, known)}`;
+
+/** An unknown key is no fault: it may be another program's. */
+function readKeys(
+  table: Table,
+  shape: Record<string, ZodMiniType>,
+): { values: Table; faults: Fault[]; unknown: string[] } {
+  const found: TableFault[] = [];
+  const read = {
+    values: validKeys(shape, whyUnknown, table, [], found),
+    faults: [] as Fault[],
+    unknown: [] as string[],
+  };
+  for (const { path, message } of found) {
+    const key = String(path[0]).toLowerCase();
+    if (Object.hasOwn(shape, key)) read.faults.push({ key, message: `${key} ${message}` });
+    else read.unknown.push(`${String(path[0])} ${message}`);
   }
   return read;
 }
@@ -128,7 +125,10 @@ export function readEntry(
   kinds: readonly string[],
   profiles: readonly string[],
 ): Omit<Entry, "path"> {
-  const { values, faults, unknown } = readKeys(table, { ...FIELDS, harness: { ...FIELDS.harness, choices: kinds } });
+  const { values, faults, unknown } = readKeys(table, {
+    ...HARNESS,
+    harness: schemaOf({ type: "text", choices: kinds }),
+  });
   const declared = values as Declared;
   if (spelling(table, "harness") === undefined) {
     const retired = spelling(table, "cmd") ?? spelling(table, "agent");
@@ -152,7 +152,7 @@ interface Found {
 
 function readProfile({ name, path, value }: Found, known: readonly string[], warnings: string[]): ProfileEntry {
   const table = isTable(value) ? value : {};
-  const { values, faults, unknown } = readKeys(table, PROFILE_FIELDS);
+  const { values, faults, unknown } = readKeys(table, PROFILE);
   warnings.push(...unknown.map((warning) => `profile ${name}: ${warning}`));
   const harnesses = [...new Set(((values.harnesses ?? []) as string[]).map((member) => member.normalize("NFC")))];
   const stranger = harnesses.find((member) => !known.includes(member));

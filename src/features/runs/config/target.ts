@@ -1,90 +1,113 @@
 // The file that declares a Run.
 
 import { basename } from "node:path";
-import { StrictTable } from "../../../config/toml-file.ts";
+import * as z from "zod/mini";
+import { optional } from "zod/mini";
+import { count, duration, list, notAKey, parseStrictly, patterns, text, texts } from "../../../config/toml/strict.ts";
+import { converted, wholeTable } from "../../../config/toml/tables.ts";
 import { isTable } from "../../../model/values.ts";
 import { refPart } from "../../worktrees/model/words.ts";
-import type { AgentSpec, Check, Target } from "../model/types.ts";
+import type { AgentSpec, Target } from "../model/types.ts";
 
 const MAX_ATTEMPTS = 8;
 const MAX_ROUNDS = 20;
 const MAX_CHECKS = 32;
 const MAX_GOAL = 16_384;
 const MAX_NAME = 32;
+const MAX_CHECK_NAME = 80;
 const DEFAULT_ROUNDS = 3;
 const CHECK_TIMEOUT_MS = 10 * 60_000;
 
-const KEYS =
-  "name goal agent model args orchestrator evaluator env check protect rounds attempts timeout grace repository base workspace".split(
-    " ",
-  );
-
 /** A kind alone, or a table that also gives its model and arguments. */
-function agentOf(top: StrictTable, key: string, value: unknown, usual: Omit<AgentSpec, "kind">): AgentSpec {
-  if (!isTable(value)) return { ...usual, kind: top.checkText(key, value).trim() };
-  const table = top.table(key, value, ["kind", "model", "args"]);
+const AGENT = converted(
+  (given) => (isTable(given) ? given : { kind: given }),
+  wholeTable(
+    { kind: text(undefined, 'Add one, such as kind = "claude".'), model: optional(text()), args: optional(texts) },
+    notAKey,
+  ),
+);
+
+const CHECK = wholeTable(
+  {
+    name: optional(text(MAX_CHECK_NAME)),
+    run: text(undefined, 'Add the command, such as run = "npm test".'),
+    timeout: optional(duration),
+  },
+  notAKey,
+);
+
+const VARIABLES = z.record(
+  z.string().check(z.regex(/^[A-Za-z_]\w*$/)),
+  converted(
+    (given) => (typeof given === "object" || String(given).includes("\0") ? null : String(given)),
+    z.string("must be text, a number or a boolean."),
+  ),
+  { error: ({ code }) => (code === "invalid_key" ? "is not a name that a variable can have." : "must be a table.") },
+);
+
+/** `true` stands for the first agent. */
+const ROLE = optional(z.union([z.boolean(), AGENT], 'must be true, a kind such as "claude", or a table with a kind.'));
+
+const TARGET = wholeTable(
+  {
+    name: optional(text(MAX_NAME)),
+    goal: text(MAX_GOAL, 'Say what is to be done, as goal = "…".'),
+    agent: list(AGENT, MAX_ATTEMPTS).check(z.minLength(1, 'is missing. Name a kind, such as agent = "claude".')),
+    model: optional(text()),
+    args: texts,
+    orchestrator: ROLE,
+    evaluator: ROLE,
+    env: optional(VARIABLES),
+    check: list(CHECK, MAX_CHECKS),
+    protect: patterns,
+    rounds: optional(count(MAX_ROUNDS)),
+    attempts: optional(count(MAX_ATTEMPTS)),
+    timeout: optional(duration),
+    grace: optional(duration),
+    repository: optional(text()),
+    base: optional(text()),
+    workspace: optional(text()),
+  },
+  notAKey,
+).check(
+  z.refine(({ evaluator, orchestrator }) => !evaluator || orchestrator, {
+    path: ["evaluator"],
+    error: "is started only by an orchestrator. Add one, or remove it.",
+  }),
+  z.refine(
+    ({ check }) => check.length > 0,
+    'it has no success criteria, so nothing could pass it. Add a [[check]] with run = "COMMAND".',
+  ),
+);
+
+const cutTo = (most: number, words: string): string => [...words].slice(0, most).join("");
+
+export function parseTarget(source: string, file: string): Target {
+  const given = parseStrictly(TARGET, source, file, "bad_target");
+  const agents = given.agent.map(
+    ({ kind, model = given.model ?? null, args = given.args }): AgentSpec => ({ kind, model, args }),
+  );
+  const roleOf = (role: z.infer<typeof ROLE>): AgentSpec | null =>
+    typeof role === "object" ? { model: null, args: [], ...role } : (role && agents[0]) || null;
   return {
-    kind: table.text("kind") ?? table.refuse("kind", 'is missing. Add one, such as kind = "claude".'),
-    model: table.text("model") ?? usual.model,
-    args: table.value("args") === undefined ? usual.args : table.texts("args"),
-  };
-}
-
-function checksOf(top: StrictTable): Check[] {
-  const checks = top.list("check", MAX_CHECKS).map((value, index): Check => {
-    const table = top.table(`check[${index + 1}]`, value, ["name", "run", "timeout"]);
-    const run = table.text("run") ?? table.refuse("run", 'is missing. Add the command, such as run = "npm test".');
-    const name = table.text("name", 80) ?? [...(run.split("\n", 1)[0] ?? "")].slice(0, 80).join("");
-    return { name, run, timeoutMs: table.duration("timeout") ?? CHECK_TIMEOUT_MS };
-  });
-  return checks.length > 0
-    ? checks
-    : top.fail('it has no success criteria, so nothing could pass it. Add a [[check]] with run = "COMMAND".');
-}
-
-function variablesOf(top: StrictTable): Record<string, string> {
-  const given = top.value("env") ?? {};
-  if (!isTable(given)) return top.refuse("env", "must be a table.");
-  const pairs = Object.entries(given).map(([name, value]) => {
-    if (!/^[A-Za-z_]\w*$/.test(name)) top.refuse(`env.${name.slice(0, 80)}`, "is not a name that a variable can have.");
-    if (typeof value === "object" || String(value).includes("\0"))
-      top.refuse(`env.${name}`, "must be text, a number or a boolean.");
-    return [name, String(value)];
-  });
-  return Object.fromEntries(pairs);
-}
-
-export function parseTarget(text: string, file: string): Target {
-  const top = StrictTable.parse(text, file, "bad_target", KEYS);
-  const goal = top.text("goal", MAX_GOAL) ?? top.refuse("goal", 'is missing. Say what is to be done, as goal = "…".');
-  const usual = { model: top.text("model"), args: top.texts("args") };
-  const agents = top.list("agent", MAX_ATTEMPTS).map((value) => agentOf(top, "agent", value, usual));
-  const [first = top.refuse("agent", 'is missing. Name a kind, such as agent = "claude".')] = agents;
-  const roleOf = (key: string): AgentSpec | null => {
-    const value = top.value(key) ?? false;
-    return value === false ? null : value === true ? first : agentOf(top, key, value, { model: null, args: [] });
-  };
-  const [orchestrator, evaluator] = [roleOf("orchestrator"), roleOf("evaluator")];
-  if (evaluator && !orchestrator) top.refuse("evaluator", "is started only by an orchestrator. Add one, or remove it.");
-  return {
-    name: refPart(
-      [...(top.text("name", MAX_NAME) ?? basename(file).replace(/\.toml$/i, "")).normalize("NFC")]
-        .slice(0, MAX_NAME)
-        .join(""),
-    ),
-    goal,
+    name: refPart(cutTo(MAX_NAME, (given.name ?? basename(file).replace(/\.toml$/i, "")).normalize("NFC"))),
+    goal: given.goal,
     agents,
-    orchestrator,
-    evaluator,
-    variables: variablesOf(top),
-    checks: checksOf(top),
-    protect: top.patterns("protect"),
-    rounds: top.integer("rounds", MAX_ROUNDS) ?? DEFAULT_ROUNDS,
-    attempts: top.integer("attempts", MAX_ATTEMPTS) ?? agents.length,
-    timeoutMs: top.duration("timeout"),
-    graceMs: top.duration("grace"),
-    repository: top.text("repository"),
-    base: top.text("base"),
-    workspace: top.text("workspace"),
+    orchestrator: roleOf(given.orchestrator),
+    evaluator: roleOf(given.evaluator),
+    variables: given.env ?? {},
+    checks: given.check.map(({ name, run, timeout }) => ({
+      name: name ?? cutTo(MAX_CHECK_NAME, run.split("\n", 1)[0] ?? ""),
+      run,
+      timeoutMs: timeout ?? CHECK_TIMEOUT_MS,
+    })),
+    protect: given.protect,
+    rounds: given.rounds ?? DEFAULT_ROUNDS,
+    attempts: given.attempts ?? agents.length,
+    timeoutMs: given.timeout ?? null,
+    graceMs: given.grace ?? null,
+    repository: given.repository ?? null,
+    base: given.base ?? null,
+    workspace: given.workspace ?? null,
   };
 }

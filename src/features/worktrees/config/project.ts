@@ -2,7 +2,9 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { StrictTable } from "../../../config/toml-file.ts";
+import { optional } from "zod/mini";
+import { duration, notAKey, parseStrictly, patterns, text } from "../../../config/toml/strict.ts";
+import { wholeTable } from "../../../config/toml/tables.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { hash } from "../../../system/digest.ts";
 import { readText } from "../../../system/files.ts";
@@ -19,15 +21,20 @@ export interface Project {
   digest: string;
 }
 
-function parseProject(text: string, file: string): Project {
-  const top = StrictTable.parse(text, file, "bad_project_file", ["worktree"]);
-  const table = top.table("worktree", top.value("worktree") ?? {}, ["copy", "setup", "setup_timeout"]);
+const WORKTREE = wholeTable(
+  { copy: patterns, setup: optional(text(16_384)), setup_timeout: optional(duration) },
+  notAKey,
+);
+const PROJECT = wholeTable({ worktree: optional(WORKTREE) }, notAKey);
+
+function parseProject(source: string, file: string): Project {
+  const { worktree } = parseStrictly(PROJECT, source, file, "bad_project_file");
   return {
     file,
-    copy: table.patterns("copy"),
-    setup: table.text("setup", 16_384),
-    setupTimeoutMs: table.duration("setup_timeout") ?? SETUP_TIMEOUT_MS,
-    digest: hash(text.replaceAll("\r\n", "\n")),
+    copy: worktree?.copy ?? [],
+    setup: worktree?.setup ?? null,
+    setupTimeoutMs: worktree?.setup_timeout ?? SETUP_TIMEOUT_MS,
+    digest: hash(source.replaceAll("\r\n", "\n")),
   };
 }
 

@@ -1,17 +1,18 @@
 // Changes one value of a TOML text, and leaves every other byte where it is.
-import { parse } from "smol-toml";
-import type { Value } from "../model/types.ts";
 import { type Item, outline, type Shape, type Span, type Statement } from "./outline.ts";
 
 type Path = readonly string[];
+type Value = string | number | boolean | string[];
 
 const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => path[index] === key);
 const splice = (text: string, start: number, end: number, put = ""): string =>
   text.slice(0, start) + put + text.slice(end);
 
 const lineEndOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";
-const lineStart = (text: string, at: number): number => (at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1);
+const lineStart = (text: string, at: number): number =>
+  at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1 || Number(text.startsWith("\uFEFF"));
 const restOfLine = (text: string, at: number): string => /^[^\r\n]*/.exec(text.slice(at))?.[0] ?? "";
+const afterLine = (text: string, at: number): string => text.slice(at).replace(/^[^\n]*\n?/, "");
 const indentOf = (text: string, at: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? "";
 const opensLine = (text: string, at: number): boolean => text.slice(lineStart(text, at), at).trim() === "";
 
@@ -83,7 +84,7 @@ interface Member {
 function membersOf(statements: readonly Statement[]): Member[] {
   const within = (member: Member): Member[] => {
     const { path, value: table } = member;
-    const items = table.type === "table" ? table.items : [];
+    const items = table.type === "TOMLInlineTable" ? table.items : [];
     return [
       member,
       ...items.flatMap((item) => within({ path: [...path, ...item.key], value: item.value, place: { table, item } })),
@@ -92,15 +93,15 @@ function membersOf(statements: readonly Statement[]): Member[] {
   return statements.flatMap((place) => (place.value ? within({ path: place.path, value: place.value, place }) : []));
 }
 
-function valueAt(text: string, path: Path): Shape | undefined {
-  return membersOf(outline(text)).find((one) => one.path.length === path.length && startsWith(one.path, path))?.value;
+function valueAt(statements: readonly Statement[], path: Path): Shape | undefined {
+  return membersOf(statements).find((one) => one.path.length === path.length && startsWith(one.path, path))?.value;
 }
 
 /** Item by item, so that the layout of a list and the comments in it stay. */
 function setList(text: string, path: Path, wanted: readonly string[]): string {
   for (let edited = text; ; ) {
-    const list = valueAt(edited, path) as Shape;
-    const held = parse(`list = ${edited.slice(list.start, list.end)}`).list as unknown[];
+    const list = valueAt(outline(edited), path) as Shape;
+    const held = list.items.map(({ value }) => value.scalar ?? value);
     const at = [...wanted, undefined].findIndex((word, index) => word !== held[index]);
     if (at === -1) return edited;
     const [item, word] = [list.items[at], wanted[at]];
@@ -119,12 +120,14 @@ function addTable(text: string, path: Path, line: string): string {
 
 /** A new key goes after the last of its table, and a new table at the end. */
 export function setValue(text: string, path: Path, value: Value): string {
-  const old = valueAt(text, path);
-  if (old?.type === "list" && Array.isArray(value)) return setList(text, path, value);
-  if (old) return splice(text, old.start, old.end, written(value));
   const statements = outline(text);
+  const old = valueAt(statements, path);
+  if (old?.type === "TOMLArray" && Array.isArray(value)) return setList(text, path, value);
+  if (old) return splice(text, old.start, old.end, written(value));
   const from = (depth: number): string => `${dotted(path.slice(depth))} = ${written(value)}`;
-  const inline = membersOf(statements).findLast((one) => one.value.type === "table" && startsWith(path, one.path));
+  const inline = membersOf(statements).findLast(
+    (one) => one.value.type === "TOMLInlineTable" && startsWith(path, one.path),
+  );
   if (inline) return insertItem(text, inline.value, inline.value.items.length, from(inline.path.length));
   const table = path.slice(0, -1);
   const last = statements.findLast((one) => one.depth <= table.length && startsWith(one.path, table));
@@ -134,7 +137,7 @@ export function setValue(text: string, path: Path, value: Value): string {
 /** From a header to the last key under it, with the blank line that set it apart. */
 function cutTable(text: string, header: Statement, last: Statement): string {
   const from = lineStart(text, header.start);
-  const [before, after] = [text.slice(0, from), text.slice(last.end).replace(/^[^\n]*\n?/, "")];
+  const [before, after] = [text.slice(0, from), afterLine(text, last.end)];
   if (after !== "") return before + (/(^|\n\r?\n)$/.test(before) ? after.replace(/^\r?\n/, "") : after);
   const trimmed = before.replace(/\n\r?\n$/, "\n");
   return text.endsWith("\n") ? trimmed : trimmed.replace(/\r?\n$/, "");
@@ -151,4 +154,11 @@ export function removeValue(text: string, path: Path): string {
   const place = membersOf(statements).find((one) => startsWith(one.path, path))?.place;
   if (!place) return text;
   return removeValue("table" in place ? removeItem(text, place.table, place.item) : cut(text, place), path);
+}
+
+/** Takes out a table and those beneath it, line by line. Blank lines and lines of comment among them stay. */
+export function removeTableLines(text: string, path: Path): string {
+  return outline(text)
+    .filter((one) => one.depth >= path.length && startsWith(one.path, path))
+    .reduceRight((rest, { start, end }) => rest.slice(0, lineStart(rest, start)) + afterLine(rest, end), text);
 }
