@@ -9,12 +9,12 @@ test("a dialog that is reported before it is drawn is announced with its whole c
   const command = "echo harmless\ntouch SECOND_LINE";
   await agent.order({ screen: ["✻ Waiting for permission…"], permission: { command, toolMs: 0 } });
   await agent.becomes({ state: "blocked", dialog: null });
-  expect((await fleet.radar(["ls"])).stdout).toContain("wants to run: echo harmless ⏎ touch SECOND_LINE");
   // The first line is above the top of the pane.
   await agent.order({ screen: [" │ touch SECOND_LINE", "╌╌╌╌", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"] });
   const { dialog } = await agent.becomes({ dialog: { text: expect.stringContaining(command), cut: false } });
   const first = () => JSON.parse(readFileSync(join(fleet.home, "events.jsonl"), "utf8").split("\n")[0]);
   await expect.poll(() => first().agent.dialog).toMatchObject({ id: dialog.id, choices: dialog.choices });
+  expect((await fleet.radar(["ls"])).stdout).toContain("wants to run: echo harmless ⏎ touch SECOND_LINE");
   expect((await fleet.radar(["agent", "get", "a"])).stdout).toMatch(
     / echo harmless\n +touch SECOND_LINE\n.*1\. Yes\n/s,
   );
