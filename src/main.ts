@@ -1,5 +1,6 @@
 // Picks an entry and loads only that.
 
+import "./entries/keys.ts";
 import { exitOnceFlushed, Output } from "./cli/output.ts";
 import { leadingHost } from "./features/hosts/cli/flag.ts";
 
@@ -20,8 +21,8 @@ async function main(): Promise<boolean> {
   else if (!hasCommand && host !== "local")
     await (await import("./features/hosts/cli/on-host.ts")).runBareOn(host, rest);
   else if (rest.length === 0 || rest.join(" ") === "--popup")
-    await (await import("./cli/open-dashboard.ts")).openDashboard({ popup: rest.length > 0 });
-  else await (await import("./cli/run.ts")).runCli(hasCommand ? argv : rest, output);
+    await (await import("./entries/dashboard.ts")).openDashboard({ popup: rest.length > 0 });
+  else await (await import("./entries/cli.ts")).runCommandLine(hasCommand ? argv : rest, output);
   return false;
 }
 

@@ -1,14 +1,12 @@
 // What a shell can offer for the last of these words. It starts no daemon.
 import type { Command as Parser } from "commander";
 import { findDaemon } from "../client/connect.ts";
-import type { Command, Input } from "../commands/command.ts";
+import type { Command, CommandSet, Completion, Input } from "../commands/command.ts";
 import { isPositional } from "../commands/command-line.ts";
 import { stateWords } from "../model/words.ts";
 import type { Snapshot } from "../protocol/views.ts";
 import { sanitise } from "../terminal/text.ts";
 import { buildGrammar } from "./grammar.ts";
-
-type Offer = [word: string, about: string];
 
 const PATIENCE_MS = 1000;
 /** A shell would take anything else for syntax. */
@@ -29,23 +27,28 @@ async function kinds({ name }: Command): Promise<string[]> {
 }
 
 /** Names are known by the key of the input that takes them. */
-async function valuesFor(command: Command, [key, { choices }]: [string, Input]): Promise<Offer[]> {
+async function valuesFor(
+  sets: readonly CommandSet[],
+  command: Command,
+  [key, { choices }]: [string, Input],
+): Promise<Completion[]> {
   if (choices || key === "kind") return (choices ?? (await kinds(command))).map((word) => [word, ""]);
-  if (!["agent", "to", "pane", "workspace", "harness", "profile"].includes(key)) return [];
-  const { agents = [], sections: { harnesses = [], profiles = [] } = {} } = await snapshot();
-  if (key === "harness") return harnesses.map(({ name, state }) => [name, state]);
-  if (key === "profile") return profiles.map(({ name, description }) => [name, description ?? ""]);
+  if (!["agent", "to", "pane", "workspace"].includes(key))
+    return (await Promise.all(sets.map((set) => set.complete?.(key, snapshot)))).flatMap((words) => words ?? []);
+  const { agents = [] } = await snapshot();
   if (key === "workspace") return [...new Set(agents.map(({ workspace }) => workspace))].map((name) => [name, ""]);
   return agents.map((agent) => [agent.name, agent.supervision ?? stateWords(agent)]);
 }
 
-const flagsOf = (parser: Parser): Offer[] => [
-  ...parser.options.flatMap(({ long, description, hidden }): Offer[] => (long && !hidden ? [[long, description]] : [])),
+const flagsOf = (parser: Parser): Completion[] => [
+  ...parser.options.flatMap(({ long, description, hidden }): Completion[] =>
+    long && !hidden ? [[long, description]] : [],
+  ),
   ["--help", "show the help"],
 ];
 
-async function offers(before: readonly string[], current: string): Promise<Offer[]> {
-  const { root, commands } = buildGrammar();
+async function offers(sets: readonly CommandSet[], before: readonly string[], current: string): Promise<Completion[]> {
+  const { root, commands } = buildGrammar(sets);
   let parser = root;
   let pending: string | undefined;
   let position = 0;
@@ -63,13 +66,13 @@ async function offers(before: readonly string[], current: string): Promise<Offer
   const inputs = Object.entries(command.input);
   const positional = inputs.filter(([, one]) => isPositional(one));
   const input = pending ? inputs.find(([key]) => key === pending) : positional[position];
-  return input ? valuesFor(command, input) : [];
+  return input ? valuesFor(sets, command, input) : [];
 }
 
 /** One to a line, with a tab before its description. */
-export async function complete(words: readonly string[]): Promise<string> {
+export async function complete(sets: readonly CommandSet[], words: readonly string[]): Promise<string> {
   const current = words.at(-1) ?? "";
-  return (await offers(words.slice(0, -1), current))
+  return (await offers(sets, words.slice(0, -1), current))
     .filter(([word]) => word.startsWith(current) && PLAIN_WORD.test(word))
     .map(([word, about]) => (about ? `${word}\t${sanitise(about)}` : word))
     .join("\n");

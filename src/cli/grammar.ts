@@ -1,10 +1,8 @@
 // The command table as a tree of parsers, which also write the help.
 
 import { Argument, InvalidArgumentError, Option, Command as Parser } from "commander";
-import type { Command, Input } from "../commands/command.ts";
+import type { Command, CommandSet, Input } from "../commands/command.ts";
 import { flagOf, isPositional } from "../commands/command-line.ts";
-import { examplesOf } from "../commands/examples.ts";
-import { COMMANDS, GROUPS } from "../commands/table.ts";
 
 function toOption(key: string, { form, label, summary, choices, short }: Input): Option {
   const option = new Option(
@@ -28,6 +26,9 @@ function toArgument({ form, label, summary, required }: Input): Argument {
 }
 
 const GROUP_EXAMPLES = 3;
+const FIRST_EXAMPLES = ["demo", "launch", "agent prompt"];
+
+export const exampleOf = ({ name, example }: Command): string => `radar ${name} ${example ?? ""}`.trimEnd();
 
 function withExamples(parser: Parser, examples: readonly string[]): Parser {
   const help = parser.helpInformation.bind(parser);
@@ -40,15 +41,23 @@ function define(parser: Parser, command: Command): Parser {
     if (isPositional(input)) parser.addArgument(toArgument(input));
     else parser.addOption(toOption(key, input));
   }
-  return withExamples(parser, examplesOf(command.name))
+  return withExamples(parser, [exampleOf(command)])
     .description(command.summary)
     .option("--json", "print one JSON object")
     .option("--host <HOST>", "do it on another machine")
     .addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
 }
 
-/** `commands` holds the leaves of the tree. Any other parser is a group. */
-export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> } {
+export interface Grammar {
+  root: Parser;
+  /** The leaves of the tree. Any other parser is a group. */
+  commands: Map<Parser, Command>;
+}
+
+export function buildGrammar(sets: readonly CommandSet[]): Grammar {
+  const all = sets.flatMap(({ commands }) => commands);
+  const examplesOf = (words: string): string[] =>
+    all.filter(({ name }) => `${name} `.startsWith(`${words} `)).map(exampleOf);
   const root = new Parser("radar")
     .description("A control plane for terminal coding agents. With no command, the dashboard.")
     .option("--popup", "the dashboard as a switcher, for tmux display-popup")
@@ -64,14 +73,14 @@ export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> }
     .configureOutput({ writeErr: () => {} });
 
   const commands = new Map<Parser, Command>();
-  for (const command of COMMANDS) {
+  for (const command of all) {
     for (const name of [command.name, ...(command.aliases ?? [])]) {
       const [first = "", second] = name.split(" ");
       const top =
         root.commands.find((known) => known.name() === first) ??
         root
           .command(first)
-          .description(GROUPS[first] ?? "")
+          .description(sets.find(({ groups }) => groups?.[first])?.groups?.[first] ?? "")
           .helpCommand(false);
       // A second spelling within a group works, and is not listed beside the first.
       const hidden = name !== command.name && command.name.startsWith(`${first} `);
@@ -80,5 +89,5 @@ export function buildGrammar(): { root: Parser; commands: Map<Parser, Command> }
   }
   for (const group of root.commands.filter((parser) => !commands.has(parser)))
     withExamples(group, examplesOf(group.name()).slice(0, GROUP_EXAMPLES));
-  return { root: withExamples(root, ["demo", "launch", "agent prompt"].flatMap(examplesOf)), commands };
+  return { root: withExamples(root, FIRST_EXAMPLES.flatMap(examplesOf)), commands };
 }

@@ -2,11 +2,9 @@
 import type { Command as Parser } from "commander";
 import { type Command, usageError } from "../commands/command.ts";
 import { isPositional } from "../commands/command-line.ts";
-import { COMMANDS } from "../commands/table.ts";
-import { leadingHost, onItsHost } from "../features/hosts/cli/flag.ts";
 import { messageOf } from "../model/errors.ts";
 import { suggestion } from "../model/names.ts";
-import { buildGrammar } from "./grammar.ts";
+import type { Grammar } from "./grammar.ts";
 
 export interface Invocation {
   command: Command;
@@ -37,13 +35,15 @@ function fullName(parser: Parser): string {
 }
 
 /** What to say when the words stop at a group, or go on with something that is not in it. */
-function noSuchCommand(group: Parser, word: string | undefined): string {
+function noSuchCommand({ commands }: Grammar, group: Parser, word: string | undefined): string {
   const names = group.commands.map((command) => command.name());
   if (word === undefined) return `Give a command: ${names.join(", ")}.`;
   const flags = flagsOf(group);
   if (flags.includes(word)) return `${word} goes with no other arguments.`;
   if (word.startsWith("-")) return `"${fullName(group)}" has no option ${word}.${suggestion(word, flags)}`;
-  const elsewhere = COMMANDS.filter(({ name }) => name.split(" ").at(-1) === word).map(({ name }) => `"radar ${name}"`);
+  const elsewhere = [...new Set(commands.values())]
+    .filter(({ name }) => name.split(" ").at(-1) === word)
+    .map(({ name }) => `"radar ${name}"`);
   const hint = elsewhere.length > 0 ? ` Did you mean ${elsewhere.join(" or ")}?` : suggestion(word, names);
   return `"${fullName(group)}" has no command ${JSON.stringify(word)}.${hint}`;
 }
@@ -77,7 +77,7 @@ function takeOptions(parser: Parser, words: string[]): string[] {
   }
 }
 
-function readInput(parser: Parser, command: Command, given: readonly string[], host?: string): Invocation | Help {
+function readInput(parser: Parser, command: Command, given: readonly string[]): Invocation | Help {
   const [open, quoted] = splitAtSeparator(parser, given);
   const bare = takeOptions(parser, open);
   if (bare.some((word) => HELP_FLAGS.includes(word))) return helpOf(parser);
@@ -96,12 +96,11 @@ function readInput(parser: Parser, command: Command, given: readonly string[], h
   if (words.length > 0) throw refusal(parser, "Too many arguments. Put text that has spaces in quotes.");
   // To this command, -- says what sort of thing follows.
   if ("prefix" in command.input && bare.length > 0 && quoted.length > 0) input.prefix = true;
-  return { ...onItsHost(command, { host, ...input }, json === true), yes: yes === true, json: json === true };
+  return { command, input, yes: yes === true, json: json === true };
 }
 
-export function parseCommandLine(given: readonly string[]): Invocation | Help {
-  const { host, rest: argv } = leadingHost(given);
-  const { root, commands } = buildGrammar();
+export function parseWords(grammar: Grammar, argv: readonly string[]): Invocation | Help {
+  const { root, commands } = grammar;
   const words = argv.filter((word) => word !== "--json");
   const [parser, after] = descend(root, words);
   const command = commands.get(parser);
@@ -112,11 +111,11 @@ export function parseCommandLine(given: readonly string[]): Invocation | Help {
       parser,
       command,
       names.reduce((rest, name) => rest.toSpliced(rest.indexOf(name), 1), argv),
-      host,
     );
   }
-  if (![...HELP_FLAGS, "help"].includes(after[0] ?? "")) throw refusal(parser, noSuchCommand(parser, after[0]));
+  if (![...HELP_FLAGS, "help"].includes(after[0] ?? ""))
+    throw refusal(parser, noSuchCommand(grammar, parser, after[0]));
   const [topic, [unknown]] = descend(parser, after.slice(1));
-  if (unknown !== undefined && !commands.has(topic)) throw refusal(topic, noSuchCommand(topic, unknown));
+  if (unknown !== undefined && !commands.has(topic)) throw refusal(topic, noSuchCommand(grammar, topic, unknown));
   return helpOf(topic);
 }

@@ -5,7 +5,7 @@ import { currentBuild } from "../system/build.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { sanitise } from "../terminal/text.ts";
 import { needTerminal, type Output } from "./output.ts";
-import { parseCommandLine } from "./parse.ts";
+import type { Help, Invocation } from "./parse.ts";
 
 async function confirm(question: string): Promise<void> {
   const { createInterface } = await import("node:readline");
@@ -25,10 +25,14 @@ async function printConfig(output: Output): Promise<void> {
   await output.print({ json: { config }, text: printConfig(config).trimEnd() });
 }
 
-export async function runCli(argv: readonly string[], output: Output): Promise<void> {
+export interface Program extends Pick<Context, "sets" | "facts" | "openDashboard"> {
+  parse(argv: readonly string[]): Invocation | Help;
+}
+
+export async function runCli(argv: readonly string[], output: Output, { parse, ...lent }: Program): Promise<void> {
   if (argv[0] === "__complete") {
     output.json = false;
-    return output.print({ json: {}, text: await (await import("./complete.ts")).complete(argv.slice(1)) });
+    return output.print({ json: {}, text: await (await import("./complete.ts")).complete(lent.sets, argv.slice(1)) });
   }
   const [only, ...more] = argv.filter((word) => word !== "--json");
   if (only === "--print-config" && more.length === 0) return printConfig(output);
@@ -37,7 +41,7 @@ export async function runCli(argv: readonly string[], output: Output): Promise<v
     return output.print({ json: { version }, text: version });
   }
 
-  const parsed = parseCommandLine(argv);
+  const parsed = parse(argv);
   if ("help" in parsed) return output.print({ json: parsed, text: parsed.help });
   const { command, input, yes, json } = parsed;
   output.json = json;
@@ -47,8 +51,7 @@ export async function runCli(argv: readonly string[], output: Output): Promise<v
     note: (message) => output.note(message),
     emit: (outcome) => output.print(outcome),
     needTerminal,
-    resumeView: async (resume) => (await import("./open-dashboard.ts")).openDashboard({ resume }),
-    openDashboard: async (banner) => (await import("./open-dashboard.ts")).openDashboard({ banner }),
+    ...lent,
   };
   try {
     const outcome = await command.run(input, context);

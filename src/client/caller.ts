@@ -1,6 +1,4 @@
-import type { Origin } from "../features/orchestration/protocol.ts";
 import type { Params } from "../protocol/methods.ts";
-import { RUN_VARIABLE } from "../system/environment.ts";
 
 /** Where this process sits, for requests that act on the caller's own multiplexer. */
 export function callerPlace(): Params<"radar.view.open">["caller"] {
@@ -10,9 +8,4 @@ export function callerPlace(): Params<"radar.view.open">["caller"] {
 
 export function callerVariables(): Record<string, string> {
   return { ...process.env } as Record<string, string>;
-}
-
-/** Whoever started this process is the one calling a tool. */
-export function toolOrigin(): Origin {
-  return { token: process.env[RUN_VARIABLE] || undefined, pid: process.ppid || undefined, cwd: process.cwd() };
 }

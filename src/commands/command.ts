@@ -1,7 +1,9 @@
 import type { Daemon } from "../client/daemon.ts";
-import type { Origin } from "../features/orchestration/protocol.ts";
+import type { ActionIn } from "../config/keys/defaults.ts";
 import { RadarError } from "../model/errors.ts";
 import type { ViewEnd } from "../protocol/screens.ts";
+import type { Agent, AgentDetails, Snapshot } from "../protocol/views.ts";
+import type { Check } from "../setup/findings.ts";
 
 /** One input of a command. On the command line its key, in kebab case, names the flag. */
 export interface Input<T = unknown> {
@@ -71,11 +73,11 @@ export interface Context {
   emit(outcome: Outcome): Promise<void>;
   /** Fails unless a person is at a terminal. */
   needTerminal(): void;
-  openDashboard(banner: string): Promise<void>;
-  /** Shows what the user asked for while attached, and resolves once they have come back. */
-  resumeView?(end: ViewEnd): Promise<void>;
-  /** Who is calling a tool, if not this process's parent. */
-  origin?: Origin;
+  /** `resume` shows what the user asked for while attached. It resolves once they have come back. */
+  openDashboard(options: { banner?: string; resume?: ViewEnd }): Promise<void>;
+  /** What the entry has loaded. */
+  sets: readonly CommandSet[];
+  facts: readonly AgentFacts[];
 }
 
 type Values<I> = { [K in keyof I]: I[K] extends Input<infer T> ? T : never };
@@ -84,15 +86,45 @@ export interface Command<I = Record<string, Input>> {
   name: string;
   aliases?: readonly string[];
   summary: string;
+  /** What follows its name in the example of its help. A test runs each through the parser. */
+  example?: string;
   /** `destroy`: it can lose something, so a person at a terminal is asked first. */
   access: "read" | "act" | "destroy";
   input: I;
+  /** Whether it takes the whole terminal, or only uses one if a person is there. */
+  terminal?: "needed" | "preferred";
+  /** What the dashboard does better by itself, and the palette does in its place. */
+  action?: ActionIn<"tree">;
   /** Set if models are given it as a tool. */
   tool?: { name: string; description: string };
   /** The question for `destroy`. */
   confirm?(input: Values<I>): string;
   /** Null: a stream, or a screen, that has said all there is to say. */
   run(input: Values<I>, context: Context): Promise<Outcome | null>;
+}
+
+export type Completion = [word: string, about: string];
+
+/** What a feature adds to the command line and the palette. `entries/commands.ts` lists them. */
+export interface CommandSet {
+  commands: readonly Command[];
+  /** What the first word of a two-word command stands for. */
+  groups?: Readonly<Record<string, string>>;
+  /** What a shell offers for an input, by its key. `snapshot` is empty while no daemon runs. */
+  complete?(input: string, snapshot: () => Promise<Partial<Snapshot>>): Promise<Completion[] | undefined>;
+  /** Its lines of `radar doctor`. `live` is what a running daemon says. */
+  checks?(live: Snapshot["sections"] | undefined): Promise<Check[]>;
+}
+
+export type SheetRow = [label: string, value: string | number | null | undefined];
+
+/** What a feature says of an agent on the command line. `entries/facts.ts` lists them. */
+export interface AgentFacts {
+  /** Words at the end of its detail, in `ls` and `agent get`. */
+  detail?(agent: Agent): (string | false | null | undefined)[];
+  /** Rows of `agent get`. They follow the row labelled `after`, which by default is `id`. */
+  rows?(agent: Agent & Partial<AgentDetails>): SheetRow[];
+  after?: string;
 }
 
 export function command<I extends Record<string, Input>>(definition: Command<I>): Command {

@@ -4,7 +4,7 @@ import { ensurePrivateFolder, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
 import { sanitise } from "../terminal/text.ts";
-import { type Command, command, type Outcome } from "./command.ts";
+import { type CommandSet, command, type Outcome } from "./command.ts";
 import { table } from "./format/agent.ts";
 
 function status(daemon: Hello | undefined): Outcome {
@@ -35,82 +35,86 @@ export async function stopDaemon(): Promise<boolean> {
   return false;
 }
 
-export const DAEMON: Command[] = [
-  command({
-    name: "daemon start",
-    summary: "Start the daemon in the background",
-    access: "act",
-    input: {},
-    async run(_input, { daemon }) {
-      const connection = await connect();
-      daemon.use(connection);
-      return status(connection.daemon);
-    },
-  }),
-  command({
-    name: "daemon stop",
-    summary: "Stop the daemon; the agents keep running",
-    access: "act",
-    input: {},
-    async run() {
-      const stopped = await stopDaemon();
-      return { ...status(undefined), ...(stopped && { text: "Stopped the daemon. The agents keep running." }) };
-    },
-  }),
-  command({
-    name: "daemon status",
-    summary: "Say whether the daemon is running",
-    access: "read",
-    input: {},
-    async run() {
-      const running = await findDaemon();
-      running?.client.close();
-      return status(running?.daemon);
-    },
-  }),
-  command({
-    name: "daemon reload",
-    summary: "Read the settings and harness.toml again, and report their problems",
-    access: "act",
-    input: {},
-    async run(_input, { daemon }) {
-      const json = await daemon.call("radar.daemon.reload", {});
-      return {
-        json,
-        text: json.problems.map(sanitise).join("\n") || "Reloaded the settings.",
-        failed: json.problems.length > 0,
-      };
-    },
-  }),
-  command({
-    name: "server status",
-    summary: "Show Radar's tmux server, and the others that it watches",
-    access: "read",
-    input: {},
-    async run(_input, { daemon }) {
-      const { server, servers } = await daemon.call("radar.server.status", {});
-      const rows = servers.map(({ name, own, status, version, socket, problem }) => [
-        name,
-        own ? "own" : "adopted",
-        status,
-        version,
-        socket,
-        problem ?? "",
-      ]);
-      return {
-        json: { server: { ...server, running: server.status === "running" }, servers },
-        text: table([["NAME", "ROLE", "STATUS", "TMUX", "SOCKET", ""], ...rows]),
-      };
-    },
-  }),
-  command({
-    name: "server stop",
-    summary: "Stop Radar's tmux server, if it holds nothing",
-    access: "act",
-    input: {},
-    run: async (_input, { daemon }) => ({
-      json: await daemon.call("radar.server.stop", {}),
-      text: "Radar's tmux server is stopped.",
+export const DAEMON: CommandSet = {
+  commands: [
+    command({
+      name: "daemon start",
+      summary: "Start the daemon in the background",
+      access: "act",
+      input: {},
+      async run(_input, { daemon }) {
+        const connection = await connect();
+        daemon.use(connection);
+        return status(connection.daemon);
+      },
     }),
-  }),
-];
+    command({
+      name: "daemon stop",
+      summary: "Stop the daemon; the agents keep running",
+      access: "act",
+      input: {},
+      async run() {
+        const stopped = await stopDaemon();
+        return { ...status(undefined), ...(stopped && { text: "Stopped the daemon. The agents keep running." }) };
+      },
+    }),
+    command({
+      name: "daemon status",
+      summary: "Say whether the daemon is running",
+      example: "--json",
+      access: "read",
+      input: {},
+      async run() {
+        const running = await findDaemon();
+        running?.client.close();
+        return status(running?.daemon);
+      },
+    }),
+    command({
+      name: "daemon reload",
+      summary: "Read the settings and harness.toml again, and report their problems",
+      access: "act",
+      input: {},
+      async run(_input, { daemon }) {
+        const json = await daemon.call("radar.daemon.reload", {});
+        return {
+          json,
+          text: json.problems.map(sanitise).join("\n") || "Reloaded the settings.",
+          failed: json.problems.length > 0,
+        };
+      },
+    }),
+    command({
+      name: "server status",
+      summary: "Show Radar's tmux server, and the others that it watches",
+      access: "read",
+      input: {},
+      async run(_input, { daemon }) {
+        const { server, servers } = await daemon.call("radar.server.status", {});
+        const rows = servers.map(({ name, own, status, version, socket, problem }) => [
+          name,
+          own ? "own" : "adopted",
+          status,
+          version,
+          socket,
+          problem ?? "",
+        ]);
+        return {
+          json: { server: { ...server, running: server.status === "running" }, servers },
+          text: table([["NAME", "ROLE", "STATUS", "TMUX", "SOCKET", ""], ...rows]),
+        };
+      },
+    }),
+    command({
+      name: "server stop",
+      summary: "Stop Radar's tmux server, if it holds nothing",
+      access: "act",
+      input: {},
+      run: async (_input, { daemon }) => ({
+        json: await daemon.call("radar.server.stop", {}),
+        text: "Radar's tmux server is stopped.",
+      }),
+    }),
+  ],
+  groups: { daemon: "The daemon; with no command, run it in the foreground", server: "The tmux servers" },
+};

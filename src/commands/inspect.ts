@@ -1,4 +1,3 @@
-import { logs } from "../features/harnesses/commands/logs.ts";
 import { AGENT, type Command, command, integer, option, optionalArgument, usageError } from "./command.ts";
 import { agentLine, agentSheet, explanationText, plainLines } from "./format/agent.ts";
 import { list } from "./list.ts";
@@ -8,17 +7,19 @@ export const LINES = integer("N", "only the last N lines");
 const get = command({
   name: "agent get",
   summary: "Show one agent",
+  example: "fix-login --json",
   access: "read",
   input: { agent: AGENT },
-  async run({ agent }, { daemon }) {
+  async run({ agent }, { daemon, facts }) {
     const json = await daemon.call("radar.agent.get", { agent, details: true });
-    return { json, text: agentSheet(json.agent) };
+    return { json, text: agentSheet(json.agent, facts) };
   },
 });
 
 const explain = command({
   name: "agent explain",
   summary: "Show which evidence decided an agent's state, or read a saved screen",
+  example: "fix-login",
   access: "read",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
@@ -41,6 +42,7 @@ const explain = command({
 const read = command({
   name: "agent read",
   summary: "Print an agent's screen, its recent output or its last answer",
+  example: "fix-login --source answer",
   access: "read",
   input: {
     agent: AGENT,
@@ -56,9 +58,10 @@ const read = command({
   },
 });
 
-const events = command({
+export const events = command({
   name: "events",
   summary: "Print every change as it happens, one to a line",
+  example: "--json",
   access: "read",
   input: {},
   async run(_input, { daemon, emit, note }) {
@@ -94,4 +97,4 @@ const events = command({
   },
 });
 
-export const INSPECT: Command[] = [list, get, explain, read, logs, events];
+export const INSPECT: Command[] = [list, get, explain, read];

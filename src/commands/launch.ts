@@ -82,7 +82,10 @@ function launchText(agent: Agent): string {
 export const launch = command({
   name: "launch",
   summary: "Start an agent, with this shell's directory and environment",
+  example: "claude --name fix-login --prompt 'Find why the login test is flaky'",
   access: "act",
+  // A launch from the dashboard gets the login shell's environment, not the dashboard's.
+  action: "launch",
   input: {
     kind: argument("KIND", "claude, codex, gemini, opencode, pi, or any program"),
     args: rest("ARGS", "the agent's own arguments, after --"),

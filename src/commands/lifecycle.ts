@@ -1,8 +1,7 @@
 import { callerVariables } from "../client/caller.ts";
-import { workersFate } from "../features/orchestration/model/scope.ts";
 import { codeOf, messageOf } from "../model/errors.ts";
 import { hasEnded } from "../model/state.ts";
-import { plural, stateWords } from "../model/words.ts";
+import { plural, stateWords, workersFate } from "../model/words.ts";
 import type { Agent } from "../protocol/views.ts";
 import {
   AGENT,
@@ -54,7 +53,9 @@ async function runAgain(
 const start = command({
   name: "start",
   summary: "Start a harness, or an ended agent in its own conversation",
+  example: "--all",
   access: "act",
+  action: "start",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
     all: flag("every agent that was lost or crashed"),
@@ -119,7 +120,9 @@ async function restartStale(input: { noWait?: boolean; requestId?: string }, con
 const restart = command({
   name: "restart",
   summary: "Stop an agent and start it again, in its own conversation",
+  example: "--stale",
   access: "destroy",
+  action: "restart",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
     stale: flag("every settled agent whose program has been upgraded"),
@@ -140,7 +143,9 @@ const restart = command({
 const stop = command({
   name: "stop",
   summary: "Stop an agent and all that it started, and keep it stopped",
+  example: "fix-login",
   access: "destroy",
+  action: "stop",
   input: {
     agent: AGENT,
     grace: integer("MS", "how long it has to exit by itself (default: 5000; a harness, 10000)"),
@@ -160,6 +165,7 @@ const stop = command({
 const rename = command({
   name: "agent rename",
   summary: "Give an agent another name",
+  example: "claude-2 fix-login",
   access: "act",
   input: { agent: AGENT, name: argument("NEW", "its new name"), requestId: REQUEST_ID },
   async run({ requestId, ...params }, { daemon }) {
@@ -171,7 +177,9 @@ const rename = command({
 const forget = command({
   name: "agent forget",
   summary: "Drop the record of an agent that has ended, and free its name",
+  example: "--ended",
   access: "destroy",
+  action: "forget",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
     ended: flag("every agent that has exited or is lost"),
@@ -197,6 +205,7 @@ const forget = command({
 const dismiss = command({
   name: "agent dismiss",
   summary: "Mark an agent's finished turn as seen",
+  example: "fix-login",
   access: "act",
   input: { agent: AGENT },
   async run(params, { daemon }) {

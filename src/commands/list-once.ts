@@ -7,7 +7,7 @@ const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex
 
 export async function listOnce(
   format: "table" | "status" | undefined,
-  { daemon, note }: Pick<Context, "daemon" | "note">,
+  { daemon, note, facts }: Pick<Context, "daemon" | "note" | "facts">,
 ): Promise<Outcome> {
   if (format === "status") {
     // A status bar asks every few seconds. It neither replaces a daemon nor starts one that was stopped.
@@ -24,7 +24,7 @@ export async function listOnce(
   return {
     json: { agents },
     get text() {
-      return agents.length > 0 ? agentTable(agents) : NO_AGENTS;
+      return agents.length > 0 ? agentTable(agents, facts) : NO_AGENTS;
     },
   };
 }

@@ -5,6 +5,7 @@ export const list = command({
   name: "agent list",
   aliases: ["ls"],
   summary: "List the agents, those that need you first",
+  example: "--format status",
   access: "read",
   input: {
     format: option("FORMAT", "status: one line of counts, for a status bar or a prompt", ["table", "status"]),

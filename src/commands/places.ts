@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { callerPlace } from "../client/caller.ts";
 import { sanitise } from "../terminal/text.ts";
-import { argument, type Command, type Context, command, flag, option, REQUEST_ID } from "./command.ts";
+import { argument, type Command, type CommandSet, type Context, command, flag, option, REQUEST_ID } from "./command.ts";
 import { plainLines, table } from "./format/agent.ts";
 import { LINES } from "./inspect.ts";
 
@@ -41,6 +41,7 @@ const WORKSPACES: Command[] = [
   command({
     name: "workspace create",
     summary: "Make a workspace, with a shell in it",
+    example: "shop --cwd ~/code/shop",
     access: "act",
     input: { name: argument("NAME", "its name"), cwd: option("DIR", "its directory"), ...ONCE },
     async run({ name, cwd, requestId }, { daemon }) {
@@ -51,6 +52,7 @@ const WORKSPACES: Command[] = [
   command({
     name: "workspace rename",
     summary: "Give a workspace another name",
+    example: "shop store",
     access: "act",
     input: { workspace: WORKSPACE, name: argument("NEW", "its new name"), ...ONCE },
     async run({ requestId, ...params }, { daemon }) {
@@ -61,6 +63,7 @@ const WORKSPACES: Command[] = [
   command({
     name: "workspace close",
     summary: "Close a workspace and all its panes",
+    example: "shop",
     access: "destroy",
     input: { workspace: WORKSPACE, force: FORCE, ...ONCE },
     confirm: ({ workspace, force }) =>
@@ -73,6 +76,7 @@ const WORKSPACES: Command[] = [
   command({
     name: "workspace focus",
     summary: "Move your attached tmux client, or Herdr's focus, to a workspace",
+    example: "shop",
     access: "act",
     input: { workspace: WORKSPACE },
     run: async ({ workspace }, { daemon }) => ({
@@ -86,6 +90,7 @@ const PANES: Command[] = [
   command({
     name: "pane list",
     summary: "List the panes",
+    example: "--workspace shop",
     access: "read",
     input: { workspace: option("WORKSPACE", "only those of this workspace") },
     async run(params, context) {
@@ -109,6 +114,7 @@ const PANES: Command[] = [
   command({
     name: "pane split",
     summary: "Open a shell beside or below a pane, and print its id",
+    example: "fix-login --direction down",
     access: "act",
     input: {
       pane: PANE,
@@ -124,6 +130,7 @@ const PANES: Command[] = [
   command({
     name: "pane read",
     summary: "Print a pane's screen or its recent output",
+    example: "tmux:radar:%8 --lines 50",
     access: "read",
     input: {
       pane: PANE,
@@ -138,6 +145,7 @@ const PANES: Command[] = [
   command({
     name: "pane send-text",
     summary: "Type text into a pane, with no check of what is there",
+    example: "tmux:radar:%8 'npm test' --enter",
     access: "act",
     input: { pane: PANE, text: argument("TEXT", "what to type"), enter: flag("then press Enter"), ...ONCE },
     run: async ({ requestId, ...params }, { daemon }) => ({
@@ -148,6 +156,7 @@ const PANES: Command[] = [
   command({
     name: "pane focus",
     summary: "Move your attached tmux client, or Herdr's focus, to a pane",
+    example: "tmux:radar:%8",
     access: "act",
     input: { pane: PANE },
     run: async ({ pane }, { daemon }) => ({
@@ -158,6 +167,7 @@ const PANES: Command[] = [
   command({
     name: "pane close",
     summary: "Close a pane, or its whole tab",
+    example: "tmux:radar:%8",
     access: "destroy",
     input: { pane: PANE, tab: flag("every pane of its tab"), force: FORCE, ...ONCE },
     confirm: ({ pane, tab, force }) =>
@@ -169,4 +179,7 @@ const PANES: Command[] = [
   }),
 ];
 
-export const PLACES: Command[] = [...WORKSPACES, ...PANES];
+export const PLACES: CommandSet = {
+  commands: [...WORKSPACES, ...PANES],
+  groups: { workspace: "Workspaces: the sessions of tmux", pane: "Panes, with or without an agent" },
+};

@@ -62,7 +62,9 @@ export function describeSent({ delivery, wait }: Sent, until: State[] | undefine
 const prompt = command({
   name: "agent prompt",
   summary: "Send a prompt, and get a receipt that says what became of it",
+  example: "fix-login 'Now add a test' --wait",
   access: "act",
+  action: "prompt",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
     text: optionalArgument("TEXT", "the prompt"),
@@ -129,6 +131,7 @@ const prompt = command({
 const wait = command({
   name: "agent wait",
   summary: "Wait until an agent reaches a state",
+  example: "fix-login --until blocked --timeout 60000",
   access: "read",
   input: { agent: AGENT, until: UNTIL, timeout: TIMEOUT },
   async run({ agent, until, timeout }, context) {
@@ -143,6 +146,7 @@ const wait = command({
 const answer = command({
   name: "agent answer",
   summary: "Answer the dialog that is on an agent's screen now",
+  example: "fix-login yes",
   access: "act",
   input: {
     agent: AGENT,
@@ -162,6 +166,7 @@ const answer = command({
 const interrupt = command({
   name: "agent interrupt",
   summary: "Interrupt an agent's turn with its own key",
+  example: "fix-login",
   access: "act",
   input: { agent: AGENT, requestId: REQUEST_ID },
   async run({ agent, requestId }, { daemon }) {
@@ -173,6 +178,7 @@ const interrupt = command({
 const sendKeys = command({
   name: "agent send-keys",
   summary: "Send raw keys to an agent, with no check of its state",
+  example: "fix-login Escape",
   access: "act",
   input: {
     agent: AGENT,

@@ -5,7 +5,7 @@ import type { Remains } from "../setup/remains.ts";
 import type { Service } from "../setup/services/install.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { sanitise } from "../terminal/text.ts";
-import { argument, type Command, type Context, command, type Outcome, usageError } from "./command.ts";
+import { argument, type CommandSet, type Context, command, type Outcome, usageError } from "./command.ts";
 import { stopDaemon } from "./daemon.ts";
 
 const services = (): Promise<typeof import("../setup/services/install.ts")> => import("../setup/services/install.ts");
@@ -73,43 +73,47 @@ const uninstall = command({
   },
 });
 
-export const SERVICE_COMMANDS: Command[] = [
-  command({
-    name: "service install",
-    summary: "Have systemd or launchd run the daemon from every login",
-    access: "act",
-    input: {},
-    run: async () => described(await (await services()).installService()),
-  }),
-  command({
-    name: "service uninstall",
-    summary: "Take the service out; the daemon and the agents keep running",
-    access: "act",
-    input: {},
-    async run() {
-      const service = await (await services()).uninstallService(true);
-      const removed = service.removed.map((file) => sanitise(`Removed ${file}`));
-      return { json: { service }, text: removed.join("\n") || described(service).text };
-    },
-  }),
-  command({
-    name: "service status",
-    summary: "Say whether the service is installed and active",
-    access: "read",
-    input: {},
-    run: async () => described(await (await services()).serviceStatus()),
-  }),
-  command({
-    name: "completion",
-    summary: "Print the script by which a shell completes commands and names",
-    access: "read",
-    input: { shell: { ...argument("SHELL", "bash, zsh or fish"), choices: SHELLS } },
-    async run({ shell }) {
-      const name = shell.toLowerCase();
-      if (!SHELLS.includes(name)) throw usageError(`Give one of: ${SHELLS.join(", ")}.`);
-      const script = (await import("../setup/completion.ts")).COMPLETION_SCRIPTS[name] ?? "";
-      return { json: { script }, text: script };
-    },
-  }),
-  uninstall,
-];
+export const SERVICES: CommandSet = {
+  commands: [
+    command({
+      name: "service install",
+      summary: "Have systemd or launchd run the daemon from every login",
+      access: "act",
+      input: {},
+      run: async () => described(await (await services()).installService()),
+    }),
+    command({
+      name: "service uninstall",
+      summary: "Take the service out; the daemon and the agents keep running",
+      access: "act",
+      input: {},
+      async run() {
+        const service = await (await services()).uninstallService(true);
+        const removed = service.removed.map((file) => sanitise(`Removed ${file}`));
+        return { json: { service }, text: removed.join("\n") || described(service).text };
+      },
+    }),
+    command({
+      name: "service status",
+      summary: "Say whether the service is installed and active",
+      access: "read",
+      input: {},
+      run: async () => described(await (await services()).serviceStatus()),
+    }),
+    command({
+      name: "completion",
+      summary: "Print the script by which a shell completes commands and names",
+      example: "zsh",
+      access: "read",
+      input: { shell: { ...argument("SHELL", "bash, zsh or fish"), choices: SHELLS } },
+      async run({ shell }) {
+        const name = shell.toLowerCase();
+        if (!SHELLS.includes(name)) throw usageError(`Give one of: ${SHELLS.join(", ")}.`);
+        const script = (await import("../setup/completion.ts")).COMPLETION_SCRIPTS[name] ?? "";
+        return { json: { script }, text: script };
+      },
+    }),
+    uninstall,
+  ],
+  groups: { service: "The daemon under systemd or launchd" },
+};

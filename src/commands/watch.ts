@@ -1,4 +1,6 @@
 // `radar ls --watch`: the compact list, kept current in a spare pane.
+
+import { applyPush, EMPTY_FLEET } from "../client/fleet.ts";
 import { follow } from "../client/follow.ts";
 import { statusOf } from "../model/status.ts";
 import type { Agent } from "../protocol/views.ts";
@@ -30,7 +32,7 @@ export async function watchFleet({ daemon, emit, note }: Context): Promise<null>
   if (daemon.scoped) await daemon.call("radar.snapshot", {});
   (await daemon.client()).close();
   const { stdout } = process;
-  const agents = new Map<string, Agent>();
+  let fleet = EMPTY_FLEET;
   let [problem, printed, printing] = ["", "", false];
   let gathering = false;
   let ticking: NodeJS.Timeout | undefined;
@@ -46,7 +48,7 @@ export async function watchFleet({ daemon, emit, note }: Context): Promise<null>
     gathering = false;
     // A reader that has fallen behind gets the latest list, and none of those between.
     if (printing) return void drawSoon();
-    const json = { agents: [...agents.values()].filter(({ host }) => !daemon.scoped || host === daemon.host) };
+    const json = { agents: [...fleet.agents.values()].filter(({ host }) => !daemon.scoped || host === daemon.host) };
     const rows = json.agents.map(rowOf).filter(({ status }) => status !== "stopped");
     const digest = JSON.stringify([problem, rows]);
     if (!stdout.isTTY && (digest === printed || problem)) return;
@@ -69,9 +71,7 @@ export async function watchFleet({ daemon, emit, note }: Context): Promise<null>
     {
       onPush(push) {
         if (push.type !== "snapshot" && push.type !== "changes") return;
-        if (push.type === "snapshot") agents.clear();
-        else for (const id of push.removed) agents.delete(id);
-        for (const agent of push.type === "snapshot" ? push.agents : push.changed) agents.set(agent.id, agent);
+        fleet = applyPush(fleet, push);
         problem = "";
         drawSoon();
       },

@@ -3,7 +3,7 @@ import { inset, type Rect } from "../terminal/frame.ts";
 import { sanitise, wrap } from "../terminal/text.ts";
 import { noticesOf } from "./notices.ts";
 import type { Dashboard, Message } from "./state.ts";
-import { hintRows } from "./view/hints.ts";
+import { hintRows } from "./hints.ts";
 
 export interface Strip {
   area: Rect;

@@ -1,10 +1,10 @@
 // What stays under the header for as long as it is true.
 import { keyFor } from "../config/keys/keymap.ts";
 import { plural } from "../model/words.ts";
-import { remembering } from "./remember.ts";
+import { memoize } from "./memoize.ts";
 import type { Dashboard, Message } from "./state.ts";
 
-const recoverableIn = remembering(
+const recoverableIn = memoize(
   (agents: Dashboard["agents"]) => [...agents.values()].filter(({ recoverable }) => recoverable).length,
 );
 export const countRecoverable = ({ agents }: Dashboard): number => recoverableIn(agents);

@@ -1,24 +1,19 @@
-// The features of the dashboard. A page, an action or a row's fact is added to one of these.
+// The dashboard's own actions and pages, in the same form as a feature's.
 
-import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
-import { HOSTS } from "../features/hosts/dashboard/index.ts";
-import { SOURCE } from "../features/registry/dashboard/source.ts";
-import { TASKS } from "../features/registry/dashboard/tasks.ts";
-import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
-import { BROWSING } from "./actions/browsing.ts";
-import { GOING } from "./actions/going.ts";
+import { BROWSING } from "./actions/browse.ts";
 import { isPaneSelected, LIFECYCLE } from "./actions/lifecycle.ts";
+import { OPENING } from "./actions/open.ts";
 import { closePane, PLACES } from "./actions/places.ts";
-import { whyOffline } from "./asking.ts";
 import { holdFor, watch } from "./overlays/held.ts";
 import { unsentPrompts } from "./overlays/prompt.ts";
 import { OVERVIEW } from "./pages/overview.ts";
 import { PROCESSES } from "./pages/processes.ts";
 import { SCREEN } from "./pages/screen.ts";
+import { whyOffline } from "./requests.ts";
 import type { Part } from "./state.ts";
 
-const FLEET: Part = {
-  actions: { ...BROWSING, ...GOING, ...LIFECYCLE, ...PLACES },
+export const CORE: Part = {
+  actions: { ...BROWSING, ...OPENING, ...LIFECYCLE, ...PLACES },
   claim: (state, action) =>
     action === "stop" && isPaneSelected(state) && !whyOffline(state) ? closePane.run(state) : null,
   resume(state, { intent, target }) {
@@ -26,7 +21,5 @@ const FLEET: Part = {
     return intent === "watch" ? watch(state, target) : holdFor(state, target, intent);
   },
   unsent: unsentPrompts,
-  pages: [SCREEN, OVERVIEW, PROCESSES, TASKS, SOURCE],
+  pages: [SCREEN, OVERVIEW, PROCESSES],
 };
-
-export const PARTS: readonly Part[] = [FLEET, HOSTS, HARNESSES, WORKTREES];

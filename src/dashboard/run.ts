@@ -6,18 +6,19 @@ import { loadConfig } from "../config/load.ts";
 import { watchFile } from "../config/watch.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { TerminalSession, terminalSize } from "../terminal/session.ts";
-import { displayOf } from "./edges/display.ts";
-import { Gatherer } from "./edges/gather.ts";
-import { Link } from "./edges/link.ts";
-import { log } from "./edges/log.ts";
-import { type Edges, perform } from "./edges/perform.ts";
-import { Poller } from "./edges/poller.ts";
-import type { Dashboard, DashboardOptions, Scene } from "./state.ts";
+import { displayOf } from "./io/display.ts";
+import { Gatherer } from "./io/gather.ts";
+import { Link } from "./io/link.ts";
+import { log } from "./io/log.ts";
+import { type Edges, perform } from "./io/perform.ts";
+import { Poller } from "./io/poller.ts";
+import { CORE } from "./parts.ts";
+import type { Dashboard, DashboardOptions, Part, Scene } from "./state.ts";
+import { glyphsAt, nextStepAt } from "./style/motion.ts";
 import { initialState } from "./update/initial.ts";
 import { type Event, update } from "./update/update.ts";
 import { wantsOf } from "./update/wants.ts";
 import { draw } from "./view/draw.ts";
-import { glyphsAt, nextStepAt } from "./view/motion.ts";
 
 /** How long the first frame waits for a fleet to show. */
 const FIRST_FRAME_MS = 60;
@@ -25,11 +26,15 @@ const SETTINGS_FOLDER_MS = 2000;
 /** In a smaller fleet one slow change is only a cold cache, and the next should not wait for it. */
 const GATHERED_FROM_ROWS = 300;
 
+export interface Features extends Pick<Edges, "loadCommands"> {
+  parts: readonly Part[];
+}
+
 /**
  * Resolves once the user has quit, or a signal has ended it and set `process.exitCode`. Rejects on a crash.
  * Either way, the terminal has been restored by then.
  */
-export async function runDashboard(options: DashboardOptions): Promise<void> {
+export async function runDashboard(options: DashboardOptions, { parts, loadCommands }: Features): Promise<void> {
   const ending = new AbortController();
   const { signal } = ending;
   const ended = new Promise((resolve) => signal.addEventListener("abort", resolve));
@@ -40,7 +45,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
   };
 
   const { configFile } = resolvePaths();
-  let state = startingState(options, configFile);
+  let state = startingState(options, [CORE, ...parts], configFile);
   let scene: Scene | null = null;
   let paintQueued = false;
   let held: Event[] | null = null;
@@ -75,6 +80,7 @@ export async function runDashboard(options: DashboardOptions): Promise<void> {
       lent = lending;
       return lending;
     },
+    loadCommands,
     commands: new Set(),
     ending,
   };
@@ -165,9 +171,10 @@ function capNursery(): void {
   nurseryCapped = true;
 }
 
-function startingState(options: DashboardOptions, configFile: string): Dashboard {
+function startingState(options: DashboardOptions, parts: readonly Part[], configFile: string): Dashboard {
   const identity = process.env.SSH_CONNECTION ? `${userInfo().username}@${hostname()}` : undefined;
   const surroundings = {
+    parts,
     size: terminalSize(),
     home: homedir(),
     cwd: currentDirectory(),

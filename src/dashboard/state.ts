@@ -1,18 +1,23 @@
 // The dashboard's state, and the shapes of the things that plug into it.
+
+import type { Fleet } from "../client/fleet.ts";
+import type { Node, Order, PaneView } from "../client/tree/types.ts";
 import type { Command } from "../commands/command.ts";
-import type { ActionIn, Context, Keymap } from "../config/keys/keymap.ts";
+import type { ActionIn, Context } from "../config/keys/defaults.ts";
+import type { Keymap } from "../config/keys/keymap.ts";
 import type { Config } from "../config/schema.ts";
+import type { ShownState } from "../model/state.ts";
 import type { Method, Params } from "../protocol/methods.ts";
 import type { Target, ViewEnd } from "../protocol/screens.ts";
-import type { Agent, Sections, Server } from "../protocol/views.ts";
+import type { Agent } from "../protocol/views.ts";
+import type { Field } from "../terminal/field.ts";
 import type { Frame, Rect, Size } from "../terminal/frame.ts";
 import type { Input } from "../terminal/input.ts";
 import type { Line } from "../terminal/spans.ts";
 import type { EffectOf, StepOf, WantOf } from "./effects.ts";
-import type { Node, Note, Row, TreeOptions } from "./tree/types.ts";
-import type { Clock } from "./view/clock.ts";
-import type { Motion } from "./view/motion.ts";
-import type { Display, Theme } from "./view/theme.ts";
+import type { Clock } from "./style/clock.ts";
+import type { Motion } from "./style/motion.ts";
+import type { Display, Ink, Theme } from "./style/theme.ts";
 
 export type Step = StepOf<Dashboard>;
 export type Effect = EffectOf<Dashboard>;
@@ -42,6 +47,37 @@ export interface Outcome extends Message {
   pending: boolean;
 }
 
+/** A line beneath an agent's row, or a fact within it. */
+export interface Note {
+  text: string | ((clock: Clock) => string);
+  ink: Ink;
+}
+
+/** One line of the tree. */
+export interface Row {
+  node: Node;
+  /** Set on a line beneath the node's own. */
+  note: Note | null;
+  /** The connectors to the rows above. */
+  prefix: string;
+  ancestors: readonly string[];
+  /** Null for a leaf. */
+  folded: boolean | null;
+  /** The most urgent state beneath it. */
+  beneath: ShownState | null;
+}
+
+export interface TreeOptions {
+  order: Order;
+  paneView: PaneView;
+  finished: boolean;
+  tasksIn: Record<PaneView, boolean>;
+  filter: Field;
+  folded: ReadonlySet<string>;
+  /** A filter shows its matches whatever was folded, and leaves those folds as they were. */
+  foldedInFilter: ReadonlySet<string>;
+}
+
 export interface Details {
   shown: boolean;
   page: string;
@@ -54,7 +90,7 @@ export interface Details {
   kept: Readonly<Record<string, unknown>>;
 }
 
-export interface Dashboard {
+export interface Dashboard extends Fleet {
   options: DashboardOptions;
   home: string;
   cwd: string;
@@ -76,9 +112,6 @@ export interface Dashboard {
   cleared: readonly string[];
 
   source: Source;
-  agents: ReadonlyMap<string, Agent>;
-  servers: readonly Server[];
-  sections: Partial<Sections>;
   /** By the key of a want. */
   answers: ReadonlyMap<string, { answer?: unknown; failure?: string }>;
   /** The pids of the agents whose program has been replaced, by id. */
@@ -194,7 +227,7 @@ export interface Action {
   run(state: Dashboard): Step;
 }
 
-/** What a feature adds to the dashboard. `parts.ts` lists them. */
+/** What a feature adds to the dashboard. `entries/dashboard.ts` lists them. */
 export interface Part {
   actions?: Partial<Record<ActionIn<"tree">, Action>>;
   /** Takes an action of an earlier part over, for some rows. Null leaves it be. */
@@ -210,6 +243,10 @@ export interface Part {
   facts?(state: Dashboard, agent: Agent): Note[];
   notes?(state: Dashboard, agent: Agent): Note[];
   overview?(scene: PageScene, agent: Agent): [label: string, value: string | null | undefined | false][];
+  /** What goes on the Overview after those lines, for any kind of node. */
+  overviewEnd?: Pick<Page, "wants" | "lines">;
+  /** Why an ended agent cannot be started. */
+  whyCannotStart?(state: Dashboard, agent: Agent): string | null | undefined;
   /** Whose machine the selected row is on, as `user@host`, if it is another. */
   identity?(state: Dashboard): string | null;
   /** What the header names in place of `all`. */

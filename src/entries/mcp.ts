@@ -2,10 +2,9 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { toolOrigin } from "../client/caller.ts";
 import { type Connection, connect, findDaemon, readDaemonRecord, reconnect } from "../client/connect.ts";
 import { callTool, daemonDown, schemaOf } from "../features/orchestration/commands/tool-calls.ts";
-import { TOOLS } from "../features/orchestration/commands/tools.ts";
+import { TOOLS, toolOrigin } from "../features/orchestration/commands/tools.ts";
 import type { Origin } from "../features/orchestration/protocol.ts";
 import { currentBuild } from "../system/build.ts";
 import { resolvePaths } from "../system/paths.ts";

@@ -1,4 +1,4 @@
-// Telling what has come from outside.
+// Small helpers for plain values.
 
 /** An object of JSON, or a table of TOML. */
 export function isTable(value: unknown): value is Record<string, unknown> {
@@ -12,4 +12,9 @@ export function parseJson(text: string): unknown {
   } catch {
     return null;
   }
+}
+
+/** The item `step` places on, going round at the ends. */
+export function after<T>(items: readonly T[], item: T, step = 1): T {
+  return items.at((items.indexOf(item) + step) % items.length) ?? item;
 }

@@ -3,14 +3,11 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { KINDS } from "../agents/kinds.ts";
-import { HARNESS_KINDS } from "../agents/unattended.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
 import { findDaemon } from "../client/connect.ts";
 import { backendOf } from "../config/backend.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { harnessFile, readPlain } from "../features/harnesses/config/file.ts";
-import { parseHarnesses } from "../features/harnesses/config/parse.ts";
 import { messageOf } from "../model/errors.ts";
 import { Life } from "../mux/herdr/connection.ts";
 import { herdrSocket } from "../mux/herdr/socket.ts";
@@ -22,12 +19,7 @@ import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
 import { isMacos } from "../system/processes/platform.ts";
 import { findProgram } from "../system/programs.ts";
 import { programFinding, settingFindings } from "./agent-checks.ts";
-import { type Finding, ok, problem, warning } from "./findings.ts";
-import { startsAtLogin } from "./services/status.ts";
-
-export interface Check extends Finding {
-  name: string;
-}
+import { type Check, type Finding, ok, problem, warning } from "./findings.ts";
 
 /** Radar's errors give the cause in their first sentence, and the way out after it. */
 async function check(name: string, examine: () => Finding | Promise<Finding>): Promise<Check> {
@@ -51,36 +43,6 @@ function stateFolder({ stateDir }: Paths): Finding {
   return owner === currentUid()
     ? ok(stateDir)
     : problem(`${stateDir} belongs to another user`, "Point XDG_STATE_HOME at a folder of your own.");
-}
-
-/** Without a daemon, only what the file itself shows. */
-function harnesses(paths: Paths, live: Partial<Sections> | undefined): Finding[] {
-  const path = harnessFile(paths);
-  const text = readPlain(path);
-  if (text === null) return [];
-  const { entries, profiles, warnings } = parseHarnesses(text, HARNESS_KINDS);
-  const found = entries.map(({ name, faults, warnings }) => ({ name, problem: faults[0]?.message ?? null, warnings }));
-  const all = live?.harnesses ?? found;
-  const faults = [...all, ...profiles].flatMap((one) => (one.problem ? `${one.name}: ${one.problem}` : []));
-  const idle = [...warnings, ...all.flatMap(({ name, warnings }) => warnings.map((one) => `${name}: ${one}`))];
-  const unstarted = entries.some(({ declared }) => declared.schedule !== undefined) && !startsAtLogin();
-  const findings = [
-    ...faults.map((fault) => problem(fault, `Mend it in ${path}. The other entries run.`)),
-    ...idle.map((one) => warning(one, `Mend it in ${path}.`)),
-    ...(unstarted
-      ? [warning("nothing starts the daemon after a reboot, so no schedule runs", "radar service install")]
-      : []),
-  ];
-  return findings.length > 0 ? findings : [ok(`${entries.length} in ${path}`)];
-}
-
-function harnessChecks(paths: Paths, live: Partial<Sections> | undefined): Check[] {
-  try {
-    return harnesses(paths, live).map((finding) => ({ name: "harnesses", ...finding }));
-  } catch (error) {
-    const fix = `Mend ${harnessFile(paths)}. Until then the last good one stays in force.`;
-    return [{ name: "harnesses", ...problem(messageOf(error), fix) }];
-  }
 }
 
 async function daemon(onSnapshot: (snapshot: Snapshot) => void): Promise<Finding> {
@@ -133,7 +95,8 @@ async function multiplexer(config: Config, watched: readonly Server[]): Promise<
   return { ...found, name };
 }
 
-export async function examine(): Promise<Check[]> {
+/** `added` gives the checks of features. */
+export async function examine(added: (live: Partial<Sections> | undefined) => Promise<Check[]>): Promise<Check[]> {
   const paths = resolvePaths();
   const { config, problems, broken } = loadConfig(paths.configFile);
   const faults = [...problems, ...ruleProblems(config.rules)];
@@ -168,7 +131,7 @@ export async function examine(): Promise<Check[]> {
           ),
         )
       : [check("settings", () => ok(paths.configFile))]),
-    ...harnessChecks(paths, sections),
+    ...(await added(sections)),
     daemonCheck,
     ...[...new Set([...(backend.name === "tmux" ? [own] : []), ...adoptedSockets(config)])].map((socket) =>
       check(`tmux server ${socket}`, () => server(socket, socket === own, watched)),

@@ -1,7 +1,6 @@
 // What stays after an uninstall. It is read from the store, because a daemon started for this would start harnesses.
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { WorktreeRecord } from "../features/worktrees/model/types.ts";
 import { AgentStore } from "../store/agents.ts";
 import { Collection } from "../store/collection.ts";
 import { openDatabase } from "../store/database.ts";
@@ -22,7 +21,7 @@ export function remainsIn(store: string): Remains {
       const alive = living(processes, run?.worker ?? run?.process ?? null);
       return alive ? { name, server: basename(socket), pid: alive.birth.pid } : [];
     });
-    const worktrees = new Collection<WorktreeRecord>(db, "worktrees").all().map(({ path }) => path);
+    const worktrees = new Collection<{ path: string }>(db, "worktrees").all().map(({ path }) => path);
     return { agents, worktrees: worktrees.filter((path) => existsSync(path)) };
   } finally {
     db.close();

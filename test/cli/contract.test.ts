@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/commands/table.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 import { ROOT, startFleet } from "../support/fleet.ts";
 
 // Each file of contract/ exports more of the script, and may name its streams.

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { parseCommandLine } from "../../src/cli/parse.ts";
-import { COMMANDS } from "../../src/commands/table.ts";
+import { parseCommandLine } from "../../src/entries/cli.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 
 const parse = (line) => parseCommandLine(typeof line === "string" ? line.split(" ") : line);
 

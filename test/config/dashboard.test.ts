@@ -1,3 +1,4 @@
+import "../../src/entries/keys.ts";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULT_KEYS, PRESETS } from "../../src/config/keys/defaults.ts";

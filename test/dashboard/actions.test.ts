@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_KEYS } from "../../src/config/keys/defaults.ts";
-import { PARTS } from "../../src/dashboard/parts.ts";
+import { CORE } from "../../src/dashboard/parts.ts";
+import { PARTS } from "../../src/entries/dashboard.ts";
 import { agent, ago, blocked, DOWN, Driver, ENTER, ESCAPE, inTab, TAB } from "./driver.ts";
 
 const trio = (options) =>
@@ -8,7 +9,9 @@ const trio = (options) =>
 const YES = TAB + ENTER;
 
 test("every key of the tree has an action", () => {
-  expect(DEFAULT_KEYS.tree.filter(({ action }) => !PARTS.some((part) => part.actions?.[action]))).toEqual([]);
+  expect(DEFAULT_KEYS.tree.filter(({ action }) => ![CORE, ...PARTS].some((part) => part.actions?.[action]))).toEqual(
+    [],
+  );
 });
 
 test("a confirmation starts on Cancel, lists the losses, and keeps its target through a re-sort", () => {

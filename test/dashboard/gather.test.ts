@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Gatherer, merged } from "../../src/dashboard/edges/gather.ts";
+import { mergeChanges } from "../../src/client/fleet.ts";
+import { Gatherer } from "../../src/dashboard/io/gather.ts";
 import { agent, Driver } from "./driver.ts";
 
 const change = (changed, removed = [], sections = undefined) => ({
@@ -25,7 +26,7 @@ test("changes taken together leave the same fleet as one by one", () => {
   fc.assert(
     fc.property(fc.array(one, { minLength: 1, maxLength: 5 }), (parts) => {
       const events = parts.map((part) => change(...part));
-      expect(fleetAfter([events.reduce(merged)])).toEqual(fleetAfter(events));
+      expect(fleetAfter([events.reduce(mergeChanges)])).toEqual(fleetAfter(events));
     }),
     { seed: 1 },
   );

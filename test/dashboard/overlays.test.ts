@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { buildGrammar } from "../../src/cli/grammar.ts";
-import { parseCommandLine } from "../../src/cli/parse.ts";
-import { COMMANDS } from "../../src/commands/table.ts";
 import { isForPeople, paletteChoices } from "../../src/dashboard/overlays/palette.ts";
+import { parseCommandLine } from "../../src/entries/cli.ts";
+import { COMMANDS, SETS } from "../../src/entries/commands.ts";
 import { agent, ago, blocked, Driver, ENTER, ESCAPE, TAB, UP } from "./driver.ts";
 
 function withPalette(agents = [agent("a"), agent("reduit-agent")]) {
@@ -14,7 +14,7 @@ function withPalette(agents = [agent("a"), agent("reduit-agent")]) {
 test("the palette offers every verb of the command line", () => {
   const offered = paletteChoices(withPalette().state).map(({ label }) => label);
   const path = (parser) => (parser.parent?.parent ? `${parser.parent.name()} ` : "") + parser.name();
-  const verbs = [...buildGrammar().commands]
+  const verbs = [...buildGrammar(SETS).commands]
     .filter(([, command]) => isForPeople(command))
     .map(([parser]) => path(parser));
   expect(verbs.length).toBeGreaterThan(50);

@@ -1,6 +1,6 @@
 // Keys that were meant for something else, and text that must not be lost.
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/commands/table.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 import { openForm } from "../../src/dashboard/overlays/form.ts";
 import { update } from "../../src/dashboard/update/update.ts";
 import { intentIn } from "../../src/mux/tmux/viewer-keys.ts";

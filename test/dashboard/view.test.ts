@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/commands/table.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 import { ANIMATIONS } from "../../src/config/appearance.ts";
 import { STATES } from "../../src/model/state.ts";
 import { isPlain, textWidth } from "../../src/terminal/text.ts";

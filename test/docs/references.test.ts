@@ -1,16 +1,17 @@
 // The references in the manual are made from the code's tables. `npm run docs` writes them afresh.
 
+import "../../src/entries/keys.ts";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { KINDS } from "../../src/agents/kinds.ts";
 import { vendorMark } from "../../src/agents/marks.ts";
-import { buildGrammar } from "../../src/cli/grammar.ts";
-import { parseCommandLine } from "../../src/cli/parse.ts";
-import { examplesOf } from "../../src/commands/examples.ts";
-import { COMMANDS } from "../../src/commands/table.ts";
-import { CONTEXTS, keymapOf } from "../../src/config/keys/keymap.ts";
+import { buildGrammar, exampleOf } from "../../src/cli/grammar.ts";
+import { CONTEXTS } from "../../src/config/keys/defaults.ts";
+import { keymapOf } from "../../src/config/keys/keymap.ts";
 import { TABLES } from "../../src/config/schema.ts";
+import { parseCommandLine } from "../../src/entries/cli.ts";
+import { COMMANDS, SETS } from "../../src/entries/commands.ts";
 import { ROOT } from "../support/fleet.ts";
 import { code, table, withGenerated } from "./markdown.ts";
 
@@ -41,7 +42,7 @@ test("the keys in the manual are those of the code", () => {
 });
 
 test("the commands in the manual are those of the code", () => {
-  const listed = [...buildGrammar().commands].filter(
+  const listed = [...buildGrammar(SETS).commands].filter(
     ([parser, { name }]) => !parser.parent.parent || name.endsWith(` ${parser.name()}`),
   );
   const rows = listed.map(([parser, { name, summary }]) => {
@@ -70,10 +71,11 @@ test("the settings in the manual are those of the code", () => {
 
 test("every help has an example, and every example is a line that its command takes", () => {
   const all = (parser) => [parser, ...parser.commands.flatMap(all)];
-  for (const parser of all(buildGrammar().root))
+  for (const parser of all(buildGrammar(SETS).root))
     expect(parser.helpInformation(), parser.name()).toMatch(/Examples?:\n {2}radar \w/);
-  for (const { name } of COMMANDS) {
-    const [, ...words] = examplesOf(name)[0].match(/'[^']*'|\S+/g);
+  for (const command of COMMANDS) {
+    const { name } = command;
+    const [, ...words] = exampleOf(command).match(/'[^']*'|\S+/g);
     expect(parseCommandLine(words)).toMatchObject({ command: { name } });
   }
 });
@@ -104,7 +106,7 @@ test("the lists that are kept apart from the kinds and the commands leave none o
   const spawn = COMMANDS.find(({ name }) => name.endsWith("spawn_agent"));
   expect(spawn.input.kind.choices).toEqual(KINDS.filter(({ input }) => input).map(({ name }) => name));
   expect(KINDS.filter(({ name }) => !vendorMark(name, false))).toEqual([]);
-  const groups = buildGrammar().root.commands;
+  const groups = buildGrammar(SETS).root.commands;
   expect(groups.filter((group) => !group.description()).map((group) => group.name())).toEqual([]);
 });
 

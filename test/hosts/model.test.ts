@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseCommandLine } from "../../src/cli/parse.ts";
 import { commandLine } from "../../src/commands/command-line.ts";
-import { COMMANDS } from "../../src/commands/table.ts";
+import { parseCommandLine } from "../../src/entries/cli.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 import { decodeFrame } from "../../src/features/hosts/daemon/frames.ts";
 import { Mirror } from "../../src/features/hosts/daemon/mirror.ts";
 import { hostNamedIn, paramsFor, qualifyResult } from "../../src/features/hosts/daemon/qualify.ts";

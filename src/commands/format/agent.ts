@@ -1,18 +1,16 @@
 // Text for people. Everything from outside passes through `sanitise` here.
 
 import { homedir } from "node:os";
-import type { Supervision } from "../../features/harnesses/model/types.ts";
-import { SUPERVISION_MARKS, shownSupervision, type Tally, tallyOf } from "../../features/harnesses/words.ts";
-import { registryRows } from "../../features/registry/commands/format.ts";
-import { branchWords, gitWarnings } from "../../features/worktrees/model/words.ts";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
 import { attentionOrder } from "../../model/state.ts";
+import { SUPERVISION_MARKS, type Supervision, shownSupervision, type Tally, tallyOf } from "../../model/supervision.ts";
 import { age, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
 import type { Agent, AgentDetails, Dialog, Explanation } from "../../protocol/views.ts";
 import { chop, clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
+import type { AgentFacts, SheetRow } from "../command.ts";
 import { processRows } from "./process.ts";
 
-type Cell = string | number | null | undefined;
+type Cell = SheetRow[1];
 
 const MAX_COLUMN = 64;
 
@@ -47,31 +45,13 @@ export function agentLine(agent: Agent): string {
   return sanitise(`${stateSentence(agent.name, agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
 }
 
-function aside({
-  git,
-  supervision,
-  failure,
-  detail,
-  background,
-  queued,
-  adopted,
-  server,
-  registration,
-  retained,
-}: Agent): string {
+function detailOf(agent: Agent, facts: readonly AgentFacts[]): string {
+  const { supervision, failure, detail, background, queued, adopted, server } = agent;
   const counts = [
     background > 0 && `${background} bg`,
     queued > 0 && `${queued} queued`,
     adopted && `adopted: ${server}`,
-    registration?.problem && `unresolved: ${registration.problem}`,
-    registration?.execution === "stale" && "execution stale",
-    retained && "retained",
-    git && branchWords(git),
-    ...(git
-      ? gitWarnings(git)
-          .slice(0, 2)
-          .map(({ text }) => text)
-      : []),
+    ...facts.flatMap((feature) => feature.detail?.(agent) ?? []),
   ];
   return [supervision && `harness ${shownSupervision(supervision as Supervision, failure)}`, detail, ...counts]
     .filter(Boolean)
@@ -79,7 +59,7 @@ function aside({
 }
 
 /** Those that need the user come first. */
-export function agentTable(agents: readonly Agent[]): string {
+export function agentTable(agents: readonly Agent[], facts: readonly AgentFacts[]): string {
   const ordered = new Set([...attentionOrder(agents), ...agents]);
   return table([
     ["NAME", "KIND", "STATE", "FOR", "WORKSPACE", "DETAIL"],
@@ -89,7 +69,7 @@ export function agentTable(agents: readonly Agent[]): string {
       stateWords(agent) + (agent.stale ? " (stale)" : ""),
       ageOf(agent.since),
       agent.workspace,
-      aside(agent),
+      detailOf(agent, facts),
     ]),
   ]);
 }
@@ -98,7 +78,7 @@ export function agentTable(agents: readonly Agent[]): string {
 const SHEET_MARGIN = 20;
 
 /** The request is wrapped here, because a table would cut it at the terminal's edge. */
-function dialogRows(dialog: Dialog): [string, Cell][] {
+function dialogRows(dialog: Dialog): SheetRow[] {
   const { columns } = process.stdout;
   const lines = [
     ...dialog.text.split("\n"),
@@ -109,11 +89,11 @@ function dialogRows(dialog: Dialog): [string, Cell][] {
   const rows = lines.flatMap((line) =>
     columns ? chop(line, Math.max(10, columns - SHEET_MARGIN)).map((row, at) => (at > 0 ? `↪ ${row}` : row)) : line,
   );
-  return [["dialog", dialog.id], ...rows.map((row): [string, Cell] => ["", row])];
+  return [["dialog", dialog.id], ...rows.map((row): SheetRow => ["", row])];
 }
 
-export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
-  const rows: [string, Cell][] = [
+export function agentSheet(agent: Agent & Partial<AgentDetails>, facts: readonly AgentFacts[]): string {
+  const rows: SheetRow[] = [
     ["name", agent.name],
     ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
     [
@@ -122,28 +102,22 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>): string {
         ? `${agent.host === "local" ? agent.server : agent.host} is out of touch, and this is as last seen`
         : null,
     ],
-    ["detail", aside(agent) || null],
+    ["detail", detailOf(agent, facts) || null],
     ...(agent.dialog ? dialogRows(agent.dialog) : []),
     ["kind", agent.kind],
     ["model", agent.model],
     ["turn", agent.turn],
     ["directory", withTilde(agent.cwd, homedir()) || null],
-    ["git", agent.git?.problem],
     ["workspace", agent.workspace],
-    ["parent", agent.lineage?.parent],
-    [
-      "workers",
-      agent.lineage?.workers.map(({ name, running }) => (running ? name : `${name} (ended)`)).join(", ") || null,
-    ],
-    ["granted", [agent.lineage?.granted ?? []].flat().join(", ") || null],
     ["pane", agent.location?.pane],
     ["pid", agent.pid],
     ["session", agent.session_id],
     ["id", agent.id],
-    ...registryRows(agent),
     ...(agent.process ? processRows(agent.process) : []),
   ];
-  return table(rows.filter(([, value]) => value != null));
+  const added = (label: string): SheetRow[] =>
+    facts.flatMap(({ rows, after = "id" }) => (after === label && rows?.(agent)) || []);
+  return table(rows.flatMap((row) => [row, ...added(row[0])]).filter(([, value]) => value != null));
 }
 
 export function explanationText({ evidence, notes, ...explained }: Explanation): string {

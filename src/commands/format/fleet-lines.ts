@@ -1,10 +1,16 @@
 // The compact list of a fleet: what Pi's widget and `radar ls --watch` both draw.
 
-import type { Worker } from "../../features/orchestration/protocol.ts";
 import { byUrgency, STATUSES, type Status } from "../../model/status.ts";
 import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 
-export type FleetRow = Pick<Worker, "agent_id" | "model" | "status" | "started_at" | "ended_at" | "activity">;
+export interface FleetRow {
+  agent_id: string;
+  model: string | null;
+  status: Status;
+  started_at: string;
+  ended_at: string | null;
+  activity: string | null;
+}
 
 export interface FleetView {
   columns: number;

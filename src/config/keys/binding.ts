@@ -19,3 +19,12 @@ export function bind<const Action extends string>(
 
 /** Other keys for some actions, by the part of the dashboard that holds the keyboard. */
 export type Remapping = Record<string, Record<string, readonly string[]>>;
+
+/** What a feature adds to the keys. `entries/keys.ts` lists them. */
+export interface FeatureKeys {
+  /** By context: one of the core's, or a new one. */
+  bindings: Record<string, Binding[]>;
+  /** In help they come before this action, which by default is `filter`. */
+  before?: string;
+  presets?: Record<string, Remapping>;
+}

@@ -1,8 +1,6 @@
-// Every key binding. Hints, help, the ribbon and the manual are made from these, so they name the keys in force.
+// The default keys. Hints, help, the ribbon and the manual are made from these, so they name the keys in force.
 
-import { HARNESS_KEYS } from "../../features/harnesses/keys.ts";
-import { WORKTREE_KEYS } from "../../features/worktrees/keys.ts";
-import { bind, type Remapping } from "./binding.ts";
+import { type Binding, bind, type FeatureKeys, type Remapping } from "./binding.ts";
 
 const MOVING = [
   bind("down", "j,down", "Down"),
@@ -22,7 +20,7 @@ const HELP = bind("help", "?", "Help", "help");
 const PALETTE = bind("palette", ":,ctrl-k", "Command palette");
 const CANCEL = bind("close", "escape", "Cancel", "cancel");
 
-export const DEFAULT_KEYS = {
+const CORE_KEYS = {
   global: [bind("quit", "ctrl-c", "Quit"), bind("suspend", "ctrl-z", "Suspend")],
   tree: [
     bind("open", "enter", "Open: focus, else attach", "open"),
@@ -47,13 +45,10 @@ export const DEFAULT_KEYS = {
     bind("stop", "x", "Stop, or close the pane"),
     bind("close_tab", "X", "Close the tab"),
     bind("restart", "r", "Restart"),
-    bind("enrol", "E", "Enrol a registered lead"),
     bind("forget", "D", "Forget or delete"),
     bind("dismiss", "m", "Mark as seen"),
     bind("mute", "M", "Mute or unmute"),
     bind("mark", "v", "Mark, to act on several"),
-    ...HARNESS_KEYS.tree,
-    ...WORKTREE_KEYS.tree,
     bind("filter", "/", "Filter", "filter"),
     bind("pane_view", "p", "Agents, running, all panes", "view"),
     bind("order", "s", "Order: source, state, name"),
@@ -180,9 +175,28 @@ export const DEFAULT_KEYS = {
     bind("filter", "/", "Filter", "filter"),
     bind("quit", "escape,q", "Close", "close"),
   ],
-  ...HARNESS_KEYS.contexts,
-  ...WORKTREE_KEYS.contexts,
 };
+
+/** Each feature's keys.ts adds its own type here, which makes its contexts and actions known. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging
+export interface KeysByFeature {}
+
+type Tables = typeof CORE_KEYS | KeysByFeature[keyof KeysByFeature]["bindings"];
+type ContextOf<T> = T extends unknown ? keyof T : never;
+type ActionOf<T, C> = T extends unknown
+  ? C extends keyof T
+    ? T[C] extends Binding<infer Action>[]
+      ? Action
+      : never
+    : never
+  : never;
+
+/** Whatever holds the keyboard. `global` is consulted first, everywhere but in an attached agent. */
+export type Context = ContextOf<Tables>;
+export type ActionIn<C extends Context> = ActionOf<Tables, C>;
+
+export const DEFAULT_KEYS = CORE_KEYS as { [C in Context]: Binding<ActionIn<C>>[] };
+export const CONTEXTS = Object.keys(CORE_KEYS) as Context[];
 
 export const PRESETS = {
   radar: {},
@@ -196,7 +210,6 @@ export const PRESETS = {
       previous_urgent: ["U"],
       pane_view: ["P"],
       finished: ["C"],
-      ...HARNESS_KEYS.preset,
     },
     attached: {
       back: ["leader d", "escape escape", "ctrl-q"],
@@ -207,3 +220,17 @@ export const PRESETS = {
     },
   },
 } satisfies Record<string, Remapping>;
+
+/** Call it before any settings are read, which would otherwise have a feature's actions for unknown. */
+export function addKeys({ bindings, before = "filter", presets = {} }: FeatureKeys): void {
+  const tables: Record<string, Binding[]> = DEFAULT_KEYS;
+  for (const [context, added] of Object.entries(bindings)) {
+    const known = tables[context] ?? [];
+    if (known.length === 0) CONTEXTS.push(context as Context);
+    const at = known.findIndex(({ action }) => action === before);
+    tables[context] = known.toSpliced(at < 0 ? known.length : at, 0, ...added);
+  }
+  for (const [name, preset] of Object.entries<Remapping>(PRESETS))
+    for (const [context, keys] of Object.entries(presets[name] ?? {}))
+      preset[context] = { ...preset[context], ...keys };
+}

@@ -2,17 +2,13 @@
 import type { Intent } from "../../model/hop.ts";
 import type { RibbonFacts } from "../../model/ribbon.ts";
 import type { Binding, Remapping } from "./binding.ts";
-import { DEFAULT_KEYS, PRESETS } from "./defaults.ts";
+import { type ActionIn, CONTEXTS, type Context, DEFAULT_KEYS, PRESETS } from "./defaults.ts";
 import { keyLabel } from "./names.ts";
 
-/** Whatever holds the keyboard. `global` is consulted first, everywhere but in an attached agent. */
-export type Context = keyof typeof DEFAULT_KEYS;
-export type ActionIn<C extends Context> = (typeof DEFAULT_KEYS)[C][number]["action"];
 export type Keymap = { readonly [C in Context]: readonly Binding<ActionIn<C>>[] };
 export type Preset = keyof typeof PRESETS;
 export type KeySettings = { preset: Preset } & Partial<Record<Context, Remapping[string]>>;
 
-export const CONTEXTS = Object.keys(DEFAULT_KEYS) as Context[];
 /** While an agent has the screen, a binding may take two keys in a row. */
 export const PAIRED: readonly Context[] = ["attached", "read_only"];
 

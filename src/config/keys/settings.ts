@@ -2,8 +2,8 @@
 import * as z from "zod/mini";
 import { notASetting, word } from "../schema.ts";
 import { each, type Fault, validKeys } from "../toml/tables.ts";
-import { DEFAULT_KEYS, PRESETS } from "./defaults.ts";
-import { CONTEXTS, type Context, type KeySettings, keymapOf, PAIRED, type Preset } from "./keymap.ts";
+import { CONTEXTS, type Context, DEFAULT_KEYS, PRESETS } from "./defaults.ts";
+import { type KeySettings, keymapOf, PAIRED, type Preset } from "./keymap.ts";
 import { keyName } from "./names.ts";
 
 const MAX_KEYS = 16;

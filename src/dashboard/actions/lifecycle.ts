@@ -1,15 +1,15 @@
 // Actions that start and end agents. What can lose something asks first, and checks its target again.
+
+import { parentsOf } from "../../client/tree/nodes.ts";
 import { keyFor } from "../../config/keys/keymap.ts";
-import { workersFate } from "../../features/orchestration/model/scope.ts";
 import { hasEnded } from "../../model/state.ts";
-import { plural } from "../../model/words.ts";
+import { plural, workersFate } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
-import { andThen, ask, operate, whyOffline, withNotes } from "../asking.ts";
+import { onAgent, onAgents, start, whyUnreachable } from "../act.ts";
 import { countRecoverable } from "../notices.ts";
 import { confirm } from "../overlays/confirm.ts";
+import { andThen, ask, operate, whyOffline, withNotes } from "../requests.ts";
 import { type Action, type Dashboard, type Part, type Step, selectedNode } from "../state.ts";
-import { parentsOf } from "../tree/nodes.ts";
-import { onAgent, onAgents, whyUnreachable } from "./act.ts";
 
 export function lossesOf(agent: Agent, keepsQueue = false): string[] {
   const { state, background, queued, subagents, registration } = agent;
@@ -32,21 +32,7 @@ function whyChanged(state: Dashboard, target: Agent): string | null {
   return same ? whyUnreachable(state, agent) : `${target.name} changed meanwhile, so nothing was sent.`;
 }
 
-function starting(state: Dashboard, method: "radar.agent.start" | "radar.agent.restart", { id, name }: Agent): Step {
-  const verb = method === "radar.agent.start" ? "Start" : "Restart";
-  return operate(state, {
-    doing: `${verb}ing ${name}`,
-    method,
-    params: { agent: id },
-    done: ({ notes }) => withNotes(`${verb}ed ${name}.`, notes),
-    next: (later, { agent }) =>
-      agent.state === "starting" ? [later, ask("radar.agent.ready", { agent: id })] : [later],
-  });
-}
-
-export const start = (state: Dashboard, agent: Agent): Step => starting(state, "radar.agent.start", agent);
-
-interface Verb {
+export interface Verb {
   verb: string;
   story(agent: Agent): string;
   whyNot(state: Dashboard, agent: Agent): string | null;
@@ -66,7 +52,11 @@ function workersOf(state: Dashboard, agents: readonly Agent[]): string {
   return workers.length > 0 ? ` Its workers keep running: ${workers.map(({ name }) => name).join(", ")}.` : "";
 }
 
-function guarded(state: Dashboard, agents: Agent[], { verb, story, whyNot, losses, act }: Verb): Step | string {
+export function confirmVerb(
+  state: Dashboard,
+  agents: Agent[],
+  { verb, story, whyNot, losses, act }: Verb,
+): Step | string {
   const [first] = agents;
   const refusal = agents.map((agent) => whyUnreachable(state, agent) ?? whyNot(state, agent)).find(Boolean);
   if (refusal || !first) return refusal ?? "";
@@ -125,7 +115,7 @@ const RESTART: Verb = {
     );
   },
   losses: (agent) => [...(agent.registration?.owner ? ["the worker's process"] : []), ...lossesOf(agent, true)],
-  act: (state, agent) => starting(state, "radar.agent.restart", agent),
+  act: (state, agent) => start(state, agent, "radar.agent.restart"),
 };
 
 const FORGET: Verb = {
@@ -143,25 +133,7 @@ const FORGET: Verb = {
     }),
 };
 
-const ENROL: Verb = {
-  verb: "Enrol",
-  story: () => "Radar records how it was started, so that it can stop it and restart it in its session.",
-  whyNot(_state, { name, registration }) {
-    if (registration?.join !== "joined") return `${name} is no registered agent that is running.`;
-    if (registration.owner) return `${name} is a worker, and its owner's to restart.`;
-    return registration.enrolled ? `${name} is enrolled already.` : null;
-  },
-  losses: () => [],
-  act: (state, { id, name }) =>
-    operate(state, {
-      doing: `Enrolling ${name}`,
-      method: "radar.agent.enrol",
-      params: { agent: id },
-      done: () => `Enrolled ${name}.`,
-    }),
-};
-
-const asking = (verb: Verb): Action => onAgents((state, agents) => guarded(state, agents, verb));
+const asking = (verb: Verb): Action => onAgents((state, agents) => confirmVerb(state, agents, verb));
 
 export const isPaneSelected = (state: Dashboard): boolean =>
   state.marked.size === 0 && selectedNode(state)?.kind === "pane";
@@ -170,7 +142,6 @@ export const LIFECYCLE: Part["actions"] = {
   stop: asking(STOP),
   restart: asking(RESTART),
   forget: asking(FORGET),
-  enrol: onAgent((state, agent) => guarded(state, [agent], ENROL)),
   start: onAgents((state, agents) => {
     const ended = agents.filter((agent) => hasEnded(agent.state));
     if (ended.length === 0)

@@ -1,18 +1,18 @@
 // Actions that make and close workspaces, tabs and panes.
 import { basename, resolve } from "node:path";
+import { locationOf, workspaceId } from "../../client/tree/nodes.ts";
+import type { Node } from "../../client/tree/types.ts";
 import { hasEnded } from "../../model/state.ts";
 import { withoutTilde, withTilde } from "../../model/words.ts";
 import type { Agent, Places } from "../../protocol/views.ts";
-import { operate, saying, whyOffline } from "../asking.ts";
+import { onNode, whyUnreachable } from "../act.ts";
 import { confirm } from "../overlays/confirm.ts";
 import { launch, openLaunchForm } from "../overlays/launch.ts";
 import { type Choice, pick, refill } from "../overlays/picker.ts";
+import { operate, saying, whyOffline } from "../requests.ts";
 import { type Dashboard, type Part, type Step, selectedNode } from "../state.ts";
-import { locationOf, workspaceId } from "../tree/nodes.ts";
+import { withTree } from "../tree/rows.ts";
 import { reveal } from "../tree/selection.ts";
-import type { Node } from "../tree/types.ts";
-import { onNode, whyUnreachable } from "./act.ts";
-import { withTree } from "./browsing.ts";
 import { lossesOf } from "./lifecycle.ts";
 
 const PROJECTS = "Add a workspace for a project";

@@ -1,8 +1,8 @@
 import { contains } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
-import { reporting, whyOffline } from "../asking.ts";
+import { reporting, whyOffline } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
-import { dialogWidth, drawDialog, paragraph } from "../view/shapes.ts";
+import { dialogWidth, drawDialog, paragraph } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 export interface Question {

@@ -1,9 +1,10 @@
 // Labelled fields, checked in place. Every value is text.
+
+import { after } from "../../model/values.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
-import { after } from "../actions/browsing.ts";
 import type { Dashboard, Step } from "../state.ts";
-import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rowOf } from "../view/shapes.ts";
+import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rowOf } from "../widgets/shapes.ts";
 import { confirm } from "./confirm.ts";
 import { type Handle, overlay } from "./kind.ts";
 

@@ -1,18 +1,20 @@
 // An agent that has the whole screen while the dashboard draws: read-only, or behind an overlay asked for while attached.
-import { type ActionIn, attachedKeys, attachedLabel, keysOf, ribbonKeys } from "../../config/keys/keymap.ts";
+
+import type { ActionIn } from "../../config/keys/defaults.ts";
+import { attachedKeys, attachedLabel, keysOf, ribbonKeys } from "../../config/keys/keymap.ts";
 import { type Hop, hopFrom, isHop, nowhereToHop } from "../../model/hop.ts";
 import { ribbonOf } from "../../model/ribbon.ts";
 import { attentionOrder, hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { lineWidth, span } from "../../terminal/spans.ts";
-import { act } from "../actions/act.ts";
-import { attach, goBack, hopOrder, targetFor } from "../actions/attaching.ts";
-import { ask, saying } from "../asking.ts";
-import { drawPeek, fitting, peekAt } from "../pages/peek.ts";
+import { act } from "../act.ts";
+import { attach, goBack, hopOrder, targetFor } from "../attach.ts";
+import { ask, saying } from "../requests.ts";
 import { type Dashboard, idOfTarget, type Scene, type Step } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
-import { rowOf } from "../view/shapes.ts";
+import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
+import { rowOf } from "../widgets/shapes.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, overlay } from "./kind.ts";
 

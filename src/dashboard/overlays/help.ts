@@ -1,5 +1,6 @@
 import type { Binding } from "../../config/keys/binding.ts";
-import { attachedLabel, CONTEXTS, type Context } from "../../config/keys/keymap.ts";
+import { CONTEXTS, type Context } from "../../config/keys/defaults.ts";
+import { attachedLabel } from "../../config/keys/keymap.ts";
 import { STATES } from "../../model/state.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { clip, pad } from "../../terminal/text.ts";

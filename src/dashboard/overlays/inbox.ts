@@ -1,5 +1,7 @@
 // Everything that needs the user, one item at a time.
-import { type ActionIn, keysOf } from "../../config/keys/keymap.ts";
+
+import type { ActionIn } from "../../config/keys/defaults.ts";
+import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
 import { attentionOrder, hasEnded, shownState } from "../../model/state.ts";
@@ -7,18 +9,16 @@ import { plural } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
-import { act, whyUnreachable } from "../actions/act.ts";
-import { attach } from "../actions/attaching.ts";
-import { start } from "../actions/lifecycle.ts";
-import { ask, failing, reporting, saying, whyOffline } from "../asking.ts";
+import { act, start, whyUnreachable } from "../act.ts";
+import { attach } from "../attach.ts";
 import { split } from "../layout.ts";
-import { drawPeek, peekAt } from "../pages/peek.ts";
-import { headLine } from "../pages/screen.ts";
+import { ask, failing, reporting, saying, whyOffline } from "../requests.ts";
 import { type Dashboard, type Effect, type Scene, type Step, toggled } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
-import { choiceLines, requestLines } from "../view/request.ts";
-import { agentLine } from "../view/row.ts";
-import { below, drawCentred, drawPanel, firstShown, gutter, highlight, paragraph, rowOf } from "../view/shapes.ts";
+import { choiceLines, requestLines } from "../widgets/dialog.ts";
+import { drawPeek, peekAt } from "../widgets/peek.ts";
+import { agentLine, headLine } from "../widgets/row.ts";
+import { below, drawCentred, drawPanel, firstShown, gutter, highlight, paragraph, rowOf } from "../widgets/shapes.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 import { openPrompt } from "./prompt.ts";

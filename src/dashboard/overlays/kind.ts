@@ -1,4 +1,4 @@
-import type { Context } from "../../config/keys/keymap.ts";
+import type { Context } from "../../config/keys/defaults.ts";
 import type { Dashboard, OverlayKind } from "../state.ts";
 
 export interface Handle<T> {

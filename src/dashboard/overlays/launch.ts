@@ -6,9 +6,9 @@ import { edit, type Field, field } from "../../terminal/field.ts";
 import { contains } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { pad } from "../../terminal/text.ts";
-import { answerTo, ask, failureOf, operate, saying, want, whyOffline, withNotes } from "../asking.ts";
+import { answerTo, ask, failureOf, operate, saying, want, whyOffline, withNotes } from "../requests.ts";
 import type { Dashboard, Step, Want } from "../state.ts";
-import { dialogWidth, drawDialog, drawField, gutter, highlight, rowOf } from "../view/shapes.ts";
+import { dialogWidth, drawDialog, drawField, gutter, highlight, rowOf } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 export type LaunchParams = Params<"radar.agent.launch">;

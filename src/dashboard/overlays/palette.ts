@@ -2,39 +2,24 @@
 
 import type { Command } from "../../commands/command.ts";
 import { commandLine, isPositional } from "../../commands/command-line.ts";
-import { type ActionIn, keyFor } from "../../config/keys/keymap.ts";
+import { keyFor } from "../../config/keys/keymap.ts";
 import { messageOf } from "../../model/errors.ts";
-import { act } from "../actions/act.ts";
-import { withoutFilter } from "../actions/browsing.ts";
-import { reporting, saying } from "../asking.ts";
+import { act } from "../act.ts";
+import { reporting, saying } from "../requests.ts";
 import { type Dashboard, type Step, selectedAgent } from "../state.ts";
-import { withRows } from "../tree/rows.ts";
+import { withoutFilter, withRows } from "../tree/rows.ts";
 import { reveal } from "../tree/selection.ts";
 import { confirm } from "./confirm.ts";
 import { closeForm, type FormField, type FormValues, openForm } from "./form.ts";
 import { type Choice, pick } from "./picker.ts";
 import { plainLines, READER, type Reading } from "./reader.ts";
 
-/** What the dashboard does better by itself, once it knows the agent. */
-const AS_ACTIONS: Record<string, ActionIn<"tree">> = {
-  attach: "attach",
-  logs: "logs",
-  start: "start",
-  stop: "stop",
-  restart: "restart",
-  "agent prompt": "prompt",
-  "agent forget": "forget",
-};
-/** The same for commands that name no agent. A launch from here gets the login shell's environment, not this one. */
-const AS_PLAIN_ACTIONS: Record<string, ActionIn<"tree">> = {
-  launch: "launch",
-  next: "next_urgent",
-  "harness add": "new_harness",
-};
-const ON_TERMINAL = ["demo", "attach", "harness edit"];
 /** Moving about is quicker by key. */
 const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel)/;
 const YES = "yes";
+
+/** Its action needs no agent, and so stands for it whatever is typed. */
+const isOnlyAction = ({ action, input }: Command): boolean => !!action && !("agent" in input);
 
 /** The others speak to a model. */
 export const isForPeople = ({ name, tool }: Command): boolean => !tool && name !== "mcp";
@@ -52,7 +37,7 @@ function argumentsOf(command: Command, values: FormValues): string[] {
 }
 
 /** One line of output is an outcome. More opens a reader, and closing that ends a command that is still going. */
-function run(current: Dashboard, { name }: Command, args: string[]): Step {
+function run(current: Dashboard, { name, terminal }: Command, args: string[]): Step {
   const id = current.serial;
   const reading = (text: string) => ({ ...plainLines(text), title: `radar ${name}`, id });
   const isMine = (one: Reading): boolean => one.id === id;
@@ -65,7 +50,7 @@ function run(current: Dashboard, { name }: Command, args: string[]): Step {
     {
       type: "command",
       args: [...args.slice(0, words), "--yes", ...args.slice(words)],
-      onTerminal: ON_TERMINAL.includes(name),
+      onTerminal: terminal === "needed",
       wanted: (later) => isOpen(later) || isPending(later),
       onOutput(later, { text, status }) {
         if (isOpen(later)) return [READER.change(later, reading(text), isMine)];
@@ -141,8 +126,8 @@ function askFor(state: Dashboard, command: Command, known: FormValues): Step {
 
 function invoke(state: Dashboard, command: Command, known: FormValues): Step {
   const agent = [...state.agents.values()].find(({ name }) => name === known.agent);
-  const action = agent ? AS_ACTIONS[command.name] : AS_PLAIN_ACTIONS[command.name];
-  if (action && !agent) return act(state, action);
+  const { action } = command;
+  if (action && isOnlyAction(command)) return act(state, action);
   if (action && agent) {
     const shown = reveal(state, agent.id).selected === agent.id ? state : withRows(withoutFilter(state));
     const selected = reveal({ ...shown, marked: new Set() }, agent.id);
@@ -171,7 +156,7 @@ export function paletteChoices(state: Dashboard): Choice[] {
     label: [verb, ...Object.values(known)].join(" "),
     note: command.summary,
     choose: (later) => invoke(atHome(later), command, known),
-    more: command.name in AS_PLAIN_ACTIONS ? undefined : (later) => askFor(atHome(later), command, known),
+    more: isOnlyAction(command) ? undefined : (later) => askFor(atHome(later), command, known),
   });
   const entries = (state.commands ?? []).filter(isForPeople).flatMap((command) => {
     const [key] = Object.entries(command.input).find(([, { form }]) => form === "argument") ?? [];
@@ -214,7 +199,7 @@ export function openPalette(state: Dashboard): Step {
       [command.name, ...(command.aliases ?? [])].map((verb) => ({ command, verb })),
     );
     const { command, verb = "" } = verbs.findLast((one) => text.startsWith(`${one.verb} `)) ?? {};
-    if (!command || command.name in AS_PLAIN_ACTIONS) return null;
+    if (!command || isOnlyAction(command)) return null;
     const words = wordsOf(text.slice(verb.length));
     return {
       label: text,

@@ -3,7 +3,7 @@ import fuzzysort from "fuzzysort";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import type { Dashboard, Step } from "../state.ts";
-import { dialogWidth, drawDialog, drawField, firstShown, gutter, highlight, rowOf } from "../view/shapes.ts";
+import { dialogWidth, drawDialog, drawField, firstShown, gutter, highlight, rowOf } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 export interface Choice {

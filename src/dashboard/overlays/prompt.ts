@@ -5,9 +5,9 @@ import type { Agent, Delivery, Operation } from "../../protocol/views.ts";
 import { type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { editArea, insert, layOutArea, moveLine } from "../../terminal/text-area.ts";
-import { answerTo, ask, reporting, saying, want, whyOffline } from "../asking.ts";
+import { answerTo, ask, reporting, saying, want, whyOffline } from "../requests.ts";
 import { type Dashboard, type Effect, type Scene, type Step, slot, type Want } from "../state.ts";
-import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../view/shapes.ts";
+import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 type Receipt = Pick<Delivery, "agent" | "message"> & {

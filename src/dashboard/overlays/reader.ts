@@ -4,7 +4,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { chop, sanitise } from "../../terminal/text.ts";
 import { layOut } from "../layout.ts";
 import type { Dashboard } from "../state.ts";
-import { dialogWidth, drawDialog } from "../view/shapes.ts";
+import { dialogWidth, drawDialog } from "../widgets/shapes.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 
 export interface Reading {

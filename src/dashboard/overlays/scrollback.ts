@@ -7,16 +7,16 @@ import type { Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
 import { chop, sanitise, textWidth } from "../../terminal/text.ts";
-import { act } from "../actions/act.ts";
-import { andThen, ask, failing, saying } from "../asking.ts";
+import { act } from "../act.ts";
+import { andThen, ask, failing, saying } from "../requests.ts";
 import { layOut } from "../layout.ts";
-import { drawPeek, fitting, peekAt } from "../pages/peek.ts";
+import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
 import { type Dashboard, type Effect, idOfTarget, type Scene, type Step } from "../state.ts";
-import { below, drawField, rowOf, SEPARATOR } from "../view/shapes.ts";
+import { below, drawField, rowOf, SEPARATOR } from "../widgets/shapes.ts";
 import { HELD, hopHeld } from "./held.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
-import { folded, seek } from "./seek.ts";
+import { folded, seek } from "./search.ts";
 
 interface Scrollback {
   id: number;

@@ -1,10 +1,10 @@
 // Where a page and its headings go, and how far it scrolls.
 import { inset, type Rect } from "../../terminal/frame.ts";
+import { currentPage, pagesOf } from "../current-page.ts";
 import { layOut } from "../layout.ts";
-import { type Dashboard, type Page, type PageLine, selectedNode } from "../state.ts";
-import { Clock } from "../view/clock.ts";
-import { below } from "../view/shapes.ts";
-import { currentPage, pagesOf } from "./current.ts";
+import { type Dashboard, type Page, type PageLine, selectedNode, toggled } from "../state.ts";
+import { Clock } from "../style/clock.ts";
+import { below } from "../widgets/shapes.ts";
 
 export interface Heading {
   page: Page;
@@ -59,4 +59,13 @@ export function revealLine(state: Dashboard, isIt: (line: PageLine) => unknown):
     const index = lines.findIndex(isIt);
     return index < 0 ? offset : Math.max(index - rows + 1, Math.min(offset, index));
   });
+}
+
+/** What a block kept goes when it closes. */
+export function toggleBlock(state: Dashboard, block: string): Dashboard {
+  const { open, kept } = state.details;
+  return {
+    ...state,
+    details: { ...state.details, block, open: toggled(open, block), kept: { ...kept, [block]: undefined } },
+  };
 }

@@ -1,80 +1,16 @@
-import { publishedOf, wantPublished } from "../../features/registry/dashboard/published.ts";
-import { taskFacts } from "../../features/registry/dashboard/tasks.ts";
-import type { ChannelView, RegisteredAgent } from "../../features/registry/protocol.ts";
+import { descendants, parentsOf } from "../../client/tree/nodes.ts";
+import { finishedIn } from "../../client/tree/panes.ts";
+import type { NodeOf } from "../../client/tree/types.ts";
 import { choiceNumber } from "../../model/answer.ts";
 import { hasEnded, shownState } from "../../model/state.ts";
 import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
 import type { Agent, Location } from "../../protocol/views.ts";
 import { span } from "../../terminal/spans.ts";
 import type { Page, PageLine, PageScene } from "../state.ts";
-import { descendants, parentsOf } from "../tree/nodes.ts";
-import { finishedIn } from "../tree/panes.ts";
-import type { NodeOf } from "../tree/types.ts";
-import { BLANK, block, type Fact, facts, heading, prose, section } from "./facts.ts";
-import { headLine } from "./screen.ts";
-
-/** An assignment longer than this would bury the facts around it. */
-const SHORT_ASSIGNMENT_LINES = 2;
+import { headLine } from "../widgets/row.ts";
+import { BLANK, type Fact, facts, heading, prose } from "./facts.ts";
 
 const locationFacts = (location: Location | null): Fact[] => [["pane", location?.pane]];
-
-function authority<V>(name: string, channel: ChannelView<V> | null, says: (value: V) => string): Fact {
-  const said = channel?.snapshot;
-  return [name, said ? joined(says(said.snapshot), said.source, said.freshness) : "unknown · never published"];
-}
-
-function registered(
-  scene: PageScene,
-  agent: Agent,
-  { execution, assignment, facts: own, process }: RegisteredAgent,
-): PageLine[] {
-  const assigned = assignment?.snapshot?.snapshot;
-  const session = own?.snapshot?.snapshot;
-  const usage = session?.context_window;
-  const text = prose(scene, assigned?.assignment ?? "");
-  return [
-    ...section(
-      scene,
-      "Authorities",
-      facts(scene, [
-        ["physical", joined(agent.registration?.join, agent.registration?.problem, `process ${process.verification}`)],
-        authority("execution", execution, ({ activity, waiting_reason }) => joined(activity, waiting_reason)),
-        authority("assignment", assignment, ({ activity }) => `${activity} (owner projection)`),
-        authority("facts", own, () => ""),
-      ]),
-    ),
-    ...section(scene, "Assigned", [
-      ...facts(scene, [
-        ["role", assigned?.role],
-        ["definition", assigned?.definition],
-        ["assigned", assigned?.assigned_started_unix_ms && `${scene.clock.age(assigned.assigned_started_unix_ms)} ago`],
-        ["awaits", assigned?.awaited?.join(", ")],
-      ]),
-      ...(text.length > SHORT_ASSIGNMENT_LINES
-        ? block(
-            scene,
-            "assignment",
-            "assignment",
-            () => text,
-            prose({ ...scene, width: 1e4 }, assigned?.assignment?.slice(0, 400) ?? ""),
-          )
-        : text),
-    ]),
-    ...section(
-      scene,
-      "Session",
-      facts(scene, [
-        ["provider", session?.provider],
-        ["thinking", session?.thinking],
-        [
-          "context",
-          usage &&
-            `${usage.tokens} of ${usage.window} tokens${usage.window ? ` (${Math.round((100 * usage.tokens) / usage.window)}%)` : ""}`,
-        ],
-      ]),
-    ),
-  ];
-}
 
 /** The agent that started it, and those that it started. */
 export function lineage({ state }: PageScene, agent: Agent): Fact[] {
@@ -91,7 +27,6 @@ export function lineage({ state }: PageScene, agent: Agent): Fact[] {
 function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
   const { state, theme } = scene;
   const { registration } = agent;
-  const registry = publishedOf(state, agent)?.registry;
   const lifecycle = joined(
     registration?.owner ? "managed by its owner" : agent.adopted ? "adopted" : "in Radar's server",
     registration?.enrolled && "enrolled",
@@ -126,7 +61,6 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
       ...lineage(scene, agent),
       ...state.parts.flatMap((part) => part.overview?.(scene, agent) ?? []),
     ]),
-    ...(registry ? registered(scene, agent, registry) : []),
   ];
 }
 
@@ -159,7 +93,7 @@ function factsOf(scene: PageScene): Fact[] {
     case "pane":
       return ofPane(scene, node);
     case "task":
-      return [["kind", `a background task of ${node.agent.name}`], ...taskFacts(scene, node)];
+      return [["kind", `a background task of ${node.agent.name}`]];
     case "subagent":
       return [
         ["kind", `a subagent of ${node.agent.name}`],
@@ -184,9 +118,11 @@ function factsOf(scene: PageScene): Fact[] {
 
 export const OVERVIEW: Page = {
   title: "Overview",
-  wants: (state, node) => (node.kind === "agent" && node.agent.registration ? wantPublished(state, node) : []),
-  lines: (scene) =>
-    scene.node.kind === "agent"
+  wants: (state, node) => state.parts.flatMap((part) => part.overviewEnd?.wants?.(state, node) ?? []),
+  lines: (scene) => [
+    ...(scene.node.kind === "agent"
       ? ofAgent(scene, scene.node.agent)
-      : [heading(scene, scene.node.label), BLANK, ...facts(scene, factsOf(scene))],
+      : [heading(scene, scene.node.label), BLANK, ...facts(scene, factsOf(scene))]),
+    ...scene.state.parts.flatMap((part) => part.overviewEnd?.lines?.(scene) ?? []),
+  ],
 };

@@ -6,11 +6,11 @@ import { keyLabel } from "../../config/keys/names.ts";
 import { hasEnded } from "../../model/state.ts";
 import { joined } from "../../model/words.ts";
 import type { Binary, Descendant, Metrics, PaneProcess, SchedulerState } from "../../protocol/processes.ts";
-import { answerTo, failureOf, want } from "../asking.ts";
+import { answerTo, failureOf, want } from "../requests.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../state.ts";
-import { locationOf } from "../tree/nodes.ts";
-import type { Node } from "../tree/types.ts";
-import { STALE_MARK } from "../view/row.ts";
+import { locationOf } from "../../client/tree/nodes.ts";
+import type { Node } from "../../client/tree/types.ts";
+import { STALE_MARK } from "../widgets/row.ts";
 import { BLANK, block, type Fact, facts, heading, prose, section } from "./facts.ts";
 import { cursorIn, onTableAction, rowsOf, TABLE_BLOCK, tableLines, tableOf } from "./process-table.ts";
 

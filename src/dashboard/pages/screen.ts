@@ -1,25 +1,12 @@
-import { shownState } from "../../model/state.ts";
-import { stateWords } from "../../model/words.ts";
-import type { Agent } from "../../protocol/views.ts";
+import { descendants } from "../../client/tree/nodes.ts";
+import type { Node } from "../../client/tree/types.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { type Page, type Scene, targetOf } from "../state.ts";
-import { descendants } from "../tree/nodes.ts";
-import type { Node } from "../tree/types.ts";
-import { agentLine } from "../view/row.ts";
-import { below, SEPARATOR } from "../view/shapes.ts";
+import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
+import { agentLine, headLine } from "../widgets/row.ts";
+import { below } from "../widgets/shapes.ts";
 import { contentArea } from "./geometry.ts";
-import { drawPeek, fitting, peekAt } from "./peek.ts";
-
-export function headLine({ theme, clock }: Pick<Scene, "theme" | "clock">, agent: Agent): Line {
-  const { style } = theme.states[shownState(agent)];
-  return [
-    span(agent.name, theme.heading),
-    span(SEPARATOR, theme.subtle),
-    span(stateWords(agent), style),
-    span(SEPARATOR + clock.age(agent.since), theme.subtle),
-  ];
-}
 
 /** Writes a head line, with the pane's real size at its right if the pane is cropped. */
 function drawHead({ frame, theme }: Scene, area: Rect, head: Line, cropped: string | null): void {

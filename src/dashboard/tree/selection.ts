@@ -1,11 +1,11 @@
 // The selection follows a row's identity, never its position.
+
+import { descendants, pathTo } from "../../client/tree/nodes.ts";
 import { attentionOrder } from "../../model/state.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { layOut } from "../layout.ts";
-import { type Dashboard, toggled } from "../state.ts";
-import { descendants, pathTo } from "./nodes.ts";
+import { type Dashboard, type Row, toggled } from "../state.ts";
 import { foldsOf, withRows } from "./rows.ts";
-import type { Row } from "./types.ts";
 
 export const indexOf = (rows: readonly Row[], id: string | null): number =>
   rows.findIndex(({ node }) => node.id === id);

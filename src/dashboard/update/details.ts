@@ -1,25 +1,16 @@
 // Keys while the details have the keyboard. Reading a page never acts.
 import type { Binding } from "../../config/keys/binding.ts";
 import { actionFor } from "../../config/keys/keymap.ts";
-import { act } from "../actions/act.ts";
-import { turnPage } from "../actions/browsing.ts";
+import { act } from "../act.ts";
+import { turnPage } from "../actions/browse.ts";
+import { currentPage } from "../current-page.ts";
 import { moved } from "../overlays/kind.ts";
-import { currentPage } from "../pages/current.ts";
-import { contentArea, pageLines, revealLine, scrollPage } from "../pages/geometry.ts";
-import { type Dashboard, type Step, selectedNode, toggled } from "../state.ts";
+import { contentArea, pageLines, revealLine, scrollPage, toggleBlock } from "../pages/geometry.ts";
+import { type Dashboard, type Step, selectedNode } from "../state.ts";
 
 /** The tree's keys that only change what is shown. */
 const STILL_BOUND =
   /^(filter|pane_view|order|finished|tasks|details|next_page|previous_page|clear_outcomes|reconnect|palette|help|quit)$/;
-
-/** What a block kept goes when it closes. */
-export function toggleBlock(state: Dashboard, block: string): Dashboard {
-  const { open, kept } = state.details;
-  return {
-    ...state,
-    details: { ...state.details, block, open: toggled(open, block), kept: { ...kept, [block]: undefined } },
-  };
-}
 
 function onBlocks(state: Dashboard, action: "next_block" | "toggle_block"): Dashboard {
   const blocks = pageLines(state, contentArea(state)?.width ?? 0).flatMap(({ block }) => block ?? []);

@@ -1,9 +1,9 @@
+import { EMPTY_FLEET } from "../../client/fleet.ts";
 import { keymapOf } from "../../config/keys/keymap.ts";
 import type { Loaded } from "../../config/load.ts";
 import { field } from "../../terminal/field.ts";
-import { PARTS } from "../parts.ts";
 import type { Dashboard } from "../state.ts";
-import { themeOf } from "../view/theme.ts";
+import { themeOf } from "../style/theme.ts";
 
 export function settingsOf(
   { config, problems }: Loaded,
@@ -12,19 +12,19 @@ export function settingsOf(
   return { config, problems, keymap: keymapOf(config.keys).keymap, theme: themeOf(config, display) };
 }
 
-export type Surroundings = Pick<Dashboard, "options" | "size" | "home" | "cwd" | "caller" | "display" | "now">;
+export type Surroundings = Pick<
+  Dashboard,
+  "parts" | "options" | "size" | "home" | "cwd" | "caller" | "display" | "now"
+>;
 
 export function initialState(surroundings: Surroundings, settings: Loaded): Dashboard {
   return {
     ...surroundings,
     ...settingsOf(settings, surroundings.display),
-    parts: PARTS,
     commands: null,
     cleared: [],
     source: { status: "connecting" },
-    agents: new Map(),
-    servers: [],
-    sections: {},
+    ...EMPTY_FLEET,
     answers: new Map(),
     stale: new Map(),
     tree: {

@@ -1,15 +1,15 @@
 // Gives each input to whatever has the keyboard, or lies under the pointer.
 import type { Binding } from "../../config/keys/binding.ts";
-import { type ActionIn, actionFor, type Context } from "../../config/keys/keymap.ts";
+import type { ActionIn, Context } from "../../config/keys/defaults.ts";
+import { actionFor } from "../../config/keys/keymap.ts";
 import { edit } from "../../terminal/field.ts";
 import { contains } from "../../terminal/frame.ts";
 import type { Input, Mouse } from "../../terminal/input.ts";
-import { act } from "../actions/act.ts";
-import { deafened, swallowStray, withoutStalledView } from "../actions/attaching.ts";
-import { withoutFilter, withTree } from "../actions/browsing.ts";
-import { quit } from "../actions/quitting.ts";
+import { act } from "../act.ts";
+import { quit } from "../actions/quit.ts";
+import { deafened, swallowStray, withoutStalledView } from "../attach.ts";
 import type { Dashboard, Step } from "../state.ts";
-import { bestMatch, withRows } from "../tree/rows.ts";
+import { bestMatch, withoutFilter, withRows, withTree } from "../tree/rows.ts";
 import { select } from "../tree/selection.ts";
 import { draw } from "../view/draw.ts";
 import { onDetailsKey } from "./details.ts";

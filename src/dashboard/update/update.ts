@@ -1,15 +1,16 @@
+import { applyPush } from "../../client/fleet.ts";
 import type { Loaded } from "../../config/load.ts";
 import { stateSentence } from "../../model/words.ts";
 import type { Attention, Push } from "../../protocol/views.ts";
 import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
-import { onViewEnd, reportVisited } from "../actions/attaching.ts";
-import { andThen } from "../asking.ts";
+import { onViewEnd, reportVisited } from "../attach.ts";
 import { layOut } from "../layout.ts";
+import { andThen } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
+import { themeOf } from "../style/theme.ts";
 import { withRows } from "../tree/rows.ts";
 import { settleTree } from "../tree/selection.ts";
-import { themeOf } from "../view/theme.ts";
 import { settingsOf } from "./initial.ts";
 import { onInput } from "./input.ts";
 
@@ -81,13 +82,9 @@ function step(state: Dashboard, event: Event): Step {
 }
 
 function onFleet(state: Dashboard, push: Exclude<Push, Attention>): Step {
-  const whole = push.type === "snapshot";
-  const agents = new Map(whole ? [] : state.agents);
-  for (const agent of whole ? push.agents : push.changed) agents.set(agent.id, agent);
-  if (!whole) for (const id of push.removed) agents.delete(id);
-  const sections = push.sections ? { ...(whole ? {} : state.sections), ...push.sections } : state.sections;
-  const marked = new Set([...state.marked].filter((id) => agents.has(id)));
-  const next: Dashboard = { ...state, source: { status: "current" }, agents, servers: push.servers, sections, marked };
+  const fleet = applyPush(state, push);
+  const marked = new Set([...state.marked].filter((id) => fleet.agents.has(id)));
+  const next: Dashboard = { ...state, ...fleet, source: { status: "current" }, marked };
   const { resume } = state.options;
   if (resume && state.source.status === "connecting") return onViewEnd(settleTree(state, next), resume);
   return state.source.status === "current"

@@ -1,9 +1,10 @@
 // What the dashboard asks of the daemon beyond its subscription: only what is on show.
-import { want } from "../asking.ts";
+
+import { currentPage } from "../current-page.ts";
 import { layOut } from "../layout.ts";
-import { currentPage } from "../pages/current.ts";
+import { want } from "../requests.ts";
 import { type Dashboard, selectedNode, type Want } from "../state.ts";
-import { PANE_SURVEY, TASK_SURVEY } from "../tree/nodes.ts";
+import { PANE_SURVEY, TASK_SURVEY } from "../tree/rows.ts";
 
 const BINARIES = { afterMs: 1000, everyMs: 30_000 };
 

@@ -1,11 +1,10 @@
 // The details panel: its headings, and the page on show.
 import type { Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
-import { currentPage } from "../pages/current.ts";
-import { pageAreas, pageLines, scrollOf, scrollPage } from "../pages/geometry.ts";
+import { currentPage } from "../current-page.ts";
+import { pageAreas, pageLines, scrollOf, scrollPage, toggleBlock } from "../pages/geometry.ts";
 import { type Dashboard, type Scene, selectedNode } from "../state.ts";
-import { toggleBlock } from "../update/details.ts";
-import { drawPanel, highlight, rowOf } from "./shapes.ts";
+import { drawPanel, highlight, rowOf } from "../widgets/shapes.ts";
 
 const WHEEL_ROWS = 3;
 

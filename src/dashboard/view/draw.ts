@@ -3,11 +3,11 @@ import { Frame, inset, type Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
 import { type Layout, layOut, type Strip } from "../layout.ts";
 import type { Dashboard, Overlay, Scene } from "../state.ts";
-import { Clock } from "./clock.ts";
+import { Clock } from "../style/clock.ts";
 import { drawDetails } from "./details.ts";
 import { drawHeader } from "./header.ts";
-import { drawHints } from "./hints.ts";
-import { dialogWidth, drawDialog, paragraph } from "./shapes.ts";
+import { drawHints } from "../hints.ts";
+import { dialogWidth, drawDialog, paragraph } from "../widgets/shapes.ts";
 import { drawTree } from "./tree.ts";
 
 const OFFLINE_ROWS = 8;

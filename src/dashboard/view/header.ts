@@ -1,10 +1,10 @@
-import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../features/harnesses/words.ts";
 import { BY_URGENCY, NEEDS_YOU } from "../../model/state.ts";
+import { SUPERVISION_MARKS, type Tally, tallyOf } from "../../model/supervision.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
-import { remembering } from "../remember.ts";
+import { memoize } from "../memoize.ts";
 import type { Dashboard, Scene } from "../state.ts";
-import { SEPARATOR } from "./shapes.ts";
+import { SEPARATOR } from "../widgets/shapes.ts";
 import { fleetTitle } from "./tree.ts";
 
 /** With no panel to carry the fleet's health, the header does. */
@@ -46,7 +46,7 @@ const ORDER = new Set<Tally>([
   ...BY_URGENCY.flatMap((name): Tally[] => (name === "working" ? [name, "running"] : [name])),
 ]);
 
-const countStates = remembering((agents: Dashboard["agents"]): [Tally, number][] => {
+const countStates = memoize((agents: Dashboard["agents"]): [Tally, number][] => {
   const counts = new Map([...ORDER].map((name) => [name, 0]));
   for (const agent of agents.values()) {
     const name = tallyOf(agent);

@@ -2,14 +2,22 @@
 import { keyFor } from "../../config/keys/keymap.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
-import { act } from "../actions/act.ts";
+import { act } from "../act.ts";
 import type { Layout } from "../layout.ts";
 import { healthOf } from "../notices.ts";
-import type { Dashboard, Scene, Step } from "../state.ts";
+import type { Dashboard, Row, Scene, Step } from "../state.ts";
 import { select, setFolded } from "../tree/selection.ts";
-import type { Row } from "../tree/types.ts";
-import { type Moving, rowLine } from "./row.ts";
-import { drawCentred, drawField, drawPanel, gutter, highlight, paragraph, rowOf, SEPARATOR } from "./shapes.ts";
+import { type Moving, rowLine } from "../widgets/row.ts";
+import {
+  drawCentred,
+  drawField,
+  drawPanel,
+  gutter,
+  highlight,
+  paragraph,
+  rowOf,
+  SEPARATOR,
+} from "../widgets/shapes.ts";
 
 // Any narrower, and the connectors would crowd out the names.
 const MIN_WIDTH_FOR_CONNECTORS = 24;

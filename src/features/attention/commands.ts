@@ -1,12 +1,13 @@
 // Commands that keep an agent from calling for the user.
 
-import { AGENT, type Command, command, integer } from "../../commands/command.ts";
+import { AGENT, type Command, type CommandSet, command, integer } from "../../commands/command.ts";
 import { plural } from "../../model/words.ts";
 
 const muting = (name: string, summary: string, muted: boolean): Command =>
   command({
     name,
     summary,
+    example: "lint-sweep",
     access: "act",
     input: { agent: AGENT },
     async run({ agent }, { daemon }) {
@@ -18,6 +19,7 @@ const muting = (name: string, summary: string, muted: boolean): Command =>
 const snooze = command({
   name: "agent snooze",
   summary: "Put off what an agent needs of you now",
+  example: "fix-login --minutes 30",
   access: "act",
   input: { agent: AGENT, minutes: integer("N", "how long; by default, until its state or dialog changes") },
   async run({ agent, minutes }, { daemon }) {
@@ -29,8 +31,10 @@ const snooze = command({
   },
 });
 
-export const ATTENTION: Command[] = [
-  muting("agent mute", "Keep an agent out of notifications, the inbox and the jump keys", true),
-  muting("agent unmute", "Let a muted or snoozed agent call for you again", false),
-  snooze,
-];
+export const ATTENTION: CommandSet = {
+  commands: [
+    muting("agent mute", "Keep an agent out of notifications, the inbox and the jump keys", true),
+    muting("agent unmute", "Let a muted or snoozed agent call for you again", false),
+    snooze,
+  ],
+};

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { Failure } from "../../model/state.ts";
+import type { Supervision } from "../../model/supervision.ts";
 import { count, flag, none, text, word } from "../../protocol/fields.ts";
-import type { McpClass, RunOutcome, Supervision, Trigger, Values } from "./model/types.ts";
+import type { McpClass, RunOutcome, Trigger, Values } from "./model/types.ts";
 
 const harness = { harness: word };
 /** By key of harness.toml, and `profiles` for its memberships. Null stands for a key that is absent. */

@@ -1,20 +1,7 @@
 // How harnesses are put to the user, by the command line and the dashboard alike.
 
-import { type Failure, type ShownState, shownState } from "../../model/state.ts";
 import { age } from "../../model/words.ts";
-import type { Agent } from "../../protocol/views.ts";
-import type { Supervision } from "./model/types.ts";
 import type { Harness, HarnessResults } from "./protocol.ts";
-
-export const SUPERVISION_MARKS: Record<Supervision, string> = {
-  running: "●",
-  degraded: "◐",
-  starting: "◌",
-  restarting: "◌",
-  stopping: "◌",
-  stopped: "○",
-  failed: "✖",
-};
 
 export const UNSTARTED =
   'Nothing starts the daemon after a reboot, so schedules would not run until you use Radar. "radar service install" sees to that.';
@@ -58,25 +45,6 @@ export function timing(
 export function lastExitWords({ last_exit, started_at }: Harness): string | null {
   if (!last_exit) return null;
   return `${started_at ? "last " : ""}${last_exit.code === null ? "run lost" : `exit ${last_exit.code}`}`;
-}
-
-/** Of a script or a one-shot, nothing more is known than that it runs. */
-export function isSilent({ supervision, state, kind, harness }: Agent): boolean {
-  return !!supervision && (state === "unknown" || state === "starting") && (kind === "sh" || !!harness?.one_shot);
-}
-
-export type Tally = ShownState | "running";
-
-/** What an agent is counted under, where its own state would hide how its harness stands. */
-export function tallyOf(agent: Agent): Tally {
-  if (agent.supervision === "failed" && agent.state === "exited") return "failed";
-  const shown = shownState(agent);
-  return shown !== "failed" && isSilent(agent) ? "running" : shown;
-}
-
-/** One that rests after a failed run is `stopped` in JSON. */
-export function shownSupervision(state: Supervision, failure: Failure | null | undefined): Supervision {
-  return state === "stopped" && failure ? "failed" : state;
 }
 
 export function fileProblem({ path, error }: HarnessResults["radar.harness.list"]["file"]): string | null {

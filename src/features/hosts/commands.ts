@@ -1,6 +1,6 @@
 // Commands that add and drop other machines.
 import { callerVariables } from "../../client/caller.ts";
-import { argument, type Command, command, flag, option, rest, usageError } from "../../commands/command.ts";
+import { argument, type CommandSet, command, flag, option, rest, usageError } from "../../commands/command.ts";
 import { table } from "../../commands/format/agent.ts";
 import { age, plural } from "../../model/words.ts";
 import { sanitise } from "../../terminal/text.ts";
@@ -20,6 +20,7 @@ function standing({ name, identity, version, agents, status }: Host): string {
 const add = command({
   name: "host add",
   summary: "Follow another machine's agents, over SSH or through any command",
+  example: "devbox me@devbox.example",
   access: "act",
   input: {
     name: argument("NAME", "what to call it; its agents become NAME/agent"),
@@ -69,6 +70,7 @@ const list = command({
 const reconnect = command({
   name: "host reconnect",
   summary: "Try a host again now, with this shell's SSH agent",
+  example: "devbox",
   access: "act",
   input: { hostName: NAME },
   async run({ hostName: host }, { daemon }) {
@@ -80,6 +82,7 @@ const reconnect = command({
 const remove = command({
   name: "host remove",
   summary: "Stop following a machine; its agents keep running",
+  example: "devbox",
   access: "act",
   input: { hostName: NAME },
   async run({ hostName: host }, { daemon }) {
@@ -88,4 +91,7 @@ const remove = command({
   },
 });
 
-export const HOST_COMMANDS: Command[] = [add, list, reconnect, remove];
+export const HOSTS: CommandSet = {
+  commands: [add, list, reconnect, remove],
+  groups: { host: "Other machines, whose agents join this fleet" },
+};

@@ -69,7 +69,7 @@ function writtenAt(path: string): number {
   return nlink > 1 ? Math.max(birthtimeMs, mtimeMs) : ctimeMs;
 }
 
-function remembering<T>(read: (key: string) => T): (key: string) => T {
+function memoize<T>(read: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
     if (!known.has(key)) known.set(key, read(key));
@@ -86,12 +86,12 @@ export class Installed {
     this.store = attempt(() => realpathSync(store)) ?? store;
   }
 
-  readonly onPath = remembering((name) => (name ? findProgram(name, process.env.PATH, "/") : null));
+  readonly onPath = memoize((name) => (name ? findProgram(name, process.env.PATH, "/") : null));
 
-  readonly linkedAt = remembering((path) => attempt(() => newestLink(path)) ?? 0);
+  readonly linkedAt = memoize((path) => attempt(() => newestLink(path)) ?? 0);
 
   /** What a path leads to now, if anything. */
-  readonly at = remembering((path): Program | null => {
+  readonly at = memoize((path): Program | null => {
     const real = attempt(() => realpathSync(path));
     if (!real) return null;
     const form = formOf(real);

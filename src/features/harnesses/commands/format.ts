@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
 import { table } from "../../../commands/format/agent.ts";
+import { SUPERVISION_MARKS, shownSupervision } from "../../../model/supervision.ts";
 import { age, withTilde } from "../../../model/words.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import type { Harness, HarnessResults, HarnessRun, Profile } from "../protocol.ts";
-import { lastExitWords, SUPERVISION_MARKS, shownSupervision, timing } from "../words.ts";
+import { lastExitWords, timing } from "../words.ts";
 
 const SHOWN_RUNS = 10;
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import {
   argument,
-  type Command,
+  type CommandSet,
   command,
   flag,
   type Input,
@@ -14,8 +14,8 @@ import {
   usageError,
 } from "../../../commands/command.ts";
 import { plainLines } from "../../../commands/format/agent.ts";
-import { SERVICE_COMMANDS } from "../../../commands/services.ts";
 import { plural } from "../../../model/words.ts";
+import { resolvePaths } from "../../../system/paths.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import { FIELDS, type Field, KEYS } from "../model/fields.ts";
 import type { Values } from "../model/types.ts";
@@ -40,6 +40,7 @@ const list = command({
 const get = command({
   name: "harness get",
   summary: "Show a harness's keys, its state and how its runs ended",
+  example: "nightly",
   access: "read",
   input: { harness: HARNESS },
   async run(params, { daemon }) {
@@ -78,7 +79,9 @@ function valuesFrom(input: Record<string, unknown>): Values {
 const add = command({
   name: "harness add",
   summary: "Declare a harness in harness.toml",
+  example: "nightly claude --prompt 'Update the dependencies' --schedule '0 2 * * *'",
   access: "act",
+  action: "new_harness",
   input: {
     name: argument("NAME", "its name"),
     kind: argument("KIND", "claude, codex, gemini, opencode, pi, crush, or generic for sh"),
@@ -108,6 +111,7 @@ const edit = command({
   name: "harness edit",
   summary: "Open harness.toml in $EDITOR, and report its problems afterwards",
   access: "act",
+  terminal: "needed",
   input: {},
   async run(_input, { daemon, needTerminal }) {
     needTerminal();
@@ -121,6 +125,7 @@ const edit = command({
 const remove = command({
   name: "harness remove",
   summary: "Stop a harness, and delete its table, its log and its record",
+  example: "nightly",
   access: "destroy",
   input: { harness: HARNESS, requestId: REQUEST_ID },
   confirm: ({ harness }) => `Remove ${harness}? It is stopped, and its table and its log are deleted.`,
@@ -145,6 +150,7 @@ const profiles = command({
 const use = command({
   name: "profile use",
   summary: "Make a profile the active one and start its harnesses; it stops nothing",
+  example: "ops",
   access: "act",
   input: {
     profile: optionalArgument("NAME", "a profile's name"),
@@ -167,10 +173,16 @@ const use = command({
   },
 });
 
-export const HARNESS_COMMANDS: Command[] = [list, get, add, edit, remove, profiles, use, ...SERVICE_COMMANDS];
-
-export const HARNESS_GROUPS: Record<string, string> = {
-  harness: "Agents and commands that are kept running, or run on a schedule",
-  profile: "Sets of harnesses",
-  service: "The daemon under systemd or launchd",
+export const HARNESSES: CommandSet = {
+  commands: [list, get, add, edit, remove, profiles, use],
+  groups: {
+    harness: "Agents and commands that are kept running, or run on a schedule",
+    profile: "Sets of harnesses",
+  },
+  async complete(input, snapshot) {
+    if (input === "harness") return (await snapshot()).sections?.harnesses?.map(({ name, state }) => [name, state]);
+    if (input === "profile")
+      return (await snapshot()).sections?.profiles?.map(({ name, description }) => [name, description ?? ""]);
+  },
+  checks: async (live) => (await import("./doctor.ts")).harnessChecks(resolvePaths(), live),
 };

@@ -48,7 +48,9 @@ async function followPane({ daemon, emit }: Context, agent: string, first: numbe
 export const logs = command({
   name: "logs",
   summary: "Print a harness's log, or another agent's pane history",
+  example: "nightly -f",
   access: "read",
+  action: "logs",
   input: {
     agent: AGENT,
     lines: integer("N", "only the last N lines"),

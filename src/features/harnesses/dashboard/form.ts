@@ -1,6 +1,6 @@
 // The form for a new or an existing harness. It sends only what was changed.
 
-import { ask, failing, reporting, whyOffline, withNotes } from "../../../dashboard/asking.ts";
+import { ask, failing, reporting, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import { closeForm, type FormField, type FormValues, openForm, refuseForm } from "../../../dashboard/overlays/form.ts";
 import type { Dashboard, Step } from "../../../dashboard/state.ts";
 import { withTilde } from "../../../model/words.ts";

@@ -1,6 +1,6 @@
 import { keyFor } from "../../../config/keys/keymap.ts";
 import { lossesOf } from "../../../dashboard/actions/lifecycle.ts";
-import { ask, operate, saying, whyOffline } from "../../../dashboard/asking.ts";
+import { ask, operate, saying, whyOffline } from "../../../dashboard/requests.ts";
 import { confirm } from "../../../dashboard/overlays/confirm.ts";
 import { openScrollback } from "../../../dashboard/overlays/scrollback.ts";
 import { type Dashboard, type Part, type Step, selectedAgent } from "../../../dashboard/state.ts";

@@ -1,23 +1,14 @@
 // What a harness adds to its agent's row and Overview.
 
 import { keyFor } from "../../../config/keys/keymap.ts";
-import type { Dashboard, Message, Part } from "../../../dashboard/state.ts";
-import type { Note } from "../../../dashboard/tree/types.ts";
-import type { Ink } from "../../../dashboard/view/theme.ts";
+import type { Dashboard, Message, Note, Part } from "../../../dashboard/state.ts";
+import type { Ink } from "../../../dashboard/style/theme.ts";
 import { hasEnded } from "../../../model/state.ts";
+import { isSilent, SUPERVISION_MARKS, type Supervision, shownSupervision } from "../../../model/supervision.ts";
 import { joined } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
-import type { Supervision } from "../model/types.ts";
 import type { Harness } from "../protocol.ts";
-import {
-  fileProblem,
-  isSilent,
-  lastExitWords,
-  SUPERVISION_MARKS,
-  shownSupervision,
-  timing,
-  UNSTARTED,
-} from "../words.ts";
+import { fileProblem, lastExitWords, timing, UNSTARTED } from "../words.ts";
 
 const INKS: Record<Supervision, Ink> = {
   running: "done",
@@ -73,6 +64,7 @@ function notices({ sections: { harness_file: file, harnesses = [] } }: Dashboard
 export const ROWS: Part = {
   notes,
   notices,
+  whyCannotStart: (state, agent) => harnessOf(state, agent)?.problem,
   standing(_state, agent) {
     if (!agent.supervision) return null;
     const word = shownSupervision(agent.supervision as Supervision, agent.failure);

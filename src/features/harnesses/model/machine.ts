@@ -1,5 +1,7 @@
 // When a harness runs. Each event gives the next state and what is to be done about it.
-import type { RestartPolicy, RunOutcome, Supervision, Trigger } from "./types.ts";
+
+import type { Supervision } from "../../../model/supervision.ts";
+import type { RestartPolicy, RunOutcome, Trigger } from "./types.ts";
 
 const FLAPPING = { exits: 3, withinMs: 10_000 };
 // Far longer than the flapping window: a job that always dies after 40 s would otherwise be retried for ever.

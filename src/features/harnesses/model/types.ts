@@ -1,5 +1,3 @@
-export type Supervision = "stopped" | "starting" | "running" | "degraded" | "restarting" | "stopping" | "failed";
-
 export const RESTART_POLICIES = ["no", "on-failure", "always", "unless-stopped"] as const;
 export type RestartPolicy = (typeof RESTART_POLICIES)[number];
 

@@ -14,9 +14,6 @@ import { type NearRun, runThere } from "./near-run.ts";
 type Values = Record<string, unknown>;
 
 const RUNS_HERE = /^(launch|attach|next|start|stop|restart|logs|(agent|op|workspace|pane) .*)$/;
-const NEEDS_TERMINAL = ["demo", "harness edit"];
-/** It asks before it pushes, if a person is there. */
-const LIKES_TERMINAL = ["worktree pr"];
 const SETTLE_MS = 60_000;
 const RETRY_MS = 300;
 
@@ -58,10 +55,10 @@ export function runBareOn(host: string, args: string[]): Promise<void> {
   return runAcrossCuts({ host, args, input: "terminal" }, "always", "Its agents go on.");
 }
 
-function inputOf({ name }: Command, input: Values, json: boolean): NearRun["input"] {
-  if (NEEDS_TERMINAL.includes(name)) needTerminal();
+function inputOf({ name, terminal }: Command, input: Values, json: boolean): NearRun["input"] {
+  if (terminal === "needed") needTerminal();
   const isAttended = process.stdin.isTTY && process.stdout.isTTY && !json;
-  if (NEEDS_TERMINAL.includes(name) || (isAttended && LIKES_TERMINAL.includes(name))) return "terminal";
+  if (terminal === "needed" || (isAttended && terminal === "preferred")) return "terminal";
   // Unasked, it would swallow the input of the loop that it runs in.
   return name === "mcp" || Object.values(input).some((value) => value === "-" || value === "/dev/stdin")
     ? "piped"

@@ -1,4 +1,4 @@
-import { AGENT, type Command, command, flag, type Outcome, rest, usageError } from "../../../commands/command.ts";
+import { AGENT, type CommandSet, command, flag, type Outcome, rest, usageError } from "../../../commands/command.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { distFile } from "../../../system/build.ts";
 import { sanitise } from "../../../terminal/text.ts";
@@ -13,6 +13,7 @@ function grantOutcome(json: Results["radar.workers.grant"]): Outcome {
 const grant = command({
   name: "agent grant",
   summary: "Let an agent's tools control agents that it did not spawn",
+  example: "lead fix-login",
   access: "act",
   input: { agent: AGENT, over: rest("OTHERS", "the agents that it may control"), all: flag("every other agent") },
   async run(params, { daemon }) {
@@ -25,6 +26,7 @@ const grant = command({
 const revoke = command({
   name: "agent revoke",
   summary: "Take back every grant to an agent",
+  example: "lead",
   access: "act",
   input: { agent: AGENT },
   run: async (params, { daemon }) => grantOutcome(await daemon.call("radar.workers.revoke", params)),
@@ -43,7 +45,9 @@ const mcp = command({
   },
 });
 
-export const ORCHESTRATION_COMMANDS: Command[] = [grant, revoke, mcp, ...TOOLS];
-export const ORCHESTRATION_GROUPS: Record<string, string> = {
-  tool: "The tools for agents, from an agent's shell",
+export const ORCHESTRATION: CommandSet = {
+  commands: [grant, revoke, mcp, ...TOOLS],
+  groups: {
+    tool: "The tools for agents, from an agent's shell",
+  },
 };

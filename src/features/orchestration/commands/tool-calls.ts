@@ -121,7 +121,16 @@ export async function callTool(
     signal?.throwIfAborted();
     const tool = toolNamed(name);
     const unused = async (): Promise<void> => {};
-    const context = { daemon, origin, note: unused, emit: unused, needTerminal: unused, openDashboard: unused };
+    const context = {
+      daemon,
+      origin,
+      sets: [],
+      facts: [],
+      note: unused,
+      emit: unused,
+      needTerminal: unused,
+      openDashboard: unused,
+    };
     return { text: (await tool.run(readArguments(tool, args ?? {}), context))?.text ?? "", failed: false };
   } catch (fault) {
     const cancelled = new RadarError("cancelled", "The call was cancelled. What it had begun goes on.");

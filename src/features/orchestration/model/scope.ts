@@ -75,11 +75,3 @@ export function checkSpawn({ depth }: Scope, { running, runningInAll, inLastHour
       `You have spawned ${LIMITS.spawnsPerHour} workers within an hour, which is the limit. Reuse one with prompt_agent.`,
     );
 }
-
-/** What stopping an agent means for its workers. Null if none is running. */
-export function workersFate(workers: readonly { name: string; running: boolean }[] = []): string | null {
-  const names = workers.filter(({ running }) => running).map(({ name }) => name);
-  if (names.length === 0) return null;
-  const who = names.length === 1 ? `Its worker ${names[0]} keeps` : `Its workers ${names.join(", ")} keep`;
-  return `${who} running, and any results wait until it is started again.`;
-}

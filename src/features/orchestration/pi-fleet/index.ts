@@ -1,7 +1,6 @@
 // Radar's fleet extension for Pi: the tools, the Fleet widget, the registry's channels and the cmux sidebar.
 import { dirname } from "node:path";
 import { field, textAt } from "../../../agents/json.ts";
-import { toolOrigin } from "../../../client/caller.ts";
 import { CmuxSidebar } from "../../../client/cmux.ts";
 import { type Connection, findDaemon } from "../../../client/connect.ts";
 import { Daemon } from "../../../client/daemon.ts";
@@ -11,7 +10,7 @@ import { resolvePaths } from "../../../system/paths.ts";
 import { Publisher } from "../../registry/client/publisher.ts";
 import { type Execution, OWN_SOURCE } from "../../registry/model/types.ts";
 import { callTool, daemonDown, schemaOf, type ToolHost } from "../commands/tool-calls.ts";
-import { TOOLS } from "../commands/tools.ts";
+import { TOOLS, toolOrigin } from "../commands/tools.ts";
 import type { WorkersView } from "../protocol.ts";
 import type { Context, Pi, ToolResult } from "./host.ts";
 import { watchWorkers } from "./watch.ts";

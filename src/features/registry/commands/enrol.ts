@@ -1,9 +1,10 @@
-import { AGENT, command, REQUEST_ID } from "../../../commands/command.ts";
+import { AGENT, type CommandSet, command, REQUEST_ID } from "../../../commands/command.ts";
 
-export const enrol = command({
+const enrol = command({
   name: "agent enrol",
   aliases: ["agent enroll"],
   summary: "Capture a registered lead's command and session, so that Radar can restart it",
+  example: "lead",
   access: "act",
   input: { agent: AGENT, requestId: REQUEST_ID },
   async run({ agent, requestId }, { daemon }) {
@@ -11,3 +12,5 @@ export const enrol = command({
     return { json, text: `Enrolled ${json.agent.name}.` };
   },
 });
+
+export const REGISTRY: CommandSet = { commands: [enrol] };

@@ -1,11 +1,11 @@
 // The registry's and the task bus's part of `agent get`: each fact beside its source.
+
+import type { AgentFacts, SheetRow } from "../../../commands/command.ts";
 import { age, joined } from "../../../model/words.ts";
 import type { Agent, AgentDetails } from "../../../protocol/views.ts";
 import type { ChannelView, Task } from "../protocol.ts";
 
-type Row = [label: string, value: string | null | undefined];
-
-function channelRow<V>(name: string, channel: ChannelView<V> | null, describe: (value: V) => string): Row {
+function channelRow<V>(name: string, channel: ChannelView<V> | null, describe: (value: V) => string): SheetRow {
   const said = channel?.snapshot;
   if (!said) return [name, "unknown: never published"];
   return [name, `${describe(said.snapshot) || "nothing"} (${said.freshness}, from ${said.source})`];
@@ -25,14 +25,17 @@ function taskLine({ id, state, command, cwd, pid, started_at, output_bytes, exit
   );
 }
 
-function taskRows({ tasks, bus_off }: Partial<AgentDetails>): Row[] {
+function taskRows({ tasks, bus_off }: Partial<AgentDetails>): SheetRow[] {
   const source =
     tasks &&
     `${tasks.tasks.length || "none"} unresolved (from the ${tasks.source}${tasks.current ? "" : ", last observed"})`;
-  return [["tasks", joined(source, bus_off) || null], ...(tasks?.tasks ?? []).map((task): Row => ["", taskLine(task)])];
+  return [
+    ["tasks", joined(source, bus_off) || null],
+    ...(tasks?.tasks ?? []).map((task): SheetRow => ["", taskLine(task)]),
+  ];
 }
 
-export function registryRows(agent: Agent & Partial<AgentDetails>): Row[] {
+function rows(agent: Agent & Partial<AgentDetails>): SheetRow[] {
   const { registration, registry, spawn } = agent;
   if (!registration || !registry) return taskRows(agent);
   const { id, join, problem, enrolled, owner } = registration;
@@ -63,3 +66,12 @@ export function registryRows(agent: Agent & Partial<AgentDetails>): Row[] {
     ...taskRows(agent),
   ];
 }
+
+export const REGISTRY: AgentFacts = {
+  detail: ({ registration, retained }) => [
+    registration?.problem && `unresolved: ${registration.problem}`,
+    registration?.execution === "stale" && "execution stale",
+    retained && "retained",
+  ],
+  rows,
+};

@@ -1,4 +1,4 @@
-import { answerTo, want } from "../../../dashboard/asking.ts";
+import { answerTo, want } from "../../../dashboard/requests.ts";
 import { healthOf, problemsOf } from "../../../dashboard/notices.ts";
 import { BLANK, type Fact, facts, heading, prose, section } from "../../../dashboard/pages/facts.ts";
 import { lineage } from "../../../dashboard/pages/overview.ts";

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { callerVariables } from "../../../client/caller.ts";
 import {
   argument,
-  type Command,
+  type CommandSet,
   type Context,
   command,
   flag,
@@ -62,6 +62,7 @@ async function follow(
 const start = command({
   name: "run start",
   summary: "Start a Run from a Target: a goal, and the checks that must pass",
+  example: "leap-days.toml --wait",
   access: "act",
   input: {
     file: argument("FILE", "the Target, in TOML; - is standard input"),
@@ -100,6 +101,7 @@ const list = command({
 const get = command({
   name: "run get",
   summary: "Show a Run, with each attempt's results side by side",
+  example: "3f2a9c1e07",
   access: "read",
   input: { run: RUN },
   run: async ({ run }, { daemon }) => shown((await daemon.call("radar.run.get", { run })).run),
@@ -108,6 +110,7 @@ const get = command({
 const wait = command({
   name: "run wait",
   summary: "Wait for a Run's verdict; exit 0 only if it passed",
+  example: "3f2a9c1e07 --timeout 600000",
   access: "read",
   input: { run: RUN, timeout: TIMEOUT },
   run: async ({ run, timeout }, context) =>
@@ -117,6 +120,7 @@ const wait = command({
 const diff = command({
   name: "run diff",
   summary: "Show the changes of a Run's attempts, side by side",
+  example: "3f2a9c1e07",
   access: "read",
   input: { run: RUN, attempt: ATTEMPT, color: COLOR },
   async run({ run, attempt, color }, { daemon }) {
@@ -136,6 +140,7 @@ const diff = command({
 const cancel = command({
   name: "run cancel",
   summary: "Stop a Run and its agents; its Drafts are kept",
+  example: "3f2a9c1e07",
   access: "destroy",
   input: { run: RUN, requestId: REQUEST_ID },
   confirm: ({ run }) => `Cancel Run ${run}, and stop its agents?`,
@@ -148,6 +153,7 @@ const cancel = command({
 const accept = command({
   name: "run accept",
   summary: "Turn a Draft that passed into a Version: a git ref, with its evidence",
+  example: "3f2a9c1e07",
   access: "act",
   input: {
     run: RUN,
@@ -165,6 +171,7 @@ const accept = command({
 const forget = command({
   name: "run forget",
   summary: "Drop the record of a Run that has ended; its Drafts and Version stay",
+  example: "3f2a9c1e07",
   access: "destroy",
   input: { run: RUN },
   confirm: ({ run }) => `Forget Run ${run}, and the evidence that no Version holds?`,
@@ -194,6 +201,7 @@ const status = command({
 const session = command({
   name: "run session",
   summary: "For an orchestrator: start a fresh session in its Draft",
+  example: "coding --brief 'Fix the parser' --wait",
   access: "act",
   input: {
     role: argument("ROLE", "coding or evaluation"),
@@ -219,6 +227,7 @@ const session = command({
 const escalate = command({
   name: "run escalate",
   summary: "For an orchestrator: mark its Run as waiting on a person's answer",
+  example: "--question 'May the tests change?'",
   access: "act",
   input: { question: option("TEXT", "what it needs to know") },
   async run({ question }, { daemon }) {
@@ -233,6 +242,7 @@ const escalate = command({
 const finish = command({
   name: "run finish",
   summary: "For an orchestrator: have the checks run; exit 0 only if they pass",
+  example: "--summary 'Leap days parse now'",
   access: "act",
   input: {
     verdict: option("VERDICT", "needs-review ends the Run with no checks", ["pass", "needs-review"]),
@@ -245,18 +255,7 @@ const finish = command({
   },
 });
 
-export const RUN_COMMANDS: Command[] = [
-  start,
-  list,
-  get,
-  wait,
-  diff,
-  cancel,
-  accept,
-  forget,
-  status,
-  session,
-  escalate,
-  finish,
-];
-export const RUN_GROUPS: Record<string, string> = { run: "Runs: work that only evidence passes" };
+export const RUNS: CommandSet = {
+  commands: [start, list, get, wait, diff, cancel, accept, forget, status, session, escalate, finish],
+  groups: { run: "Runs: work that only evidence passes" },
+};

@@ -1,12 +1,12 @@
 // The Runs view: every Run above, and the chosen one's attempts and criteria below.
 
-import type { ActionIn } from "../../../config/keys/keymap.ts";
-import { attach } from "../../../dashboard/actions/attaching.ts";
-import { ask, operate, saying, whyOffline } from "../../../dashboard/asking.ts";
+import type { ActionIn } from "../../../config/keys/defaults.ts";
+import { attach } from "../../../dashboard/attach.ts";
 import { layOut } from "../../../dashboard/layout.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
 import { openHelp } from "../../../dashboard/overlays/help.ts";
 import { type Handle, moved, overlay } from "../../../dashboard/overlays/kind.ts";
+import { ask, operate, saying, whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type Step, selectedAgent } from "../../../dashboard/state.ts";
 import { reveal } from "../../../dashboard/tree/selection.ts";
 import {
@@ -18,7 +18,7 @@ import {
   highlight,
   rowOf,
   SEPARATOR,
-} from "../../../dashboard/view/shapes.ts";
+} from "../../../dashboard/widgets/shapes.ts";
 import { hasEnded } from "../../../model/state.ts";
 import { listing } from "../../../model/words.ts";
 import { inset, type Rect } from "../../../terminal/frame.ts";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { callerVariables } from "../../../client/caller.ts";
 import {
   argument,
-  type Command,
+  type CommandSet,
   command,
   flag,
   option,
@@ -59,6 +59,7 @@ const list = command({
 const diff = command({
   name: "worktree diff",
   summary: "Show an agent's changes against its base, uncommitted and untracked ones included",
+  example: "fix-login --stat",
   access: "read",
   input: { worktree: NAME, stat: flag("only list the files"), color: COLOR },
   async run({ worktree: name, stat, color }, { daemon }) {
@@ -80,6 +81,7 @@ function parseComment(given: string): ReviewComment {
 const comment = command({
   name: "worktree comment",
   summary: "Send comments on an agent's changes to it, as one prompt",
+  example: "fix-login 'src/login.ts:12: check for null here'",
   access: "act",
   input: { worktree: NAME, comments: rest("COMMENT", '"PATH:LINE: TEXT", or "PATH: TEXT"'), requestId: REQUEST_ID },
   async run({ worktree: name, comments, requestId }, { daemon }) {
@@ -92,6 +94,7 @@ const comment = command({
 const merge = command({
   name: "worktree merge",
   summary: "Merge an agent's work, committed or not, unless it conflicts",
+  example: "fix-login --squash",
   access: "act",
   input: {
     worktree: NAME,
@@ -138,6 +141,7 @@ const merge = command({
 const remove = command({
   name: "worktree remove",
   summary: "Stop an agent and delete its worktree and branch, unless work would be lost",
+  example: "fix-login",
   access: "destroy",
   input: {
     worktree: NAME,
@@ -175,5 +179,7 @@ const trust = command({
   },
 });
 
-export const WORKTREE_COMMANDS: Command[] = [list, diff, comment, merge, pullRequest, remove, trust];
-export const WORKTREE_GROUPS: Record<string, string> = { worktree: "Review, merge and remove the worktrees of agents" };
+export const WORKTREES: CommandSet = {
+  commands: [list, diff, comment, merge, pullRequest, remove, trust],
+  groups: { worktree: "Review, merge and remove the worktrees of agents" },
+};

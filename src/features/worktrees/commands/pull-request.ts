@@ -90,7 +90,10 @@ async function refuseUnshown(git: Git, from: string, remote: string, base: strin
 export const pullRequest = command({
   name: "worktree pr",
   summary: "Push a worktree's branch, and open a pull request with gh",
+  example: "fix-login -- --draft",
   access: "act",
+  // It asks before it pushes, if a person is there.
+  terminal: "preferred",
   input: {
     worktree: argument("NAME", "an agent, or a worktree"),
     args: rest("ARGS", "arguments for gh pr create, after --"),

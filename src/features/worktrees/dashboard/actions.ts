@@ -1,7 +1,7 @@
 // Merging, pushing and removing. Each is tried first, so that its question can say what would happen.
 import { keyFor } from "../../../config/keys/keymap.ts";
-import { onAgent } from "../../../dashboard/actions/act.ts";
-import { ask, operate, reporting, saying, withNotes } from "../../../dashboard/asking.ts";
+import { onAgent } from "../../../dashboard/act.ts";
+import { ask, operate, reporting, saying, withNotes } from "../../../dashboard/requests.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
 import { closeForm, openForm } from "../../../dashboard/overlays/form.ts";
 import type { Action, Dashboard, Message, Step } from "../../../dashboard/state.ts";

@@ -1,7 +1,7 @@
 // The Changes page: an agent's diff, with a cursor and the comments on its lines.
 
-import { act } from "../../../dashboard/actions/act.ts";
-import { failureOf, want } from "../../../dashboard/asking.ts";
+import { act } from "../../../dashboard/act.ts";
+import { failureOf, want } from "../../../dashboard/requests.ts";
 import { moved } from "../../../dashboard/overlays/kind.ts";
 import { BLANK, prose } from "../../../dashboard/pages/facts.ts";
 import { contentArea, scrollPage } from "../../../dashboard/pages/geometry.ts";

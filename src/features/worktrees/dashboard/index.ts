@@ -1,25 +1,18 @@
-// What worktrees and Runs add to the dashboard.
+// What worktrees add to the dashboard.
 
-import { onAgent } from "../../../dashboard/actions/act.ts";
+import { onAgent } from "../../../dashboard/act.ts";
 import { placeOf } from "../../../dashboard/actions/places.ts";
-import { whyOffline } from "../../../dashboard/asking.ts";
 import { openLaunchForm } from "../../../dashboard/overlays/launch.ts";
-import { type Dashboard, type Part, selectedAgent } from "../../../dashboard/state.ts";
-import type { Note } from "../../../dashboard/tree/types.ts";
+import { whyOffline } from "../../../dashboard/requests.ts";
+import { type Dashboard, type Note, type Part, selectedAgent } from "../../../dashboard/state.ts";
 import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
-import { RUN_LOOKS } from "../../runs/dashboard/run-sheet.ts";
-import { openRuns, runsOf } from "../../runs/dashboard/runs.ts";
-import type { AttemptView } from "../../runs/protocol.ts";
 import { countWords, gitWarnings } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
 import { commentsOn, unsentComments } from "./comments.ts";
 
 const MAX_NOTES = 2;
-
-const attemptOf = (state: Dashboard, { run }: Agent): AttemptView | null | undefined =>
-  run && runsOf(state).find(({ id }) => id === run.id)?.attempts[run.attempt - 1];
 
 function facts(state: Dashboard, agent: Agent): Note[] {
   const { git } = agent;
@@ -30,16 +23,6 @@ function facts(state: Dashboard, agent: Agent): Note[] {
     [git && !git.problem && (git.branch ?? "detached"), "subtle"],
   ];
   return shown.flatMap(([text, ink]) => (text ? { text, ink } : []));
-}
-
-/** A turn that is `done` says nothing of the work, so the Run's own word stands beneath it at any width. */
-function notes(state: Dashboard, agent: Agent): Note[] {
-  const attempt = attemptOf(state, agent);
-  const warnings = agent.git ? gitWarnings(agent.git).slice(0, MAX_NOTES) : [];
-  return [
-    ...(attempt ? [{ text: `Run ${attempt.state}`, ink: RUN_LOOKS[attempt.state]?.[1] ?? "subtle" }] : []),
-    ...warnings.map(({ text, severe }): Note => ({ text, ink: severe ? "error" : "warning" })),
-  ];
 }
 
 export const WORKTREES: Part = {
@@ -64,13 +47,14 @@ export const WORKTREES: Part = {
     send_conflicts: onWorktree(sendConflicts),
     pull_request: onWorktree(pullRequest),
     remove_worktree: onWorktree(remove),
-    runs: { run: openRuns },
   },
   pages: [CHANGES],
   facts,
-  notes,
-  overview({ state }, agent) {
-    const { git, run } = agent;
+  notes: (_state, { git }) =>
+    (git ? gitWarnings(git) : [])
+      .slice(0, MAX_NOTES)
+      .map(({ text, severe }) => ({ text, ink: severe ? "error" : "warning" })),
+  overview(_scene, { git }) {
     return [
       ["branch", git && (git.problem ?? joined(git.branch ?? "detached", git.base && `from ${git.base}`))],
       [
@@ -85,11 +69,9 @@ export const WORKTREES: Part = {
             .map(({ text }) => text)
             .join("; "),
       ],
-      ["run", run && joined(`${run.name} (${run.id})`, run.role, attemptOf(state, agent)?.state)],
     ];
   },
   candidates(state, input) {
-    if (input === "run") return runsOf(state).map(({ id }) => id);
     return input === "worktree"
       ? [...state.agents.values()].flatMap(({ name, git }) => (git?.worktree ? name : []))
       : [];

@@ -1,4 +1,4 @@
-import type { Ink } from "../../../dashboard/view/theme.ts";
+import type { Ink } from "../../../dashboard/style/theme.ts";
 import type { PatchLine } from "../model/patch.ts";
 
 export const PATCH_INKS: Record<PatchLine["type"], Ink> = {

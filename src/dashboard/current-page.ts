@@ -1,4 +1,4 @@
-import { type Dashboard, type Page, selectedNode } from "../state.ts";
+import { type Dashboard, type Page, selectedNode } from "./state.ts";
 
 export function pagesOf(state: Dashboard): Page[] {
   const node = selectedNode(state);

@@ -1,5 +1,6 @@
 // Carries out effects, and turns what comes of them into events.
 import type { Client } from "../../client/client.ts";
+import type { Command } from "../../commands/command.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import type { TerminalSession } from "../../terminal/session.ts";
 import type { Dashboard, Effect, Step } from "../state.ts";
@@ -15,6 +16,8 @@ export interface Edges {
   apply(change: (state: Dashboard) => Step): void;
   holdInput(until: Promise<void>): void;
   lend<T>(use: () => Promise<T>): Promise<T>;
+  /** Called when the palette first opens, so that the first frame does not wait for them. */
+  loadCommands(): Promise<readonly Command[]>;
   /** The commands that are running, each to be stopped once it is no longer wanted. */
   commands: Set<{ wanted(state: Dashboard): boolean; stop(): void }>;
   /** Aborting it ends the dashboard. */
@@ -60,9 +63,7 @@ export function perform(effect: Effect, edges: Edges): void {
     edit: (edit) => settle(() => lend(() => edited(edit.what)), edit),
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
     commands: ({ onDone }) =>
-      edges.holdInput(
-        import("../../commands/table.ts").then(({ COMMANDS }) => apply((state) => onDone(state, COMMANDS))),
-      ),
+      edges.holdInput(edges.loadCommands().then((commands) => apply((state) => onDone(state, commands)))),
     projects: (finding) =>
       settle(
         () => findProjects(config.tui, home, cwd, [...new Set([...agents.values()].map((agent) => agent.cwd))]),

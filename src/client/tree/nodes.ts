@@ -1,12 +1,22 @@
 // Turns the fleet into a tree, in source order.
 import type { Agent, Location } from "../../protocol/views.ts";
-import { answerTo, want } from "../asking.ts";
-import type { Dashboard } from "../state.ts";
+import type { Fleet } from "../fleet.ts";
 import { finishedIn, paneLabel } from "./panes.ts";
-import type { Node, NodeOf } from "./types.ts";
+import type { Node, NodeOf, PaneView, SurveyedPane, SurveyedTasks } from "./types.ts";
 
-export const PANE_SURVEY = want("radar.survey.panes", {}, { everyMs: 1000 });
-export const TASK_SURVEY = want("radar.survey.tasks", {}, { everyMs: 500 });
+export interface TreeSource {
+  fleet: Fleet;
+  /** False leaves an agent out. */
+  shows(agent: Agent): boolean;
+  paneView: PaneView;
+  /** Whether panes whose session has finished are listed. */
+  finished: boolean;
+  /** What the surveys found, if they were asked. */
+  panes?: readonly SurveyedPane[];
+  tasks?: SurveyedTasks;
+  /** A pane's title, less what its agent put before it. */
+  cleanTitle(title: string): string;
+}
 
 export const workspaceId = (host: string, server: string, name: string): string =>
   `workspace ${host} ${server} ${name}`;
@@ -16,9 +26,7 @@ export function compare(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
-function agentNode(state: Dashboard, agent: Agent): Node {
-  const { tree } = state;
-  const listed = tree.tasksIn[tree.paneView] ? answerTo(state, TASK_SURVEY)?.tasks[agent.id] : undefined;
+function agentNode(agent: Agent, listed: SurveyedTasks[string] | undefined): Node {
   const children = (agent.subagent_ids ?? []).map(
     (id): Node => ({
       kind: "subagent",
@@ -51,18 +59,17 @@ export function parentsOf(agents: readonly Agent[]): Map<string, string> {
   return parents;
 }
 
-function paneNodes(state: Dashboard): NodeOf<"pane">[] {
-  const { paneView, finished } = state.tree;
+function paneNodes({ fleet, paneView, finished, panes, cleanTitle }: TreeSource): NodeOf<"pane">[] {
   if (paneView === "agents" && !finished) return [];
-  const surveyed = new Map(answerTo(state, PANE_SURVEY)?.panes.map((pane) => [pane.id, pane]));
+  const surveyed = new Map(panes?.map((pane) => [pane.id, pane]));
   const held = new Set(
-    [...state.agents.values()].flatMap(({ location, exit }) => (exit ? [] : (location?.pane ?? []))),
+    [...fleet.agents.values()].flatMap(({ location, exit }) => (exit ? [] : (location?.pane ?? []))),
   );
-  return (state.sections.places?.panes ?? []).flatMap((pane) => {
+  return (fleet.sections.places?.panes ?? []).flatMap((pane) => {
     const seen = surveyed.get(pane.id);
     const listed = paneView === "all" || (paneView === "running" && seen?.running) || (finished && finishedIn(seen));
     if (!listed || (held.has(pane.id) && seen === undefined)) return [];
-    return { kind: "pane", id: pane.id, label: paneLabel(pane.id, seen), pane, seen, children: [] };
+    return { kind: "pane", id: pane.id, label: paneLabel(pane.id, seen, cleanTitle), pane, seen, children: [] };
   });
 }
 
@@ -87,7 +94,8 @@ function withTabs(members: readonly Node[]): Node[] {
 }
 
 /** An order that no change of state disturbs: Radar's own server first, workspaces by name, agents by age. */
-export function buildNodes(state: Dashboard): Node[] {
+export function buildNodes(source: TreeSource): Node[] {
+  const { fleet, shows, tasks } = source;
   const workspaces = new Map<string, NodeOf<"workspace">>();
   const workspace = (facts: Omit<NodeOf<"workspace">, "kind" | "id" | "children">): NodeOf<"workspace"> => {
     const id = workspaceId(facts.host, facts.server, facts.label);
@@ -95,23 +103,23 @@ export function buildNodes(state: Dashboard): Node[] {
     workspaces.set(id, node);
     return node;
   };
-  for (const { id, name, ...facts } of state.sections.places?.workspaces ?? [])
+  for (const { id, name, ...facts } of fleet.sections.places?.workspaces ?? [])
     workspace({ ...facts, handle: id, label: name, host: "local" });
 
-  const agents = [...state.agents.values()]
-    .filter((agent) => state.parts.every((part) => part.shows?.(state, agent) ?? true))
+  const agents = [...fleet.agents.values()]
+    .filter(shows)
     .sort((a, b) => compare(a.created_at, b.created_at) || compare(a.id, b.id));
-  const nodes = new Map(agents.map((agent) => [agent.id, agentNode(state, agent)]));
+  const nodes = new Map(agents.map((agent) => [agent.id, agentNode(agent, tasks?.[agent.id])]));
   const parents = parentsOf(agents);
   for (const { id, host, server, adopted, cwd, workspace: label } of agents) {
     const parent = nodes.get(parents.get(id) ?? "") ?? workspace({ host, server, adopted, cwd, label, handle: null });
     parent.children.push(nodes.get(id) as Node);
   }
-  for (const node of paneNodes(state))
+  for (const node of paneNodes(source))
     workspaces.get(workspaceId("local", node.pane.server, node.pane.workspace))?.children.push(node);
 
   // One of Radar's own that holds only shells is a place to launch in.
-  const withShells = new Set(state.sections.places?.panes.map(({ location }) => location.workspace));
+  const withShells = new Set(fleet.sections.places?.panes.map(({ location }) => location.workspace));
   return [...workspaces.values()]
     .filter(({ children, adopted, handle }) => children.length > 0 || (!adopted && withShells.has(handle ?? "")))
     .map((node) => ({ ...node, children: withTabs(node.children) }))

@@ -1,10 +1,12 @@
 // Actions that take the user to a pane, or show them more of it.
 
+import { descendants, locationOf } from "../../client/tree/nodes.ts";
+import type { Node } from "../../client/tree/types.ts";
 import { keyFor } from "../../config/keys/keymap.ts";
-import { harnessOf } from "../../features/harnesses/dashboard/rows.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
-import { ask, failing } from "../asking.ts";
+import { act, onAgents, onNode, whyUnreachable } from "../act.ts";
+import { attach } from "../attach.ts";
 import type { ViewRequest } from "../effects.ts";
 import { HELD, watch } from "../overlays/held.ts";
 import { openHelp } from "../overlays/help.ts";
@@ -12,17 +14,14 @@ import { openInbox } from "../overlays/inbox.ts";
 import { openPalette } from "../overlays/palette.ts";
 import { openPrompt } from "../overlays/prompt.ts";
 import { openScrollback } from "../overlays/scrollback.ts";
+import { ask, failing } from "../requests.ts";
 import { type Action, type Dashboard, type Part, type Step, targetOf } from "../state.ts";
-import { descendants, locationOf } from "../tree/nodes.ts";
-import type { Node } from "../tree/types.ts";
-import { act, onAgents, onNode, whyUnreachable } from "./act.ts";
-import { attach } from "./attaching.ts";
 
 /** The live pane of a row, or why it has none. A heading's is that of the first row beneath it that has one. */
 function paneOf(state: Dashboard, node: Node): Target | string {
   if ("agent" in node) {
     const { agent } = node;
-    const problem = harnessOf(state, agent)?.problem;
+    const problem = state.parts.map((part) => part.whyCannotStart?.(state, agent)).find(Boolean);
     const why = problem ? `cannot start: ${problem}` : `has ended. ${keyFor(state.keymap, "start")} starts it again.`;
     const ended = hasEnded(agent.state) ? `${agent.name} ${why}` : null;
     return whyUnreachable(state, agent) ?? ended ?? { agent: agent.id };
@@ -34,7 +33,7 @@ function paneOf(state: Dashboard, node: Node): Target | string {
   return (first && targetOf(first)) ?? (shell ? { pane: shell.id } : `${node.label} holds no pane now.`);
 }
 
-function going(mode: ViewRequest["mode"]): Action {
+function opening(mode: ViewRequest["mode"]): Action {
   return onNode((state, node) => {
     const target = paneOf(state, node);
     if (typeof target === "string") return target;
@@ -49,15 +48,15 @@ function going(mode: ViewRequest["mode"]): Action {
   });
 }
 
-const open = going("open");
+const open = opening("open");
 
-export const GOING: Part["actions"] = {
+export const OPENING: Part["actions"] = {
   open: {
     whyNot: (state) => (state.source.status === "unavailable" ? null : (open.whyNot?.(state) ?? null)),
     run: (state) => (state.source.status === "unavailable" ? act(state, "reconnect") : open.run(state)),
   },
-  attach: going("attach"),
-  focus: going("focus"),
+  attach: opening("attach"),
+  focus: opening("focus"),
   watch: onNode((state, node) => {
     const target = paneOf(state, node);
     return typeof target === "string" ? target : watch(state, target);

@@ -3,9 +3,9 @@ import type { Peek, Target } from "../../protocol/screens.ts";
 import type { Rect, Size } from "../../terminal/frame.ts";
 import { styledLines } from "../../terminal/sgr.ts";
 import { type Line, span } from "../../terminal/spans.ts";
-import { answerTo, failureOf, want } from "../asking.ts";
+import { answerTo, failureOf, want } from "../requests.ts";
 import type { Dashboard, Scene, Want } from "../state.ts";
-import { paragraph } from "../view/shapes.ts";
+import { paragraph } from "./shapes.ts";
 
 /** How long the selection must rest before a pane is resized for it. */
 const SETTLED_MS = 500;

@@ -1,13 +1,15 @@
 // What one row of the tree says, in the columns that it has.
+
+import { finishedIn } from "../../client/tree/panes.ts";
+import type { NodeOf } from "../../client/tree/types.ts";
 import { hasEnded, type ShownState, shownState } from "../../model/state.ts";
+import { stateWords } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { clipLine, type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
-import type { Scene } from "../state.ts";
-import { finishedIn } from "../tree/panes.ts";
-import type { NodeOf, Note, Row } from "../tree/types.ts";
+import type { Note, Row, Scene } from "../state.ts";
+import type { Look } from "../style/theme.ts";
 import { SEPARATOR } from "./shapes.ts";
-import type { Look } from "./theme.ts";
 
 /** The mark alone says these. */
 const QUIET: readonly ShownState[] = ["working", "waiting", "idle"];
@@ -148,4 +150,14 @@ export function rowLine(scene: Scene, { node, note, beneath, folded }: Row, colu
       return fitted(columns, [], span(node.label || "unplaced", theme.heading), [...where, ...urgent], []);
     }
   }
+}
+
+export function headLine({ theme, clock }: Pick<Scene, "theme" | "clock">, agent: Agent): Line {
+  const { style } = theme.states[shownState(agent)];
+  return [
+    span(agent.name, theme.heading),
+    span(SEPARATOR, theme.subtle),
+    span(stateWords(agent), style),
+    span(SEPARATOR + clock.age(agent.since), theme.subtle),
+  ];
 }

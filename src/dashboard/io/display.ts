@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
 import { colourDepth } from "../../terminal/style.ts";
-import type { Display } from "../view/theme.ts";
+import type { Display } from "../style/theme.ts";
 
 const FONT_FILE = /\.\w{2,5}$/;
 

@@ -8,7 +8,7 @@ import { AGENT, type Command, type Context, command, flag, type Outcome } from "
 import { agentLine } from "./format/agent.ts";
 
 async function visit(
-  { daemon, resumeView }: Context,
+  { daemon, openDashboard }: Context,
   name: string,
   mode: "attach" | "open" | "watch",
 ): Promise<Outcome> {
@@ -22,7 +22,7 @@ async function visit(
     return (await daemon.call("radar.view.close", { id: view.id, status })).end;
   };
   const end = await look();
-  if (end && end.intent !== "back") await resumeView?.(end);
+  if (end && end.intent !== "back") await openDashboard({ resume: end });
   const json = await daemon.call("radar.agent.get", { agent: end && "agent" in end.target ? end.target.agent : id });
   return { json, text: hasEnded(json.agent.state) ? agentLine(json.agent) : "" };
 }
@@ -30,7 +30,10 @@ async function visit(
 const attach = command({
   name: "attach",
   summary: "Take this terminal to an agent; Ctrl-q comes back",
+  example: "fix-login",
   access: "act",
+  terminal: "needed",
+  action: "attach",
   input: { agent: AGENT, readOnly: flag("only look: no key reaches the agent") },
   run({ agent, readOnly }, context) {
     context.needTerminal();
@@ -42,6 +45,7 @@ const next = command({
   name: "next",
   summary: "Go to the agent that needs you most",
   access: "act",
+  action: "next_urgent",
   input: {},
   async run(_input, context) {
     const { daemon } = context;
@@ -62,4 +66,4 @@ const next = command({
   },
 });
 
-export const GOING: Command[] = [attach, next];
+export const ATTACH: Command[] = [attach, next];

@@ -2,7 +2,7 @@
 import type { Peek, Target } from "../../protocol/screens.ts";
 import type { Size } from "../../terminal/frame.ts";
 import { sanitise } from "../../terminal/text.ts";
-import { ask, saying } from "../asking.ts";
+import { ask, saying } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
 
 export interface Seeking {

@@ -1,12 +1,12 @@
 // The keys at the bottom of the screen.
-import type { Binding } from "../../config/keys/binding.ts";
-import { keyLabel } from "../../config/keys/names.ts";
-import { inset, type Rect } from "../../terminal/frame.ts";
-import { type Line, lineWidth, span } from "../../terminal/spans.ts";
-import { currentPage } from "../pages/current.ts";
-import { remembering } from "../remember.ts";
-import type { Dashboard, Scene } from "../state.ts";
-import type { Theme } from "./theme.ts";
+import type { Binding } from "../config/keys/binding.ts";
+import { keyLabel } from "../config/keys/names.ts";
+import { inset, type Rect } from "../terminal/frame.ts";
+import { type Line, lineWidth, span } from "../terminal/spans.ts";
+import { currentPage } from "./current-page.ts";
+import { memoize } from "./memoize.ts";
+import type { Dashboard, Scene } from "./state.ts";
+import type { Theme } from "./style/theme.ts";
 
 const MAX_ROWS = 2;
 // The way to every other key, and the way out.
@@ -42,7 +42,7 @@ const wrapped = (bindings: readonly Binding[], theme: Theme, view: string, width
 
 const shown = (bindings: readonly Binding[]): Binding[] => bindings.filter(({ hint, keys }) => hint && keys.length > 0);
 
-const rowsFor = remembering((bindings: readonly Binding[], theme: Theme, width: number) =>
+const rowsFor = memoize((bindings: readonly Binding[], theme: Theme, width: number) =>
   Math.min(MAX_ROWS, wrapped(shown(bindings), theme, "running", width).length),
 );
 
@@ -51,7 +51,7 @@ export function hintRows({ keymap, options, theme, size }: Dashboard): number {
   return rowsFor(keymap[options.popup ? "switcher" : "tree"], theme, size.width);
 }
 
-const linesFor = remembering((all: readonly Binding[], theme: Theme, view: string, width: number, height: number) => {
+const linesFor = memoize((all: readonly Binding[], theme: Theme, view: string, width: number, height: number) => {
   const bindings = shown(all);
   for (;;) {
     const lines = wrapped(bindings, theme, view, width);

@@ -1,8 +1,8 @@
-import type { ActionIn } from "../../config/keys/keymap.ts";
-import type { Agent } from "../../protocol/views.ts";
-import { saying, whyOffline } from "../asking.ts";
-import { type Action, type Dashboard, type Step, selectedAgent, selectedNode } from "../state.ts";
-import type { Node } from "../tree/types.ts";
+import type { Node } from "../client/tree/types.ts";
+import type { ActionIn } from "../config/keys/defaults.ts";
+import type { Agent } from "../protocol/views.ts";
+import { ask, operate, saying, whyOffline, withNotes } from "./requests.ts";
+import { type Action, type Dashboard, type Step, selectedAgent, selectedNode } from "./state.ts";
 
 /** Takes an action of the tree, or says why not. */
 export function act(state: Dashboard, name: ActionIn<"tree">): Step {
@@ -55,4 +55,20 @@ export function whyUnreachable(
     return `${name} owns no pane (${registration.problem}), so nothing was sent.`;
   const unread = host === "local" && servers.some((one) => one.name === server && one.status === "unavailable");
   return unread ? `The server ${server} cannot be read, so nothing was sent.` : null;
+}
+
+export function start(
+  state: Dashboard,
+  { id, name }: Agent,
+  method: "radar.agent.start" | "radar.agent.restart" = "radar.agent.start",
+): Step {
+  const verb = method === "radar.agent.start" ? "Start" : "Restart";
+  return operate(state, {
+    doing: `${verb}ing ${name}`,
+    method,
+    params: { agent: id },
+    done: ({ notes }) => withNotes(`${verb}ed ${name}.`, notes),
+    next: (later, { agent }) =>
+      agent.state === "starting" ? [later, ask("radar.agent.ready", { agent: id })] : [later],
+  });
 }

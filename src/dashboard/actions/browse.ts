@@ -1,10 +1,14 @@
 // Actions that change only what the dashboard shows.
+
+import { ORDERS, PANE_VIEWS } from "../../client/tree/types.ts";
 import { attentionOrder } from "../../model/state.ts";
-import { field } from "../../terminal/field.ts";
+import { after } from "../../model/values.ts";
+import { changing } from "../act.ts";
+import { currentPage, pagesOf } from "../current-page.ts";
 import { layOut } from "../layout.ts";
 import { problemsOf } from "../notices.ts";
-import { currentPage, pagesOf } from "../pages/current.ts";
-import { type Action, type Dashboard, type Part, selectedAgent, toggled } from "../state.ts";
+import { type Action, type Dashboard, type Part, selectedAgent, type TreeOptions, toggled } from "../state.ts";
+import { withoutFilter, withTree } from "../tree/rows.ts";
 import {
   indexOf,
   isWorking,
@@ -15,25 +19,10 @@ import {
   setFolded,
   urgentInTree,
 } from "../tree/selection.ts";
-import { ORDERS, PANE_VIEWS, type TreeOptions } from "../tree/types.ts";
-import { changing } from "./act.ts";
-import { quit } from "./quitting.ts";
+import { quit } from "./quit.ts";
 
-export function after<T>(items: readonly T[], item: T, step = 1): T {
-  return items.at((items.indexOf(item) + step) % items.length) ?? item;
-}
-
-export const withTree = (state: Dashboard, change: Partial<TreeOptions>): Dashboard => ({
-  ...state,
-  tree: { ...state.tree, ...change },
-});
 const viewing = (change: (tree: TreeOptions) => Partial<TreeOptions>): Action =>
   changing((state) => withTree(state, change(state.tree)));
-
-export const withoutFilter = (state: Dashboard): Dashboard => ({
-  ...withTree(state, { filter: field(""), foldedInFilter: new Set() }),
-  focus: "tree",
-});
 
 export function turnPage(state: Dashboard, step: 1 | -1): Dashboard {
   const page = after<ReturnType<typeof currentPage>>(pagesOf(state), currentPage(state), step);

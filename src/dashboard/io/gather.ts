@@ -1,23 +1,10 @@
 // Each change rebuilds the tree. Where that is dear, the changes that follow one are taken in together.
-import type { Push } from "../../protocol/views.ts";
-
-type Changes = Extract<Push, { type: "changes" }>;
+import { type Changes, mergeChanges } from "../../client/fleet.ts";
 
 /** A change that costs less is never held. */
 const CHEAP_MS = 2;
 const REST_PER_MS = 6;
 const MAX_REST_MS = 40;
-
-export function merged(earlier: Changes, later: Changes): Changes {
-  const changed = new Map(earlier.changed.map((agent) => [agent.id, agent]));
-  for (const agent of later.changed) changed.set(agent.id, agent);
-  const removed = [
-    ...earlier.removed.filter((id) => !later.changed.some((agent) => agent.id === id)),
-    ...later.removed,
-  ];
-  const sections = (earlier.sections || later.sections) && { ...earlier.sections, ...later.sections };
-  return { ...later, changed: [...changed.values()], removed, sections };
-}
 
 export class Gatherer {
   private readonly take: (changes: Changes) => void;
@@ -30,7 +17,7 @@ export class Gatherer {
   }
 
   add(changes: Changes): void {
-    this.held = this.held ? merged(this.held, changes) : changes;
+    this.held = this.held ? mergeChanges(this.held, changes) : changes;
     const restMs = this.restsUntil - performance.now();
     if (restMs <= 0) this.flush();
     else this.timer ??= setTimeout(() => this.flush(), restMs);

@@ -4,7 +4,7 @@ import type { Dialog } from "../../protocol/views.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
 import { chop, sanitise } from "../../terminal/text.ts";
-import type { Theme } from "./theme.ts";
+import type { Theme } from "../style/theme.ts";
 
 /** Each line of the text starts a row. A row that only continues one is marked. */
 export function requestLines(text: string, columns: number, theme: Theme, style?: Style): Line[] {
