@@ -1,13 +1,14 @@
 // Handing the terminal to an agent, and coming back.
+
+import { descendants } from "../client/tree/nodes.ts";
 import { keyFor } from "../config/keys/keymap.ts";
 import { hasEnded } from "../model/state.ts";
 import { stateWords } from "../model/words.ts";
 import type { Target, ViewEnd } from "../protocol/screens.ts";
 import type { Input } from "../terminal/input.ts";
-import { ask, failing, reporting, saying } from "./requests.ts";
 import type { ViewRequest } from "./effects.ts";
+import { ask, failing, reporting, saying } from "./requests.ts";
 import { type Dashboard, idOfTarget, type Step } from "./state.ts";
-import { descendants } from "../client/tree/nodes.ts";
 import { reveal } from "./tree/selection.ts";
 
 const OPENING_MS = 6000;

@@ -1,9 +1,9 @@
 // Where everything goes. The view draws by it, and updates scroll by it.
 import { inset, type Rect } from "../terminal/frame.ts";
 import { sanitise, wrap } from "../terminal/text.ts";
+import { hintRows } from "./hints.ts";
 import { noticesOf } from "./notices.ts";
 import type { Dashboard, Message } from "./state.ts";
-import { hintRows } from "./hints.ts";
 
 export interface Strip {
   area: Rect;

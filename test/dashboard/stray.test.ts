@@ -1,8 +1,8 @@
 // Keys that were meant for something else, and text that must not be lost.
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/entries/commands.ts";
 import { openForm } from "../../src/dashboard/overlays/form.ts";
 import { update } from "../../src/dashboard/update/update.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 import { intentIn } from "../../src/mux/tmux/viewer-keys.ts";
 import { layOutArea } from "../../src/terminal/text-area.ts";
 import { agent, blocked, DOWN, Driver, ENTER, ESCAPE, UP } from "./driver.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/entries/commands.ts";
 import { ANIMATIONS } from "../../src/config/appearance.ts";
+import { COMMANDS } from "../../src/entries/commands.ts";
 import { STATES } from "../../src/model/state.ts";
 import { isPlain, textWidth } from "../../src/terminal/text.ts";
 import { agent, ago, Driver, inTab, NOW } from "./driver.ts";

@@ -1,5 +1,7 @@
 // The process that holds a row's pane. Its arguments are never drawn: they can carry a prompt.
 import { basename, dirname, relative } from "node:path";
+import { locationOf } from "../../client/tree/nodes.ts";
+import type { Node } from "../../client/tree/types.ts";
 import { mebibytes, percent, said, summed } from "../../commands/format/process.ts";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
@@ -8,8 +10,6 @@ import { joined } from "../../model/words.ts";
 import type { Binary, Descendant, Metrics, PaneProcess, SchedulerState } from "../../protocol/processes.ts";
 import { answerTo, failureOf, want } from "../requests.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../state.ts";
-import { locationOf } from "../../client/tree/nodes.ts";
-import type { Node } from "../../client/tree/types.ts";
 import { STALE_MARK } from "../widgets/row.ts";
 import { BLANK, block, type Fact, facts, heading, prose, section } from "./facts.ts";
 import { cursorIn, onTableAction, rowsOf, TABLE_BLOCK, tableLines, tableOf } from "./process-table.ts";

@@ -1,13 +1,13 @@
 import { keyFor } from "../../config/keys/keymap.ts";
 import { Frame, inset, type Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
+import { drawHints } from "../hints.ts";
 import { type Layout, layOut, type Strip } from "../layout.ts";
 import type { Dashboard, Overlay, Scene } from "../state.ts";
 import { Clock } from "../style/clock.ts";
+import { dialogWidth, drawDialog, paragraph } from "../widgets/shapes.ts";
 import { drawDetails } from "./details.ts";
 import { drawHeader } from "./header.ts";
-import { drawHints } from "../hints.ts";
-import { dialogWidth, drawDialog, paragraph } from "../widgets/shapes.ts";
 import { drawTree } from "./tree.ts";
 
 const OFFLINE_ROWS = 8;

@@ -1,7 +1,7 @@
 // The form for a new or an existing harness. It sends only what was changed.
 
-import { ask, failing, reporting, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import { closeForm, type FormField, type FormValues, openForm, refuseForm } from "../../../dashboard/overlays/form.ts";
+import { ask, failing, reporting, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import type { Dashboard, Step } from "../../../dashboard/state.ts";
 import { withTilde } from "../../../model/words.ts";
 import { readEntry } from "../model/entries.ts";

@@ -1,8 +1,8 @@
 import { keyFor } from "../../../config/keys/keymap.ts";
 import { lossesOf } from "../../../dashboard/actions/lifecycle.ts";
-import { ask, operate, saying, whyOffline } from "../../../dashboard/requests.ts";
 import { confirm } from "../../../dashboard/overlays/confirm.ts";
 import { openScrollback } from "../../../dashboard/overlays/scrollback.ts";
+import { ask, operate, saying, whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type Part, type Step, selectedAgent } from "../../../dashboard/state.ts";
 import type { Harness } from "../protocol.ts";
 import { editHarness, editRaw, newHarness } from "./form.ts";

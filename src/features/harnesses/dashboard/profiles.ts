@@ -1,8 +1,8 @@
 // The active profile narrows the tree to its harnesses. Other agents stay, and so does one that asks for something.
 import { keyFor } from "../../../config/keys/keymap.ts";
-import { operate, saying, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import { offer } from "../../../dashboard/overlays/confirm.ts";
 import { type Choice, pick } from "../../../dashboard/overlays/picker.ts";
+import { operate, saying, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import { type Action, type Dashboard, type Part, type Step, slot } from "../../../dashboard/state.ts";
 import { plural } from "../../../model/words.ts";
 import type { Profile } from "../protocol.ts";

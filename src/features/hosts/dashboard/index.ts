@@ -1,9 +1,9 @@
 // Other machines in the dashboard: whose row is selected, which are out of touch, and launching there.
 
-import { saying, whyOffline } from "../../../dashboard/requests.ts";
-import { launch, openLaunchForm } from "../../../dashboard/overlays/launch.ts";
-import { type Dashboard, type Message, type Part, type Step, selectedNode } from "../../../dashboard/state.ts";
 import type { Node } from "../../../client/tree/types.ts";
+import { launch, openLaunchForm } from "../../../dashboard/overlays/launch.ts";
+import { saying, whyOffline } from "../../../dashboard/requests.ts";
+import { type Dashboard, type Message, type Part, type Step, selectedNode } from "../../../dashboard/state.ts";
 import { LOCAL } from "../model/names.ts";
 import type { Host } from "../protocol.ts";
 

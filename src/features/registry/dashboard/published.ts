@@ -1,6 +1,6 @@
+import type { Node } from "../../../client/tree/types.ts";
 import { answerTo, want } from "../../../dashboard/requests.ts";
 import type { Dashboard, Want } from "../../../dashboard/state.ts";
-import type { Node } from "../../../client/tree/types.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import type { Agent } from "../../../protocol/views.ts";
 

@@ -1,7 +1,7 @@
-import { answerTo, want } from "../../../dashboard/requests.ts";
 import { healthOf, problemsOf } from "../../../dashboard/notices.ts";
 import { BLANK, type Fact, facts, heading, prose, section } from "../../../dashboard/pages/facts.ts";
 import { lineage } from "../../../dashboard/pages/overview.ts";
+import { answerTo, want } from "../../../dashboard/requests.ts";
 import type { Page, PageLine, PageScene, Want } from "../../../dashboard/state.ts";
 import { joined } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";

@@ -2,8 +2,8 @@
 
 import { plainLines, READER } from "../../../dashboard/overlays/reader.ts";
 import type { Dashboard } from "../../../dashboard/state.ts";
-import { paragraph } from "../../../dashboard/widgets/shapes.ts";
 import type { Ink, Theme } from "../../../dashboard/style/theme.ts";
+import { paragraph } from "../../../dashboard/widgets/shapes.ts";
 import { quotable } from "../../../model/words.ts";
 import { joinLines, type Line, span } from "../../../terminal/spans.ts";
 import { clip, pad, sanitise, textWidth } from "../../../terminal/text.ts";

@@ -1,9 +1,9 @@
 // Merging, pushing and removing. Each is tried first, so that its question can say what would happen.
 import { keyFor } from "../../../config/keys/keymap.ts";
 import { onAgent } from "../../../dashboard/act.ts";
-import { ask, operate, reporting, saying, withNotes } from "../../../dashboard/requests.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
 import { closeForm, openForm } from "../../../dashboard/overlays/form.ts";
+import { ask, operate, reporting, saying, withNotes } from "../../../dashboard/requests.ts";
 import type { Action, Dashboard, Message, Step } from "../../../dashboard/state.ts";
 import { listing, plural } from "../../../model/words.ts";
 import type { Agent, Delivery } from "../../../protocol/views.ts";

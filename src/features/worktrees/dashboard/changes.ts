@@ -1,10 +1,10 @@
 // The Changes page: an agent's diff, with a cursor and the comments on its lines.
 
 import { act } from "../../../dashboard/act.ts";
-import { failureOf, want } from "../../../dashboard/requests.ts";
 import { moved } from "../../../dashboard/overlays/kind.ts";
 import { BLANK, prose } from "../../../dashboard/pages/facts.ts";
 import { contentArea, scrollPage } from "../../../dashboard/pages/geometry.ts";
+import { failureOf, want } from "../../../dashboard/requests.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../../../dashboard/state.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { span } from "../../../terminal/spans.ts";

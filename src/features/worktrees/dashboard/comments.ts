@@ -1,8 +1,8 @@
 // Comments that are not sent yet. They stay while the selection moves.
 
-import { operate, saying, whyOffline } from "../../../dashboard/requests.ts";
 import { confirm } from "../../../dashboard/overlays/confirm.ts";
 import { closeForm, openForm } from "../../../dashboard/overlays/form.ts";
+import { operate, saying, whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type Step, slot } from "../../../dashboard/state.ts";
 import type { RadarError } from "../../../model/errors.ts";
 import { plural } from "../../../model/words.ts";

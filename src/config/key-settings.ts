@@ -1,10 +1,10 @@
 // The [keys] tables of config.toml.
 import * as z from "zod/mini";
-import { notASetting, word } from "../schema.ts";
-import { each, type Fault, validKeys } from "../toml/tables.ts";
-import { CONTEXTS, type Context, DEFAULT_KEYS, PRESETS } from "./defaults.ts";
-import { type KeySettings, keymapOf, PAIRED, type Preset } from "./keymap.ts";
-import { keyName } from "./names.ts";
+import { CONTEXTS, type Context, DEFAULT_KEYS, PRESETS } from "./keys/defaults.ts";
+import { type KeySettings, keymapOf, PAIRED, type Preset } from "./keys/keymap.ts";
+import { keyName } from "./keys/names.ts";
+import { notASetting, word } from "./schema.ts";
+import { each, type Fault, validKeys } from "./toml/tables.ts";
 
 const MAX_KEYS = 16;
 
