@@ -1,8 +1,24 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { currentPlatform } from "../../src/system/processes/platform.ts";
+import { signalBirth } from "../../src/system/processes/source.ts";
 import { isAlive } from "../support/processes.ts";
-import { KINDS, startRig } from "./rig.ts";
+import { KINDS, startRig as startPlainRig } from "./rig.ts";
+
+/** Shared servers outlive their agents, so whatever still has the rig's HOME is ended after it. */
+async function startRig() {
+  let home = "";
+  onTestFinished(async () => {
+    const { processes } = currentPlatform();
+    const left = () => (home ? processes.marked("HOME", home).flatMap((pid) => processes.info(pid) ?? []) : []);
+    await expect.poll(() => left().map(({ birth }) => signalBirth(processes, birth, "SIGKILL"))).toEqual([]);
+    if (home) rmSync(home, { recursive: true, force: true });
+  });
+  const rig = await startPlainRig();
+  home = rig.home;
+  return rig;
+}
 
 const answerOf = (rig, name) => rig.json(["agent", "read", name, "--source", "answer"]);
 const shows = (agent, text) => expect.poll(() => agent.screen()).toMatch(text);
