@@ -73,7 +73,7 @@ await build({
   entryPoints: {
     "pi-extension": "src/extensions/pi.ts",
     "log-mask": "src/features/harnesses/log-mask.ts",
-    "pi-fleet": "src/features/orchestration/pi-fleet/index.ts",
+    "pi-fleet": "src/entries/pi-fleet.ts",
     "opencode-plugin": "src/extensions/opencode.ts",
   },
   outdir: join(draft, "assets"),

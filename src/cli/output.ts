@@ -1,4 +1,4 @@
-import type { Outcome } from "../commands/command.ts";
+import type { CommandResult } from "../commands/command.ts";
 import { plainLines } from "../commands/format/agent.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 
@@ -15,7 +15,7 @@ export class Output {
   }
 
   /** Resolves once it has been taken. */
-  print(outcome: Outcome): Promise<void> {
+  print(outcome: CommandResult): Promise<void> {
     const text = this.json ? JSON.stringify(outcome.json) : outcome.text;
     if (outcome.failed) process.exitCode = 1;
     return new Promise((resolve) => (text === "" ? resolve() : process.stdout.write(`${text}\n`, () => resolve())));

@@ -4,14 +4,14 @@ import { codeOf } from "../model/errors.ts";
 import { hasEnded } from "../model/state.ts";
 import type { ViewEnd } from "../protocol/screens.ts";
 import { distFile } from "../system/build.ts";
-import { AGENT, type Command, type Context, command, flag, type Outcome } from "./command.ts";
+import { AGENT, type Command, type CommandResult, type Context, command, flag } from "./command.ts";
 import { agentLine } from "./format/agent.ts";
 
 async function visit(
   { daemon, openDashboard }: Context,
   name: string,
   mode: "attach" | "open" | "watch",
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const { runView, thisTerminal } = await import("../client/view.ts");
   const { id } = (await daemon.call("radar.agent.get", { agent: name })).agent;
   const look = async (): Promise<ViewEnd | null> => {

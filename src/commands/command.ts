@@ -57,7 +57,7 @@ export function repeated<const T extends string = string>(
 export const AGENT = argument("NAME", "an agent's name or id");
 export const REQUEST_ID = option("ID", "run at most once under this id, however often it is sent");
 
-export interface Outcome {
+export interface CommandResult {
   json: object;
   /** For a person. Any outside text in it has been sanitised. */
   text: string;
@@ -70,7 +70,7 @@ export interface Context {
   /** Tells the user something beside the outcome. */
   note(message: string): void;
   /** Writes one item of a stream. Resolves when there is room for more. */
-  emit(outcome: Outcome): Promise<void>;
+  emit(outcome: CommandResult): Promise<void>;
   /** Fails unless a person is at a terminal. */
   needTerminal(): void;
   /** `resume` shows what the user asked for while attached. It resolves once they have come back. */
@@ -100,7 +100,7 @@ export interface Command<I = Record<string, Input>> {
   /** The question for `destroy`. */
   confirm?(input: Values<I>): string;
   /** Null: a stream, or a screen, that has said all there is to say. */
-  run(input: Values<I>, context: Context): Promise<Outcome | null>;
+  run(input: Values<I>, context: Context): Promise<CommandResult | null>;
 }
 
 export type Completion = [word: string, about: string];

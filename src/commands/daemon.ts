@@ -4,10 +4,10 @@ import { ensurePrivateFolder, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
 import { sanitise } from "../terminal/text.ts";
-import { type CommandSet, command, type Outcome } from "./command.ts";
+import { type CommandResult, type CommandSet, command } from "./command.ts";
 import { table } from "./format/agent.ts";
 
-function status(daemon: Hello | undefined): Outcome {
+function status(daemon: Hello | undefined): CommandResult {
   const { pid = null, version = null, socket = null } = daemon ?? {};
   return {
     json: { daemon: { running: daemon !== undefined, pid, version, socket } },

@@ -6,10 +6,10 @@ import type { Agent, Delivery } from "../protocol/views.ts";
 import { sanitise } from "../terminal/text.ts";
 import {
   argument,
+  type CommandResult,
   type Context,
   command,
   flag,
-  type Outcome,
   option,
   REQUEST_ID,
   rest,
@@ -46,7 +46,7 @@ async function job(
   launched: Agent,
   delivery: Delivery,
   deadline: number | undefined,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const { daemon, note } = context;
   const { id: agent } = launched;
   const sent = await followDelivery(context, agent, delivery, undefined, deadline).catch((error) => {
@@ -128,7 +128,7 @@ export const launch = command({
     const { id } = launched.agent;
     if (wait && launched.delivery) {
       const { delivery } = launched;
-      const work = (): Promise<Outcome> => job(context, launched.agent, delivery, deadline);
+      const work = (): Promise<CommandResult> => job(context, launched.agent, delivery, deadline);
       return input.rm ? thenRemove(context, id, work) : work();
     }
 

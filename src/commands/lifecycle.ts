@@ -7,11 +7,11 @@ import {
   AGENT,
   argument,
   type Command,
+  type CommandResult,
   type Context,
   command,
   flag,
   integer,
-  type Outcome,
   optionalArgument,
   REQUEST_ID,
   usageError,
@@ -39,7 +39,7 @@ async function runAgain(
   method: "radar.agent.start" | "radar.agent.restart",
   input: { agent: string; fresh?: boolean; noWait?: boolean; requestId?: string },
   { daemon, note }: Context,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const started = await daemon.call(
     method,
     { agent: input.agent, fresh: input.fresh, no_wait: input.noWait || undefined, env: callerVariables() },
@@ -81,7 +81,7 @@ async function staleAgents({ daemon }: Context): Promise<string[]> {
 }
 
 /** One at a time: agents are heavy as they load. */
-async function restartStale(input: { noWait?: boolean; requestId?: string }, context: Context): Promise<Outcome> {
+async function restartStale(input: { noWait?: boolean; requestId?: string }, context: Context): Promise<CommandResult> {
   const { daemon, note } = context;
   const agents: Agent[] = [];
   const skipped: { name: string; reason: string; message: string }[] = [];

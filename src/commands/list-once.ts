@@ -1,6 +1,6 @@
 import { findDaemon, readDaemonRecord } from "../client/connect.ts";
 import { resolvePaths } from "../system/paths.ts";
-import type { Context, Outcome } from "./command.ts";
+import type { CommandResult, Context } from "./command.ts";
 import { agentTable, statusLine } from "./format/agent.ts";
 
 const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex, gemini, opencode, pi).';
@@ -8,7 +8,7 @@ const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex
 export async function listOnce(
   format: "table" | "status" | undefined,
   { daemon, note, facts }: Pick<Context, "daemon" | "note" | "facts">,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   if (format === "status") {
     // A status bar asks every few seconds. It neither replaces a daemon nor starts one that was stopped.
     const running = await findDaemon();
@@ -19,7 +19,7 @@ export async function listOnce(
   if (format === "status") return { json: { agents }, text: statusLine(agents) };
   for (const { name, status, problem } of servers)
     if (status === "unavailable") note(`The server ${name} cannot be read. ${problem}`);
-  for (const { name, status, problem } of sections?.hosts ?? [])
+  for (const { name, status, problem } of sections.hosts ?? [])
     if (status !== "current") note(`${name} is ${status}. ${problem?.message ?? ""}`.trim());
   return {
     json: { agents },

@@ -5,10 +5,10 @@ import { sanitise } from "../terminal/text.ts";
 import {
   AGENT,
   type Command,
+  type CommandResult,
   type Context,
   command,
   flag,
-  type Outcome,
   option,
   optionalArgument,
   REQUEST_ID,
@@ -52,7 +52,7 @@ export async function followDelivery(
   return { delivery: waited.delivery ?? delivery, wait: waited.wait };
 }
 
-export function describeSent({ delivery, wait }: Sent, until: State[] | undefined): Omit<Outcome, "json"> {
+export function describeSent({ delivery, wait }: Sent, until: State[] | undefined): Omit<CommandResult, "json"> {
   return {
     text: [deliveryText(delivery), ...(wait ? [waitText(delivery.agent, wait)] : [])].join("\n"),
     failed: deliveryFailed(delivery) || (wait !== undefined && waitFailed(wait, until)),

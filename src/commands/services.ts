@@ -5,14 +5,14 @@ import type { Remains } from "../setup/remains.ts";
 import type { Service } from "../setup/services/install.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { sanitise } from "../terminal/text.ts";
-import { argument, type CommandSet, type Context, command, type Outcome, usageError } from "./command.ts";
+import { argument, type CommandResult, type CommandSet, type Context, command, usageError } from "./command.ts";
 import { stopDaemon } from "./daemon.ts";
 
 const services = (): Promise<typeof import("../setup/services/install.ts")> => import("../setup/services/install.ts");
 
 const SHELLS = ["bash", "zsh", "fish"];
 
-function described(service: Service): Outcome {
+function described(service: Service): CommandResult {
   const { manager, installed, enabled, active, files, notes } = service;
   const state = `installed, ${enabled ? "starts" : "does not start"} at login, and is ${active ? "active" : "not active"}`;
   const head = `The ${manager} service is ${installed ? state : "not installed"}.`;

@@ -1,6 +1,6 @@
 // The [keys] tables of config.toml.
 import * as z from "zod/mini";
-import { CONTEXTS, type Context, DEFAULT_KEYS, PRESETS } from "./keys/defaults.ts";
+import { CONTEXTS, DEFAULT_KEYS, type KeyContext, PRESETS } from "./keys/defaults.ts";
 import { type KeySettings, keymapOf, PAIRED, type Preset } from "./keys/keymap.ts";
 import { keyName } from "./keys/names.ts";
 import { notASetting, word } from "./schema.ts";
@@ -8,7 +8,7 @@ import { each, type Fault, validKeys } from "./toml/tables.ts";
 
 const MAX_KEYS = 16;
 
-function readKey(given: unknown, context: Context, action: string): string | null {
+function readKey(given: unknown, context: KeyContext, action: string): string | null {
   if (typeof given !== "string") return null;
   const words = given.trim() === "" ? [given] : given.trim().split(/\s+/);
   if (words.length > (PAIRED.includes(context) && action !== "leader" ? 2 : 1)) return null;
@@ -19,7 +19,7 @@ function readKey(given: unknown, context: Context, action: string): string | nul
 }
 
 /** One key, or a list of them. */
-function keysOf(context: Context, action: string): z.ZodMiniType<string[]> {
+function keysOf(context: KeyContext, action: string): z.ZodMiniType<string[]> {
   return z.transform((input: unknown, { issues }) => {
     const listed = [input].flat();
     const names = listed.slice(0, MAX_KEYS).map((key) => readKey(key, context, action));

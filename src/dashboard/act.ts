@@ -1,18 +1,18 @@
 import type { Node } from "../client/tree/types.ts";
 import type { ActionIn } from "../config/keys/defaults.ts";
 import type { Agent } from "../protocol/views.ts";
-import { ask, operate, saying, whyOffline, withNotes } from "./requests.ts";
+import { ask, operate, showMessage, whyOffline, withNotes } from "./requests.ts";
 import { type Action, type Dashboard, type Step, selectedAgent, selectedNode } from "./state.ts";
 
 /** Takes an action of the tree, or says why not. */
 export function act(state: Dashboard, name: ActionIn<"tree">): Step {
-  for (const part of state.parts) {
-    const claimed = part.claim?.(state, name);
+  for (const feature of state.features) {
+    const claimed = feature.overrideAction?.(state, name);
     if (claimed) return claimed;
   }
-  const action = state.parts.find((part) => part.actions?.[name])?.actions?.[name];
+  const action = state.features.find((feature) => feature.actions?.[name])?.actions?.[name];
   const refusal = action?.whyNot?.(state);
-  return refusal ? saying(state, refusal) : (action?.run(state) ?? [state]);
+  return refusal ? showMessage(state, refusal) : (action?.run(state) ?? [state]);
 }
 
 export const changing = (change: (state: Dashboard) => Dashboard): Action => ({ run: (state) => [change(state)] });
@@ -23,7 +23,7 @@ export function onNode(run: (state: Dashboard, node: Node) => Step | string): Ac
     whyNot: (state) => whyOffline(state) ?? (selectedNode(state) ? null : "There is no agent yet."),
     run(state) {
       const step = run(state, selectedNode(state) as Node);
-      return typeof step === "string" ? saying(state, step) : step;
+      return typeof step === "string" ? showMessage(state, step) : step;
     },
   };
 }

@@ -7,7 +7,7 @@ import { stateWords } from "../model/words.ts";
 import type { Target, ViewEnd } from "../protocol/screens.ts";
 import type { Input } from "../terminal/input.ts";
 import type { ViewRequest } from "./effects.ts";
-import { ask, failing, reporting, saying } from "./requests.ts";
+import { ask, showError, showMessage, showOutcome } from "./requests.ts";
 import { type Dashboard, idOfTarget, type Step } from "./state.ts";
 import { reveal } from "./tree/selection.ts";
 
@@ -35,14 +35,14 @@ export function goBack(current: Dashboard, target: Target): Step {
 }
 
 export function onViewEnd(state: Dashboard, end: ViewEnd): Step {
-  return state.parts.map((part) => part.resume?.(state, end)).find(Boolean) ?? goBack(state, end.target);
+  return state.features.map((feature) => feature.resume?.(state, end)).find(Boolean) ?? goBack(state, end.target);
 }
 
 /** With no client to move, `focus` opens a terminal that is attached there. */
 export function openTerminal(state: Dashboard, target: Target): Step {
   const opening = (later: Dashboard, { argv }: { argv: string[] }): Step => [
-    ...saying(later, "No terminal was attached, so one is being opened."),
-    { type: "terminal", argv, onFailed: (last, { message }) => saying(last, message, "error") },
+    ...showMessage(later, "No terminal was attached, so one is being opened."),
+    { type: "terminal", argv, onFailed: (last, { message }) => showMessage(last, message, "error") },
   ];
   return [state, ask("radar.view.command", target, opening)];
 }
@@ -69,19 +69,20 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
       mode,
       order: hopOrder(state),
       wanted,
-      onShown: (later) => (wanted(later) ? { ...later, viewing: { id, openingSince: null }, deafUntil: 0 } : later),
-      onCutOff: deafened,
+      onShown: (later) =>
+        wanted(later) ? { ...later, viewing: { id, openingSince: null }, ignoreKeysUntil: 0 } : later,
+      onCutOff: ignoringKeys,
       onDone(later, end) {
         if (!wanted(later)) return [later];
         const last = end && later.agents.get(idOfTarget(end.target));
-        if (end) return onViewEnd(back(last && hasEnded(last.state) ? deafened(later) : later), end);
+        if (end) return onViewEnd(back(last && hasEnded(last.state) ? ignoringKeys(later) : later), end);
         return later.options.popup || later.options.resume ? [back(later), { type: "quit" }] : [back(later)];
       },
       onFailed(later, error) {
         if (!wanted(later)) return [later];
         return error.code === "no_client" && mode === "focus"
           ? openTerminal(back(later), target)
-          : failing(back(later), error);
+          : showError(back(later), error);
       },
     },
     {
@@ -89,7 +90,7 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
       afterMs: OPENING_MS,
       onDone: (later) =>
         wanted(later) && later.viewing?.openingSince
-          ? reporting(back(later), {
+          ? showOutcome(back(later), {
               tone: "error",
               text: `${name} took too long to open, and was given up. Try again.`,
             })
@@ -98,12 +99,15 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
   ];
 }
 
-export const deafened = (state: Dashboard): Dashboard => ({ ...state, deafUntil: state.now + TYPING_PAUSE_MS });
+export const ignoringKeys = (state: Dashboard): Dashboard => ({
+  ...state,
+  ignoreKeysUntil: state.now + TYPING_PAUSE_MS,
+});
 
 /** A user who goes on to something else has given up a view that is slow to open. */
 export function withoutStalledView(state: Dashboard): Dashboard {
-  const { viewing, now, deafUntil } = state;
-  const stalled = viewing?.openingSince && now >= Math.max(viewing.openingSince + NOTICED_MS, deafUntil);
+  const { viewing, now, ignoreKeysUntil } = state;
+  const stalled = viewing?.openingSince && now >= Math.max(viewing.openingSince + NOTICED_MS, ignoreKeysUntil);
   return stalled ? { ...state, viewing: null } : state;
 }
 
@@ -111,14 +115,14 @@ export function withoutStalledView(state: Dashboard): Dashboard {
  * What is typed while a view opens, or just after one was cut off, is meant for an agent. As commands it could launch,
  * answer or attach to another. Null for input that is the dashboard's.
  */
-export function swallowStray(state: Dashboard, input: Input): Dashboard | null {
+export function dropStrayInput(state: Dashboard, input: Input): Dashboard | null {
   const opening = !!state.viewing?.openingSince;
-  if (!opening && state.now >= state.deafUntil) return null;
+  if (!opening && state.now >= state.ignoreKeysUntil) return null;
   if (input.type === "mouse") return opening ? state : null;
   if (input.type === "key" && input.name === "escape")
-    return { ...state, deafUntil: 0, ...(opening && { viewing: null, message: null }) };
+    return { ...state, ignoreKeysUntil: 0, ...(opening && { viewing: null, message: null }) };
   const text = opening ? STILL_OPENING : `${state.message?.text.replace(IGNORING, "").trim() ?? ""} ${IGNORING}`.trim();
-  return { ...deafened(state), message: { tone: "warning", text } };
+  return { ...ignoringKeys(state), message: { tone: "warning", text } };
 }
 
 /** Says why the user is back, whether the view's end or the agent's is heard of first. */

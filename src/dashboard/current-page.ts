@@ -3,7 +3,7 @@ import { type Dashboard, type Page, selectedNode } from "./state.ts";
 export function pagesOf(state: Dashboard): Page[] {
   const node = selectedNode(state);
   return node
-    ? state.parts.flatMap(({ pages = [] }) => pages).filter((page) => page.offered?.(state, node) ?? true)
+    ? state.features.flatMap(({ pages = [] }) => pages).filter((page) => page.offered?.(state, node) ?? true)
     : [];
 }
 

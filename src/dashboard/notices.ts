@@ -20,7 +20,7 @@ export function noticesOf(state: Dashboard): Message[] {
     notices.push({ tone: "error", text: `Server ${name} is unavailable${problem ? `: ${problem}` : "."}` });
   }
   if (state.options.popup) return notices;
-  notices.push(...state.parts.flatMap((part) => part.notices?.(state) ?? []));
+  notices.push(...state.features.flatMap((feature) => feature.notices?.(state) ?? []));
   const recoverable = countRecoverable(state);
   if (recoverable > 0) {
     const text = `${plural(recoverable, "agent")} can be brought back: press ${keyFor(state.keymap, "recover")}.`;

@@ -5,7 +5,7 @@ import type { Dashboard, Effect, Message, Outcome, Step, Want } from "./state.ts
 
 const KEPT_OUTCOMES = 50;
 
-export function saying(state: Dashboard, text: string, tone: Message["tone"] = "info"): Step {
+export function showMessage(state: Dashboard, text: string, tone: Message["tone"] = "info"): Step {
   return [{ ...state, message: { tone, text } }];
 }
 
@@ -16,7 +16,7 @@ export function andThen([state, ...effects]: Step, next: (state: Dashboard) => S
 }
 
 /** An outcome stays until it is cleared. Only another success replaces a success. */
-export function reporting(state: Dashboard, message: Message, { id = state.serial, pending = false } = {}): Step {
+export function showOutcome(state: Dashboard, message: Message, { id = state.serial, pending = false } = {}): Step {
   const stays = (other: Outcome): boolean => other.id !== id && (other.pending || other.tone !== "info");
   const outcomes = [...state.outcomes.filter(stays), { ...message, id, pending }].slice(-KEPT_OUTCOMES);
   const next = { ...state, outcomes, serial: state.serial + 1 };
@@ -26,14 +26,14 @@ export function reporting(state: Dashboard, message: Message, { id = state.seria
   return pending ? [next] : [next, { type: "log", level, text }];
 }
 
-export const failing = (state: Dashboard, error: RadarError): Step =>
-  reporting(state, { tone: "error", text: error.message });
+export const showError = (state: Dashboard, error: RadarError): Step =>
+  showOutcome(state, { tone: "error", text: error.message });
 
 export function ask<M extends Method>(
   method: M,
   params: Params<M>,
   onDone: (state: Dashboard, result: Results[M]) => Step = (state) => [state],
-  onFailed: (state: Dashboard, error: RadarError) => Step = failing,
+  onFailed: (state: Dashboard, error: RadarError) => Step = showError,
 ): Effect {
   return { type: "ask", method, params, onDone, onFailed };
 }
@@ -52,16 +52,16 @@ export function operate<M extends Method>(state: Dashboard, { doing, method, par
   const id = state.serial;
   const onDone = (later: Dashboard, result: Results[M]): Step => {
     const said = done(result);
-    const step = reporting(later, typeof said === "string" ? { tone: "info", text: said } : said, { id });
+    const step = showOutcome(later, typeof said === "string" ? { tone: "info", text: said } : said, { id });
     const [last, ...effects] = next ? andThen(step, (reported) => next(reported, result)) : step;
     // The user has gone on to another row, and their next key is meant for that.
     const movedOn = state.selected !== null && later.selected !== state.selected;
     return [movedOn ? { ...last, awaited: later.awaited } : last, ...effects];
   };
   const onFailed = (later: Dashboard, { message }: RadarError): Step =>
-    reporting(later, { tone: "error", text: message }, { id });
+    showOutcome(later, { tone: "error", text: message }, { id });
   return [
-    ...reporting(state, { tone: "info", text: `${doing}…` }, { pending: true }),
+    ...showOutcome(state, { tone: "info", text: `${doing}…` }, { pending: true }),
     ask(method, params, onDone, onFailed),
   ];
 }

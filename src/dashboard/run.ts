@@ -6,14 +6,14 @@ import { loadConfig } from "../config/load.ts";
 import { watchFile } from "../config/watch.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { TerminalSession, terminalSize } from "../terminal/session.ts";
+import { CORE } from "./core.ts";
+import { ChangeBatcher } from "./io/batcher.ts";
 import { displayOf } from "./io/display.ts";
-import { Gatherer } from "./io/gather.ts";
 import { Link } from "./io/link.ts";
 import { log } from "./io/log.ts";
-import { type Edges, perform } from "./io/perform.ts";
+import { type Io, perform } from "./io/perform.ts";
 import { Poller } from "./io/poller.ts";
-import { CORE } from "./parts.ts";
-import type { Dashboard, DashboardOptions, Part, Scene } from "./state.ts";
+import type { Dashboard, DashboardFeature, DashboardOptions, Scene } from "./state.ts";
 import { glyphsAt, nextStepAt } from "./style/motion.ts";
 import { initialState } from "./update/initial.ts";
 import { type Event, update } from "./update/update.ts";
@@ -24,17 +24,17 @@ import { draw } from "./view/draw.ts";
 const FIRST_FRAME_MS = 60;
 const SETTINGS_FOLDER_MS = 2000;
 /** In a smaller fleet one slow change is only a cold cache, and the next should not wait for it. */
-const GATHERED_FROM_ROWS = 300;
+const BATCHED_FROM_ROWS = 300;
 
-export interface Features extends Pick<Edges, "loadCommands"> {
-  parts: readonly Part[];
+export interface Wiring extends Pick<Io, "loadCommands"> {
+  features: readonly DashboardFeature[];
 }
 
 /**
  * Resolves once the user has quit, or a signal has ended it and set `process.exitCode`. Rejects on a crash.
  * Either way, the terminal has been restored by then.
  */
-export async function runDashboard(options: DashboardOptions, { parts, loadCommands }: Features): Promise<void> {
+export async function runDashboard(options: DashboardOptions, { features, loadCommands }: Wiring): Promise<void> {
   const ending = new AbortController();
   const { signal } = ending;
   const ended = new Promise((resolve) => signal.addEventListener("abort", resolve));
@@ -45,21 +45,21 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
   };
 
   const { configFile } = resolvePaths();
-  let state = startingState(options, [CORE, ...parts], configFile);
+  let state = startingState(options, [CORE, ...features], configFile);
   let scene: Scene | null = null;
   let paintQueued = false;
   let held: Event[] | null = null;
   let redraw = setTimeout(paint, FIRST_FRAME_MS);
   let lent: Promise<unknown> = Promise.resolve();
 
-  const edges: Edges = {
+  const io: Io = {
     terminal: new TerminalSession({
       onInput: (input) => (held ? held.push(input) : dispatch(input)),
       onBackground: (light) => dispatch({ type: "background", light }),
-      onResize: (size) => edges.apply((current) => [{ ...current, size }]),
+      onResize: (size) => io.apply((current) => [{ ...current, size }]),
       onEnd: (name) => {
         // While an editor or a command has the terminal, Ctrl-c is meant for that.
-        if (name === "SIGINT" && !edges.terminal.visible && !state.viewing) return;
+        if (name === "SIGINT" && !io.terminal.visible && !state.viewing) return;
         process.exitCode = 128 + constants.signals[name];
         ending.abort();
       },
@@ -76,7 +76,7 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
       }, onCrash);
     },
     lend(use) {
-      const lending = signal.aborted ? Promise.reject(signal.reason) : edges.terminal.lend(use);
+      const lending = signal.aborted ? Promise.reject(signal.reason) : io.terminal.lend(use);
       lent = lending;
       return lending;
     },
@@ -85,17 +85,17 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
     ending,
   };
   const sidebar = options.popup ? null : CmuxSidebar.open("dashboard");
-  const poller = new Poller((change) => edges.apply((current) => [change(current)]));
+  const poller = new Poller((change) => io.apply((current) => [change(current)]));
 
-  const gatherer = new Gatherer(handle);
+  const batcher = new ChangeBatcher(handle);
 
   function dispatch(event: Event): void {
-    if (event.type === "changes" && state.agents.size >= GATHERED_FROM_ROWS) {
-      gatherer.add(event);
+    if (event.type === "changes" && state.agents.size >= BATCHED_FROM_ROWS) {
+      batcher.add(event);
       return;
     }
     // A key is meant for what is on show. Anything else keeps its place after the changes before it.
-    if (!["key", "paste", "mouse"].includes(event.type)) gatherer.flush();
+    if (!["key", "paste", "mouse"].includes(event.type)) batcher.flush();
     handle(event);
   }
 
@@ -109,7 +109,7 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
     // One frame for however many events have arrived together.
     if (!paintQueued) setImmediate(settle);
     paintQueued = true;
-    for (const effect of effects) perform(effect, edges);
+    for (const effect of effects) perform(effect, io);
   }
 
   function settle(): void {
@@ -118,23 +118,23 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
     paint();
     if (state.source.status === "current") capNursery();
     const wants = wantsOf(state);
-    poller.follow(edges.link.client, wants);
+    poller.follow(io.link.client, wants);
     const answers = [...state.answers].filter(([key]) => wants.some((want) => want.key === key));
-    if (answers.length < state.answers.size) edges.apply((current) => [{ ...current, answers: new Map(answers) }]);
-    for (const command of edges.commands) if (!command.wanted(state)) command.stop();
+    if (answers.length < state.answers.size) io.apply((current) => [{ ...current, answers: new Map(answers) }]);
+    for (const command of io.commands) if (!command.wanted(state)) command.stop();
   }
 
   function paint(): void {
     clearTimeout(redraw);
-    if (signal.aborted || !edges.terminal.visible) return;
+    if (signal.aborted || !io.terminal.visible) return;
     const now = Date.now();
     const { stepMs } = state.theme;
-    if (scene && now < scene.clock.changesAt) edges.terminal.retouch(glyphsAt(scene.motions, now, stepMs));
+    if (scene && now < scene.clock.changesAt) io.terminal.retouch(glyphsAt(scene.motions, now, stepMs));
     else {
       scene = draw(state, now);
       const { frame, motions } = scene;
       for (const { x, y, glyph } of glyphsAt(motions, now, stepMs)) frame.glyphs[y * frame.width + x] = glyph;
-      edges.terminal.show(frame);
+      io.terminal.show(frame);
     }
     const changesAt = Math.min(scene.clock.changesAt, nextStepAt(scene.motions, now, stepMs));
     if (Number.isFinite(changesAt)) redraw = setTimeout(paint, changesAt - now);
@@ -144,7 +144,7 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
   const ensuring = setInterval(settings.ensure, SETTINGS_FOLDER_MS);
   process.on("uncaughtException", onCrash);
   try {
-    edges.link.open().catch(onCrash);
+    io.link.open().catch(onCrash);
     log("info", `dashboard started, pid ${process.pid}`);
     for (const problem of state.problems) log("warn", problem);
     await ended;
@@ -152,11 +152,11 @@ export async function runDashboard(options: DashboardOptions, { parts, loadComma
     clearTimeout(redraw);
     clearInterval(ensuring);
     poller.follow(null, []);
-    for (const command of edges.commands) command.stop();
-    edges.terminal.close();
+    for (const command of io.commands) command.stop();
+    io.terminal.close();
     // An attached tmux client has been told to leave, and has its own restoring to do.
     await lent.catch(() => {});
-    edges.link.close();
+    io.link.close();
     await sidebar?.close();
     process.off("uncaughtException", onCrash);
   }
@@ -171,10 +171,14 @@ function capNursery(): void {
   nurseryCapped = true;
 }
 
-function startingState(options: DashboardOptions, parts: readonly Part[], configFile: string): Dashboard {
+function startingState(
+  options: DashboardOptions,
+  features: readonly DashboardFeature[],
+  configFile: string,
+): Dashboard {
   const identity = process.env.SSH_CONNECTION ? `${userInfo().username}@${hostname()}` : undefined;
   const surroundings = {
-    parts,
+    features,
     size: terminalSize(),
     home: homedir(),
     cwd: currentDirectory(),

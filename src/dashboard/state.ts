@@ -3,7 +3,7 @@
 import type { Fleet } from "../client/fleet.ts";
 import type { Node, Order, PaneView } from "../client/tree/types.ts";
 import type { Command } from "../commands/command.ts";
-import type { ActionIn, Context } from "../config/keys/defaults.ts";
+import type { ActionIn, KeyContext } from "../config/keys/defaults.ts";
 import type { Keymap } from "../config/keys/keymap.ts";
 import type { Config } from "../config/schema.ts";
 import type { ShownState } from "../model/state.ts";
@@ -99,7 +99,7 @@ export interface Dashboard extends Fleet {
   size: Size;
   /** The time of the event being handled. */
   now: number;
-  parts: readonly Part[];
+  features: readonly DashboardFeature[];
   /** Null until the palette is first opened. */
   commands: readonly Command[] | null;
 
@@ -145,7 +145,7 @@ export interface Dashboard extends Fleet {
   /** A view is being opened, or has the terminal. */
   viewing: { id: number; openingSince: number | null } | null;
   /** Until then, keys are the rest of something that was being typed to an agent. */
-  deafUntil: number;
+  ignoreKeysUntil: number;
   /** The live agent last opened, until the next key: if it ends, the user is told. */
   visited: Agent | null;
   /** What features keep between their overlays. See `slot`. */
@@ -153,7 +153,7 @@ export interface Dashboard extends Fleet {
 }
 
 /** A place on screen that answers the mouse. The last one drawn wins. */
-export interface Spot {
+export interface MouseArea {
   area: Rect;
   click?(state: Dashboard): Step;
   wheel?(state: Dashboard, direction: 1 | -1): Step;
@@ -166,10 +166,10 @@ export interface Scene {
   theme: Theme;
   clock: Clock;
   motions: Motion[];
-  spots: Spot[];
+  mouseAreas: MouseArea[];
 }
 
-export interface OverlayKind<T = unknown, C extends Context = Context> {
+export interface OverlayKind<T = unknown, C extends KeyContext = KeyContext> {
   keys: C;
   /** It takes the place of the panels, or of the whole screen. Otherwise it is a dialog over them. */
   covers?: "body" | "screen";
@@ -216,7 +216,7 @@ export interface Page {
   lines?(scene: PageScene): PageLine[];
   draw?(scene: Scene, node: Node, area: Rect): void;
   /** Keys of its own, which come before those of the details. */
-  keys?: Context;
+  keys?: KeyContext;
   /** Null leaves the action to the details. */
   onAction?(state: Dashboard, node: Node, action: string): Step | null;
 }
@@ -228,17 +228,17 @@ export interface Action {
 }
 
 /** What a feature adds to the dashboard. `entries/dashboard.ts` lists them. */
-export interface Part {
+export interface DashboardFeature {
   actions?: Partial<Record<ActionIn<"tree">, Action>>;
-  /** Takes an action of an earlier part over, for some rows. Null leaves it be. */
-  claim?(state: Dashboard, action: ActionIn<"tree">): Step | null;
+  /** Takes an action of another feature over, for some rows. Null leaves it be. */
+  overrideAction?(state: Dashboard, action: ActionIn<"tree">): Step | null;
   /** Shows what the user asked for with the key that ended a view. */
   resume?(state: Dashboard, end: ViewEnd): Step | null;
   pages?: readonly Page[];
   /** False leaves an agent out of the tree. */
   shows?(state: Dashboard, agent: Agent): boolean;
   /** Words that stand for the agent's state in its row, with their own mark. They are never dropped. */
-  standing?(state: Dashboard, agent: Agent): (Note & { mark: string; replacesState: boolean }) | null;
+  stateLabel?(state: Dashboard, agent: Agent): (Note & { mark: string; replacesState: boolean }) | null;
   /** More facts for its row, dropped early where that is narrow; lines beneath the row; lines of the Overview. */
   facts?(state: Dashboard, agent: Agent): Note[];
   notes?(state: Dashboard, agent: Agent): Note[];

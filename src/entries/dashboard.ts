@@ -1,6 +1,6 @@
 import { needTerminal } from "../cli/output.ts";
 import { runDashboard } from "../dashboard/run.ts";
-import type { DashboardOptions, Part } from "../dashboard/state.ts";
+import type { DashboardFeature, DashboardOptions } from "../dashboard/state.ts";
 import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
 import { HOSTS } from "../features/hosts/dashboard/index.ts";
 import { REGISTRY } from "../features/registry/dashboard/index.ts";
@@ -8,9 +8,12 @@ import { RUNS } from "../features/runs/dashboard/index.ts";
 import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 
 /** Their pages, facts and notes show in this order. */
-export const PARTS: readonly Part[] = [RUNS, REGISTRY, HOSTS, HARNESSES, WORKTREES];
+export const FEATURES: readonly DashboardFeature[] = [RUNS, REGISTRY, HOSTS, HARNESSES, WORKTREES];
 
 export function openDashboard(options: DashboardOptions): Promise<void> {
   needTerminal();
-  return runDashboard(options, { parts: PARTS, loadCommands: async () => (await import("./commands.ts")).COMMANDS });
+  return runDashboard(options, {
+    features: FEATURES,
+    loadCommands: async () => (await import("./commands.ts")).COMMANDS,
+  });
 }

@@ -60,3 +60,9 @@ export function suggestion(given: string, known: Iterable<string>): string {
 export function hasDefaultName({ name, kind }: { name: string; kind: string }): boolean {
   return name.replace(/-\d+$/, "") === kind;
 }
+
+/** A name that git takes as one part of a ref, and any file system as a folder. */
+export function refPart(name: string): string {
+  const plain = [...name.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")].slice(0, 56).join("");
+  return plain.replace(/\.(?=\.|$|lock$)/g, "-").replace(/^[.-]+/, "") || "work";
+}

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_KEYS } from "../../src/config/keys/defaults.ts";
-import { CORE } from "../../src/dashboard/parts.ts";
-import { PARTS } from "../../src/entries/dashboard.ts";
+import { CORE } from "../../src/dashboard/core.ts";
+import { FEATURES } from "../../src/entries/dashboard.ts";
 import { agent, ago, blocked, DOWN, Driver, ENTER, ESCAPE, inTab, TAB } from "./driver.ts";
 
 const trio = (options) =>
@@ -9,7 +9,7 @@ const trio = (options) =>
 const YES = TAB + ENTER;
 
 test("every key of the tree has an action", () => {
-  expect(DEFAULT_KEYS.tree.filter(({ action }) => ![CORE, ...PARTS].some((part) => part.actions?.[action]))).toEqual(
+  expect(DEFAULT_KEYS.tree.filter(({ action }) => ![CORE, ...FEATURES].some((part) => part.actions?.[action]))).toEqual(
     [],
   );
 });

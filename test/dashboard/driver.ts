@@ -1,12 +1,12 @@
 // Drives the dashboard's pure core: events in, effects and a screen out.
 import "../../src/entries/keys.ts";
 import { parseConfig } from "../../src/config/load.ts";
-import { CORE } from "../../src/dashboard/parts.ts";
+import { CORE } from "../../src/dashboard/core.ts";
 import { initialState } from "../../src/dashboard/update/initial.ts";
 import { update } from "../../src/dashboard/update/update.ts";
 import { wantsOf } from "../../src/dashboard/update/wants.ts";
 import { draw } from "../../src/dashboard/view/draw.ts";
-import { PARTS } from "../../src/entries/dashboard.ts";
+import { FEATURES } from "../../src/entries/dashboard.ts";
 import type { Agent, Location } from "../../src/protocol/views.ts";
 import { InputDecoder } from "../../src/terminal/input.ts";
 
@@ -47,6 +47,7 @@ export function agent(name: string, facts: Partial<Agent> = {}): Agent {
     adopted: false,
     model: null,
     subagents: 0,
+    subagent_ids: [],
     background: 0,
     queued: 0,
     recoverable: false,
@@ -61,7 +62,7 @@ export class Driver {
   /** With no `agents`, the connection is not up yet. */
   constructor(agents?: Agent[], { config = "", display = {}, sections = {}, ...options } = {}) {
     const surroundings = {
-      parts: [CORE, ...PARTS],
+      features: [CORE, ...FEATURES],
       options,
       size: { width: 80, height: 24 },
       home: "/home/me",

@@ -4,9 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { patchLines } from "../../src/features/worktrees/model/patch.ts";
 import { planRemoval } from "../../src/features/worktrees/model/removal.ts";
-import { conflictPrompt, refPart, reviewPrompt } from "../../src/features/worktrees/model/words.ts";
+import { conflictPrompt, reviewPrompt } from "../../src/features/worktrees/model/words.ts";
+import { patchLines } from "../../src/model/diff.ts";
+import { refPart } from "../../src/model/names.ts";
 import { refuseText } from "../../src/model/prompt.ts";
 import { BoundedOutput } from "../../src/system/shell-command.ts";
 

@@ -27,7 +27,7 @@ export function compare(a: string, b: string): number {
 }
 
 function agentNode(agent: Agent, listed: SurveyedTasks[string] | undefined): Node {
-  const children = (agent.subagent_ids ?? []).map(
+  const children = agent.subagent_ids.map(
     (id): Node => ({
       kind: "subagent",
       id: `subagent ${agent.id} ${id}`,

@@ -192,11 +192,11 @@ type ActionOf<T, C> = T extends unknown
   : never;
 
 /** Whatever holds the keyboard. `global` is consulted first, everywhere but in an attached agent. */
-export type Context = ContextOf<Tables>;
-export type ActionIn<C extends Context> = ActionOf<Tables, C>;
+export type KeyContext = ContextOf<Tables>;
+export type ActionIn<C extends KeyContext> = ActionOf<Tables, C>;
 
-export const DEFAULT_KEYS = CORE_KEYS as { [C in Context]: Binding<ActionIn<C>>[] };
-export const CONTEXTS = Object.keys(CORE_KEYS) as Context[];
+export const DEFAULT_KEYS = CORE_KEYS as { [C in KeyContext]: Binding<ActionIn<C>>[] };
+export const CONTEXTS = Object.keys(CORE_KEYS) as KeyContext[];
 
 export const PRESETS = {
   radar: {},
@@ -226,7 +226,7 @@ export function addKeys({ bindings, before = "filter", presets = {} }: FeatureKe
   const tables: Record<string, Binding[]> = DEFAULT_KEYS;
   for (const [context, added] of Object.entries(bindings)) {
     const known = tables[context] ?? [];
-    if (known.length === 0) CONTEXTS.push(context as Context);
+    if (known.length === 0) CONTEXTS.push(context as KeyContext);
     const at = known.findIndex(({ action }) => action === before);
     tables[context] = known.toSpliced(at < 0 ? known.length : at, 0, ...added);
   }

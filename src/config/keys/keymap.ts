@@ -2,15 +2,15 @@
 import type { Intent } from "../../model/hop.ts";
 import type { RibbonFacts } from "../../model/ribbon.ts";
 import type { Binding, Remapping } from "./binding.ts";
-import { type ActionIn, CONTEXTS, type Context, DEFAULT_KEYS, PRESETS } from "./defaults.ts";
+import { type ActionIn, CONTEXTS, DEFAULT_KEYS, type KeyContext, PRESETS } from "./defaults.ts";
 import { keyLabel } from "./names.ts";
 
-export type Keymap = { readonly [C in Context]: readonly Binding<ActionIn<C>>[] };
+export type Keymap = { readonly [C in KeyContext]: readonly Binding<ActionIn<C>>[] };
 export type Preset = keyof typeof PRESETS;
-export type KeySettings = { preset: Preset } & Partial<Record<Context, Remapping[string]>>;
+export type KeySettings = { preset: Preset } & Partial<Record<KeyContext, Remapping[string]>>;
 
 /** While an agent has the screen, a binding may take two keys in a row. */
-export const PAIRED: readonly Context[] = ["attached", "read_only"];
+export const PAIRED: readonly KeyContext[] = ["attached", "read_only"];
 
 /** One key cannot both act and begin a pair. */
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b} `) || b.startsWith(`${a} `);
@@ -18,7 +18,7 @@ const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}
 /** A key that two actions claim goes to the one that the user named, or to the first, and is reported. */
 export function keymapOf(settings: KeySettings): { keymap: Keymap; clashes: string[] } {
   const preset: Remapping = PRESETS[settings.preset];
-  const keymap: Partial<Record<Context, Binding[]>> = {};
+  const keymap: Partial<Record<KeyContext, Binding[]>> = {};
   const clashes: string[] = [];
   for (const context of CONTEXTS) {
     const own = settings[context] ?? {};
@@ -53,7 +53,7 @@ export function actionFor<Action extends string>(
   return action ?? (key === "ctrl-j" ? actionFor(bindings, "enter") : undefined);
 }
 
-export function keysOf<C extends Context>(keymap: Keymap, context: C, action: ActionIn<C>): readonly string[] {
+export function keysOf<C extends KeyContext>(keymap: Keymap, context: C, action: ActionIn<C>): readonly string[] {
   return (keymap[context] as readonly Binding[]).find((binding) => binding.action === action)?.keys ?? [];
 }
 

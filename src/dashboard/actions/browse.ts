@@ -7,7 +7,14 @@ import { changing } from "../act.ts";
 import { currentPage, pagesOf } from "../current-page.ts";
 import { layOut } from "../layout.ts";
 import { problemsOf } from "../notices.ts";
-import { type Action, type Dashboard, type Part, selectedAgent, type TreeOptions, toggled } from "../state.ts";
+import {
+  type Action,
+  type Dashboard,
+  type DashboardFeature,
+  selectedAgent,
+  type TreeOptions,
+  toggled,
+} from "../state.ts";
 import { withoutFilter, withTree } from "../tree/rows.ts";
 import {
   indexOf,
@@ -50,7 +57,7 @@ function folding(folded?: boolean): Action {
   });
 }
 
-export const BROWSING: Part["actions"] = {
+export const BROWSING: DashboardFeature["actions"] = {
   down: changing((state) => moveSelection(state, 1)),
   up: changing((state) => moveSelection(state, -1)),
   page_down: changing((state) => moveSelection(state, layOut(state).tree.height)),

@@ -9,7 +9,7 @@ import { onAgent, onAgents, start, whyUnreachable } from "../act.ts";
 import { countRecoverable } from "../notices.ts";
 import { confirm } from "../overlays/confirm.ts";
 import { andThen, ask, operate, whyOffline, withNotes } from "../requests.ts";
-import { type Action, type Dashboard, type Part, type Step, selectedNode } from "../state.ts";
+import { type Action, type Dashboard, type DashboardFeature, type Step, selectedNode } from "../state.ts";
 
 export function lossesOf(agent: Agent, keepsQueue = false): string[] {
   const { state, background, queued, subagents, registration } = agent;
@@ -138,7 +138,7 @@ const asking = (verb: Verb): Action => onAgents((state, agents) => confirmVerb(s
 export const isPaneSelected = (state: Dashboard): boolean =>
   state.marked.size === 0 && selectedNode(state)?.kind === "pane";
 
-export const LIFECYCLE: Part["actions"] = {
+export const LIFECYCLE: DashboardFeature["actions"] = {
   stop: asking(STOP),
   restart: asking(RESTART),
   forget: asking(FORGET),

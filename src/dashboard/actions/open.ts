@@ -8,20 +8,20 @@ import type { Target } from "../../protocol/screens.ts";
 import { act, onAgents, onNode, whyUnreachable } from "../act.ts";
 import { attach } from "../attach.ts";
 import type { ViewRequest } from "../effects.ts";
-import { HELD, watch } from "../overlays/held.ts";
+import { FULL_SCREEN, watch } from "../overlays/full-screen.ts";
 import { openHelp } from "../overlays/help.ts";
 import { openInbox } from "../overlays/inbox.ts";
 import { openPalette } from "../overlays/palette.ts";
 import { openPrompt } from "../overlays/prompt.ts";
 import { openScrollback } from "../overlays/scrollback.ts";
-import { ask, failing } from "../requests.ts";
-import { type Action, type Dashboard, type Part, type Step, targetOf } from "../state.ts";
+import { ask, showError } from "../requests.ts";
+import { type Action, type Dashboard, type DashboardFeature, type Step, targetOf } from "../state.ts";
 
 /** The live pane of a row, or why it has none. A heading's is that of the first row beneath it that has one. */
 function paneOf(state: Dashboard, node: Node): Target | string {
   if ("agent" in node) {
     const { agent } = node;
-    const problem = state.parts.map((part) => part.whyCannotStart?.(state, agent)).find(Boolean);
+    const problem = state.features.map((feature) => feature.whyCannotStart?.(state, agent)).find(Boolean);
     const why = problem ? `cannot start: ${problem}` : `has ended. ${keyFor(state.keymap, "start")} starts it again.`;
     const ended = hasEnded(agent.state) ? `${agent.name} ${why}` : null;
     return whyUnreachable(state, agent) ?? ended ?? { agent: agent.id };
@@ -42,7 +42,7 @@ function opening(mode: ViewRequest["mode"]): Action {
     return [
       state,
       ask("radar.workspace.focus", { workspace: node.handle, caller: state.caller }, focused, (later, error) =>
-        error.code === "no_client" ? attach(later, target, mode) : failing(later, error),
+        error.code === "no_client" ? attach(later, target, mode) : showError(later, error),
       ),
     ];
   });
@@ -50,7 +50,7 @@ function opening(mode: ViewRequest["mode"]): Action {
 
 const open = opening("open");
 
-export const OPENING: Part["actions"] = {
+export const OPENING: DashboardFeature["actions"] = {
   open: {
     whyNot: (state) => (state.source.status === "unavailable" ? null : (open.whyNot?.(state) ?? null)),
     run: (state) => (state.source.status === "unavailable" ? act(state, "reconnect") : open.run(state)),
@@ -62,7 +62,7 @@ export const OPENING: Part["actions"] = {
     return typeof target === "string" ? target : watch(state, target);
   }),
   logs: onNode((state, node) => {
-    const target = HELD.read(state)?.target ?? targetOf(node);
+    const target = FULL_SCREEN.read(state)?.target ?? targetOf(node);
     return target ? openScrollback(state, target) : "Select an agent or a pane.";
   }),
   prompt: onAgents((state, to) => openPrompt(state, { to })),

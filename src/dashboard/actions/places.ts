@@ -9,8 +9,8 @@ import { onNode, whyUnreachable } from "../act.ts";
 import { confirm } from "../overlays/confirm.ts";
 import { launch, openLaunchForm } from "../overlays/launch.ts";
 import { type Choice, pick, refill } from "../overlays/picker.ts";
-import { operate, saying, whyOffline } from "../requests.ts";
-import { type Dashboard, type Part, type Step, selectedNode } from "../state.ts";
+import { operate, showMessage, whyOffline } from "../requests.ts";
+import { type Dashboard, type DashboardFeature, type Step, selectedNode } from "../state.ts";
 import { withTree } from "../tree/rows.ts";
 import { reveal } from "../tree/selection.ts";
 import { lossesOf } from "./lifecycle.ts";
@@ -31,7 +31,7 @@ function addWorkspace(state: Dashboard, cwd: string): Step {
   const own = state.sections.places?.workspaces.filter(({ adopted }) => !adopted) ?? [];
   const there = own.find((workspace) => workspace.cwd === cwd);
   if (there)
-    return saying(
+    return showMessage(
       reveal(state, workspaceId("local", there.server, there.name)),
       `${there.name} is that project's workspace.`,
     );
@@ -132,7 +132,7 @@ function close(state: Dashboard, selected: Node, part: "pane" | "tab"): Step | s
 
 export const closePane = onNode((state, node) => close(state, node, "pane"));
 
-export const PLACES: Part["actions"] = {
+export const PLACES: DashboardFeature["actions"] = {
   close_tab: onNode((state, node) => close(state, node, "tab")),
   add_workspace: { whyNot: whyOffline, run: pickProject },
   launch: {

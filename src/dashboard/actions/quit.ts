@@ -8,7 +8,7 @@ export function quit(state: Dashboard): Step {
   const act = (later: Dashboard): Step => [later, { type: "quit" }];
   const losses = [
     ...state.overlays.flatMap(({ kind, data }) => kind.unsent?.(state, data) ?? []),
-    ...state.parts.flatMap((part) => part.unsent?.(state) ?? []),
+    ...state.features.flatMap((feature) => feature.unsent?.(state) ?? []),
   ];
   if (losses.length === 0 || isAsking(state, TITLE)) return act(state);
   const story = "The agents keep running. What you have not sent is written nowhere.";

@@ -9,7 +9,7 @@ import { log } from "./log.ts";
 import { edited, findProjects, openTerminal, runRadar } from "./programs.ts";
 import { showView } from "./view.ts";
 
-export interface Edges {
+export interface Io {
   terminal: TerminalSession;
   link: Link;
   state(): Dashboard;
@@ -24,9 +24,9 @@ export interface Edges {
   ending: AbortController;
 }
 
-export function perform(effect: Effect, edges: Edges): void {
-  const { terminal, link, apply, lend, ending } = edges;
-  const { config, options, caller, home, cwd, agents } = edges.state();
+export function perform(effect: Effect, io: Io): void {
+  const { terminal, link, apply, lend, ending } = io;
+  const { config, options, caller, home, cwd, agents } = io.state();
   const client = (): Client => {
     if (link.client) return link.client;
     throw new RadarError("offline", "The daemon cannot be reached, so nothing was sent.");
@@ -54,7 +54,7 @@ export function perform(effect: Effect, edges: Edges): void {
             lend,
             inPopup: !!options.popup && !!caller?.tmux,
             signal: ending.signal,
-            wanted: () => view.wanted(edges.state()),
+            wanted: () => view.wanted(io.state()),
             onShown: () => apply((state) => [view.onShown(state)]),
             onCutOff: () => apply((state) => [view.onCutOff(state)]),
           }),
@@ -63,7 +63,7 @@ export function perform(effect: Effect, edges: Edges): void {
     edit: (edit) => settle(() => lend(() => edited(edit.what)), edit),
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
     commands: ({ onDone }) =>
-      edges.holdInput(edges.loadCommands().then((commands) => apply((state) => onDone(state, commands)))),
+      io.holdInput(io.loadCommands().then((commands) => apply((state) => onDone(state, commands)))),
     projects: (finding) =>
       settle(
         () => findProjects(config.tui, home, cwd, [...new Set([...agents.values()].map((agent) => agent.cwd))]),
@@ -76,9 +76,9 @@ export function perform(effect: Effect, edges: Edges): void {
           apply((state) => onOutput(state, { text, status })),
         );
         const command = { wanted, stop };
-        edges.commands.add(command);
+        io.commands.add(command);
         await done;
-        edges.commands.delete(command);
+        io.commands.delete(command);
       };
       settle(() => (onTerminal ? lend(run) : run()), {});
     },

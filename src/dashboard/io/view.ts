@@ -7,7 +7,7 @@ import type { Target, ViewEnd } from "../../protocol/screens.ts";
 import { distFile } from "../../system/build.ts";
 import type { ViewRequest } from "../effects.ts";
 
-export interface ViewEdges {
+export interface ViewIo {
   /** The connection as it is at the time: the daemon may restart under a view. */
   client(): Client;
   lend<T>(use: () => Promise<T>): Promise<T>;
@@ -29,7 +29,7 @@ async function attachInWindow(client: Client, target: Target): Promise<void> {
 
 export async function showView(
   { target, mode, order }: ViewRequest,
-  { client, lend, inPopup, signal, wanted, onShown, onCutOff }: ViewEdges,
+  { client, lend, inPopup, signal, wanted, onShown, onCutOff }: ViewIo,
 ): Promise<ViewEnd | null> {
   const { view } = await client().call("radar.view.open", {
     ...target,

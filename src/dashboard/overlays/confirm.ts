@@ -1,6 +1,6 @@
 import { contains } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
-import { reporting, whyOffline } from "../requests.ts";
+import { showOutcome, whyOffline } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { dialogWidth, drawDialog, paragraph } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
@@ -25,7 +25,7 @@ function press(current: Dashboard, question: Question, goAhead: boolean): Step {
   const state = CONFIRM.close(current);
   if (!goAhead) return [state];
   const refusal = (question.local ? null : whyOffline(state)) ?? question.whyNotNow?.(state);
-  return refusal ? reporting(state, { tone: "warning", text: refusal }) : question.act(state);
+  return refusal ? showOutcome(state, { tone: "warning", text: refusal }) : question.act(state);
 }
 
 const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
@@ -35,7 +35,7 @@ const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
     return press(state, question, action === "press" && question.goAhead);
   },
   draw(scene, question, over) {
-    const { theme, spots } = scene;
+    const { theme, mouseAreas } = scene;
     const { title, verb, story, losses = [] } = question;
     const width = dialogWidth(over, 56);
     const listed =
@@ -65,7 +65,8 @@ const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
       [goAhead, inside.x + lineWidth(cancel) + BUTTON_GAP],
     ] as const) {
       const area = { x, y: inside.y + above.length, width: lineWidth(button), height: 1 };
-      if (contains(inside, area)) spots.push({ area, click: (state) => press(state, question, button === goAhead) });
+      if (contains(inside, area))
+        mouseAreas.push({ area, click: (state) => press(state, question, button === goAhead) });
     }
   },
 });

@@ -87,7 +87,7 @@ const FORM: Handle<Form> = overlay({
     ];
   },
   draw(scene, form, over) {
-    const { theme, spots } = scene;
+    const { theme, mouseAreas } = scene;
     const { title, fields, typed, at, touched, refusal } = form;
     const width = dialogWidth(over, 72);
     const problems = form.check?.(valuesOf(form)) ?? {};
@@ -128,7 +128,7 @@ const FORM: Handle<Form> = overlay({
           area.width,
         );
       else drawField(scene, area, value, placeholder, active);
-      spots.push({ area: rowOf(inside, row), click: (state) => [FORM.change(state, { at: first + row })] });
+      mouseAreas.push({ area: rowOf(inside, row), click: (state) => [FORM.change(state, { at: first + row })] });
     }
   },
 });

@@ -1,5 +1,5 @@
 import type { Binding } from "../../config/keys/binding.ts";
-import { CONTEXTS, type Context } from "../../config/keys/defaults.ts";
+import { CONTEXTS, type KeyContext } from "../../config/keys/defaults.ts";
 import { attachedLabel } from "../../config/keys/keymap.ts";
 import { STATES } from "../../model/state.ts";
 import { type Line, span } from "../../terminal/spans.ts";
@@ -18,7 +18,7 @@ function inColumns(entries: Line[], columns: number): Line[] {
   return Array.from({ length: rows }, (_, row) => entries.filter((_, index) => index % rows === row).flat());
 }
 
-function section({ keymap, theme, caller }: Dashboard, context: Context, width: number): Line[] {
+function section({ keymap, theme, caller }: Dashboard, context: KeyContext, width: number): Line[] {
   const bindings = (keymap[context] as readonly Binding[]).filter(({ keys }) => keys.length > 0);
   const labels = bindings.map(({ keys }) => keys.map((key) => attachedLabel(keymap, key, !!caller?.tmux)).join(", "));
   // Where most keys are short, a long one takes its room from its own words.
@@ -34,13 +34,13 @@ function section({ keymap, theme, caller }: Dashboard, context: Context, width: 
 }
 
 /** The whole keymap, starting with the part that had the keyboard. */
-export function openHelp(state: Dashboard, first: readonly Context[]): Dashboard {
+export function openHelp(state: Dashboard, first: readonly KeyContext[]): Dashboard {
   const lines = (current: Dashboard, width: number): Line[] => {
     const legend = [...STATES, "failed" as const].map((name): Line => {
       const { mark, style } = current.theme.states[name];
       return [span(pad(`${mark} ${name}`, LEGEND_COLUMNS), style)];
     });
-    const sections = (contexts: readonly Context[]): Line[] =>
+    const sections = (contexts: readonly KeyContext[]): Line[] =>
       contexts.flatMap((context) => section(current, context, width));
     const others = CONTEXTS.filter((context) => !first.includes(context));
     return [

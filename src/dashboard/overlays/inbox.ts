@@ -12,7 +12,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { act, start, whyUnreachable } from "../act.ts";
 import { attach } from "../attach.ts";
 import { split } from "../layout.ts";
-import { ask, failing, reporting, saying, whyOffline } from "../requests.ts";
+import { ask, showError, showMessage, showOutcome, whyOffline } from "../requests.ts";
 import { type Dashboard, type Effect, type Scene, type Step, toggled } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
 import { choiceLines, requestLines } from "../widgets/dialog.ts";
@@ -58,14 +58,14 @@ function setHandled(state: Dashboard, item: Agent, handled: boolean): Dashboard 
 }
 
 /** Brings up the next item at once. This one comes back if the request fails. */
-function dealWith(state: Dashboard, item: Agent, request: (onFailed: typeof failing) => Effect): Step {
-  return [setHandled(state, item, true), request((later, error) => failing(setHandled(later, item, false), error))];
+function dealWith(state: Dashboard, item: Agent, request: (onFailed: typeof showError) => Effect): Step {
+  return [setHandled(state, item, true), request((later, error) => showError(setHandled(later, item, false), error))];
 }
 
 const told =
   (text: string) =>
   (state: Dashboard): Step =>
-    reporting(state, { tone: "info", text });
+    showOutcome(state, { tone: "info", text });
 
 const tickedIn = ({ ticks }: Inbox, item: Agent): ReadonlySet<number> =>
   ticks?.item === keyOf(item) ? ticks.numbers : new Set();
@@ -87,7 +87,7 @@ function answer(state: Dashboard, item: Agent, numbers: readonly number[]): Step
 function pick(state: Dashboard, inbox: Inbox, item: Agent, number: number): Step {
   const { name, dialog } = item;
   if (labelOf(item, number) === undefined)
-    return saying(
+    return showMessage(
       state,
       dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`,
       "warning",
@@ -108,11 +108,11 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
   const { id: agent, name } = item;
   const answers = action.startsWith("choice_") || action === "reply" || action === "send_ticked";
   if (state.now < inbox.changedAt + READING_MS)
-    return saying(state, "What is on show has just changed, so nothing was sent. Read it again.", "warning");
+    return showMessage(state, "What is on show has just changed, so nothing was sent. Read it again.", "warning");
   const refusal = whyOffline(state) ?? (answers || action === "open" ? whyUnreachable(state, item) : null);
-  if (refusal) return saying(state, refusal, "warning");
+  if (refusal) return showMessage(state, refusal, "warning");
   if (hasEnded(item.state) && (answers || action === "open"))
-    return saying(state, `${name} has ended. Start it, or dismiss it.`);
+    return showMessage(state, `${name} has ended. Start it, or dismiss it.`);
   const minutes = state.config.tui.snooze_minutes;
   const undo = (later: Dashboard): Dashboard => setHandled(later, item, false);
   switch (action) {
@@ -129,7 +129,7 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
     case "start":
       return hasEnded(item.state)
         ? start(setHandled(state, item, true), item)
-        : saying(state, `${name} is already running.`);
+        : showMessage(state, `${name} is already running.`);
     case "dismiss":
       return dealWith(state, item, (failed) =>
         ask(
@@ -154,7 +154,7 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
       );
     case "send_ticked": {
       const ticked = [...tickedIn(inbox, item)];
-      return ticked.length > 0 ? answer(state, item, ticked) : saying(state, "Nothing is ticked.", "warning");
+      return ticked.length > 0 ? answer(state, item, ticked) : showMessage(state, "Nothing is ticked.", "warning");
     }
     default:
       return pick(state, inbox, item, Number(action.at(-1)));
@@ -230,7 +230,7 @@ const INBOX: Handle<Inbox> = overlay({
     return inbox.shown ? onItem(state, inbox, inbox.shown, action) : [state];
   },
   draw(scene, inbox, body) {
-    const { frame, state, theme, spots } = scene;
+    const { frame, state, theme, mouseAreas } = scene;
     const items = itemsOf(state, inbox);
     const [list, rest] = inbox.shown
       ? split(body, 0, Math.min(items.length, body.height >> 3), SIDE_BY_SIDE_WIDTH)
@@ -252,7 +252,7 @@ const INBOX: Handle<Inbox> = overlay({
         row.width,
       );
       if (first + index === at) highlight(scene, row);
-      spots.push({ area: row, click: (now) => [INBOX.change(now, { shown: item, changedAt: 0 })] });
+      mouseAreas.push({ area: row, click: (now) => [INBOX.change(now, { shown: item, changedAt: 0 })] });
     }
   },
 });

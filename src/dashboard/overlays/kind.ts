@@ -1,4 +1,4 @@
-import type { Context } from "../../config/keys/defaults.ts";
+import type { KeyContext } from "../../config/keys/defaults.ts";
 import type { Dashboard, OverlayKind } from "../state.ts";
 
 export interface Handle<T> {
@@ -12,7 +12,7 @@ export interface Handle<T> {
   close(state: Dashboard): Dashboard;
 }
 
-export function overlay<T, C extends Context>(definition: OverlayKind<T, C>): Handle<T> {
+export function overlay<T, C extends KeyContext>(definition: OverlayKind<T, C>): Handle<T> {
   const kind = definition as unknown as OverlayKind;
   const indexIn = ({ overlays }: Dashboard, which = (_data: T) => true): number =>
     overlays.findLastIndex((one) => one.kind === kind && which(one.data as T));

@@ -6,7 +6,7 @@ import { edit, type Field, field } from "../../terminal/field.ts";
 import { contains } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { pad } from "../../terminal/text.ts";
-import { answerTo, ask, failureOf, operate, saying, want, whyOffline, withNotes } from "../requests.ts";
+import { answerTo, ask, failureOf, operate, showMessage, want, whyOffline, withNotes } from "../requests.ts";
 import type { Dashboard, Step, Want } from "../state.ts";
 import { dialogWidth, drawDialog, drawField, gutter, highlight, rowOf } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
@@ -53,7 +53,7 @@ function submit(state: Dashboard, form: LaunchForm): Step {
   const program = choicesOf(state, form)[form.choice];
   const refusal = whyOffline(state);
   if (refusal !== null || program === undefined)
-    return saying(state, refusal ?? "Type the name of a program to launch.", "warning");
+    return showMessage(state, refusal ?? "Type the name of a program to launch.", "warning");
   const home = form.farHome ?? state.home;
   const cwd = resolve(form.farHome ?? state.cwd, withoutTilde(form.directory.text, home));
   const place = cwd === form.params.cwd ? form.params.place : undefined;

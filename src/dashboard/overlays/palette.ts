@@ -5,14 +5,14 @@ import { commandLine, isPositional } from "../../commands/command-line.ts";
 import { keyFor } from "../../config/keys/keymap.ts";
 import { messageOf } from "../../model/errors.ts";
 import { act } from "../act.ts";
-import { reporting, saying } from "../requests.ts";
+import { showMessage, showOutcome } from "../requests.ts";
 import { type Dashboard, type Step, selectedAgent } from "../state.ts";
 import { withoutFilter, withRows } from "../tree/rows.ts";
 import { reveal } from "../tree/selection.ts";
 import { confirm } from "./confirm.ts";
 import { closeForm, type FormField, type FormValues, openForm } from "./form.ts";
 import { type Choice, pick } from "./picker.ts";
-import { plainLines, READER, type Reading } from "./reader.ts";
+import { READER, type Reading, readerText } from "./reader.ts";
 
 /** Moving about is quicker by key. */
 const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel)/;
@@ -39,10 +39,10 @@ function argumentsOf(command: Command, values: FormValues): string[] {
 /** One line of output is an outcome. More opens a reader, and closing that ends a command that is still going. */
 function run(current: Dashboard, { name, terminal }: Command, args: string[]): Step {
   const id = current.serial;
-  const reading = (text: string) => ({ ...plainLines(text), title: `radar ${name}`, id });
+  const reading = (text: string) => ({ ...readerText(text), title: `radar ${name}`, id });
   const isMine = (one: Reading): boolean => one.id === id;
   const isOpen = (state: Dashboard): boolean => READER.read(state, isMine) !== undefined;
-  const [state] = reporting(current, { tone: "info", text: `radar ${name}…` }, { pending: true });
+  const [state] = showOutcome(current, { tone: "info", text: `radar ${name}…` }, { pending: true });
   const isPending = ({ outcomes }: Dashboard): boolean => outcomes.some((outcome) => outcome.id === id);
   const words = name.split(" ").length;
   return [
@@ -80,7 +80,7 @@ function runChecked(state: Dashboard, command: Command, args: string[], values: 
   try {
     story = (values && command.confirm?.(values)) || story;
   } catch (error) {
-    return saying(state, messageOf(error), "error");
+    return showMessage(state, messageOf(error), "error");
   }
   const line = args.filter((word) => word !== "--").join(" ");
   return confirm(state, { title: `radar ${line}`, verb: "Run", story, act: (later) => run(later, command, args) });
@@ -138,14 +138,14 @@ function invoke(state: Dashboard, command: Command, known: FormValues): Step {
 }
 
 function candidatesFor(state: Dashboard, input: string): string[] {
-  const { agents, sections, parts } = state;
+  const { agents, sections, features } = state;
   if (input === "agent") return [...agents.values()].map(({ name }) => name);
   if (input === "workspace") return sections.places?.workspaces.map(({ name }) => name) ?? [];
-  return parts.flatMap((part) => part.candidates?.(state, input) ?? []);
+  return features.flatMap((feature) => feature.candidates?.(state, input) ?? []);
 }
 
 /** Whatever is chosen happens at the dashboard, where its outcome shows. */
-const atHome = (state: Dashboard): Dashboard => ({
+const atDashboard = (state: Dashboard): Dashboard => ({
   ...state,
   overlays: [],
   options: { ...state.options, resume: undefined },
@@ -155,8 +155,8 @@ export function paletteChoices(state: Dashboard): Choice[] {
   const entry = (command: Command, verb: string, known: FormValues): Choice => ({
     label: [verb, ...Object.values(known)].join(" "),
     note: command.summary,
-    choose: (later) => invoke(atHome(later), command, known),
-    more: isOnlyAction(command) ? undefined : (later) => askFor(atHome(later), command, known),
+    choose: (later) => invoke(atDashboard(later), command, known),
+    more: isOnlyAction(command) ? undefined : (later) => askFor(atDashboard(later), command, known),
   });
   const entries = (state.commands ?? []).filter(isForPeople).flatMap((command) => {
     const [key] = Object.entries(command.input).find(([, { form }]) => form === "argument") ?? [];
@@ -171,7 +171,7 @@ export function paletteChoices(state: Dashboard): Choice[] {
       ({ action, help }): Choice => ({
         label: help.charAt(0).toLowerCase() + help.slice(1),
         note: `key ${keyFor(state.keymap, action)}`,
-        choose: (later) => act(atHome(later), action),
+        choose: (later) => act(atDashboard(later), action),
       }),
     );
   const selected = selectedAgent(state)?.name;
@@ -206,7 +206,7 @@ export function openPalette(state: Dashboard): Step {
       note: "as typed",
       // Loosely, `answer api 1` would match another agent, `api-1`.
       leads: words.length > 1 && candidatesFor(state, "agent").includes(words[0] ?? ""),
-      choose: (later) => runChecked(atHome(later), command, [...command.name.split(" "), ...words], null),
+      choose: (later) => runChecked(atDashboard(later), command, [...command.name.split(" "), ...words], null),
     };
   };
   return [

@@ -53,7 +53,7 @@ const PICKER: Handle<Picker> = overlay({
     return [PICKER.change(state, query.text === picker.query.text ? { query } : matching(picker, query))];
   },
   draw(scene, { title, placeholder, query, matches, chosen, choices }, over) {
-    const { theme, spots } = scene;
+    const { theme, mouseAreas } = scene;
     const width = dialogWidth(over, 76);
     // The list keeps its height while the user types, so that the field stays where it is.
     const rows = Math.max(1, Math.min(LIST_ROWS, choices.length + 1, over.height - 4));
@@ -69,7 +69,7 @@ const PICKER: Handle<Picker> = overlay({
     const note = matches.length > rows ? `${chosen + 1} of ${matches.length}` : "";
     const inside = drawDialog(scene, over, { title, width, lines: [[span(">", theme.key)], [], ...list], note });
     drawField(scene, { ...inside, x: inside.x + 2, width: inside.width - 2 }, query, placeholder);
-    spots.push({
+    mouseAreas.push({
       area: inside,
       wheel: (state, step) => [
         PICKER.change(state, { chosen: Math.max(0, Math.min(matches.length - 1, chosen + step)) }),
@@ -78,7 +78,7 @@ const PICKER: Handle<Picker> = overlay({
     for (const [row, choice] of shown.slice(0, Math.max(0, inside.height - 2)).entries()) {
       const area = rowOf(inside, row + 2);
       if (first + row === chosen) highlight(scene, area);
-      spots.push({ area, click: (state) => choice.choose(PICKER.close(state)) });
+      mouseAreas.push({ area, click: (state) => choice.choose(PICKER.close(state)) });
     }
   },
 });

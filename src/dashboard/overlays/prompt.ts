@@ -5,7 +5,7 @@ import type { Agent, Delivery, Operation } from "../../protocol/views.ts";
 import { type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { editArea, insert, layOutArea, moveLine } from "../../terminal/text-area.ts";
-import { answerTo, ask, reporting, saying, want, whyOffline } from "../requests.ts";
+import { answerTo, ask, showMessage, showOutcome, want, whyOffline } from "../requests.ts";
 import { type Dashboard, type Effect, type Scene, type Step, slot, type Want } from "../state.ts";
 import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
@@ -106,7 +106,7 @@ function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
   }
   if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, DRAFTS.get(state)[keyOf(sent)] || text);
   const tone = refused || receipt.status === "unconfirmed" ? "error" : "info";
-  return reporting(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
+  return showOutcome(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
 }
 
 const receiptWords = ({ agent, status, message }: Receipt): string =>
@@ -115,11 +115,11 @@ const receiptWords = ({ agent, status, message }: Receipt): string =>
 function send(current: Dashboard, box: PromptBox): Step {
   const { text } = box.text;
   const refusal = whyOffline(current);
-  if (refusal !== null || text.trim() === "") return refusal ? saying(current, refusal, "warning") : [current];
+  if (refusal !== null || text.trim() === "") return refusal ? showMessage(current, refusal, "warning") : [current];
   // The same text again is a retry: those who have it do not get it twice.
   const retries = text === box.sent && box.receipts.some(isRefused);
-  const standing = retries ? box.receipts.filter((receipt) => !isRefused(receipt)) : [];
-  const to = box.to.filter(({ name }) => !standing.some(({ agent }) => agent === name));
+  const stateLabel = retries ? box.receipts.filter((receipt) => !isRefused(receipt)) : [];
+  const to = box.to.filter(({ name }) => !stateLabel.some(({ agent }) => agent === name));
   const effects = to.map(({ id, name: agent }): Effect => {
     const failed = (state: Dashboard, { code, message }: RadarError): Step =>
       received(state, box, { agent, id: null, status: code === "disconnected" ? "unconfirmed" : "refused", message });
@@ -141,7 +141,7 @@ function send(current: Dashboard, box: PromptBox): Step {
   if (box.onSent) return [box.onSent(PROMPT.close(state)), ...effects];
   const receipts = to.map(({ name }): Receipt => ({ agent: name, id: null, status: "sending", message: null }));
   return [
-    PROMPT.change(state, { text: field(""), recalled: null, receipts: [...standing, ...receipts], sent: text }),
+    PROMPT.change(state, { text: field(""), recalled: null, receipts: [...stateLabel, ...receipts], sent: text }),
     ...effects,
   ];
 }
@@ -205,7 +205,7 @@ const PROMPT: Handle<PromptBox> = overlay({
             onDone: (later, text) => [
               PROMPT.change(later, { text: field(text.replace(/\r\n/g, "\n").replace(/\n$/, "")) }),
             ],
-            onFailed: (later, { message }) => saying(later, message, "error"),
+            onFailed: (later, { message }) => showMessage(later, message, "error"),
           },
         ];
       case "withdraw": {

@@ -4,7 +4,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { chop, sanitise } from "../../terminal/text.ts";
 import { layOut } from "../layout.ts";
 import type { Dashboard } from "../state.ts";
-import { dialogWidth, drawDialog } from "../widgets/shapes.ts";
+import { dialogWidth, drawDialog, WHEEL_ROWS } from "../widgets/shapes.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 
 export interface Reading {
@@ -16,8 +16,6 @@ export interface Reading {
   /** Tells one reading from the next. */
   id?: number;
 }
-
-const WHEEL_ROWS = 3;
 
 function measure(
   state: Dashboard,
@@ -48,12 +46,12 @@ export const READER: Handle<Reading> = overlay({
       lines: shown,
       note: at < last ? "more ↓" : "",
     });
-    scene.spots.push({ area, wheel: (state, step) => [READER.change(state, { scroll: at + step * WHEEL_ROWS })] });
+    scene.mouseAreas.push({ area, wheel: (state, step) => [READER.change(state, { scroll: at + step * WHEEL_ROWS })] });
   },
 });
 
 /** Plain text, wrapped once for each width. */
-export function plainLines(text: string): Pick<Reading, "lines" | "width"> {
+export function readerText(text: string): Pick<Reading, "lines" | "width"> {
   const rows = text.trimEnd().split("\n").map(sanitise);
   let last: { width: number; lines: Line[] } | undefined;
   return {

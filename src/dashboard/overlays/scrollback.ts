@@ -9,11 +9,11 @@ import type { Style } from "../../terminal/style.ts";
 import { chop, sanitise, textWidth } from "../../terminal/text.ts";
 import { act } from "../act.ts";
 import { layOut } from "../layout.ts";
-import { andThen, ask, failing, saying } from "../requests.ts";
+import { andThen, ask, showError, showMessage } from "../requests.ts";
 import { type Dashboard, type Effect, idOfTarget, type Scene, type Step } from "../state.ts";
 import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
-import { below, drawField, rowOf, SEPARATOR } from "../widgets/shapes.ts";
-import { HELD, hopHeld } from "./held.ts";
+import { below, drawField, rowOf, SEPARATOR, WHEEL_ROWS } from "../widgets/shapes.ts";
+import { FULL_SCREEN, hopFullScreen } from "./full-screen.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 import { folded, seek } from "./search.ts";
@@ -38,7 +38,6 @@ interface Scrollback {
 
 /** A longer line is shown as several, so that each fits a screen. */
 const MAX_LINE = 1000;
-const WHEEL_LINES = 3;
 
 const textArea = (body: Rect): Rect => below(body, 1);
 const rowsOf = (line: string, { width }: Rect): string[] =>
@@ -62,7 +61,7 @@ function scrolledTo(state: Dashboard, lines: readonly string[], bottom: number):
 function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wanted: number): Step {
   const match = (wanted + matches.length) % matches.length;
   const line = matches[match];
-  if (line === undefined || !lines) return term ? saying(state, `No line holds "${term}".`, "warning") : [state];
+  if (line === undefined || !lines) return term ? showMessage(state, `No line holds "${term}".`, "warning") : [state];
   const area = textArea(layOut(state).body);
   return [
     scrolledTo(
@@ -75,7 +74,7 @@ function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wante
 
 function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" | "down", fromHere = false): Step {
   if (term === "") return [state];
-  if (HELD.read(state)?.readOnly) return saying(state, "Read-only, so only the page on show is searched.");
+  if (FULL_SCREEN.read(state)?.readOnly) return showMessage(state, "Read-only, so only the page on show is searched.");
   const id = state.serial;
   const wanted = (later: Dashboard): boolean => SCROLLBACK.read(later)?.seeking === id;
   const finish = (later: Dashboard): Dashboard => SCROLLBACK.change(later, { seeking: null });
@@ -133,7 +132,7 @@ function drawLines(scene: Scene, { lines, bottom, term, matches, match }: Scroll
 }
 
 function page(state: Dashboard, { target }: Scrollback, direction: "up" | "down"): Step {
-  if (HELD.read(state)?.readOnly) return saying(state, "Read-only, so no key was passed on.");
+  if (FULL_SCREEN.read(state)?.readOnly) return showMessage(state, "Read-only, so no key was passed on.");
   return [SCROLLBACK.change(state, { seeking: null }), ask("radar.screen.page", { ...target, direction })];
 }
 
@@ -153,18 +152,18 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
     return [SCROLLBACK.change(state, { typing: name === "escape" ? null : edit(view.typing, input) })];
   },
   onAction(state, view, action) {
-    const held = HELD.read(state);
+    const held = FULL_SCREEN.read(state);
     if (action === "close") return [SCROLLBACK.close(state)];
     if (action === "help") return [openHelp(state, ["scrollback"])];
     if (action === "palette") return act(state, "palette");
-    if (isHop(action)) return held ? hopHeld(SCROLLBACK.close(state), held, action) : [state];
+    if (isHop(action)) return held ? hopFullScreen(SCROLLBACK.close(state), held, action) : [state];
     if (action === "search") return [SCROLLBACK.change(state, { typing: field("") })];
     if (view.alternate) {
       if (action === "next_match" || action === "previous_match")
         return seekIn(state, view, action === "next_match" ? "up" : "down");
       if (action === "page_up" || action === "page_down")
         return page(state, view, action === "page_up" ? "up" : "down");
-      return saying(state, "Only the paging keys are passed on.");
+      return showMessage(state, "Only the paging keys are passed on.");
     }
     if (action === "next_match" || action === "previous_match")
       return showMatch(state, view, view.match + (action === "next_match" ? -1 : 1));
@@ -175,7 +174,7 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
     return [scrolledTo(state, lines, moved(action, bottom, step, lines.length - 1) ?? bottom)];
   },
   draw(scene, view, body) {
-    const { frame, theme, spots } = scene;
+    const { frame, theme, mouseAreas } = scene;
     const { title, lines, bottom, typing, term, matches, match, alternate, seeking } = view;
     if (body.height === 0) return;
     const area = textArea(body);
@@ -194,17 +193,20 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
       frame.write(last.x, last.y, [span("/", theme.key)]);
       drawField(scene, { ...last, x: last.x + 1, width: last.width - 1 }, typing, "");
     }
-    spots.push({
+    mouseAreas.push({
       area,
       wheel: (state, step) =>
         alternate
           ? page(state, view, step < 0 ? "up" : "down")
-          : [scrolledTo(state, lines ?? [], bottom + step * WHEEL_LINES)],
+          : [scrolledTo(state, lines ?? [], bottom + step * WHEEL_ROWS)],
     });
   },
 });
 
-export type HistoryLoader = (onDone: (state: Dashboard, history: History) => Step, onFailed: typeof failing) => Effect;
+export type HistoryLoader = (
+  onDone: (state: Dashboard, history: History) => Step,
+  onFailed: typeof showError,
+) => Effect;
 
 export function openScrollback(
   state: Dashboard,
@@ -243,6 +245,6 @@ export function openScrollback(
   };
   return [
     SCROLLBACK.open({ ...state, serial: id + 1 }, view),
-    load(arrived, (later, error) => failing(isOpen(later) ? SCROLLBACK.close(later) : later, error)),
+    load(arrived, (later, error) => showError(isOpen(later) ? SCROLLBACK.close(later) : later, error)),
   ];
 }

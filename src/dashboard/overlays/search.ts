@@ -2,7 +2,7 @@
 import type { Peek, Target } from "../../protocol/screens.ts";
 import type { Size } from "../../terminal/frame.ts";
 import { sanitise } from "../../terminal/text.ts";
-import { ask, saying } from "../requests.ts";
+import { ask, showMessage } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
 
 export interface Seeking {
@@ -30,7 +30,7 @@ const rowsOf = ({ text }: Peek): string[] => text.split("\n").map((row) => sanit
 export function seek(start: Dashboard, seeking: Seeking, fromHere: boolean): Step {
   const { target, term, direction, size, wanted, finish } = seeking;
   const holds = (row: string): boolean => folded(row, term).includes(term);
-  const giveUp = (state: Dashboard, why: string): Step => saying(finish(state), why, "warning");
+  const giveUp = (state: Dashboard, why: string): Step => showMessage(finish(state), why, "warning");
   const onward =
     <T>(next: (state: Dashboard, value: T) => Step) =>
     (state: Dashboard, value: T): Step =>

@@ -59,7 +59,7 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
       ["background", agent.background > 0 && plural(agent.background, "task")],
       ["queued", agent.queued > 0 && plural(agent.queued, "prompt")],
       ...lineage(scene, agent),
-      ...state.parts.flatMap((part) => part.overview?.(scene, agent) ?? []),
+      ...state.features.flatMap((feature) => feature.overview?.(scene, agent) ?? []),
     ]),
   ];
 }
@@ -118,11 +118,11 @@ function factsOf(scene: PageScene): Fact[] {
 
 export const OVERVIEW: Page = {
   title: "Overview",
-  wants: (state, node) => state.parts.flatMap((part) => part.overviewEnd?.wants?.(state, node) ?? []),
+  wants: (state, node) => state.features.flatMap((feature) => feature.overviewEnd?.wants?.(state, node) ?? []),
   lines: (scene) => [
     ...(scene.node.kind === "agent"
       ? ofAgent(scene, scene.node.agent)
       : [heading(scene, scene.node.label), BLANK, ...facts(scene, factsOf(scene))]),
-    ...scene.state.parts.flatMap((part) => part.overviewEnd?.lines?.(scene) ?? []),
+    ...scene.state.features.flatMap((feature) => feature.overviewEnd?.lines?.(scene) ?? []),
   ],
 };

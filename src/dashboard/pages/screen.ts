@@ -18,7 +18,7 @@ function drawHead({ frame, theme }: Scene, area: Rect, head: Line, cropped: stri
 }
 
 /** A heading has no screen of its own, so it shows what each agent beneath it is at. */
-function drawRoll(scene: Scene, node: Node, area: Rect): void {
+function drawAgentList(scene: Scene, node: Node, area: Rect): void {
   const lines: Line[] = [[span(node.label, scene.theme.heading)], []];
   for (const one of descendants(node.children)) {
     if (lines.length >= area.height) break;
@@ -40,7 +40,7 @@ export const SCREEN: Page = {
   },
   draw(scene, node, area) {
     const target = targetOf(node);
-    if (!target) return drawRoll(scene, node, area);
+    if (!target) return drawAgentList(scene, node, area);
     const head = "agent" in node ? headLine(scene, node.agent) : [span(node.label, scene.theme.heading)];
     drawHead(scene, area, head, drawPeek(scene, target, below(area, 1)));
   },

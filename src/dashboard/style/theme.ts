@@ -2,6 +2,7 @@
 import { vendorMark } from "../../agents/marks.ts";
 import { ANIMATIONS, COLOURS, colourOf, type Slot } from "../../config/appearance.ts";
 import type { Config } from "../../config/schema.ts";
+import type { PatchLine } from "../../model/diff.ts";
 import type { ShownState } from "../../model/state.ts";
 import { MARKS } from "../../model/words.ts";
 import type { Colour, ColourDepth, Style } from "../../terminal/style.ts";
@@ -106,3 +107,12 @@ export function themeOf(
     program: (name) => programMark(name.toLowerCase(), processes, fonts?.nerd ?? false),
   };
 }
+
+export const PATCH_INKS: Record<PatchLine["type"], Ink> = {
+  file: "heading",
+  note: "subtle",
+  hunk: "accent",
+  added: "done",
+  removed: "failed",
+  context: "muted",
+};

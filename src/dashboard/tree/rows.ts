@@ -24,7 +24,7 @@ export function bestMatch({ rows, selected, tree }: Dashboard): string | undefin
 }
 
 function notesOf(state: Dashboard, agent: Agent): Note[] {
-  const more = state.parts.flatMap((part) => part.notes?.(state, agent) ?? []);
+  const more = state.features.flatMap((feature) => feature.notes?.(state, agent) ?? []);
   const text = agent.registration?.problem ?? (agent.reason === "stopped" ? null : agent.detail);
   if (!text) return more;
   const shown = shownState(agent);
@@ -80,7 +80,7 @@ export function withRows(state: Dashboard): Dashboard {
     ? built.nodes
     : buildNodes({
         fleet: state,
-        shows: (agent) => state.parts.every((part) => part.shows?.(state, agent) ?? true),
+        shows: (agent) => state.features.every((feature) => feature.shows?.(state, agent) ?? true),
         paneView: tree.paneView,
         finished: tree.finished,
         panes: panes?.panes,

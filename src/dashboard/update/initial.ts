@@ -14,7 +14,7 @@ export function settingsOf(
 
 export type Surroundings = Pick<
   Dashboard,
-  "parts" | "options" | "size" | "home" | "cwd" | "caller" | "display" | "now"
+  "features" | "options" | "size" | "home" | "cwd" | "caller" | "display" | "now"
 >;
 
 export function initialState(surroundings: Surroundings, settings: Loaded): Dashboard {
@@ -53,7 +53,7 @@ export function initialState(surroundings: Surroundings, settings: Loaded): Dash
     outcomes: [],
     serial: 0,
     viewing: null,
-    deafUntil: 0,
+    ignoreKeysUntil: 0,
     visited: null,
     slots: {},
   };

@@ -1,13 +1,13 @@
 // Gives each input to whatever has the keyboard, or lies under the pointer.
 import type { Binding } from "../../config/keys/binding.ts";
-import type { ActionIn, Context } from "../../config/keys/defaults.ts";
+import type { ActionIn, KeyContext } from "../../config/keys/defaults.ts";
 import { actionFor } from "../../config/keys/keymap.ts";
 import { edit } from "../../terminal/field.ts";
 import { contains } from "../../terminal/frame.ts";
 import type { Input, Mouse } from "../../terminal/input.ts";
 import { act } from "../act.ts";
 import { quit } from "../actions/quit.ts";
-import { deafened, swallowStray, withoutStalledView } from "../attach.ts";
+import { dropStrayInput, ignoringKeys, withoutStalledView } from "../attach.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { bestMatch, withoutFilter, withRows, withTree } from "../tree/rows.ts";
 import { select } from "../tree/selection.ts";
@@ -17,9 +17,9 @@ import { onDetailsKey } from "./details.ts";
 function onMouse(state: Dashboard, mouse: Mouse): Step {
   const { action, button } = mouse;
   if (action === "release" || action === "move" || (action === "press" && button !== "left")) return [state];
-  const spots = draw(state, state.now).spots.filter(({ area }) => contains(area, mouse));
-  if (action === "press") return spots.findLast(({ click }) => click)?.click?.(state) ?? [state];
-  return spots.findLast(({ wheel }) => wheel)?.wheel?.(state, action === "wheel-down" ? 1 : -1) ?? [state];
+  const mouseAreas = draw(state, state.now).mouseAreas.filter(({ area }) => contains(area, mouse));
+  if (action === "press") return mouseAreas.findLast(({ click }) => click)?.click?.(state) ?? [state];
+  return mouseAreas.findLast(({ wheel }) => wheel)?.wheel?.(state, action === "wheel-down" ? 1 : -1) ?? [state];
 }
 
 function onFilterInput(state: Dashboard, input: Input): Step {
@@ -32,9 +32,9 @@ function onFilterInput(state: Dashboard, input: Input): Step {
 }
 
 /** Words follow the key that opens the prompt box, also when it is refused. */
-function beforeWords(before: Dashboard, action: string, [state, ...effects]: Step): Step {
+function ignoreKeysIfRefused(before: Dashboard, action: string, [state, ...effects]: Step): Step {
   const refused = (action === "prompt" || action === "reply") && state.overlays.length <= before.overlays.length;
-  return [refused ? deafened(state) : state, ...effects];
+  return [refused ? ignoringKeys(state) : state, ...effects];
 }
 
 export function onInput(before: Dashboard, input: Input): Step {
@@ -44,8 +44,8 @@ export function onInput(before: Dashboard, input: Input): Step {
   const global = actionFor(keymap.global, key);
   const top = overlays.at(-1);
   if (global) return global === "quit" ? quit(current) : [current, { type: global }];
-  const deaf = swallowStray(current, input);
-  if (deaf) return [deaf];
+  const ignoring = dropStrayInput(current, input);
+  if (ignoring) return [ignoring];
   if (input.type === "mouse") return onMouse(current, input);
 
   const state = current.viewing ? current : { ...current, message: null, visited: null };
@@ -55,16 +55,16 @@ export function onInput(before: Dashboard, input: Input): Step {
     return act(state, "reconnect");
   if (top) {
     const { kind, data } = top;
-    const action = actionFor(keymap[kind.keys] as readonly Binding<ActionIn<Context>>[], key);
+    const action = actionFor(keymap[kind.keys] as readonly Binding<ActionIn<KeyContext>>[], key);
     return (
       kind.intercept?.(state, data, input) ??
       (action
-        ? beforeWords(state, action, kind.onAction(state, data, action))
+        ? ignoreKeysIfRefused(state, action, kind.onAction(state, data, action))
         : kind.onInput?.(state, data, input)) ?? [state]
     );
   }
   if (focus === "filter") return onFilterInput(state, input);
   if (focus === "details") return onDetailsKey(state, key);
   const action = actionFor<ActionIn<"tree">>(keymap[options.popup ? "switcher" : "tree"], key);
-  return action ? beforeWords(state, action, act(state, action)) : [state];
+  return action ? ignoreKeysIfRefused(state, action, act(state, action)) : [state];
 }

@@ -20,7 +20,7 @@ export type Event =
   | { type: "disconnected"; cause: string }
   | { type: "configured"; loaded: Loaded }
   | { type: "background"; light: boolean }
-  /** The result of an effect, or of anything else at the edges. */
+  /** The result of an effect, or of any other I/O. */
   | { type: "apply"; change(state: Dashboard): Step };
 
 // Warnings and errors stay until the next key, since the user may have looked away.

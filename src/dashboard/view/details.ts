@@ -4,9 +4,7 @@ import { span } from "../../terminal/spans.ts";
 import { currentPage } from "../current-page.ts";
 import { pageAreas, pageLines, scrollOf, scrollPage, toggleBlock } from "../pages/geometry.ts";
 import { type Dashboard, type Scene, selectedNode } from "../state.ts";
-import { drawPanel, highlight, rowOf } from "../widgets/shapes.ts";
-
-const WHEEL_ROWS = 3;
+import { drawPanel, highlight, rowOf, WHEEL_ROWS } from "../widgets/shapes.ts";
 
 const focused = (state: Dashboard, page = state.details.page): Dashboard => ({
   ...state,
@@ -15,7 +13,7 @@ const focused = (state: Dashboard, page = state.details.page): Dashboard => ({
 });
 
 export function drawDetails(scene: Scene, panel: Rect): void {
-  const { frame, state, theme, clock, spots } = scene;
+  const { frame, state, theme, clock, mouseAreas } = scene;
   const [node, page] = [selectedNode(state), currentPage(state)];
   if (!node || !page) return;
   const { headings, content } = pageAreas(state, panel);
@@ -24,7 +22,7 @@ export function drawDetails(scene: Scene, panel: Rect): void {
   const offset = scrollOf(state, lines.length, content.height);
   const last = Math.min(lines.length, offset + content.height);
   drawPanel(scene, panel, active, "", lines.length > content.height ? `${offset + 1}–${last} of ${lines.length}` : "");
-  spots.push({
+  mouseAreas.push({
     area: panel,
     click: (current) => [focused(current)],
     wheel: (current, direction) => [scrollPage(current, (at) => at + direction * WHEEL_ROWS)],
@@ -34,7 +32,7 @@ export function drawDetails(scene: Scene, panel: Rect): void {
   for (const { page: one, area } of headings) {
     const chosen = active ? { ...theme.key, inverse: true } : { ...theme.key, underline: true };
     frame.write(area.x, area.y, [span(one.title, one === page ? chosen : theme.subtle)]);
-    spots.push({ area, click: (current) => [focused(current, one.title)] });
+    mouseAreas.push({ area, click: (current) => [focused(current, one.title)] });
   }
 
   page.draw?.(scene, node, content);
@@ -45,8 +43,11 @@ export function drawDetails(scene: Scene, panel: Rect): void {
       frame.write(area.x - 1, area.y, [span("▌", theme.key)]);
       highlight(scene, area);
     }
-    if (block !== undefined) spots.push({ area, click: (current) => [toggleBlock(focused(current), block)] });
+    if (block !== undefined) mouseAreas.push({ area, click: (current) => [toggleBlock(focused(current), block)] });
     for (const { from, to, act } of clicks)
-      spots.push({ area: { ...area, x: area.x + from, width: to - from }, click: (current) => act(focused(current)) });
+      mouseAreas.push({
+        area: { ...area, x: area.x + from, width: to - from },
+        click: (current) => act(focused(current)),
+      });
   }
 }

@@ -15,7 +15,7 @@ const OFFLINE_ROWS = 8;
 /** The scene's clock then says when time alone will call for a new drawing. */
 export function draw(state: Dashboard, now: number): Scene {
   const { overlays, theme, size } = state;
-  const scene: Scene = { frame: new Frame(size), state, theme, clock: new Clock(now), motions: [], spots: [] };
+  const scene: Scene = { frame: new Frame(size), state, theme, clock: new Clock(now), motions: [], mouseAreas: [] };
   const layout = layOut(state);
   const base = overlays.findLastIndex(({ kind }) => kind.covers);
   const whole = overlays[base]?.kind.covers === "screen";
@@ -32,7 +32,7 @@ export function draw(state: Dashboard, now: number): Scene {
     // What lies beneath recedes, stands still and takes no clicks.
     if (!kind.covers) scene.frame.restyle(whole ? screen : layout.body, () => theme.subtle);
     scene.motions.length = 0;
-    scene.spots.length = 0;
+    scene.mouseAreas.length = 0;
     scene.frame.cursor = null;
     kind.draw(scene, data, kind.covers === "screen" ? screen : layout.body);
   };

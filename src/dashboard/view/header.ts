@@ -10,9 +10,10 @@ import { fleetTitle } from "./tree.ts";
 /** With no panel to carry the fleet's health, the header does. */
 export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: boolean): void {
   const { frame, state, theme } = scene;
-  const scope = state.parts.map((part) => part.scope?.(state)).find(Boolean) ?? "all";
+  const scope = state.features.map((feature) => feature.scope?.(state)).find(Boolean) ?? "all";
   const { banner } = state.options;
-  const identity = state.parts.map((part) => part.identity?.(state)).find(Boolean) ?? state.options.identity ?? "local";
+  const identity =
+    state.features.map((feature) => feature.identity?.(state)).find(Boolean) ?? state.options.identity ?? "local";
   const parts = withHealth
     ? [[span("radar", theme.key)], fleetTitle(scene)]
     : [

@@ -17,11 +17,11 @@ import {
   paragraph,
   rowOf,
   SEPARATOR,
+  WHEEL_ROWS,
 } from "../widgets/shapes.ts";
 
 // Any narrower, and the connectors would crowd out the names.
 const MIN_WIDTH_FOR_CONNECTORS = 24;
-const WHEEL_ROWS = 3;
 
 export function fleetTitle({ state, theme }: Scene): Line {
   const { word, good } = healthOf(state);
@@ -40,9 +40,9 @@ export function fleetTitle({ state, theme }: Scene): Line {
 }
 
 export function drawTree(scene: Scene, { tree, treePanel, header }: Layout): void {
-  const { state, spots } = scene;
+  const { state, mouseAreas } = scene;
   if (treePanel) drawPanel(scene, treePanel, state.focus !== "details", fleetTitle(scene), position(state, tree));
-  spots.push({
+  mouseAreas.push({
     area: tree,
     wheel: (current, direction) => [
       { ...current, scroll: current.scroll + direction * WHEEL_ROWS, scrolledAway: true },
@@ -97,7 +97,7 @@ function drawMoving({ frame, motions, state }: Scene, { x, y, width }: Rect, lin
 }
 
 function drawRow(scene: Scene, row: Row, area: Rect): void {
-  const { frame, state, theme, spots } = scene;
+  const { frame, state, theme, mouseAreas } = scene;
   const { node, note, folded } = row;
   const roomy = area.width >= MIN_WIDTH_FOR_CONNECTORS;
   const selected = node.id === state.selected;
@@ -114,9 +114,9 @@ function drawRow(scene: Scene, row: Row, area: Rect): void {
 
   if (state.source.status !== "current") frame.restyle(area, () => theme.subtle);
   if (selected) highlight(scene, area);
-  spots.push({ area, click: (current) => onClick(current, row) });
+  mouseAreas.push({ area, click: (current) => onClick(current, row) });
   if (!note && folded !== null && node.kind !== "workspace")
-    spots.push({
+    mouseAreas.push({
       area: { ...area, x: area.x + lineWidth(lead) - 2, width: 2 },
       click: (current) => [setFolded(current, node.id)],
     });
@@ -144,7 +144,7 @@ function placeholder({ state, theme }: Scene, width: number): Line[] {
     ];
   const ways = [
     ...(state.options.popup ? [] : [[`Press ${key("launch")}`, "to launch one from here"]]),
-    ...(state.options.popup ? [] : state.parts.flatMap((part) => part.suggestions?.(state) ?? [])),
+    ...(state.options.popup ? [] : state.features.flatMap((feature) => feature.suggestions?.(state) ?? [])),
     ["radar launch KIND", "to launch one from a shell"],
     ["radar demo", "to look around a scripted fleet"],
   ];

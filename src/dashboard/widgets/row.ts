@@ -58,8 +58,8 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
   const look = theme.states[shown];
   const own = shown === "working" ? { ...look.style, fg: vendor.colour ?? look.style.fg } : look.style;
   const style = agent.retained ? theme.subtle : own;
-  const standing = state.parts.map((part) => part.standing?.(state, agent)).find(Boolean);
-  const replaced = standing?.replacesState ? standing : null;
+  const stateLabel = state.features.map((feature) => feature.stateLabel?.(state, agent)).find(Boolean);
+  const replaced = stateLabel?.replacesState ? stateLabel : null;
 
   const lead = [
     replaced ? span(replaced.mark, theme[replaced.ink]) : markOf({ ...look, style }, !agent.retained),
@@ -70,15 +70,15 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
   const kept = [
     span(agent.pid !== null && state.stale.get(agent.id) === agent.pid ? ` ${STALE_MARK}` : "", theme.stale),
     ...fact(!replaced && !QUIET.includes(shown) && words, style),
-    ...(standing
-      ? fact(`${replaced ? "" : `${standing.mark} `}${noteText(scene, standing)}`, theme[standing.ink])
+    ...(stateLabel
+      ? fact(`${replaced ? "" : `${stateLabel.mark} `}${noteText(scene, stateLabel)}`, theme[stateLabel.ink])
       : []),
   ];
   const held = fact(
     agent.registration?.join === "unresolved" ? "unresolved" : agent.retained && "retained",
     theme.retained,
   );
-  const hushed = fact(agent.muted ? "muted" : agent.snoozed && "snoozed");
+  const muted = fact(agent.muted ? "muted" : agent.snoozed && "snoozed");
   const age = fact(!replaced && clock.age(agent.since));
   const model = fact(agent.model && agent.model + (agent.thinking ? `:${agent.thinking}` : ""));
   const running = agent.background > 0 && !hasEnded(agent.state);
@@ -86,8 +86,8 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
     ? [...fact(`${agent.background} bg `), markOf({ ...theme.command, style: theme.subtle })]
     : [];
   const queued = fact(agent.queued > 0 && `${agent.queued} queued`);
-  const more = state.parts
-    .flatMap((part) => part.facts?.(state, agent) ?? [])
+  const more = state.features
+    .flatMap((feature) => feature.facts?.(state, agent) ?? [])
     .map((note) => fact(noteText(scene, note), theme[note.ink]));
   const adopted = fact(agent.adopted && "adopted");
   return fitted(
@@ -95,8 +95,8 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
     lead,
     span(agent.name, style),
     kept,
-    [held, hushed, age, model, background, queued, ...more, adopted],
-    [adopted, model, ...more.toReversed(), age, background, queued, hushed, held],
+    [held, muted, age, model, background, queued, ...more, adopted],
+    [adopted, model, ...more.toReversed(), age, background, queued, muted, held],
   );
 }
 

@@ -6,6 +6,7 @@ import type { Style } from "../../terminal/style.ts";
 import { sanitise, wrap } from "../../terminal/text.ts";
 import type { Scene } from "../state.ts";
 
+export const WHEEL_ROWS = 3;
 export const SEPARATOR = " · ";
 
 export const rowOf = (area: Rect, index: number): Rect => ({ ...area, y: area.y + index, height: 1 });

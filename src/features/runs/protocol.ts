@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
+import type { Diff } from "../../model/diff.ts";
 import type { State } from "../../model/state.ts";
 import { count, env, flag, none, text, word } from "../../protocol/fields.ts";
-import type { Diff } from "../worktrees/model/types.ts";
 import type { CheckResult, Evidence, Role, Verdict } from "./model/types.ts";
 
 /** A Run's id, or its Target's name where only one Run has that. */

@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
+import type { Diff } from "../../model/diff.ts";
 import { env, flag, none, text, word } from "../../protocol/fields.ts";
-import type { Diff, GitFacts, Merge, MergeTrial } from "./model/types.ts";
+import type { GitFacts, Merge, MergeTrial } from "./model/types.ts";
 
 /** An agent's name or id, or the name of a worktree whose agent is gone. */
 const name = { name: word };

@@ -1,5 +1,6 @@
 // What differs between two trees.
-import type { ChangedFile } from "../../features/worktrees/model/types.ts";
+
+import type { ChangedFile } from "../../model/diff.ts";
 import type { Git } from "./git.ts";
 
 const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted", R: "renamed" };

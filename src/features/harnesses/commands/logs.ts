@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { AGENT, type Context, command, flag, integer, type Outcome } from "../../../commands/command.ts";
+import { AGENT, type CommandResult, type Context, command, flag, integer } from "../../../commands/command.ts";
 import { plainLines } from "../../../commands/format/agent.ts";
 import { codeOf } from "../../../model/errors.ts";
 import { hasEnded } from "../../../model/state.ts";
@@ -8,7 +8,7 @@ import { linesAfter } from "../model/log-text.ts";
 const PANE_LINES = 1000;
 const POLL_MS = 200;
 
-const shown = (text: string): Outcome => ({ json: { text }, text: plainLines(text) });
+const shown = (text: string): CommandResult => ({ json: { text }, text: plainLines(text) });
 
 /** With `follow` it never ends: a harness that has stopped may start again. */
 async function* harnessLog(

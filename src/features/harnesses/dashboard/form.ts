@@ -1,7 +1,7 @@
 // The form for a new or an existing harness. It sends only what was changed.
 
 import { closeForm, type FormField, type FormValues, openForm, refuseForm } from "../../../dashboard/overlays/form.ts";
-import { ask, failing, reporting, whyOffline, withNotes } from "../../../dashboard/requests.ts";
+import { ask, showError, showOutcome, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import type { Dashboard, Step } from "../../../dashboard/state.ts";
 import { withTilde } from "../../../model/words.ts";
 import { readEntry } from "../model/entries.ts";
@@ -59,7 +59,7 @@ function problemsIn(name: string, typed: FormValues, kinds: readonly string[]): 
 export function editRaw(state: Dashboard): Step {
   const path = state.sections.harness_file?.path ?? "";
   const reload = (later: Dashboard): Step => [later, ask("radar.daemon.reload", {})];
-  return [state, { type: "edit", what: { path }, onDone: reload, onFailed: failing }];
+  return [state, { type: "edit", what: { path }, onDone: reload, onFailed: showError }];
 }
 
 function saved(state: Dashboard, { name, agent, warnings, outdated, profiles }: Harness): Step {
@@ -67,13 +67,13 @@ function saved(state: Dashboard, { name, agent, warnings, outdated, profiles }: 
   const shown = profile === null || profiles.includes(profile) ? state : SHOWS_ALL.set(state, true);
   const notes = [...(outdated ? ["It takes the change at its next start."] : []), ...warnings];
   const awaited = agent === state.selected ? null : agent;
-  return reporting({ ...closeForm(shown), awaited }, withNotes(`Saved ${name}.`, notes));
+  return showOutcome({ ...closeForm(shown), awaited }, withNotes(`Saved ${name}.`, notes));
 }
 
-const refused = (state: Dashboard, error: Parameters<typeof failing>[1]): Step => {
+const refused = (state: Dashboard, error: Parameters<typeof showError>[1]): Step => {
   const marked = refuseForm(state, error.message);
   // The form may have been closed meanwhile.
-  return marked === state ? failing(state, error) : [marked];
+  return marked === state ? showError(state, error) : [marked];
 };
 
 /** `name` is null for a new harness, and `values` are then only suggestions. */

@@ -2,8 +2,8 @@ import { keyFor } from "../../../config/keys/keymap.ts";
 import { lossesOf } from "../../../dashboard/actions/lifecycle.ts";
 import { confirm } from "../../../dashboard/overlays/confirm.ts";
 import { openScrollback } from "../../../dashboard/overlays/scrollback.ts";
-import { ask, operate, saying, whyOffline } from "../../../dashboard/requests.ts";
-import { type Dashboard, type Part, type Step, selectedAgent } from "../../../dashboard/state.ts";
+import { ask, operate, showMessage, whyOffline } from "../../../dashboard/requests.ts";
+import { type Dashboard, type DashboardFeature, type Step, selectedAgent } from "../../../dashboard/state.ts";
 import type { Harness } from "../protocol.ts";
 import { editHarness, editRaw, newHarness } from "./form.ts";
 import { PROFILES, switchProfile, toggleAll } from "./profiles.ts";
@@ -43,7 +43,7 @@ function openLog(state: Dashboard, agent: string): Step {
 const unlessBroken = (state: Dashboard, form: () => Step): Step =>
   state.sections.harness_file?.error ? editRaw(state) : form();
 
-export const HARNESSES: Part = {
+export const HARNESSES: DashboardFeature = {
   ...ROWS,
   ...PROFILES,
   actions: {
@@ -54,13 +54,13 @@ export const HARNESSES: Part = {
         unlessBroken(state, () => {
           const harness = harnessOf(state, selectedAgent(state));
           const hint = `Select a harness, or press ${keyFor(state.keymap, "new_harness")} for a new one.`;
-          return harness ? editHarness(state, harness) : saying(state, hint);
+          return harness ? editHarness(state, harness) : showMessage(state, hint);
         }),
     },
     profiles: switchProfile,
     all_harnesses: toggleAll,
   },
-  claim(state, action) {
+  overrideAction(state, action) {
     const agent = selectedAgent(state);
     if (!agent?.harness || agent.host !== "local" || whyOffline(state)) return null;
     if (action === "logs" && state.overlays.length === 0) return openLog(state, agent.id);

@@ -2,8 +2,8 @@
 import { keyFor } from "../../../config/keys/keymap.ts";
 import { offer } from "../../../dashboard/overlays/confirm.ts";
 import { type Choice, pick } from "../../../dashboard/overlays/picker.ts";
-import { operate, saying, whyOffline, withNotes } from "../../../dashboard/requests.ts";
-import { type Action, type Dashboard, type Part, type Step, slot } from "../../../dashboard/state.ts";
+import { operate, showMessage, whyOffline, withNotes } from "../../../dashboard/requests.ts";
+import { type Action, type Dashboard, type DashboardFeature, type Step, slot } from "../../../dashboard/state.ts";
 import { plural } from "../../../model/words.ts";
 import type { Profile } from "../protocol.ts";
 import { harnessOf } from "./rows.ts";
@@ -73,11 +73,11 @@ export const toggleAll: Action = {
     activeIn(state) ? null : `No profile is active. ${keyFor(state.keymap, "profiles")} chooses one.`,
   run(state) {
     const all = !SHOWS_ALL.get(state);
-    return saying(SHOWS_ALL.set(state, all), all ? "Showing every harness." : `Showing ${activeIn(state)?.name}.`);
+    return showMessage(SHOWS_ALL.set(state, all), all ? "Showing every harness." : `Showing ${activeIn(state)?.name}.`);
   },
 };
 
-export const PROFILES: Part = {
+export const PROFILES: DashboardFeature = {
   scope: narrowedTo,
   shows(state, agent) {
     const profile = agent.supervision && agent.host === "local" && agent.state !== "blocked" ? narrowedTo(state) : null;

@@ -1,7 +1,7 @@
 // What a harness adds to its agent's row and Overview.
 
 import { keyFor } from "../../../config/keys/keymap.ts";
-import type { Dashboard, Message, Note, Part } from "../../../dashboard/state.ts";
+import type { Dashboard, DashboardFeature, Message, Note } from "../../../dashboard/state.ts";
 import type { Ink } from "../../../dashboard/style/theme.ts";
 import { hasEnded } from "../../../model/state.ts";
 import { isSilent, SUPERVISION_MARKS, type Supervision, shownSupervision } from "../../../model/supervision.ts";
@@ -61,11 +61,11 @@ function notices({ sections: { harness_file: file, harnesses = [] } }: Dashboard
   ].map((text) => ({ tone: "warning", text }));
 }
 
-export const ROWS: Part = {
+export const ROWS: DashboardFeature = {
   notes,
   notices,
   whyCannotStart: (state, agent) => harnessOf(state, agent)?.problem,
-  standing(_state, agent) {
+  stateLabel(_state, agent) {
     if (!agent.supervision) return null;
     const word = shownSupervision(agent.supervision as Supervision, agent.failure);
     const replacesState = hasEnded(agent.state) || isSilent(agent);

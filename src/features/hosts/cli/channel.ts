@@ -10,7 +10,7 @@ import type { Sender } from "../../../protocol/request.ts";
 import { distFile } from "../../../system/build.ts";
 import { withoutIdentity } from "../../../system/environment.ts";
 import { loginEnvironment } from "../../../system/login-shell.ts";
-import { FarRun } from "./far-run.ts";
+import { BridgedProcess } from "./bridged-process.ts";
 
 /** Fills in what only this machine knows. */
 async function completed(method: string, params: { cwd?: unknown }): Promise<object> {
@@ -25,7 +25,7 @@ async function completed(method: string, params: { cwd?: unknown }): Promise<obj
 
 export class Channel {
   private client: Promise<Client> | null = null;
-  private run: FarRun | null = null;
+  private run: BridgedProcess | null = null;
   private closed = false;
 
   async serve(id: string, method: string, params: object, from: Sender): Promise<object> {
@@ -56,7 +56,10 @@ export class Channel {
       (await (await this.connected()).call("radar.view.open", { agent, mode: "attach", bare: true, true_colour }));
     if (this.closed) return {};
     this.run?.close();
-    this.run = new FarRun(opened ? opened.view.argv : [process.execPath, distFile("radar.js"), ...args], params);
+    this.run = new BridgedProcess(
+      opened ? opened.view.argv : [process.execPath, distFile("radar.js"), ...args],
+      params,
+    );
     return {};
   }
 

@@ -4,12 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { needTerminal } from "../../../cli/output.ts";
 import { requestId } from "../../../client/client.ts";
 import { connect, reconnect } from "../../../client/connect.ts";
-import { type Command, type Context, type Outcome, usageError } from "../../../commands/command.ts";
+import { type Command, type CommandResult, type Context, usageError } from "../../../commands/command.ts";
 import { commandLine } from "../../../commands/command-line.ts";
 import { codeOf, RadarError } from "../../../model/errors.ts";
 import { LOCAL } from "../model/names.ts";
 import { HostDaemon } from "./host-daemon.ts";
-import { type NearRun, runThere } from "./near-run.ts";
+import { type RemoteCommand, runRemotely } from "./remote-command.ts";
 
 type Values = Record<string, unknown>;
 
@@ -19,7 +19,7 @@ const RETRY_MS = 300;
 
 /** `repeatable`: running it again after a cut does nothing twice. `unsettled` is what to say if it cannot be. */
 async function runAcrossCuts(
-  run: NearRun,
+  run: RemoteCommand,
   repeatable: "always" | "if-silent" | "never",
   unsettled: string,
 ): Promise<void> {
@@ -30,7 +30,7 @@ async function runAcrossCuts(
   for (let cutAt: number | null = null; ; await sleep(RETRY_MS)) {
     const { client } = await (cutAt === null ? connect() : reconnect());
     try {
-      process.exitCode = await runThere(client, { ...run, onOutput });
+      process.exitCode = await runRemotely(client, { ...run, onOutput });
       return;
     } catch (error) {
       const isCut = codeOf(error) === "host_cut" || codeOf(error) === "disconnected";
@@ -55,7 +55,7 @@ export function runBareOn(host: string, args: string[]): Promise<void> {
   return runAcrossCuts({ host, args, input: "terminal" }, "always", "Its agents go on.");
 }
 
-function inputOf({ name, terminal }: Command, input: Values, json: boolean): NearRun["input"] {
+function inputOf({ name, terminal }: Command, input: Values, json: boolean): RemoteCommand["input"] {
   if (terminal === "needed") needTerminal();
   const isAttended = process.stdin.isTTY && process.stdout.isTTY && !json;
   if (terminal === "needed" || (isAttended && terminal === "preferred")) return "terminal";
@@ -71,7 +71,7 @@ export async function runOn(
   input: Values,
   context: Context,
   json: boolean,
-): Promise<Outcome | null> {
+): Promise<CommandResult | null> {
   if (input.here && host !== LOCAL)
     throw usageError("--here opens a window of this tmux, so it does not go with --host.");
   if (host === LOCAL || RUNS_HERE.test(command.name)) {

@@ -5,7 +5,7 @@ import { findDaemon, reconnect } from "../../../client/connect.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import { splitHost } from "../model/names.ts";
-import { runThere } from "./near-run.ts";
+import { runRemotely } from "./remote-command.ts";
 
 const RETRY_MS = 500;
 
@@ -18,7 +18,7 @@ export async function runRelay(agent: string): Promise<void> {
   for (;;) {
     try {
       const { client } = (await findDaemon()) ?? (await reconnect());
-      await runThere(client, { host, view, input: "terminal" }).finally(() => client.close());
+      await runRemotely(client, { host, view, input: "terminal" }).finally(() => client.close());
     } catch (error) {
       const why = codeOf(error) === "host_unavailable" ? `${host} is out of touch.` : messageOf(error);
       say(`${why} Keys are dropped until it is back.`);

@@ -2,8 +2,14 @@
 
 import type { Node } from "../../../client/tree/types.ts";
 import { launch, openLaunchForm } from "../../../dashboard/overlays/launch.ts";
-import { saying, whyOffline } from "../../../dashboard/requests.ts";
-import { type Dashboard, type Message, type Part, type Step, selectedNode } from "../../../dashboard/state.ts";
+import { showMessage, whyOffline } from "../../../dashboard/requests.ts";
+import {
+  type Dashboard,
+  type DashboardFeature,
+  type Message,
+  type Step,
+  selectedNode,
+} from "../../../dashboard/state.ts";
 import { LOCAL } from "../model/names.ts";
 import type { Host } from "../protocol.ts";
 
@@ -25,25 +31,26 @@ function launchOn(state: Dashboard, { name: host, home }: Host, cwd: string): St
   return openLaunchForm(state, { cwd, host }, `Launch an agent on ${host}`, home ?? "/");
 }
 
-export const HOSTS: Part = {
+export const HOSTS: DashboardFeature = {
   identity(state) {
     const host = state.sections.hosts?.length ? hostNamed(state, placeOf(selectedNode(state)).host) : undefined;
     return host ? (host.identity ?? host.name) : null;
   },
 
-  claim(state, action) {
+  overrideAction(state, action) {
     if ((action !== "launch" && action !== "add_shell") || whyOffline(state)) return null;
     const place = placeOf(selectedNode(state));
     const host = hostNamed(state, place.host);
     if (!host) return null;
     if (action === "launch") return launchOn(state, host, place.cwd || "~");
-    return saying(
+    return showMessage(
       state,
       `Only agents of ${host.name} are listed here. "radar --host ${host.name}" has its shells too.`,
     );
   },
 
-  standing: (_state, { stale }) => (stale ? { mark: "~", text: "stale", ink: "warning", replacesState: false } : null),
+  stateLabel: (_state, { stale }) =>
+    stale ? { mark: "~", text: "stale", ink: "warning", replacesState: false } : null,
 
   overview({ state }, agent) {
     const host = hostNamed(state, agent.host);

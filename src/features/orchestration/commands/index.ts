@@ -1,10 +1,18 @@
-import { AGENT, type CommandSet, command, flag, type Outcome, rest, usageError } from "../../../commands/command.ts";
+import {
+  AGENT,
+  type CommandResult,
+  type CommandSet,
+  command,
+  flag,
+  rest,
+  usageError,
+} from "../../../commands/command.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { distFile } from "../../../system/build.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import { TOOLS } from "./tools.ts";
 
-function grantOutcome(json: Results["radar.workers.grant"]): Outcome {
+function grantOutcome(json: Results["radar.workers.grant"]): CommandResult {
   const { agent, all, over } = json.grant;
   const others = over.length > 0 ? `its own workers, and ${over.join(", ")}` : "only its own workers";
   return { json, text: sanitise(`${agent} controls ${all ? "every other agent" : others}.`) };

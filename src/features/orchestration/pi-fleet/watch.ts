@@ -28,7 +28,7 @@ export async function watchWorkers(
         onView(view);
       }
     } catch (error) {
-      const refused = ["not_permitted", "bad_token", "unknown_method"].includes(codeOf(error) ?? "");
+      const refused = ["not_permitted", "bad_token"].includes(codeOf(error) ?? "");
       if (refused) pause = REFUSED_MS;
       if (heard && !signal.aborted) onView(refused ? { version: "", workers: [], news: false } : null);
       heard = false;

@@ -9,7 +9,7 @@ import type { Params } from "../../../protocol/methods.ts";
 import { type Paths, resolvePaths } from "../../../system/paths.ts";
 import type { Assignment, ChannelName, Execution, Facts } from "../model/types.ts";
 import { ChannelWriter, type Signature, type Topic } from "./channel-writer.ts";
-import { ownBirth, ownLocation } from "./whereabouts.ts";
+import { ownBirth, ownLocation } from "./location.ts";
 
 export interface PublisherOptions {
   /** The name of the publishing program. */

@@ -3,7 +3,7 @@ import { onAgent } from "../../../dashboard/act.ts";
 import { confirmVerb, type Verb } from "../../../dashboard/actions/lifecycle.ts";
 import { block, type Fact, facts, prose, section } from "../../../dashboard/pages/facts.ts";
 import { operate } from "../../../dashboard/requests.ts";
-import type { PageLine, PageScene, Part } from "../../../dashboard/state.ts";
+import type { DashboardFeature, PageLine, PageScene } from "../../../dashboard/state.ts";
 import { joined } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import type { ChannelView, RegisteredAgent } from "../protocol.ts";
@@ -90,7 +90,7 @@ const ENROL: Verb = {
     }),
 };
 
-export const REGISTRY: Part = {
+export const REGISTRY: DashboardFeature = {
   actions: { enrol: onAgent((state, agent) => confirmVerb(state, [agent], ENROL)) },
   pages: [TASKS, SOURCE],
   overviewEnd: {

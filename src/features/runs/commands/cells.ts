@@ -1,10 +1,16 @@
 // A Run's attempts in columns, for the command line and the dashboard alike.
 
+import {
+  countWords,
+  type Diff,
+  diffSummary,
+  fileName,
+  isHeader,
+  type PatchLine,
+  patchLines,
+} from "../../../model/diff.ts";
 import { plural } from "../../../model/words.ts";
 import { clip, pad, sanitise } from "../../../terminal/text.ts";
-import { isHeader, type PatchLine, patchLines } from "../../worktrees/model/patch.ts";
-import type { Diff } from "../../worktrees/model/types.ts";
-import { countWords, diffSummary, fileName } from "../../worktrees/model/words.ts";
 import { resultCell } from "../model/words.ts";
 import type { AttemptView, RoundView, RunView } from "../protocol.ts";
 

@@ -1,10 +1,10 @@
 // Runs for people. Attempts stand side by side.
 import { homedir } from "node:os";
 import { plainLines, table } from "../../../commands/format/agent.ts";
+import type { Paint } from "../../../commands/format/diff.ts";
+import type { Diff } from "../../../model/diff.ts";
 import { age, quotable, withTilde } from "../../../model/words.ts";
 import { clip, sanitise } from "../../../terminal/text.ts";
-import type { Paint } from "../../worktrees/commands/diff.ts";
-import type { Diff } from "../../worktrees/model/types.ts";
 import { resultWords } from "../model/words.ts";
 import type { RunView } from "../protocol.ts";
 import { attemptCells, COLUMN_RULE, diffCells } from "./cells.ts";

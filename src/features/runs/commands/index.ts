@@ -2,23 +2,23 @@ import { resolve } from "node:path";
 import { callerVariables } from "../../../client/caller.ts";
 import {
   argument,
+  type CommandResult,
   type CommandSet,
   type Context,
   command,
   flag,
   integer,
-  type Outcome,
   option,
   REQUEST_ID,
   usageError,
 } from "../../../commands/command.ts";
 import { plainLines } from "../../../commands/format/agent.ts";
+import { COLOR, diffText, painter } from "../../../commands/format/diff.ts";
 import { readUserText } from "../../../commands/user-text.ts";
 import { awaitAgent, deadlineAfter, TIMEOUT, timeLeft, waitFailed, waitText } from "../../../commands/waiting.ts";
+import { diffSummary } from "../../../model/diff.ts";
 import { codeOf, RadarError } from "../../../model/errors.ts";
 import { sanitise } from "../../../terminal/text.ts";
-import { COLOR, diffText, painter } from "../../worktrees/commands/diff.ts";
-import { diffSummary } from "../../worktrees/model/words.ts";
 import { RUN_TOKEN_VARIABLE } from "../model/prompts.ts";
 import { isVerdict } from "../model/words.ts";
 import type { RunView } from "../protocol.ts";
@@ -28,7 +28,7 @@ const RUN = argument("RUN", "a Run's id, or its Target's name");
 const ATTEMPT = integer("N", "only this attempt");
 const MAX_TARGET_BYTES = 1 << 20;
 
-const shown = (run: RunView): Outcome => ({ json: { run }, text: runSheet(run) });
+const shown = (run: RunView): CommandResult => ({ json: { run }, text: runSheet(run) });
 
 /** Follows a Run through crashes and stops of the daemon, saying where it stands. Only `passed` is a success. */
 async function follow(
@@ -36,7 +36,7 @@ async function follow(
   first: RunView,
   deadline: number | undefined,
   isThere = (state: string): boolean => isVerdict(state),
-): Promise<Outcome> {
+): Promise<CommandResult> {
   let [run, said] = [first, ""];
   const say = (words: string): void => {
     if (words !== said) note(`${run.id}: ${words}`);

@@ -5,8 +5,8 @@ import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import { count, duration, list, notAKey, parseStrictly, patterns, text, texts } from "../../../config/toml/strict.ts";
 import { converted, wholeTable } from "../../../config/toml/tables.ts";
+import { refPart } from "../../../model/names.ts";
 import { isTable } from "../../../model/values.ts";
-import { refPart } from "../../worktrees/model/words.ts";
 import type { AgentSpec, Target } from "../model/types.ts";
 
 const MAX_ATTEMPTS = 8;

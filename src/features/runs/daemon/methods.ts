@@ -1,13 +1,12 @@
 import { log } from "../../../daemon/log.ts";
 import type { Call, HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
+import { type Diff, lineCounts } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { changesBetween, patchBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
 import { shortRef } from "../../../system/git/repository.ts";
 import type { Worktrees } from "../../worktrees/daemon/index.ts";
 import { diffOf, MAX_PATCH_BYTES, mostFiles } from "../../worktrees/daemon/methods.ts";
-import type { Diff } from "../../worktrees/model/types.ts";
-import { lineCounts } from "../../worktrees/model/words.ts";
 import { isOver } from "../model/judge.ts";
 import type { Attempt, RunRecord } from "../model/types.ts";
 import type { RUN_PARAMS, RunResults } from "../protocol.ts";

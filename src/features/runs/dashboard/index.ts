@@ -1,6 +1,6 @@
 // What Runs add to the dashboard.
 import { facts } from "../../../dashboard/pages/facts.ts";
-import type { Dashboard, Part } from "../../../dashboard/state.ts";
+import type { Dashboard, DashboardFeature } from "../../../dashboard/state.ts";
 import { joined } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import type { AttemptView } from "../protocol.ts";
@@ -10,7 +10,7 @@ import { openRuns, runsOf } from "./runs.ts";
 const attemptOf = (state: Dashboard, { run }: Agent): AttemptView | null | undefined =>
   run && runsOf(state).find(({ id }) => id === run.id)?.attempts[run.attempt - 1];
 
-export const RUNS: Part = {
+export const RUNS: DashboardFeature = {
   actions: { runs: { run: openRuns } },
   // A turn that is `done` says nothing of the work, so the Run's own word stands beneath it at any width.
   notes(state, agent) {

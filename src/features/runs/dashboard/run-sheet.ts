@@ -1,14 +1,13 @@
 // What the Runs view shows of one Run, and what it opens to read.
 
-import { plainLines, READER } from "../../../dashboard/overlays/reader.ts";
+import { READER, readerText } from "../../../dashboard/overlays/reader.ts";
 import type { Dashboard } from "../../../dashboard/state.ts";
-import type { Ink, Theme } from "../../../dashboard/style/theme.ts";
+import { type Ink, PATCH_INKS, type Theme } from "../../../dashboard/style/theme.ts";
 import { paragraph } from "../../../dashboard/widgets/shapes.ts";
+import type { Diff } from "../../../model/diff.ts";
 import { quotable } from "../../../model/words.ts";
 import { joinLines, type Line, span } from "../../../terminal/spans.ts";
 import { clip, pad, sanitise, textWidth } from "../../../terminal/text.ts";
-import { PATCH_INKS } from "../../worktrees/dashboard/inks.ts";
-import type { Diff } from "../../worktrees/model/types.ts";
 import { attemptCells, COLUMN_RULE, diffCells } from "../commands/cells.ts";
 import { resultWords } from "../model/words.ts";
 import type { AttemptView, RunState, RunView } from "../protocol.ts";
@@ -89,7 +88,7 @@ export function openEvidence(state: Dashboard, { name }: RunView, { number, roun
       ),
     ]);
   return READER.open(state, {
-    ...plainLines(parts.join("\n\n") || "The checks have not run yet."),
+    ...readerText(parts.join("\n\n") || "The checks have not run yet."),
     title: `Evidence of ${name} #${number}`,
     scroll: 0,
   });

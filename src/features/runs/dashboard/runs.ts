@@ -6,7 +6,7 @@ import { layOut } from "../../../dashboard/layout.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
 import { openHelp } from "../../../dashboard/overlays/help.ts";
 import { type Handle, moved, overlay } from "../../../dashboard/overlays/kind.ts";
-import { ask, operate, saying, whyOffline } from "../../../dashboard/requests.ts";
+import { ask, operate, showMessage, whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type Step, selectedAgent } from "../../../dashboard/state.ts";
 import { reveal } from "../../../dashboard/tree/selection.ts";
 import {
@@ -18,12 +18,12 @@ import {
   highlight,
   rowOf,
   SEPARATOR,
+  WHEEL_ROWS,
 } from "../../../dashboard/widgets/shapes.ts";
 import { hasEnded } from "../../../model/state.ts";
 import { listing } from "../../../model/words.ts";
 import { inset, type Rect } from "../../../terminal/frame.ts";
 import { span } from "../../../terminal/spans.ts";
-import { merge } from "../../worktrees/dashboard/actions.ts";
 import type { AttemptView, RunView } from "../protocol.ts";
 import { lookOf, openDiffs, openEvidence, runSheet } from "./run-sheet.ts";
 
@@ -33,8 +33,6 @@ interface Choice {
   attempt: number;
   scroll: number;
 }
-
-const WHEEL_ROWS = 3;
 
 export const runsOf = ({ sections }: Dashboard): readonly RunView[] => sections.runs ?? [];
 const chosenRun = (state: Dashboard, { id }: Choice): RunView | undefined => runsOf(state).find((run) => run.id === id);
@@ -59,14 +57,14 @@ function scrolled(state: Dashboard, choice: Choice, rows: (page: number) => numb
 function onRun(state: Dashboard, run: RunView, attempt: AttemptView, action: ActionIn<"runs">): Step {
   const { id, name } = run;
   const refusal = whyOffline(state);
-  if (refusal) return saying(state, refusal, "warning");
+  if (refusal) return showMessage(state, refusal, "warning");
   switch (action) {
     case "open": {
       const running = attempt.sessions.filter((session) => session.state && !hasEnded(session.state));
       const agent = (running.find((session) => session.state === "blocked") ?? running[0])?.agent;
       return agent
         ? attach(reveal(state, agent), { agent }, "attach")
-        : saying(state, "None of its agents is running.");
+        : showMessage(state, "None of its agents is running.");
     }
     case "evidence":
       return [
@@ -83,7 +81,8 @@ function onRun(state: Dashboard, run: RunView, attempt: AttemptView, action: Act
       const changed = reviewed
         ? `It changed what defines its checks: ${listing(redefined)}. Accept only if you have read that. `
         : "";
-      if (attempt.state !== "passed" && !reviewed) return saying(state, `Attempt ${attempt.number} has not passed.`);
+      if (attempt.state !== "passed" && !reviewed)
+        return showMessage(state, `Attempt ${attempt.number} has not passed.`);
       return offer(state, {
         title: `Accept attempt ${attempt.number} of ${name}?`,
         verb: "Accept",
@@ -97,12 +96,15 @@ function onRun(state: Dashboard, run: RunView, attempt: AttemptView, action: Act
           }),
       });
     }
-    case "merge":
-      return attempt.draft
-        ? merge(state, { id: attempt.draft.path, name: attempt.draft.name })
-        : saying(state, "It has no Draft.");
+    case "merge": {
+      const { draft } = attempt;
+      const merge = state.features.find((feature) => feature.mergeWorktree)?.mergeWorktree;
+      return draft && merge
+        ? merge(state, { id: draft.path, name: draft.name })
+        : showMessage(state, "It has no Draft.");
+    }
     default:
-      if (run.ended_at) return saying(state, `${name} has ended.`);
+      if (run.ended_at) return showMessage(state, `${name} has ended.`);
       return confirm(state, {
         title: `Cancel ${name} (${id})?`,
         verb: "Stop the Run",
@@ -153,7 +155,7 @@ const RUNS: Handle<Choice> = overlay({
     return onRun(state, run, run.attempts[choice.attempt] as AttemptView, action);
   },
   draw(scene, choice, body) {
-    const { frame, state, theme, clock, spots } = scene;
+    const { frame, state, theme, clock, mouseAreas } = scene;
     const [runs, run] = [runsOf(state), chosenRun(state, choice)];
     if (!run) {
       drawPanel(scene, body, true, "Runs");
@@ -182,13 +184,13 @@ const RUNS: Handle<Choice> = overlay({
       ];
       frame.write(area.x, area.y, [gutter(scene, one === run), ...line], area.width);
       if (one === run) highlight(scene, area);
-      spots.push({ area, click: (now) => [RUNS.change(now, choosing(one))] });
+      mouseAreas.push({ area, click: (now) => [RUNS.change(now, choosing(one))] });
     }
     const area = inset(sheet, 2, 1);
     const lines = runSheet(theme, run, choice.attempt, area.width).slice(choice.scroll);
     drawPanel(scene, sheet, true, run.name, lines.length > area.height ? "more ↓" : "");
     frame.writeLines(area, lines);
-    spots.push({ area, wheel: (now, direction) => scrolled(now, choice, () => direction * WHEEL_ROWS) });
+    mouseAreas.push({ area, wheel: (now, direction) => scrolled(now, choice, () => direction * WHEEL_ROWS) });
   },
 });
 

@@ -13,13 +13,14 @@ import {
   usageError,
 } from "../../../commands/command.ts";
 import { plainLines, table } from "../../../commands/format/agent.ts";
+import { COLOR, diffText, fileTable, painter } from "../../../commands/format/diff.ts";
 import { deliveryFailed, deliveryText } from "../../../commands/prompting.ts";
+import { countWords, diffSummary } from "../../../model/diff.ts";
 import { plural, withTilde } from "../../../model/words.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import type { ReviewComment } from "../model/types.ts";
-import { countWords, diffSummary, gitWarnings, mergeWords, trialWords } from "../model/words.ts";
+import { gitWarnings, mergeWords, trialWords } from "../model/words.ts";
 import type { Worktree } from "../protocol.ts";
-import { COLOR, diffText, fileTable, painter } from "./diff.ts";
 import { pullRequest } from "./pull-request.ts";
 
 const NAME = argument("NAME", "an agent, or a worktree as the list names it");

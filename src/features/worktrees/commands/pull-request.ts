@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { callerVariables } from "../../../client/caller.ts";
 import { argument, command, flag, option, rest } from "../../../commands/command.ts";
+import { leftOutWords } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { listing, plural } from "../../../model/words.ts";
 import { Git, withoutRepository } from "../../../system/git/git.ts";
@@ -10,7 +11,6 @@ import { commitOf, isAncestor } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
 import { findProgram } from "../../../system/programs.ts";
 import { sanitise } from "../../../terminal/text.ts";
-import { leftOutWords } from "../model/words.ts";
 import { baseRepository, ghArguments, ghFlags, type Remote, repositoryIn } from "./pull-request-plan.ts";
 
 const FETCH_MS = 30_000;

@@ -7,6 +7,7 @@ import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Lanes } from "../../../daemon/lifecycle/lanes.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { refPart } from "../../../model/names.ts";
 import { hash } from "../../../system/digest.ts";
 import { ensurePrivateFolder } from "../../../system/files.ts";
 import { Git, SLOW } from "../../../system/git/git.ts";
@@ -15,7 +16,6 @@ import type { Env } from "../../../system/paths.ts";
 import { WORKTREES_FOLDER } from "../../../system/programs.ts";
 import { loadProject } from "../config/project.ts";
 import type { WorktreeRecord } from "../model/types.ts";
-import { refPart } from "../model/words.ts";
 import type { Furnisher } from "./furnish.ts";
 import type { WorktreeRecords } from "./records.ts";
 

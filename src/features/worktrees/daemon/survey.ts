@@ -1,5 +1,6 @@
 // One look at a checkout: what it has changed against its base, committed or not. It writes nothing to the repository.
 import { existsSync } from "node:fs";
+import type { ChangedFile } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { changesBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
@@ -13,7 +14,7 @@ import {
 } from "../../../system/git/repository.ts";
 import { Scratch, sizeUp, standIn, tryMerge } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus, type Status } from "../../../system/git/status.ts";
-import type { ChangedFile, WorktreeRecord } from "../model/types.ts";
+import type { WorktreeRecord } from "../model/types.ts";
 
 export interface Survey {
   /** Where git is run for it: the checkout, or the repository if that was deleted. */

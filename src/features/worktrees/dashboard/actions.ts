@@ -3,7 +3,7 @@ import { keyFor } from "../../../config/keys/keymap.ts";
 import { onAgent } from "../../../dashboard/act.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
 import { closeForm, openForm } from "../../../dashboard/overlays/form.ts";
-import { ask, operate, reporting, saying, withNotes } from "../../../dashboard/requests.ts";
+import { ask, operate, showMessage, showOutcome, withNotes } from "../../../dashboard/requests.ts";
 import type { Action, Dashboard, Message, Step } from "../../../dashboard/state.ts";
 import { listing, plural } from "../../../model/words.ts";
 import type { Agent, Delivery } from "../../../protocol/views.ts";
@@ -11,7 +11,7 @@ import type { MergeTrial } from "../model/types.ts";
 import { mergeWords, trialWords } from "../model/words.ts";
 
 /** `id` is what the daemon is asked about, so that a rename meanwhile cannot change whose work it is. */
-type Whose = Pick<Agent, "id" | "name">;
+type WorktreeOwner = Pick<Agent, "id" | "name">;
 
 export function onWorktree(run: (state: Dashboard, agent: Agent) => Step): Action {
   return onAgent((state, agent) =>
@@ -24,7 +24,7 @@ export function receiptOf(what: string, { agent, status, message }: Delivery): M
   return { tone: status === "queued" ? "info" : "error", text: `To ${agent}, ${what}: ${status}. ${message ?? ""}` };
 }
 
-export const sendConflicts = (state: Dashboard, { id, name }: Whose): Step =>
+export const sendConflicts = (state: Dashboard, { id, name }: WorktreeOwner): Step =>
   operate(state, {
     doing: `Sending ${name} its conflicts`,
     method: "radar.worktree.send_conflicts",
@@ -32,12 +32,12 @@ export const sendConflicts = (state: Dashboard, { id, name }: Whose): Step =>
     done: ({ merge, delivery }) => receiptOf(plural(merge.conflicts.length, "conflict"), delivery),
   });
 
-function offerMerge(state: Dashboard, { id, name }: Whose, trial: MergeTrial): Step {
+function offerMerge(state: Dashboard, { id, name }: WorktreeOwner, trial: MergeTrial): Step {
   const { conflicts, in_the_way, files, into, uncommitted, revision } = trial;
   const way = conflicts.length > 0 ? ` ${keyFor(state.keymap, "send_conflicts")} on its row has it resolve that.` : "";
   if (conflicts.length + in_the_way.length > 0)
-    return reporting(state, { tone: "error", text: `${trialWords(trial)}${way}` });
-  if (files === 0) return saying(state, trialWords(trial));
+    return showOutcome(state, { tone: "error", text: `${trialWords(trial)}${way}` });
+  if (files === 0) return showMessage(state, trialWords(trial));
   const help =
     trialWords(trial) +
     (uncommitted > 0 ? ` Its ${plural(uncommitted, "uncommitted file")} will be committed first.` : "");
@@ -59,10 +59,10 @@ function offerMerge(state: Dashboard, { id, name }: Whose, trial: MergeTrial): S
   ];
 }
 
-export const merge = (state: Dashboard, whose: Whose): Step => [
-  ...saying(state, `Trying the merge of ${whose.name}…`),
-  ask("radar.worktree.try_merge", { name: whose.id }, (later, { merge: trial }) =>
-    offerMerge({ ...later, message: null }, whose, trial),
+export const merge = (state: Dashboard, owner: WorktreeOwner): Step => [
+  ...showMessage(state, `Trying the merge of ${owner.name}…`),
+  ask("radar.worktree.try_merge", { name: owner.id }, (later, { merge: trial }) =>
+    offerMerge({ ...later, message: null }, owner, trial),
   ),
 ];
 
@@ -96,7 +96,7 @@ export const pullRequest = (state: Dashboard, { id, name, git }: Agent): Step =>
     verb: "Push",
     story: `Its commits go to the remote, and gh opens a pull request if it is installed.${git?.uncommitted ? ` Its ${plural(git.uncommitted, "uncommitted file")} would be left out.` : ""}`,
     act: (later) => [
-      ...reporting(later, { tone: "info", text: `Pushing ${name}…` }, { pending: true }),
+      ...showOutcome(later, { tone: "info", text: `Pushing ${name}…` }, { pending: true }),
       {
         type: "command",
         args: ["worktree", "pr", id],
@@ -105,7 +105,7 @@ export const pullRequest = (state: Dashboard, { id, name, git }: Agent): Step =>
         onOutput: (last, { text, status }) =>
           status === null
             ? [last]
-            : reporting(
+            : showOutcome(
                 last,
                 { tone: status === 0 ? "info" : "error", text: text.trim().replaceAll("\n", " ") },
                 { id: later.serial },

@@ -6,14 +6,22 @@ import { BLANK, prose } from "../../../dashboard/pages/facts.ts";
 import { contentArea, scrollPage } from "../../../dashboard/pages/geometry.ts";
 import { failureOf, want } from "../../../dashboard/requests.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../../../dashboard/state.ts";
+import { PATCH_INKS } from "../../../dashboard/style/theme.ts";
+import {
+  countWords,
+  type Diff,
+  diffSummary,
+  fileName,
+  isHeader,
+  type PatchLine,
+  patchLines,
+} from "../../../model/diff.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { span } from "../../../terminal/spans.ts";
 import { chop, sanitise } from "../../../terminal/text.ts";
-import { isHeader, type PatchLine, patchLines } from "../model/patch.ts";
-import type { Diff, ReviewComment } from "../model/types.ts";
-import { countWords, diffSummary, fileName, gitWarnings } from "../model/words.ts";
+import type { ReviewComment } from "../model/types.ts";
+import { gitWarnings } from "../model/words.ts";
 import { commentsOn, discardComments, editComment, isAt, placeOf, placeWords, sendComments } from "./comments.ts";
-import { PATCH_INKS } from "./inks.ts";
 
 const TITLE = "Changes";
 const MAX_LINES = 5000;

@@ -2,12 +2,12 @@
 
 import { confirm } from "../../../dashboard/overlays/confirm.ts";
 import { closeForm, openForm } from "../../../dashboard/overlays/form.ts";
-import { operate, saying, whyOffline } from "../../../dashboard/requests.ts";
+import { operate, showMessage, whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type Step, slot } from "../../../dashboard/state.ts";
+import type { PatchLine } from "../../../model/diff.ts";
 import type { RadarError } from "../../../model/errors.ts";
 import { plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
-import type { PatchLine } from "../model/patch.ts";
 import type { ReviewComment } from "../model/types.ts";
 import { receiptOf } from "./actions.ts";
 
@@ -56,7 +56,7 @@ export function editComment(state: Dashboard, agent: Agent, place: Place): Step 
 export function sendComments(state: Dashboard, agent: Agent): Step {
   const comments = commentsOn(state, agent);
   const refusal = whyOffline(state) ?? (comments.length === 0 ? "There is no comment to send." : null);
-  if (refusal) return saying(state, refusal);
+  if (refusal) return showMessage(state, refusal);
   const what = plural(comments.length, "comment");
   // They leave at once, so that a second key cannot send them twice, and come back unless the agent has them.
   const restore = (later: Dashboard): Dashboard =>
@@ -80,7 +80,7 @@ export function sendComments(state: Dashboard, agent: Agent): Step {
 
 export function discardComments(state: Dashboard, agent: Agent): Step {
   const { length } = commentsOn(state, agent);
-  if (length === 0) return saying(state, "There is no comment to discard.");
+  if (length === 0) return showMessage(state, "There is no comment to discard.");
   const story = `${agent.name} has not been sent ${length === 1 ? "it" : "them"}.`;
   return confirm(state, {
     title: `Discard ${plural(length, "comment")}?`,

@@ -4,10 +4,11 @@ import { onAgent } from "../../../dashboard/act.ts";
 import { placeOf } from "../../../dashboard/actions/places.ts";
 import { openLaunchForm } from "../../../dashboard/overlays/launch.ts";
 import { whyOffline } from "../../../dashboard/requests.ts";
-import { type Dashboard, type Note, type Part, selectedAgent } from "../../../dashboard/state.ts";
+import { type Dashboard, type DashboardFeature, type Note, selectedAgent } from "../../../dashboard/state.ts";
+import { countWords } from "../../../model/diff.ts";
 import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
-import { countWords, gitWarnings } from "../model/words.ts";
+import { gitWarnings } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
 import { commentsOn, unsentComments } from "./comments.ts";
@@ -25,7 +26,7 @@ function facts(state: Dashboard, agent: Agent): Note[] {
   return shown.flatMap(([text, ink]) => (text ? { text, ink } : []));
 }
 
-export const WORKTREES: Part = {
+export const WORKTREES: DashboardFeature = {
   unsent: unsentComments,
   actions: {
     launch_worktree: {
@@ -48,6 +49,7 @@ export const WORKTREES: Part = {
     pull_request: onWorktree(pullRequest),
     remove_worktree: onWorktree(remove),
   },
+  mergeWorktree: merge,
   pages: [CHANGES],
   facts,
   notes: (_state, { git }) =>

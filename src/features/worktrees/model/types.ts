@@ -1,14 +1,5 @@
 // What is known of checkouts and their changes. These shapes are also JSON: add keys, never change one.
 
-export interface ChangedFile {
-  path: string;
-  old_path: string | null;
-  change: "added" | "modified" | "deleted" | "renamed";
-  /** Null for a binary file, or one too large to read. */
-  added: number | null;
-  removed: number | null;
-}
-
 export interface Collision {
   /** The other agent, or its worktree if no agent is left in it. */
   agent: string;
@@ -44,21 +35,6 @@ export interface GitFacts {
   /** The first of the files that would conflict with the base as it is now. */
   base_conflicts: string[];
   problem: string | null;
-}
-
-export interface Diff {
-  name: string;
-  branch: string | null;
-  base: string | null;
-  base_commit: string;
-  added: number;
-  removed: number;
-  files: ChangedFile[];
-  /** A unified diff. Files that are too large to read are in `files` only. */
-  patch: string;
-  truncated: boolean;
-  /** Files that Radar copied in and git does not ignore there. They are in no diff, merge or commit. */
-  left_out?: string[];
 }
 
 export interface ReviewComment {

@@ -1,27 +1,8 @@
 // How a checkout's facts are put to the user, and to an agent.
+
+import { countWords, leftOutWords } from "../../../model/diff.ts";
 import { listing, plural, quotable } from "../../../model/words.ts";
-import type { ChangedFile, Collision, Diff, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
-
-export function lineCounts(files: readonly ChangedFile[]): { added: number; removed: number } {
-  const sum = (key: "added" | "removed"): number => files.reduce((total, file) => total + (file[key] ?? 0), 0);
-  return { added: sum("added"), removed: sum("removed") };
-}
-
-export function countWords({ added, removed }: { added: number | null; removed: number | null }): string {
-  return added === null ? "" : `+${added} -${removed}`;
-}
-
-export const fileName = ({ path, old_path }: ChangedFile): string =>
-  old_path === null ? path : `${old_path} → ${path}`;
-
-export const leftOutWords = (files: readonly string[]): string =>
-  files.length > 0 ? `Left out, as copied from your checkout: ${listing(files)}.` : "";
-
-export function diffSummary({ name, files, base, base_commit, truncated, left_out = [], ...counts }: Diff): string {
-  const against = base ?? base_commit.slice(0, 12);
-  const changes = files.length > 0 ? `${plural(files.length, "file")}, ${countWords(counts)}` : "no changes";
-  return `${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}${left_out.length > 0 ? `. ${leftOutWords(left_out)}` : ""}`;
-}
+import type { Collision, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
 
 /** `radar/api +12 -3`. */
 export function branchWords(git: GitFacts): string {
@@ -97,10 +78,4 @@ export function conflictPrompt(into: string, conflicts: readonly string[], from?
       `Commit what you have, ${how}, resolve the conflicts so that both sides keep working, and commit the result. Do not change ${into} itself.`,
     ].join("\n"),
   );
-}
-
-/** A name that git takes as one part of a ref, and any file system as a folder. */
-export function refPart(name: string): string {
-  const plain = [...name.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")].slice(0, 56).join("");
-  return plain.replace(/\.(?=\.|$|lock$)/g, "-").replace(/^[.-]+/, "") || "work";
 }

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml } from "smol-toml";
+import type { ChangedFile } from "../../../../model/diff.ts";
 import { isTable } from "../../../../model/values.ts";
-import type { ChangedFile } from "../../../worktrees/model/types.ts";
 import { reachedIn } from "./makefile.ts";
 import {
   isShellScript,

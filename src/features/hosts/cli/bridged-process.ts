@@ -14,7 +14,7 @@ const MAX_HELD_BYTES = 256 * 1024;
 type Stream = "stdout" | "stderr";
 type Written = Omit<Params<"radar.host.write">, "host">;
 
-export class FarRun {
+export class BridgedProcess {
   readonly write: (written: Written) => void;
   readonly close: () => void;
   private readonly sources: Readable[];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { mergeChanges } from "../../src/client/fleet.ts";
-import { Gatherer } from "../../src/dashboard/io/gather.ts";
+import { ChangeBatcher } from "../../src/dashboard/io/batcher.ts";
 import { agent, Driver } from "./driver.ts";
 
 const change = (changed, removed = [], sections = undefined) => ({
@@ -37,13 +37,13 @@ test("only what follows a dear change is held, and not for long", () => {
   onTestFinished(() => vi.useRealTimers());
   const taken = [];
   let costMs = 0;
-  const gatherer = new Gatherer(({ changed }) => {
+  const batcher = new ChangeBatcher(({ changed }) => {
     taken.push(changed.map(({ id }) => id).join(""));
     vi.advanceTimersByTime(costMs);
   });
-  for (const id of "ab") gatherer.add(change([{ id }]));
+  for (const id of "ab") batcher.add(change([{ id }]));
   costMs = 10;
-  for (const id of "cde") gatherer.add(change([{ id }]));
+  for (const id of "cde") batcher.add(change([{ id }]));
   expect(taken).toEqual(["a", "b", "c"]);
   costMs = 0;
   vi.advanceTimersByTime(40);

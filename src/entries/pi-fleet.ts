@@ -1,20 +1,20 @@
 // Radar's fleet extension for Pi: the tools, the Fleet widget, the registry's channels and the cmux sidebar.
 import { dirname } from "node:path";
-import { field, textAt } from "../../../agents/json.ts";
-import { CmuxSidebar } from "../../../client/cmux.ts";
-import { type Connection, findDaemon } from "../../../client/connect.ts";
-import { Daemon } from "../../../client/daemon.ts";
-import { wakeWith } from "../../../extensions/pi-message.ts";
-import { STATE_DIR } from "../../../extensions/reporter.ts";
-import { resolvePaths } from "../../../system/paths.ts";
-import { Publisher } from "../../registry/client/publisher.ts";
-import { type Execution, OWN_SOURCE } from "../../registry/model/types.ts";
-import { callTool, daemonDown, schemaOf, type ToolHost } from "../commands/tool-calls.ts";
-import { TOOLS, toolOrigin } from "../commands/tools.ts";
-import type { WorkersView } from "../protocol.ts";
-import type { Context, Pi, ToolResult } from "./host.ts";
-import { watchWorkers } from "./watch.ts";
-import { Widget } from "./widget.ts";
+import { field, textAt } from "../agents/json.ts";
+import { CmuxSidebar } from "../client/cmux.ts";
+import { type Connection, findDaemon } from "../client/connect.ts";
+import { Daemon } from "../client/daemon.ts";
+import { wakeWith } from "../extensions/pi-message.ts";
+import { STATE_DIR } from "../extensions/reporter.ts";
+import { callTool, daemonDown, schemaOf, type ToolHost } from "../features/orchestration/commands/tool-calls.ts";
+import { TOOLS, toolOrigin } from "../features/orchestration/commands/tools.ts";
+import type { Context, Pi, ToolResult } from "../features/orchestration/pi-fleet/host.ts";
+import { watchWorkers } from "../features/orchestration/pi-fleet/watch.ts";
+import { Widget } from "../features/orchestration/pi-fleet/widget.ts";
+import type { WorkersView } from "../features/orchestration/protocol.ts";
+import { Publisher } from "../features/registry/client/publisher.ts";
+import { type Execution, OWN_SOURCE } from "../features/registry/model/types.ts";
+import { resolvePaths } from "../system/paths.ts";
 
 const paths = resolvePaths({ ...process.env, XDG_STATE_HOME: dirname(STATE_DIR) });
 /** How long a daemon that was cut off has to come back, in tries and between them. */

@@ -10,7 +10,7 @@ import type { Rect } from "../../terminal/frame.ts";
 import { lineWidth, span } from "../../terminal/spans.ts";
 import { act } from "../act.ts";
 import { attach, goBack, hopOrder, targetFor } from "../attach.ts";
-import { ask, saying } from "../requests.ts";
+import { ask, showMessage } from "../requests.ts";
 import { type Dashboard, idOfTarget, type Scene, type Step } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
 import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
@@ -18,7 +18,7 @@ import { rowOf } from "../widgets/shapes.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, overlay } from "./kind.ts";
 
-export interface Held {
+export interface FullScreen {
   target: Target;
   /** Otherwise it is attached again as soon as the overlay above it closes. */
   readOnly: boolean;
@@ -32,7 +32,7 @@ const FLASH_MS = 180;
 function drawRibbon(
   { frame, state, theme }: Scene,
   area: Rect,
-  { target, readOnly, flash }: Held,
+  { target, readOnly, flash }: FullScreen,
   cropped: string | null,
 ): void {
   const id = idOfTarget(target);
@@ -55,31 +55,31 @@ function drawRibbon(
 }
 
 /** Gives up the screen to another pane, if there is one to go to. */
-export function hopHeld(state: Dashboard, { target }: Held, hop: Hop): Step {
+export function hopFullScreen(state: Dashboard, { target }: FullScreen, hop: Hop): Step {
   const running = (id: string): boolean => !hasEnded(state.agents.get(id)?.state ?? "idle");
   const order = hop === "next_urgent" ? attentionOrder(state.agents.values()).map(({ id }) => id) : hopOrder(state);
   const next = hopFrom(order, idOfTarget(target), hop, running);
-  if (next === null) return saying(state, nowhereToHop(hop));
-  const hopped = HELD.change(reveal(state, next), { target: targetFor(state, next), flash: true });
+  if (next === null) return showMessage(state, nowhereToHop(hop));
+  const hopped = FULL_SCREEN.change(reveal(state, next), { target: targetFor(state, next), flash: true });
   return [
     hopped,
     ...seen(hopped, next),
-    { type: "later", afterMs: FLASH_MS, onDone: (later) => [HELD.change(later, { flash: false })] },
+    { type: "later", afterMs: FLASH_MS, onDone: (later) => [FULL_SCREEN.change(later, { flash: false })] },
   ];
 }
 
 const seen = ({ agents }: Dashboard, id: string) =>
   agents.get(id)?.state === "done" ? [ask("radar.agent.dismiss", { agent: id })] : [];
 
-function obey(state: Dashboard, held: Held, intent: ActionIn<"read_only"> | Hop): Step {
-  if (isHop(intent)) return hopHeld(state, held, intent);
-  if (intent === "back") return goBack(HELD.close(state), held.target);
+function obey(state: Dashboard, view: FullScreen, intent: ActionIn<"read_only"> | Hop): Step {
+  if (isHop(intent)) return hopFullScreen(state, view, intent);
+  if (intent === "back") return goBack(FULL_SCREEN.close(state), view.target);
   if (intent === "help")
-    return [openHelp(state, held.readOnly ? ["read_only", "attached"] : ["attached", "scrollback"])];
-  return act(reveal(state, idOfTarget(held.target)), intent === "palette" ? "palette" : "logs");
+    return [openHelp(state, view.readOnly ? ["read_only", "attached"] : ["attached", "scrollback"])];
+  return act(reveal(state, idOfTarget(view.target)), intent === "palette" ? "palette" : "logs");
 }
 
-export const HELD: Handle<Held> = overlay({
+export const FULL_SCREEN: Handle<FullScreen> = overlay({
   keys: "read_only",
   covers: "screen",
   wants: (state, { target, readOnly }) => [
@@ -88,7 +88,7 @@ export const HELD: Handle<Held> = overlay({
   ],
   onAction: obey,
   // Every key ends here, and none goes on to the pane.
-  intercept(current, held, input) {
+  intercept(current, view, input) {
     if (input.type !== "key") return [current];
     const { leaders, bindings } = attachedKeys(current.keymap);
     const own = current.keymap.read_only.flatMap(({ action: intent, keys }) =>
@@ -98,31 +98,31 @@ export const HELD: Handle<Held> = overlay({
     );
     const all = [...own, ...bindings];
     const bound = (...pressed: (string | null)[]) => all.find(({ keys }) => keys.join(" ") === pressed.join(" "));
-    const binding = bound(held.pending, input.name) ?? bound(input.name);
-    const state = HELD.change(current, { pending: binding ? null : input.name });
-    return binding ? obey(state, held, binding.intent) : [state];
+    const binding = bound(view.pending, input.name) ?? bound(input.name);
+    const state = FULL_SCREEN.change(current, { pending: binding ? null : input.name });
+    return binding ? obey(state, view, binding.intent) : [state];
   },
   settle(state, { target, readOnly }) {
     const agent = "agent" in target ? state.agents.get(target.agent) : null;
     if (agent === undefined && state.source.status === "connecting") return null;
-    if (agent !== null && (!agent || hasEnded(agent.state))) return goBack(HELD.close(state), target);
-    return readOnly ? null : attach(HELD.close(state), target, "attach");
+    if (agent !== null && (!agent || hasEnded(agent.state))) return goBack(FULL_SCREEN.close(state), target);
+    return readOnly ? null : attach(FULL_SCREEN.close(state), target, "attach");
   },
-  draw(scene, held, area) {
-    const cropped = drawPeek(scene, held.target, { ...area, height: area.height - 1 });
-    drawRibbon(scene, rowOf(area, area.height - 1), held, cropped);
+  draw(scene, view, area) {
+    const cropped = drawPeek(scene, view.target, { ...area, height: area.height - 1 });
+    drawRibbon(scene, rowOf(area, area.height - 1), view, cropped);
   },
 });
 
 export function watch(state: Dashboard, target: Target): Step {
   return [
-    HELD.open(state, { target, readOnly: true, pending: null, flash: false }),
+    FULL_SCREEN.open(state, { target, readOnly: true, pending: null, flash: false }),
     ...seen(state, idOfTarget(target)),
   ];
 }
 
 /** Shows what the user asked for while attached, over the agent's screen. */
-export function holdFor(state: Dashboard, target: Target, intent: "scrollback" | "palette" | "help"): Step {
-  const held = { target, readOnly: false, pending: null, flash: false };
-  return obey(HELD.open(state, held), held, intent);
+export function openOverAgent(state: Dashboard, target: Target, intent: "scrollback" | "palette" | "help"): Step {
+  const view = { target, readOnly: false, pending: null, flash: false };
+  return obey(FULL_SCREEN.open(state, view), view, intent);
 }

@@ -6,7 +6,7 @@ const CHEAP_MS = 2;
 const REST_PER_MS = 6;
 const MAX_REST_MS = 40;
 
-export class Gatherer {
+export class ChangeBatcher {
   private readonly take: (changes: Changes) => void;
   private held: Changes | null = null;
   private timer: NodeJS.Timeout | undefined;

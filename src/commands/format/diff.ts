@@ -1,10 +1,8 @@
 // Diffs for people. File names and contents are outside text.
 
-import { option } from "../../../commands/command.ts";
-import { plainLines, table } from "../../../commands/format/agent.ts";
-import { type PatchLine, patchLines } from "../model/patch.ts";
-import type { ChangedFile, Diff } from "../model/types.ts";
-import { countWords, fileName } from "../model/words.ts";
+import { type ChangedFile, countWords, type Diff, fileName, type PatchLine, patchLines } from "../../model/diff.ts";
+import { option } from "../command.ts";
+import { plainLines, table } from "./agent.ts";
 
 export const COLOR = option("WHEN", "colour the diff (default: on a terminal, unless NO_COLOR is set)", [
   "always",

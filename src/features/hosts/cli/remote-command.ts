@@ -10,7 +10,7 @@ const WINDOW = 8;
 const RESTORE =
   "\x1b[?1049l\x1b[?1000;1002;1003;1004;1006;2004l\x1b[>4m\x1b[?1l\x1b[?7h\x1b[?25h\x1b[m\x1b7\x1b[r\x1b8";
 
-export interface NearRun extends Pick<Params<"radar.host.run">, "host" | "args" | "view"> {
+export interface RemoteCommand extends Pick<Params<"radar.host.run">, "host" | "args" | "view"> {
   input: "none" | "piped" | "terminal";
   onOutput?(): void;
 }
@@ -21,7 +21,7 @@ const sizeHere = (): { columns: number; rows: number } => ({
 });
 
 /** Returns the function that stops it. */
-function passInput(client: Client, { host, input }: NearRun): () => void {
+function passInput(client: Client, { host, input }: RemoteCommand): () => void {
   if (input === "none") return () => {};
   const { stdin, stdout } = process;
   // A write that fails means a cut, which the reads report.
@@ -49,7 +49,7 @@ function passInput(client: Client, { host, input }: NearRun): () => void {
 }
 
 /** Resolves with its exit status. Rejects with `host_cut` if the link goes first. */
-export async function runThere(client: Client, run: NearRun): Promise<number> {
+export async function runRemotely(client: Client, run: RemoteCommand): Promise<number> {
   const { host, args, view, input, onOutput } = run;
   const terminal = input === "terminal" && { terminal: sizeHere(), true_colour: colourDepth(process.env) === "true" };
   await client.call("radar.host.run", { host, args, view, ...terminal });
