@@ -2,10 +2,14 @@
 
 const ASSIGNMENT = /^(?:export\s+)?([^#=\s][^=]*)=(.*)$/s;
 const NAME = /^[A-Za-z_]\w*$/;
+/** The last line of a key in base64, whose padding makes it look like an empty variable. */
+const KEY_END = /^(?=.*[a-z])(?=.*[A-Z])(?=(.{4})+$)[A-Za-z\d]+==?$/;
+/** A value that does not end on its line, though no closing quote was found for it. */
+const LEFT_OPEN = /^\s*(-----BEGIN |(["'`])((?!\2).)*$)/;
 
 export interface EnvFile {
   variables: Record<string, string>;
-  /** Assignments whose name no shell can hold, by line number. Their text may be part of a value, so it is never shown. */
+  /** Assignments that have no usable name, by line number. Their text may be part of a value, so it is never shown. */
   oddLines: number[];
 }
 
@@ -17,7 +21,7 @@ function spanning(lines: readonly string[], first: number): { value: string; las
   const line = lines[first] ?? "";
   const opening = line.slice(line.indexOf("=") + 1).trimStart();
   const [quote = ""] = opening;
-  if (quote !== '"' && quote !== "'") return null;
+  if (!/["'`]/.test(quote)) return null;
   const quotesIn = (text: string): number => text.replace(/\\./g, "").split(quote).length - 1;
   const rest = opening.slice(1).trimEnd();
   if (rest.endsWith(quote) || quotesIn(rest) % 2 === 1 || opening.includes(`\\${quote} #`)) return null;
@@ -35,12 +39,19 @@ export function readEnvFile(text: string): EnvFile {
   const lines = text.split(/\r\n?|\n/);
   const pairs: [string, string][] = [];
   const oddLines: number[] = [];
+  let inValue = false;
   for (let index = 0; index < lines.length; index++) {
-    const [, given, value = ""] = ASSIGNMENT.exec(lines[index]?.trim() ?? "") ?? [];
-    if (given === undefined) continue;
+    const line = lines[index]?.trim() ?? "";
+    const [, given, value = ""] = ASSIGNMENT.exec(line) ?? [];
+    if (given === undefined) {
+      inValue = !/^(#|$|-----END )/.test(line);
+      continue;
+    }
     const [name, long] = [given.trim(), spanning(lines, index)];
-    if (NAME.test(name)) pairs.push([name, long?.value ?? value.trim().replace(/^(["'])(.*)\1$/s, "$2")]);
+    if (NAME.test(name) && !(inValue && KEY_END.test(line)))
+      pairs.push([name, long?.value ?? value.trim().replace(/^(["'])(.*)\1$/s, "$2")]);
     else oddLines.push(index + 1);
+    inValue = !long && LEFT_OPEN.test(value);
     index = long?.last ?? index;
   }
   return { variables: Object.fromEntries(pairs), oddLines };
