@@ -1,14 +1,29 @@
 import { defineConfig } from "vitest/config";
+import { testFiles } from "./test/support/test-files.js";
+
+const { fast, tmux } = testFiles();
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    // The real agents have their own run: see test/agents/run.sh.
-    exclude: ["test/agents/**"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Tests mostly wait on other processes, so more workers than cores pays.
-    maxWorkers: 4,
     expect: { poll: { timeout: 15_000, interval: 50 } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "fast",
+          include: fast,
+          setupFiles: ["test/support/no-tmux.ts"],
+          // Each worker loads src/ once, not once for each file.
+          isolate: false,
+          pool: "threads",
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      // These mostly wait on other processes, so more workers than cores pays.
+      { extends: true, test: { name: "tmux", include: tmux, maxWorkers: 4, sequence: { groupOrder: 2 } } },
+    ],
   },
 });

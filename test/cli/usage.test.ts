@@ -23,9 +23,10 @@ test("every command takes --json, wherever it stands", () => {
   for (const command of COMMANDS) {
     const required = Object.values(command.input).filter((one) => one.required);
     const words = [...command.name.split(" "), ...required.map(() => "x")];
-    expect(parse(words)).toMatchObject({ command, json: false });
+    const plain = parse(words);
+    expect(plain).toMatchObject({ command, json: false });
     for (let at = 0; at <= words.length; at++)
-      expect(parse(words.toSpliced(at, 0, "--json"))).toEqual({ ...parse(words), json: true });
+      expect(parse(words.toSpliced(at, 0, "--json"))).toEqual({ ...plain, json: true });
   }
 });
 

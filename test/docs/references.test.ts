@@ -12,8 +12,9 @@ import { keymapOf } from "../../src/config/keys/keymap.ts";
 import { TABLES } from "../../src/config/schema.ts";
 import { parseCommandLine } from "../../src/entries/cli.ts";
 import { COMMANDS, SETS } from "../../src/entries/commands.ts";
-import { ROOT } from "../support/fleet.ts";
 import { code, table, withGenerated } from "./markdown.ts";
+
+const ROOT = join(import.meta.dirname, "../..");
 
 function expectCurrent(name, heading, parts) {
   const path = join(ROOT, "docs", name);

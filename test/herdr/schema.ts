@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
-import { ROOT } from "../support/fleet.ts";
 
-const FILE = process.env.RADAR_TEST_HERDR_SCHEMA ?? join(ROOT, "../shared/data/herdr-api.schema.json");
+const FILE =
+  process.env.RADAR_TEST_HERDR_SCHEMA ?? join(import.meta.dirname, "../../../shared/data/herdr-api.schema.json");
 
 export const hasSchema = existsSync(FILE);
 export const NO_SCHEMA = "Herdr's messages are not checked: set RADAR_TEST_HERDR_SCHEMA to its herdr-api.schema.json";
