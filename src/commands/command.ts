@@ -1,6 +1,7 @@
 import type { Daemon } from "../client/daemon.ts";
 import type { ActionIn } from "../config/keys/defaults.ts";
 import { RadarError } from "../model/errors.ts";
+import type { Method, Params, Results } from "../protocol/methods.ts";
 import type { ViewEnd } from "../protocol/screens.ts";
 import type { Agent, AgentDetails, Snapshot } from "../protocol/views.ts";
 import type { Check } from "../setup/findings.ts";
@@ -129,6 +130,17 @@ export interface AgentFacts {
 
 export function command<I extends Record<string, Input>>(definition: Command<I>): Command {
   return definition as unknown as Command;
+}
+
+/** The `run` of a command that is one request, whose params are its input. */
+export function request<M extends Method>(method: M, text: (result: Results[M]) => string = () => "") {
+  return async (
+    { requestId, ...params }: Record<string, unknown> & Params<M>,
+    { daemon }: Context,
+  ): Promise<CommandResult> => {
+    const json = await daemon.call(method, params as Params<M>, requestId as string | undefined);
+    return { json, text: text(json) };
+  };
 }
 
 export function usageError(message: string): RadarError {

@@ -4,7 +4,7 @@ import { ensurePrivateFolder, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { hasUnit, SOCKET_UNIT, systemctl } from "../system/service-manager.ts";
 import { sanitise } from "../terminal/text.ts";
-import { type CommandResult, type CommandSet, command } from "./command.ts";
+import { type CommandResult, type CommandSet, command, request } from "./command.ts";
 import { table } from "./format/agent.ts";
 
 function status(daemon: Hello | undefined): CommandResult {
@@ -110,10 +110,7 @@ export const DAEMON: CommandSet = {
       summary: "Stop Radar's tmux server, if it holds nothing",
       access: "act",
       input: {},
-      run: async (_input, { daemon }) => ({
-        json: await daemon.call("radar.server.stop", {}),
-        text: "Radar's tmux server is stopped.",
-      }),
+      run: request("radar.server.stop", () => "Radar's tmux server is stopped."),
     }),
   ],
   groups: { daemon: "The daemon; with no command, run it in the foreground", server: "The tmux servers" },

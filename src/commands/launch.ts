@@ -41,7 +41,7 @@ async function thenRemove<T>({ daemon }: Context, agent: string, work: () => Pro
 }
 
 /** Waits for the first prompt's turn, and gives its answer. */
-async function job(
+async function firstAnswer(
   context: Context,
   launched: Agent,
   delivery: Delivery,
@@ -128,7 +128,7 @@ export const launch = command({
     const { id } = launched.agent;
     if (wait && launched.delivery) {
       const { delivery } = launched;
-      const work = (): Promise<CommandResult> => job(context, launched.agent, delivery, deadline);
+      const work = (): Promise<CommandResult> => firstAnswer(context, launched.agent, delivery, deadline);
       return input.rm ? thenRemove(context, id, work) : work();
     }
 

@@ -14,6 +14,7 @@ import {
   integer,
   optionalArgument,
   REQUEST_ID,
+  request,
   usageError,
 } from "./command.ts";
 import { agentLine, plainLines } from "./format/agent.ts";
@@ -168,10 +169,7 @@ const rename = command({
   example: "claude-2 fix-login",
   access: "act",
   input: { agent: AGENT, name: argument("NEW", "its new name"), requestId: REQUEST_ID },
-  async run({ requestId, ...params }, { daemon }) {
-    const json = await daemon.call("radar.agent.rename", params, requestId);
-    return { json, text: `Renamed to ${json.agent.name}.` };
-  },
+  run: request("radar.agent.rename", ({ agent }) => `Renamed to ${agent.name}.`),
 });
 
 const forget = command({
@@ -208,10 +206,7 @@ const dismiss = command({
   example: "fix-login",
   access: "act",
   input: { agent: AGENT },
-  async run(params, { daemon }) {
-    const json = await daemon.call("radar.agent.dismiss", params);
-    return { json, text: agentLine(json.agent) };
-  },
+  run: request("radar.agent.dismiss", ({ agent }) => agentLine(agent)),
 });
 
 export const LIFECYCLE: Command[] = [start, stop, restart, rename, forget, dismiss];

@@ -1,14 +1,18 @@
 import type { Operation } from "../protocol/views.ts";
-import { argument, type CommandSet, command, flag, integer, option } from "./command.ts";
-import { table } from "./format/agent.ts";
+import { argument, type CommandSet, command, flag, integer, option, request } from "./command.ts";
+import { listTable, table } from "./format/agent.ts";
 
 const ID = argument("ID", "a request id");
 
-const standing = ({ delivery, outcome, state }: Operation): string => delivery?.status ?? outcome ?? state;
-const why = ({ delivery, message }: Operation): string => delivery?.message ?? message ?? "";
+const statusOf = ({ delivery, outcome, state }: Operation): string => delivery?.status ?? outcome ?? state;
+const messageOf = ({ delivery, message }: Operation): string => delivery?.message ?? message ?? "";
 
 function askedBy({ asked_by }: Operation): string | null {
   return asked_by && `${asked_by.type}${asked_by.name ? ` ${asked_by.name}` : ""}`;
+}
+
+function row(one: Operation): (string | null)[] {
+  return [one.id, one.method.replace(/^radar\./, ""), one.target, statusOf(one), askedBy(one), messageOf(one)];
 }
 
 function sheet(operation: Operation): string {
@@ -18,8 +22,8 @@ function sheet(operation: Operation): string {
     method,
     target,
     "asked by": askedBy(operation),
-    status: standing(operation),
-    message: why(operation),
+    status: statusOf(operation),
+    message: messageOf(operation),
     requested: requested_at,
     completed: completed_at,
   };
@@ -38,24 +42,9 @@ export const OPERATIONS: CommandSet = {
         agent: option("NAME", "only this agent's"),
         limit: integer("N", "how many finished ones (default: 50)"),
       },
-      async run(params, { daemon }) {
-        const json = await daemon.call("radar.op.list", params);
-        const rows = json.operations.map((one) => [
-          one.id,
-          one.method.replace(/^radar\./, ""),
-          one.target,
-          standing(one),
-          askedBy(one),
-          why(one),
-        ]);
-        return {
-          json,
-          text:
-            rows.length > 0
-              ? table([["ID", "WHAT", "TARGET", "STATUS", "ASKED BY", "MESSAGE"], ...rows])
-              : "No operations.",
-        };
-      },
+      run: request("radar.op.list", ({ operations }) =>
+        listTable(["ID", "WHAT", "TARGET", "STATUS", "ASKED BY", "MESSAGE"], operations.map(row), "No operations."),
+      ),
     }),
     command({
       name: "op get",
@@ -63,10 +52,7 @@ export const OPERATIONS: CommandSet = {
       example: "deploy-42",
       access: "read",
       input: { id: ID },
-      async run(params, { daemon }) {
-        const json = await daemon.call("radar.op.get", params);
-        return { json, text: sheet(json.operation) };
-      },
+      run: request("radar.op.get", ({ operation }) => sheet(operation)),
     }),
     command({
       name: "op cancel",
@@ -74,10 +60,7 @@ export const OPERATIONS: CommandSet = {
       example: "deploy-42",
       access: "act",
       input: { id: ID },
-      async run(params, { daemon }) {
-        const json = await daemon.call("radar.op.cancel", params);
-        return { json, text: sheet(json.operation) };
-      },
+      run: request("radar.op.cancel", ({ operation }) => sheet(operation)),
     }),
   ],
   groups: { op: "Operations, queued prompts among them" },

@@ -1,8 +1,18 @@
 import { resolve } from "node:path";
 import { callerPlace } from "../client/caller.ts";
 import { sanitise } from "../terminal/text.ts";
-import { argument, type Command, type CommandSet, type Context, command, flag, option, REQUEST_ID } from "./command.ts";
-import { plainLines, table } from "./format/agent.ts";
+import {
+  argument,
+  type Command,
+  type CommandSet,
+  type Context,
+  command,
+  flag,
+  option,
+  REQUEST_ID,
+  request,
+} from "./command.ts";
+import { listTable, plainLines } from "./format/agent.ts";
 import { LINES } from "./inspect.ts";
 
 const WORKSPACE = argument("WORKSPACE", "a workspace's name or id");
@@ -25,17 +35,8 @@ const WORKSPACES: Command[] = [
     async run(_input, context) {
       const json = await context.daemon.call("radar.workspace.list", {});
       await noteUnread(context);
-      const rows = json.workspaces.map(({ name, id, tabs, panes, agents }) => [
-        name,
-        id,
-        tabs,
-        panes,
-        agents.join(", "),
-      ]);
-      return {
-        json,
-        text: rows.length > 0 ? table([["NAME", "ID", "TABS", "PANES", "AGENTS"], ...rows]) : "No workspaces.",
-      };
+      const rows = json.workspaces.map((one) => [one.name, one.id, one.tabs, one.panes, one.agents.join(", ")]);
+      return { json, text: listTable(["NAME", "ID", "TABS", "PANES", "AGENTS"], rows, "No workspaces.") };
     },
   }),
   command({
@@ -55,10 +56,7 @@ const WORKSPACES: Command[] = [
     example: "shop store",
     access: "act",
     input: { workspace: WORKSPACE, name: argument("NEW", "its new name"), ...ONCE },
-    async run({ requestId, ...params }, { daemon }) {
-      const json = await daemon.call("radar.workspace.rename", params, requestId);
-      return { json, text: sanitise(`Renamed to ${json.workspace.name}.`) };
-    },
+    run: request("radar.workspace.rename", ({ workspace }) => sanitise(`Renamed to ${workspace.name}.`)),
   }),
   command({
     name: "workspace close",
@@ -68,10 +66,7 @@ const WORKSPACES: Command[] = [
     input: { workspace: WORKSPACE, force: FORCE, ...ONCE },
     confirm: ({ workspace, force }) =>
       `Close ${workspace}${force ? " and stop its agents" : ""}? Whatever runs in its panes ends.`,
-    async run({ requestId, ...params }, { daemon }) {
-      const json = await daemon.call("radar.workspace.close", params, requestId);
-      return { json, text: sanitise(`Closed ${json.workspace.name}.`) };
-    },
+    run: request("radar.workspace.close", ({ workspace }) => sanitise(`Closed ${workspace.name}.`)),
   }),
   command({
     name: "workspace focus",
@@ -96,19 +91,8 @@ const PANES: Command[] = [
     async run(params, context) {
       const json = await context.daemon.call("radar.pane.list", params);
       await noteUnread(context);
-      const rows = json.panes.map(({ id, workspace, tab, agent, command, cwd }) => [
-        id,
-        workspace,
-        tab,
-        agent,
-        command,
-        cwd,
-      ]);
-      return {
-        json,
-        text:
-          rows.length > 0 ? table([["ID", "WORKSPACE", "TAB", "AGENT", "COMMAND", "DIRECTORY"], ...rows]) : "No panes.",
-      };
+      const rows = json.panes.map((one) => [one.id, one.workspace, one.tab, one.agent, one.command, one.cwd]);
+      return { json, text: listTable(["ID", "WORKSPACE", "TAB", "AGENT", "COMMAND", "DIRECTORY"], rows, "No panes.") };
     },
   }),
   command({
@@ -137,10 +121,7 @@ const PANES: Command[] = [
       source: option("SOURCE", "what to read (default: recent)", ["visible", "recent", "recent-unwrapped"]),
       lines: LINES,
     },
-    async run(params, { daemon }) {
-      const json = await daemon.call("radar.pane.read", params);
-      return { json, text: plainLines(json.text) };
-    },
+    run: request("radar.pane.read", ({ text }) => plainLines(text)),
   }),
   command({
     name: "pane send-text",
@@ -148,10 +129,7 @@ const PANES: Command[] = [
     example: "tmux:radar:%8 'npm test' --enter",
     access: "act",
     input: { pane: PANE, text: argument("TEXT", "what to type"), enter: flag("then press Enter"), ...ONCE },
-    run: async ({ requestId, ...params }, { daemon }) => ({
-      json: await daemon.call("radar.pane.send_text", params, requestId),
-      text: "",
-    }),
+    run: request("radar.pane.send_text"),
   }),
   command({
     name: "pane focus",
@@ -172,10 +150,7 @@ const PANES: Command[] = [
     input: { pane: PANE, tab: flag("every pane of its tab"), force: FORCE, ...ONCE },
     confirm: ({ pane, tab, force }) =>
       `Close ${tab ? "the tab of " : ""}${pane}${force ? " and stop its agents" : ""}? Whatever runs there ends.`,
-    async run({ requestId, ...params }, { daemon }) {
-      const json = await daemon.call("radar.pane.close", params, requestId);
-      return { json, text: `Closed ${json.pane.id}.` };
-    },
+    run: request("radar.pane.close", ({ pane }) => `Closed ${pane.id}.`),
   }),
 ];
 

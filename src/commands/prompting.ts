@@ -13,6 +13,7 @@ import {
   optionalArgument,
   REQUEST_ID,
   repeated,
+  request,
   rest,
   usageError,
 } from "./command.ts";
@@ -169,10 +170,7 @@ const interrupt = command({
   example: "fix-login",
   access: "act",
   input: { agent: AGENT, requestId: REQUEST_ID },
-  async run({ agent, requestId }, { daemon }) {
-    const json = await daemon.call("radar.agent.interrupt", { agent }, requestId);
-    return { json, text: agentLine(json.agent) };
-  },
+  run: request("radar.agent.interrupt", ({ agent }) => agentLine(agent)),
 });
 
 const sendKeys = command({

@@ -32,6 +32,11 @@ export function table(rows: readonly (readonly Cell[])[]): string {
   return (columns ? lines.map((line) => clip(line, columns)) : lines).join("\n");
 }
 
+/** `none` stands in for a table with no rows. */
+export function listTable(heading: readonly string[], rows: readonly (readonly Cell[])[], none: string): string {
+  return rows.length > 0 ? table([heading, ...rows]) : none;
+}
+
 export function plainLines(text: string): string {
   return text
     .split("\n")

@@ -12,11 +12,11 @@ export const percent = (value: number): string => `${value.toFixed(1)}%`;
 const interval = (ms: number): string => (ms < 1000 ? `${ms}ms` : age(ms));
 export const mebibytes = (value: number): string => `${(value / MIB).toFixed(1)} MiB`;
 
-export function said<T>(reading: Reading<T>, words: (value: T) => string): string {
+export function readingText<T>(reading: Reading<T>, words: (value: T) => string): string {
   return reading.reason === null ? words(reading.value) : `not measured: ${reading.reason}`;
 }
 
-export function summed({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
+export function sumText({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
   if (value === null) return `not measured: ${reason}`;
   return lower_bound ? `at least ${words(value)}: ${reason}` : words(value);
 }
@@ -38,7 +38,7 @@ function binaryRows(binary: Binary): Row[] {
 }
 
 function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] {
-  const count: Row = ["descendants", summed(sums.count, (value) => String(value || "none"))];
+  const count: Row = ["descendants", sumText(sums.count, (value) => String(value || "none"))];
   if (descendants.length === 0) return [count];
   const listed = descendants.slice(0, MAX_LISTED).map(({ name, pid, depth, cpu_percent, resident_bytes }): Row => {
     const cpu = cpu_percent.value === null ? "—" : percent(cpu_percent.value);
@@ -49,16 +49,19 @@ function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] 
   return [
     count,
     ...listed,
-    ["their cpu", summed(sums.cpu_percent, percent)],
-    ["their resident", summed(sums.resident_bytes, (value) => `${mebibytes(value)} (shared pages count in each)`)],
+    ["their cpu", sumText(sums.cpu_percent, percent)],
+    ["their resident", sumText(sums.resident_bytes, (value) => `${mebibytes(value)} (shared pages count in each)`)],
   ];
 }
 
 function metricRows(metrics: Metrics): Row[] {
   return [
-    ["scheduler", said(metrics.state, (state) => state.replace("_", " "))],
-    ["cpu", said(metrics.cpu_percent, (value) => `${percent(value)} over ${interval(metrics.cpu_interval_ms ?? 0)}`)],
-    ["resident", said(metrics.resident_bytes, mebibytes)],
+    ["scheduler", readingText(metrics.state, (state) => state.replace("_", " "))],
+    [
+      "cpu",
+      readingText(metrics.cpu_percent, (value) => `${percent(value)} over ${interval(metrics.cpu_interval_ms ?? 0)}`),
+    ],
+    ["resident", readingText(metrics.resident_bytes, mebibytes)],
     ...descendantRows(metrics),
   ];
 }
@@ -70,7 +73,7 @@ export function processRows(process: PaneProcess): Row[] {
   return [
     ["process", `${name}${holder === "shell" ? " (a shell)" : ""}, running for ${age(running_ms ?? 0)}`],
     ["birth", `pid ${birth.pid} · ${born}`],
-    ["terminal", said(terminal_mode, (mode) => MODES[mode])],
+    ["terminal", readingText(terminal_mode, (mode) => MODES[mode])],
     ...(binary ? binaryRows(binary) : []),
     ...(metrics ? metricRows(metrics) : []),
   ];

@@ -2,7 +2,7 @@
 import { basename, dirname, relative } from "node:path";
 import { locationOf } from "../../client/tree/nodes.ts";
 import type { Node } from "../../client/tree/types.ts";
-import { mebibytes, percent, said, summed } from "../../commands/format/process.ts";
+import { mebibytes, percent, readingText, sumText } from "../../commands/format/process.ts";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { hasEnded } from "../../model/state.ts";
@@ -80,9 +80,9 @@ const usage = ({
   cpu_percent,
   resident_bytes,
 }: Pick<Descendant, "state" | "cpu_percent" | "resident_bytes">): Fact[] => [
-  ["state", said(state, (word) => word.replace("_", " "))],
-  ["cpu", said(cpu_percent, percent)],
-  ["resident", said(resident_bytes, mebibytes)],
+  ["state", readingText(state, (word) => word.replace("_", " "))],
+  ["cpu", readingText(cpu_percent, percent)],
+  ["resident", readingText(resident_bytes, mebibytes)],
 ];
 
 function measured(scene: PageScene, process: PaneProcess, metrics: Metrics): PageLine[] {
@@ -101,11 +101,11 @@ function measured(scene: PageScene, process: PaneProcess, metrics: Metrics): Pag
       scene,
       "Beneath it",
       facts(scene, [
-        ["descendants", summed(count, (value) => String(value || "none"))],
-        ["their cpu", any && summed(cpu_percent, percent)],
+        ["descendants", sumText(count, (value) => String(value || "none"))],
+        ["their cpu", any && sumText(cpu_percent, percent)],
         [
           "their memory",
-          any && summed(resident_bytes, (value) => `${mebibytes(value)} resident; shared pages count in each`),
+          any && sumText(resident_bytes, (value) => `${mebibytes(value)} resident; shared pages count in each`),
         ],
       ]),
     ),
@@ -148,7 +148,7 @@ export const PROCESSES: Page = {
         [
           "terminal",
           terminal_mode &&
-            said(terminal_mode, (mode) => (mode === "raw" ? "taken over: raw, no echo" : "line by line")),
+            readingText(terminal_mode, (mode) => (mode === "raw" ? "taken over: raw, no echo" : "line by line")),
         ],
       ]),
       ...(isProgram ? block(scene, "details", "details", () => facts(scene, longFacts(process))) : []),

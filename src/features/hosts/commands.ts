@@ -9,7 +9,7 @@ import type { Host } from "./protocol.ts";
 
 const NAME = argument("NAME", "the host's name");
 
-function standing({ name, identity, version, agents, status }: Host): string {
+function statusText({ name, identity, version, agents, status }: Host): string {
   return sanitise(
     status === "current"
       ? `${name} is ${identity}, with Radar ${version} and ${plural(agents, "agent")}.`
@@ -36,7 +36,7 @@ const add = command({
     const route = prefix ? { command: words } : { destination: words[0] };
     const env = transportVariables(callerVariables());
     const json = await daemon.call("radar.host.add", { name, ...route, radar, env, no_wait: noWait });
-    return { json, text: `Added ${json.host.name}. ${standing(json.host)}` };
+    return { json, text: `Added ${json.host.name}. ${statusText(json.host)}` };
   },
 });
 
@@ -75,7 +75,7 @@ const reconnect = command({
   input: { hostName: NAME },
   async run({ hostName: host }, { daemon }) {
     const json = await daemon.call("radar.host.reconnect", { host, env: transportVariables(callerVariables()) });
-    return { json, text: standing(json.host) };
+    return { json, text: statusText(json.host) };
   },
 });
 

@@ -10,6 +10,7 @@ import {
   optionalArgument,
   REQUEST_ID,
   repeated,
+  request,
   rest,
   usageError,
 } from "../../../commands/command.ts";
@@ -43,10 +44,7 @@ const get = command({
   example: "nightly",
   access: "read",
   input: { harness: HARNESS },
-  async run(params, { daemon }) {
-    const json = await daemon.call("radar.harness.get", params);
-    return { json, text: harnessSheet(json) };
-  },
+  run: request("radar.harness.get", harnessSheet),
 });
 
 /** `harness` and `args` are the command's arguments. */
@@ -129,10 +127,7 @@ const remove = command({
   access: "destroy",
   input: { harness: HARNESS, requestId: REQUEST_ID },
   confirm: ({ harness }) => `Remove ${harness}? It is stopped, and its table and its log are deleted.`,
-  async run({ harness, requestId }, { daemon }) {
-    const json = await daemon.call("radar.harness.remove", { harness }, requestId);
-    return { json, text: sanitise(`Removed ${json.harness.name}.`) };
-  },
+  run: request("radar.harness.remove", ({ harness }) => sanitise(`Removed ${harness.name}.`)),
 });
 
 const profiles = command({

@@ -1,4 +1,4 @@
-import { AGENT, type CommandSet, command, REQUEST_ID } from "../../../commands/command.ts";
+import { AGENT, type CommandSet, command, REQUEST_ID, request } from "../../../commands/command.ts";
 
 const enrol = command({
   name: "agent enrol",
@@ -7,10 +7,7 @@ const enrol = command({
   example: "lead",
   access: "act",
   input: { agent: AGENT, requestId: REQUEST_ID },
-  async run({ agent, requestId }, { daemon }) {
-    const json = await daemon.call("radar.agent.enrol", { agent }, requestId);
-    return { json, text: `Enrolled ${json.agent.name}.` };
-  },
+  run: request("radar.agent.enrol", ({ agent }) => `Enrolled ${agent.name}.`),
 });
 
 export const REGISTRY: CommandSet = { commands: [enrol] };

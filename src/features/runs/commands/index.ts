@@ -10,6 +10,7 @@ import {
   integer,
   option,
   REQUEST_ID,
+  request,
   usageError,
 } from "../../../commands/command.ts";
 import { plainLines } from "../../../commands/format/agent.ts";
@@ -92,10 +93,7 @@ const list = command({
   summary: "List the Runs that go on, and the last 100 that ended",
   access: "read",
   input: {},
-  async run(_input, { daemon }) {
-    const json = await daemon.call("radar.run.list", {});
-    return { json, text: runTable(json.runs) };
-  },
+  run: request("radar.run.list", ({ runs }) => runTable(runs)),
 });
 
 const get = command({
@@ -144,10 +142,7 @@ const cancel = command({
   access: "destroy",
   input: { run: RUN, requestId: REQUEST_ID },
   confirm: ({ run }) => `Cancel Run ${run}, and stop its agents?`,
-  async run({ run, requestId }, { daemon }) {
-    const json = await daemon.call("radar.run.cancel", { run }, requestId);
-    return { json, text: `Cancelled Run ${json.run.id}. Its Drafts are in "radar worktree list".` };
-  },
+  run: request("radar.run.cancel", ({ run }) => `Cancelled Run ${run.id}. Its Drafts are in "radar worktree list".`),
 });
 
 const accept = command({
@@ -175,10 +170,7 @@ const forget = command({
   access: "destroy",
   input: { run: RUN },
   confirm: ({ run }) => `Forget Run ${run}, and the evidence that no Version holds?`,
-  async run({ run }, { daemon }) {
-    const json = await daemon.call("radar.run.forget", { run });
-    return { json, text: `Forgot Run ${json.run.id}.` };
-  },
+  run: request("radar.run.forget", ({ run }) => `Forgot Run ${run.id}.`),
 });
 
 function ownToken(): string {

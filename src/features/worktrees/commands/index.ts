@@ -9,6 +9,7 @@ import {
   option,
   optionalArgument,
   REQUEST_ID,
+  request,
   rest,
   usageError,
 } from "../../../commands/command.ts";
@@ -51,10 +52,7 @@ const list = command({
   summary: "List Radar's worktrees, with their changes and collisions",
   access: "read",
   input: {},
-  async run(_input, { daemon }) {
-    const json = await daemon.call("radar.worktree.list", {});
-    return { json, text: worktreeTable(json.worktrees) };
-  },
+  run: request("radar.worktree.list", ({ worktrees }) => worktreeTable(worktrees)),
 });
 
 const diff = command({
