@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { RadarError } from "../model/errors.ts";
 import type { Params } from "../protocol/methods.ts";
 import type { View } from "../protocol/views.ts";
-import { endWithThisProcess } from "../system/standby.ts";
+import { endWithThisProcess } from "../system/end-with-parent.ts";
 import { colourDepth } from "../terminal/style.ts";
 import { callerPlace } from "./caller.ts";
 

@@ -5,14 +5,17 @@ export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
-/** Null if it is not JSON. */
-export function parseJson(text: string): unknown {
+/** Null if it throws. */
+export function attempt<T>(read: () => T): T | null {
   try {
-    return JSON.parse(text);
+    return read();
   } catch {
     return null;
   }
 }
+
+/** Null if it is not JSON. */
+export const parseJson = (text: string): unknown => attempt(() => JSON.parse(text));
 
 /** The item `step` places on, going round at the ends. */
 export function after<T>(items: readonly T[], item: T, step = 1): T {

@@ -41,7 +41,7 @@ export interface ClientInfo {
 }
 
 export interface Inventory {
-  /** Differs for each life of the server. */
+  /** Differs for each instance of the server. */
   birth: string;
   pid: number;
   version: string;
@@ -93,7 +93,7 @@ export interface Caller {
 export type Ability = "stop" | "log";
 
 /**
- * One server of panes. Whatever acts on a pane does so only in the life of the server that issued its id,
+ * One server of panes. Whatever acts on a pane does so only in the instance of the server that issued its id,
  * and fails with `pane_gone` otherwise. A `server_unresponsive` failure leaves the outcome unknown.
  */
 export interface Multiplexer {

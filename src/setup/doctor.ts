@@ -9,7 +9,7 @@ import { backendOf } from "../config/backend.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf } from "../model/errors.ts";
-import { Life } from "../mux/herdr/connection.ts";
+import { HerdrInstance } from "../mux/herdr/connection.ts";
 import { herdrSocket } from "../mux/herdr/socket.ts";
 import { adoptedSockets, findTmux, ownServerName, probeSocket, socketOf } from "../mux/tmux/install.ts";
 import type { Sections, Server, Snapshot } from "../protocol/views.ts";
@@ -90,7 +90,7 @@ async function multiplexer(config: Config, watched: readonly Server[]): Promise<
     name = backendOf(config);
     if (name === "tmux") return ok(findTmux().version);
     const socket = watched.find((one) => one.own && one.name.startsWith("herdr"))?.socket ?? herdrSocket();
-    return ok(`${(await new Life(socket).ask("ping")).version} at ${socket}`);
+    return ok(`${(await new HerdrInstance(socket).ask("ping")).version} at ${socket}`);
   });
   return { ...found, name };
 }

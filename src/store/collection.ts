@@ -1,30 +1,26 @@
-import { type Db, durably } from "./database.ts";
+import { type Db, durably, type Prepared, prepareAll, recordsIn } from "./database.ts";
 
-type Statement = Record<"all" | "get" | "run", (...values: string[]) => unknown>;
+const STATEMENTS = {
+  all: "SELECT record FROM records WHERE collection = ? ORDER BY rowid",
+  get: "SELECT record FROM records WHERE collection = ? AND key = ?",
+  put: "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (collection, key) DO UPDATE SET record = excluded.record",
+  remove: "DELETE FROM records WHERE collection = ? AND key = ?",
+};
 
 /** JSON records under keys, in the order in which they were first put. */
 export class Collection<T> {
   private readonly db: Db;
   private readonly name: string;
-  /** Prepared once: each statement holds native memory that the collector does not see. */
-  private readonly statements: Record<"all" | "get" | "put" | "remove", Statement>;
+  private readonly statements: Prepared<typeof STATEMENTS>;
 
   constructor(db: Db, name: string) {
     this.db = db;
     this.name = name;
-    this.statements = {
-      all: db.prepare("SELECT record FROM records WHERE collection = ? ORDER BY rowid"),
-      get: db.prepare("SELECT record FROM records WHERE collection = ? AND key = ?"),
-      put: db.prepare(
-        "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (collection, key) DO UPDATE SET record = excluded.record",
-      ),
-      remove: db.prepare("DELETE FROM records WHERE collection = ? AND key = ?"),
-    };
+    this.statements = prepareAll(db, STATEMENTS);
   }
 
   all(): T[] {
-    const rows = this.statements.all.all(this.name);
-    return (rows as { record: string }[]).map(({ record }) => JSON.parse(record) as T);
+    return recordsIn(this.statements.all.all(this.name));
   }
 
   get(key: string): T | undefined {

@@ -10,6 +10,18 @@ export type Db = Database.Database;
 /** What the write-ahead log is cut back to after a large write. */
 const LOG_BYTES = 5 << 20;
 
+export type Prepared<Names> = Record<keyof Names, Record<"all" | "get" | "run", (...values: unknown[]) => unknown>>;
+
+/** Prepare once: each statement holds native memory that the collector does not see. */
+export function prepareAll<S extends Record<string, string>>(db: Db, statements: S): Prepared<S> {
+  return Object.fromEntries(Object.entries(statements).map(([name, sql]) => [name, db.prepare(sql)])) as never;
+}
+
+/** From rows with a `record` column of JSON. */
+export function recordsIn<T>(rows: unknown): T[] {
+  return (rows as { record: string }[]).map((row) => JSON.parse(row.record) as T);
+}
+
 function schemaVersion(db: Db): number {
   return (db.prepare("PRAGMA user_version").get() as { user_version: number }).user_version;
 }

@@ -1,7 +1,7 @@
 import { RadarError } from "../model/errors.ts";
 import type { Operation } from "../protocol/views.ts";
 import { noteShortage } from "../system/shortage.ts";
-import { type Db, durably } from "./database.ts";
+import { type Db, durably, type Prepared, prepareAll, recordsIn } from "./database.ts";
 
 export interface OperationRecord extends Operation {
   agent_id: string | null;
@@ -34,23 +34,19 @@ const STATEMENTS = {
     ) AS old WHERE age > ${KEPT_PER_AGENT} OR NOT EXISTS (SELECT 1 FROM agents WHERE id = old.agent_id))`,
 };
 
-type Statement = Record<"all" | "get" | "run", (values: unknown[]) => unknown>;
-
 function columnsOf(record: OperationRecord): [json: string, agentId: string | null, completedAt: number | null] {
   return [JSON.stringify(record), record.agent_id, record.completed_at ? Date.parse(record.completed_at) : null];
 }
 
 export class OperationStore {
   private readonly db: Db;
-  /** Prepared once: each statement holds native memory that the collector does not see. */
-  private readonly statements: Record<keyof typeof STATEMENTS, Statement>;
+  private readonly statements: Prepared<typeof STATEMENTS>;
   /** What has happened, and found no room on the disk yet. */
   private readonly unwritten = new Map<string, OperationRecord>();
 
   constructor(db: Db) {
     this.db = db;
-    const prepared = Object.entries(STATEMENTS).map(([name, sql]) => [name, db.prepare(sql)]);
-    this.statements = Object.fromEntries(prepared);
+    this.statements = prepareAll(db, STATEMENTS);
   }
 
   /** A prompt's text is kept only until its operation completes. */
@@ -122,8 +118,8 @@ export class OperationStore {
   }
 
   private select(statement: "get" | "unfinished" | "recent", values: unknown[]): OperationRecord[] {
-    return (this.statements[statement].all(values) as { record: string }[])
-      .map((row) => JSON.parse(row.record) as OperationRecord)
-      .map((record) => structuredClone(this.unwritten.get(record.id)) ?? record);
+    return recordsIn<OperationRecord>(this.statements[statement].all(values)).map(
+      (record) => structuredClone(this.unwritten.get(record.id)) ?? record,
+    );
   }
 }

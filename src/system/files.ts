@@ -9,6 +9,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
   statSync,
@@ -16,6 +17,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
+import { attempt } from "../model/values.ts";
 import { currentUid, type Paths } from "./paths.ts";
 import { noteShortage } from "./shortage.ts";
 
@@ -53,6 +55,16 @@ export function readText(path: string, maxBytes?: number): string | null {
   }
 }
 
+export function readRange(path: string, start: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  const fd = openSync(path, WITHOUT_WAITING);
+  try {
+    return buffer.subarray(0, readSync(fd, buffer, 0, length, start));
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** For files that another process may be writing or removing: anything but whole JSON reads as undefined. */
 export function peekJson(path: string): unknown {
   try {
@@ -74,11 +86,7 @@ export function listFolder(path: string): string[] {
 }
 
 export function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path).isDirectory()) ?? false;
 }
 
 export function writeAtomically(

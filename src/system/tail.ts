@@ -1,38 +1,22 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { attempt } from "../model/values.ts";
 import { LineSplitter } from "../protocol/framing.ts";
-import { WITHOUT_WAITING } from "./files.ts";
+import { readRange } from "./files.ts";
 import { noteShortage } from "./shortage.ts";
 
 /** How far back a first read goes, and the most that a later one takes. Older lines are passed over. */
 const FIRST_READ_BYTES = 1 << 20;
 const MAX_READ_BYTES = 16 << 20;
 
-function readRange(path: string, start: number, length: number): Buffer {
-  const buffer = Buffer.allocUnsafe(length);
-  const fd = openSync(path, WITHOUT_WAITING);
-  try {
-    return buffer.subarray(0, readSync(fd, buffer, 0, length, start));
-  } finally {
-    closeSync(fd);
-  }
-}
-
 function parse(line: Buffer | null): unknown[] {
-  try {
-    return [JSON.parse(String(line))];
-  } catch {
-    return [];
-  }
+  return attempt(() => [JSON.parse(String(line))]) ?? [];
 }
 
 /** The first record of a JSON Lines file, once it is whole. */
 export function firstRecord(path: string): unknown {
-  try {
-    const [line] = new LineSplitter().push(readRange(path, 0, Math.min(statSync(path).size, FIRST_READ_BYTES)));
-    return line ? parse(line)[0] : undefined;
-  } catch {
-    return undefined;
-  }
+  const start = attempt(() => readRange(path, 0, Math.min(statSync(path).size, FIRST_READ_BYTES)));
+  const [line] = start ? new LineSplitter().push(start) : [];
+  return line ? parse(line)[0] : undefined;
 }
 
 /** Follows a JSON Lines file that another program appends to. */

@@ -1,13 +1,10 @@
 import { type FSWatcher, watch } from "node:fs";
 import { basename, dirname } from "node:path";
+import { attempt } from "../model/values.ts";
 
 /** Null if the path is missing, or the system has no more watches to give. */
 export function tryWatch(path: string, onChange: (name: string | null) => void): FSWatcher | null {
-  try {
-    return watch(path, (_event, name) => onChange(name)).on("error", () => {});
-  } catch {
-    return null;
-  }
+  return attempt(() => watch(path, (_event, name) => onChange(name)).on("error", () => {}));
 }
 
 /** Watches files through their folders: writers replace files by renaming, which strands a watch on the file itself. */

@@ -13,3 +13,8 @@ test("a harness can be edited while one of its lists holds a table", () => {
   const text = '[harness.a]\nharness = "pi"\nargs = [{ x = 1 }]\n';
   expect(editHarness(text, "a", { model: "m" }, {})).toBe(`${text}model = "m"\n`);
 });
+
+test("in a file with both kinds of line end, no line's end changes", () => {
+  const text = '[harness.a]\nharness = "pi"\r\n';
+  expect(editHarness(text, "a", { model: "m" }, {})).toBe(`${text}model = "m"\r\n`);
+});

@@ -9,7 +9,7 @@ import { backendOf } from "../../src/config/backend.ts";
 import { parseConfig } from "../../src/config/load.ts";
 import { protectionOf } from "../../src/model/containment.ts";
 import { RadarError } from "../../src/model/errors.ts";
-import { decodeReply, Life } from "../../src/mux/herdr/connection.ts";
+import { decodeReply, HerdrInstance } from "../../src/mux/herdr/connection.ts";
 import { herdrKey } from "../../src/mux/herdr/keys.ts";
 import { panesIn } from "../../src/mux/herdr/listing.ts";
 import { HerdrServer } from "../../src/mux/herdr/server.ts";
@@ -48,7 +48,7 @@ test("a request is in the socket before the event loop turns, as Herdr sleeps on
   const server = spawn(process.execPath, ["-e", serve, socket, heard]);
   onTestFinished(() => server.kill());
   await once(server.stdout, "data");
-  const asked = new Life(socket).ask("ping");
+  const asked = new HerdrInstance(socket).ask("ping");
   execFileSync("/bin/sh", ["-c", 'until [ -s "$0" ]; do sleep 0.02; done', heard], { timeout: 4000 });
   expect(await asked).toEqual({ version: "1" });
 });
@@ -124,23 +124,23 @@ test("a reply in pieces is whole, and an endless one, a hang-up and a file that 
     (connection) => connection.end(),
   ];
   const { socket, folder } = await listening((connection) => answers.shift()(connection));
-  const life = new Life(socket);
-  expect(await life.ask("ping")).toEqual({ version: "1" });
-  await expect(life.ask("ping")).rejects.toThrow("over 16 MiB");
-  await expect(life.ask("ping")).rejects.toMatchObject({
+  const herdr = new HerdrInstance(socket);
+  expect(await herdr.ask("ping")).toEqual({ version: "1" });
+  await expect(herdr.ask("ping")).rejects.toThrow("over 16 MiB");
+  await expect(herdr.ask("ping")).rejects.toMatchObject({
     code: "server_unresponsive",
     message: expect.stringMatching(/hung up/),
   });
   const starting = new HerdrServer({ name: "herdr", socket, own: true }).start();
   await expect(starting).rejects.toMatchObject({ code: "server_unavailable" });
   writeFileSync(join(folder, "file"), "");
-  expect(() => new Life(join(folder, "file"))).toThrow("is not a socket");
+  expect(() => new HerdrInstance(join(folder, "file"))).toThrow("is not a socket");
 });
 
 test("a paste too large for Herdr sends none of its pieces", async () => {
   const { socket, heard } = await listening((connection) => connection.end('{"result":{}}\n'));
   const mux = new HerdrServer({ name: "herdr", socket, own: true });
-  const pane = { serverBirth: new Life(socket).birth, id: "w1:p1" };
+  const pane = { serverBirth: new HerdrInstance(socket).birth, id: "w1:p1" };
   await expect(mux.paste(pane, ["first", '"'.repeat(512 << 10)], true)).rejects.toMatchObject({ code: "too_large" });
   await mux.paste(pane, ["fits"], true);
   expect(heard.map((request) => JSON.parse(request).params.text)).toEqual(["fits"]);

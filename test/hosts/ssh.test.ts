@@ -26,8 +26,6 @@ test.skipIf(!SSHD)("each way that a first connection fails says what to do, and 
   network.authorise();
   renameSync(join(there.bin, "radar"), join(there.home, "elsewhere"));
   await refusal("radar_missing", "npm install -g agent-radar@");
-  there.script("radar", `echo 'radar: "radar" has no command "bridge".' >&2; exit 2`);
-  await refusal("radar_mismatched", "Install the same version");
   there.script("radar", `echo '{"type":"radar-bridge","revision":99,"version":"9.0.0"}'; cat`);
   await refusal("radar_mismatched", "(9.0.0)");
   network.cut();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { metricsOf, usageOf, withSample } from "../../src/model/processes/metrics.ts";
-import { launcherTarget, storePackage } from "../../src/model/processes/store.ts";
+import { launcherTarget, storePackage } from "../../src/model/processes/nix-store.ts";
 import { branchesOf, confirmed, indexBy } from "../../src/model/processes/table.ts";
 import { parsePsLine, parseStat } from "../../src/system/processes/table.ts";
 

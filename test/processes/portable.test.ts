@@ -5,7 +5,7 @@ import { appendFileSync, linkSync, mkdirSync, renameSync, writeFileSync } from "
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { lastingPath } from "../../src/setup/services/install.ts";
+import { versionlessPath } from "../../src/setup/services/install.ts";
 import { guessArguments, parseStarted } from "../../src/system/processes/arguments.ts";
 import { LinuxProcesses } from "../../src/system/processes/linux.ts";
 import { PortableProcesses } from "../../src/system/processes/portable.ts";
@@ -77,7 +77,7 @@ test("a service names Homebrew's Node by the path that outlasts an upgrade", () 
   const { home } = startFleet();
   mkdirSync(join(home, "opt/node@22/bin/node"), { recursive: true });
   const [linked, unlinked] = ["node@22", "node"].map((name) => join(home, "Cellar", name, "22.1.0/bin/node"));
-  expect([linked, unlinked].map(lastingPath)).toEqual([join(home, "opt/node@22/bin/node"), unlinked]);
+  expect([linked, unlinked].map(versionlessPath)).toEqual([join(home, "opt/node@22/bin/node"), unlinked]);
 });
 
 test("a change that a folder's watch misses is heard, also once the file has been replaced", async () => {

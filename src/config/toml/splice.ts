@@ -8,7 +8,8 @@ const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, ind
 const splice = (text: string, start: number, end: number, put = ""): string =>
   text.slice(0, start) + put + text.slice(end);
 
-const lineEndOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";
+/** That of the line at `at`, or else the first. */
+const lineEndOf = (text: string, at = 0): string => (/\r?\n/.exec(text.slice(at)) ?? /\r?\n/.exec(text))?.[0] ?? "\n";
 const lineStart = (text: string, at: number): number =>
   at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1 || Number(text.startsWith("\uFEFF"));
 const restOfLine = (text: string, at: number): string => /^[^\r\n]*/.exec(text.slice(at))?.[0] ?? "";
@@ -26,7 +27,7 @@ const dotted = (path: Path): string => path.map((key) => (/^[\w-]+$/.test(key) ?
 /** After the line that `span` ends on, and indented as the one that it starts on. */
 function addLine(text: string, span: Span, line: string): string {
   const at = span.end + restOfLine(text, span.end).length;
-  return splice(text, at, at, lineEndOf(text) + indentOf(text, span.start) + line);
+  return splice(text, at, at, lineEndOf(text, at) + indentOf(text, span.start) + line);
 }
 
 /** Its line goes with it, unless something else is on that line, such as a comment. */

@@ -9,7 +9,7 @@ import {
   unreadableBinary,
 } from "../../model/processes/binary.ts";
 import { commandName, isNode, isOtherInterpreter, scriptArgument } from "../../model/processes/invocation.ts";
-import { boltFamily, storePackage } from "../../model/processes/store.ts";
+import { boltFamily, storePackage } from "../../model/processes/nix-store.ts";
 import type { ProcessRow } from "../../model/processes/table.ts";
 import type { Installed } from "../../system/processes/installed.ts";
 import type { ProcessTable } from "../../system/processes/table.ts";

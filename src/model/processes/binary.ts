@@ -1,6 +1,6 @@
 // Whether a process still runs what is installed.
 import { areVersionsOfOne } from "./invocation.ts";
-import { boltFamily, packageLabel, storePackage } from "./store.ts";
+import { boltFamily, packageLabel, storePackage } from "./nix-store.ts";
 
 export type UnknownReason = "no counterpart" | "payload unknown" | "unreadable" | "not the named program";
 

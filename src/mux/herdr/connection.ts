@@ -1,10 +1,12 @@
 // Herdr's socket: JSON lines, and one request to a connection.
+
 import { writeSync } from "node:fs";
 import { createConnection, type Socket } from "node:net";
 import * as z from "zod/mini";
 import { codeOf, RadarError } from "../../model/errors.ts";
+import { attempt } from "../../model/values.ts";
 import { LineSplitter } from "../../protocol/framing.ts";
-import { away, birthAt } from "./socket.ts";
+import { birthAt, notRunning } from "./socket.ts";
 import { type Method, REPLY, RESULTS, type Result } from "./wire.ts";
 
 const MAX_REQUEST_BYTES = 1 << 20;
@@ -48,15 +50,11 @@ export function encodeRequest(method: Method, params: object): string {
 
 /** Writes to a socket that Node has dialled and not yet announced. Returns how many bytes it took: none if it is not open. */
 function writeEarly(connection: Socket, request: Buffer): number {
-  try {
-    return writeSync((connection as unknown as { _handle: { fd: number } })._handle.fd, request);
-  } catch {
-    return 0;
-  }
+  return attempt(() => writeSync((connection as unknown as { _handle: { fd: number } })._handle.fd, request)) ?? 0;
 }
 
-/** One life of a Herdr server. Nothing is sent to any other: that fails with `pane_gone`. */
-export class Life {
+/** One Herdr process, from its start to its end. Nothing is sent to any other: that fails with `pane_gone`. */
+export class HerdrInstance {
   readonly socket: string;
   readonly birth: string;
 
@@ -126,7 +124,7 @@ export class Life {
         if (stage !== "dialling") return;
         const absent = codeOf(error) === "ENOENT" || codeOf(error) === "ECONNREFUSED";
         const refusal = `Herdr takes no connection at ${this.socket} (${codeOf(error)}).`;
-        fail(absent ? away(this.socket) : new RadarError("server_unavailable", refusal));
+        fail(absent ? notRunning(this.socket) : new RadarError("server_unavailable", refusal));
       });
       connection.on("close", () => stage === "answered" || fail(unsure(`hung up without answering ${method}`)));
     });

@@ -1,6 +1,6 @@
 // Herdr's events, as cues to take a new snapshot.
 import type { Socket } from "node:net";
-import type { Life } from "./connection.ts";
+import type { HerdrInstance } from "./connection.ts";
 
 // Not `pane.updated`, which a spinning title sends all day. A pane's tokens are read afresh before they matter.
 const TYPES = [
@@ -21,10 +21,10 @@ export class Events {
   }
 
   /** Subscribes if need be. Where that fails the sweeps still see everything, and the next one tries again. */
-  follow(life: Life): void {
-    if (this.stream?.birth === life.birth) return;
+  follow(herdr: HerdrInstance): void {
+    if (this.stream?.birth === herdr.birth) return;
     this.close();
-    const stream: Events["stream"] = { birth: life.birth, connection: null };
+    const stream: Events["stream"] = { birth: herdr.birth, connection: null };
     this.stream = stream;
     const ended = (): void => {
       if (this.stream !== stream) return;
@@ -37,7 +37,7 @@ export class Events {
       // For whatever happened between the snapshot and now.
       this.cue();
     };
-    life.subscribe(TYPES, () => this.cue()).then(started, ended);
+    herdr.subscribe(TYPES, () => this.cue()).then(started, ended);
   }
 
   close(): void {

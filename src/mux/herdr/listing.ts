@@ -24,7 +24,7 @@ function containmentOf(pane: HerdrPane, record: Snapshot["agents"][number] | und
 }
 
 /** Closing the workspace of a repository's main checkout closes those of its worktrees too. */
-export function takenAlong({ workspaces }: Snapshot, id: string): Snapshot["workspaces"] {
+export function closedWith({ workspaces }: Snapshot, id: string): Snapshot["workspaces"] {
   const own = workspaces.find(({ workspace_id }) => workspace_id === id)?.worktree;
   if (!own || own.is_linked_worktree) return [];
   return workspaces.filter(({ workspace_id, worktree }) => workspace_id !== id && worktree?.repo_key === own.repo_key);

@@ -2,7 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import type { Birth } from "../../model/process.ts";
 import { living, type ProcessSource } from "../../system/processes/source.ts";
-import { fewAtOnce, type Life, unlessGone } from "./connection.ts";
+import { fewAtOnce, type HerdrInstance, unlessGone } from "./connection.ts";
 import type { Root } from "./listing.ts";
 import type { HerdrPane } from "./wire.ts";
 
@@ -33,12 +33,15 @@ export class Roots {
   }
 
   /** Herdr is asked only about a pane that is new, or whose process has changed. */
-  async of(life: Life, panes: readonly HerdrPane[]): Promise<Map<string, Root>> {
-    if (this.server.birth !== life.birth) {
+  async of(herdr: HerdrInstance, panes: readonly HerdrPane[]): Promise<Map<string, Root>> {
+    if (this.server.birth !== herdr.birth) {
       this.known.clear();
-      this.server = { birth: life.birth, pid: this.processes.listener(life.socket) ?? this.listenerBehind(life) ?? 0 };
+      this.server = {
+        birth: herdr.birth,
+        pid: this.processes.listener(herdr.socket) ?? this.listenerBehind(herdr) ?? 0,
+      };
     }
-    const found = await fewAtOnce(panes, async (pane) => [pane.terminal_id, await this.find(life, pane)] as const);
+    const found = await fewAtOnce(panes, async (pane) => [pane.terminal_id, await this.find(herdr, pane)] as const);
     this.known = new Map(found.flatMap(([terminal, known]) => (known ? [[terminal, known]] : [])));
     const all = [...this.known.values()];
     if (all[0]) this.server.pid ||= this.processes.info(all[0].process.pid)?.parent ?? 0;
@@ -63,16 +66,16 @@ export class Roots {
     return !!known && !living(this.processes, known.process);
   }
 
-  private listenerBehind({ socket }: Life): number | null {
+  private listenerBehind({ socket }: HerdrInstance): number | null {
     const real = realpathSync(socket);
     return real === socket ? null : this.processes.listener(real);
   }
 
-  private async find(life: Life, { pane_id: pane, terminal_id }: HerdrPane): Promise<Known | null> {
+  private async find(herdr: HerdrInstance, { pane_id: pane, terminal_id }: HerdrPane): Promise<Known | null> {
     const known = this.known.get(terminal_id);
     if (known && living(this.processes, known.process))
       return { ...known, pane, tty: known.tty || this.ttyOf(known.process) };
-    const pid = (await life.ask("pane.process_info", { pane_id: pane }).catch(unlessGone))?.process_info.shell_pid;
+    const pid = (await herdr.ask("pane.process_info", { pane_id: pane }).catch(unlessGone))?.process_info.shell_pid;
     const process = pid ? this.processes.info(pid)?.birth : undefined;
     return process ? { pane, process, tty: this.ttyOf(process) } : null;
   }

@@ -13,10 +13,10 @@ import type {
   ReadSource,
   Screens,
 } from "../multiplexer.ts";
-import { encodeRequest, fewAtOnce, Life, unlessGone } from "./connection.ts";
+import { encodeRequest, fewAtOnce, HerdrInstance, unlessGone } from "./connection.ts";
 import { Events } from "./events.ts";
 import { herdrKey } from "./keys.ts";
-import { panesIn, takenAlong } from "./listing.ts";
+import { closedWith, panesIn } from "./listing.ts";
 import { Roots } from "./roots.ts";
 import { capture, herdrScreens, readText } from "./screens.ts";
 import type { HerdrPane, Snapshot } from "./wire.ts";
@@ -36,7 +36,7 @@ export class HerdrServer implements Multiplexer {
   readonly name: string;
   readonly socket: string;
   readonly own: boolean;
-  readonly screens: Screens = herdrScreens((pane) => this.lifeOf(pane));
+  readonly screens: Screens = herdrScreens((pane) => this.instanceOf(pane));
   readonly viewers = null;
   readonly cannot = {
     stop: "Radar never starts or stops Herdr. Stop it with Herdr's own command.",
@@ -60,12 +60,12 @@ export class HerdrServer implements Multiplexer {
 
   /** Never null: a Herdr that is away may be handing its panes to a successor, so it is not known to have none. */
   async inventory(): Promise<Inventory> {
-    const life = new Life(this.socket);
-    const { snapshot } = await life.ask("session.snapshot");
-    const panes = panesIn(snapshot, await this.roots.of(life, snapshot.panes));
-    if (!this.closed) this.events.follow(life);
+    const herdr = new HerdrInstance(this.socket);
+    const { snapshot } = await herdr.ask("session.snapshot");
+    const panes = panesIn(snapshot, await this.roots.of(herdr, snapshot.panes));
+    if (!this.closed) this.events.follow(herdr);
     this.noteFocus(snapshot);
-    return { birth: life.birth, pid: this.roots.serverPid, version: snapshot.version, panes, clients: this.clients() };
+    return { birth: herdr.birth, pid: this.roots.serverPid, version: snapshot.version, panes, clients: this.clients() };
   }
 
   absence(): null {
@@ -73,19 +73,19 @@ export class HerdrServer implements Multiplexer {
   }
 
   async look(panes: readonly string[]): Promise<Look> {
-    const life = new Life(this.socket);
-    const found = await fewAtOnce(panes, async (id) => [id, await capture(life, id).catch(unlessGone)] as const);
+    const herdr = new HerdrInstance(this.socket);
+    const found = await fewAtOnce(panes, async (id) => [id, await capture(herdr, id).catch(unlessGone)] as const);
     const captures = new Map(found.flatMap(([id, screen]) => (screen ? [[id, screen]] : [])));
-    return { birth: life.birth, captures, clients: this.clients() };
+    return { birth: herdr.birth, captures, clients: this.clients() };
   }
 
   read(pane: PaneRef, source: ReadSource, lines: number | undefined): Promise<string> {
-    return readText(this.lifeOf(pane), pane.id, source, lines);
+    return readText(this.instanceOf(pane), pane.id, source, lines);
   }
 
   async occupations(): Promise<Map<string, { cwd: string; command: string; title: string }>> {
-    const life = new Life(this.socket);
-    const { snapshot } = await life.ask("session.snapshot");
+    const herdr = new HerdrInstance(this.socket);
+    const { snapshot } = await herdr.ask("session.snapshot");
     return new Map(
       snapshot.panes.map((pane) => [
         pane.pane_id,
@@ -100,7 +100,7 @@ export class HerdrServer implements Multiplexer {
 
   /** Refuses if Herdr is away. */
   async start(): Promise<void> {
-    await new Life(this.socket).ask("ping").catch((error) => {
+    await new HerdrInstance(this.socket).ask("ping").catch((error) => {
       // Nothing has been asked of it yet, so the outcome is known.
       throw codeOf(error) === "server_unresponsive" ? new RadarError("server_unavailable", messageOf(error)) : error;
     });
@@ -108,55 +108,55 @@ export class HerdrServer implements Multiplexer {
 
   // Only a layout can carry a command. Typing one would leave it to whatever shell the user has.
   async openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef> {
-    const life = new Life(this.socket);
+    const herdr = new HerdrInstance(this.socket);
     const cwd = destination.directory;
-    const ref = (id: string): PaneRef => ({ serverBirth: life.birth, id });
+    const ref = (id: string): PaneRef => ({ serverBirth: herdr.birth, id });
     if ("id" in destination) {
       const workspace_id = destination.id;
-      if (argv.length > 0) return ref(await this.runInTab(life, { workspace_id }, name, cwd, argv));
-      return ref((await life.ask("tab.create", { workspace_id, cwd, label: name })).root_pane.pane_id);
+      if (argv.length > 0) return ref(await this.runInTab(herdr, { workspace_id }, name, cwd, argv));
+      return ref((await herdr.ask("tab.create", { workspace_id, cwd, label: name })).root_pane.pane_id);
     }
-    const { pane_id, tab_id } = (await life.ask("workspace.create", { cwd, label: destination.name })).root_pane;
+    const { pane_id, tab_id } = (await herdr.ask("workspace.create", { cwd, label: destination.name })).root_pane;
     if (argv.length === 0) {
-      if (name) await life.ask("tab.rename", { tab_id, label: name });
+      if (name) await herdr.ask("tab.rename", { tab_id, label: name });
       return ref(pane_id);
     }
     try {
-      return ref(await this.runInTab(life, { tab_id }, name, cwd, argv));
+      return ref(await this.runInTab(herdr, { tab_id }, name, cwd, argv));
     } catch (error) {
-      if (codeOf(error) !== "server_unresponsive") await life.ask("pane.close", { pane_id }).catch(() => {});
+      if (codeOf(error) !== "server_unresponsive") await herdr.ask("pane.close", { pane_id }).catch(() => {});
       throw error;
     }
   }
 
   async split(pane: PaneRef, direction: "right" | "down", cwd: string, argv: readonly string[]): Promise<PaneRef> {
-    const life = this.lifeOf(pane);
+    const herdr = this.instanceOf(pane);
     const target_pane_id = pane.id;
     if (argv.length === 0)
-      return { ...pane, id: (await life.ask("pane.split", { target_pane_id, direction, cwd })).pane.pane_id };
-    const { workspace_id, tab_id } = (await life.ask("pane.get", { pane_id: pane.id })).pane;
-    const pane_id = await this.runInTab(life, { workspace_id }, null, cwd, argv);
+      return { ...pane, id: (await herdr.ask("pane.split", { target_pane_id, direction, cwd })).pane.pane_id };
+    const { workspace_id, tab_id } = (await herdr.ask("pane.get", { pane_id: pane.id })).pane;
+    const pane_id = await this.runInTab(herdr, { workspace_id }, null, cwd, argv);
     const destination = { type: "tab", tab_id, target_pane_id, split: direction };
     // It is running by now. Where Herdr will not move it, as into a zoomed tab, it keeps a tab of its own.
-    const moved = await life.ask("pane.move", { pane_id, destination }).catch(() => null);
+    const moved = await herdr.ask("pane.move", { pane_id, destination }).catch(() => null);
     return { ...pane, id: moved?.move_result.pane.pane_id ?? pane_id };
   }
 
   async renameTab(pane: PaneRef, name: string): Promise<void> {
-    const life = this.lifeOf(pane);
-    const { tab_id } = (await life.ask("pane.get", { pane_id: pane.id })).pane;
-    await life.ask("tab.rename", { tab_id, label: name });
+    const herdr = this.instanceOf(pane);
+    const { tab_id } = (await herdr.ask("pane.get", { pane_id: pane.id })).pane;
+    await herdr.ask("tab.rename", { tab_id, label: name });
   }
 
   async renameWorkspace(serverBirth: string, workspace: string, name: string): Promise<void> {
-    await new Life(this.socket, serverBirth).ask("workspace.rename", { workspace_id: workspace, label: name });
+    await new HerdrInstance(this.socket, serverBirth).ask("workspace.rename", { workspace_id: workspace, label: name });
   }
 
   // Pane by pane: closing a tab or a workspace would take along a pane that was added a moment ago.
   async closePanes(panes: readonly PaneRef[]): Promise<void> {
     try {
       await this.checkClose(panes);
-      for (const pane of panes) await this.lifeOf(pane).ask("pane.close", { pane_id: pane.id }).catch(unlessGone);
+      for (const pane of panes) await this.instanceOf(pane).ask("pane.close", { pane_id: pane.id }).catch(unlessGone);
     } catch (error) {
       const wentWithHerdr = codeOf(error) === "server_unavailable" && panes.every(({ id }) => this.roots.hasEnded(id));
       if (!wentWithHerdr) throw error;
@@ -164,12 +164,12 @@ export class HerdrServer implements Multiplexer {
   }
 
   async checkClose(panes: readonly PaneRef[]): Promise<void> {
-    const snapshot = panes[0] && (await this.lifeOf(panes[0]).ask("session.snapshot").catch(unlessGone))?.snapshot;
+    const snapshot = panes[0] && (await this.instanceOf(panes[0]).ask("session.snapshot").catch(unlessGone))?.snapshot;
     if (!snapshot) return;
     const closing = new Set(panes.map(({ id }) => id));
     const staying = new Set(snapshot.panes.flatMap((pane) => (closing.has(pane.pane_id) ? [] : pane.workspace_id)));
     for (const { workspace_id, label } of snapshot.workspaces) {
-      const others = staying.has(workspace_id) ? [] : takenAlong(snapshot, workspace_id);
+      const others = staying.has(workspace_id) ? [] : closedWith(snapshot, workspace_id);
       if (others.length === 0) continue;
       throw new RadarError(
         "worktree_group",
@@ -188,11 +188,11 @@ export class HerdrServer implements Multiplexer {
     const requests = texts.map((text) => ({ pane_id: pane.id, text }));
     // One that is too large refuses them all, before any is typed.
     for (const params of requests) encodeRequest(method, params);
-    for (const params of requests) await this.lifeOf(pane).ask(method, params);
+    for (const params of requests) await this.instanceOf(pane).ask(method, params);
   }
 
   async sendKeys(pane: PaneRef, keys: readonly string[]): Promise<void> {
-    await this.lifeOf(pane).ask("pane.send_keys", { pane_id: pane.id, keys: keys.map(herdrKey) });
+    await this.instanceOf(pane).ask("pane.send_keys", { pane_id: pane.id, keys: keys.map(herdrKey) });
   }
 
   workspaceOf(caller: Caller | undefined, inventory: Inventory): string | null {
@@ -201,9 +201,9 @@ export class HerdrServer implements Multiplexer {
   }
 
   async focus(pane: PaneRef, workspace: string, _client: ClientInfo, select: boolean): Promise<void> {
-    const life = this.lifeOf(pane);
-    if (select) await life.ask("pane.focus", { pane_id: pane.id });
-    else await life.ask("workspace.focus", { workspace_id: workspace });
+    const herdr = this.instanceOf(pane);
+    if (select) await herdr.ask("pane.focus", { pane_id: pane.id });
+    else await herdr.ask("workspace.focus", { workspace_id: workspace });
     // It may have had the focus already, and then no snapshot shows a move.
     if (select && this.focused?.pane_id === pane.id) this.turnedAt = Date.now();
   }
@@ -220,20 +220,20 @@ export class HerdrServer implements Multiplexer {
     this.events.close();
   }
 
-  private lifeOf({ serverBirth }: PaneRef): Life {
-    return new Life(this.socket, serverBirth);
+  private instanceOf({ serverBirth }: PaneRef): HerdrInstance {
+    return new HerdrInstance(this.socket, serverBirth);
   }
 
   /** A new tab in a workspace, or one in place of a tab. */
   private async runInTab(
-    life: Life,
+    herdr: HerdrInstance,
     where: { workspace_id: string } | { tab_id: string },
     name: string | null,
     cwd: string | undefined,
     command: readonly string[],
   ): Promise<string> {
     const root = { type: "pane", cwd, command };
-    return (await life.ask("layout.apply", { ...where, tab_label: name, root })).layout.focused_pane_id;
+    return (await herdr.ask("layout.apply", { ...where, tab_label: name, root })).layout.focused_pane_id;
   }
 
   private commandOf(root: number | undefined): string {

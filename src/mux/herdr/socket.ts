@@ -1,4 +1,4 @@
-// Where Herdr listens, and which life of it that is.
+// Where Herdr listens, and which instance of it that is.
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
@@ -25,14 +25,14 @@ export function herdrName(socket: string): string {
   return basename(dirname(folder)) === "sessions" ? `herdr-${basename(folder)}` : "herdr";
 }
 
-export function away(socket: string): RadarError {
+export function notRunning(socket: string): RadarError {
   return new RadarError(
     "server_unavailable",
     `Herdr is not running at ${socket}. Start it yourself: Radar never does.`,
   );
 }
 
-/** Herdr restores its pane ids after a restart and tells nothing of its own birth, but each life binds a new socket. */
+/** Herdr restores its pane ids after a restart and has no instance id, but each instance binds a new socket. */
 export function birthAt(socket: string): string {
   const refuse = (why: string): RadarError => new RadarError("server_untrusted", `${socket} ${why}.`);
   try {
@@ -44,7 +44,7 @@ export function birthAt(socket: string): string {
   } catch (error) {
     if (error instanceof RadarError) throw error;
     throw codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR"
-      ? away(socket)
+      ? notRunning(socket)
       : refuse(`cannot be reached (${codeOf(error) ?? messageOf(error)})`);
   }
 }

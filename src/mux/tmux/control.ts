@@ -1,8 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { RadarError } from "../../model/errors.ts";
+import { endWithThisProcess } from "../../system/end-with-parent.ts";
 import { basicEnvironment } from "../../system/environment.ts";
 import { spawn } from "../../system/spawn.ts";
-import { endWithThisProcess } from "../../system/standby.ts";
 import { bufferDecoder, type Decoder, PROBE, throughBuffer } from "./capture.ts";
 import { type Command, MARK, script } from "./syntax.ts";
 import { COMMAND_TIMEOUT_MS, commandFailed, unresponsive } from "./transport.ts";

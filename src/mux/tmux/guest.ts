@@ -1,7 +1,9 @@
 // A user's own server. Any attached client leaves traces there, so every request is a plain one-shot client.
+
 import { statSync } from "node:fs";
 import { RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
+import { attempt } from "../../model/values.ts";
 import { living, type ProcessSource } from "../../system/processes/source.ts";
 import { probeSocket } from "./install.ts";
 import { Repeater } from "./repeater.ts";
@@ -87,11 +89,7 @@ export class GuestTransport implements Transport {
   }
 
   private fileIdentity(): string | null {
-    try {
-      const { ino, birthtimeMs, uid } = statSync(this.socket);
-      return `${ino} ${birthtimeMs} ${uid}`;
-    } catch {
-      return null;
-    }
+    const stat = attempt(() => statSync(this.socket));
+    return stat && `${stat.ino} ${stat.birthtimeMs} ${stat.uid}`;
   }
 }

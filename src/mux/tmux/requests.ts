@@ -31,7 +31,7 @@ export class Requests {
     return this.run([["display", "-p", BIRTH_FORMAT]]);
   }
 
-  /** Runs commands only in the life of the server that issued the id, and only if `unless` is false there and then. */
+  /** Runs commands only in the instance of the server that issued the id, and only if `unless` is false there and then. */
   async guarded(pane: PaneRef, commands: readonly Command[], unless = "0"): Promise<string> {
     const refuse = `#{||:#{!=:${BIRTH_FORMAT},${pane.serverBirth}},${unless}}`;
     // Asking for an option that does not exist stops the sequence. `if` would do, but tmux never frees what it runs.

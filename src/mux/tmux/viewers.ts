@@ -49,7 +49,7 @@ export class TmuxViewers implements Viewers {
   onIntent = (_viewer: string, _intent: Intent): void => {};
   readonly intentOf = intentOfStatus;
   private readonly requests: Requests;
-  /** The keys last bound, and the life of the server that has them. */
+  /** The keys last bound, and the instance of the server that has them. */
   private bound = "";
 
   constructor(requests: Requests) {

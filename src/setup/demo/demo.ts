@@ -26,7 +26,7 @@ const JANITOR = `cat >/dev/null
 "$1" -N -S "$2" kill-server
 for try in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; rm -rf "$3"; sleep 0.05; [ -e "$3" ] || break; done`;
 
-function furnish(home: string): Record<string, string> {
+function prepareHome(home: string): Record<string, string> {
   const bin = join(home, "bin");
   const path = [bin, dirname(process.execPath), process.env.PATH].join(":");
   for (const folder of ["bin", ".config/radar", ...CAST.map(({ project }) => project)])
@@ -50,7 +50,7 @@ export async function withDemoFleet(show: () => Promise<void>): Promise<void> {
   const tmux = findTmux();
   const base = process.env.TMPDIR && process.env.TMPDIR.length < 40 ? process.env.TMPDIR : "/tmp";
   const home = mkdtempSync(join(base, "radar-demo-"));
-  const env = furnish(home);
+  const env = prepareHome(home);
   for (const name of Object.keys(process.env))
     if (/^(XDG_|RADAR_(CONFIG|TMUX|CONTROL))/.test(name)) delete process.env[name];
   Object.assign(process.env, env);

@@ -9,8 +9,8 @@ import { spawn } from "node:child_process";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { record, removeStatus } from "./scripted-reports.ts";
 import { ScriptedSession } from "./scripted-session.ts";
-import { record, removeStatus } from "./scripted-witnesses.ts";
 
 const { env, argv, stdin, stdout } = process;
 const quirks = new URLSearchParams(env.SCRIPTED_QUIRKS?.replaceAll(",", "&"));
@@ -97,7 +97,7 @@ interface Order {
   exit?: number;
 }
 
-function obey(order: Order): void {
+function runOrder(order: Order): void {
   if (order.screen !== undefined) {
     session.override = order.screen;
     session.draw();
@@ -122,7 +122,7 @@ function interact(): void {
   if (env.SCRIPTED_DIR) {
     createServer((socket) => {
       createInterface({ input: socket }).on("line", (line) => {
-        obey(JSON.parse(line) as Order);
+        runOrder(JSON.parse(line) as Order);
         socket.end();
       });
     }).listen(join(env.SCRIPTED_DIR, `${process.pid}.sock`));

@@ -1,7 +1,7 @@
 // The scripted agent's conversation. A tag in the prompt picks the turn: see `play`.
 import { randomUUID } from "node:crypto";
+import { fireHook, flagValue, notePrompt, record, writeStatus, writeTranscript } from "./scripted-reports.ts";
 import { frame, type Scene, sceneRows } from "./scripted-screen.ts";
-import { fireHook, flagValue, notePrompt, record, writeStatus, writeTranscript } from "./scripted-witnesses.ts";
 
 const SPINNER = "✶✻✽✢";
 const FRAME_MS = 100;

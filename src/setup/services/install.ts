@@ -52,7 +52,7 @@ const isThere = (path: string): boolean => lstatSync(path, { throwIfNoEntry: fal
 const isOurs = (path: string): boolean => !!readText(path)?.includes(MARK);
 
 /** Homebrew deletes the folder of each version at an upgrade, and keeps a link to the current one. */
-export function lastingPath(program: string): string {
+export function versionlessPath(program: string): string {
   const linked = program.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
   return existsSync(linked) ? linked : program;
 }
@@ -62,7 +62,7 @@ function facts(): ServiceFacts {
   const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT_VARIABLES.test(name));
   const env = { ...Object.fromEntries(kept), ...(process.env.RADAR_CONFIG && { RADAR_CONFIG: configFile }) };
   return {
-    daemon: daemonCommand().map(lastingPath),
+    daemon: daemonCommand().map(versionlessPath),
     tmux: chosenBackend() === "tmux" ? findTmux().path : "tmux",
     env: env as Record<string, string>,
     log: daemonLog,

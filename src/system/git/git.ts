@@ -1,8 +1,10 @@
 // The one place that runs git. Arguments are never read by a shell.
+
 import { spawn } from "node:child_process";
 import { constants, setPriority } from "node:os";
 import { basename } from "node:path";
 import { codeOf, RadarError } from "../../model/errors.ts";
+import { attempt } from "../../model/values.ts";
 import type { Env } from "../paths.ts";
 
 export interface GitOptions {
@@ -37,12 +39,9 @@ const QUIET = [
   "core.safecrlf=false",
 ];
 
-function giveWay(pid: number): void {
-  try {
-    setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
-  } catch {
-    // It has ended, or the daemon itself runs lower still.
-  }
+function lowerPriority(pid: number): void {
+  // It may have ended, or the daemon itself may run lower still.
+  attempt(() => setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL));
 }
 
 /** A caller inside a git hook or alias has these, and they would point every command at its repository. */
@@ -112,7 +111,7 @@ export class Git {
       const child = spawn("git", argv, { cwd: "/", env: this.env, detached: true });
       // With no file descriptors left, it has no pipes.
       if (!child.stdout) return void child.on("error", reject);
-      if (child.pid && this.settings === QUIET) giveWay(child.pid);
+      if (child.pid && this.settings === QUIET) lowerPriority(child.pid);
       const chunks: Buffer[] = [];
       let bytes = 0;
       let stderr = "";

@@ -1,10 +1,12 @@
 // The user's hooks, run in a worktree. Their set-up is often in ignored files, which only the user's own checkout has.
+
 import { randomBytes } from "node:crypto";
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { cp, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, delimiter, dirname, join, relative } from "node:path";
 import { RadarError } from "../../model/errors.ts";
 import { isDirectory, listFolder } from "../files.ts";
+import { isExecutable } from "../programs.ts";
 import { type Git, type GitReply, SLOW } from "./git.ts";
 import { isSameFile } from "./leftovers.ts";
 import { gitFolderOf, hasCheckout, listWorktrees } from "./repository.ts";
@@ -22,15 +24,6 @@ const folderFor = async (git: Git): Promise<string> => {
   return existsSync(folder) ? realpathSync(folder) : folder;
 };
 
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 function lefthookFiles(root: string): string[] {
   const within = (folder: string): string[] =>
     listFolder(join(root, folder)).flatMap((name) => (LEFTHOOK_FILE.test(name) ? join(folder, name) : []));
@@ -38,7 +31,7 @@ function lefthookFiles(root: string): string[] {
 }
 
 /** Links a worktree's ignored files and submodules into another checkout, where hooks need them as much. */
-async function lendInstalled(git: Git, to: string): Promise<void> {
+async function linkIgnoredFiles(git: Git, to: string): Promise<void> {
   const links = (await git.fields(["ls-files", "-z", "--stage"])).filter((entry) => entry.startsWith("160000 "));
   const ignored = (await ignoredIn(git)).map((name) => name.toString());
   for (const path of [...ignored, ...links.map((entry) => entry.slice(entry.indexOf("\t") + 1))]) {
@@ -199,7 +192,7 @@ export class Hooks {
       await quiet.run(["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", branch, spare, from]);
       try {
         await quiet.in(spare).run(["read-tree", "--reset", "-u", head], SLOW);
-        if (hasCheckout(quiet.directory)) await lendInstalled(quiet, spare);
+        if (hasCheckout(quiet.directory)) await linkIgnoredFiles(quiet, spare);
         const folder = gitFolderOf(spare) as string;
         const git = this.git.in(spare).with({ GIT_INDEX_FILE: join(folder, "index"), GIT_EDITOR: ":" });
         const { placed } = this.found;

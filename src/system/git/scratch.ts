@@ -160,13 +160,13 @@ export function standIn(git: Git, tree: string, parents: readonly string[]): Pro
   return git.with(TIMELESS).text(["commit-tree", "-m", "-", ...parents.flatMap((parent) => ["-p", parent]), tree]);
 }
 
-export interface Trial {
+export interface TrialMerge {
   tree: string;
   conflicts: string[];
 }
 
 /** Merges two commits without touching a checkout, an index or a ref. */
-export async function tryMerge(git: Git, ours: string, theirs: string): Promise<Trial> {
+export async function tryMerge(git: Git, ours: string, theirs: string): Promise<TrialMerge> {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
   const reply = await git.try(args);
   if (reply.status === 129) throw new RadarError("old_git", "Trying a merge needs git 2.38 or later. Upgrade git.");

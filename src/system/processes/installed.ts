@@ -1,35 +1,24 @@
 // Programs as they lie on disk. Files are looked at, and never run.
-import { closeSync, lstatSync, openSync, readlinkSync, readSync, realpathSync, statSync } from "node:fs";
+
+import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Program } from "../../model/processes/binary.ts";
-import { boltFamily, launcherTarget, MAX_LAUNCHER_BYTES, storePackage } from "../../model/processes/store.ts";
-import { peekJson } from "../files.ts";
+import { boltFamily, launcherTarget, MAX_LAUNCHER_BYTES, storePackage } from "../../model/processes/nix-store.ts";
+import { attempt } from "../../model/values.ts";
+import { peekJson, readRange } from "../files.ts";
 import { findProgram } from "../programs.ts";
 
 const MAX_LINKS = 40;
 const SHEBANG_BYTES = 256;
 
-function attempt<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
-}
-
-/** Only of a plain file: opening a pipe would block. */
-function opening(path: string, bytes: number): string {
-  const file = attempt(() => (statSync(path).isFile() ? openSync(path, "r") : null));
-  if (file === null) return "";
-  const buffer = Buffer.alloc(bytes);
-  const length = attempt(() => readSync(file, buffer)) ?? 0;
-  closeSync(file);
-  return buffer.toString("latin1", 0, length);
+/** Empty for anything but a plain file. */
+function firstBytes(path: string, bytes: number): string {
+  return attempt(() => (statSync(path).isFile() ? readRange(path, 0, bytes).toString("latin1") : "")) ?? "";
 }
 
 function formOf(path: string): Program["form"] {
   if (/\.[cm]?[jt]s$/.test(path)) return "node script";
-  const [shebang = ""] = opening(path, SHEBANG_BYTES).split("\n");
+  const [shebang = ""] = firstBytes(path, SHEBANG_BYTES).split("\n");
   if (!shebang.startsWith("#!")) return "native";
   return /\b(node|nodejs|bun)\b/.test(shebang) ? "node script" : "other script";
 }
@@ -115,7 +104,7 @@ export class Installed {
   behindLauncher(entry: Program, family: string): Program {
     const own = storePackage(entry.path, this.store);
     if ((own?.name === family && own.version) || entry.form !== "other script") return entry;
-    const target = launcherTarget(opening(entry.path, MAX_LAUNCHER_BYTES + 1), family, this.store);
+    const target = launcherTarget(firstBytes(entry.path, MAX_LAUNCHER_BYTES + 1), family, this.store);
     const payload = target && this.at(target);
     // A target that links out of its package is a further hop.
     return payload && target.startsWith(`${payload.root}/`) ? payload : entry;

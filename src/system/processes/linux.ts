@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import type { ProcessInfo } from "../../model/process.ts";
+import { attempt } from "../../model/values.ts";
 import { listFolder } from "../files.ts";
 import { noteShortage } from "../shortage.ts";
 import type { ProcessSource } from "./source.ts";
@@ -19,20 +20,12 @@ export function read(path: string): string {
 }
 
 export function link(path: string): string | null {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return null;
-  }
+  return attempt(() => readlinkSync(path));
 }
 
 /** A descriptor's link has the permissions that it was opened with. */
 function isWritable(handle: string): boolean {
-  try {
-    return (lstatSync(handle).mode & 0o200) !== 0;
-  } catch {
-    return false;
-  }
+  return ((attempt(() => lstatSync(handle).mode) ?? 0) & 0o200) !== 0;
 }
 
 export function allPids(): number[] {

@@ -114,7 +114,6 @@ export function diagnose(route: Route, { status, stderr, greeted }: Ending, vers
         ? `radar is installed on ${name}, but its login shell finds no node. Put Node on the PATH that its profile sets.`
         : `The login shell on ${name} finds no ${radar ?? "radar"}. Install it there with "npm install -g agent-radar@${version}", or add the host with --radar PATH.`,
     );
-  if (/has no command .{0,2}bridge/.test(stderr)) return mismatch(name, "an older one", version);
   if (status === 0)
     return failure(
       "transport_failed",
