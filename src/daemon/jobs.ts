@@ -91,7 +91,8 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
   const bus = new TaskBus();
   const sources = { observer, queue, registry, joiner, bus };
   bus.onChange = (session) => {
-    for (const record of fleet.all()) if (!record.end && sessionIdOf(record, sources) === session) fleet.commit(record);
+    for (const record of fleet.all())
+      if (!record.end && sessionIdOf(record, sources) === session) fleet.refresh(record);
   };
   const controllable = (name: string): AgentRecord => {
     const record = fleet.find(name);

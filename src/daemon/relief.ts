@@ -9,7 +9,7 @@ const RETRY_MS = 300;
 function catchUp({ operations, fleet, observer }: Core): void {
   for (const server of observer.servers.all()) void server.refresh();
   for (const tracker of observer.all()) tracker.lookSoon();
-  for (const record of fleet.all()) fleet.commit(record);
+  for (const record of fleet.all()) fleet.refresh(record);
   operations.store.flush();
 }
 

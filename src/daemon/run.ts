@@ -55,8 +55,8 @@ async function installedKinds(): Promise<{ kinds: string[] }> {
 function resumeAfterRestart({ fleet, queue }: Jobs): void {
   for (const record of fleet.all()) {
     // Cut off in the middle of a stop, which did not take.
-    if (record.run && record.stopped) record.stopped = false;
-    fleet.commit(record);
+    if (record.run && record.stopped) fleet.apply(record, { type: "stop-failed" });
+    else fleet.refresh(record);
   }
   queue.setOpen(true);
 }

@@ -9,7 +9,7 @@ export interface PaneRef {
 }
 
 /** One life of an agent's process. */
-export interface Run {
+export type AgentProcess = Readonly<{
   id: string;
   /** Radar's launcher holds the pane. Otherwise the pane is the user's, and outlives the agent. */
   launched: boolean;
@@ -28,7 +28,7 @@ export interface Run {
   hooked: boolean;
   /** The person asked the agent to quit. */
   quitting: boolean;
-}
+}>;
 
 export interface End {
   at: number;
@@ -69,8 +69,8 @@ export interface Recipe {
   through?: { before: string[]; args: string[] } | undefined;
 }
 
-/** Everything that is stored of an agent. */
-export interface AgentRecord {
+/** Everything that is stored of an agent. It changes only as `changes.ts` says. */
+export type AgentRecord = Readonly<{
   id: string;
   name: string;
   kind: string;
@@ -84,10 +84,10 @@ export interface AgentRecord {
   /** The same for the agent that last ran inside it, if it is a shell or a wrapper. */
   inner?: Recipe | undefined;
   /** `used`: a turn has run in it. */
-  session: { id: string; used: boolean } | null;
+  session: Readonly<{ id: string; used: boolean }> | null;
   model: string | null;
   /** One of `run` and `end` is set, except in the row of a registration that has joined no pane. */
-  run: Run | null;
+  run: AgentProcess | null;
   end: End | null;
   /** It has been ready for input, or at work, at some time. */
   wasReady: boolean;
@@ -103,7 +103,7 @@ export interface AgentRecord {
   /** Whom it waits for, while its workers are busy or their results are on the way. */
   awaiting?: string | undefined;
   /** The dialog last seen. Its serial makes an id for each new one. */
-  dialog: { serial: number; digest: string | null };
+  dialog: Readonly<{ serial: number; digest: string | null }>;
   /** Dialogs that came straight after another, with no change of state to mark them. */
   followUps: number;
   state: State;
@@ -114,7 +114,7 @@ export interface AgentRecord {
   failure?: Failure | undefined;
   /** The last event that needed the user and was announced, or passed over. */
   announced: string | null;
-}
+}>;
 
 /** Whether `start --all` brings it back. */
 export function isRecoverable({ end, stopped, session, recipe }: AgentRecord): boolean {
@@ -132,7 +132,7 @@ function describeEnd({ code, signal, lost }: End, stopped: boolean): string {
   return code === null ? "ended" : `ended with status ${code}`;
 }
 
-export function newRun(id: string, launched: boolean, now: number): Run {
+export function newProcess(id: string, launched: boolean, now: number): AgentProcess {
   return {
     id,
     launched,
@@ -174,10 +174,15 @@ export function newRecord(identity: Identity, now: number): AgentRecord {
   };
 }
 
+type Shown = Pick<AgentRecord, "state" | "reason" | "detail">;
+
 /** `since` moves only with the state. */
-export function show(record: AgentRecord, shown: Pick<AgentRecord, "state" | "reason" | "detail">, now: number): void {
-  if (record.state !== shown.state) record.since = now;
-  Object.assign(record, shown, { detail: shown.detail && oneLine(shown.detail) });
+export function showing(record: AgentRecord, shown: Shown, now: number): Shown & { since: number } {
+  return {
+    ...shown,
+    detail: shown.detail && oneLine(shown.detail),
+    since: record.state === shown.state ? record.since : now,
+  };
 }
 
 const MAX_DETAIL = 300;
@@ -190,8 +195,18 @@ function oneLine(text: string): string {
   return line.length > MAX_DETAIL ? `${[...line].slice(0, MAX_DETAIL - 1).join("")}…` : line;
 }
 
-export function showEnd(record: AgentRecord, end: End): void {
-  const state = end.lost ? "lost" : "exited";
-  Object.assign(record, { run: null, end, dialog: { ...record.dialog, digest: null } });
-  show(record, { state, reason: record.stopped ? "stopped" : null, detail: describeEnd(end, record.stopped) }, end.at);
+export function ended(record: AgentRecord, end: End): Partial<AgentRecord> {
+  const { stopped, dialog } = record;
+  const shown: Shown = {
+    state: end.lost ? "lost" : "exited",
+    reason: stopped ? "stopped" : null,
+    detail: describeEnd(end, stopped),
+  };
+  return { run: null, end, dialog: { ...dialog, digest: null }, ...showing(record, shown, end.at) };
+}
+
+/** The latest of the times that it holds. */
+export function latestTime({ observation, since }: AgentRecord, run: AgentProcess): number {
+  const { status, report, turnStartedAt } = observation;
+  return Math.max(since, run.startedAt, run.readUntil, status?.at ?? 0, report?.at ?? 0, turnStartedAt ?? 0);
 }

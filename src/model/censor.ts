@@ -1,6 +1,7 @@
 // Hides values in text that a terminal has laid out: wrapped, coloured, boxed, or cut at an edge.
 
 import type { Secrets } from "../features/harnesses/model/secrets.ts";
+import type { AgentRecord } from "./agent.ts";
 import { isTable } from "./values.ts";
 
 export type Censor = (text: string) => string;
@@ -96,4 +97,15 @@ export function censorWords<T>(value: T, censor: Censor | undefined, isWords = f
   if (!isTable(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => [key, censorWords(inner, censor, WORDS.test(key))]);
   return Object.fromEntries(entries) as T;
+}
+
+/** Without secrets in the words that others pass on. Its witnesses keep theirs, to compare with what they see next. */
+export function censorRecord(record: AgentRecord, censor: Censor): AgentRecord {
+  const hide = <T extends { detail: string | null }>(holder: T): T => ({
+    ...holder,
+    detail: holder.detail && censor(holder.detail),
+  });
+  const { observation, endings } = record;
+  const ending = observation.ending && hide(observation.ending);
+  return { ...hide(record), observation: { ...observation, ending }, endings: endings.map(hide) };
 }

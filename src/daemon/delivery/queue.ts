@@ -68,8 +68,8 @@ export class PromptQueue {
         this.settle(entry, { status: "unconfirmed", reason: "daemon-stopped", message, turn: null });
       else this.entriesOf(entry.agent_id ?? "", true).push(entry);
     }
-    core.fleet.on("touched", (record) => this.consider(record));
-    core.fleet.on("removed", (record) => this.cancelAll(record, "forgotten", `${record.name} was forgotten.`));
+    core.fleet.follow((record) => this.consider(record));
+    core.fleet.follow(null, (record) => this.cancelAll(record, "forgotten", `${record.name} was forgotten.`));
   }
 
   /** Nothing is typed until the daemon has caught up, nor once it is stopping. */
@@ -140,10 +140,10 @@ export class PromptQueue {
         });
       this.attempts.set(
         entry.id,
-        attempt.finally(() => this.attempts.delete(entry.id) && fleet.commit(record)),
+        attempt.finally(() => this.attempts.delete(entry.id) && fleet.refresh(record)),
       );
     }
-    fleet.commit(record);
+    fleet.refresh(record);
     return this.receipt(entry.id);
   }
 
@@ -308,7 +308,7 @@ export class PromptQueue {
     if (rest.length > 0) this.queues.set(agentId, rest);
     else this.queues.delete(agentId);
     const record = this.core.fleet.byId(agentId);
-    if (record) this.core.fleet.commit(record);
+    if (record) this.core.fleet.refresh(record);
     return entry.delivery;
   }
 }

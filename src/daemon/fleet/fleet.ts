@@ -1,40 +1,43 @@
-import { EventEmitter } from "node:events";
 import type { AgentRecord } from "../../model/agent.ts";
+import { censorRecord } from "../../model/censor.ts";
+import { type AgentChange, isTransition, reduce, type Transition } from "../../model/changes.ts";
 import { RadarError } from "../../model/errors.ts";
 import { freeName, suggestion } from "../../model/names.ts";
 import type { AgentStore } from "../../store/agents.ts";
 import { logFault } from "../log.ts";
 
-interface Events {
-  /** Its record, or anything else that is known of it, may have changed. */
-  touched: [record: AgentRecord];
-  removed: [record: AgentRecord];
+export interface AgentEvent {
+  /** `refreshed`: something that is known of it beside its record has changed, such as its queue. */
+  type: Transition | "refreshed" | "removed";
+  record: AgentRecord;
 }
 
 export const MAX_AGENTS = 5000;
 export const FLEET_IS_FULL = `Radar keeps up to ${MAX_AGENTS} agents. Make room with "radar agent forget --ended".`;
 
-/** Every agent's record. Whoever changes one commits it. */
-export class Fleet extends EventEmitter<Events> {
+/**
+ * Every agent's record, and its only writer. An agent keeps one record object for life, and its process one too, so
+ * whoever holds either sees each change.
+ */
+export class Fleet {
   readonly store: AgentStore;
   private readonly records = new Map<string, AgentRecord>();
   private readonly saved = new Map<string, string>();
+  private readonly unsaved = new WeakSet<AgentRecord>();
   private readonly unstored = new WeakSet<AgentRecord>();
+  private readonly subscribers = new Set<(event: AgentEvent) => void>();
+  private readonly events: AgentEvent[] = [];
   private readonly judges = new Map<string, Set<() => void>>();
 
   constructor(store: AgentStore) {
-    super();
-    // Each job of the daemon listens once, and there are more jobs than Node expects.
-    this.setMaxListeners(32);
     this.store = store;
     for (const record of store.load()) {
       this.records.set(record.id, record);
       this.saved.set(record.id, JSON.stringify(record));
     }
-    const judge = ({ id }: AgentRecord): void => {
-      for (const check of [...(this.judges.get(id) ?? [])]) check();
-    };
-    this.on("touched", judge).on("removed", judge);
+    this.subscribe(({ record }) => {
+      for (const check of [...(this.judges.get(record.id) ?? [])]) check();
+    });
   }
 
   get isFull(): boolean {
@@ -90,22 +93,38 @@ export class Fleet extends EventEmitter<Events> {
     this.records.set(record.id, record);
   }
 
-  commit(record: AgentRecord): void {
+  /** Does nothing to a record that has been removed. */
+  apply(record: AgentRecord, change: AgentChange): void {
     if (this.records.get(record.id) !== record) return;
-    try {
-      this.save(record);
-    } catch (error) {
-      // With the disk full, states are still shown. The next commit tries again.
-      logFault("store write failed", error);
-    }
-    this.emit("touched", record);
+    const { type } = change;
+    const censor = isTransition(type) && this.store.censorOf(record.id);
+    const next = censor ? censorRecord(reduce(record, change), censor) : reduce(record, change);
+    const run = record.run && record.run.id === next.run?.id ? Object.assign(record.run, next.run) : next.run;
+    Object.assign(record, next, { run });
+    this.unsaved.add(record);
+    if (isTransition(type)) this.tell({ type, record });
+  }
+
+  refresh(record: AgentRecord): void {
+    if (this.records.get(record.id) === record) this.tell({ type: "refreshed", record });
   }
 
   remove(record: AgentRecord): void {
     if (!this.unstored.has(record)) this.store.remove(record.id);
     this.records.delete(record.id);
     this.saved.delete(record.id);
-    this.emit("removed", record);
+    this.unsaved.delete(record);
+    this.tell({ type: "removed", record });
+  }
+
+  /** Events come in order, and never inside one another: what a subscriber causes waits until all have heard this one. */
+  subscribe(hear: (event: AgentEvent) => void): void {
+    this.subscribers.add(hear);
+  }
+
+  /** The same, with the removals apart. */
+  follow(changed: ((record: AgentRecord) => void) | null, removed?: (record: AgentRecord) => void): void {
+    this.subscribe(({ type, record }) => (type === "removed" ? removed : changed)?.(record));
   }
 
   /** Resolves with the first answer of `judge`, asked now and at each change to this agent. Null on abort. */
@@ -131,11 +150,32 @@ export class Fleet extends EventEmitter<Events> {
     });
   }
 
+  private tell(event: AgentEvent): void {
+    try {
+      if (this.unsaved.has(event.record)) this.save(event.record);
+    } catch (error) {
+      // With the disk full, states are still shown. The next event tries again.
+      logFault("store write failed", error);
+    }
+    if (this.events.push(event) > 1) return;
+    for (const queued of this.events) for (const hear of this.subscribers) this.deliver(queued, hear);
+    this.events.length = 0;
+  }
+
+  /** One subscriber's fault keeps the news from no other. */
+  private deliver(event: AgentEvent, hear: (event: AgentEvent) => void): void {
+    try {
+      if (event.type === "removed" || this.records.get(event.record.id) === event.record) hear(event);
+    } catch (error) {
+      logFault("an event could not be handled", error);
+    }
+  }
+
   private save(record: AgentRecord): void {
     if (this.unstored.has(record)) return;
     const json = JSON.stringify(record);
-    if (this.saved.get(record.id) === json) return;
-    this.store.save(record, json);
+    if (this.saved.get(record.id) !== json) this.store.save(record, json);
     this.saved.set(record.id, json);
+    this.unsaved.delete(record);
   }
 }

@@ -3,8 +3,8 @@
 import { registeredAgent } from "../../features/registry/daemon/wire-views.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
+import { whyNoAnswer } from "../../model/last-answer.ts";
 import { type Evidence, evidenceOf } from "../../model/observation/evidence.ts";
-import { whyNoAnswer } from "../../model/observation/last-answer.ts";
 import type { ReadSource } from "../../mux/multiplexer.ts";
 import type { AgentDetails, Explanation } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";

@@ -25,8 +25,8 @@ export class Publisher {
 
   follow(fleet: Fleet, viewOf: (record: AgentRecord) => Agent): void {
     for (const record of fleet.all()) this.put(viewOf(record));
-    fleet.on("touched", (record) => this.put(viewOf(record)));
-    fleet.on("removed", ({ id }) => this.remove(id));
+    fleet.follow((record) => this.put(viewOf(record)));
+    fleet.follow(null, ({ id }) => this.remove(id));
   }
 
   snapshot(): Snapshot {

@@ -3,7 +3,7 @@
 import type { Joiner } from "../../features/registry/daemon/joiner.ts";
 import { verify } from "../../features/registry/daemon/wire-views.ts";
 import type { Registration } from "../../features/registry/model/types.ts";
-import { type AgentRecord, showEnd } from "../../model/agent.ts";
+import type { AgentRecord } from "../../model/agent.ts";
 import { protectionOf } from "../../model/containment.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
@@ -97,8 +97,7 @@ export class Closer {
       // Those that ended just now did not go down with the server.
       for (const record of fleet.all()) {
         if (!record.end?.pendingServer || record.socket !== own.mux.socket) continue;
-        showEnd(record, { ...record.end, pendingServer: null });
-        fleet.commit(record);
+        fleet.apply(record, { type: "ended", end: { ...record.end, pendingServer: null } });
       }
       await own.mux.stop();
       for (let attempt = 0; attempt < 100 && (own.status as string) !== "absent"; attempt++) {

@@ -1,6 +1,6 @@
 // A start has happened once the agent is seen to be up, in the conversation that it was given.
 import { kindNamed } from "../../agents/kinds.ts";
-import type { AgentRecord, Run } from "../../model/agent.ts";
+import type { AgentProcess, AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Core } from "../core.ts";
 import type { Launcher } from "./launcher.ts";
@@ -26,7 +26,7 @@ export class StartCheck {
   }
 
   /** Returns notes for the user. Fails if the agent ends, shows no sign of being ready, or is in another conversation. */
-  async confirm(record: AgentRecord, run: Run | null, session: AgentRecord["session"]): Promise<string[]> {
+  async confirm(record: AgentRecord, run: AgentProcess | null, session: AgentRecord["session"]): Promise<string[]> {
     const { lanes, fleet } = this.core;
     // Its lane is taken as it leaves `starting`, ahead of the queue, so that no prompt goes into the wrong conversation.
     // Any sooner, and a stop would have to wait for a slow start.
@@ -37,7 +37,11 @@ export class StartCheck {
     return taken?.notes ?? [];
   }
 
-  private async judge(record: AgentRecord, run: Run | null, session: AgentRecord["session"]): Promise<string[]> {
+  private async judge(
+    record: AgentRecord,
+    run: AgentProcess | null,
+    session: AgentRecord["session"],
+  ): Promise<string[]> {
     const { name, recipe } = record;
     // Another start has taken over, and answers for itself.
     if (record.run && record.run !== run) return [];
@@ -45,20 +49,23 @@ export class StartCheck {
     if (arrival === "up" || !session) return [];
     if (arrival === "dialog") return [`${name} asks something before it opens its conversation.`];
     await this.stopper.halt(record);
-    record.session = session;
-    this.core.fleet.commit(record);
+    this.core.fleet.apply(record, { type: "session-restored", session });
     throw new RadarError(
       "not_resumed",
       `${name} did not come up in its conversation (${session.id}), so it was stopped. If ${recipe.program} is a wrapper, have it pass its arguments on. "radar start ${name} --fresh" begins a new one.`,
     );
   }
 
-  private wasAsked({ worker, process }: Run, sessionId: string): boolean {
+  private wasAsked({ worker, process }: AgentProcess, sessionId: string): boolean {
     const birth = worker ?? process;
     return !!birth && this.core.observer.processes.argv(birth.pid).some((word) => word.includes(sessionId));
   }
 
-  private async arrivalOf(record: AgentRecord, run: Run | null, sessionId: string | undefined): Promise<Arrival> {
+  private async arrivalOf(
+    record: AgentRecord,
+    run: AgentProcess | null,
+    sessionId: string | undefined,
+  ): Promise<Arrival> {
     const { fleet, observer } = this.core;
     const { name } = record;
     await this.launcher.ready(record);

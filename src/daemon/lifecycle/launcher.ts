@@ -3,10 +3,9 @@ import { rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { kindNamed } from "../../agents/kinds.ts";
 import { askVersion, tooOld } from "../../agents/version.ts";
-import { type AgentRecord, newRecord, newRun, type PaneRef, type Recipe, show } from "../../model/agent.ts";
+import { type AgentRecord, newProcess, newRecord, type PaneRef, type Recipe } from "../../model/agent.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import { checkName, checkWorkspaceName } from "../../model/names.ts";
-import { newObservation } from "../../model/observation/observation.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Destination } from "../../mux/multiplexer.ts";
 import type { Params } from "../../protocol/methods.ts";
@@ -56,7 +55,7 @@ export class Launcher {
 
   constructor(core: Core) {
     this.core = core;
-    core.fleet.on("removed", ({ id }) => this.environments.delete(id));
+    core.fleet.follow(null, ({ id }) => this.environments.delete(id));
   }
 
   /** `onRecorded` runs once the agent is stored and before it has a pane. */
@@ -100,7 +99,7 @@ export class Launcher {
       const identity = { name, cwd: launch.cwd, workspace, recipe };
       const record = await this.create(identity, site, [program, ...launch.args], env, (made) => {
         placed = made;
-        made.model = params.model ?? null;
+        this.core.fleet.apply(made, { type: "model", model: params.model ?? null });
         for (const step of prepared) step.onRecorded?.(made);
         onRecorded(made);
       });
@@ -187,7 +186,7 @@ export class Launcher {
     const wiring = record.recipe.spawned
       ? undefined
       : kind.wire?.({ args, env, cwd: record.cwd, assets: paths.assets });
-    const run = newRun(randomUUID(), true, Date.now());
+    const run = newProcess(randomUUID(), true, Date.now());
     const start = { runId: run.id, args: wiring?.args ?? args, env: { ...env, ...wiring?.env } as Variables };
     for (const wire of this.wirers) {
       const more = wire(record, start);
@@ -199,23 +198,10 @@ export class Launcher {
 
     // A wrapper that is known to run an agent is starting until that agent is up.
     const awaited = kindNamed(record.inner?.kind ?? kind.name);
-    const observation = newObservation(
-      record.observation.turn,
-      run.startedAt + PANE_OPENING_MS + startAllowanceMs(awaited),
-    );
-    Object.assign(record, {
-      kind: awaited.name,
-      socket: server.mux.socket,
-      run,
-      end: null,
-      stopped: false,
-      registration: null,
-      observation,
-    });
-    show(record, { state: "starting", reason: null, detail: null }, run.startedAt);
-    const tracker = observer.track(record, server);
+    const upBy = run.startedAt + PANE_OPENING_MS + startAllowanceMs(awaited);
+    const tracker = observer.track(record, server, run);
     tracker.placedAt = Number.POSITIVE_INFINITY;
-    fleet.commit(record);
+    fleet.apply(record, { type: "launched", kind: awaited.name, socket: server.mux.socket, run, upBy });
     this.environments.set(record.id, env);
     recipeEnvironments.set(record.recipe, env);
     try {

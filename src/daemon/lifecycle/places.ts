@@ -187,8 +187,7 @@ export class Places {
       for (const record of fleet
         .all()
         .filter(({ socket, workspace }) => socket === server.mux.socket && workspace === info.name)) {
-        record.workspace = name;
-        fleet.commit(record);
+        fleet.apply(record, { type: "moved", workspace: name });
       }
       return { server, info: { ...info, name }, panes };
     });

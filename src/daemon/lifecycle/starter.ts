@@ -1,6 +1,6 @@
 // Runs an ended agent again, in its own conversation.
 import { kindNamed, resumeOf } from "../../agents/kinds.ts";
-import { type AgentRecord, type End, isRecoverable, type Recipe, type Run } from "../../model/agent.ts";
+import { type AgentProcess, type AgentRecord, type End, isRecoverable, type Recipe } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import type { Env } from "../../system/paths.ts";
@@ -82,11 +82,12 @@ const NEVER_SAVED = /no (\w+ ){0,2}(conversation|session)s? found|invalid sessio
 /** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
 const SHUTDOWN_WAIT_MS = 1500;
 
-function followMove(record: AgentRecord, lastScreen: string): void {
+function followMove(fleet: Core["fleet"], record: AgentRecord): void {
+  const lastScreen = fleet.store.text(record.id, "screen") ?? "";
   const recipe = record.inner ?? record.recipe;
   const env = { HOME: process.env.HOME, ...recipe.homeVariables };
   const id = record.session && resumeOf(recipe)?.movedTo?.(record.session.id, env, lastScreen);
-  if (id) record.session = { id, used: true };
+  if (id) fleet.apply(record, { type: "session", session: { id, used: true } });
 }
 
 /** The conversation to resume, or null for a new one. Never a guess. */
@@ -114,7 +115,7 @@ export class Starter {
   private readonly stopper: Stopper;
   private readonly check: StartCheck;
   /** The conversation that each run was to open. */
-  private readonly resumed = new WeakMap<Run, AgentRecord["session"]>();
+  private readonly resumed = new WeakMap<AgentProcess, AgentRecord["session"]>();
   private readonly tried = new WeakSet<End>();
 
   constructor(core: Core, launcher: Launcher, stopper: Stopper) {
@@ -221,7 +222,7 @@ export class Starter {
 
   private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
     const { observer } = this.core;
-    if (!record.run) followMove(record, this.core.fleet.store.text(record.id, "screen") ?? "");
+    if (!record.run) followMove(this.core.fleet, record);
     const { name, run, inner, session } = record;
     // The conversation is that of the agent inside a wrapper or a shell. Unless that passes arguments on, it runs alone.
     const wrapped = inner?.through ? inner : undefined;
@@ -265,9 +266,13 @@ export class Starter {
     const site = plan.site ?? (await this.siteOf(record));
     checkNotOpen(this.core, record, sessionId);
     const resume = resumeOf(inner ?? recipe);
-    if (!sessionId) record.session = null;
-    record.recipe = { ...recipe, program, byHand: false, cwd: undefined };
-    Object.assign(record, { inner, cwd: plan.cwd ?? record.cwd });
+    this.core.fleet.apply(record, {
+      type: "planned",
+      session: sessionId ? record.session : null,
+      recipe: { ...recipe, program, byHand: false, cwd: undefined },
+      inner,
+      cwd: plan.cwd ?? record.cwd,
+    });
     const { before = [], args: lasting = recipe.args } = inner?.through ?? {};
     const args = sessionId && resume ? resume.args(lasting, sessionId) : (plan.firstArgs ?? lasting);
     await this.launcher.run(record, site, [program, ...before, ...args], env);

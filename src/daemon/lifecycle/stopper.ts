@@ -1,7 +1,7 @@
 // Ends an agent with signals, so no dialog can take a stop for an answer. The one key ever pressed is an interrupt.
 import { setTimeout as sleep } from "node:timers/promises";
 import { recognise } from "../../agents/recognise.ts";
-import { type AgentRecord, type Run, showEnd } from "../../model/agent.ts";
+import type { AgentProcess, AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
@@ -61,10 +61,8 @@ export class Stopper {
 
   private async endProcesses(record: AgentRecord, graceMs: number): Promise<void> {
     const { fleet, observer } = this.core;
-    const { run, end } = record;
-    record.stopped = true;
-    if (end) showEnd(record, { ...end, lost: null, pendingServer: null });
-    fleet.commit(record);
+    const { run } = record;
+    fleet.apply(record, { type: "stopped" });
     if (!run) return this.endSurvivors(record, true, graceMs);
 
     await fleet.until(record, () => run.process ?? record.end, AbortSignal.timeout(END_TIMEOUT_MS));
@@ -86,8 +84,7 @@ export class Stopper {
       observer.end(tracker, { at: tracker.goneAt, code: null, lost: null });
       return;
     }
-    record.stopped = false;
-    fleet.commit(record);
+    fleet.apply(record, { type: "stop-failed" });
     throw stillRunning(record);
   }
 
@@ -129,7 +126,7 @@ export class Stopper {
   }
 
   /** What the agent started: its descendants, and those that left the tree with its mark still on them. */
-  private familyOf(run: Run | null, parents: readonly Birth[]): Birth[] {
+  private familyOf(run: AgentProcess | null, parents: readonly Birth[]): Birth[] {
     const { processes, servers } = this.core.observer;
     processes.refresh();
     const isShared = (pid: number): boolean => {

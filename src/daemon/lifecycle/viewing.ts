@@ -31,11 +31,10 @@ export class Viewing {
   }
 
   markSeen(record: AgentRecord): void {
-    record.observation = { ...record.observation, unseen: false };
-    this.core.observer.trackerOf(record)?.settle();
-    if (!record.failure) return;
-    record.failure = { ...record.failure, seen: true };
-    this.core.fleet.commit(record);
+    const { fleet, observer } = this.core;
+    fleet.apply(record, { type: "seen" });
+    observer.trackerOf(record)?.settle();
+    if (record.failure) fleet.apply(record, { type: "failure", failure: { ...record.failure, seen: true } });
   }
 
   /** Moves the caller's client, or else the one used last. Given a workspace, it goes to whatever is current there. */

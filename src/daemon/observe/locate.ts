@@ -10,7 +10,7 @@ import {
   type Recognised,
   recognise,
 } from "../../agents/recognise.ts";
-import type { Run } from "../../model/agent.ts";
+import type { AgentProcess } from "../../model/agent.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 
@@ -118,7 +118,7 @@ const PASS_THROUGH = /^(env|timeout|nice|nohup|setsid|stdbuf|bwrap)$/;
  */
 export function isOwnHook(
   ancestry: readonly Ancestor[],
-  { worker, process }: Pick<Run, "worker" | "process">,
+  { worker, process }: Pick<AgentProcess, "worker" | "process">,
 ): boolean {
   const at = ancestry.findIndex((ancestor) => isAncestor(ancestor, worker ?? process));
   const agent = ancestry[at];

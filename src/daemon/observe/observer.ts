@@ -1,5 +1,5 @@
 // Matches what the servers hold against the records: which agents are still there, which are new, which have ended.
-import { type AgentRecord, type End, type PaneRef, show, showEnd } from "../../model/agent.ts";
+import type { AgentRecord, End, PaneRef } from "../../model/agent.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
 import { isMacos } from "../../system/processes/platform.ts";
@@ -105,21 +105,21 @@ export class Observer implements ServerListener {
     return this.byPlace.get(placeKey(server.mux.socket, { serverBirth, id: pane }));
   }
 
-  /** Begins to follow a record's run. */
-  track(record: AgentRecord, server: ServerWatch): Tracker {
-    if (!record.run) throw new Error("only a running agent can be tracked");
-    const tracker = new Tracker(record, record.run, server, {
+  /** Begins to follow a record's process, or the one that it is about to have, so that no event finds it untracked. */
+  track(record: AgentRecord, server: ServerWatch, run = record.run): Tracker {
+    if (!run) throw new Error("only a running agent can be tracked");
+    const tracker = new Tracker(record, run, server, {
       fleet: this.fleet,
       settings: this.settings,
       files: this.files,
     });
     this.trackers.set(record.id, tracker);
-    if (record.run.pane) this.place(tracker, record.run.pane, 0);
+    if (run.pane) this.place(tracker, run.pane, 0);
     return tracker;
   }
 
   place(tracker: Tracker, pane: PaneRef, at = Date.now()): void {
-    tracker.run.pane = pane;
+    tracker.apply({ type: "placed", pane });
     tracker.placedAt = at;
     this.byPlace.set(placeKey(tracker.record.socket, pane), tracker);
   }
@@ -170,9 +170,9 @@ export class Observer implements ServerListener {
     const signal = how.code !== null && how.code > 128 && how.code <= 192 ? how.code - 128 : null;
     const pendingServer = lost === "server" || deliberate || tracker.outlived ? null : (run.pane?.serverBirth ?? null);
     const processes = how.lost ? [run.worker, run.process].filter((birth) => birth !== null) : [];
-    showEnd(record, { ...how, lost, signal, pendingServer, pane: run.pane, processes, delegate: run.delegate });
+    const end = { ...how, lost, signal, pendingServer, pane: run.pane, processes, delegate: run.delegate };
+    this.fleet.apply(record, { type: "ended", end });
     log("agent ended", { agent: record.id, state: record.state, code: how.code });
-    this.fleet.commit(record);
   }
 
   listed(server: ServerWatch, takenAt: number): void {
@@ -246,7 +246,7 @@ export class Observer implements ServerListener {
 
   /** An agent just found in the conversation of one that has ended is that agent, resumed by hand. */
   private continueEarlier({ record, run, server }: Tracker): void {
-    const { session, kind, observation, cwd, socket, workspace, tab, recipe, registration } = record;
+    const { session, kind, registration } = record;
     if (run.launched || !session || registration || Date.now() > record.createdAt + RECOGNISED_WITHIN_MS) return;
     const earlier = this.fleet
       .all()
@@ -254,23 +254,8 @@ export class Observer implements ServerListener {
     if (!earlier) return;
     this.untrack(record);
     this.fleet.remove(record);
-    const turn = earlier.observation.turn + observation.turn;
-    Object.assign(earlier, {
-      run,
-      end: null,
-      stopped: false,
-      registration,
-      cwd,
-      socket,
-      workspace,
-      tab,
-      recipe,
-      inner: undefined,
-      observation: { ...observation, turn },
-    });
-    this.track(earlier, server).lookSoon();
-    show(earlier, { state: record.state, reason: record.reason, detail: record.detail }, Date.now());
-    this.fleet.commit(earlier);
+    this.track(earlier, server, run).lookSoon();
+    this.fleet.apply(earlier, { type: "resumed-by-hand", found: record, now: Date.now() });
   }
 
   /** A program can start without drawing, so quiet panes take turns; and a launch cut short by a crash finds its pane. */
@@ -303,7 +288,8 @@ export class Observer implements ServerListener {
       });
       return;
     }
-    Object.assign(record, { workspace: pane.workspaces[0].name, tab: pane.tabName });
+    const [workspace, tab] = [pane.workspaces[0].name, pane.tabName];
+    if (workspace !== record.workspace || tab !== record.tab) tracker.apply({ type: "moved", workspace, tab });
     // A launched agent's end is announced by its launcher. Any other, or one inside it, can die without a sound.
     const unannounced = !run.launched || record.kind !== record.recipe.kind;
     if ((unannounced && itsTurn) || pane.dead || tracker.goneAt !== null) this.check(tracker);
@@ -320,7 +306,7 @@ export class Observer implements ServerListener {
     const left = run.pane && placeKey(record.socket, run.pane);
     if (left && this.byPlace.get(left) === tracker) this.byPlace.delete(left);
     this.place(tracker, { serverBirth: server.inventory.birth, id: pane.id }, tracker.placedAt);
-    this.fleet.commit(record);
+    this.fleet.refresh(record);
     tracker.lookSoon();
     return pane;
   }
@@ -342,8 +328,10 @@ export class Observer implements ServerListener {
       if (!end?.pendingServer || record.socket !== server.mux.socket || takenAt < end.at) continue;
       const died = end.pendingServer !== server.inventory?.birth;
       if (!died && takenAt < end.at + SHUTDOWN_MS) continue;
-      showEnd(record, { ...end, lost: died ? "server" : end.lost, pendingServer: null });
-      this.fleet.commit(record);
+      this.fleet.apply(record, {
+        type: "ended",
+        end: { ...end, lost: died ? "server" : end.lost, pendingServer: null },
+      });
     }
   }
 

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { Kind } from "../../agents/kind.ts";
 import { isShell, recognise } from "../../agents/recognise.ts";
-import { type AgentRecord, newRecord, newRun } from "../../model/agent.ts";
+import { type AgentRecord, newProcess, newRecord } from "../../model/agent.ts";
 import { newObservation } from "../../model/observation/observation.ts";
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
@@ -28,9 +28,10 @@ function mayReturnSilently({ foreground, state }: ProcessInfo): boolean {
   return foreground ? state === "stopped" : state !== "stopped";
 }
 
-function observationFor({ agent, outer }: Located, turn: number, now: number): AgentRecord["observation"] {
+/** Null if its time to start is over. */
+function upByOf({ agent, outer }: Located, now: number): number | null {
   const upBy = outer.startedAt + startAllowanceMs(agent.kind);
-  return newObservation(turn, upBy > now ? upBy : null);
+  return upBy > now ? upBy : null;
 }
 
 export class Occupants {
@@ -60,8 +61,8 @@ export class Occupants {
     return {
       ...newRecord({ id: randomUUID(), name, cwd, socket: server.mux.socket, workspace, recipe }, now),
       tab: pane.tabName,
-      run: { ...newRun(randomUUID(), false, now), pane: { serverBirth, id: pane.id }, process: found.outer.birth },
-      observation: observationFor(found, 0, now),
+      run: { ...newProcess(randomUUID(), false, now), pane: { serverBirth, id: pane.id }, process: found.outer.birth },
+      observation: newObservation(0, upByOf(found, now)),
     };
   }
 
@@ -105,20 +106,19 @@ export class Occupants {
 
   private bind(tracker: Tracker, found: Located): void {
     const { run, record } = tracker;
-    if (found.agent.kind.name !== record.kind) {
-      Object.assign(record, { kind: found.agent.kind.name, session: null });
-      record.observation = observationFor(found, record.observation.turn, Date.now());
-    }
-    if (record.kind !== record.recipe.kind) record.inner = innerRecipeOf(this.processes, found, record);
+    const kind = found.agent.kind.name;
+    if (kind !== record.kind) tracker.apply({ type: "occupied", kind, upBy: upByOf(found, Date.now()) });
+    if (record.kind !== record.recipe.kind)
+      tracker.apply({ type: "recipe-read", inner: innerRecipeOf(this.processes, found, record) });
     // It may have been found while a wrapper of its own name was still setting it up.
     else if (record.recipe.byHand && !record.recipe.enrolled)
-      record.recipe = recipeOf(this.processes, found, record.recipe);
+      tracker.apply({ type: "recipe-read", recipe: recipeOf(this.processes, found, record.recipe) });
     const isNew = !sameBirth(run.worker, found.worker.birth);
     // A wrapper that has exec'd the real program may have set its variables too.
     if (isNew || found.final) tracker.setFeed(null, 0);
     if (found.final) this.pinned.add(tracker);
     else this.pinned.delete(tracker);
-    if (isNew) Object.assign(run, { worker: found.worker.birth, hooked: false });
+    if (isNew) tracker.apply({ type: "process", worker: found.worker.birth, hooked: false });
     // A worker that its launcher has started again opens what its command line names, wherever the last one had got to.
     const named = record.session && !isNew ? null : tracker.kind.sessionIn?.(found.agent.args);
     if (named && named !== record.session?.id)
@@ -127,14 +127,9 @@ export class Occupants {
 
   /** A launched shell whose agent has left is a plain program again. Returns false for any other run. */
   private vacate(tracker: Tracker): boolean {
-    const { run, record } = tracker;
+    const { record } = tracker;
     if (record.kind === record.recipe.kind) return false;
-    Object.assign(record, {
-      kind: record.recipe.kind,
-      model: null,
-      observation: newObservation(record.observation.turn, null),
-    });
-    Object.assign(run, { worker: null, hooked: false });
+    tracker.apply({ type: "vacated" });
     tracker.setFeed(null, 0);
     tracker.vacated = true;
     tracker.lookSoon();
@@ -142,7 +137,7 @@ export class Occupants {
   }
 
   private stretchStart(tracker: Tracker, outer: Birth): void {
-    const { record, run, kind } = tracker;
+    const { run, kind } = tracker;
     const now = Date.now();
     const allowance = startAllowanceMs(kind);
     const family = [living(this.processes, outer) ?? [], descendants(this.processes, outer.pid)].flat();
@@ -150,8 +145,7 @@ export class Occupants {
     const isLoading = cpuMs > (this.cpuAtLastLook.get(tracker) ?? 0) || family.some(({ state }) => state === "running");
     this.cpuAtLastLook.set(tracker, cpuMs);
     if (!isLoading || now > run.startedAt + BUSY_START_FACTOR * allowance) return;
-    const startingUntil = Math.max(record.observation.startingUntil ?? 0, now + allowance / 3);
-    record.observation = { ...record.observation, startingUntil };
+    tracker.apply({ type: "still-loading", until: now + allowance / 3 });
   }
 
   private openFeed(tracker: Tracker, worker: ProcessInfo): void {
@@ -175,9 +169,8 @@ export class Occupants {
       isHooked: () => run.hooked,
       pane: () => ({ title: tracker.title, transcript: tracker.sight?.reading.transcript ?? "" }),
       lookAgain: (at) => tracker.lookSoon(at),
-      runsIn: (other) => {
-        run.delegate = other === null ? undefined : this.processes.info(other)?.birth;
-      },
+      runsIn: (other) =>
+        tracker.apply({ type: "process", delegate: other === null ? undefined : this.processes.info(other)?.birth }),
       other: (other) => {
         const info = this.processes.info(other);
         return info && { startedAt: info.startedAt, openFiles: () => this.processes.openFiles(other, true) };

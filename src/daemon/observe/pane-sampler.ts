@@ -1,7 +1,8 @@
 // Decides when each pane of one server is read: only after it has drawn, and at a bounded rate.
+
 import type { FSWatcher } from "node:fs";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
-import { ClockSetbacks } from "../../system/clock.ts";
+import { ClockSetbacks, systemClock } from "../../system/clock.ts";
 import { tryWatch } from "../../system/watch.ts";
 
 interface Sampled {
@@ -29,7 +30,7 @@ export class PaneSampler {
   private timer: NodeJS.Timeout | undefined;
   private timerAt = Number.POSITIVE_INFINITY;
   private looking = false;
-  private readonly setbacks = new ClockSetbacks();
+  private readonly setbacks = new ClockSetbacks(systemClock);
   private readonly looker: Looker;
   private readonly watchesTerminals: boolean;
 

@@ -5,6 +5,7 @@ import { isIdentityVariable, kindNamed } from "../../agents/kinds.ts";
 import { programName, recognise } from "../../agents/recognise.ts";
 import { passage } from "../../agents/wrappers.ts";
 import type { AgentRecord, Recipe } from "../../model/agent.ts";
+import type { AgentChange } from "../../model/changes.ts";
 import { sameBirth } from "../../model/process.ts";
 import { withoutIdentity } from "../../system/environment.ts";
 import type { Env } from "../../system/paths.ts";
@@ -58,9 +59,12 @@ export function recipeOf(processes: ProcessSource, { agent, outer, worker }: Loc
 }
 
 /** From an agent whose process no longer shows them. */
-export function learnArguments({ inner, recipe }: AgentRecord, args: readonly string[]): void {
+export function withArguments({ inner, recipe }: AgentRecord, args: readonly string[]): AgentChange {
   const read = inner ?? recipe;
-  if (read.byHand && !read.enrolled) read.args = kindNamed(read.kind).resume?.lasting(args) ?? [];
+  const lasting = read.byHand && !read.enrolled ? (kindNamed(read.kind).resume?.lasting(args) ?? []) : read.args;
+  const [next, env] = [{ ...read, args: lasting }, recipeEnvironments.get(read)];
+  if (env) recipeEnvironments.set(next, env);
+  return inner ? { type: "recipe-read", inner: next } : { type: "recipe-read", recipe: next };
 }
 
 /** Null for any other program. A script that cannot be read is empty. */

@@ -3,7 +3,6 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
 import type { End, PaneRef } from "../../model/agent.ts";
-import { newObservation } from "../../model/observation/observation.ts";
 import type { Heard, Signal, Source } from "../../model/observation/signals.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import type { Paths } from "../../system/paths.ts";
@@ -13,7 +12,7 @@ import { logFault } from "../log.ts";
 import type { Drop } from "./drops.ts";
 import { isAncestor, isOwnHook } from "./locate.ts";
 import { startAllowanceMs } from "./occupant.ts";
-import { learnArguments } from "./recipes.ts";
+import { withArguments } from "./recipes.ts";
 import type { ServerSet } from "./servers.ts";
 import { Spool } from "./spool.ts";
 import type { Tracker } from "./tracker.ts";
@@ -70,7 +69,7 @@ export class Reports {
         const tracker = this.ownerOf(
           ({ run }) => (run.worker ?? run.process)?.pid === drop.pid && drop.at >= run.startedAt - UNCLAIMED_MS,
         );
-        if (tracker && drop.args) learnArguments(tracker.record, drop.args);
+        if (tracker && drop.args) tracker.apply(withArguments(tracker.record, drop.args));
         return tracker ? this.deliver(tracker, "status", drop.at, drop.signals) : this.isTooOld(drop);
       }
       case "started":
@@ -113,7 +112,7 @@ export class Reports {
 
   private deliver(tracker: Tracker, source: Source, at: number, signals: readonly Signal[]): true {
     if (!tracker.hasFeed) this.observer.check(tracker);
-    tracker.run.hooked = true;
+    if (!tracker.run.hooked) tracker.apply({ type: "process", hooked: true });
     tracker.hear(signals.map((signal): Heard => ({ source, at, signal })));
     tracker.settleIfSeen();
     return true;
@@ -130,24 +129,19 @@ export class Reports {
     const info = this.observer.processes.info(drop.pid);
     // By now the PID may be another's. An agent that has already gone keeps an identity that nothing matches.
     const isIt = info && this.isOfRun(info, info.parent, drop);
-    tracker.run.process = isIt ? info.birth : { bootId: "", pid: drop.pid, startTicks: -1 };
-    const { record, kind } = tracker;
-    // Its time to start runs from now, however long its pane took to open.
-    if (record.observation.startingUntil !== null)
-      record.observation = { ...record.observation, startingUntil: drop.at + startAllowanceMs(kind) };
+    const process = isIt ? info.birth : { bootId: "", pid: drop.pid, startTicks: -1 };
+    tracker.apply({ type: "spawned", process, upBy: drop.at + startAllowanceMs(tracker.kind) });
     this.observer.check(tracker);
-    this.fleet.commit(tracker.record);
+    this.fleet.refresh(tracker.record);
     tracker.lookSoon();
     return true;
   }
 
   /** Its launcher has run it a second time, in the same pane. */
   private startedAgain(tracker: Tracker, at: number): void {
-    const { record, run } = tracker;
-    Object.assign(run, { worker: null, hooked: false, quitting: false, startedAt: at });
+    tracker.apply({ type: "respawned", at });
     Object.assign(tracker, { goneAt: null, sight: null });
     tracker.setFeed(null, 0);
-    record.observation = newObservation(record.observation.turn, at);
   }
 
   /** A launcher names its run, whatever the clock has done since the drop was written. */

@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
-import { type AgentRecord, type Run, show } from "../../model/agent.ts";
+import { type AgentProcess, type AgentRecord, latestTime } from "../../model/agent.ts";
+import type { AgentChange } from "../../model/changes.ts";
 import { foldCalls, type OpenCalls } from "../../model/observation/calls.ts";
-import { advance, hear, type Publication, shown } from "../../model/observation/observation.ts";
-import { latestTime, rewindRun, rewoundSight } from "../../model/observation/rewind.ts";
-import { nextSight, type Sight } from "../../model/observation/sight.ts";
+import { advance, type Publication } from "../../model/observation/observation.ts";
+import { nextSight, rewoundSight, type Sight } from "../../model/observation/sight.ts";
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
 import { withRequest } from "../../model/screen/request.ts";
@@ -13,12 +13,12 @@ import type { ScreenSpec } from "../../model/screen/rules.ts";
 import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
 import type { TextKind } from "../../store/agents.ts";
-import { ClockSetbacks } from "../../system/clock.ts";
+import { ClockSetbacks, systemClock } from "../../system/clock.ts";
 import type { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
-import { noteDialog } from "./dialog-ids.ts";
+import { dialogChange } from "./dialog-ids.ts";
 import { FeedWatches } from "./feed-watches.ts";
 import type { ServerWatch } from "./server-watch.ts";
 
@@ -38,7 +38,6 @@ const SKIM_FOR_MS = 2000;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
 const SAME_DIALOG_MS = 1000;
 const UNSEEN_SETBACK_MS = 1000;
-const KEPT_ENDINGS = 16;
 const KEPT_LINES = 1000;
 const MAX_ANSWER = 1 << 20;
 const SESSION_ID = /^\w[\w.:-]{0,255}$/;
@@ -46,7 +45,7 @@ const SESSION_ID = /^\w[\w.:-]{0,255}$/;
 /** One running agent's witnesses, folded into its record. */
 export class Tracker {
   readonly record: AgentRecord;
-  readonly run: Run;
+  readonly run: AgentProcess;
   readonly server: ServerWatch;
   sight: Sight | null = null;
   title = "";
@@ -83,9 +82,9 @@ export class Tracker {
   private looked = false;
   private skimUntil = 0;
   private listing = "";
-  private readonly setbacks = new ClockSetbacks();
+  private readonly setbacks = new ClockSetbacks(systemClock);
 
-  constructor(record: AgentRecord, run: Run, server: ServerWatch, services: TrackerServices) {
+  constructor(record: AgentRecord, run: AgentProcess, server: ServerWatch, services: TrackerServices) {
     this.record = record;
     this.run = run;
     this.server = server;
@@ -132,6 +131,11 @@ export class Tracker {
     const { serial, digest } = this.record.dialog;
     const dialog = this.record.state === "blocked" && this.reading?.dialog;
     return dialog && digest ? { ...dialog, id: `${serial}-${digest}` } : null;
+  }
+
+  /** A prompt or a look that was under way can outlast its process, and then changes nothing. */
+  apply(change: AgentChange): void {
+    if (this.record.run === this.run) this.services.fleet.apply(this.record, change);
   }
 
   setFeed(feed: Feed | null, processStartedAt: number): void {
@@ -186,7 +190,7 @@ export class Tracker {
     const pane = this.server.paneAt(this.run.pane);
     const listing = [workspace, tab, pane?.workspaces[0].id, pane?.tab, pane?.inputOff].join("\0");
     if (observation.unseen && this.isWatched()) this.settleIfSeen();
-    else if (listing !== this.listing) this.services.fleet.commit(this.record);
+    else if (listing !== this.listing) this.services.fleet.refresh(this.record);
     this.listing = listing;
   }
 
@@ -194,15 +198,14 @@ export class Tracker {
   catchUp(openFeed: () => void): void {
     openFeed();
     this.hear([]);
-    this.record.observation = { ...this.record.observation, unseen: false };
+    this.apply({ type: "seen" });
     this.lookSoon();
   }
 
   /** After a gap in the spool, what hooks and extensions last said may be long out of date. */
   forgetReports(): void {
     if (!this.run.hooked) return;
-    const { observation } = this.record;
-    this.record.observation = { ...observation, report: null, status: this.kind.openFeed ? observation.status : null };
+    this.apply({ type: "reports-lost", keepsStatus: !!this.kind.openFeed });
     this.lookSoon();
   }
 
@@ -235,7 +238,7 @@ export class Tracker {
   }
 
   private rewind(ms: number): void {
-    rewindRun(this.record, this.run, ms);
+    this.apply({ type: "clock-set-back", ms });
     this.sight &&= rewoundSight(this.sight, ms);
     for (const time of ["placedAt", "readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
     this.goneAt &&= this.goneAt - ms;
@@ -255,10 +258,11 @@ export class Tracker {
     const now = Date.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
     if (reading?.activity === "working" && sight?.reading.activity === "idle") this.stirredAt = now;
-    if (reading && !known) noteDialog(this.record, reading, sight?.reading);
-    if (!this.record.observation.status && !this.feed?.reportsPrompts)
-      this.record.model = reading?.model ?? this.record.model;
-    this.record.model ??= reading?.model ?? null;
+    const dialog = reading && !known && dialogChange(this.record, reading, sight?.reading);
+    if (dialog) this.apply(dialog);
+    const { model, observation } = this.record;
+    const isBestWitness = model === null || (!observation.status && !this.feed?.reportsPrompts);
+    if (reading?.model && reading.model !== model && isBestWitness) this.apply({ type: "model", model: reading.model });
     return redrawn;
   }
 
@@ -274,8 +278,11 @@ export class Tracker {
     const holds = ({ signal }: Heard): boolean =>
       isFact(signal) && (signal.type !== "answer" || this.record.answeredTurn === null);
     const fed = polled.filter((one) => holds(one) || (one.at > this.historyUntil && !ahead.includes(one)));
-    for (const { signal, at } of fed)
-      if (!isFact(signal)) this.run.readUntil = Math.max(this.run.readUntil, Math.min(at, now));
+    const readUntil = fed.reduce(
+      (last, { signal, at }) => (isFact(signal) ? last : Math.max(last, Math.min(at, now))),
+      0,
+    );
+    if (readUntil > this.run.readUntil) this.apply({ type: "process", readUntil });
     this.watches.keep(this.feed?.files() ?? []);
     for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at))
       this.fold({ ...heard, at: Math.min(heard.at, now) });
@@ -284,7 +291,6 @@ export class Tracker {
   /** Brings the record up to `now`. */
   settle(now = Date.now()): void {
     const { record, sight, foreground, publication } = this;
-    // A prompt or a look that was under way can outlast the run.
     if (record.run !== this.run) return;
     const before = record.observation;
     const drewAt = this.server.paneAt(this.run.pane)?.activityAt;
@@ -300,28 +306,14 @@ export class Tracker {
       watched: this.isWatched(),
       now,
     });
-    record.observation = observation;
-    const { turn, turnStartedAt, ending, verdict } = observation;
-    // An error needs the user, whatever the workers are doing.
-    const awaiting = ending?.outcome === "error" ? undefined : record.awaiting;
-    if (ending && turnStartedAt === null) {
-      record.endings = [
-        ...record.endings.filter((past) => past.turn !== turn),
-        { ...ending, turn, ...(awaiting && { yielded: true }) },
-      ].slice(-KEPT_ENDINGS);
-    }
-    if (record.session && turnStartedAt !== null) record.session.used = true;
-    if (observation.startingUntil === null && (verdict.activity === "idle" || verdict.activity === "working")) {
-      if (!record.wasReady || before.startingUntil !== null) this.readyAt = now;
-      record.wasReady = true;
-    }
-    const unreadable = this.server.status === "unavailable" && verdict.activity === null;
-    const derived = publication?.derived ?? (awaiting ? ({ state: "waiting", detail: awaiting } as const) : undefined);
-    show(record, { ...shown(observation, now, { derived }), ...(unreadable && { detail: this.server.problem }) }, now);
+    const { verdict, startingUntil } = observation;
+    const isReady = startingUntil === null && (verdict.activity === "idle" || verdict.activity === "working");
+    if (isReady && (!record.wasReady || before.startingUntil !== null)) this.readyAt = now;
     if (recheckAt !== null) this.lookSoon(recheckAt);
+    const problem = this.server.status === "unavailable" && verdict.activity === null ? this.server.problem : undefined;
+    this.apply({ type: "settled", observation, derived: publication?.derived, problem, now });
     const steady = record.state === "working" && recheckAt === null && observation.report?.activity !== "idle";
     this.skimUntil = steady ? now + SKIM_FOR_MS : 0;
-    this.services.fleet.commit(record);
   }
 
   isWatched(): boolean {
@@ -342,7 +334,7 @@ export class Tracker {
       this.lastCapture = null;
       this.lookSoon();
     }
-    if (signal.type === "quit") this.run.quitting = true;
+    if (signal.type === "quit") this.apply({ type: "quitting", quitting: true });
     if (isFact(signal) || signal.type === "quit") {
       this.learn(signal, at);
       return;
@@ -353,13 +345,12 @@ export class Tracker {
       record.dialog.digest &&
       at > (this.sight?.since ?? at) + SAME_DIALOG_MS
     ) {
-      record.dialog.digest = null;
-      record.followUps++;
+      this.apply({ type: "dialog", digest: null, followsAnother: true });
       this.lastCapture = null;
     }
-    record.observation = hear(record.observation, heard, this.isWatched());
+    this.apply({ type: "heard", heard, watched: this.isWatched() });
     // A turn that was never seen to start is counted only now, just after its answer.
-    if (signal.type === "idle" && at === this.answeredAt) record.answeredTurn = record.observation.turn;
+    if (signal.type === "idle" && at === this.answeredAt) this.apply({ type: "answered", kept: true });
     // The screen is about to follow, and has the last word on dialogs.
     if (signal.type !== "working" || record.state !== "working") {
       this.eagerUntil = Date.now() + EAGER_FOR_MS;
@@ -371,17 +362,16 @@ export class Tracker {
 
   private learn(signal: Signal, at: number): void {
     const { record } = this;
-    if (signal.type === "model") record.model = signal.model.slice(0, 200);
+    if (signal.type === "model") this.apply({ type: "model", model: signal.model.slice(0, 200) });
     this.toldSession ||= signal.type === "session";
     // It goes on a command line one day.
     if (signal.type === "session" && signal.id !== record.session?.id && SESSION_ID.test(signal.id)) {
-      record.session = { id: signal.id, used: false };
+      this.apply({ type: "session", session: { id: signal.id, used: false } });
     }
     if (signal.type !== "answer") return;
-    if (record.session) record.session.used = true;
-    if (!this.saveText("answer", signal.text.slice(0, MAX_ANSWER))) return;
-    record.answeredTurn = record.observation.turn;
-    this.answeredAt = at;
+    const kept = this.saveText("answer", signal.text.slice(0, MAX_ANSWER));
+    this.apply({ type: "answered", kept });
+    if (kept) this.answeredAt = at;
   }
 
   private onFileChange(): void {

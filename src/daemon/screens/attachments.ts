@@ -51,7 +51,7 @@ export class Attachments {
     this.own = jobs.observer.servers.own;
     if (this.own.mux.viewers)
       this.own.mux.viewers.onIntent = (id, intent) => void this.obey(id, intent).catch(() => {});
-    jobs.fleet.on("touched", () => this.refreshSoon());
+    jobs.fleet.follow(() => this.refreshSoon());
     hosts.on("changed", () => this.refreshSoon());
   }
 

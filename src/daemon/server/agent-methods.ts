@@ -1,11 +1,10 @@
 import { basename } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
-import { enrol } from "../../features/registry/daemon/enrol.ts";
+import { enrolment } from "../../features/registry/daemon/enrol.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { censorWords } from "../../model/censor.ts";
 import { RadarError } from "../../model/errors.ts";
 import { checkName } from "../../model/names.ts";
-import { withoutRefusal } from "../../model/observation/observation.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Agent, Delivery } from "../../protocol/views.ts";
 import { interrupt } from "../delivery/interrupt.ts";
@@ -141,8 +140,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       throughOwner(call, agent, "close") ?? change(call, agent, (record) => jobs.stop(record, grace_ms)),
     "radar.agent.enrol": ({ agent }, call) =>
       change(call, agent, async (record) => {
-        enrol(record, registrationOf(record, jobs), observer.processes);
-        fleet.commit(record);
+        fleet.apply(record, enrolment(record, registrationOf(record, jobs), observer.processes));
       }),
     "radar.agent.rename": ({ agent, name: given }, call) =>
       change(call, agent, async (record) => {
@@ -151,8 +149,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
         starter.keeperOf(record)?.allow("rename");
         launcher.checkFree(name);
         const follows = record.tab === old;
-        Object.assign(record, { name }, follows && { tab: name });
-        fleet.commit(record);
+        fleet.apply(record, { type: "renamed", name });
         const pane = record.run?.launched && follows ? record.run.pane : null;
         if (pane)
           await observer
@@ -174,7 +171,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       ),
     "radar.agent.dismiss": ({ agent }) => {
       const record = fleet.find(agent);
-      record.observation = withoutRefusal(record.observation);
+      fleet.apply(record, { type: "dismissed" });
       jobs.viewing.markSeen(record);
       return { agent: viewOf(record) };
     },

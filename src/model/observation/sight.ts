@@ -30,3 +30,8 @@ export function nextSight(last: Sight | null, reading: ScreenReading, redrawn: b
     blockedUntil: shown.includes("blocked") ? now : (last?.blockedUntil ?? 0),
   };
 }
+
+/** After the clock was set back. */
+export function rewoundSight({ reading, ...times }: Sight, ms: number): Sight {
+  return { reading, ...(Object.fromEntries(Object.entries(times).map(([key, at]) => [key, at - ms])) as typeof times) };
+}

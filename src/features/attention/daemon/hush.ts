@@ -18,7 +18,7 @@ export function createHush({ db, fleet, viewOf }: Jobs): { feature: Feature; met
   const stored = new Collection<Hush>(db, "hush");
   const hushes = new Map(stored.all().map((hush) => [hush.agent, hush]));
   const drop = (id: string): void => void (hushes.delete(id) && stored.remove(id));
-  fleet.on("removed", ({ id }) => drop(id));
+  fleet.follow(null, ({ id }) => drop(id));
 
   function change(record: AgentRecord, changed: Partial<Hush>): void {
     const hush = { agent: record.id, muted: false, snooze: null, ...hushes.get(record.id), ...changed };
@@ -26,7 +26,7 @@ export function createHush({ db, fleet, viewOf }: Jobs): { feature: Feature; met
       stored.put(record.id, hush);
       hushes.set(record.id, hush);
     } else drop(record.id);
-    fleet.commit(record);
+    fleet.refresh(record);
   }
 
   return {
@@ -39,7 +39,7 @@ export function createHush({ db, fleet, viewOf }: Jobs): { feature: Feature; met
         for (const { agent, snooze } of hushes.values()) {
           const record = fleet.byId(agent);
           if (!record || !snooze?.until || Date.now() < snooze.until) continue;
-          if (record.announced === snooze.event) record.announced = null;
+          if (record.announced === snooze.event) fleet.apply(record, { type: "announced", announced: null });
           change(record, { snooze: null });
         }
       },

@@ -30,7 +30,7 @@ export class Notifier {
     this.core = core;
     this.viewOf = viewOf;
     this.announcer = new Announcer(core.settings, broadcast);
-    core.fleet.on("touched", (record) => this.consider(record));
+    core.fleet.follow((record) => this.consider(record));
     for (const record of core.fleet.all()) this.consider(record);
   }
 
@@ -53,8 +53,7 @@ export class Notifier {
         return [];
       }
       // Stored first: after a crash an event may go unannounced, but is never announced twice.
-      record.announced = key;
-      fleet.commit(record);
+      fleet.apply(record, { type: "announced", announced: key });
       const agent = this.viewOf(record);
       // A one-shot's error is announced as its harness's failure, once it has exited.
       if (agent.harness?.one_shot && agent.reason === "error" && !agent.failure) return [];

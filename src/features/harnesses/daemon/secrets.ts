@@ -1,7 +1,6 @@
 // The values of one harness's env file, for as long as its agent may still show them.
 
 import type { Variables } from "../../../daemon/lifecycle/launch-plan.ts";
-import type { AgentRecord } from "../../../model/agent.ts";
 import { type Censor, censorFor } from "../../../model/censor.ts";
 import { type Secrets, secretsOf } from "../model/secrets.ts";
 
@@ -19,11 +18,4 @@ export class KnownSecrets {
     this.list = secretsOf(...this.versions);
     this.censor = censorFor(this.list);
   }
-}
-
-/** The words of a record that others pass on. Its witnesses keep theirs, to compare with what they see next. */
-export function censorRecord(record: AgentRecord, censor: Censor | undefined): void {
-  if (!censor) return;
-  for (const holder of [record, record.observation.ending, ...record.endings])
-    if (holder?.detail) holder.detail = censor(holder.detail);
 }

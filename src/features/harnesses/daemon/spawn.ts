@@ -5,7 +5,7 @@ import { kindOf } from "../../../agents/unattended.ts";
 import { unpassableNote } from "../../../daemon/lifecycle/launch-plan.ts";
 import type { ServerWatch } from "../../../daemon/observe/server-watch.ts";
 import type { Jobs } from "../../../daemon/server/handlers.ts";
-import { type AgentRecord, newRecord, type Recipe, show, showEnd } from "../../../model/agent.ts";
+import { type AgentRecord, newRecord, type Recipe } from "../../../model/agent.ts";
 import { listing, withoutTilde } from "../../../model/words.ts";
 import { requireAbility } from "../../../mux/multiplexer.ts";
 import { socketOf } from "../../../mux/tmux/install.ts";
@@ -27,9 +27,8 @@ export function unbornAgent(id: string, name: string, declared: Declared, cwd: s
   const now = Date.now();
   const recipe = recipeFor(declared, "", []);
   const record = newRecord({ id, name, cwd, socket, workspace: projectOf(cwd).name, recipe }, now);
-  showEnd(record, { at: now, code: null, signal: null, lost: null, pane: null, pendingServer: null });
-  show(record, { state: "exited", reason: "stopped", detail: "has not run yet" }, now);
-  return record;
+  const end = { at: now, code: null, signal: null, lost: null, pane: null, pendingServer: null };
+  return { ...record, end, state: "exited", reason: "stopped", detail: "has not run yet" };
 }
 
 async function serverFor({ backend, tmux_socket }: Declared, record: AgentRecord, jobs: Jobs): Promise<ServerWatch> {
@@ -73,7 +72,7 @@ export async function spawn(
   const sessionId = resumable && sameWork ? (record.session?.id ?? null) : null;
   const why = sameWork ? "Radar does not know which one was its own" : "its kind or workdir has changed";
   const lost = resumable && !sessionId && record.observation.turn > 0;
-  if (record.cwd !== cwd) Object.assign(record, { cwd, workspace: projectOf(cwd).name });
+  if (record.cwd !== cwd) jobs.fleet.apply(record, { type: "planned", cwd, workspace: projectOf(cwd).name });
   return jobs.starter.execute(record, {
     recipe: recipeFor(declared, program, args),
     program,

@@ -175,10 +175,7 @@ export class Supervised implements Keeper {
     }
     for (const effect of effects) this.perform(effect, event.type === "exited");
     const { record } = this;
-    if (record) {
-      record.failure = this.failure(record.failure);
-      services.jobs.fleet.commit(record);
-    }
+    if (record) services.jobs.fleet.apply(record, { type: "failure", failure: this.failure(record.failure) });
     services.onChange(this);
   }
 

@@ -18,7 +18,6 @@ import type { Harness, HarnessResults } from "../protocol.ts";
 import { UNSTARTED } from "../words.ts";
 import { History } from "./history.ts";
 import { Planner } from "./plan.ts";
-import { censorRecord } from "./secrets.ts";
 import { Source } from "./source.ts";
 import { unbornAgent } from "./spawn.ts";
 import { type Services, Supervised } from "./supervised.ts";
@@ -66,8 +65,6 @@ export class Supervisor implements Feature {
     // Now, because the screens of agents that ended meanwhile are stored before `start`.
     this.declare();
     fleet.store.censorOf = (id) => this.byAgent.get(id)?.censor;
-    // First, so that no wait, receipt or message is made from the words as they were read.
-    fleet.prependListener("touched", (record) => censorRecord(record, fleet.store.censorOf(record.id)));
     starter.keeperOf = ({ id }) => this.byAgent.get(id);
     launcher.wirers.push((record, { runId }) => ({ env: { RADAR_FIRST: this.logLine(record, runId) } }));
   }
@@ -83,9 +80,12 @@ export class Supervisor implements Feature {
     const boot = `${births[1]?.bootId} ${births[0]?.startTicks}`;
     const rebooted = this.memory.get("boot") !== boot;
     this.stage = "open";
-    fleet.on("touched", ({ id }) => this.byAgent.get(id)?.observe());
-    fleet.on("touched", ({ id, failure }) => failure?.seen && this.changed(this.byAgent.get(id)));
-    fleet.on("removed", ({ id }) => this.forgotten(this.byAgent.get(id)));
+    fleet.subscribe(({ type, record }) => {
+      const harness = this.byAgent.get(record.id);
+      if (type === "removed") return this.forgotten(harness);
+      harness?.observe();
+      if (type === "failure") this.changed(harness);
+    });
     for (const harness of this.byName.values()) harness.resume(rebooted);
     if (rebooted) this.memory.put("boot", boot);
     this.watch = watchFile(this.source.path, () => {
@@ -209,7 +209,14 @@ export class Supervisor implements Feature {
     const cwd = this.services.planner.workdirOf(declared);
     const unborn = unbornAgent(stored.agent, name, declared, cwd, observer.servers.own.mux.socket);
     try {
-      if (record) Object.assign(record, { cwd, kind: unborn.kind, recipe: unborn.recipe, workspace: unborn.workspace });
+      if (record)
+        fleet.apply(record, {
+          type: "planned",
+          cwd,
+          kind: unborn.kind,
+          recipe: unborn.recipe,
+          workspace: unborn.workspace,
+        });
       else {
         // Rows are ordered by this, and are to follow the file.
         this.bornAt = Math.max(this.bornAt + 1, unborn.createdAt);

@@ -2,7 +2,7 @@
 
 import type { Jobs } from "../../../daemon/server/handlers.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
-import { whyNoAnswer } from "../../../model/observation/last-answer.ts";
+import { whyNoAnswer } from "../../../model/last-answer.ts";
 import type { State } from "../../../model/state.ts";
 import { afterwards, type Event, eventOf, type Notice, summary } from "../model/notices.ts";
 import type { Edge, Family } from "./family.ts";
@@ -66,7 +66,7 @@ export class Completions {
     if (edge?.parent !== caller || edge.prompts.includes(prompt)) return;
     edge.prompts.push(prompt);
     this.family.save(edge);
-    this.jobs.fleet.commit(worker);
+    this.jobs.fleet.refresh(worker);
   }
 
   /** A result on its way counts too, or the parent would read `done` just before each message. */
@@ -77,7 +77,7 @@ export class Completions {
     const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
     const awaiting = names.length > 0 ? `for ${names.slice(0, NAMED).join(", ")}${more}` : undefined;
     if (awaiting === parent.awaiting) return;
-    parent.awaiting = awaiting;
+    this.jobs.fleet.apply(parent, { type: "awaiting", awaiting });
     this.jobs.observer.trackerOf(parent)?.settleIfSeen();
   }
 

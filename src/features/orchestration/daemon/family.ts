@@ -74,7 +74,7 @@ export class Family {
     this.stored.powers.putDurably(key, powers);
     this.powers.set(key, powers);
     const record = this.fleet.byId(key);
-    if (record) this.fleet.commit(record);
+    if (record) this.fleet.refresh(record);
   }
 
   /** Its workers keep their edges, and with them their depth. */

@@ -1,7 +1,6 @@
 // Lets agents direct agents: the tools, their scope, lineage, and the messages that wake a parent.
 
 import type { Feature } from "../../../daemon/feature.ts";
-import { logFault } from "../../../daemon/log.ts";
 import type { HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import type { Hosts } from "../../hosts/daemon/hosts.ts";
@@ -21,24 +20,14 @@ import { trajectoryTools } from "./tools/trajectories.ts";
 import { workersMethods } from "./watching.ts";
 import { wireTools } from "./wiring.ts";
 
-/** With the disk full, states are still shown, and the next change tries again. */
-function guarded<T>(listener: (value: T) => void): (value: T) => void {
-  return (value) => {
-    try {
-      listener(value);
-    } catch (error) {
-      logFault("a worker's news could not be kept", error);
-    }
-  };
-}
-
 function followFleet({ jobs: { fleet }, family, mail, completions }: Orchestra): void {
   /** What other rows show of each agent. */
   const shown = new WeakMap<AgentRecord, string>();
   const attend = (key: string): void => {
     const parent = fleet.byId(key);
-    mail.flush(key);
-    if (parent) completions.updateWaiting(parent);
+    if (!parent) return;
+    mail.flush(parent);
+    completions.updateWaiting(parent);
   };
 
   const onTouched = (record: AgentRecord): void => {
@@ -51,21 +40,22 @@ function followFleet({ jobs: { fleet }, family, mail, completions }: Orchestra):
     const now = `${record.name} ${!record.end}`;
     if (shown.get(record) === now) return;
     shown.set(record, now);
-    for (const kin of family.kinOf(record.id)) fleet.commit(kin);
+    for (const kin of family.kinOf(record.id)) fleet.refresh(kin);
   };
 
   const onRemoved = ({ id }: AgentRecord): void => {
     const [kin, edge] = [family.kinOf(id), family.edgeOf(id)];
     family.forget(id);
+    // A parent that is no agent has no row to refresh.
+    if (edge) mail.emit("changed", edge.parent);
     mail.drop(id);
     // Nothing else ever empties the box of an editor that has gone.
     if (edge && !fleet.byId(edge.parent))
       mail.edit(edge.parent, (notices) => notices.filter(({ worker }) => worker !== id));
-    for (const record of kin) fleet.commit(record);
+    for (const record of kin) fleet.refresh(record);
   };
 
-  fleet.on("touched", guarded(onTouched)).on("removed", guarded(onRemoved));
-  mail.on("changed", guarded(attend));
+  fleet.follow(onTouched, onRemoved);
 }
 
 export function createOrchestration(

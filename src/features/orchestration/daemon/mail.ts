@@ -21,7 +21,7 @@ const GATHER_MS = 100;
 const TRY_AGAIN = ["stopped", "exited", "unsupported", "queue-full"];
 const RETRY_MS = 2000;
 
-/** Whoever listens for `changed` calls `flush`. */
+/** A change to a box refreshes its parent, and `flush` answers that event. `changed` is for parents that are no agents. */
 export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   private readonly jobs: Jobs;
   private readonly stored: Collection<Box>;
@@ -30,7 +30,6 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   /** Workers whose notices stay where they are, because a tool call is about to give their state. */
   private readonly holds = new Set<{ parent: string; workers: readonly string[] }>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
-  private readonly flushing = new Map<string, "once" | "again">();
   private readonly refusedAt = new WeakMap<Box, number>();
 
   constructor(jobs: Jobs) {
@@ -51,17 +50,17 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
     const box = this.boxes.get(parent) ?? { parent, notices: [], prompt: null };
     box.notices = bounded(change(box.notices));
     this.save(box);
-    this.emit("changed", parent);
+    this.changed(parent);
   }
 
   /** Returns the function that ends the hold. */
   hold(parent: string, workers: readonly string[]): () => void {
     const hold = { parent, workers };
     this.holds.add(hold);
-    this.flush(parent);
+    this.changed(parent);
     return () => {
       this.holds.delete(hold);
-      this.emit("changed", parent);
+      this.changed(parent);
     };
   }
 
@@ -88,24 +87,9 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   }
 
   /** Brings the parent's queue in line with its notices. */
-  flush(parent: string): void {
-    const box = this.boxes.get(parent);
-    const record = this.jobs.fleet.byId(parent);
-    if (!box || !record) return;
-    // The queue commits the parent at each step, which leads back here.
-    if (this.flushing.has(parent)) return void this.flushing.set(parent, "again");
-    try {
-      for (let next: Box | undefined = box; next; ) {
-        this.flushing.set(parent, "once");
-        this.reconcile(next, record);
-        next = this.flushing.get(parent) === "again" ? this.boxes.get(parent) : undefined;
-      }
-    } finally {
-      this.flushing.delete(parent);
-    }
-  }
-
-  private reconcile(box: Box, parent: AgentRecord): void {
+  flush(parent: AgentRecord): void {
+    const box = this.boxes.get(parent.id);
+    if (!box) return;
     const { queue, operations, observer } = this.jobs;
     const stage = box.prompt === null ? null : queue.stageOf(parent, box.prompt);
     if (stage === "started") return;
@@ -133,11 +117,17 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
     void queue.submit(request, parent, text, { ifBusy: "always", asCommand: false });
   }
 
+  private changed(parent: string): void {
+    const record = this.jobs.fleet.byId(parent);
+    if (record) this.jobs.fleet.refresh(record);
+    else this.emit("changed", parent);
+  }
+
   private flushIn(parent: string, ms: number): void {
     if (this.timers.has(parent)) return;
     const fire = (): void => {
       this.timers.delete(parent);
-      this.emit("changed", parent);
+      this.changed(parent);
     };
     this.timers.set(parent, setTimeout(fire, ms).unref());
   }

@@ -17,8 +17,8 @@ export class StatusLine {
   constructor(core: Core, family: Family) {
     this.core = core;
     this.family = family;
-    core.fleet.on("removed", () => this.drawSoon());
-    core.fleet.on("touched", (record) => {
+    core.fleet.follow(null, () => this.drawSoon());
+    core.fleet.follow((record) => {
       const now = `${record.name} ${ambientWord(record)}`;
       if (this.shown.get(record) !== now) this.drawSoon();
       this.shown.set(record, now);

@@ -35,7 +35,7 @@ export function workersMethods({
     for (let key: string | undefined = id; key; key = family.edgeOf(key)?.parent) changes.emit(key);
     for (const key of watchedBy.get(id) ?? []) changes.emit(key);
   };
-  fleet.on("touched", stir).prependListener("removed", stir);
+  fleet.subscribe(({ record }) => stir(record));
   mail.on("changed", (parent) => changes.emit(parent));
 
   function worker(record: AgentRecord): Worker {

@@ -57,7 +57,7 @@ export function wireTools({ jobs, family }: Orchestra): HandlersOf<"workers.equi
         const load = loading.get(record);
         if (!load || load.token !== from?.token) continue;
         load.listed = true;
-        fleet.commit(record);
+        fleet.refresh(record);
       }
       return {};
     },

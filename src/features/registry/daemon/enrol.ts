@@ -3,12 +3,17 @@ import { kindNamed, resumeOf } from "../../../agents/kinds.ts";
 import { hasBareArgument } from "../../../agents/pi/index.ts";
 import { isInterpreter } from "../../../agents/recognise.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
+import type { AgentChange } from "../../../model/changes.ts";
 import { RadarError } from "../../../model/errors.ts";
 import type { ProcessSource } from "../../../system/processes/source.ts";
 import { freshValue } from "../model/channels.ts";
 import type { Registration } from "../model/types.ts";
 
-export function enrol(record: AgentRecord, registration: Registration | undefined, processes: ProcessSource): void {
+export function enrolment(
+  record: AgentRecord,
+  registration: Registration | undefined,
+  processes: ProcessSource,
+): AgentChange {
   const { name, run, recipe } = record;
   const refuse = (why: string): RadarError => new RadarError("cannot_enrol", `${name} cannot be enrolled: ${why}.`);
   if (!registration?.process || !run) throw refuse("it is not a running agent that a registration has joined");
@@ -28,7 +33,10 @@ export function enrol(record: AgentRecord, registration: Registration | undefine
   if (!isKnown && hasBareArgument(flags))
     throw refuse("its command has a bare argument, which could be a prompt that a restart would send again");
   const enrolled = { ...recipe, program, enrolled: true };
-  record.recipe = { ...enrolled, args: [...script, ...(resumeOf(enrolled)?.lasting(flags) ?? [])] };
-  record.cwd = launch?.cwd ?? record.cwd;
-  record.session = { id: session, used: true };
+  return {
+    type: "enrolled",
+    recipe: { ...enrolled, args: [...script, ...(resumeOf(enrolled)?.lasting(flags) ?? [])] },
+    cwd: launch?.cwd ?? record.cwd,
+    session: { id: session, used: true },
+  };
 }

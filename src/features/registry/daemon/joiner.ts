@@ -7,9 +7,9 @@ import { handle, locationOf } from "../../../daemon/fleet/handles.ts";
 import { type PaneTarget, panesOf } from "../../../daemon/lifecycle/places.ts";
 import { foregroundOf } from "../../../daemon/observe/locate.ts";
 import type { Tracker } from "../../../daemon/observe/tracker.ts";
-import { type AgentRecord, newRecord, show, showEnd } from "../../../model/agent.ts";
+import { type AgentRecord, newRecord } from "../../../model/agent.ts";
 import { freeName, hasDefaultName } from "../../../model/names.ts";
-import { advance, shown } from "../../../model/observation/observation.ts";
+import { advance } from "../../../model/observation/observation.ts";
 import { type Birth, sameBirth } from "../../../model/process.ts";
 import { freshness } from "../model/channels.ts";
 import { derivePublication } from "../model/derive.ts";
@@ -156,15 +156,16 @@ export class Joiner {
     const left = before?.tracker !== tracker ? before?.tracker : null;
     // An agent that is ending keeps its registration, as the record of what it last said. Its end may be news here.
     if (left?.record.registration === agent_id && left.record.run === left.run && this.core.observer.check(left)) {
-      Object.assign(left, { publication: null }).record.registration = null;
+      left.publication = null;
+      left.apply({ type: "registered", registration: null });
       left.settleIfSeen();
     }
     if (tracker && before?.tracker !== tracker) {
       this.dropRow(standing);
       const { record } = tracker;
-      record.registration = agent_id;
       const isDefaultName = hasDefaultName(record) && (record.recipe.byHand || record.recipe.spawned);
-      if (label && isDefaultName) record.name = this.nameFor(label, agent_id);
+      const name = label && isDefaultName ? this.nameFor(label, agent_id) : record.name;
+      tracker.apply({ type: "registered", registration: agent_id, name });
     }
     const same = before && before.tracker === tracker && before.problem === problem && !!before.pane === !!pane;
     if (!same || (!tracker && !standing.row)) this.apply(registration);
@@ -182,7 +183,8 @@ export class Joiner {
     if (tracker && tracker.record.run === tracker.run) {
       const { record } = tracker;
       const id = sessionOf(registration);
-      if (id && !isOwn && id !== record.session?.id && resumeOf(record.recipe)) record.session = { id, used: false };
+      if (id && !isOwn && id !== record.session?.id && resumeOf(record.recipe))
+        tracker.apply({ type: "session", session: { id, used: false } });
       tracker.publication = publication;
       if (tracker.goneAt === null) tracker.settle();
       return;
@@ -194,8 +196,8 @@ export class Joiner {
     if (former) {
       const { end, stopped } = former;
       if (end && !end.lost && !stopped && publication?.derived?.state === "lost")
-        showEnd(former, { ...end, lost: "owner" });
-      fleet.commit(former);
+        fleet.apply(former, { type: "ended", end: { ...end, lost: "owner" } });
+      else fleet.refresh(former);
     }
     const leased = Object.values(registration.channels).some((channel) => freshness(channel, now) === "fresh");
     // The last lease of an agent that was restarted or forgotten must not show it alive.
@@ -214,10 +216,10 @@ export class Joiner {
     }
     standing.row ??= this.makeRow(registration, now);
     const { row, pane } = standing;
-    [row.observation] = advance(row.observation, { sight: null, foreground: true, watched: false, publication, now });
-    Object.assign(row, { workspace: pane?.info.workspaces[0].name ?? "unplaced", tab: pane?.info.tabName ?? row.name });
-    show(row, shown(row.observation, now, publication), now);
-    fleet.commit(row);
+    const [observation] = advance(row.observation, { sight: null, foreground: true, watched: false, publication, now });
+    fleet.apply(row, { type: "settled", observation, derived: publication?.derived, now });
+    const [workspace, tab] = [pane?.info.workspaces[0].name ?? "unplaced", pane?.info.tabName ?? row.name];
+    if (workspace !== row.workspace || tab !== row.tab) fleet.apply(row, { type: "moved", workspace, tab });
   }
 
   /** A server that has not been read yet may hold its pane. */
@@ -279,14 +281,10 @@ export class Joiner {
       const vacant = !!server && !!pane && !observer.trackerIn(server, pane.id);
       const retained =
         vacant && foregroundOf(processes, pane.pid).every(({ birth }) => isShell(processes.argv(birth.pid)));
-      if (!retained && record.end)
-        record.end = {
-          ...record.end,
-          pane: server?.status === "unavailable" || !server?.listings ? record.end.pane : null,
-        };
       if (retained) this.retained.add(record);
       else this.retained.delete(record);
-      fleet.commit(record);
+      if (retained || server?.status === "unavailable" || !server?.listings) fleet.refresh(record);
+      else fleet.apply(record, { type: "pane-released" });
     }
   }
 }

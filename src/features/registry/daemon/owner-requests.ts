@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { Core } from "../../../daemon/core.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
 import type { Request } from "../../../daemon/lifecycle/operations.ts";
-import { type AgentRecord, showEnd } from "../../../model/agent.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { OperationRecord } from "../../../store/operations.ts";
 import { freshValue } from "../model/channels.ts";
@@ -72,8 +72,7 @@ export class OwnerRequests {
       return;
     }
     // Its pane is about to go, and that is no loss.
-    if (record.run) record.run.quitting = true;
-    fleet.commit(record);
+    fleet.apply(record, { type: "quitting", quitting: true });
     this.follow(asked);
   }
 
@@ -183,10 +182,7 @@ export class OwnerRequests {
       operations.complete(asked, "completed", message.trim(), { result: {} });
       const record = fleet.byId(asked.agent_id ?? "");
       // The row is not removed on the owner's word. It ends when its process is seen to.
-      if (!record?.end || !answer.effects.includes("process_ended")) return;
-      record.stopped = true;
-      showEnd(record, { ...record.end, lost: null, pendingServer: null });
-      fleet.commit(record);
+      if (record?.end && answer.effects.includes("process_ended")) fleet.apply(record, { type: "stopped" });
     }
   }
 
@@ -194,8 +190,6 @@ export class OwnerRequests {
     const { operations, fleet } = this.core;
     operations.complete(asked, outcome, message, { error: { code, message } });
     const record = fleet.byId(asked.agent_id ?? "");
-    if (!record?.run) return;
-    record.run.quitting = false;
-    fleet.commit(record);
+    if (record?.run) fleet.apply(record, { type: "quitting", quitting: false });
   }
 }

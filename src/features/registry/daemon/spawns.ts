@@ -40,7 +40,7 @@ export class Spawns {
   constructor(core: Core, services: SpawnServices) {
     this.core = core;
     this.services = services;
-    core.fleet.on("touched", (record) => this.noteExit(record));
+    core.fleet.follow((record) => this.noteExit(record));
   }
 
   find(requestId: string): StoredSpawn {

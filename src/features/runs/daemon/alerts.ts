@@ -15,8 +15,8 @@ export function raiseAlerts(fleet: Fleet, { verdict, attempts, target }: RunReco
     const record = fleet.byId(sessions[0]?.agent ?? "");
     if (!record || phase === "cancelled") continue;
     const message = `Run ${target.name} ${phase === "failed" ? "failed" : "needs a review"}${reason ? `: ${reason}` : ""}`;
-    record.failure = { since: iso(Date.now()), message: message.slice(0, MAX_MESSAGE), seen: false };
-    fleet.commit(record);
+    const failure = { since: iso(Date.now()), message: message.slice(0, MAX_MESSAGE), seen: false };
+    fleet.apply(record, { type: "failure", failure });
   }
 }
 
@@ -27,8 +27,7 @@ export function dropAlerts(fleet: Fleet, run: RunRecord, isKept: (draft: string)
     if (!record?.failure) continue;
     const wentOn = (record.observation.turnStartedAt ?? 0) > Date.parse(record.failure.since);
     if (!run.version && !wentOn && isKept(draft?.path ?? "")) continue;
-    record.failure = undefined;
-    fleet.commit(record);
+    fleet.apply(record, { type: "failure", failure: undefined });
   }
 }
 

@@ -82,7 +82,7 @@ export function createRuns(
       };
     },
     async start() {
-      jobs.fleet.on("touched", follow).on("removed", follow);
+      jobs.fleet.follow(follow, follow);
       book.on("changed", (run) => {
         dropAlerts(jobs.fleet, run, (draft) => book.has(run) && !!worktrees.records.at(draft));
         soon();

@@ -57,7 +57,10 @@ export class Checkouts {
   start(): void {
     const { fleet } = this.jobs;
     rmSync(this.scratches, { recursive: true, force: true, maxRetries: 3 });
-    fleet.on("touched", (record) => this.follow(record)).on("removed", (record) => this.unseat(record));
+    fleet.follow(
+      (record) => this.follow(record),
+      (record) => this.unseat(record),
+    );
     this.records.on("changed", (path) => {
       const checkout = this.byRoot.get(path);
       if (!checkout || this.records.at(path)) return;

@@ -4,7 +4,7 @@ import { waitFor } from "../../../../daemon/delivery/waits.ts";
 import { readAgent } from "../../../../daemon/fleet/inspect.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { RadarError } from "../../../../model/errors.ts";
-import { whyNoAnswer } from "../../../../model/observation/last-answer.ts";
+import { whyNoAnswer } from "../../../../model/last-answer.ts";
 import { byUrgency, statusOf } from "../../../../model/status.ts";
 import { judgeWait } from "../../../../model/wait.ts";
 import type { Agent } from "../../../../protocol/views.ts";

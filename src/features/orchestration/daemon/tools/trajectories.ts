@@ -76,8 +76,8 @@ export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_traje
   const stored = new Collection<Conversation[]>(jobs.db, "conversations");
   const noted = new WeakMap<AgentRecord, string>();
 
-  fleet.on("removed", ({ id }) => stored.remove(id));
-  fleet.on("touched", (record) => {
+  fleet.follow(null, ({ id }) => stored.remove(id));
+  fleet.follow((record) => {
     const { id, session, kind, recipe } = record;
     if (!session || noted.get(record) === session.id) return;
     try {

@@ -1,4 +1,4 @@
-import type { AgentRecord } from "../agent.ts";
+import type { AgentRecord } from "./agent.ts";
 
 type Answered = Pick<AgentRecord, "name" | "answeredTurn" | "endings">;
 
