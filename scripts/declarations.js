@@ -7,7 +7,7 @@ import { dirname, join, relative } from "node:path";
 import { root } from "./dependencies.js";
 
 const ENTRY = "entries/library";
-const SPECIFIER = /(?<=^(?:import|export|\})[^"\n]* from "|\bimport\(")[^"]+/gm;
+const SPECIFIER = /(?<=^(?:import|export|\})[^"\n]* from "|^(?:import|declare module) "|\bimport\(")[^"]+/gm;
 
 const folderOf = (name) => dirname(createRequire(join(root, "package.json")).resolve(`${name}/package.json`));
 

@@ -11,7 +11,7 @@ const output = new Output(argv);
 async function main(): Promise<boolean> {
   const only = argv.length === 1 ? argv[0] : undefined;
   if (only === "daemon") {
-    await (await import("./daemon/run.ts")).runDaemon();
+    await (await import("./entries/daemon.ts")).startDaemon();
     return true;
   }
   const { host = "local", rest } = leadingHost(argv);

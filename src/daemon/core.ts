@@ -1,14 +1,20 @@
+import type { AgentRecord } from "../model/agent.ts";
+import type { Clock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
+import type { Feature, Keeper } from "./feature.ts";
+import { firstOf } from "./feature.ts";
 import type { Fleet } from "./fleet/fleet.ts";
-import type { Lanes } from "./lifecycle/lanes.ts";
-import type { Operations } from "./lifecycle/operations.ts";
 import type { Observer } from "./observe/observer.ts";
+import type { Lanes } from "./operations/lanes.ts";
+import type { Operations } from "./operations/operations.ts";
 import type { Settings } from "./settings.ts";
 
-/** What every job of the daemon builds on. */
+/** What every part of the daemon builds on. */
 export interface Core {
   paths: Paths;
   settings: Settings;
+  clock: Clock;
+  features: readonly Feature[];
   fleet: Fleet;
   observer: Observer;
   operations: Operations;
@@ -16,4 +22,14 @@ export interface Core {
   lanes: Lanes;
   /** A private folder for files that live for a moment. */
   scratch(): string;
+}
+
+export const keeperOf = ({ features }: Core, record: AgentRecord): Keeper | undefined =>
+  firstOf(features, (feature) => feature.keeperOf?.(record));
+
+/** The agent of that name, unless a feature refuses that it be acted on. */
+export function controllable({ fleet, features }: Core, name: string, method?: string): AgentRecord {
+  const record = fleet.find(name);
+  for (const feature of features) feature.checkControl?.(record, method);
+  return record;
 }

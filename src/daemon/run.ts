@@ -7,9 +7,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { KINDS } from "../agents/kinds.ts";
 import type { StartReport } from "../client/start-daemon.ts";
 import { chosenBackend } from "../config/backend.ts";
-import { Notifier } from "../features/attention/daemon/notifier.ts";
-import { harnessProblems } from "../features/harnesses/words.ts";
-import { publisherMethods } from "../features/registry/daemon/methods.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { PROTOCOL } from "../protocol/framing.ts";
@@ -21,20 +18,27 @@ import { currentBuild } from "../system/build.ts";
 import { ensurePrivateFolder, socketFolder, writeAtomically } from "../system/files.ts";
 import { loginEnvironment } from "../system/login-shell.ts";
 import { resolvePaths } from "../system/paths.ts";
+import { currentPlatform } from "../system/processes/platform.ts";
 import { findProgram } from "../system/programs.ts";
 import { isSupervised } from "../system/service-manager.ts";
-import { createFeatures } from "./features.ts";
-import { createJobs, forgetOldVisitors, leftoversIn } from "./jobs.ts";
-import { asRadar } from "./lifecycle/operations.ts";
+import type { Call, Feature, Handlers, LocalCall } from "./feature.ts";
 import { log, logFault, onFault } from "./log.ts";
-import { outlastShortages } from "./relief.ts";
+import type { Principal } from "./operations/operations.ts";
+import { asRadar } from "./operations/operations.ts";
+import type { Runtime } from "./runtime.ts";
+import { createRuntime, leftoversIn, pruneAdoptedAgents } from "./runtime.ts";
+import { createScreens } from "./screens/index.ts";
 import { agentMethods } from "./server/agent-methods.ts";
 import { askerFor } from "./server/askers.ts";
+import type { Dispatcher } from "./server/connection.ts";
 import { Connection } from "./server/connection.ts";
-import type { Call, Handlers, Jobs } from "./server/handlers.ts";
+import { dispatch } from "./server/dispatch.ts";
 import { Listener } from "./server/listener.ts";
 import { placeMethods } from "./server/place-methods.ts";
+import type { FeatureFactory, Services } from "./services.ts";
+import { createServices } from "./services.ts";
 import { setAsideNotices } from "./set-aside.ts";
+import { recoverFromShortages } from "./shortage-recovery.ts";
 
 /** How long the first client waits for a slow server to be read. */
 const CATCH_UP_MS = 1500;
@@ -52,7 +56,7 @@ async function installedKinds(): Promise<{ kinds: string[] }> {
 }
 
 /** What the last daemon left half done. */
-function resumeAfterRestart({ fleet, queue }: Jobs): void {
+function resumeAfterRestart({ fleet, queue }: Runtime): void {
   for (const record of fleet.all()) {
     // Cut off in the middle of a stop, which did not take.
     if (record.run && record.stopped) fleet.apply(record, { type: "stop-failed" });
@@ -61,33 +65,26 @@ function resumeAfterRestart({ fleet, queue }: Jobs): void {
   queue.setOpen(true);
 }
 
-async function serve(): Promise<void> {
+async function serve(methods: Services["methods"], factories: readonly FeatureFactory[]): Promise<void> {
   const paths = resolvePaths();
   const build = currentBuild();
   const tmux = chosenBackend() === "tmux" ? findTmux().path : "tmux";
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
-  const call: Jobs["call"] = async (method, params, { id = randomUUID(), signal, asker = asRadar(null) } = {}) =>
-    dispatch({ id, method, params } as Decoded, { closed: signal ?? new AbortController().signal }, asker) as never;
+  const call: LocalCall = async (method, params, { id = randomUUID(), signal, principal = asRadar(null) } = {}) =>
+    answer({ id, method, params }, { closed: signal ?? new AbortController().signal }, principal) as never;
   const db = openDatabase(paths.store, true);
   const setAside = setAsideNotices(paths.store, db);
-  const jobs = createJobs(paths, db, tmux, call);
-  const { observer, settings, fleet, queue, registry, joiner, bus, publisher } = jobs;
-  const sweepLeftovers = leftoversIn(jobs.scratch(), jobs);
+  const features: Feature[] = [];
+  const runtime = createRuntime(paths, db, tmux, currentPlatform(), features);
+  const { observer, settings, fleet, queue, publisher } = runtime;
+  const sweepLeftovers = leftoversIn(runtime.scratch(), runtime);
+  const problems = (): string[] => [...setAside, ...settings.problems, ...observer.problems()];
   installAssets(paths);
-  const { features, methods, route } = createFeatures(jobs);
-  jobs.features.push(...features);
-
-  publisher.follow(fleet, jobs.viewOf);
-  observer.onListed = () => {
-    publisher.setServers(observer.servers.all().map((server) => server.view()));
-    joiner.refreshSoon();
-    for (const feature of features) feature.listed?.();
-  };
-  settings.onChange = () => {
-    observer.reconfigure();
-    for (const feature of features) feature.reload?.();
-  };
+  const services = createServices(runtime, { db, methods, call });
+  features.push(createScreens(runtime), services.turns);
+  for (const create of factories) features.push(create(services));
+  publisher.follow(fleet, runtime.viewOf);
 
   let stopping: Promise<void> | null = null;
   /** `hold`: reconnecting clients are to leave it stopped. */
@@ -96,32 +93,30 @@ async function serve(): Promise<void> {
       queue.setOpen(false);
       const closing = features.map((feature) => feature.close?.());
       await Promise.race([
-        Promise.allSettled([...closing, jobs.operations.idle(), jobs.lanes.idle()]),
+        Promise.allSettled([...closing, runtime.operations.idle(), runtime.lanes.idle()]),
         sleep(DRAIN_MS),
       ]);
       // Lets the last replies out.
       await sleep(10);
       listener.socket.release();
-      bus.release();
-      registry.flush();
+      for (const feature of features) feature.closed?.();
       observer.close();
       if (hold && existsSync(paths.stateDir)) writeAtomically(paths.daemonRecord, '{"stopped":true}\n');
       log("daemon stopped");
     })().finally(() => process.exit(0));
   };
 
-  const handlers: Handlers = {
-    ...agentMethods(jobs),
-    ...placeMethods(jobs),
-    ...publisherMethods(jobs),
-    ...methods,
+  const handlers: Partial<Handlers> = {
+    ...agentMethods(runtime),
+    ...placeMethods(runtime),
+    ...Object.assign({}, ...features.map((feature) => feature.methods)),
     "radar.hello": () => ({
       protocol: PROTOCOL,
       ...build,
       pid: process.pid,
       socket: listener.socket.path,
       state_dir: paths.stateDir,
-      problems: [...setAside, ...settings.problems, ...jobs.observer.problems()],
+      problems: problems(),
       supervised: isSupervised(),
     }),
     "radar.snapshot": () => publisher.snapshot(),
@@ -138,25 +133,26 @@ async function serve(): Promise<void> {
     "radar.kinds": installedKinds,
     "radar.daemon.reload": async () => {
       settings.reload();
-      return { problems: [...settings.problems, ...harnessProblems(await call("radar.harness.list", {}))] };
+      const theirs = await Promise.all(features.map((feature) => feature.problems?.() ?? []));
+      return { problems: [...settings.problems, ...theirs.flat()] };
     },
     "radar.daemon.stop": ({ replace }) => {
       stop(!replace);
       return {};
     },
   };
-  const dispatch = (
-    { id, method, params, from }: Decoded,
-    connection: Call["connection"],
-    known?: Call["asker"],
-  ): unknown => {
+  const answer = ({ id, method, params }: Decoded, connection: Call["connection"], principal: Principal): unknown => {
     if (stopping && method !== "radar.hello" && method !== "radar.daemon.stop")
       throw new RadarError("busy", "The daemon is stopping. Try again.");
-    const request = { id, method, params, connection, asker: known ?? askerFor(jobs, method, params, from) };
-    return route(request) ?? (handlers[method] as (params: object, call: Call) => unknown)(params, request);
+    return dispatch(features, handlers, { id, method, params, declared: methods[method], connection, principal });
   };
-  const listener = new Listener(paths, (socket) => new Connection(socket, dispatch));
-
+  const dispatcher: Dispatcher = {
+    methods,
+    dispatch: (request, connection) =>
+      answer(request, connection, { access: connection.access, who: askerFor(runtime, request) }),
+  };
+  // Only the user can open the socket.
+  const listener = new Listener(paths, (socket) => new Connection(socket, dispatcher, "admin"));
   const rebind = (): void => {
     if (stopping || listener.socket.path === "") return;
     listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
@@ -167,15 +163,12 @@ async function serve(): Promise<void> {
   process.on("SIGHUP", () => (process.stderr.isTTY ? stop(true) : settings.reload()));
   process.on("unhandledRejection", (error) => logFault("unhandled fault", error));
 
-  outlastShortages(jobs, rebind);
+  recoverFromShortages(runtime, rebind);
   // The next daemon sets it aside.
   onFault((error) => isDamage(error) && stop(false));
 
   await Promise.race([observer.start(), sleep(CATCH_UP_MS)]);
-  new Notifier(jobs, jobs.viewOf, (event) => publisher.broadcast(event));
-  resumeAfterRestart(jobs);
-  joiner.rejoin(registry.all());
-  await bus.ensureBound(jobs.scratch);
+  resumeAfterRestart(runtime);
   for (const feature of features) await feature.start?.();
   await listener.ensureBound();
   sweepLeftovers();
@@ -186,23 +179,21 @@ async function serve(): Promise<void> {
     if (!existsSync(paths.store)) stop(false);
     if (stopping) return;
     settings.tick();
-    publisher.setSection("problems", [...setAside, ...settings.problems, ...jobs.observer.problems()]);
-    registry.sweep();
+    publisher.setSection("problems", problems());
     for (const feature of features) feature.tick?.();
-    forgetOldVisitors(jobs);
-    void bus.ensureBound(jobs.scratch);
-    if (settings.config.recovery.auto_start) jobs.starter.recoverUnasked();
+    pruneAdoptedAgents(runtime);
+    if (settings.config.recovery.auto_start) runtime.starter.recoverUnasked();
     rebind();
     sweepLeftovers();
   }, HOUSEKEEPING_MS);
 }
 
 /** Resolves once the daemon is serving. A client that spawned it is told so, or told why not. */
-export async function runDaemon(): Promise<void> {
+export async function runDaemon(...served: Parameters<typeof serve>): Promise<void> {
   const tell = (report: StartReport): Promise<unknown> =>
     new Promise((resolve) => (process.send ? process.send(report, resolve) : resolve(null)));
   try {
-    await serve();
+    await serve(...served);
     await tell({});
   } catch (error) {
     if (!process.send) throw error;

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import type { Kind } from "../agents/kind.ts";
 import { ruleProblems, screenSpecOf } from "../agents/user-rules.ts";
 import { loadConfig } from "../config/load.ts";
@@ -7,16 +8,16 @@ import type { ScreenSpec } from "../model/screen/rules.ts";
 import { log } from "./log.ts";
 
 /** The settings in force. A file that stops parsing leaves the last good ones. */
-export class Settings {
+export class Settings extends EventEmitter<{ changed: [] }> {
   config: Config;
   problems: string[] = [];
-  onChange = (): void => {};
   private broken = false;
   private readonly path: string;
   private readonly specs = new Map<string, ScreenSpec>();
   private readonly watch: { ensure(): void };
 
   constructor(path: string) {
+    super();
     this.path = path;
     this.config = loadConfig(path).config;
     this.reload();
@@ -30,7 +31,7 @@ export class Settings {
     this.problems = [...problems, ...ruleProblems(config.rules)];
     if (this.problems.length > 0) log("settings have problems: run radar doctor", { count: this.problems.length });
     this.specs.clear();
-    this.onChange();
+    this.emit("changed");
   }
 
   /** Its folder may come into being long after the daemon, and a read that failed may succeed with no save. */

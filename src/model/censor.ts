@@ -1,6 +1,5 @@
 // Hides values in text that a terminal has laid out: wrapped, coloured, boxed, or cut at an edge.
 
-import type { Secrets } from "../features/harnesses/model/secrets.ts";
 import type { AgentRecord } from "./agent.ts";
 import { isTable } from "./values.ts";
 
@@ -109,3 +108,5 @@ export function censorRecord(record: AgentRecord, censor: Censor): AgentRecord {
   const ending = observation.ending && hide(observation.ending);
   return { ...hide(record), observation: { ...observation, ending }, endings: endings.map(hide) };
 }
+
+export type Secrets = [name: string, value: string][];

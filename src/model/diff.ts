@@ -81,3 +81,7 @@ export function diffSummary({ name, files, base, base_commit, truncated, left_ou
   const changes = files.length > 0 ? `${plural(files.length, "file")}, ${countWords(counts)}` : "no changes";
   return `${name}: ${changes} against ${against}${truncated ? ". The diff is too long to show whole" : ""}${left_out.length > 0 ? `. ${leftOutWords(left_out)}` : ""}`;
 }
+
+export const MAX_PATCH_BYTES = 4 << 20;
+/** Ten thousand for the longest patch. */
+export const mostFiles = (maxBytes: number): number => Math.floor((10_000 * maxBytes) / MAX_PATCH_BYTES);

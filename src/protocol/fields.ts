@@ -8,8 +8,11 @@ export const flag = optional(z.boolean());
 export const count = (most: number) => optional(z.int().check(z.gte(1), z.lte(most)));
 export const env = z.record(text, text);
 
-export const none = object({});
-export const agent = { agent: word };
+/** An agent, pane or worktree, which as `host/name` is another machine's. */
+export const named = word.check(z.minLength(1));
+/** A workspace's name may hold a slash, so only its handle can name a host. */
+export const namedIfHandle = word.check(z.minLength(1));
+export const agent = { agent: named };
 
 /** Where the caller sits: its `TMUX` and `TMUX_PANE`, if it runs in tmux, and its pane in Herdr. */
 export const caller = optional(

@@ -3,7 +3,7 @@ import { RadarError } from "../model/errors.ts";
 import { parseJson } from "../model/values.ts";
 import { ENVELOPE_VERSION } from "./framing.ts";
 import { describeIssue } from "./issues.ts";
-import { type Method, PARAMS, type Params } from "./methods.ts";
+import type { Declaration } from "./method.ts";
 
 const short = z.string().check(z.maxLength(512));
 /** Where the client sits. A bridge gives `asker`, which the daemon at its other end has worked out. */
@@ -20,7 +20,12 @@ const SENDER = z.object({
 });
 export type Sender = z.infer<typeof SENDER>;
 
-export type Decoded = { [M in Method]: { id: string; method: M; params: Params<M>; from?: unknown } }[Method];
+export interface Decoded {
+  id: string;
+  method: string;
+  params: object;
+  from?: unknown;
+}
 
 /** What cannot be read says nothing, and refuses no request. */
 export const senderOf = (from: unknown): Sender => SENDER.safeParse(from).data ?? {};
@@ -28,7 +33,10 @@ export const senderOf = (from: unknown): Sender => SENDER.safeParse(from).data ?
 const IDENTIFIER = /^\P{Cc}{1,256}$/u;
 
 /** `line` is null for one that was too long. A blank line is no request. */
-export function decodeRequest(line: Buffer | null): Decoded | { id: string; error: RadarError } | null {
+export function decodeRequest(
+  methods: Readonly<Record<string, Declaration>>,
+  line: Buffer | null,
+): Decoded | { id: string; error: RadarError } | null {
   const refuse = (id: string, code: string, message: string): { id: string; error: RadarError } => ({
     id,
     error: new RadarError(code, message),
@@ -45,9 +53,9 @@ export function decodeRequest(line: Buffer | null): Decoded | { id: string; erro
   }
   if (version !== ENVELOPE_VERSION) return refuse(id, "bad_version", `This daemon speaks version ${ENVELOPE_VERSION}.`);
   if (typeof method !== "string") return refuse(id, "bad_request", "The request names no method.");
-  if (!Object.hasOwn(PARAMS, method))
-    return refuse(id, "unknown_method", `There is no method ${JSON.stringify(method.slice(0, 80))}.`);
-  const parsed = PARAMS[method as Method].safeParse(params ?? {});
+  const declared = Object.hasOwn(methods, method) ? methods[method] : undefined;
+  if (!declared) return refuse(id, "unknown_method", `There is no method ${JSON.stringify(method.slice(0, 80))}.`);
+  const parsed = declared.params.safeParse(params ?? {});
   if (!parsed.success) return refuse(id, "bad_params", `params${describeIssue(parsed.error).replace(/^(?! )/, ".")}`);
-  return { id, method, params: parsed.data, from } as Decoded;
+  return { id, method, params: parsed.data, from };
 }

@@ -1,47 +1,58 @@
 // What a dashboard asks beyond the rows: screens, views, and facts that are gathered only while someone looks.
+
 import * as z from "zod/mini";
-import { strictObject as object, optional } from "zod/mini";
+import { optional } from "zod/mini";
 import type { Hop, Intent } from "../model/hop.ts";
-import { agent, caller, count, flag, none, word } from "./fields.ts";
+import { caller, count, flag, named, word } from "./fields.ts";
+import { act, read, returns } from "./method.ts";
+import { PANE_NAMES } from "./names.ts";
+import type { Agent, Pane, View } from "./views.ts";
 
 /** One of the two. */
-const target = { agent: optional(word), pane: optional(word) };
+const target = { agent: optional(named), pane: optional(named) };
 const side = z.int().check(z.gte(1), z.lte(10_000));
 
-export const SCREEN_PARAMS = {
-  "radar.view.open": object({
-    ...target,
-    /** `attach`: on the caller's terminal. `focus`: in a client already attached. `open`: focus if it can, else attach. */
-    mode: z.enum(["attach", "focus", "open"]),
-    caller,
-    /** The agents and panes that hops go through. By default, the running agents by workspace and age. */
-    order: optional(z.array(word).check(z.maxLength(20_000))),
-    /** The caller will wait for the view's end, and show whatever the user asked for. */
-    waits: flag,
-    true_colour: flag,
-    /** No keys and no ribbon: it is shown inside a viewer on another machine. */
-    bare: flag,
-  }),
-  "radar.view.next": object({ host: optional(word) }),
-  "radar.view.wait": object({ id: word }),
+export const SCREEN_METHODS = {
+  "radar.view.open": act(
+    {
+      ...target,
+      /** `attach`: on the caller's terminal. `focus`: in a client already attached. `open`: focus if it can, else attach. */
+      mode: z.enum(["attach", "focus", "open"]),
+      caller,
+      /** The agents and panes that hops go through. By default, the running agents by workspace and age. */
+      order: optional(z.array(word).check(z.maxLength(20_000))),
+      /** The caller will wait for the view's end, and show whatever the user asked for. */
+      waits: flag,
+      true_colour: flag,
+      /** No keys and no ribbon: it is shown inside a viewer on another machine. */
+      bare: flag,
+    },
+    returns<{ view: View }>(),
+    { remote: "never" },
+  ),
+  /** The running agent that needs the user most; if they are looking at one that does, the one after it. */
+  "radar.view.next": read({ host: optional(word) }, returns<{ agent: Agent | null }>(), { remote: "never" }),
+  /** Null for a view that the daemon does not know. */
+  "radar.view.wait": read({ id: word }, returns<{ end: ViewEnd | null }>(), { remote: "never" }),
   /** `status`: how the view's `argv` exited. */
-  "radar.view.close": object({ id: word, status: optional(z.int()) }),
-  "radar.view.command": object(target),
-
+  "radar.view.close": act({ id: word, status: optional(z.int()) }, returns<{ end: ViewEnd | null }>(), {
+    remote: "never",
+  }),
+  /** What attaches a new terminal to the pane's server, as an ordinary client. */
+  "radar.view.command": act(target, returns<{ argv: string[] }>(), { remote: "never" }),
   /** Answers once the screen differs from `after`. A connection's next peek ends its last. */
-  "radar.screen.peek": object({ ...target, after: optional(word) }),
-  "radar.screen.fit": object({ ...target, columns: side, rows: side }),
-  "radar.screen.history": object({ ...target, lines: count(100_000) }),
-  "radar.screen.page": object({ ...target, direction: z.enum(["up", "down"]) }),
-
-  "radar.survey.panes": none,
-  "radar.survey.tasks": none,
-  "radar.survey.binaries": object({ agents: z.array(word).check(z.maxLength(1000)) }),
-  "radar.survey.agent": object(agent),
-
-  "radar.attention.mute": object({ ...agent, muted: z.boolean() }),
-  /** With no `minutes`, until its state or its dialog changes. */
-  "radar.attention.snooze": object({ ...agent, minutes: count(10_080) }),
+  "radar.screen.peek": read({ ...target, after: optional(word) }, returns<{ peek: Peek }>(), { retry: "never" }),
+  "radar.screen.fit": act({ ...target, columns: side, rows: side }, returns<object>(), { retry: "never" }),
+  "radar.screen.history": read({ ...target, lines: count(100_000) }, returns<History>(), { retry: "never" }),
+  "radar.screen.page": act({ ...target, direction: z.enum(["up", "down"]) }, returns<object>(), { retry: "never" }),
+  /** The panes that hold no agent. `running` is the command line in the foreground. */
+  "radar.survey.panes": read({}, returns<{ panes: (Pane & { running: string | null })[] }>({ panes: PANE_NAMES }), {
+    retry: "never",
+  }),
+  /** Those of the agents whose program has been replaced. */
+  "radar.survey.binaries": read({ agents: z.array(word).check(z.maxLength(1000)) }, returns<{ stale: string[] }>(), {
+    retry: "never",
+  }),
 };
 
 export type Target = { agent: string } | { pane: string };

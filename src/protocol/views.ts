@@ -1,12 +1,5 @@
 // What the daemon tells its clients. These shapes are also the CLI's JSON: add keys, never change one.
 
-import type { HarnessRow, HarnessSections } from "../features/harnesses/protocol.ts";
-import type { HostSections } from "../features/hosts/protocol.ts";
-import type { OrchestrationRow, OrchestrationSections } from "../features/orchestration/protocol.ts";
-import type { Freshness } from "../features/registry/model/channels.ts";
-import type { EdgeView, RegisteredAgent, Task } from "../features/registry/protocol.ts";
-import type { RunRow, RunSections } from "../features/runs/protocol.ts";
-import type { WorktreeRow, WorktreeSections } from "../features/worktrees/protocol.ts";
 import type { Evidence } from "../model/observation/evidence.ts";
 import type { BlockReason, ShownState, State } from "../model/state.ts";
 import type { PaneProcess } from "./processes.ts";
@@ -40,7 +33,8 @@ export interface Dialog {
   multiple?: boolean;
 }
 
-export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow {
+/** Features add their own fields to this, to `AgentDetails` and to `Sections`, from their protocol.ts. */
+export interface Agent {
   id: string;
   name: string;
   /** `local`, or the host that its name, its id and its handles begin with. */
@@ -80,37 +74,11 @@ export interface Agent extends HarnessRow, OrchestrationRow, RunRow, WorktreeRow
   recoverable: boolean;
   /** It has ended, and its pane is still there with nothing else in it. */
   retained: boolean;
-  /** Either keeps it out of notifications, the inbox and the jump keys. */
-  muted?: boolean;
-  snoozed?: boolean;
-  registration: RowRegistration | null;
   created_at: string;
-}
-
-export interface RowRegistration {
-  id: string;
-  /** An unresolved row owns no pane: its `location` is only what it reported, and its controls refuse. */
-  join: "joined" | "unresolved" | "ended";
-  problem: string | null;
-  /** Set for a managed worker, which only its owner may close or restart. */
-  owner: string | null;
-  enrolled: boolean;
-  role: string | null;
-  /** The start of its assignment's text. */
-  assignment_text: string | null;
-  execution: Freshness;
-  assignment: Freshness;
-  facts: Freshness;
 }
 
 /** What is too long, too private or too quick to change for every row. */
 export interface AgentDetails {
-  registry: RegisteredAgent | null;
-  spawn: EdgeView | null;
-  /** Null where nobody reports its tasks. An empty list is a report that there are none. */
-  tasks: { source: "bus" | "facts"; current: boolean; tasks: Task[] } | null;
-  /** Why the task bus is off, if it is. */
-  bus_off: string | null;
   process: PaneProcess | null;
 }
 
@@ -214,7 +182,7 @@ export interface Attention {
 }
 
 /** What a snapshot holds beside the agents. A change carries the sections that changed, each whole. */
-export interface Sections extends HarnessSections, HostSections, OrchestrationSections, RunSections, WorktreeSections {
+export interface Sections {
   /** What is wrong with the daemon's settings. */
   problems: string[];
   places: Places;

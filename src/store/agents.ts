@@ -1,4 +1,5 @@
 import type { AgentRecord } from "../model/agent.ts";
+import type { Censor } from "../model/censor.ts";
 import type { Birth } from "../model/process.ts";
 import type { Db } from "./database.ts";
 
@@ -32,12 +33,13 @@ function parsed<T>(rows: unknown): T[] {
 /** Agents, and the servers that they were last seen in. */
 export class AgentStore {
   /** For an agent that may show secrets: what takes them out of its words before those are stored. */
-  censorOf = (_id: string): ((text: string) => string) | undefined => undefined;
+  readonly censorOf: (id: string) => Censor | undefined;
   private readonly db: Db;
   /** Prepared once: each statement holds native memory that the collector does not see. */
   private readonly statements: Record<keyof typeof STATEMENTS, Statement>;
 
-  constructor(db: Db) {
+  constructor(db: Db, censorOf: AgentStore["censorOf"] = () => undefined) {
+    this.censorOf = censorOf;
     this.db = db;
     this.statements = Object.fromEntries(
       Object.entries(STATEMENTS).map(([name, sql]) => [name, db.prepare(sql)]),

@@ -3,14 +3,20 @@ import { expect, test } from "vitest";
 import { commandLine } from "../../src/commands/command-line.ts";
 import { parseCommandLine } from "../../src/entries/cli.ts";
 import { COMMANDS } from "../../src/entries/commands.ts";
+import { METHODS } from "../../src/entries/methods.ts";
 import { decodeFrame } from "../../src/features/hosts/daemon/frames.ts";
 import { Mirror } from "../../src/features/hosts/daemon/mirror.ts";
-import { hostNamedIn, paramsFor, qualifyResult } from "../../src/features/hosts/daemon/qualify.ts";
+import { hostNamedIn, paramsFor, qualify } from "../../src/features/hosts/daemon/qualify.ts";
 import { judgePulse, mayHurry, retryMs } from "../../src/features/hosts/model/pace.ts";
 import { checkRoute, transportCommand, transportVariables } from "../../src/features/hosts/model/transport.ts";
+import { GIT_NAMES } from "../../src/features/worktrees/protocol.ts";
 import { OutputFilter } from "../../src/mux/tmux/pty.ts";
+import { ROW_NAMES } from "../../src/protocol/names.ts";
 
 const SEEDED = { seed: 11, numRuns: 200 };
+const ROW = { ...ROW_NAMES, git: GIT_NAMES };
+const asking = (method, params) => ({ declared: METHODS[method], params });
+const fromBox = (method, result) => qualify("box", result, METHODS[`radar.${method}`].result.names, ROW);
 
 test("SSH is told nothing about host keys, and a destination cannot become an option", () => {
   const argv = transportCommand({ destination: "me@box", command: null });
@@ -32,32 +38,29 @@ test("a silent link is slow and then dead, and a refused login is not hammered",
 });
 
 test("a request goes by the names in it, without the caller's environment, and its answer is qualified", () => {
-  expect(hostNamedIn("radar.workspace.close", { workspace: "box/api" })).toBe(null);
-  expect(hostNamedIn("radar.workspace.close", { workspace: "box/tmux:radar:$1" })).toBe("box");
-  expect(hostNamedIn("radar.agent.rename", { agent: "api", name: "box/api" })).toBe(null);
-  expect(hostNamedIn("radar.pane.read", { pane: "tmux:/tmp/socket:%1" })).toBe(null);
+  expect(hostNamedIn(asking("radar.workspace.close", { workspace: "box/api" }))).toBe(null);
+  expect(hostNamedIn(asking("radar.workspace.close", { workspace: "box/tmux:radar:$1" }))).toBe("box");
+  expect(hostNamedIn(asking("radar.agent.rename", { agent: "api", name: "box/api" }))).toBe(null);
+  expect(hostNamedIn(asking("radar.pane.read", { pane: "tmux:/tmp/socket:%1" }))).toBe(null);
   const start = { agent: "box/api", env: { KEY: "k" }, caller: { tmux: "t" }, fresh: true };
-  expect(paramsFor("box", "radar.agent.start", start)).toEqual({ agent: "api", fresh: true });
-  expect(() => paramsFor("box", "radar.agent.stop", { agent: "other/api" })).toThrow("not on box");
+  expect(paramsFor("box", asking("radar.agent.start", start))).toEqual({ agent: "api", fresh: true });
+  expect(() => paramsFor("box", asking("radar.agent.stop", { agent: "other/api" }))).toThrow("not on box");
   // Whoever passes such a name on must not reach this machine's worktree of that name.
-  expect(qualifyResult("box", { worktree: { name: "api", agents: ["api"], path: "/w" } })).toEqual({
+  expect(fromBox("worktree.get", { worktree: { name: "api", agents: ["api"], path: "/w" } })).toEqual({
     worktree: { name: "box/api", agents: ["box/api"], path: "/w" },
   });
 });
 
 test("no name in a host's row or result is left to mean an agent of this machine", () => {
-  const git = { worktree: "api", collisions: [{ agent: "web", files: ["web"] }], shared_with: ["db"] };
+  const git = { worktree: "api", collisions: [{ agent: "web", files: ["web"] }] };
   const far = { worktree: "box/api", collisions: [{ agent: "box/web", files: ["web"] }] };
-  expect(qualifyResult("box", { agent: { name: "api", state: "idle", git } }).agent.git).toEqual({
-    ...far,
-    shared_with: ["box/db"],
-  });
-  expect(qualifyResult("box", { worktree: git, worktrees: [git] })).toMatchObject({ worktree: far, worktrees: [far] });
+  expect(fromBox("agent.get", { agent: { name: "api", state: "idle", git } }).agent.git).toEqual(far);
+  expect(fromBox("worktree.list", { worktrees: [git] })).toEqual({ worktrees: [far] });
   const attempts = [{ draft: { name: "d" }, sessions: [{ name: "coder", agent: "id", parent: null }] }];
-  expect(qualifyResult("box", { run: { attempts }, started: ["nightly"] })).toEqual({
+  expect(fromBox("run.get", { run: { attempts } })).toEqual({
     run: { attempts: [{ draft: { name: "box/d" }, sessions: [{ name: "box/coder", agent: "box/id", parent: null }] }] },
-    started: ["box/nightly"],
   });
+  expect(fromBox("profile.use", { started: ["nightly"] })).toEqual({ started: ["box/nightly"] });
 });
 
 test("any command's input reads back the same from the words that are sent to another host", () => {
@@ -126,7 +129,7 @@ test("after a gap, only events that were never announced are missed", () => {
     ...more,
   });
   const shown = new Map();
-  const fleet = { put: (agent) => shown.set(agent.id, agent), remove: (id) => shown.delete(id) };
+  const fleet = { put: (agent) => shown.set(agent.id, agent), remove: (id) => shown.delete(id), names: () => ROW };
   const first = new Mirror("box", fleet);
   expect(first.replace([row("old", "done"), row("told", "idle"), row("cut", "idle"), row("gone", "idle")])).toEqual([]);
   first.change([row("told", "blocked"), row("cut", "done")], []);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { PARAMS } from "../../src/protocol/methods.ts";
+import { METHODS } from "../../src/entries/methods.ts";
 import { RADAR, ROOT, startFleet } from "../support/fleet.ts";
 import { connected, library } from "./host.ts";
 
@@ -20,7 +20,7 @@ test("every method of the protocol is a function, and failures are RadarErrors",
       .replace(/_(.)/g, (_match, letter) => letter.toUpperCase())
       .split(".")
       .reduce((group, word) => group?.[word], { radar });
-  const own = Object.keys(PARAMS).filter((method) => method.startsWith("radar."));
+  const own = Object.keys(METHODS).filter((method) => method.startsWith("radar."));
   expect(own.filter((method) => typeof functionFor(method) !== "function")).toEqual([]);
 
   expect(await radar.call("daemon.ping", {})).toMatchObject({ protocol: 2 });

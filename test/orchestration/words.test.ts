@@ -2,6 +2,7 @@ import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { redrawMs } from "../../src/commands/format/fleet-lines.ts";
+import { METHODS } from "../../src/entries/methods.ts";
 import { readArguments, schemaOf } from "../../src/features/orchestration/commands/tool-calls.ts";
 import { TOOLS } from "../../src/features/orchestration/commands/tools.ts";
 import { bounded, composeMessage, summary } from "../../src/features/orchestration/model/notices.ts";
@@ -9,7 +10,6 @@ import { checkSpawn } from "../../src/features/orchestration/model/scope.ts";
 import { widgetLines } from "../../src/features/orchestration/pi-fleet/widget.ts";
 import { refuseText } from "../../src/model/prompt.ts";
 import { ambientLine, ambientOf, STATUSES } from "../../src/model/status.ts";
-import { PARAMS } from "../../src/protocol/methods.ts";
 
 const SEEDED = { seed: 9, numRuns: 150 };
 const piece = fc.oneof(
@@ -142,7 +142,9 @@ test("each tool's arguments are those of its method, and any JSON is taken or re
   for (const command of TOOLS) {
     const { name } = command.tool;
     const offered = Object.keys(schemaOf(command).properties);
-    const taken = Object.keys(PARAMS[`radar.tool.${name}`].shape).filter((key) => key !== "from" && key !== "env");
+    const taken = Object.keys(METHODS[`radar.tool.${name}`].params.shape).filter(
+      (key) => key !== "from" && key !== "env",
+    );
     expect(offered.toSorted(), name).toEqual([...taken, ...(name === "wait_agent" ? ["agent_id"] : [])].sort());
     const args = fc.oneof(fc.jsonValue(), fc.dictionary(fc.constantFrom(...offered), fc.jsonValue({ maxDepth: 1 })));
     const isHandled = (given) => {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { METHODS } from "../../src/entries/methods.ts";
 import { decodeBusLine } from "../../src/features/registry/model/bus-lines.ts";
 import { LineSplitter } from "../../src/protocol/framing.ts";
-import { PARAMS } from "../../src/protocol/methods.ts";
 import { decodeRequest } from "../../src/protocol/request.ts";
 
 const holds = (arbitrary, check) => fc.assert(fc.property(arbitrary, check), { seed: 5, numRuns: 500 });
@@ -18,20 +18,20 @@ const noise = fc.oneof(
 
 test("any line is a request, an error of the protocol, or blank", () => {
   holds(noise, (line) => {
-    const decoded = decodeRequest(line);
+    const decoded = decodeRequest(METHODS, line);
     if (decoded) expect(decoded).toMatchObject({ id: "", error: { code: "bad_request" } });
     else expect(line.toString().trim()).toBe("");
   });
 });
 
 test("any params are taken or called bad, under the request's own id", () => {
-  const requests = fc.constantFrom(...Object.keys(PARAMS)).chain((method) => {
-    const keys = fc.constantFrom("__proto__", ...Object.keys(PARAMS[method].shape));
+  const requests = fc.constantFrom(...Object.keys(METHODS)).chain((method) => {
+    const keys = fc.constantFrom("__proto__", ...Object.keys(METHODS[method].params.shape));
     const params = fc.oneof(anything, fc.dictionary(keys, anything));
     return fc.record({ version: fc.constant(2), id: fc.uuid(), method: fc.constant(method), params });
   });
   holds(requests, (request) => {
-    const { id, method, error } = decodeRequest(lineOf(request));
+    const { id, method, error } = decodeRequest(METHODS, lineOf(request));
     expect(id).toBe(request.id);
     expect([request.method, "bad_params"]).toContain(error?.code ?? method);
   });

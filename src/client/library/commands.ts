@@ -1,6 +1,9 @@
 // One function for each `radar.*` method, made from the protocol's own table so that the two cannot drift.
+
 import { resolve } from "node:path";
-import { type Method, PARAMS, type Params, type Results } from "../../protocol/methods.ts";
+import { safeParse } from "zod/mini";
+import type { Declaration } from "../../protocol/method.ts";
+import type { Method, Params, Results } from "../../protocol/methods.ts";
 import { callerPlace, callerVariables } from "../caller.ts";
 
 export interface CallOptions {
@@ -33,12 +36,12 @@ export type Commands<Prefix extends string = "radar"> = {
 };
 
 type Given = { cwd?: string; env?: object; caller?: object };
-type Shape = Record<string, { safeParse(value: unknown): { success: boolean } }>;
+type Shape = Declaration["params"]["shape"];
 
 /** As on the command line, a request speaks for the caller's directory, environment and terminal. */
 function withDefaults(shape: Shape, given: Given): Given {
   const params = { ...given };
-  const needsDirectory = shape.cwd?.safeParse(undefined).success === false;
+  const needsDirectory = shape.cwd && !safeParse(shape.cwd, undefined).success;
   if (given.cwd !== undefined || needsDirectory) params.cwd = resolve(given.cwd ?? "");
   if (shape.env) params.env ??= callerVariables();
   if (shape.caller) params.caller ??= callerPlace();
@@ -47,9 +50,9 @@ function withDefaults(shape: Shape, given: Given): Given {
 
 const camelCase = (word: string): string => word.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
 
-export function commandsOver(call: Call): Commands {
+export function commandsOver(call: Call, methods: Readonly<Record<string, Declaration>>): Commands {
   const commands: Record<string, unknown> = {};
-  for (const [method, schema] of Object.entries(PARAMS)) {
+  for (const [method, { params: schema }] of Object.entries(methods)) {
     const [family, ...path] = method.split(".").map(camelCase);
     if (family !== "radar") continue;
     let group = commands;

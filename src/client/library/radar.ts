@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import type { Declaration } from "../../protocol/method.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { resolvePaths } from "../../system/paths.ts";
@@ -39,13 +40,15 @@ async function findOrStartDaemon(): Promise<Connection> {
   return (await findDaemon()) ?? startDaemon(resolvePaths(), findDaemon);
 }
 
-/** Connects to this user's daemon, and starts it if need be. */
-export async function connect({ start = true }: ConnectOptions = {}): Promise<Radar> {
+export async function connectWith(
+  methods: Readonly<Record<string, Declaration>>,
+  { start = true }: ConnectOptions,
+): Promise<Radar> {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const session = new Session(closing.signal, await (start ? findOrStartDaemon() : redial(closing.signal)));
   const call: Call = (method, params, options) => session.call(method, () => params, options?.id);
-  const commands = commandsOver(call);
+  const commands = commandsOver(call, methods);
 
   const wait: Radar["agent"]["wait"] = async (params, { signal } = {}) => {
     if (!signal) return waitForAgent(session, params);

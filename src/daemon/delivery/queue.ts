@@ -8,9 +8,8 @@ import type { Delivery, DeliveryStatus, Operation } from "../../protocol/views.t
 import type { OperationRecord } from "../../store/operations.ts";
 import { noteShortage } from "../../system/shortage.ts";
 import type { Core } from "../core.ts";
-import type { Request } from "../lifecycle/operations.ts";
 import { logFault } from "../log.ts";
-import type { Tracker } from "../observe/tracker.ts";
+import type { Request } from "../operations/operations.ts";
 import { gateFacts, readKeymap } from "./keymaps.ts";
 import { Typist } from "./typist.ts";
 
@@ -47,8 +46,6 @@ const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
 };
 
 export class PromptQueue {
-  /** What else an agent that is ready must be given a moment for. Each ends by itself. */
-  readonly warmUps: ((tracker: Tracker) => Promise<unknown> | undefined)[] = [];
   private readonly core: Core;
   private readonly queues = new Map<string, Entry[]>();
   /** The first attempt at each new prompt. A repeat of its request waits for the same receipt. */
@@ -68,8 +65,10 @@ export class PromptQueue {
         this.settle(entry, { status: "unconfirmed", reason: "daemon-stopped", message, turn: null });
       else this.entriesOf(entry.agent_id ?? "", true).push(entry);
     }
-    core.fleet.follow((record) => this.consider(record));
-    core.fleet.follow(null, (record) => this.cancelAll(record, "forgotten", `${record.name} was forgotten.`));
+    core.fleet.follow(
+      (record) => this.consider(record),
+      (record) => this.cancelAll(record, "forgotten", `${record.name} was forgotten.`),
+    );
   }
 
   /** Nothing is typed until the daemon has caught up, nor once it is stopping. */
@@ -254,7 +253,8 @@ export class PromptQueue {
       if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
       const warmAt = bytes > ONE_READ_BYTES && tracker.kind.input?.inbox !== "text" ? tracker.readyAt + WARM_UP_MS : 0;
       if (warmAt > Date.now() && !this.obstacleOf(record)) await sleep(Math.min(warmAt - Date.now(), WARM_UP_MS));
-      if (!this.obstacleOf(record)) for (const warmUp of this.warmUps) await warmUp(tracker);
+      if (!this.obstacleOf(record))
+        for (const feature of this.core.features) if (feature.warmUp) await feature.warmUp(tracker);
       tracker.wantsStyles = true;
       observer.processes.refresh();
       await tracker.lookNow();

@@ -154,7 +154,7 @@ export class Typist {
   private async awaitTurn(byBox: boolean): Promise<Outcome> {
     const { tracker, text, command, turnBefore, wasWorking } = this;
     const transcript = tracker.reading?.transcript ?? "";
-    tracker.stirredAt = Date.now();
+    tracker.lastActiveAt = Date.now();
     for (let state = sending({ text, command, turnBefore, wasWorking, byBox }, performance.now()); ; ) {
       const elapsed = performance.now() - state.startedAt;
       if (state.leftBox && elapsed > STEADY_MS) this.noteUnseenTurn(transcript, Date.now() - Math.round(elapsed));

@@ -1,5 +1,8 @@
+import { EventEmitter } from "node:events";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Agent, Push, Sections, Server, Snapshot } from "../../protocol/views.ts";
+import type { Clock } from "../../system/clock.ts";
+import { Debouncer } from "../../system/clock.ts";
 import type { Fleet } from "./fleet.ts";
 
 export interface Subscriber {
@@ -9,13 +12,13 @@ export interface Subscriber {
 }
 
 /** Turns records into one numbered snapshot, and tells subscribers what changed in it. */
-export class Publisher {
+export class Publisher extends EventEmitter<{ changed: [] }> {
   private revision = 0;
   private readonly rows = new Map<string, { agent: Agent; json: string }>();
   private servers: Server[] = [];
   private readonly changed = new Map<string, Agent>();
   private readonly removed = new Set<string>();
-  private scheduled = false;
+  private readonly sending: Debouncer;
   private readonly subscribers = new Set<Subscriber>();
   /** Nothing is held for these. They get a fresh snapshot when they read again. */
   private readonly behind = new Set<Subscriber>();
@@ -23,14 +26,21 @@ export class Publisher {
   private readonly sectionTexts = new Map<string, string>();
   private changedSections: Partial<Sections> | undefined;
 
+  constructor(clock: Clock) {
+    super();
+    this.sending = new Debouncer(clock, 0, () => this.send());
+  }
+
   follow(fleet: Fleet, viewOf: (record: AgentRecord) => Agent): void {
     for (const record of fleet.all()) this.put(viewOf(record));
-    fleet.follow((record) => this.put(viewOf(record)));
-    fleet.follow(null, ({ id }) => this.remove(id));
+    fleet.follow(
+      (record) => this.put(viewOf(record)),
+      ({ id }) => this.remove(id),
+    );
   }
 
   snapshot(): Snapshot {
-    this.flush();
+    this.sending.flush();
     const { revision, servers, sections } = this;
     return { revision, agents: [...this.rows.values()].map((row) => row.agent), servers, sections };
   }
@@ -41,17 +51,17 @@ export class Publisher {
     this.sectionTexts.set(name, json);
     this.sections[name] = value;
     this.changedSections = { ...this.changedSections, [name]: value };
-    this.schedule();
+    this.sending.soon();
   }
 
   setServers(servers: Server[]): void {
     if (JSON.stringify(servers) === JSON.stringify(this.servers)) return;
     this.servers = servers;
-    this.schedule();
+    this.sending.soon();
   }
 
   subscribe(subscriber: Subscriber): void {
-    this.flush();
+    this.sending.flush();
     const { revision, servers, sections } = this;
     // Each row is already text, and a dashboard's first frame waits for this.
     const agents = [...this.rows.values()].map(({ json }) => json).join(",");
@@ -71,7 +81,7 @@ export class Publisher {
   }
 
   broadcast(push: Push): void {
-    if (push.type !== "changes") this.flush();
+    if (push.type !== "changes") this.sending.flush();
     if (this.subscribers.size === 0) return;
     const json = JSON.stringify(push);
     for (const subscriber of this.subscribers) {
@@ -84,7 +94,7 @@ export class Publisher {
     this.rows.delete(id);
     this.changed.delete(id);
     this.removed.add(id);
-    this.schedule();
+    this.sending.soon();
   }
 
   put(agent: Agent): void {
@@ -92,26 +102,20 @@ export class Publisher {
     if (this.rows.get(agent.id)?.json === json) return;
     // Changes are batched, but no state is skipped.
     const unsent = this.changed.get(agent.id);
-    if (unsent && unsent.state !== agent.state) this.flush();
+    if (unsent && unsent.state !== agent.state) this.sending.flush();
     this.rows.set(agent.id, { agent, json });
     this.changed.set(agent.id, agent);
     this.removed.delete(agent.id);
-    this.schedule();
+    this.sending.soon();
   }
 
-  private schedule(): void {
-    if (!this.scheduled) setImmediate(() => this.flush());
-    this.scheduled = true;
-  }
-
-  private flush(): void {
-    if (!this.scheduled) return;
-    this.scheduled = false;
+  private send(): void {
     const { servers, changedSections: sections } = this;
     this.changedSections = undefined;
     const [changed, removed] = [[...this.changed.values()], [...this.removed]];
     this.changed.clear();
     this.removed.clear();
     this.broadcast({ type: "changes", revision: ++this.revision, changed, removed, servers, sections });
+    this.emit("changed");
   }
 }

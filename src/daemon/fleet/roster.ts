@@ -62,8 +62,10 @@ export class Roster {
       if (record?.run) this.noted.set(id, "");
       else rmSync(join(this.folder, name), { force: true });
     }
-    fleet.follow((record) => this.follow(record, record.run !== null));
-    fleet.follow(null, (record) => this.follow(record, false));
+    fleet.follow(
+      (record) => this.follow(record, record.run !== null),
+      (record) => this.follow(record, false),
+    );
   }
 
   private restore(fleet: Fleet, id: string): AgentRecord | undefined {

@@ -1,8 +1,5 @@
 // Closes panes, tabs, workspaces and Radar's own server, and only what the user was looking at when they asked.
 
-import type { Joiner } from "../../features/registry/daemon/joiner.ts";
-import { verify } from "../../features/registry/daemon/wire-views.ts";
-import type { Registration } from "../../features/registry/model/types.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { protectionOf } from "../../model/containment.ts";
 import { RadarError } from "../../model/errors.ts";
@@ -10,18 +7,16 @@ import type { PaneInfo } from "../../mux/multiplexer.ts";
 import type { Core } from "../core.ts";
 import { handle } from "../fleet/handles.ts";
 import { foregroundOf, isInteractiveShell } from "../observe/locate.ts";
-import type { ServerWatch } from "../observe/server-watch.ts";
-import { type PaneTarget, type Places, panesOf } from "./places.ts";
+import type { PaneTarget, ServerWatch } from "../observe/server-watch.ts";
+import { panesOf } from "../observe/server-watch.ts";
+import type { Places } from "./places.ts";
 
 export class Closer {
   private readonly core: Core;
   private readonly places: Places;
   private readonly stop: (record: AgentRecord) => Promise<void>;
 
-  private readonly joiner: Joiner;
-
-  constructor(core: Core, places: Places, joiner: Joiner, stop: (record: AgentRecord) => Promise<void>) {
-    this.joiner = joiner;
+  constructor(core: Core, places: Places, stop: (record: AgentRecord) => Promise<void>) {
     this.core = core;
     this.places = places;
     this.stop = stop;
@@ -45,7 +40,7 @@ export class Closer {
       );
     }
     this.checkContainment(frozen, what, launched, force);
-    this.checkRegistrations(frozen, what, force);
+    for (const feature of this.core.features) feature.checkClose?.(frozen, what, force);
     await Promise.all(agents.map((record) => this.stop(record)));
 
     // In the server's lane, no launch can add a pane between this second inventory and the close.
@@ -64,7 +59,7 @@ export class Closer {
         );
       }
       this.checkContainment(current, what, launched, force);
-      this.checkRegistrations(current, what, force);
+      for (const feature of this.core.features) feature.checkClose?.(current, what, force);
       await server.mux.closePanes(current.map(({ ref }) => ref));
       await server.refresh();
     });
@@ -136,28 +131,6 @@ export class Closer {
           "agent_running",
           `${what} holds ${who}, by Herdr's record. End it first, or pass --force.`,
         );
-    }
-  }
-
-  /** A pane that a registration names may be someone's agent, even where Radar cannot prove whose. */
-  private checkRegistrations(panes: readonly PaneTarget[], what: string, force: boolean): void {
-    const named = this.joiner.naming(panes);
-    const nameOf = ({ label, agent_id }: Registration): string =>
-      this.core.fleet.lookUp(agent_id)?.name ?? label ?? agent_id;
-    const mayRun = (registration: Registration): boolean =>
-      !["absent", "mismatched"].includes(verify(registration, this.core.observer.processes));
-    const workers = named.filter((registration) => registration.owner !== undefined && mayRun(registration));
-    if (workers.length > 0) {
-      throw new RadarError(
-        "managed",
-        `${what} holds workers that only their owner closes: ${workers.map(nameOf).join(", ")}. Ask it with "radar stop NAME".`,
-      );
-    }
-    if (named.length > 0 && !force) {
-      throw new RadarError(
-        "registered",
-        `${what} is named by the registration of ${named.map(nameOf).join(", ")}. If that is over, pass --force.`,
-      );
     }
   }
 

@@ -14,11 +14,11 @@ import { isDirectory } from "../../system/files.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import { projectOf } from "../../system/programs.ts";
 import type { Core } from "../core.ts";
+import type { Preparation } from "../feature.ts";
 import { log } from "../log.ts";
 import { startAllowanceMs } from "../observe/occupant.ts";
 import { homeVariablesOf, recipeEnvironments } from "../observe/recipes.ts";
-import type { ServerWatch } from "../observe/server-watch.ts";
-import type { Preparation, Preparer, Wirer } from "./launch-hooks.ts";
+import type { PaneTarget, ServerWatch } from "../observe/server-watch.ts";
 import {
   checkDirectory,
   encodeLaunch,
@@ -28,7 +28,6 @@ import {
   type Variables,
   withModel,
 } from "./launch-plan.ts";
-import type { PaneTarget } from "./places.ts";
 import { siteAt } from "./site.ts";
 
 /** Where an agent's tab goes. */
@@ -47,8 +46,6 @@ const PANE_OPENING_MS = 10_000;
 export class Launcher {
   /** Each agent's launch environment, for restarts. It is never stored. */
   readonly environments = new Map<string, Variables>();
-  readonly preparers: Preparer[] = [];
-  readonly wirers: Wirer[] = [];
   /** The names of agents that are being prepared, and are not stored yet. */
   private readonly held = new Set<string>();
   private readonly core: Core;
@@ -80,8 +77,8 @@ export class Launcher {
     let placed: AgentRecord | undefined;
     this.held.add(name);
     try {
-      for (const prepare of this.preparers) {
-        const step = (await prepare(params, launch)) ?? {};
+      for (const feature of this.core.features) {
+        const step = (await feature.prepare?.(params, launch)) ?? {};
         prepared.push(step);
         Object.assign(launch, { cwd: step.cwd ?? launch.cwd, args: step.args ?? launch.args });
         if (step.workspace && site.workspace === "project") site.workspace = { name: step.workspace };
@@ -165,6 +162,12 @@ export class Launcher {
     return record;
   }
 
+  /** As it was launched, or failing that as its process has it. */
+  environmentOf({ id, run }: AgentRecord): Variables | undefined {
+    const birth = run?.process;
+    return this.environments.get(id) ?? (birth && this.core.observer.processes.environment(birth.pid)) ?? undefined;
+  }
+
   checkFree(name: string): void {
     const holder = this.core.fleet.lookUp(name);
     if (!holder && !this.held.has(name)) return;
@@ -188,8 +191,8 @@ export class Launcher {
       : kind.wire?.({ args, env, cwd: record.cwd, assets: paths.assets });
     const run = newProcess(randomUUID(), true, Date.now());
     const start = { runId: run.id, args: wiring?.args ?? args, env: { ...env, ...wiring?.env } as Variables };
-    for (const wire of this.wirers) {
-      const more = wire(record, start);
+    for (const feature of this.core.features) {
+      const more = feature.wire?.(record, start);
       Object.assign(start, { args: more?.args ?? start.args, env: { ...start.env, ...more?.env } });
     }
     const variables = { ...start.env, RADAR_AGENT_ID: record.id, [RUN_VARIABLE]: run.id };

@@ -1,21 +1,17 @@
 // Workspaces and panes, addressed by name or by handle.
+
 import { hostname } from "node:os";
 import { sessionInTitle } from "../../agents/kinds.ts";
 import type { AgentRecord, PaneRef } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { checkWorkspaceName, suggestion } from "../../model/names.ts";
-import type { PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
+import type { WorkspaceInfo } from "../../mux/multiplexer.ts";
 import type { Pane, Workspace } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
 import { handle, locationOf } from "../fleet/handles.ts";
-import type { ServerWatch } from "../observe/server-watch.ts";
+import type { PaneTarget, ServerWatch } from "../observe/server-watch.ts";
+import { panesOf } from "../observe/server-watch.ts";
 import { checkDirectory } from "./launch-plan.ts";
-
-export interface PaneTarget {
-  server: ServerWatch;
-  ref: PaneRef;
-  info: PaneInfo;
-}
 
 export interface WorkspaceTarget {
   server: ServerWatch;
@@ -25,11 +21,6 @@ export interface WorkspaceTarget {
 
 /** A listing waits this long for a slow server before going on with what it last knew. */
 const LISTING_WAIT_MS = 500;
-
-export function panesOf(server: ServerWatch): PaneTarget[] {
-  const { birth: serverBirth = "", panes = [] } = server.inventory ?? {};
-  return [...panes.values()].map((info) => ({ server, info, ref: { serverBirth, id: info.id } }));
-}
 
 function workspacesOf(server: ServerWatch): WorkspaceTarget[] {
   const panes = panesOf(server);

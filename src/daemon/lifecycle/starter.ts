@@ -1,10 +1,12 @@
 // Runs an ended agent again, in its own conversation.
+
 import { kindNamed, resumeOf } from "../../agents/kinds.ts";
 import { type AgentProcess, type AgentRecord, type End, isRecoverable, type Recipe } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
-import type { Env } from "../../system/paths.ts";
 import type { Core } from "../core.ts";
+import { keeperOf } from "../core.ts";
+import type { StartOptions } from "../feature.ts";
 import { log } from "../log.ts";
 import { recipeEnvironments } from "../observe/recipes.ts";
 import { StartCheck } from "./confirm.ts";
@@ -22,33 +24,10 @@ import type { Launcher, Site } from "./launcher.ts";
 import { checkNotOpen, outlastRestore } from "./rivals.ts";
 import type { Stopper } from "./stopper.ts";
 
-export interface StartOptions {
-  env?: Env | undefined;
-  /** Begin a new conversation. */
-  fresh?: boolean | undefined;
-  /** Return once it has its pane. */
-  no_wait?: boolean | undefined;
-  /** Refuse to restart an agent that is in the middle of anything. */
-  isSettled?: () => Promise<boolean>;
-}
-
 export interface Recovery {
   started: AgentRecord[];
   notes: string[];
   failed: { name: string; code: string; message: string }[];
-}
-
-/** What decides when one agent runs, in its user's place. Starts and restarts of that agent go to it. */
-export interface Keeper {
-  start(options: StartOptions): Promise<string[]>;
-  restart(options: StartOptions): Promise<string[]>;
-  /** Its user is about to stop it. */
-  hold(): void;
-  readonly graceMs: number;
-  /** Whether `start --all` brings it back. */
-  readonly recoverable: boolean;
-  /** Throws if the record must stay as it is. */
-  allow(change: "rename" | "forget"): void;
 }
 
 export interface Plan {
@@ -109,7 +88,6 @@ function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: strin
 }
 
 export class Starter {
-  keeperOf = (_record: AgentRecord): Keeper | undefined => undefined;
   private readonly core: Core;
   private readonly launcher: Launcher;
   private readonly stopper: Stopper;
@@ -127,7 +105,7 @@ export class Starter {
 
   /** Returns notes for the user. */
   start(record: AgentRecord, options: StartOptions): Promise<string[]> {
-    const keeper = this.keeperOf(record);
+    const keeper = keeperOf(this.core, record);
     if (keeper) return keeper.start(options);
     return this.confirmed(record, options, async () => {
       if (record.run) throw alreadyRunning(record);
@@ -142,7 +120,7 @@ export class Starter {
 
   /** Everything that could refuse is checked before the agent is stopped. Its queue is kept. */
   restart(record: AgentRecord, options: StartOptions): Promise<string[]> {
-    const keeper = this.keeperOf(record);
+    const keeper = keeperOf(this.core, record);
     if (keeper) return keeper.restart(options);
     if (!record.run && !options.isSettled) return this.start(record, options);
     return this.confirmed(record, options, async () => {
@@ -186,7 +164,7 @@ export class Starter {
   }
 
   async recover(options: StartOptions, wanted: (record: AgentRecord) => boolean = () => true): Promise<Recovery> {
-    const isDown = (record: AgentRecord): boolean => this.keeperOf(record)?.recoverable ?? isRecoverable(record);
+    const isDown = (record: AgentRecord): boolean => keeperOf(this.core, record)?.recoverable ?? isRecoverable(record);
     const waiting = this.core.fleet.all().filter((record) => isDown(record) && wanted(record));
     const recovery: Recovery = { started: [], notes: [], failed: [] };
     const work = async (): Promise<void> => {
@@ -212,7 +190,7 @@ export class Starter {
     if (this.core.observer.servers.own.status === "unavailable") return;
     const isDue = ({ end, recipe }: AgentRecord): boolean =>
       end?.lost === "server" && !recipe.byHand && !this.tried.has(end) && Date.now() > end.at + SHUTDOWN_WAIT_MS;
-    const due = new Set(this.core.fleet.all().filter((record) => isDue(record) && !this.keeperOf(record)));
+    const due = new Set(this.core.fleet.all().filter((record) => isDue(record) && !keeperOf(this.core, record)));
     if (due.size === 0) return;
     for (const { end } of due) if (end) this.tried.add(end);
     void this.recover({}, (record) => due.has(record)).then(({ started, failed }) =>

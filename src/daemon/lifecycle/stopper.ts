@@ -10,7 +10,7 @@ import type { Core } from "../core.ts";
 import { interrupt } from "../delivery/interrupt.ts";
 import { isInteractiveShell } from "../observe/locate.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
-import { Lanes } from "./lanes.ts";
+import { Lanes } from "../operations/lanes.ts";
 
 const DEFAULT_GRACE_MS = 5000;
 const CHILD_GRACE_MS = 1000;

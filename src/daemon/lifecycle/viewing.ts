@@ -1,10 +1,10 @@
 // Takes a person to a pane by moving a client that they have attached.
+
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Caller, ClientInfo } from "../../mux/multiplexer.ts";
 import type { Core } from "../core.ts";
-import type { ServerWatch } from "../observe/server-watch.ts";
-import type { PaneTarget } from "./places.ts";
+import type { PaneTarget, ServerWatch } from "../observe/server-watch.ts";
 
 function mostRecent(clients: readonly ClientInfo[]): ClientInfo | undefined {
   return clients.toSorted((a, b) => b.activeAt - a.activeAt)[0];

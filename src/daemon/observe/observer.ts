@@ -1,4 +1,6 @@
 // Matches what the servers hold against the records: which agents are still there, which are new, which have ended.
+
+import { EventEmitter } from "node:events";
 import type { AgentRecord, End, PaneRef } from "../../model/agent.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
@@ -13,6 +15,7 @@ import { Occupants } from "./occupant.ts";
 import { Reports } from "./reports.ts";
 import type { ServerListener, ServerWatch } from "./server-watch.ts";
 import { ServerSet, type ServerSetOptions } from "./servers.ts";
+import type { TrackedAgent } from "./tracker.ts";
 import { Tracker } from "./tracker.ts";
 
 /** How often a pane with no agent is checked for one while it draws, and how many quiet ones at each sweep. */
@@ -28,11 +31,17 @@ const RECOGNISED_WITHIN_MS = 15_000;
 
 const placeKey = (socket: string, { serverBirth, id }: PaneRef): string => `${id} ${serverBirth} ${socket}`;
 
-export class Observer implements ServerListener {
+/** What a feature may know of the running agents. */
+export interface Observing extends Pick<Observer, "servers" | "processes" | "search"> {
+  trackerOf(record: AgentRecord): TrackedAgent | undefined;
+  trackerIn(server: ServerWatch, pane: string): TrackedAgent | undefined;
+  /** Checks an agent's processes. False if they have gone. */
+  isAlive(record: AgentRecord): boolean;
+}
+
+export class Observer extends EventEmitter<{ listed: [] }> implements ServerListener {
   readonly servers: ServerSet;
   readonly processes: ProcessSource;
-  /** A server was listed. */
-  onListed = (): void => {};
   private readonly fleet: Fleet;
   private readonly settings: Settings;
   private readonly occupants: Occupants;
@@ -44,6 +53,7 @@ export class Observer implements ServerListener {
   private readonly unlisted = new Map<string, () => boolean>();
 
   constructor(fleet: Fleet, settings: Settings, options: ServerSetOptions) {
+    super();
     this.fleet = fleet;
     this.settings = settings;
     this.processes = options.platform.processes;
@@ -133,6 +143,11 @@ export class Observer implements ServerListener {
     return tracker.goneAt === null;
   }
 
+  isAlive(record: AgentRecord): boolean {
+    const tracker = this.trackerOf(record);
+    return !!tracker && this.check(tracker);
+  }
+
   /** Looks for an agent that was started by hand in a pane that has none. A `claimant` has said that it is one. */
   search(server: ServerWatch, pane: PaneInfo, claimant?: Birth): void {
     const serverBirth = server.inventory?.birth;
@@ -184,7 +199,7 @@ export class Observer implements ServerListener {
     for (const [index, tracker] of trackers.entries())
       this.reconcile(tracker, takenAt, index % rounds === server.listings % rounds);
     if (server.status !== "unavailable") this.judgeRecentEnds(server, takenAt);
-    this.onListed();
+    this.emit("listed");
   }
 
   paceOf(server: ServerWatch, pane: string): number {

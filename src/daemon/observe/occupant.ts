@@ -162,7 +162,7 @@ export class Occupants {
       args: recognise(this.processes.argv(pid))?.args ?? [],
       env: { HOME: process.env.HOME, ...record.recipe.homeVariables, ...this.processes.environment(pid) },
       sessionId: () => record.session?.id ?? null,
-      stirredAt: () => tracker.stirredAt,
+      stirredAt: () => tracker.lastActiveAt,
       rivals: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
       // An agent also reads other conversations as it starts.
       openFiles: () => this.processes.openFiles(pid, true),

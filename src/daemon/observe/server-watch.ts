@@ -3,6 +3,7 @@ import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, ClientInfo, Inventory, Multiplexer, PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
 import type { Server } from "../../protocol/views.ts";
+import { Debouncer } from "../../system/clock.ts";
 import type { Platform } from "../../system/processes/platform.ts";
 import { living } from "../../system/processes/source.ts";
 import { logFault } from "../log.ts";
@@ -50,7 +51,6 @@ export class ServerWatch {
   private queued: Promise<void> | null = null;
   private looking: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
-  private noticed: NodeJS.Timeout | null = null;
   private closed = false;
 
   constructor(mux: Multiplexer, lastProcess: Birth | null, listener: ServerListener, platform: Platform) {
@@ -64,12 +64,8 @@ export class ServerWatch {
       look: (panes: string[]) => this.look(panes),
     };
     this.sampler = new PaneSampler(looker, platform.watchesTerminals);
-    mux.onChange = () => {
-      this.noticed ??= setTimeout(() => {
-        this.noticed = null;
-        void this.refresh();
-      }, NOTICE_DELAY_MS);
-    };
+    const notice = new Debouncer(platform.clock, NOTICE_DELAY_MS, () => void this.refresh());
+    mux.onChange = () => notice.soon();
   }
 
   view(): Server {
@@ -193,4 +189,15 @@ export class ServerWatch {
     if (this.clients.length > 0 && this.listener.awaitsGlance(this)) return GLANCE_MS;
     return panes > LARGE_GUEST.panes ? LARGE_GUEST.sweepMs : SWEEP_MS;
   }
+}
+
+export interface PaneTarget {
+  server: ServerWatch;
+  ref: PaneRef;
+  info: PaneInfo;
+}
+
+export function panesOf(server: ServerWatch): PaneTarget[] {
+  const { birth: serverBirth = "", panes = [] } = server.inventory ?? {};
+  return [...panes.values()].map((info) => ({ server, info, ref: { serverBirth, id: info.id } }));
 }

@@ -42,6 +42,12 @@ const KEPT_LINES = 1000;
 const MAX_ANSWER = 1 << 20;
 const SESSION_ID = /^\w[\w.:-]{0,255}$/;
 
+/** What a feature may know of one running agent, and ask of it. */
+export type TrackedAgent = Readonly<
+  Pick<Tracker, "record" | "run" | "kind" | "server" | "reading" | "sight" | "foreground" | "goneAt" | "readyAt"> &
+    Pick<Tracker, "isWatched" | "hear" | "publish" | "settleIfSeen">
+>;
+
 /** One running agent's witnesses, folded into its record. */
 export class Tracker {
   readonly record: AgentRecord;
@@ -63,7 +69,7 @@ export class Tracker {
   /** When it was first ready for input, if this daemon saw that. */
   readyAt = 0;
   /** When its pane last showed a turn begin, or took a prompt from Radar. */
-  stirredAt: number | null = null;
+  lastActiveAt: number | null = null;
   /** Something is about to be typed, so looks tell a draft from a placeholder. */
   wantsStyles = false;
   /** A witness has named its conversation. */
@@ -136,6 +142,14 @@ export class Tracker {
   /** A prompt or a look that was under way can outlast its process, and then changes nothing. */
   apply(change: AgentChange): void {
     if (this.record.run === this.run) this.services.fleet.apply(this.record, change);
+  }
+
+  /** What a registered publisher says of it, or null once none does. */
+  publish(publication: Publication | null): void {
+    this.publication = publication;
+    if (this.goneAt !== null) return;
+    if (publication) this.settle();
+    else this.settleIfSeen();
   }
 
   setFeed(feed: Feed | null, processStartedAt: number): void {
@@ -242,7 +256,7 @@ export class Tracker {
     this.sight &&= rewoundSight(this.sight, ms);
     for (const time of ["placedAt", "readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
     this.goneAt &&= this.goneAt - ms;
-    this.stirredAt &&= this.stirredAt - ms;
+    this.lastActiveAt &&= this.lastActiveAt - ms;
     // It holds times of its own. The next look opens another.
     this.setFeed(null, 0);
     this.lookSoon();
@@ -257,7 +271,7 @@ export class Tracker {
     if (capture && !known) this.title = capture.screen().title.trim();
     const now = Date.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
-    if (reading?.activity === "working" && sight?.reading.activity === "idle") this.stirredAt = now;
+    if (reading?.activity === "working" && sight?.reading.activity === "idle") this.lastActiveAt = now;
     const dialog = reading && !known && dialogChange(this.record, reading, sight?.reading);
     if (dialog) this.apply(dialog);
     const { model, observation } = this.record;

@@ -30,7 +30,7 @@ import { currentTable } from "../../system/processes/table.ts";
 import { terminalModes } from "../../system/processes/terminal-modes.ts";
 import type { Core } from "../core.ts";
 import { iso } from "../fleet/handles.ts";
-import type { PaneTarget } from "../lifecycle/places.ts";
+import type { PaneTarget } from "../observe/server-watch.ts";
 import { Binaries } from "./binaries.ts";
 
 interface Memory {

@@ -1,6 +1,6 @@
 // The terminals that are attached through a viewer: what each shows, its ribbon, and its hops.
+
 import { attachedKeys, keymapOf, ribbonKeys } from "../../config/keys/keymap.ts";
-import type { Hosts } from "../../features/hosts/daemon/hosts.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Hop, hopFrom, type Intent, isHop, nowhereToHop } from "../../model/hop.ts";
 import { type Ribbon, type RibbonFacts, ribbonOf } from "../../model/ribbon.ts";
@@ -10,12 +10,13 @@ import type { Viewers } from "../../mux/viewers.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { ViewEnd } from "../../protocol/screens.ts";
 import type { View } from "../../protocol/views.ts";
+import { Debouncer } from "../../system/clock.ts";
 import { sanitise } from "../../terminal/text.ts";
 import { handle } from "../fleet/handles.ts";
 import { clientAround } from "../lifecycle/viewing.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
-import type { Jobs } from "../server/handlers.ts";
-import { farAgent, isShowable, type Shown, shownId, shownTarget, subjectOf } from "./shown.ts";
+import type { Runtime } from "../runtime.ts";
+import { farAgent, isShowable, remoteRow, remoteRows, type Shown, shownId, shownTarget, subjectOf } from "./shown.ts";
 import { lookUp, running } from "./targets.ts";
 
 const FLASH_MS = 180;
@@ -39,20 +40,18 @@ interface Attachment {
 }
 
 export class Attachments {
-  private readonly jobs: Jobs;
-  private readonly hosts: Hosts;
+  private readonly runtime: Runtime;
   private readonly own: ServerWatch;
   private readonly all = new Map<string, Attachment>();
-  private ribbonTimer: NodeJS.Timeout | null = null;
+  private readonly redraw: Debouncer;
 
-  constructor(jobs: Jobs, hosts: Hosts) {
-    this.hosts = hosts;
-    this.jobs = jobs;
-    this.own = jobs.observer.servers.own;
+  constructor(runtime: Runtime) {
+    this.redraw = new Debouncer(runtime.clock, RIBBON_DELAY_MS, () => this.refreshAll());
+    this.runtime = runtime;
+    this.own = runtime.observer.servers.own;
     if (this.own.mux.viewers)
       this.own.mux.viewers.onIntent = (id, intent) => void this.obey(id, intent).catch(() => {});
-    jobs.fleet.follow(() => this.refreshSoon());
-    hosts.on("changed", () => this.refreshSoon());
+    runtime.publisher.on("changed", () => this.refreshSoon());
   }
 
   private get viewers(): Viewers {
@@ -62,25 +61,25 @@ export class Attachments {
 
   async open(request: Params<"radar.view.open">, gone: AbortSignal): Promise<View> {
     const { mode, caller } = request;
-    const far = farAgent(this.hosts, request);
+    const far = farAgent(this.runtime, request);
     if (far) {
       if (mode === "focus")
         throw new RadarError("no_client", `${far.far.name} is on another machine. Use "radar attach" instead.`);
       await this.own.refresh();
       return this.attach(far, request, this.borrowedBy(caller), gone);
     }
-    const named = lookUp(this.jobs, request);
+    const named = lookUp(this.runtime, request);
     await (named.pane?.server ?? this.own).refresh();
-    const shows = running(this.jobs, request);
+    const shows = running(this.runtime, request);
     const { server } = shows.pane;
     const inside = clientAround(server, caller) !== "outside";
     const borrowed = this.borrowedBy(caller);
     const hasClient = server.clients.some(({ viewer }) => !viewer);
     const focuses = mode === "focus" || (!(server.mux.own && borrowed) && (inside || (mode === "open" && hasClient)));
     const view: View = focuses
-      ? await this.jobs.viewing.focus(shows.pane, caller).then(() => ({ how: "switched", argv: [], id: null }))
+      ? await this.runtime.viewing.focus(shows.pane, caller).then(() => ({ how: "switched", argv: [], id: null }))
       : await this.attach(shows, request, borrowed, gone);
-    if (shows.record) this.jobs.viewing.markSeen(shows.record);
+    if (shows.record) this.runtime.viewing.markSeen(shows.record);
     return view;
   }
 
@@ -110,10 +109,10 @@ export class Attachments {
       const known = viewer === null ? undefined : this.all.get(viewer);
       if (known) known.arrived = true;
       // An earlier daemon opened it.
-      const shown = viewer !== null && !known && this.jobs.places.paneAt(handle(this.own.mux, pane));
+      const shown = viewer !== null && !known && this.runtime.places.paneAt(handle(this.own.mux, pane));
       if (shown)
         this.all.set(viewer, {
-          ...this.attachment({ record: this.jobs.places.agentIn(shown), pane: shown }, {}),
+          ...this.attachment({ record: this.runtime.places.agentIn(shown), pane: shown }, {}),
           id: viewer,
           arrived: true,
         });
@@ -139,8 +138,8 @@ export class Attachments {
   ): Promise<View> {
     await this.own.mux.start();
     const attachment = this.attachment(shows, request);
-    const { id, argv } = await this.viewers.open(subjectOf(shows, this.jobs.paths), {
-      keys: attachedKeys(keymapOf(this.jobs.settings.config.keys).keymap),
+    const { id, argv } = await this.viewers.open(subjectOf(shows, this.runtime.paths), {
+      keys: attachedKeys(keymapOf(this.runtime.settings.config.keys).keymap),
       ribbon: this.ribbonOf(attachment),
       borrowed,
       bare: request.bare,
@@ -159,7 +158,7 @@ export class Attachments {
   }
 
   private attachment(shows: Shown, request: Attachment["request"]): Attachment {
-    const { keymap } = keymapOf(this.jobs.settings.config.keys);
+    const { keymap } = keymapOf(this.runtime.settings.config.keys);
     const nested = !!request.caller?.tmux && clientAround(this.own, request.caller) === "outside";
     const keys = ribbonKeys(keymap, nested);
     return {
@@ -208,7 +207,7 @@ export class Attachments {
   private async obey(id: string, intent: Intent): Promise<void> {
     const attachment = this.all.get(id);
     if (!attachment) return;
-    if (isHop(intent)) return this.jobs.lanes.run(id, () => this.hop(attachment, intent));
+    if (isHop(intent)) return this.runtime.lanes.run(id, () => this.hop(attachment, intent));
     if (!attachment.request.waits) return this.flash(attachment, "That key needs the dashboard: attach from there");
     attachment.intent = intent;
     await this.leave(attachment);
@@ -223,12 +222,12 @@ export class Attachments {
     attachment.shows = shows;
     if (shows.pane && this.surrounds(shows.pane.server, attachment.request.caller)) {
       await this.leave(attachment);
-      await this.jobs.viewing.focus(shows.pane, attachment.request.caller);
+      await this.runtime.viewing.focus(shows.pane, attachment.request.caller);
     } else {
       this.flash(attachment, null);
-      await this.viewers.show(attachment.id, subjectOf(shows, this.jobs.paths), this.ribbonOf(attachment));
+      await this.viewers.show(attachment.id, subjectOf(shows, this.runtime.paths), this.ribbonOf(attachment));
     }
-    if (shows.record) this.jobs.viewing.markSeen(shows.record);
+    if (shows.record) this.runtime.viewing.markSeen(shows.record);
     if (!left) return;
     const panes = [...(left.server.inventory?.panes.values() ?? [])];
     if (panes.some(({ id, tab }) => tab === left.info.tab && id !== left.ref.id)) await this.viewers.tidy();
@@ -240,24 +239,24 @@ export class Attachments {
   }
 
   private showable(id: string): Shown | null {
-    const far = this.hosts.row(id);
+    const far = remoteRow(this.runtime, id);
     if (far) return isShowable(far) ? { far } : null;
-    const record = this.jobs.fleet.byId(id);
-    const pane = record ? this.jobs.places.paneOf(record) : this.jobs.places.paneAt(id);
+    const record = this.runtime.fleet.byId(id);
+    const pane = record ? this.runtime.places.paneOf(record) : this.runtime.places.paneAt(id);
     return pane ? { record, pane } : null;
   }
 
   private urgent(): string[] {
-    const { fleet, viewOf } = this.jobs;
+    const { fleet, viewOf } = this.runtime;
     const here = fleet.all().flatMap((record) => (needsYou(record) ? viewOf(record) : []));
-    return attentionOrder([...here, ...this.hosts.rows()]).map(({ id }) => id);
+    return attentionOrder([...here, ...remoteRows(this.runtime)]).map(({ id }) => id);
   }
 
   private defaultOrder(): string[] {
-    const records = this.jobs.fleet
+    const records = this.runtime.fleet
       .all()
       .sort((a, b) => a.workspace.localeCompare(b.workspace) || a.createdAt - b.createdAt);
-    return [...records, ...this.hosts.rows()].map(({ id }) => id);
+    return [...records, ...remoteRows(this.runtime)].map(({ id }) => id);
   }
 
   private flash(attachment: Attachment, note: string | null): void {
@@ -288,19 +287,19 @@ export class Attachments {
   }
 
   private refreshSoon(): void {
-    if (this.all.size === 0) return;
-    this.ribbonTimer ??= setTimeout(() => {
-      this.ribbonTimer = null;
-      const urgent = this.urgent();
-      for (const attachment of this.all.values())
-        if (attachment.endedAt === null) this.refresh(attachment, urgent).catch(() => {});
-    }, RIBBON_DELAY_MS);
+    if (this.all.size > 0) this.redraw.soon();
+  }
+
+  private refreshAll(): void {
+    const urgent = this.urgent();
+    for (const attachment of this.all.values())
+      if (attachment.endedAt === null) this.refresh(attachment, urgent).catch(() => {});
   }
 
   private async refresh(attachment: Attachment, urgent: string[]): Promise<void> {
     const { record, pane, far } = attachment.shows;
     if (far) {
-      const latest = this.hosts.row(far.id);
+      const latest = remoteRow(this.runtime, far.id);
       if (!latest || hasEnded(latest.state)) return this.leave(attachment);
       attachment.shows = { far: latest };
     }

@@ -1,4 +1,5 @@
 // Screens for a person to glance at. A pane is read only while someone is waiting on it, and only after it has drawn.
+
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../../model/errors.ts";
@@ -6,8 +7,9 @@ import type { PaneSize } from "../../mux/multiplexer.ts";
 import type { Peek } from "../../protocol/screens.ts";
 import { currentPlatform } from "../../system/processes/platform.ts";
 import { tryWatch } from "../../system/watch.ts";
-import type { PaneTarget } from "../lifecycle/places.ts";
-import type { Call, Jobs } from "../server/handlers.ts";
+import type { Call } from "../feature.ts";
+import type { PaneTarget } from "../observe/server-watch.ts";
+import type { Runtime } from "../runtime.ts";
 import { lookUp, type Named, running } from "./targets.ts";
 
 /** The least time between two screens. In a server of the user's, each takes a process. */
@@ -31,12 +33,12 @@ interface Looker {
 }
 
 export class Peeks {
-  private readonly jobs: Jobs;
+  private readonly runtime: Runtime;
   private readonly lookers = new Map<Connection, Looker>();
   private readonly watchesTerminals = currentPlatform().watchesTerminals;
 
-  constructor(jobs: Jobs) {
-    this.jobs = jobs;
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
   }
 
   async next(named: Named, after: string | undefined, connection: Connection): Promise<Peek> {
@@ -45,7 +47,7 @@ export class Peeks {
     looker.waiting = new AbortController();
     const { signal } = looker.waiting;
     for (;;) {
-      const { pane } = lookUp(this.jobs, named);
+      const { pane } = lookUp(this.runtime, named);
       const pace = pane?.server.mux.own ? PACE_MS.own : PACE_MS.guest;
       if (after !== undefined) await sleep(Math.max(FRAME_MS, looker.readAt + pace - Date.now()));
       let wake = (): void => {};
@@ -71,7 +73,7 @@ export class Peeks {
 
   /** A connection has one pane fitted. The last gets its size back when the next is, or when the connection ends. */
   async fit(named: Named, { columns, rows }: PaneSize, connection: Connection): Promise<void> {
-    const { pane } = running(this.jobs, named);
+    const { pane } = running(this.runtime, named);
     const looker = this.lookerOf(connection);
     const last = looker.fitted;
     looker.fitted = pane;
@@ -82,11 +84,11 @@ export class Peeks {
   }
 
   private async read(named: Named): Promise<Peek> {
-    const { record, pane } = lookUp(this.jobs, named);
+    const { record, pane } = lookUp(this.runtime, named);
     const live = await pane?.server.mux.screens.peek(pane.ref).catch((error) => {
       if (!record || codeOf(error) !== "pane_gone") throw error;
     });
-    const { store } = this.jobs.fleet;
+    const { store } = this.runtime.fleet;
     const text = live ? store.censored(record?.id, live.text) : (store.text(record?.id ?? "", "screen") ?? "");
     const size = live?.size ?? null;
     return { digest: createHash("sha1").update(`${size?.columns} ${text}`).digest("hex"), text, size };

@@ -1,7 +1,6 @@
 // What a viewer can show: a pane of this machine, or an agent of another.
+
 import { dirname } from "node:path";
-import { unavailable } from "../../features/hosts/daemon/forward.ts";
-import type { Hosts } from "../../features/hosts/daemon/hosts.ts";
 import { RadarError } from "../../model/errors.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Subject } from "../../mux/viewers.ts";
@@ -9,6 +8,8 @@ import type { Target } from "../../protocol/screens.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { distFile } from "../../system/build.ts";
 import type { Paths } from "../../system/paths.ts";
+import type { Core } from "../core.ts";
+import { firstOf } from "../feature.ts";
 import { type Found, idOf, type Named, targetOf } from "./targets.ts";
 
 export interface Far {
@@ -37,12 +38,15 @@ export function subjectOf(shown: Shown, paths: Paths): Subject {
     : { argv: server.mux.attachCommand(ref, info), isAgent };
 }
 
+export const remoteRows = ({ features }: Core): Agent[] => features.flatMap(({ remote }) => remote?.rows() ?? []);
+
+export const remoteRow = ({ features }: Core, name: string): Agent | undefined =>
+  firstOf(features, ({ remote }) => remote?.row(name));
+
 /** Null unless it names an agent of another machine. Throws if that cannot be shown now. */
-export function farAgent(hosts: Hosts, { agent }: Named): Far | null {
-  const machine = hosts.of(agent);
-  if (!machine || agent === undefined) return null;
-  if (!machine.isCurrent) throw unavailable(machine);
-  const far = hosts.row(agent);
+export function farAgent(core: Core, { agent }: Named): Far | null {
+  if (agent === undefined || !core.features.some(({ remote }) => remote?.reaches(agent))) return null;
+  const far = remoteRow(core, agent);
   if (!far)
     throw new RadarError("not_found", `There is no agent ${JSON.stringify(agent.slice(0, 80))}. See "radar ls".`);
   if (isShowable(far)) return { far };

@@ -1,13 +1,13 @@
 // Facts that are too costly or too private for every row, gathered when a dashboard asks.
+
 import type { Places } from "../../protocol/views.ts";
+import type { HandlersOf } from "../feature.ts";
 import { handle, locationOf } from "../fleet/handles.ts";
-import { publishedOf } from "../fleet/inspect.ts";
-import { tasksOf } from "../fleet/views.ts";
-import type { HandlersOf, Jobs } from "../server/handlers.ts";
+import type { Runtime } from "../runtime.ts";
 
 const MAX_COMMAND = 256;
 
-export function placesOf({ observer, places }: Jobs): Places {
+export function placesOf({ observer, places }: Runtime): Places {
   const workspaces = observer.servers.all().flatMap((server) =>
     server.workspaces().map(({ id, name, directory: cwd }) => {
       const { mux } = server;
@@ -25,8 +25,8 @@ export function placesOf({ observer, places }: Jobs): Places {
   return { workspaces, panes };
 }
 
-export function surveyMethods(jobs: Jobs): HandlersOf<"survey"> {
-  const { fleet, observer, places, processReports } = jobs;
+export function surveyMethods(runtime: Runtime): HandlersOf<"survey.panes" | "survey.binaries"> {
+  const { fleet, observer, places, processReports } = runtime;
   return {
     "radar.survey.panes": async () => {
       const targets = places.vacant();
@@ -41,17 +41,8 @@ export function surveyMethods(jobs: Jobs): HandlersOf<"survey"> {
         }),
       };
     },
-    "radar.survey.tasks": () => ({
-      tasks: Object.fromEntries(
-        fleet.all().flatMap((record) => {
-          const tasks = tasksOf(record, jobs);
-          return tasks?.tasks.length ? [[record.id, tasks]] : [];
-        }),
-      ),
-    }),
     "radar.survey.binaries": async ({ agents }) => ({
       stale: (await processReports.staleAmong(agents.flatMap((id) => fleet.byId(id) ?? []))).map(({ id }) => id),
     }),
-    "radar.survey.agent": ({ agent }) => publishedOf(fleet.find(agent), jobs),
   };
 }

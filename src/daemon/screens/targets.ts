@@ -1,10 +1,12 @@
 // The agent or pane that a request names.
+
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Target } from "../../protocol/screens.ts";
+import { controllable } from "../core.ts";
 import { handle } from "../fleet/handles.ts";
-import type { PaneTarget } from "../lifecycle/places.ts";
-import type { Jobs } from "../server/handlers.ts";
+import type { PaneTarget } from "../observe/server-watch.ts";
+import type { Runtime } from "../runtime.ts";
 
 export interface Named {
   agent?: string | undefined;
@@ -17,20 +19,20 @@ export interface Found {
 }
 
 /** As last listed. Only an agent that has ended has no pane. */
-export function lookUp(jobs: Jobs, { agent, pane }: Named): Found | { record: AgentRecord; pane: undefined } {
+export function lookUp(runtime: Runtime, { agent, pane }: Named): Found | { record: AgentRecord; pane: undefined } {
   if ((agent === undefined) === (pane === undefined)) throw new RadarError("bad_params", "Give an agent or a pane.");
   if (agent !== undefined) {
-    const record = jobs.controllable(agent);
-    const held = jobs.places.paneOf(record);
+    const record = controllable(runtime, agent);
+    const held = runtime.places.paneOf(record);
     return held ? { record, pane: held } : { record, pane: undefined };
   }
-  const found = jobs.places.paneAt(pane ?? "");
-  if (found) return { record: jobs.places.agentIn(found), pane: found };
+  const found = runtime.places.paneAt(pane ?? "");
+  if (found) return { record: runtime.places.agentIn(found), pane: found };
   throw new RadarError("not_found", `There is no pane ${JSON.stringify(pane)}. See "radar pane list".`);
 }
 
-export function running(jobs: Jobs, named: Named): Found {
-  const found = lookUp(jobs, named);
+export function running(runtime: Runtime, named: Named): Found {
+  const found = lookUp(runtime, named);
   if (found.pane) return found;
   const { name } = found.record;
   throw new RadarError(

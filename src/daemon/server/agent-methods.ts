@@ -1,22 +1,22 @@
 import { basename } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
-import { enrolment } from "../../features/registry/daemon/enrol.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { censorWords } from "../../model/censor.ts";
 import { RadarError } from "../../model/errors.ts";
 import { checkName } from "../../model/names.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
-import type { Agent, Delivery } from "../../protocol/views.ts";
+import type { Agent, AgentDetails, Delivery } from "../../protocol/views.ts";
+import { controllable, keeperOf } from "../core.ts";
 import { interrupt } from "../delivery/interrupt.ts";
 import { press, withAgent } from "../delivery/keys.ts";
 import { waitFor } from "../delivery/waits.ts";
-import { detailsOf, explain, readAgent } from "../fleet/inspect.ts";
-import { registrationOf } from "../fleet/views.ts";
-import { operationView } from "../lifecycle/operations.ts";
-import type { Call, HandlersOf, Jobs } from "./handlers.ts";
+import type { Call, HandlersOf } from "../feature.ts";
+import { operationView } from "../operations/operations.ts";
+import { explain, readAgent } from "../rows/inspect.ts";
+import type { Runtime } from "../runtime.ts";
 
-export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
-  const { fleet, observer, operations, queue, dialogs, launcher, starter, viewOf } = jobs;
+export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op">> {
+  const { fleet, observer, operations, queue, dialogs, launcher, starter, viewOf } = runtime;
 
   /** Runs a change to one agent as an operation, and answers with the agent as it then stands. */
   function change<T extends object>(
@@ -25,24 +25,16 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
     act: (record: AgentRecord) => Promise<T | undefined | void>,
   ): Promise<T & { agent: Agent }> {
     return operations.run(call, { name, agentId: null }, async (target) => {
-      const record = jobs.controllable(name);
+      const record = controllable(runtime, name, call.method);
       Object.assign(target, { name: record.name, agentId: record.id });
       return { ...((await act(record)) as T), agent: viewOf(record) };
     });
   }
 
-  /** A managed worker's owner is asked in Radar's place. Null for any other agent. */
-  function throughOwner(
-    call: Call,
-    name: string,
-    operation: "close" | "restart",
-  ): Promise<{ agent: Agent; notes: string[] }> | null {
-    const earlier = operations.earlier(call);
-    const record = earlier ? fleet.byId(earlier.agent_id ?? "") : jobs.controllable(name);
-    const registration = record?.run ? jobs.owners.managed(record) : undefined;
-    if (!record || !(earlier ? earlier.handoff : registration)) return null;
-    if (!earlier && registration) jobs.owners.ask(call, record, registration, operation);
-    return jobs.owners.outcome(call.id).then((note) => ({ agent: viewOf(record), notes: [note] }));
+  async function detailsOf(record: AgentRecord): Promise<Partial<AgentDetails>> {
+    const pane = runtime.places.paneOf(record);
+    const [process = null] = pane ? await runtime.processReports.of([pane], true) : [];
+    return Object.assign({}, ...runtime.features.map((feature) => feature.details?.(record)), { process });
   }
 
   async function isSettled(record: AgentRecord): Promise<boolean> {
@@ -55,14 +47,14 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
 
   /** A prompt that is part of another operation has an id derived from that one's. */
   const queueFor = (
-    { id, asker }: Call,
+    { id, principal }: Call,
     record: AgentRecord,
     text: string,
     ifBusy: "always" | "first",
     asCommand = false,
   ): Promise<Delivery> =>
     queue.submit(
-      { id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id }, asker },
+      { id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id }, principal },
       record,
       text,
       {
@@ -74,20 +66,19 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
   return {
     "radar.agent.get": async ({ agent, details }) => {
       const record = fleet.find(agent);
-      const more = details ? await detailsOf(record, jobs) : {};
+      const more = details ? await detailsOf(record) : {};
       return { agent: { ...viewOf(record), ...censorWords(more, fleet.store.censorOf(record.id)) } };
     },
     "radar.agent.explain": async ({ agent }) => {
       const record = fleet.find(agent);
       return censorWords(await explain(record, observer), fleet.store.censorOf(record.id));
     },
-    "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), jobs, source, lines),
+    "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), runtime, source, lines),
     "radar.agent.wait": (params, call) =>
       waitFor(fleet, queue, fleet.find(params.agent), params, call.connection.closed),
     "radar.agent.ready": async ({ agent }, call) => {
       const record = fleet.find(agent);
-      // A one-shot is meant to exit, and is never ready for input.
-      if (!viewOf(record).harness?.one_shot) await launcher.ready(record, call.connection.closed);
+      if (!keeperOf(runtime, record)?.oneShot) await launcher.ready(record, call.connection.closed);
       return { agent: viewOf(record) };
     },
 
@@ -112,18 +103,10 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       }),
     "radar.agent.start": (params, call) =>
       change(call, params.agent, async (record) => {
-        if (!record.run && jobs.owners.managed(record))
-          throw new RadarError("managed", `${record.name} is a worker, and only its owner starts it again.`);
         return { notes: await starter.start(record, params) };
       }),
     "radar.agent.restart": (params, call) =>
-      throughOwner(call, params.agent, "restart") ??
       change(call, params.agent, async (record) => {
-        if (jobs.owners.managed(record))
-          throw new RadarError(
-            "managed",
-            `${record.name} is a worker that has ended, and only its owner starts it again.`,
-          );
         return {
           notes: await starter.restart(record, {
             ...params,
@@ -136,17 +119,12 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
         const { started, notes, failed } = await starter.recover(params);
         return { agents: started.map(viewOf), notes, failed };
       }),
-    "radar.agent.stop": ({ agent, grace_ms }, call) =>
-      throughOwner(call, agent, "close") ?? change(call, agent, (record) => jobs.stop(record, grace_ms)),
-    "radar.agent.enrol": ({ agent }, call) =>
-      change(call, agent, async (record) => {
-        fleet.apply(record, enrolment(record, registrationOf(record, jobs), observer.processes));
-      }),
+    "radar.agent.stop": ({ agent, grace_ms }, call) => change(call, agent, (record) => runtime.stop(record, grace_ms)),
     "radar.agent.rename": ({ agent, name: given }, call) =>
       change(call, agent, async (record) => {
         const [old, name] = [record.name, checkName(given)];
         if (name === old) return;
-        starter.keeperOf(record)?.allow("rename");
+        keeperOf(runtime, record)?.allow("rename");
         launcher.checkFree(name);
         const follows = record.tab === old;
         fleet.apply(record, { type: "renamed", name });
@@ -159,8 +137,8 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
       }),
     "radar.agent.forget": ({ agent }, call) =>
       change(call, agent, (record) =>
-        jobs.lanes.run(record.id, async () => {
-          starter.keeperOf(record)?.allow("forget");
+        runtime.lanes.run(record.id, async () => {
+          keeperOf(runtime, record)?.allow("forget");
           if (record.run)
             throw new RadarError(
               "agent_running",
@@ -172,7 +150,7 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
     "radar.agent.dismiss": ({ agent }) => {
       const record = fleet.find(agent);
       fleet.apply(record, { type: "dismissed" });
-      jobs.viewing.markSeen(record);
+      runtime.viewing.markSeen(record);
       return { agent: viewOf(record) };
     },
 
@@ -186,9 +164,9 @@ export function agentMethods(jobs: Jobs): HandlersOf<"agent" | "op"> {
         const { thenSay, ...answer } = await dialogs.answer(record, params);
         return { answer, delivery: thenSay === null ? null : await queueFor(call, record, thenSay, "first") };
       }),
-    "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => interrupt(jobs, record)),
+    "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => interrupt(runtime, record)),
     "radar.agent.send_keys": ({ agent, keys }, call) =>
-      change(call, agent, (record) => withAgent(jobs, record, (tracker) => press(tracker, keys))),
+      change(call, agent, (record) => withAgent(runtime, record, (tracker) => press(tracker, keys))),
 
     "radar.op.list": ({ unfinished, agent, limit = 50 }) => {
       const agentId = agent === undefined ? null : fleet.find(agent).id;

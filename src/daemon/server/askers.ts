@@ -1,18 +1,23 @@
 // Who is behind a request. It goes on the record, and grants nothing.
+
 import { isInteractive, recognise } from "../../agents/recognise.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { sameBirth } from "../../model/process.ts";
+import type { Decoded } from "../../protocol/request.ts";
 import { type Sender, senderOf } from "../../protocol/request.ts";
 import type { Asker } from "../../protocol/views.ts";
-import type { Core } from "../core.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import type { Observing } from "../observe/observer.ts";
+
+type Known = { fleet: Fleet; observer: Pick<Observing, "processes"> };
 
 const MAX_ANCESTORS = 32;
 
-export const agentWithToken = ({ fleet }: Core, token: string): AgentRecord | undefined =>
+export const agentWithToken = ({ fleet }: Known, token: string): AgentRecord | undefined =>
   fleet.all().find(({ run }) => run?.id === token);
 
 /** A delegate has the token of whichever agent started its server, so its place among the processes counts first. */
-export function delegatorOf({ fleet, observer: { processes } }: Core, pid: number | undefined): AgentRecord | null {
+export function delegatorOf({ fleet, observer: { processes } }: Known, pid: number | undefined): AgentRecord | null {
   const delegating = fleet.all().filter(({ run }) => run?.delegate);
   if (pid === undefined || delegating.length === 0) return null;
   processes.refresh();
@@ -26,7 +31,7 @@ export function delegatorOf({ fleet, observer: { processes } }: Core, pid: numbe
 }
 
 /** An agent started by hand has no token, and some agents pass no variables to what they start. */
-export function agentAbove({ fleet, observer }: Core, pid: number | undefined): AgentRecord | null {
+export function agentAbove({ fleet, observer }: Known, pid: number | undefined): AgentRecord | null {
   const running = fleet.all().filter(({ run }) => run);
   if (pid === undefined || running.length === 0) return null;
   const { processes } = observer;
@@ -44,7 +49,7 @@ export function agentAbove({ fleet, observer }: Core, pid: number | undefined): 
 }
 
 /** Under an agent that Radar does not follow: one in no pane, a headless one, or a shared server. */
-function kindAbove({ observer: { processes } }: Core, pid: number): string | null {
+function kindAbove({ observer: { processes } }: Known, pid: number): string | null {
   for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
     const agent = recognise(processes.argv(info.birth.pid));
     if (agent) return agent.kind.name;
@@ -54,7 +59,7 @@ function kindAbove({ observer: { processes } }: Core, pid: number): string | nul
 }
 
 /** `isTool`: it came through the tools, which no person calls by hand. */
-function askerOf(core: Core, { token, pid, asker }: Sender, isTool: boolean): Asker {
+function askerOf(core: Known, { token, pid, asker }: Sender, isTool: boolean): Asker {
   if (asker) return asker;
   const record =
     delegatorOf(core, pid) ?? (token === undefined ? null : agentWithToken(core, token)) ?? agentAbove(core, pid);
@@ -65,7 +70,7 @@ function askerOf(core: Core, { token, pid, asker }: Sender, isTool: boolean): As
 }
 
 /** Works it out at the first asking. A tool call says where it comes from in its params. */
-export function askerFor(core: Core, method: string, params: object, from: unknown): () => Asker {
+export function askerFor(core: Known, { method, params, from }: Decoded): () => Asker {
   let found: Asker | undefined;
   return () => {
     const isTool = method.startsWith("radar.tool.");

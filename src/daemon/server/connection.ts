@@ -1,34 +1,41 @@
 import { setMaxListeners } from "node:events";
-import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { RadarError } from "../../model/errors.ts";
 import { LineSplitter } from "../../protocol/framing.ts";
+import type { Access, Declaration } from "../../protocol/method.ts";
 import { type Decoded, decodeRequest } from "../../protocol/request.ts";
 import { withWayOut } from "../../system/shortage.ts";
 import type { Subscriber } from "../fleet/publisher.ts";
 import { logFault } from "../log.ts";
 
-export type Dispatch = (request: Decoded, connection: Connection) => unknown;
+export interface Dispatcher {
+  methods: Readonly<Record<string, Declaration>>;
+  dispatch(request: Decoded, connection: Connection): unknown;
+}
 
 /** Past either of these, a connection is not read until its client catches up. */
 const MAX_UNSENT_BYTES = 256 * 1024;
 const MAX_IN_FLIGHT = 1024;
 
-/** One client. Whatever it does or fails to do, it holds a bounded amount of the daemon's memory. */
+/** One client, over any stream. Whatever it does or fails to do, it holds a bounded amount of the daemon's memory. */
 export class Connection implements Subscriber {
+  /** The most that whoever is at its other end may do. */
+  readonly access: Access;
   onDrain = (): void => {};
   /** The id of its `radar.subscribe`, which every push carries. */
   subscription: string | null = null;
-  private readonly socket: Socket;
-  private readonly dispatch: Dispatch;
+  private readonly socket: Duplex;
+  private readonly dispatcher: Dispatcher;
   private readonly splitter = new LineSplitter();
   private readonly backlog: (Buffer | null)[] = [];
   private inFlight = 0;
   private reading = false;
   private closing: AbortController | null = null;
 
-  constructor(socket: Socket, dispatch: Dispatch) {
+  constructor(socket: Duplex, dispatcher: Dispatcher, access: Access) {
     this.socket = socket;
-    this.dispatch = dispatch;
+    this.dispatcher = dispatcher;
+    this.access = access;
     socket.on("data", (chunk: Buffer) => {
       for (const line of this.splitter.push(chunk)) this.backlog.push(line);
       void this.work();
@@ -90,12 +97,12 @@ export class Connection implements Subscriber {
   }
 
   private async serve(line: Buffer | null): Promise<void> {
-    const request = decodeRequest(line);
+    const request = decodeRequest(this.dispatcher.methods, line);
     if (!request) return;
     this.inFlight++;
     try {
       if ("error" in request) throw request.error;
-      const result = await this.dispatch(request, this);
+      const result = await this.dispatcher.dispatch(request, this);
       this.write(JSON.stringify({ id: request.id, result: result ?? {} }));
     } catch (error) {
       if (!(error instanceof RadarError)) logFault("a request failed", error);

@@ -2,9 +2,11 @@ import { RadarError } from "../../model/errors.ts";
 import { type PaneInfo, requireAbility } from "../../mux/multiplexer.ts";
 import type { PaneProcess } from "../../protocol/processes.ts";
 import type { Pane, Workspace } from "../../protocol/views.ts";
+import type { Call, HandlersOf } from "../feature.ts";
 import { handle } from "../fleet/handles.ts";
-import type { PaneTarget, WorkspaceTarget } from "../lifecycle/places.ts";
-import type { Call, HandlersOf, Jobs } from "./handlers.ts";
+import type { WorkspaceTarget } from "../lifecycle/places.ts";
+import type { PaneTarget } from "../observe/server-watch.ts";
+import type { Runtime } from "../runtime.ts";
 
 export function placeMethods({
   observer,
@@ -15,7 +17,7 @@ export function placeMethods({
   closer,
   viewing,
   processReports,
-}: Jobs): HandlersOf<"workspace" | "pane" | "server" | "process"> {
+}: Runtime): HandlersOf<"workspace" | "pane" | "server" | "process"> {
   const { own } = observer.servers;
 
   /** `act` may return another target to report, such as one that it made. */

@@ -1,6 +1,8 @@
 // Runs between a pane and its log: log-mask.js FILE. FILE lists what to mask, and its going says that this is ready.
+
 import { readFileSync, readSync, rmSync, writeFileSync } from "node:fs";
-import { Mask, type Secrets } from "./model/secrets.ts";
+import type { Secrets } from "../../model/censor.ts";
+import { Mask } from "./model/secrets.ts";
 
 const file = process.argv[2] ?? "";
 // One character to a byte, so that a piece may end anywhere.

@@ -1,26 +1,54 @@
 import * as z from "zod/mini";
-import { strictObject as object, optional } from "zod/mini";
+import { optional } from "zod/mini";
 import type { Failure } from "../../model/state.ts";
 import type { Supervision } from "../../model/supervision.ts";
-import { count, flag, none, text, word } from "../../protocol/fields.ts";
+import { count, flag, named, text, word } from "../../protocol/fields.ts";
+import { act, admin, read, returns } from "../../protocol/method.ts";
+import { NAMES } from "../../protocol/names.ts";
 import type { McpClass, RunOutcome, Trigger, Values } from "./model/types.ts";
 
-const harness = { harness: word };
+const harness = { harness: named };
 /** By key of harness.toml, and `profiles` for its memberships. Null stands for a key that is absent. */
 const values = z.record(word, z.nullable(z.union([text, z.number(), z.boolean(), z.array(text)])));
 
 // A harness is started, stopped and restarted as the agent of its name: `radar.agent.start` and the like.
-export const HARNESS_PARAMS = {
-  "radar.harness.list": none,
-  "radar.harness.get": object(harness),
-  /** The last `lines`, or one page from `cursor` on, or else the first page. */
-  "radar.harness.logs": object({ ...harness, lines: count(100_000), cursor: optional(word), follow: flag }),
-  "radar.harness.add": object({ ...harness, set: values }),
+export const HARNESS_METHODS = {
+  "radar.harness.list": read(
+    {},
+    returns<{ harnesses: Harness[]; profiles: Profile[]; file: HarnessFile }>({
+      harnesses: NAMES,
+      profiles: { harnesses: true },
+    }),
+  ),
+  /** `values`: its keys as the file has them, and `profiles`. `runs`: the oldest first. `logs`: their folder. */
+  "radar.harness.get": read(
+    harness,
+    returns<{ harness: Harness; values: Values; runs: HarnessRun[]; logs: string }>({ harness: NAMES }),
+  ),
+  /**
+   * The last `lines`, or one page from `cursor` on, or else the first page.
+   * Plain text. `more`: another page is ready at `cursor`.
+   */
+  "radar.harness.logs": read(
+    { ...harness, lines: count(100_000), cursor: optional(word), follow: flag },
+    returns<{ text: string; cursor: string; more: boolean }>(),
+  ),
+  "radar.harness.add": admin({ ...harness, set: values }, returns<{ harness: Harness }>({ harness: NAMES })),
   /** Refused if a key of `set` no longer has the value that `was` gives for it. */
-  "radar.harness.edit": object({ ...harness, set: values, was: values }),
-  "radar.harness.remove": object(harness),
+  "radar.harness.edit": admin(
+    { ...harness, set: values, was: values },
+    returns<{ harness: Harness }>({ harness: NAMES }),
+  ),
+  "radar.harness.remove": admin(harness, returns<{ harness: Harness }>({ harness: NAMES })),
   /** Null: no profile. `start` starts its stopped members. Nothing is ever stopped. */
-  "radar.profile.use": object({ profile: z.nullable(word), start: flag }),
+  "radar.profile.use": act(
+    { profile: z.nullable(word), start: flag },
+    returns<{ profile: Profile | null; started: string[]; failed: { name: string; message: string }[] }>({
+      profile: { harnesses: true },
+      started: true,
+      failed: NAMES,
+    }),
+  ),
 };
 
 export interface Harness {
@@ -87,28 +115,20 @@ export interface HarnessFile {
   kinds: string[];
 }
 
-export interface HarnessResults {
-  "radar.harness.list": { harnesses: Harness[]; profiles: Profile[]; file: HarnessFile };
-  /** `values`: its keys as the file has them, and `profiles`. `runs`: the oldest first. `logs`: their folder. */
-  "radar.harness.get": { harness: Harness; values: Values; runs: HarnessRun[]; logs: string };
-  /** Plain text. `more`: another page is ready at `cursor`. */
-  "radar.harness.logs": { text: string; cursor: string; more: boolean };
-  "radar.harness.add": { harness: Harness };
-  "radar.harness.edit": { harness: Harness };
-  "radar.harness.remove": { harness: Harness };
-  "radar.profile.use": { profile: Profile | null; started: string[]; failed: { name: string; message: string }[] };
+declare module "../../protocol/methods.ts" {
+  interface Methods extends Readonly<typeof HARNESS_METHODS> {}
 }
 
-/** Its fields of an agent's row, beside `supervision`. */
-export interface HarnessRow {
-  /** Set for the agent of a harness. */
-  harness?: Pick<Harness, "name" | "one_shot" | "mcp_allow" | "harvest_trajectory"> | null;
-  /** Its harness's `failure`, or its Run's. */
-  failure?: Failure | null;
-}
-
-export interface HarnessSections {
-  harnesses: Harness[];
-  profiles: Profile[];
-  harness_file: HarnessFile;
+declare module "../../protocol/views.ts" {
+  interface Agent {
+    /** Set for the agent of a harness. */
+    harness?: Pick<Harness, "name" | "one_shot" | "mcp_allow" | "harvest_trajectory"> | null;
+    /** Its harness's `failure`, or its Run's. */
+    failure?: Failure | null;
+  }
+  interface Sections {
+    harnesses: Harness[];
+    profiles: Profile[];
+    harness_file: HarnessFile;
+  }
 }

@@ -1,7 +1,8 @@
 // How harnesses are put to the user, by the command line and the dashboard alike.
 
 import { age } from "../../model/words.ts";
-import type { Harness, HarnessResults } from "./protocol.ts";
+import type { Results } from "../../protocol/methods.ts";
+import type { Harness } from "./protocol.ts";
 
 export const UNSTARTED =
   'Nothing starts the daemon after a reboot, so schedules would not run until you use Radar. "radar service install" sees to that.';
@@ -47,12 +48,12 @@ export function lastExitWords({ last_exit, started_at }: Harness): string | null
   return `${started_at ? "last " : ""}${last_exit.code === null ? "run lost" : `exit ${last_exit.code}`}`;
 }
 
-export function fileProblem({ path, error }: HarnessResults["radar.harness.list"]["file"]): string | null {
+export function fileProblem({ path, error }: Results["radar.harness.list"]["file"]): string | null {
   return error && `Using the last good ${path}. ${error.message.replace(/^line/, "Line")}`;
 }
 
 /** Whatever keeps the file or one of its entries from taking effect. */
-export function harnessProblems({ harnesses, profiles, file }: HarnessResults["radar.harness.list"]): string[] {
+export function harnessProblems({ harnesses, profiles, file }: Results["radar.harness.list"]): string[] {
   return [
     fileProblem(file) ?? [],
     harnesses.flatMap(({ name, problem }) => (problem ? `harness ${name}: ${problem}` : [])),
@@ -60,7 +61,7 @@ export function harnessProblems({ harnesses, profiles, file }: HarnessResults["r
   ].flat();
 }
 
-export function harnessWarnings({ harnesses, file }: HarnessResults["radar.harness.list"]): string[] {
+export function harnessWarnings({ harnesses, file }: Results["radar.harness.list"]): string[] {
   return [
     ...file.warnings,
     ...harnesses.flatMap(({ name, warnings }) => warnings.map((one) => `harness ${name}: ${one}`)),

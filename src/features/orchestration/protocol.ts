@@ -2,8 +2,10 @@ import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { State } from "../../model/state.ts";
 import type { Status } from "../../model/status.ts";
-import { agent, count, env, flag, text, word } from "../../protocol/fields.ts";
-import type { McpClass } from "../harnesses/model/types.ts";
+import { agent, count, env, flag, named, text, word } from "../../protocol/fields.ts";
+import { act, admin, read, returns } from "../../protocol/method.ts";
+import { NAMES } from "../../protocol/names.ts";
+import type { McpClass } from "../harnesses/api.ts";
 
 const offset = optional(z.int().check(z.gte(0)));
 
@@ -11,62 +13,125 @@ const offset = optional(z.int().check(z.gte(0)));
 const from = optional(
   object({ token: optional(word), pid: optional(z.int().check(z.gte(1))), cwd: optional(word), grant_all: flag }),
 );
-const target = { from, agent_id: word };
+const target = { from, agent_id: named };
 const harness = { from, name: word };
 
-export const ORCHESTRATION_PARAMS = {
-  "radar.tool.list_agents": object({ from, mine: flag, offset }),
-  "radar.tool.read_agent": object({
-    ...target,
-    source: optional(z.enum(["answer", "screen"])),
-    lines: count(1000),
-    offset,
-  }),
-  "radar.tool.spawn_agent": object({
-    from,
-    kind: word,
-    prompt: optional(z.string()),
-    name: optional(text),
-    model: optional(word),
-    cwd: optional(word),
-    workspace: optional(text),
-    worktree: flag,
-    branch: optional(word),
-    base: optional(word),
-    orchestrator: flag,
-    /** The variables of a caller that is no agent. An agent's workers get those of its own launch. */
-    env: optional(env),
-  }),
-  "radar.tool.prompt_agent": object({
-    ...target,
-    prompt: z.string(),
-    if_busy: optional(z.enum(["queue", "refuse", "steer"])),
-  }),
-  "radar.tool.wait_agent": object({
-    from,
-    agent_ids: optional(z.array(word).check(z.maxLength(64))),
-    mode: optional(z.enum(["all", "any"])),
-    timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
-  }),
-  "radar.tool.interrupt_agent": object(target),
-  "radar.tool.stop_agent": object(target),
-  "radar.tool.harness_list": object({ from, offset }),
-  "radar.tool.harness_describe": object(harness),
-  "radar.tool.harness_logs": object({ ...harness, lines: count(1000) }),
-  "radar.tool.harness_start": object(harness),
-  "radar.tool.harness_stop": object(harness),
-  "radar.tool.harness_restart": object(harness),
-  "radar.tool.list_trajectories": object({ from, name: optional(word), offset }),
-  "radar.tool.get_trajectory": object({ ...harness, trajectory_id: optional(word), offset }),
+const STANDING_NAMES = { agent_id: true } as const;
 
+export const ORCHESTRATION_METHODS = {
+  "radar.tool.list_agents": read(
+    { from, mine: flag, offset },
+    returns<{ agents: Listed[] } & Paged>({ agents: STANDING_NAMES }),
+    { remote: "on-request" },
+  ),
+  /** `current`: the answer is that of its latest turn. */
+  "radar.tool.read_agent": read(
+    {
+      ...target,
+      source: optional(z.enum(["answer", "screen"])),
+      lines: count(1000),
+      offset,
+    },
+    returns<Standing & Said & { current: boolean }>({ agent_id: true }),
+    { remote: "on-request" },
+  ),
+  "radar.tool.spawn_agent": act(
+    {
+      from,
+      kind: word,
+      prompt: optional(z.string()),
+      name: optional(text),
+      model: optional(word),
+      cwd: optional(word),
+      workspace: optional(text),
+      worktree: flag,
+      branch: optional(word),
+      base: optional(word),
+      orchestrator: flag,
+      /** The variables of a caller that is no agent. An agent's workers get those of its own launch. */
+      env: optional(env),
+    },
+    returns<Noted & { cwd: string }>({ agent_id: true, notes: "advice" }),
+    { remote: "on-request" },
+  ),
+  "radar.tool.prompt_agent": act(
+    {
+      ...target,
+      prompt: z.string(),
+      if_busy: optional(z.enum(["queue", "refuse", "steer"])),
+    },
+    returns<Noted & { delivery: string }>({ agent_id: true, notes: "advice" }),
+    { remote: "on-request" },
+  ),
+  /** `pending`: those that are still at work. */
+  "radar.tool.wait_agent": read(
+    {
+      from,
+      agent_ids: optional(z.array(named).check(z.maxLength(64))),
+      mode: optional(z.enum(["all", "any"])),
+      timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
+    },
+    returns<{ outcome: "reached" | "timeout"; agents: (Standing & Said)[]; pending: Standing[] }>({
+      agents: STANDING_NAMES,
+      pending: STANDING_NAMES,
+    }),
+    { remote: "on-request" },
+  ),
+  "radar.tool.interrupt_agent": act(target, returns<Standing>({ agent_id: true }), { remote: "on-request" }),
+  "radar.tool.stop_agent": act(target, returns<Noted>({ agent_id: true, notes: "advice" }), { remote: "on-request" }),
+  "radar.tool.harness_list": read(
+    { from, offset },
+    returns<{ harnesses: HarnessStanding[] } & Paged>({ harnesses: NAMES }),
+    { remote: "on-request" },
+  ),
+  "radar.tool.harness_describe": read(
+    harness,
+    returns<
+      HarnessStanding & {
+        model: string | null;
+        schedule: string | null;
+        next_action: { type: string; at: string } | null;
+        last_exit: { code: number | null; at: string } | null;
+        profiles: string[];
+        mcp_allow: McpClass[];
+        harvest_trajectory: boolean;
+        runs: { outcome: string; started_at: string; code: number | null }[];
+      }
+    >({ profiles: { harnesses: true } }),
+    { remote: "on-request" },
+  ),
+  "radar.tool.harness_logs": read({ ...harness, lines: count(1000) }, returns<{ name: string; text: string }>(), {
+    remote: "on-request",
+  }),
+  "radar.tool.harness_start": act(harness, returns<HarnessStanding>(), { remote: "on-request" }),
+  "radar.tool.harness_stop": act(harness, returns<HarnessStanding>(), { remote: "on-request" }),
+  "radar.tool.harness_restart": act(harness, returns<HarnessStanding>(), { remote: "on-request" }),
+  "radar.tool.list_trajectories": read(
+    { from, name: optional(word), offset },
+    returns<{ trajectories: Trajectory[] } & Paged>(),
+    { remote: "on-request" },
+  ),
+  "radar.tool.get_trajectory": read(
+    { ...harness, trajectory_id: optional(word), offset },
+    returns<Trajectory & { entries: { role: string; text: string }[] } & Paged>(),
+    { remote: "on-request" },
+  ),
   /** Returns once the caller's fleet is no longer that of `version`. */
-  "radar.workers.watch": object({ from, version: optional(word) }),
+  "radar.workers.watch": read({ from, version: optional(word) }, returns<WorkersView>(), { remote: "on-request" }),
   /** Takes the message that waits for a caller with no pane to be prompted in. */
-  "radar.workers.collect": object({ from }),
+  "radar.workers.collect": act({ from }, returns<{ message: string | null }>(), { remote: "on-request" }),
   /** The caller has been given the list of tools. */
-  "radar.workers.equipped": object({ from }),
-  "radar.workers.grant": object({ ...agent, over: optional(z.array(word).check(z.maxLength(256))), all: flag }),
-  "radar.workers.revoke": object(agent),
+  "radar.workers.equipped": act({ from }, returns<object>(), { remote: "on-request" }),
+  "radar.workers.grant": admin(
+    { ...agent, over: optional(z.array(named).check(z.maxLength(256))), all: flag },
+    returns<{ grant: { agent: string; all: boolean; over: string[] } }>({ grant: { agent: true, over: true } }),
+    { remote: "on-request" },
+  ),
+  "radar.workers.revoke": admin(
+    agent,
+    returns<{ grant: { agent: string; all: boolean; over: string[] } }>({ grant: { agent: true, over: true } }),
+    { remote: "on-request" },
+  ),
 };
 
 export type Origin = NonNullable<z.infer<typeof from>>;
@@ -136,40 +201,6 @@ export interface WorkersView {
 type Paged = { next_offset: number | null };
 type Noted = Standing & { notes: string[] };
 
-export interface OrchestrationResults {
-  "radar.tool.list_agents": { agents: Listed[] } & Paged;
-  /** `current`: the answer is that of its latest turn. */
-  "radar.tool.read_agent": Standing & Said & { current: boolean };
-  "radar.tool.spawn_agent": Noted & { cwd: string };
-  "radar.tool.prompt_agent": Noted & { delivery: string };
-  /** `pending`: those that are still at work. */
-  "radar.tool.wait_agent": { outcome: "reached" | "timeout"; agents: (Standing & Said)[]; pending: Standing[] };
-  "radar.tool.interrupt_agent": Standing;
-  "radar.tool.stop_agent": Noted;
-  "radar.tool.harness_list": { harnesses: HarnessStanding[] } & Paged;
-  "radar.tool.harness_describe": HarnessStanding & {
-    model: string | null;
-    schedule: string | null;
-    next_action: { type: string; at: string } | null;
-    last_exit: { code: number | null; at: string } | null;
-    profiles: string[];
-    mcp_allow: McpClass[];
-    harvest_trajectory: boolean;
-    runs: { outcome: string; started_at: string; code: number | null }[];
-  };
-  "radar.tool.harness_logs": { name: string; text: string };
-  "radar.tool.harness_start": HarnessStanding;
-  "radar.tool.harness_stop": HarnessStanding;
-  "radar.tool.harness_restart": HarnessStanding;
-  "radar.tool.list_trajectories": { trajectories: Trajectory[] } & Paged;
-  "radar.tool.get_trajectory": Trajectory & { entries: { role: string; text: string }[] } & Paged;
-  "radar.workers.watch": WorkersView;
-  "radar.workers.collect": { message: string | null };
-  "radar.workers.equipped": object;
-  "radar.workers.grant": { grant: { agent: string; all: boolean; over: string[] } };
-  "radar.workers.revoke": { grant: { agent: string; all: boolean; over: string[] } };
-}
-
 /** Agents by name. */
 export interface Lineage {
   parent: string | null;
@@ -182,12 +213,15 @@ export interface Lineage {
   granted: string[] | "all";
 }
 
-/** Its fields of an agent's row. */
-export interface OrchestrationRow {
-  /** The id of the agent that spawned it. */
-  parent?: string | null;
-  /** Null for an agent that has no part in any orchestration. */
-  lineage?: Lineage | null;
+declare module "../../protocol/methods.ts" {
+  interface Methods extends Readonly<typeof ORCHESTRATION_METHODS> {}
 }
 
-export type OrchestrationSections = Record<never, never>;
+declare module "../../protocol/views.ts" {
+  interface Agent {
+    /** The id of the agent that spawned it. */
+    parent?: string | null;
+    /** Null for an agent that has no part in any orchestration. */
+    lineage?: Lineage | null;
+  }
+}

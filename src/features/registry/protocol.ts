@@ -1,7 +1,12 @@
 // The methods of protocol 2, revision 2, which registry publishers speak. Their names and shapes are theirs.
+
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
-import type { Channel, ChannelName, Edge, Publisher, Registration, Snapshot, Writer } from "./model/types.ts";
+import { agent as oneNamed } from "../../protocol/fields.ts";
+import { act, read, returns } from "../../protocol/method.ts";
+import { oneAgent } from "../../protocol/names.ts";
+import type { Freshness } from "./model/channels.ts";
+import type { Channel, ChannelName, Edge, Publisher, Registration, Snapshot, Task, Writer } from "./model/types.ts";
 
 export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
@@ -93,81 +98,150 @@ export const FIELDS: Record<ChannelName, string[]> = {
   facts: Object.keys(FACTS),
 };
 
-export const PUBLISHER_PARAMS = {
-  "daemon.ping": z.object({}),
-  "agent.register": object({
-    source: text,
-    incarnation: uuid,
-    session: maybe(uuid),
-    owner: maybe(text),
-    run: maybe(text),
-    label: maybe(text),
-    location: maybe(
-      object({ backend: text, instance: maybe(text), workspace: maybe(text), tab: maybe(text), pane: maybe(text) }),
-    ),
-    process: maybe(object({ boot_id: text, pid: between(1, 2 ** 31 - 1), start_ticks: natural })),
-    launch: maybe(
-      object({
-        executable: absolute,
-        argv,
-        cwd: absolute,
-        session: maybe(object({ uuid: maybe(uuid), path: maybe(absolute) })),
-        provenance: text,
-        revision: z.union([text, natural]),
-      }),
-    ),
-    spawn_token: maybe(text),
-  }),
-  "agent.acquire": object({ agent_id: identifier, channel, publisher, replace }),
-  "agent.publish": object({
-    agent_id: identifier,
-    channel,
-    writer_handle: identifier,
-    ...lease,
-    snapshot: z.record(z.string(), z.unknown()),
-  }),
-  "agent.retire": object({ agent_id: identifier, channel, writer_handle: identifier }),
-  "agent.context": object({
-    agent_id: identifier,
-    publisher,
-    writer_handle: maybe(identifier),
-    replace,
-    ...lease,
-    context: object({ session: z.nullable(uuid), launch_identity: optional(z.unknown()) }),
-  }),
-  "agent.get": object({ agent_id: identifier }),
-  "agent.list": object(page(100)),
-  "mux.observe": object({}),
-  "spawn.create": object({
-    request: object({
-      parent: identifier,
-      parent_session_id: uuid,
-      executable: absolute,
-      argv: maybe(argv),
-      cwd: maybe(absolute),
-      env: maybe(
-        z
-          .record(argument.check(z.regex(/^[^=]+$/)), argument)
-          .check(z.refine((env) => Object.keys(env).length <= 256, "must have at most 256 entries")),
+export const REGISTRY_METHODS = {
+  "daemon.ping": read(
+    z.object({}),
+    returns<{
+      protocol: 2;
+      revision: 2;
+      backend: string;
+      instance: string | null;
+      contracts: string[];
+      tasks: { available: boolean; error: string | null };
+    }>(),
+    { remote: "on-request" },
+  ),
+  "agent.register": act(
+    object({
+      source: text,
+      incarnation: uuid,
+      session: maybe(uuid),
+      owner: maybe(text),
+      run: maybe(text),
+      label: maybe(text),
+      location: maybe(
+        object({ backend: text, instance: maybe(text), workspace: maybe(text), tab: maybe(text), pane: maybe(text) }),
       ),
+      process: maybe(object({ boot_id: text, pid: between(1, 2 ** 31 - 1), start_ticks: natural })),
+      launch: maybe(
+        object({
+          executable: absolute,
+          argv,
+          cwd: absolute,
+          session: maybe(object({ uuid: maybe(uuid), path: maybe(absolute) })),
+          provenance: text,
+          revision: z.union([text, natural]),
+        }),
+      ),
+      spawn_token: maybe(text),
     }),
-    requester: maybe(identifier),
+    returns<{ registration: RegistrationView }>(),
+    { remote: "on-request" },
+  ),
+  "agent.acquire": act(object({ agent_id: identifier, channel, publisher, replace }), returns<{ writer: Writer }>(), {
+    remote: "on-request",
   }),
-  "spawn.get": object({ request_id: identifier }),
-  "spawn.list": object(page(100)),
-  "spawn.close": object({
-    spawn_request_id: identifier,
-    source: text,
-    incarnation: uuid,
-    intent: z.enum(["complete", "cancel"]),
+  "agent.publish": act(
+    object({
+      agent_id: identifier,
+      channel,
+      writer_handle: identifier,
+      ...lease,
+      snapshot: z.record(z.string(), z.unknown()),
+    }),
+    returns<{ channel: ChannelView<unknown> }>(),
+    { remote: "on-request" },
+  ),
+  "agent.retire": act(
+    object({ agent_id: identifier, channel, writer_handle: identifier }),
+    returns<{ channel: ChannelView<unknown> }>(),
+    { remote: "on-request" },
+  ),
+  "agent.context": act(
+    object({
+      agent_id: identifier,
+      publisher,
+      writer_handle: maybe(identifier),
+      replace,
+      ...lease,
+      context: object({ session: z.nullable(uuid), launch_identity: optional(z.unknown()) }),
+    }),
+    returns<{ writer: Writer; context: ContextView; warning: string | null }>(),
+    { remote: "on-request" },
+  ),
+  "agent.get": read(object({ agent_id: identifier }), returns<{ agent: RegisteredAgent }>(), { remote: "on-request" }),
+  "agent.list": read(object(page(100)), returns<{ agents: RegisteredAgent[]; next: string | null }>(), {
+    remote: "on-request",
   }),
-  "events.read": object({
-    after: maybe(natural),
-    epoch: maybe(identifier),
-    limit: maybe(between(1, 500)),
-    wait_ms: maybe(between(0, 1000)),
+  "mux.observe": read(
+    object({}),
+    returns<{ inventory: Record<"workspaces" | "tabs" | "panes" | "agents", object[]> }>(),
+    { remote: "on-request" },
+  ),
+  "spawn.create": act(
+    object({
+      request: object({
+        parent: identifier,
+        parent_session_id: uuid,
+        executable: absolute,
+        argv: maybe(argv),
+        cwd: maybe(absolute),
+        env: maybe(
+          z
+            .record(argument.check(z.regex(/^[^=]+$/)), argument)
+            .check(z.refine((env) => Object.keys(env).length <= 256, "must have at most 256 entries")),
+        ),
+      }),
+      requester: maybe(identifier),
+    }),
+    returns<{ request: SpawnRecord; spawn?: EdgeView }>(),
+    { remote: "on-request" },
+  ),
+  "spawn.get": read(object({ request_id: identifier }), returns<{ spawn: EdgeView }>(), { remote: "on-request" }),
+  "spawn.list": read(object(page(100)), returns<{ spawns: EdgeView[]; next: string | null }>(), {
+    remote: "on-request",
   }),
-  "tasks.list": object(page(256)),
+  "spawn.close": act(
+    object({
+      spawn_request_id: identifier,
+      source: text,
+      incarnation: uuid,
+      intent: z.enum(["complete", "cancel"]),
+    }),
+    returns<{
+      close: {
+        outcome: "completed" | "already_exited";
+        intent: string;
+        pane: string;
+        exit_observation?: Edge["exit_observation"];
+      };
+    }>(),
+    { remote: "on-request" },
+  ),
+  "events.read": read(
+    object({
+      after: maybe(natural),
+      epoch: maybe(identifier),
+      limit: maybe(between(1, 500)),
+      wait_ms: maybe(between(0, 1000)),
+    }),
+    returns<
+      | { epoch: string; events: RegistryEvent[]; cursor: Cursor; tail: number; more: boolean; earliest: number }
+      | { cursor_expired: { epoch: string; cursor: Cursor; earliest: number } }
+    >(),
+    { remote: "on-request" },
+  ),
+  "tasks.list": read(
+    object(page(256)),
+    returns<{ revision: number; sessions: TaskSession[]; next_after: string | null }>(),
+    { remote: "on-request" },
+  ),
+  /** By agent id, for the agents that have any. */
+  "radar.survey.tasks": read({}, returns<{ tasks: Record<string, NonNullable<Published["tasks"]>> }>(), {
+    retry: "never",
+  }),
+  "radar.survey.agent": read(oneNamed, returns<Published>(), { retry: "never" }),
+  "radar.agent.enrol": act(oneNamed, oneAgent),
 };
 
 /** Written out, a snapshot says how fresh it is. */
@@ -249,19 +323,6 @@ export interface Cursor {
   sequence: number;
 }
 
-/** One background task. Times are Unix milliseconds, and what its publisher left out is absent. */
-export interface Task {
-  id: string;
-  state: string;
-  command?: string;
-  cwd?: string;
-  pid?: number;
-  started_at?: number;
-  last_output_at?: number;
-  output_bytes?: number;
-  exit_code?: number;
-}
-
 export interface TaskSession {
   session: string;
   connected: true;
@@ -269,36 +330,39 @@ export interface TaskSession {
   tasks: Task[];
 }
 
-export interface PublisherResults {
-  "daemon.ping": {
-    protocol: 2;
-    revision: 2;
-    backend: string;
-    instance: string | null;
-    contracts: string[];
-    tasks: { available: boolean; error: string | null };
-  };
-  "agent.register": { registration: RegistrationView };
-  "agent.acquire": { writer: Writer };
-  "agent.publish": { channel: ChannelView<unknown> };
-  "agent.retire": { channel: ChannelView<unknown> };
-  "agent.context": { writer: Writer; context: ContextView; warning: string | null };
-  "agent.get": { agent: RegisteredAgent };
-  "agent.list": { agents: RegisteredAgent[]; next: string | null };
-  "mux.observe": { inventory: Record<"workspaces" | "tabs" | "panes" | "agents", object[]> };
-  "spawn.create": { request: SpawnRecord; spawn?: EdgeView };
-  "spawn.get": { spawn: EdgeView };
-  "spawn.list": { spawns: EdgeView[]; next: string | null };
-  "spawn.close": {
-    close: {
-      outcome: "completed" | "already_exited";
-      intent: string;
-      pane: string;
-      exit_observation?: Edge["exit_observation"];
-    };
-  };
-  "events.read":
-    | { epoch: string; events: RegistryEvent[]; cursor: Cursor; tail: number; more: boolean; earliest: number }
-    | { cursor_expired: { epoch: string; cursor: Cursor; earliest: number } };
-  "tasks.list": { revision: number; sessions: TaskSession[]; next_after: string | null };
+export interface RowRegistration {
+  id: string;
+  /** An unresolved row owns no pane: its `location` is only what it reported, and its controls refuse. */
+  join: "joined" | "unresolved" | "ended";
+  problem: string | null;
+  /** Set for a managed worker, which only its owner may close or restart. */
+  owner: string | null;
+  enrolled: boolean;
+  role: string | null;
+  /** The start of its assignment's text. */
+  assignment_text: string | null;
+  execution: Freshness;
+  assignment: Freshness;
+  facts: Freshness;
+}
+
+/** What others have published of an agent. */
+export interface Published {
+  registry: RegisteredAgent | null;
+  spawn: EdgeView | null;
+  /** Null where nobody reports its tasks. An empty list is a report that there are none. */
+  tasks: { source: "bus" | "facts"; current: boolean; tasks: Task[] } | null;
+  /** Why the task bus is off, if it is. */
+  bus_off: string | null;
+}
+
+declare module "../../protocol/methods.ts" {
+  interface Methods extends Readonly<typeof REGISTRY_METHODS> {}
+}
+
+declare module "../../protocol/views.ts" {
+  interface AgentDetails extends Published {}
+  interface Agent {
+    registration: RowRegistration | null;
+  }
 }

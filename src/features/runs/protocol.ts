@@ -1,8 +1,10 @@
 import * as z from "zod/mini";
-import { strictObject as object, optional } from "zod/mini";
+import { optional } from "zod/mini";
 import type { Diff } from "../../model/diff.ts";
 import type { State } from "../../model/state.ts";
-import { count, env, flag, none, text, word } from "../../protocol/fields.ts";
+import { count, env, flag, text, word } from "../../protocol/fields.ts";
+import { act, read, returns } from "../../protocol/method.ts";
+import { NAMES } from "../../protocol/names.ts";
 import type { CheckResult, Evidence, Role, Verdict } from "./model/types.ts";
 
 /** A Run's id, or its Target's name where only one Run has that. */
@@ -12,36 +14,56 @@ const token = { token: word };
 const words = text.check(z.minLength(1), z.maxLength(16_384));
 const attempt = count(8);
 
-export const RUN_PARAMS = {
-  "radar.run.start": object({
-    /** The Target's TOML, and the path that it was read from. */
-    target: z.string(),
-    file: word,
-    cwd: word,
-    env: optional(env),
-    attempts: attempt,
-  }),
-  "radar.run.list": none,
-  "radar.run.get": object(run),
-  "radar.run.wait": object({
-    ...run,
-    /** Return as soon as its `progress` is anything else. */
-    progress: optional(z.string()),
-    timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
-  }),
-  "radar.run.diff": object({ ...run, attempt }),
-  "radar.run.cancel": object(run),
-  "radar.run.accept": object({ ...run, attempt, as_checked: flag, reviewed: flag }),
-  "radar.run.forget": object(run),
+const SESSION_NAMES = { name: true, agent: true, parent: true, problem: "advice" } as const;
+const RUN_NAMES = {
+  notes: "advice",
+  attempts: { draft: { name: true }, waiting_for: "advice", sessions: SESSION_NAMES },
+} as const;
+const oneRun = returns<OneRun>({ run: RUN_NAMES });
 
-  "radar.run.status": object(token),
-  "radar.run.session": object({ ...token, role: z.enum(["coding", "evaluation"]), brief: optional(words) }),
-  "radar.run.escalate": object({ ...token, question: words }),
-  "radar.run.finish": object({
-    ...token,
-    verdict: optional(z.enum(["pass", "needs-review"])),
-    summary: optional(words),
-  }),
+export const RUN_METHODS = {
+  "radar.run.start": act(
+    {
+      /** The Target's TOML, and the path that it was read from. */
+      target: z.string(),
+      file: word,
+      cwd: word,
+      env: optional(env),
+      attempts: attempt,
+    },
+    oneRun,
+  ),
+  /** The newest first. */
+  "radar.run.list": read({}, returns<{ runs: RunView[] }>({ runs: RUN_NAMES })),
+  "radar.run.get": read(run, oneRun),
+  "radar.run.wait": read(
+    {
+      ...run,
+      /** Return as soon as its `progress` is anything else. */
+      progress: optional(z.string()),
+      timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
+    },
+    oneRun,
+  ),
+  "radar.run.diff": read({ ...run, attempt }, returns<{ diffs: (Diff & { attempt: number })[] }>({ diffs: NAMES })),
+  "radar.run.cancel": act(run, oneRun),
+  "radar.run.accept": act({ ...run, attempt, as_checked: flag, reviewed: flag }, oneRun),
+  "radar.run.forget": act(run, oneRun),
+  "radar.run.status": read(token, oneRun),
+  "radar.run.session": act(
+    { ...token, role: z.enum(["coding", "evaluation"]), brief: optional(words) },
+    returns<OneRun & { session: SessionView }>({ run: RUN_NAMES, session: SESSION_NAMES }),
+  ),
+  "radar.run.escalate": act({ ...token, question: words }, oneRun),
+  /** It returns as the checks begin. */
+  "radar.run.finish": act(
+    {
+      ...token,
+      verdict: optional(z.enum(["pass", "needs-review"])),
+      summary: optional(words),
+    },
+    oneRun,
+  ),
 };
 
 export type RunState =
@@ -124,30 +146,17 @@ export interface RunView {
 
 type OneRun = { run: RunView };
 
-export interface RunResults {
-  "radar.run.start": OneRun;
-  /** The newest first. */
-  "radar.run.list": { runs: RunView[] };
-  "radar.run.get": OneRun;
-  "radar.run.wait": OneRun;
-  "radar.run.diff": { diffs: (Diff & { attempt: number })[] };
-  "radar.run.cancel": OneRun;
-  "radar.run.accept": OneRun;
-  "radar.run.forget": OneRun;
-  "radar.run.status": OneRun;
-  "radar.run.session": OneRun & { session: SessionView };
-  "radar.run.escalate": OneRun;
-  /** It returns as the checks begin. */
-  "radar.run.finish": OneRun;
+declare module "../../protocol/methods.ts" {
+  interface Methods extends Readonly<typeof RUN_METHODS> {}
 }
 
-/** Its fields of an agent's row. */
-export interface RunRow {
-  /** Null unless a Run launched it. */
-  run?: { id: string; name: string; attempt: number; role: Role } | null;
-}
-
-export interface RunSections {
-  /** Those that go on and the latest that have ended, the newest first. */
-  runs: RunView[];
+declare module "../../protocol/views.ts" {
+  interface Agent {
+    /** Null unless a Run launched it. */
+    run?: { id: string; name: string; attempt: number; role: Role } | null;
+  }
+  interface Sections {
+    /** Those that go on and the latest that have ended, the newest first. */
+    runs: RunView[];
+  }
 }

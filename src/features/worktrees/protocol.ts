@@ -1,11 +1,14 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { Diff } from "../../model/diff.ts";
-import { env, flag, none, text, word } from "../../protocol/fields.ts";
+import { env, flag, named, text, word } from "../../protocol/fields.ts";
+import { act, admin, read, returns } from "../../protocol/method.ts";
+import { DELIVERY_NAMES, NAMES } from "../../protocol/names.ts";
+import type { Delivery } from "../../protocol/views.ts";
 import type { GitFacts, Merge, MergeTrial } from "./model/types.ts";
 
 /** An agent's name or id, or the name of a worktree whose agent is gone. */
-const name = { name: word };
+const name = { name: named };
 const message = optional(text.check(z.minLength(1), z.maxLength(65_536)));
 
 /** The variables that the user's git hooks get, or else that none is to run. */
@@ -19,34 +22,64 @@ const comment = object({
   text: text.check(z.minLength(1)),
 });
 
-export const WORKTREE_PARAMS = {
-  "radar.worktree.list": none,
-  "radar.worktree.get": object(name),
-  "radar.worktree.diff": object(name),
-  "radar.worktree.review": object({ ...name, comments: z.array(comment).check(z.minLength(1), z.maxLength(500)) }),
-  "radar.worktree.commit": object({ ...name, message, ...hooks }),
-  /** Checks the branch as a merge would. With `message`, it first commits what is uncommitted. */
-  "radar.worktree.prepare_push": object({ ...name, message, ...hooks }),
-  "radar.worktree.try_merge": object({ ...name, into: optional(word) }),
-  "radar.worktree.merge": object({
-    ...name,
-    into: optional(word),
-    squash: flag,
-    message,
-    ...hooks,
-    /** That of a trial. Work that has changed since is refused. */
-    revision: optional(word),
-  }),
-  "radar.worktree.send_conflicts": object({ ...name, into: optional(word) }),
-  "radar.worktree.try_remove": object({ ...name, keep_branch: flag }),
-  "radar.worktree.remove": object({
-    ...name,
-    force: flag,
-    keep_branch: flag,
-    /** In place of `force`: the `losses` of a trial. Any other loss is still refused. */
-    give_up: optional(z.array(z.string())),
-  }),
-  "radar.worktree.trust": object({ cwd: word, revoke: flag }),
+export const GIT_NAMES = { worktree: true, collisions: { agent: true }, problem: "advice" } as const;
+const WORKTREE_NAMES = { ...NAMES, ...GIT_NAMES };
+
+export const WORKTREE_METHODS = {
+  "radar.worktree.list": read({}, returns<{ worktrees: Worktree[] }>({ worktrees: WORKTREE_NAMES })),
+  "radar.worktree.get": read(name, returns<{ worktree: Worktree }>({ worktree: WORKTREE_NAMES })),
+  "radar.worktree.diff": read(name, returns<{ diff: Diff }>({ diff: NAMES })),
+  "radar.worktree.review": act(
+    { ...name, comments: z.array(comment).check(z.minLength(1), z.maxLength(500)) },
+    returns<{ delivery: Delivery }>({ delivery: DELIVERY_NAMES }),
+  ),
+  /** Null if there was nothing to commit. */
+  "radar.worktree.commit": act({ ...name, message, ...hooks }, returns<{ commit: string | null }>()),
+  /**
+   * Checks the branch as a merge would. With `message`, it first commits what is uncommitted.
+   * `from` is where the diff starts, and `left_out` is as in a diff.
+   */
+  "radar.worktree.prepare_push": act(
+    { ...name, message, ...hooks },
+    returns<{
+      push: { branch: string; from: string; head: string; uncommitted: number; left_out: string[] };
+    }>(),
+  ),
+  "radar.worktree.try_merge": read({ ...name, into: optional(word) }, returns<{ merge: MergeTrial }>({ merge: NAMES })),
+  "radar.worktree.merge": act(
+    {
+      ...name,
+      into: optional(word),
+      squash: flag,
+      message,
+      ...hooks,
+      /** That of a trial. Work that has changed since is refused. */
+      revision: optional(word),
+    },
+    returns<{ merge: Merge }>({ merge: NAMES }),
+  ),
+  "radar.worktree.send_conflicts": act(
+    { ...name, into: optional(word) },
+    returns<{ merge: MergeTrial; delivery: Delivery }>({ merge: NAMES, delivery: DELIVERY_NAMES }),
+  ),
+  "radar.worktree.try_remove": read(
+    { ...name, keep_branch: flag },
+    returns<{ worktree: RemovalTrial }>({ worktree: WORKTREE_NAMES }),
+  ),
+  "radar.worktree.remove": act(
+    {
+      ...name,
+      force: flag,
+      keep_branch: flag,
+      /** In place of `force`: the `losses` of a trial. Any other loss is still refused. */
+      give_up: optional(z.array(z.string())),
+    },
+    returns<{ worktree: RemovalTrial }>({ worktree: WORKTREE_NAMES }),
+  ),
+  "radar.worktree.trust": admin(
+    { cwd: word, revoke: flag },
+    returns<{ project: { file: string; setup: string | null; copy: string[]; trusted: boolean } }>(),
+  ),
 };
 
 export interface Worktree extends GitFacts {
@@ -69,44 +102,18 @@ export interface RemovalTrial {
   notes: string[];
 }
 
-/** A prompt's `Delivery`, whose own file imports this one. */
-interface Receipt {
-  id: string;
-  status: "queued" | "accepted" | "observed" | "unconfirmed" | "refused" | "cancelled";
-  reason: string | null;
-  message: string | null;
-  agent: string;
-  turn: number | null;
-}
-
-export interface WorktreeResults {
-  "radar.worktree.list": { worktrees: Worktree[] };
-  "radar.worktree.get": { worktree: Worktree };
-  "radar.worktree.diff": { diff: Diff };
-  "radar.worktree.review": { delivery: Receipt };
-  /** Null if there was nothing to commit. */
-  "radar.worktree.commit": { commit: string | null };
-  /** `from` is where the diff starts, and `left_out` is as in a diff. */
-  "radar.worktree.prepare_push": {
-    push: { branch: string; from: string; head: string; uncommitted: number; left_out: string[] };
-  };
-  "radar.worktree.try_merge": { merge: MergeTrial };
-  "radar.worktree.merge": { merge: Merge };
-  "radar.worktree.send_conflicts": { merge: MergeTrial; delivery: Receipt };
-  "radar.worktree.try_remove": { worktree: RemovalTrial };
-  "radar.worktree.remove": { worktree: RemovalTrial };
-  "radar.worktree.trust": { project: { file: string; setup: string | null; copy: string[]; trusted: boolean } };
-}
-
 export interface AgentGit extends GitFacts {
   /** Up to five of the other running agents in the same checkout. */
   shared_with: string[];
 }
 
-/** Its fields of an agent's row. */
-export interface WorktreeRow {
-  /** Null outside a git checkout, and until git has first been read. */
-  git?: AgentGit | null;
+declare module "../../protocol/methods.ts" {
+  interface Methods extends Readonly<typeof WORKTREE_METHODS> {}
 }
 
-export type WorktreeSections = Record<never, never>;
+declare module "../../protocol/views.ts" {
+  interface Agent {
+    /** Null outside a git checkout, and until git has first been read. */
+    git?: AgentGit | null;
+  }
+}

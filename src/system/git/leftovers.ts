@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
 import { lstat, readdir, readlink } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
-import { type Worth, worthOf } from "../../features/worktrees/model/ignored.ts";
+import { type Worth, worthOf } from "../../model/ignored-files.ts";
 import { isDirectory, listFolder } from "../files.ts";
 import type { Git } from "./git.ts";
 import { gitFolderOf, hasCheckout } from "./repository.ts";

@@ -1,8 +1,11 @@
+import type { Clock } from "../clock.ts";
+import { systemClock } from "../clock.ts";
 import { LinuxProcesses } from "./linux.ts";
 import { PortableProcesses } from "./portable.ts";
 import type { ProcessSource } from "./source.ts";
 
 export interface Platform {
+  clock: Clock;
   processes: ProcessSource;
   /** A file watch on a terminal device fires when its program draws. Without that, panes are polled. */
   watchesTerminals: boolean;
@@ -14,5 +17,9 @@ export function isMacos(): boolean {
 }
 
 export function currentPlatform(): Platform {
-  return { processes: isMacos() ? new PortableProcesses() : new LinuxProcesses(), watchesTerminals: !isMacos() };
+  return {
+    clock: systemClock,
+    processes: isMacos() ? new PortableProcesses() : new LinuxProcesses(),
+    watchesTerminals: !isMacos(),
+  };
 }

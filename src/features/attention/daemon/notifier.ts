@@ -1,11 +1,10 @@
 // Announces each event that needs the user, once.
-
-import type { Core } from "../../../daemon/core.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { DRAW_MS, isYetToDraw } from "../../../model/answer.ts";
 import { needsYou, shownState } from "../../../model/state.ts";
-import type { Agent, Attention } from "../../../protocol/views.ts";
-import { Announcer } from "./announcer.ts";
+import { Debouncer } from "../../../system/clock.ts";
+import type { Announcer } from "./announcer.ts";
 
 /** Lets the other witnesses add what the agent is asking, and lets a state that lasts one frame pass. */
 const GATHER_MS = 100;
@@ -20,29 +19,33 @@ export function eventKey(record: AgentRecord): string | null {
 }
 
 export class Notifier {
-  private readonly core: Core;
-  private readonly viewOf: (record: AgentRecord) => Agent;
+  private readonly services: Services;
+  private readonly gathering: Debouncer;
   private readonly announcer: Announcer;
   /** Each with the moment, on the monotonic clock, until which it may wait for its dialog to be drawn. */
   private readonly gathered = new Map<AgentRecord, number>();
 
-  constructor(core: Core, viewOf: (record: AgentRecord) => Agent, broadcast: (event: Attention) => void) {
-    this.core = core;
-    this.viewOf = viewOf;
-    this.announcer = new Announcer(core.settings, broadcast);
-    core.fleet.follow((record) => this.consider(record));
-    for (const record of core.fleet.all()) this.consider(record);
+  constructor(services: Services, announcer: Announcer) {
+    this.services = services;
+    this.announcer = announcer;
+    this.gathering = new Debouncer(services.clock, GATHER_MS, () => this.announce());
+  }
+
+  start(): void {
+    const { fleet } = this.services;
+    fleet.follow((record) => this.consider(record));
+    for (const record of fleet.all()) this.consider(record);
   }
 
   private consider(record: AgentRecord, waitsUntil = performance.now() + DRAW_MS): void {
     const key = eventKey(record);
     if (key === null || key === record.announced) return;
-    if (this.gathered.size === 0) setTimeout(() => this.announce(), GATHER_MS).unref();
+    this.gathering.soon();
     if (!this.gathered.has(record)) this.gathered.set(record, waitsUntil);
   }
 
   private announce(): void {
-    const { fleet, observer } = this.core;
+    const { fleet, observer, rows, launches } = this.services;
     const records = [...this.gathered];
     this.gathered.clear();
     const agents = records.flatMap(([record, waitsUntil]) => {
@@ -54,9 +57,9 @@ export class Notifier {
       }
       // Stored first: after a crash an event may go unannounced, but is never announced twice.
       fleet.apply(record, { type: "announced", announced: key });
-      const agent = this.viewOf(record);
+      const agent = rows.of(record);
       // A one-shot's error is announced as its harness's failure, once it has exited.
-      if (agent.harness?.one_shot && agent.reason === "error" && !agent.failure) return [];
+      if (launches.keeperOf(record)?.oneShot && agent.reason === "error" && !agent.failure) return [];
       return agent.muted || agent.snoozed || observer.trackerOf(record)?.isWatched() ? [] : agent;
     });
     this.announcer.each(agents);

@@ -2,8 +2,9 @@ import { homedir } from "node:os";
 import { table } from "../../../commands/format/agent.ts";
 import { SUPERVISION_MARKS, shownSupervision } from "../../../model/supervision.ts";
 import { age, withTilde } from "../../../model/words.ts";
+import type { Results } from "../../../protocol/methods.ts";
 import { sanitise } from "../../../terminal/text.ts";
-import type { Harness, HarnessResults, HarnessRun, Profile } from "../protocol.ts";
+import type { Harness, HarnessRun, Profile } from "../protocol.ts";
 import { lastExitWords, timing } from "../words.ts";
 
 const SHOWN_RUNS = 10;
@@ -33,7 +34,7 @@ function runRow({ started_at, ended_at, trigger, outcome, code, problem, count }
   return [started_at, trigger, count > 1 ? `${outcome} ×${count}` : outcome, facts.filter(Boolean).join(" · ")];
 }
 
-export function harnessSheet({ harness, values, runs, logs }: HarnessResults["radar.harness.get"]): string {
+export function harnessSheet({ harness, values, runs, logs }: Results["radar.harness.get"]): string {
   const { profiles: _, ...keys } = values;
   const facts = [
     ["name", harness.name],

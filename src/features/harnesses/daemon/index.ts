@@ -1,26 +1,25 @@
 import { HARNESS_KINDS } from "../../../agents/unattended.ts";
-import type { Feature } from "../../../daemon/feature.ts";
-import type { Call, HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
+import type { Call, Feature, HandlersOf } from "../../../daemon/feature.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { censorWords } from "../../../model/censor.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { suggestion } from "../../../model/names.ts";
+import type { Results } from "../../../protocol/methods.ts";
+import { HARNESSES } from "../api.ts";
 import { addHarness, type Changes, editHarness, removeHarness, valuesOf } from "../config/edit.ts";
 import { readPlain, rewrite } from "../config/file.ts";
 import { BrokenFile, parseHarnesses } from "../config/parse.ts";
 import type { Entry } from "../model/entries.ts";
 import { isActive } from "../model/machine.ts";
-import type { HARNESS_PARAMS, Harness, HarnessResults } from "../protocol.ts";
+import type { Harness } from "../protocol.ts";
 import { Supervisor } from "./supervisor.ts";
 
-export function createSupervisor(jobs: Jobs): {
-  feature: Feature;
-  methods: HandlersFor<typeof HARNESS_PARAMS, HarnessResults>;
-} {
-  const supervisor = new Supervisor(jobs);
-  const { source, services, memory } = supervisor;
+export function createHarnesses(services: Services): Feature {
+  const supervisor = new Supervisor(services);
+  const { source, shared, memory } = supervisor;
 
   function operation<T>(call: Call, name: string | null, act: () => Promise<T>): Promise<T> {
-    return jobs.operations.run(call, { name, agentId: null }, () =>
+    return services.operations.run(call, { name, agentId: null }, () =>
       act().catch((error) => {
         if (!(error instanceof BrokenFile)) throw error;
         throw new RadarError(
@@ -39,8 +38,8 @@ export function createSupervisor(jobs: Jobs): {
       parseHarnesses(version, HARNESS_KINDS).entries.find((entry) => entry.name === name);
     const [before, after] = [entryIn(text), entryIn(change(text))];
     const fault = after?.faults.find(({ message }) => !before?.faults.some((old) => old.message === message));
-    services.planner.forgetLogins();
-    const problem = after && (await services.planner.problemOf(after));
+    shared.planner.forgetLogins();
+    const problem = after && (await shared.planner.problemOf(after));
     const isNew = !before || Object.keys(set).some((key) => problem?.startsWith(`${key} `));
     const refusal = fault?.message ?? (before ? null : supervisor.clashOf(name)) ?? (isNew ? problem : null);
     if (refusal) throw new RadarError("bad_harness", refusal);
@@ -55,14 +54,14 @@ export function createSupervisor(jobs: Jobs): {
     rewrite(source.path, (text) => removeHarness(text, view.name));
     supervisor.reload();
     // After the stop that the reload put in its lane.
-    await jobs.lanes.run(harness.stored.agent, async () => {
+    await services.lanes.run(harness.stored.agent, async () => {
       const { record, entry } = harness;
-      if (record && !record.run && !entry) jobs.fleet.remove(record);
+      if (record && !record.run && !entry) services.fleet.remove(record);
     });
     return { harness: { ...view, state: harness.record?.run ? "stopping" : "stopped", started_at: null } };
   }
 
-  async function use(given: string | null, start: boolean): Promise<HarnessResults["radar.profile.use"]> {
+  async function use(given: string | null, start: boolean): Promise<Results["radar.profile.use"]> {
     const name = given?.normalize("NFC") ?? "";
     const { profiles } = supervisor.listing();
     const profile = given === null ? null : profiles.find((one) => one.name === name);
@@ -88,33 +87,32 @@ export function createSupervisor(jobs: Jobs): {
     return { ...result, failed };
   }
 
-  return {
-    feature: supervisor,
-    methods: {
-      "radar.harness.list": () => supervisor.current(),
-      "radar.harness.get": async ({ harness: name }) => {
-        await supervisor.current();
-        const harness = supervisor.find(name);
-        return {
-          harness: supervisor.view(harness),
-          values: valuesOf(harness.entry as Entry, source.declarations),
-          runs: services.history.of(harness.stored.name),
-          logs: harness.log.folder,
-        };
-      },
-      "radar.harness.logs": ({ harness, lines, cursor, follow = false }) => {
-        const { log, record, censor } = supervisor.find(harness, true);
-        if (!record) return { text: "", cursor: "0:0", more: false };
-        const page = lines === undefined || cursor !== undefined ? log.page(cursor, follow) : log.tail(lines, follow);
-        // The file's own mask does not know a value that a full-screen program has wrapped.
-        return censorWords(page, censor);
-      },
-      "radar.harness.add": ({ harness, set }, call) =>
-        operation(call, harness, () => save(harness, set, (text) => addHarness(text, harness, set))),
-      "radar.harness.edit": ({ harness, set, was }, call) =>
-        operation(call, harness, () => save(harness, set, (text) => editHarness(text, harness, set, was))),
-      "radar.harness.remove": ({ harness }, call) => operation(call, harness, () => remove(harness)),
-      "radar.profile.use": ({ profile, start = false }, call) => operation(call, profile, () => use(profile, start)),
+  services.provide(HARNESSES, { of: (record) => supervisor.row(record).harness });
+  const methods: HandlersOf<"harness" | "profile"> = {
+    "radar.harness.list": () => supervisor.current(),
+    "radar.harness.get": async ({ harness: name }) => {
+      await supervisor.current();
+      const harness = supervisor.find(name);
+      return {
+        harness: supervisor.view(harness),
+        values: valuesOf(harness.entry as Entry, source.declarations),
+        runs: shared.history.of(harness.stored.name),
+        logs: harness.log.folder,
+      };
     },
+    "radar.harness.logs": ({ harness, lines, cursor, follow = false }) => {
+      const { log, record, censor } = supervisor.find(harness, true);
+      if (!record) return { text: "", cursor: "0:0", more: false };
+      const page = lines === undefined || cursor !== undefined ? log.page(cursor, follow) : log.tail(lines, follow);
+      // The file's own mask does not know a value that a full-screen program has wrapped.
+      return censorWords(page, censor);
+    },
+    "radar.harness.add": ({ harness, set }, call) =>
+      operation(call, harness, () => save(harness, set, (text) => addHarness(text, harness, set))),
+    "radar.harness.edit": ({ harness, set, was }, call) =>
+      operation(call, harness, () => save(harness, set, (text) => editHarness(text, harness, set, was))),
+    "radar.harness.remove": ({ harness }, call) => operation(call, harness, () => remove(harness)),
+    "radar.profile.use": ({ profile, start = false }, call) => operation(call, profile, () => use(profile, start)),
   };
+  return Object.assign(supervisor, { methods });
 }

@@ -1,15 +1,16 @@
 // Harnesses' logs. tmux writes them through assets/log.sh, and the daemon only reads, a page at a time.
+
 import { appendFileSync, closeSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Secrets } from "../../../model/censor.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { pipeOwnPane } from "../../../mux/tmux/pipe.ts";
+import type { Results } from "../../../protocol/methods.ts";
 import { ensurePrivateFolder, listFolder, WITHOUT_WAITING } from "../../../system/files.ts";
 import { shellQuote } from "../../../system/programs.ts";
 import { logLines } from "../model/log-text.ts";
-import type { Secrets } from "../model/secrets.ts";
-import type { HarnessResults } from "../protocol.ts";
 
-type Page = HarnessResults["radar.harness.logs"];
+type Page = Results["radar.harness.logs"];
 
 interface Segment {
   number: number;

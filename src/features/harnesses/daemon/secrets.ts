@@ -1,8 +1,9 @@
 // The values of one harness's env file, for as long as its agent may still show them.
 
 import type { Variables } from "../../../daemon/lifecycle/launch-plan.ts";
+import type { Secrets } from "../../../model/censor.ts";
 import { type Censor, censorFor } from "../../../model/censor.ts";
-import { type Secrets, secretsOf } from "../model/secrets.ts";
+import { secretsOf } from "../model/secrets.ts";
 
 /** A resumed conversation draws again what was printed before the file was edited. */
 const KEPT_VERSIONS = 4;

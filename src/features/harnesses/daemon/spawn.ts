@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { kindOf } from "../../../agents/unattended.ts";
 import { unpassableNote } from "../../../daemon/lifecycle/launch-plan.ts";
 import type { ServerWatch } from "../../../daemon/observe/server-watch.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, newRecord, type Recipe } from "../../../model/agent.ts";
 import { listing, withoutTilde } from "../../../model/words.ts";
 import { requireAbility } from "../../../mux/multiplexer.ts";
@@ -31,16 +31,20 @@ export function unbornAgent(id: string, name: string, declared: Declared, cwd: s
   return { ...record, end, state: "exited", reason: "stopped", detail: "has not run yet" };
 }
 
-async function serverFor({ backend, tmux_socket }: Declared, record: AgentRecord, jobs: Jobs): Promise<ServerWatch> {
-  const { servers } = jobs.observer;
+async function serverFor(
+  { backend, tmux_socket }: Declared,
+  record: AgentRecord,
+  services: Services,
+): Promise<ServerWatch> {
+  const { servers } = services.observer;
   const socket = backend === "tmux" ? socketOf(withoutTilde(tmux_socket ?? "default", homedir())) : null;
   if (socket === null || socket === servers.own.mux.socket) return servers.own;
-  await jobs.lanes.run(socket, () => ensureServer(socket));
+  await services.lanes.run(socket, () => ensureServer(socket));
   return servers.holding({ ...record, socket });
 }
 
-export async function readyServer(declared: Declared, record: AgentRecord, jobs: Jobs): Promise<ServerWatch> {
-  const server = await serverFor(declared, record, jobs);
+export async function readyServer(declared: Declared, record: AgentRecord, services: Services): Promise<ServerWatch> {
+  const server = await serverFor(declared, record, services);
   requireAbility(server.mux, "log");
   await server.mux.start();
   if (server.status !== "running") await server.refresh();
@@ -48,7 +52,7 @@ export async function readyServer(declared: Declared, record: AgentRecord, jobs:
 }
 
 /** A server of another version than the tmux on PATH is spoken to with its own program. */
-export function clientFor({ process }: ServerWatch, { observer }: Jobs): string {
+export function clientFor({ process }: ServerWatch, { observer }: Services): string {
   return (process && observer.processes.executable(process.pid)) ?? "tmux";
 }
 
@@ -65,15 +69,15 @@ export async function spawn(
   declared: Declared,
   { kind, cwd, program, args, env, oddLines }: Command,
   { server, fresh }: { server: ServerWatch; fresh: boolean },
-  jobs: Jobs,
+  services: Services,
 ): Promise<string[]> {
   const resumable = !fresh && !isOneShot(declared) && !!kind.resume;
   const sameWork = record.recipe.kind === kind.name && record.cwd === cwd;
   const sessionId = resumable && sameWork ? (record.session?.id ?? null) : null;
   const why = sameWork ? "Radar does not know which one was its own" : "its kind or workdir has changed";
   const lost = resumable && !sessionId && record.observation.turn > 0;
-  if (record.cwd !== cwd) jobs.fleet.apply(record, { type: "planned", cwd, workspace: projectOf(cwd).name });
-  return jobs.starter.execute(record, {
+  if (record.cwd !== cwd) services.fleet.apply(record, { type: "planned", cwd, workspace: projectOf(cwd).name });
+  return services.launches.execute(record, {
     recipe: recipeFor(declared, program, args),
     program,
     env,

@@ -1,10 +1,10 @@
 // One harness: feeds its machine with what its agent does, and carries out the effects.
 
 import { join } from "node:path";
-import { alreadyRunning, type Keeper, notSettled, type StartOptions } from "../../../daemon/lifecycle/starter.ts";
-import { Stopper } from "../../../daemon/lifecycle/stopper.ts";
+import type { Keeper, StartOptions } from "../../../daemon/feature.ts";
+import { alreadyRunning, notSettled } from "../../../daemon/lifecycle/starter.ts";
 import { log, logFault } from "../../../daemon/log.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, isRecoverable } from "../../../model/agent.ts";
 import type { Censor } from "../../../model/censor.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
@@ -32,8 +32,8 @@ export interface Stored {
   secretNames?: string[];
 }
 
-export interface Services {
-  jobs: Jobs;
+export interface Shared {
+  services: Services;
   planner: Planner;
   history: History;
   store: Collection<Stored>;
@@ -67,7 +67,7 @@ export class Supervised implements Keeper {
   /** Null once it has been taken out of the file. */
   entry: Entry | null = null;
   problem: string | null = null;
-  private readonly services: Services;
+  private readonly shared: Shared;
   private policy = UNDECLARED;
   private readonly secrets = new KnownSecrets();
   private knowsSecrets = false;
@@ -77,22 +77,26 @@ export class Supervised implements Keeper {
   private fresh = false;
   private rebooted = false;
 
-  constructor(stored: Stored, services: Services) {
+  constructor(stored: Stored, shared: Shared) {
     this.stored = stored;
-    this.services = services;
+    this.shared = shared;
     // A name of 64 characters can be too long for a file's.
     const folder = Buffer.byteLength(stored.name) > 200 ? stored.agent : stored.name;
-    this.log = new Log(join(services.jobs.paths.stateDir, "logs", folder));
+    this.log = new Log(join(shared.services.paths.stateDir, "logs", folder));
   }
 
   get record(): AgentRecord | undefined {
-    return this.services.jobs.fleet.byId(this.stored.agent);
+    return this.shared.services.fleet.byId(this.stored.agent);
   }
 
   get recoverable(): boolean {
     const { record, entry, policy, stored } = this;
     const down = stored.job.phase === "failed" || stored.job.phase === "stopped";
     return down && !!entry && !policy.oneShot && !!record && isRecoverable(record);
+  }
+
+  get oneShot(): boolean {
+    return !!this.entry && isOneShot(this.entry.declared);
   }
 
   get outdated(): boolean {
@@ -146,9 +150,9 @@ export class Supervised implements Keeper {
 
   /** Brings the machine in line with its agent. During a start, that waits until the start is over. */
   observe(atBoot = false): void {
-    const { record, spawning, stored, services } = this;
+    const { record, spawning, stored, shared } = this;
     const { job } = stored;
-    if (spawning || services.isPaused()) return;
+    if (spawning || shared.isPaused()) return;
     if (record?.run) {
       if (job.startedAt === null) this.apply({ type: "spawned", at: record.run.startedAt });
       return;
@@ -164,7 +168,7 @@ export class Supervised implements Keeper {
   }
 
   apply(event: Event): void {
-    const { stored, services, problem } = this;
+    const { stored, shared, problem } = this;
     const before = stored.job;
     const ready = problem === null && this.entry !== null;
     const [job, effects] = step(before, event, { ...this.policy, ready }, Date.now());
@@ -175,8 +179,8 @@ export class Supervised implements Keeper {
     }
     for (const effect of effects) this.perform(effect, event.type === "exited");
     const { record } = this;
-    if (record) services.jobs.fleet.apply(record, { type: "failure", failure: this.failure(record.failure) });
-    services.onChange(this);
+    if (record) shared.services.fleet.apply(record, { type: "failure", failure: this.failure(record.failure) });
+    shared.onChange(this);
   }
 
   async start(options: StartOptions): Promise<string[]> {
@@ -209,16 +213,16 @@ export class Supervised implements Keeper {
 
   /** Takes the values of its env file out of a text. Undefined if it has none. */
   get censor(): Censor | undefined {
-    const { entry, services, stored, secrets } = this;
+    const { entry, shared, stored, secrets } = this;
     if (this.knowsSecrets || !entry) return secrets.censor;
     this.knowsSecrets = true;
     // An earlier daemon started it, and the file may have been edited or deleted since.
     const run = this.record?.run;
     const birth = stored.secretNames?.length ? (run?.worker ?? run?.process) : null;
-    const running = (birth && services.jobs.observer.processes.environment(birth.pid)) || {};
+    const running = (birth && shared.services.observer.processes.environment(birth.pid)) || {};
     secrets.add(Object.fromEntries((stored.secretNames ?? []).map((name) => [name, running[name] ?? ""])));
     try {
-      secrets.add(services.planner.envFileOf(entry.declared).variables);
+      secrets.add(shared.planner.envFileOf(entry.declared).variables);
     } catch {
       // Its cause is in `problem`.
     }
@@ -227,7 +231,7 @@ export class Supervised implements Keeper {
 
   /** The shell line by which the pane of this run joins the log. */
   openLog(runId: string): string {
-    const { paths, scratch } = this.services.jobs;
+    const { paths, scratch } = this.shared.services;
     return this.log.open(this.tmux, paths.assets, this.secrets.list, join(scratch(), `${runId}.secrets.launch`));
   }
 
@@ -247,10 +251,10 @@ export class Supervised implements Keeper {
   }
 
   private save(durably: boolean): void {
-    const { stored, services } = this;
+    const { stored, shared } = this;
     try {
-      if (durably) services.store.putDurably(stored.name, stored);
-      else services.store.put(stored.name, stored);
+      if (durably) shared.store.putDurably(stored.name, stored);
+      else shared.store.put(stored.name, stored);
     } catch (error) {
       logFault("store write failed", error);
     }
@@ -258,9 +262,9 @@ export class Supervised implements Keeper {
 
   /** Whatever could refuse does so before anything is stopped, or wanted. */
   private onRequest({ fresh }: StartOptions, act: (record: AgentRecord) => Promise<void>): Promise<void> {
-    const { jobs, planner } = this.services;
+    const { services, planner } = this.shared;
     const { name, agent } = this.stored;
-    return jobs.lanes.run(agent, async () => {
+    return services.lanes.run(agent, async () => {
       const { entry, record } = this;
       if (!entry || !record) {
         const way = `Put it back, or "radar agent forget ${name}"`;
@@ -280,11 +284,11 @@ export class Supervised implements Keeper {
   }
 
   private async halt(record: AgentRecord): Promise<void> {
-    if (record.run) await new Stopper(this.services.jobs).halt(record, this.graceMs);
+    if (record.run) await this.shared.services.launches.halt(record, this.graceMs);
   }
 
   private perform(effect: Effect, ran: boolean): void {
-    const { jobs, history } = this.services;
+    const { services, history } = this.shared;
     const { name, agent } = this.stored;
     if (effect.type === "record") {
       try {
@@ -294,30 +298,30 @@ export class Supervised implements Keeper {
       }
     } else if (effect.type === "halt") {
       const halt = async (): Promise<void> => this.record && this.halt(this.record);
-      jobs.lanes.run(agent, halt).catch((error) => logFault("a harness could not be stopped", error));
+      services.lanes.run(agent, halt).catch((error) => logFault("a harness could not be stopped", error));
     } else {
-      this.spawning = jobs.lanes.run(agent, () => this.spawn());
+      this.spawning = services.lanes.run(agent, () => this.spawn());
       // Its cause is in `problem`.
       this.spawning.catch(() => {});
     }
   }
 
   private async spawn(): Promise<string[]> {
-    const { entry, record, fresh, stored, services } = this;
-    const isDue = (): boolean => stored.job.phase === "starting" && !record?.run && !services.isPaused();
+    const { entry, record, fresh, stored, shared } = this;
+    const isDue = (): boolean => stored.job.phase === "starting" && !record?.run && !shared.isPaused();
     Object.assign(this, { fresh: false, rebooted: false });
     try {
       if (!entry || !record || !isDue()) return [];
-      const command = await services.planner.plan(entry);
-      const server = await readyServer(entry.declared, record, services.jobs);
+      const command = await shared.planner.plan(entry);
+      const server = await readyServer(entry.declared, record, shared.services);
       if (!isDue()) return [];
       const at = Date.now();
-      this.tmux = clientFor(server, services.jobs);
+      this.tmux = clientFor(server, shared.services);
       this.secrets.add(command.fromFile);
       stored.secretNames = [...new Set(this.secrets.list.map(([name]) => name))];
       stored.ranAs = digestOf(entry.declared);
       this.save(false);
-      const notes = await spawn(record, entry.declared, command, { server, fresh }, services.jobs);
+      const notes = await spawn(record, entry.declared, command, { server, fresh }, shared.services);
       this.apply({ type: "spawned", at });
       return notes;
     } catch (error) {

@@ -1,26 +1,30 @@
 // Keeps the set of harnesses in line with harness.toml, and wakes each when it is due.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HARNESS_KINDS } from "../../../agents/unattended.ts";
 import { watchFile } from "../../../config/watch.ts";
 import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
+import type { Censor } from "../../../model/censor.ts";
 import { messageOf } from "../../../model/errors.ts";
+import type { Results } from "../../../protocol/methods.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { startsAtLogin } from "../../../setup/services/status.ts";
 import { Collection } from "../../../store/collection.ts";
+import { Debouncer } from "../../../system/clock.ts";
 import { noSuchHarness } from "../config/edit.ts";
 import type { Entry } from "../model/entries.ts";
 import { dueAt, isActive, newJob } from "../model/machine.ts";
-import type { Harness, HarnessResults } from "../protocol.ts";
-import { UNSTARTED } from "../words.ts";
+import type { Harness } from "../protocol.ts";
+import { harnessProblems, UNSTARTED } from "../words.ts";
 import { History } from "./history.ts";
 import { Planner } from "./plan.ts";
 import { Source } from "./source.ts";
 import { unbornAgent } from "./spawn.ts";
-import { type Services, Supervised } from "./supervised.ts";
+import { type Shared, Supervised } from "./supervised.ts";
 import { harnessRow, harnessView, profileView } from "./views.ts";
 
 /** On top of the watch's own wait. A file caught empty in the middle of a save would stop every harness. */
@@ -33,40 +37,56 @@ const TIMER_MS = 3000;
 const PUBLISH_MS_PER_HARNESS = 0.5;
 
 export class Supervisor implements Feature {
+  readonly rowNames = { harness: { name: true } } as const;
   readonly source: Source;
-  readonly services: Services;
+  readonly shared: Shared;
   /** The machine's last boot, and the active profile. */
   readonly memory: Collection<string>;
-  private readonly jobs: Jobs;
+  private readonly services: Services;
   private readonly byName = new Map<string, Supervised>();
   private readonly byAgent = new Map<string, Supervised>();
   private watch: { ensure(): void } | undefined;
   private stage: "new" | "open" | "closed" = "new";
   private dueAt = Number.POSITIVE_INFINITY;
-  private readonly timers: Partial<Record<"due" | "reload" | "publish", NodeJS.Timeout>> = {};
+  private readonly timers: Partial<Record<"due" | "reload", NodeJS.Timeout>> = {};
+  private readonly publishing: Debouncer;
   private checking: Promise<unknown> = Promise.resolve();
   private checkedAt = 0;
   private bornAt = 0;
 
-  constructor(jobs: Jobs) {
-    const { db, paths, fleet, starter, launcher } = jobs;
-    this.jobs = jobs;
+  constructor(services: Services) {
+    const { db, paths, clock } = services;
+    this.services = services;
+    this.publishing = new Debouncer(clock, 0, () => this.publish());
     this.source = new Source(paths, db);
     this.memory = new Collection(db, "supervisor");
-    this.services = {
-      jobs,
+    this.shared = {
+      services,
       planner: new Planner(paths.configDir),
       history: new History(db),
       store: new Collection(db, "harnesses"),
       isPaused: () => this.stage !== "open",
       onChange: (harness) => this.changed(harness),
     };
-    for (const stored of this.services.store.all()) this.admit(new Supervised(stored, this.services));
+    for (const stored of this.shared.store.all()) this.admit(new Supervised(stored, this.shared));
     // Now, because the screens of agents that ended meanwhile are stored before `start`.
     this.declare();
-    fleet.store.censorOf = (id) => this.byAgent.get(id)?.censor;
-    starter.keeperOf = ({ id }) => this.byAgent.get(id);
-    launcher.wirers.push((record, { runId }) => ({ env: { RADAR_FIRST: this.logLine(record, runId) } }));
+  }
+
+  censorOf(id: string): Censor | undefined {
+    return this.byAgent.get(id)?.censor;
+  }
+
+  keeperOf({ id }: AgentRecord): Supervised | undefined {
+    return this.byAgent.get(id);
+  }
+
+  wire(record: AgentRecord, { runId }: { runId: string }): { env: Record<string, string> } {
+    return { env: { RADAR_FIRST: this.logLine(record, runId) } };
+  }
+
+  async problems(): Promise<string[]> {
+    return harnessProblems(await this.current());
   }
 
   row({ id }: AgentRecord): Partial<Agent> {
@@ -75,7 +95,7 @@ export class Supervisor implements Feature {
   }
 
   async start(): Promise<void> {
-    const { fleet, observer } = this.jobs;
+    const { fleet, observer } = this.services;
     const births = [1, process.pid].map((pid) => observer.processes.info(pid)?.birth);
     const boot = `${births[1]?.bootId} ${births[0]?.startTicks}`;
     const rebooted = this.memory.get("boot") !== boot;
@@ -107,17 +127,18 @@ export class Supervisor implements Feature {
   reload(): void {
     if (this.stage !== "open") return;
     this.source.read();
-    this.services.planner.forgetLogins();
+    this.shared.planner.forgetLogins();
     this.reconsider();
   }
 
   close(): void {
     this.stage = "closed";
+    this.publishing.cancel();
     for (const timer of Object.values(this.timers)) clearTimeout(timer);
   }
 
   /** Once the checks that are under way are done. */
-  async current(): Promise<HarnessResults["radar.harness.list"]> {
+  async current(): Promise<Results["radar.harness.list"]> {
     await this.checking;
     return this.listing();
   }
@@ -134,7 +155,7 @@ export class Supervisor implements Feature {
     return harnessView(harness, harness.entry as Entry, this.source.declarations.profiles);
   }
 
-  listing(): HarnessResults["radar.harness.list"] {
+  listing(): Results["radar.harness.list"] {
     const { path, error, declarations } = this.source;
     const { entries, profiles, warnings } = declarations;
     const active = this.memory.get("profile");
@@ -147,18 +168,17 @@ export class Supervisor implements Feature {
   }
 
   publish(): void {
-    clearTimeout(this.timers.publish);
-    this.timers.publish = undefined;
+    this.publishing.cancel();
     const { harnesses, profiles, file } = this.listing();
-    const { publisher } = this.jobs;
-    publisher.setSection("harnesses", harnesses);
-    publisher.setSection("profiles", profiles);
-    publisher.setSection("harness_file", file);
+    const { rows } = this.services;
+    rows.setSection("harnesses", harnesses);
+    rows.setSection("profiles", profiles);
+    rows.setSection("harness_file", file);
   }
 
   /** Why a name cannot be a harness's, if another agent has it. */
   clashOf(name: string): string | null {
-    const holder = this.jobs.fleet.lookUp(name);
+    const holder = this.services.fleet.lookUp(name);
     if (!holder || this.byAgent.has(holder.id)) return null;
     return `name ${name} belongs to another agent. Free it with "radar agent rename" or "radar agent forget".`;
   }
@@ -177,11 +197,11 @@ export class Supervisor implements Feature {
     for (const entry of entries) {
       const { name } = entry;
       const stored = { name, agent: randomUUID(), job: newJob(Date.now()), ranAs: null };
-      const harness = this.byName.get(name) ?? this.admit(new Supervised(stored, this.services));
+      const harness = this.byName.get(name) ?? this.admit(new Supervised(stored, this.shared));
       // A typo in a profile must not count as its members leaving it.
       const doubted = profiles.some((one) => one.problem && one.harnesses.includes(name));
       const autostart = autostarted.has(name) || (doubted && harness.stored.job.seen.autostart);
-      const fault = this.house(harness, entry) ?? this.services.planner.faultOf(entry);
+      const fault = this.house(harness, entry) ?? this.shared.planner.faultOf(entry);
       harness.declare(entry, autostart, fault);
     }
   }
@@ -193,7 +213,7 @@ export class Supervisor implements Feature {
       const { entry, record, stored } = harness;
       if (entry || (record && stored.ranAs !== null)) continue;
       // One that never ran leaves nothing worth a row.
-      if (record) this.jobs.fleet.remove(record);
+      if (record) this.services.fleet.remove(record);
       else this.forgotten(harness);
     }
     this.publish();
@@ -202,11 +222,11 @@ export class Supervisor implements Feature {
 
   /** Gives a harness its agent, or says why it can have none. */
   private house({ record, stored }: Supervised, { name, declared, faults }: Entry): string | null {
-    const { fleet, observer } = this.jobs;
+    const { fleet, observer } = this.services;
     if (record && stored.ranAs !== null) return null;
     const fault = record ? null : (faults.find(({ key }) => key === "name")?.message ?? this.clashOf(name));
     if (fault) return fault;
-    const cwd = this.services.planner.workdirOf(declared);
+    const cwd = this.shared.planner.workdirOf(declared);
     const unborn = unbornAgent(stored.agent, name, declared, cwd, observer.servers.own.mux.socket);
     try {
       if (record)
@@ -220,7 +240,7 @@ export class Supervisor implements Feature {
       else {
         // Rows are ordered by this, and are to follow the file.
         this.bornAt = Math.max(this.bornAt + 1, unborn.createdAt);
-        this.services.store.put(name, stored);
+        this.shared.store.put(name, stored);
         fleet.add({ ...unborn, createdAt: this.bornAt });
       }
       return null;
@@ -235,8 +255,8 @@ export class Supervisor implements Feature {
     if (harness.entry) return void setImmediate(() => this.reload());
     this.byName.delete(name);
     this.byAgent.delete(agent);
-    this.services.store.remove(name);
-    this.services.history.remove(name);
+    this.shared.store.remove(name);
+    this.shared.history.remove(name);
     // Only a name that was checked is known to be a plain file name.
     if (harness.stored.ranAs !== null) harness.log.remove();
   }
@@ -247,7 +267,7 @@ export class Supervisor implements Feature {
     const checks = [...this.byName.values()].filter(wanted).map(async (harness) => {
       const { entry, stored } = harness;
       if (!entry || entry.faults.length > 0) return;
-      const problem = this.house(harness, entry) ?? (await this.services.planner.problemOf(entry));
+      const problem = this.house(harness, entry) ?? (await this.shared.planner.problemOf(entry));
       if (harness.entry === entry && this.stage === "open" && !(problem && isActive(stored.job)))
         harness.setProblem(problem);
     });
@@ -257,7 +277,7 @@ export class Supervisor implements Feature {
   private changed(harness: Supervised | undefined): void {
     if (this.stage !== "open" || !harness) return;
     const { stored } = harness;
-    this.timers.publish ??= setTimeout(() => this.publish(), this.byName.size * PUBLISH_MS_PER_HARNESS);
+    this.publishing.soon(this.byName.size * PUBLISH_MS_PER_HARNESS);
     if (dueAt(stored.job) >= this.dueAt) return;
     this.dueAt = dueAt(stored.job);
     this.arm();

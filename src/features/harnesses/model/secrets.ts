@@ -1,6 +1,5 @@
 // Which values of an env file are hidden, and hiding them in a stream of bytes. `censor.ts` does it for screens.
-
-export type Secrets = [name: string, value: string][];
+import type { Secrets } from "../../../model/censor.ts";
 
 /** A PIN has four digits. Anything shorter would match all through a log. */
 const SHORTEST_SECRET = 4;

@@ -1,13 +1,14 @@
 // Takes a request to a host and brings its answer back, across any number of cuts in the link.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call } from "../../../daemon/server/handlers.ts";
+import type { Call } from "../../../daemon/feature.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { currentBuild } from "../../../system/build.ts";
 import { qualifyAdvice } from "../model/names.ts";
 import { cutOff } from "./link.ts";
 import type { Machine } from "./machine.ts";
-import { paramsFor, qualifyResult } from "./qualify.ts";
+import { paramsFor, qualify } from "./qualify.ts";
 
 /** How long a new request waits for a try at connecting that is under way. */
 const CONNECT_MS = 10_000;
@@ -17,9 +18,6 @@ const RESEND_PAUSE_MS = 100;
 /** How long past its timeout a wait may take to bring the host's own answer. */
 const LATE_MS = 1500;
 
-/** Asked again and again by whoever wants them, and worthless when late. */
-const GLANCE = /^radar\.(screen\.|survey\.|process\.|kinds$|op\.list$|agent\.explain$)/;
-const CHANGES_NOTHING = /\.(get|read|ready|list|diff|logs|read_agent|try_\w+)$/;
 /** The link failed, or the daemon at its end did. */
 const CUT = ["host_cut", "disconnected", "busy"];
 
@@ -36,10 +34,11 @@ export async function reach(machine: Machine, isReady: () => boolean, { connecti
   if (!isReady()) throw unavailable(machine);
 }
 
-async function send({ name, link, record }: Machine, call: Call): Promise<object> {
-  const params = paramsFor(name, call.method, call.params);
+async function send({ name, link, record, mirror }: Machine, call: Call): Promise<object> {
+  const params = paramsFor(name, call);
   try {
-    return qualifyResult(name, await (link?.ask({ ...call, params }) ?? Promise.reject(cutOff(name))));
+    const result = await (link?.ask({ ...call, params }) ?? Promise.reject(cutOff(name)));
+    return qualify(name, result, call.declared?.result.names ?? {}, mirror.rowNames) as object;
   } catch (error) {
     const code = codeOf(error) ?? "internal";
     if (CUT.includes(code)) throw cutOff(name);
@@ -65,7 +64,6 @@ async function sendUntilAnswered(machine: Machine, call: () => Call, patienceMs:
   }
 }
 
-/** A wait outlasts any gap. Null if its timeout comes while the host is out of touch. */
 export async function forwardWait(machine: Machine, call: Call): Promise<object | null> {
   const { timeout_ms } = call.params as { timeout_ms?: number };
   const deadline = Date.now() + (timeout_ms ?? Number.POSITIVE_INFINITY);
@@ -91,24 +89,25 @@ export async function forwardWait(machine: Machine, call: Call): Promise<object 
 }
 
 export async function forward(machine: Machine, call: Call): Promise<object> {
-  const { id, method, params } = call;
+  const { id, method } = call;
+  const retry = call.declared?.retry;
   const { name } = machine;
   if (method === "radar.agent.wait") {
     const wait = { outcome: "no_signal", state: "unknown", reason: null, detail: `${name} is out of touch` } as const;
     return (await forwardWait(machine, call)) ?? ({ wait, delivery: null } satisfies Results[typeof method]);
   }
   if (method === "radar.agent.get" && !machine.isCurrent) {
-    const { agent: given } = paramsFor(name, method, params) as { agent?: string };
+    const { agent: given } = paramsFor(name, call) as { agent?: string };
     const agent = machine.mirror.find(`${name}/${given}`);
     if (agent && machine.problem) return { agent };
   }
-  if (GLANCE.test(method) && !machine.isCurrent && machine.problem) throw unavailable(machine);
+  if (retry === "never" && !machine.isCurrent && machine.problem) throw unavailable(machine);
   await reach(machine, () => machine.isCurrent, call);
-  if (GLANCE.test(method)) return send(machine, call);
+  if (retry === "never") return send(machine, call);
 
   const answer = await sendUntilAnswered(machine, () => call, SETTLE_MS);
   if (answer) return answer;
-  if (CHANGES_NOTHING.test(method)) throw cutOff(name);
+  if (retry === "free") throw cutOff(name);
   throw new RadarError(
     "outcome_unknown",
     `The link to ${name} was cut before it answered, so this may or may not have happened. Once it is back, "radar op get ${id}" says which, and sending it again with --request-id ${id} acts at most once.`,

@@ -1,7 +1,7 @@
 // Every host: their records, their rows in the fleet, and their news.
-import { EventEmitter } from "node:events";
+
 import { log, logFault } from "../../../daemon/log.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { suggestion } from "../../../model/names.ts";
 import type { Agent } from "../../../protocol/views.ts";
@@ -10,26 +10,25 @@ import { splitHost } from "../model/names.ts";
 import { hasSlept } from "../model/pace.ts";
 import { type HostRecord, Machine } from "./machine.ts";
 import { Mirror, type Mirrored } from "./mirror.ts";
-import { Newsdesk } from "./newsdesk.ts";
+import { RemoteNotifier } from "./remote-notifier.ts";
 
 /** A crash loses this much of the last good rows, which the next snapshot replaces anyway. */
 const STORE_EVERY_MS = 30_000;
 
-export class Hosts extends EventEmitter<{ changed: [] }> {
-  private readonly jobs: Jobs;
+export class Hosts {
+  private readonly services: Services;
   private readonly records: Collection<HostRecord>;
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
-  private readonly newsdesk: Newsdesk;
+  private readonly notifier: RemoteNotifier;
   private tickedAt = Date.now();
   private storedAt = Date.now();
 
-  constructor(jobs: Jobs) {
-    super();
-    this.jobs = jobs;
-    this.records = new Collection(jobs.db, "hosts");
-    this.mirrors = new Collection(jobs.db, "host-rows");
-    this.newsdesk = new Newsdesk(jobs, {
+  constructor(services: Services) {
+    this.services = services;
+    this.records = new Collection(services.db, "hosts");
+    this.mirrors = new Collection(services.db, "host-rows");
+    this.notifier = new RemoteNotifier(services, {
       isExpectingMore: () => this.all().some(({ isTrying }) => isTrying),
       latest: (id) => this.row(id),
     });
@@ -70,17 +69,16 @@ export class Hosts extends EventEmitter<{ changed: [] }> {
 
   /** It is not stored until `keep`. */
   open(record: HostRecord, kept?: Mirrored): Machine {
-    const machine: Machine = new Machine(record, new Mirror(record.name, this.jobs.publisher, kept), {
-      stateDir: this.jobs.paths.stateDir,
+    const machine: Machine = new Machine(record, new Mirror(record.name, this.services.rows, kept), {
+      stateDir: this.services.paths.stateDir,
       onChange: () => this.publish(),
-      onRows: () => this.emit("changed"),
       onAttention: (agent) => {
         this.store(machine);
-        this.newsdesk.announce(agent);
+        this.notifier.announce(agent);
       },
       onCaughtUp: (missed) => {
         this.store(machine);
-        this.newsdesk.catchUp(missed);
+        this.notifier.catchUp(missed);
       },
     });
     this.machines.set(record.name, machine);
@@ -137,10 +135,9 @@ export class Hosts extends EventEmitter<{ changed: [] }> {
   }
 
   private publish(): void {
-    this.jobs.publisher.setSection(
+    this.services.rows.setSection(
       "hosts",
       this.all().map((machine) => machine.view()),
     );
-    this.emit("changed");
   }
 }

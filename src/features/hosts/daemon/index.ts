@@ -1,28 +1,19 @@
 // Other machines: their rows in this fleet, and the requests that are theirs to answer.
 
-import type { Feature } from "../../../daemon/feature.ts";
-import type { Call, HandlersOf, Jobs } from "../../../daemon/server/handlers.ts";
+import type { Call, Feature } from "../../../daemon/feature.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { HOSTS } from "../api.ts";
 import { LOCAL } from "../model/names.ts";
-import { forward } from "./forward.ts";
+import { forward, forwardWait, unavailable } from "./forward.ts";
 import { Hosts } from "./hosts.ts";
 import { hostMethods } from "./methods.ts";
 import { hostNamedIn } from "./qualify.ts";
 
-/** These know about hosts themselves, or are the publishers'. */
-const NOT_ROUTED = /^(?!radar\.)|^radar\.(host|view|tool|workers)\./;
 const LOOK_UP_MS = 5000;
 
-interface HostsJob {
-  hosts: Hosts;
-  feature: Feature;
-  methods: HandlersOf<"host">;
-  /** Answers a request that is for another machine. Null for one that is this daemon's. */
-  route(call: Call): Promise<unknown> | null;
-}
-
-export function createHosts(jobs: Jobs): HostsJob {
-  const hosts = new Hosts(jobs);
+export function createHosts(services: Services): Feature {
+  const hosts = new Hosts(services);
 
   /** An operation is recorded where it ran, so its id is looked for on every host. */
   async function onOperation(call: Call, id: string): Promise<object> {
@@ -31,7 +22,12 @@ export function createHosts(jobs: Jobs): HostsJob {
     const unasked = new Set(hosts.all());
     const holder = await Promise.any(
       hosts.all().map(async (machine) => {
-        const asking = { ...call, method: "radar.op.get", connection: { closed: over.signal } };
+        const asking = {
+          ...call,
+          method: "radar.op.get",
+          declared: services.methods["radar.op.get"],
+          connection: { closed: over.signal },
+        };
         await forward(machine, asking).catch((error) => {
           if (error.code === "not_found") unasked.delete(machine);
           throw error;
@@ -53,21 +49,37 @@ export function createHosts(jobs: Jobs): HostsJob {
   }
 
   function route(call: Call): Promise<unknown> | null {
-    const { method, params } = call;
-    if (NOT_ROUTED.test(method)) return null;
+    const { declared, params } = call;
+    if (declared?.remote !== "by-name" && declared?.remote !== "by-operation") return null;
     const { host, id } = params as { host?: string; id?: string };
     if (host !== undefined && host !== LOCAL) return forward(hosts.find(host), call);
     if (hosts.all().length === 0) return null;
-    if (method.startsWith("radar.op.") && id !== undefined && !jobs.operations.store.get(id))
+    if (declared.remote === "by-operation" && id !== undefined && !services.operations.store.get(id))
       return onOperation(call, id);
-    const machine = hosts.lookUp(hostNamedIn(method, params));
+    const machine = hosts.lookUp(hostNamedIn(call));
     return machine ? forward(machine, call) : null;
   }
 
+  const known = { rows: () => hosts.rows(), row: (name: string) => hosts.row(name) };
+  services.provide(HOSTS, {
+    ...known,
+    hostOf: (name) => hosts.of(name)?.name,
+    forward: (host, call) => forward(hosts.find(host), call),
+    forwardWait: (host, call) => forwardWait(hosts.find(host), call),
+  });
   return {
-    hosts,
     route,
-    methods: hostMethods(hosts),
-    feature: { start: () => hosts.start(), tick: () => hosts.tick(), close: () => hosts.storeChanged() },
+    methods: hostMethods(hosts, services.methods),
+    remote: {
+      ...known,
+      reaches(name) {
+        const machine = hosts.of(name);
+        if (machine && !machine.isCurrent) throw unavailable(machine);
+        return !!machine;
+      },
+    },
+    start: () => hosts.start(),
+    tick: () => hosts.tick(),
+    close: () => hosts.storeChanged(),
   };
 }

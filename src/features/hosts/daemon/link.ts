@@ -1,8 +1,9 @@
 // One run of a host's transport command, from its start to its end.
+
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import type { Call } from "../../../daemon/server/handlers.ts";
+import type { Call } from "../../../daemon/feature.ts";
 import { codeOf, RadarError } from "../../../model/errors.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import { currentBuild } from "../../../system/build.ts";
@@ -25,7 +26,6 @@ const MAX_FRAME_BYTES = 64 << 20;
 const KEPT_STDERR = 8192;
 /** A child of the command, such as a proxy, can hold its pipes open after it. */
 const LAST_WORDS_MS = 200;
-const UNRECORDED = /^radar\.(screen|survey|process|host)\.|\.(get|read|list|wait|diff|logs)$/;
 const KILL_AFTER_MS = 2000;
 
 export type News = Exclude<FromBridge, { type: "reply" | "pong" }>;
@@ -105,7 +105,7 @@ export class Link implements Pulse {
     this.send({ type: "ping" });
   }
 
-  ask({ id, method, params, connection, asker }: Call): Promise<object> {
+  ask({ id, method, params, declared, connection, principal }: Call): Promise<object> {
     return new Promise((resolve, reject) => {
       if (this.ended || connection.closed.aborted) return reject(cutOff(this.route.name));
       const channel = this.channelOf(connection);
@@ -116,7 +116,8 @@ export class Link implements Pulse {
         );
       pending?.set(id, { resolve, reject });
       // An id of this machine's means nothing there. What only looks is not recorded, and is asked for too often.
-      const from = asker && !UNRECORDED.test(method) ? { asker: { ...asker(), agent: null } } : {};
+      const isRecorded = !declared || (declared.retry === "same-id" && declared.remote !== "never");
+      const from = isRecorded ? { asker: { ...principal.who(), agent: null } } : {};
       this.send({ type: "request", channel, id, method, params, from });
     });
   }

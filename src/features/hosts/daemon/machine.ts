@@ -18,7 +18,6 @@ export interface Surroundings {
   stateDir: string;
   /** Its standing has changed, and perhaps its rows. */
   onChange(): void;
-  onRows(): void;
   onAttention(agent: Agent): void;
   onCaughtUp(missed: Agent[]): void;
 }
@@ -174,7 +173,7 @@ export class Machine {
       case "changes": {
         const { size } = mirror;
         mirror.change(news.changed, news.removed);
-        return void (mirror.size === size ? this.events.onRows() : this.events.onChange());
+        return void (mirror.size === size || this.events.onChange());
       }
       case "attention": {
         const agent = mirror.announce(news.id);

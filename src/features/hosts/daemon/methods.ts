@@ -1,4 +1,5 @@
-import type { Call, HandlersOf } from "../../../daemon/server/handlers.ts";
+import type { Call, HandlersOf } from "../../../daemon/feature.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { checkHostName, MAX_HOSTS } from "../model/names.ts";
 import { checkRoute, type Route, transportVariables } from "../model/transport.ts";
@@ -10,9 +11,6 @@ import type { Machine } from "./machine.ts";
 
 const routeText = ({ destination, command, radar }: Route): string => JSON.stringify([destination, command, radar]);
 
-/** These belong to a connection to that daemon itself, or would reach past it. */
-const NOT_FORWARDED = /^radar\.(host\.|view\.|subscribe$|snapshot$)/;
-
 async function tryNow(machine: Machine, { connection }: Call): Promise<void> {
   machine.connect(true);
   await machine.until(() => !machine.isTrying, connection.closed);
@@ -21,7 +19,7 @@ async function tryNow(machine: Machine, { connection }: Call): Promise<void> {
   throw new RadarError(code, message);
 }
 
-export function hostMethods(hosts: Hosts): HandlersOf<"host"> {
+export function hostMethods(hosts: Hosts, methods: Services["methods"]): HandlersOf<"host"> {
   function admit(route: Route): Machine {
     const known = hosts.lookUp(route.name);
     if (known && routeText(known.record) === routeText(route)) return known;
@@ -71,8 +69,9 @@ export function hostMethods(hosts: Hosts): HandlersOf<"host"> {
       return { host: machine.view() };
     },
     "radar.host.call": ({ host, method, params }, call) => {
-      if (NOT_FORWARDED.test(method)) throw new RadarError("refused", `${method} cannot be sent to another host.`);
-      return forward(hosts.find(host), { ...call, method, params });
+      const declared = Object.hasOwn(methods, method) ? methods[method] : undefined;
+      if (declared?.remote === "never") throw new RadarError("refused", `${method} cannot be sent to another host.`);
+      return forward(hosts.find(host), { ...call, method, params, declared });
     },
     "radar.host.run": async ({ host }, call) => {
       const machine = hosts.find(host);

@@ -1,6 +1,7 @@
 // A host's last good rows, and which of their events the user has been told of.
 
 import { attentionOrder, needsYou } from "../../../model/state.ts";
+import type { Names } from "../../../protocol/method.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { qualified } from "../model/names.ts";
 import { qualifyRow } from "./qualify.ts";
@@ -19,6 +20,7 @@ interface Told {
 export interface Shown {
   put(agent: Agent): void;
   remove(id: string): void;
+  names(): Names;
 }
 
 const toldOf = ({ state, since, turn, dialog, failure }: Agent): Told => ({
@@ -34,6 +36,7 @@ const toldOf = ({ state, since, turn, dialog, failure }: Agent): Told => ({
 export class Mirror {
   /** It differs from what was last stored. */
   dirty = false;
+  readonly rowNames: Names;
   private readonly host: string;
   private readonly shown: Shown;
   /** Qualified, by their qualified ids. */
@@ -46,6 +49,7 @@ export class Mirror {
   constructor(host: string, shown: Shown, kept: Mirrored = { rows: [], told: null }) {
     this.host = host;
     this.shown = shown;
+    this.rowNames = shown.names();
     this.told = kept.told && new Map(Object.entries(kept.told));
     for (const row of kept.rows) this.put(row);
   }
@@ -73,7 +77,7 @@ export class Mirror {
 
   /** Takes a snapshot, and returns the agents that came to need the user unheard. */
   replace(agents: readonly Agent[]): Agent[] {
-    const rows = agents.map((agent) => qualifyRow(this.host, agent));
+    const rows = agents.map((agent) => qualifyRow(this.host, agent, this.rowNames));
     const ids = new Set(rows.map(({ id }) => id));
     for (const id of this.rows.keys()) if (!ids.has(id)) this.remove(id);
     const { told } = this;
@@ -94,7 +98,7 @@ export class Mirror {
   change(changed: readonly Agent[], removed: readonly string[]): void {
     for (const id of removed) this.remove(qualified(this.host, id));
     for (const agent of changed) {
-      const row = qualifyRow(this.host, agent);
+      const row = qualifyRow(this.host, agent, this.rowNames);
       const now = toldOf(row);
       if (this.told?.get(row.id)?.event === now.event) this.told.set(row.id, now);
       this.put(row);

@@ -1,11 +1,12 @@
 // Finds out who is calling a tool. Nothing that a model writes has a say in it.
 
 import { agentAbove, agentWithToken, delegatorOf } from "../../../daemon/server/askers.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { RUN_VARIABLE } from "../../../system/environment.ts";
-import type { McpClass } from "../../harnesses/model/types.ts";
+import type { McpClass } from "../../harnesses/api.ts";
+import { HARNESSES } from "../../harnesses/api.ts";
 import { type Controlled, checkClass, checkControl, type Scope } from "../model/scope.ts";
 import type { Origin } from "../protocol.ts";
 import type { Family } from "./family.ts";
@@ -15,25 +16,25 @@ export interface Caller extends Scope {
 }
 
 export class Callers {
-  private readonly jobs: Jobs;
+  private readonly services: Services;
   private readonly family: Family;
 
-  constructor(jobs: Jobs, family: Family) {
-    this.jobs = jobs;
+  constructor(services: Services, family: Family) {
+    this.services = services;
     this.family = family;
   }
 
   /** Throws unless the caller may use tools of this class. */
   admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {
     const record =
-      delegatorOf(this.jobs, pid) ?? (token === undefined ? agentAbove(this.jobs, pid) : this.holderOf(token));
+      delegatorOf(this.services, pid) ?? (token === undefined ? agentAbove(this.services, pid) : this.holderOf(token));
     const key = record?.id ?? this.processKey(pid);
     const { all, agents } = this.family.powersOf(key);
     const caller: Caller = {
       key,
       record,
       name: record?.name ?? null,
-      classes: (record && this.jobs.viewOf(record).harness?.mcp_allow) ?? null,
+      classes: (record && this.services.use(HARNESSES).of(record)?.mcp_allow) ?? null,
       depth: this.family.edgeOf(key)?.depth ?? 0,
       grant: { all: all || (!record && !!grant_all), agents },
     };
@@ -43,7 +44,7 @@ export class Callers {
 
   find(name: string): AgentRecord {
     try {
-      return this.jobs.fleet.find(name);
+      return this.services.fleet.find(name);
     } catch (error) {
       const { code, message } = error as RadarError;
       throw new RadarError(code, `${message.replace(' See "radar ls".', "")} list_agents gives the ids.`);
@@ -64,7 +65,7 @@ export class Callers {
 
   /** A token that has expired must not turn its bearer into a caller with every class. */
   private holderOf(token: string): AgentRecord {
-    const record = agentWithToken(this.jobs, token);
+    const record = agentWithToken(this.services, token);
     if (record) return record;
     throw new RadarError(
       "bad_token",
@@ -73,7 +74,7 @@ export class Callers {
   }
 
   private processKey(pid: number | undefined): string {
-    const birth = pid === undefined ? null : this.jobs.observer.processes.info(pid)?.birth;
+    const birth = pid === undefined ? null : this.services.observer.processes.info(pid)?.birth;
     return `process ${pid ?? ""} ${birth?.bootId ?? ""} ${birth?.startTicks ?? ""}`;
   }
 }

@@ -1,6 +1,5 @@
 // Turns what happens to workers into notices for their parents, and keeps a parent `waiting` meanwhile.
-
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { whyNoAnswer } from "../../../model/last-answer.ts";
 import type { State } from "../../../model/state.ts";
@@ -12,19 +11,21 @@ const AT_WORK: readonly State[] = ["starting", "working", "waiting", "settling"]
 const NAMED = 5;
 
 export class Completions {
-  private readonly jobs: Jobs;
+  private readonly services: Services;
   private readonly family: Family;
   private readonly mail: Mail;
 
-  constructor(jobs: Jobs, family: Family, mail: Mail) {
-    this.jobs = jobs;
+  constructor(services: Services, family: Family, mail: Mail) {
+    this.services = services;
     this.family = family;
     this.mail = mail;
   }
 
   isBusy(worker: AgentRecord): boolean {
     const { state } = worker;
-    return AT_WORK.includes(state) || ((state === "idle" || state === "done") && this.jobs.queue.count(worker) > 0);
+    return (
+      AT_WORK.includes(state) || ((state === "idle" || state === "done") && this.services.prompts.count(worker) > 0)
+    );
   }
 
   /** Called at every change to a worker. */
@@ -66,7 +67,7 @@ export class Completions {
     if (edge?.parent !== caller || edge.prompts.includes(prompt)) return;
     edge.prompts.push(prompt);
     this.family.save(edge);
-    this.jobs.fleet.refresh(worker);
+    this.services.fleet.refresh(worker);
   }
 
   /** A result on its way counts too, or the parent would read `done` just before each message. */
@@ -77,19 +78,19 @@ export class Completions {
     const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
     const awaiting = names.length > 0 ? `for ${names.slice(0, NAMED).join(", ")}${more}` : undefined;
     if (awaiting === parent.awaiting) return;
-    this.jobs.fleet.apply(parent, { type: "awaiting", awaiting });
-    this.jobs.observer.trackerOf(parent)?.settleIfSeen();
+    this.services.fleet.apply(parent, { type: "awaiting", awaiting });
+    this.services.observer.trackerOf(parent)?.settleIfSeen();
   }
 
   /** A restart holds the worker's lane from its end to its next start, so the parent hears only of the outcome. */
   private holdThroughRestart(worker: AgentRecord, edge: Edge): void {
     const release = this.mail.hold(edge.parent, [worker.id]);
-    void this.jobs.lanes.run(worker.id, async () => release());
+    void this.services.lanes.run(worker.id, async () => release());
   }
 
   private unsentPrompts(worker: AgentRecord, edge: Edge): (Event & Pick<Notice, "quote">)[] {
-    const { queue, operations } = this.jobs;
-    const settled = edge.prompts.filter((id) => !queue.isPending(worker, id));
+    const { prompts, operations } = this.services;
+    const settled = edge.prompts.filter((id) => !prompts.isPending(worker, id));
     if (settled.length === 0) return [];
     edge.prompts = edge.prompts.filter((id) => !settled.includes(id));
     this.family.save(edge);
@@ -103,7 +104,7 @@ export class Completions {
   }
 
   private quoteOf(worker: AgentRecord, { about }: Event): Notice["quote"] {
-    const { fleet, observer } = this.jobs;
+    const { fleet, observer } = this.services;
     const { ending, turn } = worker.observation;
     const quote = (label: string, text: string | null | undefined, keep: "start" | "end"): Notice["quote"] =>
       text?.trim() ? { label, text: summary(fleet.store.censored(worker.id, text), keep) } : null;

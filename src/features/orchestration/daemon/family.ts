@@ -2,11 +2,11 @@
 
 import type { Fleet } from "../../../daemon/fleet/fleet.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
+import type { Agent } from "../../../protocol/views.ts";
 import { Collection } from "../../../store/collection.ts";
 import type { Db } from "../../../store/database.ts";
 import type { Notice } from "../model/notices.ts";
 import type { Grant } from "../model/scope.ts";
-import type { OrchestrationRow } from "../protocol.ts";
 
 export interface Edge {
   worker: string;
@@ -94,7 +94,7 @@ export class Family {
     return this.records([this.edges.get(id)?.parent ?? "", ...(this.byParent.get(id) ?? []), ...holders]);
   }
 
-  row(id: string): OrchestrationRow {
+  row(id: string): Pick<Agent, "parent" | "lineage"> {
     if (!this.edges.has(id) && !this.byParent.has(id) && !this.powers.has(id)) return { parent: null, lineage: null };
     const { orchestrator, all, agents } = this.powersOf(id);
     const parent = this.parentOf(id);

@@ -1,15 +1,14 @@
 // Lets agents direct agents: the tools, their scope, lineage, and the messages that wake a parent.
 
 import type { Feature } from "../../../daemon/feature.ts";
-import type { HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
-import type { Hosts } from "../../hosts/daemon/hosts.ts";
-import type { ORCHESTRATION_PARAMS, OrchestrationResults } from "../protocol.ts";
+import { HOSTS } from "../../hosts/api.ts";
 import { Callers } from "./callers.ts";
 import { Completions } from "./completions.ts";
 import { Family } from "./family.ts";
 import { Mail } from "./mail.ts";
-import type { Orchestra } from "./orchestra.ts";
+import type { OrchestrationParts } from "./parts.ts";
 import { StatusLine } from "./status-line.ts";
 import { controlTools } from "./tools/control.ts";
 import { acrossHosts } from "./tools/far.ts";
@@ -18,9 +17,9 @@ import { readingTools } from "./tools/reading.ts";
 import { spawningTools } from "./tools/spawning.ts";
 import { trajectoryTools } from "./tools/trajectories.ts";
 import { workersMethods } from "./watching.ts";
-import { wireTools } from "./wiring.ts";
+import { toolWiring } from "./wiring.ts";
 
-function followFleet({ jobs: { fleet }, family, mail, completions }: Orchestra): void {
+function followFleet({ services: { fleet }, family, mail, completions }: OrchestrationParts): void {
   /** What other rows show of each agent. */
   const shown = new WeakMap<AgentRecord, string>();
   const attend = (key: string): void => {
@@ -58,37 +57,46 @@ function followFleet({ jobs: { fleet }, family, mail, completions }: Orchestra):
   fleet.follow(onTouched, onRemoved);
 }
 
-export function createOrchestration(
-  jobs: Jobs,
-  hosts: Hosts,
-): {
-  feature: Feature;
-  methods: HandlersFor<typeof ORCHESTRATION_PARAMS, OrchestrationResults>;
-} {
-  const family = new Family(jobs.db, jobs.fleet, (id) => (jobs.fleet.byId(id) ?? hosts.row(id))?.name);
-  const mail = new Mail(jobs);
-  const callers = new Callers(jobs, family);
-  const orchestra: Orchestra = { jobs, hosts, family, callers, mail, completions: new Completions(jobs, family, mail) };
-  const statusLine = new StatusLine(jobs, family);
-  followFleet(orchestra);
-  // A worker has its parent's variables.
-  const { store } = jobs.fleet;
-  const ownCensor = store.censorOf;
-  store.censorOf = (id) => {
-    const parent = family.edgeOf(id)?.parent;
-    return ownCensor(id) ?? (parent === undefined ? undefined : store.censorOf(parent));
+export function createOrchestration(services: Services): Feature {
+  const hosts = services.use(HOSTS);
+  const family = new Family(services.db, services.fleet, (id) => (services.fleet.byId(id) ?? hosts.row(id))?.name);
+  const mail = new Mail(services);
+  const callers = new Callers(services, family);
+  const parts: OrchestrationParts = {
+    services,
+    hosts,
+    family,
+    callers,
+    mail,
+    completions: new Completions(services, family, mail),
   };
-  const here = { ...readingTools(orchestra), ...controlTools(orchestra) };
+  const statusLine = new StatusLine(services, family);
+  followFleet(parts);
+  const here = { ...readingTools(parts), ...controlTools(parts) };
+  const [wiring, spawning] = [toolWiring(parts), spawningTools(parts)];
   return {
-    feature: { row: ({ id }) => family.row(id), start: () => statusLine.drawSoon(), close: () => statusLine.close() },
+    ...wiring,
     methods: {
       ...here,
-      ...acrossHosts(orchestra, here),
-      ...spawningTools(orchestra),
-      ...harnessTools(orchestra),
-      ...trajectoryTools(orchestra),
-      ...wireTools(orchestra),
-      ...workersMethods(orchestra),
+      ...acrossHosts(parts, here),
+      ...spawning.methods,
+      ...harnessTools(parts),
+      ...trajectoryTools(parts),
+      ...wiring.methods,
+      ...workersMethods(parts),
     },
+    prepare(params, launch) {
+      const steps = [spawning.onRecorded(params), wiring.equip(params, launch)];
+      return { onRecorded: (record) => steps.map((step) => step?.(record)) };
+    },
+    row: ({ id }) => family.row(id),
+    rowNames: { parent: true, lineage: { parent: true, workers: { name: true }, granted: "list" } },
+    // A worker has its parent's variables.
+    censorOf(id) {
+      const parent = family.edgeOf(id)?.parent;
+      return parent === undefined ? undefined : services.fleet.store.censorOf(parent);
+    },
+    start: () => statusLine.draw.soon(),
+    close: () => statusLine.close(),
   };
 }

@@ -1,9 +1,10 @@
 // Each parent's waiting notices, and the one prompt in its queue that carries them.
 // A notice is tied to its prompt on disk before the prompt is stored, so after any crash it goes in once or not at all.
+
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { MESSAGE_METHOD } from "../../../daemon/delivery/queue.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { Collection } from "../../../store/collection.ts";
 import { bounded, composeMessage, type Notice } from "../model/notices.ts";
@@ -23,19 +24,19 @@ const RETRY_MS = 2000;
 
 /** A change to a box refreshes its parent, and `flush` answers that event. `changed` is for parents that are no agents. */
 export class Mail extends EventEmitter<{ changed: [parent: string] }> {
-  private readonly jobs: Jobs;
+  private readonly services: Services;
   private readonly stored: Collection<Box>;
   private readonly boxes = new Map<string, Box>();
   private readonly saved = new Map<string, string>();
   /** Workers whose notices stay where they are, because a tool call is about to give their state. */
   private readonly holds = new Set<{ parent: string; workers: readonly string[] }>();
-  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly timers = new Set<string>();
   private readonly refusedAt = new WeakMap<Box, number>();
 
-  constructor(jobs: Jobs) {
+  constructor(services: Services) {
     super();
-    this.jobs = jobs;
-    this.stored = new Collection(jobs.db, "notices");
+    this.services = services;
+    this.stored = new Collection(services.db, "notices");
     for (const box of this.stored.all()) {
       this.boxes.set(box.parent, box);
       this.saved.set(box.parent, JSON.stringify(box));
@@ -90,8 +91,8 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   flush(parent: AgentRecord): void {
     const box = this.boxes.get(parent.id);
     if (!box) return;
-    const { queue, operations, observer } = this.jobs;
-    const stage = box.prompt === null ? null : queue.stageOf(parent, box.prompt);
+    const { prompts, operations, observer } = this.services;
+    const stage = box.prompt === null ? null : prompts.stageOf(parent, box.prompt);
     if (stage === "started") return;
     if (box.prompt !== null && stage === null) {
       const delivery = operations.store.get(box.prompt)?.delivery;
@@ -106,7 +107,7 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
     if (pause > 0) this.flushIn(parent.id, pause);
     const due = stage === "pending" || (takesPrompts && pause <= 0) ? this.due(parent.id) : [];
     for (const notice of box.notices) notice.carried = due.includes(notice);
-    if (due.length === 0 && box.prompt !== null) queue.cancel(box.prompt);
+    if (due.length === 0 && box.prompt !== null) prompts.cancel(box.prompt);
     box.prompt = due.length === 0 ? null : (box.prompt ?? randomUUID());
     this.save(box);
     if (box.prompt === null) return;
@@ -114,22 +115,19 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
     const text = composeMessage(due);
     if (stage === "pending") return void operations.store.rewritePrompt(box.prompt, text);
     const request = { id: box.prompt, method: MESSAGE_METHOD, params: { agent: parent.id } };
-    void queue.submit(request, parent, text, { ifBusy: "always", asCommand: false });
+    void prompts.submit(request, parent, text, { ifBusy: "always", asCommand: false });
   }
 
   private changed(parent: string): void {
-    const record = this.jobs.fleet.byId(parent);
-    if (record) this.jobs.fleet.refresh(record);
+    const record = this.services.fleet.byId(parent);
+    if (record) this.services.fleet.refresh(record);
     else this.emit("changed", parent);
   }
 
   private flushIn(parent: string, ms: number): void {
     if (this.timers.has(parent)) return;
-    const fire = (): void => {
-      this.timers.delete(parent);
-      this.changed(parent);
-    };
-    this.timers.set(parent, setTimeout(fire, ms).unref());
+    this.timers.add(parent);
+    this.services.clock.after(ms, () => this.timers.delete(parent) && this.changed(parent));
   }
 
   private save(box: Box): void {

@@ -1,45 +1,40 @@
 // Keeps every agent's Running, Idle, Failed or Needs input in the status line of Radar's own server.
-
-import type { Core } from "../../../daemon/core.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { ambientLine, ambientOf, ambientWord } from "../../../model/status.ts";
+import { Debouncer } from "../../../system/clock.ts";
 import type { Family } from "./family.ts";
 
 const DRAW_AFTER_MS = 250;
 const ROOM = 120;
 
 export class StatusLine {
-  private readonly core: Core;
+  private readonly services: Services;
   private readonly family: Family;
   private readonly shown = new WeakMap<AgentRecord, string>();
-  private timer: NodeJS.Timeout | undefined;
+  readonly draw: Debouncer;
+  private closed = false;
 
-  constructor(core: Core, family: Family) {
-    this.core = core;
+  constructor(services: Services, family: Family) {
+    this.services = services;
     this.family = family;
-    core.fleet.follow(null, () => this.drawSoon());
-    core.fleet.follow((record) => {
+    this.draw = new Debouncer(services.clock, DRAW_AFTER_MS, () => this.closed || this.drawNow());
+    services.fleet.follow(null, () => this.draw.soon());
+    services.fleet.follow((record) => {
       const now = `${record.name} ${ambientWord(record)}`;
-      if (this.shown.get(record) !== now) this.drawSoon();
+      if (this.shown.get(record) !== now) this.draw.soon();
       this.shown.set(record, now);
     });
   }
 
-  drawSoon(): void {
-    this.timer ??= setTimeout(() => this.draw(), DRAW_AFTER_MS).unref();
-  }
-
   /** Nobody would keep the line true. */
   async close(): Promise<void> {
-    // The timer stays set, so that no other is made.
-    this.drawSoon();
-    clearTimeout(this.timer);
-    await this.core.observer.servers.own.mux.setStatus("Radar's daemon is stopped").catch(() => {});
+    this.closed = true;
+    await this.services.observer.servers.own.mux.setStatus("Radar's daemon is stopped").catch(() => {});
   }
 
-  private draw(): void {
-    const { fleet, observer } = this.core;
-    this.timer = undefined;
+  private drawNow(): void {
+    const { fleet, observer } = this.services;
     const agents = fleet.all().map(({ id, name, state, reason, failure }) => ({
       id,
       name,

@@ -2,26 +2,26 @@
 
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { HandlersOf } from "../../../daemon/feature.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
-import type { HandlersOf } from "../../../daemon/server/handlers.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { hash } from "../../../system/digest.ts";
 import type { Worker, WorkersView } from "../protocol.ts";
 import type { Caller } from "./callers.ts";
-import type { Orchestra } from "./orchestra.ts";
+import type { OrchestrationParts } from "./parts.ts";
 import { standingOf } from "./tools/reading.ts";
 
 /** A burst of changes costs one answer. */
 const SETTLE_MS = 30;
 
 export function workersMethods({
-  jobs,
+  services,
   hosts,
   family,
   callers,
   mail,
-}: Orchestra): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
-  const { fleet } = jobs;
+}: OrchestrationParts): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
+  const { fleet } = services;
   /** By the key of each caller whose fleet may have changed. */
   const changes = new EventEmitter().setMaxListeners(0);
   const watchedBy = new Map<string, Set<string>>();
@@ -43,7 +43,7 @@ export function workersMethods({
     return {
       id: record.id,
       agent_id,
-      model: jobs.viewOf(record).model,
+      model: services.rows.of(record).model,
       status,
       state: record.state,
       parent: family.parentOf(record.id)?.id ?? null,

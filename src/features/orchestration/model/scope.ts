@@ -1,6 +1,6 @@
 // What a caller of the tools may do. It guards against mistakes: whoever has the user's shell can do anything.
 import { RadarError } from "../../../model/errors.ts";
-import type { McpClass } from "../../harnesses/model/types.ts";
+import type { McpClass } from "../../harnesses/api.ts";
 
 const LIMITS = {
   /** Generations of workers under an agent that nobody spawned. */

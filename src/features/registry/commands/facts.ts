@@ -3,7 +3,8 @@
 import type { AgentFacts, SheetRow } from "../../../commands/command.ts";
 import { age, joined } from "../../../model/words.ts";
 import type { Agent, AgentDetails } from "../../../protocol/views.ts";
-import type { ChannelView, Task } from "../protocol.ts";
+import type { Task } from "../model/types.ts";
+import type { ChannelView } from "../protocol.ts";
 
 function channelRow<V>(name: string, channel: ChannelView<V> | null, describe: (value: V) => string): SheetRow {
   const said = channel?.snapshot;

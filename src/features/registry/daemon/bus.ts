@@ -1,4 +1,5 @@
 // Background tasks, as their publishers stream them. They are held in memory, and only while the publisher is connected.
+
 import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { BoundSocket } from "../../../daemon/server/bound-socket.ts";
@@ -6,7 +7,8 @@ import { messageOf } from "../../../model/errors.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import { checkPrivateFolder, ensurePrivateFolder } from "../../../system/files.ts";
 import { decodeBusLine, MAX_BUS_LINE_BYTES } from "../model/bus-lines.ts";
-import type { Task, TaskSession } from "../protocol.ts";
+import type { Task } from "../model/types.ts";
+import type { TaskSession } from "../protocol.ts";
 
 interface Entry {
   socket: Socket;
@@ -19,9 +21,13 @@ export class TaskBus {
   /** Why it is off. Null while it is bound. */
   problem: string | null = "bus off: it has not been bound yet.";
   revision = 0;
-  onChange = (_session: string): void => {};
+  private readonly onChange: (session: string) => void;
   private readonly entries = new Map<string, Entry>();
   private readonly bound = new BoundSocket((socket) => this.serve(socket));
+
+  constructor(onChange: (session: string) => void) {
+    this.onChange = onChange;
+  }
 
   /** Never throws: everything else works without the bus. */
   async ensureBound(folder: () => string): Promise<void> {

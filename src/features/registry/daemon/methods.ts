@@ -1,9 +1,12 @@
+import type { Handlers } from "../../../daemon/feature.ts";
 import { handle, locationOf } from "../../../daemon/fleet/handles.ts";
-import { panesOf } from "../../../daemon/lifecycle/places.ts";
-import type { Handlers, Jobs } from "../../../daemon/server/handlers.ts";
+import { panesOf } from "../../../daemon/observe/server-watch.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
 import type { Writer } from "../model/types.ts";
-import type { ContextView, PublisherResults } from "../protocol.ts";
+import type { ContextView } from "../protocol.ts";
+import type { Sources } from "./rows.ts";
+import type { Spawns } from "./spawns.ts";
 import { channelView, contextView, pageOf, registeredAgent, registrationView } from "./wire-views.ts";
 
 /** Only what is served. */
@@ -17,7 +20,11 @@ const CONTRACTS = [
   "spawn.exit_observation.v1",
 ];
 
-export function publisherMethods({ observer, registry, spawns, bus }: Jobs): Pick<Handlers, keyof PublisherResults> {
+export function publisherMethods(
+  { observer }: Services,
+  { registry, bus }: Sources,
+  spawns: Spawns,
+): Partial<Handlers> {
   const { processes, servers } = observer;
   const { own } = servers;
 

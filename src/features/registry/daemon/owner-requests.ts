@@ -1,16 +1,16 @@
 // A managed worker is closed or restarted by its owner. Radar asks once, and then only reads the owner's files.
 
 import { randomUUID } from "node:crypto";
-import type { Core } from "../../../daemon/core.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
-import type { Request } from "../../../daemon/lifecycle/operations.ts";
+import type { Request } from "../../../daemon/operations/operations.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { OperationRecord } from "../../../store/operations.ts";
 import { freshValue } from "../model/channels.ts";
 import type { Registration } from "../model/types.ts";
 import { UUID } from "../protocol.ts";
-import { sessionOf } from "./joiner.ts";
+import { sessionOf } from "./matcher.ts";
 import {
   checkOwnerFolder,
   type OwnerAnswer,
@@ -30,14 +30,14 @@ const QUICK_POLL_MS = 50;
 const SLOW_POLL_MS = 2000;
 
 export class OwnerRequests {
-  private readonly core: Core;
+  private readonly services: Services;
   private readonly registry: Registry;
   private readonly open = new Map<string, { asked: Asked; heard: Promise<void> }>();
 
-  constructor(core: Core, registry: Registry) {
-    this.core = core;
+  constructor(services: Services, registry: Registry) {
+    this.services = services;
     this.registry = registry;
-    for (const record of core.operations.store.unfinished()) if (record.handoff) this.follow(record as Asked);
+    for (const record of services.operations.store.unfinished()) if (record.handoff) this.follow(record as Asked);
   }
 
   /** The registration of a row that has an owner. */
@@ -47,7 +47,7 @@ export class OwnerRequests {
   }
 
   ask(call: Request, record: AgentRecord, registration: Registration, operation: OwnerRequest["operation"]): void {
-    const { operations, fleet } = this.core;
+    const { operations, fleet } = this.services;
     const request = this.compose(call.id, record, registration, operation);
     const owner = [
       registration.owner,
@@ -79,7 +79,7 @@ export class OwnerRequests {
   /** What the owner did, in words. Throws unless that is what was asked. */
   async outcome(id: string): Promise<string> {
     await this.open.get(id)?.heard;
-    const { reply, message } = this.core.operations.find(id);
+    const { reply, message } = this.services.operations.find(id);
     if (reply && "result" in reply) return message ?? "";
     if (reply) throw new RadarError(reply.error.code, reply.error.message);
     throw new RadarError(
@@ -157,7 +157,7 @@ export class OwnerRequests {
   }
 
   private take(asked: Asked, answer: OwnerAnswer): void {
-    const { operations, fleet } = this.core;
+    const { operations, fleet } = this.services;
     if (answer.state === "not_executed")
       this.fail(
         asked,
@@ -187,7 +187,7 @@ export class OwnerRequests {
   }
 
   private fail(asked: Asked, outcome: "refused" | "unknown", code: string, message: string): void {
-    const { operations, fleet } = this.core;
+    const { operations, fleet } = this.services;
     operations.complete(asked, outcome, message, { error: { code, message } });
     const record = fleet.byId(asked.agent_id ?? "");
     if (record?.run) fleet.apply(record, { type: "quitting", quitting: false });

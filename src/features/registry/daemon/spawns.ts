@@ -1,10 +1,9 @@
 // Children that the daemon starts for a registered parent, and the edges that say so.
 
 import { randomUUID } from "node:crypto";
-import type { Core } from "../../../daemon/core.ts";
 import { iso, locationOf } from "../../../daemon/fleet/handles.ts";
-import type { Launcher } from "../../../daemon/lifecycle/launcher.ts";
-import type { Request } from "../../../daemon/lifecycle/operations.ts";
+import type { Request } from "../../../daemon/operations/operations.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { Params, Results } from "../../../protocol/methods.ts";
@@ -13,7 +12,7 @@ import { basicEnvironment, SPAWN_TOKEN_VARIABLE, withoutIdentity } from "../../.
 import { freshValue, refused } from "../model/channels.ts";
 import type { Registration } from "../model/types.ts";
 import type { EdgeView } from "../protocol.ts";
-import type { Joiner } from "./joiner.ts";
+import type { RegistrationMatcher } from "./matcher.ts";
 import type { Registry } from "./registry.ts";
 import type { StoredSpawn } from "./store.ts";
 
@@ -25,32 +24,30 @@ function inTheirWords(error: unknown): never {
   throw codeOf(error) === "request_id_reused" ? refused(messageOf(error)) : error;
 }
 
-export interface SpawnServices {
+export interface SpawnParts {
   registry: Registry;
-  joiner: Joiner;
-  launcher: Launcher;
-  stop(record: AgentRecord): Promise<void>;
+  matcher: RegistrationMatcher;
 }
 
 export class Spawns {
-  private readonly core: Core;
-  private readonly services: SpawnServices;
+  private readonly services: Services;
+  private readonly parts: SpawnParts;
   private readonly noted = new WeakSet<object>();
 
-  constructor(core: Core, services: SpawnServices) {
-    this.core = core;
+  constructor(services: Services, parts: SpawnParts) {
     this.services = services;
-    core.fleet.follow((record) => this.noteExit(record));
+    this.parts = parts;
+    services.fleet.follow((record) => this.noteExit(record));
   }
 
   find(requestId: string): StoredSpawn {
-    const spawn = this.services.registry.store.spawnBy("request_id", requestId);
+    const spawn = this.parts.registry.store.spawnBy("request_id", requestId);
     if (spawn) return spawn;
     throw new RadarError("not_found", `There is no spawn ${requestId}.`);
   }
 
   view({ edge, agentId, closed }: StoredSpawn): EdgeView {
-    const { fleet, observer } = this.core;
+    const { fleet, observer } = this.services;
     const child = fleet.byId(agentId ?? "");
     const unreadable = observer.servers.at(child?.socket ?? "")?.status === "unavailable";
     // Radar closes the pane of a child that exits. Its edge stands until the parent closes it too.
@@ -60,7 +57,7 @@ export class Spawns {
   }
 
   async create(call: Request, params: Params<"spawn.create">): Promise<Results["spawn.create"]> {
-    const { operations, observer } = this.core;
+    const { operations, observer } = this.services;
     try {
       if (!operations.earlier(call)) {
         await observer.servers.own.refresh();
@@ -69,7 +66,7 @@ export class Spawns {
       await operations.run(call, { name: params.request.parent, agentId: null }, () => this.start(call.id, params));
     } catch (error) {
       // Once there is a record, that is the answer, whatever became of the child.
-      if (codeOf(error) === "request_id_reused" || !this.services.registry.store.spawnBy("request_id", call.id))
+      if (codeOf(error) === "request_id_reused" || !this.parts.registry.store.spawnBy("request_id", call.id))
         inTheirWords(error);
     }
     const spawn = this.find(call.id);
@@ -78,7 +75,7 @@ export class Spawns {
 
   /** Checks a child's token, and returns the id of its spawn. */
   claim(token: string): string {
-    const spawn = this.services.registry.store.spawnBy("token", hash(token));
+    const spawn = this.parts.registry.store.spawnBy("token", hash(token));
     if (!spawn || spawn.edge.bound || spawn.closed) throw refused("That spawn token is unknown, or has been used.");
     return spawn.edge.request_id;
   }
@@ -91,7 +88,7 @@ export class Spawns {
   }
 
   async close(call: Request, params: Params<"spawn.close">): Promise<Results["spawn.close"]> {
-    const { operations, lanes } = this.core;
+    const { operations, lanes } = this.services;
     const { spawn_request_id: id } = params;
     try {
       this.find(id);
@@ -108,7 +105,7 @@ export class Spawns {
   private checkParent({ parent, parent_session_id, env }: Params<"spawn.create">["request"]): void {
     if (env && SPAWN_TOKEN_VARIABLE in env)
       throw new RadarError("bad_params", `${SPAWN_TOKEN_VARIABLE} is the daemon's to set.`);
-    const { location, channels } = this.services.registry.find(parent);
+    const { location, channels } = this.parts.registry.find(parent);
     if (!location?.pane) throw refused("The parent names no pane.");
     if (freshValue(channels.context, Date.now())?.session !== parent_session_id)
       throw refused("The parent has no fresh context with that session.");
@@ -116,7 +113,7 @@ export class Spawns {
 
   /** Recorded as unknown first, which is the truth if the daemon dies in between. */
   private async start(id: string, { request, requester }: Params<"spawn.create">): Promise<object> {
-    const { registry, joiner, launcher } = this.services;
+    const { registry, matcher } = this.parts;
     const { env, argv = [], ...shown } = request;
     const [token, now] = [randomUUID(), Date.now()];
     const { parent, parent_session_id } = request;
@@ -153,15 +150,15 @@ export class Spawns {
       });
 
     try {
-      joiner.rejoin([registry.find(parent)]);
-      const beside = joiner.paneOf(registry.find(parent));
+      matcher.rejoin([registry.find(parent)]);
+      const beside = matcher.paneOf(registry.find(parent));
       if (!beside) throw new RadarError("pane_gone", "The parent's pane is not there.");
       const variables = {
         ...basicEnvironment(process.env),
         ...withoutIdentity(env ?? {}),
         [SPAWN_TOKEN_VARIABLE]: token,
       };
-      const child = await launcher.spawn(
+      const child = await this.services.launches.spawn(
         beside,
         [request.executable, ...argv],
         request.cwd,
@@ -190,8 +187,8 @@ export class Spawns {
     incarnation,
     intent,
   }: Params<"spawn.close">): Promise<Results["spawn.close"]> {
-    const { fleet, observer } = this.core;
-    const { registry, joiner, stop } = this.services;
+    const { fleet, observer } = this.services;
+    const { registry, matcher } = this.parts;
     const { edge, agentId } = this.find(id);
     const { bound, location } = edge;
     if (bound?.source !== source || bound.incarnation !== incarnation || !location)
@@ -201,7 +198,7 @@ export class Spawns {
     const child = fleet.byId(agentId ?? "");
     const tracker = child && observer.trackerOf(child);
     await tracker?.server.refresh();
-    if (child && tracker && !observer.check(tracker))
+    if (child && tracker && !observer.isAlive(child))
       await fleet.until(child, () => child.end, AbortSignal.timeout(REQUEST_LIFE_MS));
 
     const pane = tracker?.server.paneAt(child?.run?.pane);
@@ -209,9 +206,9 @@ export class Spawns {
       const now = locationOf(tracker.server.mux, pane);
       if (now.tab !== location.tab || now.workspace !== location.workspace)
         throw refused("The child's pane has been moved.");
-      if (!joiner.holds({ server: tracker.server, info: pane }, registration.process))
+      if (!matcher.holds({ server: tracker.server, info: pane }, registration.process))
         throw refused("The process that the child claimed does not hold its pane.");
-      await stop(child);
+      await this.services.launches.stop(child);
     } else if (this.find(id).edge.exit_observation.state !== "exited")
       throw refused("The child's pane has gone, and no exit was recorded.");
     this.update(id, "spawn.closed", (spawn) => Object.assign(spawn, { closed: true }));
@@ -222,7 +219,7 @@ export class Spawns {
   private noteExit({ id, recipe, end }: AgentRecord): void {
     if (!recipe.spawned || !end || end.code === null || this.noted.has(recipe)) return;
     this.noted.add(recipe);
-    const edge = this.services.registry.store.spawnBy("agent_id", id)?.edge;
+    const edge = this.parts.registry.store.spawnBy("agent_id", id)?.edge;
     if (edge?.exit_observation.state !== "unknown") return;
     const observation = {
       state: "exited",
@@ -237,7 +234,7 @@ export class Spawns {
 
   /** Read afresh, because a child can bind or exit while its own launch is still being recorded. */
   private update(id: string, event: string | null, change: (spawn: StoredSpawn) => unknown): void {
-    const { store, journal } = this.services.registry;
+    const { store, journal } = this.parts.registry;
     const spawn = this.find(id);
     change(spawn);
     store.saveSpawn(spawn);

@@ -2,7 +2,7 @@ import type { NodeOf } from "../../../client/tree/types.ts";
 import { BLANK, block, type Fact, facts, heading, prose } from "../../../dashboard/pages/facts.ts";
 import type { Page, PageLine, PageScene } from "../../../dashboard/state.ts";
 import { joined, plural, withTilde } from "../../../model/words.ts";
-import type { Task } from "../protocol.ts";
+import type { Task } from "../model/types.ts";
 import { publishedOf, wantPublished } from "./published.ts";
 
 type Listed = Pick<NodeOf<"task">, "task" | "source" | "current">;

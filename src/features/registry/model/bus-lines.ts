@@ -1,6 +1,6 @@
 // The lines of the background-task bus. It is one-way: a line that is wrong closes the connection.
 import { sanitise } from "../../../terminal/text.ts";
-import type { Task } from "../protocol.ts";
+import type { Task } from "./types.ts";
 
 export type BusLine = { type: "hello"; session: string } | { type: "tasks"; tasks: Task[] } | { type: "other" };
 

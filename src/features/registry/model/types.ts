@@ -123,3 +123,16 @@ export interface Edge {
     | { state: "exited"; code: number | null; signal: number | null; observed_at: string };
   recorded_at: string;
 }
+
+/** One background task. Times are Unix milliseconds, and what its publisher left out is absent. */
+export interface Task {
+  id: string;
+  state: string;
+  command?: string;
+  cwd?: string;
+  pid?: number;
+  started_at?: number;
+  last_output_at?: number;
+  output_bytes?: number;
+  exit_code?: number;
+}

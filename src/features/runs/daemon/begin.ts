@@ -19,7 +19,7 @@ import { Git } from "../../../system/git/git.ts";
 import { findRepository, resolveBase } from "../../../system/git/repository.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { loginEnvironment } from "../../../system/login-shell.ts";
-import { loadProject } from "../../worktrees/config/project.ts";
+import { loadProject } from "../../worktrees/api.ts";
 import { parseTarget } from "../config/target.ts";
 import type { AgentSpec, Attempt, RunRecord } from "../model/types.ts";
 

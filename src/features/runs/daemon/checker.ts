@@ -1,5 +1,4 @@
 // Runs a Target's criteria in a Draft, and ties the results to the exact tree that they saw.
-
 import { lineCounts } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { changedAmong, changesBetween } from "../../../system/git/compare.ts";
@@ -9,7 +8,7 @@ import { Scratch, standIn } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import type { Env } from "../../../system/paths.ts";
 import { runShell } from "../../../system/shell-command.ts";
-import type { Worktrees } from "../../worktrees/daemon/index.ts";
+import type { Worktrees } from "../../worktrees/api.ts";
 import { faultOf } from "../model/judge.ts";
 import type { Attempt, Check, CheckResult, Evidence, Round, RunRecord } from "../model/types.ts";
 import { inCleanCheckout, outsideTree, projectFor } from "./clean-checkout.ts";

@@ -1,4 +1,5 @@
 // A checkout of nothing but a tree, set up as the project sets up any worktree. It is what whoever merges a Version gets.
+
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -7,9 +8,8 @@ import { Git, SLOW, withoutRepository } from "../../../system/git/git.ts";
 import { Scratch } from "../../../system/git/scratch.ts";
 import type { Env } from "../../../system/paths.ts";
 import { runShell } from "../../../system/shell-command.ts";
-import { loadProject, type Project } from "../../worktrees/config/project.ts";
-import type { Worktrees } from "../../worktrees/daemon/index.ts";
-import type { WorktreeRecord } from "../../worktrees/model/types.ts";
+import type { WorktreeRecord, Worktrees } from "../../worktrees/api.ts";
+import { loadProject, type Project } from "../../worktrees/api.ts";
 import type { Attempt, RunRecord } from "../model/types.ts";
 
 const INSTALL_TIMEOUT_MS = 10 * 60_000;
@@ -83,7 +83,7 @@ export interface CleanOrder {
 /** `hasSetup`: the project has a set-up command that was run. */
 export async function inCleanCheckout<T>(
   { run, attempt, commit, outside, env, signal }: CleanOrder,
-  { furnisher, lanes }: Worktrees,
+  { setup, lanes }: Worktrees,
   work: (path: string) => Promise<T>,
 ): Promise<{ result?: T; hasSetup?: boolean; setupFailure?: string }> {
   const { common, root } = run.repository;
@@ -95,13 +95,13 @@ export async function inCleanCheckout<T>(
     });
     const project = projectFor(run, path);
     const record = { path, source: root, common, baseCommit: run.base.commit } as WorktreeRecord;
-    const setupFailure = await furnisher.furnish(record, project, env, signal).then(
+    const setupFailure = await setup.prepare(record, project, env, signal).then(
       () => null,
       (error) => (codeOf(error) === "setup_failed" ? messageOf(error) : Promise.reject(error)),
     );
     signal.throwIfAborted();
     if (setupFailure !== null) return { setupFailure: setupFailure.replace(", so no worktree was kept", "") };
-    const hasSetup = !!project?.setup && furnisher.trusts(common, project);
+    const hasSetup = !!project?.setup && setup.trusts(common, project);
     if (!hasSetup) await installLikeDraft(path, outside, env, signal);
     return { result: await work(path), hasSetup };
   } finally {

@@ -1,16 +1,18 @@
 // Moves each attempt on, one step at a time. Every step can be cut off and taken again.
 
+import { newPrompt } from "../../../daemon/delivery/turns.ts";
 import { log, logFault } from "../../../daemon/log.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
-import type { Worktrees } from "../../worktrees/daemon/index.ts";
+import { turnError } from "../../../model/turn.ts";
+import type { Worktrees } from "../../worktrees/api.ts";
 import { afterRound, deadlineOf, isOver, verdictOf } from "../model/judge.ts";
 import { failurePrompt } from "../model/prompts.ts";
-import { nextStep, type Step, turnError } from "../model/step.ts";
+import { nextStep, type Step } from "../model/step.ts";
 import type { Attempt, RunRecord, Session } from "../model/types.ts";
 import type { RunBook } from "./book.ts";
 import { checkDraft, draftTree } from "./checker.ts";
 import { removeCleanCheckout } from "./clean-checkout.ts";
-import { draftName, newPrompt, newSession, type Sessions } from "./sessions.ts";
+import { draftName, newSession, type Sessions } from "./sessions.ts";
 
 /** These pass by themselves, so the step is tried again. */
 const PASSING = new Set(["server_unresponsive", "server_unavailable", "stop_failed", "busy"]);
@@ -141,7 +143,7 @@ export class Driver {
         return this.sessions.launch({ run, attempt, session: step.session }, signal);
       case "send":
       case "repair":
-        return this.sessions[step.do]({ run, attempt, session: step.session });
+        return this.sessions.take(step.do, { run, attempt, session: step.session });
     }
   }
 

@@ -2,32 +2,30 @@
 
 import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
-import type { HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
-import type { Worktrees } from "../../worktrees/daemon/index.ts";
+import { Debouncer } from "../../../system/clock.ts";
+import { WORKTREES } from "../../worktrees/api.ts";
 import { isOver } from "../model/judge.ts";
 import type { RunRecord } from "../model/types.ts";
-import type { RUN_PARAMS, RunResults } from "../protocol.ts";
 import { alertRow, dropAlerts, raiseAlerts } from "./alerts.ts";
 import { RunBook } from "./book.ts";
 import { Driver } from "./driver.ts";
 import { runMethods } from "./methods.ts";
-import { orchestratorMethods } from "./orchestrator.ts";
+import { orchestratorMethods, tokenFor } from "./orchestrator.ts";
 import { Sessions } from "./sessions.ts";
 import { Versions } from "./versions.ts";
 import { RunViews } from "./views.ts";
 
 const SHOWN_ENDED = 30;
 
-export function createRuns(
-  jobs: Jobs,
-  worktrees: Worktrees,
-): { feature: Feature; methods: HandlersFor<typeof RUN_PARAMS, RunResults> } {
-  const book = new RunBook(jobs.db);
-  const sessions = new Sessions(jobs, book);
-  const driver = new Driver(book, sessions, worktrees, (run) => raiseAlerts(jobs.fleet, run));
-  const views = new RunViews(jobs, { book, sessions, driver, worktrees });
+export function createRuns(services: Services): Feature {
+  const worktrees = services.use(WORKTREES);
+  const book = new RunBook(services.db);
+  const sessions = new Sessions(services, book);
+  const driver = new Driver(book, sessions, worktrees, (run) => raiseAlerts(services.fleet, run));
+  const views = new RunViews(services, { book, sessions, driver, worktrees });
   const parts = {
     book,
     sessions,
@@ -37,7 +35,7 @@ export function createRuns(
     versions: new Versions(book, worktrees.checkouts.scratches),
   };
 
-  worktrees.guards.push(({ path }) => {
+  worktrees.guard(({ path }) => {
     const run = book
       .live()
       .find(({ attempts }) => attempts.some((attempt) => !isOver(attempt) && attempt.draft?.path === path));
@@ -48,22 +46,20 @@ export function createRuns(
       );
   });
 
-  // An agent's record changes in several steps, so its Run is looked at once they are all done.
-  const stirred = new Set<RunRecord>();
-  let due = false;
+  // A burst of events costs one look at each Run.
+  const touched = new Set<RunRecord>();
   const catchUp = (): void => {
-    for (const run of stirred) {
-      stirred.delete(run);
+    for (const run of touched) {
+      touched.delete(run);
       driver.advance(run);
       book.emit("changed", run);
     }
-    due = false;
-    jobs.publisher.setSection("runs", views.latest(SHOWN_ENDED));
+    services.rows.setSection("runs", views.latest(SHOWN_ENDED));
   };
+  const catchingUp = new Debouncer(services.clock, 0, catchUp);
   const soon = (run?: RunRecord): void => {
-    if (run) stirred.add(run);
-    if (!due) setImmediate(catchUp);
-    due = true;
+    if (run) touched.add(run);
+    catchingUp.soon();
   };
   const follow = ({ id }: AgentRecord): void => {
     const seat = book.seatOf(id);
@@ -71,7 +67,9 @@ export function createRuns(
   };
 
   let runtime = "";
-  const feature: Feature = {
+  return {
+    methods: { ...runMethods(services, parts), ...orchestratorMethods(services, parts) },
+    wire: ({ id }) => tokenFor(book, id),
     row(record) {
       const seat = book.seatOf(record.id);
       return {
@@ -82,9 +80,9 @@ export function createRuns(
       };
     },
     async start() {
-      jobs.fleet.follow(follow, follow);
+      services.fleet.follow(follow, follow);
       book.on("changed", (run) => {
-        dropAlerts(jobs.fleet, run, (draft) => book.has(run) && !!worktrees.records.at(draft));
+        dropAlerts(services.fleet, run, (draft) => book.has(run) && !!worktrees.records.at(draft));
         soon();
       });
       worktrees.records.on("changed", (path) =>
@@ -98,12 +96,11 @@ export function createRuns(
       catchUp();
     },
     listed() {
-      const { status } = jobs.observer.servers.own;
+      const { status } = services.observer.servers.own;
       if (status !== runtime) for (const run of book.live()) soon(run);
       runtime = status;
     },
     tick: () => driver.tick(),
     close: () => driver.close(),
   };
-  return { feature, methods: { ...runMethods(jobs, parts), ...orchestratorMethods(jobs, parts) } };
 }

@@ -1,15 +1,15 @@
+import type { Call, HandlersOf } from "../../../daemon/feature.ts";
 import { log } from "../../../daemon/log.ts";
-import type { Call, HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
-import { type Diff, lineCounts } from "../../../model/diff.ts";
+import type { Services } from "../../../daemon/services.ts";
+import type { Diff } from "../../../model/diff.ts";
+import { lineCounts, MAX_PATCH_BYTES, mostFiles } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { changesBetween, patchBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
 import { shortRef } from "../../../system/git/repository.ts";
-import type { Worktrees } from "../../worktrees/daemon/index.ts";
-import { diffOf, MAX_PATCH_BYTES, mostFiles } from "../../worktrees/daemon/methods.ts";
+import type { Worktrees } from "../../worktrees/api.ts";
 import { isOver } from "../model/judge.ts";
 import type { Attempt, RunRecord } from "../model/types.ts";
-import type { RUN_PARAMS, RunResults } from "../protocol.ts";
 import { begin } from "./begin.ts";
 import type { RunBook } from "./book.ts";
 import { checkedRef } from "./checker.ts";
@@ -27,20 +27,18 @@ export interface RunParts {
   worktrees: Worktrees;
 }
 
-type Methods = Omit<typeof RUN_PARAMS, `radar.run.${"status" | "session" | "escalate" | "finish"}`>;
-
 const MAX_LISTED = 100;
 const MAX_LIVE = 100;
 
 export function runMethods(
-  jobs: Jobs,
+  services: Services,
   { book, sessions, driver, views, versions, worktrees }: RunParts,
-): HandlersFor<Methods, RunResults> {
+): Partial<HandlersOf<"run">> {
   /** For a change that is safe to repeat, so one that a crash cut short is finished and not left in doubt. */
   async function change(call: Call, given: string, act: (run: RunRecord) => Promise<void>): Promise<RunRecord> {
-    if (jobs.operations.earlier(call)?.outcome === "unknown")
+    if (services.operations.earlier(call)?.outcome === "unknown")
       return change({ ...call, id: `${call.id}.again` }, given, act);
-    const { id } = await jobs.operations.run(call, { name: given, agentId: null }, async () => {
+    const { id } = await services.operations.run(call, { name: given, agentId: null }, async () => {
       const run = book.find(given);
       await act(run);
       return { id: run.id };
@@ -53,7 +51,7 @@ export function runMethods(
     const name = draftName(run, attempt);
     const checked = attempt.rounds.at(-1)?.tree;
     const record = attempt.draft && worktrees.records.at(attempt.draft.path);
-    if (record?.ready && !(checked && isOver(attempt))) return diffOf(worktrees.checkouts, name, record.path, maxBytes);
+    if (record?.ready && !(checked && isOver(attempt))) return worktrees.diffOf(name, record.path, maxBytes);
     const git = Git.at(run.repository.common).quiet();
     const { commit, ref } = run.base;
     const files = await changesBetween(git, commit, checked ?? commit);
@@ -71,7 +69,7 @@ export function runMethods(
 
   return {
     "radar.run.start": async (params, call) => {
-      const { id } = await jobs.operations.run(call, { name: null, agentId: null }, async (target) => {
+      const { id } = await services.operations.run(call, { name: null, agentId: null }, async (target) => {
         if (book.live().length >= MAX_LIVE)
           throw new RadarError("too_many_runs", `${MAX_LIVE} Runs are going on. Cancel some first.`);
         const { run, env } = await begin(params);
@@ -117,7 +115,7 @@ export function runMethods(
       return { run: views.whole(run) };
     },
     "radar.run.accept": async ({ run: given, attempt, as_checked = false, reviewed = false }, call) => {
-      if (reviewed && call.asker?.().type === "agent")
+      if (reviewed && call.principal.who().type === "agent")
         throw new RadarError("not_permitted", "Only a person can review a change to a Run's checks. Tell the user.");
       const run = await change(call, given, (found) =>
         worktrees.lanes.run(found.repository.common, async () => {
@@ -127,14 +125,14 @@ export function runMethods(
             as_checked,
           );
           driver.end(found, { phase: "cancelled", reason: "another attempt was accepted" });
-          worktrees.checkouts.stir(found.repository.common);
+          worktrees.checkouts.reread(found.repository.common);
         }),
       );
       await book.until(run, () => run.verdict !== null, [call.connection.closed]);
       return { run: views.whole(run) };
     },
     "radar.run.forget": ({ run: given }, call) =>
-      jobs.operations.run(call, { name: given, agentId: null }, async () => {
+      services.operations.run(call, { name: given, agentId: null }, async () => {
         const run = book.find(given);
         if (!run.verdict)
           throw new RadarError("run_live", `Run ${run.id} goes on. Cancel it first: radar run cancel ${run.id}`);

@@ -1,34 +1,33 @@
 // The commands that only a Run's orchestrator can give, and the token that proves them its own.
 
 import { randomBytes } from "node:crypto";
-import type { Call, HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
+import type { Call, HandlersOf } from "../../../daemon/feature.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { hasEnded } from "../../../model/state.ts";
 import { hash } from "../../../system/digest.ts";
 import { RUN_TOKEN_VARIABLE } from "../model/prompts.ts";
 import type { Attempt, RunRecord, Session } from "../model/types.ts";
-import type { RUN_PARAMS, RunResults } from "../protocol.ts";
+import type { RunBook } from "./book.ts";
 import type { RunParts } from "./methods.ts";
 import { newSession } from "./sessions.ts";
 
-type Commands = Pick<typeof RUN_PARAMS, `radar.run.${"status" | "session" | "escalate" | "finish"}`>;
-
 const MAX_SESSIONS = 50;
 
-export function orchestratorMethods(
-  jobs: Jobs,
-  { book, driver, sessions, views }: RunParts,
-): HandlersFor<Commands, RunResults> {
-  // Only the digest is stored, so each start of the orchestrator gets a new token, and the old one ends.
-  jobs.launcher.wirers.push(({ id }) => {
-    const seat = book.seatOf(id);
-    if (seat?.session.role !== "orchestrator" || seat.run.verdict || seat.attempt.ending) return null;
-    const token = randomBytes(32).toString("hex");
-    seat.run.tokenDigest = hash(token);
-    book.save(seat.run);
-    return { env: { [RUN_TOKEN_VARIABLE]: token } };
-  });
+/** Only the digest is stored, so each start of the orchestrator gets a new token, and the old one ends. */
+export function tokenFor(book: RunBook, id: string): { env: Record<string, string> } | null {
+  const seat = book.seatOf(id);
+  if (seat?.session.role !== "orchestrator" || seat.run.verdict || seat.attempt.ending) return null;
+  const token = randomBytes(32).toString("hex");
+  seat.run.tokenDigest = hash(token);
+  book.save(seat.run);
+  return { env: { [RUN_TOKEN_VARIABLE]: token } };
+}
 
+export function orchestratorMethods(
+  services: Services,
+  { book, driver, sessions, views }: RunParts,
+): HandlersOf<`run.${"status" | "session" | "escalate" | "finish"}`> {
   function authenticate(token: string): RunRecord {
     const run = book.live().find(({ tokenDigest }) => tokenDigest === hash(token));
     if (run) return run;
@@ -39,7 +38,7 @@ export function orchestratorMethods(
   }
 
   function command<T>(call: Call, token: string, act: (run: RunRecord, attempt: Attempt) => T): Promise<T> {
-    return jobs.operations.run(call, { name: null, agentId: null }, async (target) => {
+    return services.operations.run(call, { name: null, agentId: null }, async (target) => {
       const run = authenticate(token);
       const attempt = run.attempts[0] as Attempt;
       target.name = run.id;

@@ -1,9 +1,9 @@
 // Runs as clients see them.
 
 import { iso } from "../../../daemon/fleet/handles.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { shortRef } from "../../../system/git/repository.ts";
-import type { Worktrees } from "../../worktrees/daemon/index.ts";
+import type { Worktrees } from "../../worktrees/api.ts";
 import { isOver, shortfall } from "../model/judge.ts";
 import type { Attempt, Round, RunRecord, Session } from "../model/types.ts";
 import type { AttemptView, RoundView, RunState, RunView, SessionView } from "../protocol.ts";
@@ -22,11 +22,11 @@ function progressOf({ state, reason, waiting_for, rounds }: AttemptView, most: n
 }
 
 export class RunViews {
-  private readonly jobs: Jobs;
+  private readonly services: Services;
   private readonly parts: { book: RunBook; sessions: Sessions; driver: Driver; worktrees: Worktrees };
 
-  constructor(jobs: Jobs, parts: RunViews["parts"]) {
-    this.jobs = jobs;
+  constructor(services: Services, parts: RunViews["parts"]) {
+    this.services = services;
     this.parts = parts;
   }
 
@@ -92,7 +92,7 @@ export class RunViews {
       verdict ? state === verdict : !isOver(run.attempts[index] as Attempt),
     );
     const launched = run.attempts.some(({ sessions }) => sessions.some((session) => session.launched));
-    const down = !verdict && launched && this.jobs.observer.servers.own.status !== "running";
+    const down = !verdict && launched && this.services.observer.servers.own.status !== "running";
     const lines = attempts.map(
       (one) => `${attempts.length > 1 ? `#${one.number} ` : ""}${progressOf(one, target.rounds)}`,
     );

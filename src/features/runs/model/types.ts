@@ -1,4 +1,5 @@
 // All that is stored of a Run.
+import type { TurnPrompt } from "../../../model/turn.ts";
 
 export interface AgentSpec {
   kind: string;
@@ -34,20 +35,6 @@ export interface Target {
 
 export type Role = "orchestrator" | "coding" | "evaluation";
 
-export interface Prompt {
-  /** Its request id, under which it goes in at most once. */
-  id: string;
-  text: string;
-  /** The agent's count of turns when it was handed over. Null until then. */
-  afterTurn: number | null;
-  /** How often Radar has looked into a delivery of this text that was cut short. */
-  repairs: number;
-  /** How often this text was sent again because its turn was cut off. */
-  resends?: number;
-  /** The input box has been looked at since this delivery was cut short. */
-  looked: boolean;
-}
-
 export interface Session {
   role: Role;
   spec: AgentSpec;
@@ -57,7 +44,7 @@ export interface Session {
   launched: boolean;
   /** The orchestrator's agent id, or null for whoever started the Run. */
   authorisedBy: string | null;
-  prompt: Prompt;
+  prompt: TurnPrompt;
   /** Why it is of no more use. */
   problem: string | null;
   createdAt: number;

@@ -1,8 +1,9 @@
 // The checkouts that agents work in, and what git last said of each. Git runs only after an agent there has been active.
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Lanes } from "../../../daemon/lifecycle/lanes.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import { Lanes } from "../../../daemon/operations/lanes.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { lineCounts } from "../../../model/diff.ts";
 import { messageOf } from "../../../model/errors.ts";
@@ -37,25 +38,25 @@ const MAX_FILES = 20;
 
 export class Checkouts {
   readonly scratches: string;
-  private readonly jobs: Jobs;
+  private readonly services: Services;
   private readonly records: WorktreeRecords;
   private readonly byRoot = new Map<string, Checkout>();
   private readonly seats = new Map<AgentRecord, { checkout: Checkout | null; place: string; activity: string }>();
   private readonly due = new Set<Checkout>();
-  /** One look at a time, so that git never takes more than a core from the agents. */
+  /** One look at a time, so that git never takes more than a services from the agents. */
   private readonly lane = new Lanes();
   private draining = false;
   private restUntil = 0;
   private roundAt = Date.now();
 
-  constructor(jobs: Jobs, records: WorktreeRecords) {
-    this.jobs = jobs;
+  constructor(services: Services, records: WorktreeRecords) {
+    this.services = services;
     this.records = records;
-    this.scratches = join(jobs.paths.stateDir, "git");
+    this.scratches = join(services.paths.stateDir, "git");
   }
 
   start(): void {
-    const { fleet } = this.jobs;
+    const { fleet } = this.services;
     rmSync(this.scratches, { recursive: true, force: true, maxRetries: 3 });
     fleet.follow(
       (record) => this.follow(record),
@@ -104,14 +105,14 @@ export class Checkouts {
   }
 
   /** A branch of this repository has moved. */
-  stir(common: string): void {
+  reread(common: string): void {
     for (const checkout of this.byRoot.values()) if (checkout.survey?.common === common) this.soon(checkout);
   }
 
   /** A program with no states of its own is active when it draws. */
   private isActive(agent: AgentRecord): boolean {
     if (agent.state !== "unknown") return agent.state === "working";
-    const drewAt = this.jobs.observer.servers.at(agent.socket)?.paneAt(agent.run?.pane)?.activityAt ?? 0;
+    const drewAt = this.services.observer.servers.at(agent.socket)?.paneAt(agent.run?.pane)?.activityAt ?? 0;
     return drewAt > this.roundAt - REST_MS;
   }
 
@@ -235,8 +236,8 @@ export class Checkouts {
   }
 
   private show(agent: AgentRecord): void {
-    const { fleet, publisher, viewOf } = this.jobs;
-    if (fleet.byId(agent.id) === agent) publisher.put(viewOf(agent));
+    const { fleet, rows } = this.services;
+    if (fleet.byId(agent.id) === agent) rows.put(rows.of(agent));
   }
 
   private describe({ root, survey: seen, problem, overlaps }: Checkout): GitFacts | null {

@@ -1,24 +1,25 @@
 // Wires worktrees: the step of a launch that makes one, the rows' facts, and the methods.
+
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { worktreeTrustStep } from "../../../agents/worktree-trust.ts";
 import type { Feature } from "../../../daemon/feature.ts";
-import { Lanes } from "../../../daemon/lifecycle/lanes.ts";
-import type { Preparer } from "../../../daemon/lifecycle/launch-hooks.ts";
 import { logFault } from "../../../daemon/log.ts";
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import { Lanes } from "../../../daemon/operations/lanes.ts";
+import type { Services } from "../../../daemon/services.ts";
+import type { AgentRecord } from "../../../model/agent.ts";
 import { Git } from "../../../system/git/git.ts";
 import { dropLostSpares } from "../../../system/git/hooks.ts";
 import { findRepository, resolveBase } from "../../../system/git/repository.ts";
+import { WORKTREES } from "../api.ts";
 import type { WorktreeRecord } from "../model/types.ts";
+import { GIT_NAMES } from "../protocol.ts";
 import { Checkouts } from "./checkouts.ts";
-import { Furnisher, recallCopies } from "./furnish.ts";
 import { Maker } from "./maker.ts";
-import { type Parts, worktreeMethods } from "./methods.ts";
+import { diffOf, type Parts, worktreeMethods } from "./methods.ts";
 import { Names } from "./names.ts";
 import { WorktreeRecords } from "./records.ts";
-
-export type Worktrees = Parts & { maker: Maker; feature: Feature; methods: ReturnType<typeof worktreeMethods> };
+import { recallCopies, WorktreeSetup } from "./setup.ts";
 
 /** The folder of the worktree that stands where `directory` does in its checkout, if the base has one. */
 function counterpart({ path, source }: WorktreeRecord, directory: string): string {
@@ -26,7 +27,7 @@ function counterpart({ path, source }: WorktreeRecord, directory: string): strin
   return inside.startsWith(path) && existsSync(inside) ? inside : path;
 }
 
-function preparerOf(maker: Maker): Preparer {
+function preparerOf(maker: Maker): Feature["prepare"] {
   return async ({ worktree }, { name, cwd, env }) => {
     if (!worktree) return null;
     const git = Git.at(cwd, env);
@@ -43,35 +44,40 @@ function preparerOf(maker: Maker): Preparer {
   };
 }
 
-export function createWorktrees(jobs: Jobs): Worktrees {
-  const records = new WorktreeRecords(jobs.db);
-  const checkouts = new Checkouts(jobs, records);
-  const furnisher = new Furnisher(jobs.db);
+export function createWorktrees(services: Services): Feature {
+  const records = new WorktreeRecords(services.db);
+  const checkouts = new Checkouts(services, records);
+  const setup = new WorktreeSetup(services.db);
   const lanes = new Lanes();
-  const parts: Parts = { records, checkouts, furnisher, lanes, names: new Names(jobs.fleet, records), guards: [] };
-  const maker = new Maker(records, furnisher, lanes);
-  jobs.launcher.preparers.push(preparerOf(maker));
-  return {
+  const parts: Parts = { records, checkouts, setup, lanes, names: new Names(services.fleet, records), guards: [] };
+  const maker = new Maker(records, setup, lanes);
+  const detailOf = ({ reason, cwd, kind, detail }: AgentRecord): string | null => {
+    const step = reason === "trust" && records.around(cwd) && worktreeTrustStep(kind);
+    return step ? `${detail ?? ""} ${step}`.trim() : detail;
+  };
+  services.provide(WORKTREES, {
     ...parts,
     maker,
-    methods: worktreeMethods(jobs, parts),
-    feature: {
-      start() {
-        for (const record of records.all())
-          lanes
-            .run(record.common, () => recallCopies(record))
-            .catch((error) => logFault("a worktree's copies could not be listed", error));
-        checkouts.start();
-        for (const common of new Set(records.all().map((record) => record.common)))
-          lanes
-            .run(common, () => dropLostSpares(Git.at(common).quiet()))
-            .catch((error) => logFault("a spare checkout could not be removed", error));
-      },
-      tick: () => checkouts.tick(),
-      row(record) {
-        const step = record.reason === "trust" && records.around(record.cwd) && worktreeTrustStep(record.kind);
-        return { git: checkouts.row(record), ...(step && { detail: `${record.detail ?? ""} ${step}`.trim() }) };
-      },
+    detailOf,
+    guard: (check) => void parts.guards.push(check),
+    diffOf: (...shown) => diffOf(checkouts, ...shown),
+  });
+  return {
+    methods: worktreeMethods(services, parts),
+    prepare: preparerOf(maker),
+    start() {
+      for (const record of records.all())
+        lanes
+          .run(record.common, () => recallCopies(record))
+          .catch((error) => logFault("a worktree's copies could not be listed", error));
+      checkouts.start();
+      for (const common of new Set(records.all().map((record) => record.common)))
+        lanes
+          .run(common, () => dropLostSpares(Git.at(common).quiet()))
+          .catch((error) => logFault("a spare checkout could not be removed", error));
     },
+    tick: () => checkouts.tick(),
+    row: (record) => ({ git: checkouts.row(record), detail: detailOf(record) }),
+    rowNames: { git: { ...GIT_NAMES, shared_with: true } },
   };
 }

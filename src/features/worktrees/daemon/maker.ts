@@ -5,31 +5,19 @@ import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Lanes } from "../../../daemon/lifecycle/lanes.ts";
+import type { Lanes } from "../../../daemon/operations/lanes.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { refPart } from "../../../model/names.ts";
 import { hash } from "../../../system/digest.ts";
 import { ensurePrivateFolder } from "../../../system/files.ts";
 import { Git, SLOW } from "../../../system/git/git.ts";
-import type { Base, Repository } from "../../../system/git/repository.ts";
-import type { Env } from "../../../system/paths.ts";
+import type { Repository } from "../../../system/git/repository.ts";
 import { WORKTREES_FOLDER } from "../../../system/programs.ts";
+import type { Order } from "../api.ts";
 import { loadProject } from "../config/project.ts";
 import type { WorktreeRecord } from "../model/types.ts";
-import type { Furnisher } from "./furnish.ts";
 import type { WorktreeRecords } from "./records.ts";
-
-export interface Order {
-  name: string;
-  repository: Repository;
-  base: Base;
-  branch?: string | undefined;
-  group?: string;
-  env: Env;
-  signal?: AbortSignal;
-  /** It is stored, and git has not been asked for it yet. */
-  onRecorded?(record: WorktreeRecord): void;
-}
+import type { WorktreeSetup } from "./setup.ts";
 
 /** Worktrees hold work, so they are data, not state. One folder for each repository lets an agent trust all at once. */
 function folderFor({ name, common }: Repository): string {
@@ -76,12 +64,12 @@ async function settleIndex(git: Git): Promise<void> {
 
 export class Maker {
   private readonly records: WorktreeRecords;
-  private readonly furnisher: Furnisher;
+  private readonly setup: WorktreeSetup;
   private readonly lanes: Lanes;
 
-  constructor(records: WorktreeRecords, furnisher: Furnisher, lanes: Lanes) {
+  constructor(records: WorktreeRecords, setup: WorktreeSetup, lanes: Lanes) {
     this.records = records;
-    this.furnisher = furnisher;
+    this.setup = setup;
     this.lanes = lanes;
   }
 
@@ -92,7 +80,7 @@ export class Maker {
     try {
       // A bare repository has no checkout to hold the file, so the new one's copy speaks, and has nothing to copy from.
       const own = repository.bare ? loadProject(record.path) : null;
-      const notes = await this.furnisher.furnish(record, own ? { ...own, copy: [] } : project, env, signal);
+      const notes = await this.setup.prepare(record, own ? { ...own, copy: [] } : project, env, signal);
       await settleIndex(Git.at(record.path, env));
       this.records.put(Object.assign(record, { ready: true }));
       return { record, notes };

@@ -1,9 +1,10 @@
+import type { Call, HandlersOf } from "../../../daemon/feature.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
-import type { Lanes } from "../../../daemon/lifecycle/lanes.ts";
 import { checkDirectory } from "../../../daemon/lifecycle/launch-plan.ts";
-import type { Call, HandlersFor, Jobs } from "../../../daemon/server/handlers.ts";
+import type { Lanes } from "../../../daemon/operations/lanes.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
-import { type Diff, lineCounts } from "../../../model/diff.ts";
+import { type Diff, lineCounts, MAX_PATCH_BYTES, mostFiles } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import type { Delivery } from "../../../protocol/views.ts";
 import { patchBetween } from "../../../system/git/compare.ts";
@@ -11,29 +12,25 @@ import { Git } from "../../../system/git/git.ts";
 import { pathsOf } from "../../../system/git/status.ts";
 import type { GitFacts, WorktreeRecord } from "../model/types.ts";
 import { conflictPrompt, reviewPrompt } from "../model/words.ts";
-import type { WORKTREE_PARAMS, Worktree, WorktreeResults } from "../protocol.ts";
+import type { Worktree } from "../protocol.ts";
 import type { Checkouts } from "./checkouts.ts";
-import type { Furnisher } from "./furnish.ts";
 import { Merger } from "./merge.ts";
 import type { Named, Names, Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { carryOut, planFor, refuseLosses } from "./remove.ts";
+import type { WorktreeSetup } from "./setup.ts";
 import { commitWork, hooksFor, readWork, readyToPush, refuseMidTurn } from "./work.ts";
 
 export interface Parts {
   records: WorktreeRecords;
   checkouts: Checkouts;
-  furnisher: Furnisher;
+  setup: WorktreeSetup;
   names: Names;
   /** Keyed by repository, so that Radar never races itself for one of git's locks. */
   lanes: Lanes;
   /** Each throws if the worktree must not be removed. */
   guards: ((record: WorktreeRecord) => void)[];
 }
-
-export const MAX_PATCH_BYTES = 4 << 20;
-/** Ten thousand for the longest patch. */
-export const mostFiles = (maxBytes: number): number => Math.floor((10_000 * maxBytes) / MAX_PATCH_BYTES);
 
 export function diffOf(checkouts: Checkouts, name: string, root: string, maxBytes = MAX_PATCH_BYTES): Promise<Diff> {
   return checkouts.look(root, async ({ directory, common, scratch, from, commit, files, branch, base, withheld }) => {
@@ -53,8 +50,8 @@ export function diffOf(checkouts: Checkouts, name: string, root: string, maxByte
   });
 }
 
-export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WORKTREE_PARAMS, WorktreeResults> {
-  const { records, checkouts, furnisher, names, lanes, guards } = parts;
+export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"worktree"> {
+  const { records, checkouts, setup, names, lanes, guards } = parts;
   const merger = new Merger(records, checkouts.scratches);
   const agentsIn = (record: WorktreeRecord): AgentRecord[] => names.occupants().get(record) ?? [];
 
@@ -76,7 +73,7 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
   }
 
   function change<T>(call: Call, name: string, act: (owned: Owned) => Promise<T>): Promise<T> {
-    return jobs.operations.run(call, { name, agentId: null }, async (target) => {
+    return services.operations.run(call, { name, agentId: null }, async (target) => {
       const owned = names.owned(name);
       const { record } = owned;
       target.agentId = owned.agent?.id ?? null;
@@ -86,14 +83,14 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
             throw new RadarError("not_found", `${owned.name} was removed meanwhile.`);
           return act(owned);
         })
-        .finally(() => checkouts.stir(record.common));
+        .finally(() => checkouts.reread(record.common));
     });
   }
 
-  function tell({ id, asker }: Call, { name, agent, root }: Named, text: string): Promise<Delivery> {
+  function tell({ id, principal }: Call, { name, agent, root }: Named, text: string): Promise<Delivery> {
     if (!agent) throw new RadarError("no_agent", `No agent is left in ${name}. Launch one there, with --cwd ${root}.`);
-    return jobs
-      .call("radar.agent.prompt", { agent: agent.id, text }, { id: `${id}.prompt`, asker })
+    return services
+      .call("radar.agent.prompt", { agent: agent.id, text }, { id: `${id}.prompt`, principal })
       .then(({ delivery }) => delivery);
   }
 
@@ -181,7 +178,7 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
         if (running) {
           await judge();
           if (!force) refuseMidTurn([running], "", ", or pass --force");
-          await jobs.call("radar.agent.stop", { agent: running.id }, { asker: call.asker });
+          await services.call("radar.agent.stop", { agent: running.id }, { principal: call.principal });
         }
         // Judged again, because an agent can write until the moment that it ends.
         const plan = await judge();
@@ -198,9 +195,9 @@ export function worktreeMethods(jobs: Jobs, parts: Parts): HandlersFor<typeof WO
         return { worktree: { ...plan.trial, notes: [...plan.trial.notes, ...kept, ...stopped] } };
       }),
     "radar.worktree.trust": ({ cwd, revoke = false }, call) =>
-      jobs.operations.run(call, { name: null, agentId: null }, async () => {
+      services.operations.run(call, { name: null, agentId: null }, async () => {
         checkDirectory(cwd);
-        return furnisher.trust(cwd, revoke);
+        return setup.trust(cwd, revoke);
       }),
   };
 }

@@ -1,7 +1,5 @@
 // The tools that act on a worker. None can answer a dialog or make an agent run a command of its own.
-
-import { interrupt } from "../../../../daemon/delivery/interrupt.ts";
-import type { Jobs } from "../../../../daemon/server/handlers.ts";
+import type { Services } from "../../../../daemon/services.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import { refuseText, withLineFeeds } from "../../../../model/prompt.ts";
@@ -9,7 +7,7 @@ import { isLockedOut } from "../../../../model/state.ts";
 import { workersFate } from "../../../../model/words.ts";
 import type { Delivery } from "../../../../protocol/views.ts";
 import type { Caller } from "../callers.ts";
-import type { Orchestra, Tools } from "../orchestra.ts";
+import type { OrchestrationParts, Tools } from "../parts.ts";
 import { standingOf } from "./reading.ts";
 
 export const FOR_THE_USER =
@@ -20,7 +18,7 @@ export function checkPrompt(prompt: string): void {
   if (refusal) throw new RadarError("bad_prompt", refusal.message.replace(", or pass --as-command", ""));
 }
 
-export function howItIsHeard({ observer }: Jobs, { record }: Caller, isParent: boolean): string {
+export function howItIsHeard({ observer }: Services, { record }: Caller, isParent: boolean): string {
   return isParent && record && observer.trackerOf(record)?.kind.input
     ? "Radar will send you a message when it finishes, blocks or fails. Do not poll: end your turn, or use wait_agent."
     : "Use wait_agent for its result.";
@@ -35,37 +33,37 @@ function explain(worker: AgentRecord, { reason, message }: Delivery): string {
 }
 
 export function controlTools({
-  jobs,
+  services,
   family,
   callers,
   mail,
   completions,
-}: Orchestra): Tools<"prompt_agent" | "interrupt_agent" | "stop_agent"> {
+}: OrchestrationParts): Tools<"prompt_agent" | "interrupt_agent" | "stop_agent"> {
   return {
-    "radar.tool.prompt_agent": async ({ from, agent_id, prompt, if_busy }, { id, asker }) => {
+    "radar.tool.prompt_agent": async ({ from, agent_id, prompt, if_busy }, { id, principal }) => {
       const [caller, worker] = callers.over(from, agent_id);
       checkPrompt(prompt);
-      const { delivery } = await jobs.call(
+      const { delivery } = await services.call(
         "radar.agent.prompt",
         { agent: worker.id, text: prompt, if_busy },
-        { id, asker },
+        { id, principal },
       );
       const { status } = delivery;
       if (status === "refused" || status === "cancelled" || status === "unconfirmed")
         throw new RadarError(`prompt_${status}`, explain(worker, delivery));
       if (status === "queued") completions.follow(caller.key, worker, id);
-      const heard = howItIsHeard(jobs, caller, family.edgeOf(worker.id)?.parent === caller.key);
+      const heard = howItIsHeard(services, caller, family.edgeOf(worker.id)?.parent === caller.key);
       return { ...standingOf(worker), delivery: status, notes: [heard] };
     },
 
-    "radar.tool.interrupt_agent": async ({ from, agent_id }, { id, asker }) => {
+    "radar.tool.interrupt_agent": async ({ from, agent_id }, { id, principal }) => {
       const [caller, worker] = callers.over(from, agent_id);
-      const request = { id, method: "radar.agent.interrupt", params: { agent: worker.id }, asker };
+      const request = { id, method: "radar.agent.interrupt", params: { agent: worker.id }, principal };
       const release = mail.hold(caller.key, [worker.id]);
       try {
         const { turn } = worker.observation;
-        await jobs.operations.run(request, { name: worker.name, agentId: worker.id }, async () => {
-          await interrupt(jobs, jobs.controllable(worker.id), { dismissDialog: false });
+        await services.operations.run(request, { name: worker.name, agentId: worker.id }, async () => {
+          await services.prompts.interrupt(worker.id);
           return {};
         });
         if (worker.state === "blocked" && !isLockedOut(worker.reason))
@@ -78,11 +76,11 @@ export function controlTools({
       }
     },
 
-    "radar.tool.stop_agent": async ({ from, agent_id }, { id, asker }) => {
+    "radar.tool.stop_agent": async ({ from, agent_id }, { id, principal }) => {
       const [caller, worker] = callers.over(from, agent_id);
       const release = mail.hold(caller.key, [worker.id]);
       try {
-        const { agent, notes = [] } = await jobs.call("radar.agent.stop", { agent: worker.id }, { id, asker });
+        const { agent, notes = [] } = await services.call("radar.agent.stop", { agent: worker.id }, { id, principal });
         completions.collect(caller.key, [
           { worker: worker.id, about: "end" },
           { worker: worker.id, about: "prompt" },

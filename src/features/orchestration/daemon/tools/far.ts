@@ -1,13 +1,10 @@
 // The tools, for agents of other machines. Whether the caller may is decided here, and the host's own tool does the rest.
-
-import type { Call } from "../../../../daemon/server/handlers.ts";
+import type { Call } from "../../../../daemon/feature.ts";
 import { statusOf } from "../../../../model/status.ts";
 import type { Results } from "../../../../protocol/methods.ts";
-import { forward, forwardWait } from "../../../hosts/daemon/forward.ts";
-import type { Machine } from "../../../hosts/daemon/machine.ts";
 import { checkControl } from "../../model/scope.ts";
 import type { Origin, Said, Standing } from "../../protocol.ts";
-import type { Orchestra, Tools } from "../orchestra.ts";
+import type { OrchestrationParts, Tools } from "../parts.ts";
 import { RESULT_LENGTH } from "./reading.ts";
 
 type AboutAgents = Tools<"read_agent" | "wait_agent" | "prompt_agent" | "interrupt_agent" | "stop_agent">;
@@ -25,20 +22,20 @@ function within<T extends Said>(said: T, length: number): T {
   return { ...said, text: said.text.slice(0, length), next_offset: length };
 }
 
-export function acrossHosts({ callers, hosts }: Orchestra, here: AboutAgents): AboutAgents {
+export function acrossHosts({ callers, hosts }: OrchestrationParts, here: AboutAgents): AboutAgents {
   function onOne<P extends { from?: Origin | undefined; agent_id: string }, R>(
     needed: "read" | "write",
     local: (params: P, call: Call) => R | Promise<R>,
   ): (params: P, call: Call) => R | Promise<R> {
     return (params, call) => {
       const { from, agent_id: name } = params;
-      const machine = hosts.of(name);
-      if (!machine) return local(params, call);
+      const host = hosts.hostOf(name);
+      if (!host) return local(params, call);
       const caller = callers.admit(from, needed);
       // By id, so that the agent that was allowed is the one acted on.
       const id = hosts.row(name)?.id ?? name;
       if (needed === "write") checkControl(caller, { id, name, parent: null });
-      return forward(machine, vouchedFor(call, { ...params, agent_id: id })) as Promise<R>;
+      return hosts.forward(host, vouchedFor(call, { ...params, agent_id: id })) as Promise<R>;
     };
   }
 
@@ -49,20 +46,20 @@ export function acrossHosts({ callers, hosts }: Orchestra, here: AboutAgents): A
   }
 
   const wait: AboutAgents["radar.tool.wait_agent"] = async (params, call) => {
-    const groups = new Map<Machine | undefined, string[]>();
+    const groups = new Map<string | undefined, string[]>();
     for (const name of params.agent_ids ?? [])
-      groups.set(hosts.of(name), [...(groups.get(hosts.of(name)) ?? []), name]);
+      groups.set(hosts.hostOf(name), [...(groups.get(hosts.hostOf(name)) ?? []), name]);
     if (![...groups.keys()].some(Boolean)) return here["radar.tool.wait_agent"](params, call);
     callers.admit(params.from, "read");
     const over = new AbortController();
     const connection = { closed: AbortSignal.any([over.signal, call.connection.closed]) };
-    const waitOn = async ([machine, agent_ids]: [Machine | undefined, string[]]): Promise<Waited> => {
+    const waitOn = async ([host, agent_ids]: [string | undefined, string[]]): Promise<Waited> => {
       const [part, asking] = [
         { ...params, agent_ids },
         { ...call, connection },
       ];
-      const waited = (await (machine
-        ? forwardWait(machine, vouchedFor(asking, part))
+      const waited = (await (host
+        ? hosts.forwardWait(host, vouchedFor(asking, part))
         : here["radar.tool.wait_agent"](part, asking))) as Waited | null;
       if (params.mode === "any" && waited?.outcome === "reached") over.abort();
       return waited ?? { outcome: "timeout", agents: [], pending: agent_ids.map(lastSeen) };

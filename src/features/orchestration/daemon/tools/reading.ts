@@ -1,7 +1,5 @@
 // The tools that only look: at the fleet, at one agent, or at several until they come to rest.
 import { setMaxListeners } from "node:events";
-import { waitFor } from "../../../../daemon/delivery/waits.ts";
-import { readAgent } from "../../../../daemon/fleet/inspect.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import { whyNoAnswer } from "../../../../model/last-answer.ts";
@@ -11,7 +9,7 @@ import type { Agent } from "../../../../protocol/views.ts";
 import { cutTo } from "../../model/notices.ts";
 import type { Listed, Said, Standing } from "../../protocol.ts";
 import type { Caller } from "../callers.ts";
-import type { Orchestra, Tools } from "../orchestra.ts";
+import type { OrchestrationParts, Tools } from "../parts.ts";
 
 const PAGE_ROWS = 50;
 /** The most text in one result, in characters. */
@@ -38,7 +36,7 @@ export function standingOf(record: AgentRecord): Standing {
   return { agent_id: name, status: statusOf({ state, reason, failure, exit: end }), detail: said };
 }
 
-function listedFar(agent: Agent, hosts: Orchestra["hosts"]): Listed {
+function listedFar(agent: Agent, hosts: OrchestrationParts["hosts"]): Listed {
   return {
     agent_id: agent.name,
     workspace: agent.workspace,
@@ -53,14 +51,14 @@ function listedFar(agent: Agent, hosts: Orchestra["hosts"]): Listed {
 }
 
 export function readingTools({
-  jobs,
+  services,
   hosts,
   family,
   callers,
   mail,
   completions,
-}: Orchestra): Tools<"list_agents" | "read_agent" | "wait_agent"> {
-  const { fleet, queue, observer } = jobs;
+}: OrchestrationParts): Tools<"list_agents" | "read_agent" | "wait_agent"> {
+  const { fleet, prompts, observer } = services;
 
   function listed(record: AgentRecord, caller: Caller): Listed {
     const { status, report } = record.observation;
@@ -68,7 +66,7 @@ export function readingTools({
     return {
       agent_id: record.name,
       workspace: record.workspace,
-      model: jobs.viewOf(record).model,
+      model: services.rows.of(record).model,
       status: standingOf(record).status,
       created: toSecond(record.createdAt),
       last_activity: toSecond(Math.max(record.since, status?.at ?? 0, report?.at ?? 0, drewAt ?? 0)),
@@ -78,13 +76,13 @@ export function readingTools({
   }
 
   async function answerOf(record: AgentRecord, offset: number, length: number): Promise<Said> {
-    const rest = (await readAgent(record, jobs, "answer", undefined)).text.slice(offset);
+    const rest = (await services.call("radar.agent.read", { agent: record.id, source: "answer" })).text.slice(offset);
     const text = rest.length > length ? cutTo(rest, length, "start").slice(0, -1) : rest;
     return { source: "answer", text, next_offset: text.length < rest.length ? offset + text.length : null };
   }
 
   async function screenOf(record: AgentRecord, lines: number, length: number): Promise<Said> {
-    const { text } = await readAgent(record, jobs, "recent-unwrapped", lines);
+    const { text } = await services.call("radar.agent.read", { agent: record.id, source: "recent-unwrapped", lines });
     return { source: "screen", text: cutTo(text.replace(/\n{3,}/g, "\n\n").trim(), length, "end"), next_offset: null };
   }
 
@@ -162,7 +160,11 @@ export function readingTools({
       try {
         const reached = new Set<AgentRecord>();
         const waits = records.map(async (record) => {
-          const { wait } = await waitFor(fleet, queue, record, { agent: record.id, timeout_ms }, over.signal);
+          const { wait } = await services.call(
+            "radar.agent.wait",
+            { agent: record.id, timeout_ms },
+            { signal: over.signal },
+          );
           if (wait.outcome !== "reached" && wait.outcome !== "exited") return;
           reached.add(record);
           const isWhole = (): boolean => hasAnswered(record) || standingOf(record).status !== "completed";
@@ -171,7 +173,9 @@ export function readingTools({
         await (mode === "any" && waits.length > 0 ? Promise.race(waits) : Promise.all(waits));
         const isOver = mode === "any" ? reached.size > 0 || records.length === 0 : reached.size === records.length;
 
-        const resting = records.filter((one) => judgeWait(one, undefined, queue.count(one) > 0 ? "queued" : "nothing"));
+        const resting = records.filter((one) =>
+          judgeWait(one, undefined, prompts.count(one) > 0 ? "queued" : "nothing"),
+        );
         const pending = records.filter((record) => !resting.includes(record)).map(standingOf);
         const seen = mail.noticesFor(caller.key).filter(({ worker }) => resting.some(({ id }) => id === worker));
         const share = Math.floor(RESULT_LENGTH / Math.max(resting.length, 1));

@@ -1,9 +1,8 @@
 // The tool that makes a worker. A model chooses its kind, its model and its place, and never its arguments.
-
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { KINDS } from "../../../../agents/kinds.ts";
-import type { Variables } from "../../../../daemon/lifecycle/launch-plan.ts";
+import type { Preparation } from "../../../../daemon/feature.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import { suggestion } from "../../../../model/names.ts";
@@ -12,7 +11,7 @@ import type { Params } from "../../../../protocol/methods.ts";
 import { cutTo } from "../../model/notices.ts";
 import { checkSpawn } from "../../model/scope.ts";
 import type { Caller } from "../callers.ts";
-import type { Orchestra, Tools } from "../orchestra.ts";
+import type { OrchestrationParts, Tools } from "../parts.ts";
 import { checkPrompt, FOR_THE_USER, howItIsHeard } from "./control.ts";
 import { RESULT_LENGTH, standingOf } from "./reading.ts";
 
@@ -22,15 +21,16 @@ const START_MS = 30_000;
 
 const SPAWNABLE = KINDS.filter(({ input }) => input).map(({ name }) => name);
 
-export function spawningTools({ jobs, family, callers, mail, completions }: Orchestra): Tools<"spawn_agent"> {
-  const { fleet, launcher, observer, operations, queue } = jobs;
+export function spawningTools({ services, family, callers, mail, completions }: OrchestrationParts): {
+  methods: Tools<"spawn_agent">;
+  onRecorded(params: object): Preparation["onRecorded"];
+} {
+  const { fleet, launches, operations, prompts } = services;
   /** By the very object that is given to the launch, which no client can forge. */
   const asked = new WeakMap<object, (worker: AgentRecord) => void>();
   /** The callers of spawns that have passed the limits and are not stored yet. */
   const underWay = new Map<string, string>();
   let recent: { caller: string; at: number }[] = [];
-
-  launcher.preparers.push((params) => ({ onRecorded: asked.get(params) }));
 
   function reserve(caller: Caller, request: string): void {
     const running = (records: AgentRecord[]): number => records.filter(({ end }) => !end).length;
@@ -44,15 +44,10 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
     underWay.set(request, caller.key);
   }
 
-  function environmentOf({ id, run }: AgentRecord): Variables | undefined {
-    const birth = run?.process;
-    return launcher.environments.get(id) ?? (birth && observer.processes.environment(birth.pid)) ?? undefined;
-  }
-
-  return {
+  const methods: Tools<"spawn_agent"> = {
     "radar.tool.spawn_agent": async (
       { from, env, cwd = "", worktree, branch, base, kind: given, ...rest },
-      { id, connection, asker },
+      { id, connection, principal },
     ) => {
       const caller = callers.admit(from, "write");
       const kind = given.toLowerCase();
@@ -68,7 +63,7 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
         ...rest,
         kind,
         cwd: resolve(caller.record?.cwd ?? from?.cwd ?? homedir(), withoutTilde(cwd, homedir())),
-        env: caller.record ? environmentOf(caller.record) : env,
+        env: caller.record ? launches.environmentOf(caller.record) : env,
         worktree: worktree ? { branch, base } : undefined,
       };
       let release = (): void => {};
@@ -83,11 +78,12 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
       // A request that is sent again has its place already.
       if (!operations.store.get(id)) reserve(caller, id);
       try {
-        const { agent, notes, delivery } = await jobs.call("radar.agent.launch", params, { id, asker });
+        const { agent, notes, delivery } = await services.call("radar.agent.launch", params, { id, principal });
         const worker = fleet.find(agent.id);
         if (delivery) completions.follow(caller.key, worker, delivery.id);
         const isUp = (): boolean =>
-          worker.state !== "starting" && !(worker.state === "idle" && delivery && queue.isPending(worker, delivery.id));
+          worker.state !== "starting" &&
+          !(worker.state === "idle" && delivery && prompts.isPending(worker, delivery.id));
         await fleet.until(worker, isUp, AbortSignal.timeout(START_MS));
         if (!connection.closed.aborted)
           completions.collect(caller.key, [
@@ -95,11 +91,11 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
             { worker: worker.id, about: "end" },
           ]);
         if (worker.end)
-          await launcher.ready(worker).catch(({ code, message }: RadarError) => {
+          await services.call("radar.agent.ready", { agent: worker.id }).catch(({ code, message }: RadarError) => {
             throw new RadarError(code, cutTo(message, RESULT_LENGTH, "start"));
           });
         const next = worker.state === "blocked" ? [FOR_THE_USER] : [];
-        const heard = delivery ? [howItIsHeard(jobs, caller, true)] : [];
+        const heard = delivery ? [howItIsHeard(services, caller, true)] : [];
         return { ...standingOf(worker), cwd: worker.cwd, notes: [...notes, ...next, ...heard] };
       } finally {
         underWay.delete(id);
@@ -107,4 +103,5 @@ export function spawningTools({ jobs, family, callers, mail, completions }: Orch
       }
     },
   };
+  return { methods, onRecorded: (params) => asked.get(params) };
 }

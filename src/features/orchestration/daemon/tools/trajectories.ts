@@ -1,5 +1,6 @@
 // A harness's past conversations, for those that consent. Only conversations that Radar saw it hold count as its own:
 // the user's, in the same directory, do not.
+
 import { createReadStream } from "node:fs";
 import { homedir } from "node:os";
 import type { Entry, Transcripts } from "../../../../agents/kind.ts";
@@ -12,9 +13,10 @@ import { RadarError } from "../../../../model/errors.ts";
 import { LineSplitter } from "../../../../protocol/framing.ts";
 import { Collection } from "../../../../store/collection.ts";
 import type { Env } from "../../../../system/paths.ts";
+import { HARNESSES } from "../../../harnesses/api.ts";
 import { cutTo } from "../../model/notices.ts";
 import type { Trajectory } from "../../protocol.ts";
-import type { Orchestra, Tools } from "../orchestra.ts";
+import type { OrchestrationParts, Tools } from "../parts.ts";
 import { page, RESULT_LENGTH } from "./reading.ts";
 
 interface Conversation {
@@ -71,9 +73,12 @@ async function readPage(
   return { entries, next_offset: null };
 }
 
-export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_trajectories" | "get_trajectory"> {
-  const { fleet } = jobs;
-  const stored = new Collection<Conversation[]>(jobs.db, "conversations");
+export function trajectoryTools({
+  services,
+  callers,
+}: OrchestrationParts): Tools<"list_trajectories" | "get_trajectory"> {
+  const { fleet } = services;
+  const stored = new Collection<Conversation[]>(services.db, "conversations");
   const noted = new WeakMap<AgentRecord, string>();
 
   fleet.follow(null, ({ id }) => stored.remove(id));
@@ -81,7 +86,7 @@ export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_traje
     const { id, session, kind, recipe } = record;
     if (!session || noted.get(record) === session.id) return;
     try {
-      const past = jobs.viewOf(record).harness ? (stored.get(id) ?? []) : null;
+      const past = services.use(HARNESSES).of(record) ? (stored.get(id) ?? []) : null;
       const conversation = { id: session.id, kind, at: Date.now(), homeVariables: recipe.homeVariables };
       if (past?.every((one) => one.id !== session.id)) stored.put(id, [...past, conversation].slice(-KEPT));
       noted.set(record, session.id);
@@ -90,10 +95,10 @@ export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_traje
     }
   });
 
-  const consents = (record: AgentRecord): boolean => !!jobs.viewOf(record).harness?.harvest_trajectory;
+  const consents = (record: AgentRecord): boolean => !!services.use(HARNESSES).of(record)?.harvest_trajectory;
 
   async function consenting(name: string): Promise<AgentRecord> {
-    const { harness } = await jobs.call("radar.harness.get", { harness: name });
+    const { harness } = await services.call("radar.harness.get", { harness: name });
     if (harness.harvest_trajectory) return callers.find(harness.agent ?? harness.name);
     throw new RadarError(
       "not_permitted",
@@ -113,7 +118,7 @@ export function trajectoryTools({ jobs, callers }: Orchestra): Tools<"list_traje
       return { name, trajectory_id: conversation.id, started: iso(conversation.at), read };
     });
     const readLog = async (): Promise<Page> => {
-      const { text } = await jobs.call("radar.harness.logs", { harness: name, lines: LOG_LINES });
+      const { text } = await services.call("radar.harness.logs", { harness: name, lines: LOG_LINES });
       return { entries: [{ role: "log", text: cutTo(text, RESULT_LENGTH, "end") }], next_offset: null };
     };
     return readable.length > 0 ? readable : [{ name, trajectory_id: LOG, started: null, read: readLog }];

@@ -1,81 +1,100 @@
-// Wires the daemon's jobs together.
+// Wires the daemon's core together.
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { TaskBus } from "../features/registry/daemon/bus.ts";
-import { Joiner } from "../features/registry/daemon/joiner.ts";
-import { OwnerRequests } from "../features/registry/daemon/owner-requests.ts";
-import { Registry } from "../features/registry/daemon/registry.ts";
-import { Spawns } from "../features/registry/daemon/spawns.ts";
-import { RegistryStore } from "../features/registry/daemon/store.ts";
 import type { AgentRecord } from "../model/agent.ts";
+import type { Censor } from "../model/censor.ts";
 import { censorWords } from "../model/censor.ts";
-import { RadarError } from "../model/errors.ts";
 import { hasDefaultName } from "../model/names.ts";
+import type { Agent } from "../protocol/views.ts";
 import { AgentStore } from "../store/agents.ts";
 import type { Db } from "../store/database.ts";
 import { OperationStore } from "../store/operations.ts";
 import { ensurePrivateFolder, listFolder, socketFolder } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
-import { currentPlatform } from "../system/processes/platform.ts";
+import type { Platform } from "../system/processes/platform.ts";
 import type { Core } from "./core.ts";
+import { keeperOf } from "./core.ts";
 import { Dialogs } from "./delivery/dialogs.ts";
 import { PromptQueue } from "./delivery/queue.ts";
 import type { Feature } from "./feature.ts";
+import { firstOf } from "./feature.ts";
 import { Fleet } from "./fleet/fleet.ts";
 import { Publisher } from "./fleet/publisher.ts";
 import { Roster } from "./fleet/roster.ts";
-import { agentView, sessionIdOf } from "./fleet/views.ts";
 import { Closer } from "./lifecycle/closer.ts";
-import { Lanes } from "./lifecycle/lanes.ts";
 import { Launcher } from "./lifecycle/launcher.ts";
-import { Operations } from "./lifecycle/operations.ts";
 import { Places } from "./lifecycle/places.ts";
 import { Starter } from "./lifecycle/starter.ts";
 import { Stopper } from "./lifecycle/stopper.ts";
 import { Viewing } from "./lifecycle/viewing.ts";
 import { Observer } from "./observe/observer.ts";
+import { Lanes } from "./operations/lanes.ts";
+import { Operations } from "./operations/operations.ts";
 import { ProcessReports } from "./processes/reports.ts";
-import type { Jobs } from "./server/handlers.ts";
+import { coreRow } from "./rows/row.ts";
 import { Settings } from "./settings.ts";
 
-export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"]): Jobs {
+/** The core's parts, as its own methods reach them. Features get `Services` instead. */
+export interface Runtime extends Core {
+  publisher: Publisher;
+  queue: PromptQueue;
+  dialogs: Dialogs;
+  launcher: Launcher;
+  starter: Starter;
+  stopper: Stopper;
+  places: Places;
+  closer: Closer;
+  viewing: Viewing;
+  processReports: ProcessReports;
+  stop(record: AgentRecord, graceMs?: number): Promise<void>;
+  viewOf(record: AgentRecord): Agent;
+}
+
+/** `features` is filled in afterwards, since they are made from this. */
+export function createRuntime(
+  paths: Paths,
+  db: Db,
+  tmux: string,
+  platform: Platform,
+  features: readonly Feature[],
+): Runtime {
   const scratch = (): string => {
     const folder = socketFolder(paths);
     ensurePrivateFolder(folder);
     return folder;
   };
+  const each = (tell: (feature: Feature) => void) => (): void => features.forEach(tell);
+  const { clock } = platform;
+  const censorOf = (id: string): Censor | undefined => firstOf(features, (feature) => feature.censorOf?.(id));
   const settings = new Settings(paths.configFile);
-  const fleet = new Fleet(new AgentStore(db));
-  new Roster(paths.stateDir, db, fleet.store).keep(fleet);
+  const store = new AgentStore(db, censorOf);
+  const fleet = new Fleet(store);
+  new Roster(paths.stateDir, db, store).keep(fleet);
   const onProblem = (message: string): void => void settings.problems.push(message);
-  const observer = new Observer(fleet, settings, {
-    paths,
-    platform: currentPlatform(),
-    store: fleet.store,
-    tmux,
-    scratch,
-    onProblem,
-  });
+  const observer = new Observer(fleet, settings, { paths, platform, store, tmux, scratch, onProblem });
+  const publisher = new Publisher(clock);
+  observer.on("listed", () => publisher.setServers(observer.servers.all().map((server) => server.view())));
+  observer.on(
+    "listed",
+    each((feature) => feature.listed?.()),
+  );
+  settings.on("changed", () => observer.reconfigure());
+  settings.on(
+    "changed",
+    each((feature) => feature.reload?.()),
+  );
   const lanes = new Lanes();
-  const core: Core = {
-    paths,
-    settings,
-    fleet,
-    observer,
-    lanes,
-    scratch,
-    operations: new Operations(new OperationStore(db), (id) => fleet.store.censorOf(id)),
-  };
+  const operations = new Operations(new OperationStore(db), censorOf);
+  const core: Core = { paths, settings, clock, features, fleet, observer, lanes, scratch, operations };
 
   const queue = new PromptQueue(core);
   const launcher = new Launcher(core);
   const stopper = new Stopper(core);
   const places = new Places(core);
-  const starter = new Starter(core, launcher, stopper);
   const stop = async (record: AgentRecord, graceMs?: number): Promise<void> => {
     stopper.check(record);
-    const keeper = starter.keeperOf(record);
+    const keeper = keeperOf(core, record);
     const cancel = (): void => queue.cancelAll(record, "stopped", `${record.name} was stopped.`);
     keeper?.hold();
     cancel();
@@ -86,45 +105,16 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
       cancel();
     });
   };
-  const registry = new Registry(new RegistryStore(db));
-  const joiner = new Joiner(core, registry);
-  const bus = new TaskBus();
-  const sources = { observer, queue, registry, joiner, bus };
-  bus.onChange = (session) => {
-    for (const record of fleet.all())
-      if (!record.end && sessionIdOf(record, sources) === session) fleet.refresh(record);
-  };
-  const controllable = (name: string): AgentRecord => {
-    const record = fleet.find(name);
-    const problem = joiner.problemOf(record);
-    if (!problem) return record;
-    throw new RadarError(
-      "unresolved",
-      `${record.name} is a registration that owns no pane (${problem}), so nothing was done.`,
-    );
-  };
-  const features: Feature[] = [];
   return {
-    ...core,
-    ...sources,
-    db,
-    call,
-    features,
-    publisher: new Publisher(),
-    controllable,
-    spawns: new Spawns(core, { registry, joiner, launcher, stop }),
-    owners: new OwnerRequests(core, registry),
+    ...{ ...core, publisher, queue, launcher, stopper, places, stop },
     processReports: new ProcessReports(core),
-    launcher,
-    places,
-    stop,
     dialogs: new Dialogs(core),
-    starter,
-    closer: new Closer(core, places, joiner, stop),
+    starter: new Starter(core, launcher, stopper),
+    closer: new Closer(core, places, stop),
     viewing: new Viewing(core),
     viewOf: (record) => {
-      const row = Object.assign(agentView(record, sources), ...features.map((feature) => feature.row?.(record)));
-      return censorWords(row, fleet.store.censorOf(record.id));
+      const row = Object.assign(coreRow(record, observer, queue), ...features.map((feature) => feature.row?.(record)));
+      return censorWords(row, censorOf(record.id));
     },
   };
 }
@@ -132,7 +122,7 @@ export function createJobs(paths: Paths, db: Db, tmux: string, call: Jobs["call"
 const QUIT_BY_HAND_KEPT_MS = 24 * 3600_000;
 
 /** Whoever starts and quits agents in their own shell all day never asked for a record of each. */
-export function forgetOldVisitors({ fleet, queue }: Jobs): void {
+export function pruneAdoptedAgents({ fleet, queue }: Runtime): void {
   for (const record of fleet.all()) {
     const { end, recipe, stopped } = record;
     if (
@@ -155,7 +145,7 @@ const LEFTOVER_AFTER_MS = 8000;
  * Prompts and environments that a crash left on their way to a pane. Returns what removes them: as soon as their daemon
  * or their run is known to be over, and else once no other daemon that shares the folder can be about to use them.
  */
-export function leftoversIn(folder: string, { fleet, observer }: Jobs): () => void {
+export function leftoversIn(folder: string, { fleet, observer }: Runtime): () => void {
   const runs = (): unknown[] => fleet.all().map(({ run }) => run?.id);
   const ownRuns = runs();
   const names = new Set(listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry)));

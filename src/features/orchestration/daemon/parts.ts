@@ -1,14 +1,15 @@
-import type { Handlers, Jobs } from "../../../daemon/server/handlers.ts";
-import type { Hosts } from "../../hosts/daemon/hosts.ts";
+import type { Handlers } from "../../../daemon/feature.ts";
+import type { Services } from "../../../daemon/services.ts";
+import type { HostsService } from "../../hosts/api.ts";
 import type { Callers } from "./callers.ts";
 import type { Completions } from "./completions.ts";
 import type { Family } from "./family.ts";
 import type { Mail } from "./mail.ts";
 
 /** What the tools are built on. */
-export interface Orchestra {
-  jobs: Jobs;
-  hosts: Hosts;
+export interface OrchestrationParts {
+  services: Services;
+  hosts: HostsService;
   family: Family;
   callers: Callers;
   mail: Mail;

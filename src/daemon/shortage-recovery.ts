@@ -1,4 +1,5 @@
 // Catches up once a shortage of disk or of descriptors has passed.
+import { Debouncer } from "../system/clock.ts";
 import { noteShortage, onShortage } from "../system/shortage.ts";
 import type { Core } from "./core.ts";
 import { logFault } from "./log.ts";
@@ -14,17 +15,12 @@ function catchUp({ operations, fleet, observer }: Core): void {
 }
 
 /** `andAlso` is run in each round. Any other uncaught fault still ends the daemon, and the next client starts another. */
-export function outlastShortages(core: Core, andAlso: () => void): void {
-  let due = false;
-  onShortage(() => {
-    if (due) return;
-    due = true;
-    setTimeout(() => {
-      due = false;
-      andAlso();
-      catchUp(core);
-    }, RETRY_MS);
+export function recoverFromShortages(core: Core, andAlso: () => void): void {
+  const round = new Debouncer(core.clock, RETRY_MS, () => {
+    andAlso();
+    catchUp(core);
   });
+  onShortage(() => round.soon());
   process.on("uncaughtException", (error) => {
     logFault("uncaught fault", error);
     if (!noteShortage(error)) process.exit(1);

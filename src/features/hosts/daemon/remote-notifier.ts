@@ -1,9 +1,11 @@
 // Announces here what other machines' agents need: each event as it comes, and all that a gap hid as one.
 
-import type { Jobs } from "../../../daemon/server/handlers.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { attentionOrder } from "../../../model/state.ts";
 import type { Agent } from "../../../protocol/views.ts";
-import { Announcer } from "../../attention/daemon/announcer.ts";
+import { Debouncer } from "../../../system/clock.ts";
+import type { AnnouncerService } from "../../attention/api.ts";
+import { ANNOUNCER } from "../../attention/api.ts";
 
 const GATHER_MS = 300;
 /** After a sleep every host comes back at about the same time. One that does not holds up the rest only this long. */
@@ -14,21 +16,24 @@ interface Sources {
   latest(id: string): Agent | undefined;
 }
 
-export class Newsdesk {
-  private readonly announcer: Announcer;
+export class RemoteNotifier {
+  private readonly announcer: AnnouncerService;
+  private readonly telling: Debouncer;
   private readonly sources: Sources;
   private readonly missed = new Set<string>();
   private fresh: Agent[] = [];
 
-  constructor({ settings, publisher }: Jobs, sources: Sources) {
-    this.announcer = new Announcer(settings, (event) => publisher.broadcast(event));
+  constructor(services: Services, sources: Sources) {
+    this.announcer = services.use(ANNOUNCER);
+    this.telling = new Debouncer(services.clock, 0, () => this.announcer.each(this.fresh.splice(0)));
     this.sources = sources;
   }
 
   announce(agent: Agent): void {
     // A snapshot can show an event just before its host announces it.
     if (this.missed.has(agent.id)) return;
-    if (this.fresh.push(agent) === 1) setImmediate(() => this.announcer.each(this.fresh.splice(0)));
+    this.fresh.push(agent);
+    this.telling.soon();
   }
 
   catchUp(agents: readonly Agent[]): void {

@@ -1,9 +1,11 @@
 // What a project asks for in each new worktree: ignored files, and a set-up command that its user has trusted.
+
 import { existsSync, realpathSync } from "node:fs";
 import { cp, lstat, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { RadarError } from "../../../model/errors.ts";
 import { age } from "../../../model/words.ts";
+import type { Results } from "../../../protocol/methods.ts";
 import { Collection } from "../../../store/collection.ts";
 import type { Db } from "../../../store/database.ts";
 import { pathspecs } from "../../../system/git/compare.ts";
@@ -17,7 +19,6 @@ import { shellQuote } from "../../../system/programs.ts";
 import { runShell } from "../../../system/shell-command.ts";
 import { loadProject, PROJECT_FILE, type Project } from "../config/project.ts";
 import type { WorktreeRecord } from "../model/types.ts";
-import type { WorktreeResults } from "../protocol.ts";
 
 const MAX_COPIED_FILES = 10_000;
 const MAX_COPIED_BYTES = 1 << 30;
@@ -84,7 +85,7 @@ async function copyIgnored(
   return names.length > 0 ? [] : [`${file}: worktree.copy matches no ignored file, so nothing was copied.`];
 }
 
-export class Furnisher {
+export class WorktreeSetup {
   /** The digest that is trusted, by repository. */
   private readonly trusted: Collection<string>;
 
@@ -92,7 +93,7 @@ export class Furnisher {
     this.trusted = new Collection(db, "trusted-projects");
   }
 
-  async trust(cwd: string, revoke: boolean): Promise<WorktreeResults["radar.worktree.trust"]> {
+  async trust(cwd: string, revoke: boolean): Promise<Results["radar.worktree.trust"]> {
     const { common, root } = await findRepository(Git.at(cwd));
     if (revoke) {
       this.trusted.remove(common);
@@ -109,7 +110,7 @@ export class Furnisher {
   }
 
   /** Returns notes for the user. */
-  async furnish(record: WorktreeRecord, project: Project | null, env: Env, signal?: AbortSignal): Promise<string[]> {
+  async prepare(record: WorktreeRecord, project: Project | null, env: Env, signal?: AbortSignal): Promise<string[]> {
     const { path, source, common } = record;
     const git = Git.at(path, env);
     const names = await namesToCopy(git, source, project);

@@ -2,15 +2,17 @@
 
 import { resumeOf } from "../../../agents/kinds.ts";
 import { isShell } from "../../../agents/recognise.ts";
-import type { Core } from "../../../daemon/core.ts";
 import { handle, locationOf } from "../../../daemon/fleet/handles.ts";
-import { type PaneTarget, panesOf } from "../../../daemon/lifecycle/places.ts";
 import { foregroundOf } from "../../../daemon/observe/locate.ts";
-import type { Tracker } from "../../../daemon/observe/tracker.ts";
+import type { PaneTarget } from "../../../daemon/observe/server-watch.ts";
+import { panesOf } from "../../../daemon/observe/server-watch.ts";
+import type { TrackedAgent } from "../../../daemon/observe/tracker.ts";
+import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, newRecord } from "../../../model/agent.ts";
 import { freeName, hasDefaultName } from "../../../model/names.ts";
 import { advance } from "../../../model/observation/observation.ts";
 import { type Birth, sameBirth } from "../../../model/process.ts";
+import { Debouncer } from "../../../system/clock.ts";
 import { freshness } from "../model/channels.ts";
 import { derivePublication } from "../model/derive.ts";
 import { birthOf, judgeJoins } from "../model/join.ts";
@@ -21,7 +23,7 @@ import { verify } from "./wire-views.ts";
 interface Standing {
   /** The pane that it names, in the life of the server in which it registered. */
   pane: PaneTarget | undefined;
-  tracker: Tracker | null;
+  tracker: TrackedAgent | null;
   problem: string | null;
   /** Its own row, while it is unresolved and shown. */
   row: AgentRecord | null;
@@ -35,16 +37,21 @@ export function sessionOf({ channels, session }: Registration): string | null {
   return channels.context?.snapshot ? channels.context.snapshot.value.session : (session ?? null);
 }
 
-export class Joiner {
-  private readonly core: Core;
+export class RegistrationMatcher {
+  private readonly services: Services;
   private readonly registry: Registry;
   private readonly standings = new Map<string, Standing>();
   private readonly retained = new WeakSet<AgentRecord>();
-  private scheduled = false;
+  /** After a listing. Many in one turn of the event loop cost one pass. */
+  readonly rematch: Debouncer;
 
-  constructor(core: Core, registry: Registry) {
-    this.core = core;
+  constructor(services: Services, registry: Registry) {
+    this.services = services;
     this.registry = registry;
+    this.rematch = new Debouncer(services.clock, 0, () => {
+      this.rejoin(registry.all());
+      this.markRetained();
+    });
     registry.onChange = (registration) => {
       if (!this.standings.has(registration.agent_id)) this.rejoin([registration]);
       else this.apply(registration);
@@ -81,20 +88,9 @@ export class Joiner {
     return this.standings.get(agent_id)?.pane;
   }
 
-  /** After a listing. Many listings in one turn of the event loop cost one pass. */
-  refreshSoon(): void {
-    if (this.scheduled) return;
-    this.scheduled = true;
-    setImmediate(() => {
-      this.scheduled = false;
-      this.rejoin(this.registry.all());
-      this.markRetained();
-    });
-  }
-
   rejoin(changed: readonly Registration[]): void {
     const handles = new Set(changed.flatMap(({ location }) => location?.pane ?? []));
-    const servers = handles.size > 0 ? this.core.observer.servers.all() : [];
+    const servers = handles.size > 0 ? this.services.observer.servers.all() : [];
     const panes = new Map(servers.flatMap(panesOf).map((pane) => [handle(pane.server.mux, pane.ref.id), pane]));
     const byPane = new Map<PaneTarget, Registration[]>();
     const rivals =
@@ -116,7 +112,7 @@ export class Joiner {
   }
 
   private joinPane(pane: PaneTarget, naming: Registration[]): void {
-    const { observer } = this.core;
+    const { observer } = this.services;
     const givesWay = ({ source, process }: Registration): boolean =>
       source === OWN_SOURCE && naming.some((other) => other.source !== source && other.process?.pid === process?.pid);
     for (const own of naming.filter(givesWay)) this.stand(own, pane, null, "another publisher speaks for its agent");
@@ -136,7 +132,7 @@ export class Joiner {
 
   /** Where Radar knows the agent, its children do not count: they inherit its pane and its terminal. */
   private holdersOf({ server, info }: Pick<PaneTarget, "server" | "info">): Birth[] {
-    const { observer } = this.core;
+    const { observer } = this.services;
     const tracker = observer.trackerIn(server, info.id);
     if (tracker && tracker.goneAt !== null) return [];
     if (!tracker?.run.worker) return foregroundOf(observer.processes, info.pid).map(({ birth }) => birth);
@@ -146,7 +142,7 @@ export class Joiner {
   private stand(
     registration: Registration,
     pane: PaneTarget | undefined,
-    tracker: Tracker | null,
+    tracker: TrackedAgent | null,
     problem: string | null,
   ): void {
     const { agent_id, label } = registration;
@@ -155,17 +151,20 @@ export class Joiner {
     this.standings.set(agent_id, standing);
     const left = before?.tracker !== tracker ? before?.tracker : null;
     // An agent that is ending keeps its registration, as the record of what it last said. Its end may be news here.
-    if (left?.record.registration === agent_id && left.record.run === left.run && this.core.observer.check(left)) {
-      left.publication = null;
-      left.apply({ type: "registered", registration: null });
-      left.settleIfSeen();
+    if (
+      left?.record.registration === agent_id &&
+      left.record.run === left.run &&
+      this.services.observer.isAlive(left.record)
+    ) {
+      this.services.fleet.apply(left.record, { type: "registered", registration: null });
+      left.publish(null);
     }
     if (tracker && before?.tracker !== tracker) {
       this.dropRow(standing);
       const { record } = tracker;
       const isDefaultName = hasDefaultName(record) && (record.recipe.byHand || record.recipe.spawned);
       const name = label && isDefaultName ? this.nameFor(label, agent_id) : record.name;
-      tracker.apply({ type: "registered", registration: agent_id, name });
+      this.services.fleet.apply(record, { type: "registered", registration: agent_id, name });
     }
     const same = before && before.tracker === tracker && before.problem === problem && !!before.pane === !!pane;
     if (!same || (!tracker && !standing.row)) this.apply(registration);
@@ -173,7 +172,7 @@ export class Joiner {
 
   /** Brings its row in line with what it has published. */
   private apply(registration: Registration): void {
-    const { fleet } = this.core;
+    const { fleet } = this.services;
     const standing = this.standings.get(registration.agent_id);
     if (!standing) return;
     const now = Date.now();
@@ -184,9 +183,8 @@ export class Joiner {
       const { record } = tracker;
       const id = sessionOf(registration);
       if (id && !isOwn && id !== record.session?.id && resumeOf(record.recipe))
-        tracker.apply({ type: "session", session: { id, used: false } });
-      tracker.publication = publication;
-      if (tracker.goneAt === null) tracker.settle();
+        fleet.apply(record, { type: "session", session: { id, used: false } });
+      tracker.publish(publication);
       return;
     }
 
@@ -201,7 +199,8 @@ export class Joiner {
     }
     const leased = Object.values(registration.channels).some((channel) => freshness(channel, now) === "fresh");
     // The last lease of an agent that was restarted or forgotten must not show it alive.
-    const over = former || (standing.wasJoined && verify(registration, this.core.observer.processes) !== "verified");
+    const over =
+      former || (standing.wasJoined && verify(registration, this.services.observer.processes) !== "verified");
     if (
       over ||
       isOwn ||
@@ -224,22 +223,24 @@ export class Joiner {
 
   /** A server that has not been read yet may hold its pane. */
   private awaitsListing(): boolean {
-    return this.core.observer.servers.all().some(({ listings, status }) => listings === 0 || status === "unavailable");
+    return this.services.observer.servers
+      .all()
+      .some(({ listings, status }) => listings === 0 || status === "unavailable");
   }
 
   private isOurs({ location }: Registration): boolean {
     const isThere = ({ mux }: PaneTarget["server"]): boolean =>
       location?.backend === mux.backend && (location.instance ?? mux.name) === mux.name;
-    return !location || this.core.observer.servers.all().some(isThere);
+    return !location || this.services.observer.servers.all().some(isThere);
   }
 
   private isRunningChild({ spawn }: Registration): boolean {
     const agentId = spawn && this.registry.store.spawnBy("request_id", spawn)?.agentId;
-    return !!agentId && !!this.core.fleet.byId(agentId)?.run;
+    return !!agentId && !!this.services.fleet.byId(agentId)?.run;
   }
 
   private makeRow({ agent_id, label, source }: Registration, now: number): AgentRecord {
-    const { fleet, observer } = this.core;
+    const { fleet, observer } = this.services;
     const recipe = { kind: source, program: "", args: [], homeVariables: {}, variableNames: [], byHand: true };
     const name = label ? this.nameFor(label, agent_id) : agent_id;
     const { socket } = this.standings.get(agent_id)?.pane?.server.mux ?? observer.servers.own.mux;
@@ -252,7 +253,7 @@ export class Joiner {
   }
 
   private nameFor(label: string, agentId: string): string {
-    const { fleet } = this.core;
+    const { fleet } = this.services;
     const name = freeName(label, () => false);
     return fleet.isTaken(name)
       ? freeName(`${name.slice(0, 48)}-${agentId.slice(0, 4)}`, (other) => fleet.isTaken(other))
@@ -260,13 +261,13 @@ export class Joiner {
   }
 
   private dropRow(standing: Standing): void {
-    if (standing.row) this.core.fleet.remove(standing.row);
+    if (standing.row) this.services.fleet.remove(standing.row);
     standing.row = null;
   }
 
   /** An ended agent is retained while its pane holds nothing but the shell that it left. */
   private markRetained(): void {
-    const { fleet, observer } = this.core;
+    const { fleet, observer } = this.services;
     const { processes } = observer;
     const ended = fleet.all().filter(({ end }) => end?.pane);
     const latest = new Map(

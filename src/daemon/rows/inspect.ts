@@ -1,18 +1,15 @@
 // What a person asks of one agent beyond its row: why it is in its state, and what it has shown or said.
 
-import { registeredAgent } from "../../features/registry/daemon/wire-views.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { whyNoAnswer } from "../../model/last-answer.ts";
 import { type Evidence, evidenceOf } from "../../model/observation/evidence.ts";
 import type { ReadSource } from "../../mux/multiplexer.ts";
-import type { AgentDetails, Explanation } from "../../protocol/views.ts";
+import type { Explanation } from "../../protocol/views.ts";
 import type { Core } from "../core.ts";
+import { iso } from "../fleet/handles.ts";
 import type { Observer } from "../observe/observer.ts";
 import type { Tracker } from "../observe/tracker.ts";
-import type { Jobs } from "../server/handlers.ts";
-import { iso } from "./handles.ts";
-import { registrationOf, tasksOf } from "./views.ts";
 
 function notesOn({ kind, run, spec, server }: Tracker): string[] {
   const { integration, name } = kind;
@@ -73,24 +70,4 @@ export async function readAgent(
     ? `That takes its hooks: radar integration install ${name}`
     : "Read its screen with --source recent.";
   throw new RadarError("no_answer", `${record.name} has reported no answer. ${way}`);
-}
-
-/** What others have published of it, which costs nothing to look up. */
-export function publishedOf(record: AgentRecord, jobs: Jobs): Omit<AgentDetails, "process"> {
-  const { observer, registry, spawns, bus } = jobs;
-  const registration = registrationOf(record, jobs);
-  const spawn =
-    registry.store.spawnBy("agent_id", record.id) ?? registry.store.spawnBy("request_id", registration?.spawn ?? "");
-  return {
-    registry: registration ? registeredAgent(registration, observer.processes) : null,
-    spawn: spawn ? spawns.view(spawn) : null,
-    tasks: tasksOf(record, jobs),
-    bus_off: bus.problem,
-  };
-}
-
-export async function detailsOf(record: AgentRecord, jobs: Jobs): Promise<AgentDetails> {
-  const pane = jobs.places.paneOf(record);
-  const [process = null] = pane ? await jobs.processReports.of([pane], true) : [];
-  return { ...publishedOf(record, jobs), process };
 }

@@ -1,5 +1,6 @@
 import { type Censor, censorWords } from "../../model/censor.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
+import type { Access } from "../../protocol/method.ts";
 import type { Asker, Operation } from "../../protocol/views.ts";
 import type { OperationRecord, OperationStore } from "../../store/operations.ts";
 import { hash } from "../../system/digest.ts";
@@ -10,11 +11,22 @@ export interface Request {
   id: string;
   method: string;
   params: object;
-  /** Asked only if the request is recorded, since it may read the process table. Without it, Radar itself asks. */
-  asker?: (() => Asker) | undefined;
+  /** Without it, Radar itself asks. */
+  principal?: Principal | undefined;
 }
 
-export const asRadar = (job: string | null) => (): Asker => ({ type: "radar", name: job, agent: null });
+/** Who makes a call. */
+export interface Principal {
+  /** The most that it may do. */
+  access: Access;
+  /** Asked only where it is needed, since it may read the process table. */
+  who(): Asker;
+}
+
+export const asRadar = (job: string | null): Principal => ({
+  access: "admin",
+  who: () => ({ type: "radar", name: job, agent: null }),
+});
 
 export interface Target {
   name: string | null;
@@ -54,7 +66,7 @@ export class Operations {
   private prunedAt = 0;
   private drafts = 0;
 
-  constructor(store: OperationStore, censorOf: Operations["censorOf"] = () => undefined) {
+  constructor(store: OperationStore, censorOf: Operations["censorOf"]) {
     this.store = store;
     this.censorOf = censorOf;
     // Prompts are the queue's to settle, and a request to an owner is that owner's.
@@ -93,7 +105,7 @@ export class Operations {
       outcome: null,
       message: null,
       delivery: null,
-      asked_by: (request.asker ?? asRadar(null))(),
+      asked_by: (request.principal ?? asRadar(null)).who(),
       requested_at: new Date().toISOString(),
       completed_at: null,
       agent_id: target.agentId,

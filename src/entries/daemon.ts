@@ -1,0 +1,23 @@
+// The daemon, and its features. Each comes after those whose services it uses.
+
+import { runDaemon } from "../daemon/run.ts";
+import { createAttention } from "../features/attention/daemon/index.ts";
+import { createHarnesses } from "../features/harnesses/daemon/index.ts";
+import { createHosts } from "../features/hosts/daemon/index.ts";
+import { createOrchestration } from "../features/orchestration/daemon/index.ts";
+import { createRegistry } from "../features/registry/daemon/index.ts";
+import { createRuns } from "../features/runs/daemon/index.ts";
+import { createWorktrees } from "../features/worktrees/daemon/index.ts";
+import { METHODS } from "./methods.ts";
+
+const FEATURES = [
+  createAttention,
+  createHosts,
+  createRegistry,
+  createHarnesses,
+  createOrchestration,
+  createWorktrees,
+  createRuns,
+];
+
+export const startDaemon = (): Promise<void> => runDaemon(METHODS, FEATURES);

@@ -1,0 +1,23 @@
+// Every method's declaration, for the daemon and the library.
+
+import { ATTENTION_METHODS } from "../features/attention/protocol.ts";
+import { HARNESS_METHODS } from "../features/harnesses/protocol.ts";
+import { HOST_METHODS } from "../features/hosts/protocol.ts";
+import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
+import { REGISTRY_METHODS } from "../features/registry/protocol.ts";
+import { RUN_METHODS } from "../features/runs/protocol.ts";
+import { WORKTREE_METHODS } from "../features/worktrees/protocol.ts";
+import type { Declaration } from "../protocol/method.ts";
+import type { Method } from "../protocol/methods.ts";
+import { CORE_METHODS } from "../protocol/methods.ts";
+
+export const METHODS: Readonly<Record<Method, Declaration>> = {
+  ...CORE_METHODS,
+  ...ATTENTION_METHODS,
+  ...HOST_METHODS,
+  ...REGISTRY_METHODS,
+  ...HARNESS_METHODS,
+  ...ORCHESTRATION_METHODS,
+  ...WORKTREE_METHODS,
+  ...RUN_METHODS,
+};

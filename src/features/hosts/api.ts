@@ -1,0 +1,15 @@
+import type { Call } from "../../daemon/feature.ts";
+import type { ServiceKey } from "../../model/service-key.ts";
+import type { Agent } from "../../protocol/views.ts";
+
+export const HOSTS: ServiceKey<HostsService> = { name: "hosts" };
+
+export interface HostsService {
+  rows(): Agent[];
+  row(nameOrId: string): Agent | undefined;
+  /** The host that `host/name` is on, if there is such a host. */
+  hostOf(name: string): string | undefined;
+  forward(host: string, call: Call): Promise<object>;
+  /** A wait outlasts any gap. Null if its timeout comes while the host is out of touch. */
+  forwardWait(host: string, call: Call): Promise<object | null>;
+}
