@@ -15,9 +15,9 @@ export const isTestFile = (path: string): boolean =>
 
 /** These silence other tests than their own, so they count in a new file too. */
 const SILENCES =
-  /\.only\b|\bf(it|describe)\(|\b(process|sys|os)\._?exit\(\s*0?\s*\)|\bos\.Exit\(0\)|\bexitCode\s*=\s*0|\bdef pytest_(collect|runtest|session|ignore|pyfunc)|\bcollect_ignore/;
+  /(\b(it|test|describe|context|suite)|^\s*[\w.]+)\.only[.(]|(?<![.\w])f(it|describe)\(\s*["'`]|\b(process|sys|os)\._?exit\(\s*0?\s*\)|\bos\.Exit\(0\)|\bexitCode\s*=\s*0|\bdef pytest_(collect|runtest|session|ignore|pyfunc)|\bcollect_ignore/;
 const SKIPS =
-  /\.(skip|todo|fails|failing)\w*\b|\b(skip|todo)["']?\s*:|\bx(it|test|describe)\b|\bxfail\b|expectedFailure|\bSkip(f|Now|Test)?\(|#\[ignore|@(Disabled|Ignore)\b|^(return|exit|skip)( 0)?;?$|^exit\(0?\)/;
+  /(\b(it|test|describe|context|suite|t|ctx|this|self|pytest|unittest|mark)|^@?[\w.]+)\.(skip(If|if|Unless|Test)?|todo|fails|failing)\b|^@skip|\bskip["']?\s*:(?!\s*(\d|false))|\btodo["']?\s*:\s*true|\bx(it|test|describe)\b|\bxfail\b|expectedFailure|\bSkip(f|Now|Test)?\(|#\[ignore|@(Disabled|Ignore)\b|^(return|exit|skip)( 0)?;?$|^exit\(0?\)/;
 const IMPORT = /^(import|from|use|using)\b|\brequire\(/;
 const REMARK = /^(\/\/|#(?!\[)|$)/;
 
@@ -28,9 +28,12 @@ const namesIn = (line: string): string[] => line.match(/[\w./@-]+/g) ?? [];
 function wraps({ added, removed }: Hunk): boolean {
   const balance = (lines: readonly string[]): string => {
     const text = lines.join("\n");
-    const code = text.replace(/"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(\/\/|# ).*/g, "");
+    const code = text.replace(
+      /\\.|\[[{}]+\]|`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(\/\/|# ).*/g,
+      "",
+    );
     const count = (part: string): number => code.split(part).length;
-    return `${count("{") - count("}")} ${count("/*") - count("*/")} ${text.split('"""').length % 2}`;
+    return `${count("{") - count("}")} ${count("/*") - count("*/")} ${text.split('"""').length % 2} ${count("`") % 2}`;
   };
   return balance(added) !== balance(removed);
 }
