@@ -48,7 +48,7 @@ export function trialWords({ name, into, conflicts, in_the_way, files }: MergeTr
 }
 
 export function mergeWords({ name, into, how, commit, files, left_out }: Merge): string {
-  if (how === "already") return `${name} has nothing that ${into} lacks.`;
+  if (how === "already") return `${name} has nothing that ${into} lacks. ${leftOutWords(left_out)}`.trim();
   return `Merged ${name} into ${into} (${how}, ${plural(files, "file")}): ${commit.slice(0, 12)}. ${leftOutWords(left_out)}`.trim();
 }
 
