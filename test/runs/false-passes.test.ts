@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/system/programs.ts";
@@ -49,6 +49,10 @@ test("a tree passes only if a clean checkout of it does, after the project's set
     .poll(() => hidden.agent.prompts())
     .toContainEqual(expect.stringContaining("It has none of these: build/"));
   expect((await hidden.becomes("failed")).reason).toContain("failed in a clean checkout, which lacks build/");
+  const linked = await work(start, "test -f fix", (draft) =>
+    symlinkSync(join(draft.write({ "build/fix": "x" }).path, "build/fix"), join(draft.path, "fix")),
+  );
+  expect((await linked.becomes("failed")).reason).toContain("failed in a clean checkout");
 
   main.commit({
     ".radar.toml": '[worktree]\ncopy = ["*.local"]\nsetup = "mkdir build && test ! -f broken && cp a.local build"\n',
@@ -61,12 +65,18 @@ test("a tree passes only if a clean checkout of it does, after the project's set
     await work(start, check, { fix: "x", broken: "x" }),
   ];
   await honest.becomes("passed");
+  // As after a Run of an earlier release, whose checked tree could hold a copy.
+  const list = join(honest.draft.git("rev-parse", "--absolute-git-dir"), "radar-copies.json");
+  const copies = readFileSync(list);
+  writeFileSync(list, '[{"path":"fix","size":1}]');
+  expect((await fleet.json(["run", "accept", honest.id, "--as-checked"])).error.code).toBe("copied_file");
+  writeFileSync(list, copies);
   honest.draft.git("add", "--force", "a.local");
   honest.draft.git("commit", "--quiet", "-m", "Add a copied file");
   const { version } = (await fleet.ok(["run", "accept", honest.id])).run;
   expect(main.git("log", "--format=", "--name-only", `main..${version.ref}`)).toBe("fix");
   expect((await breaking.becomes("failed")).reason).toContain("a clean checkout could not be set up");
-  expect(main.git("worktree", "list").split("\n")).toHaveLength(4);
+  expect(main.git("worktree", "list").split("\n")).toHaveLength(5);
 });
 
 test("a changed test script waits for a person, and a new dependency with a new test does not", async () => {

@@ -1,7 +1,7 @@
 // A checkout of nothing but a tree, set up as the project sets up any worktree. It is what whoever merges a Version gets.
 
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { realpath, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf, messageOf } from "../../../model/errors.ts";
 import { Git, SLOW, withoutRepository } from "../../../system/git/git.ts";
@@ -71,6 +71,15 @@ async function installLikeDraft(
   }
 }
 
+/** Whoever merges the Version has no Draft, so a committed link into it leads nowhere. */
+async function cutLinksInto(draft: string, path: string): Promise<void> {
+  const entries = await Git.at(path).quiet().fields(["ls-files", "-z", "--stage"]);
+  for (const entry of entries.filter((one) => one.startsWith("120000 "))) {
+    const link = join(path, entry.slice(entry.indexOf("\t") + 1));
+    if (`${await realpath(link).catch(() => "")}/`.startsWith(`${draft}/`)) await rm(link);
+  }
+}
+
 export interface CleanOrder {
   run: RunRecord;
   attempt: Attempt;
@@ -93,6 +102,7 @@ export async function inCleanCheckout<T>(
       await removeCleanCheckout(run, attempt);
       await Git.at(root, env).run(["worktree", "add", "--quiet", "--detach", path, commit], SLOW);
     });
+    if (attempt.draft) await cutLinksInto(attempt.draft.path, path);
     const project = projectFor(run, path);
     const record = { path, source: root, common, baseCommit: run.base.commit } as WorktreeRecord;
     const setupFailure = await setup.prepare(record, project, env, signal).then(

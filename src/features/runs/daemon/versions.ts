@@ -2,7 +2,7 @@
 import { RadarError } from "../../../model/errors.ts";
 import { listing } from "../../../model/words.ts";
 import { changesBetween } from "../../../system/git/compare.ts";
-import { copiesCommitted, copiesIn } from "../../../system/git/copies.ts";
+import { copiesBetween, copiesCommitted, copiesIn } from "../../../system/git/copies.ts";
 import { Git } from "../../../system/git/git.ts";
 import { commitOf, committing, gitFolderOf, hasCheckout, makeCommit, treeOf } from "../../../system/git/repository.ts";
 import { pathsOf } from "../../../system/git/status.ts";
@@ -61,6 +61,14 @@ export class Versions {
     const changed = draft
       ? pathsOf(await changesBetween(git, round.tree, await treeOfDraft(draft, this.scratches)))
       : [];
+    const copies = await copiesIn(draft && gitFolderOf(draft));
+    // Only an earlier release put them in a checked tree.
+    const copied = run.version ? [] : await copiesBetween(git, copies, run.base.commit, round.tree);
+    if (copied.length > 0)
+      throw new RadarError(
+        "copied_file",
+        `The tree that passed holds ${listing(copied)}, which Radar copied from your checkout and which may hold secrets. Start the Run again, or take the rest with "radar worktree merge".`,
+      );
     if (changed.length > 0 && !asChecked && !run.version) {
       throw new RadarError(
         "stale_evidence",
@@ -70,7 +78,6 @@ export class Versions {
     // The same files may have been committed since.
     const head = (draft && changed.length === 0 && (await commitOf(git.in(draft), "HEAD"))) || round.head;
     // A file that Radar copied in is in no checked tree, and must not come along in the agent's commits either.
-    const copies = await copiesIn(draft && gitFolderOf(draft));
     const leaks = (await copiesCommitted(git, copies, run.base.commit, head)).length > 0;
     run.version ??= await this.make(git, run, attempt, leaks ? run.base.commit : head);
     this.book.save(run);
