@@ -2,16 +2,31 @@
 // and then rewritten as CommonJS, which Node starts several milliseconds sooner.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const draft = join(root, ".cache", `dist-${process.pid}`);
-const common = { absWorkingDir: root, bundle: true, format: "esm", platform: "node", target: "node20" };
+const base = { absWorkingDir: root, bundle: true, format: "esm", platform: "node", target: "node20" };
 const commonJs = { format: "cjs", supported: { "dynamic-import": false } };
 const define = { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" };
+const mainFields = ["module", "main"];
+
+// The summary of the kinds is bundled as its values, so that what imports it loads no kind.
+const summaryBundle = await build({ ...base, entryPoints: ["src/agents/summary.ts"], mainFields, write: false });
+const summary = await import(`data:text/javascript,${encodeURIComponent(summaryBundle.outputFiles[0].text)}`);
+const inlineSummary = {
+  name: "inline-summary",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /src.agents.summary\.ts$/ }, () => ({
+      contents: Object.entries(summary)
+        .map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`)
+        .join("\n"),
+    })),
+};
+const common = { ...base, plugins: [inlineSummary] };
 
 const { outputFiles } = await build({
   ...common,
@@ -19,7 +34,7 @@ const { outputFiles } = await build({
   outdir: draft,
   splitting: true,
   external: ["libsql"],
-  mainFields: ["module", "main"],
+  mainFields,
   define,
   write: false,
 });
@@ -57,7 +72,7 @@ const withoutValidator = {
 };
 await build({
   ...common,
-  plugins: [withoutValidator],
+  plugins: [inlineSummary, withoutValidator],
   entryPoints: { mcp: "src/entries/mcp.ts" },
   outdir: draft,
   ...commonJs,
@@ -71,10 +86,8 @@ cpSync(join(root, "assets"), join(draft, "assets"), { recursive: true });
 await build({
   ...common,
   entryPoints: {
-    "pi-extension": "src/extensions/pi.ts",
     "log-mask": "src/features/harnesses/log-mask.ts",
-    "pi-fleet": "src/entries/pi-fleet.ts",
-    "opencode-plugin": "src/extensions/opencode.ts",
+    ...Object.fromEntries(summary.EXTENSIONS.map(([asset, source]) => [basename(asset, ".js"), `src/${source}`])),
   },
   outdir: join(draft, "assets"),
 });

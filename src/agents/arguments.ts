@@ -57,6 +57,9 @@ export function flagValue(grammar: Grammar, args: readonly string[], names: stri
   return flag.includes("=") ? flag.slice(flag.indexOf("=") + 1) : value;
 }
 
+/** A prompt as an argument, for a program with no `--`, or one that passes it on as part of the prompt. */
+export const unlikeFlag = (prompt: string): string => (/^[-@]/.test(prompt) ? ` ${prompt}` : prompt);
+
 /** An `isHeadless` for a program that leaves its interactive mode on these flags or subcommands. */
 export function headlessOn(grammar: Grammar, flags: string, subcommands: string): (args: readonly string[]) => boolean {
   return (args) =>

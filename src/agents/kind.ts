@@ -9,6 +9,7 @@ export interface Kind {
   name: string;
   /** The names that its process or script goes by. */
   programs: readonly string[];
+  brand?: Brand;
   /** The npm package, for a script run by its path. */
   npmPackage?: string;
   /** Its script starts a second process, which does the work. */
@@ -35,10 +36,17 @@ export interface Kind {
   homeVariables?: readonly string[];
   /** Files that `wire` points at, by their names in the assets folder. */
   assets?(folder: string): Record<string, string>;
+  /** Code that runs inside it. The build bundles each source, a path under src/, as the asset of that name. */
+  extensions?: Record<string, string>;
   /** Adds Radar's witnesses to one launch. */
   wire?(launch: Launch): Wiring;
   /** Its flags that choose a model. Radar uses the first. */
   modelFlags?: readonly [string, ...string[]];
+  oneShot?: OneShot;
+  /** Another name by which harness.toml may ask for it. It is one of `programs`. */
+  harnessAlias?: string;
+  /** What answers its trust dialog for all the worktrees of a repository. */
+  worktreeTrustStep?: string;
   /** The conversation that a command line names, for a kind that does not report it. */
   sessionIn?(args: readonly string[]): string | null;
   resume?: {
@@ -64,6 +72,31 @@ export interface Kind {
     settings: ToolSettings;
   };
   transcripts?: Transcripts;
+}
+
+/** How the dashboard shows a vendor. */
+export interface Brand {
+  /** One character. A kind's initial by default. */
+  mark?: string;
+  /** Its code point in the Herdr Agent Icons Max font. */
+  logo?: number;
+  colour?: string;
+  /** Characters and other names with which a title may begin, and which the dashboard takes off. */
+  titleSigns?: string;
+  titleName?: string;
+}
+
+/** How it runs one prompt with nobody at it, and exits. It cannot honour a key of harness.toml whose flag is absent. */
+export interface OneShot {
+  /** `accept` is apart from the other flags, for a program that wants it first. */
+  args(accept: string[], flags: string[], prompt: string): string[];
+  accept?: string[];
+  maxTurns?: string;
+  /** The flags for `quiet = true`, and for `quiet = false`. */
+  quiet?: string[];
+  loud?: string[];
+  /** It takes `--model` only with a prompt. */
+  modelNeedsPrompt?: boolean;
 }
 
 /** Where Radar's tools go for good: an entry for its MCP server, or a module of their own. */

@@ -1,7 +1,9 @@
 // What a shell can offer for the last of these words. It starts no daemon.
+
 import type { Command as Parser } from "commander";
+import { KIND_NAMES } from "../agents/summary.ts";
 import { findDaemon } from "../client/connect.ts";
-import type { Command, CommandSet, Completion, Input } from "../commands/command.ts";
+import type { CommandSet, Completion, Input } from "../commands/command.ts";
 import { isPositional } from "../commands/command-line.ts";
 import { stateWords } from "../model/words.ts";
 import type { Snapshot } from "../protocol/views.ts";
@@ -20,19 +22,12 @@ async function snapshot(): Promise<Partial<Snapshot>> {
   ]);
 }
 
-async function kinds({ name }: Command): Promise<string[]> {
-  if (name.startsWith("harness ")) return (await import("../agents/unattended.ts")).HARNESS_KINDS;
-  const { KINDS } = await import("../agents/kinds.ts");
-  return KINDS.filter(({ integration }) => integration || !name.startsWith("integration ")).map((kind) => kind.name);
-}
-
 /** Names are known by the key of the input that takes them. */
 async function valuesFor(
   sets: readonly CommandSet[],
-  command: Command,
-  [key, { choices }]: [string, Input],
+  [key, { choices, completions = choices }]: [string, Input],
 ): Promise<Completion[]> {
-  if (choices || key === "kind") return (choices ?? (await kinds(command))).map((word) => [word, ""]);
+  if (completions || key === "kind") return (completions ?? KIND_NAMES).map((word) => [word, ""]);
   if (!["agent", "to", "pane", "workspace"].includes(key))
     return (await Promise.all(sets.map((set) => set.complete?.(key, snapshot)))).flatMap((words) => words ?? []);
   const { agents = [] } = await snapshot();
@@ -66,7 +61,7 @@ async function offers(sets: readonly CommandSet[], before: readonly string[], cu
   const inputs = Object.entries(command.input);
   const positional = inputs.filter(([, one]) => isPositional(one));
   const input = pending ? inputs.find(([key]) => key === pending) : positional[position];
-  return input ? valuesFor(sets, command, input) : [];
+  return input ? valuesFor(sets, input) : [];
 }
 
 /** One to a line, with a tab before its description. */

@@ -1,3 +1,4 @@
+import { BRAND_COLOURS } from "../agents/summary.ts";
 import { Daemon } from "../client/daemon.ts";
 import type { Context } from "../commands/command.ts";
 import { RadarError } from "../model/errors.ts";
@@ -22,6 +23,7 @@ async function printConfig(output: Output): Promise<void> {
   const { config, problems, broken } = loadConfig(resolvePaths().configFile);
   if (broken) throw new RadarError("bad_settings", problems.join(" "));
   for (const problem of problems) output.note(problem);
+  config.brands = { ...BRAND_COLOURS, ...config.brands };
   await output.print({ json: { config }, text: printConfig(config).trimEnd() });
 }
 

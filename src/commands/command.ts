@@ -14,6 +14,8 @@ export interface Input<T = unknown> {
   summary: string;
   required?: boolean;
   choices?: readonly string[];
+  /** What a shell offers for it, where other values are taken too. */
+  completions?: readonly string[];
   /** A one-letter form of its flag. */
   short?: string;
   /** Only carries the type. */

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { DRIVEN } from "../agents/summary.ts";
 import { callerPlace, callerVariables } from "../client/caller.ts";
 import { codeOf, RadarError } from "../model/errors.ts";
 import { stateWords } from "../model/words.ts";
@@ -87,7 +88,7 @@ export const launch = command({
   // A launch from the dashboard gets the login shell's environment, not the dashboard's.
   action: "launch",
   input: {
-    kind: argument("KIND", "claude, codex, gemini, opencode, pi, or any program"),
+    kind: argument("KIND", `${DRIVEN.join(", ")}, or any program`),
     args: rest("ARGS", "the agent's own arguments, after --"),
     name: option("NAME", "its name (default: its kind, numbered if need be)"),
     cwd: option("DIR", "its directory"),

@@ -1,9 +1,10 @@
+import { DRIVEN } from "../agents/summary.ts";
 import { findDaemon, readDaemonRecord } from "../client/connect.ts";
 import { resolvePaths } from "../system/paths.ts";
 import type { CommandResult, Context } from "./command.ts";
 import { agentTable, statusLine } from "./format/agent.ts";
 
-const NO_AGENTS = 'No agents yet. Start one with "radar launch claude" (or codex, gemini, opencode, pi).';
+const NO_AGENTS = `No agents yet. Start one with "radar launch ${DRIVEN[0]}" (or ${DRIVEN.slice(1).join(", ")}).`;
 
 export async function listOnce(
   format: "table" | "status" | undefined,

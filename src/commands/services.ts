@@ -1,5 +1,7 @@
 // What these need is loaded only when they run.
+
 import { existsSync } from "node:fs";
+import { INTEGRATED } from "../agents/summary.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Remains } from "../setup/remains.ts";
 import type { Service } from "../setup/services/install.ts";
@@ -40,7 +42,7 @@ const uninstall = command({
     const integrations = await import("../setup/integrations.ts");
     const removed: string[] = [];
     const failed: string[] = [];
-    for (const kind of integrations.INTEGRATED) {
+    for (const kind of INTEGRATED) {
       try {
         const { changed, path } = integrations.uninstall(kind);
         if (changed) removed.push(path);

@@ -1,9 +1,10 @@
 // What these need is loaded only when they run, to keep every other command quick to start.
+import { ANY_INTEGRATED, INTEGRATED } from "../agents/summary.ts";
 import { sanitise } from "../terminal/text.ts";
 import { argument, type CommandSet, command, flag, optionalArgument } from "./command.ts";
 import { table } from "./format/agent.ts";
 
-const KIND = argument("KIND", "claude, codex, gemini, opencode or pi");
+const KIND = { ...argument("KIND", ANY_INTEGRATED), completions: INTEGRATED };
 const SIGNS = { ok: "✓", warning: "!", problem: "×" };
 
 const integrations = (): Promise<typeof import("../setup/integrations.ts")> => import("../setup/integrations.ts");
@@ -48,9 +49,9 @@ export const SETUP: CommandSet = {
       name: "integration status",
       summary: "Say which agents have Radar's hooks in their settings",
       access: "read",
-      input: { kind: optionalArgument("KIND", KIND.summary) },
+      input: { kind: { ...optionalArgument("KIND", KIND.summary), completions: INTEGRATED } },
       async run({ kind }) {
-        const { INTEGRATED, statusOf } = await integrations();
+        const { statusOf } = await integrations();
         const all = (kind === undefined ? INTEGRATED : [kind]).map(statusOf);
         const text = table(
           all.map((one) => [

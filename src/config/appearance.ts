@@ -36,21 +36,6 @@ export const COLOURS = {
 
 export type Slot = keyof typeof COLOURS;
 
-export const BRANDS = {
-  claude: "#d97757",
-  cline: "#586876",
-  crush: "#ff388b",
-  deepseek: "#4d6bfe",
-  gemini: "#4285f4",
-  kilo: "#9a9808",
-  kimchi: "#ff521d",
-  kimi: "#1783ff",
-  kiro: "#9046ff",
-  muse: "#0082fb",
-  pi: "#d67079",
-  qwen: "#615ced",
-};
-
 /** One character for each frame. */
 export const ANIMATIONS = {
   none: "",

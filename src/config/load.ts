@@ -34,9 +34,9 @@ function interpret(document: Table): Loaded {
       Object.fromEntries(Object.entries(settings).map(([key, setting]) => [key, setting[part]]));
     config[name] = { ...column("fallback"), ...validKeys(column("schema"), notASetting, top[name], [name], faults) };
   }
-  for (const [name, { schema, fallback }] of Object.entries(OPEN_TABLES)) {
+  for (const [name, schema] of Object.entries(OPEN_TABLES)) {
     const keys = Object.keys(top[name] ?? {}).map((key) => key.toLowerCase());
-    config[name] = { ...fallback, ...validKeys(each(keys, schema), notASetting, top[name], [name], faults) };
+    config[name] = validKeys(each(keys, schema), notASetting, top[name], [name], faults);
   }
   const keys = readKeys(top.keys, faults);
   const rules = ((top.rules ?? []) as unknown[]).flatMap((given, index): Rule[] => {

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { suggestion } from "../model/names.ts";
 import { REGIONS } from "../model/screen/types.ts";
 import { BLOCK_REASONS } from "../model/state.ts";
-import { ANIMATIONS, type Animation, BRANDS, COLOUR_NAMES, COLOURS, colourOf, type Slot } from "./appearance.ts";
+import { ANIMATIONS, type Animation, COLOUR_NAMES, COLOURS, colourOf, type Slot } from "./appearance.ts";
 import type { KeySettings } from "./keys/keymap.ts";
 import { converted, type WhyUnknown, wholeTable } from "./toml/tables.ts";
 
@@ -91,11 +91,8 @@ const argv = z.array(z.string());
 
 /** Tables whose keys are the user's to choose. */
 export const OPEN_TABLES = {
-  brands: { schema: colour, fallback: BRANDS },
-  processes: {
-    schema: z.string().check(z.regex(/^(none|\P{Cc}{0,2})$/iu, 'must be one character, or "none"')),
-    fallback: {},
-  },
+  brands: colour,
+  processes: z.string().check(z.regex(/^(none|\P{Cc}{0,2})$/iu, 'must be one character, or "none"')),
 };
 
 export const BACKENDS = ["tmux", "herdr"] as const;

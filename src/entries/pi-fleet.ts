@@ -1,11 +1,11 @@
 // Radar's fleet extension for Pi: the tools, the Fleet widget, the registry's channels and the cmux sidebar.
 import { dirname } from "node:path";
+import { STATE_DIR } from "../agents/extension-reporter.ts";
 import { field, textAt } from "../agents/json.ts";
+import { wakeWith } from "../agents/pi/message.ts";
 import { CmuxSidebar } from "../client/cmux.ts";
 import { type Connection, findDaemon } from "../client/connect.ts";
 import { Daemon } from "../client/daemon.ts";
-import { wakeWith } from "../extensions/pi-message.ts";
-import { STATE_DIR } from "../extensions/reporter.ts";
 import { callTool, daemonDown, schemaOf, type ToolHost } from "../features/orchestration/commands/tool-calls.ts";
 import { TOOLS, toolOrigin } from "../features/orchestration/commands/tools.ts";
 import type { Context, Pi, ToolResult } from "../features/orchestration/pi-fleet/host.ts";

@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { KINDS } from "../agents/kinds.ts";
+import { ANY_DRIVEN } from "../agents/summary.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
 import { findDaemon } from "../client/connect.ts";
 import { backendOf } from "../config/backend.ts";
@@ -115,7 +116,7 @@ export async function examine(added: (live: Partial<Sections> | undefined) => Pr
     const settings = settingFindings(kind).map((finding) => ({ name: `${kind.name} setting`, ...finding }));
     return [check(kind.name, () => programFinding(kind, program)), ...settings];
   });
-  const none = warning("none found on PATH", 'Install claude, codex, gemini, opencode or pi. "radar demo" needs none.');
+  const none = warning("none found on PATH", `Install ${ANY_DRIVEN}. "radar demo" needs none.`);
   return Promise.all([
     check("node", node),
     backend,

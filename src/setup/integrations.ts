@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { hookCommand } from "../agents/hooks.ts";
 import type { Integration, ToolSettings } from "../agents/kind.ts";
-import { KINDS, knownKind } from "../agents/kinds.ts";
+import { knownKind } from "../agents/kinds.ts";
+import { INTEGRATED } from "../agents/summary.ts";
 import { RadarError } from "../model/errors.ts";
 import { peekJson, readText, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
@@ -31,8 +32,6 @@ interface Undo {
   before: string | null;
   after: string;
 }
-
-export const INTEGRATED = KINDS.filter(({ integration }) => integration).map(({ name }) => name);
 
 const BOM = "\uFEFF";
 

@@ -15,10 +15,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, onTestFinished, test } from "vitest";
-import { HARNESS_KINDS } from "../../src/agents/unattended.ts";
 import { addHarness, editHarness, removeHarness, valuesOf } from "../../src/features/harnesses/config/edit.ts";
 import { rewrite } from "../../src/features/harnesses/config/file.ts";
 import { parseHarnesses } from "../../src/features/harnesses/config/parse.ts";
+import { HARNESS_KINDS } from "../../src/features/harnesses/kinds.ts";
 import { FIELDS, KEYS } from "../../src/features/harnesses/model/fields.ts";
 
 function valuesIn(text, name) {

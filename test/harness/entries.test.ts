@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { argumentsFor, HARNESS_KINDS, ignoredKeys, unrunnable } from "../../src/agents/unattended.ts";
 import { parseHarnesses } from "../../src/features/harnesses/config/parse.ts";
+import { argumentsFor, ignoredKeys, unrunnable } from "../../src/features/harnesses/daemon/arguments.ts";
+import { HARNESS_KINDS } from "../../src/features/harnesses/kinds.ts";
 import { parseEnvFile } from "../../src/features/harnesses/model/env-file.ts";
 import { linesAfter, logLines } from "../../src/features/harnesses/model/log-text.ts";
 import { Mask, secretsOf } from "../../src/features/harnesses/model/secrets.ts";

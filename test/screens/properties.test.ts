@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { OTHER_SCREENS } from "../../src/agents/other-screens.ts";
+import { OTHER_SCREENS } from "../../src/agents/others/screens.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { resetTime } from "../../src/model/screen/reset-time.ts";
 import { screenFromCapture } from "../../src/model/screen/styled.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { OTHER_SCREENS } from "../../src/agents/other-screens.ts";
+import { OTHER_SCREENS } from "../../src/agents/others/screens.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { EMPTY_SPEC, type ScreenSpec, withOverrides } from "../../src/model/screen/rules.ts";
 import { parseSavedScreen } from "../../src/model/screen/saved.ts";

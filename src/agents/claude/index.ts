@@ -5,6 +5,7 @@ import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
+import { TRUST_REPOSITORY } from "../worktree-trust.ts";
 import { claudeHome, openClaudeFeed } from "./feed.ts";
 import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
 import { claudeInput } from "./input.ts";
@@ -30,6 +31,7 @@ const PLUGIN = "claude-plugin";
 export const claude: Kind = {
   name: "claude",
   programs: ["claude", "claude-code"],
+  brand: { mark: "§", logo: 0xe1a0, colour: "#d97757", titleSigns: "§✳", titleName: "claude code" },
   npmPackage: "@anthropic-ai/claude-code",
   isHeadless: headlessOn(
     GRAMMAR,
@@ -43,6 +45,15 @@ export const claude: Kind = {
   identityVariables:
     /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|PROJECT_DIR|ENV_FILE|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_\w+|CHILD_SESSION|MESSAGING_\w+))$/,
   modelFlags: ["--model"],
+  oneShot: {
+    args: (accept, flags, prompt) => ["-p", ...accept, ...flags, "--", prompt],
+    accept: ["--dangerously-skip-permissions"],
+    maxTurns: "--max-turns",
+    quiet: [],
+    loud: ["--verbose", "--output-format", "stream-json"],
+  },
+  harnessAlias: "claude-code",
+  worktreeTrustStep: TRUST_REPOSITORY,
   homeVariables: ["CLAUDE_CONFIG_DIR"],
   assets(folder) {
     const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [hookGroup(hookCommand(folder, "claude"))]]));

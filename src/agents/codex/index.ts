@@ -6,6 +6,7 @@ import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, SERVER_NAME, serverCommand } from "../tool-server.ts";
+import { TRUST_REPOSITORY } from "../worktree-trust.ts";
 import { openCodexFeed, rolloutEntries } from "./feed.ts";
 import { codexInput, steerArguments } from "./input.ts";
 import { codexHome, currentRollout, earlierRollouts } from "./rollouts.ts";
@@ -48,6 +49,7 @@ function serverEntry(assets: string): string[] {
 export const codex: Kind = {
   name: "codex",
   programs: ["codex"],
+  brand: { mark: "Λ", logo: 0xe1a1 },
   npmPackage: "@openai/codex",
   relaunches: true,
   isHeadless: headlessOn(
@@ -61,6 +63,12 @@ export const codex: Kind = {
   screen: codexScreen,
   identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,
   modelFlags: ["--model", "-m"],
+  oneShot: {
+    args: (accept, flags, prompt) => ["exec", ...accept, ...flags, "--", prompt],
+    accept: ["--sandbox", "workspace-write", "-c", 'approval_policy="never"'],
+    loud: [],
+  },
+  worktreeTrustStep: TRUST_REPOSITORY,
   homeVariables: ["CODEX_HOME"],
   // No hooks: new ones stop the launch at a review dialog. Without the shared server, the pane's own process
   // holds its transcript open, and has the environment that it was launched with.

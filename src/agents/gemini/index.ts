@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
-import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
+import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
 import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, serverCommand } from "../tool-server.ts";
 import { findFile } from "../transcripts.ts";
+import { TRUST_PARENT } from "../worktree-trust.ts";
 import { chatEntries, geminiHome, openGeminiFeed } from "./feed.ts";
 import { geminiInput } from "./input.ts";
 import { geminiScreen } from "./screen.ts";
@@ -50,6 +51,7 @@ function signalsOf(event: string | null, payload: unknown): Signal[] {
 export const gemini: Kind = {
   name: "gemini",
   programs: ["gemini"],
+  brand: { mark: "✦", logo: 0xe1ae, colour: "#4285f4", titleSigns: "✦" },
   npmPackage: "@google/gemini-cli",
   relaunches: true,
   isHeadless: headlessOn(
@@ -62,6 +64,13 @@ export const gemini: Kind = {
   firstBoxMs: 1500,
   identityVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID|PROJECT_DIR|CWD)$/,
   modelFlags: ["--model", "-m"],
+  oneShot: {
+    args: (accept, flags, prompt) => [...accept, ...flags, "-p", unlikeFlag(prompt)],
+    accept: ["--yolo"],
+    quiet: [],
+    loud: ["--output-format", "stream-json"],
+  },
+  worktreeTrustStep: TRUST_PARENT,
   homeVariables: ["GEMINI_CLI_HOME"],
   // No hooks: it takes them for one launch only from a file that root owns. A chosen id finds its transcript.
   wire({ args }) {

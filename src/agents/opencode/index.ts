@@ -2,7 +2,15 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
 import type { Env } from "../../system/paths.ts";
-import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
+import {
+  flagValue,
+  type Grammar,
+  hasFlag,
+  headlessOn,
+  lastingFlags,
+  parseArguments,
+  unlikeFlag,
+} from "../arguments.ts";
 import { listAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
@@ -29,6 +37,7 @@ function servers(assets: string): object {
 export const opencode: Kind = {
   name: "opencode",
   programs: ["opencode", "opencode2", "open-code"],
+  brand: { mark: "□", logo: 0xe1a2, titleName: "oc" },
   npmPackage: "opencode-ai",
   relaunches: true,
   isHeadless: headlessOn(
@@ -43,7 +52,14 @@ export const opencode: Kind = {
   titleMark: /^OC \| /,
   identityVariables: /^(AGENT|OPENCODE|OPENCODE_(PID|RUN_ID|PROCESS_ROLE))$/,
   modelFlags: ["--model", "-m"],
+  oneShot: {
+    args: (accept, flags, prompt) => ["run", ...accept, ...flags, unlikeFlag(prompt)],
+    accept: ["--auto"],
+    quiet: [],
+    loud: ["--format", "json"],
+  },
   homeVariables: ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB", "XDG_DATA_HOME"],
+  extensions: { [PLUGIN]: "agents/opencode/plugin.ts" },
   wire({ args, env, assets }) {
     const config: object = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
     const plugin = [...new Set([...listAt(config, "plugin"), pathToFileURL(join(assets, PLUGIN)).href])];

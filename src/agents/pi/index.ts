@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { flagValue, type Grammar, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
+import { flagValue, type Grammar, headlessOn, lastingFlags, parseArguments, unlikeFlag } from "../arguments.ts";
 import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
+import { TRUST_PARENT } from "../worktree-trust.ts";
 import { piHome, piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
 import { piSettings } from "./settings.ts";
@@ -35,6 +36,7 @@ const loader = (url: string): string =>
 export const pi: Kind = {
   name: "pi",
   programs: ["pi"],
+  brand: { mark: "π", logo: 0xe1a9, colour: "#d67079", titleSigns: "π" },
   npmPackage: "pi-coding-agent",
   // Its third mode, `text`, is the interactive one.
   isHeadless: (args) => runsOnce(args) || /^(json|rpc)$/.test(flagValue(GRAMMAR, args, "--mode") ?? ""),
@@ -43,7 +45,14 @@ export const pi: Kind = {
   titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,
   modelFlags: ["--model"],
+  oneShot: {
+    args: (_accept, flags, prompt) => ["--print", ...flags, unlikeFlag(prompt)],
+    quiet: [],
+    loud: ["--mode", "json"],
+  },
+  worktreeTrustStep: TRUST_PARENT,
   homeVariables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
+  extensions: { [EXTENSION]: "agents/pi/extension.ts", [FLEET_EXTENSION]: "entries/pi-fleet.ts" },
   wire: ({ args, assets }) => ({ args: ["-e", join(assets, EXTENSION), ...args] }),
   resume: {
     lasting: (args) => lastingFlags(GRAMMAR, args),

@@ -1,5 +1,7 @@
 // Colours are slots of the terminal's own palette by default, so the dashboard wears whatever theme the user has.
+
 import { vendorMark } from "../../agents/marks.ts";
+import { BRAND_COLOURS } from "../../agents/summary.ts";
 import { ANIMATIONS, COLOURS, colourOf, type Slot } from "../../config/appearance.ts";
 import type { Config } from "../../config/schema.ts";
 import type { PatchLine } from "../../model/diff.ts";
@@ -99,7 +101,7 @@ export function themeOf(
     command: { mark: "⣿", frames: ANIMATIONS[appearance.command], style: inks.working },
     stepMs: Math.round(1000 / appearance.fps),
     vendor(kind) {
-      const colour = Object.hasOwn(brands, kind) ? (colourOf(brands[kind] ?? "") ?? undefined) : undefined;
+      const colour = colourOf(brands[kind] ?? BRAND_COLOURS[kind] ?? "default") ?? undefined;
       // Among 16 colours the nearest to a brand's is often red, which means a failure.
       const drawable = depth === "16" && typeof colour === "string" ? undefined : colour;
       return { mark: fonts ? (vendorMark(kind, fonts.vendors) ?? " ") : "", colour: drawable };

@@ -1,5 +1,5 @@
 // What `radar doctor` says of harness.toml.
-import { HARNESS_KINDS } from "../../../agents/unattended.ts";
+
 import { messageOf } from "../../../model/errors.ts";
 import type { Sections } from "../../../protocol/views.ts";
 import { type Check, type Finding, ok, problem, warning } from "../../../setup/findings.ts";
@@ -7,6 +7,7 @@ import { startsAtLogin } from "../../../setup/services/status.ts";
 import type { Paths } from "../../../system/paths.ts";
 import { harnessFile, readPlain } from "../config/file.ts";
 import { parseHarnesses } from "../config/parse.ts";
+import { HARNESS_KINDS } from "../kinds.ts";
 
 /** Without a daemon, only what the file itself shows. */
 function harnesses(paths: Paths, live: Partial<Sections> | undefined): Finding[] {

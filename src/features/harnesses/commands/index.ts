@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { DRIVEN } from "../../../agents/summary.ts";
 import {
   argument,
   type CommandSet,
@@ -18,6 +19,7 @@ import { plainLines } from "../../../commands/format/agent.ts";
 import { plural } from "../../../model/words.ts";
 import { resolvePaths } from "../../../system/paths.ts";
 import { sanitise } from "../../../terminal/text.ts";
+import { HARNESS_KINDS } from "../kinds.ts";
 import { FIELDS, type Field, KEYS } from "../model/fields.ts";
 import type { Values } from "../model/types.ts";
 import { harnessProblems, harnessWarnings } from "../words.ts";
@@ -82,7 +84,7 @@ const add = command({
   action: "new_harness",
   input: {
     name: argument("NAME", "its name"),
-    kind: argument("KIND", "claude, codex, gemini, opencode, pi, crush, or generic for sh"),
+    kind: { ...argument("KIND", `${DRIVEN.join(", ")}, crush, or generic for sh`), completions: HARNESS_KINDS },
     args: rest("ARGS", "the program's arguments, after --"),
     ...Object.fromEntries(FLAGGED.map((key) => inputFor(key, FIELDS[key]))),
     profile: repeated("NAME", "a profile to put it in, made if need be"),

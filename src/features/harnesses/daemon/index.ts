@@ -1,4 +1,3 @@
-import { HARNESS_KINDS } from "../../../agents/unattended.ts";
 import type { Call, Feature, HandlersOf } from "../../../daemon/feature.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { censorWords } from "../../../model/censor.ts";
@@ -9,6 +8,7 @@ import { HARNESSES } from "../api.ts";
 import { addHarness, type Changes, editHarness, removeHarness, valuesOf } from "../config/edit.ts";
 import { readPlain, rewrite } from "../config/file.ts";
 import { BrokenFile, parseHarnesses } from "../config/parse.ts";
+import { HARNESS_KINDS } from "../kinds.ts";
 import type { Entry } from "../model/entries.ts";
 import { isActive } from "../model/machine.ts";
 import type { Harness } from "../protocol.ts";

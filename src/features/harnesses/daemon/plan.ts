@@ -2,7 +2,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Kind } from "../../../agents/kind.ts";
-import { argumentsFor, kindOf, unrunnable } from "../../../agents/unattended.ts";
 import { encodeLaunch, inheritable, type Variables } from "../../../daemon/lifecycle/launch-plan.ts";
 import { Lanes } from "../../../daemon/operations/lanes.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
@@ -14,6 +13,7 @@ import { readPlain } from "../config/file.ts";
 import type { Entry } from "../model/entries.ts";
 import { type EnvFile, readEnvFile } from "../model/env-file.ts";
 import type { Declared } from "../model/fields.ts";
+import { argumentsFor, kindOf, unrunnable } from "./arguments.ts";
 
 export interface Command {
   kind: Kind;

@@ -1,10 +1,10 @@
-import { HARNESS_KINDS } from "../../../agents/unattended.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { Collection } from "../../../store/collection.ts";
 import type { Db } from "../../../store/database.ts";
 import type { Paths } from "../../../system/paths.ts";
 import { harnessFile, readPlain } from "../config/file.ts";
 import { BrokenFile, parseHarnesses } from "../config/parse.ts";
+import { HARNESS_KINDS } from "../kinds.ts";
 import type { Declarations } from "../model/entries.ts";
 import type { HarnessFile } from "../protocol.ts";
 

@@ -1,7 +1,6 @@
 // One start of a harness's agent.
 
 import { homedir } from "node:os";
-import { kindOf } from "../../../agents/unattended.ts";
 import { unpassableNote } from "../../../daemon/lifecycle/launch-plan.ts";
 import type { ServerWatch } from "../../../daemon/observe/server-watch.ts";
 import type { Services } from "../../../daemon/services.ts";
@@ -13,6 +12,7 @@ import { ensureServer } from "../../../mux/tmux/standalone.ts";
 import { projectOf } from "../../../system/programs.ts";
 import { isOneShot } from "../model/entries.ts";
 import { type Declared, hasPrompt } from "../model/fields.ts";
+import { kindOf } from "./arguments.ts";
 import type { Command } from "./plan.ts";
 
 /** It holds no prompt and no value of a variable, because it is stored. */

@@ -2,7 +2,6 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HARNESS_KINDS } from "../../../agents/unattended.ts";
 import { watchFile } from "../../../config/watch.ts";
 import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
@@ -16,6 +15,7 @@ import { startsAtLogin } from "../../../setup/services/status.ts";
 import { Collection } from "../../../store/collection.ts";
 import { Debouncer } from "../../../system/clock.ts";
 import { noSuchHarness } from "../config/edit.ts";
+import { HARNESS_KINDS } from "../kinds.ts";
 import type { Entry } from "../model/entries.ts";
 import { dueAt, isActive, newJob } from "../model/machine.ts";
 import type { Harness } from "../protocol.ts";

@@ -1,6 +1,5 @@
 // Harnesses as clients see them.
 
-import { ignoredKeys } from "../../../agents/unattended.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
 import { shownState } from "../../../model/state.ts";
 import type { Agent } from "../../../protocol/views.ts";
@@ -9,6 +8,7 @@ import { type Declared, GENERIC } from "../model/fields.ts";
 import { type Job, supervisionOf } from "../model/machine.ts";
 import type { McpClass } from "../model/types.ts";
 import type { Harness, Profile } from "../protocol.ts";
+import { ignoredKeys } from "./arguments.ts";
 import type { Supervised } from "./supervised.ts";
 
 const MAX_SUMMARY = 200;

@@ -1,4 +1,5 @@
 // The tools that agents are given. Each is a command, so that MCP, Pi and an agent's shell all run the same thing.
+import { DRIVEN } from "../../../agents/summary.ts";
 import { callerVariables } from "../../../client/caller.ts";
 import {
   argument,
@@ -112,7 +113,7 @@ export const TOOLS: readonly Tool[] = [
     more: "It knows nothing of your conversation, so give it a whole brief. This returns once it has started, not when it has finished.",
     access: "act",
     input: {
-      kind: { ...argument("KIND", "which agent to run"), choices: ["claude", "codex", "gemini", "opencode", "pi"] },
+      kind: { ...argument("KIND", "which agent to run"), choices: DRIVEN },
       prompt: option("TEXT", "its task"),
       name: option("NAME", "its agent_id: letters, digits, _ . - (default: its kind, numbered)"),
       model: option("MODEL", "its model, as that agent names it"),

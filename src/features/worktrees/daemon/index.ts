@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { worktreeTrustStep } from "../../../agents/worktree-trust.ts";
+import { worktreeTrustStep } from "../../../agents/kinds.ts";
 import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
 import { Lanes } from "../../../daemon/operations/lanes.ts";

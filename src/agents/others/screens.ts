@@ -1,8 +1,8 @@
-import { KEY_HINT } from "../model/screen/dialog.ts";
-import { endsInShellPrompt, NO_LAYOUT } from "../model/screen/rows.ts";
-import type { ScreenRule, ScreenSpec } from "../model/screen/rules.ts";
-import type { Region } from "../model/screen/types.ts";
-import type { BlockReason } from "../model/state.ts";
+import { KEY_HINT } from "../../model/screen/dialog.ts";
+import { endsInShellPrompt, NO_LAYOUT } from "../../model/screen/rows.ts";
+import type { ScreenRule, ScreenSpec } from "../../model/screen/rules.ts";
+import type { Region } from "../../model/screen/types.ts";
+import type { BlockReason } from "../../model/state.ts";
 
 // None of these agents was run. With no known layout to anchor on, the rules look only at the title and the
 // last rows, and say idle only on a marker that the agent shows for that purpose.

@@ -1,7 +1,7 @@
 // Runs inside an agent, and takes what the daemon leaves for it.
 import { mkdirSync, readdirSync, readFileSync, rmSync, unlinkSync, watch } from "node:fs";
 import { extname, join } from "node:path";
-import { STATE_DIR } from "./reporter.ts";
+import { STATE_DIR } from "./extension-reporter.ts";
 
 const INBOX = join(STATE_DIR, "inbox", String(process.pid));
 

@@ -1,11 +1,12 @@
 // Radar's OpenCode plugin. One process can run several sessions, subagents among them: it is at work while any is.
-import { callBegan, callEnded, callOf } from "../agents/calls.ts";
-import { contentText, describeTool, field, listAt, textAt } from "../agents/json.ts";
-import type { Signal } from "../model/observation/signals.ts";
-import { callSummary, summaryOf, type ToolCall } from "../model/screen/request.ts";
-import type { Outcome } from "../model/state.ts";
-import { openInbox } from "./inbox.ts";
-import { report } from "./reporter.ts";
+
+import type { Signal } from "../../model/observation/signals.ts";
+import { callSummary, summaryOf, type ToolCall } from "../../model/screen/request.ts";
+import type { Outcome } from "../../model/state.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
+import { openInbox } from "../extension-inbox.ts";
+import { report } from "../extension-reporter.ts";
+import { contentText, describeTool, field, listAt, textAt } from "../json.ts";
 
 class Sessions {
   private readonly subagents = new Set<string>();

@@ -1,11 +1,12 @@
 // Radar's Pi extension: it reports every change of state, and takes prompts without going through the editor.
-import { callBegan, callEnded, callOf } from "../agents/calls.ts";
-import { contentText, describeTool, errorMessage, field, textAt } from "../agents/json.ts";
-import type { Signal } from "../model/observation/signals.ts";
-import { summaryOf, type ToolCall } from "../model/screen/request.ts";
-import { openInbox } from "./inbox.ts";
-import { wakeWith } from "./pi-message.ts";
-import { report, tellArguments } from "./reporter.ts";
+
+import type { Signal } from "../../model/observation/signals.ts";
+import { summaryOf, type ToolCall } from "../../model/screen/request.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
+import { openInbox } from "../extension-inbox.ts";
+import { report, tellArguments } from "../extension-reporter.ts";
+import { contentText, describeTool, errorMessage, field, textAt } from "../json.ts";
+import { wakeWith } from "./message.ts";
 
 interface Context {
   hasUI: boolean;

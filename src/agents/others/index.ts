@@ -1,0 +1,51 @@
+// Agents that Radar knows by process and by screen alone.
+import { EMPTY_SPEC } from "../../model/screen/rules.ts";
+import { unlikeFlag } from "../arguments.ts";
+import type { Brand, Kind, OneShot } from "../kind.ts";
+import { pi } from "../pi/index.ts";
+import { OTHER_SCREENS } from "./screens.ts";
+
+/** `names`: the kind, then its other process names. */
+function kind(names: string, brand?: Brand, oneShot?: OneShot): Kind {
+  const programs = names.split(" ");
+  const name = programs[0] ?? names;
+  return { name, programs, brand, oneShot, screen: OTHER_SCREENS[name] ?? EMPTY_SPEC };
+}
+
+const CRUSH: OneShot = {
+  args: (accept, flags, prompt) => [...accept, "run", ...flags, unlikeFlag(prompt)],
+  accept: ["--yolo"],
+  quiet: ["--quiet"],
+  loud: [],
+  modelNeedsPrompt: true,
+};
+
+export const OTHER_KINDS = [
+  kind("agy antigravity antigravity-cli", { logo: 0xe1b2 }),
+  kind("aider"),
+  kind("amp amp-local", { logo: 0xe1b4 }),
+  kind("cline", { logo: 0xe1a4, colour: "#586876" }),
+  kind("copilot github-copilot ghcs", { logo: 0xe1ac }),
+  kind("crush", { colour: "#ff388b" }, CRUSH),
+  kind("cursor cursor-agent", { logo: 0xe1ab }),
+  kind("devin devin-cli", { logo: 0xe1b5 }),
+  kind("droid"),
+  kind("grok grok-build", { logo: 0xe1b1 }),
+  kind("hermes hermes-agent", { logo: 0xe1aa }),
+  kind("kilo kilo-code", { logo: 0xe1a7, colour: "#9a9808" }),
+  kind("kimi kimi-code", { logo: 0xe1a6, colour: "#1783ff" }),
+  kind("kiro kiro-cli", { logo: 0xe1b3, colour: "#9046ff" }),
+  kind("maki", { logo: 0xe1a8 }),
+  kind("mastracode mastra-code", { logo: 0xe1a5 }),
+  kind("omp", { logo: 0xe1a3 }, pi.oneShot),
+  kind("qodercli qoder qodercn qoderclicn", { logo: 0xe1b6 }),
+  kind("qwen qwen-code", { logo: 0xe1b0, colour: "#615ced" }),
+];
+
+/** Vendors that Radar cannot recognise, and draws when Herdr or a publisher names one. */
+export const OTHER_BRANDS: Record<string, Brand> = {
+  deepseek: { mark: "D", logo: 0xe1ad, colour: "#4d6bfe" },
+  gpt: { mark: "G", logo: 0xe1af },
+  kimchi: { colour: "#ff521d" },
+  muse: { colour: "#0082fb" },
+};
