@@ -80,7 +80,9 @@ test("whatever is typed into a file, the settings that come out are whole and va
     fc.property(configs, fc.nat(), fc.nat(8), slips, (config, place, cut, slip) => {
       const toml = [...printConfig(config)];
       const loaded = parseConfig(toml.toSpliced(place % toml.length, cut, slip).join(""));
-      expect(parseConfig(printConfig(loaded.config))).toEqual({ config: loaded.config, problems: [], broken: false });
+      // Two keys that clash are both kept, and so reported again.
+      const problems = loaded.problems.filter((problem) => problem.includes(" clash on "));
+      expect(parseConfig(printConfig(loaded.config))).toEqual({ config: loaded.config, problems, broken: false });
     }),
     SEEDED,
   );

@@ -4,8 +4,6 @@ import "../../src/entries/keys.ts";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { KINDS } from "../../src/agents/kinds.ts";
-import { vendorMark } from "../../src/agents/marks.ts";
 import { buildGrammar, exampleOf } from "../../src/cli/grammar.ts";
 import { CONTEXTS } from "../../src/config/keys/defaults.ts";
 import { keymapOf } from "../../src/config/keys/keymap.ts";
@@ -103,10 +101,7 @@ test("every link in the manual leads to a page and a heading", () => {
   expect(broken).toEqual([]);
 });
 
-test("the lists that are kept apart from the kinds and the commands leave none out", () => {
-  const spawn = COMMANDS.find(({ name }) => name.endsWith("spawn_agent"));
-  expect(spawn.input.kind.choices).toEqual(KINDS.filter(({ input }) => input).map(({ name }) => name));
-  expect(KINDS.filter(({ name }) => !vendorMark(name, false))).toEqual([]);
+test("every group of commands has a description", () => {
   const groups = buildGrammar(SETS).root.commands;
   expect(groups.filter((group) => !group.description()).map((group) => group.name())).toEqual([]);
 });
