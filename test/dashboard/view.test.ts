@@ -4,6 +4,7 @@ import { ANIMATIONS } from "../../src/config/appearance.ts";
 import { COMMANDS } from "../../src/entries/commands.ts";
 import { STATES } from "../../src/model/state.ts";
 import { isPlain, textWidth } from "../../src/terminal/text.ts";
+import { runs } from "../support/runs.ts";
 import { agent, ago, Driver, inTab, NOW } from "./driver.ts";
 
 const FLEET = [
@@ -198,7 +199,7 @@ test("any text, size and keys give a full frame that holds no control character"
         expect(screen).toContain("▌");
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 250 });
+  fc.assert(property, { seed: 1, numRuns: runs(250) });
 });
 
 test("the peek names a pane's size only if something of it is cut off", () => {

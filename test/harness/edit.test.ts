@@ -20,6 +20,7 @@ import { rewrite } from "../../src/features/harnesses/config/file.ts";
 import { parseHarnesses } from "../../src/features/harnesses/config/parse.ts";
 import { HARNESS_KINDS } from "../../src/features/harnesses/kinds.ts";
 import { FIELDS, KEYS } from "../../src/features/harnesses/model/fields.ts";
+import { runs } from "../support/runs.ts";
 
 function valuesIn(text, name) {
   const declarations = parseHarnesses(text, HARNESS_KINDS);
@@ -141,7 +142,7 @@ test("an edit of any keys changes those keys, and no other key, comment, order o
     if (set.args !== null && set.mcp_allow !== null) expect(commentsOf(edited)).toEqual(commentsOf(text));
     expect(lineEndsOf(edited)).toEqual(lineEndsOf(text));
   });
-  fc.assert(property, { seed: 8, numRuns: 120 });
+  fc.assert(property, { seed: 8, numRuns: runs(120) });
 });
 
 test("a change of one value is one stretch of bytes, and what is added can be taken out again to the byte", () => {
@@ -161,7 +162,7 @@ test("a change of one value is one stretch of bytes, and what is added can be ta
     expected.profile.p.harnesses = expected.profile.p.harnesses.filter((member) => member !== "h0");
     expect({ harness: {}, ...plain(removeHarness(text, "h0")) }).toEqual({ harness: {}, ...expected });
   });
-  fc.assert(property, { seed: 8, numRuns: 80 });
+  fc.assert(property, { seed: 8, numRuns: runs(80) });
 });
 
 const SAMPLE = `# mine

@@ -12,8 +12,9 @@ import { checkRoute, transportCommand, transportVariables } from "../../src/feat
 import { GIT_NAMES } from "../../src/features/worktrees/protocol.ts";
 import { OutputFilter } from "../../src/mux/tmux/pty.ts";
 import { ROW_NAMES } from "../../src/protocol/names.ts";
+import { runs } from "../support/runs.ts";
 
-const SEEDED = { seed: 11, numRuns: 200 };
+const SEEDED = { seed: 11, numRuns: runs(200) };
 const ROW = { ...ROW_NAMES, git: GIT_NAMES };
 const asking = (method, params) => ({ declared: METHODS[method], params });
 const fromBox = (method, result) => qualify("box", result, METHODS[`radar.${method}`].result.names, ROW);

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { obstacle } from "../../src/model/gate.ts";
 import { advance, hear, newObservation, shown } from "../../src/model/observation/observation.ts";
 import { nextSight } from "../../src/model/observation/sight.ts";
+import { runs } from "../support/runs.ts";
 
 const BLANK = {
   activity: null,
@@ -254,5 +255,5 @@ test("whatever came before, a dialog on screen is blocked, and nothing is typed 
       for (const witness of [observation.status, observation.report]) expect(witness?.activity ?? "idle").toBe("idle");
     }
   };
-  fc.assert(fc.property(histories, holds), { seed: 1, numRuns: 1500 });
+  fc.assert(fc.property(histories, holds), { seed: 1, numRuns: runs(1500) });
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { NO_WORD, pasting, sending, watchBox, watchTurn } from "../../src/model/typing.ts";
+import { runs } from "../support/runs.ts";
 
 const TEXT = "delete branch old";
 const KEY = { bytes: "\t", safe: true };
@@ -33,7 +34,7 @@ test("whatever is seen, a key goes only to a box that shows exactly the prompt, 
       expect(step.status).not.toBe("accepted");
       if (state.presses === 0) expect(step.status).toBe("unconfirmed");
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: runs(300) },
   );
 });
 

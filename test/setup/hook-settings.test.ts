@@ -3,6 +3,7 @@ import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { hookCommand, hookGroup } from "../../src/agents/hooks.ts";
 import { hasHooks, withHooks, withoutHooks } from "../../src/setup/hook-settings.ts";
+import { runs } from "../support/runs.ts";
 
 const EVENTS = ["Stop", "PreToolUse"];
 const COMMAND = hookCommand("/home/o'brien/state/agent-radar/assets", "claude");
@@ -44,7 +45,7 @@ test("in any style of file, hooks go in once and come out again, and every setti
       // An agent that reads strict JSON must go on reading it, also after it has rewritten the file.
       expect(JSON.parse(remove(JSON.stringify(read(added))))).toEqual(read(text));
     }),
-    { seed: 20_240_607, numRuns: 300 },
+    { seed: 20_240_607, numRuns: runs(300) },
   );
 });
 

@@ -6,6 +6,7 @@ import { render } from "../../src/terminal/render.ts";
 import { span } from "../../src/terminal/spans.ts";
 import { type Colour, colourDepth, type Style, styleSequence } from "../../src/terminal/style.ts";
 import { isPlain } from "../../src/terminal/text.ts";
+import { runs } from "../support/runs.ts";
 
 const SIZE = { width: 12, height: 3 };
 const AGREED = ["a", "b", " ", "─", "⣷", "日", "本", "e\u0301"];
@@ -62,14 +63,14 @@ test("any series of frames leaves an emulator showing the last", async () => {
   const property = fc.asyncProperty(frames(AGREED), async (shown) => {
     expectCells(await emulate(shown), shown.at(-1) as Frame, () => true);
   });
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: runs(200) });
 });
 
 test("a glyph of disputed width never shifts, wraps or soils the cells around it", async () => {
   const property = fc.asyncProperty(frames([...AGREED, ...DISPUTED]), async (shown) => {
     expectCells(await emulate(shown), shown.at(-1) as Frame, isPlain);
   });
-  await fc.assert(property, { seed: 2, numRuns: 200 });
+  await fc.assert(property, { seed: 2, numRuns: runs(200) });
 });
 
 test("an unchanged frame writes nothing, and a changed cell only itself, in one synchronised update", () => {

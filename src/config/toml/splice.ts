@@ -99,9 +99,9 @@ function valueAt(statements: readonly Statement[], path: Path): Shape | undefine
 }
 
 /** Item by item, so that the layout of a list and the comments in it stay. */
-function setList(text: string, path: Path, wanted: readonly string[]): string {
+function setList(text: string, path: Path, old: Shape, wanted: readonly string[]): string {
   for (let edited = text; ; ) {
-    const list = valueAt(outline(edited), path) as Shape;
+    const list = edited === text ? old : (valueAt(outline(edited), path) as Shape);
     const held = list.items.map(({ value }) => value.scalar ?? value);
     const at = [...wanted, undefined].findIndex((word, index) => word !== held[index]);
     if (at === -1) return edited;
@@ -123,7 +123,7 @@ function addTable(text: string, path: Path, line: string): string {
 export function setValue(text: string, path: Path, value: Value): string {
   const statements = outline(text);
   const old = valueAt(statements, path);
-  if (old?.type === "TOMLArray" && Array.isArray(value)) return setList(text, path, value);
+  if (old?.type === "TOMLArray" && Array.isArray(value)) return setList(text, path, old, value);
   if (old) return splice(text, old.start, old.end, written(value));
   const from = (depth: number): string => `${dotted(path.slice(depth))} = ${written(value)}`;
   const inline = membersOf(statements).findLast(
