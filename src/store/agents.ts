@@ -1,7 +1,7 @@
 import type { AgentRecord } from "../model/agent.ts";
 import type { Censor } from "../model/censor.ts";
 import type { Birth } from "../model/process.ts";
-import type { Db } from "./database.ts";
+import { type Db, type Prepared, prepareAll, recordsIn } from "./database.ts";
 
 /** Long texts, kept apart from the record that is rewritten at each change. */
 export type TextKind = "answer" | "screen";
@@ -24,30 +24,21 @@ const STATEMENTS = {
   servers: "SELECT record FROM servers ORDER BY rowid",
 };
 
-type Statement = Record<"all" | "get" | "run", (...values: string[]) => unknown>;
-
-function parsed<T>(rows: unknown): T[] {
-  return (rows as { record: string }[]).map((row) => JSON.parse(row.record) as T);
-}
-
 /** Agents, and the servers that they were last seen in. */
 export class AgentStore {
   /** For an agent that may show secrets: what takes them out of its words before those are stored. */
   readonly censorOf: (id: string) => Censor | undefined;
   private readonly db: Db;
-  /** Prepared once: each statement holds native memory that the collector does not see. */
-  private readonly statements: Record<keyof typeof STATEMENTS, Statement>;
+  private readonly statements: Prepared<typeof STATEMENTS>;
 
   constructor(db: Db, censorOf: AgentStore["censorOf"] = () => undefined) {
     this.censorOf = censorOf;
     this.db = db;
-    this.statements = Object.fromEntries(
-      Object.entries(STATEMENTS).map(([name, sql]) => [name, db.prepare(sql)]),
-    ) as never;
+    this.statements = prepareAll(db, STATEMENTS);
   }
 
   load(): AgentRecord[] {
-    return parsed(this.db.prepare("SELECT record FROM agents ORDER BY rowid").all());
+    return recordsIn(this.db.prepare("SELECT record FROM agents ORDER BY rowid").all());
   }
 
   save(record: AgentRecord, json: string): void {
@@ -79,7 +70,7 @@ export class AgentStore {
   }
 
   servers(): ServerRecord[] {
-    return parsed(this.statements.servers.all());
+    return recordsIn(this.statements.servers.all());
   }
 
   saveServer(record: ServerRecord): void {
