@@ -4,7 +4,7 @@ import { OTHER_SCREENS } from "../../src/agents/others/screens.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { resetTime } from "../../src/model/screen/reset-time.ts";
 import { screenFromCapture } from "../../src/model/screen/styled.ts";
-import { type Kind, RECORDINGS, recording, SPECS } from "./recorded.ts";
+import { RECORDINGS, recording, SPECS } from "./recorded.ts";
 
 const RUNS = { seed: 1, numRuns: 400 };
 
@@ -14,7 +14,7 @@ const anyRow = fc.oneof(
   { weight: 1, arbitrary: fc.string({ unit: "grapheme", maxLength: 30 }) },
 );
 
-const REPLY_MARGIN: Record<Kind, number> = { claude: 2, codex: 2, gemini: 2, opencode: 5, pi: 1 };
+const REPLY_MARGIN = { claude: 2, codex: 2, gemini: 2, opencode: 5, pi: 1 };
 
 // A quoted OpenCode picker heading that happens to be centred cannot be told from a real one.
 const quotedRow = anyRow.filter((row) => !/ {3}esc/.test(row)).map((row) => row.trim().replace(/^[┃╹]/, ""));

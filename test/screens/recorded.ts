@@ -1,34 +1,28 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { claudeScreen } from "../../src/agents/claude/screen.ts";
-import { codexScreen } from "../../src/agents/codex/screen.ts";
-import { geminiScreen } from "../../src/agents/gemini/screen.ts";
-import { opencodeScreen } from "../../src/agents/opencode/screen.ts";
-import { piScreen } from "../../src/agents/pi/screen.ts";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { KINDS } from "../../src/agents/kinds.ts";
 import type { ScreenSpec } from "../../src/model/screen/rules.ts";
 import { parseSavedScreen } from "../../src/model/screen/saved.ts";
 import type { Screen } from "../../src/model/screen/types.ts";
 
-export const SPECS = {
-  claude: claudeScreen,
-  codex: codexScreen,
-  gemini: geminiScreen,
-  opencode: opencodeScreen,
-  pi: piScreen,
-};
-export type Kind = keyof typeof SPECS;
+const folderOf = (kind: string): URL => new URL(`data/${kind}/`, import.meta.url);
+
+/** The rules of each kind that has recorded screens. */
+export const SPECS = Object.fromEntries(
+  KINDS.filter(({ name }) => existsSync(folderOf(name))).map(({ name, screen }) => [name, screen]),
+);
 
 /** A screen of a real agent, saved as data/KIND/STATE--WHAT--SIZE.txt. The names are model-labelled. */
 export interface Recording {
   name: string;
-  kind: Kind;
+  kind: string;
   state: string;
   what: string;
   spec: ScreenSpec;
   screen: Screen;
 }
 
-export const RECORDINGS: Recording[] = (Object.keys(SPECS) as Kind[]).flatMap((kind) => {
-  const folder = new URL(`data/${kind}/`, import.meta.url);
+export const RECORDINGS: Recording[] = Object.keys(SPECS).flatMap((kind) => {
+  const folder = folderOf(kind);
   return readdirSync(folder).map((file) => {
     const [state = "", what = ""] = file.split("--");
     const screen = parseSavedScreen(readFileSync(new URL(file, folder), "utf8"));
