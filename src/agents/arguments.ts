@@ -1,5 +1,5 @@
 /** As much of a program's command line as it takes to tell a flag's value from a prompt. */
-export interface Grammar {
+export interface FlagSpec {
   /** Flags that take no value. */
   switches: string;
   /** Flags that take one value. An unlisted flag is taken to, unless the next word could be a prompt. */
@@ -20,7 +20,7 @@ const VALUE_NAME = /-(file|dir|path|prompt|config|name|model|agent|profile|url|k
 
 const listed = (names: string | undefined, name: string): boolean => ` ${names} `.includes(` ${name} `);
 
-export function parseArguments(grammar: Grammar, args: readonly string[]): Parsed {
+export function parseArguments(spec: FlagSpec, args: readonly string[]): Parsed {
   const parsed: Parsed = { flags: [], positionals: [] };
   const rest = [...args];
   const nextIsWord = (): boolean => rest[0] !== undefined && !rest[0].startsWith("-");
@@ -30,9 +30,9 @@ export function parseArguments(grammar: Grammar, args: readonly string[]): Parse
     else if (!/^--?[\w.-]+$/.test(name)) parsed.positionals.push(word);
     else {
       const words = [word];
-      const open = name === word && !listed(grammar.switches, name);
-      const takesValue = listed(grammar.values, name) || (VALUE_NAME.test(name) && nextIsWord());
-      if (open && listed(grammar.lists, name)) while (nextIsWord()) words.push(...rest.splice(0, 1));
+      const open = name === word && !listed(spec.switches, name);
+      const takesValue = listed(spec.values, name) || (VALUE_NAME.test(name) && nextIsWord());
+      if (open && listed(spec.lists, name)) while (nextIsWord()) words.push(...rest.splice(0, 1));
       else if (open && (takesValue || (nextIsWord() && !/\s/.test(rest[0] ?? "")))) words.push(...rest.splice(0, 1));
       parsed.flags.push({ name, words, doubtful: open && words.length === 1 && nextIsWord() });
     }
@@ -41,28 +41,29 @@ export function parseArguments(grammar: Grammar, args: readonly string[]): Parse
 }
 
 /** The flags, with their values, that hold for every start. A doubtful one goes: kept alone, it could swallow the next. */
-export function lastingFlags(grammar: Grammar, args: readonly string[]): string[] {
-  return parseArguments(grammar, args).flags.flatMap(({ name, words, doubtful }) =>
-    doubtful || listed(grammar.once, name) ? [] : words,
+export function lastingFlags(spec: FlagSpec, args: readonly string[]): string[] {
+  return parseArguments(spec, args).flags.flatMap(({ name, words, doubtful }) =>
+    doubtful || listed(spec.once, name) ? [] : words,
   );
 }
 
-export function hasFlag(grammar: Grammar, args: readonly string[], names: string): boolean {
-  return parseArguments(grammar, args).flags.some(({ name }) => listed(names, name));
+export function hasFlag(spec: FlagSpec, args: readonly string[], names: string): boolean {
+  return parseArguments(spec, args).flags.some(({ name }) => listed(names, name));
 }
 
-export function flagValue(grammar: Grammar, args: readonly string[], names: string): string | undefined {
-  const [flag = "", value] =
-    parseArguments(grammar, args).flags.findLast(({ name }) => listed(names, name))?.words ?? [];
+export function flagValue(spec: FlagSpec, args: readonly string[], names: string): string | undefined {
+  const [flag = "", value] = parseArguments(spec, args).flags.findLast(({ name }) => listed(names, name))?.words ?? [];
   return flag.includes("=") ? flag.slice(flag.indexOf("=") + 1) : value;
 }
+
+export const isUuid = (word: string): boolean => /^[0-9a-f-]{36}$/i.test(word);
 
 /** A prompt as an argument, for a program with no `--`, or one that passes it on as part of the prompt. */
 export const unlikeFlag = (prompt: string): string => (/^[-@]/.test(prompt) ? ` ${prompt}` : prompt);
 
 /** An `isHeadless` for a program that leaves its interactive mode on these flags or subcommands. */
-export function headlessOn(grammar: Grammar, flags: string, subcommands: string): (args: readonly string[]) => boolean {
+export function headlessOn(spec: FlagSpec, flags: string, subcommands: string): (args: readonly string[]) => boolean {
   return (args) =>
-    hasFlag(grammar, args, `${flags} -h --help --version`) ||
-    listed(subcommands, parseArguments(grammar, args).positionals[0] ?? "-");
+    hasFlag(spec, args, `${flags} -h --help --version`) ||
+    listed(subcommands, parseArguments(spec, args).positionals[0] ?? "-");
 }

@@ -5,8 +5,8 @@ import { STATE_DIR } from "./extension-reporter.ts";
 
 const INBOX = join(STATE_DIR, "inbox", String(process.pid));
 
-/** Calls `take` with the sort and the text of each file that arrives. Returns what closes the inbox. */
-export function openInbox(take: (sort: string, text: string) => void): () => void {
+/** Calls `take` with the type and the text of each file that arrives. Returns what closes the inbox. */
+export function openInbox(take: (type: string, text: string) => void): () => void {
   const remove = (): void => rmSync(INBOX, { recursive: true, force: true });
   const takeAll = (): void => {
     try {

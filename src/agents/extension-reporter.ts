@@ -16,7 +16,7 @@ const shared = globalThis as { radarDrops?: number };
 let args: string[] | undefined;
 
 /** For a host that sets its title, which hides its arguments from the daemon. They go with each word of its conversation. */
-export function tellArguments(): void {
+export function reportArguments(): void {
   args = process.argv.slice(2);
 }
 
@@ -35,4 +35,13 @@ export function report(...signals: (Signal | null | undefined | false | "")[]): 
   } catch {
     // Radar falls back on the screen.
   }
+}
+
+/** Nothing of Radar's may break the agent. */
+export function safely<A extends unknown[]>(act: (...args: A) => unknown): (...args: A) => void {
+  return (...args) => {
+    try {
+      act(...args);
+    } catch {}
+  };
 }

@@ -23,6 +23,13 @@ export function sessionFacts(payload: unknown): Signal[] {
   return [...(id ? [{ type: "session", id } as const] : []), ...(model ? [{ type: "model", model } as const] : [])];
 }
 
+/** A decoder of payloads, from what each event means. */
+export function hookDecoder(
+  signalsOf: (event: string | null, payload: unknown) => Signal[],
+): (payload: unknown) => Signal[] {
+  return (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)];
+}
+
 export function answerFact(text: string | null): Signal[] {
   return text ? [{ type: "answer", text }] : [];
 }

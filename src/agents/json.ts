@@ -9,6 +9,12 @@ export function textAt(value: unknown, ...path: (string | number)[]): string | n
   return typeof found === "string" && found !== "" ? found : null;
 }
 
+export const numberAt = (record: unknown, key: string): number =>
+  typeof field(record, key) === "number" ? Number(field(record, key)) : 0;
+
+/** NaN if there is no date. */
+export const timeAt = (record: unknown, key: string): number => Date.parse(textAt(record, key) ?? "");
+
 export function listAt(value: unknown, ...path: (string | number)[]): unknown[] {
   const found = field(value, ...path);
   return Array.isArray(found) ? found : [];

@@ -38,7 +38,7 @@ export interface Kind {
   assets?(folder: string): Record<string, string>;
   /** Code that runs inside it. The build bundles each source, a path under src/, as the asset of that name. */
   extensions?: Record<string, string>;
-  /** Adds Radar's witnesses to one launch. */
+  /** Adds Radar's hooks or extension to one launch. */
   wire?(launch: Launch): Wiring;
   /** Its flags that choose a model. Radar uses the first. */
   modelFlags?: readonly [string, ...string[]];
@@ -59,7 +59,7 @@ export interface Kind {
 
   decodeHook?(payload: unknown): Signal[];
   /** Reads the files that the agent keeps by itself. */
-  openFeed?(subject: Subject): Feed;
+  openFeed?(agent: ObservedAgent): Feed;
   input?: InputSpec;
   /** Its settings that bear on Radar, for `radar doctor`. */
   settings?: SettingsSpec;
@@ -107,7 +107,7 @@ export type ToolSettings = { path(env: Env): string } & (
 );
 
 /** One step of a conversation. */
-export interface Entry {
+export interface TranscriptEntry {
   role: "user" | "assistant" | "tool_call" | "tool_result" | "log";
   text: string;
 }
@@ -117,7 +117,7 @@ export interface Transcripts {
   find(sessionId: string, env: Env): string | null;
   /** The earlier files that this one goes on from, oldest first, each with the byte at which it leaves them. */
   earlier?(path: string, env: Env): { path: string; end: number }[];
-  entriesIn(record: unknown): Entry[];
+  entriesIn(record: unknown): TranscriptEntry[];
 }
 
 export interface Launch {
@@ -136,7 +136,7 @@ export interface Wiring {
 }
 
 /** The running agent that a feed reads. */
-export interface Subject {
+export interface ObservedAgent {
   pid: number;
   startedAt: number;
   cwd: string;
@@ -144,20 +144,20 @@ export interface Subject {
   env: Env;
   sessionId(): string | null;
   /** When its pane last showed a turn begin, or took a prompt from Radar. */
-  stirredAt(): number | null;
+  lastActiveAt(): number | null;
   /** The conversations of the other live agents of this kind in this directory; null where unknown. */
-  rivals(): (string | null)[];
+  otherSessions(): (string | null)[];
   openFiles(): string[];
   /** A hook has reported from it. */
   isHooked(): boolean;
   /** Its pane's title, and the conversation as the pane shows it. */
   pane(): { title: string; transcript: string };
   /** Names the process outside the pane that runs this conversation and no other, or says that there is none. */
-  runsIn(pid: number | null): void;
+  setConversationPid(pid: number | null): void;
   /** Asks for a poll at this time. */
-  lookAgain(at: number): void;
+  pollAt(at: number): void;
   /** Another process, if it is running. */
-  other(pid: number): { startedAt: number; openFiles(): string[] } | null;
+  otherProcess(pid: number): { startedAt: number; openFiles(): string[] } | null;
 }
 
 export interface Feed {

@@ -1,8 +1,10 @@
 import type { Recipe } from "../model/agent.ts";
 import { EMPTY_SPEC } from "../model/screen/rules.ts";
+import { parseArguments } from "./arguments.ts";
 import type { Kind } from "./kind.ts";
 import * as listed from "./list.ts";
 import { OTHER_KINDS } from "./others/index.ts";
+import { FLAGS as PI_FLAGS } from "./pi/index.ts";
 
 export const KINDS: readonly Kind[] = [...Object.values(listed), ...OTHER_KINDS];
 
@@ -20,6 +22,11 @@ export function kindNamed(name: string): Kind {
 /** An enrolled lead of an unknown kind is resumed as registry publishers expect, which is Pi's way. */
 export function resumeOf({ kind, enrolled }: Pick<Recipe, "kind" | "enrolled">): Kind["resume"] {
   return kindNamed(kind).resume ?? (enrolled ? listed.pi.resume : undefined);
+}
+
+/** Whether such a lead's command has an argument that is neither a flag nor a flag's value. */
+export function hasBareArgument(args: readonly string[]): boolean {
+  return parseArguments(PI_FLAGS, args).positionals.length > 0;
 }
 
 /** The session whose title a pane still bears, without the agent's mark. */

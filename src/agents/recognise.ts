@@ -74,7 +74,7 @@ export function isInteractive({ kind, args }: Recognised): boolean {
 }
 
 /** Whether `outer` may be only a launcher of `inner`. Otherwise `inner` is a child that an agent started. */
-export function handsOver(outer: Recognised, inner: Recognised): boolean {
+export function mayLaunch(outer: Recognised, inner: Recognised): boolean {
   const isLauncher = outer.via === "shell" || (outer.via === "runtime" && !!outer.kind.relaunches);
   return isLauncher && outer.kind === inner.kind && isInteractive(outer) === isInteractive(inner);
 }

@@ -1,7 +1,9 @@
-// The settings of an agent that change how Radar reads or drives it, for `radar doctor`.
+// Agents' own settings: how they are read, and which of them change how Radar reads or drives an agent.
+import { dirname } from "node:path";
+import { parse } from "jsonc-parser";
+import { readText } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { field } from "./json.ts";
-import { readSettings } from "./settings-file.ts";
 
 export interface Setting {
   /** Its path in a layer, with dots, or the name of a variable. */
@@ -35,6 +37,8 @@ export const KEY_BINDINGS: Setting = {
   effect: "Radar reads them, and presses your keys to send a prompt and to interrupt",
 };
 
+export const UNASKED = "it decides some or all permissions by itself, and Radar shows only those that it asks for";
+
 export const isOff = (value: unknown): boolean => value === false;
 
 export const oneOf =
@@ -52,6 +56,20 @@ function isOn(value: unknown): boolean {
   return !/^(|0|false|no|off)$/i.test(String(value));
 }
 
+/** A file may be missing or broken. The agent then goes by its defaults, and so does Radar. */
+export function readSettings(path: string, parser: (text: string) => unknown = parse): unknown {
+  try {
+    return parser(readText(path) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+/** From the root down to this folder: the order in which a project's settings override one another. */
+export function foldersDownTo(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [...foldersDownTo(dirname(folder)), folder];
+}
+
 export function fileLayer(source: string, parser?: (text: string) => unknown): Layer {
   return { source, values: readSettings(source, parser) };
 }
@@ -61,12 +79,17 @@ export function bindingsLayer(source: string, ...path: string[]): Layer {
   return { source, values: { [KEY_BINDINGS.key]: field(readSettings(source), ...path) } };
 }
 
+/** The value in the last layer that has this key. */
+export function lookUp(layers: readonly Layer[], key: string): { source: string; value: unknown } | undefined {
+  return layers
+    .map(({ source, values }) => ({ source, value: field(values, ...key.split(".")) }))
+    .findLast(({ value }) => value !== undefined);
+}
+
 export function settingsInForce({ layers, known }: SettingsSpec, env: Env, cwd: string): SettingInForce[] {
   const all = [...layers(env, cwd), { source: "the environment", values: env }];
   return known.flatMap((setting) => {
-    const found = all
-      .map(({ source, values }) => ({ source, value: field(values, ...setting.key.split(".")) }))
-      .findLast(({ value }) => value !== undefined);
+    const found = lookUp(all, setting.key);
     return found && (setting.when ?? isOn)(found.value) ? { ...setting, ...found } : [];
   });
 }

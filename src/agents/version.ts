@@ -16,9 +16,12 @@ export function askVersion(program: string, env: Env, cwd?: string): Promise<str
   });
 }
 
+export const isOlder = (version: string, than: string): boolean =>
+  version.localeCompare(than, "en", { numeric: true }) < 0;
+
 /** Says so if this version is too old. A build from source calls itself 0.0.0, and is taken on trust. */
 export function tooOld({ name, oldest }: Kind, version: string | null): string | null {
   const release = /^\d+(\.\d+)+/.exec(version ?? "")?.[0];
-  const isOld = oldest && release && release !== "0.0.0" && release.localeCompare(oldest, "en", { numeric: true }) < 0;
+  const isOld = oldest && release && release !== "0.0.0" && isOlder(release, oldest);
   return isOld ? `${name} ${version} is too old: Radar takes ${oldest} or later` : null;
 }

@@ -29,7 +29,11 @@ const same = (a: readonly string[], b: readonly string[]): boolean => a.join("\0
  * How a wrapper's arguments reach the agent that was seen inside it. Undefined unless it is safe to give it others.
  * `script`: its text, if it is a shell script.
  */
-export function passage(wrapper: Recipe, script: string | null, { kind, args: seen }: Recognised): Recipe["through"] {
+export function argumentsThrough(
+  wrapper: Recipe,
+  script: string | null,
+  { kind, args: seen }: Recognised,
+): Recipe["through"] {
   const { program, args } = wrapper;
   if (!kind.resume || isShell([program]) || (script !== null && !isPlainWrapper(script))) return undefined;
   // `env KEY=value claude`, `op run -- claude`. After a flag, such as `-c`, the name may be a whole command line.

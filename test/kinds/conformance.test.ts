@@ -74,14 +74,14 @@ function feedSignals(kind, recorded, agent) {
   const feed = kind.openFeed({
     ...{ pid: 1, startedAt: 0, args: [], env: { HOME: home }, ...agent },
     sessionId: () => signals.findLast(({ type }) => type === "session")?.id ?? null,
-    stirredAt: () => null,
-    rivals: () => [],
+    lastActiveAt: () => null,
+    otherSessions: () => [],
     openFiles: () => files,
     isHooked: () => false,
     pane: () => ({ title: "", transcript: "" }),
-    runsIn() {},
-    lookAgain() {},
-    other: () => null,
+    setConversationPid() {},
+    pollAt() {},
+    otherProcess: () => null,
   });
   signals.push(...feed.poll(now).map(({ signal }) => signal));
   expect(feed.poll(now + 1000)).toEqual([]);

@@ -41,9 +41,9 @@ test("of the shared server's conversations, a pane gets the one that it shows, a
   const sessionFor = (transcript) => {
     const feed = codex.openFeed({
       ...{ pid: 1, startedAt: 0, cwd: "/app", args: [], env },
-      ...{ sessionId: () => null, stirredAt: () => null, rivals: () => [], openFiles: () => [] },
+      ...{ sessionId: () => null, lastActiveAt: () => null, otherSessions: () => [], openFiles: () => [] },
       pane: () => ({ title: "", transcript }),
-      other: () => ({ startedAt: 0, openFiles: () => held }),
+      otherProcess: () => ({ startedAt: 0, openFiles: () => held }),
     });
     return feed.poll(60_000).find(({ signal }) => signal.type === "session")?.signal.id;
   };

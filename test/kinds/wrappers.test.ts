@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { recognise } from "../../src/agents/recognise.ts";
-import { isPlainWrapper, passage } from "../../src/agents/wrappers.ts";
+import { argumentsThrough, isPlainWrapper } from "../../src/agents/wrappers.ts";
 
 test.each([
   ['#!/bin/sh\r\nset -eu\r\nexport A="x y" # why\r\nexec claude "$@"\r\n', true],
@@ -35,5 +35,5 @@ test.each([
   ["script", [], ["a prompt of its own"], undefined],
 ])("%s %j, which ran claude %j, passes on %j", (program, args, seen, through) => {
   const script = program === "script" ? 'claude "$@"' : null;
-  expect(passage({ program, args }, script, recognise(["claude", ...seen]))).toEqual(through);
+  expect(argumentsThrough({ program, args }, script, recognise(["claude", ...seen]))).toEqual(through);
 });

@@ -1,20 +1,17 @@
 // What Claude Code says of itself with no hooks: its status file, and its transcript.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Heard, Signal } from "../../model/observation/signals.ts";
 import { listFolder } from "../../system/files.ts";
-import type { Env } from "../../system/paths.ts";
 import { JsonTail } from "../../system/tail.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
-import { contentText, field, textAt } from "../json.ts";
-import type { Feed, Subject } from "../kind.ts";
-import { transcriptCalls } from "./calls.ts";
-import { failure } from "./hooks.ts";
-import { numberAt, type Status, StatusFinder } from "./status.ts";
-
-export function claudeHome(env: Env): string {
-  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude");
-}
+import { contentText, field, listAt, numberAt, textAt, timeAt } from "../json.ts";
+import type { Feed, ObservedAgent } from "../kind.ts";
+import { apiError } from "./hooks.ts";
+import { claudeHome } from "./settings.ts";
+import { type Status, StatusFinder } from "./status.ts";
 
 const MAX_PROJECT_LENGTH = 200;
 
@@ -49,7 +46,7 @@ function transcriptFacts(record: unknown): Signal[] {
 function turnSignals(record: unknown): Signal[] {
   if (field(record, "isSidechain")) return [];
   const text = contentText(field(record, "message", "content"));
-  if (field(record, "isApiErrorMessage")) return [failure(text, textAt(record, "error"))];
+  if (field(record, "isApiErrorMessage")) return [apiError(text, textAt(record, "error"))];
   if (
     /^(end_turn|stop_sequence|max_tokens|refusal)$/.test(textAt(record, "message", "stop_reason") ?? "") &&
     !isNotice(record)
@@ -58,6 +55,15 @@ function turnSignals(record: unknown): Signal[] {
   // Commands and their output are filed in tags.
   const isPrompt = textAt(record, "type") === "user" && textAt(record, "origin", "kind") === "human";
   return isPrompt && !/^<(command|local-command|bash)-/.test(text) ? [{ type: "working" }] : [];
+}
+
+/** The tool calls that a record of the transcript begins or ends. */
+function transcriptCalls(record: unknown): Signal[] {
+  return listAt(record, "message", "content").flatMap((part) =>
+    textAt(part, "type") === "tool_use"
+      ? callBegan(textAt(part, "id"), callOf(textAt(part, "name"), field(part, "input")))
+      : callEnded(textAt(part, "tool_use_id")),
+  );
 }
 
 const HOOK_REFUSAL =
@@ -78,9 +84,9 @@ export function promptSignals(record: unknown): Signal[] {
     : [];
 }
 
-class ClaudeFeed implements Feed {
+export class ClaudeFeed implements Feed {
   readonly reportsPrompts = false;
-  private readonly subject: Subject;
+  private readonly agent: ObservedAgent;
   private readonly home: string;
   private readonly finder: StatusFinder;
   private current: Status | null = null;
@@ -91,14 +97,14 @@ class ClaudeFeed implements Feed {
   private promptedAt = 0;
   private restingSince = 0;
 
-  constructor(subject: Subject) {
-    this.subject = subject;
-    this.home = claudeHome(subject.env);
-    this.finder = new StatusFinder(subject, this.home);
+  constructor(agent: ObservedAgent) {
+    this.agent = agent;
+    this.home = claudeHome(agent.env);
+    this.finder = new StatusFinder(agent, this.home);
   }
 
   get recordsPrompts(): boolean {
-    return !!textAt(this.current?.file, "version") && !this.subject.env.CLAUDE_CODE_SKIP_PROMPT_HISTORY;
+    return !!textAt(this.current?.file, "version") && !this.agent.env.CLAUDE_CODE_SKIP_PROMPT_HISTORY;
   }
 
   files(): string[] {
@@ -121,21 +127,21 @@ class ClaudeFeed implements Feed {
     const heard = (at: number, signals: Signal[]): Heard[] =>
       signals.map((signal): Heard => ({ source: "status", at, signal }));
     this.current = status;
-    if (moved) this.subject.runsIn(status && status.pid !== this.subject.pid ? status.pid : null);
+    if (moved) this.agent.setConversationPid(status && status.pid !== this.agent.pid ? status.pid : null);
     if (!status) {
-      const session = this.follow(this.finder.dormantSession(), this.subject.cwd);
+      const session = this.follow(this.finder.dormantSession(), this.agent.cwd);
       return heard(now, [...session, ...(moved ? [{ type: "withdrawn" } as const] : [])]);
     }
 
     const { file, written } = status;
     const changedAt = numberAt(file, "statusUpdatedAt") || written;
-    const session = this.follow(textAt(file, "sessionId"), textAt(file, "cwd") ?? this.subject.cwd);
+    const session = this.follow(textAt(file, "sessionId"), textAt(file, "cwd") ?? this.agent.cwd);
     const facts = heard(Math.min(written, changedAt), session);
     const said = `${textAt(file, "status")} ${textAt(file, "waitingFor")} ${numberAt(file, "statusUpdatedAt")}`;
     if (said === this.said && !moved) return facts;
     // What another process did before the pane turned to it is no turn of this agent's. Its present state is news.
     const switched = moved && this.said !== null;
-    const at = switched ? now : Math.max(changedAt, Math.min(this.subject.startedAt + 1, now));
+    const at = switched ? now : Math.max(changedAt, Math.min(this.agent.startedAt + 1, now));
     // A turn can begin and end between two reads. The time of its prompt stays behind.
     const promptedAt = numberAt(file, "promptedAt");
     const began = !switched && promptedAt > this.promptedAt && promptedAt <= at;
@@ -158,13 +164,13 @@ class ClaudeFeed implements Feed {
 
   private readTranscript(now: number, over: number): Heard[] {
     return (this.transcript?.read() ?? []).flatMap((record) => {
-      const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
+      const at = timeAt(record, "timestamp") || now;
       // A conversation that moves or forks is copied whole, with its old answers and turns.
       const isPast = at < this.promptedAt;
       const facts = transcriptFacts(record).filter(({ type }) => !isPast || type === "model");
-      const turns = isPast || this.subject.isHooked() ? [] : turnSignals(record);
+      const turns = isPast || this.agent.isHooked() ? [] : turnSignals(record);
       const fresh = turns.filter(({ type }) => type === "idle" || at > over);
-      const calls = at < this.subject.startedAt ? [] : transcriptCalls(record);
+      const calls = at < this.agent.startedAt ? [] : transcriptCalls(record);
       return [...facts, ...calls, ...fresh, ...promptSignals(record)].map(
         (signal): Heard => ({ source: "transcript", at, signal }),
       );
@@ -176,8 +182,4 @@ function findIn(projects: string, name: string): string | undefined {
   return listFolder(projects)
     .map((folder) => join(projects, folder, name))
     .find((path) => existsSync(path));
-}
-
-export function openClaudeFeed(subject: Subject): Feed {
-  return new ClaudeFeed(subject);
 }

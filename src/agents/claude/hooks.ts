@@ -21,7 +21,7 @@ const ACCOUNT_ERROR =
   /^(authentication_failed|billing_error|oauth_org_not_allowed|account_on_hold|cloud_credential_error)$/;
 
 /** A turn that ended in an API error, from its message and Claude's own name for it. */
-export function failure(message: string | null, code: string | null): Signal {
+export function apiError(message: string | null, code: string | null): Signal {
   const detail = message || code;
   const limited = USAGE_LIMIT.test(detail ?? "");
   return { type: "idle", outcome: "error", detail, limited, refused: ACCOUNT_ERROR.test(code ?? "") };
@@ -52,7 +52,7 @@ function signalsOf(event: string | null, payload: unknown): Signal[] {
     case "Stop":
       return stopped(payload);
     case "StopFailure":
-      return [failure(textAt(payload, "last_assistant_message"), textAt(payload, "error"))];
+      return [apiError(textAt(payload, "last_assistant_message"), textAt(payload, "error"))];
     default:
       return toolSignals(event, payload);
   }

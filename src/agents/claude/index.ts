@@ -1,19 +1,19 @@
 import { join } from "node:path";
-import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
+import { type FlagSpec, flagValue, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
 import { hookCommand, hookGroup } from "../hooks.ts";
 import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
 import { TRUST_REPOSITORY } from "../worktree-trust.ts";
-import { claudeHome, openClaudeFeed } from "./feed.ts";
+import { ClaudeFeed } from "./feed.ts";
 import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
 import { claudeInput } from "./input.ts";
 import { claudeScreen } from "./screen.ts";
-import { claudeSettings, claudeStateFile } from "./settings.ts";
+import { claudeHome, claudeSettings, claudeStateFile } from "./settings.ts";
 import { movedSession, runningJob } from "./status.ts";
 
-const GRAMMAR: Grammar = {
+const FLAGS: FlagSpec = {
   switches:
     "--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c --continue --dangerously-skip-permissions --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session --ide --no-chrome -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose",
   values:
@@ -34,7 +34,7 @@ export const claude: Kind = {
   brand: { mark: "§", logo: 0xe1a0, colour: "#d97757", titleSigns: "§✳", titleName: "claude code" },
   npmPackage: "@anthropic-ai/claude-code",
   isHeadless: headlessOn(
-    GRAMMAR,
+    FLAGS,
     "-p --print -v --bg --background --desktop",
     "accept-program auth auto-mode bg-pty-host bg-spare daemon doctor gateway import install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade",
   ),
@@ -67,22 +67,22 @@ export const claude: Kind = {
   },
   wire({ args, env, assets }) {
     // A conversation that has outlived its pane cannot be resumed, and still has the flags that it was launched with.
-    const resumed = hasFlag(GRAMMAR, args, "--fork-session") ? undefined : flagValue(GRAMMAR, args, "-r --resume");
+    const resumed = hasFlag(FLAGS, args, "--fork-session") ? undefined : flagValue(FLAGS, args, "-r --resume");
     const job = resumed && runningJob(claudeHome(env), resumed);
     if (job) return { args: [ATTACH, job] };
     // Only one --settings counts. When the user brings theirs, the same hooks come as a plugin.
-    const taken = flagValue(GRAMMAR, args, "--settings") !== undefined;
+    const taken = flagValue(FLAGS, args, "--settings") !== undefined;
     const hooks = taken ? ["--plugin-dir", join(assets, PLUGIN)] : ["--settings", join(assets, SETTINGS)];
     return { args: [...hooks, ...args] };
   },
   resume: {
-    lasting: (args) => lastingFlags(GRAMMAR, args),
+    lasting: (args) => lastingFlags(FLAGS, args),
     // A conversation goes back to its worktree by itself. Asked for one again, Claude would move it to a new one.
-    args: (lasting, id) => [...lastingFlags({ ...GRAMMAR, once: "-w --worktree --tmux" }, lasting), "--resume", id],
+    args: (lasting, id) => [...lastingFlags({ ...FLAGS, once: "-w --worktree --tmux" }, lasting), "--resume", id],
     movedTo: (id, env, lastScreen) => movedSession(claudeHome(env), id, lastScreen),
   },
   decodeHook: decodeClaudeHook,
-  openFeed: openClaudeFeed,
+  openFeed: (agent) => new ClaudeFeed(agent),
   input: claudeInput,
   settings: claudeSettings,
   tools: {

@@ -3,8 +3,9 @@ import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
 import { firstKey, keyBytes } from "../../model/key-bytes.ts";
 import { peekJson } from "../../system/files.ts";
 import { field, listAt, textAt } from "../json.ts";
-import { readSettings } from "../settings-file.ts";
-import { claudeHome } from "./feed.ts";
+import { readSettings } from "../settings.ts";
+import { isOlder } from "../version.ts";
+import { claudeHome } from "./settings.ts";
 
 /** Ctrl+X, Enter: it queues a prompt just as Enter does, and dialogs swallow it as a chord that they do not bind. */
 const CHORD = "\x18\r";
@@ -33,7 +34,7 @@ function keymap({ env, pid }: AgentSetup): Keymap {
     ({ bytes, action }) => bytes.startsWith("\x18") && (action === null || CHORD.startsWith(bytes)),
   );
   const version = textAt(peekJson(join(home, "sessions", `${pid}.json`)), "version") ?? "0";
-  const hasChord = chordIntact && version.localeCompare(CHORD_SINCE, "en", { numeric: true }) >= 0;
+  const hasChord = chordIntact && !isOlder(version, CHORD_SINCE);
   return {
     submit: [
       ...(hasChord ? [{ bytes: CHORD, safe: true }] : []),

@@ -1,8 +1,18 @@
 import { join } from "node:path";
 import type { Env } from "../../system/paths.ts";
 import { field } from "../json.ts";
-import { bindingsLayer, fileLayer, isOff, KEY_BINDINGS, oneOf, otherThan, type SettingsSpec } from "../settings.ts";
-import { claudeHome } from "./feed.ts";
+import {
+  bindingsLayer,
+  fileLayer,
+  isOff,
+  KEY_BINDINGS,
+  oneOf,
+  otherThan,
+  type SettingsSpec,
+  UNASKED,
+} from "../settings.ts";
+
+export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude");
 
 const MANAGED = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
@@ -53,7 +63,7 @@ export const claudeSettings: SettingsSpec = {
     {
       key: "permissions.defaultMode",
       when: oneOf("acceptedits", "auto", "bypasspermissions", "dontask"),
-      effect: "it decides some or all permissions by itself, and Radar shows only those that it asks for",
+      effect: UNASKED,
     },
     {
       key: "showClearContextOnPlanAccept",

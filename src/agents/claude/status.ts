@@ -1,12 +1,13 @@
 // Claude Code keeps a status file for each process. Its agent view moves a conversation to a background process,
 // under a new id, and leaves the pane's process as a viewer whose own file no longer changes.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, peekJson } from "../../system/files.ts";
 import { currentPlatform } from "../../system/processes/platform.ts";
 import { JsonTail } from "../../system/tail.ts";
-import { field, textAt } from "../json.ts";
-import type { Subject } from "../kind.ts";
+import { field, numberAt, textAt } from "../json.ts";
+import type { ObservedAgent } from "../kind.ts";
 import { findFile } from "../transcripts.ts";
 
 export interface Status {
@@ -19,9 +20,6 @@ export interface Status {
 
 /** How long after a viewer attaches its conversation may still be marked as unwatched. */
 const ATTACH_MS = 300;
-
-export const numberAt = (file: unknown, key: string): number =>
-  typeof field(file, key) === "number" ? Number(field(file, key)) : 0;
 
 const jobOf = ({ file }: Status): string | null => textAt(file, "jobId");
 
@@ -71,30 +69,30 @@ export function movedSession(home: string, session: string, lastScreen: string):
 
 /** Finds the status file of the process that runs the conversation in one pane. */
 export class StatusFinder {
-  private readonly subject: Subject;
+  private readonly agent: ObservedAgent;
   private readonly home: string;
   /** The background session that the pane shows, or last showed. */
   private job: string | null = null;
   private last: { status: Status; title: string } | null = null;
 
-  constructor(subject: Subject, home: string) {
-    this.subject = subject;
+  constructor(agent: ObservedAgent, home: string) {
+    this.agent = agent;
     this.home = home;
   }
 
   get ownPath(): string {
-    return pathOf(this.home, this.subject.pid);
+    return pathOf(this.home, this.agent.pid);
   }
 
   find(): Status | null {
-    const own = readStatus(this.home, this.subject.pid, this.subject.startedAt);
+    const own = readStatus(this.home, this.agent.pid, this.agent.startedAt);
     const parked = textAt(own?.file, "parkedJobId");
     if (own && !own.file) return own;
     if (own && !parked) {
       this.job = this.last = null;
       return own;
     }
-    const { title } = this.subject.pane();
+    const { title } = this.agent.pane();
     const same = this.last?.title === title ? this.readLive(this.last.status.pid) : null;
     if (same && (!same.file || (jobOf(same) === this.job && !field(same.file, "unwatched")))) return same;
     this.job ??= parked;
@@ -124,7 +122,7 @@ export class StatusFinder {
     const watched = jobs.filter(({ file }) => !field(file, "unwatched"));
     const titled = watched.filter(({ file }) => title.replace(/^[^\p{L}\p{N}] /u, "") === textAt(file, "name"));
     const likely = titled.length > 0 ? titled : watched;
-    const [own, taken] = [this.subject.sessionId(), this.subject.rivals()];
+    const [own, taken] = [this.agent.sessionId(), this.agent.otherSessions()];
     const kept = likely.find((status) => status === known || textAt(status.file, "sessionId") === own);
     if (kept) return kept;
     const [only, ...others] = likely.filter(
@@ -138,13 +136,13 @@ export class StatusFinder {
     const folder = join(this.home, "daemon", "attach-journal");
     const times = listFolder(folder)
       .map((name) => peekJson(join(folder, name)))
-      .filter((entry) => field(entry, "pid") === this.subject.pid)
+      .filter((entry) => field(entry, "pid") === this.agent.pid)
       .map((entry) => numberAt(entry, "startedAtEpochMs"))
-      .filter((at) => at >= this.subject.startedAt - 1000);
+      .filter((at) => at >= this.agent.startedAt - 1000);
     return times.length > 0 ? Math.max(...times) : null;
   }
 
   private readLive(pid: number): Status | null {
-    return readStatus(this.home, pid, this.subject.other(pid)?.startedAt);
+    return readStatus(this.home, pid, this.agent.otherProcess(pid)?.startedAt);
   }
 }

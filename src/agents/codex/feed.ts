@@ -1,11 +1,13 @@
 // Codex holds a rollout file open for each conversation and subagent, and records every turn in it.
+
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
+import { parseJson } from "../../model/values.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
-import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
-import type { Entry, Feed, Subject } from "../kind.ts";
+import { contentText, describeTool, errorMessage, field, listAt, textAt, timeAt } from "../json.ts";
+import type { Feed, ObservedAgent, TranscriptEntry } from "../kind.ts";
 import { toolCall } from "../transcripts.ts";
-import { rolloutCalls } from "./calls.ts";
 import { isRollout, parentOf } from "./rollouts.ts";
 import { SharedRollouts } from "./shared-server.ts";
 
@@ -15,12 +17,17 @@ interface Thread {
   tail: JsonTail;
 }
 
-function toolInput(payload: unknown): unknown {
-  try {
-    return JSON.parse(textAt(payload, "arguments") ?? "");
-  } catch {
-    return null;
-  }
+const toolInput = (payload: unknown): unknown => parseJson(textAt(payload, "arguments") ?? "");
+
+/** The tool call that a record of a rollout begins or ends. */
+function rolloutCalls(record: unknown): Signal[] {
+  const payload = field(record, "payload");
+  const [type, id] = [textAt(payload, "type"), textAt(payload, "call_id")];
+  if (type?.endsWith("_call_output")) return callEnded(id);
+  if (type !== "function_call" && type !== "custom_tool_call") return [];
+  const [namespace, name] = [textAt(payload, "namespace"), textAt(payload, "name")];
+  const input = textAt(payload, "input") ?? toolInput(payload);
+  return callBegan(id, callOf(namespace?.startsWith("mcp__") ? `${namespace}__${name}` : name, input));
 }
 
 function turnEnded(payload: unknown): Signal[] {
@@ -58,7 +65,7 @@ export function conversationSignals(id: string, record: unknown): Signal[] {
   }
 }
 
-export function rolloutEntries(record: unknown): Entry[] {
+export function rolloutEntries(record: unknown): TranscriptEntry[] {
   const payload = field(record, "payload");
   const type = textAt(payload, "item", "type") ?? textAt(payload, "type") ?? "";
   const said = contentText(field(payload, "item", "content"));
@@ -74,8 +81,8 @@ function subagentSignals(id: string, record: unknown): Signal[] {
   return marksTurn ? [{ type: "subagent", id, running: type === "task_started" }] : [];
 }
 
-export function openCodexFeed(subject: Subject, mayShare: boolean): Feed {
-  const shared = mayShare ? new SharedRollouts(subject) : null;
+export function openCodexFeed(agent: ObservedAgent, mayShare: boolean): Feed {
+  const shared = mayShare ? new SharedRollouts(agent) : null;
   const threads = new Map<string, Thread>();
   let first = true;
 
@@ -100,12 +107,12 @@ export function openCodexFeed(subject: Subject, mayShare: boolean): Feed {
     },
     files: () => [...threads.keys()],
     poll(now) {
-      const own = subject.openFiles().filter(isRollout);
+      const own = agent.openFiles().filter(isRollout);
       const open = new Set(own.length > 0 ? own : shared?.files(now));
       const heard = discover(open, now);
       for (const [path, { id, isSubagent, tail }] of threads) {
         for (const record of tail.read()) {
-          const at = Date.parse(textAt(record, "timestamp") ?? "") || now;
+          const at = timeAt(record, "timestamp") || now;
           const signals = [
             ...rolloutCalls(record),
             ...(isSubagent ? subagentSignals : conversationSignals)(id, record),

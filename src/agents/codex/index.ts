@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
-import { type Grammar, hasFlag, headlessOn, lastingFlags, parseArguments } from "../arguments.ts";
-import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
+import { type FlagSpec, hasFlag, headlessOn, isUuid, lastingFlags, parseArguments } from "../arguments.ts";
+import { answerFact, hookDecoder, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { TRUST_REPOSITORY } from "../worktree-trust.ts";
 import { openCodexFeed, rolloutEntries } from "./feed.ts";
 import { codexInput, steerArguments } from "./input.ts";
-import { codexHome, currentRollout, earlierRollouts } from "./rollouts.ts";
+import { currentRollout, earlierRollouts } from "./rollouts.ts";
 import { codexScreen } from "./screen.ts";
-import { codexSettings } from "./settings.ts";
+import { codexHome, codexSettings } from "./settings.ts";
 import { serverHolds } from "./shared-server.ts";
 
-const GRAMMAR: Grammar = {
+const FLAGS: FlagSpec = {
   switches:
     "--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --full-auto --include-non-interactive --last --no-alt-screen --no-daemon --oss --search --strict-config --worktree --yolo",
   values: "-c --config -C --cd --add-dir",
@@ -36,8 +36,8 @@ function signalsOf(event: string | null, payload: unknown): Signal[] {
 }
 
 function resumedIn(args: readonly string[]): string | null {
-  const [command, id = ""] = parseArguments(GRAMMAR, args).positionals;
-  return command === "resume" && /^[0-9a-f-]{36}$/i.test(id) ? id : null;
+  const [command, id = ""] = parseArguments(FLAGS, args).positionals;
+  return command === "resume" && isUuid(id) ? id : null;
 }
 
 /** Lines of TOML. Codex passes a server only the variables that it names. */
@@ -53,12 +53,12 @@ export const codex: Kind = {
   npmPackage: "@openai/codex",
   relaunches: true,
   isHeadless: headlessOn(
-    GRAMMAR,
+    FLAGS,
     "-V",
     "exec e review login logout mcp mcp-server app-server exec-server plugin completion update doctor sandbox debug apply queue features help remote-control archive unarchive delete migrate-rollouts migrate-nfs-db",
   ),
   isSharedServer: (args) => args[0] === "app-server" && (args.includes("--managed-daemon") || args[1] === "daemon"),
-  isClient: (args) => !hasFlag(GRAMMAR, args, "--no-daemon"),
+  isClient: (args) => !hasFlag(FLAGS, args, "--no-daemon"),
   oldest: "0.156.0",
   screen: codexScreen,
   identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,
@@ -74,17 +74,17 @@ export const codex: Kind = {
   // holds its transcript open, and has the environment that it was launched with.
   wire({ args, env, cwd }) {
     const resumed = resumedIn(args);
-    const leftAlone = hasFlag(GRAMMAR, args, "--no-daemon --remote") || (resumed !== null && serverHolds(resumed, env));
+    const leftAlone = hasFlag(FLAGS, args, "--no-daemon --remote") || (resumed !== null && serverHolds(resumed, env));
     const own = leftAlone ? [...args] : ["--no-daemon", ...args];
-    return { args: hasFlag(GRAMMAR, own, "--no-daemon") ? [...steerArguments({ args, env, cwd }), ...own] : own };
+    return { args: hasFlag(FLAGS, own, "--no-daemon") ? [...steerArguments({ args, env, cwd }), ...own] : own };
   },
   sessionIn: resumedIn,
   resume: {
-    lasting: (args) => lastingFlags(GRAMMAR, args),
+    lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => ["resume", id, ...lasting],
   },
-  decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
-  openFeed: (subject) => openCodexFeed(subject, !hasFlag(GRAMMAR, subject.args, "--no-daemon --remote")),
+  decodeHook: hookDecoder(signalsOf),
+  openFeed: (agent) => openCodexFeed(agent, !hasFlag(FLAGS, agent.args, "--no-daemon --remote")),
   input: codexInput,
   settings: codexSettings,
   tools: {

@@ -3,8 +3,7 @@ import { parse } from "smol-toml";
 import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
 import { firstKey } from "../../model/key-bytes.ts";
 import { field } from "../json.ts";
-import { foldersDownTo, readSettings } from "../settings-file.ts";
-import { codexHome } from "./rollouts.ts";
+import { codexHome, configLayers } from "./settings.ts";
 
 type Setup = Pick<AgentSetup, "env" | "cwd" | "args">;
 
@@ -34,17 +33,9 @@ function parseOverride(override: string): unknown {
 
 /** The user's bindings, as `context.action` to key names, from every layer of settings. */
 function userBindings({ env, cwd, args }: Setup): Map<string, unknown[]> {
-  const home = codexHome(env);
-  const files = [
-    "/etc/codex/config.toml",
-    join(home, "config.toml"),
-    ...valuesOf(args, "-p", "--profile").map((name) => join(home, `${name}.config.toml`)),
-    ...foldersDownTo(cwd)
-      .map((folder) => join(folder, ".codex"))
-      .flatMap((folder) => (folder === home ? [] : join(folder, "config.toml"))),
-  ];
+  const files = configLayers(env, cwd, valuesOf(args, "-p", "--profile"));
   const overrides = valuesOf(args, "-c", "--config").filter((override) => override !== STEER_OVERRIDE);
-  const layers = [...files.map((file) => readSettings(file, parse)), ...overrides.map(parseOverride)];
+  const layers = [...files.map(({ values }) => values), ...overrides.map(parseOverride)];
   return new Map(
     layers.flatMap((layer) =>
       Object.entries(field(layer, "tui", "keymap") ?? {}).flatMap(([context, actions]) =>

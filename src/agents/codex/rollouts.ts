@@ -1,14 +1,14 @@
 // A conversation's first file is `rollout-TIME-ID.jsonl`. Each rewind starts `rollout-TIME-ID_SEGMENT.jsonl`, which
 // copies nothing and names the file that it goes on from by the last id in that file's name. So does a fork.
+
 import { join } from "node:path";
 import type { Env } from "../../system/paths.ts";
 import { firstRecord } from "../../system/tail.ts";
 import { field, textAt } from "../json.ts";
 import { findFile } from "../transcripts.ts";
+import { codexHome } from "./settings.ts";
 
 const MAX_SEGMENTS = 200;
-
-export const codexHome = (env: Env): string => env.CODEX_HOME || join(env.HOME ?? "", ".codex");
 
 export const isRollout = (path: string): boolean => /\/rollout-[^/]*\.jsonl$/.test(path);
 

@@ -1,19 +1,37 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse } from "smol-toml";
-import { fileLayer, isOff, KEY_BINDINGS, oneOf, otherThan, type SettingsSpec } from "../settings.ts";
-import { foldersDownTo } from "../settings-file.ts";
-import { codexHome } from "./rollouts.ts";
+import type { Env } from "../../system/paths.ts";
+import {
+  fileLayer,
+  foldersDownTo,
+  isOff,
+  KEY_BINDINGS,
+  type Layer,
+  oneOf,
+  otherThan,
+  type SettingsSpec,
+  UNASKED,
+} from "../settings.ts";
 
-const UNASKED = "it decides some or all permissions by itself, and Radar shows only those that it asks for";
+export const codexHome = (env: Env): string => env.CODEX_HOME || join(env.HOME ?? "", ".codex");
+
+/** Every config.toml that applies in this directory, with those of these profiles. */
+export function configLayers(env: Env, cwd: string, profiles: readonly string[] = []): Layer[] {
+  const home = codexHome(env);
+  const project = foldersDownTo(cwd).map((folder) => join(folder, ".codex"));
+  return [
+    "/etc/codex/config.toml",
+    join(home, "config.toml"),
+    ...profiles.map((name) => join(home, `${name}.config.toml`)),
+    ...project.flatMap((folder) => (folder === home ? [] : join(folder, "config.toml"))),
+  ].map((path) => fileLayer(path, parse));
+}
 
 export const codexSettings: SettingsSpec = {
+  // The usual home lies above most projects, and is no project's.
   layers(env, cwd) {
-    // The usual home lies above most projects, and is no project's.
-    const homes = [codexHome(env), join(env.HOME ?? "", ".codex")];
-    const project = foldersDownTo(cwd)
-      .map((folder) => join(folder, ".codex"))
-      .filter((folder) => !homes.includes(folder));
-    return ["/etc/codex", codexHome(env), ...project].map((folder) => fileLayer(join(folder, "config.toml"), parse));
+    const usual = join(env.HOME ?? "", ".codex");
+    return configLayers(env, cwd).filter(({ source }) => usual === codexHome(env) || dirname(source) !== usual);
   },
   known: [
     { ...KEY_BINDINGS, key: "tui.keymap" },

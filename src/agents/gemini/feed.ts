@@ -1,28 +1,23 @@
 // Gemini CLI writes each conversation to a file, but holds none open and names no process in it.
 // A file is taken as this agent's only on evidence that points at no other.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Heard, Signal } from "../../model/observation/signals.ts";
 import { listFolder, peekJson } from "../../system/files.ts";
-import type { Env } from "../../system/paths.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
-import { contentText, describeTool, errorMessage, field, listAt, textAt } from "../json.ts";
-import type { Entry, Feed, Subject } from "../kind.ts";
-import { letters, toolCall } from "../transcripts.ts";
-
-export function geminiHome(env: Env): string {
-  return join(env.GEMINI_CLI_HOME || (env.HOME ?? ""), ".gemini");
-}
+import { contentText, describeTool, errorMessage, field, listAt, textAt, timeAt } from "../json.ts";
+import type { Feed, ObservedAgent, TranscriptEntry } from "../kind.ts";
+import { lettersOnly, toolCall } from "../transcripts.ts";
+import { geminiHome } from "./settings.ts";
 
 /** How far apart a cause and its record may be: a prompt and its line, a /clear and the new file. */
 const NEAR_MS = 2000;
 /** How long after its process starts a first conversation may begin. */
 const START_MS = 30_000;
 const SEARCH_EVERY_MS = 500;
-
-const timeAt = (record: unknown, key: string): number => Date.parse(textAt(record, key) ?? "");
 
 const isOver = (call: unknown): boolean => /^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
 
@@ -61,7 +56,7 @@ export function chatSignals(record: unknown): Signal[] {
   }
 }
 
-export function chatEntries(record: unknown): Entry[] {
+export function chatEntries(record: unknown): TranscriptEntry[] {
   const [type, text] = [textAt(record, "type"), contentText(field(record, "content"))];
   if (type === "user") return text.startsWith("<session_context>") ? [] : [{ role: "user", text }];
   // A reply is written again whenever one of its calls moves on.
@@ -77,8 +72,8 @@ interface Chat {
   startedAt: number;
 }
 
-class GeminiFeed implements Feed {
-  private readonly subject: Subject;
+export class GeminiFeed implements Feed {
+  private readonly agent: ObservedAgent;
   private project: string | null = null;
   private tails: JsonTail[] = [];
   private resumed: string[] = [];
@@ -87,8 +82,8 @@ class GeminiFeed implements Feed {
   private searchedAt = 0;
   private folderChangedAt = 0;
 
-  constructor(subject: Subject) {
-    this.subject = subject;
+  constructor(agent: ObservedAgent) {
+    this.agent = agent;
   }
 
   get reportsPrompts(): boolean {
@@ -98,7 +93,7 @@ class GeminiFeed implements Feed {
   /** It draws its box before it loads a resumed conversation, and writes to that one's file as it does. */
   isLoading(): boolean {
     const written = this.resumed.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    return written.length > 0 && Math.max(...written) < this.subject.startedAt;
+    return written.length > 0 && Math.max(...written) < this.agent.startedAt;
   }
 
   files(): string[] {
@@ -110,16 +105,16 @@ class GeminiFeed implements Feed {
     this.project ??= this.findProject();
     if (!this.project) return heard;
     const folderChangedAt = statSync(join(this.project, "chats"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const known = this.subject.sessionId();
-    const stirredAt = this.subject.stirredAt() ?? 0;
-    const unexplained = stirredAt > this.promptedAt + NEAR_MS && now < stirredAt + START_MS;
+    const known = this.agent.sessionId();
+    const lastActiveAt = this.agent.lastActiveAt() ?? 0;
+    const unexplained = lastActiveAt > this.promptedAt + NEAR_MS && now < lastActiveAt + START_MS;
     const due = unexplained && now - this.searchedAt > SEARCH_EVERY_MS;
     if (!due && folderChangedAt === this.folderChangedAt && known === this.following) return heard;
     Object.assign(this, { folderChangedAt, searchedAt: now });
 
     const chats = this.recentChats(this.project);
     const found = known ? this.afterClear(this.project, known, chats) : this.byStart(chats);
-    const id = found ?? (unexplained ? this.byPrompt(chats, stirredAt, now) : null) ?? known;
+    const id = found ?? (unexplained ? this.byPrompt(chats, lastActiveAt, now) : null) ?? known;
     this.follow(id, chats);
     if (id && id !== known) {
       const at = chats.find((chat) => chat.id === id)?.startedAt ?? now;
@@ -146,18 +141,18 @@ class GeminiFeed implements Feed {
   }
 
   private findProject(): string | null {
-    const home = geminiHome(this.subject.env);
-    const name = textAt(peekJson(join(home, "projects.json")), "projects", this.subject.cwd);
+    const home = geminiHome(this.agent.env);
+    const name = textAt(peekJson(join(home, "projects.json")), "projects", this.agent.cwd);
     return name && join(home, "tmp", name);
   }
 
   /** This conversation's files, and the others written to in this process's life. */
   private recentChats(project: string): Chat[] {
-    const own = `-${this.subject.sessionId()?.slice(0, 8)}.jsonl`;
+    const own = `-${this.agent.sessionId()?.slice(0, 8)}.jsonl`;
     return listFolder(join(project, "chats")).flatMap((name) => {
       const path = join(project, "chats", name);
       const written = name.endsWith(".jsonl") ? (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) : 0;
-      const head = written >= this.subject.startedAt || name.endsWith(own) ? firstRecord(path) : undefined;
+      const head = written >= this.agent.startedAt || name.endsWith(own) ? firstRecord(path) : undefined;
       const id = textAt(head, "sessionId");
       return id ? { path, id, startedAt: timeAt(head, "startTime") } : [];
     });
@@ -165,23 +160,21 @@ class GeminiFeed implements Feed {
 
   private follow(id: string | null, chats: readonly Chat[]): void {
     this.following = id;
-    this.resumed = chats.flatMap((chat) =>
-      chat.id === id && chat.startedAt < this.subject.startedAt ? chat.path : [],
-    );
+    this.resumed = chats.flatMap((chat) => (chat.id === id && chat.startedAt < this.agent.startedAt ? chat.path : []));
     this.tails = chats
       .filter((chat) => chat.id === id)
       .map(({ path }) => this.tails.find((tail) => tail.path === path) ?? new JsonTail(path));
   }
 
   private only(chats: readonly Chat[]): string | null {
-    const taken = [...this.subject.rivals(), this.subject.sessionId()];
+    const taken = [...this.agent.otherSessions(), this.agent.sessionId()];
     const [id, ...others] = new Set(chats.map((chat) => chat.id).filter((id) => !taken.includes(id)));
     return others.length === 0 ? (id ?? null) : null;
   }
 
   private byStart(chats: readonly Chat[]): string | null {
-    if (this.subject.rivals().includes(null)) return null;
-    const born = this.subject.startedAt;
+    if (this.agent.otherSessions().includes(null)) return null;
+    const born = this.agent.startedAt;
     return this.only(chats.filter(({ startedAt }) => startedAt >= born && startedAt < born + START_MS));
   }
 
@@ -189,28 +182,24 @@ class GeminiFeed implements Feed {
   private afterClear(project: string, id: string, chats: readonly Chat[]): string | null {
     const last = listAt(peekJson(join(project, "logs.json"))).findLast((entry) => textAt(entry, "sessionId") === id);
     const at = timeAt(last, "timestamp");
-    if (!/^\/(clear|new)\b/.test(textAt(last, "message") ?? "") || at < this.subject.startedAt) return null;
+    if (!/^\/(clear|new)\b/.test(textAt(last, "message") ?? "") || at < this.agent.startedAt) return null;
     return this.only(chats.filter(({ startedAt }) => startedAt >= at && startedAt < at + NEAR_MS));
   }
 
   /** The pane began a turn that its file does not have: the one other file that took a prompt just then is its own. */
-  private byPrompt(chats: readonly Chat[], stirredAt: number, now: number): string | null {
-    // Give its own file, and a rival's, the time to show the prompt.
-    if (now < stirredAt + SEARCH_EVERY_MS) return null;
+  private byPrompt(chats: readonly Chat[], lastActiveAt: number, now: number): string | null {
+    // Give its own file, and another agent's, the time to show the prompt.
+    if (now < lastActiveAt + SEARCH_EVERY_MS) return null;
     const isThen = (record: unknown): boolean =>
-      chatSignals(record)[0]?.type === "prompt" && Math.abs(timeAt(record, "timestamp") - stirredAt) < NEAR_MS;
+      chatSignals(record)[0]?.type === "prompt" && Math.abs(timeAt(record, "timestamp") - lastActiveAt) < NEAR_MS;
     const prompted = chats.flatMap((chat) => {
       const record = new JsonTail(chat.path).read().find(isThen);
-      return record ? { ...chat, prompt: letters(contentText(field(record, "content"))) } : [];
+      return record ? { ...chat, prompt: lettersOnly(contentText(field(record, "content"))) } : [];
     });
     // Among several, it is the one whose prompt the pane shows, and the longest of those that begin alike.
-    const shown = letters(this.subject.pane().transcript);
+    const shown = lettersOnly(this.agent.pane().transcript);
     const fitting = prompted.filter(({ prompt }) => shown.includes(prompt));
     const longest = Math.max(...fitting.map(({ prompt }) => prompt.length));
     return this.only(prompted) ?? this.only(fitting.filter(({ prompt }) => prompt.length === longest));
   }
-}
-
-export function openGeminiFeed(subject: Subject): Feed {
-  return new GeminiFeed(subject);
 }

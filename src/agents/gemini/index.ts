@@ -1,19 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
-import { flagValue, type Grammar, hasFlag, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
-import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
+import { type FlagSpec, flagValue, hasFlag, headlessOn, isUuid, lastingFlags, unlikeFlag } from "../arguments.ts";
+import { answerFact, hookDecoder, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, serverCommand } from "../tool-server.ts";
 import { findFile } from "../transcripts.ts";
 import { TRUST_PARENT } from "../worktree-trust.ts";
-import { chatEntries, geminiHome, openGeminiFeed } from "./feed.ts";
+import { chatEntries, GeminiFeed } from "./feed.ts";
 import { geminiInput } from "./input.ts";
 import { geminiScreen } from "./screen.ts";
-import { geminiSettings } from "./settings.ts";
+import { geminiHome, geminiSettings } from "./settings.ts";
 
-const GRAMMAR: Grammar = {
+const FLAGS: FlagSpec = {
   switches: "-d --debug --skip-trust -s --sandbox -y --yolo --screen-reader --raw-output --accept-raw-output-risk",
   values: "-i --prompt-interactive -p --prompt --session-file",
   lists: "--policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories",
@@ -55,7 +55,7 @@ export const gemini: Kind = {
   npmPackage: "@google/gemini-cli",
   relaunches: true,
   isHeadless: headlessOn(
-    GRAMMAR,
+    FLAGS,
     "-p --prompt -v --acp --experimental-acp --list-sessions --delete-session --list-models -l --list-extensions",
     "mcp extensions extension skills skill hooks hook gemma models",
   ),
@@ -74,23 +74,23 @@ export const gemini: Kind = {
   homeVariables: ["GEMINI_CLI_HOME"],
   // No hooks: it takes them for one launch only from a file that root owns. A chosen id finds its transcript.
   wire({ args }) {
-    if (hasFlag(GRAMMAR, args, "-r --resume --session-id --session-file")) return { args: [...args] };
+    if (hasFlag(FLAGS, args, "-r --resume --session-id --session-file")) return { args: [...args] };
     const id = randomUUID();
     // It restarts itself with the same arguments, after a change of settings, trust or login, and then refuses the id.
-    const again = { status: BAD_INPUT, args: [...lastingFlags(GRAMMAR, args), "--resume", id] };
+    const again = { status: BAD_INPUT, args: [...lastingFlags(FLAGS, args), "--resume", id] };
     return { args: ["--session-id", id, ...args], again };
   },
   sessionIn(args) {
-    const id = flagValue(GRAMMAR, args, "-r --resume --session-id");
+    const id = flagValue(FLAGS, args, "-r --resume --session-id");
     // A number or `latest` picks from a list, and names nothing.
-    return id && /^[0-9a-f-]{36}$/i.test(id) ? id : null;
+    return id && isUuid(id) ? id : null;
   },
   resume: {
-    lasting: (args) => lastingFlags(GRAMMAR, args),
+    lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--resume", id],
   },
-  decodeHook: (payload) => [...sessionFacts(payload), ...signalsOf(textAt(payload, "hook_event_name"), payload)],
-  openFeed: openGeminiFeed,
+  decodeHook: hookDecoder(signalsOf),
+  openFeed: (agent) => new GeminiFeed(agent),
   input: geminiInput,
   settings: geminiSettings,
   tools: {

@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
 import { firstKey, keyBytes } from "../../model/key-bytes.ts";
-import { field, listAt, textAt } from "../json.ts";
-import { readSettings } from "../settings-file.ts";
-import { geminiHome } from "./feed.ts";
+import { listAt, textAt } from "../json.ts";
+import { lookUp, readSettings } from "../settings.ts";
+import { geminiHome, geminiSettings } from "./settings.ts";
 
 function keymap({ env, cwd }: AgentSetup): Keymap {
-  const home = geminiHome(env);
-  const file = join(home, "keybindings.json");
+  const file = join(geminiHome(env), "keybindings.json");
   const entries = listAt(readSettings(file)).map((entry) => ({
     command: textAt(entry, "command") ?? "",
     keys: [textAt(entry, "key") ?? [], listAt(entry, "keys")].flat().map(String),
@@ -29,10 +28,7 @@ function keymap({ env, cwd }: AgentSetup): Keymap {
     ({ command, keys }) => /^(?!-|input\.queueMessage$)/.test(command) && keys.map(keyBytes).includes("\t"),
   );
   const hasTab = keysOf("input.queueMessage", ["tab"]).map(keyBytes).includes("\t") && !tabIsTaken;
-  const onCompletion = [join(cwd, ".gemini"), home]
-    .map((folder) => readSettings(join(folder, "settings.json")))
-    .map((settings) => field(settings, "tools", "shell", "backgroundCompletionBehavior"))
-    .find(Boolean);
+  const onCompletion = lookUp(geminiSettings.layers(env, cwd), "tools.shell.backgroundCompletionBehavior")?.value;
   return {
     submit: [
       ...(hasTab ? [{ bytes: "\t", safe: true, onlyAtWork: true, onlyPrompts: true }] : []),

@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import type { Env } from "../../system/paths.ts";
 import { bindingsLayer, fileLayer, isOff, KEY_BINDINGS, oneOf, type SettingsSpec } from "../settings.ts";
-import { geminiHome } from "./feed.ts";
+
+export const geminiHome = (env: Env): string => join(env.GEMINI_CLI_HOME || (env.HOME ?? ""), ".gemini");
 
 const SYSTEM = process.platform === "darwin" ? "/Library/Application Support/GeminiCli" : "/etc/gemini-cli";
 

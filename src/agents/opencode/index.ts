@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { parse } from "jsonc-parser";
 import type { Env } from "../../system/paths.ts";
 import {
+  type FlagSpec,
   flagValue,
-  type Grammar,
   hasFlag,
   headlessOn,
   lastingFlags,
@@ -14,11 +13,11 @@ import {
 import { listAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
-import { opencodeConfig, opencodeInput } from "./input.ts";
+import { opencodeInput } from "./input.ts";
 import { opencodeScreen } from "./screen.ts";
-import { opencodeSettings } from "./settings.ts";
+import { inlineConfig, opencodeConfig, opencodeSettings } from "./settings.ts";
 
-const GRAMMAR: Grammar = {
+const FLAGS: FlagSpec = {
   switches: "--print-logs --pure --mdns -c --continue --fork --auto --mini --no-replay",
   values: "--prompt",
   lists: "--cors",
@@ -41,11 +40,11 @@ export const opencode: Kind = {
   npmPackage: "opencode-ai",
   relaunches: true,
   isHeadless: headlessOn(
-    GRAMMAR,
+    FLAGS,
     "-v",
     "run serve web acp mcp completion debug providers auth agent upgrade uninstall models stats export import github session plugin plug db",
   ),
-  isClient: (args) => parseArguments(GRAMMAR, args).positionals[0] === "attach",
+  isClient: (args) => parseArguments(FLAGS, args).positionals[0] === "attach",
   oldest: "1.18.14",
   screen: opencodeScreen,
   worksOffscreen: true,
@@ -61,21 +60,21 @@ export const opencode: Kind = {
   homeVariables: ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB", "XDG_DATA_HOME"],
   extensions: { [PLUGIN]: "agents/opencode/plugin.ts" },
   wire({ args, env, assets }) {
-    const config: object = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+    const config = inlineConfig(env);
     const plugin = [...new Set([...listAt(config, "plugin"), pathToFileURL(join(assets, PLUGIN)).href])];
     return { args: [...args], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
   },
-  sessionIn: (args) => (hasFlag(GRAMMAR, args, "--fork") ? null : (flagValue(GRAMMAR, args, "-s --session") ?? null)),
+  sessionIn: (args) => (hasFlag(FLAGS, args, "--fork") ? null : (flagValue(FLAGS, args, "-s --session") ?? null)),
   resume: {
     // Its one bare argument is a directory, never a prompt.
-    lasting: (args) => [...parseArguments(GRAMMAR, args).positionals, ...lastingFlags(GRAMMAR, args)],
+    lasting: (args) => [...parseArguments(FLAGS, args).positionals, ...lastingFlags(FLAGS, args)],
     args: (lasting, id) => [...lasting, "--session", id],
   },
   input: opencodeInput,
   settings: opencodeSettings,
   tools: {
     wire({ args, env, assets }) {
-      const config: { mcp?: object } = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+      const config = inlineConfig(env);
       const mcp = { ...config.mcp, ...servers(assets) };
       return { args: [...args], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, mcp }) } };
     },

@@ -5,7 +5,7 @@ import { callSummary, summaryOf, type ToolCall } from "../../model/screen/reques
 import type { Outcome } from "../../model/state.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { openInbox } from "../extension-inbox.ts";
-import { report } from "../extension-reporter.ts";
+import { report, safely } from "../extension-reporter.ts";
 import { contentText, describeTool, field, listAt, textAt } from "../json.ts";
 
 class Sessions {
@@ -115,15 +115,15 @@ class Sessions {
   }
 }
 
-// Loaded both by a launch and by the installed integration, only the latest copy speaks.
+// Loaded both by a launch and by the installed integration, only the latest copy reports.
 const shared = globalThis as { radarOpenCodeSpeaker?: Sessions; radarCloseInbox?: () => void };
 
 interface Host {
   client?: { tui?: { submitPrompt?(): Promise<unknown> } };
 }
 
-/** The order sends what the input box holds, and does nothing while a dialog has the focus. */
-function takeOrders(host: Host | undefined): void {
+/** Each file in the inbox sends what the input box holds, and does nothing while a dialog has the focus. */
+function submitFromInbox(host: Host | undefined): void {
   const tui = host?.client?.tui;
   try {
     shared.radarCloseInbox?.();
@@ -138,15 +138,11 @@ type Handlers = Record<string, (input: unknown, output: unknown) => Promise<void
 export const Radar = async (host?: Host): Promise<Handlers> => {
   const sessions = new Sessions();
   shared.radarOpenCodeSpeaker = sessions;
-  takeOrders(host);
+  submitFromInbox(host);
   const guarded =
     (handler: (input: unknown, output: unknown) => void) =>
     async (input: unknown, output: unknown): Promise<void> => {
-      try {
-        if (shared.radarOpenCodeSpeaker === sessions) handler(input, output);
-      } catch {
-        // Nothing of Radar's may break OpenCode.
-      }
+      if (shared.radarOpenCodeSpeaker === sessions) safely(handler)(input, output);
     };
   return {
     "chat.message": guarded((input, output) => sessions.prompted(input, output)),

@@ -1,26 +1,43 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { fileLayer, KEY_BINDINGS, oneOf, otherThan, type SettingsSpec } from "../settings.ts";
-import { foldersDownTo } from "../settings-file.ts";
-import { opencodeConfig } from "./input.ts";
+import type { Env } from "../../system/paths.ts";
+import {
+  fileLayer,
+  foldersDownTo,
+  KEY_BINDINGS,
+  type Layer,
+  oneOf,
+  otherThan,
+  type SettingsSpec,
+  UNASKED,
+} from "../settings.ts";
 
-const FILES = ["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"];
-const UNASKED = "it decides some or all permissions by itself, and Radar shows only those that it asks for";
+export const opencodeConfig = (env: Env): string =>
+  join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "opencode");
+
+/** The layers in files of these names. `chosen`: the files that variables name. */
+function layersOf(env: Env, cwd: string, names: string[], chosen: (string | undefined)[]): Layer[] {
+  const inFolder = (folder: string | undefined): string[] =>
+    folder ? names.flatMap((name) => [join(folder, `${name}.json`), join(folder, `${name}.jsonc`)]) : [];
+  const project = env.OPENCODE_DISABLE_PROJECT_CONFIG ? [] : foldersDownTo(cwd);
+  return [
+    ...inFolder(opencodeConfig(env)),
+    ...chosen.flatMap((path) => path || []),
+    ...project.flatMap(inFolder),
+    ...project.flatMap((folder) => inFolder(join(folder, ".opencode"))),
+    ...inFolder(env.OPENCODE_CONFIG_DIR),
+  ].map((path) => fileLayer(path));
+}
+
+export const tuiLayers = (env: Env, cwd: string): Layer[] => layersOf(env, cwd, ["tui"], [env.OPENCODE_TUI_CONFIG]);
+
+export const inlineConfig = (env: Env): { mcp?: object } => parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
 
 export const opencodeSettings: SettingsSpec = {
-  layers(env, cwd) {
-    const inFolder = (folder: string | undefined): string[] => (folder ? FILES.map((name) => join(folder, name)) : []);
-    const project = env.OPENCODE_DISABLE_PROJECT_CONFIG ? [] : foldersDownTo(cwd);
-    const files = [
-      ...inFolder(opencodeConfig(env)),
-      ...[env.OPENCODE_CONFIG, env.OPENCODE_TUI_CONFIG].flatMap((path) => path || []),
-      ...project.flatMap(inFolder),
-      ...project.flatMap((folder) => inFolder(join(folder, ".opencode"))),
-      ...inFolder(env.OPENCODE_CONFIG_DIR),
-    ];
-    const inline = { source: "OPENCODE_CONFIG_CONTENT", values: parse(env.OPENCODE_CONFIG_CONTENT ?? "") };
-    return [...files.map((path) => fileLayer(path)), inline];
-  },
+  layers: (env, cwd) => [
+    ...layersOf(env, cwd, ["opencode", "tui"], [env.OPENCODE_CONFIG, env.OPENCODE_TUI_CONFIG]),
+    { source: "OPENCODE_CONFIG_CONTENT", values: inlineConfig(env) },
+  ],
   known: [
     { ...KEY_BINDINGS, key: "keybinds" },
     {

@@ -4,7 +4,7 @@ import type { Signal } from "../../model/observation/signals.ts";
 import { summaryOf, type ToolCall } from "../../model/screen/request.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { openInbox } from "../extension-inbox.ts";
-import { report, tellArguments } from "../extension-reporter.ts";
+import { report, reportArguments, safely } from "../extension-reporter.ts";
 import { contentText, describeTool, errorMessage, field, textAt } from "../json.ts";
 import { wakeWith } from "./message.ts";
 
@@ -23,24 +23,15 @@ interface Pi {
   sendMessage(message: object, options: object): void;
 }
 
-// Loaded both by a launch and by the installed integration, only one copy may speak.
+// Loaded both by a launch and by the installed integration, only one copy may report.
 const shared = globalThis as { radarPiSpeaker?: object | undefined };
 
 const QUEUE_CHECK_MS = 20;
 /** Pi may yet find a key that it did not know it had. */
 const KEY_CHECK_MS = 1500;
 
-/** Nothing of Radar's may break Pi. */
-function safely<A extends unknown[]>(act: (...args: A) => unknown): (...args: A) => void {
-  return (...args) => {
-    try {
-      act(...args);
-    } catch {}
-  };
-}
-
 export default function radar(pi: Pi): void {
-  tellArguments();
+  reportArguments();
   const self = {};
   let closeInbox: (() => void) | undefined;
   let running = false;
@@ -67,8 +58,8 @@ export default function radar(pi: Pi): void {
   on("session_start", (_event, context) => {
     report(...facts(context), current());
     closeInbox?.();
-    closeInbox = openInbox((sort, text) => {
-      if (sort === "message") wakeWith(pi, text);
+    closeInbox = openInbox((type, text) => {
+      if (type === "message") wakeWith(pi, text);
       else pi.sendUserMessage(text, context.isIdle() ? undefined : { deliverAs: "steer" });
     });
   });

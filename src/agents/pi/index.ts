@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { flagValue, type Grammar, headlessOn, lastingFlags, parseArguments, unlikeFlag } from "../arguments.ts";
+import { type FlagSpec, flagValue, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
 import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { findFile, messageEntries } from "../transcripts.ts";
 import { TRUST_PARENT } from "../worktree-trust.ts";
-import { piHome, piInput } from "./input.ts";
+import { piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
-import { piSettings } from "./settings.ts";
+import { piHome, piSettings } from "./settings.ts";
 
-const GRAMMAR: Grammar = {
+export const FLAGS: FlagSpec = {
   switches:
     "-p --print -c --continue -r --resume --no-session --no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --verbose -a --approve -na --no-approve --offline",
   values:
@@ -18,14 +18,10 @@ const GRAMMAR: Grammar = {
 };
 
 const runsOnce = headlessOn(
-  GRAMMAR,
+  FLAGS,
   "-p --print -v --export --list-models",
   "install remove uninstall update list config auth mcp",
 );
-
-export function hasBareArgument(args: readonly string[]): boolean {
-  return parseArguments(GRAMMAR, args).positionals.length > 0;
-}
 
 const EXTENSION = "pi-extension.js";
 const FLEET_EXTENSION = "pi-fleet.js";
@@ -39,7 +35,7 @@ export const pi: Kind = {
   brand: { mark: "π", logo: 0xe1a9, colour: "#d67079", titleSigns: "π" },
   npmPackage: "pi-coding-agent",
   // Its third mode, `text`, is the interactive one.
-  isHeadless: (args) => runsOnce(args) || /^(json|rpc)$/.test(flagValue(GRAMMAR, args, "--mode") ?? ""),
+  isHeadless: (args) => runsOnce(args) || /^(json|rpc)$/.test(flagValue(FLAGS, args, "--mode") ?? ""),
   oldest: "1.0.3",
   screen: piScreen,
   titleMark: /^π (- )?/,
@@ -55,7 +51,7 @@ export const pi: Kind = {
   extensions: { [EXTENSION]: "agents/pi/extension.ts", [FLEET_EXTENSION]: "entries/pi-fleet.ts" },
   wire: ({ args, assets }) => ({ args: ["-e", join(assets, EXTENSION), ...args] }),
   resume: {
-    lasting: (args) => lastingFlags(GRAMMAR, args),
+    lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--session", id],
   },
   input: piInput,

@@ -2,10 +2,8 @@ import { join } from "node:path";
 import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
 import { firstKey, keyBytes } from "../../model/key-bytes.ts";
 import { field } from "../json.ts";
-import { readSettings } from "../settings-file.ts";
-
-export const piHome = (env: AgentSetup["env"]): string =>
-  env.PI_CODING_AGENT_DIR || join(env.HOME ?? "", ".pi", "agent");
+import { readSettings } from "../settings.ts";
+import { piHome } from "./settings.ts";
 
 /** It sends at rest, and during a turn keeps the prompt until that ends. */
 const FOLLOW_UP = "alt+enter";

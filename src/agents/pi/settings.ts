@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import type { Env } from "../../system/paths.ts";
 import { bindingsLayer, fileLayer, KEY_BINDINGS, otherThan, type SettingsSpec } from "../settings.ts";
-import { piHome } from "./input.ts";
+
+export const piHome = (env: Env): string => env.PI_CODING_AGENT_DIR || join(env.HOME ?? "", ".pi", "agent");
 
 export const piSettings: SettingsSpec = {
   layers: (env, cwd) => [

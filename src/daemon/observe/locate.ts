@@ -2,10 +2,10 @@
 
 import { kindNamed } from "../../agents/kinds.ts";
 import {
-  handsOver,
   isInteractive,
   isShell,
   isShellAtPrompt,
+  mayLaunch,
   programName,
   type Recognised,
   recognise,
@@ -39,11 +39,11 @@ export function locateAgent(processes: ProcessSource, rootPid: number): Located 
   if (!outer) return null;
   let worker = outer;
   let relaunched = false;
-  while (!relaunched && handsOver(worker.agent, worker.agent)) {
+  while (!relaunched && mayLaunch(worker.agent, worker.agent)) {
     const launcher = worker;
     // A shell script's subshells have its very command line.
     const isNext = ({ agent, argv }: typeof outer): boolean =>
-      argv !== launcher.argv && handsOver(launcher.agent, agent);
+      argv !== launcher.argv && mayLaunch(launcher.agent, agent);
     const next = agentsAmong(descendants(processes, launcher.info.birth.pid, onThisTerminal)).find(isNext);
     if (!next) return { outer: outer.info, worker: worker.info, agent: worker.agent, final: false };
     relaunched = launcher.agent.via === "runtime";

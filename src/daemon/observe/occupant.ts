@@ -162,16 +162,16 @@ export class Occupants {
       args: recognise(this.processes.argv(pid))?.args ?? [],
       env: { HOME: process.env.HOME, ...record.recipe.homeVariables, ...this.processes.environment(pid) },
       sessionId: () => record.session?.id ?? null,
-      stirredAt: () => tracker.lastActiveAt,
-      rivals: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
+      lastActiveAt: () => tracker.lastActiveAt,
+      otherSessions: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
       // An agent also reads other conversations as it starts.
       openFiles: () => this.processes.openFiles(pid, true),
       isHooked: () => run.hooked,
       pane: () => ({ title: tracker.title, transcript: tracker.sight?.reading.transcript ?? "" }),
-      lookAgain: (at) => tracker.lookSoon(at),
-      runsIn: (other) =>
+      pollAt: (at) => tracker.lookSoon(at),
+      setConversationPid: (other) =>
         tracker.apply({ type: "process", delegate: other === null ? undefined : this.processes.info(other)?.birth }),
-      other: (other) => {
+      otherProcess: (other) => {
         const info = this.processes.info(other);
         return info && { startedAt: info.startedAt, openFiles: () => this.processes.openFiles(other, true) };
       },

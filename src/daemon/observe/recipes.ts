@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import type { Kind } from "../../agents/kind.ts";
 import { isIdentityVariable, kindNamed } from "../../agents/kinds.ts";
 import { programName, recognise } from "../../agents/recognise.ts";
-import { passage } from "../../agents/wrappers.ts";
+import { argumentsThrough } from "../../agents/wrappers.ts";
 import type { AgentRecord, Recipe } from "../../model/agent.ts";
 import type { AgentChange } from "../../model/changes.ts";
 import { sameBirth } from "../../model/process.ts";
@@ -88,6 +88,6 @@ export function innerRecipeOf(processes: ProcessSource, found: Located, record: 
   return Object.assign(recipe, {
     cwd: earlier?.cwd ?? processes.cwd(found.outer.birth.pid) ?? undefined,
     wrapperVariables: changed ?? earlier?.wrapperVariables,
-    through: earlier?.through ?? passage(wrapper, shellScriptAt(wrapper.program), found.agent),
+    through: earlier?.through ?? argumentsThrough(wrapper, shellScriptAt(wrapper.program), found.agent),
   });
 }

@@ -1,6 +1,5 @@
 // Enrolment captures how a registered lead was started, so that Radar can start it again in its session.
-import { kindNamed, resumeOf } from "../../../agents/kinds.ts";
-import { hasBareArgument } from "../../../agents/pi/index.ts";
+import { hasBareArgument, kindNamed, resumeOf } from "../../../agents/kinds.ts";
 import { isInterpreter } from "../../../agents/recognise.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import type { AgentChange } from "../../../model/changes.ts";

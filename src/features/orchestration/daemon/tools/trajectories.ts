@@ -3,7 +3,7 @@
 
 import { createReadStream } from "node:fs";
 import { homedir } from "node:os";
-import type { Entry, Transcripts } from "../../../../agents/kind.ts";
+import type { TranscriptEntry, Transcripts } from "../../../../agents/kind.ts";
 import { kindNamed } from "../../../../agents/kinds.ts";
 import { iso } from "../../../../daemon/fleet/handles.ts";
 import { logFault } from "../../../../daemon/log.ts";
@@ -26,7 +26,7 @@ interface Conversation {
   homeVariables: Record<string, string>;
 }
 
-type Page = { entries: Entry[]; next_offset: number | null };
+type Page = { entries: TranscriptEntry[]; next_offset: number | null };
 
 const KEPT = 100;
 const ENTRY_LENGTH = 2000;
@@ -56,7 +56,7 @@ async function readPage(
   offset: number,
   censor: Censor,
 ): Promise<Page> {
-  const entries: Entry[] = [];
+  const entries: TranscriptEntry[] = [];
   const lines = new LineSplitter();
   let [index, length] = [0, 0];
   for await (const chunk of chunks) {
