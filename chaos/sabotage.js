@@ -27,8 +27,8 @@ const SABOTAGE = {
   cut: {
     flaw: "the end of a prompt is dropped",
     only: /pause dashboard/,
-    find: "new Typist(this.core, tracker, text)",
-    put: "new Typist(this.core, tracker, text.slice(0, -1))",
+    find: "new Typist(this.core, tracker, input, keymap, text)",
+    put: "new Typist(this.core, tracker, input, keymap, text.slice(0, -1))",
   },
   astray: {
     flaw: "every prompt goes to the first agent",
@@ -39,7 +39,7 @@ const SABOTAGE = {
   dialog: {
     flaw: "nothing holds a prompt back",
     only: /pause dashboard/,
-    find: "function obstacle(facts, steer) {",
+    find: "function obstacle(facts, { steer = false, command = false } = {}) {",
     put: "$& if (facts.reading?.dialog) return null;",
   },
   vanished: {
@@ -51,13 +51,13 @@ const SABOTAGE = {
   untrue: {
     flaw: "a blocked agent is shown as blocked for good",
     only: /pause dashboard/,
-    find: "function show(record, shown, now) {",
-    put: '$& if (record.state === "blocked" && record.name.startsWith("sit")) return;',
+    find: "function showing(record, shown, now) {",
+    put: '$& if (record.state === "blocked" && record.name.startsWith("sit")) return {};',
   },
   late: {
     flaw: "the daemon takes five seconds to start",
     only: /kill daemon/,
-    find: "resumeAfterRestart(jobs);",
+    find: "resumeAfterRestart(runtime);",
     put: "$& await new Promise((resolve) => setTimeout(resolve, 5000));",
   },
   leaked: {

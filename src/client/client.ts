@@ -1,5 +1,5 @@
 import { createConnection, type Socket } from "node:net";
-import { RadarError } from "../model/errors.ts";
+import { RadarError, relayedError } from "../model/errors.ts";
 import { ENVELOPE_VERSION, LineSplitter, MAX_LINE_BYTES } from "../protocol/framing.ts";
 import type { Method, Params, Results } from "../protocol/methods.ts";
 import type { Sender } from "../protocol/request.ts";
@@ -98,7 +98,7 @@ export class Client {
     }
     const request = this.pending.get(id);
     this.pending.delete(id);
-    if (error) request?.reject(new RadarError(error.code, error.message));
+    if (error) request?.reject(relayedError(error.code, error.message));
     else request?.resolve(result);
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf, RadarError } from "../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../model/errors.ts";
 import type { Push } from "../protocol/views.ts";
 import type { Client } from "./client.ts";
 import { type Connection, connect, reconnect } from "./connect.ts";
@@ -29,7 +29,7 @@ export async function follow(follower: Follower, signal: AbortSignal): Promise<v
       signal.removeEventListener("abort", close);
       if (!signal.aborted) follower.onDown?.(new RadarError("disconnected", "The connection to the daemon was lost."));
     } catch (error) {
-      follower.onDown?.(new RadarError(codeOf(error) ?? "internal", messageOf(error)));
+      follower.onDown?.(relayedError(codeOf(error), messageOf(error)));
       await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
     }
     dial = () => reconnect(signal);

@@ -3,7 +3,7 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chosenBackend } from "../config/backend.ts";
-import { RadarError } from "../model/errors.ts";
+import { RadarError, relayedError } from "../model/errors.ts";
 import { findTmux } from "../mux/tmux/install.ts";
 import { distFile } from "../system/build.ts";
 import { withoutIdentity } from "../system/environment.ts";
@@ -104,7 +104,7 @@ export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {
     const { error } = await spawnDaemon(paths);
-    if (error && error.code !== "daemon_running") throw new RadarError(error.code, error.message);
+    if (error && error.code !== "daemon_running") throw relayedError(error.code, error.message);
     for (let attempt = 0; attempt < 20; attempt++) {
       const found = await find();
       if (found) return found;

@@ -3,7 +3,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { KINDS } from "../agents/kinds.ts";
 import type { StartReport } from "../client/start-daemon.ts";
 import { chosenBackend } from "../config/backend.ts";
@@ -94,10 +93,10 @@ async function serve(methods: Services["methods"], factories: readonly FeatureFa
       const closing = features.map((feature) => feature.close?.());
       await Promise.race([
         Promise.allSettled([...closing, runtime.operations.idle(), runtime.lanes.idle()]),
-        sleep(DRAIN_MS),
+        services.clock.sleep(DRAIN_MS),
       ]);
       // Lets the last replies out.
-      await sleep(10);
+      await services.clock.sleep(10);
       listener.socket.release();
       for (const feature of features) feature.closed?.();
       observer.close();
@@ -167,7 +166,7 @@ async function serve(methods: Services["methods"], factories: readonly FeatureFa
   // The next daemon sets it aside.
   onFault((error) => isDamage(error) && stop(false));
 
-  await Promise.race([observer.start(), sleep(CATCH_UP_MS)]);
+  await Promise.race([observer.start(), services.clock.sleep(CATCH_UP_MS)]);
   resumeAfterRestart(runtime);
   for (const feature of features) await feature.start?.();
   await listener.ensureBound();

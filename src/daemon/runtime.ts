@@ -85,7 +85,7 @@ export function createRuntime(
     each((feature) => feature.reload?.()),
   );
   const lanes = new Lanes();
-  const operations = new Operations(new OperationStore(db), censorOf);
+  const operations = new Operations(new OperationStore(db), censorOf, clock);
   const core: Core = { paths, settings, clock, features, fleet, observer, lanes, scratch, operations };
 
   const queue = new PromptQueue(core);
@@ -122,7 +122,7 @@ export function createRuntime(
 const QUIT_BY_HAND_KEPT_MS = 24 * 3600_000;
 
 /** Whoever starts and quits agents in their own shell all day never asked for a record of each. */
-export function pruneAdoptedAgents({ fleet, queue }: Runtime): void {
+export function pruneAdoptedAgents({ fleet, queue, clock }: Runtime): void {
   for (const record of fleet.all()) {
     const { end, recipe, stopped } = record;
     if (
@@ -132,7 +132,7 @@ export function pruneAdoptedAgents({ fleet, queue }: Runtime): void {
       !stopped &&
       hasDefaultName(record) &&
       queue.count(record) === 0 &&
-      Date.now() > end.at + QUIT_BY_HAND_KEPT_MS
+      clock.now() > end.at + QUIT_BY_HAND_KEPT_MS
     )
       fleet.remove(record);
   }
@@ -145,11 +145,11 @@ const LEFTOVER_AFTER_MS = 8000;
  * Prompts and environments that a crash left on their way to a pane. Returns what removes them: as soon as their daemon
  * or their run is known to be over, and else once no other daemon that shares the folder can be about to use them.
  */
-export function leftoversIn(folder: string, { fleet, observer }: Runtime): () => void {
+export function leftoversIn(folder: string, { fleet, observer, clock }: Runtime): () => void {
   const runs = (): unknown[] => fleet.all().map(({ run }) => run?.id);
   const ownRuns = runs();
   const names = new Set(listFolder(folder).filter((entry) => /\.(launch|paste)$/.test(entry)));
-  const dueAt = performance.now() + LEFTOVER_AFTER_MS;
+  const dueAt = clock.monotonic() + LEFTOVER_AFTER_MS;
   const isOver = (name: string): boolean => {
     const [run, writer] = name.split(".");
     if (name.endsWith(".paste")) return !observer.processes.info(Number(writer));
@@ -157,7 +157,7 @@ export function leftoversIn(folder: string, { fleet, observer }: Runtime): () =>
   };
   return () => {
     for (const name of names) {
-      if (performance.now() < dueAt && !isOver(name)) continue;
+      if (clock.monotonic() < dueAt && !isOver(name)) continue;
       rmSync(join(folder, name), { force: true });
       names.delete(name);
     }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { ErrorCode } from "../model/error-codes.ts";
 import { RadarError } from "../model/errors.ts";
 import { parseJson } from "../model/values.ts";
 import { ENVELOPE_VERSION } from "./framing.ts";
@@ -37,7 +38,7 @@ export function decodeRequest(
   methods: Readonly<Record<string, Declaration>>,
   line: Buffer | null,
 ): Decoded | { id: string; error: RadarError } | null {
-  const refuse = (id: string, code: string, message: string): { id: string; error: RadarError } => ({
+  const refuse = (id: string, code: ErrorCode, message: string): { id: string; error: RadarError } => ({
     id,
     error: new RadarError(code, message),
   });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../model/errors.ts";
 import type { Push } from "../../protocol/views.ts";
 import type { Client } from "../client.ts";
 import { redial } from "./session.ts";
@@ -52,7 +52,7 @@ export async function* subscribe(signal: AbortSignal): AsyncGenerator<Update, vo
         yield push;
       }
     } catch (fault) {
-      error = new RadarError(codeOf(fault) ?? "internal", messageOf(fault));
+      error = relayedError(codeOf(fault), messageOf(fault));
     }
     if (signal.aborted) return;
     if (down) await sleep(RETRY_MS, undefined, { signal }).catch(() => {});

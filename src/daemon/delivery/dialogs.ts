@@ -59,7 +59,7 @@ export class Dialogs {
       const refused = (cause: string): RadarError =>
         new RadarError("cannot_answer", `${record.name} ${cause}. Nothing was sent: radar attach ${record.name}`);
       if (obstacle) throw refused(obstacle);
-      await sleep(Math.max(0, (tracker.sight?.since ?? 0) + DIALOG_DEAF_MS - Date.now()));
+      await sleep(Math.max(0, (tracker.sight?.since ?? 0) + DIALOG_DEAF_MS - this.core.clock.now()));
       await tracker.lookNow();
       const dialog = this.dialogMeant(tracker, id);
       const { reason } = record.observation.verdict;

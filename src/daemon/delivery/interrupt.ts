@@ -1,5 +1,3 @@
-// Ends an agent's turn with its own interrupt key, and succeeds only once the turn is seen to be over.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { hazard } from "../../model/gate.ts";
@@ -39,7 +37,7 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
     for (const [round, withinMs] of TRIES_MS.entries()) {
       if (round > 0 && onlySubagents()) break;
       for (const [index, key] of (atDialog() ? [ESC] : keymap.interrupt).entries()) {
-        if (index > 0) await sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
+        if (index > 0) await core.clock.sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
         const mayPress = isBusy() && (dismissDialog || !hazard(gateFacts(tracker)));
         if (mayPress && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [key], false);
       }

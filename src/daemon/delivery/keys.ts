@@ -1,5 +1,3 @@
-// Presses keys in an agent's pane, and watches for what they do.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Core } from "../core.ts";
@@ -25,8 +23,8 @@ export async function press({ run, server }: Tracker, keys: readonly string[]): 
 }
 
 export async function watchFor(tracker: Tracker, happened: () => boolean, withinMs = REACTION_MS): Promise<boolean> {
-  for (const deadline = performance.now() + withinMs; !happened() && performance.now() < deadline; ) {
-    await sleep(LOOK_EVERY_MS);
+  for (const deadline = tracker.clock.monotonic() + withinMs; !happened() && tracker.clock.monotonic() < deadline; ) {
+    await tracker.clock.sleep(LOOK_EVERY_MS);
     await tracker.lookNow();
   }
   return happened();

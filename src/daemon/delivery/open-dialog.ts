@@ -1,5 +1,3 @@
-// The keys that work one dialog. Each is sent only after a look that shows the same request, and is checked on the screen.
-import { setTimeout as sleep } from "node:timers/promises";
 import { isSameRequest, numberOf } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Choice, DialogReading } from "../../model/screen/types.ts";
@@ -116,7 +114,7 @@ export class OpenDialog {
     const from = this.cursor();
     await this.press(key);
     if (!(await watchFor(this.tracker, () => ![from, null].includes(this.cursor())))) return false;
-    await sleep(BETWEEN_KEYS_MS);
+    await this.tracker.clock.sleep(BETWEEN_KEYS_MS);
     await this.tracker.lookNow();
     return watchFor(this.tracker, () => this.cursor() !== null);
   }
@@ -162,13 +160,13 @@ export class OpenDialog {
     const opens = key === null ? "Enter" : key === "Enter" ? kind.input?.openField : key;
     if (opens) await this.press(opens);
     this.writing = true;
-    await sleep(BETWEEN_KEYS_MS);
+    await this.tracker.clock.sleep(BETWEEN_KEYS_MS);
     await tracker.lookNow();
     const before = this.now().words;
     if (run.pane) await server.mux.paste(run.pane, [text], true);
     if (!(await watchFor(tracker, () => (tracker.dialog()?.words ?? before) !== before)))
       throw this.stuck("add the words");
-    await sleep(BETWEEN_KEYS_MS);
+    await this.tracker.clock.sleep(BETWEEN_KEYS_MS);
     await tracker.lookNow();
   }
 
@@ -189,8 +187,8 @@ export class OpenDialog {
       const sharesChoice = dialog?.choices.some(({ label }) => last.choices.some((choice) => choice.label === label));
       const isOther =
         !dialog || !isSameRequest(last, dialog) || (last.choices.length > 1 && !last.scrolls && !sharesChoice);
-      goneAt = isRepeat || isOther ? (goneAt ?? performance.now()) : null;
-      return goneAt !== null && performance.now() - goneAt >= HOLD_MS;
+      goneAt = isRepeat || isOther ? (goneAt ?? this.tracker.clock.monotonic()) : null;
+      return goneAt !== null && this.tracker.clock.monotonic() - goneAt >= HOLD_MS;
     };
     if (await watchFor(tracker, isOver)) return;
     throw new RadarError(

@@ -219,7 +219,7 @@ export class PromptQueue {
     }
     if (tracker && !tracker.kind.input && record.state !== "starting") {
       const givenUpAt = tracker.run.startedAt + WRAPPER_MS;
-      if (Date.now() < givenUpAt) tracker.lookSoon(givenUpAt + 1);
+      if (this.core.clock.now() < givenUpAt) tracker.lookSoon(givenUpAt + 1);
       else {
         this.cancelAll(record, "unsupported", `${record.name} runs ${record.kind}, whose input box Radar cannot see.`);
         return;
@@ -236,7 +236,7 @@ export class PromptQueue {
       .run(record.id, () => this.attempt(record, next, "always"))
       .catch((error) => {
         logFault("a delivery failed", error);
-        return sleep(RETRY_MS);
+        return this.core.clock.sleep(RETRY_MS);
       })
       .finally(() => {
         this.pumping.delete(record.id);
@@ -250,9 +250,10 @@ export class PromptQueue {
     if (entry.state !== "pending") return;
     const bytes = Buffer.byteLength(operations.store.prompt(entry.id));
     if (tracker) {
-      if (entry.delivery.reason === "draft") await sleep(AFTER_DRAFT_MS);
+      if (entry.delivery.reason === "draft") await this.core.clock.sleep(AFTER_DRAFT_MS);
       const warmAt = bytes > ONE_READ_BYTES && tracker.kind.input?.inbox !== "text" ? tracker.readyAt + WARM_UP_MS : 0;
-      if (warmAt > Date.now() && !this.obstacleOf(record)) await sleep(Math.min(warmAt - Date.now(), WARM_UP_MS));
+      if (warmAt > this.core.clock.now() && !this.obstacleOf(record))
+        await sleep(Math.min(warmAt - this.core.clock.now(), WARM_UP_MS));
       if (!this.obstacleOf(record))
         for (const feature of this.core.features) if (feature.warmUp) await feature.warmUp(tracker);
       tracker.wantsStyles = true;

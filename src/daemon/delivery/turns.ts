@@ -1,7 +1,6 @@
 // Carries out the steps of `model/turn.ts`: an agent is launched and prompted once, across crashes too.
 
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { boxHolds } from "../../model/input-box.ts";
 import { freeName } from "../../model/names.ts";
@@ -123,7 +122,7 @@ export class Turns implements Feature {
       prompt.afterTurn = agent.observation.turn;
       save();
       await this.call("radar.agent.send_keys", { agent: agent.id, keys: ERASE }, { principal });
-      await sleep(REDRAW_MS);
+      await this.core.clock.sleep(REDRAW_MS);
     }
   }
 }

@@ -42,12 +42,13 @@ export class Typist {
   private readonly command: boolean;
   private readonly turnBefore: number;
   private readonly wasWorking: boolean;
-  private readonly begunAt = Date.now();
+  private readonly begunAt: number;
   private word: Word = NO_WORD;
   private typed = false;
 
   constructor(core: Core, tracker: Tracker, input: InputSpec, keymap: Keymap, text: string) {
     this.core = core;
+    this.begunAt = core.clock.now();
     this.tracker = tracker;
     this.input = input;
     this.keymap = keymap;
@@ -99,7 +100,7 @@ export class Typist {
     const facts = gateFacts(tracker);
     const keys = usableKeys(this.keymap, momentOf(facts, command));
     return {
-      now: performance.now(),
+      now: this.core.clock.monotonic(),
       draft: reading?.draft ?? reading?.dialog?.draft ?? null,
       hazard: hazard(facts),
       keys: keys.filter(({ bytes }) => bytes !== null || this.input.inbox === "submit"),
@@ -142,8 +143,8 @@ export class Typist {
   }
 
   private async awaitBox(text: string, pauseMs: number): Promise<Outcome | null> {
-    for (let state = pasting(text, pauseMs, performance.now()); ; ) {
-      await sleep(LOOK_EVERY_MS);
+    for (let state = pasting(text, pauseMs, this.core.clock.monotonic()); ; ) {
+      await this.core.clock.sleep(LOOK_EVERY_MS);
       await this.tracker.lookNow();
       const [next, verdict] = watchBox(state, this.look());
       if (verdict) return verdict === "landed" ? null : verdict;
@@ -154,10 +155,11 @@ export class Typist {
   private async awaitTurn(byBox: boolean): Promise<Outcome> {
     const { tracker, text, command, turnBefore, wasWorking } = this;
     const transcript = tracker.reading?.transcript ?? "";
-    tracker.lastActiveAt = Date.now();
-    for (let state = sending({ text, command, turnBefore, wasWorking, byBox }, performance.now()); ; ) {
-      const elapsed = performance.now() - state.startedAt;
-      if (state.leftBox && elapsed > STEADY_MS) this.noteUnseenTurn(transcript, Date.now() - Math.round(elapsed));
+    tracker.lastActiveAt = this.core.clock.now();
+    for (let state = sending({ text, command, turnBefore, wasWorking, byBox }, this.core.clock.monotonic()); ; ) {
+      const elapsed = this.core.clock.monotonic() - state.startedAt;
+      if (state.leftBox && elapsed > STEADY_MS)
+        this.noteUnseenTurn(transcript, this.core.clock.now() - Math.round(elapsed));
       if (state.presses > 0) this.noteRefusal(transcript);
       // Nothing may come between this look and its key.
       const [next, step] = watchTurn(state, this.word, this.look());

@@ -150,7 +150,7 @@ export class Launcher {
     onRecorded: (record: AgentRecord) => void,
   ): Promise<AgentRecord> {
     const { fleet } = this.core;
-    const record = newRecord({ id: randomUUID(), socket: site.server.mux.socket, ...identity }, Date.now());
+    const record = newRecord({ id: randomUUID(), socket: site.server.mux.socket, ...identity }, this.core.clock.now());
     fleet.add(record);
     try {
       onRecorded(record);
@@ -189,7 +189,7 @@ export class Launcher {
     const wiring = record.recipe.spawned
       ? undefined
       : kind.wire?.({ args, env, cwd: record.cwd, assets: paths.assets });
-    const run = newProcess(randomUUID(), true, Date.now());
+    const run = newProcess(randomUUID(), true, this.core.clock.now());
     const start = { runId: run.id, args: wiring?.args ?? args, env: { ...env, ...wiring?.env } as Variables };
     for (const feature of this.core.features) {
       const more = feature.wire?.(record, start);
@@ -213,7 +213,7 @@ export class Launcher {
     } catch (error) {
       // A paused server may yet make the pane. Without its file, the launcher there runs nothing.
       rmSync(file, { force: true });
-      observer.end(tracker, { at: Date.now(), code: null, lost: "pane" });
+      observer.end(tracker, { at: this.core.clock.now(), code: null, lost: "pane" });
       throw error;
     }
     log("agent launched", { agent: record.id, kind: record.kind });

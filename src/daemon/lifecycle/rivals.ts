@@ -1,5 +1,3 @@
-// A conversation is open in one place at a time.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
@@ -26,12 +24,12 @@ export function checkNotOpen({ fleet }: Core, record: AgentRecord, sessionId: st
  * A Herdr that has restarted resumes conversations by itself, without their flags. Where it has yet to, its empty pane is
  * closed. Where it has, this fails, or returns with the record running.
  */
-export async function outlastRestore({ observer }: Core, record: AgentRecord, sessionId: string): Promise<void> {
+export async function outlastRestore({ observer, clock }: Core, record: AgentRecord, sessionId: string): Promise<void> {
   const server = observer.servers.at(record.socket);
   if (server?.mux.backend !== "herdr") return;
   const holds = ({ conversation }: PaneInfo): boolean => !!conversation?.includes(sessionId);
   let holder: AgentRecord | undefined;
-  for (const deadline = performance.now() + SHELL_START_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+  for (const deadline = clock.monotonic() + SHELL_START_MS; clock.monotonic() < deadline; await clock.sleep(POLL_MS)) {
     await server.refresh();
     const { birth: serverBirth = "", panes } = server.inventory ?? {};
     const claims = [...(panes?.values() ?? [])].filter(holds);

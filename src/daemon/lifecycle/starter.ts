@@ -2,7 +2,7 @@
 
 import { kindNamed, resumeOf } from "../../agents/kinds.ts";
 import { type AgentProcess, type AgentRecord, type End, isRecoverable, type Recipe } from "../../model/agent.ts";
-import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import type { Core } from "../core.ts";
 import { keeperOf } from "../core.ts";
@@ -148,7 +148,7 @@ export class Starter {
     }
     const more = await checked.catch((error) => {
       // What is missing may be why.
-      throw new RadarError(codeOf(error) ?? "internal", [messageOf(error), ...notes].join("\n"));
+      throw relayedError(codeOf(error), [messageOf(error), ...notes].join("\n"));
     });
     return [...this.lessSupplied(record, notes), ...more];
   }
@@ -189,7 +189,10 @@ export class Starter {
     // Each loss gets one try, which is not to be spent on a Herdr that has yet to come back.
     if (this.core.observer.servers.own.status === "unavailable") return;
     const isDue = ({ end, recipe }: AgentRecord): boolean =>
-      end?.lost === "server" && !recipe.byHand && !this.tried.has(end) && Date.now() > end.at + SHUTDOWN_WAIT_MS;
+      end?.lost === "server" &&
+      !recipe.byHand &&
+      !this.tried.has(end) &&
+      this.core.clock.now() > end.at + SHUTDOWN_WAIT_MS;
     const due = new Set(this.core.fleet.all().filter((record) => isDue(record) && !keeperOf(this.core, record)));
     if (due.size === 0) return;
     for (const { end } of due) if (end) this.tried.add(end);

@@ -1,5 +1,3 @@
-// Ends an agent with signals, so no dialog can take a stop for an answer. The one key ever pressed is an interrupt.
-import { setTimeout as sleep } from "node:timers/promises";
 import { recognise } from "../../agents/recognise.ts";
 import type { AgentProcess, AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
@@ -158,8 +156,11 @@ export class Stopper {
     const left = (): Birth[] =>
       [...new Map(births.map((birth) => [birth.pid, birth])).values()].filter((birth) => living(processes, birth));
     const outlast = async (ms: number): Promise<void> => {
-      for (const deadline = performance.now() + ms; left().length > 0 && performance.now() < deadline; )
-        await sleep(POLL_MS);
+      for (
+        const deadline = this.core.clock.monotonic() + ms;
+        left().length > 0 && this.core.clock.monotonic() < deadline;
+      )
+        await this.core.clock.sleep(POLL_MS);
     };
     for (const birth of left()) {
       // An interactive shell ignores SIGTERM.

@@ -4,6 +4,7 @@ import { EventEmitter } from "node:events";
 import type { AgentRecord, End, PaneRef } from "../../model/agent.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
+import type { Clock } from "../../system/clock.ts";
 import { isMacos } from "../../system/processes/platform.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import { FileWatches } from "../../system/watch.ts";
@@ -51,15 +52,17 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   private readonly byPlace = new Map<string, Tracker>();
   /** The panes of agents that were found when the fleet was full, each with a test of whether it is still there. */
   private readonly unlisted = new Map<string, () => boolean>();
+  private readonly clock: Clock;
 
   constructor(fleet: Fleet, settings: Settings, options: ServerSetOptions) {
     super();
+    this.clock = options.platform.clock;
     this.fleet = fleet;
     this.settings = settings;
     this.processes = options.platform.processes;
-    this.occupants = new Occupants(this.processes, fleet);
+    this.occupants = new Occupants(this.processes, fleet, this.clock);
     this.servers = new ServerSet(options, settings.config, this);
-    this.reports = new Reports(this, fleet, options.paths);
+    this.reports = new Reports(this, fleet, options.paths, this.clock);
     this.configure();
     for (const record of fleet.all()) if (record.run) this.track(record, this.servers.holding(record));
   }
@@ -122,13 +125,14 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
       fleet: this.fleet,
       settings: this.settings,
       files: this.files,
+      clock: this.clock,
     });
     this.trackers.set(record.id, tracker);
     if (run.pane) this.place(tracker, run.pane, 0);
     return tracker;
   }
 
-  place(tracker: Tracker, pane: PaneRef, at = Date.now()): void {
+  place(tracker: Tracker, pane: PaneRef, at = this.clock.now()): void {
     tracker.apply({ type: "placed", pane });
     tracker.placedAt = at;
     this.byPlace.set(placeKey(tracker.record.socket, pane), tracker);
@@ -137,7 +141,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   /** Checks a run's processes. If they have gone, the next listing says how. */
   check(tracker: Tracker): boolean {
     if (tracker.goneAt === null && !this.occupants.check(tracker)) {
-      tracker.goneAt = Date.now();
+      tracker.goneAt = this.clock.now();
       void tracker.server.refresh();
     }
     return tracker.goneAt === null;
@@ -220,7 +224,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
       if (capture && tracker?.skim(capture)) return true;
       // The tracker was made during this very look, or the look was cut off. Its pane may never draw again.
       const missed = !capture && server.status === "running";
-      if (missed) tracker?.lookSoon(Date.now() + SEARCH_PACE_MS);
+      if (missed) tracker?.lookSoon(this.clock.now() + SEARCH_PACE_MS);
       if (!tracker || missed || !this.check(tracker)) return false;
       const changed = tracker.update(capture);
       if (!tracker.foreground && info) this.search(server, info);
@@ -262,7 +266,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   /** An agent just found in the conversation of one that has ended is that agent, resumed by hand. */
   private continueEarlier({ record, run, server }: Tracker): void {
     const { session, kind, registration } = record;
-    if (run.launched || !session || registration || Date.now() > record.createdAt + RECOGNISED_WITHIN_MS) return;
+    if (run.launched || !session || registration || this.clock.now() > record.createdAt + RECOGNISED_WITHIN_MS) return;
     const earlier = this.fleet
       .all()
       .find((other) => other.end && other.kind === kind && other.session?.id === session.id);
@@ -270,7 +274,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
     this.untrack(record);
     this.fleet.remove(record);
     this.track(earlier, server, run).lookSoon();
-    this.fleet.apply(earlier, { type: "resumed-by-hand", found: record, now: Date.now() });
+    this.fleet.apply(earlier, { type: "resumed-by-hand", found: record, now: this.clock.now() });
   }
 
   /** A program can start without drawing, so quiet panes take turns; and a launch cut short by a crash finds its pane. */
@@ -288,7 +292,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
       tracker.saveScreen();
       // A server's silence says nothing of its agents. Its end and theirs do.
       if (run.process && !tracker.closing && server.hasDied() && !this.check(tracker))
-        this.end(tracker, { at: Date.now(), code: null, lost: "server" });
+        this.end(tracker, { at: this.clock.now(), code: null, lost: "server" });
       else if (tracker.goneAt === null) tracker.update(null);
       return;
     }
@@ -297,7 +301,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
     if (!pane) {
       tracker.saveScreen();
       this.end(tracker, {
-        at: Date.now(),
+        at: this.clock.now(),
         code: null,
         lost: run.pane?.serverBirth === server.inventory?.birth ? "pane" : "server",
       });

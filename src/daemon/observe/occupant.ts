@@ -1,4 +1,5 @@
 // Keeps a run tied to its processes, through wrappers, relaunches and agents that come and go inside a shell.
+
 import { randomUUID } from "node:crypto";
 import type { Kind } from "../../agents/kind.ts";
 import { isShell, recognise } from "../../agents/recognise.ts";
@@ -6,6 +7,7 @@ import { type AgentRecord, newProcess, newRecord } from "../../model/agent.ts";
 import { newObservation } from "../../model/observation/observation.ts";
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
+import type { Clock } from "../../system/clock.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { asPlainAgent, isInteractiveShell, type Located, locateAgent } from "./locate.ts";
@@ -40,8 +42,10 @@ export class Occupants {
   /** Runs whose worker needs no more looking for. */
   private readonly pinned = new WeakSet<Tracker>();
   private readonly cpuAtLastLook = new WeakMap<Tracker, number>();
+  private readonly clock: Clock;
 
-  constructor(processes: ProcessSource, fleet: Fleet) {
+  constructor(processes: ProcessSource, fleet: Fleet, clock: Clock) {
+    this.clock = clock;
     this.processes = processes;
     this.fleet = fleet;
   }
@@ -53,7 +57,7 @@ export class Occupants {
     if (!found || this.fleet.all().some(({ run }) => sameBirth(run?.process, found.outer.birth))) return null;
     const { kind } = found.agent;
     const { pid } = found.worker.birth;
-    const now = Date.now();
+    const now = this.clock.now();
     const recipe = recipeOf(this.processes, found);
     const name = this.fleet.freeName(kind.name);
     const { name: workspace, directory } = pane.workspaces[0];
@@ -89,7 +93,7 @@ export class Occupants {
     }
     if (record.observation.startingUntil !== null) this.stretchStart(tracker, run.process);
     tracker.foreground = !worker || (worker.foreground && worker.state !== "stopped");
-    if (worker && mayReturnSilently(worker)) tracker.lookSoon(Date.now() + AWAY_PACE_MS);
+    if (worker && mayReturnSilently(worker)) tracker.lookSoon(this.clock.now() + AWAY_PACE_MS);
     if (worker && !tracker.hasFeed) this.openFeed(tracker, worker);
     return true;
   }
@@ -107,7 +111,7 @@ export class Occupants {
   private bind(tracker: Tracker, found: Located): void {
     const { run, record } = tracker;
     const kind = found.agent.kind.name;
-    if (kind !== record.kind) tracker.apply({ type: "occupied", kind, upBy: upByOf(found, Date.now()) });
+    if (kind !== record.kind) tracker.apply({ type: "occupied", kind, upBy: upByOf(found, this.clock.now()) });
     if (record.kind !== record.recipe.kind)
       tracker.apply({ type: "recipe-read", inner: innerRecipeOf(this.processes, found, record) });
     // It may have been found while a wrapper of its own name was still setting it up.
@@ -138,7 +142,7 @@ export class Occupants {
 
   private stretchStart(tracker: Tracker, outer: Birth): void {
     const { run, kind } = tracker;
-    const now = Date.now();
+    const now = this.clock.now();
     const allowance = startAllowanceMs(kind);
     const family = [living(this.processes, outer) ?? [], descendants(this.processes, outer.pid)].flat();
     const cpuMs = family.reduce((sum, info) => sum + info.cpuMs, 0);

@@ -2,7 +2,8 @@
 
 import type { FSWatcher } from "node:fs";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
-import { ClockSetbacks, systemClock } from "../../system/clock.ts";
+import type { Clock } from "../../system/clock.ts";
+import { ClockSetbacks } from "../../system/clock.ts";
 import { tryWatch } from "../../system/watch.ts";
 
 interface Sampled {
@@ -30,11 +31,14 @@ export class PaneSampler {
   private timer: NodeJS.Timeout | undefined;
   private timerAt = Number.POSITIVE_INFINITY;
   private looking = false;
-  private readonly setbacks = new ClockSetbacks(systemClock);
+  private readonly setbacks: ClockSetbacks;
   private readonly looker: Looker;
   private readonly watchesTerminals: boolean;
+  private readonly clock: Clock;
 
-  constructor(looker: Looker, watchesTerminals: boolean) {
+  constructor(looker: Looker, watchesTerminals: boolean, clock: Clock) {
+    this.clock = clock;
+    this.setbacks = new ClockSetbacks(clock);
     this.looker = looker;
     this.watchesTerminals = watchesTerminals;
   }
@@ -72,13 +76,13 @@ export class PaneSampler {
     if (ms === 0) return;
     for (const [id, pane] of this.panes) {
       pane.lookedAt -= ms;
-      this.due.set(id, Date.now());
+      this.due.set(id, this.clock.now());
     }
   }
 
   private drew(id: string, pane: Sampled): void {
     const pace = this.looker.paceOf(id);
-    const now = Date.now();
+    const now = this.clock.now();
     // After a quiet spell, at once. Otherwise on a shared beat, so that busy panes are read in one request.
     const beat = (Math.floor(now / pace) + 1) * pace;
     this.want(id, now - pane.lookedAt > pace && !pane.streaming ? now + FRAME_MS : beat);
@@ -101,12 +105,13 @@ export class PaneSampler {
     if (next === this.timerAt && !afresh) return;
     clearTimeout(this.timer);
     this.timerAt = next;
-    if (this.due.size > 0) this.timer = setTimeout(() => void this.tick(), Math.min(next - Date.now(), MAX_TIMER_MS));
+    if (this.due.size > 0)
+      this.timer = setTimeout(() => void this.tick(), Math.min(next - this.clock.now(), MAX_TIMER_MS));
   }
 
   private async tick(): Promise<void> {
     this.followClock();
-    const now = Date.now();
+    const now = this.clock.now();
     const batch: [string, Sampled, sinceLast: number][] = [];
     for (const [id, at] of this.due) {
       const pane = at <= now + 1 && this.panes.get(id);

@@ -1,10 +1,12 @@
 // Hands each drop in the spool to the agent that it came from.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
 import type { End, PaneRef } from "../../model/agent.ts";
 import type { Heard, Signal, Source } from "../../model/observation/signals.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
+import type { Clock } from "../../system/clock.ts";
 import type { Paths } from "../../system/paths.ts";
 import type { ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
@@ -37,11 +39,14 @@ export class Reports {
   private readonly fleet: Fleet;
   private readonly paths: Paths;
   private readonly spool: Spool;
-  private readonly startedAt = performance.now();
+  private readonly startedAt: number;
   /** Runs whose ending is being dealt with, or has been. */
   private readonly endings = new Map<string, "busy" | "over">();
+  private readonly clock: Clock;
 
-  constructor(observer: Runs, fleet: Fleet, paths: Paths) {
+  constructor(observer: Runs, fleet: Fleet, paths: Paths, clock: Clock) {
+    this.clock = clock;
+    this.startedAt = clock.monotonic();
     this.observer = observer;
     this.fleet = fleet;
     this.paths = paths;
@@ -119,7 +124,7 @@ export class Reports {
   }
 
   private isTooOld(drop: Drop): boolean {
-    return Math.min(Math.abs(Date.now() - drop.at), performance.now() - this.startedAt) > UNCLAIMED_MS;
+    return Math.min(Math.abs(this.clock.now() - drop.at), this.clock.monotonic() - this.startedAt) > UNCLAIMED_MS;
   }
 
   private started(drop: DropOf<"started">): boolean {
@@ -156,7 +161,7 @@ export class Reports {
     if (stage === "busy") return false;
     this.endings.set(drop.run, "busy");
     const tracker = this.observer.all().find(({ run }) => run.id === drop.run);
-    if (tracker) Object.assign(tracker, { closing: true, goneAt: tracker.goneAt ?? Date.now() });
+    if (tracker) Object.assign(tracker, { closing: true, goneAt: tracker.goneAt ?? this.clock.now() });
     this.collect(drop, tracker).then(
       () => {
         this.endings.set(drop.run, "over");

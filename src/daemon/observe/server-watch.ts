@@ -3,6 +3,7 @@ import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, ClientInfo, Inventory, Multiplexer, PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
 import type { Server } from "../../protocol/views.ts";
+import type { Clock } from "../../system/clock.ts";
 import { Debouncer } from "../../system/clock.ts";
 import type { Platform } from "../../system/processes/platform.ts";
 import { living } from "../../system/processes/source.ts";
@@ -52,8 +53,10 @@ export class ServerWatch {
   private looking: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
+  private readonly clock: Clock;
 
   constructor(mux: Multiplexer, lastProcess: Birth | null, listener: ServerListener, platform: Platform) {
+    this.clock = platform.clock;
     this.mux = mux;
     this.adopts = mux.own;
     this.process = lastProcess;
@@ -63,7 +66,7 @@ export class ServerWatch {
       paceOf: (pane: string) => listener.paceOf(this, pane),
       look: (panes: string[]) => this.look(panes),
     };
-    this.sampler = new PaneSampler(looker, platform.watchesTerminals);
+    this.sampler = new PaneSampler(looker, platform.watchesTerminals, this.clock);
     const notice = new Debouncer(platform.clock, NOTICE_DELAY_MS, () => void this.refresh());
     mux.onChange = () => notice.soon();
   }
@@ -139,10 +142,10 @@ export class ServerWatch {
   private async list(): Promise<void> {
     if (this.closed) return;
     clearTimeout(this.timer);
-    const takenAt = Date.now();
+    const takenAt = this.clock.now();
     let found: Inventory | null | Error = await this.mux.inventory().catch((error: Error) => error);
     // A server that has just died fails the first try, and is plainly absent at the second.
-    if (found instanceof Error && Date.now() - takenAt < 1000)
+    if (found instanceof Error && this.clock.now() - takenAt < 1000)
       found = await this.mux.inventory().catch((error: Error) => error);
     if (this.closed) return;
     try {

@@ -13,7 +13,8 @@ import type { ScreenSpec } from "../../model/screen/rules.ts";
 import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
 import type { TextKind } from "../../store/agents.ts";
-import { ClockSetbacks, systemClock } from "../../system/clock.ts";
+import type { Clock } from "../../system/clock.ts";
+import { ClockSetbacks } from "../../system/clock.ts";
 import type { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
@@ -26,6 +27,7 @@ export interface TrackerServices {
   fleet: Fleet;
   settings: Settings;
   files: FileWatches;
+  clock: Clock;
 }
 
 /** The least time between looks: just after a report, by the screen alone, and while something better is reporting. */
@@ -88,17 +90,22 @@ export class Tracker {
   private looked = false;
   private skimUntil = 0;
   private listing = "";
-  private readonly setbacks = new ClockSetbacks(systemClock);
+  private readonly setbacks: ClockSetbacks;
 
   constructor(record: AgentRecord, run: AgentProcess, server: ServerWatch, services: TrackerServices) {
     this.record = record;
     this.run = run;
     this.server = server;
     this.services = services;
+    this.setbacks = new ClockSetbacks(services.clock);
     this.watches = new FeedWatches(services.files, () => this.onFileChange());
     // The clock was set back while no daemon ran, by at least this much.
-    const ahead = latestTime(record, run) - Date.now();
+    const ahead = latestTime(record, run) - this.clock.now();
     if (ahead > 0) this.rewind(ahead + UNSEEN_SETBACK_MS);
+  }
+
+  get clock(): Clock {
+    return this.services.clock;
   }
 
   get kind(): Kind {
@@ -127,7 +134,7 @@ export class Tracker {
   }
 
   pace(): number {
-    if (Date.now() < this.eagerUntil) return EAGER_PACE_MS;
+    if (this.clock.now() < this.eagerUntil) return EAGER_PACE_MS;
     const { status, verdict } = this.record.observation;
     const wellReported = status?.activity === "working" && verdict.activity === "working";
     return wellReported || this.spec.rules.length === 0 ? SLOW_PACE_MS : SCREEN_PACE_MS;
@@ -164,7 +171,7 @@ export class Tracker {
     if (this.run.pane) await this.server.look([this.run.pane.id]);
   }
 
-  lookSoon(at = Date.now()): void {
+  lookSoon(at = this.clock.now()): void {
     if (this.run.pane) this.server.want(this.run.pane.id, at);
   }
 
@@ -172,7 +179,7 @@ export class Tracker {
   skim(capture: Capture): boolean {
     this.followClock();
     const { spec, sight, lastCapture } = this;
-    const now = Date.now();
+    const now = this.clock.now();
     if (now >= this.skimUntil || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw)
       return false;
     const reading = readScreen(spec, capture.screen());
@@ -269,7 +276,7 @@ export class Tracker {
     const known = !redrawn && lastCapture?.spec === spec ? sight?.reading : undefined;
     const reading = capture && (known ?? withRequest(readScreen(spec, capture.screen()), this.calls));
     if (capture && !known) this.title = capture.screen().title.trim();
-    const now = Date.now();
+    const now = this.clock.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
     if (reading?.activity === "working" && sight?.reading.activity === "idle") this.lastActiveAt = now;
     const dialog = reading && !known && dialogChange(this.record, reading, sight?.reading);
@@ -284,7 +291,7 @@ export class Tracker {
   hear(reports: readonly Heard[]): void {
     if (this.record.run !== this.run) return;
     this.followClock();
-    const now = Date.now();
+    const now = this.clock.now();
     const polled = this.feed?.poll(now) ?? [];
     // What is dated ahead was written before the clock was set back, and may have been counted. Its last word stands.
     const ahead = polled.filter(({ signal, at }) => !isFact(signal) && at > now + UNSEEN_SETBACK_MS).slice(0, -1);
@@ -303,7 +310,7 @@ export class Tracker {
   }
 
   /** Brings the record up to `now`. */
-  settle(now = Date.now()): void {
+  settle(now = this.clock.now()): void {
     const { record, sight, foreground, publication } = this;
     if (record.run !== this.run) return;
     const before = record.observation;
@@ -367,7 +374,7 @@ export class Tracker {
     if (signal.type === "idle" && at === this.answeredAt) this.apply({ type: "answered", kept: true });
     // The screen is about to follow, and has the last word on dialogs.
     if (signal.type !== "working" || record.state !== "working") {
-      this.eagerUntil = Date.now() + EAGER_FOR_MS;
+      this.eagerUntil = this.clock.now() + EAGER_FOR_MS;
       this.lookSoon();
     }
     this.settle(at);

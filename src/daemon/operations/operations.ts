@@ -1,8 +1,9 @@
 import { type Censor, censorWords } from "../../model/censor.ts";
-import { codeOf, RadarError } from "../../model/errors.ts";
+import { codeOf, RadarError, relayedError } from "../../model/errors.ts";
 import type { Access } from "../../protocol/method.ts";
 import type { Asker, Operation } from "../../protocol/views.ts";
 import type { OperationRecord, OperationStore } from "../../store/operations.ts";
+import type { Clock } from "../../system/clock.ts";
 import { hash } from "../../system/digest.ts";
 import { withWayOut } from "../../system/shortage.ts";
 import { log } from "../log.ts";
@@ -65,8 +66,10 @@ export class Operations {
   private readonly censorOf: (agentId: string) => Censor | undefined;
   private prunedAt = 0;
   private drafts = 0;
+  private readonly clock: Clock;
 
-  constructor(store: OperationStore, censorOf: Operations["censorOf"]) {
+  constructor(store: OperationStore, censorOf: Operations["censorOf"], clock: Clock) {
+    this.clock = clock;
     this.store = store;
     this.censorOf = censorOf;
     // Prompts are the queue's to settle, and a request to an owner is that owner's.
@@ -93,9 +96,9 @@ export class Operations {
   }
 
   draft(request: Request, target: Target, state: Operation["state"]): OperationRecord {
-    if (++this.drafts % PRUNE_EVERY_DRAFTS === 0 || Date.now() > this.prunedAt + PRUNE_EVERY_MS) {
-      this.prunedAt = Date.now();
-      this.store.prune(Date.now() - KEPT_FOR_MS);
+    if (++this.drafts % PRUNE_EVERY_DRAFTS === 0 || this.clock.now() > this.prunedAt + PRUNE_EVERY_MS) {
+      this.prunedAt = this.clock.now();
+      this.store.prune(this.clock.now() - KEPT_FOR_MS);
     }
     return {
       id: request.id,
@@ -118,7 +121,7 @@ export class Operations {
   run<T>(request: Request, target: Target, act: (target: Target) => Promise<T>): Promise<T> {
     const earlier = this.earlier(request);
     if (earlier?.reply && "error" in earlier.reply)
-      throw new RadarError(earlier.reply.error.code, earlier.reply.error.message);
+      throw relayedError(earlier.reply.error.code, earlier.reply.error.message);
     if (earlier)
       return (this.inFlight.get(request.id) ?? Promise.resolve((earlier.reply as { result: T }).result)) as Promise<T>;
 

@@ -145,7 +145,7 @@ export class ProcessReports {
     const trees = roots.map((root) => ({ root, branches: branchesOf(root, children) }));
     const wanted = new Set(trees.flatMap(({ root, branches }) => [root, ...branches.map(({ row }) => row)]));
     const again = await this.table.again([...wanted].map(({ birth }) => birth.pid));
-    const at = performance.now();
+    const at = this.core.clock.monotonic();
     const metrics = trees.map(({ root, branches }): [ProcessRow, Metrics] => {
       const now = rowOf(again, root.birth);
       if (!now) return [root, noMetrics("it ended, or could not be read again")];

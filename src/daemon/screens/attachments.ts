@@ -119,7 +119,8 @@ export class Attachments {
     }
     for (const attachment of this.all.values()) {
       if (attachment.arrived && !this.clientOf(attachment)) this.end(attachment);
-      if (attachment.endedAt !== null && Date.now() > attachment.endedAt + KEPT_MS) this.all.delete(attachment.id);
+      if (attachment.endedAt !== null && this.runtime.clock.now() > attachment.endedAt + KEPT_MS)
+        this.all.delete(attachment.id);
     }
     this.refreshSoon();
   }
@@ -189,7 +190,7 @@ export class Attachments {
 
   private end(attachment: Attachment): void {
     if (attachment.endedAt !== null) return;
-    attachment.endedAt = Date.now();
+    attachment.endedAt = this.runtime.clock.now();
     for (const finish of attachment.onEnd) finish();
     void this.viewers.tidy().catch(() => {});
   }

@@ -49,7 +49,7 @@ export class Peeks {
     for (;;) {
       const { pane } = lookUp(this.runtime, named);
       const pace = pane?.server.mux.own ? PACE_MS.own : PACE_MS.guest;
-      if (after !== undefined) await sleep(Math.max(FRAME_MS, looker.readAt + pace - Date.now()));
+      if (after !== undefined) await sleep(Math.max(FRAME_MS, looker.readAt + pace - this.runtime.clock.now()));
       let wake = (): void => {};
       const woken = new Promise<void>((resolve) => {
         wake = resolve;
@@ -59,7 +59,7 @@ export class Peeks {
       const watcher = pane && this.watchesTerminals ? tryWatch(pane.info.tty, wake) : null;
       const timer = setTimeout(wake, watcher ? RECHECK_MS : UNWATCHED_RECHECK_MS);
       try {
-        looker.readAt = Date.now();
+        looker.readAt = this.runtime.clock.now();
         const peek = await this.read(named);
         if (peek.digest !== after || signal.aborted) return peek;
         await woken;

@@ -1,7 +1,8 @@
 // Carries out effects, and turns what comes of them into events.
+
 import type { Client } from "../../client/client.ts";
 import type { Command } from "../../commands/command.ts";
-import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../model/errors.ts";
 import type { TerminalSession } from "../../terminal/session.ts";
 import type { Dashboard, Effect, Step } from "../state.ts";
 import type { Link } from "./link.ts";
@@ -37,10 +38,7 @@ export function perform(effect: Effect, io: Io): void {
   ): void {
     new Promise<T>((resolve) => resolve(work())).then(
       (value) => apply((state) => next.onDone?.(state, value) ?? [state]),
-      (error) =>
-        apply(
-          (state) => next.onFailed?.(state, new RadarError(codeOf(error) ?? "internal", messageOf(error))) ?? [state],
-        ),
+      (error) => apply((state) => next.onFailed?.(state, relayedError(codeOf(error), messageOf(error))) ?? [state]),
     );
   }
 

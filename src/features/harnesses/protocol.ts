@@ -132,3 +132,9 @@ declare module "../../protocol/views.ts" {
     harness_file: HarnessFile;
   }
 }
+
+declare module "../../model/error-codes.ts" {
+  interface ErrorCodes {
+    harnesses: "bad_harness" | "bad_harness_file" | "bad_profile" | "cannot_edit" | "edit_conflict";
+  }
+}

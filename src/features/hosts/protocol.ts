@@ -81,3 +81,13 @@ declare module "../../protocol/views.ts" {
     hosts: Host[];
   }
 }
+
+declare module "../../model/error-codes.ts" {
+  interface ErrorCodes {
+    // biome-ignore format: a list of words
+    hosts:
+      | "host_cut" | "host_is_local" | "host_key_changed" | "host_key_unknown" | "host_silent"
+      | "host_unavailable" | "host_unreachable" | "link_lost" | "login_refused" | "radar_mismatched"
+      | "radar_missing" | "too_many_hosts" | "transport_failed" | "transport_missing";
+  }
+}

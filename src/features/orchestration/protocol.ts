@@ -225,3 +225,12 @@ declare module "../../protocol/views.ts" {
     lineage?: Lineage | null;
   }
 }
+
+declare module "../../model/error-codes.ts" {
+  interface ErrorCodes {
+    // biome-ignore format: a list of words
+    orchestration:
+      | "bad_token" | "blocked" | "cancelled" | "limit_reached" | "prompt_cancelled" | "prompt_refused"
+      | "prompt_unconfirmed" | "unknown_tool";
+  }
+}

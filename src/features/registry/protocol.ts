@@ -366,3 +366,12 @@ declare module "../../protocol/views.ts" {
     registration: RowRegistration | null;
   }
 }
+
+declare module "../../model/error-codes.ts" {
+  interface ErrorCodes {
+    // biome-ignore format: a list of words
+    registry:
+      | "backend_unavailable" | "cannot_enrol" | "daemon_absent" | "fenced" | "owner_pending"
+      | "owner_result_invalid" | "owner_unavailable" | "pane_unlisted" | "registered" | "rejected";
+  }
+}

@@ -160,3 +160,12 @@ declare module "../../protocol/views.ts" {
     runs: RunView[];
   }
 }
+
+declare module "../../model/error-codes.ts" {
+  interface ErrorCodes {
+    // biome-ignore format: a list of words
+    runs:
+      | "already_accepted" | "bad_target" | "checking" | "not_authorised" | "not_passed" | "run_ended" | "run_live"
+      | "session_failed" | "stale_evidence" | "too_many_runs";
+  }
+}

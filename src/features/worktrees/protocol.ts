@@ -117,3 +117,16 @@ declare module "../../protocol/views.ts" {
     git?: AgentGit | null;
   }
 }
+
+declare module "../../model/error-codes.ts" {
+  interface ErrorCodes {
+    // biome-ignore format: a list of words
+    worktrees:
+      | "bad_branch" | "bad_project_file" | "base_rewritten" | "branch_taken" | "cannot_keep" | "checkout_busy"
+      | "detached" | "dirty_submodule" | "gh_failed" | "merge_conflict" | "nested_repository" | "no_agent"
+      | "no_conflicts" | "no_remote" | "no_target" | "not_radar_worktree" | "nothing_to_merge" | "nothing_to_push"
+      | "push_failed" | "setup_failed" | "uncommitted_work" | "unfinished_operation" | "unresolved_conflicts"
+      | "unshown_commits" | "work_changed" | "worktree_broken" | "worktree_in_use" | "worktree_locked"
+      | "would_lose_work";
+  }
+}

@@ -12,7 +12,7 @@ interface Mute {
   snooze: { event: string; until: number | null } | null;
 }
 
-export function createMutes({ db, fleet, rows }: Services): Feature {
+export function createMutes({ db, fleet, rows, clock }: Services): Feature {
   const stored = new Collection<Mute>(db, "hush");
   const mutes = new Map(stored.all().map((mute) => [mute.agent, mute]));
   const drop = (id: string): void => void (mutes.delete(id) && stored.remove(id));
@@ -35,7 +35,7 @@ export function createMutes({ db, fleet, rows }: Services): Feature {
     tick() {
       for (const { agent, snooze } of mutes.values()) {
         const record = fleet.byId(agent);
-        if (!record || !snooze?.until || Date.now() < snooze.until) continue;
+        if (!record || !snooze?.until || clock.now() < snooze.until) continue;
         if (record.announced === snooze.event) fleet.apply(record, { type: "announced", announced: null });
         change(record, { snooze: null });
       }
@@ -54,7 +54,7 @@ export function createMutes({ db, fleet, rows }: Services): Feature {
             "refused",
             `${record.name} does not need you now. "radar agent mute" quiets it for good.`,
           );
-        change(record, { snooze: { event, until: minutes ? Date.now() + minutes * 60_000 : null } });
+        change(record, { snooze: { event, until: minutes ? clock.now() + minutes * 60_000 : null } });
         return { agent: rows.of(record) };
       },
     },

@@ -37,7 +37,7 @@ export class Notifier {
     for (const record of fleet.all()) this.consider(record);
   }
 
-  private consider(record: AgentRecord, waitsUntil = performance.now() + DRAW_MS): void {
+  private consider(record: AgentRecord, waitsUntil = this.services.clock.monotonic() + DRAW_MS): void {
     const key = eventKey(record);
     if (key === null || key === record.announced) return;
     this.gathering.soon();
@@ -51,7 +51,7 @@ export class Notifier {
     const agents = records.flatMap(([record, waitsUntil]) => {
       const key = eventKey(record);
       if (key === null || key === record.announced || !fleet.byId(record.id)) return [];
-      if (isYetToDraw(record) && performance.now() < waitsUntil) {
+      if (isYetToDraw(record) && this.services.clock.monotonic() < waitsUntil) {
         this.consider(record, waitsUntil);
         return [];
       }

@@ -158,7 +158,7 @@ export class Supervised implements Keeper {
       return;
     }
     if (isActive(job)) {
-      const { at = Date.now(), code = null, lost = null } = record?.end ?? {};
+      const { at = this.shared.services.clock.now(), code = null, lost = null } = record?.end ?? {};
       const unwatched = atBoot && lost === "server";
       this.apply({ type: "exited", at, code, lost: lost !== null, unwatched, erred: this.turnError !== null });
     }
@@ -171,7 +171,7 @@ export class Supervised implements Keeper {
     const { stored, shared, problem } = this;
     const before = stored.job;
     const ready = problem === null && this.entry !== null;
-    const [job, effects] = step(before, event, { ...this.policy, ready }, Date.now());
+    const [job, effects] = step(before, event, { ...this.policy, ready }, this.shared.services.clock.now());
     stored.job = job;
     if (JSON.stringify(job) !== JSON.stringify(before)) {
       this.save(job.held !== before.held || (job.phase === "starting" && this.policy.oneShot));
@@ -315,7 +315,7 @@ export class Supervised implements Keeper {
       const command = await shared.planner.plan(entry);
       const server = await readyServer(entry.declared, record, shared.services);
       if (!isDue()) return [];
-      const at = Date.now();
+      const at = this.shared.services.clock.now();
       this.tmux = clientFor(server, shared.services);
       this.secrets.add(command.fromFile);
       stored.secretNames = [...new Set(this.secrets.list.map(([name]) => name))];

@@ -1,7 +1,6 @@
 // Keeps the set of harnesses in line with harness.toml, and wakes each when it is due.
 
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { watchFile } from "../../../config/watch.ts";
 import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
@@ -114,14 +113,14 @@ export class Supervisor implements Feature {
     });
     this.source.read();
     this.reconsider();
-    await Promise.race([this.checking, sleep(FIRST_CHECK_MS)]);
+    await Promise.race([this.checking, this.services.clock.sleep(FIRST_CHECK_MS)]);
   }
 
   tick(): void {
     this.watch?.ensure();
     if (this.source.worthRetrying && this.source.read()) this.reload();
     this.arm();
-    if (Date.now() > this.checkedAt + RECHECK_MS) this.check((harness) => harness.problem !== null);
+    if (this.services.clock.now() > this.checkedAt + RECHECK_MS) this.check((harness) => harness.problem !== null);
   }
 
   reload(): void {
@@ -196,7 +195,7 @@ export class Supervisor implements Feature {
     for (const [name, harness] of this.byName) if (!names.has(name)) harness.declare(null, false, null);
     for (const entry of entries) {
       const { name } = entry;
-      const stored = { name, agent: randomUUID(), job: newJob(Date.now()), ranAs: null };
+      const stored = { name, agent: randomUUID(), job: newJob(this.services.clock.now()), ranAs: null };
       const harness = this.byName.get(name) ?? this.admit(new Supervised(stored, this.shared));
       // A typo in a profile must not count as its members leaving it.
       const doubted = profiles.some((one) => one.problem && one.harnesses.includes(name));
@@ -263,7 +262,7 @@ export class Supervisor implements Feature {
 
   /** A directory or a program can come or go with no change to the file. */
   private check(wanted: (harness: Supervised) => boolean): void {
-    this.checkedAt = Date.now();
+    this.checkedAt = this.services.clock.now();
     const checks = [...this.byName.values()].filter(wanted).map(async (harness) => {
       const { entry, stored } = harness;
       if (!entry || entry.faults.length > 0) return;
@@ -285,13 +284,14 @@ export class Supervisor implements Feature {
 
   private arm(): void {
     clearTimeout(this.timers.due);
-    const waitMs = this.dueAt - Date.now();
+    const waitMs = this.dueAt - this.services.clock.now();
     if (waitMs < TIMER_MS) this.timers.due = setTimeout(() => this.wake(), waitMs);
   }
 
   private wake(): void {
     const all = [...this.byName.values()];
-    for (const harness of all) if (dueAt(harness.stored.job) <= Date.now()) harness.apply({ type: "clock" });
+    for (const harness of all)
+      if (dueAt(harness.stored.job) <= this.services.clock.now()) harness.apply({ type: "clock" });
     this.dueAt = Math.min(...all.map(({ stored }) => dueAt(stored.job)));
     this.arm();
   }

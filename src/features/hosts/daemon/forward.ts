@@ -1,8 +1,7 @@
 // Takes a request to a host and brings its answer back, across any number of cuts in the link.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../../daemon/feature.ts";
-import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../../model/errors.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { currentBuild } from "../../../system/build.ts";
 import { qualifyAdvice } from "../model/names.ts";
@@ -45,7 +44,7 @@ async function send({ name, link, record, mirror }: Machine, call: Call): Promis
     const { version } = currentBuild();
     const differs = (code === "unknown_method" || code === "bad_params") && record.version !== version;
     const hint = differs ? ` Its Radar is ${record.version}, and this one ${version}: install the same on both.` : "";
-    throw new RadarError(code, `On ${name}: ${qualifyAdvice(name, messageOf(error))}${hint}`);
+    throw relayedError(code, `On ${name}: ${qualifyAdvice(name, messageOf(error))}${hint}`);
   }
 }
 
@@ -59,15 +58,15 @@ async function sendUntilAnswered(machine: Machine, call: () => Call, patienceMs:
       return await send(machine, call());
     } catch (error) {
       if (codeOf(error) !== "host_cut") throw error;
-      await sleep(RESEND_PAUSE_MS);
+      await machine.clock.sleep(RESEND_PAUSE_MS);
     }
   }
 }
 
 export async function forwardWait(machine: Machine, call: Call): Promise<object | null> {
   const { timeout_ms } = call.params as { timeout_ms?: number };
-  const deadline = Date.now() + (timeout_ms ?? Number.POSITIVE_INFINITY);
-  const left = (): number | undefined => timeout_ms && Math.max(0, deadline - Date.now());
+  const deadline = machine.clock.now() + (timeout_ms ?? Number.POSITIVE_INFINITY);
+  const left = (): number | undefined => timeout_ms && Math.max(0, deadline - machine.clock.now());
   const { closed } = call.connection;
   // Its own channel, so that giving up here ends the wait there.
   const over = new AbortController();

@@ -21,8 +21,8 @@ export class Hosts {
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
   private readonly notifier: RemoteNotifier;
-  private tickedAt = Date.now();
-  private storedAt = Date.now();
+  private tickedAt = 0;
+  private storedAt = 0;
 
   constructor(services: Services) {
     this.services = services;
@@ -35,7 +35,7 @@ export class Hosts {
   }
 
   start(): void {
-    this.tickedAt = Date.now();
+    this.tickedAt = this.services.clock.now();
     for (const record of this.records.all()) this.open(record, this.mirrors.get(record.name)).connect();
   }
 
@@ -70,6 +70,7 @@ export class Hosts {
   /** It is not stored until `keep`. */
   open(record: HostRecord, kept?: Mirrored): Machine {
     const machine: Machine = new Machine(record, new Mirror(record.name, this.services.rows, kept), {
+      clock: this.services.clock,
       stateDir: this.services.paths.stateDir,
       onChange: () => this.publish(),
       onAttention: (agent) => {
@@ -105,7 +106,7 @@ export class Hosts {
   }
 
   tick(): void {
-    const now = Date.now();
+    const now = this.services.clock.now();
     const slept = this.machines.size > 0 && hasSlept(this.tickedAt, now);
     this.tickedAt = now;
     if (slept) log("woke, and is reconnecting to its hosts");
@@ -118,7 +119,7 @@ export class Hosts {
 
   /** The links end with the process. Until then, requests in flight go on. */
   storeChanged(): void {
-    this.storedAt = Date.now();
+    this.storedAt = this.services.clock.now();
     for (const machine of this.machines.values()) if (machine.mirror.dirty) this.store(machine);
   }
 

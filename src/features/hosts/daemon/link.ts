@@ -4,7 +4,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import type { Call } from "../../../daemon/feature.ts";
-import { codeOf, RadarError } from "../../../model/errors.ts";
+import { codeOf, RadarError, relayedError } from "../../../model/errors.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import { currentBuild } from "../../../system/build.ts";
 import { basicEnvironment } from "../../../system/environment.ts";
@@ -54,9 +54,9 @@ function environmentFor(kept: Record<string, string>): Record<string, string> {
 }
 
 export class Link implements Pulse {
-  readonly openedAt = Date.now();
+  readonly openedAt: number;
   settled = false;
-  pingedAt = Date.now();
+  pingedAt: number;
   silentSince: number | null = null;
   greeting: Greeting | null = null;
   private readonly route: Route;
@@ -67,7 +67,9 @@ export class Link implements Pulse {
   private ended = false;
   private lastChannel = 0;
 
-  constructor(route: Route, variables: Record<string, string>, events: LinkEvents) {
+  constructor(route: Route, variables: Record<string, string>, now: number, events: LinkEvents) {
+    this.openedAt = now;
+    this.pingedAt = now;
     this.route = route;
     this.events = events;
     const [program = "", ...args] = transportCommand(route);
@@ -188,7 +190,7 @@ export class Link implements Pulse {
     const pending = this.open.get(frame.channel)?.pending;
     const request = pending?.get(frame.id);
     pending?.delete(frame.id);
-    if (frame.error) request?.reject(new RadarError(frame.error.code, frame.error.message));
+    if (frame.error) request?.reject(relayedError(frame.error.code, frame.error.message));
     else request?.resolve(frame.result ?? {});
   }
 }

@@ -1,8 +1,10 @@
 // One host: keeps a link to it, and says how far its rows can be trusted.
+
 import { hostname } from "node:os";
 import { log } from "../../../daemon/log.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { Agent } from "../../../protocol/views.ts";
+import type { Clock } from "../../../system/clock.ts";
 import { judgePulse, mayHurry, retryMs } from "../model/pace.ts";
 import { type Route, unstarted } from "../model/transport.ts";
 import type { Host, HostProblem } from "../protocol.ts";
@@ -16,6 +18,7 @@ export interface HostRecord extends Route, Pick<Host, "identity" | "home" | "ver
 export interface Surroundings {
   /** That of this daemon, by which it knows itself at the far end. */
   stateDir: string;
+  clock: Clock;
   /** Its standing has changed, and perhaps its rows. */
   onChange(): void;
   onAttention(agent: Agent): void;
@@ -36,7 +39,8 @@ export class Machine {
   /** Its daemon's snapshot has come over this link. */
   private following = false;
   private slow = false;
-  private since = Date.now();
+  readonly clock: Clock;
+  private since: number;
   private failures = 0;
   private failedAt = 0;
   private retry: NodeJS.Timeout | undefined;
@@ -46,6 +50,8 @@ export class Machine {
     this.record = record;
     this.mirror = mirror;
     this.events = events;
+    this.clock = events.clock;
+    this.since = this.clock.now();
   }
 
   get name(): string {
@@ -76,12 +82,12 @@ export class Machine {
   /** Drops any link, and makes another. `start`: a person asked, so a daemon that was stopped there is started. */
   connect(start = false): void {
     clearTimeout(this.retry);
-    if (this.isCurrent) this.since = Date.now();
+    if (this.isCurrent) this.since = this.clock.now();
     this.following = false;
     this.slow = false;
     this.link?.end();
     try {
-      this.link = new Link(this.record, this.record.variables, {
+      this.link = new Link(this.record, this.record.variables, this.clock.now(), {
         onNews: (news) => this.hear(news, start),
         onHeard: () => this.setSlow(false),
         onEnd: (why) => this.fail(why),
@@ -100,7 +106,8 @@ export class Machine {
   }
 
   hurry(): void {
-    if (!this.link && !this.closed && mayHurry(Date.now() - this.failedAt, this.problem?.code ?? "")) this.connect();
+    if (!this.link && !this.closed && mayHurry(this.clock.now() - this.failedAt, this.problem?.code ?? ""))
+      this.connect();
   }
 
   tick(now: number): void {
@@ -163,7 +170,7 @@ export class Machine {
             new RadarError("host_is_local", `${name} is this very Radar, whose agents are listed already.`),
           );
         if (!this.following) log("host is current", { host: name });
-        if (!this.following) this.since = Date.now();
+        if (!this.following) this.since = this.clock.now();
         Object.assign(this, { following: true, slow: false, problem: null });
         link.settled = true;
         const missed = mirror.replace(news.agents);
@@ -192,7 +199,7 @@ export class Machine {
     if (slow === this.slow) return;
     this.slow = slow;
     if (this.following) {
-      this.since = Date.now();
+      this.since = this.clock.now();
       this.problem = slow ? { code: "host_slow", message: `${this.name} is slow to answer.` } : null;
     }
     this.changed();
@@ -200,14 +207,14 @@ export class Machine {
 
   private setAway(problem: HostProblem): void {
     if (problem.code !== this.problem?.code) log("host is away", { host: this.name, code: problem.code });
-    if (this.isCurrent) this.since = Date.now();
+    if (this.isCurrent) this.since = this.clock.now();
     this.following = false;
     this.problem = problem;
     this.changed();
   }
 
   private fail({ code, message }: RadarError): void {
-    this.failedAt = Date.now();
+    this.failedAt = this.clock.now();
     const steady = this.link?.settled && this.failedAt - this.link.openedAt > STEADY_MS;
     this.failures = steady ? 1 : this.failures + 1;
     this.link = null;

@@ -1,6 +1,6 @@
 import type { Call, HandlersOf } from "../../../daemon/feature.ts";
 import type { Services } from "../../../daemon/services.ts";
-import { RadarError } from "../../../model/errors.ts";
+import { RadarError, relayedError } from "../../../model/errors.ts";
 import { checkHostName, MAX_HOSTS } from "../model/names.ts";
 import { checkRoute, type Route, transportVariables } from "../model/transport.ts";
 import type { RunOutput } from "../protocol.ts";
@@ -16,7 +16,7 @@ async function tryNow(machine: Machine, { connection }: Call): Promise<void> {
   await machine.until(() => !machine.isTrying, connection.closed);
   if (machine.isCurrent) return;
   const { code = "cancelled", message = `Connecting to ${machine.name} was given up.` } = machine.problem ?? {};
-  throw new RadarError(code, message);
+  throw relayedError(code, message);
 }
 
 export function hostMethods(hosts: Hosts, methods: Services["methods"]): HandlersOf<"host"> {

@@ -89,37 +89,36 @@ export function diagnose(route: Route, { status, stderr, greeted }: Ending, vers
   const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() !== "" && line !== NOT_FOUND);
   const said = (lines.at(-1) ?? "").trim().replace(/\.$/, "").slice(0, 200);
   const byHand = destination ? `ssh ${destination}` : `${command?.join(" ")} sh`;
-  const failure = (code: string, message: string): RadarError => new RadarError(code, message);
 
-  if (greeted) return failure("link_lost", `The link to ${name} was lost${said && ` (${said})`}. Reconnecting.`);
+  if (greeted) return new RadarError("link_lost", `The link to ${name} was lost${said && ` (${said})`}. Reconnecting.`);
   if (/REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY/.test(stderr))
-    return failure(
+    return new RadarError(
       "host_key_changed",
       `The host key of ${name} is not the one that SSH has on record, which can mean an attack. Run "${byHand}" for the details, and replace the key only if you know why it changed.`,
     );
   if (/Host key verification failed/.test(stderr))
-    return failure(
+    return new RadarError(
       "host_key_unknown",
       `SSH does not know the host key of ${name}. Run "${byHand}" once, and check the fingerprint before you accept it.`,
     );
   if (/Permission denied \(|Too many authentication failures/.test(stderr))
-    return failure(
+    return new RadarError(
       "login_refused",
       `${name} refused the login, and Radar cannot ask for a password or a passphrase. Load your key with ssh-add, or install it with ssh-copy-id, until "${byHand}" asks nothing.`,
     );
   if (stderr.includes(NOT_FOUND))
-    return failure(
+    return new RadarError(
       "radar_missing",
       /env: .?node/.test(stderr)
         ? `radar is installed on ${name}, but its login shell finds no node. Put Node on the PATH that its profile sets.`
         : `The login shell on ${name} finds no ${radar ?? "radar"}. Install it there with "npm install -g agent-radar@${version}", or add the host with --radar PATH.`,
     );
   if (status === 0)
-    return failure(
+    return new RadarError(
       "transport_failed",
       `"${byHand}" ended without starting Radar. It must pass its standard input on (docker and kubectl need -i), and the login shell must not replace itself.`,
     );
-  return failure(
+  return new RadarError(
     "host_unreachable",
     `${name} cannot be reached: ${said || `${program} ended with ${status ?? "a signal"}`}. Check that "${byHand}" works.`,
   );

@@ -35,7 +35,7 @@ export class Completions {
     const unsent = this.unsentPrompts(worker, edge);
     const has = this.mail.noticesFor(edge.parent).some((notice) => notice.worker === worker.id);
     if (!isNews && !has && unsent.length === 0) return;
-    const known = { worker: worker.id, name: worker.name, at: Date.now() };
+    const known = { worker: worker.id, name: worker.name, at: this.services.clock.now() };
     const isSame = ({ about, key }: Event): boolean => about === event?.about && key === event.key;
 
     if (isNews && event.about === "end") this.holdThroughRestart(worker, edge);

@@ -68,7 +68,7 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   due(parent: string): Notice[] {
     const held = [...this.holds].flatMap((hold) => (hold.parent === parent ? hold.workers : []));
     const waiting = this.noticesFor(parent).filter(({ worker }) => !held.includes(worker));
-    const wait = Math.min(...waiting.map(({ at }) => at)) + GATHER_MS - Date.now();
+    const wait = Math.min(...waiting.map(({ at }) => at)) + GATHER_MS - this.services.clock.now();
     // Longer than that, the clock has been set back.
     if (wait <= 0 || wait > GATHER_MS) return waiting;
     this.flushIn(parent, wait + 1);
@@ -97,13 +97,13 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
     if (box.prompt !== null && stage === null) {
       const delivery = operations.store.get(box.prompt)?.delivery;
       const unsent = !delivery || (delivery.status !== "unconfirmed" && TRY_AGAIN.includes(delivery.reason ?? ""));
-      if (delivery?.status === "refused") this.refusedAt.set(box, Date.now());
+      if (delivery?.status === "refused") this.refusedAt.set(box, this.services.clock.now());
       box.notices = box.notices.filter(({ carried }) => unsent || !carried);
       box.prompt = null;
     }
 
     const takesPrompts = !parent.stopped && observer.trackerOf(parent)?.kind.input !== undefined;
-    const pause = (this.refusedAt.get(box) ?? 0) + RETRY_MS - Date.now();
+    const pause = (this.refusedAt.get(box) ?? 0) + RETRY_MS - this.services.clock.now();
     if (pause > 0) this.flushIn(parent.id, pause);
     const due = stage === "pending" || (takesPrompts && pause <= 0) ? this.due(parent.id) : [];
     for (const notice of box.notices) notice.carried = due.includes(notice);

@@ -1,7 +1,6 @@
 // One caller's fleet, for its widget. The request is held until there is something new, so nothing polls.
 
 import { EventEmitter, once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { HandlersOf } from "../../../daemon/feature.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
@@ -74,7 +73,7 @@ export function workersMethods({
         const view = viewFor(caller);
         if (view.version !== version || closed.aborted) return view;
         await once(changes, caller.key, { signal: closed }).catch(() => {});
-        await sleep(SETTLE_MS);
+        await services.clock.sleep(SETTLE_MS);
       }
     },
     "radar.workers.collect": ({ from }) => {

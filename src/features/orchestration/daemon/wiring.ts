@@ -1,6 +1,5 @@
 // Gives the tools to an agent, for one launch.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { KINDS, kindNamed } from "../../../agents/kinds.ts";
 import type { Feature, Preparation } from "../../../daemon/feature.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
@@ -53,9 +52,9 @@ export function toolWiring({ services, family }: OrchestrationParts): ToolWiring
 
     async warmUp({ record, readyAt }) {
       const load = loading.get(record);
-      const leftMs = readyAt + LOAD_MS - Date.now();
+      const leftMs = readyAt + LOAD_MS - services.clock.now();
       if (load && leftMs > 0 && (await fleet.until(record, () => load.listed, AbortSignal.timeout(leftMs))))
-        await sleep(TAKE_IN_MS);
+        await services.clock.sleep(TAKE_IN_MS);
       loading.delete(record);
     },
     methods: {

@@ -1,10 +1,11 @@
 // A registry publisher for a host that has other things to do: it never throws from the background,
 // never starts a daemon, and holds neither a connection nor a timer that keeps the process alive.
+
 import { randomUUID } from "node:crypto";
 import { unwatchFile, watchFile } from "node:fs";
 import type { Client } from "../../../client/client.ts";
 import { findDaemon } from "../../../client/connect.ts";
-import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../../model/errors.ts";
 import type { Params } from "../../../protocol/methods.ts";
 import { type Paths, resolvePaths } from "../../../system/paths.ts";
 import type { Assignment, ChannelName, Execution, Facts } from "../model/types.ts";
@@ -136,7 +137,7 @@ export class Publisher {
         for (const writer of this.writers.values()) writer.forget();
       }
       const expected = code === "not_found" || code === "pane_unlisted";
-      if (this.failures === 0 && !expected) this.tell(new RadarError(code, messageOf(error)), null);
+      if (this.failures === 0 && !expected) this.tell(relayedError(code, messageOf(error)), null);
       const delayMs = Math.min(FIRST_RETRY_MS * 2 ** this.failures++, this.leaseMs);
       if (!this.closing) this.retry = setTimeout(() => void this.flush(), delayMs).unref();
     }

@@ -19,7 +19,7 @@ import { registeredAgent, verify } from "./wire-views.ts";
 
 export function createRegistry(services: Services): Feature {
   const { fleet, observer, operations, rows } = services;
-  const registry = new Registry(new RegistryStore(services.db));
+  const registry = new Registry(new RegistryStore(services.db), services.clock);
   const matcher = new RegistrationMatcher(services, registry);
   const bus = new TaskBus((session) => {
     for (const record of fleet.all())

@@ -175,7 +175,7 @@ export class RegistrationMatcher {
     const { fleet } = this.services;
     const standing = this.standings.get(registration.agent_id);
     if (!standing) return;
-    const now = Date.now();
+    const now = this.services.clock.now();
     const isOwn = registration.source === OWN_SOURCE;
     const publication = isOwn ? null : derivePublication(registration.channels, now);
     const { tracker } = standing;

@@ -5,7 +5,7 @@ import { iso } from "../../../daemon/fleet/handles.ts";
 import type { Request } from "../../../daemon/operations/operations.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
-import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../../model/errors.ts";
 import type { OperationRecord } from "../../../store/operations.ts";
 import { freshValue } from "../model/channels.ts";
 import type { Registration } from "../model/types.ts";
@@ -81,7 +81,7 @@ export class OwnerRequests {
     await this.open.get(id)?.heard;
     const { reply, message } = this.services.operations.find(id);
     if (reply && "result" in reply) return message ?? "";
-    if (reply) throw new RadarError(reply.error.code, reply.error.message);
+    if (reply) throw relayedError(reply.error.code, reply.error.message);
     throw new RadarError(
       "owner_pending",
       `${message ?? "The owner has taken the request, and has not answered."} It is not sent again; follow it with: radar op get ${id}`,
@@ -96,7 +96,7 @@ export class OwnerRequests {
   ): OwnerRequest {
     const { name, state } = record;
     const { label, run: runId, location, channels } = registration;
-    const now = Date.now();
+    const now = this.services.clock.now();
     const unfinished = [...this.open.values()].find(({ asked }) => asked.agent_id === record.id);
     if (unfinished)
       throw new RadarError(
@@ -134,7 +134,7 @@ export class OwnerRequests {
     const patientUntil = Date.parse(asked.requested_at) + PATIENCE_MS;
     const heard = new Promise<void>((resolve) => {
       const poll = (): void => {
-        const patient = Date.now() < patientUntil;
+        const patient = this.services.clock.now() < patientUntil;
         this.read(asked);
         if (asked.state === "completed") this.open.delete(asked.id);
         else setTimeout(poll, patient ? QUICK_POLL_MS : SLOW_POLL_MS);
@@ -148,10 +148,10 @@ export class OwnerRequests {
   private read(asked: Asked): void {
     const { folder, request } = asked.handoff;
     try {
-      this.take(asked, readAnswer(folder, request, Date.now()));
+      this.take(asked, readAnswer(folder, request, this.services.clock.now()));
     } catch (error) {
       // A folder that cannot be trusted now says nothing yet. Past the expiry, nothing more can be learnt from it.
-      const final = codeOf(error) !== "owner_unavailable" || Date.now() > Date.parse(request.expiresAt);
+      const final = codeOf(error) !== "owner_unavailable" || this.services.clock.now() > Date.parse(request.expiresAt);
       if (final) this.fail(asked, "unknown", codeOf(error) ?? "internal", messageOf(error));
     }
   }

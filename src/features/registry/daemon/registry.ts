@@ -5,6 +5,7 @@ import { uptime } from "node:os";
 import { RadarError } from "../../../model/errors.ts";
 import { describeIssue } from "../../../protocol/issues.ts";
 import type { Params } from "../../../protocol/methods.ts";
+import type { Clock } from "../../../system/clock.ts";
 import { hash } from "../../../system/digest.ts";
 import {
   acquire,
@@ -44,12 +45,15 @@ export class Registry {
   /** Their sequences and leases are newer than the store's. */
   private readonly unsaved = new Set<Registration>();
   private expiry: { at: number; timer: NodeJS.Timeout } | null = null;
-  private sweptAt = Date.now();
+  private sweptAt: number;
+  readonly clock: Clock;
 
-  constructor(store: RegistryStore) {
+  constructor(store: RegistryStore, clock: Clock) {
+    this.clock = clock;
+    this.sweptAt = clock.now();
     this.store = store;
     // No process from before this boot can still be running.
-    for (const registration of store.since(Date.now() - uptime() * 1000, MAX_ACTIVE / 2))
+    for (const registration of store.since(this.clock.now() - uptime() * 1000, MAX_ACTIVE / 2))
       this.active.set(registration.agent_id, registration);
   }
 
@@ -81,7 +85,7 @@ export class Registry {
     const spawn = spawn_token === undefined ? undefined : claimSpawn(spawn_token);
     const registration: Registration = {
       agent_id: randomUUID(),
-      registeredAt: Date.now(),
+      registeredAt: this.clock.now(),
       digest,
       ...fixed,
       launch,
@@ -163,7 +167,7 @@ export class Registry {
     change: (held: Channel<unknown> | undefined, now: number) => Channel<unknown>,
   ): Channel<unknown> {
     const registration = this.find(id);
-    const now = Date.now();
+    const now = this.clock.now();
     const before: Channel<unknown> | undefined = registration.channels[name];
     const after = change(before, now);
     if (after === before) return after;
@@ -198,12 +202,12 @@ export class Registry {
   private expireAt(at: number): void {
     if (this.expiry && this.expiry.at <= at) return;
     clearTimeout(this.expiry?.timer);
-    this.expiry = { at, timer: setTimeout(() => this.sweep(), at - Date.now()) };
+    this.expiry = { at, timer: setTimeout(() => this.sweep(), at - this.clock.now()) };
   }
 
   /** Also called now and then, because a timer stands still while the machine sleeps. */
   sweep(): void {
-    const [since, now] = [this.sweptAt, Date.now()];
+    const [since, now] = [this.sweptAt, this.clock.now()];
     if (!this.expiry) return;
     clearTimeout(this.expiry.timer);
     this.expiry = null;

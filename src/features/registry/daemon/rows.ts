@@ -35,7 +35,9 @@ export function tasksOf(record: AgentRecord, sources: Sources): Published["tasks
   if (listed) return { source: "bus", current: true, tasks: listed };
   const facts = registrationOf(record, sources)?.channels.facts;
   const tasks = facts?.snapshot?.value.background_tasks?.map(({ id, phase }) => ({ id, state: phase }));
-  return tasks ? { source: "facts", current: !record.end && freshness(facts, Date.now()) === "fresh", tasks } : null;
+  return tasks
+    ? { source: "facts", current: !record.end && freshness(facts, sources.registry.clock.now()) === "fresh", tasks }
+    : null;
 }
 
 const ASSIGNMENT_IN_ROW = 1000;
@@ -43,9 +45,9 @@ const ASSIGNMENT_IN_ROW = 1000;
 function registrationRow(
   record: AgentRecord,
   { agent_id, owner, channels }: Registration,
-  matcher: RegistrationMatcher,
+  { matcher, registry }: Sources,
 ): RowRegistration {
-  const now = Date.now();
+  const now = registry.clock.now();
   const assigned = channels.assignment?.snapshot?.value;
   return {
     id: agent_id,
@@ -78,6 +80,6 @@ export function registryRow(record: AgentRecord, sources: Sources): Partial<Agen
     thinking: facts?.thinking ?? null,
     ...(tasks && { background: tasks.tasks.length }),
     retained: sources.matcher.isRetained(record),
-    registration: registration ? registrationRow(record, registration, sources.matcher) : null,
+    registration: registration ? registrationRow(record, registration, sources) : null,
   };
 }

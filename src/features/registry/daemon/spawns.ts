@@ -83,7 +83,7 @@ export class Spawns {
   bind({ spawn: id, source, incarnation, agent_id }: Registration): void {
     if (id === undefined || this.find(id).edge.bound) return;
     this.update(id, "spawn.bound", ({ edge }) =>
-      Object.assign(edge, { bound: { source, incarnation, agent_id, bound_at: iso(Date.now()) } }),
+      Object.assign(edge, { bound: { source, incarnation, agent_id, bound_at: iso(this.services.clock.now()) } }),
     );
   }
 
@@ -107,7 +107,7 @@ export class Spawns {
       throw new RadarError("bad_params", `${SPAWN_TOKEN_VARIABLE} is the daemon's to set.`);
     const { location, channels } = this.parts.registry.find(parent);
     if (!location?.pane) throw refused("The parent names no pane.");
-    if (freshValue(channels.context, Date.now())?.session !== parent_session_id)
+    if (freshValue(channels.context, this.services.clock.now())?.session !== parent_session_id)
       throw refused("The parent has no fresh context with that session.");
   }
 
@@ -115,7 +115,7 @@ export class Spawns {
   private async start(id: string, { request, requester }: Params<"spawn.create">): Promise<object> {
     const { registry, matcher } = this.parts;
     const { env, argv = [], ...shown } = request;
-    const [token, now] = [randomUUID(), Date.now()];
+    const [token, now] = [randomUUID(), this.services.clock.now()];
     const { parent, parent_session_id } = request;
     registry.store.saveSpawn({
       edge: {
@@ -145,7 +145,7 @@ export class Spawns {
     const finish = (outcome: "completed" | "refused" | "unknown", more: (spawn: StoredSpawn) => void): void =>
       this.update(id, "spawn.recorded", (spawn) => {
         Object.assign(spawn.edge, { created: outcome, launched: outcome });
-        Object.assign(spawn.request, { state: "completed", outcome, completed_at: iso(Date.now()) });
+        Object.assign(spawn.request, { state: "completed", outcome, completed_at: iso(this.services.clock.now()) });
         more(spawn);
       });
 

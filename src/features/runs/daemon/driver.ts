@@ -4,6 +4,7 @@ import { newPrompt } from "../../../daemon/delivery/turns.ts";
 import { log, logFault } from "../../../daemon/log.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { turnError } from "../../../model/turn.ts";
+import type { Clock } from "../../../system/clock.ts";
 import type { Worktrees } from "../../worktrees/api.ts";
 import { afterRound, deadlineOf, isOver, verdictOf } from "../model/judge.ts";
 import { failurePrompt } from "../model/prompts.ts";
@@ -26,8 +27,10 @@ export class Driver {
   private readonly inFlight = new Map<Attempt, AbortController>();
   private readonly setbacks = new Map<Attempt, { why: string; retryAt: number }>();
   private open = false;
+  private readonly clock: Clock;
 
-  constructor(book: RunBook, sessions: Sessions, worktrees: Worktrees, onEnd: (run: RunRecord) => void) {
+  constructor(book: RunBook, sessions: Sessions, worktrees: Worktrees, onEnd: (run: RunRecord) => void, clock: Clock) {
+    this.clock = clock;
     this.onEnd = onEnd;
     this.book = book;
     this.sessions = sessions;
@@ -48,7 +51,7 @@ export class Driver {
   tick(): void {
     for (const run of this.book.live()) {
       const deadline = deadlineOf(run);
-      if (deadline && Date.now() >= deadline.at) this.end(run, deadline);
+      if (deadline && this.clock.now() >= deadline.at) this.end(run, deadline);
       this.advance(run);
     }
   }
@@ -74,7 +77,7 @@ export class Driver {
   commit(run: RunRecord): void {
     const verdict = run.verdict ? null : verdictOf(run);
     if (verdict) {
-      Object.assign(run, { verdict, endedAt: Date.now(), tokenDigest: null, question: null });
+      Object.assign(run, { verdict, endedAt: this.clock.now(), tokenDigest: null, question: null });
       for (const { prompt } of run.attempts.flatMap(({ sessions }) => sessions)) prompt.text = "";
       this.sessions.environments.delete(run.id);
       log("run ended", { run: run.id, verdict });
@@ -86,7 +89,8 @@ export class Driver {
 
   advance(run: RunRecord): void {
     for (const attempt of run.attempts) {
-      if (!this.open || this.inFlight.has(attempt) || Date.now() < (this.setbacks.get(attempt)?.retryAt ?? 0)) continue;
+      if (!this.open || this.inFlight.has(attempt) || this.clock.now() < (this.setbacks.get(attempt)?.retryAt ?? 0))
+        continue;
       const step = this.stepOf(attempt);
       if (step.do === "wait") continue;
       const control = new AbortController();
@@ -111,7 +115,7 @@ export class Driver {
     const why = messageOf(error);
     // A fault of the machine's, such as a full disk, says nothing of the work.
     if (step.do === "stop" || !(error instanceof RadarError) || PASSING.has(codeOf(error) ?? ""))
-      this.setbacks.set(attempt, { why, retryAt: Date.now() + RETRY_MS });
+      this.setbacks.set(attempt, { why, retryAt: this.clock.now() + RETRY_MS });
     else this.drop(attempt, "session" in step ? step.session : undefined, why);
   }
 

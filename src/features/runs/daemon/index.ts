@@ -24,7 +24,7 @@ export function createRuns(services: Services): Feature {
   const worktrees = services.use(WORKTREES);
   const book = new RunBook(services.db);
   const sessions = new Sessions(services, book);
-  const driver = new Driver(book, sessions, worktrees, (run) => raiseAlerts(services.fleet, run));
+  const driver = new Driver(book, sessions, worktrees, (run) => raiseAlerts(services.fleet, run), services.clock);
   const views = new RunViews(services, { book, sessions, driver, worktrees });
   const parts = {
     book,

@@ -79,7 +79,7 @@ export class Checkouts {
   }
 
   tick(): void {
-    const now = Date.now();
+    const now = this.services.clock.now();
     if (this.byRoot.size === 0 || this.draining || now < this.restUntil) return;
     for (const checkout of this.byRoot.values()) {
       const gone = checkout.survey && !checkout.problem && checkout.survey.missing === hasCheckout(checkout.root);
@@ -180,7 +180,7 @@ export class Checkouts {
   }
 
   private async drain(): Promise<void> {
-    const startedAt = Date.now();
+    const startedAt = this.services.clock.now();
     for (const checkout of this.due) {
       this.due.delete(checkout);
       const look = async (): Promise<unknown> => this.byRoot.get(checkout.root) === checkout && this.refresh(checkout);
@@ -188,7 +188,9 @@ export class Checkouts {
       await this.lane.run("", look).catch(() => {});
     }
     this.draining = false;
-    this.restUntil = Date.now() + Math.max(REST_MS, Math.min(REST_FACTOR * (Date.now() - startedAt), 120_000));
+    this.restUntil =
+      this.services.clock.now() +
+      Math.max(REST_MS, Math.min(REST_FACTOR * (this.services.clock.now() - startedAt), 120_000));
   }
 
   private async refresh(checkout: Checkout): Promise<Survey> {

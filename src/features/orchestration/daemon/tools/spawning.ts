@@ -34,7 +34,7 @@ export function spawningTools({ services, family, callers, mail, completions }: 
 
   function reserve(caller: Caller, request: string): void {
     const running = (records: AgentRecord[]): number => records.filter(({ end }) => !end).length;
-    recent = recent.filter(({ at }) => at > Date.now() - HOUR_MS);
+    recent = recent.filter(({ at }) => at > services.clock.now() - HOUR_MS);
     checkSpawn(caller, {
       running:
         running(family.workersOf(caller.key)) + [...underWay.values()].filter((key) => key === caller.key).length,
@@ -69,7 +69,7 @@ export function spawningTools({ services, family, callers, mail, completions }: 
       let release = (): void => {};
       asked.set(params, (worker) => {
         underWay.delete(id);
-        recent.push({ caller: caller.key, at: Date.now() });
+        recent.push({ caller: caller.key, at: services.clock.now() });
         release = mail.hold(caller.key, [worker.id]);
         const by = { parent: caller.key, parentRun: caller.record?.run?.id ?? null, request: id };
         family.save({ worker: worker.id, ...by, depth: caller.depth + 1, told: {}, prompts: [] });

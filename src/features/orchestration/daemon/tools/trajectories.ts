@@ -87,7 +87,7 @@ export function trajectoryTools({
     if (!session || noted.get(record) === session.id) return;
     try {
       const past = services.use(HARNESSES).of(record) ? (stored.get(id) ?? []) : null;
-      const conversation = { id: session.id, kind, at: Date.now(), homeVariables: recipe.homeVariables };
+      const conversation = { id: session.id, kind, at: services.clock.now(), homeVariables: recipe.homeVariables };
       if (past?.every((one) => one.id !== session.id)) stored.put(id, [...past, conversation].slice(-KEPT));
       noted.set(record, session.id);
     } catch (error) {
