@@ -5,11 +5,7 @@ import { importProblems } from "./import-rules.js";
 
 const src = join(root, "src");
 const files = readdirSync(src, { recursive: true }).filter((name) => name.endsWith(".ts"));
-// Not yet true of the whole source. `--all` shows these too.
-const PENDING = /imports features\/|^a circle: \w+\//;
-const problems = importProblems(new Map(files.map((file) => [file, readFileSync(join(src, file), "utf8")]))).filter(
-  (problem) => process.argv.includes("--all") || !PENDING.test(problem),
-);
+const problems = importProblems(new Map(files.map((file) => [file, readFileSync(join(src, file), "utf8")])));
 for (const problem of problems) console.error(problem);
 if (problems.length === 0) console.log(`Imports point the right way in ${files.length} files.`);
 process.exitCode = problems.length > 0 ? 1 : 0;
