@@ -69,7 +69,10 @@ export interface Feature {
   /** Answers a call in place of its handler. Null leaves it to that. */
   route?(call: Call): Promise<unknown> | null;
 
-  /** Its fields of an agent's row. Asked at every event, so it only looks things up. `fleet.refresh` has it asked again. */
+  /**
+   * Its fields of an agent's row, which replace those of the core and of earlier features. Asked at every event, so it
+   * only looks things up. `fleet.refresh` has it asked again.
+   */
   row?(record: AgentRecord): Partial<Agent>;
   /** Where those fields hold names. */
   rowNames?: Record<string, Names>;

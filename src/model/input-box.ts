@@ -36,6 +36,7 @@ function essence(text: string): string {
 const PASTE_PLACEHOLDER = /\[\s*(?:paste|\.\.\.truncated)[^\]]{0,80}\]/giu;
 
 const hasPlaceholder = (draft: string): boolean => draft.search(PASTE_PLACEHOLDER) !== -1;
+const mayHaveScrolled = (draft: string): boolean => draft.split("\n").length > 2;
 
 /** Whether an input box shows this prompt, or the part of it that fits, and nothing else. */
 export function boxHolds(draft: string, prompt: string): boolean {
@@ -66,7 +67,10 @@ export function likeness(reported: string, prompt: string): Likeness {
 export function boxShowsEnd(draft: string, prompt: string): boolean {
   if (draft.trim() === "") return false;
   const [last, whole] = [essence(draft.split(PASTE_PLACEHOLDER).at(-1) ?? ""), essence(prompt)];
-  return hasPlaceholder(draft) ? whole.endsWith(last) : last.endsWith(essence(prompt.slice(-200)).slice(-40));
+  if (hasPlaceholder(draft)) return whole.endsWith(last);
+  const ending = essence(prompt.slice(-200)).slice(-40);
+  // A box that has scrolled through short lines has room for less than that.
+  return last.endsWith(ending) || (mayHaveScrolled(draft) && last !== "" && ending.endsWith(last));
 }
 
 /** Whether a transcript has grown by this prompt and a reply to it: a whole turn, too short to have been seen. */
@@ -79,6 +83,6 @@ export function showsReply(before: string, after: string, prompt: string): boole
 
 /** A box too short to have scrolled, that lacks the prompt's beginning, has lost it. */
 export function boxLostStart(draft: string, prompt: string): boolean {
-  if (draft.trim() === "" || hasPlaceholder(draft) || draft.split("\n").length > 2) return false;
+  if (draft.trim() === "" || hasPlaceholder(draft) || mayHaveScrolled(draft)) return false;
   return !essence(prompt).startsWith(essence(draft));
 }

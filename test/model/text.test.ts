@@ -79,6 +79,12 @@ test("one key more or less, anywhere, makes another prompt", () => {
   expect(ends.map((draft) => boxShowsEnd(draft, "branch old"))).toEqual([true, false, false, true]);
 });
 
+test("a box that has scrolled through short lines still shows the end of its prompt", () => {
+  const prompt = "Close these tickets, in this order:\n11\n12\n13\n14\n15";
+  const drafts = ["13\n14\n15", "12\n13\n14", "13\n14\n15e", "15"];
+  expect(drafts.map((draft) => boxShowsEnd(draft, prompt))).toEqual([true, false, false, false]);
+});
+
 test("a prompt that is only echoed has had no reply", () => {
   expect(["", "> fix it", "> fix it\nDone"].map((after) => showsReply("", after, "fix it"))).toEqual([
     false,

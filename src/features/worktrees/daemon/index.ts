@@ -77,7 +77,7 @@ export function createWorktrees(services: Services): Feature {
           .catch((error) => logFault("a spare checkout could not be removed", error));
     },
     tick: () => checkouts.tick(),
-    row: (record) => ({ git: checkouts.row(record), detail: detailOf(record) }),
+    row: (record) => ({ git: checkouts.row(record), ...(record.reason === "trust" && { detail: detailOf(record) }) }),
     rowNames: { git: { ...GIT_NAMES, shared_with: true } },
   };
 }
