@@ -47,11 +47,8 @@ const HOUSEKEEPING_MS = 2000;
 
 async function installedKinds(): Promise<{ kinds: string[] }> {
   const { PATH } = await loginEnvironment(homedir());
-  return {
-    kinds: KINDS.filter(({ programs }) => programs.some((program) => findProgram(program, PATH))).map(
-      ({ name }) => name,
-    ),
-  };
+  const found = KINDS.filter(({ programs }) => programs.some((program) => findProgram(program, PATH)));
+  return { kinds: found.map(({ name }) => name) };
 }
 
 /** What the last daemon left half done. */
@@ -150,13 +147,12 @@ async function serve(methods: Services["methods"], factories: readonly FeatureFa
     dispatch: (request, connection) =>
       answer(request, connection, { access: connection.access, who: askerFor(runtime, request) }),
   };
-  // Only the user can open the socket.
-  const listener = new Listener(paths, (socket) => new Connection(socket, dispatcher, "admin"));
   const rebind = (): void => {
     if (stopping || listener.socket.path === "") return;
     listener.ensureBound().catch((error) => logFault("the socket could not be bound again", error));
   };
-  listener.onLost = rebind;
+  // Only the user can open the socket.
+  const listener: Listener = new Listener(paths, (socket) => new Connection(socket, dispatcher, "admin"), rebind);
 
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop(true));
   process.on("SIGHUP", () => (process.stderr.isTTY ? stop(true) : settings.reload()));

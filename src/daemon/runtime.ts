@@ -15,7 +15,6 @@ import type { Paths } from "../system/paths.ts";
 import type { Platform } from "../system/processes/platform.ts";
 import type { Core } from "./core.ts";
 import { keeperOf } from "./core.ts";
-import { Dialogs } from "./delivery/dialogs.ts";
 import { PromptQueue } from "./delivery/queue.ts";
 import type { Feature } from "./feature.ts";
 import { firstOf } from "./feature.ts";
@@ -27,7 +26,6 @@ import { Launcher } from "./lifecycle/launcher.ts";
 import { Places } from "./lifecycle/places.ts";
 import { Starter } from "./lifecycle/starter.ts";
 import { Stopper } from "./lifecycle/stopper.ts";
-import { Viewing } from "./lifecycle/viewing.ts";
 import { Observer } from "./observe/observer.ts";
 import { Lanes } from "./operations/lanes.ts";
 import { Operations } from "./operations/operations.ts";
@@ -39,13 +37,11 @@ import { Settings } from "./settings.ts";
 export interface Runtime extends Core {
   publisher: Publisher;
   queue: PromptQueue;
-  dialogs: Dialogs;
   launcher: Launcher;
   starter: Starter;
   stopper: Stopper;
   places: Places;
   closer: Closer;
-  viewing: Viewing;
   processReports: ProcessReports;
   stop(record: AgentRecord, graceMs?: number): Promise<void>;
   viewOf(record: AgentRecord): Agent;
@@ -64,7 +60,6 @@ export function createRuntime(
     ensurePrivateFolder(folder);
     return folder;
   };
-  const each = (tell: (feature: Feature) => void) => (): void => features.forEach(tell);
   const { clock } = platform;
   const censorOf = (id: string): Censor | undefined => firstOf(features, (feature) => feature.censorOf?.(id));
   const settings = new Settings(paths.configFile);
@@ -74,16 +69,14 @@ export function createRuntime(
   const onProblem = (message: string): void => void settings.problems.push(message);
   const observer = new Observer(fleet, settings, { paths, platform, store, tmux, scratch, onProblem });
   const publisher = new Publisher(clock);
-  observer.on("listed", () => publisher.setServers(observer.servers.all().map((server) => server.view())));
-  observer.on(
-    "listed",
-    each((feature) => feature.listed?.()),
-  );
-  settings.on("changed", () => observer.reconfigure());
-  settings.on(
-    "changed",
-    each((feature) => feature.reload?.()),
-  );
+  observer.on("listed", () => {
+    publisher.setServers(observer.servers.all().map((server) => server.view()));
+    for (const feature of features) feature.listed?.();
+  });
+  settings.on("changed", () => {
+    observer.reconfigure();
+    for (const feature of features) feature.reload?.();
+  });
   const lanes = new Lanes();
   const operations = new Operations(new OperationStore(db), censorOf, clock);
   const core: Core = { paths, settings, clock, features, fleet, observer, lanes, scratch, operations };
@@ -108,10 +101,8 @@ export function createRuntime(
   return {
     ...{ ...core, publisher, queue, launcher, stopper, places, stop },
     processReports: new ProcessReports(core),
-    dialogs: new Dialogs(core),
     starter: new Starter(core, launcher, stopper),
     closer: new Closer(core, places, stop),
-    viewing: new Viewing(core),
     viewOf: (record) => {
       const row = Object.assign(coreRow(record, observer, queue), ...features.map((feature) => feature.row?.(record)));
       return censorWords(row, censorOf(record.id));
@@ -125,16 +116,8 @@ const QUIT_BY_HAND_KEPT_MS = 24 * 3600_000;
 export function pruneAdoptedAgents({ fleet, queue, clock }: Runtime): void {
   for (const record of fleet.all()) {
     const { end, recipe, stopped } = record;
-    if (
-      end &&
-      !end.lost &&
-      recipe.byHand &&
-      !stopped &&
-      hasDefaultName(record) &&
-      queue.count(record) === 0 &&
-      clock.now() > end.at + QUIT_BY_HAND_KEPT_MS
-    )
-      fleet.remove(record);
+    if (!end || end.lost || !recipe.byHand || stopped || !hasDefaultName(record)) continue;
+    if (queue.count(record) === 0 && clock.now() > end.at + QUIT_BY_HAND_KEPT_MS) fleet.remove(record);
   }
 }
 

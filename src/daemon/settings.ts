@@ -12,13 +12,11 @@ export class Settings extends EventEmitter<{ changed: [] }> {
   config: Config;
   problems: string[] = [];
   private broken = false;
-  private readonly path: string;
   private readonly specs = new Map<string, ScreenSpec>();
   private readonly watch: { ensure(): void };
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     super();
-    this.path = path;
     this.config = loadConfig(path).config;
     this.reload();
     this.watch = watchFile(path, () => this.reload());

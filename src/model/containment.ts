@@ -17,12 +17,8 @@ export interface CloseFacts {
 }
 
 /** Why a pane must stay. `force` overrides only the word of the multiplexer that some ordinary agent is there. */
-export function protectionOf({
-  containment,
-  launched,
-  busy,
-  force,
-}: CloseFacts): "managed" | "unverified" | "occupied" | null {
+export function protectionOf(facts: CloseFacts): "managed" | "unverified" | "occupied" | null {
+  const { containment, launched, busy, force } = facts;
   const { occupant = null, owner = null } = containment ?? {};
   // Marks outlast the agent that set them.
   if (owner && (occupant || busy)) return "managed";

@@ -2,12 +2,12 @@ import type { ErrorCode } from "./error-codes.ts";
 
 /** A failure that Radar expected: a stable code for scripts, and one line that names the cause and the way out. */
 export class RadarError extends Error {
-  readonly code: ErrorCode;
-
-  constructor(code: ErrorCode, message: string) {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
     super(message);
     this.name = "RadarError";
-    this.code = code;
   }
 }
 

@@ -38,56 +38,48 @@ async function carryOut(open: OpenDialog, choices: readonly Choice[], plan: Answ
   return at(plan.index).label;
 }
 
-export class Dialogs {
-  private readonly core: Core;
+export function answerDialog(core: Core, record: AgentRecord, params: Params<"radar.agent.answer">): Promise<Answered> {
+  // With no id given, the dialog meant is the one known when the request came.
+  const meant = params.dialog ?? core.observer.trackerOf(record)?.dialog()?.id;
+  const text = params.text === undefined ? undefined : withLineFeeds(params.text);
+  const refusal = text === undefined ? null : refuseText(text, false);
+  if (refusal) throw new RadarError("bad_text", refusal.message);
+  return withAgent(core, record, async (tracker) => {
+    // A report of a dialog can come a moment before its drawing.
+    if (record.state === "blocked" && !isLockedOut(record.reason))
+      await watchFor(tracker, () => tracker.dialog() !== null);
+    const { id, obstacle } = dialogMeant(tracker, meant);
+    const refused = (cause: string): RadarError =>
+      new RadarError("cannot_answer", `${record.name} ${cause}. Nothing was sent: radar attach ${record.name}`);
+    if (obstacle) throw refused(obstacle);
+    await sleep(Math.max(0, (tracker.sight?.since ?? 0) + DIALOG_DEAF_MS - core.clock.now()));
+    await tracker.lookNow();
+    const dialog = dialogMeant(tracker, id);
+    const { reason } = record.observation.verdict;
+    const open = new OpenDialog(tracker, dialog);
+    const choices = needsWholeList(dialog, params.choice) ? await open.wholeList() : dialog.choices;
+    if (dialog.unlisted && params.choice !== undefined && !isNo(params.choice)) throw refused(dialog.unlisted);
+    const plan = planAnswer(choices, reason, params.choice, text);
+    const choice = await carryOut(open, choices, plan);
 
-  constructor(core: Core) {
-    this.core = core;
-  }
+    const review = reason === "question" && choice !== null && !isReadyToSubmit(dialog) && tracker.dialog();
+    if (review && isReadyToSubmit(review))
+      await carryOut(new OpenDialog(tracker, review), review.choices, { action: "choose", index: 0 });
+    // The reply has its state, and the agent's own reports can trail its screen.
+    await watchFor(tracker, () => !isYetToDraw(record), REPORT_LAG_MS);
+    return { dialog: id, choice, thenSay: plan.action === "dismiss" ? plan.thenSay : null };
+  });
+}
 
-  answer(record: AgentRecord, params: Params<"radar.agent.answer">): Promise<Answered> {
-    // With no id given, the dialog meant is the one known when the request came.
-    const meant = params.dialog ?? this.core.observer.trackerOf(record)?.dialog()?.id;
-    const text = params.text === undefined ? undefined : withLineFeeds(params.text);
-    const refusal = text === undefined ? null : refuseText(text, false);
-    if (refusal) throw new RadarError("bad_text", refusal.message);
-    return withAgent(this.core, record, async (tracker) => {
-      // A report of a dialog can come a moment before its drawing.
-      if (record.state === "blocked" && !isLockedOut(record.reason))
-        await watchFor(tracker, () => tracker.dialog() !== null);
-      const { id, obstacle } = this.dialogMeant(tracker, meant);
-      const refused = (cause: string): RadarError =>
-        new RadarError("cannot_answer", `${record.name} ${cause}. Nothing was sent: radar attach ${record.name}`);
-      if (obstacle) throw refused(obstacle);
-      await sleep(Math.max(0, (tracker.sight?.since ?? 0) + DIALOG_DEAF_MS - this.core.clock.now()));
-      await tracker.lookNow();
-      const dialog = this.dialogMeant(tracker, id);
-      const { reason } = record.observation.verdict;
-      const open = new OpenDialog(tracker, dialog);
-      const choices = needsWholeList(dialog, params.choice) ? await open.wholeList() : dialog.choices;
-      if (dialog.unlisted && params.choice !== undefined && !isNo(params.choice)) throw refused(dialog.unlisted);
-      const plan = planAnswer(choices, reason, params.choice, text);
-      const choice = await carryOut(open, choices, plan);
-
-      const review = reason === "question" && choice !== null && !isReadyToSubmit(dialog) && tracker.dialog();
-      if (review && isReadyToSubmit(review))
-        await carryOut(new OpenDialog(tracker, review), review.choices, { action: "choose", index: 0 });
-      // The reply has its state, and the agent's own reports can trail its screen.
-      await watchFor(tracker, () => !isYetToDraw(record), REPORT_LAG_MS);
-      return { dialog: id, choice, thenSay: plan.action === "dismiss" ? plan.thenSay : null };
-    });
-  }
-
-  private dialogMeant(tracker: Tracker, meant: string | undefined): DialogReading & { id: string } {
-    const { name, state, detail } = tracker.record;
-    const dialog = tracker.dialog();
-    if (dialog && (meant === undefined || dialog.id === meant)) return dialog;
-    if (dialog) throw dialogChanged(name);
-    throw new RadarError(
-      "no_dialog",
-      state === "blocked"
-        ? `${name} is blocked${detail ? ` (${detail})` : ""}, but shows no dialog that Radar can read, so nothing was sent. Look at it: radar attach ${name}`
-        : `${name} shows no dialog (it is ${state}), so nothing was sent.`,
-    );
-  }
+function dialogMeant(tracker: Tracker, meant: string | undefined): DialogReading & { id: string } {
+  const { name, state, detail } = tracker.record;
+  const dialog = tracker.dialog();
+  if (dialog && (meant === undefined || dialog.id === meant)) return dialog;
+  if (dialog) throw dialogChanged(name);
+  throw new RadarError(
+    "no_dialog",
+    state === "blocked"
+      ? `${name} is blocked${detail ? ` (${detail})` : ""}, but shows no dialog that Radar can read, so nothing was sent. Look at it: radar attach ${name}`
+      : `${name} shows no dialog (it is ${state}), so nothing was sent.`,
+  );
 }

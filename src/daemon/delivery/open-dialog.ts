@@ -17,15 +17,13 @@ export function dialogChanged(name: string): RadarError {
 }
 
 export class OpenDialog {
-  private readonly tracker: Tracker;
-  private readonly first: DialogReading;
   /** Words typed into a field can rewrite any part of the dialog. */
   private writing = false;
 
-  constructor(tracker: Tracker, first: DialogReading) {
-    this.tracker = tracker;
-    this.first = first;
-  }
+  constructor(
+    private readonly tracker: Tracker,
+    private readonly first: DialogReading,
+  ) {}
 
   /**
    * Goes once round a list that scrolls, which wraps at its top. It never tries for an end: a key that seems to do

@@ -16,7 +16,7 @@ import { Typist } from "./typist.ts";
 export interface PromptOptions {
   /** `always` queues whatever state the agent is in; `first` does too, ahead of what is waiting. */
   ifBusy: "queue" | "refuse" | "steer" | "always" | "first";
-  asCommand: boolean;
+  asCommand?: boolean;
 }
 
 type Entry = OperationRecord & { delivery: Delivery };
@@ -46,7 +46,6 @@ const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
 };
 
 export class PromptQueue {
-  private readonly core: Core;
   private readonly queues = new Map<string, Entry[]>();
   /** The first attempt at each new prompt. A repeat of its request waits for the same receipt. */
   private readonly attempts = new Map<string, Promise<unknown>>();
@@ -54,11 +53,9 @@ export class PromptQueue {
   private readonly pumping = new Set<string>();
   private open = false;
 
-  constructor(core: Core) {
-    this.core = core;
-    for (const entry of core.operations.store
-      .unfinished()
-      .filter((record): record is Entry => record.delivery !== null)) {
+  constructor(private readonly core: Core) {
+    const unfinished = core.operations.store.unfinished();
+    for (const entry of unfinished.filter((record): record is Entry => record.delivery !== null)) {
       const message =
         "The daemon stopped as the prompt went in. Radar will not paste it again; look at the agent before you resend it.";
       if (entry.state === "started")
@@ -99,7 +96,7 @@ export class PromptQueue {
     request: Request,
     record: AgentRecord,
     given: string,
-    { ifBusy, asCommand }: PromptOptions,
+    { ifBusy, asCommand = false }: PromptOptions,
   ): Promise<Delivery> {
     const { operations, lanes, fleet } = this.core;
     if (operations.earlier(request)) return this.receipt(request.id);
@@ -112,10 +109,8 @@ export class PromptQueue {
       agent: record.name,
       turn: null,
     };
-    const entry: Entry = {
-      ...operations.draft(request, { name: record.name, agentId: record.id }, "pending"),
-      delivery,
-    };
+    const target = { name: record.name, agentId: record.id };
+    const entry: Entry = { ...operations.draft(request, target, "pending"), delivery };
     const ahead = this.count(record);
     const refusal = refuseText(text, asCommand) ?? (ahead > 0 ? this.refuseBehind(record, ifBusy, ahead) : null);
     if (refusal) return Promise.resolve(this.settle(entry, { status: "refused", ...refusal, turn: null }, "add"));
@@ -137,10 +132,8 @@ export class PromptQueue {
           if (!noteShortage(error)) throw error;
           this.hold(entry, SHORTAGE);
         });
-      this.attempts.set(
-        entry.id,
-        attempt.finally(() => this.attempts.delete(entry.id) && fleet.refresh(record)),
-      );
+      const settled = attempt.finally(() => this.attempts.delete(entry.id) && fleet.refresh(record));
+      this.attempts.set(entry.id, settled);
     }
     fleet.refresh(record);
     return this.receipt(entry.id);
@@ -160,16 +153,8 @@ export class PromptQueue {
         "not_cancellable",
         `${id} has already ${state === "completed" ? "ended" : "begun"}. Only a queued prompt can be cancelled.`,
       );
-    this.settle(
-      entry,
-      {
-        status: "cancelled",
-        reason: "cancelled",
-        message: "It was withdrawn from the queue.",
-        turn: null,
-      },
-      "update",
-    );
+    const message = "It was withdrawn from the queue.";
+    this.settle(entry, { status: "cancelled", reason: "cancelled", message, turn: null }, "update");
   }
 
   cancelAll(record: AgentRecord, reason: string, message: string): void {

@@ -34,17 +34,14 @@ export interface TurnOwner {
 }
 
 export class Turns implements Feature {
-  private readonly core: Core;
-  private readonly queue: PromptQueue;
-  private readonly call: LocalCall;
   /** By the very params that are given to a launch, which no client can forge. */
   private readonly launching = new WeakMap<object, Preparation>();
 
-  constructor(core: Core, queue: PromptQueue, call: LocalCall) {
-    this.core = core;
-    this.queue = queue;
-    this.call = call;
-  }
+  constructor(
+    private readonly core: Core,
+    private readonly queue: PromptQueue,
+    private readonly call: LocalCall,
+  ) {}
 
   /** Its part in a launch. */
   prepare(params: object): Preparation | null {
@@ -95,7 +92,7 @@ export class Turns implements Feature {
     prompt.afterTurn = agent.observation.turn;
     save();
     const request = { id: prompt.id, method: "radar.agent.prompt", params: { agent: agent.id }, principal };
-    await this.queue.submit(request, agent, prompt.text, { ifBusy: "always", asCommand: false });
+    await this.queue.submit(request, agent, prompt.text, { ifBusy: "always" });
   }
 
   /** A delivery was cut short. Unless it began a turn, what is left of it in the input box is erased, and it goes again. */

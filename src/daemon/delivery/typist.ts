@@ -34,11 +34,6 @@ const MAX_REASON = 1000;
 
 /** One attempt. The caller holds the agent's lane, and has found the gate open. */
 export class Typist {
-  private readonly core: Core;
-  private readonly tracker: Tracker;
-  private readonly input: InputSpec;
-  private readonly keymap: Keymap;
-  private readonly text: string;
   private readonly command: boolean;
   private readonly turnBefore: number;
   private readonly wasWorking: boolean;
@@ -46,13 +41,14 @@ export class Typist {
   private word: Word = NO_WORD;
   private typed = false;
 
-  constructor(core: Core, tracker: Tracker, input: InputSpec, keymap: Keymap, text: string) {
-    this.core = core;
+  constructor(
+    private readonly core: Core,
+    private readonly tracker: Tracker,
+    private readonly input: InputSpec,
+    private readonly keymap: Keymap,
+    private readonly text: string,
+  ) {
     this.begunAt = core.clock.now();
-    this.tracker = tracker;
-    this.input = input;
-    this.keymap = keymap;
-    this.text = text;
     this.command = isCommand(text);
     this.turnBefore = tracker.record.observation.turn;
     this.wasWorking = tracker.record.state === "working";

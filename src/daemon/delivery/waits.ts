@@ -37,11 +37,8 @@ export async function waitFor(
     let wait = (await fleet.until(record, judge, over.signal)) ?? timedOut(record);
     const steeredInto = delivery?.steered && !until?.includes("working") ? delivery.turn : null;
     if (steeredInto !== null && wait.outcome === "reached" && wait.state !== "blocked") {
-      const next = await fleet.until(
-        record,
-        () => record.observation.turn > steeredInto,
-        AbortSignal.timeout(HELD_PROMPT_MS),
-      );
+      const hasNextTurn = (): boolean => record.observation.turn > steeredInto;
+      const next = await fleet.until(record, hasNextTurn, AbortSignal.timeout(HELD_PROMPT_MS));
       if (next)
         wait =
           (await fleet.until(record, () => judgeWait(record, until, steeredInto + 1), over.signal)) ?? timedOut(record);

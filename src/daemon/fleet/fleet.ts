@@ -20,7 +20,6 @@ export const FLEET_IS_FULL = `Radar keeps up to ${MAX_AGENTS} agents. Make room 
  * whoever holds either sees each change.
  */
 export class Fleet {
-  readonly store: AgentStore;
   private readonly records = new Map<string, AgentRecord>();
   private readonly saved = new Map<string, string>();
   private readonly unsaved = new WeakSet<AgentRecord>();
@@ -29,8 +28,7 @@ export class Fleet {
   private readonly events: AgentEvent[] = [];
   private readonly judges = new Map<string, Set<() => void>>();
 
-  constructor(store: AgentStore) {
-    this.store = store;
+  constructor(readonly store: AgentStore) {
     for (const record of store.load()) {
       this.records.set(record.id, record);
       this.saved.set(record.id, JSON.stringify(record));
@@ -72,11 +70,8 @@ export class Fleet {
   find(nameOrId: string): AgentRecord {
     const record = this.lookUp(nameOrId);
     if (record) return record;
-    const hint =
-      suggestion(
-        nameOrId,
-        this.all().map(({ name }) => name),
-      ) || ' See "radar ls".';
+    const names = this.all().map(({ name }) => name);
+    const hint = suggestion(nameOrId, names) || ' See "radar ls".';
     throw new RadarError("not_found", `There is no agent ${JSON.stringify(nameOrId.slice(0, 80))}.${hint}`);
   }
 

@@ -27,29 +27,23 @@ function identityOf({ name, socket, session, run }: AgentRecord): string {
 function bare(record: AgentRecord): AgentRecord {
   const run = record.run && { ...record.run, readUntil: 0 };
   const observation = newObservation(record.observation.turn, null);
-  return {
-    ...record,
-    run,
-    observation,
-    endings: [],
-    awaiting: undefined,
-    state: "unknown",
-    reason: null,
-    detail: null,
-  };
+  const stateless = { state: "unknown", reason: null, detail: null } as const;
+  return { ...record, run, observation, endings: [], awaiting: undefined, ...stateless };
 }
 
 export class Roster {
   private readonly folder: string;
-  private readonly store: AgentStore;
   private readonly harnesses: Collection<unknown>;
   private readonly supervisor: Collection<unknown>;
   /** The identity in each note that there is. */
   private readonly noted = new Map<string, string>();
 
-  constructor(stateDir: string, db: Db, store: AgentStore) {
+  constructor(
+    stateDir: string,
+    db: Db,
+    private readonly store: AgentStore,
+  ) {
     this.folder = join(stateDir, "live");
-    this.store = store;
     this.harnesses = new Collection(db, "harnesses");
     this.supervisor = new Collection(db, "supervisor");
   }

@@ -12,15 +12,11 @@ import { panesOf } from "../observe/server-watch.ts";
 import type { Places } from "./places.ts";
 
 export class Closer {
-  private readonly core: Core;
-  private readonly places: Places;
-  private readonly stop: (record: AgentRecord) => Promise<void>;
-
-  constructor(core: Core, places: Places, stop: (record: AgentRecord) => Promise<void>) {
-    this.core = core;
-    this.places = places;
-    this.stop = stop;
-  }
+  constructor(
+    private readonly core: Core,
+    private readonly places: Places,
+    private readonly stop: (record: AgentRecord) => Promise<void>,
+  ) {}
 
   /** Closes all the panes that `belongs` picks, or none of them. */
   async close(server: ServerWatch, what: string, belongs: (pane: PaneInfo) => boolean, force: boolean): Promise<void> {
@@ -96,7 +92,7 @@ export class Closer {
       }
       await own.mux.stop();
       for (let attempt = 0; attempt < 100 && (own.status as string) !== "absent"; attempt++) {
-        await new Promise((resolve) => setTimeout(resolve, 10));
+        await this.core.clock.sleep(10);
         await own.refresh();
       }
     });

@@ -15,15 +15,11 @@ const ONLY_WITNESS_MS = 4000;
 type Arrival = "up" | "dialog" | "elsewhere";
 
 export class StartCheck {
-  private readonly core: Core;
-  private readonly launcher: Launcher;
-  private readonly stopper: Stopper;
-
-  constructor(core: Core, launcher: Launcher, stopper: Stopper) {
-    this.core = core;
-    this.launcher = launcher;
-    this.stopper = stopper;
-  }
+  constructor(
+    private readonly core: Core,
+    private readonly launcher: Launcher,
+    private readonly stopper: Stopper,
+  ) {}
 
   /** Returns notes for the user. Fails if the agent ends, shows no sign of being ready, or is in another conversation. */
   async confirm(record: AgentRecord, run: AgentProcess | null, session: AgentRecord["session"]): Promise<string[]> {

@@ -1,10 +1,12 @@
 // What a pane is to run: its program, arguments and variables, in the form that the launcher script reads.
+
 import { basename } from "node:path";
 import type { Kind, Wiring } from "../../agents/kind.ts";
 import { isIdentityVariable, KINDS } from "../../agents/kinds.ts";
 import type { Recipe } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { suggestion } from "../../model/names.ts";
+import { listing } from "../../model/words.ts";
 import { withoutIdentity } from "../../system/environment.ts";
 import { isDirectory } from "../../system/files.ts";
 import type { Env } from "../../system/paths.ts";
@@ -28,13 +30,8 @@ export function locateProgram(given: string, kind: Kind, env: Env, cwd: string):
   const names = given.includes("/") ? [given] : [given, ...kind.programs];
   const found = names.map((name) => findProgram(name, env.PATH, cwd)).find(Boolean);
   if (found) return found;
-  const hint =
-    kind.name === given && KINDS.includes(kind)
-      ? ""
-      : suggestion(
-          given,
-          KINDS.filter(({ input }) => input).map(({ name }) => name),
-        );
+  const launchable = KINDS.filter(({ input }) => input).map(({ name }) => name);
+  const hint = kind.name === given && KINDS.includes(kind) ? "" : suggestion(given, launchable);
   const where = given.includes("/") ? "is not an executable file" : "is not on PATH";
   throw new RadarError(
     "no_such_program",
@@ -71,11 +68,7 @@ export function inheritable(env: Env): Variables {
   return Object.fromEntries(Object.entries(withoutIdentity(env)).filter(([name]) => !isCallers(name)));
 }
 
-function naming(names: readonly string[]): string {
-  return (
-    names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "")
-  );
-}
+const naming = (names: readonly string[]): string => listing(names, MAX_NAMED);
 
 export function unpassableNote(env: Variables): string[] {
   const odd = Object.keys(env).filter((name) => !SHELL_NAME.test(name) && !name.startsWith("BASH_FUNC_"));

@@ -48,10 +48,8 @@ export class Launcher {
   readonly environments = new Map<string, Variables>();
   /** The names of agents that are being prepared, and are not stored yet. */
   private readonly held = new Set<string>();
-  private readonly core: Core;
 
-  constructor(core: Core) {
-    this.core = core;
+  constructor(private readonly core: Core) {
     core.fleet.follow(null, ({ id }) => this.environments.delete(id));
   }
 
@@ -133,13 +131,8 @@ export class Launcher {
       spawned: true,
     };
     const site: Site = { server, workspace: info.workspaces[0], beside: ref };
-    return this.create(
-      { name, cwd, workspace: info.workspaces[0].name, recipe },
-      site,
-      [program, ...args],
-      env,
-      onRecorded,
-    );
+    const identity = { name, cwd, workspace: info.workspaces[0].name, recipe };
+    return this.create(identity, site, [program, ...args], env, onRecorded);
   }
 
   private async create(
@@ -226,9 +219,8 @@ export class Launcher {
     await this.core.fleet.until(record, () => record.state !== "starting", signal);
     if (record.state === "unknown" || hasEnded(record.state)) await this.checkVersion(record);
     if (!hasEnded(record.state)) return;
-    const lines = (this.core.fleet.store.text(record.id, "screen") ?? "")
-      .split("\n")
-      .filter((line) => line.trim() !== "");
+    const screen = this.core.fleet.store.text(record.id, "screen") ?? "";
+    const lines = screen.split("\n").filter((line) => line.trim() !== "");
     const output =
       lines.length > 0 ? ` Its last output:\n${lines.slice(-SHOWN_LINES).join("\n")}` : " It printed nothing.";
     throw new RadarError("agent_exited", `${record.name} exited before it was ready: ${record.detail}.${output}`);
@@ -254,7 +246,7 @@ export class Launcher {
     const named = workspace === undefined ? null : { name: checkWorkspaceName(workspace) };
     const host = (here ?? this.core.settings.config.launch.here) ? servers.hostOf(caller) : null;
     await host?.refresh();
-    if (host?.status === "unavailable") throw new RadarError("server_unavailable", host.problem ?? "");
+    host?.checkAvailable();
     const id = host?.inventory && host.mux.workspaceOf(caller, host.inventory);
     if (host && id) return { server: host, workspace: named ?? { id } };
     if (here)

@@ -32,11 +32,7 @@ function workspacesOf(server: ServerWatch): WorkspaceTarget[] {
 }
 
 export class Places {
-  private readonly core: Core;
-
-  constructor(core: Core) {
-    this.core = core;
-  }
+  constructor(private readonly core: Core) {}
 
   agentIn({ server, ref }: PaneTarget): AgentRecord | undefined {
     return this.core.observer.trackerIn(server, ref.id)?.record;
@@ -84,11 +80,8 @@ export class Places {
         `Several workspaces are called ${JSON.stringify(given)}. Use one of: ${[found, ...others].map(handleOf).join(", ")}`,
       );
     this.checkListed();
-    const hint =
-      suggestion(
-        given,
-        all.map(({ info }) => info.name),
-      ) || ' See "radar workspace list".';
+    const names = all.map(({ info }) => info.name);
+    const hint = suggestion(given, names) || ' See "radar workspace list".';
     throw new RadarError("not_found", `There is no workspace ${JSON.stringify(given)}.${hint}`);
   }
 
@@ -175,11 +168,9 @@ export class Places {
       await server.mux.renameWorkspace(panes[0]?.ref.serverBirth ?? "", info.id, name);
       await server.refresh();
       // Its ended agents come back to it under the new name.
-      for (const record of fleet
-        .all()
-        .filter(({ socket, workspace }) => socket === server.mux.socket && workspace === info.name)) {
-        fleet.apply(record, { type: "moved", workspace: name });
-      }
+      for (const record of fleet.all())
+        if (record.socket === server.mux.socket && record.workspace === info.name)
+          fleet.apply(record, { type: "moved", workspace: name });
       return { server, info: { ...info, name }, panes };
     });
   }
@@ -195,10 +186,8 @@ export class Places {
     server.checkAvailable();
     checkDirectory(cwd);
     const destination = { id: info.id, directory: cwd };
-    return this.newShell(
-      server,
-      await this.core.lanes.run(server.mux.socket, () => server.mux.openTab(destination, null, [])),
-    );
+    const ref = await this.core.lanes.run(server.mux.socket, () => server.mux.openTab(destination, null, []));
+    return this.newShell(server, ref);
   }
 
   private async newShell(server: ServerWatch, ref: PaneRef): Promise<PaneTarget> {

@@ -88,18 +88,16 @@ function conversationOf(record: AgentRecord, fresh: boolean): { sessionId: strin
 }
 
 export class Starter {
-  private readonly core: Core;
-  private readonly launcher: Launcher;
-  private readonly stopper: Stopper;
   private readonly check: StartCheck;
   /** The conversation that each run was to open. */
   private readonly resumed = new WeakMap<AgentProcess, AgentRecord["session"]>();
   private readonly tried = new WeakSet<End>();
 
-  constructor(core: Core, launcher: Launcher, stopper: Stopper) {
-    this.core = core;
-    this.launcher = launcher;
-    this.stopper = stopper;
+  constructor(
+    private readonly core: Core,
+    private readonly launcher: Launcher,
+    private readonly stopper: Stopper,
+  ) {
     this.check = new StartCheck(core, launcher, stopper);
   }
 

@@ -24,11 +24,7 @@ function stillRunning({ name }: AgentRecord): RadarError {
 }
 
 export class Stopper {
-  private readonly core: Core;
-
-  constructor(core: Core) {
-    this.core = core;
-  }
+  constructor(private readonly core: Core) {}
 
   /** Only Herdr knows which of its panes hold someone's workers, so no agent there is stopped without its word. */
   check(record: AgentRecord): void {
@@ -70,7 +66,7 @@ export class Stopper {
     // Noted first, because a child is given to another parent when its own ends.
     const family = this.familyOf(run, agent);
     await this.terminate(agent, graceMs, () => family.push(...this.familyOf(run, agent)));
-    await this.terminate([...family, ...this.familyOf(run, family)], CHILD_GRACE_MS, () => {});
+    await this.terminate([...family, ...this.familyOf(run, family)], CHILD_GRACE_MS);
 
     const tracker = observer.trackerOf(record);
     if (tracker) observer.check(tracker);
@@ -102,8 +98,8 @@ export class Stopper {
       );
     const agent = left.map(({ birth }) => birth);
     const family = this.familyOf(null, agent);
-    await this.terminate(agent, graceMs, () => {});
-    await this.terminate(family, CHILD_GRACE_MS, () => {});
+    await this.terminate(agent, graceMs);
+    await this.terminate(family, CHILD_GRACE_MS);
     if (survivors().length > 0) throw stillRunning(record);
   }
 
@@ -151,16 +147,14 @@ export class Stopper {
     return [...below, ...strays.flatMap((pid) => processes.info(pid) ?? [])].map(({ birth }) => birth);
   }
 
-  private async terminate(births: readonly Birth[], graceMs: number, beforeKill: () => void): Promise<void> {
-    const { processes } = this.core.observer;
+  private async terminate(births: readonly Birth[], graceMs: number, beforeKill?: () => void): Promise<void> {
+    const { clock, observer } = this.core;
+    const { processes } = observer;
     const left = (): Birth[] =>
       [...new Map(births.map((birth) => [birth.pid, birth])).values()].filter((birth) => living(processes, birth));
     const outlast = async (ms: number): Promise<void> => {
-      for (
-        const deadline = this.core.clock.monotonic() + ms;
-        left().length > 0 && this.core.clock.monotonic() < deadline;
-      )
-        await this.core.clock.sleep(POLL_MS);
+      const deadline = clock.monotonic() + ms;
+      while (left().length > 0 && clock.monotonic() < deadline) await clock.sleep(POLL_MS);
     };
     for (const birth of left()) {
       // An interactive shell ignores SIGTERM.
@@ -169,7 +163,7 @@ export class Stopper {
     }
     await outlast(graceMs);
     if (left().length === 0) return;
-    beforeKill();
+    beforeKill?.();
     for (const birth of left()) signalBirth(processes, birth, "SIGKILL");
     await outlast(CHILD_GRACE_MS);
   }

@@ -23,34 +23,28 @@ export function clientAround(server: ServerWatch, caller: Caller | undefined): C
   );
 }
 
-export class Viewing {
-  private readonly core: Core;
+export function markSeen({ fleet, observer }: Core, record: AgentRecord): void {
+  fleet.apply(record, { type: "seen" });
+  observer.trackerOf(record)?.settle();
+  if (record.failure) fleet.apply(record, { type: "failure", failure: { ...record.failure, seen: true } });
+}
 
-  constructor(core: Core) {
-    this.core = core;
-  }
-
-  markSeen(record: AgentRecord): void {
-    const { fleet, observer } = this.core;
-    fleet.apply(record, { type: "seen" });
-    observer.trackerOf(record)?.settle();
-    if (record.failure) fleet.apply(record, { type: "failure", failure: { ...record.failure, seen: true } });
-  }
-
-  /** Moves the caller's client, or else the one used last. Given a workspace, it goes to whatever is current there. */
-  async focus({ server, ref, info }: PaneTarget, caller: Caller | undefined, workspace?: string): Promise<void> {
-    server.checkAvailable();
-    const around = clientAround(server, caller);
-    const client =
-      around === "outside" || !around ? mostRecent(server.clients.filter(({ viewer }) => !viewer)) : around;
-    if (!client)
-      throw new RadarError(
-        "no_client",
-        `No terminal is attached to the server ${server.mux.name}. Use "radar attach" instead.`,
-      );
-    // A window linked into the client's own session is shown there.
-    const near = info.workspaces.find(({ id }) => id === client.workspace) ?? info.workspaces[0];
-    await server.mux.focus(ref, workspace ?? near.id, client, workspace === undefined);
-    await server.refresh();
-  }
+/** Moves the caller's client, or else the one used last. Given a workspace, it goes to whatever is current there. */
+export async function focus(
+  { server, ref, info }: PaneTarget,
+  caller: Caller | undefined,
+  workspace?: string,
+): Promise<void> {
+  server.checkAvailable();
+  const around = clientAround(server, caller);
+  const client = around === "outside" || !around ? mostRecent(server.clients.filter(({ viewer }) => !viewer)) : around;
+  if (!client)
+    throw new RadarError(
+      "no_client",
+      `No terminal is attached to the server ${server.mux.name}. Use "radar attach" instead.`,
+    );
+  // A window linked into the client's own session is shown there.
+  const near = info.workspaces.find(({ id }) => id === client.workspace) ?? info.workspaces[0];
+  await server.mux.focus(ref, workspace ?? near.id, client, workspace === undefined);
+  await server.refresh();
 }

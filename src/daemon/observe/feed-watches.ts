@@ -3,13 +3,11 @@ import type { FileWatches } from "../../system/watch.ts";
 /** The watches on the files that one agent's feed reads, which change as its conversation does. */
 export class FeedWatches {
   private readonly stops = new Map<string, () => void>();
-  private readonly files: FileWatches;
-  private readonly onChange: () => void;
 
-  constructor(files: FileWatches, onChange: () => void) {
-    this.files = files;
-    this.onChange = onChange;
-  }
+  constructor(
+    private readonly files: FileWatches,
+    private readonly onChange: () => void,
+  ) {}
 
   /** Watches these and no others. One that cannot be watched yet is tried again at the next call. */
   keep(paths: readonly string[]): void {

@@ -56,14 +56,8 @@ export function locateAgent(processes: ProcessSource, rootPid: number): Located 
 export function asPlainAgent(processes: ProcessSource, birth: Birth): Located | null {
   const info = living(processes, birth);
   const [program = "", ...args] = processes.argv(birth.pid);
-  return (
-    info && {
-      outer: info,
-      worker: info,
-      agent: { kind: kindNamed(programName(program)), args, via: null },
-      final: true,
-    }
-  );
+  const agent = { kind: kindNamed(programName(program)), args, via: null };
+  return info && { outer: info, worker: info, agent, final: true };
 }
 
 /** The processes that have a pane's terminal: its foreground job, seen through the shells that run it. */

@@ -16,6 +16,7 @@ import { Occupants } from "./occupant.ts";
 import { Reports } from "./reports.ts";
 import type { ServerListener, ServerWatch } from "./server-watch.ts";
 import { ServerSet, type ServerSetOptions } from "./servers.ts";
+import type { Spool } from "./spool.ts";
 import type { TrackedAgent } from "./tracker.ts";
 import { Tracker } from "./tracker.ts";
 
@@ -43,10 +44,8 @@ export interface Observing extends Pick<Observer, "servers" | "processes" | "sea
 export class Observer extends EventEmitter<{ listed: [] }> implements ServerListener {
   readonly servers: ServerSet;
   readonly processes: ProcessSource;
-  private readonly fleet: Fleet;
-  private readonly settings: Settings;
   private readonly occupants: Occupants;
-  private readonly reports: Reports;
+  private readonly spool: Spool;
   private readonly files = new FileWatches(isMacos());
   private readonly trackers = new Map<string, Tracker>();
   private readonly byPlace = new Map<string, Tracker>();
@@ -54,22 +53,24 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   private readonly unlisted = new Map<string, () => boolean>();
   private readonly clock: Clock;
 
-  constructor(fleet: Fleet, settings: Settings, options: ServerSetOptions) {
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly settings: Settings,
+    options: ServerSetOptions,
+  ) {
     super();
     this.clock = options.platform.clock;
-    this.fleet = fleet;
-    this.settings = settings;
     this.processes = options.platform.processes;
     this.occupants = new Occupants(this.processes, fleet, this.clock);
     this.servers = new ServerSet(options, settings.config, this);
-    this.reports = new Reports(this, fleet, options.paths, this.clock);
+    this.spool = new Reports(this, fleet, options.paths, this.clock).spool;
     this.configure();
     for (const record of fleet.all()) if (record.run) this.track(record, this.servers.holding(record));
   }
 
   /** Resolves when every server has been listed and its agents read, having replayed what happened meanwhile. */
   async start(): Promise<void> {
-    this.reports.watch();
+    this.spool.watch();
     await Promise.all(this.servers.all().map((server) => this.catchUp(server)));
   }
 
@@ -121,12 +122,8 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   /** Begins to follow a record's process, or the one that it is about to have, so that no event finds it untracked. */
   track(record: AgentRecord, server: ServerWatch, run = record.run): Tracker {
     if (!run) throw new Error("only a running agent can be tracked");
-    const tracker = new Tracker(record, run, server, {
-      fleet: this.fleet,
-      settings: this.settings,
-      files: this.files,
-      clock: this.clock,
-    });
+    const { fleet, settings, files, clock } = this;
+    const tracker = new Tracker(record, run, server, { fleet, settings, files, clock });
     this.trackers.set(record.id, tracker);
     if (run.pane) this.place(tracker, run.pane, 0);
     return tracker;
@@ -175,7 +172,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
     if (current) current.sight = null;
     const tracker = this.track(record, server);
     tracker.catchUp(() => this.check(tracker));
-    this.reports.drain();
+    this.spool.drain();
   }
 
   end(tracker: Tracker, how: Pick<End, "at" | "code" | "lost">): void {
@@ -196,7 +193,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
 
   listed(server: ServerWatch, takenAt: number): void {
     this.servers.remember(server);
-    this.reports.drain();
+    this.spool.drain();
     if (server.status === "running") this.searchSome(server);
     const trackers = this.all().filter((tracker) => tracker.server === server);
     const rounds = Math.ceil(trackers.length / CHECKED_PER_SWEEP);
@@ -241,7 +238,7 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   }
 
   close(): void {
-    this.reports.close();
+    this.spool.close();
     for (const server of this.servers.all()) server.close();
     for (const tracker of this.all()) tracker.close();
   }
@@ -300,11 +297,8 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
     const pane = server.paneAt(run.pane) ?? this.followMove(tracker);
     if (!pane) {
       tracker.saveScreen();
-      this.end(tracker, {
-        at: this.clock.now(),
-        code: null,
-        lost: run.pane?.serverBirth === server.inventory?.birth ? "pane" : "server",
-      });
+      const lost = run.pane?.serverBirth === server.inventory?.birth ? "pane" : "server";
+      this.end(tracker, { at: this.clock.now(), code: null, lost });
       return;
     }
     const [workspace, tab] = [pane.workspaces[0].name, pane.tabName];
@@ -347,10 +341,8 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
       if (!end?.pendingServer || record.socket !== server.mux.socket || takenAt < end.at) continue;
       const died = end.pendingServer !== server.inventory?.birth;
       if (!died && takenAt < end.at + SHUTDOWN_MS) continue;
-      this.fleet.apply(record, {
-        type: "ended",
-        end: { ...end, lost: died ? "server" : end.lost, pendingServer: null },
-      });
+      const lost = died ? "server" : end.lost;
+      this.fleet.apply(record, { type: "ended", end: { ...end, lost, pendingServer: null } });
     }
   }
 

@@ -37,18 +37,15 @@ function upByOf({ agent, outer }: Located, now: number): number | null {
 }
 
 export class Occupants {
-  private readonly processes: ProcessSource;
-  private readonly fleet: Fleet;
   /** Runs whose worker needs no more looking for. */
   private readonly pinned = new WeakSet<Tracker>();
   private readonly cpuAtLastLook = new WeakMap<Tracker, number>();
-  private readonly clock: Clock;
 
-  constructor(processes: ProcessSource, fleet: Fleet, clock: Clock) {
-    this.clock = clock;
-    this.processes = processes;
-    this.fleet = fleet;
-  }
+  constructor(
+    private readonly processes: ProcessSource,
+    private readonly fleet: Fleet,
+    private readonly clock: Clock,
+  ) {}
 
   /** A record for an agent that someone started by hand in this pane, if there is one. */
   discover(server: ServerWatch, pane: PaneInfo, serverBirth: string, claimant?: Birth): AgentRecord | null {

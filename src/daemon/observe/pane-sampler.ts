@@ -32,15 +32,13 @@ export class PaneSampler {
   private timerAt = Number.POSITIVE_INFINITY;
   private looking = false;
   private readonly setbacks: ClockSetbacks;
-  private readonly looker: Looker;
-  private readonly watchesTerminals: boolean;
-  private readonly clock: Clock;
 
-  constructor(looker: Looker, watchesTerminals: boolean, clock: Clock) {
-    this.clock = clock;
+  constructor(
+    private readonly looker: Looker,
+    private readonly watchesTerminals: boolean,
+    private readonly clock: Clock,
+  ) {
     this.setbacks = new ClockSetbacks(clock);
-    this.looker = looker;
-    this.watchesTerminals = watchesTerminals;
   }
 
   /** Follows the panes of a new inventory, and no others. */

@@ -35,35 +35,19 @@ export interface Runs {
 }
 
 export class Reports {
-  private readonly observer: Runs;
-  private readonly fleet: Fleet;
-  private readonly paths: Paths;
-  private readonly spool: Spool;
+  readonly spool: Spool;
   private readonly startedAt: number;
   /** Runs whose ending is being dealt with, or has been. */
   private readonly endings = new Map<string, "busy" | "over">();
-  private readonly clock: Clock;
 
-  constructor(observer: Runs, fleet: Fleet, paths: Paths, clock: Clock) {
-    this.clock = clock;
+  constructor(
+    private readonly observer: Runs,
+    private readonly fleet: Fleet,
+    private readonly paths: Paths,
+    private readonly clock: Clock,
+  ) {
     this.startedAt = clock.monotonic();
-    this.observer = observer;
-    this.fleet = fleet;
-    this.paths = paths;
     this.spool = new Spool(paths.spool, (drop) => this.take(drop));
-  }
-
-  watch(): void {
-    this.spool.watch();
-    this.spool.drain();
-  }
-
-  drain(): void {
-    this.spool.drain();
-  }
-
-  close(): void {
-    this.spool.close();
   }
 
   private take(drop: Drop): boolean {
@@ -165,7 +149,7 @@ export class Reports {
     this.collect(drop, tracker).then(
       () => {
         this.endings.set(drop.run, "over");
-        this.drain();
+        this.spool.drain();
       },
       (error) => {
         this.endings.delete(drop.run);

@@ -8,6 +8,7 @@ import { Debouncer } from "../../system/clock.ts";
 import type { Platform } from "../../system/processes/platform.ts";
 import { living } from "../../system/processes/source.ts";
 import { logFault } from "../log.ts";
+import type { Looker } from "./pane-sampler.ts";
 import { PaneSampler } from "./pane-sampler.ts";
 
 export interface ServerListener {
@@ -33,7 +34,6 @@ const CLOCK_SLACK_MS = 20;
 
 /** Keeps up with one multiplexer server. A slow or broken one delays no other. */
 export class ServerWatch {
-  readonly mux: Multiplexer;
   /** Agents that Radar did not launch are shown too. */
   adopts: boolean;
   /** The last good one, kept while the server is unavailable. */
@@ -45,8 +45,6 @@ export class ServerWatch {
   listings = 0;
   /** When this life of the server began, near enough to order it with anything that happened in it. */
   startedAt = 0;
-  private readonly listener: ServerListener;
-  private readonly platform: Platform;
   private readonly sampler: PaneSampler;
   private running: Promise<void> = Promise.resolve();
   private queued: Promise<void> | null = null;
@@ -55,17 +53,16 @@ export class ServerWatch {
   private closed = false;
   private readonly clock: Clock;
 
-  constructor(mux: Multiplexer, lastProcess: Birth | null, listener: ServerListener, platform: Platform) {
+  constructor(
+    readonly mux: Multiplexer,
+    lastProcess: Birth | null,
+    private readonly listener: ServerListener,
+    private readonly platform: Platform,
+  ) {
     this.clock = platform.clock;
-    this.mux = mux;
     this.adopts = mux.own;
     this.process = lastProcess;
-    this.listener = listener;
-    this.platform = platform;
-    const looker = {
-      paceOf: (pane: string) => listener.paceOf(this, pane),
-      look: (panes: string[]) => this.look(panes),
-    };
+    const looker: Looker = { paceOf: (pane) => listener.paceOf(this, pane), look: (panes) => this.look(panes) };
     this.sampler = new PaneSampler(looker, platform.watchesTerminals, this.clock);
     const notice = new Debouncer(platform.clock, NOTICE_DELAY_MS, () => void this.refresh());
     mux.onChange = () => notice.soon();
@@ -173,13 +170,10 @@ export class ServerWatch {
       const info = found.pid ? processes.info(found.pid) : null;
       Object.assign(this, { process: info?.birth ?? null, startedAt: (info?.startedAt ?? 0) - CLOCK_SLACK_MS });
     }
-    const problem = found ? null : this.mux.absence();
-    Object.assign(this, {
-      inventory: found,
-      status: found ? "running" : "absent",
-      problem,
-      clients: found?.clients ?? [],
-    });
+    this.inventory = found;
+    this.status = found ? "running" : "absent";
+    this.problem = found ? null : this.mux.absence();
+    this.clients = found?.clients ?? [];
     if (found) this.sampler.follow(found.panes);
   }
 

@@ -33,12 +33,12 @@ export class ServerSet {
   private readonly recorded = new Map<string, Birth | null>();
   /** The sockets that Herdr listens on, or did. A daemon with another backend can inherit agents there. */
   private readonly herdrs = new Set<string>();
-  private readonly options: ServerSetOptions;
-  private readonly listener: ServerListener;
 
-  constructor(options: ServerSetOptions, config: Config, listener: ServerListener) {
-    this.options = options;
-    this.listener = listener;
+  constructor(
+    private readonly options: ServerSetOptions,
+    config: Config,
+    private readonly listener: ServerListener,
+  ) {
     const name = ownServerName(config);
     const known = options.store.servers();
     for (const server of known) this.recorded.set(server.socket, server.process);

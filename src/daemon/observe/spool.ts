@@ -13,22 +13,22 @@ const numbersIn = (name: string): number[] => name.split(/[-.]/, 2).map(Number);
 
 /** The folder through which agents report. A drop is deleted only once it has been acted on and stored. */
 export class Spool {
-  private readonly folder: string;
-  /** Returns false to be offered the drop again at the next drain. */
-  private readonly take: (drop: Drop) => boolean;
   private watcher: FSWatcher | null = null;
   private draining = false;
 
-  constructor(folder: string, take: (drop: Drop) => boolean) {
-    this.folder = folder;
-    this.take = take;
-  }
+  constructor(
+    private readonly folder: string,
+    /** Returns false to be offered the drop again at the next drain. */
+    private readonly take: (drop: Drop) => boolean,
+  ) {}
 
+  /** Takes what is there, and from then on each drop as it comes. */
   watch(): void {
     this.watcher?.close();
     this.watcher = tryWatch(this.folder, (name) => {
       if (!name?.startsWith(".")) this.drain();
     });
+    this.drain();
   }
 
   drain(): void {
@@ -73,11 +73,8 @@ export class Spool {
     ];
     return drops.sort((a, b) => {
       const other = rank(b);
-      return (
-        rank(a)
-          .map((part, index) => part - (other[index] ?? 0))
-          .find(Boolean) ?? 0
-      );
+      const differences = rank(a).map((part, index) => part - (other[index] ?? 0));
+      return differences.find(Boolean) ?? 0;
     });
   }
 }

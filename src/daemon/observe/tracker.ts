@@ -52,9 +52,6 @@ export type TrackedAgent = Readonly<
 
 /** One running agent's witnesses, folded into its record. */
 export class Tracker {
-  readonly record: AgentRecord;
-  readonly run: AgentProcess;
-  readonly server: ServerWatch;
   sight: Sight | null = null;
   title = "";
   foreground = true;
@@ -78,7 +75,6 @@ export class Tracker {
   toldSession = false;
   publication: Publication | null = null;
   onPrompt: ((heard: Heard) => void) | null = null;
-  private readonly services: TrackerServices;
   private feed: Feed | null = null;
   /** What the feed holds from before this time has been counted, or belongs to an earlier run. */
   private historyUntil = 0;
@@ -92,11 +88,12 @@ export class Tracker {
   private listing = "";
   private readonly setbacks: ClockSetbacks;
 
-  constructor(record: AgentRecord, run: AgentProcess, server: ServerWatch, services: TrackerServices) {
-    this.record = record;
-    this.run = run;
-    this.server = server;
-    this.services = services;
+  constructor(
+    readonly record: AgentRecord,
+    readonly run: AgentProcess,
+    readonly server: ServerWatch,
+    private readonly services: TrackerServices,
+  ) {
     this.setbacks = new ClockSetbacks(services.clock);
     this.watches = new FeedWatches(services.files, () => this.onFileChange());
     // The clock was set back while no daemon ran, by at least this much.

@@ -49,29 +49,22 @@ function digestOf({ method, params }: Request): string {
   return hash(JSON.stringify([method, asked.sort(([a], [b]) => (a < b ? -1 : 1))]));
 }
 
-export function operationView({
-  agent_id: _agent,
-  digest: _digest,
-  reply: _reply,
-  handoff: _handoff,
-  ...operation
-}: OperationRecord): Operation {
+export function operationView(record: OperationRecord): Operation {
+  const { agent_id: _agent, digest: _digest, reply: _reply, handoff: _handoff, ...operation } = record;
   return { ...operation, asked_by: operation.asked_by ?? null };
 }
 
 /** Every change is recorded before it starts, under its request id, and runs once. */
 export class Operations {
-  readonly store: OperationStore;
   private readonly inFlight = new Map<string, Promise<unknown>>();
-  private readonly censorOf: (agentId: string) => Censor | undefined;
   private prunedAt = 0;
   private drafts = 0;
-  private readonly clock: Clock;
 
-  constructor(store: OperationStore, censorOf: Operations["censorOf"], clock: Clock) {
-    this.clock = clock;
-    this.store = store;
-    this.censorOf = censorOf;
+  constructor(
+    readonly store: OperationStore,
+    private readonly censorOf: (agentId: string) => Censor | undefined,
+    private readonly clock: Clock,
+  ) {
     // Prompts are the queue's to settle, and a request to an owner is that owner's.
     for (const record of store.unfinished().filter(({ delivery, handoff }) => !delivery && !handoff)) {
       const message = `The daemon stopped during ${record.method}, so it may or may not have happened. Check, and use a new request id to try again.`;

@@ -33,13 +33,10 @@ interface Running {
 
 /** One request's comparisons. */
 export class Binaries {
-  private readonly table: ProcessTable;
-  private readonly disk: Installed;
-
-  constructor(table: ProcessTable, disk: Installed) {
-    this.table = table;
-    this.disk = disk;
-  }
+  constructor(
+    private readonly table: ProcessTable,
+    private readonly disk: Installed,
+  ) {}
 
   of(subject: Subject): Binary {
     const found = this.runningIn(subject);

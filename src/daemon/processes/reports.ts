@@ -73,14 +73,11 @@ function modeOf({ group, foregroundGroup }: ProcessRow, mode: TerminalMode | und
 const programOf = ({ kind, recipe }: AgentRecord): string => (kind === recipe.kind ? recipe.program : kind);
 
 export class ProcessReports {
-  private readonly core: Core;
   private readonly table = currentTable();
   /** By birth identity. Each request drops the processes that have gone, so it never outgrows the process table. */
   private readonly memories = new Map<string, Memory>();
 
-  constructor(core: Core) {
-    this.core = core;
-  }
+  constructor(private readonly core: Core) {}
 
   /** In the order of `panes`. */
   async of(panes: readonly PaneTarget[], withMetrics: boolean): Promise<PaneProcess[]> {
@@ -131,13 +128,8 @@ export class ProcessReports {
 
   private binaryOf(binaries: Binaries, row: ProcessRow, argv: string[], record: AgentRecord | undefined): Binary {
     const cwd = (): string | null => this.core.observer.processes.cwd(row.birth.pid);
-    return binaries.of({
-      row,
-      argv,
-      cwd,
-      program: record ? programOf(record) : null,
-      targets: this.memoryOf(row).targets,
-    });
+    const program = record ? programOf(record) : null;
+    return binaries.of({ row, argv, cwd, program, targets: this.memoryOf(row).targets });
   }
 
   private async measure(roots: readonly ProcessRow[], rows: Rows): Promise<Map<ProcessRow, Metrics>> {

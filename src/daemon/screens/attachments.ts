@@ -13,7 +13,7 @@ import type { View } from "../../protocol/views.ts";
 import { Debouncer } from "../../system/clock.ts";
 import { sanitise } from "../../terminal/text.ts";
 import { handle } from "../fleet/handles.ts";
-import { clientAround } from "../lifecycle/viewing.ts";
+import { clientAround, focus, markSeen } from "../lifecycle/viewing.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
 import type { Runtime } from "../runtime.ts";
 import { farAgent, isShowable, remoteRow, remoteRows, type Shown, shownId, shownTarget, subjectOf } from "./shown.ts";
@@ -40,14 +40,12 @@ interface Attachment {
 }
 
 export class Attachments {
-  private readonly runtime: Runtime;
   private readonly own: ServerWatch;
   private readonly all = new Map<string, Attachment>();
   private readonly redraw: Debouncer;
 
-  constructor(runtime: Runtime) {
+  constructor(private readonly runtime: Runtime) {
     this.redraw = new Debouncer(runtime.clock, RIBBON_DELAY_MS, () => this.refreshAll());
-    this.runtime = runtime;
     this.own = runtime.observer.servers.own;
     if (this.own.mux.viewers)
       this.own.mux.viewers.onIntent = (id, intent) => void this.obey(id, intent).catch(() => {});
@@ -77,9 +75,9 @@ export class Attachments {
     const hasClient = server.clients.some(({ viewer }) => !viewer);
     const focuses = mode === "focus" || (!(server.mux.own && borrowed) && (inside || (mode === "open" && hasClient)));
     const view: View = focuses
-      ? await this.runtime.viewing.focus(shows.pane, caller).then(() => ({ how: "switched", argv: [], id: null }))
+      ? await focus(shows.pane, caller).then(() => ({ how: "switched", argv: [], id: null }))
       : await this.attach(shows, request, borrowed, gone);
-    if (shows.record) this.runtime.viewing.markSeen(shows.record);
+    if (shows.record) markSeen(this.runtime, shows.record);
     return view;
   }
 
@@ -110,12 +108,9 @@ export class Attachments {
       if (known) known.arrived = true;
       // An earlier daemon opened it.
       const shown = viewer !== null && !known && this.runtime.places.paneAt(handle(this.own.mux, pane));
-      if (shown)
-        this.all.set(viewer, {
-          ...this.attachment({ record: this.runtime.places.agentIn(shown), pane: shown }, {}),
-          id: viewer,
-          arrived: true,
-        });
+      if (!shown) continue;
+      const shows = { record: this.runtime.places.agentIn(shown), pane: shown };
+      this.all.set(viewer, { ...this.attachment(shows, {}), id: viewer, arrived: true });
     }
     for (const attachment of this.all.values()) {
       if (attachment.arrived && !this.clientOf(attachment)) this.end(attachment);
@@ -223,12 +218,12 @@ export class Attachments {
     attachment.shows = shows;
     if (shows.pane && this.surrounds(shows.pane.server, attachment.request.caller)) {
       await this.leave(attachment);
-      await this.runtime.viewing.focus(shows.pane, attachment.request.caller);
+      await focus(shows.pane, attachment.request.caller);
     } else {
       this.flash(attachment, null);
       await this.viewers.show(attachment.id, subjectOf(shows, this.runtime.paths), this.ribbonOf(attachment));
     }
-    if (shows.record) this.runtime.viewing.markSeen(shows.record);
+    if (shows.record) markSeen(this.runtime, shows.record);
     if (!left) return;
     const panes = [...(left.server.inventory?.panes.values() ?? [])];
     if (panes.some(({ id, tab }) => tab === left.info.tab && id !== left.ref.id)) await this.viewers.tidy();
@@ -272,17 +267,10 @@ export class Attachments {
 
   private ribbonOf(attachment: Attachment, urgent = this.urgent()): Ribbon {
     const { shows, keys, flash } = attachment;
-    const subject = shows.far
-      ? shows.far
-      : (shows.record ?? sanitise(`${shows.pane.info.tabName} ${shows.pane.ref.id}`));
+    const subject = shows.far ?? shows.record ?? sanitise(`${shows.pane?.info.tabName} ${shows.pane?.ref.id}`);
     const others = urgent.filter((id) => id !== shownId(shows)).length;
-    const ribbon = ribbonOf({
-      subject,
-      others,
-      keys,
-      note: flash?.note ?? (shows.far?.stale ? "stale" : null),
-      flash: flash !== null,
-    });
+    const note = flash?.note ?? (shows.far?.stale ? "stale" : null);
+    const ribbon = ribbonOf({ subject, others, keys, note, flash: flash !== null });
     attachment.ribbon = JSON.stringify(ribbon);
     return ribbon;
   }

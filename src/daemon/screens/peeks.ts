@@ -33,13 +33,10 @@ interface Looker {
 }
 
 export class Peeks {
-  private readonly runtime: Runtime;
   private readonly lookers = new Map<Connection, Looker>();
   private readonly watchesTerminals = currentPlatform().watchesTerminals;
 
-  constructor(runtime: Runtime) {
-    this.runtime = runtime;
-  }
+  constructor(private readonly runtime: Runtime) {}
 
   async next(named: Named, after: string | undefined, connection: Connection): Promise<Peek> {
     const looker = this.lookerOf(connection);

@@ -10,7 +10,7 @@ import { distFile } from "../../system/build.ts";
 import type { Paths } from "../../system/paths.ts";
 import type { Core } from "../core.ts";
 import { firstOf } from "../feature.ts";
-import { type Found, idOf, type Named, targetOf } from "./targets.ts";
+import { type Found, idOf, type Named, notRunning, targetOf } from "./targets.ts";
 
 export interface Far {
   far: Agent;
@@ -50,8 +50,5 @@ export function farAgent(core: Core, { agent }: Named): Far | null {
   if (!far)
     throw new RadarError("not_found", `There is no agent ${JSON.stringify(agent.slice(0, 80))}. See "radar ls".`);
   if (isShowable(far)) return { far };
-  throw new RadarError(
-    "not_running",
-    `${far.name} is not running. "radar start ${far.name}" starts it, and "radar logs ${far.name}" shows its last screen.`,
-  );
+  throw notRunning(far.name);
 }

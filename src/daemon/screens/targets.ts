@@ -34,8 +34,11 @@ export function lookUp(runtime: Runtime, { agent, pane }: Named): Found | { reco
 export function running(runtime: Runtime, named: Named): Found {
   const found = lookUp(runtime, named);
   if (found.pane) return found;
-  const { name } = found.record;
-  throw new RadarError(
+  throw notRunning(found.record.name);
+}
+
+export function notRunning(name: string): RadarError {
+  return new RadarError(
     "not_running",
     `${name} is not running. "radar start ${name}" starts it, and "radar logs ${name}" shows its last screen.`,
   );

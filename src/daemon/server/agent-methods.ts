@@ -7,16 +7,19 @@ import { checkName } from "../../model/names.ts";
 import { refuseText, withLineFeeds } from "../../model/prompt.ts";
 import type { Agent, AgentDetails, Delivery } from "../../protocol/views.ts";
 import { controllable, keeperOf } from "../core.ts";
+import { answerDialog } from "../delivery/dialogs.ts";
 import { interrupt } from "../delivery/interrupt.ts";
 import { press, withAgent } from "../delivery/keys.ts";
+import type { PromptOptions } from "../delivery/queue.ts";
 import { waitFor } from "../delivery/waits.ts";
 import type { Call, HandlersOf } from "../feature.ts";
+import { markSeen } from "../lifecycle/viewing.ts";
 import { operationView } from "../operations/operations.ts";
 import { explain, readAgent } from "../rows/inspect.ts";
 import type { Runtime } from "../runtime.ts";
 
 export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op">> {
-  const { fleet, observer, operations, queue, dialogs, launcher, starter, viewOf } = runtime;
+  const { fleet, observer, operations, queue, launcher, starter, viewOf } = runtime;
 
   /** Runs a change to one agent as an operation, and answers with the agent as it then stands. */
   function change<T extends object>(
@@ -46,22 +49,10 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
   }
 
   /** A prompt that is part of another operation has an id derived from that one's. */
-  const queueFor = (
-    { id, principal }: Call,
-    record: AgentRecord,
-    text: string,
-    ifBusy: "always" | "first",
-    asCommand = false,
-  ): Promise<Delivery> =>
-    queue.submit(
-      { id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id }, principal },
-      record,
-      text,
-      {
-        ifBusy,
-        asCommand,
-      },
-    );
+  function queueFor({ id, principal }: Call, record: AgentRecord, text: string, how: PromptOptions): Promise<Delivery> {
+    const request = { id: `${id}.prompt`, method: "radar.agent.prompt", params: { agent: record.id }, principal };
+    return queue.submit(request, record, text, how);
+  }
 
   return {
     "radar.agent.get": async ({ agent, details }) => {
@@ -97,22 +88,17 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
         let delivery: Promise<Delivery> | null = null;
         const { record, notes } = await launcher.launch(params, (made) => {
           Object.assign(target, { name: made.name, agentId: made.id });
-          if (prompt !== undefined) delivery = queueFor(call, made, prompt, "always", as_command);
+          if (prompt !== undefined)
+            delivery = queueFor(call, made, prompt, { ifBusy: "always", asCommand: as_command });
         });
         return { agent: viewOf(record), notes, delivery: await delivery };
       }),
     "radar.agent.start": (params, call) =>
-      change(call, params.agent, async (record) => {
-        return { notes: await starter.start(record, params) };
-      }),
+      change(call, params.agent, async (record) => ({ notes: await starter.start(record, params) })),
     "radar.agent.restart": (params, call) =>
       change(call, params.agent, async (record) => {
-        return {
-          notes: await starter.restart(record, {
-            ...params,
-            ...(params.if_settled && { isSettled: () => isSettled(record) }),
-          }),
-        };
+        const options = { ...params, ...(params.if_settled && { isSettled: () => isSettled(record) }) };
+        return { notes: await starter.restart(record, options) };
       }),
     "radar.agent.recover": (params, call) =>
       operations.run(call, { name: null, agentId: null }, async () => {
@@ -129,11 +115,8 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
         const follows = record.tab === old;
         fleet.apply(record, { type: "renamed", name });
         const pane = record.run?.launched && follows ? record.run.pane : null;
-        if (pane)
-          await observer
-            .trackerOf(record)
-            ?.server.mux.renameTab(pane, name)
-            .catch(() => {});
+        const mux = observer.trackerOf(record)?.server.mux;
+        if (pane) await mux?.renameTab(pane, name).catch(() => {});
       }),
     "radar.agent.forget": ({ agent }, call) =>
       change(call, agent, (record) =>
@@ -150,7 +133,7 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
     "radar.agent.dismiss": ({ agent }) => {
       const record = fleet.find(agent);
       fleet.apply(record, { type: "dismissed" });
-      runtime.viewing.markSeen(record);
+      markSeen(runtime, record);
       return { agent: viewOf(record) };
     },
 
@@ -161,8 +144,11 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
     }),
     "radar.agent.answer": (params, call) =>
       change(call, params.agent, async (record) => {
-        const { thenSay, ...answer } = await dialogs.answer(record, params);
-        return { answer, delivery: thenSay === null ? null : await queueFor(call, record, thenSay, "first") };
+        const { thenSay, ...answer } = await answerDialog(runtime, record, params);
+        return {
+          answer,
+          delivery: thenSay === null ? null : await queueFor(call, record, thenSay, { ifBusy: "first" }),
+        };
       }),
     "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => interrupt(runtime, record)),
     "radar.agent.send_keys": ({ agent, keys }, call) =>

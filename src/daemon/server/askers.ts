@@ -2,6 +2,7 @@
 
 import { isInteractive, recognise } from "../../agents/recognise.ts";
 import type { AgentRecord } from "../../model/agent.ts";
+import type { Birth } from "../../model/process.ts";
 import { sameBirth } from "../../model/process.ts";
 import type { Decoded } from "../../protocol/request.ts";
 import { type Sender, senderOf } from "../../protocol/request.ts";
@@ -13,47 +14,50 @@ type Known = { fleet: Fleet; observer: Pick<Observing, "processes"> };
 
 const MAX_ANCESTORS = 32;
 
+/** A process, and then each one above it. */
+function* lineOf({ observer: { processes } }: Known, pid: number): Generator<Birth> {
+  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
+    yield info.birth;
+    info = processes.info(info.parent);
+  }
+}
+
 export const agentWithToken = ({ fleet }: Known, token: string): AgentRecord | undefined =>
   fleet.all().find(({ run }) => run?.id === token);
 
 /** A delegate has the token of whichever agent started its server, so its place among the processes counts first. */
-export function delegatorOf({ fleet, observer: { processes } }: Known, pid: number | undefined): AgentRecord | null {
-  const delegating = fleet.all().filter(({ run }) => run?.delegate);
+export function delegatorOf(core: Known, pid: number | undefined): AgentRecord | null {
+  const delegating = core.fleet.all().filter(({ run }) => run?.delegate);
   if (pid === undefined || delegating.length === 0) return null;
-  processes.refresh();
-  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
-    const { birth } = info;
+  core.observer.processes.refresh();
+  for (const birth of lineOf(core, pid)) {
     const record = delegating.find(({ run }) => sameBirth(run?.delegate, birth));
     if (record) return record;
-    info = processes.info(info.parent);
   }
   return null;
 }
 
 /** An agent started by hand has no token, and some agents pass no variables to what they start. */
-export function agentAbove({ fleet, observer }: Known, pid: number | undefined): AgentRecord | null {
-  const running = fleet.all().filter(({ run }) => run);
+export function agentAbove(core: Known, pid: number | undefined): AgentRecord | null {
+  const running = core.fleet.all().filter(({ run }) => run);
   if (pid === undefined || running.length === 0) return null;
-  const { processes } = observer;
+  const { processes } = core.observer;
   processes.refresh();
-  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
-    const { birth } = info;
+  for (const birth of lineOf(core, pid)) {
     const record = running.find(({ run }) => [run?.worker, run?.process].some((own) => own && sameBirth(own, birth)));
     if (record) return record;
     // A shared server works for other agents than the one that started it.
     const agent = recognise(processes.argv(birth.pid));
     if (agent && !isInteractive(agent)) return null;
-    info = processes.info(info.parent);
   }
   return null;
 }
 
 /** Under an agent that Radar does not follow: one in no pane, a headless one, or a shared server. */
-function kindAbove({ observer: { processes } }: Known, pid: number): string | null {
-  for (let steps = 0, info = processes.info(pid); info && steps < MAX_ANCESTORS; steps++) {
-    const agent = recognise(processes.argv(info.birth.pid));
+function kindAbove(core: Known, pid: number): string | null {
+  for (const birth of lineOf(core, pid)) {
+    const agent = recognise(core.observer.processes.argv(birth.pid));
     if (agent) return agent.kind.name;
-    info = processes.info(info.parent);
   }
   return null;
 }

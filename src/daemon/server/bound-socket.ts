@@ -19,12 +19,9 @@ function fileIdentity(path: string): string {
 /** A listening socket for this user alone. It clears a dead socket's file, and unlinks only what it bound. */
 export class BoundSocket {
   path = "";
-  private readonly onConnection: (socket: Socket) => void;
   private bound: { server: Server; file: string } | null = null;
 
-  constructor(onConnection: (socket: Socket) => void) {
-    this.onConnection = onConnection;
-  }
+  constructor(private readonly onConnection: (socket: Socket) => void) {}
 
   /** Its file is still the one that it made. */
   get intact(): boolean {

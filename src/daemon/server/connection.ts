@@ -19,23 +19,21 @@ const MAX_IN_FLIGHT = 1024;
 
 /** One client, over any stream. Whatever it does or fails to do, it holds a bounded amount of the daemon's memory. */
 export class Connection implements Subscriber {
-  /** The most that whoever is at its other end may do. */
-  readonly access: Access;
   onDrain = (): void => {};
   /** The id of its `radar.subscribe`, which every push carries. */
   subscription: string | null = null;
-  private readonly socket: Duplex;
-  private readonly dispatcher: Dispatcher;
   private readonly splitter = new LineSplitter();
   private readonly backlog: (Buffer | null)[] = [];
   private inFlight = 0;
   private reading = false;
   private closing: AbortController | null = null;
 
-  constructor(socket: Duplex, dispatcher: Dispatcher, access: Access) {
-    this.socket = socket;
-    this.dispatcher = dispatcher;
-    this.access = access;
+  constructor(
+    private readonly socket: Duplex,
+    private readonly dispatcher: Dispatcher,
+    /** The most that whoever is at its other end may do. */
+    readonly access: Access,
+  ) {
     socket.on("data", (chunk: Buffer) => {
       for (const line of this.splitter.push(chunk)) this.backlog.push(line);
       void this.work();

@@ -16,14 +16,15 @@ const REBIND_MS = 100;
 
 export class Listener {
   readonly socket: BoundSocket;
-  /** Its file may have been deleted. */
-  onLost = (): void => {};
-  private readonly paths: Paths;
   private watcher: FSWatcher | null = null;
   private binding: Promise<void> | null = null;
 
-  constructor(paths: Paths, onConnection: (socket: Socket) => void) {
-    this.paths = paths;
+  constructor(
+    private readonly paths: Paths,
+    onConnection: (socket: Socket) => void,
+    /** Its file may have been deleted. */
+    private readonly onLost: () => void,
+  ) {
     this.socket = new BoundSocket(onConnection);
   }
 

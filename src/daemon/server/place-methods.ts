@@ -5,19 +5,12 @@ import type { Pane, Workspace } from "../../protocol/views.ts";
 import type { Call, HandlersOf } from "../feature.ts";
 import { handle } from "../fleet/handles.ts";
 import type { WorkspaceTarget } from "../lifecycle/places.ts";
+import { focus } from "../lifecycle/viewing.ts";
 import type { PaneTarget } from "../observe/server-watch.ts";
 import type { Runtime } from "../runtime.ts";
 
-export function placeMethods({
-  observer,
-  operations,
-  fleet,
-  lanes,
-  places,
-  closer,
-  viewing,
-  processReports,
-}: Runtime): HandlersOf<"workspace" | "pane" | "server" | "process"> {
+export function placeMethods(runtime: Runtime): HandlersOf<"workspace" | "pane" | "server" | "process"> {
+  const { observer, operations, fleet, lanes, places, closer, processReports } = runtime;
   const { own } = observer.servers;
 
   /** `act` may return another target to report, such as one that it made. */
@@ -69,7 +62,7 @@ export function placeMethods({
         await closer.close(server, what, (pane) => pane.workspaces[0].id === info.id, force);
       }),
     "radar.workspace.focus": ({ workspace, caller }, call) =>
-      onWorkspace(call, workspace, async ({ info, panes: [pane] }) => pane && viewing.focus(pane, caller, info.id)),
+      onWorkspace(call, workspace, async ({ info, panes: [pane] }) => pane && focus(pane, caller, info.id)),
 
     "radar.pane.list": async ({ workspace }) => {
       const targets = workspace === undefined ? await places.panes() : (await places.workspace(workspace)).panes;
@@ -104,16 +97,12 @@ export function placeMethods({
         // In its agent's lane, so that it never lands inside a prompt.
         return lanes.run(places.agentIn(target)?.id ?? pane, () => target.server.mux.paste(target.ref, texts, false));
       }),
-    "radar.pane.focus": ({ pane, caller }, call) => onPane(call, pane, (target) => viewing.focus(target, caller)),
+    "radar.pane.focus": ({ pane, caller }, call) => onPane(call, pane, (target) => focus(target, caller)),
     "radar.pane.close": ({ pane, tab, force = false }, call) =>
       onPane(call, pane, ({ server, info }) => {
         const belongs = (other: PaneInfo): boolean => (tab ? other.tab === info.tab : other.id === info.id);
-        return closer.close(
-          server,
-          tab ? `The tab ${JSON.stringify(info.tabName)}` : `The pane ${pane}`,
-          belongs,
-          force,
-        );
+        const what = tab ? `The tab ${JSON.stringify(info.tabName)}` : `The pane ${pane}`;
+        return closer.close(server, what, belongs, force);
       }),
 
     "radar.server.start": async () => {

@@ -33,20 +33,10 @@ export function evidenceOf(
     publication?.derived,
     publication?.verdict && { state: says(publication.verdict), detail: publication.verdict.detail },
   ];
+  const decided = verdict.source === "registry";
   return [
     ...published.flatMap((said): Evidence[] =>
-      said
-        ? [
-            {
-              source: "registry",
-              says: said.state,
-              detail: said.detail,
-              rule: null,
-              at: null,
-              decided: verdict.source === "registry",
-            },
-          ]
-        : [],
+      said ? [{ source: "registry", says: said.state, detail: said.detail, rule: null, at: null, decided }] : [],
     ),
     ...accounts.map((account) => ({
       source: account.source,

@@ -141,11 +141,8 @@ function inferEnding(before: Observation, after: Observation, sight: Sight | nul
   return { outcome, detail, reported: false, limited: false, ...refusalIn(outcome, detail) };
 }
 
-function followTurn(
-  before: Observation,
-  next: Observation,
-  { sight, watched, publication, now }: Present,
-): Observation {
+function followTurn(before: Observation, next: Observation, present: Present): Observation {
+  const { sight, watched, publication, now } = present;
   const inFlight = next.turnStartedAt !== null;
   if (!inFlight && isTurnInFlight(next)) {
     return { ...next, turn: next.turn + 1, turnStartedAt: now, ending: null, unseen: false, limit: null };
@@ -184,11 +181,8 @@ const FIRST_DRAW_MS = 2000;
 const FIRST_BOX_MS = 250;
 
 /** When a starting agent will count as up, on the evidence so far. */
-function upAt(
-  { startingUntil, verdict, status, report, ending }: Observation,
-  sight: Sight | null,
-  firstBoxMs = FIRST_BOX_MS,
-): number | null {
+function upAt(observation: Observation, sight: Sight | null, firstBoxMs = FIRST_BOX_MS): number | null {
+  const { startingUntil, verdict, status, report, ending } = observation;
   if (startingUntil === null || verdict.activity === null || verdict.chore) return startingUntil;
   if (verdict.activity !== "idle" || ending) return 0;
   const said = status ?? report;
@@ -197,22 +191,14 @@ function upAt(
 }
 
 export function advance(before: Observation, present: Present): [Observation, recheckAt: number | null] {
-  const { sight, foreground, watched, now } = present;
-  const witnesses = {
-    foreground,
-    sight,
-    published: present.publication?.verdict,
-    status: before.status,
-    report: before.report,
-    worksOffscreen: present.worksOffscreen,
-  };
+  const { sight, foreground, worksOffscreen, watched, now } = present;
+  const published = present.publication?.verdict;
+  const witnesses = { foreground, sight, published, status: before.status, report: before.report, worksOffscreen };
   const { verdict, status, report, recheckAt } = resolve(witnesses, before.verdict, now);
   const turned = followTurn(before, { ...before, verdict, status, report }, present);
   const limited = followRefusal(followLimit(turned, present), sight);
-  const up =
-    (present.loading && verdict.activity === "idle"
-      ? limited.startingUntil
-      : upAt(limited, sight, present.firstBoxMs)) ?? 0;
+  const isLoading = present.loading && verdict.activity === "idle";
+  const up = (isLoading ? limited.startingUntil : upAt(limited, sight, present.firstBoxMs)) ?? 0;
   const next = now >= up ? { ...limited, startingUntil: null } : limited;
 
   const deadlines = [recheckAt, now < up ? up : null, isLimited(next, now) ? next.limit?.until : null];
