@@ -33,7 +33,6 @@ function disconnected(): RadarError {
 export class Client {
   /** Settles when the connection has ended, for whatever reason. */
   readonly closed: Promise<void>;
-  private readonly socket: Socket;
   private readonly pending = new Map<string, Pending>();
   private onPush: ((push: Push) => void) | undefined;
 
@@ -44,8 +43,7 @@ export class Client {
     });
   }
 
-  private constructor(socket: Socket) {
-    this.socket = socket;
+  private constructor(private readonly socket: Socket) {
     const lines = new LineSplitter(Number.POSITIVE_INFINITY);
     socket.on("data", (chunk: Buffer) => {
       for (const line of lines.push(chunk)) this.receive(JSON.parse(String(line)) as Message);

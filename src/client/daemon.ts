@@ -12,12 +12,9 @@ export class Daemon {
   readonly scoped: boolean = false;
   private connection: Promise<Connection> | null = null;
   private closed = false;
-  private readonly dial: (again: boolean) => Promise<Connection>;
 
   /** `dial` makes the first connection, and `again` each one after a loss. */
-  constructor(dial = (again: boolean): Promise<Connection> => (again ? reconnect() : connect())) {
-    this.dial = dial;
-  }
+  constructor(private readonly dial = (again: boolean): Promise<Connection> => (again ? reconnect() : connect())) {}
 
   async client(): Promise<Client> {
     this.connection ??= this.dial(false);

@@ -39,7 +39,7 @@ type Schema<S> = S extends ZodMiniObject ? S : S extends Record<string, ZodMiniT
 
 /** `params` are the fields of an object that takes no others, or a schema of their own. */
 const declaring =
-  (access: Access) =>
+  (access: Access, remote: Declaration["remote"] = "by-name") =>
   <S extends ZodMiniObject | Record<string, ZodMiniType>, R>(
     params: S,
     result: Result<R>,
@@ -48,7 +48,7 @@ const declaring =
     params: (params instanceof ZodMiniObject ? params : object(params as Record<string, ZodMiniType>)) as Schema<S>,
     result,
     access,
-    remote: "by-name",
+    remote,
     retry: access === "read" ? "free" : "same-id",
     ...options,
   });
@@ -56,3 +56,10 @@ const declaring =
 export const read = declaring("read");
 export const act = declaring("act");
 export const admin = declaring("admin");
+
+/** The same three, for a table of methods that all have one `remote`. */
+export const withRemote = (remote: Declaration["remote"]): Record<Access, typeof read> => ({
+  read: declaring("read", remote),
+  act: declaring("act", remote),
+  admin: declaring("admin", remote),
+});

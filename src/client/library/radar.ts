@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { RadarError } from "../../model/errors.ts";
 import type { Declaration } from "../../protocol/method.ts";
 import type { Params, Results } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -6,7 +7,7 @@ import { resolvePaths } from "../../system/paths.ts";
 import { type Connection, findDaemon } from "../connect.ts";
 import { startDaemon } from "../start-daemon.ts";
 import { type Call, type CallOptions, type Commands, commandsOver, type Input } from "./commands.ts";
-import { closedError, redial, Session } from "./session.ts";
+import { redial, Session } from "./session.ts";
 import { subscribe, type Update } from "./subscription.ts";
 import { waitForAgent } from "./wait.ts";
 
@@ -72,6 +73,7 @@ export async function connectWith(
     launch,
     subscribe: ({ signal } = {}) => subscribe(signal ? AbortSignal.any([closing.signal, signal]) : closing.signal),
     call,
-    close: () => closing.abort(closedError()),
+    close: () =>
+      closing.abort(new RadarError("closed", "This connection to Radar was closed. Call connect() for another.")),
   };
 }

@@ -1,4 +1,3 @@
-import { RadarError } from "../../model/errors.ts";
 import type { Method, Params, Results } from "../../protocol/methods.ts";
 import { type Client, requestId } from "../client.ts";
 import { type Connection, findDaemon, reconnect } from "../connect.ts";
@@ -7,10 +6,6 @@ import { closesSoon, isCutOff, MAX_RESENDS } from "../resend.ts";
 /** Starts a daemon that crashed, never one that the user stopped. */
 export async function redial(signal: AbortSignal): Promise<Connection> {
   return (await findDaemon()) ?? reconnect(signal);
-}
-
-export function closedError(): RadarError {
-  return new RadarError("closed", "This connection to Radar was closed. Call connect() for another.");
 }
 
 /** Requests for a program that may outlive many daemons. No failure is remembered: the next call dials again. */

@@ -1,11 +1,13 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { env, flag, text, word } from "../../protocol/fields.ts";
-import { admin, read, returns } from "../../protocol/method.ts";
+import { returns, withRemote } from "../../protocol/method.ts";
 
 const host = { host: word };
 const side = z.int().check(z.gte(1), z.lte(10_000));
 const size = object({ columns: side, rows: side });
+
+const { read, admin } = withRemote("never");
 
 export const HOST_METHODS = {
   /** One of `destination` and `command`. Of `env`, only what a transport needs is kept, and it stays on this machine. */
@@ -19,15 +21,12 @@ export const HOST_METHODS = {
       no_wait: flag,
     },
     returns<{ host: Host }>(),
-    { remote: "never" },
   ),
-  "radar.host.list": read({}, returns<{ hosts: Host[] }>(), { remote: "never" }),
-  "radar.host.remove": admin(host, returns<{ host: Host }>(), { remote: "never" }),
-  "radar.host.reconnect": admin({ ...host, env: optional(env) }, returns<{ host: Host }>(), { remote: "never" }),
+  "radar.host.list": read({}, returns<{ hosts: Host[] }>()),
+  "radar.host.remove": admin(host, returns<{ host: Host }>()),
+  "radar.host.reconnect": admin({ ...host, env: optional(env) }, returns<{ host: Host }>()),
   /** Any request, made of that host's daemon under this request's id. */
-  "radar.host.call": admin({ ...host, method: word, params: z.record(z.string(), z.unknown()) }, returns<object>(), {
-    remote: "never",
-  }),
+  "radar.host.call": admin({ ...host, method: word, params: z.record(z.string(), z.unknown()) }, returns<object>()),
   /** Runs `radar` there with `args`, or shows the agent `view`. A connection has one run, which ends with it. */
   "radar.host.run": admin(
     {
@@ -38,14 +37,12 @@ export const HOST_METHODS = {
       true_colour: flag,
     },
     returns<object>(),
-    { remote: "never" },
   ),
   /** Several may be outstanding. They are answered in order. */
-  "radar.host.read": admin(host, returns<RunOutput>(), { remote: "never" }),
+  "radar.host.read": admin(host, returns<RunOutput>()),
   "radar.host.write": admin(
     { ...host, data: optional(z.base64()), end: flag, terminal: optional(size) },
     returns<object>(),
-    { remote: "never" },
   ),
 };
 

@@ -3,7 +3,7 @@ import { strictObject as object, optional } from "zod/mini";
 import type { State } from "../../model/state.ts";
 import type { Status } from "../../model/status.ts";
 import { agent, count, env, flag, named, text, word } from "../../protocol/fields.ts";
-import { act, admin, read, returns } from "../../protocol/method.ts";
+import { returns, withRemote } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
 import type { McpClass } from "../harnesses/api.ts";
 
@@ -17,12 +17,16 @@ const target = { from, agent_id: named };
 const harness = { from, name: word };
 
 const STANDING_NAMES = { agent_id: true } as const;
+const granted = returns<{ grant: { agent: string; all: boolean; over: string[] } }>({
+  grant: { agent: true, over: true },
+});
+
+const { read, act, admin } = withRemote("on-request");
 
 export const ORCHESTRATION_METHODS = {
   "radar.tool.list_agents": read(
     { from, mine: flag, offset },
     returns<{ agents: Listed[] } & Paged>({ agents: STANDING_NAMES }),
-    { remote: "on-request" },
   ),
   /** `current`: the answer is that of its latest turn. */
   "radar.tool.read_agent": read(
@@ -33,7 +37,6 @@ export const ORCHESTRATION_METHODS = {
       offset,
     },
     returns<Standing & Said & { current: boolean }>({ agent_id: true }),
-    { remote: "on-request" },
   ),
   "radar.tool.spawn_agent": act(
     {
@@ -52,7 +55,6 @@ export const ORCHESTRATION_METHODS = {
       env: optional(env),
     },
     returns<Noted & { cwd: string }>({ agent_id: true, notes: "advice" }),
-    { remote: "on-request" },
   ),
   "radar.tool.prompt_agent": act(
     {
@@ -61,7 +63,6 @@ export const ORCHESTRATION_METHODS = {
       if_busy: optional(z.enum(["queue", "refuse", "steer"])),
     },
     returns<Noted & { delivery: string }>({ agent_id: true, notes: "advice" }),
-    { remote: "on-request" },
   ),
   /** `pending`: those that are still at work. */
   "radar.tool.wait_agent": read(
@@ -75,14 +76,12 @@ export const ORCHESTRATION_METHODS = {
       agents: STANDING_NAMES,
       pending: STANDING_NAMES,
     }),
-    { remote: "on-request" },
   ),
-  "radar.tool.interrupt_agent": act(target, returns<Standing>({ agent_id: true }), { remote: "on-request" }),
-  "radar.tool.stop_agent": act(target, returns<Noted>({ agent_id: true, notes: "advice" }), { remote: "on-request" }),
+  "radar.tool.interrupt_agent": act(target, returns<Standing>({ agent_id: true })),
+  "radar.tool.stop_agent": act(target, returns<Noted>({ agent_id: true, notes: "advice" })),
   "radar.tool.harness_list": read(
     { from, offset },
     returns<{ harnesses: HarnessStanding[] } & Paged>({ harnesses: NAMES }),
-    { remote: "on-request" },
   ),
   "radar.tool.harness_describe": read(
     harness,
@@ -98,40 +97,30 @@ export const ORCHESTRATION_METHODS = {
         runs: { outcome: string; started_at: string; code: number | null }[];
       }
     >({ profiles: { harnesses: true } }),
-    { remote: "on-request" },
   ),
-  "radar.tool.harness_logs": read({ ...harness, lines: count(1000) }, returns<{ name: string; text: string }>(), {
-    remote: "on-request",
-  }),
-  "radar.tool.harness_start": act(harness, returns<HarnessStanding>(), { remote: "on-request" }),
-  "radar.tool.harness_stop": act(harness, returns<HarnessStanding>(), { remote: "on-request" }),
-  "radar.tool.harness_restart": act(harness, returns<HarnessStanding>(), { remote: "on-request" }),
+  "radar.tool.harness_logs": read({ ...harness, lines: count(1000) }, returns<{ name: string; text: string }>()),
+  "radar.tool.harness_start": act(harness, returns<HarnessStanding>()),
+  "radar.tool.harness_stop": act(harness, returns<HarnessStanding>()),
+  "radar.tool.harness_restart": act(harness, returns<HarnessStanding>()),
   "radar.tool.list_trajectories": read(
     { from, name: optional(word), offset },
     returns<{ trajectories: Trajectory[] } & Paged>(),
-    { remote: "on-request" },
   ),
   "radar.tool.get_trajectory": read(
     { ...harness, trajectory_id: optional(word), offset },
     returns<Trajectory & { entries: { role: string; text: string }[] } & Paged>(),
-    { remote: "on-request" },
   ),
   /** Returns once the caller's fleet is no longer that of `version`. */
-  "radar.workers.watch": read({ from, version: optional(word) }, returns<WorkersView>(), { remote: "on-request" }),
+  "radar.workers.watch": read({ from, version: optional(word) }, returns<WorkersView>()),
   /** Takes the message that waits for a caller with no pane to be prompted in. */
-  "radar.workers.collect": act({ from }, returns<{ message: string | null }>(), { remote: "on-request" }),
+  "radar.workers.collect": act({ from }, returns<{ message: string | null }>()),
   /** The caller has been given the list of tools. */
-  "radar.workers.equipped": act({ from }, returns<object>(), { remote: "on-request" }),
+  "radar.workers.equipped": act({ from }, returns<object>()),
   "radar.workers.grant": admin(
     { ...agent, over: optional(z.array(named).check(z.maxLength(256))), all: flag },
-    returns<{ grant: { agent: string; all: boolean; over: string[] } }>({ grant: { agent: true, over: true } }),
-    { remote: "on-request" },
+    granted,
   ),
-  "radar.workers.revoke": admin(
-    agent,
-    returns<{ grant: { agent: string; all: boolean; over: string[] } }>({ grant: { agent: true, over: true } }),
-    { remote: "on-request" },
-  ),
+  "radar.workers.revoke": admin(agent, granted),
 };
 
 export type Origin = NonNullable<z.infer<typeof from>>;

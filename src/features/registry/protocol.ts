@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { agent as oneNamed } from "../../protocol/fields.ts";
-import { act, read, returns } from "../../protocol/method.ts";
+import { act, read, returns, withRemote } from "../../protocol/method.ts";
 import { oneAgent } from "../../protocol/names.ts";
 import type { Freshness } from "./model/channels.ts";
 import type { Channel, ChannelName, Edge, Publisher, Registration, Snapshot, Task, Writer } from "./model/types.ts";
@@ -98,8 +98,10 @@ export const FIELDS: Record<ChannelName, string[]> = {
   facts: Object.keys(FACTS),
 };
 
+const onRequest = withRemote("on-request");
+
 export const REGISTRY_METHODS = {
-  "daemon.ping": read(
+  "daemon.ping": onRequest.read(
     z.object({}),
     returns<{
       protocol: 2;
@@ -109,10 +111,9 @@ export const REGISTRY_METHODS = {
       contracts: string[];
       tasks: { available: boolean; error: string | null };
     }>(),
-    { remote: "on-request" },
   ),
-  "agent.register": act(
-    object({
+  "agent.register": onRequest.act(
+    {
       source: text,
       incarnation: uuid,
       session: maybe(uuid),
@@ -134,52 +135,43 @@ export const REGISTRY_METHODS = {
         }),
       ),
       spawn_token: maybe(text),
-    }),
+    },
     returns<{ registration: RegistrationView }>(),
-    { remote: "on-request" },
   ),
-  "agent.acquire": act(object({ agent_id: identifier, channel, publisher, replace }), returns<{ writer: Writer }>(), {
-    remote: "on-request",
-  }),
-  "agent.publish": act(
-    object({
+  "agent.acquire": onRequest.act({ agent_id: identifier, channel, publisher, replace }, returns<{ writer: Writer }>()),
+  "agent.publish": onRequest.act(
+    {
       agent_id: identifier,
       channel,
       writer_handle: identifier,
       ...lease,
       snapshot: z.record(z.string(), z.unknown()),
-    }),
+    },
     returns<{ channel: ChannelView<unknown> }>(),
-    { remote: "on-request" },
   ),
-  "agent.retire": act(
-    object({ agent_id: identifier, channel, writer_handle: identifier }),
+  "agent.retire": onRequest.act(
+    { agent_id: identifier, channel, writer_handle: identifier },
     returns<{ channel: ChannelView<unknown> }>(),
-    { remote: "on-request" },
   ),
-  "agent.context": act(
-    object({
+  "agent.context": onRequest.act(
+    {
       agent_id: identifier,
       publisher,
       writer_handle: maybe(identifier),
       replace,
       ...lease,
       context: object({ session: z.nullable(uuid), launch_identity: optional(z.unknown()) }),
-    }),
+    },
     returns<{ writer: Writer; context: ContextView; warning: string | null }>(),
-    { remote: "on-request" },
   ),
-  "agent.get": read(object({ agent_id: identifier }), returns<{ agent: RegisteredAgent }>(), { remote: "on-request" }),
-  "agent.list": read(object(page(100)), returns<{ agents: RegisteredAgent[]; next: string | null }>(), {
-    remote: "on-request",
-  }),
-  "mux.observe": read(
-    object({}),
+  "agent.get": onRequest.read({ agent_id: identifier }, returns<{ agent: RegisteredAgent }>()),
+  "agent.list": onRequest.read(page(100), returns<{ agents: RegisteredAgent[]; next: string | null }>()),
+  "mux.observe": onRequest.read(
+    {},
     returns<{ inventory: Record<"workspaces" | "tabs" | "panes" | "agents", object[]> }>(),
-    { remote: "on-request" },
   ),
-  "spawn.create": act(
-    object({
+  "spawn.create": onRequest.act(
+    {
       request: object({
         parent: identifier,
         parent_session_id: uuid,
@@ -193,21 +185,18 @@ export const REGISTRY_METHODS = {
         ),
       }),
       requester: maybe(identifier),
-    }),
+    },
     returns<{ request: SpawnRecord; spawn?: EdgeView }>(),
-    { remote: "on-request" },
   ),
-  "spawn.get": read(object({ request_id: identifier }), returns<{ spawn: EdgeView }>(), { remote: "on-request" }),
-  "spawn.list": read(object(page(100)), returns<{ spawns: EdgeView[]; next: string | null }>(), {
-    remote: "on-request",
-  }),
-  "spawn.close": act(
-    object({
+  "spawn.get": onRequest.read({ request_id: identifier }, returns<{ spawn: EdgeView }>()),
+  "spawn.list": onRequest.read(page(100), returns<{ spawns: EdgeView[]; next: string | null }>()),
+  "spawn.close": onRequest.act(
+    {
       spawn_request_id: identifier,
       source: text,
       incarnation: uuid,
       intent: z.enum(["complete", "cancel"]),
-    }),
+    },
     returns<{
       close: {
         outcome: "completed" | "already_exited";
@@ -216,25 +205,22 @@ export const REGISTRY_METHODS = {
         exit_observation?: Edge["exit_observation"];
       };
     }>(),
-    { remote: "on-request" },
   ),
-  "events.read": read(
-    object({
+  "events.read": onRequest.read(
+    {
       after: maybe(natural),
       epoch: maybe(identifier),
       limit: maybe(between(1, 500)),
       wait_ms: maybe(between(0, 1000)),
-    }),
+    },
     returns<
       | { epoch: string; events: RegistryEvent[]; cursor: Cursor; tail: number; more: boolean; earliest: number }
       | { cursor_expired: { epoch: string; cursor: Cursor; earliest: number } }
     >(),
-    { remote: "on-request" },
   ),
-  "tasks.list": read(
-    object(page(256)),
+  "tasks.list": onRequest.read(
+    page(256),
     returns<{ revision: number; sessions: TaskSession[]; next_after: string | null }>(),
-    { remote: "on-request" },
   ),
   /** By agent id, for the agents that have any. */
   "radar.survey.tasks": read({}, returns<{ tasks: Record<string, NonNullable<Published["tasks"]>> }>(), {

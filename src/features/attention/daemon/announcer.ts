@@ -12,15 +12,13 @@ const MAX_RUNNING = 4;
 const MAX_WAITING = 1000;
 
 export class Announcer {
-  private readonly settings: Settings;
-  private readonly broadcast: (event: Attention) => void;
   private readonly waiting: { argv: readonly string[]; input: string }[] = [];
   private running = 0;
 
-  constructor(settings: Settings, broadcast: (event: Attention) => void) {
-    this.settings = settings;
-    this.broadcast = broadcast;
-  }
+  constructor(
+    private readonly settings: Settings,
+    private readonly broadcast: (event: Attention) => void,
+  ) {}
 
   each(agents: readonly Agent[]): void {
     for (const agent of agents) this.publish({ agent });

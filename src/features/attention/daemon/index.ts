@@ -5,10 +5,10 @@ import type { Services } from "../../../daemon/services.ts";
 import { ANNOUNCER } from "../api.ts";
 import { Announcer } from "./announcer.ts";
 import { createMutes } from "./mutes.ts";
-import { Notifier } from "./notifier.ts";
+import { startNotifier } from "./notifier.ts";
 
 export function createAttention(services: Services): Feature {
   const announcer = new Announcer(services.settings, services.rows.broadcast);
   services.provide(ANNOUNCER, announcer);
-  return { ...createMutes(services), start: () => new Notifier(services, announcer).start() };
+  return { ...createMutes(services), start: () => startNotifier(services, announcer) };
 }

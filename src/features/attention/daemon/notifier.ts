@@ -18,41 +18,26 @@ export function eventKey(record: AgentRecord): string | null {
   return state === "done" ? `${shownState(record)} ${observation.turn}` : `${state} ${since} ${followUps}`;
 }
 
-export class Notifier {
-  private readonly services: Services;
-  private readonly gathering: Debouncer;
-  private readonly announcer: Announcer;
+export function startNotifier({ fleet, observer, rows, launches, clock }: Services, announcer: Announcer): void {
+  const gathering = new Debouncer(clock, GATHER_MS, announce);
   /** Each with the moment, on the monotonic clock, until which it may wait for its dialog to be drawn. */
-  private readonly gathered = new Map<AgentRecord, number>();
+  const gathered = new Map<AgentRecord, number>();
 
-  constructor(services: Services, announcer: Announcer) {
-    this.services = services;
-    this.announcer = announcer;
-    this.gathering = new Debouncer(services.clock, GATHER_MS, () => this.announce());
-  }
-
-  start(): void {
-    const { fleet } = this.services;
-    fleet.follow((record) => this.consider(record));
-    for (const record of fleet.all()) this.consider(record);
-  }
-
-  private consider(record: AgentRecord, waitsUntil = this.services.clock.monotonic() + DRAW_MS): void {
+  function consider(record: AgentRecord, waitsUntil = clock.monotonic() + DRAW_MS): void {
     const key = eventKey(record);
     if (key === null || key === record.announced) return;
-    this.gathering.soon();
-    if (!this.gathered.has(record)) this.gathered.set(record, waitsUntil);
+    gathering.soon();
+    if (!gathered.has(record)) gathered.set(record, waitsUntil);
   }
 
-  private announce(): void {
-    const { fleet, observer, rows, launches } = this.services;
-    const records = [...this.gathered];
-    this.gathered.clear();
+  function announce(): void {
+    const records = [...gathered];
+    gathered.clear();
     const agents = records.flatMap(([record, waitsUntil]) => {
       const key = eventKey(record);
       if (key === null || key === record.announced || !fleet.byId(record.id)) return [];
-      if (isYetToDraw(record) && this.services.clock.monotonic() < waitsUntil) {
-        this.consider(record, waitsUntil);
+      if (isYetToDraw(record) && clock.monotonic() < waitsUntil) {
+        consider(record, waitsUntil);
         return [];
       }
       // Stored first: after a crash an event may go unannounced, but is never announced twice.
@@ -62,6 +47,9 @@ export class Notifier {
       if (launches.keeperOf(record)?.oneShot && agent.reason === "error" && !agent.failure) return [];
       return agent.muted || agent.snoozed || observer.trackerOf(record)?.isWatched() ? [] : agent;
     });
-    this.announcer.each(agents);
+    announcer.each(agents);
   }
+
+  fleet.follow((record) => consider(record));
+  for (const record of fleet.all()) consider(record);
 }

@@ -1,10 +1,11 @@
-// `radar bridge`: this machine's end of another's link. It speaks protocol/bridge.ts on its standard input and output.
+// `radar bridge`: this machine's end of another's link. It speaks model/bridge.ts on its standard input and output.
 import { homedir, hostname, userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "../../../client/client.ts";
 import { readDaemonRecord } from "../../../client/connect.ts";
 import { follow } from "../../../client/follow.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
+import { attempt } from "../../../model/values.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import type { Agent, Push } from "../../../protocol/views.ts";
 import { currentBuild } from "../../../system/build.ts";
@@ -21,14 +22,8 @@ const STOPPED_POLL_MS = 500;
 const isOwn = ({ host }: Agent): boolean => host === LOCAL;
 const problemOf = (error: unknown): HostProblem => ({ code: codeOf(error) ?? "internal", message: messageOf(error) });
 
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container can run under an id that has no name.
-    return String(process.getuid?.());
-  }
-}
+/** A container can run under an id that has no name. */
+const userName = (): string => attempt(() => userInfo().username) ?? String(process.getuid?.());
 
 class Bridge {
   private readonly channels = new Map<number, Channel>();
@@ -43,7 +38,7 @@ class Bridge {
     const lines = new LineSplitter(Number.POSITIVE_INFINITY);
     process.stdin.on("end", end).on("data", (chunk: Buffer) => {
       abandoned.refresh();
-      for (const line of lines.push(chunk)) this.obey(JSON.parse(String(line)) as ToBridge);
+      for (const line of lines.push(chunk)) this.handle(JSON.parse(String(line)) as ToBridge);
     });
     for (const name of ["SIGHUP", "SIGTERM"]) process.on(name, end);
     process.on("exit", () => {
@@ -64,7 +59,7 @@ class Bridge {
     if (process.stdout.writableNeedDrain) this.subscribed?.setPaused(true);
   }
 
-  private obey(frame: ToBridge): void {
+  private handle(frame: ToBridge): void {
     if (frame.type === "follow") void this.follow(frame.start);
     else if (frame.type === "ping") void this.pong();
     else if (frame.type === "close") {

@@ -65,7 +65,7 @@ export class BridgedProcess {
   read(): Promise<RunOutput> {
     return new Promise((resolve) => {
       this.readers.push(resolve);
-      this.hand();
+      this.answerReaders();
     });
   }
 
@@ -74,15 +74,15 @@ export class BridgedProcess {
     if (last?.stream === stream) last.chunks.push(bytes);
     else this.held.push({ stream, chunks: [bytes] });
     this.heldBytes += bytes.length;
-    this.hand();
+    this.answerReaders();
   }
 
   private end(status: number): void {
     this.status = status;
-    this.hand();
+    this.answerReaders();
   }
 
-  private hand(): void {
+  private answerReaders(): void {
     while (this.readers.length > 0 && (this.held.length > 0 || this.status !== null)) {
       const next = this.held.shift();
       const bytes = Buffer.concat(next?.chunks ?? []);

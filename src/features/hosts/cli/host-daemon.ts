@@ -43,12 +43,9 @@ export class HostDaemon extends Daemon {
     const { host } = this;
     const whole = await super.call("radar.snapshot", {});
     const hosts = whole.sections.hosts ?? [];
-    if (host !== LOCAL && !hosts.some(({ name }) => name === host)) {
-      const hint =
-        suggestion(
-          host,
-          hosts.map(({ name }) => name),
-        ) || ' See "radar host list".';
+    const names = hosts.map(({ name }) => name);
+    if (host !== LOCAL && !names.includes(host)) {
+      const hint = suggestion(host, names) || ' See "radar host list".';
       throw new RadarError("not_found", `There is no host ${JSON.stringify(host.slice(0, 80))}.${hint}`);
     }
     return {

@@ -8,6 +8,7 @@ import type { Agent } from "../../../protocol/views.ts";
 import { Collection } from "../../../store/collection.ts";
 import { splitHost } from "../model/names.ts";
 import { hasSlept } from "../model/pace.ts";
+import type { Host } from "../protocol.ts";
 import { type HostRecord, Machine } from "./machine.ts";
 import { Mirror, type Mirrored } from "./mirror.ts";
 import { RemoteNotifier } from "./remote-notifier.ts";
@@ -16,7 +17,6 @@ import { RemoteNotifier } from "./remote-notifier.ts";
 const STORE_EVERY_MS = 30_000;
 
 export class Hosts {
-  private readonly services: Services;
   private readonly records: Collection<HostRecord>;
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
@@ -24,8 +24,7 @@ export class Hosts {
   private tickedAt = 0;
   private storedAt = 0;
 
-  constructor(services: Services) {
-    this.services = services;
+  constructor(private readonly services: Services) {
     this.records = new Collection(services.db, "hosts");
     this.mirrors = new Collection(services.db, "host-rows");
     this.notifier = new RemoteNotifier(services, {
@@ -41,6 +40,10 @@ export class Hosts {
 
   all(): Machine[] {
     return [...this.machines.values()];
+  }
+
+  views(): Host[] {
+    return this.all().map((machine) => machine.view());
   }
 
   lookUp(name: string | null | undefined): Machine | undefined {
@@ -136,9 +139,6 @@ export class Hosts {
   }
 
   private publish(): void {
-    this.services.rows.setSection(
-      "hosts",
-      this.all().map((machine) => machine.view()),
-    );
+    this.services.rows.setSection("hosts", this.views());
   }
 }

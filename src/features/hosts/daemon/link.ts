@@ -25,7 +25,7 @@ import { decodeFrame } from "./frames.ts";
 const MAX_FRAME_BYTES = 64 << 20;
 const KEPT_STDERR = 8192;
 /** A child of the command, such as a proxy, can hold its pipes open after it. */
-const LAST_WORDS_MS = 200;
+const DRAIN_MS = 200;
 const KILL_AFTER_MS = 2000;
 
 export type News = Exclude<FromBridge, { type: "reply" | "pong" }>;
@@ -83,7 +83,7 @@ export class Link implements Pulse {
     // With no descriptor to spare it has no pipes, and that error follows.
     if (!child.stdio) return;
     child.on("close", (status) => ended(status));
-    child.on("exit", (status) => setTimeout(ended, LAST_WORDS_MS, status).unref());
+    child.on("exit", (status) => setTimeout(ended, DRAIN_MS, status).unref());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-KEPT_STDERR);
     });

@@ -15,7 +15,7 @@ export interface HostRecord extends Route, Pick<Host, "identity" | "home" | "ver
   variables: Record<string, string>;
 }
 
-export interface Surroundings {
+export interface MachineContext {
   /** That of this daemon, by which it knows itself at the far end. */
   stateDir: string;
   clock: Clock;
@@ -29,13 +29,10 @@ export interface Surroundings {
 const STEADY_MS = 10_000;
 
 export class Machine {
-  readonly record: HostRecord;
-  readonly mirror: Mirror;
   link: Link | null = null;
   /** Null while it is current, and during the first try. */
   problem: HostProblem | null = null;
   closed = false;
-  private readonly events: Surroundings;
   /** Its daemon's snapshot has come over this link. */
   private following = false;
   private slow = false;
@@ -46,11 +43,12 @@ export class Machine {
   private retry: NodeJS.Timeout | undefined;
   private readonly waiters = new Set<() => void>();
 
-  constructor(record: HostRecord, mirror: Mirror, events: Surroundings) {
-    this.record = record;
-    this.mirror = mirror;
-    this.events = events;
-    this.clock = events.clock;
+  constructor(
+    readonly record: HostRecord,
+    readonly mirror: Mirror,
+    private readonly context: MachineContext,
+  ) {
+    this.clock = context.clock;
     this.since = this.clock.now();
   }
 
@@ -164,7 +162,7 @@ export class Machine {
         if (
           news.pid === process.pid &&
           link.greeting?.hostname === hostname() &&
-          news.state_dir === this.events.stateDir
+          news.state_dir === this.context.stateDir
         )
           return void link.end(
             new RadarError("host_is_local", `${name} is this very Radar, whose agents are listed already.`),
@@ -175,16 +173,16 @@ export class Machine {
         link.settled = true;
         const missed = mirror.replace(news.agents);
         this.changed();
-        return void this.events.onCaughtUp(missed);
+        return void this.context.onCaughtUp(missed);
       }
       case "changes": {
         const { size } = mirror;
         mirror.change(news.changed, news.removed);
-        return void (mirror.size === size || this.events.onChange());
+        return void (mirror.size === size || this.context.onChange());
       }
       case "attention": {
         const agent = mirror.announce(news.id);
-        return void (agent && this.events.onAttention(agent));
+        return void (agent && this.context.onAttention(agent));
       }
       case "down": {
         const { code, message } = news.problem;
@@ -224,7 +222,7 @@ export class Machine {
 
   private changed(): void {
     this.mirror.setStale(!this.isCurrent);
-    this.events.onChange();
+    this.context.onChange();
     for (const check of [...this.waiters]) check();
   }
 }

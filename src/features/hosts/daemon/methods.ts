@@ -54,7 +54,7 @@ export function hostMethods(hosts: Hosts, methods: Services["methods"]): Handler
       }
       return { host: machine.view() };
     },
-    "radar.host.list": () => ({ hosts: hosts.all().map((machine) => machine.view()) }),
+    "radar.host.list": () => ({ hosts: hosts.views() }),
     "radar.host.remove": ({ host: name }) => {
       const machine = hosts.find(name);
       const host = machine.view();

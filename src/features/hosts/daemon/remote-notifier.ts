@@ -4,8 +4,7 @@ import type { Services } from "../../../daemon/services.ts";
 import { attentionOrder } from "../../../model/state.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { Debouncer } from "../../../system/clock.ts";
-import type { AnnouncerService } from "../../attention/api.ts";
-import { ANNOUNCER } from "../../attention/api.ts";
+import { ANNOUNCER, type AnnouncerService } from "../../attention/api.ts";
 
 const GATHER_MS = 300;
 /** After a sleep every host comes back at about the same time. One that does not holds up the rest only this long. */

@@ -5,8 +5,7 @@ import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { RUN_VARIABLE } from "../../../system/environment.ts";
-import type { McpClass } from "../../harnesses/api.ts";
-import { HARNESSES } from "../../harnesses/api.ts";
+import { HARNESSES, type McpClass } from "../../harnesses/api.ts";
 import { type Controlled, checkClass, checkControl, type Scope } from "../model/scope.ts";
 import type { Origin } from "../protocol.ts";
 import type { Family } from "./family.ts";
@@ -16,13 +15,10 @@ export interface Caller extends Scope {
 }
 
 export class Callers {
-  private readonly services: Services;
-  private readonly family: Family;
-
-  constructor(services: Services, family: Family) {
-    this.services = services;
-    this.family = family;
-  }
+  constructor(
+    private readonly services: Services,
+    private readonly family: Family,
+  ) {}
 
   /** Throws unless the caller may use tools of this class. */
   admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {

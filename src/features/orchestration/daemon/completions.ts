@@ -11,15 +11,11 @@ const AT_WORK: readonly State[] = ["starting", "working", "waiting", "settling"]
 const NAMED = 5;
 
 export class Completions {
-  private readonly services: Services;
-  private readonly family: Family;
-  private readonly mail: Mail;
-
-  constructor(services: Services, family: Family, mail: Mail) {
-    this.services = services;
-    this.family = family;
-    this.mail = mail;
-  }
+  constructor(
+    private readonly services: Services,
+    private readonly family: Family,
+    private readonly mail: Mail,
+  ) {}
 
   isBusy(worker: AgentRecord): boolean {
     const { state } = worker;

@@ -89,7 +89,7 @@ export class Family {
   }
 
   /** The agents whose rows name this one. */
-  kinOf(id: string): AgentRecord[] {
+  relativesOf(id: string): AgentRecord[] {
     const holders = [...this.powers.values()].filter(({ agents }) => agents.includes(id)).map(({ agent }) => agent);
     return this.records([this.edges.get(id)?.parent ?? "", ...(this.byParent.get(id) ?? []), ...holders]);
   }

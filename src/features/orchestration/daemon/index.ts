@@ -9,9 +9,9 @@ import { Completions } from "./completions.ts";
 import { Family } from "./family.ts";
 import { Mail } from "./mail.ts";
 import type { OrchestrationParts } from "./parts.ts";
-import { StatusLine } from "./status-line.ts";
+import { statusLine } from "./status-line.ts";
 import { controlTools } from "./tools/control.ts";
-import { acrossHosts } from "./tools/far.ts";
+import { acrossHosts } from "./tools/remote.ts";
 import { harnessTools } from "./tools/harnesses.ts";
 import { readingTools } from "./tools/reading.ts";
 import { spawningTools } from "./tools/spawning.ts";
@@ -39,11 +39,11 @@ function followFleet({ services: { fleet }, family, mail, completions }: Orchest
     const now = `${record.name} ${!record.end}`;
     if (shown.get(record) === now) return;
     shown.set(record, now);
-    for (const kin of family.kinOf(record.id)) fleet.refresh(kin);
+    for (const relative of family.relativesOf(record.id)) fleet.refresh(relative);
   };
 
   const onRemoved = ({ id }: AgentRecord): void => {
-    const [kin, edge] = [family.kinOf(id), family.edgeOf(id)];
+    const [relatives, edge] = [family.relativesOf(id), family.edgeOf(id)];
     family.forget(id);
     // A parent that is no agent has no row to refresh.
     if (edge) mail.emit("changed", edge.parent);
@@ -51,7 +51,7 @@ function followFleet({ services: { fleet }, family, mail, completions }: Orchest
     // Nothing else ever empties the box of an editor that has gone.
     if (edge && !fleet.byId(edge.parent))
       mail.edit(edge.parent, (notices) => notices.filter(({ worker }) => worker !== id));
-    for (const record of kin) fleet.refresh(record);
+    for (const record of relatives) fleet.refresh(record);
   };
 
   fleet.follow(onTouched, onRemoved);
@@ -62,20 +62,15 @@ export function createOrchestration(services: Services): Feature {
   const family = new Family(services.db, services.fleet, (id) => (services.fleet.byId(id) ?? hosts.row(id))?.name);
   const mail = new Mail(services);
   const callers = new Callers(services, family);
-  const parts: OrchestrationParts = {
-    services,
-    hosts,
-    family,
-    callers,
-    mail,
-    completions: new Completions(services, family, mail),
-  };
-  const statusLine = new StatusLine(services, family);
+  const completions = new Completions(services, family, mail);
+  const parts: OrchestrationParts = { services, hosts, family, callers, mail, completions };
+  const status = statusLine(services, family);
   followFleet(parts);
   const here = { ...readingTools(parts), ...controlTools(parts) };
   const [wiring, spawning] = [toolWiring(parts), spawningTools(parts)];
   return {
     ...wiring,
+    ...status,
     methods: {
       ...here,
       ...acrossHosts(parts, here),
@@ -96,7 +91,5 @@ export function createOrchestration(services: Services): Feature {
       const parent = family.edgeOf(id)?.parent;
       return parent === undefined ? undefined : services.fleet.store.censorOf(parent);
     },
-    start: () => statusLine.draw.soon(),
-    close: () => statusLine.close(),
   };
 }

@@ -24,7 +24,6 @@ const RETRY_MS = 2000;
 
 /** A change to a box refreshes its parent, and `flush` answers that event. `changed` is for parents that are no agents. */
 export class Mail extends EventEmitter<{ changed: [parent: string] }> {
-  private readonly services: Services;
   private readonly stored: Collection<Box>;
   private readonly boxes = new Map<string, Box>();
   private readonly saved = new Map<string, string>();
@@ -33,9 +32,8 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   private readonly timers = new Set<string>();
   private readonly refusedAt = new WeakMap<Box, number>();
 
-  constructor(services: Services) {
+  constructor(private readonly services: Services) {
     super();
-    this.services = services;
     this.stored = new Collection(services.db, "notices");
     for (const box of this.stored.all()) {
       this.boxes.set(box.parent, box);

@@ -13,19 +13,14 @@ import { standingOf } from "./tools/reading.ts";
 /** A burst of changes costs one answer. */
 const SETTLE_MS = 30;
 
-export function workersMethods({
-  services,
-  hosts,
-  family,
-  callers,
-  mail,
-}: OrchestrationParts): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
+export function workersMethods(parts: OrchestrationParts): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
+  const { services, hosts, family, callers, mail } = parts;
   const { fleet } = services;
   /** By the key of each caller whose fleet may have changed. */
   const changes = new EventEmitter().setMaxListeners(0);
   const watchedBy = new Map<string, Set<string>>();
   const pids = new WeakMap<AgentRecord, number | undefined>();
-  const stir = (record: AgentRecord): void => {
+  const wakeWatchers = (record: AgentRecord): void => {
     const { id, run } = record;
     // An agent started by hand can ask before it has been found, and then has another key.
     if (pids.get(record) !== run?.process?.pid)
@@ -34,7 +29,7 @@ export function workersMethods({
     for (let key: string | undefined = id; key; key = family.edgeOf(key)?.parent) changes.emit(key);
     for (const key of watchedBy.get(id) ?? []) changes.emit(key);
   };
-  fleet.subscribe(({ record }) => stir(record));
+  fleet.subscribe(({ record }) => wakeWatchers(record));
   mail.on("changed", (parent) => changes.emit(parent));
 
   function worker(record: AgentRecord): Worker {

@@ -42,14 +42,10 @@ export function checkClass({ name, classes }: Scope, needed: McpClass): void {
   );
 }
 
-export function controls({ key, grant }: Scope, { id, parent }: Controlled): boolean {
-  return id !== key && (parent === key || grant.all || grant.agents.includes(id));
-}
-
-export function checkControl(scope: Scope, target: Controlled): void {
-  if (controls(scope, target)) return;
-  if (target.id === scope.key) throw notPermitted(`${target.name} is you. The tools act on other agents.`);
-  const way = scope.name ? `"radar agent grant ${scope.name} ${target.name}"` : '"radar mcp --grant-all"';
+export function checkControl({ key, name, grant }: Scope, target: Controlled): void {
+  if (target.id === key) throw notPermitted(`${target.name} is you. The tools act on other agents.`);
+  if (target.parent === key || grant.all || grant.agents.includes(target.id)) return;
+  const way = name ? `"radar agent grant ${name} ${target.name}"` : '"radar mcp --grant-all"';
   throw notPermitted(
     `You did not spawn ${target.name}, so you may only read it or wait for it. Spawn a worker of your own, or ask the user, who can allow this with ${way}.`,
   );

@@ -44,12 +44,9 @@ export function widgetLines(
 }
 
 export class Widget {
-  private readonly ui: Context["ui"];
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(ui: Context["ui"]) {
-    this.ui = ui;
-  }
+  constructor(private readonly ui: Context["ui"]) {}
 
   /** `stale`: the daemon is away, and these are the rows as they were last heard. */
   show(rows: readonly FleetRow[], stale = false): void {

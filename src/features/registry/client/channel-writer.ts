@@ -14,17 +14,15 @@ export interface Signature {
 export class ChannelWriter {
   /** `rejected` lasts until the next value, and `fenced` for good. */
   status: "pending" | "published" | "rejected" | "fenced" = "pending";
-  private readonly topic: Topic;
-  private readonly leaseMs: number;
   private latest = { value: {}, observed_at: "" };
   private handle: string | undefined;
   private sequence = 0;
   private opening: Params<"agent.context"> | undefined;
 
-  constructor(topic: Topic, leaseMs: number) {
-    this.topic = topic;
-    this.leaseMs = leaseMs;
-  }
+  constructor(
+    private readonly topic: Topic,
+    private readonly leaseMs: number,
+  ) {}
 
   set(value: object): void {
     if (this.status === "fenced") return;

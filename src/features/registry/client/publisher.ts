@@ -7,7 +7,7 @@ import type { Client } from "../../../client/client.ts";
 import { findDaemon } from "../../../client/connect.ts";
 import { codeOf, messageOf, RadarError, relayedError } from "../../../model/errors.ts";
 import type { Params } from "../../../protocol/methods.ts";
-import { type Paths, resolvePaths } from "../../../system/paths.ts";
+import { resolvePaths } from "../../../system/paths.ts";
 import type { Assignment, ChannelName, Execution, Facts } from "../model/types.ts";
 import { ChannelWriter, type Signature, type Topic } from "./channel-writer.ts";
 import { ownBirth, ownLocation } from "./location.ts";
@@ -41,9 +41,7 @@ const FIRST_RETRY_MS = 250;
 const PANE_LOOKUPS = 4;
 
 export class Publisher {
-  private readonly options: PublisherOptions;
   private readonly leaseMs: number;
-  private readonly paths: Paths;
   private readonly writers = new Map<Topic, ChannelWriter>();
   private readonly heartbeat: NodeJS.Timeout;
   private retry: NodeJS.Timeout | undefined;
@@ -56,9 +54,10 @@ export class Publisher {
   private queued: Promise<void> | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor(options: PublisherOptions, paths = resolvePaths()) {
-    this.paths = paths;
-    this.options = options;
+  constructor(
+    private readonly options: PublisherOptions,
+    private readonly paths = resolvePaths(),
+  ) {
     this.leaseMs = options.leaseMs ?? 30_000;
     if (!Number.isInteger(this.leaseMs) || this.leaseMs < 1000 || this.leaseMs > 300_000)
       throw new RadarError("bad_params", "leaseMs must be a whole number from 1,000 to 300,000.");

@@ -13,16 +13,15 @@ function channelRow<V>(name: string, channel: ChannelView<V> | null, describe: (
 }
 
 function taskLine({ id, state, command, cwd, pid, started_at, output_bytes, exit_code }: Task): string {
-  const known = (value: number | undefined, text: string): string => (value === undefined ? "" : text);
   return joined(
     id,
     state,
     command,
     cwd,
-    known(pid, `pid ${pid}`),
-    known(started_at, age(Date.now() - (started_at ?? 0))),
-    known(output_bytes, `${output_bytes} bytes of output`),
-    known(exit_code, `exit ${exit_code}`),
+    pid !== undefined && `pid ${pid}`,
+    started_at !== undefined && age(Date.now() - started_at),
+    output_bytes !== undefined && `${output_bytes} bytes of output`,
+    exit_code !== undefined && `exit ${exit_code}`,
   );
 }
 

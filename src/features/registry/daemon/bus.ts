@@ -21,13 +21,10 @@ export class TaskBus {
   /** Why it is off. Null while it is bound. */
   problem: string | null = "bus off: it has not been bound yet.";
   revision = 0;
-  private readonly onChange: (session: string) => void;
   private readonly entries = new Map<string, Entry>();
   private readonly bound = new BoundSocket((socket) => this.serve(socket));
 
-  constructor(onChange: (session: string) => void) {
-    this.onChange = onChange;
-  }
+  constructor(private readonly onChange: (session: string) => void) {}
 
   /** Never throws: everything else works without the bus. */
   async ensureBound(folder: () => string): Promise<void> {

@@ -26,7 +26,7 @@ export function createRegistry(services: Services): Feature {
       if (!record.end && sessionIdOf(record, sources) === session) fleet.refresh(record);
   });
   const sources = { registry, matcher, bus };
-  const spawns = new Spawns(services, sources);
+  const spawns = new Spawns(services, registry, matcher);
   const owners = new OwnerRequests(services, registry);
 
   function checkControl(record: AgentRecord, method?: string): void {

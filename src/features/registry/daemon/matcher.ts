@@ -4,8 +4,7 @@ import { resumeOf } from "../../../agents/kinds.ts";
 import { isShell } from "../../../agents/recognise.ts";
 import { handle, locationOf } from "../../../daemon/fleet/handles.ts";
 import { foregroundOf } from "../../../daemon/observe/locate.ts";
-import type { PaneTarget } from "../../../daemon/observe/server-watch.ts";
-import { panesOf } from "../../../daemon/observe/server-watch.ts";
+import { type PaneTarget, panesOf } from "../../../daemon/observe/server-watch.ts";
 import type { TrackedAgent } from "../../../daemon/observe/tracker.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, newRecord } from "../../../model/agent.ts";
@@ -38,16 +37,15 @@ export function sessionOf({ channels, session }: Registration): string | null {
 }
 
 export class RegistrationMatcher {
-  private readonly services: Services;
-  private readonly registry: Registry;
   private readonly standings = new Map<string, Standing>();
   private readonly retained = new WeakSet<AgentRecord>();
   /** After a listing. Many in one turn of the event loop cost one pass. */
   readonly rematch: Debouncer;
 
-  constructor(services: Services, registry: Registry) {
-    this.services = services;
-    this.registry = registry;
+  constructor(
+    private readonly services: Services,
+    private readonly registry: Registry,
+  ) {
     this.rematch = new Debouncer(services.clock, 0, () => {
       this.rejoin(registry.all());
       this.markRetained();
@@ -97,16 +95,11 @@ export class RegistrationMatcher {
       handles.size > 0 ? this.registry.all().filter(({ location }) => handles.has(location?.pane ?? "")) : [];
     for (const registration of new Set([...changed, ...rivals])) {
       const pane = panes.get(registration.location?.pane ?? "");
+      const problem = registration.location?.pane ? "its pane is not there" : "it reported no pane";
       // A server that started later gave that pane id to another.
       if (pane && registration.registeredAt >= pane.server.startedAt)
         byPane.set(pane, [...(byPane.get(pane) ?? []), registration]);
-      else
-        this.stand(
-          registration,
-          undefined,
-          null,
-          registration.location?.pane ? "its pane is not there" : "it reported no pane",
-        );
+      else this.setStanding(registration, undefined, null, problem);
     }
     for (const [pane, registrations] of byPane) this.joinPane(pane, registrations);
   }
@@ -115,7 +108,8 @@ export class RegistrationMatcher {
     const { observer } = this.services;
     const givesWay = ({ source, process }: Registration): boolean =>
       source === OWN_SOURCE && naming.some((other) => other.source !== source && other.process?.pid === process?.pid);
-    for (const own of naming.filter(givesWay)) this.stand(own, pane, null, "another publisher speaks for its agent");
+    for (const own of naming.filter(givesWay))
+      this.setStanding(own, pane, null, "another publisher speaks for its agent");
     const registrations = naming.filter((registration) => !givesWay(registration));
     const { server, info } = pane;
     const location = locationOf(server.mux, info);
@@ -126,7 +120,7 @@ export class RegistrationMatcher {
     const tracker = observer.trackerIn(server, info.id) ?? null;
     for (const [index, registration] of registrations.entries()) {
       const problem = problems[index] ?? (tracker ? null : "its server is not adopted");
-      this.stand(registration, pane, problem === null ? tracker : null, problem);
+      this.setStanding(registration, pane, problem === null ? tracker : null, problem);
     }
   }
 
@@ -139,7 +133,7 @@ export class RegistrationMatcher {
     return tracker.foreground ? [tracker.run.worker, tracker.run.process].filter((birth) => birth !== null) : [];
   }
 
-  private stand(
+  private setStanding(
     registration: Registration,
     pane: PaneTarget | undefined,
     tracker: TrackedAgent | null,

@@ -30,13 +30,12 @@ const QUICK_POLL_MS = 50;
 const SLOW_POLL_MS = 2000;
 
 export class OwnerRequests {
-  private readonly services: Services;
-  private readonly registry: Registry;
   private readonly open = new Map<string, { asked: Asked; heard: Promise<void> }>();
 
-  constructor(services: Services, registry: Registry) {
-    this.services = services;
-    this.registry = registry;
+  constructor(
+    private readonly services: Services,
+    private readonly registry: Registry,
+  ) {
     for (const record of services.operations.store.unfinished()) if (record.handoff) this.follow(record as Asked);
   }
 
@@ -158,23 +157,14 @@ export class OwnerRequests {
 
   private take(asked: Asked, answer: OwnerAnswer): void {
     const { operations, fleet } = this.services;
+    const refuse = (code: string, message: string): void => this.fail(asked, "refused", code, message);
     if (answer.state === "not_executed")
-      this.fail(
-        asked,
-        "refused",
-        "not_executed",
-        "The owner did not take the request before it expired, so nothing was done.",
-      );
+      refuse("not_executed", "The owner did not take the request before it expired, so nothing was done.");
     else if (answer.state !== "answered") {
       if (answer.state === "started" && asked.state !== "started")
         operations.store.update(Object.assign(asked, { state: "started" }));
     } else if (answer.outcome === "refused")
-      this.fail(
-        asked,
-        "refused",
-        "owner_refused",
-        `The owner refused (${answer.category ?? "no category"}): ${answer.message}`,
-      );
+      refuse("owner_refused", `The owner refused (${answer.category ?? "no category"}): ${answer.message}`);
     else if (answer.outcome === "unknown")
       this.fail(asked, "unknown", "outcome_unknown", `The owner does not know the outcome: ${answer.message}`);
     else {

@@ -38,7 +38,6 @@ function decodeValue({ channel, snapshot }: Params<"agent.publish">): unknown {
 
 export class Registry {
   readonly journal = new Journal();
-  readonly store: RegistryStore;
   /** Something that a reader could see has changed, a lease running out included. */
   onChange = (_registration: Registration): void => {};
   private readonly active = new Map<string, Registration>();
@@ -46,12 +45,12 @@ export class Registry {
   private readonly unsaved = new Set<Registration>();
   private expiry: { at: number; timer: NodeJS.Timeout } | null = null;
   private sweptAt: number;
-  readonly clock: Clock;
 
-  constructor(store: RegistryStore, clock: Clock) {
-    this.clock = clock;
+  constructor(
+    readonly store: RegistryStore,
+    readonly clock: Clock,
+  ) {
     this.sweptAt = clock.now();
-    this.store = store;
     // No process from before this boot can still be running.
     for (const registration of store.since(this.clock.now() - uptime() * 1000, MAX_ACTIVE / 2))
       this.active.set(registration.agent_id, registration);
@@ -93,7 +92,13 @@ export class Registry {
       channels: {},
     };
     this.activate(registration);
-    this.commit(registration, "agent.registered");
+    try {
+      this.store.save(registration);
+    } catch (error) {
+      this.active.delete(registration.agent_id);
+      throw error;
+    }
+    this.announce(registration, "agent.registered");
     return registration;
   }
 
@@ -127,11 +132,8 @@ export class Registry {
         throw new RadarError("refused", "A context is written by the publisher that holds it, with its handle.");
       }
       const value = { session: params.context.session };
-      return publish(
-        bound,
-        { handle: writer_handle ?? bound.writer.handle, sequence, lease_ms, observed_at, value },
-        now,
-      );
+      const handle = writer_handle ?? bound.writer.handle;
+      return publish(bound, { handle, sequence, lease_ms, observed_at, value }, now);
     });
     return (
       before !== undefined &&
@@ -181,16 +183,6 @@ export class Registry {
     if (after.snapshot && verb === "published") this.expireAt(expiresAt(after.snapshot));
     if (!renewed || freshness(before, now) !== "fresh") this.announce(registration, `${name}.${verb}`);
     return after;
-  }
-
-  private commit(registration: Registration, event: string): void {
-    try {
-      this.store.save(registration);
-    } catch (error) {
-      this.active.delete(registration.agent_id);
-      throw error;
-    }
-    this.announce(registration, event);
   }
 
   private announce(registration: Registration, event: string): void {

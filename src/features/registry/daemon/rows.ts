@@ -7,8 +7,7 @@ import { freshness } from "../model/channels.ts";
 import type { Registration } from "../model/types.ts";
 import type { Published, RowRegistration } from "../protocol.ts";
 import type { TaskBus } from "./bus.ts";
-import type { RegistrationMatcher } from "./matcher.ts";
-import { sessionOf } from "./matcher.ts";
+import { type RegistrationMatcher, sessionOf } from "./matcher.ts";
 import type { Registry } from "./registry.ts";
 
 export interface Sources {
@@ -17,10 +16,7 @@ export interface Sources {
   bus: TaskBus;
 }
 
-export function registrationOf(
-  { registration }: AgentRecord,
-  { registry }: Pick<Sources, "registry">,
-): Registration | undefined {
+export function registrationOf({ registration }: AgentRecord, { registry }: Sources): Registration | undefined {
   return registration === null ? undefined : registry.lookUp(registration);
 }
 

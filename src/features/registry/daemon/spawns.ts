@@ -19,29 +19,24 @@ import type { StoredSpawn } from "./store.ts";
 const REQUEST_LIFE_MS = 30_000;
 
 /** Publishers know a reused id as `refused`, and a silent server as `backend_unavailable`. */
-function inTheirWords(error: unknown): never {
+function rethrowForPublishers(error: unknown): never {
   if (codeOf(error) === "server_unresponsive") throw new RadarError("backend_unavailable", messageOf(error));
   throw codeOf(error) === "request_id_reused" ? refused(messageOf(error)) : error;
 }
 
-export interface SpawnParts {
-  registry: Registry;
-  matcher: RegistrationMatcher;
-}
-
 export class Spawns {
-  private readonly services: Services;
-  private readonly parts: SpawnParts;
   private readonly noted = new WeakSet<object>();
 
-  constructor(services: Services, parts: SpawnParts) {
-    this.services = services;
-    this.parts = parts;
+  constructor(
+    private readonly services: Services,
+    private readonly registry: Registry,
+    private readonly matcher: RegistrationMatcher,
+  ) {
     services.fleet.follow((record) => this.noteExit(record));
   }
 
   find(requestId: string): StoredSpawn {
-    const spawn = this.parts.registry.store.spawnBy("request_id", requestId);
+    const spawn = this.registry.store.spawnBy("request_id", requestId);
     if (spawn) return spawn;
     throw new RadarError("not_found", `There is no spawn ${requestId}.`);
   }
@@ -66,8 +61,8 @@ export class Spawns {
       await operations.run(call, { name: params.request.parent, agentId: null }, () => this.start(call.id, params));
     } catch (error) {
       // Once there is a record, that is the answer, whatever became of the child.
-      if (codeOf(error) === "request_id_reused" || !this.parts.registry.store.spawnBy("request_id", call.id))
-        inTheirWords(error);
+      if (codeOf(error) === "request_id_reused" || !this.registry.store.spawnBy("request_id", call.id))
+        rethrowForPublishers(error);
     }
     const spawn = this.find(call.id);
     return { request: spawn.request, spawn: this.view(spawn) };
@@ -75,7 +70,7 @@ export class Spawns {
 
   /** Checks a child's token, and returns the id of its spawn. */
   claim(token: string): string {
-    const spawn = this.parts.registry.store.spawnBy("token", hash(token));
+    const spawn = this.registry.store.spawnBy("token", hash(token));
     if (!spawn || spawn.edge.bound || spawn.closed) throw refused("That spawn token is unknown, or has been used.");
     return spawn.edge.request_id;
   }
@@ -98,14 +93,14 @@ export class Spawns {
     } catch (error) {
       if (["server_unresponsive", "stop_failed"].includes(codeOf(error) ?? ""))
         throw new RadarError("outcome_unknown", messageOf(error));
-      return inTheirWords(error);
+      return rethrowForPublishers(error);
     }
   }
 
   private checkParent({ parent, parent_session_id, env }: Params<"spawn.create">["request"]): void {
     if (env && SPAWN_TOKEN_VARIABLE in env)
       throw new RadarError("bad_params", `${SPAWN_TOKEN_VARIABLE} is the daemon's to set.`);
-    const { location, channels } = this.parts.registry.find(parent);
+    const { location, channels } = this.registry.find(parent);
     if (!location?.pane) throw refused("The parent names no pane.");
     if (freshValue(channels.context, this.services.clock.now())?.session !== parent_session_id)
       throw refused("The parent has no fresh context with that session.");
@@ -113,7 +108,7 @@ export class Spawns {
 
   /** Recorded as unknown first, which is the truth if the daemon dies in between. */
   private async start(id: string, { request, requester }: Params<"spawn.create">): Promise<object> {
-    const { registry, matcher } = this.parts;
+    const { registry, matcher } = this;
     const { env, argv = [], ...shown } = request;
     const [token, now] = [randomUUID(), this.services.clock.now()];
     const { parent, parent_session_id } = request;
@@ -188,7 +183,7 @@ export class Spawns {
     intent,
   }: Params<"spawn.close">): Promise<Results["spawn.close"]> {
     const { fleet, observer } = this.services;
-    const { registry, matcher } = this.parts;
+    const { registry, matcher } = this;
     const { edge, agentId } = this.find(id);
     const { bound, location } = edge;
     if (bound?.source !== source || bound.incarnation !== incarnation || !location)
@@ -219,7 +214,7 @@ export class Spawns {
   private noteExit({ id, recipe, end }: AgentRecord): void {
     if (!recipe.spawned || !end || end.code === null || this.noted.has(recipe)) return;
     this.noted.add(recipe);
-    const edge = this.parts.registry.store.spawnBy("agent_id", id)?.edge;
+    const edge = this.registry.store.spawnBy("agent_id", id)?.edge;
     if (edge?.exit_observation.state !== "unknown") return;
     const observation = {
       state: "exited",
@@ -234,7 +229,7 @@ export class Spawns {
 
   /** Read afresh, because a child can bind or exit while its own launch is still being recorded. */
   private update(id: string, event: string | null, change: (spawn: StoredSpawn) => unknown): void {
-    const { store, journal } = this.parts.registry;
+    const { store, journal } = this.registry;
     const spawn = this.find(id);
     change(spawn);
     store.saveSpawn(spawn);

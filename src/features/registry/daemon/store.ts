@@ -1,4 +1,4 @@
-import { type Db, durably } from "../../../store/database.ts";
+import { type Db, durably, recordsIn } from "../../../store/database.ts";
 import type { Edge, Registration } from "../model/types.ts";
 import type { SpawnRecord } from "../protocol.ts";
 
@@ -21,11 +21,9 @@ function restored(registration: Registration): Registration {
 
 /** Registrations and spawn edges. Nothing in it is ever pruned. */
 export class RegistryStore {
-  private readonly db: Db;
   private readonly upsert: { run(...values: (string | number)[]): unknown };
 
-  constructor(db: Db) {
-    this.db = db;
+  constructor(private readonly db: Db) {
     this.upsert = db.prepare(
       "INSERT INTO registrations (agent_id, identity, registered_at, record) VALUES (?, ?, ?, ?) ON CONFLICT (agent_id) DO UPDATE SET record = excluded.record",
     );
@@ -72,8 +70,6 @@ export class RegistryStore {
   }
 
   private select<T>(from: string, values: unknown[]): T[] {
-    return (this.db.prepare(`SELECT record FROM ${from}`).all(values) as { record: string }[]).map(
-      (row) => JSON.parse(row.record) as T,
-    );
+    return recordsIn(this.db.prepare(`SELECT record FROM ${from}`).all(values));
   }
 }

@@ -1,4 +1,5 @@
 // The lines of the background-task bus. It is one-way: a line that is wrong closes the connection.
+import { isTable, parseJson } from "../../../model/values.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import type { Task } from "./types.ts";
 
@@ -8,14 +9,10 @@ export const MAX_BUS_LINE_BYTES = 1 << 20;
 const MAX_TASKS = 1024;
 const MAX_TEXT = 256;
 
-type Fields = Record<string, unknown>;
-
-const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const isWord = (value: unknown): value is string => typeof value === "string" && /^\P{Cc}{1,256}$/u.test(value);
 
 function decodeTask(given: unknown): Task | null {
-  if (!isFields(given) || !isWord(given.id) || !isWord(given.state)) return null;
+  if (!isTable(given) || !isWord(given.id) || !isWord(given.state)) return null;
   const task: Task = { id: given.id, state: given.state };
   for (const key of ["command", "cwd"] as const) {
     const text = given[key];
@@ -29,14 +26,9 @@ function decodeTask(given: unknown): Task | null {
 
 /** Null for a line that is wrong, or that was too long. Unknown types and fields are passed over. */
 export function decodeBusLine(line: Buffer | null): BusLine | null {
-  let message: unknown;
-  try {
-    if (line?.toString().trim() === "") return { type: "other" };
-    message = JSON.parse(String(line));
-  } catch {
-    return null;
-  }
-  if (!isFields(message) || typeof message.type !== "string") return null;
+  if (line?.toString().trim() === "") return { type: "other" };
+  const message = parseJson(String(line));
+  if (!isTable(message) || typeof message.type !== "string") return null;
   if (message.type === "hello")
     return message.v === 1 && isWord(message.session) ? { type: "hello", session: message.session } : null;
   if (message.type !== "tasks") return { type: "other" };

@@ -4,13 +4,7 @@ import type { Channel, Publisher, Snapshot } from "./types.ts";
 
 export type Freshness = "fresh" | "stale" | "unknown";
 
-export interface Publish<V> {
-  handle: string;
-  sequence: number;
-  lease_ms: number;
-  observed_at: string | undefined;
-  value: V;
-}
+export type Publish<V> = Pick<Snapshot<V>, "handle" | "sequence" | "lease_ms" | "observed_at" | "value">;
 
 export const refused = (message: string): RadarError => new RadarError("refused", message);
 
@@ -78,8 +72,7 @@ export function publish<V>(held: Channel<V> | undefined, write: Publish<V>, now:
   if (writer.retired_at) throw refused("This writer has retired.");
   if (write.sequence < writer.sequence) throw refused(`The sequence is behind: ${writer.sequence} has been published.`);
   if (write.sequence === writer.sequence) {
-    const content = ({ lease_ms, observed_at, value }: Publish<V> | Snapshot<V>): string =>
-      canonical([lease_ms, observed_at, value]);
+    const content = ({ lease_ms, observed_at, value }: Publish<V>): string => canonical([lease_ms, observed_at, value]);
     if (snapshot && content(snapshot) === content(write)) return channel;
     throw refused(`The sequence ${write.sequence} was published with other content.`);
   }

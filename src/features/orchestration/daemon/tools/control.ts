@@ -32,13 +32,8 @@ function explain(worker: AgentRecord, { reason, message }: Delivery): string {
   return reason === "unsupported" ? `Radar cannot see the input box of ${worker.kind}.` : (message ?? "");
 }
 
-export function controlTools({
-  services,
-  family,
-  callers,
-  mail,
-  completions,
-}: OrchestrationParts): Tools<"prompt_agent" | "interrupt_agent" | "stop_agent"> {
+export function controlTools(parts: OrchestrationParts): Tools<"prompt_agent" | "interrupt_agent" | "stop_agent"> {
+  const { services, family, callers, mail, completions } = parts;
   return {
     "radar.tool.prompt_agent": async ({ from, agent_id, prompt, if_busy }, { id, principal }) => {
       const [caller, worker] = callers.over(from, agent_id);

@@ -36,7 +36,7 @@ export function standingOf(record: AgentRecord): Standing {
   return { agent_id: name, status: statusOf({ state, reason, failure, exit: end }), detail: said };
 }
 
-function listedFar(agent: Agent, hosts: OrchestrationParts["hosts"]): Listed {
+function listedRemote(agent: Agent, hosts: OrchestrationParts["hosts"]): Listed {
   return {
     agent_id: agent.name,
     workspace: agent.workspace,
@@ -50,14 +50,8 @@ function listedFar(agent: Agent, hosts: OrchestrationParts["hosts"]): Listed {
   };
 }
 
-export function readingTools({
-  services,
-  hosts,
-  family,
-  callers,
-  mail,
-  completions,
-}: OrchestrationParts): Tools<"list_agents" | "read_agent" | "wait_agent"> {
+export function readingTools(parts: OrchestrationParts): Tools<"list_agents" | "read_agent" | "wait_agent"> {
+  const { services, hosts, family, callers, mail, completions } = parts;
   const { fleet, prompts, observer } = services;
 
   function listed(record: AgentRecord, caller: Caller): Listed {
@@ -122,7 +116,7 @@ export function readingTools({
       const near = (record: AgentRecord) => ({ status: standingOf(record).status, row: () => listed(record, caller) });
       const far = (mine ? [] : hosts.rows()).map((one) => ({
         status: statusOf(one),
-        row: () => listedFar(one, hosts),
+        row: () => listedRemote(one, hosts),
       }));
       const ordered = [...byUrgency([...own].map(near)), ...byUrgency([...others.map(near), ...far])];
       const [shown, more] = page(ordered, offset);

@@ -10,6 +10,7 @@ import { logFault } from "../../../../daemon/log.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import type { Censor } from "../../../../model/censor.ts";
 import { RadarError } from "../../../../model/errors.ts";
+import { parseJson } from "../../../../model/values.ts";
 import { LineSplitter } from "../../../../protocol/framing.ts";
 import { Collection } from "../../../../store/collection.ts";
 import type { Env } from "../../../../system/paths.ts";
@@ -35,14 +36,6 @@ const ENTRY_OVERHEAD = 30;
 const LOG = "log";
 const LOG_LINES = 1000;
 
-function parse(line: Buffer | null): unknown {
-  try {
-    return JSON.parse(String(line));
-  } catch {
-    return null;
-  }
-}
-
 /** The earlier files of a conversation, as far as it keeps them, and then its own. */
 async function* chunksOf(path: string, { earlier }: Transcripts, env: Env): AsyncGenerator<Buffer> {
   for (const part of earlier?.(path, env) ?? []) yield* createReadStream(part.path, { end: part.end - 1 });
@@ -62,7 +55,7 @@ async function readPage(
   for await (const chunk of chunks) {
     for (const line of lines.push(chunk)) {
       if (index++ < offset) continue;
-      const found = entriesIn(parse(line)).filter(({ text }) => text.trim() !== "");
+      const found = entriesIn(parseJson(String(line))).filter(({ text }) => text.trim() !== "");
       const share = Math.min(ENTRY_LENGTH, Math.ceil(RESULT_LENGTH / found.length));
       const more = found.map(({ role, text }) => ({ role, text: cutTo(censor(text), Math.max(share, 2), "start") }));
       length += more.reduce((sum, { text }) => sum + text.length + ENTRY_OVERHEAD, 0);
@@ -73,10 +66,8 @@ async function readPage(
   return { entries, next_offset: null };
 }
 
-export function trajectoryTools({
-  services,
-  callers,
-}: OrchestrationParts): Tools<"list_trajectories" | "get_trajectory"> {
+export function trajectoryTools(parts: OrchestrationParts): Tools<"list_trajectories" | "get_trajectory"> {
+  const { services, callers } = parts;
   const { fleet } = services;
   const stored = new Collection<Conversation[]>(services.db, "conversations");
   const noted = new WeakMap<AgentRecord, string>();
