@@ -26,14 +26,13 @@ const STATEMENTS = {
 
 /** Agents, and the servers that they were last seen in. */
 export class AgentStore {
-  /** For an agent that may show secrets: what takes them out of its words before those are stored. */
-  readonly censorOf: (id: string) => Censor | undefined;
-  private readonly db: Db;
   private readonly statements: Prepared<typeof STATEMENTS>;
 
-  constructor(db: Db, censorOf: AgentStore["censorOf"] = () => undefined) {
-    this.censorOf = censorOf;
-    this.db = db;
+  constructor(
+    private readonly db: Db,
+    /** For an agent that may show secrets: what takes them out of its words before those are stored. */
+    readonly censorOf: (id: string) => Censor | undefined = () => undefined,
+  ) {
     this.statements = prepareAll(db, STATEMENTS);
   }
 

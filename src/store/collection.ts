@@ -9,13 +9,12 @@ const STATEMENTS = {
 
 /** JSON records under keys, in the order in which they were first put. */
 export class Collection<T> {
-  private readonly db: Db;
-  private readonly name: string;
   private readonly statements: Prepared<typeof STATEMENTS>;
 
-  constructor(db: Db, name: string) {
-    this.db = db;
-    this.name = name;
+  constructor(
+    private readonly db: Db,
+    private readonly name: string,
+  ) {
     this.statements = prepareAll(db, STATEMENTS);
   }
 

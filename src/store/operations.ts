@@ -39,13 +39,11 @@ function columnsOf(record: OperationRecord): [json: string, agentId: string | nu
 }
 
 export class OperationStore {
-  private readonly db: Db;
   private readonly statements: Prepared<typeof STATEMENTS>;
   /** What has happened, and found no room on the disk yet. */
   private readonly unwritten = new Map<string, OperationRecord>();
 
-  constructor(db: Db) {
-    this.db = db;
+  constructor(private readonly db: Db) {
     this.statements = prepareAll(db, STATEMENTS);
   }
 

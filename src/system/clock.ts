@@ -26,16 +26,13 @@ export const systemClock: Clock = {
 
 /** Turns a burst of calls of `soon` into one call of `act`, a while after the first. */
 export class Debouncer {
-  private readonly clock: Clock;
-  private readonly ms: number;
-  private readonly act: () => void;
   private stop: (() => void) | null = null;
 
-  constructor(clock: Clock, ms: number, act: () => void) {
-    this.clock = clock;
-    this.ms = ms;
-    this.act = act;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly ms: number,
+    private readonly act: () => void,
+  ) {}
 
   soon(ms = this.ms): void {
     this.stop ??= this.clock.after(ms, () => this.flush());
@@ -59,11 +56,9 @@ const LEAST_STEP_MS = 250;
 
 /** Notices the wall clock being set back. A jump forward is like a sleep of the machine, and needs no notice. */
 export class ClockSetbacks {
-  private readonly clock: Clock;
   private origin = Number.NEGATIVE_INFINITY;
 
-  constructor(clock: Clock) {
-    this.clock = clock;
+  constructor(private readonly clock: Clock) {
     this.take();
   }
 

@@ -35,11 +35,8 @@ export class BoundedOutput {
   bytes = 0;
   private head: Buffer = Buffer.alloc(0);
   private tail: Buffer = Buffer.alloc(0);
-  private readonly kept: number;
 
-  constructor(kept: number) {
-    this.kept = kept;
-  }
+  constructor(private readonly kept: number) {}
 
   add(chunk: Buffer): void {
     const headBytes = this.kept >> 2;

@@ -21,13 +21,10 @@ export function firstRecord(path: string): unknown {
 
 /** Follows a JSON Lines file that another program appends to. */
 export class JsonTail {
-  readonly path: string;
   private offset: number | null = null;
   private lines = new LineSplitter();
 
-  constructor(path: string) {
-    this.path = path;
-  }
+  constructor(readonly path: string) {}
 
   /** The records added since the last call. */
   read(): unknown[] {

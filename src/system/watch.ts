@@ -9,13 +9,10 @@ export function tryWatch(path: string, onChange: (name: string | null) => void):
 
 /** Watches files through their folders: writers replace files by renaming, which strands a watch on the file itself. */
 export class FileWatches {
-  private readonly filesToo: boolean;
   private readonly folders = new Map<string, { watcher: FSWatcher; listeners: Map<string, Set<() => void>> }>();
 
   /** `filesToo`: a folder's watch on macOS hears nothing of appends until the file is closed, and the file's own does. */
-  constructor(filesToo = false) {
-    this.filesToo = filesToo;
-  }
+  constructor(private readonly filesToo = false) {}
 
   /** Returns the way to stop, or null if the folder cannot be watched yet. */
   add(path: string, onChange: () => void): (() => void) | null {

@@ -86,7 +86,6 @@ export function promptSignals(record: unknown): Signal[] {
 
 export class ClaudeFeed implements Feed {
   readonly reportsPrompts = false;
-  private readonly agent: ObservedAgent;
   private readonly home: string;
   private readonly finder: StatusFinder;
   private current: Status | null = null;
@@ -97,8 +96,7 @@ export class ClaudeFeed implements Feed {
   private promptedAt = 0;
   private restingSince = 0;
 
-  constructor(agent: ObservedAgent) {
-    this.agent = agent;
+  constructor(private readonly agent: ObservedAgent) {
     this.home = claudeHome(agent.env);
     this.finder = new StatusFinder(agent, this.home);
   }

@@ -69,16 +69,14 @@ export function movedSession(home: string, session: string, lastScreen: string):
 
 /** Finds the status file of the process that runs the conversation in one pane. */
 export class StatusFinder {
-  private readonly agent: ObservedAgent;
-  private readonly home: string;
   /** The background session that the pane shows, or last showed. */
   private job: string | null = null;
   private last: { status: Status; title: string } | null = null;
 
-  constructor(agent: ObservedAgent, home: string) {
-    this.agent = agent;
-    this.home = home;
-  }
+  constructor(
+    private readonly agent: ObservedAgent,
+    private readonly home: string,
+  ) {}
 
   get ownPath(): string {
     return pathOf(this.home, this.agent.pid);

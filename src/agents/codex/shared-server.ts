@@ -51,16 +51,13 @@ function isShown({ prompt, reply }: OpenRollout, transcript: string): boolean {
 }
 
 export class SharedRollouts {
-  private readonly agent: ObservedAgent;
   private readonly rollouts = new Map<string, OpenRollout>();
   private id: string | null = null;
   private pending: { id: string; at: number } | null = null;
   /** The screen has counted the turns from before this time. */
   since = 0;
 
-  constructor(agent: ObservedAgent) {
-    this.agent = agent;
-  }
+  constructor(private readonly agent: ObservedAgent) {}
 
   /** The rollouts of the conversation in this pane, and of its subagents. */
   files(now: number): string[] {

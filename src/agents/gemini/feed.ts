@@ -73,7 +73,6 @@ interface Chat {
 }
 
 export class GeminiFeed implements Feed {
-  private readonly agent: ObservedAgent;
   private project: string | null = null;
   private tails: JsonTail[] = [];
   private resumed: string[] = [];
@@ -82,9 +81,7 @@ export class GeminiFeed implements Feed {
   private searchedAt = 0;
   private folderChangedAt = 0;
 
-  constructor(agent: ObservedAgent) {
-    this.agent = agent;
-  }
+  constructor(private readonly agent: ObservedAgent) {}
 
   get reportsPrompts(): boolean {
     return this.tails.length > 0;

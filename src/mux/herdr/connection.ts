@@ -55,13 +55,10 @@ function writeEarly(connection: Socket, request: Buffer): number {
 
 /** One Herdr process, from its start to its end. Nothing is sent to any other: that fails with `pane_gone`. */
 export class HerdrInstance {
-  readonly socket: string;
-  readonly birth: string;
-
-  constructor(socket: string, birth = birthAt(socket)) {
-    this.socket = socket;
-    this.birth = birth;
-  }
+  constructor(
+    readonly socket: string,
+    readonly birth: string = birthAt(socket),
+  ) {}
 
   async ask<M extends Method>(method: M, params: object = {}): Promise<Result<M>> {
     const { connection, result } = await this.open(method, params, () => {});

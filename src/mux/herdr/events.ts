@@ -11,14 +11,11 @@ const TYPES = [
 const CUE_EVERY_MS = 100;
 
 export class Events {
-  private readonly onCue: () => void;
   private stream: { birth: string; connection: Socket | null } | null = null;
   private timer: NodeJS.Timeout | null = null;
   private cuedAt = 0;
 
-  constructor(onCue: () => void) {
-    this.onCue = onCue;
-  }
+  constructor(private readonly onCue: () => void) {}
 
   /** Subscribes if need be. Where that fails the sweeps still see everything, and the next one tries again. */
   follow(herdr: HerdrInstance): void {

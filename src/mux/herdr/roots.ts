@@ -23,14 +23,11 @@ function activityOf(tty: string, now: number): number {
 }
 
 export class Roots {
-  private readonly processes: ProcessSource;
   /** By terminal id, which a pane keeps when it moves. */
   private known = new Map<string, Known>();
   private server = { birth: "", pid: 0 };
 
-  constructor(processes: ProcessSource) {
-    this.processes = processes;
-  }
+  constructor(private readonly processes: ProcessSource) {}
 
   /** Herdr is asked only about a pane that is new, or whose process has changed. */
   async of(herdr: HerdrInstance, panes: readonly HerdrPane[]): Promise<Map<string, Root>> {

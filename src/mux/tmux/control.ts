@@ -24,13 +24,11 @@ export class ControlParser {
   private guard: string | null = null;
   private block: string[] = [];
   private reply: Reply = { output: "", complaint: null };
-  private readonly onReply: (reply: Reply) => void;
-  private readonly onNotification: (line: string) => void;
 
-  constructor(onReply: (reply: Reply) => void, onNotification: (line: string) => void) {
-    this.onReply = onReply;
-    this.onNotification = onNotification;
-  }
+  constructor(
+    private readonly onReply: (reply: Reply) => void,
+    private readonly onNotification: (line: string) => void,
+  ) {}
 
   push(text: string): void {
     const lines = (this.rest + text).split("\n");
@@ -67,14 +65,17 @@ export class ControlClient {
   /** Settles once it has a session, or fails with the reason. */
   readonly attached: Promise<void>;
   private readonly child: ChildProcessWithoutNullStreams;
-  private readonly socket: string;
   private readonly waiting: { settle(reply: Reply | Error): void; shown: number[] }[] = [];
   private decode: Decoder | null = null;
   private stalled = false;
   private ended: Error | null = null;
 
-  constructor(binary: string, socket: string, args: readonly string[], onChange: (line?: string) => void) {
-    this.socket = socket;
+  constructor(
+    binary: string,
+    private readonly socket: string,
+    args: readonly string[],
+    onChange: (line?: string) => void,
+  ) {
     this.child = spawn(binary, ["-u", "-S", socket, "-C", ...args], { cwd: "/", env: basicEnvironment(process.env) });
     // With its reader dead it would wait for ever to flush its output, and keep its server from exiting.
     endWithThisProcess(this.child, "KILL");

@@ -12,20 +12,17 @@ import { clientArguments, runOnce, type Transport, unresponsive } from "./transp
 
 export class GuestTransport implements Transport {
   onChange = (): void => {};
-  private readonly socket: string;
-  private readonly fallbackBinary: string;
-  private readonly processes: ProcessSource;
   /** The socket file as last probed. While it and its server stay, nothing is probed again. */
   private known: { file: string; server: Birth | null } | null = null;
   /** It runs the listing, and is null while one is under way. */
   private repeater: Repeater | null = null;
   private closed = false;
 
-  constructor(socket: string, fallbackBinary: string, processes: ProcessSource) {
-    this.socket = socket;
-    this.fallbackBinary = fallbackBinary;
-    this.processes = processes;
-  }
+  constructor(
+    private readonly socket: string,
+    private readonly fallbackBinary: string,
+    private readonly processes: ProcessSource,
+  ) {}
 
   binary(): string {
     const server = living(this.processes, this.known?.server ?? null);

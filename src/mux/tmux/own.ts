@@ -57,14 +57,11 @@ export interface OwnServerOptions {
 
 export class OwnTransport implements Transport {
   onChange = (_notification?: string): void => {};
-  private readonly options: OwnServerOptions;
   private control: ControlClient | null = null;
   private turn: Promise<unknown> = Promise.resolve();
   private closed = false;
 
-  constructor(options: OwnServerOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: OwnServerOptions) {}
 
   binary(): string {
     const { processes, lastProcess, binary } = this.options;

@@ -11,13 +11,11 @@ const LOOP = 'while read -r _; do "$@" </dev/null || exit; printf "%s" "$0"; don
 const END = `${MARK}again`;
 
 export class Repeater {
-  readonly argv: readonly string[];
   private readonly shell: ChildProcessByStdio<Writable, Readable, null>;
   private printed = "";
   private settle: ((output: string | null) => void) | null = null;
 
-  constructor(argv: readonly string[]) {
-    this.argv = argv;
+  constructor(readonly argv: readonly string[]) {
     this.shell = spawn("/bin/sh", ["-c", LOOP, END, ...argv], {
       cwd: "/",
       env: basicEnvironment(process.env),

@@ -9,14 +9,12 @@ const REFUSED = "radar-refused";
 const PASSED = `${MARK}passed`;
 
 export class Requests {
-  private readonly transport: Transport;
-  private readonly socket: string;
   private closing: Promise<unknown> = Promise.resolve();
 
-  constructor(transport: Transport, socket: string) {
-    this.transport = transport;
-    this.socket = socket;
-  }
+  constructor(
+    private readonly transport: Transport,
+    private readonly socket: string,
+  ) {}
 
   /** The start of a command line that reaches this server. */
   client(): string[] {

@@ -48,13 +48,10 @@ function showing(viewer: string, subject: Subject): Command[] {
 export class TmuxViewers implements Viewers {
   onIntent = (_viewer: string, _intent: Intent): void => {};
   readonly intentOf = intentOfStatus;
-  private readonly requests: Requests;
   /** The keys last bound, and the instance of the server that has them. */
   private bound = "";
 
-  constructor(requests: Requests) {
-    this.requests = requests;
-  }
+  constructor(private readonly requests: Requests) {}
 
   async open(subject: Subject, options: ViewerOptions): Promise<{ id: string; argv: string[] }> {
     const { keys, ribbon, borrowed, trueColour } = options;

@@ -59,15 +59,11 @@ export function gitFailure(args: readonly string[], { stderr, stdout }: GitReply
 }
 
 export class Git {
-  readonly directory: string;
-  private readonly env: Env;
-  private readonly settings: readonly string[];
-
-  private constructor(directory: string, env: Env, settings: readonly string[]) {
-    this.directory = directory;
-    this.env = env;
-    this.settings = settings;
-  }
+  private constructor(
+    readonly directory: string,
+    private readonly env: Env,
+    private readonly settings: readonly string[],
+  ) {}
 
   /** Git as the user would run it, hooks and all. It never refreshes an index in passing, so it takes no lock to read. */
   static at(directory: string, env: Env = process.env): Git {

@@ -107,16 +107,15 @@ interface Found {
 }
 
 export class Hooks {
-  /** Git in the worktree, with the hooks of the user's checkout. */
-  readonly git: Git;
   /** Git in the worktree finds other hooks by itself, or none, so commits made there have not passed these. */
   readonly foreign: boolean;
-  private readonly found: Found;
 
-  private constructor(git: Git, found: Found) {
-    this.git = git;
+  private constructor(
+    /** Git in the worktree, with the hooks of the user's checkout. */
+    readonly git: Git,
+    private readonly found: Found,
+  ) {
     this.foreign = found.foreign;
-    this.found = found;
   }
 
   static none(git: Git): Hooks {
@@ -205,15 +204,11 @@ export class Hooks {
 }
 
 export class Stage {
-  private readonly hooks: Hooks;
-  private readonly git: Git;
-  private readonly messageFile: string;
-
-  constructor(hooks: Hooks, git: Git, messageFile: string) {
-    this.hooks = hooks;
-    this.git = git;
-    this.messageFile = messageFile;
-  }
+  constructor(
+    private readonly hooks: Hooks,
+    private readonly git: Git,
+    private readonly messageFile: string,
+  ) {}
 
   async run(name: string, ...args: string[]): Promise<void> {
     if (!this.hooks.has(name)) return;

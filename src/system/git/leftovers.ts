@@ -69,15 +69,12 @@ function modulesIn(folder: string): string[] {
 class Search {
   readonly found: Leftovers = { own: [], output: [], hiddenEdits: [], submodules: [], repositories: [] };
   readonly seenModules = new Set<string>();
-  private readonly git: Git;
-  private readonly source: string;
-  private readonly scratch: Scratch;
 
-  constructor(git: Git, source: string, scratch: Scratch) {
-    this.git = git;
-    this.source = source;
-    this.scratch = scratch;
-  }
+  constructor(
+    private readonly git: Git,
+    private readonly source: string,
+    private readonly scratch: Scratch,
+  ) {}
 
   /** `prefix` is empty for the worktree, and for a submodule its path and a slash. */
   async checkout(prefix: string): Promise<void> {
