@@ -17,14 +17,10 @@ export function screenSpecOf(kind: Kind, rules: readonly Rule[]): ScreenSpec {
 
 /** Rules that would do nothing: they neither change a built-in rule nor make a whole new one. */
 export function ruleProblems(rules: readonly Rule[]): string[] {
+  const wellKnown = KINDS.flatMap(({ name, input }) => (input && name.length > 4 ? name : []));
   return rules.flatMap(({ kind, id, state, match }) => {
     // Any program can have rules, so only a near miss of a well-known agent is taken for a slip.
-    const meant = knownKind(kind)
-      ? ""
-      : suggestion(
-          kind,
-          KINDS.flatMap(({ name, input }) => (input && name.length > 4 ? name : [])),
-        );
+    const meant = knownKind(kind) ? "" : suggestion(kind, wellKnown);
     if (meant) return `The rule "${id}" is for the unknown kind "${kind}".${meant}`;
     const builtIn = kindNamed(kind).screen.rules.map((rule) => rule.id);
     if (builtIn.includes(id) || (state && match)) return [];

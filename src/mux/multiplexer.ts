@@ -1,6 +1,6 @@
 import type { PaneRef } from "../model/agent.ts";
 import type { Containment } from "../model/containment.ts";
-import { RadarError } from "../model/errors.ts";
+import { codeOf, RadarError } from "../model/errors.ts";
 import type { Screen } from "../model/screen/types.ts";
 import type { Viewers } from "./viewers.ts";
 
@@ -147,6 +147,13 @@ export interface Multiplexer {
 
   /** Lets go of the server, and leaves it running. */
   close(): void;
+}
+
+export const paneGone = (): RadarError => new RadarError("pane_gone", "The pane has gone, or takes no input.");
+
+export function unlessGone(error: unknown): null {
+  if (codeOf(error) === "pane_gone") return null;
+  throw error;
 }
 
 export function requireAbility({ cannot }: Multiplexer, ability: Ability): void {

@@ -101,6 +101,8 @@ export async function examine(added: (live: Partial<Sections> | undefined) => Pr
   const paths = resolvePaths();
   const { config, problems, broken } = loadConfig(paths.configFile);
   const faults = [...problems, ...ruleProblems(config.rules)];
+  const fix = broken ? "Mend it. Until then the file is not used." : "Mend it. The other settings are in force.";
+  const settings = faults.length > 0 ? faults.map((fault) => problem(fault, fix)) : [ok(paths.configFile)];
   let watched: Server[] = [];
   let sections: Partial<Sections> | undefined;
   const daemonCheck = await check("daemon", () =>
@@ -113,8 +115,8 @@ export async function examine(added: (live: Partial<Sections> | undefined) => Pr
   const installed = KINDS.flatMap((kind) => {
     const program = kind.programs.map((name) => findProgram(name, process.env.PATH)).find(Boolean);
     if (!program) return [];
-    const settings = settingFindings(kind).map((finding) => ({ name: `${kind.name} setting`, ...finding }));
-    return [check(kind.name, () => programFinding(kind, program)), ...settings];
+    const inForce = settingFindings(kind).map((finding) => ({ name: `${kind.name} setting`, ...finding }));
+    return [check(kind.name, () => programFinding(kind, program)), ...inForce];
   });
   const none = warning("none found on PATH", `Install ${ANY_DRIVEN}. "radar demo" needs none.`);
   return Promise.all([
@@ -122,22 +124,13 @@ export async function examine(added: (live: Partial<Sections> | undefined) => Pr
     backend,
     check("socket folder", () => ok(socketFolder(paths))),
     check("state folder", () => stateFolder(paths)),
-    ...(faults.length > 0
-      ? faults.map((fault) =>
-          check("settings", () =>
-            problem(
-              fault,
-              broken ? "Mend it. Until then the file is not used." : "Mend it. The other settings are in force.",
-            ),
-          ),
-        )
-      : [check("settings", () => ok(paths.configFile))]),
+    ...settings.map((finding) => ({ name: "settings", ...finding })),
     ...(await added(sections)),
     daemonCheck,
     ...[...new Set([...(backend.name === "tmux" ? [own] : []), ...adoptedSockets(config)])].map((socket) =>
       check(`tmux server ${socket}`, () => server(socket, socket === own, watched)),
     ),
     check("notifications", () => notifications(config)),
-    ...(installed.length > 0 ? installed : [check("agents", () => none)]),
+    ...(installed.length > 0 ? installed : [{ name: "agents", ...none }]),
   ]);
 }

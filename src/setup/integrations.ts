@@ -9,6 +9,7 @@ import type { Integration, ToolSettings } from "../agents/kind.ts";
 import { knownKind } from "../agents/kinds.ts";
 import { INTEGRATED } from "../agents/summary.ts";
 import { RadarError } from "../model/errors.ts";
+import { attempt } from "../model/values.ts";
 import { peekJson, readText, writeAtomically } from "../system/files.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { replaceUserFile } from "../system/user-file.ts";
@@ -34,6 +35,7 @@ interface Undo {
 }
 
 const BOM = "\uFEFF";
+const keepingBom = (before: string | null, after: string): string => (before?.startsWith(BOM) ? BOM : "") + after;
 
 interface Files {
   kind: string;
@@ -75,18 +77,14 @@ function exactText(path: string): string | null {
 }
 
 function toolsInstalled({ settings, path }: Files["tools"]): boolean | null {
-  try {
-    return hasTools(settings, readText(path) ?? "", path, resolvePaths().assets);
-  } catch {
-    return null;
-  }
+  return attempt(() => hasTools(settings, readText(path) ?? "", path, resolvePaths().assets));
 }
 
 /** The file as it will be with the tools in it. It throws if they cannot go there. */
 function planTools({ settings, path }: Files["tools"]): Undo {
   const before = exactText(path);
   const after = withTools(settings, readText(path), path, resolvePaths().assets);
-  return { path, before, after: (before?.startsWith(BOM) ? BOM : "") + after };
+  return { path, before, after: keepingBom(before, after) };
 }
 
 function installTools(tools: Files["tools"]): void {
@@ -104,7 +102,7 @@ function uninstallTools({ settings, path, undoFile }: Files["tools"]): boolean {
   const before = rest === text ? null : exactText(path);
   if (before !== null) {
     const undone = undoEdit(peekJson(undoFile) as Edit | undefined, before);
-    const after = undone !== undefined ? undone : rest === null ? null : (before.startsWith(BOM) ? BOM : "") + rest;
+    const after = undone !== undefined ? undone : rest === null ? null : keepingBom(before, rest);
     if (after === null) rmSync(realpathSync(path));
     else replaceUserFile(path, after);
   }
@@ -146,8 +144,7 @@ export function install(
     replaceUserFile(path, loaderOf(integration));
   } else if (changed && integration.type === "hooks") {
     const text = readText(path) ?? "";
-    const after =
-      (before?.startsWith(BOM) ? BOM : "") + withHooks(text, path, integration.events, hookCommand(paths.assets, kind));
+    const after = keepingBom(before, withHooks(text, path, integration.events, hookCommand(paths.assets, kind)));
     replaceUserFile(path, after);
     if (withoutHooks(text, path) === text)
       writeAtomically(undoFile, JSON.stringify({ path, before, after } satisfies Undo));
@@ -167,7 +164,7 @@ export function uninstall(name: string): IntegrationStatus & { changed: boolean;
   let after = before;
   if (integration.type === "extension") after = before?.startsWith(HEADER) ? null : before;
   else if (undo?.path === path && undo.after === before) after = undo.before;
-  else if (before !== null) after = (before.startsWith(BOM) ? BOM : "") + withoutHooks(readText(path) ?? "", path);
+  else if (before !== null) after = keepingBom(before, withoutHooks(readText(path) ?? "", path));
 
   if (after !== before && after === null) rmSync(realpathSync(path));
   else if (after !== before && after !== null) replaceUserFile(path, after);

@@ -22,12 +22,8 @@ export function recordsIn<T>(rows: unknown): T[] {
   return (rows as { record: string }[]).map((row) => JSON.parse(row.record) as T);
 }
 
-function schemaVersion(db: Db): number {
-  return (db.prepare("PRAGMA user_version").get() as { user_version: number }).user_version;
-}
-
 function checkNotNewer(db: Db, known: number): number {
-  const version = schemaVersion(db);
+  const version = (db.prepare("PRAGMA user_version").get() as { user_version: number }).user_version;
   if (version <= known) return version;
   throw new RadarError(
     "store_too_new",

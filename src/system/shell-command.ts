@@ -1,6 +1,7 @@
 // Runs a command that the user wrote, within limits of time and output. Nothing that it starts outlives it or the daemon.
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
+import { attempt } from "../model/values.ts";
 import type { Env } from "./paths.ts";
 
 export interface ShellCommand {
@@ -68,11 +69,8 @@ export function runShell({ command, cwd, env, timeoutMs, keptBytes, signal }: Sh
     let stopped: ShellResult["stopped"] = null;
     let exited = false;
     const killGroup = (): void => {
-      try {
-        if (child.pid) process.kill(-child.pid, "SIGKILL");
-      } catch {
-        // The command ended its own group.
-      }
+      // The command may have ended its own group.
+      attempt(() => child.pid && process.kill(-child.pid, "SIGKILL"));
     };
     const stop = (why: ShellResult["stopped"]): void => {
       if (exited) return;

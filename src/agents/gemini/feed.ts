@@ -19,6 +19,7 @@ const NEAR_MS = 2000;
 const START_MS = 30_000;
 const SEARCH_EVERY_MS = 500;
 
+const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const isOver = (call: unknown): boolean => /^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
 
 export function chatSignals(record: unknown): Signal[] {
@@ -89,7 +90,7 @@ export class GeminiFeed implements Feed {
 
   /** It draws its box before it loads a resumed conversation, and writes to that one's file as it does. */
   isLoading(): boolean {
-    const written = this.resumed.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    const written = this.resumed.map(writtenAt);
     return written.length > 0 && Math.max(...written) < this.agent.startedAt;
   }
 
@@ -101,7 +102,7 @@ export class GeminiFeed implements Feed {
     const heard = this.read(now);
     this.project ??= this.findProject();
     if (!this.project) return heard;
-    const folderChangedAt = statSync(join(this.project, "chats"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const folderChangedAt = writtenAt(join(this.project, "chats"));
     const known = this.agent.sessionId();
     const lastActiveAt = this.agent.lastActiveAt() ?? 0;
     const unexplained = lastActiveAt > this.promptedAt + NEAR_MS && now < lastActiveAt + START_MS;
@@ -148,7 +149,7 @@ export class GeminiFeed implements Feed {
     const own = `-${this.agent.sessionId()?.slice(0, 8)}.jsonl`;
     return listFolder(join(project, "chats")).flatMap((name) => {
       const path = join(project, "chats", name);
-      const written = name.endsWith(".jsonl") ? (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) : 0;
+      const written = name.endsWith(".jsonl") ? writtenAt(path) : 0;
       const head = written >= this.agent.startedAt || name.endsWith(own) ? firstRecord(path) : undefined;
       const id = textAt(head, "sessionId");
       return id ? { path, id, startedAt: timeAt(head, "startTime") } : [];

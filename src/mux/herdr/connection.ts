@@ -6,6 +6,7 @@ import * as z from "zod/mini";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import { attempt } from "../../model/values.ts";
 import { LineSplitter } from "../../protocol/framing.ts";
+import { paneGone } from "../multiplexer.ts";
 import { birthAt, notRunning } from "./socket.ts";
 import { type Method, REPLY, RESULTS, type Result } from "./wire.ts";
 
@@ -14,7 +15,6 @@ const MAX_REPLY_BYTES = 16 << 20;
 const TIMEOUT_MS = 5000;
 const MAX_QUOTED = 300;
 
-const paneGone = (): RadarError => new RadarError("pane_gone", "The pane has gone, or takes no input.");
 const unsure = (what: string): RadarError => new RadarError("server_unresponsive", `Herdr ${what}.`);
 
 /** Herdr's own faults leave it open whether it acted. Any other error says that it did not. */
@@ -136,9 +136,4 @@ export async function fewAtOnce<T, R>(items: readonly T[], ask: (item: T) => Pro
   for (let next = 0; next < items.length; next += AT_ONCE)
     results.push(...(await Promise.all(items.slice(next, next + AT_ONCE).map(ask))));
   return results;
-}
-
-export function unlessGone(error: unknown): null {
-  if (codeOf(error) === "pane_gone") return null;
-  throw error;
 }

@@ -2,7 +2,8 @@
 import { realpathSync, statSync } from "node:fs";
 import type { Birth } from "../../model/process.ts";
 import { living, type ProcessSource } from "../../system/processes/source.ts";
-import { fewAtOnce, type HerdrInstance, unlessGone } from "./connection.ts";
+import { unlessGone } from "../multiplexer.ts";
+import { fewAtOnce, type HerdrInstance } from "./connection.ts";
 import type { Root } from "./listing.ts";
 import type { HerdrPane } from "./wire.ts";
 

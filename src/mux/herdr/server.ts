@@ -3,17 +3,18 @@ import { basename } from "node:path";
 import type { PaneRef } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { descendants, type ProcessSource } from "../../system/processes/source.ts";
-import type {
-  Caller,
-  ClientInfo,
-  Destination,
-  Inventory,
-  Look,
-  Multiplexer,
-  ReadSource,
-  Screens,
+import {
+  type Caller,
+  type ClientInfo,
+  type Destination,
+  type Inventory,
+  type Look,
+  type Multiplexer,
+  type ReadSource,
+  type Screens,
+  unlessGone,
 } from "../multiplexer.ts";
-import { encodeRequest, fewAtOnce, HerdrInstance, unlessGone } from "./connection.ts";
+import { encodeRequest, fewAtOnce, HerdrInstance } from "./connection.ts";
 import { Events } from "./events.ts";
 import { herdrKey } from "./keys.ts";
 import { closedWith, panesIn } from "./listing.ts";
@@ -24,10 +25,7 @@ import type { HerdrPane, Snapshot } from "./wire.ts";
 /** Herdr does not say whether anyone is attached. A pane counts as looked at only just after focus has moved to it. */
 const GLANCE_MS = 3000;
 
-export interface HerdrServerOptions {
-  name: string;
-  socket: string;
-  own: boolean;
+export interface HerdrServerOptions extends Pick<Multiplexer, "name" | "socket" | "own"> {
   processes: ProcessSource;
 }
 

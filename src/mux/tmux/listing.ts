@@ -70,10 +70,8 @@ export function inventoryIn(records: readonly OutputRecord[]): Inventory {
 
   const panes = new Map<string, PaneInfo>();
   const rank = ({ id }: WorkspaceInfo): number => Number(id.slice(1)) + (viewers.has(id) ? 1e9 : 0);
-  for (const [id = "", tab = "", session = "", pid, tty = "", activity, dead, inputOff, tabName = ""] of tagged(
-    records,
-    "pane",
-  )) {
+  for (const fields of tagged(records, "pane")) {
+    const [id = "", tab = "", session = "", pid, tty = "", activity, dead, inputOff, tabName = ""] = fields;
     const workspace = workspaces.get(session);
     if (!workspace || (tabName === RELAY && viewers.has(session))) continue;
     const all = [workspace, ...(panes.get(id)?.workspaces ?? [])].sort((a, b) => rank(a) - rank(b));

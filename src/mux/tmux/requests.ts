@@ -1,6 +1,7 @@
 // The ways of running commands that keep them from reaching the wrong pane, and from crashing tmux.
 import type { PaneRef } from "../../model/agent.ts";
-import { messageOf, RadarError } from "../../model/errors.ts";
+import { messageOf } from "../../model/errors.ts";
+import { paneGone } from "../multiplexer.ts";
 import { BIRTH_FORMAT } from "./listing.ts";
 import { type Command, MARK } from "./syntax.ts";
 import type { Transport } from "./transport.ts";
@@ -35,8 +36,7 @@ export class Requests {
     // Asking for an option that does not exist stops the sequence. `if` would do, but tmux never frees what it runs.
     const guard = ["show", "-pv", "-t", pane.id, `#{?${refuse},${REFUSED},allow-rename}`];
     const output = await this.run([guard, ["display", "-p", PASSED], ...commands]).catch((error) => {
-      if (!messageOf(error).includes(REFUSED)) throw error;
-      throw new RadarError("pane_gone", "The pane has gone, or takes no input.");
+      throw messageOf(error).includes(REFUSED) ? paneGone() : error;
     });
     return output.slice(output.indexOf(PASSED) + PASSED.length + 1);
   }

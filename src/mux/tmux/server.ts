@@ -3,17 +3,18 @@ import { join } from "node:path";
 import type { PaneRef } from "../../model/agent.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { screenFromCapture } from "../../model/screen/styled.ts";
-import type {
-  Caller,
-  Capture,
-  ClientInfo,
-  Destination,
-  Inventory,
-  Look,
-  Multiplexer,
-  PaneInfo,
-  ReadSource,
-  Screens,
+import {
+  type Caller,
+  type Capture,
+  type ClientInfo,
+  type Destination,
+  type Inventory,
+  type Look,
+  type Multiplexer,
+  type PaneInfo,
+  type ReadSource,
+  type Screens,
+  unlessGone,
 } from "../multiplexer.ts";
 import { parseTmuxVariable } from "./install.ts";
 import { tmuxKey } from "./keys.ts";
@@ -31,15 +32,14 @@ const PANES_PER_LOOK = 50;
 const PASTES_PER_REQUEST = 10;
 const NEW_PANE = ["-P", "-F", recordFormat("new", ["pid", "start_time", "pane_id"])];
 
+const running = (argv: readonly string[]): string[] => (argv.length > 0 ? ["--", ...argv] : []);
+
 function newPaneIn(output: string): PaneRef {
   const [pid, startTime, id = ""] = parseRecords(output)[0]?.fields ?? [];
   return { serverBirth: `${pid}-${startTime}`, id };
 }
 
-export interface TmuxServerOptions {
-  name: string;
-  socket: string;
-  own: boolean;
+export interface TmuxServerOptions extends Pick<Multiplexer, "name" | "socket" | "own"> {
   transport: Transport;
   /** A private folder. Text reaches tmux through it, and so stays out of every command line and log. */
   scratch(): string;
@@ -146,14 +146,13 @@ export class TmuxServer implements Multiplexer {
   }
 
   async openTab(destination: Destination, name: string | null, argv: readonly string[]): Promise<PaneRef> {
-    const tab = [...NEW_PANE, ...(name ? ["-n", literal(name)] : [])];
-    const program = argv.length > 0 ? ["--", ...argv] : [];
+    const tab = [...NEW_PANE, ...(name ? ["-n", literal(name)] : []), ...running(argv)];
     const directory = destination.directory ? ["-c", literal(destination.directory)] : [];
     const pane = newPaneIn(
       "id" in destination
-        ? await this.transport.run([["new-window", "-d", "-t", `${destination.id}:`, ...directory, ...tab, ...program]])
+        ? await this.transport.run([["new-window", "-d", "-t", `${destination.id}:`, ...directory, ...tab]])
         : await this.withFreeName(destination.name, (session) => [
-            ["new-session", "-d", "-E", "-s", session, ...directory, ...NEW_TAB_SIZE, ...tab, ...program],
+            ["new-session", "-d", "-E", "-s", session, ...directory, ...NEW_TAB_SIZE, ...tab],
             ["set", "-t", `=${session}:`, "--", "@radar_name", destination.name],
           ]),
     );
@@ -163,17 +162,9 @@ export class TmuxServer implements Multiplexer {
   }
 
   async split(pane: PaneRef, direction: "right" | "down", cwd: string, argv: readonly string[]): Promise<PaneRef> {
-    const split = [
-      "split-window",
-      "-d",
-      direction === "right" ? "-h" : "-v",
-      "-t",
-      pane.id,
-      "-c",
-      literal(cwd),
-      ...NEW_PANE,
-    ];
-    return newPaneIn(await this.requests.guarded(pane, [argv.length > 0 ? [...split, "--", ...argv] : split]));
+    const side = direction === "right" ? "-h" : "-v";
+    const split = ["split-window", "-d", side, "-t", pane.id, "-c", literal(cwd), ...NEW_PANE, ...running(argv)];
+    return newPaneIn(await this.requests.guarded(pane, [split]));
   }
 
   async renameTab(pane: PaneRef, name: string): Promise<void> {
@@ -189,13 +180,8 @@ export class TmuxServer implements Multiplexer {
 
   // Pane by pane: killing a session would leave alive any window that a viewer has linked.
   async closePanes(panes: readonly PaneRef[]): Promise<void> {
-    for (const pane of panes) {
-      await this.requests
-        .alone(() => this.requests.guarded(pane, [["kill-pane", "-t", pane.id]]))
-        .catch((error) => {
-          if (codeOf(error) !== "pane_gone") throw error;
-        });
-    }
+    for (const pane of panes)
+      await this.requests.alone(() => this.requests.guarded(pane, [["kill-pane", "-t", pane.id]])).catch(unlessGone);
   }
 
   async stop(): Promise<void> {

@@ -1,7 +1,6 @@
 // A viewer is a throwaway session that shows one linked window, with its own keys and status line.
 
-import type { Intent } from "../../model/hop.ts";
-import { intentOfStatus } from "../../model/hop.ts";
+import { type Intent, intentOfStatus } from "../../model/hop.ts";
 import type { Ribbon } from "../../model/ribbon.ts";
 import type { Subject, ViewerOptions, Viewers } from "../viewers.ts";
 import { HOLD_FOREVER, RELAY, uniqueName, VIEWER_PREFIX } from "./names.ts";

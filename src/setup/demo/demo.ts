@@ -9,7 +9,7 @@ import { distFile } from "../../system/build.ts";
 import { basicEnvironment } from "../../system/environment.ts";
 import { shellQuote } from "../../system/programs.ts";
 
-const CAST = [
+const AGENTS = [
   { project: "shop", name: "fix-login", loop: "Release the login fix [shell npm publish]" },
   { project: "shop", name: "lint-sweep", loop: "Clear every lint warning [work 90000]" },
   { project: "shop", name: "api-docs", loop: "Document the orders API [work 3000]" },
@@ -22,14 +22,14 @@ const SETTINGS = "[adopt]\nenabled = false\n\n[notify]\ndesktop = false\n";
 
 // It acts when its standard input closes, so the demo is removed even if this process is killed.
 // The daemon stops by itself once its store has gone.
-const JANITOR = `cat >/dev/null
+const CLEAN_UP = `cat >/dev/null
 "$1" -N -S "$2" kill-server
 for try in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; rm -rf "$3"; sleep 0.05; [ -e "$3" ] || break; done`;
 
 function prepareHome(home: string): Record<string, string> {
   const bin = join(home, "bin");
   const path = [bin, dirname(process.execPath), process.env.PATH].join(":");
-  for (const folder of ["bin", ".config/radar", ...CAST.map(({ project }) => project)])
+  for (const folder of ["bin", ".config/radar", ...AGENTS.map(({ project }) => project)])
     mkdirSync(join(home, folder), { recursive: true });
   symlinkSync(distFile("scripted-agent.js"), join(bin, "claude"));
   writeFileSync(join(home, ".config/radar/config.toml"), SETTINGS);
@@ -54,7 +54,7 @@ export async function withDemoFleet(show: () => Promise<void>): Promise<void> {
   for (const name of Object.keys(process.env))
     if (/^(XDG_|RADAR_(CONFIG|TMUX|CONTROL))/.test(name)) delete process.env[name];
   Object.assign(process.env, env);
-  const janitor = spawn("/bin/sh", ["-c", JANITOR, "sh", tmux.path, socketOf("radar"), home], {
+  const cleanUp = spawn("/bin/sh", ["-c", CLEAN_UP, "sh", tmux.path, socketOf("radar"), home], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
@@ -62,7 +62,7 @@ export async function withDemoFleet(show: () => Promise<void>): Promise<void> {
   const daemon = new Daemon();
   let over = false;
   const populate = async (): Promise<void> => {
-    for (const { project, name, loop } of CAST) {
+    for (const { project, name, loop } of AGENTS) {
       if (!over)
         await daemon.call("radar.agent.launch", {
           kind: "claude",
@@ -85,7 +85,7 @@ export async function withDemoFleet(show: () => Promise<void>): Promise<void> {
     const running = await findDaemon();
     await running?.client.call("radar.daemon.stop", {}).catch(() => {});
     await running?.client.closed;
-    janitor.stdin.end();
-    await new Promise((resolve) => janitor.on("exit", resolve));
+    cleanUp.stdin.end();
+    await new Promise((resolve) => cleanUp.on("exit", resolve));
   }
 }

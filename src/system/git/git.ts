@@ -163,8 +163,8 @@ export class Git {
     return reply.status === 0 ? reply.stdout.toString().replace(/\n$/, "") : null;
   }
 
-  /** The fields of output made with `-z`. */
-  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
-    return (await this.run(args, options)).stdout.toString().split("\0").slice(0, -1);
+  /** The fields of output made with `-z`. As `latin1`, names that are not UTF-8 keep their bytes. */
+  async fields(args: readonly string[], encoding: BufferEncoding = "utf8"): Promise<string[]> {
+    return (await this.run(args)).stdout.toString(encoding).split("\0").slice(0, -1);
   }
 }

@@ -99,7 +99,6 @@ export async function dropLostSpares(git: Git): Promise<void> {
 }
 
 interface Found {
-  foreign: boolean;
   names: readonly string[];
   /** Settings of the hooks that the worktree lacks, and cannot be pointed to. */
   lacking: readonly string[];
@@ -107,19 +106,16 @@ interface Found {
 }
 
 export class Hooks {
-  /** Git in the worktree finds other hooks by itself, or none, so commits made there have not passed these. */
-  readonly foreign: boolean;
-
   private constructor(
     /** Git in the worktree, with the hooks of the user's checkout. */
     readonly git: Git,
+    /** Git in the worktree finds other hooks by itself, or none, so commits made there have not passed these. */
+    readonly foreign: boolean,
     private readonly found: Found,
-  ) {
-    this.foreign = found.foreign;
-  }
+  ) {}
 
   static none(git: Git): Hooks {
-    return new Hooks(git.setting("core.hooksPath=/dev/null"), { foreign: false, names: [], lacking: [], placed: null });
+    return new Hooks(git.setting("core.hooksPath=/dev/null"), false, { names: [], lacking: [], placed: null });
   }
 
   /** `git` is as the user would run it, in the worktree. `source` is the checkout that the worktree was made from. */
@@ -148,12 +144,9 @@ export class Hooks {
     const native =
       folder === own ||
       (!!placed && own === join(git.directory, placed.folder) && (await hasSame(git.directory, placed)));
-    return new Hooks(native ? lent : lent.setting(`core.hooksPath=${folder}`), {
-      foreign: !native || absent.length > 0,
-      names,
-      lacking: absent.filter((file) => file.includes("-local")).map((file) => join(home, file)),
-      placed,
-    });
+    const foreign = !native || absent.length > 0;
+    const lacking = absent.filter((file) => file.includes("-local")).map((file) => join(home, file));
+    return new Hooks(native ? lent : lent.setting(`core.hooksPath=${folder}`), foreign, { names, lacking, placed });
   }
 
   has(...names: string[]): boolean {
@@ -173,9 +166,9 @@ export class Hooks {
   /** Throws unless the hooks of this step ran and passed. */
   static judge(what: string, { status, stderr, stdout }: GitReply): void {
     const said = `${stdout.toString().slice(-2000)}${stderr}`.trim();
-    const excuse = GAVE_UP.exec(said)?.[0];
+    const gaveUp = GAVE_UP.exec(said)?.[0];
     if (status !== 0) throw new RadarError("hook_failed", `${what} failed${said ? `: ${said}` : "."}\n${WAY_ROUND}`);
-    if (excuse) throw new RadarError("hook_failed", `${what} did not check anything: ${excuse}\n${WAY_ROUND}`);
+    if (gaveUp) throw new RadarError("hook_failed", `${what} did not check anything: ${gaveUp}\n${WAY_ROUND}`);
   }
 
   /**

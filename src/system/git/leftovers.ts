@@ -81,7 +81,7 @@ class Search {
     const git = this.git.in(join(this.git.directory, prefix));
     const withheld = (await readStatus(git)).withheld.map(({ bytes }) => bytes);
     const loose = [...(await ignoredIn(git)), ...withheld].map((bytes) => bytes.toString("latin1"));
-    const tracked = (await git.run(["ls-files", "-z", "--stage"])).stdout.toString("latin1").split("\0");
+    const tracked = await git.fields(["ls-files", "-z", "--stage"], "latin1");
     this.found.hiddenEdits.push(...(await this.scratch.hiddenEdits(git)).map((path) => prefix + path));
     for (const entry of tracked.filter((one) => one.startsWith("160000 "))) {
       const raw = entry.slice(entry.indexOf("\t") + 1);

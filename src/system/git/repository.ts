@@ -60,8 +60,10 @@ export async function findRepository(git: Git): Promise<Repository> {
   return { common, name: name || "root", bare, root: bare ? common : await git.text(["rev-parse", "--show-toplevel"]) };
 }
 
+const VERIFY = ["rev-parse", "--quiet", "--verify"];
+
 export function commitOf(git: Git, revision: string): Promise<string | null> {
-  return git.ask(["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`]);
+  return git.ask([...VERIFY, "--end-of-options", `${revision}^{commit}`]);
 }
 
 export function treeOf(git: Git, commit: string): Promise<string> {
@@ -93,14 +95,7 @@ export async function resolveBase(git: Git, given: string | undefined): Promise<
   }
   if (!commit)
     throw new RadarError("bad_ref", `${JSON.stringify(given)} is not a branch, tag or commit of ${git.directory}.`);
-  const ref = await git.ask([
-    "rev-parse",
-    "--quiet",
-    "--verify",
-    "--symbolic-full-name",
-    "--end-of-options",
-    given ?? "HEAD",
-  ]);
+  const ref = await git.ask([...VERIFY, "--symbolic-full-name", "--end-of-options", given ?? "HEAD"]);
   return { commit, ref: ref && /^refs\/(heads|remotes)\//.test(ref) ? ref : null };
 }
 

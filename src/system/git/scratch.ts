@@ -94,7 +94,8 @@ export class Scratch {
 
   /** The tree of `head` with these files as they now are. It reads no others. */
   async treeWith(git: Git, head: string, files: readonly DirtyFile[]): Promise<string> {
-    const indexed = await this.indexOf(git, head);
+    const indexed = git.with({ GIT_INDEX_FILE: join(this.folder, "index") });
+    await indexed.run(["read-tree", head]);
     await stage(indexed, files);
     return indexed.text(["write-tree"]);
   }
@@ -111,7 +112,7 @@ export class Scratch {
     });
     // What a sparse checkout leaves out is absent and not deleted. What was written out there is work all the same.
     if ((await git.ask(["config", "--type=bool", "core.sparseCheckout"])) === "true") {
-      const entries = (await git.run(["ls-files", "-z", "-t"])).stdout.toString("latin1").split("\0");
+      const entries = await git.fields(["ls-files", "-z", "-t"], "latin1");
       const absent = entries.flatMap((entry) => (entry.startsWith("S ") ? `${entry.slice(2)}\0` : []));
       await indexed.run(["update-index", "--skip-worktree", "-z", "--stdin"], {
         input: Buffer.from(absent.join(""), "latin1"),
@@ -135,7 +136,7 @@ export class Scratch {
 
   /** Tracked files with edits that `skip-worktree` or `assume-unchanged` hides from git. */
   async hiddenEdits(git: Git): Promise<string[]> {
-    const entries = (await git.run(["ls-files", "-z", "-v", "--stage"])).stdout.toString("latin1").split("\0");
+    const entries = await git.fields(["ls-files", "-z", "-v", "--stage"], "latin1");
     const hidden = entries.flatMap((entry) => (/^[Sa-z] /.test(entry) ? `${entry.slice(2)}\0` : []));
     if (hidden.length === 0) return [];
     const indexed = git.with({ GIT_INDEX_FILE: join(mkdtempSync(join(this.folder, "hidden-")), "index") });
@@ -146,12 +147,6 @@ export class Scratch {
 
   discard(): Promise<void> {
     return rm(this.folder, { recursive: true, force: true, maxRetries: 20, retryDelay: 100 });
-  }
-
-  private async indexOf(git: Git, head: string): Promise<Git> {
-    const indexed = git.with({ GIT_INDEX_FILE: join(this.folder, "index") });
-    await indexed.run(["read-tree", head]);
-    return indexed;
   }
 }
 

@@ -24,9 +24,9 @@ export interface Status {
 /** How many fields stand before the path, by the letter that an entry starts with. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-function parseStatus(output: Buffer): Status {
+function parseStatus(entries: readonly string[]): Status {
   const status: Status = { head: null, branch: null, dirty: [], withheld: [] };
-  for (const entry of output.toString("latin1").split("\0")) {
+  for (const entry of entries) {
     const words = entry.split(" ");
     const [type = "", key = "", value = ""] = words;
     if (type === "#" && key === "branch.oid" && value !== "(initial)") status.head = value;
@@ -49,7 +49,7 @@ function parseStatus(output: Buffer): Status {
 /** Everything that is not committed, whatever the user's settings would hide. */
 export async function readStatus(git: Git): Promise<Status> {
   const shown = ["--untracked-files=all", "--ignore-submodules=none", "--no-renames", "--no-ahead-behind"];
-  const status = parseStatus((await git.run(["status", "--porcelain=v2", "-z", "--branch", ...shown])).stdout);
+  const status = parseStatus(await git.fields(["status", "--porcelain=v2", "-z", "--branch", ...shown], "latin1"));
   const copies = await copiesIn(gitFolderOf(git.directory));
   if (copies.length === 0) return status;
   const [paths, isCopy] = [new Set(copies.map(({ path }) => path)), copyMatcher(copies)];
@@ -67,7 +67,7 @@ export async function readStatus(git: Git): Promise<Status> {
 /** The files and whole folders that an ignore rule matches, as git names them. */
 export async function ignoredIn(git: Git): Promise<Buffer[]> {
   const shown = ["--ignored=matching", "--untracked-files=all", "--ignore-submodules=all", "--no-renames"];
-  const entries = (await git.run(["status", "--porcelain", "-z", ...shown])).stdout.toString("latin1").split("\0");
+  const entries = await git.fields(["status", "--porcelain", "-z", ...shown], "latin1");
   return entries.flatMap((entry) =>
     entry.startsWith("!! ") ? [Buffer.from(entry.slice(3).replace(/\/$/, ""), "latin1")] : [],
   );

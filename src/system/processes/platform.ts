@@ -1,5 +1,4 @@
-import type { Clock } from "../clock.ts";
-import { systemClock } from "../clock.ts";
+import { type Clock, systemClock } from "../clock.ts";
 import { LinuxProcesses } from "./linux.ts";
 import { PortableProcesses } from "./portable.ts";
 import type { ProcessSource } from "./source.ts";

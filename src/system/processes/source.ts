@@ -1,4 +1,5 @@
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
+import { attempt } from "../../model/values.ts";
 
 /** Facts about processes. Whatever has gone, or cannot be read, is null or empty. */
 export interface ProcessSource {
@@ -53,9 +54,6 @@ export function descendants(
 export function signalBirth(source: ProcessSource, birth: Birth, signal: NodeJS.Signals): void {
   source.refresh();
   if (!living(source, birth)) return;
-  try {
-    process.kill(birth.pid, signal);
-  } catch {
-    // It ended in between, or is not ours to signal. Callers check what is left.
-  }
+  // It may have ended in between, or not be ours to signal. Callers check what is left.
+  attempt(() => process.kill(birth.pid, signal));
 }
