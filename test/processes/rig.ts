@@ -41,10 +41,10 @@ export function startRig(platform = "linux") {
   for (const [name, value] of Object.entries({ PATH: fleet.env.PATH, NIX_STORE_DIR: store, RADAR_PLATFORM: platform }))
     vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
-  const { processes } = currentPlatform();
+  const { processes, clock } = currentPlatform();
   const records = new Map();
   const trackerIn = (_server, id) => records.has(id) && { record: records.get(id) };
-  const newReports = () => new ProcessReports({ observer: { processes, trackerIn } });
+  const newReports = () => new ProcessReports({ clock, observer: { processes, trackerIn } });
   const reports = newReports();
 
   /** Opens a pane, and waits until it has printed `ready`, if it is going to. */
