@@ -56,6 +56,12 @@ export function suggestion(given: string, known: Iterable<string>): string {
   return best ? ` Did you mean "${best.name}"?` : "";
 }
 
+/** `listCommand` is named when nothing known is close. */
+export function noSuch(noun: string, given: string, known: Iterable<string>, listCommand: string): RadarError {
+  const hint = suggestion(given, known) || ` See "${listCommand}".`;
+  return new RadarError("not_found", `There is no ${noun} ${JSON.stringify(given.slice(0, 80))}.${hint}`);
+}
+
 /** Whether an agent still has the name that `freeName` made of its kind. */
 export function hasDefaultName({ name, kind }: { name: string; kind: string }): boolean {
   return name.replace(/-\d+$/, "") === kind;

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { parseHarnesses } from "../../src/features/harnesses/config/parse.ts";
 import { argumentsFor, ignoredKeys, unrunnable } from "../../src/features/harnesses/daemon/arguments.ts";
 import { HARNESS_KINDS } from "../../src/features/harnesses/kinds.ts";
-import { parseEnvFile } from "../../src/features/harnesses/model/env-file.ts";
+import { readEnvFile } from "../../src/features/harnesses/model/env-file.ts";
 import { linesAfter, logLines } from "../../src/features/harnesses/model/log-text.ts";
 import { Mask, secretsOf } from "../../src/features/harnesses/model/secrets.ts";
 import { asTyped, fromTyped, wordsIn } from "../../src/features/harnesses/model/typed.ts";
@@ -75,7 +75,7 @@ test("each kind gets the flags that it has, and the rest are reported", () => {
 
 test("an env file is data", () => {
   const text = "# no\n\nexport A = 'x y' \r\nB=ab#cd=$A\\n\nC=\"odd'\nnothing\n=nameless\nD=";
-  expect(parseEnvFile(text)).toEqual({ A: "x y", B: "ab#cd=$A\\n", C: "\"odd'", D: "" });
+  expect(readEnvFile(text).variables).toEqual({ A: "x y", B: "ab#cd=$A\\n", C: "\"odd'", D: "" });
 });
 
 test("a mask gives the same however the text is cut, and lets no value through", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseEnvFile, readEnvFile } from "../../src/features/harnesses/model/env-file.ts";
+import { readEnvFile } from "../../src/features/harnesses/model/env-file.ts";
 import { secretsOf } from "../../src/features/harnesses/model/secrets.ts";
 import { censorFor } from "../../src/model/censor.ts";
 
@@ -16,7 +16,7 @@ test.each([
   ['A="open\nB="two\nlines"', { A: '"open', B: "two\nlines" }],
   ['A="C:\\dir\\"\nB=5"', { A: "C:\\dir\\", B: '5"' }],
 ])("a quoted value may span lines, and a stray quote stays on its own: %j", (text, variables) => {
-  expect(parseEnvFile(text)).toEqual(variables);
+  expect(readEnvFile(text).variables).toEqual(variables);
 });
 
 test("a line that may be part of a value is known only by its number", () => {

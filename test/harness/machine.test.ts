@@ -22,7 +22,7 @@ function simulate(policy = {}) {
   const send = (type, facts) => {
     const [job, effects] = step(world.job, { type, ...facts }, world.policy, world.now);
     world.job = job;
-    world.outcomes.push(...effects.flatMap(({ run }) => run?.outcome ?? []));
+    world.outcomes.push(...effects.flatMap(({ execution }) => execution?.outcome ?? []));
     if (!effects.some((effect) => effect.type === "spawn")) return;
     world.spawns++;
     send("spawned", { at: world.now });

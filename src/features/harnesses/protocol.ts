@@ -5,11 +5,12 @@ import type { Supervision } from "../../model/supervision.ts";
 import { count, flag, named, text, word } from "../../protocol/fields.ts";
 import { act, admin, read, returns } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
-import type { McpClass, RunOutcome, Trigger, Values } from "./model/types.ts";
+import type { ExecutionOutcome, McpClass, Trigger, Values } from "./model/types.ts";
 
 const harness = { harness: named };
 /** By key of harness.toml, and `profiles` for its memberships. Null stands for a key that is absent. */
 const values = z.record(word, z.nullable(z.union([text, z.number(), z.boolean(), z.array(text)])));
+const oneHarness = returns<{ harness: Harness }>({ harness: NAMES });
 
 // A harness is started, stopped and restarted as the agent of its name: `radar.agent.start` and the like.
 export const HARNESS_METHODS = {
@@ -23,7 +24,7 @@ export const HARNESS_METHODS = {
   /** `values`: its keys as the file has them, and `profiles`. `runs`: the oldest first. `logs`: their folder. */
   "radar.harness.get": read(
     harness,
-    returns<{ harness: Harness; values: Values; runs: HarnessRun[]; logs: string }>({ harness: NAMES }),
+    returns<{ harness: Harness; values: Values; runs: HarnessExecution[]; logs: string }>({ harness: NAMES }),
   ),
   /**
    * The last `lines`, or one page from `cursor` on, or else the first page.
@@ -33,13 +34,10 @@ export const HARNESS_METHODS = {
     { ...harness, lines: count(100_000), cursor: optional(word), follow: flag },
     returns<{ text: string; cursor: string; more: boolean }>(),
   ),
-  "radar.harness.add": admin({ ...harness, set: values }, returns<{ harness: Harness }>({ harness: NAMES })),
+  "radar.harness.add": admin({ ...harness, set: values }, oneHarness),
   /** Refused if a key of `set` no longer has the value that `was` gives for it. */
-  "radar.harness.edit": admin(
-    { ...harness, set: values, was: values },
-    returns<{ harness: Harness }>({ harness: NAMES }),
-  ),
-  "radar.harness.remove": admin(harness, returns<{ harness: Harness }>({ harness: NAMES })),
+  "radar.harness.edit": admin({ ...harness, set: values, was: values }, oneHarness),
+  "radar.harness.remove": admin(harness, oneHarness),
   /** Null: no profile. `start` starts its stopped members. Nothing is ever stopped. */
   "radar.profile.use": act(
     { profile: z.nullable(word), start: flag },
@@ -85,9 +83,9 @@ export interface Harness {
   outdated: boolean;
 }
 
-export interface HarnessRun {
+export interface HarnessExecution {
   trigger: Trigger;
-  outcome: RunOutcome;
+  outcome: ExecutionOutcome;
   started_at: string;
   ended_at: string;
   code: number | null;

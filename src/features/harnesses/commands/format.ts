@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
 import { table } from "../../../commands/format/agent.ts";
 import { SUPERVISION_MARKS, shownSupervision } from "../../../model/supervision.ts";
-import { age, withTilde } from "../../../model/words.ts";
+import { age, joined, withTilde } from "../../../model/words.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { sanitise } from "../../../terminal/text.ts";
-import type { Harness, HarnessRun, Profile } from "../protocol.ts";
+import type { Harness, HarnessExecution, Profile } from "../protocol.ts";
 import { lastExitWords, timing } from "../words.ts";
 
-const SHOWN_RUNS = 10;
+const SHOWN_EXECUTIONS = 10;
 
 function stateOf({ state, failure }: Harness): string {
   const shown = shownSupervision(state, failure);
@@ -21,24 +21,34 @@ export function harnessTable(harnesses: readonly Harness[]): string {
     stateOf(harness),
     harness.restarts,
     timing(harness, Date.now()),
-    [lastExitWords(harness), harness.outdated && "restart to apply changes", harness.description ?? harness.summary]
-      .filter(Boolean)
-      .join(" · "),
+    joined(
+      lastExitWords(harness),
+      harness.outdated && "restart to apply changes",
+      harness.description ?? harness.summary,
+    ),
   ]);
   return table([["NAME", "KIND", "STATE", "RESTARTS", "WHEN", "DETAIL"], ...rows]);
 }
 
-function runRow({ started_at, ended_at, trigger, outcome, code, problem, count }: HarnessRun): (string | null)[] {
+function executionRow({
+  started_at,
+  ended_at,
+  trigger,
+  outcome,
+  code,
+  problem,
+  count,
+}: HarnessExecution): (string | null)[] {
   const ran = count === 1 && ended_at !== started_at;
   const facts = [code !== null && `status ${code}`, ran && age(Date.parse(ended_at) - Date.parse(started_at)), problem];
-  return [started_at, trigger, count > 1 ? `${outcome} ×${count}` : outcome, facts.filter(Boolean).join(" · ")];
+  return [started_at, trigger, count > 1 ? `${outcome} ×${count}` : outcome, joined(...facts)];
 }
 
 export function harnessSheet({ harness, values, runs, logs }: Results["radar.harness.get"]): string {
   const { profiles: _, ...keys } = values;
   const facts = [
     ["name", harness.name],
-    ["state", [stateOf(harness), timing(harness, Date.now()), lastExitWords(harness)].filter(Boolean).join(" · ")],
+    ["state", joined(stateOf(harness), timing(harness, Date.now()), lastExitWords(harness))],
     ["restarts", harness.restarts],
     ["changes", harness.outdated ? "wait for its next start" : null],
     ["profiles", harness.profiles.join(", ") || null],
@@ -49,7 +59,7 @@ export function harnessSheet({ harness, values, runs, logs }: Results["radar.har
   return [
     table(facts.filter(([, value]) => value !== null)),
     faults.map(sanitise).join("\n"),
-    runs.length > 0 && table([["STARTED", "BY", "OUTCOME", ""], ...runs.slice(-SHOWN_RUNS).map(runRow)]),
+    runs.length > 0 && table([["STARTED", "BY", "OUTCOME", ""], ...runs.slice(-SHOWN_EXECUTIONS).map(executionRow)]),
   ]
     .filter(Boolean)
     .join("\n\n");

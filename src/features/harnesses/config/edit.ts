@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { removeValue, setValue } from "../../../config/toml/splice.ts";
 import { RadarError } from "../../../model/errors.ts";
-import { checkName, suggestion } from "../../../model/names.ts";
+import { checkName, noSuch, suggestion } from "../../../model/names.ts";
 import { isTable } from "../../../model/values.ts";
 import { type Declarations, type Entry, profilesOf, spelling } from "../model/entries.ts";
 import { KEYS } from "../model/fields.ts";
@@ -31,16 +31,11 @@ export function valuesOf({ name, table }: Entry, { profiles }: Declarations): Va
   return { ...Object.fromEntries(given), profiles: profilesOf(name, profiles) };
 }
 
-export function noSuchHarness(name: string, known: Iterable<string>): RadarError {
-  const hint = suggestion(name, known) || ' See "radar harness list".';
-  return new RadarError("not_found", `There is no harness ${JSON.stringify(name.slice(0, 80))}.${hint}`);
-}
-
 function entryNamed(name: string, { entries }: Declarations): Entry {
   const entry = entries.find((one) => one.name === name.normalize("NFC"));
   if (entry) return entry;
   const names = entries.map((one) => one.name);
-  throw noSuchHarness(name, names);
+  throw noSuch("harness", name, names, "radar harness list");
 }
 
 /** Every value by its path. A table with nothing in it says nothing. */

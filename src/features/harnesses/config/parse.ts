@@ -8,11 +8,11 @@ const MAX_DEPTH = 32;
 
 /** The file as a whole cannot be used. */
 export class BrokenFile extends RadarError {
-  readonly line: number | null;
-
-  constructor(message: string, line: number | null = null) {
+  constructor(
+    message: string,
+    readonly line: number | null = null,
+  ) {
     super("bad_harness_file", message);
-    this.line = line;
   }
 }
 

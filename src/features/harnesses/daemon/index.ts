@@ -2,7 +2,7 @@ import type { Call, Feature, HandlersOf } from "../../../daemon/feature.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { censorWords } from "../../../model/censor.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
-import { suggestion } from "../../../model/names.ts";
+import { noSuch } from "../../../model/names.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { HARNESSES } from "../api.ts";
 import { addHarness, type Changes, editHarness, removeHarness, valuesOf } from "../config/edit.ts";
@@ -67,24 +67,24 @@ export function createHarnesses(services: Services): Feature {
     const profile = given === null ? null : profiles.find((one) => one.name === name);
     if (profile === undefined) {
       const names = profiles.map((one) => one.name);
-      const hint = suggestion(name, names) || ' See "radar profile list".';
-      throw new RadarError("not_found", `There is no profile ${JSON.stringify(name.slice(0, 80))}.${hint}`);
+      throw noSuch("profile", name, names, "radar profile list");
     }
     if (profile?.problem) throw new RadarError("bad_profile", `The profile ${name} cannot be used: ${profile.problem}`);
     if (profile) memory.put("profile", name);
     else memory.remove("profile");
     supervisor.publish();
-    const result = { profile: profile && { ...profile, active: true }, started: [] as string[], failed: [] };
     const members = start ? (profile?.harnesses ?? []).map((member) => supervisor.find(member)) : [];
     const stopped = members.filter(({ stored: { job } }) => !isActive(job) && job.phase !== "waiting");
     const outcomes = await Promise.allSettled(stopped.map((harness) => harness.start({})));
-    const failed = stopped.flatMap(({ stored: { name } }, index) => {
+    const started: string[] = [];
+    const failed: { name: string; message: string }[] = [];
+    for (const [index, { stored }] of stopped.entries()) {
       const outcome = outcomes[index];
-      if (outcome?.status === "fulfilled") result.started.push(name);
-      else if (codeOf(outcome?.reason) !== "already_running") return { name, message: messageOf(outcome?.reason) };
-      return [];
-    });
-    return { ...result, failed };
+      if (outcome?.status === "fulfilled") started.push(stored.name);
+      else if (codeOf(outcome?.reason) !== "already_running")
+        failed.push({ name: stored.name, message: messageOf(outcome?.reason) });
+    }
+    return { profile: profile && { ...profile, active: true }, started, failed };
   }
 
   services.provide(HARNESSES, { of: (record) => supervisor.row(record).harness });

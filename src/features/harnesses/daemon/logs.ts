@@ -1,12 +1,12 @@
 // Harnesses' logs. tmux writes them through assets/log.sh, and the daemon only reads, a page at a time.
 
-import { appendFileSync, closeSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Secrets } from "../../../model/censor.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { pipeOwnPane } from "../../../mux/tmux/pipe.ts";
 import type { Results } from "../../../protocol/methods.ts";
-import { ensurePrivateFolder, listFolder, WITHOUT_WAITING } from "../../../system/files.ts";
+import { ensurePrivateFolder, listFolder, readRange } from "../../../system/files.ts";
 import { shellQuote } from "../../../system/programs.ts";
 import { logLines } from "../model/log-text.ts";
 
@@ -25,11 +25,7 @@ const QUIET_MS = 500;
 const NEWLINE = 10;
 
 export class Log {
-  readonly folder: string;
-
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(readonly folder: string) {}
 
   /** Marks the start of a run, and returns the shell line by which its pane joins the log. */
   open(tmux: string, assets: string, secrets: Secrets, secretsFile: string): string {
@@ -115,17 +111,11 @@ export class Log {
 
   /** Nothing, if the file has been rotated away meanwhile. */
   private bytes(number: number, from: number, length: number): Buffer {
-    let file: number;
     try {
-      file = openSync(this.path(number), WITHOUT_WAITING);
-    } catch {
-      return Buffer.alloc(0);
-    }
-    try {
-      const buffer = Buffer.allocUnsafe(length);
-      return buffer.subarray(0, readSync(file, buffer, 0, length, from));
-    } finally {
-      closeSync(file);
+      return readRange(this.path(number), from, length);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).syscall === "open") return Buffer.alloc(0);
+      throw error;
     }
   }
 }

@@ -36,15 +36,12 @@ const LOGIN_KEPT_MS = 30_000;
 const refusal = (message: string): RadarError => new RadarError("bad_harness", message);
 
 export class Planner {
-  private readonly folder: string;
   private readonly logins = new Map<string, { at: number; env: Promise<Variables> }>();
   private readonly shells = new Lanes();
   private shellsRun = 0;
 
   /** Relative paths start from `folder`. */
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   /** The next plan asks the login shell again. */
   forgetLogins(): void {

@@ -23,7 +23,13 @@ function recipeFor(declared: Declared, program: string, args: readonly string[])
 }
 
 /** The agent of a harness that has not run yet. It holds the name, and gives the harness its row. */
-export function unbornAgent(id: string, name: string, declared: Declared, cwd: string, socket: string): AgentRecord {
+export function placeholderAgent(
+  id: string,
+  name: string,
+  declared: Declared,
+  cwd: string,
+  socket: string,
+): AgentRecord {
   const now = Date.now();
   const recipe = recipeFor(declared, "", []);
   const record = newRecord({ id, name, cwd, socket, workspace: projectOf(cwd).name, recipe }, now);

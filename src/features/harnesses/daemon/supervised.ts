@@ -62,12 +62,10 @@ function digestOf(declared: Declared): string {
 
 export class Supervised implements Keeper {
   readonly graceMs = 10_000;
-  readonly stored: Stored;
   readonly log: Log;
   /** Null once it has been taken out of the file. */
   entry: Entry | null = null;
   problem: string | null = null;
-  private readonly shared: Shared;
   private policy = UNDECLARED;
   private readonly secrets = new KnownSecrets();
   private knowsSecrets = false;
@@ -77,9 +75,10 @@ export class Supervised implements Keeper {
   private fresh = false;
   private rebooted = false;
 
-  constructor(stored: Stored, shared: Shared) {
-    this.stored = stored;
-    this.shared = shared;
+  constructor(
+    readonly stored: Stored,
+    private readonly shared: Shared,
+  ) {
     // A name of 64 characters can be too long for a file's.
     const folder = Buffer.byteLength(stored.name) > 200 ? stored.agent : stored.name;
     this.log = new Log(join(shared.services.paths.stateDir, "logs", folder));
@@ -158,7 +157,7 @@ export class Supervised implements Keeper {
       return;
     }
     if (isActive(job)) {
-      const { at = this.shared.services.clock.now(), code = null, lost = null } = record?.end ?? {};
+      const { at = shared.services.clock.now(), code = null, lost = null } = record?.end ?? {};
       const unwatched = atBoot && lost === "server";
       this.apply({ type: "exited", at, code, lost: lost !== null, unwatched, erred: this.turnError !== null });
     }
@@ -171,7 +170,7 @@ export class Supervised implements Keeper {
     const { stored, shared, problem } = this;
     const before = stored.job;
     const ready = problem === null && this.entry !== null;
-    const [job, effects] = step(before, event, { ...this.policy, ready }, this.shared.services.clock.now());
+    const [job, effects] = step(before, event, { ...this.policy, ready }, shared.services.clock.now());
     stored.job = job;
     if (JSON.stringify(job) !== JSON.stringify(before)) {
       this.save(job.held !== before.held || (job.phase === "starting" && this.policy.oneShot));
@@ -292,7 +291,7 @@ export class Supervised implements Keeper {
     const { name, agent } = this.stored;
     if (effect.type === "record") {
       try {
-        history.add(name, effect.run, !ran && effect.run.outcome === "failed" ? this.problem : null);
+        history.add(name, effect.execution, !ran && effect.execution.outcome === "failed" ? this.problem : null);
       } catch (error) {
         logFault("store write failed", error);
       }
@@ -315,7 +314,7 @@ export class Supervised implements Keeper {
       const command = await shared.planner.plan(entry);
       const server = await readyServer(entry.declared, record, shared.services);
       if (!isDue()) return [];
-      const at = this.shared.services.clock.now();
+      const at = shared.services.clock.now();
       this.tmux = clientFor(server, shared.services);
       this.secrets.add(command.fromFile);
       stored.secretNames = [...new Set(this.secrets.list.map(([name]) => name))];

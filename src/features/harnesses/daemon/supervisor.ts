@@ -8,12 +8,12 @@ import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import type { Censor } from "../../../model/censor.ts";
 import { messageOf } from "../../../model/errors.ts";
+import { noSuch } from "../../../model/names.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { startsAtLogin } from "../../../setup/services/status.ts";
 import { Collection } from "../../../store/collection.ts";
 import { Debouncer } from "../../../system/clock.ts";
-import { noSuchHarness } from "../config/edit.ts";
 import { HARNESS_KINDS } from "../kinds.ts";
 import type { Entry } from "../model/entries.ts";
 import { dueAt, isActive, newJob } from "../model/machine.ts";
@@ -22,7 +22,7 @@ import { harnessProblems, UNSTARTED } from "../words.ts";
 import { History } from "./history.ts";
 import { Planner } from "./plan.ts";
 import { Source } from "./source.ts";
-import { unbornAgent } from "./spawn.ts";
+import { placeholderAgent } from "./spawn.ts";
 import { type Shared, Supervised } from "./supervised.ts";
 import { harnessRow, harnessView, profileView } from "./views.ts";
 
@@ -41,7 +41,6 @@ export class Supervisor implements Feature {
   readonly shared: Shared;
   /** The machine's last boot, and the active profile. */
   readonly memory: Collection<string>;
-  private readonly services: Services;
   private readonly byName = new Map<string, Supervised>();
   private readonly byAgent = new Map<string, Supervised>();
   private watch: { ensure(): void } | undefined;
@@ -51,11 +50,10 @@ export class Supervisor implements Feature {
   private readonly publishing: Debouncer;
   private checking: Promise<unknown> = Promise.resolve();
   private checkedAt = 0;
-  private bornAt = 0;
+  private lastCreatedAt = 0;
 
-  constructor(services: Services) {
+  constructor(private readonly services: Services) {
     const { db, paths, clock } = services;
-    this.services = services;
     this.publishing = new Debouncer(clock, 0, () => this.publish());
     this.source = new Source(paths, db);
     this.memory = new Collection(db, "supervisor");
@@ -147,7 +145,7 @@ export class Supervisor implements Feature {
     const harness = this.byName.get(nameOrId.normalize("NFC")) ?? this.byAgent.get(nameOrId);
     if (harness && (harness.entry || gone)) return harness;
     const names = this.source.declarations.entries.map(({ name }) => name);
-    throw noSuchHarness(nameOrId, names);
+    throw noSuch("harness", nameOrId, names, "radar harness list");
   }
 
   view(harness: Supervised): Harness {
@@ -200,7 +198,7 @@ export class Supervisor implements Feature {
       // A typo in a profile must not count as its members leaving it.
       const doubted = profiles.some((one) => one.problem && one.harnesses.includes(name));
       const autostart = autostarted.has(name) || (doubted && harness.stored.job.seen.autostart);
-      const fault = this.house(harness, entry) ?? this.shared.planner.faultOf(entry);
+      const fault = this.ensureAgent(harness, entry) ?? this.shared.planner.faultOf(entry);
       harness.declare(entry, autostart, fault);
     }
   }
@@ -220,27 +218,21 @@ export class Supervisor implements Feature {
   }
 
   /** Gives a harness its agent, or says why it can have none. */
-  private house({ record, stored }: Supervised, { name, declared, faults }: Entry): string | null {
+  private ensureAgent({ record, stored }: Supervised, { name, declared, faults }: Entry): string | null {
     const { fleet, observer } = this.services;
     if (record && stored.ranAs !== null) return null;
     const fault = record ? null : (faults.find(({ key }) => key === "name")?.message ?? this.clashOf(name));
     if (fault) return fault;
     const cwd = this.shared.planner.workdirOf(declared);
-    const unborn = unbornAgent(stored.agent, name, declared, cwd, observer.servers.own.mux.socket);
+    const planned = placeholderAgent(stored.agent, name, declared, cwd, observer.servers.own.mux.socket);
+    const { kind, recipe, workspace } = planned;
     try {
-      if (record)
-        fleet.apply(record, {
-          type: "planned",
-          cwd,
-          kind: unborn.kind,
-          recipe: unborn.recipe,
-          workspace: unborn.workspace,
-        });
+      if (record) fleet.apply(record, { type: "planned", cwd, kind, recipe, workspace });
       else {
         // Rows are ordered by this, and are to follow the file.
-        this.bornAt = Math.max(this.bornAt + 1, unborn.createdAt);
+        this.lastCreatedAt = Math.max(this.lastCreatedAt + 1, planned.createdAt);
         this.shared.store.put(name, stored);
-        fleet.add({ ...unborn, createdAt: this.bornAt });
+        fleet.add({ ...planned, createdAt: this.lastCreatedAt });
       }
       return null;
     } catch (error) {
@@ -266,7 +258,7 @@ export class Supervisor implements Feature {
     const checks = [...this.byName.values()].filter(wanted).map(async (harness) => {
       const { entry, stored } = harness;
       if (!entry || entry.faults.length > 0) return;
-      const problem = this.house(harness, entry) ?? (await this.shared.planner.problemOf(entry));
+      const problem = this.ensureAgent(harness, entry) ?? (await this.shared.planner.problemOf(entry));
       if (harness.entry === entry && this.stage === "open" && !(problem && isActive(stored.job)))
         harness.setProblem(problem);
     });

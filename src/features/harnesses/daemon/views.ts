@@ -67,11 +67,11 @@ export function harnessView(harness: Supervised, entry: Entry, profiles: readonl
   };
 }
 
-export function harnessRow({ stored, entry, problem, recoverable, record }: Supervised): Partial<Agent> {
+export function harnessRow({ stored, entry, problem, recoverable, oneShot, record }: Supervised): Partial<Agent> {
   const { name, job, ranAs } = stored;
   return {
     supervision: entry && supervisionOf(job, problem === null),
-    harness: { name, one_shot: !!entry && isOneShot(entry.declared), ...grantsOf(entry) },
+    harness: { name, one_shot: oneShot, ...grantsOf(entry) },
     recoverable,
     failure: record?.failure ?? null,
     ...(ranAs === null && { exit: null }),

@@ -1,10 +1,11 @@
 // The active profile narrows the tree to its harnesses. Other agents stay, and so does one that asks for something.
+
 import { keyFor } from "../../../config/keys/keymap.ts";
 import { offer } from "../../../dashboard/overlays/confirm.ts";
 import { type Choice, pick } from "../../../dashboard/overlays/picker.ts";
 import { operate, showMessage, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import { type Action, type Dashboard, type DashboardFeature, type Step, slot } from "../../../dashboard/state.ts";
-import { plural } from "../../../model/words.ts";
+import { joined, plural } from "../../../model/words.ts";
 import type { Profile } from "../protocol.ts";
 import { harnessOf } from "./rows.ts";
 
@@ -57,9 +58,7 @@ export const switchProfile: Action = {
     const choices = (state.sections.profiles ?? []).map(
       ({ name, description, harnesses, active, problem }): Choice => ({
         label: name,
-        note: [plural(harnesses.length, "member"), active && "active", problem ?? description]
-          .filter(Boolean)
-          .join(" · "),
+        note: joined(plural(harnesses.length, "member"), active && "active", problem ?? description),
         choose: (later) => use(later, name),
       }),
     );

@@ -85,16 +85,9 @@ export const ROWS: DashboardFeature = {
     if (!harness) return [];
     const { description, schedule, profiles, problem, warnings, restarts } = harness;
     const unstarted = state.sections.harness_file?.warnings.includes(UNSTARTED);
+    const word = shownSupervision(harness.state, harness.failure);
     return [
-      [
-        "harness",
-        joined(
-          shownSupervision(harness.state, harness.failure),
-          `↻${restarts}`,
-          timing(harness, state.now, clock),
-          lastExitWords(harness),
-        ),
-      ],
+      ["harness", joined(word, `↻${restarts}`, timing(harness, state.now, clock), lastExitWords(harness))],
       ["about", description],
       ["runs", harness.summary],
       ["schedule", schedule && joined(schedule, !!unstarted && UNSTARTED)],

@@ -62,17 +62,15 @@ function readKeys(
   shape: Record<string, ZodMiniType>,
 ): { values: Table; faults: Fault[]; unknown: string[] } {
   const found: TableFault[] = [];
-  const read = {
-    values: validKeys(shape, whyUnknown, table, [], found),
-    faults: [] as Fault[],
-    unknown: [] as string[],
-  };
+  const values = validKeys(shape, whyUnknown, table, [], found);
+  const faults: Fault[] = [];
+  const unknown: string[] = [];
   for (const { path, message } of found) {
     const key = String(path[0]).toLowerCase();
-    if (Object.hasOwn(shape, key)) read.faults.push({ key, message: `${key} ${message}` });
-    else read.unknown.push(`${String(path[0])} ${message}`);
+    if (Object.hasOwn(shape, key)) faults.push({ key, message: `${key} ${message}` });
+    else unknown.push(`${String(path[0])} ${message}`);
   }
-  return read;
+  return { values, faults, unknown };
 }
 
 function conflicts(declared: Declared, profiles: readonly string[]): Fault[] {

@@ -56,5 +56,3 @@ export function readEnvFile(text: string): EnvFile {
   }
   return { variables: Object.fromEntries(pairs), oddLines };
 }
-
-export const parseEnvFile = (text: string): Record<string, string> => readEnvFile(text).variables;

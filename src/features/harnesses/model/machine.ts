@@ -1,11 +1,12 @@
 // When a harness runs. Each event gives the next state and what is to be done about it.
 
 import type { Supervision } from "../../../model/supervision.ts";
-import type { RestartPolicy, RunOutcome, Trigger } from "./types.ts";
+import type { Schedule } from "./schedule.ts";
+import type { ExecutionOutcome, RestartPolicy, Trigger } from "./types.ts";
 
 const FLAPPING = { exits: 3, withinMs: 10_000 };
 // Far longer than the flapping window: a job that always dies after 40 s would otherwise be retried for ever.
-const HEALTHY_RUN_MS = 5 * 60_000;
+const HEALTHY_EXECUTION_MS = 5 * 60_000;
 const MAX_FAILURES = 6;
 const MAX_ERROR = 300;
 const BACKOFF = { firstMs: 1000, mostMs: 30_000 };
@@ -46,7 +47,7 @@ export interface Policy {
   oneShot: boolean;
   restart: RestartPolicy;
   delayMs: number;
-  schedule: { text: string; next(after: number): number | null } | null;
+  schedule: Schedule | null;
   catchUp: boolean;
   /** Nothing is known to keep it from starting. */
   ready: boolean;
@@ -58,15 +59,15 @@ export type Event =
   /** `unwatched`: it went down with its server while no daemon ran. `erred`: its last turn ended in an error. */
   | { type: "exited"; at: number; code: number | null; lost: boolean; unwatched: boolean; erred?: boolean };
 
-export interface PastRun {
+export interface Execution {
   trigger: Trigger;
-  outcome: RunOutcome;
+  outcome: ExecutionOutcome;
   startedAt: number;
   endedAt: number;
   code: number | null;
 }
 
-export type Effect = { type: "spawn" | "halt" } | { type: "record"; run: PastRun };
+export type Effect = { type: "spawn" | "halt" } | { type: "record"; execution: Execution };
 
 type Step = [Job, Effect[]];
 
@@ -123,8 +124,8 @@ function begin(job: Job, trigger: Trigger, now: number): Step {
   return [{ ...enter(job, "starting", now), trigger }, [{ type: "spawn" }]];
 }
 
-function recording(trigger: Trigger, outcome: RunOutcome, at: number): Effect {
-  return { type: "record", run: { trigger, outcome, startedAt: at, endedAt: at, code: null } };
+function recording(trigger: Trigger, outcome: ExecutionOutcome, at: number): Effect {
+  return { type: "record", execution: { trigger, outcome, startedAt: at, endedAt: at, code: null } };
 }
 
 function windDown(job: Job, now: number): Job {
@@ -160,7 +161,7 @@ function exited(job: Job, exit: Extract<Event, { type: "exited" }>, policy: Poli
   if (!isActive(job)) return [job, []];
   if (startedAt === null) return [enter(job, "stopped", now), []];
   const outcome = phase === "stopping" ? "cancelled" : succeeded ? "success" : lost ? "interrupted" : "failed";
-  const effects: Effect[] = [{ type: "record", run: { trigger, outcome, startedAt, endedAt: at, code } }];
+  const effects: Effect[] = [{ type: "record", execution: { trigger, outcome, startedAt, endedAt: at, code } }];
   const ended = { ...job, startedAt: null, lastExit: { code, at } };
   if (phase === "stopping") return [enter(ended, "stopped", now), effects];
   if (exit.unwatched && job.wanted && !policy.oneShot)
@@ -169,7 +170,7 @@ function exited(job: Job, exit: Extract<Event, { type: "exited" }>, policy: Poli
   if (!job.wanted || !again) return [enter({ ...ended, ...CALM, wanted: false }, "stopped", now), effects];
 
   const ranMs = at - startedAt;
-  const failures = succeeded ? 0 : ranMs > HEALTHY_RUN_MS ? 1 : job.failures + 1;
+  const failures = succeeded ? 0 : ranMs > HEALTHY_EXECUTION_MS ? 1 : job.failures + 1;
   if (failures >= MAX_FAILURES) return [enter({ ...ended, ...CALM, failures, wanted: false }, "failed", now), effects];
   const recentExits = [...job.recentExits, at].filter((past) => at - past <= FLAPPING.withinMs).slice(-FLAPPING.exits);
   const flapping = ranMs < FLAPPING.withinMs && (job.backoffMs > 0 || recentExits.length >= FLAPPING.exits);
@@ -239,7 +240,7 @@ function proceed(job: Job, policy: Policy, now: number): Step {
 }
 
 function followFailures(before: Job, [job, effects]: Step, event: Event, policy: Policy, now: number): Job {
-  const outcomes = effects.flatMap((effect) => (effect.type === "record" ? effect.run.outcome : []));
+  const outcomes = effects.flatMap((effect) => (effect.type === "record" ? effect.execution.outcome : []));
   const isOver =
     ["start", "stop", "restart", "removed"].includes(event.type) ||
     outcomes.includes("success") ||

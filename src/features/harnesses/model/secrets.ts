@@ -33,12 +33,9 @@ export function secretsOf(...versions: Record<string, string>[]): Secrets {
 
 /** Puts `[NAME]` in place of each value, in text that may arrive in pieces. */
 export class Mask {
-  private readonly secrets: Secrets;
   private held = "";
 
-  constructor(secrets: Secrets) {
-    this.secrets = secrets;
-  }
+  constructor(private readonly secrets: Secrets) {}
 
   /** Holds back an end that could be the start of a value. */
   push(piece: string): string {

@@ -8,7 +8,7 @@ export type McpClass = (typeof MCP_CLASSES)[number];
 export type Trigger = "enabled" | "request" | "restart" | "schedule";
 
 /** `skipped`: the run before was still going. `missed`: the machine slept, or no daemon ran. */
-export type RunOutcome = "success" | "failed" | "cancelled" | "interrupted" | "skipped" | "missed";
+export type ExecutionOutcome = "success" | "failed" | "cancelled" | "interrupted" | "skipped" | "missed";
 
 /** What a key of harness.toml can hold. */
 export type Value = string | number | boolean | string[];
