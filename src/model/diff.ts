@@ -58,8 +58,17 @@ export function patchLines(patch: string, files: readonly Pick<ChangedFile, "pat
 }
 
 /** A line that only repeats what the file's name says. */
-export const isHeader = ({ type, text }: PatchLine): boolean =>
+const isHeader = ({ type, text }: PatchLine): boolean =>
   type === "note" && /^(index|---|\+\+\+|similarity|rename) /.test(text);
+
+/** Each file's lines under a title, in place of git's headers. */
+export function linesByFile({ patch, files }: Diff, titleOf: (file: ChangedFile) => string): Map<string, PatchLine[]> {
+  const byPath = new Map<string, PatchLine[]>();
+  for (const file of files) byPath.set(file.path, [{ type: "file", path: file.path, line: null, text: titleOf(file) }]);
+  for (const line of patchLines(patch, files))
+    if (line.type !== "file" && !isHeader(line)) byPath.get(line.path)?.push(line);
+  return byPath;
+}
 
 export function lineCounts(files: readonly ChangedFile[]): { added: number; removed: number } {
   const sum = (key: "added" | "removed"): number => files.reduce((total, file) => total + (file[key] ?? 0), 0);
@@ -85,3 +94,13 @@ export function diffSummary({ name, files, base, base_commit, truncated, left_ou
 export const MAX_PATCH_BYTES = 4 << 20;
 /** Ten thousand for the longest patch. */
 export const mostFiles = (maxBytes: number): number => Math.floor((10_000 * maxBytes) / MAX_PATCH_BYTES);
+
+/** The counts are of all the files, though only those that go with `maxBytes` are listed. */
+export function diffContent(
+  files: readonly ChangedFile[],
+  { patch, truncated }: Pick<Diff, "patch" | "truncated">,
+  maxBytes: number,
+): Pick<Diff, "added" | "removed" | "files" | "patch" | "truncated"> {
+  const listed = files.slice(0, mostFiles(maxBytes));
+  return { ...lineCounts(files), files: listed, patch, truncated: truncated || listed.length < files.length };
+}

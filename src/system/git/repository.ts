@@ -144,3 +144,6 @@ export async function makeCommit(
   const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), tree];
   return (await committing(git)).with(author).text(args, { input: `${message}\n` });
 }
+
+/** A fetch that updates the refs that it is given, and does nothing else. */
+export const FETCH_ONLY = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];

@@ -1,18 +1,10 @@
 // A Run's attempts in columns, for the command line and the dashboard alike.
 
-import {
-  countWords,
-  type Diff,
-  diffSummary,
-  fileName,
-  isHeader,
-  type PatchLine,
-  patchLines,
-} from "../../../model/diff.ts";
+import { countWords, type Diff, diffSummary, fileName, linesByFile, type PatchLine } from "../../../model/diff.ts";
 import { plural } from "../../../model/words.ts";
 import { clip, pad, sanitise } from "../../../terminal/text.ts";
 import { resultCell } from "../model/words.ts";
-import type { AttemptView, RoundView, RunView } from "../protocol.ts";
+import type { AttemptView, RoundView, RunView, SessionView } from "../protocol.ts";
 
 export const COLUMN_RULE = " │ ";
 const MAX_DIFF_ROWS = 20_000;
@@ -34,19 +26,15 @@ export function attemptCells({ attempts, checks, rounds }: RunView): string[][] 
   ];
 }
 
+export const sessionWords = ({ name, role, state, problem, authorised_by }: SessionView): string =>
+  `${name}: ${role}, ${problem ?? state ?? "no agent"}, authorised by the ${authorised_by}`;
+
 type Cell = Pick<PatchLine, "type" | "text">;
 
 /** Sanitised cells of one width, with each file starting on the same row in every column. */
 export function diffCells(diffs: readonly (Diff & { attempt: number })[], columns: number): Cell[][] {
   const width = Math.max(4, Math.floor((columns + COLUMN_RULE.length) / diffs.length) - COLUMN_RULE.length);
-  const parts = diffs.map(({ patch, files }) => {
-    const byPath = new Map(
-      files.map((file): [string, Cell[]] => [file.path, [{ type: "file", text: fileName(file) }]]),
-    );
-    for (const line of patchLines(patch, files))
-      if (line.type !== "file" && !isHeader(line)) byPath.get(line.path)?.push(line);
-    return byPath;
-  });
+  const parts = diffs.map((diff) => linesByFile(diff, fileName));
   const rows = [diffs.map((diff): Cell => ({ type: "note", text: `#${diff.attempt} ${diffSummary(diff)}` }))];
   for (const path of [...new Set(parts.flatMap((part) => [...part.keys()]))].sort()) {
     const cells = parts.map((part) => part.get(path) ?? []);

@@ -1,4 +1,5 @@
 // Runs for people. Attempts stand side by side.
+
 import { homedir } from "node:os";
 import { plainLines, table } from "../../../commands/format/agent.ts";
 import type { Paint } from "../../../commands/format/diff.ts";
@@ -7,7 +8,7 @@ import { age, quotable, withTilde } from "../../../model/words.ts";
 import { clip, sanitise } from "../../../terminal/text.ts";
 import { resultWords } from "../model/words.ts";
 import type { RunView } from "../protocol.ts";
-import { attemptCells, COLUMN_RULE, diffCells } from "./cells.ts";
+import { attemptCells, COLUMN_RULE, diffCells, sessionWords } from "./cells.ts";
 
 const SHOWN_LINES = 30;
 const PIPE_COLUMNS = 200;
@@ -60,10 +61,7 @@ export function runSheet(run: RunView): string {
     ["protected", run.protect.join(", ")],
     ["question", run.question],
     ["summary", run.summary],
-    ...sessions.map(({ name, role, state, authorised_by, problem }) => [
-      "session",
-      `${name}: ${role}, ${problem ?? state ?? "no agent"}, authorised by the ${authorised_by}`,
-    ]),
+    ...sessions.map((session) => ["session", sessionWords(session)]),
   ];
   const shortfalls = run.attempts.flatMap(({ rounds, reason }) => (reason ? [] : (rounds.at(-1)?.reason ?? [])));
   const heading = [`Run ${run.id} (${run.name}): ${run.progress}`, ...shortfalls, ...run.notes]

@@ -36,7 +36,7 @@ async function follow(
   { daemon, note }: Context,
   first: RunView,
   deadline: number | undefined,
-  isThere = (state: string): boolean => isVerdict(state),
+  isThere = isVerdict,
 ): Promise<CommandResult> {
   let [run, said] = [first, ""];
   const say = (words: string): void => {

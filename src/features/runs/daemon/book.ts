@@ -1,7 +1,8 @@
 // Every Run's record, and its evidence. Whoever changes a record saves it.
+
 import { EventEmitter } from "node:events";
 import { RadarError } from "../../../model/errors.ts";
-import { suggestion } from "../../../model/names.ts";
+import { noSuch } from "../../../model/names.ts";
 import { Collection } from "../../../store/collection.ts";
 import type { Db } from "../../../store/database.ts";
 import type { Attempt, Evidence, RunRecord, Session } from "../model/types.ts";
@@ -46,12 +47,8 @@ export class RunBook extends EventEmitter<{ changed: [run: RunRecord] }> {
       const ids = [...earlier, latest].slice(-5).map(({ id }) => id);
       throw new RadarError("ambiguous", `An earlier Run of ${given} is still going. Give an id: ${ids.join(", ")}.`);
     }
-    const hint =
-      suggestion(
-        given,
-        this.all().flatMap(({ id, target }) => [id, target.name]),
-      ) || ' See "radar run list".';
-    throw new RadarError("not_found", `There is no Run ${JSON.stringify(given.slice(0, 80))}.${hint}`);
+    const known = this.all().flatMap(({ id, target }) => [id, target.name]);
+    throw noSuch("Run", given, known, "radar run list");
   }
 
   has({ id }: RunRecord): boolean {

@@ -26,16 +26,11 @@ export function treeOfDraft(path: string, scratches: string): Promise<string> {
 /** It keeps git from collecting the tree that an attempt was last checked on. */
 export const checkedRef = ({ id }: RunRecord, { number }: Attempt): string => `refs/radar/runs/${id}/${number}`;
 
-async function runCheck(
-  { name, run, timeoutMs }: Check,
-  cwd: string,
-  tree: string,
-  env: Env,
-  signal: AbortSignal,
-): Promise<Evidence> {
+async function runCheck({ env, signal }: Checking, check: Check, cwd: string, tree: string): Promise<Evidence> {
+  const { name, run: command, timeoutMs } = check;
   const started_at = new Date().toISOString();
   const result = await runShell({
-    command: run,
+    command,
     cwd,
     env: withoutRepository(env),
     timeoutMs,
@@ -49,7 +44,7 @@ async function runCheck(
     outcome: stopped === "timeout" ? "timed_out" : stopped ? "too_much_output" : status === 0 ? "passed" : "failed",
     exit_status: status,
     duration_ms: result.durationMs,
-    command: run,
+    command,
     output: result.output,
     output_bytes: result.bytes,
     truncated: result.truncated,
@@ -82,9 +77,9 @@ export interface Checked {
 const resultsOf = (evidence: readonly Evidence[]): CheckResult[] =>
   evidence.map(({ name, outcome, exit_status, duration_ms }) => ({ name, outcome, exit_status, duration_ms }));
 
-async function runChecks({ run, env, signal }: Checking, path: string, tree: string): Promise<Evidence[]> {
+async function runChecks(checking: Checking, path: string, tree: string): Promise<Evidence[]> {
   const evidence: Evidence[] = [];
-  for (const check of run.target.checks) evidence.push(await runCheck(check, path, tree, env, signal));
+  for (const check of checking.run.target.checks) evidence.push(await runCheck(checking, check, path, tree));
   return evidence;
 }
 

@@ -33,15 +33,17 @@ export function projectFor({ repository }: RunRecord, checkout: string): Project
   return project && repository.bare ? { ...project, copy: [] } : project;
 }
 
+async function pathsWithMode(git: Git, mode: string): Promise<string[]> {
+  const entries = await git.fields(["ls-files", "-z", "--stage"]);
+  return entries.filter((entry) => entry.startsWith(`${mode} `)).map((entry) => entry.slice(entry.indexOf("\t") + 1));
+}
+
 /** What a Draft holds and a checkout of its tree would not: ignored files, empty folders, the insides of submodules. */
 export function outsideTree(git: Git, tree: string, scratches: string): Promise<string[]> {
   return Scratch.during(scratches, async ({ folder }) => {
     const indexed = git.with({ GIT_INDEX_FILE: join(folder, "index") });
     await indexed.run(["read-tree", tree]);
-    const entries = await indexed.fields(["ls-files", "-z", "--stage"]);
-    const submodules = entries
-      .filter((entry) => entry.startsWith("160000"))
-      .map((entry) => entry.replace(/^.*?\t/, ""));
+    const submodules = await pathsWithMode(indexed, "160000");
     return [...(await indexed.fields(["ls-files", "-z", "--others", "--directory"])), ...submodules];
   });
 }
@@ -73,9 +75,8 @@ async function installLikeDraft(
 
 /** Whoever merges the Version has no Draft, so a committed link into it leads nowhere. */
 async function cutLinksInto(draft: string, path: string): Promise<void> {
-  const entries = await Git.at(path).quiet().fields(["ls-files", "-z", "--stage"]);
-  for (const entry of entries.filter((one) => one.startsWith("120000 "))) {
-    const link = join(path, entry.slice(entry.indexOf("\t") + 1));
+  for (const name of await pathsWithMode(Git.at(path).quiet(), "120000")) {
+    const link = join(path, name);
     if (`${await realpath(link).catch(() => "")}/`.startsWith(`${draft}/`)) await rm(link);
   }
 }

@@ -2,7 +2,7 @@
 
 import { newPrompt } from "../../../daemon/delivery/turns.ts";
 import { log, logFault } from "../../../daemon/log.ts";
-import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
+import { messageOf, RadarError } from "../../../model/errors.ts";
 import { turnError } from "../../../model/turn.ts";
 import type { Clock } from "../../../system/clock.ts";
 import type { Worktrees } from "../../worktrees/api.ts";
@@ -16,26 +16,21 @@ import { removeCleanCheckout } from "./clean-checkout.ts";
 import { draftName, newSession, type Sessions } from "./sessions.ts";
 
 /** These pass by themselves, so the step is tried again. */
-const PASSING = new Set(["server_unresponsive", "server_unavailable", "stop_failed", "busy"]);
+const TRANSIENT = new Set(["server_unresponsive", "server_unavailable", "stop_failed", "busy"]);
 const RETRY_MS = 3000;
 
 export class Driver {
-  private readonly book: RunBook;
-  private readonly sessions: Sessions;
-  private readonly worktrees: Worktrees;
-  private readonly onEnd: (run: RunRecord) => void;
   private readonly inFlight = new Map<Attempt, AbortController>();
   private readonly setbacks = new Map<Attempt, { why: string; retryAt: number }>();
   private open = false;
-  private readonly clock: Clock;
 
-  constructor(book: RunBook, sessions: Sessions, worktrees: Worktrees, onEnd: (run: RunRecord) => void, clock: Clock) {
-    this.clock = clock;
-    this.onEnd = onEnd;
-    this.book = book;
-    this.sessions = sessions;
-    this.worktrees = worktrees;
-  }
+  constructor(
+    private readonly book: RunBook,
+    private readonly sessions: Sessions,
+    private readonly worktrees: Worktrees,
+    private readonly onEnd: (run: RunRecord) => void,
+    private readonly clock: Clock,
+  ) {}
 
   start(): void {
     this.open = true;
@@ -97,7 +92,7 @@ export class Driver {
       this.inFlight.set(attempt, control);
       this.setbacks.delete(attempt);
       void this.take(run, attempt, step, control.signal)
-        .catch((error) => control.signal.aborted || this.stumble(attempt, step, error))
+        .catch((error) => control.signal.aborted || this.onStepFailed(attempt, step, error))
         .then(() => {
           this.inFlight.delete(attempt);
           this.commit(run);
@@ -110,11 +105,11 @@ export class Driver {
     return nextStep(attempt, (session) => this.sessions.factsOf(session));
   }
 
-  private stumble(attempt: Attempt, step: Step, error: unknown): void {
+  private onStepFailed(attempt: Attempt, step: Step, error: unknown): void {
     if (!(error instanceof RadarError)) logFault("a step of a Run failed", error);
     const why = messageOf(error);
     // A fault of the machine's, such as a full disk, says nothing of the work.
-    if (step.do === "stop" || !(error instanceof RadarError) || PASSING.has(codeOf(error) ?? ""))
+    if (step.do === "stop" || !(error instanceof RadarError) || TRANSIENT.has(error.code))
       this.setbacks.set(attempt, { why, retryAt: this.clock.now() + RETRY_MS });
     else this.drop(attempt, "session" in step ? step.session : undefined, why);
   }

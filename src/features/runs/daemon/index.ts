@@ -26,14 +26,8 @@ export function createRuns(services: Services): Feature {
   const sessions = new Sessions(services, book);
   const driver = new Driver(book, sessions, worktrees, (run) => raiseAlerts(services.fleet, run), services.clock);
   const views = new RunViews(services, { book, sessions, driver, worktrees });
-  const parts = {
-    book,
-    sessions,
-    driver,
-    views,
-    worktrees,
-    versions: new Versions(book, worktrees.checkouts.scratches),
-  };
+  const versions = new Versions(book, worktrees.checkouts.scratches);
+  const parts = { book, sessions, driver, views, worktrees, versions };
 
   worktrees.guard(({ path }) => {
     const run = book
@@ -89,7 +83,7 @@ export function createRuns(services: Services): Feature {
         soon(book.all().find(({ attempts }) => attempts.some(({ draft }) => draft?.path === path))),
       );
       for (const run of book.all().filter(({ version }) => version)) {
-        await parts.versions.publish(run).catch((error) => logFault("a Version could not be published", error));
+        await versions.publish(run).catch((error) => logFault("a Version could not be published", error));
         driver.end(run, { phase: "cancelled", reason: "another attempt was accepted" });
       }
       driver.start();

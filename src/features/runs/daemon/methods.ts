@@ -2,7 +2,7 @@ import type { Call, HandlersOf } from "../../../daemon/feature.ts";
 import { log } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { Diff } from "../../../model/diff.ts";
-import { lineCounts, MAX_PATCH_BYTES, mostFiles } from "../../../model/diff.ts";
+import { diffContent, MAX_PATCH_BYTES } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { changesBetween, patchBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
@@ -10,6 +10,7 @@ import { shortRef } from "../../../system/git/repository.ts";
 import type { Worktrees } from "../../worktrees/api.ts";
 import { isOver } from "../model/judge.ts";
 import type { Attempt, RunRecord } from "../model/types.ts";
+import type { RunView } from "../protocol.ts";
 import { begin } from "./begin.ts";
 import type { RunBook } from "./book.ts";
 import { checkedRef } from "./checker.ts";
@@ -34,16 +35,22 @@ export function runMethods(
   services: Services,
   { book, sessions, driver, views, versions, worktrees }: RunParts,
 ): Partial<HandlersOf<"run">> {
-  /** For a change that is safe to repeat, so one that a crash cut short is finished and not left in doubt. */
-  async function change(call: Call, given: string, act: (run: RunRecord) => Promise<void>): Promise<RunRecord> {
+  /** Ends a Run by `act`, which is safe to repeat, so one that a crash cut short is finished and not left in doubt. */
+  async function conclude(
+    call: Call,
+    given: string,
+    act: (run: RunRecord) => Promise<void>,
+  ): Promise<{ run: RunView }> {
     if (services.operations.earlier(call)?.outcome === "unknown")
-      return change({ ...call, id: `${call.id}.again` }, given, act);
+      return conclude({ ...call, id: `${call.id}.again` }, given, act);
     const { id } = await services.operations.run(call, { name: given, agentId: null }, async () => {
       const run = book.find(given);
       await act(run);
       return { id: run.id };
     });
-    return book.find(id);
+    const run = book.find(id);
+    await book.until(run, () => run.verdict !== null, [call.connection.closed]);
+    return { run: views.whole(run) };
   }
 
   /** The Draft as it is while the attempt goes on, and afterwards the tree that was last checked. */
@@ -56,15 +63,8 @@ export function runMethods(
     const { commit, ref } = run.base;
     const files = await changesBetween(git, commit, checked ?? commit);
     const patch = await patchBetween(git, commit, checked ?? commit, maxBytes);
-    const listed = files.slice(0, mostFiles(maxBytes));
     const place = { name, branch: attempt.draft?.branch ?? null, base: ref && shortRef(ref), base_commit: commit };
-    return {
-      ...place,
-      ...lineCounts(files),
-      files: listed,
-      ...patch,
-      truncated: patch.truncated || listed.length < files.length,
-    };
+    return { ...place, ...diffContent(files, patch, maxBytes) };
   }
 
   return {
@@ -103,33 +103,25 @@ export function runMethods(
         ),
       };
     },
-    "radar.run.cancel": async ({ run: given }, call) => {
-      const run = await change(call, given, async (found) => {
+    "radar.run.cancel": ({ run: given }, call) =>
+      conclude(call, given, async (found) => {
         if (found.cancelled) return;
         if (found.verdict || found.version)
           throw new RadarError("run_ended", `Run ${found.id} has ended already: ${found.verdict ?? "passed"}.`);
         found.cancelled = true;
         driver.end(found, { phase: "cancelled", reason: "on request" });
-      });
-      await book.until(run, () => run.verdict !== null, [call.connection.closed]);
-      return { run: views.whole(run) };
-    },
+      }),
     "radar.run.accept": async ({ run: given, attempt, as_checked = false, reviewed = false }, call) => {
       if (reviewed && call.principal.who().type === "agent")
         throw new RadarError("not_permitted", "Only a person can review a change to a Run's checks. Tell the user.");
-      const run = await change(call, given, (found) =>
+      return conclude(call, given, (found) =>
         worktrees.lanes.run(found.repository.common, async () => {
-          await versions.accept(
-            found,
-            chooseAttempt(found, attempt ?? found.version?.attempt, reviewed || !!found.version),
-            as_checked,
-          );
+          const chosen = chooseAttempt(found, attempt ?? found.version?.attempt, reviewed || !!found.version);
+          await versions.accept(found, chosen, as_checked);
           driver.end(found, { phase: "cancelled", reason: "another attempt was accepted" });
           worktrees.checkouts.reread(found.repository.common);
         }),
       );
-      await book.until(run, () => run.verdict !== null, [call.connection.closed]);
-      return { run: views.whole(run) };
     },
     "radar.run.forget": ({ run: given }, call) =>
       services.operations.run(call, { name: given, agentId: null }, async () => {

@@ -98,12 +98,8 @@ export function orchestratorMethods(
             `${busy.name} has not come to rest. Wait for it, or stop it: radar agent wait ${busy.name}`,
           );
         Object.assign(run, { question: null, summary: summary ?? null });
-        Object.assign(
-          attempt,
-          verdict === "pass"
-            ? { phase: "checking" }
-            : { phase: "needs_review", reason: "its orchestrator asks for a review" },
-        );
+        if (verdict === "pass") attempt.phase = "checking";
+        else Object.assign(attempt, { phase: "needs_review", reason: "its orchestrator asks for a review" });
         driver.commit(run);
         return { run: views.brief(run) };
       }),

@@ -42,13 +42,11 @@ export function newSession(run: RunRecord, attempt: Attempt, role: Role, brief?:
 export class Sessions {
   /** The variables of whoever started each Run. They are never stored. */
   readonly environments = new Map<string, Variables>();
-  private readonly services: Services;
-  private readonly book: RunBook;
 
-  constructor(services: Services, book: RunBook) {
-    this.services = services;
-    this.book = book;
-  }
+  constructor(
+    private readonly services: Services,
+    private readonly book: RunBook,
+  ) {}
 
   agentOf(session: Session): AgentRecord | undefined {
     return this.services.turns.agentOf(session);

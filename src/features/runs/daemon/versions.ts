@@ -40,13 +40,10 @@ export function chooseAttempt(
 }
 
 export class Versions {
-  private readonly book: RunBook;
-  private readonly scratches: string;
-
-  constructor(book: RunBook, scratches: string) {
-    this.book = book;
-    this.scratches = scratches;
-  }
+  constructor(
+    private readonly book: RunBook,
+    private readonly scratches: string,
+  ) {}
 
   /** The caller holds the repository's lane. */
   async accept(run: RunRecord, attempt: Attempt, asChecked: boolean): Promise<void> {

@@ -22,21 +22,14 @@ function progressOf({ state, reason, waiting_for, rounds }: AttemptView, most: n
 }
 
 export class RunViews {
-  private readonly services: Services;
-  private readonly parts: { book: RunBook; sessions: Sessions; driver: Driver; worktrees: Worktrees };
-
-  constructor(services: Services, parts: RunViews["parts"]) {
-    this.services = services;
-    this.parts = parts;
-  }
+  constructor(
+    private readonly services: Services,
+    private readonly parts: { book: RunBook; sessions: Sessions; driver: Driver; worktrees: Worktrees },
+  ) {}
 
   /** With its evidence, the latest first for as long as that fits in a reply. */
   whole(run: RunRecord): RunView {
-    const view = this.of(
-      run,
-      (rounds) => rounds,
-      (text) => text,
-    );
+    const view = this.of(run, false);
     const rounds = view.attempts.flatMap((attempt) =>
       attempt.rounds.map((round, index) => ({ attempt, round, age: attempt.rounds.length - index })),
     );
@@ -51,11 +44,7 @@ export class RunViews {
   }
 
   brief(run: RunRecord): RunView {
-    return this.of(
-      run,
-      (rounds) => rounds.slice(-1),
-      (text) => (text.length > MAX_LISTED_TEXT ? `${text.slice(0, MAX_LISTED_TEXT)}…` : text),
-    );
+    return this.of(run, true);
   }
 
   /** Every Run that goes on, and the latest of the others. */
@@ -85,9 +74,11 @@ export class RunViews {
     };
   }
 
-  private of(run: RunRecord, choose: (rounds: Round[]) => Round[], clip: (text: string) => string): RunView {
+  private of(run: RunRecord, brief: boolean): RunView {
+    const clip = (text: string): string =>
+      brief && text.length > MAX_LISTED_TEXT ? `${text.slice(0, MAX_LISTED_TEXT)}…` : text;
     const { target, version, verdict } = run;
-    const attempts = run.attempts.map((attempt) => this.attempt(run, attempt, choose(attempt.rounds)));
+    const attempts = run.attempts.map((attempt) => this.attempt(run, attempt, attempt.rounds.slice(brief ? -1 : 0)));
     const leading = attempts.find(({ state }, index) =>
       verdict ? state === verdict : !isOver(run.attempts[index] as Attempt),
     );

@@ -8,7 +8,7 @@ import type { Diff } from "../../../model/diff.ts";
 import { quotable } from "../../../model/words.ts";
 import { joinLines, type Line, span } from "../../../terminal/spans.ts";
 import { clip, pad, sanitise, textWidth } from "../../../terminal/text.ts";
-import { attemptCells, COLUMN_RULE, diffCells } from "../commands/cells.ts";
+import { attemptCells, COLUMN_RULE, diffCells, sessionWords } from "../commands/cells.ts";
 import { resultWords } from "../model/words.ts";
 import type { AttemptView, RunState, RunView } from "../protocol.ts";
 
@@ -58,10 +58,7 @@ export function runSheet(theme: Theme, run: RunView, chosen: number, width: numb
     [run.version && `Accepted as ${run.version.ref}`, "done"],
   ];
   const more = [
-    ...sessions.map(
-      ({ name, role, state, problem, authorised_by }) =>
-        `${name}: ${role}, ${problem ?? state ?? "no agent"}, authorised by the ${authorised_by}`,
-    ),
+    ...sessions.map(sessionWords),
     ...(run.summary ? [`Its orchestrator says: ${run.summary}`] : []),
     ...run.notes,
   ];

@@ -1,16 +1,8 @@
 import type { AgentFacts } from "../../../commands/command.ts";
-import { branchWords, gitWarnings } from "../model/words.ts";
+import { branchWords, warningTexts } from "../model/words.ts";
 
 export const WORKTREES: AgentFacts = {
-  detail: ({ git }) =>
-    git
-      ? [
-          branchWords(git),
-          ...gitWarnings(git)
-            .slice(0, 2)
-            .map(({ text }) => text),
-        ]
-      : [],
+  detail: ({ git }) => (git ? [branchWords(git), ...warningTexts(git).slice(0, 2)] : []),
   after: "directory",
   rows: ({ git }) => [["git", git?.problem]],
 };

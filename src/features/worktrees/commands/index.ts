@@ -20,7 +20,7 @@ import { countWords, diffSummary } from "../../../model/diff.ts";
 import { plural, withTilde } from "../../../model/words.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import type { ReviewComment } from "../model/types.ts";
-import { gitWarnings, mergeWords, trialWords } from "../model/words.ts";
+import { mergeWords, trialWords, warningTexts } from "../model/words.ts";
 import type { Worktree } from "../protocol.ts";
 import { pullRequest } from "./pull-request.ts";
 
@@ -40,9 +40,7 @@ function worktreeTable(worktrees: readonly Worktree[]): string {
     ]),
   ]);
   const warnings = worktrees.flatMap((one) =>
-    [...gitWarnings(one, 5).map(({ text }) => text), ...(one.problem ? [one.problem] : [])].map((text) =>
-      sanitise(`${one.name}: ${text}`),
-    ),
+    [...warningTexts(one, 5), ...(one.problem ? [one.problem] : [])].map((text) => sanitise(`${one.name}: ${text}`)),
   );
   return [rows, ...(warnings.length > 0 ? ["", ...warnings] : [])].join("\n");
 }

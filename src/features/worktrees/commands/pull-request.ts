@@ -1,4 +1,5 @@
 // It runs here and not in the daemon, because a push and gh may both ask the user something.
+
 import { spawn } from "node:child_process";
 import { callerVariables } from "../../../client/caller.ts";
 import { argument, command, flag, option, rest } from "../../../commands/command.ts";
@@ -7,7 +8,7 @@ import { RadarError } from "../../../model/errors.ts";
 import { listing, plural } from "../../../model/words.ts";
 import { Git, withoutRepository } from "../../../system/git/git.ts";
 import { Hooks } from "../../../system/git/hooks.ts";
-import { commitOf, isAncestor } from "../../../system/git/repository.ts";
+import { commitOf, FETCH_ONLY, isAncestor } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
 import { findProgram } from "../../../system/programs.ts";
 import { sanitise } from "../../../terminal/text.ts";
@@ -68,8 +69,8 @@ async function pushRemote(git: Git, remotes: readonly Remote[], given: string | 
 async function refuseUnshown(git: Git, from: string, remote: string, base: string, path: string): Promise<void> {
   const tracking = `refs/remotes/${remote}/${base}`;
   // What was last fetched may be old either way. If the remote cannot be reached, it is all there is to go by.
-  const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
-  await git.try([...fetch, "--", remote, `+refs/heads/${base}:${tracking}`], { timeoutMs: FETCH_MS }).catch(() => {});
+  const fetch = ["fetch", ...FETCH_ONLY, "--", remote, `+refs/heads/${base}:${tracking}`];
+  await git.try(fetch, { timeoutMs: FETCH_MS }).catch(() => {});
   const tip = await commitOf(git, tracking);
   const local = await commitOf(git, `refs/heads/${base}`);
   const inLocal = !!local && (await isAncestor(git, from, local));

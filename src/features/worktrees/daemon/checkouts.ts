@@ -38,20 +38,19 @@ const MAX_FILES = 20;
 
 export class Checkouts {
   readonly scratches: string;
-  private readonly services: Services;
-  private readonly records: WorktreeRecords;
   private readonly byRoot = new Map<string, Checkout>();
   private readonly seats = new Map<AgentRecord, { checkout: Checkout | null; place: string; activity: string }>();
   private readonly due = new Set<Checkout>();
-  /** One look at a time, so that git never takes more than a services from the agents. */
+  /** One look at a time, so that git never takes more than a core from the agents. */
   private readonly lane = new Lanes();
   private draining = false;
   private restUntil = 0;
   private roundAt = Date.now();
 
-  constructor(services: Services, records: WorktreeRecords) {
-    this.services = services;
-    this.records = records;
+  constructor(
+    private readonly services: Services,
+    private readonly records: WorktreeRecords,
+  ) {
     this.scratches = join(services.paths.stateDir, "git");
   }
 
@@ -150,8 +149,7 @@ export class Checkouts {
   }
 
   private checkoutAt(root: string): Checkout {
-    const known = this.byRoot.get(root);
-    const checkout = known ?? {
+    const checkout = this.byRoot.get(root) ?? {
       root,
       agents: new Set(),
       survey: null,
@@ -188,9 +186,8 @@ export class Checkouts {
       await this.lane.run("", look).catch(() => {});
     }
     this.draining = false;
-    this.restUntil =
-      this.services.clock.now() +
-      Math.max(REST_MS, Math.min(REST_FACTOR * (this.services.clock.now() - startedAt), 120_000));
+    const now = this.services.clock.now();
+    this.restUntil = now + Math.max(REST_MS, Math.min(REST_FACTOR * (now - startedAt), 120_000));
   }
 
   private async refresh(checkout: Checkout): Promise<Survey> {

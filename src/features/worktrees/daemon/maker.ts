@@ -63,15 +63,11 @@ async function settleIndex(git: Git): Promise<void> {
 }
 
 export class Maker {
-  private readonly records: WorktreeRecords;
-  private readonly setup: WorktreeSetup;
-  private readonly lanes: Lanes;
-
-  constructor(records: WorktreeRecords, setup: WorktreeSetup, lanes: Lanes) {
-    this.records = records;
-    this.setup = setup;
-    this.lanes = lanes;
-  }
+  constructor(
+    private readonly records: WorktreeRecords,
+    private readonly setup: WorktreeSetup,
+    private readonly lanes: Lanes,
+  ) {}
 
   async make(order: Order): Promise<{ record: WorktreeRecord; notes: string[] }> {
     const { repository, env, signal } = order;

@@ -1,7 +1,9 @@
 // Merges a worktree's work. The result is made aside, and the user's checkout only ever moves forward to it.
+
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { listing } from "../../../model/words.ts";
+import type { Params } from "../../../protocol/methods.ts";
 import { pathsBetween } from "../../../system/git/compare.ts";
 import { type Git, SLOW } from "../../../system/git/git.ts";
 import { replay } from "../../../system/git/history.ts";
@@ -9,6 +11,7 @@ import type { Hooks } from "../../../system/git/hooks.ts";
 import {
   commitOf,
   currentBranch,
+  FETCH_ONLY,
   hasCheckout,
   isAncestor,
   listWorktrees,
@@ -20,6 +23,7 @@ import { Scratch, standIn, tryMerge } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
 import type { Merge, MergeTrial } from "../model/types.ts";
+import { trialWords } from "../model/words.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { baseOf, lastShared, mergedUpTo, receiver, usualTarget } from "./survey.ts";
@@ -28,7 +32,6 @@ import {
   checkMessages,
   commitWork,
   gitFor,
-  type HookRequest,
   hooksFor,
   readWork,
   refuseCopies,
@@ -49,12 +52,7 @@ interface Plan {
   checkout: string | undefined;
 }
 
-export interface MergeRequest extends HookRequest {
-  into?: string | undefined;
-  squash?: boolean | undefined;
-  message?: string | undefined;
-  revision?: string | undefined;
-}
+type MergeRequest = Omit<Params<"radar.worktree.merge">, "name">;
 
 async function targetOf(
   git: Git,
@@ -103,13 +101,10 @@ async function squashMessage(git: Git, source: string, ours: string, head: strin
 }
 
 export class Merger {
-  private readonly records: WorktreeRecords;
-  private readonly scratches: string;
-
-  constructor(records: WorktreeRecords, scratches: string) {
-    this.records = records;
-    this.scratches = scratches;
-  }
+  constructor(
+    private readonly records: WorktreeRecords,
+    private readonly scratches: string,
+  ) {}
 
   async plan(owned: Owned, into: string | undefined): Promise<Plan> {
     const { record, name } = owned;
@@ -195,17 +190,7 @@ export class Merger {
         );
       if (checkout) await this.advance(git.in(checkout), ref, commit);
       // Unlike update-ref, fetch refuses a branch that is checked out somewhere.
-      else
-        await git.run([
-          "fetch",
-          "--quiet",
-          "--no-tags",
-          "--no-write-fetch-head",
-          "--no-auto-gc",
-          "--no-recurse-submodules",
-          ".",
-          `${commit}:${ref}`,
-        ]);
+      else await git.run(["fetch", ...FETCH_ONLY, ".", `${commit}:${ref}`]);
     } catch (error) {
       this.records.put(Object.assign(owned.record, { merged: before }));
       throw error;
@@ -215,7 +200,7 @@ export class Merger {
 
   private async checkedPlan(owned: Owned, { into, squash, revision }: MergeRequest): Promise<Plan> {
     const plan = await this.plan(owned, into);
-    const { name, conflicts, in_the_way, into: target } = plan.trial;
+    const { name, conflicts, in_the_way } = plan.trial;
     if (revision !== undefined && revision !== plan.trial.revision)
       throw new RadarError(
         "work_changed",
@@ -223,10 +208,7 @@ export class Merger {
       );
     if (conflicts.length > 0) {
       const way = owned.agent ? ` To have the agent resolve them: radar worktree merge ${name} --send-conflicts` : "";
-      throw new RadarError(
-        "merge_conflict",
-        `${name} conflicts with ${target} in ${listing(conflicts, 50)}. Nothing was merged.${way}`,
-      );
+      throw new RadarError("merge_conflict", `${trialWords(plan.trial)} Nothing was merged.${way}`);
     }
     if (in_the_way.length > 0) {
       throw new RadarError(

@@ -4,12 +4,11 @@ import { checkDirectory } from "../../../daemon/lifecycle/launch-plan.ts";
 import type { Lanes } from "../../../daemon/operations/lanes.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
-import { type Diff, lineCounts, MAX_PATCH_BYTES, mostFiles } from "../../../model/diff.ts";
+import { type Diff, diffContent, MAX_PATCH_BYTES, mostFiles } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import type { Delivery } from "../../../protocol/views.ts";
 import { patchBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
-import { pathsOf } from "../../../system/git/status.ts";
 import type { GitFacts, WorktreeRecord } from "../model/types.ts";
 import { conflictPrompt, reviewPrompt } from "../model/words.ts";
 import type { Worktree } from "../protocol.ts";
@@ -34,19 +33,9 @@ export interface Parts {
 
 export function diffOf(checkouts: Checkouts, name: string, root: string, maxBytes = MAX_PATCH_BYTES): Promise<Diff> {
   return checkouts.look(root, async ({ directory, common, scratch, from, commit, files, branch, base, withheld }) => {
-    const { patch, truncated } = await patchBetween(scratch.over(Git.at(directory), common), from, commit, maxBytes);
-    const listed = files.slice(0, mostFiles(maxBytes));
-    return {
-      name,
-      branch,
-      base,
-      base_commit: from,
-      ...lineCounts(files),
-      files: listed,
-      patch,
-      truncated: truncated || listed.length < files.length,
-      left_out: withheld.slice(0, mostFiles(maxBytes)),
-    };
+    const patch = await patchBetween(scratch.over(Git.at(directory), common), from, commit, maxBytes);
+    const left_out = withheld.slice(0, mostFiles(maxBytes));
+    return { name, branch, base, base_commit: from, ...diffContent(files, patch, maxBytes), left_out };
   });
 }
 
@@ -62,12 +51,7 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
       const agents = occupants.get(record);
       if (!agents) return [];
       const { path, source, createdAt } = record;
-      const own = {
-        name: names.nameOf(record, agents),
-        path,
-
-        agents: agents.map(({ name }) => name),
-      };
+      const own = { name: names.nameOf(record, agents), path, agents: agents.map(({ name }) => name) };
       return { ...own, ...(facts[index] as GitFacts), source, created_at: iso(createdAt) };
     });
   }
@@ -128,23 +112,7 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
         return { commit: await commitWork(owned, work, await hooksFor(owned, params), params.message) };
       }),
     "radar.worktree.prepare_push": (params, call) =>
-      change(call, params.name, async (owned) => {
-        const { branch, from, head, dirty, withheld } = await readyToPush(
-          owned,
-          params,
-          agentsIn(owned.record),
-          checkouts.scratches,
-        );
-        return {
-          push: {
-            branch: branch as string,
-            from,
-            head,
-            uncommitted: pathsOf(dirty).length,
-            left_out: pathsOf(withheld),
-          },
-        };
-      }),
+      change(call, params.name, (owned) => readyToPush(owned, params, agentsIn(owned.record), checkouts.scratches)),
     "radar.worktree.try_merge": async ({ name, into }) => ({
       merge: (await merger.plan(names.owned(name), into)).trial,
     }),

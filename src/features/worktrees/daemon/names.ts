@@ -1,9 +1,10 @@
 // From what the user typed to a checkout, and back.
+
 import { existsSync, realpathSync } from "node:fs";
 import type { Fleet } from "../../../daemon/fleet/fleet.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
-import { suggestion } from "../../../model/names.ts";
+import { noSuch } from "../../../model/names.ts";
 import { checkoutOf } from "../../../system/git/repository.ts";
 import type { WorktreeRecord } from "../model/types.ts";
 import type { WorktreeRecords } from "./records.ts";
@@ -22,13 +23,10 @@ export type Owned = Named & { record: WorktreeRecord };
 const realOf = (directory: string): string => (existsSync(directory) ? realpathSync(directory) : directory);
 
 export class Names {
-  private readonly fleet: Fleet;
-  private readonly records: WorktreeRecords;
-
-  constructor(fleet: Fleet, records: WorktreeRecords) {
-    this.fleet = fleet;
-    this.records = records;
-  }
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly records: WorktreeRecords,
+  ) {}
 
   /** The agents of each worktree, oldest first. */
   occupants(): Map<WorktreeRecord, AgentRecord[]> {
@@ -58,12 +56,8 @@ export class Names {
     const occupants = [...this.occupants()];
     const found = occupants.find(([{ name, path }]) => name === given.normalize("NFC") || path === given);
     if (found) return { name: this.nameOf(...found), agent: found[1][0], root: found[0].path, record: found[0] };
-    const hint =
-      suggestion(
-        given,
-        occupants.map((pair) => this.nameOf(...pair)),
-      ) || ' See "radar worktree list".';
-    throw new RadarError("not_found", `There is no agent or worktree ${JSON.stringify(given.slice(0, 80))}.${hint}`);
+    const known = occupants.map((pair) => this.nameOf(...pair));
+    throw noSuch("agent or worktree", given, known, "radar worktree list");
   }
 
   owned(given: string): Owned {

@@ -117,13 +117,8 @@ export class WorktreeSetup {
     const notes = project ? await copyIgnored(record, names, project) : [];
     const remember = async (paths: string[]): Promise<void> => {
       const folder = gitFolderOf(path);
-      if (folder)
-        await recordCopies(
-          git,
-          folder,
-          record.baseCommit,
-          paths.filter((one) => !one.endsWith("/")),
-        );
+      const files = paths.filter((one) => !one.endsWith("/"));
+      if (folder) await recordCopies(git, folder, record.baseCommit, files);
     };
     await remember(names);
     if (!project?.setup) {

@@ -1,7 +1,9 @@
 // A worktree's work on its way out, by a merge or a push: it is whole, it is what the diff shows, and the hooks pass it.
+
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { listing } from "../../../model/words.ts";
+import type { Params, Results } from "../../../protocol/methods.ts";
 import { pathsBetween } from "../../../system/git/compare.ts";
 import { copiesBetween, copiesCommitted, copiesIn } from "../../../system/git/copies.ts";
 import { Git, gitFailure, SLOW } from "../../../system/git/git.ts";
@@ -20,17 +22,14 @@ export interface Work extends Status {
   from: string;
 }
 
-export interface HookRequest {
-  env?: Env | undefined;
-  no_verify?: boolean | undefined;
-}
+type CommitRequest = Omit<Params<"radar.worktree.commit">, "name">;
 
 const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 
 export const gitFor = ({ record }: Owned, env?: Env): Git =>
   Git.at(hasCheckout(record.path) ? record.path : record.common, env);
 
-export async function hooksFor(owned: Owned, { env, no_verify }: HookRequest): Promise<Hooks> {
+export async function hooksFor(owned: Owned, { env, no_verify }: CommitRequest): Promise<Hooks> {
   const git = gitFor(owned, env);
   return no_verify ? Hooks.none(git) : Hooks.find(git, owned.record.source);
 }
@@ -178,10 +177,10 @@ export async function checkMessages({ from, head }: Work, hooks: Hooks, staged: 
 /** Readies the branch for a push. With a message, what is uncommitted is committed first. */
 export async function readyToPush(
   owned: Owned,
-  request: HookRequest & { message?: string | undefined },
+  request: CommitRequest,
   agents: readonly AgentRecord[],
   scratches: string,
-): Promise<Work> {
+): Promise<Results["radar.worktree.prepare_push"]> {
   const commits = request.message !== undefined;
   const first = await readWork(owned, commits);
   if (first.branch === null)
@@ -196,5 +195,7 @@ export async function readyToPush(
       await staged.run("pre-commit");
       await checkMessages(work, hooks, staged);
     });
-  return work;
+  const { from, head, dirty, withheld } = work;
+  const branch = work.branch as string;
+  return { push: { branch, from, head, uncommitted: pathsOf(dirty).length, left_out: pathsOf(withheld) } };
 }

@@ -7,15 +7,8 @@ import { contentArea, scrollPage } from "../../../dashboard/pages/geometry.ts";
 import { failureOf, want } from "../../../dashboard/requests.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../../../dashboard/state.ts";
 import { PATCH_INKS } from "../../../dashboard/style/theme.ts";
-import {
-  countWords,
-  type Diff,
-  diffSummary,
-  fileName,
-  isHeader,
-  type PatchLine,
-  patchLines,
-} from "../../../model/diff.ts";
+import type { ChangedFile } from "../../../model/diff.ts";
+import { countWords, type Diff, diffSummary, fileName, linesByFile, type PatchLine } from "../../../model/diff.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { span } from "../../../terminal/spans.ts";
 import { chop, sanitise } from "../../../terminal/text.ts";
@@ -45,24 +38,14 @@ const keeping = (state: Dashboard, change: Partial<Kept>): Dashboard => ({
   details: { ...state.details, kept: { ...state.details.kept, [TITLE]: { ...keptOf(state), ...change } } },
 });
 
-function shownLines({ patch, files }: Diff): PatchLine[] {
-  const byPath = new Map(
-    files.map((file): [string, PatchLine[]] => {
-      const text = `${fileName(file)}  ${countWords(file) || "not text, or too large"}`;
-      return [file.path, [{ type: "file", path: file.path, line: null, text }]];
-    }),
-  );
-  for (const line of patchLines(patch, files))
-    if (line.type !== "file" && !isHeader(line)) byPath.get(line.path)?.push(line);
-  return [...byPath.values()].flat();
-}
+const fileTitle = (file: ChangedFile): string => `${fileName(file)}  ${countWords(file) || "not text, or too large"}`;
 
 /** The last diff stays on show while the next is fetched, and the cursor stays on its line. */
 function diffWant({ id, git }: Agent): Want {
   const keep = (state: Dashboard, { diff }: { diff: Diff }): Dashboard => {
     const before = keptOf(state);
     if (state.selected !== id) return state;
-    const all = shownLines(diff);
+    const all = [...linesByFile(diff, fileTitle).values()].flat();
     const lines = all.slice(0, MAX_LINES);
     const was = before.lines[before.cursor];
     const distance = (index: number): number => Math.abs(index - before.cursor);

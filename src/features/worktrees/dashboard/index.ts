@@ -8,7 +8,7 @@ import { type Dashboard, type DashboardFeature, type Note, selectedAgent } from 
 import { countWords } from "../../../model/diff.ts";
 import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
-import { gitWarnings } from "../model/words.ts";
+import { gitWarnings, warningTexts } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
 import { commentsOn, unsentComments } from "./comments.ts";
@@ -64,13 +64,7 @@ export const WORKTREES: DashboardFeature = {
         !!git?.files &&
           joined(plural(git.files, "file"), countWords(git), git.uncommitted ? `${git.uncommitted} uncommitted` : ""),
       ],
-      [
-        "collisions",
-        git &&
-          gitWarnings(git, 20)
-            .map(({ text }) => text)
-            .join("; "),
-      ],
+      ["collisions", git && warningTexts(git, 20).join("; ")],
     ];
   },
   candidates(state, input) {

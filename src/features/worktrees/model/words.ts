@@ -39,6 +39,8 @@ export function gitWarnings(git: GitFacts & { shared_with?: readonly string[] },
     .sort((a, b) => Number(b.severe) - Number(a.severe));
 }
 
+export const warningTexts = (git: GitFacts, most?: number): string[] => gitWarnings(git, most).map(({ text }) => text);
+
 export function trialWords({ name, into, conflicts, in_the_way, files }: MergeTrial): string {
   if (conflicts.length > 0) return `${name} conflicts with ${into} in ${listing(conflicts, 50)}.`;
   if (in_the_way.length > 0) return `${name} would overwrite your uncommitted work in ${listing(in_the_way)}.`;

@@ -1,9 +1,10 @@
 // Which of a Draft's changes are to the checks themselves, and not to what they check.
+
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml } from "smol-toml";
 import type { ChangedFile } from "../../../../model/diff.ts";
-import { isTable } from "../../../../model/values.ts";
+import { attempt, isTable } from "../../../../model/values.ts";
 import { reachedIn } from "./makefile.ts";
 import {
   isShellScript,
@@ -48,11 +49,7 @@ const ABOUT_TESTS = /test(?!Implementation|Compile|Runtime|<\/scope)|skip|exclud
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepare"];
 
 function tomlOf(text: string | null): Record<string, unknown> {
-  try {
-    return parseToml(text?.replace(/^\uFEFF/, "") ?? "");
-  } catch {
-    return {};
-  }
+  return attempt(() => parseToml(text?.replace(/^\uFEFF/, "") ?? "")) ?? {};
 }
 
 const at = (value: unknown, key: string): unknown =>
