@@ -7,7 +7,7 @@ import { stateWords } from "../model/words.ts";
 import type { Target, ViewEnd } from "../protocol/screens.ts";
 import type { Input } from "../terminal/input.ts";
 import type { ViewRequest } from "./effects.ts";
-import { ask, showError, showMessage, showOutcome } from "./requests.ts";
+import { ask, delay, showError, showMessage, showOutcome } from "./requests.ts";
 import { type Dashboard, idOfTarget, type Step } from "./state.ts";
 import { reveal } from "./tree/selection.ts";
 
@@ -28,10 +28,14 @@ export function hopOrder({ roots }: Dashboard): string[] {
 
 export const targetFor = ({ agents }: Dashboard, id: string): Target => (agents.has(id) ? { agent: id } : { pane: id });
 
+/** A switcher, or a dashboard opened from `radar attach`, has done its job once a view has ended. */
+function quitIfTransient(state: Dashboard): Step {
+  return state.options.popup || state.options.resume ? [state, { type: "quit" }] : [state];
+}
+
 export function goBack(current: Dashboard, target: Target): Step {
   const id = idOfTarget(target);
-  const state = { ...reveal(current, id), visited: current.agents.get(id) ?? current.visited };
-  return state.options.popup || state.options.resume ? [state, { type: "quit" }] : [state];
+  return quitIfTransient({ ...reveal(current, id), visited: current.agents.get(id) ?? current.visited });
 }
 
 export function onViewEnd(state: Dashboard, end: ViewEnd): Step {
@@ -74,9 +78,9 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
       onCutOff: ignoringKeys,
       onDone(later, end) {
         if (!wanted(later)) return [later];
-        const last = end && later.agents.get(idOfTarget(end.target));
-        if (end) return onViewEnd(back(last && hasEnded(last.state) ? ignoringKeys(later) : later), end);
-        return later.options.popup || later.options.resume ? [back(later), { type: "quit" }] : [back(later)];
+        if (!end) return quitIfTransient(back(later));
+        const last = later.agents.get(idOfTarget(end.target));
+        return onViewEnd(back(last && hasEnded(last.state) ? ignoringKeys(later) : later), end);
       },
       onFailed(later, error) {
         if (!wanted(later)) return [later];
@@ -85,17 +89,14 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
           : showError(back(later), error);
       },
     },
-    {
-      type: "later",
-      afterMs: OPENING_MS,
-      onDone: (later) =>
-        wanted(later) && later.viewing?.openingSince
-          ? showOutcome(back(later), {
-              tone: "error",
-              text: `${name} took too long to open, and was given up. Try again.`,
-            })
-          : [later],
-    },
+    delay(OPENING_MS, (later) =>
+      wanted(later) && later.viewing?.openingSince
+        ? showOutcome(back(later), {
+            tone: "error",
+            text: `${name} took too long to open, and was given up. Try again.`,
+          })
+        : [later],
+    ),
   ];
 }
 

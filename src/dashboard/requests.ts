@@ -38,6 +38,10 @@ export function ask<M extends Method>(
   return { type: "ask", method, params, onDone, onFailed };
 }
 
+export function delay(afterMs: number, onDone: (state: Dashboard) => Step): Effect {
+  return { type: "later", afterMs, onDone };
+}
+
 export interface Operation<M extends Method> {
   /** `Stopping api` */
   doing: string;
@@ -84,14 +88,8 @@ export function want<M extends Method>(
   params: Params<M>,
   { tag = "", ...timing }: Partial<Pick<Want<M>, "afterMs" | "everyMs" | "follow" | "keep">> & { tag?: unknown } = {},
 ): Want<M> {
-  return {
-    key: JSON.stringify([method, params, tag]),
-    method,
-    params,
-    afterMs: 0,
-    everyMs: Number.POSITIVE_INFINITY,
-    ...timing,
-  };
+  const key = JSON.stringify([method, params, tag]);
+  return { key, method, params, afterMs: 0, everyMs: Number.POSITIVE_INFINITY, ...timing };
 }
 
 export function answerTo<M extends Method>({ answers }: Dashboard, { key }: Want<M>): Results[M] | undefined {

@@ -1,17 +1,20 @@
 // The dashboard's loop: events in, one frame out. Every decision is in update/ and view/.
+
 import { constants, homedir, hostname, userInfo } from "node:os";
 import { callerPlace } from "../client/caller.ts";
 import { CmuxSidebar } from "../client/cmux.ts";
 import { loadConfig } from "../config/load.ts";
 import { watchFile } from "../config/watch.ts";
+import { attempt } from "../model/values.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { TerminalSession, terminalSize } from "../terminal/session.ts";
 import { CORE } from "./core.ts";
 import { ChangeBatcher } from "./io/batcher.ts";
 import { displayOf } from "./io/display.ts";
+import type { Io } from "./io/io.ts";
 import { Link } from "./io/link.ts";
 import { log } from "./io/log.ts";
-import { type Io, perform } from "./io/perform.ts";
+import { perform } from "./io/perform.ts";
 import { Poller } from "./io/poller.ts";
 import type { Dashboard, DashboardFeature, DashboardOptions, Scene } from "./state.ts";
 import { glyphsAt, nextStepAt } from "./style/motion.ts";
@@ -181,18 +184,10 @@ function startingState(
     features,
     size: terminalSize(),
     home: homedir(),
-    cwd: currentDirectory(),
+    // It may have been deleted, as a finished worktree often is.
+    cwd: attempt(() => process.cwd()) ?? homedir(),
     caller: callerPlace(),
     display: displayOf(process.env),
   };
   return initialState({ ...surroundings, options: { identity, ...options }, now: Date.now() }, loadConfig(configFile));
-}
-
-function currentDirectory(): string {
-  try {
-    return process.cwd();
-  } catch {
-    // It has been deleted, as a finished worktree often is.
-    return homedir();
-  }
 }

@@ -275,6 +275,11 @@ export function targetOf(node: Node): Target | null {
   return node.kind === "pane" ? { pane: node.pane.id } : null;
 }
 
+export const withDetails = (state: Dashboard, change: Partial<Details>): Dashboard => ({
+  ...state,
+  details: { ...state.details, ...change },
+});
+
 export const idOfTarget = (target: Target): string => ("agent" in target ? target.agent : target.pane);
 
 /** A typed place in `slots`. */

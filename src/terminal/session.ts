@@ -26,7 +26,6 @@ export function terminalSize(): Size {
 
 /** Holds this process's terminal for a full-screen program, and gives it back however the process ends. */
 export class TerminalSession {
-  private readonly listener: SessionListener;
   private readonly decoder = new InputDecoder();
   private readonly depth = colourDepth(process.env);
   private readonly cleanups: (() => void)[] = [];
@@ -34,8 +33,7 @@ export class TerminalSession {
   private shown: Frame | null = null;
   private patience: NodeJS.Timeout | undefined;
 
-  constructor(listener: SessionListener) {
-    this.listener = listener;
+  constructor(private readonly listener: SessionListener) {
     // Node emits this before it prints an uncaught exception, so the trace lands on the ordinary screen.
     this.listen(process, "exit", () => this.close());
     for (const signal of ENDING_SIGNALS) this.listen(process, signal, () => listener.onEnd(signal));

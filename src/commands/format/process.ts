@@ -16,6 +16,10 @@ export function readingText<T>(reading: Reading<T>, words: (value: T) => string)
   return reading.reason === null ? words(reading.value) : `not measured: ${reading.reason}`;
 }
 
+export function valueOrDash({ value }: Reading<number>, words: (value: number) => string): string {
+  return value === null ? "—" : words(value);
+}
+
 export function sumText({ value, lower_bound, reason }: Sum, words: (value: number) => string): string {
   if (value === null) return `not measured: ${reason}`;
   return lower_bound ? `at least ${words(value)}: ${reason}` : words(value);
@@ -41,8 +45,8 @@ function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] 
   const count: Row = ["descendants", sumText(sums.count, (value) => String(value || "none"))];
   if (descendants.length === 0) return [count];
   const listed = descendants.slice(0, MAX_LISTED).map(({ name, pid, depth, cpu_percent, resident_bytes }): Row => {
-    const cpu = cpu_percent.value === null ? "—" : percent(cpu_percent.value);
-    const resident = resident_bytes.value === null ? "—" : mebibytes(resident_bytes.value);
+    const cpu = valueOrDash(cpu_percent, percent);
+    const resident = valueOrDash(resident_bytes, mebibytes);
     return ["", `${"  ".repeat(depth - 1)}${name} · pid ${pid} · ${cpu} · ${resident}`];
   });
   if (descendants.length > MAX_LISTED) listed.push(["", `and ${descendants.length - MAX_LISTED} more, in --json`]);

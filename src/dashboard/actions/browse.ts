@@ -14,6 +14,7 @@ import {
   selectedAgent,
   type TreeOptions,
   toggled,
+  withDetails,
 } from "../state.ts";
 import { withoutFilter, withTree } from "../tree/rows.ts";
 import {
@@ -33,7 +34,7 @@ const viewing = (change: (tree: TreeOptions) => Partial<TreeOptions>): Action =>
 
 export function turnPage(state: Dashboard, step: 1 | -1): Dashboard {
   const page = after<ReturnType<typeof currentPage>>(pagesOf(state), currentPage(state), step);
-  return page ? { ...state, details: { ...state.details, page: page.title, block: null, shown: true } } : state;
+  return page ? withDetails(state, { page: page.title, block: null, shown: true }) : state;
 }
 
 const urgent = (direction: 1 | -1): Action => ({
@@ -76,12 +77,8 @@ export const BROWSING: DashboardFeature["actions"] = {
   order: viewing(({ order }) => ({ order: after(ORDERS, order) })),
   finished: viewing(({ finished }) => ({ finished: !finished })),
   tasks: viewing(({ tasksIn, paneView }) => ({ tasksIn: { ...tasksIn, [paneView]: !tasksIn[paneView] } })),
-  details: changing((state) => ({
-    ...state,
-    focus: "tree",
-    details: { ...state.details, shown: !state.details.shown },
-  })),
-  other_panel: changing((state) => ({ ...state, focus: "details", details: { ...state.details, shown: true } })),
+  details: changing((state) => withDetails({ ...state, focus: "tree" }, { shown: !state.details.shown })),
+  other_panel: changing((state) => withDetails({ ...state, focus: "details" }, { shown: true })),
   next_page: changing((state) => turnPage(state, 1)),
   previous_page: changing((state) => turnPage(state, -1)),
   mark: {

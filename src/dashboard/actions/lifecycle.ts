@@ -52,6 +52,12 @@ function workersOf(state: Dashboard, agents: readonly Agent[]): string {
   return workers.length > 0 ? ` Its workers keep running: ${workers.map(({ name }) => name).join(", ")}.` : "";
 }
 
+/** Acts on each agent in turn. The marks have then been used. */
+function actOnEach(state: Dashboard, agents: readonly Agent[], act: Verb["act"]): Step {
+  const unmarked: Step = [{ ...state, marked: new Set() }];
+  return agents.reduce((step, agent) => andThen(step, (next) => act(next, agent)), unmarked);
+}
+
 export function confirmVerb(
   state: Dashboard,
   agents: Agent[],
@@ -72,11 +78,7 @@ export function confirmVerb(
       agents
         .map((agent) => whyChanged(later, agent) ?? whyNot(later, later.agents.get(agent.id) ?? agent))
         .find(Boolean) ?? null,
-    act: (later) =>
-      agents.reduce<Step>(
-        (step, agent) => andThen(step, (next) => act(next, agent)),
-        [{ ...later, marked: new Set() }],
-      ),
+    act: (later) => actOnEach(later, agents, act),
   });
 }
 
@@ -146,10 +148,7 @@ export const LIFECYCLE: DashboardFeature["actions"] = {
     const ended = agents.filter((agent) => hasEnded(agent.state));
     if (ended.length === 0)
       return `${agents.map(({ name }) => name).join(", ")} ${agents.length > 1 ? "are" : "is"} already running.`;
-    return ended.reduce<Step>(
-      (step, agent) => andThen(step, (next) => start(next, agent)),
-      [{ ...state, marked: new Set() }],
-    );
+    return actOnEach(state, ended, start);
   }),
   recover: {
     whyNot: (state) => whyOffline(state) ?? (countRecoverable(state) > 0 ? null : "No agent needs bringing back."),

@@ -7,14 +7,11 @@ const REST_PER_MS = 6;
 const MAX_REST_MS = 40;
 
 export class ChangeBatcher {
-  private readonly take: (changes: Changes) => void;
   private held: Changes | null = null;
   private timer: NodeJS.Timeout | undefined;
   private restsUntil = 0;
 
-  constructor(take: (changes: Changes) => void) {
-    this.take = take;
-  }
+  constructor(private readonly take: (changes: Changes) => void) {}
 
   add(changes: Changes): void {
     this.held = this.held ? mergeChanges(this.held, changes) : changes;

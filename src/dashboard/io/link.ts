@@ -1,6 +1,8 @@
 // The connection to the daemon, and the watch for one that is connected and silent.
+
 import type { Client } from "../../client/client.ts";
 import { follow } from "../../client/follow.ts";
+import { RadarError } from "../../model/errors.ts";
 import type { Event } from "../update/update.ts";
 
 const PING_MS = 4000;
@@ -9,15 +11,13 @@ const SILENCE_MS = 2000;
 export class Link {
   /** Null while the connection is down. */
   client: Client | null = null;
-  private readonly dispatch: (event: Event) => void;
-  private readonly startsServer: boolean;
   private following = new AbortController();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(dispatch: Link["dispatch"], startsServer: boolean) {
-    this.dispatch = dispatch;
-    this.startsServer = startsServer;
-  }
+  constructor(
+    private readonly dispatch: (event: Event) => void,
+    private readonly startsServer: boolean,
+  ) {}
 
   /** Starts the daemon if there is none, even one that the user stopped. */
   open(): Promise<void> {
@@ -45,6 +45,12 @@ export class Link {
       },
       following.signal,
     );
+  }
+
+  /** The connection as it is now: the daemon may restart between two calls. */
+  connected(): Client {
+    if (this.client) return this.client;
+    throw new RadarError("offline", "The daemon cannot be reached, so nothing was sent.");
   }
 
   close(): void {

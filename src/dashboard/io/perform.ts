@@ -1,37 +1,15 @@
 // Carries out effects, and turns what comes of them into events.
 
-import type { Client } from "../../client/client.ts";
-import type { Command } from "../../commands/command.ts";
-import { codeOf, messageOf, RadarError, relayedError } from "../../model/errors.ts";
-import type { TerminalSession } from "../../terminal/session.ts";
+import { codeOf, messageOf, type RadarError, relayedError } from "../../model/errors.ts";
 import type { Dashboard, Effect, Step } from "../state.ts";
-import type { Link } from "./link.ts";
+import type { Io } from "./io.ts";
 import { log } from "./log.ts";
 import { edited, findProjects, openTerminal, runRadar } from "./programs.ts";
 import { showView } from "./view.ts";
 
-export interface Io {
-  terminal: TerminalSession;
-  link: Link;
-  state(): Dashboard;
-  apply(change: (state: Dashboard) => Step): void;
-  holdInput(until: Promise<void>): void;
-  lend<T>(use: () => Promise<T>): Promise<T>;
-  /** Called when the palette first opens, so that the first frame does not wait for them. */
-  loadCommands(): Promise<readonly Command[]>;
-  /** The commands that are running, each to be stopped once it is no longer wanted. */
-  commands: Set<{ wanted(state: Dashboard): boolean; stop(): void }>;
-  /** Aborting it ends the dashboard. */
-  ending: AbortController;
-}
-
 export function perform(effect: Effect, io: Io): void {
   const { terminal, link, apply, lend, ending } = io;
-  const { config, options, caller, home, cwd, agents } = io.state();
-  const client = (): Client => {
-    if (link.client) return link.client;
-    throw new RadarError("offline", "The daemon cannot be reached, so nothing was sent.");
-  };
+  const { config, home, cwd, agents } = io.state();
   function settle<T>(
     work: () => Promise<T>,
     next: { onDone?(state: Dashboard, value: T): Step; onFailed?(state: Dashboard, error: RadarError): Step },
@@ -43,21 +21,9 @@ export function perform(effect: Effect, io: Io): void {
   }
 
   const performers: { [Type in Effect["type"]]: (effect: Effect & { type: Type }) => void } = {
-    ask: (asking) => settle(() => client().call(asking.method, asking.params as never) as Promise<never>, asking),
-    view: (view) =>
-      settle(
-        () =>
-          showView(view, {
-            client,
-            lend,
-            inPopup: !!options.popup && !!caller?.tmux,
-            signal: ending.signal,
-            wanted: () => view.wanted(io.state()),
-            onShown: () => apply((state) => [view.onShown(state)]),
-            onCutOff: () => apply((state) => [view.onCutOff(state)]),
-          }),
-        view,
-      ),
+    ask: (asking) =>
+      settle(() => link.connected().call(asking.method, asking.params as never) as Promise<never>, asking),
+    view: (view) => settle(() => showView(view, io), view),
     edit: (edit) => settle(() => lend(() => edited(edit.what)), edit),
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
     commands: ({ onDone }) =>

@@ -7,12 +7,9 @@ const RETRY_MS = 1000;
 
 export class Poller {
   private readonly running = new Map<string, { timer?: NodeJS.Timeout }>();
-  private readonly apply: (change: (state: Dashboard) => Dashboard) => void;
   private client: Client | null = null;
 
-  constructor(apply: Poller["apply"]) {
-    this.apply = apply;
-  }
+  constructor(private readonly apply: (change: (state: Dashboard) => Dashboard) => void) {}
 
   follow(client: Client | null, wants: readonly Want[]): void {
     const keys = new Set(wants.map(({ key }) => key));
@@ -46,12 +43,8 @@ export class Poller {
         });
       }
       last = json;
-      if (Number.isFinite(want.everyMs))
-        poll.timer = setTimeout(
-          ask,
-          answer ? want.everyMs : Math.max(RETRY_MS, want.everyMs),
-          answer && want.follow?.(answer),
-        );
+      const waitMs = answer ? want.everyMs : Math.max(RETRY_MS, want.everyMs);
+      if (Number.isFinite(waitMs)) poll.timer = setTimeout(ask, waitMs, answer && want.follow?.(answer));
     };
     if (want.afterMs > 0) poll.timer = setTimeout(ask, want.afterMs);
     else void ask();

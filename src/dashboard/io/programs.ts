@@ -83,21 +83,14 @@ export async function findProjects(
     .filter((path) => path.startsWith("/"))
     .slice(0, MAX_PROJECTS);
   const folders = [cwd, dirname(projectOf(cwd).root), ...USUAL_FOLDERS.map((name) => join(home, name))];
-  const near = (): string[] =>
-    folders
-      .flatMap((folder) =>
-        listFolder(folder)
-          .slice(0, MAX_PROJECTS)
-          .map((name) => join(folder, name)),
-      )
-      .filter(isProject);
+  const pathsIn = (folder: string): string[] =>
+    listFolder(folder)
+      .slice(0, MAX_PROJECTS)
+      .map((name) => join(folder, name));
+  const near = (): string[] => folders.flatMap(pathsIn).filter(isProject);
   const others = given.length > 0 ? [] : [...used.map((path) => projectOf(path).root), ...near()];
-  return [
-    ...new Set([
-      ...given.filter(tui.project_filter === "git" ? isProject : isDirectory),
-      ...others.filter(isDirectory),
-    ]),
-  ];
+  const kept = given.filter(tui.project_filter === "git" ? isProject : isDirectory);
+  return [...new Set([...kept, ...others.filter(isDirectory)])];
 }
 
 /** `onOutput` gets all the output so far, with the status once it has ended. */

@@ -5,19 +5,8 @@ import { RadarError } from "../../model/errors.ts";
 import { isLeftByKey } from "../../model/hop.ts";
 import type { Target, ViewEnd } from "../../protocol/screens.ts";
 import { distFile } from "../../system/build.ts";
-import type { ViewRequest } from "../effects.ts";
-
-export interface ViewIo {
-  /** The connection as it is at the time: the daemon may restart under a view. */
-  client(): Client;
-  lend<T>(use: () => Promise<T>): Promise<T>;
-  /** The dashboard is a switcher, in a popup of some tmux. */
-  inPopup: boolean;
-  signal: AbortSignal;
-  wanted(): boolean;
-  onShown(): void;
-  onCutOff(): void;
-}
+import type { Effect } from "../state.ts";
+import type { Io } from "./io.ts";
 
 /** A popup would shrink the agent to its own size, and could not close. So the view gets a window beneath it. */
 async function attachInWindow(client: Client, target: Target): Promise<void> {
@@ -27,11 +16,13 @@ async function attachInWindow(client: Client, target: Target): Promise<void> {
   await openCallersWindow(agent.name, [process.execPath, distFile("radar.js"), "attach", agent.id]);
 }
 
-export async function showView(
-  { target, mode, order }: ViewRequest,
-  { client, lend, inPopup, signal, wanted, onShown, onCutOff }: ViewIo,
-): Promise<ViewEnd | null> {
-  const { view } = await client().call("radar.view.open", {
+export async function showView(request: Effect & { type: "view" }, io: Io): Promise<ViewEnd | null> {
+  const { target, mode, order } = request;
+  const { link, lend, apply, ending } = io;
+  const { options, caller } = io.state();
+  // The dashboard is a switcher, in a popup of some tmux.
+  const inPopup = !!options.popup && !!caller?.tmux;
+  const { view } = await link.connected().call("radar.view.open", {
     ...target,
     mode,
     order,
@@ -51,20 +42,20 @@ export async function showView(
       // The way back never waits for a daemon that has been paused.
       ...(view.how === "attach" ? [new Promise<null>((resolve) => setTimeout(resolve, 500, null))] : []),
     ]);
-  onShown();
-  if (view.how === "switched") return endOf(() => client().call("radar.view.wait", { id }));
+  apply((state) => [request.onShown(state)]);
+  if (view.how === "switched") return endOf(() => link.connected().call("radar.view.wait", { id }));
   const close = (status?: number): Promise<ViewEnd | null> =>
-    endOf(() => client().call("radar.view.close", { id, status }));
-  if (!wanted()) return close();
-  if (inPopup) return close().then(() => attachInWindow(client(), target).then(() => null));
+    endOf(() => link.connected().call("radar.view.close", { id, status }));
+  if (!request.wanted(io.state())) return close();
+  if (inPopup) return close().then(() => attachInWindow(link.connected(), target).then(() => null));
   const ended = async (status: number): Promise<ViewEnd | null> => {
     const end = await close(status);
-    if (!isLeftByKey(status)) onCutOff();
+    if (!isLeftByKey(status)) apply((state) => [request.onCutOff(state)]);
     return end;
   };
   // The dashboard draws again only once it knows what to show.
   return lend(() =>
-    runView(view, signal).then(ended, async (error) => {
+    runView(view, ending.signal).then(ended, async (error) => {
       await close();
       throw error;
     }),

@@ -4,7 +4,7 @@ import { after } from "../../model/values.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import type { Dashboard, Step } from "../state.ts";
-import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rowOf } from "../widgets/shapes.ts";
+import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rightOf, rowOf } from "../widgets/shapes.ts";
 import { confirm } from "./confirm.ts";
 import { type Handle, overlay } from "./kind.ts";
 
@@ -106,28 +106,16 @@ const FORM: Handle<Form> = overlay({
     const wrong = refusal ?? problemOf(fields[at]?.key ?? "");
     const help = paragraph(wrong ?? fields[at]?.help ?? "", width, HELP_ROWS, wrong ? theme.error : theme.subtle);
     const foot = Array.from({ length: HELP_ROWS }, (_, row) => help[row] ?? []);
-    const inside = drawDialog(scene, over, {
-      title,
-      width,
-      lines: [...lines, [], ...foot],
-      note: rows < fields.length ? `${at + 1} of ${fields.length}` : "",
-    });
+    const note = rows < fields.length ? `${at + 1} of ${fields.length}` : "";
+    const inside = drawDialog(scene, over, { title, width, lines: [...lines, [], ...foot], note });
     for (const [row, { key, choices, placeholder = "" }] of shown.slice(0, inside.height).entries()) {
-      const area = { ...rowOf(inside, row), x: inside.x + column, width: inside.width - column };
+      const area = rightOf(rowOf(inside, row), column);
       const value = typed[key] ?? field("");
       const active = first + row === at;
-      if (choices)
-        scene.frame.write(
-          area.x,
-          area.y,
-          [
-            span(active ? "‹ " : ""),
-            value.text ? span(value.text) : span(placeholder || "—", theme.subtle),
-            span(active ? " ›" : ""),
-          ],
-          area.width,
-        );
-      else drawField(scene, area, value, placeholder, active);
+      if (choices) {
+        const chosen = value.text ? span(value.text) : span(placeholder || "—", theme.subtle);
+        scene.frame.writeLines(area, [active ? [span("‹ "), chosen, span(" ›")] : [chosen]]);
+      } else drawField(scene, area, value, placeholder, active);
       mouseAreas.push({ area: rowOf(inside, row), click: (state) => [FORM.change(state, { at: first + row })] });
     }
   },

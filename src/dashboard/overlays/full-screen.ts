@@ -10,7 +10,7 @@ import type { Rect } from "../../terminal/frame.ts";
 import { lineWidth, span } from "../../terminal/spans.ts";
 import { act } from "../act.ts";
 import { attach, goBack, hopOrder, targetFor } from "../attach.ts";
-import { ask, showMessage } from "../requests.ts";
+import { ask, delay, showMessage } from "../requests.ts";
 import { type Dashboard, idOfTarget, type Scene, type Step } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
 import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
@@ -61,11 +61,7 @@ export function hopFullScreen(state: Dashboard, { target }: FullScreen, hop: Hop
   const next = hopFrom(order, idOfTarget(target), hop, running);
   if (next === null) return showMessage(state, nowhereToHop(hop));
   const hopped = FULL_SCREEN.change(reveal(state, next), { target: targetFor(state, next), flash: true });
-  return [
-    hopped,
-    ...seen(hopped, next),
-    { type: "later", afterMs: FLASH_MS, onDone: (later) => [FULL_SCREEN.change(later, { flash: false })] },
-  ];
+  return [hopped, ...seen(hopped, next), delay(FLASH_MS, (later) => [FULL_SCREEN.change(later, { flash: false })])];
 }
 
 const seen = ({ agents }: Dashboard, id: string) =>

@@ -4,8 +4,10 @@ import type { ActionIn } from "../../config/keys/defaults.ts";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
+import type { RadarError } from "../../model/errors.ts";
 import { attentionOrder, hasEnded, shownState } from "../../model/state.ts";
 import { plural } from "../../model/words.ts";
+import type { Method, Params } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
@@ -13,7 +15,7 @@ import { act, start, whyUnreachable } from "../act.ts";
 import { attach } from "../attach.ts";
 import { split } from "../layout.ts";
 import { ask, showError, showMessage, showOutcome, whyOffline } from "../requests.ts";
-import { type Dashboard, type Effect, type Scene, type Step, toggled } from "../state.ts";
+import { type Dashboard, type Scene, type Step, toggled } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
 import { choiceLines, requestLines } from "../widgets/dialog.ts";
 import { drawPeek, peekAt } from "../widgets/peek.ts";
@@ -58,14 +60,11 @@ function setHandled(state: Dashboard, item: Agent, handled: boolean): Dashboard 
 }
 
 /** Brings up the next item at once. This one comes back if the request fails. */
-function dealWith(state: Dashboard, item: Agent, request: (onFailed: typeof showError) => Effect): Step {
-  return [setHandled(state, item, true), request((later, error) => showError(setHandled(later, item, false), error))];
+function dealWith<M extends Method>(state: Dashboard, item: Agent, method: M, params: Params<M>, done?: string): Step {
+  const onDone = (later: Dashboard): Step => (done ? showOutcome(later, { tone: "info", text: done }) : [later]);
+  const onFailed = (later: Dashboard, error: RadarError): Step => showError(setHandled(later, item, false), error);
+  return [setHandled(state, item, true), ask(method, params, onDone, onFailed)];
 }
-
-const told =
-  (text: string) =>
-  (state: Dashboard): Step =>
-    showOutcome(state, { tone: "info", text });
 
 const tickedIn = ({ ticks }: Inbox, item: Agent): ReadonlySet<number> =>
   ticks?.item === keyOf(item) ? ticks.numbers : new Set();
@@ -74,27 +73,19 @@ const labelOf = ({ dialog }: Agent, number: number): string | undefined =>
   dialog?.choices.find((_, index) => choiceNumber(dialog, index) === number);
 
 function answer(state: Dashboard, item: Agent, numbers: readonly number[]): Step {
-  return dealWith(state, item, (onFailed) =>
-    ask(
-      "radar.agent.answer",
-      { agent: item.id, choice: numbers.join(","), dialog: item.dialog?.id },
-      told(`Answered ${item.name}: ${numbers.map((number) => labelOf(item, number)).join(", ")}`),
-      onFailed,
-    ),
-  );
+  const params = { agent: item.id, choice: numbers.join(","), dialog: item.dialog?.id };
+  const labels = numbers.map((number) => labelOf(item, number)).join(", ");
+  return dealWith(state, item, "radar.agent.answer", params, `Answered ${item.name}: ${labels}`);
 }
 
 function pick(state: Dashboard, inbox: Inbox, item: Agent, number: number): Step {
   const { name, dialog } = item;
-  if (labelOf(item, number) === undefined)
-    return showMessage(
-      state,
-      dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`,
-      "warning",
-    );
+  if (labelOf(item, number) === undefined) {
+    const why = dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`;
+    return showMessage(state, why, "warning");
+  }
   if (!dialog?.multiple) return answer(state, item, [number]);
-  const numbers = new Set(tickedIn(inbox, item));
-  if (!numbers.delete(number)) numbers.add(number);
+  const numbers = toggled(tickedIn(inbox, item), number);
   return [INBOX.change(state, { ticks: { item: keyOf(item), numbers } })];
 }
 
@@ -113,8 +104,6 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
   if (refusal) return showMessage(state, refusal, "warning");
   if (hasEnded(item.state) && (answers || action === "open"))
     return showMessage(state, `${name} has ended. Start it, or dismiss it.`);
-  const minutes = state.config.tui.snooze_minutes;
-  const undo = (later: Dashboard): Dashboard => setHandled(later, item, false);
   switch (action) {
     case "open":
       return attach(reveal(state, agent), { agent }, "attach");
@@ -124,34 +113,23 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
         dialog: item.dialog?.id,
         choice: [...tickedIn(inbox, item)].join(","),
         onSent: (later) => setHandled(later, item, true),
-        onRefused: undo,
+        onRefused: (later) => setHandled(later, item, false),
       });
     case "start":
       return hasEnded(item.state)
         ? start(setHandled(state, item, true), item)
         : showMessage(state, `${name} is already running.`);
-    case "dismiss":
-      return dealWith(state, item, (failed) =>
-        ask(
-          item.state === "done" || shownState(item) === "failed" ? "radar.agent.dismiss" : "radar.attention.snooze",
-          { agent },
-          undefined,
-          failed,
-        ),
-      );
-    case "snooze":
-      return dealWith(state, item, (failed) =>
-        ask(
-          "radar.attention.snooze",
-          { agent, minutes },
-          told(`Snoozed ${name} for ${plural(minutes, "minute")}.`),
-          failed,
-        ),
-      );
+    case "dismiss": {
+      const hasOutcome = item.state === "done" || shownState(item) === "failed";
+      return dealWith(state, item, hasOutcome ? "radar.agent.dismiss" : "radar.attention.snooze", { agent });
+    }
+    case "snooze": {
+      const minutes = state.config.tui.snooze_minutes;
+      const done = `Snoozed ${name} for ${plural(minutes, "minute")}.`;
+      return dealWith(state, item, "radar.attention.snooze", { agent, minutes }, done);
+    }
     case "mute":
-      return dealWith(state, item, (failed) =>
-        ask("radar.attention.mute", { agent, muted: true }, told(`Muted ${name}.`), failed),
-      );
+      return dealWith(state, item, "radar.attention.mute", { agent, muted: true }, `Muted ${name}.`);
     case "send_ticked": {
       const ticked = [...tickedIn(inbox, item)];
       return ticked.length > 0 ? answer(state, item, ticked) : showMessage(state, "Nothing is ticked.", "warning");
@@ -219,12 +197,8 @@ const INBOX: Handle<Inbox> = overlay({
     if (action === "palette") return act(state, "palette");
     if (action === "whole") return [inbox.shown ? readWhole(state, inbox.shown) : state];
     const items = itemsOf(state, inbox);
-    const to = moved(
-      action,
-      items.findIndex(({ id }) => id === inbox.shown?.id),
-      0,
-      items.length - 1,
-    );
+    const at = items.findIndex(({ id }) => id === inbox.shown?.id);
+    const to = moved(action, at, 0, items.length - 1);
     if (to !== null)
       return [items[to] === inbox.shown ? state : INBOX.change(state, { shown: items[to] ?? null, changedAt: 0 })];
     return inbox.shown ? onItem(state, inbox, inbox.shown, action) : [state];
@@ -245,13 +219,9 @@ const INBOX: Handle<Inbox> = overlay({
     const first = firstShown(at, items.length, area.height);
     for (const [index, item] of items.slice(first, first + area.height).entries()) {
       const row = rowOf(area, index);
-      frame.write(
-        row.x,
-        row.y,
-        [gutter(scene, first + index === at), ...agentLine(scene, item, row.width - 1)],
-        row.width,
-      );
-      if (first + index === at) highlight(scene, row);
+      const chosen = first + index === at;
+      frame.write(row.x, row.y, [gutter(scene, chosen), ...agentLine(scene, item, row.width - 1)], row.width);
+      if (chosen) highlight(scene, row);
       mouseAreas.push({ area: row, click: (now) => [INBOX.change(now, { shown: item, changedAt: 0 })] });
     }
   },

@@ -1,4 +1,5 @@
 // Choosing what to launch, and where.
+
 import { resolve } from "node:path";
 import { withoutTilde, withTilde } from "../../model/words.ts";
 import type { Params } from "../../protocol/methods.ts";
@@ -8,7 +9,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { pad } from "../../terminal/text.ts";
 import { answerTo, ask, failureOf, operate, showMessage, want, whyOffline, withNotes } from "../requests.ts";
 import type { Dashboard, Step, Want } from "../state.ts";
-import { dialogWidth, drawDialog, drawField, gutter, highlight, rowOf } from "../widgets/shapes.ts";
+import { dialogWidth, drawDialog, drawField, gutter, highlight, rightOf, rowOf } from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 export type LaunchParams = Params<"radar.agent.launch">;
@@ -106,18 +107,13 @@ const LAUNCH: Handle<LaunchForm> = overlay({
     const [program, directory] = [label("program", "Program"), label("directory", "Directory")];
     const lines = [...gap, program, ...list, ...gap, directory, ...gap];
     const inside = drawDialog(scene, over, { title: form.title, width, lines });
-    const beside = (row: number, x = LABEL_COLUMNS) => ({
-      ...rowOf(inside, row),
-      x: inside.x + x,
-      width: inside.width - x,
-    });
-    const chosen = beside(lines.indexOf(program) + 1 + form.choice - first, LABEL_COLUMNS - 1);
+    const chosen = rightOf(rowOf(inside, lines.indexOf(program) + 1 + form.choice - first), LABEL_COLUMNS - 1);
     if (choices[form.choice] !== undefined && contains(inside, chosen)) highlight(scene, chosen);
     for (const [name, line, placeholder] of [
       ["program", program, "choose below, or type any program"],
       ["directory", directory, form.farHome ?? state.cwd],
     ] as const) {
-      const area = beside(lines.indexOf(line));
+      const area = rightOf(rowOf(inside, lines.indexOf(line)), LABEL_COLUMNS);
       if (contains(inside, area)) drawField(scene, area, form[name], placeholder, form.focus === name);
     }
   },

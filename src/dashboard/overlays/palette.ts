@@ -23,6 +23,7 @@ const isOnlyAction = ({ action, input }: Command): boolean => !!action && !("age
 
 /** The others speak to a model. */
 export const isForPeople = ({ name, tool }: Command): boolean => !tool && name !== "mcp";
+const verbsOf = ({ name, aliases = [] }: Command): string[] => [name, ...aliases];
 const wordsOf = (text: string): string[] =>
   [...text.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')|\S+/g)].map(([word, flag = "", double, single]) =>
     (double ?? single) === undefined ? word : flag + (double ?? single),
@@ -112,16 +113,8 @@ function askFor(state: Dashboard, command: Command, known: FormValues): Step {
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
     return runChecked(closeForm(later), command, argumentsOf(command, given), given);
   };
-  return [
-    openForm(
-      state,
-      { title: `radar ${command.name}`, fields, check, submit },
-      Math.max(
-        0,
-        fields.findIndex(({ value }) => !value),
-      ),
-    ),
-  ];
+  const firstEmpty = fields.findIndex(({ value }) => !value);
+  return [openForm(state, { title: `radar ${command.name}`, fields, check, submit }, Math.max(0, firstEmpty))];
 }
 
 function invoke(state: Dashboard, command: Command, known: FormValues): Step {
@@ -161,7 +154,7 @@ export function paletteChoices(state: Dashboard): Choice[] {
   const entries = (state.commands ?? []).filter(isForPeople).flatMap((command) => {
     const [key] = Object.entries(command.input).find(([, { form }]) => form === "argument") ?? [];
     const targets = key === undefined ? [] : candidatesFor(state, key).map((value) => ({ [key]: value }));
-    return [command.name, ...(command.aliases ?? [])].flatMap((verb) =>
+    return verbsOf(command).flatMap((verb) =>
       [{}, ...targets].map((known: FormValues) => ({ known, choice: entry(command, verb, known) })),
     );
   });
@@ -183,21 +176,17 @@ export function paletteChoices(state: Dashboard): Choice[] {
 export function openPalette(state: Dashboard): Step {
   const { commands } = state;
   if (!commands) {
-    const loaded = (later: Dashboard, table: readonly Command[]): Dashboard => ({
-      ...later,
-      commands: table,
-      overlays: state.overlays,
-    });
     // An empty picker holds the keyboard meanwhile, or an agent beneath it would be attached again.
     return [
       pick(state, { title: "Commands", placeholder: "", choices: [] }),
-      { type: "commands", onDone: (later, table) => openPalette(loaded(later, table)) },
+      {
+        type: "commands",
+        onDone: (later, table) => openPalette({ ...later, commands: table, overlays: state.overlays }),
+      },
     ];
   }
   const asTyped = (text: string): Choice | null => {
-    const verbs = commands.flatMap((command) =>
-      [command.name, ...(command.aliases ?? [])].map((verb) => ({ command, verb })),
-    );
+    const verbs = commands.flatMap((command) => verbsOf(command).map((verb) => ({ command, verb })));
     const { command, verb = "" } = verbs.findLast((one) => text.startsWith(`${one.verb} `)) ?? {};
     if (!command || isOnlyAction(command)) return null;
     const words = wordsOf(text.slice(verb.length));

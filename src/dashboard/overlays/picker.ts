@@ -1,9 +1,19 @@
 // A list to choose from, narrowed by typing.
+
 import fuzzysort from "fuzzysort";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import type { Dashboard, Step } from "../state.ts";
-import { dialogWidth, drawDialog, drawField, firstShown, gutter, highlight, rowOf } from "../widgets/shapes.ts";
+import {
+  dialogWidth,
+  drawDialog,
+  drawField,
+  firstShown,
+  gutter,
+  highlight,
+  rightOf,
+  rowOf,
+} from "../widgets/shapes.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 export interface Choice {
@@ -68,7 +78,7 @@ const PICKER: Handle<Picker> = overlay({
     });
     const note = matches.length > rows ? `${chosen + 1} of ${matches.length}` : "";
     const inside = drawDialog(scene, over, { title, width, lines: [[span(">", theme.key)], [], ...list], note });
-    drawField(scene, { ...inside, x: inside.x + 2, width: inside.width - 2 }, query, placeholder);
+    drawField(scene, rightOf(inside, 2), query, placeholder);
     mouseAreas.push({
       area: inside,
       wheel: (state, step) => [

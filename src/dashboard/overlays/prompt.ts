@@ -76,6 +76,7 @@ const waitingIn = (operations: readonly Operation[]): Operation[] =>
   operations.filter(({ delivery }) => delivery?.status === "queued");
 
 const isRefused = ({ status }: Receipt): boolean => status === "refused" || status === "cancelled";
+const hasFailed = (receipt: Receipt): boolean => isRefused(receipt) || receipt.status === "unconfirmed";
 
 function remembered(state: Dashboard, ...texts: string[]): Dashboard {
   const added = [...new Set(texts)].filter((text) => text.trim() !== "");
@@ -105,7 +106,7 @@ function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
     return [PROMPT.change(state, { receipts, text: refused && box.text.text === "" ? sent.text : box.text })];
   }
   if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, DRAFTS.get(state)[keyOf(sent)] || text);
-  const tone = refused || receipt.status === "unconfirmed" ? "error" : "info";
+  const tone = hasFailed(receipt) ? "error" : "info";
   return showOutcome(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
 }
 
@@ -118,8 +119,8 @@ function send(current: Dashboard, box: PromptBox): Step {
   if (refusal !== null || text.trim() === "") return refusal ? showMessage(current, refusal, "warning") : [current];
   // The same text again is a retry: those who have it do not get it twice.
   const retries = text === box.sent && box.receipts.some(isRefused);
-  const stateLabel = retries ? box.receipts.filter((receipt) => !isRefused(receipt)) : [];
-  const to = box.to.filter(({ name }) => !stateLabel.some(({ agent }) => agent === name));
+  const accepted = retries ? box.receipts.filter((receipt) => !isRefused(receipt)) : [];
+  const to = box.to.filter(({ name }) => !accepted.some(({ agent }) => agent === name));
   const effects = to.map(({ id, name: agent }): Effect => {
     const failed = (state: Dashboard, { code, message }: RadarError): Step =>
       received(state, box, { agent, id: null, status: code === "disconnected" ? "unconfirmed" : "refused", message });
@@ -141,7 +142,7 @@ function send(current: Dashboard, box: PromptBox): Step {
   if (box.onSent) return [box.onSent(PROMPT.close(state)), ...effects];
   const receipts = to.map(({ name }): Receipt => ({ agent: name, id: null, status: "sending", message: null }));
   return [
-    PROMPT.change(state, { text: field(""), recalled: null, receipts: [...stateLabel, ...receipts], sent: text }),
+    PROMPT.change(state, { text: field(""), recalled: null, receipts: [...accepted, ...receipts], sent: text }),
     ...effects,
   ];
 }
@@ -159,16 +160,20 @@ function move(current: Dashboard, { text, recalled }: PromptBox, direction: 1 | 
   return earlier === undefined ? state : PROMPT.change(state, { text: field(earlier), recalled: { back, draft } });
 }
 
+const inEditor = ({ text }: Field): Effect => ({
+  type: "edit",
+  what: { text },
+  onDone: (later, saved) => [PROMPT.change(later, { text: field(saved.replace(/\r\n/g, "\n").replace(/\n$/, "")) })],
+  onFailed: (later, { message }) => showMessage(later, message, "error"),
+});
+
 function statusLines({ state, theme, clock }: Scene, box: PromptBox, width: number): Line[] {
   const operations = operationsOf(state, box);
   const receipts = box.receipts.flatMap((given) => {
     const receipt = { ...given, ...operations.find(({ id }) => id === given.id)?.delivery, agent: given.agent };
-    const bad = ["refused", "unconfirmed", "cancelled"].includes(receipt.status);
-    const style = bad
-      ? theme.error
-      : receipt.status === "queued" || receipt.status === "sending"
-        ? theme.waiting
-        : theme.done;
+    const bad = hasFailed(receipt);
+    const pending = receipt.status === "queued" || receipt.status === "sending";
+    const style = bad ? theme.error : pending ? theme.waiting : theme.done;
     return paragraph(receiptWords(receipt), width, box.to.length > 1 ? 1 : 3, style).map((line) => ({ line, bad }));
   });
   const queue = waitingIn(operations).map(({ id, requested_at }, index): Line => {
@@ -197,17 +202,7 @@ const PROMPT: Handle<PromptBox> = overlay({
       case "down":
         return [move(state, box, action === "down" ? 1 : -1)];
       case "editor":
-        return [
-          state,
-          {
-            type: "edit",
-            what: { text: box.text.text },
-            onDone: (later, text) => [
-              PROMPT.change(later, { text: field(text.replace(/\r\n/g, "\n").replace(/\n$/, "")) }),
-            ],
-            onFailed: (later, { message }) => showMessage(later, message, "error"),
-          },
-        ];
+        return [state, inEditor(box.text)];
       case "withdraw": {
         const last = waitingIn(operationsOf(state, box)).at(-1);
         return last ? [state, ask("radar.op.cancel", { id: last.id })] : [state];

@@ -1,8 +1,10 @@
 // Text to read and scroll, in a dialog.
+
 import type { Rect } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { chop, sanitise } from "../../terminal/text.ts";
 import { layOut } from "../layout.ts";
+import { memoize } from "../memoize.ts";
 import type { Dashboard } from "../state.ts";
 import { dialogWidth, drawDialog, WHEEL_ROWS } from "../widgets/shapes.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
@@ -40,12 +42,8 @@ export const READER: Handle<Reading> = overlay({
   draw(scene, reading, over) {
     const { width, lines, last, at } = measure(scene.state, reading, over);
     const shown = lines.slice(at, at + over.height);
-    const area = drawDialog(scene, over, {
-      title: reading.title,
-      width,
-      lines: shown,
-      note: at < last ? "more ↓" : "",
-    });
+    const note = at < last ? "more ↓" : "";
+    const area = drawDialog(scene, over, { title: reading.title, width, lines: shown, note });
     scene.mouseAreas.push({ area, wheel: (state, step) => [READER.change(state, { scroll: at + step * WHEEL_ROWS })] });
   },
 });
@@ -53,13 +51,9 @@ export const READER: Handle<Reading> = overlay({
 /** Plain text, wrapped once for each width. */
 export function readerText(text: string): Pick<Reading, "lines" | "width"> {
   const rows = text.trimEnd().split("\n").map(sanitise);
-  let last: { width: number; lines: Line[] } | undefined;
+  const linesAt = memoize((width: number) => rows.flatMap((row) => chop(row, width)).map((row) => [span(row)]));
   return {
     width: rows.reduce((widest, row) => Math.max(widest, row.length), 40),
-    lines(_state, width) {
-      if (last?.width !== width)
-        last = { width, lines: rows.flatMap((row) => chop(row, width)).map((row) => [span(row)]) };
-      return last.lines;
-    },
+    lines: (_state, width) => linesAt(width),
   };
 }

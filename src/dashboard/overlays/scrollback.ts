@@ -1,4 +1,5 @@
 // A frozen view of what a pane has printed, with search.
+
 import { withoutChatter } from "../../model/chatter.ts";
 import { isHop } from "../../model/hop.ts";
 import type { History, Target } from "../../protocol/screens.ts";
@@ -9,14 +10,14 @@ import type { Style } from "../../terminal/style.ts";
 import { chop, sanitise, textWidth } from "../../terminal/text.ts";
 import { act } from "../act.ts";
 import { layOut } from "../layout.ts";
-import { andThen, ask, showError, showMessage } from "../requests.ts";
+import { ask, showError, showMessage } from "../requests.ts";
 import { type Dashboard, type Effect, idOfTarget, type Scene, type Step } from "../state.ts";
 import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
-import { below, drawField, rowOf, SEPARATOR, WHEEL_ROWS } from "../widgets/shapes.ts";
+import { below, drawField, rightOf, rowOf, SEPARATOR, WHEEL_ROWS } from "../widgets/shapes.ts";
 import { FULL_SCREEN, hopFullScreen } from "./full-screen.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
-import { folded, seek } from "./search.ts";
+import { folded, holdsTerm, seek } from "./search.ts";
 
 interface Scrollback {
   id: number;
@@ -63,13 +64,8 @@ function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wante
   const line = matches[match];
   if (line === undefined || !lines) return term ? showMessage(state, `No line holds "${term}".`, "warning") : [state];
   const area = textArea(layOut(state).body);
-  return [
-    scrolledTo(
-      SCROLLBACK.change(state, { match }),
-      lines,
-      line + fit(lines, line, 1, { ...area, height: area.height >> 1 }) - 1,
-    ),
-  ];
+  const bottom = line + fit(lines, line, 1, { ...area, height: area.height >> 1 }) - 1;
+  return [scrolledTo(SCROLLBACK.change(state, { match }), lines, bottom)];
 }
 
 function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" | "down", fromHere = false): Step {
@@ -85,18 +81,10 @@ function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" 
 
 function search(current: Dashboard, view: Scrollback, term: string): Step {
   if (view.alternate) return seekIn(SCROLLBACK.change(current, { typing: null, term }), { ...view, term }, "up", true);
-  const matches: number[] = [];
-  if (term)
-    for (const [index, line] of (view.lines ?? []).entries())
-      if (folded(line, term).includes(term)) matches.push(index);
+  const matches = term ? (view.lines ?? []).flatMap((line, index) => (holdsTerm(line, term) ? index : [])) : [];
   const state = SCROLLBACK.change(current, { typing: null, term, matches });
-  return view.lines
-    ? showMatch(
-        state,
-        { ...view, term, matches },
-        matches.findLastIndex((line) => line <= view.bottom),
-      )
-    : [state];
+  const nearest = matches.findLastIndex((line) => line <= view.bottom);
+  return view.lines ? showMatch(state, { ...view, term, matches }, nearest) : [state];
 }
 
 function markTerm({ frame }: Scene, x: number, y: number, row: string, term: string, style: Style): void {
@@ -108,7 +96,7 @@ function markTerm({ frame }: Scene, x: number, y: number, row: string, term: str
 const currentMatch = ({ theme }: Scene): Style => ({ ...theme.warning, inverse: true, bold: true, underline: true });
 
 function drawLive(scene: Scene, { target, term }: Scrollback, area: Rect): void {
-  drawPeek(scene, target, area, term ? (row) => folded(row, term).includes(term) : undefined);
+  drawPeek(scene, target, area, term ? (row) => holdsTerm(row, term) : undefined);
   const { glyphs, width } = scene.frame;
   for (let y = area.y; y < area.y + area.height; y++)
     markTerm(scene, 0, y, glyphs.slice(y * width, (y + 1) * width).join(""), term, currentMatch(scene));
@@ -191,7 +179,7 @@ const SCROLLBACK: Handle<Scrollback> = overlay({
       const last = rowOf(body, body.height - 1);
       frame.fill(last);
       frame.write(last.x, last.y, [span("/", theme.key)]);
-      drawField(scene, { ...last, x: last.x + 1, width: last.width - 1 }, typing, "");
+      drawField(scene, rightOf(last, 1), typing, "");
     }
     mouseAreas.push({
       area,
@@ -224,10 +212,9 @@ export function openScrollback(
       ? kept.flatMap((line) => (isLong(line) ? chop(sanitise(line), MAX_LINE) : line))
       : kept;
     const filled = { ...view, lines, alternate, bottom: lines.length - 1 };
+    const next = SCROLLBACK.change(later, filled);
     // A search may have been typed ahead.
-    return andThen([SCROLLBACK.change(later, filled)], (next) =>
-      view.term ? search(next, filled, view.term) : [next],
-    );
+    return view.term ? search(next, filled, view.term) : [next];
   };
   const title = state.agents.get(idOfTarget(target))?.name ?? idOfTarget(target);
   const view = {

@@ -23,40 +23,29 @@ const REDRAW_MS = 200;
 
 /** A term in lower case matches any case. */
 export const folded = (text: string, term: string): string => (term === term.toLowerCase() ? text.toLowerCase() : text);
+export const holdsTerm = (text: string, term: string): boolean => folded(text, term).includes(term);
 
 const rowsOf = ({ text }: Peek): string[] => text.split("\n").map((row) => sanitise(row).trimEnd());
 
 /** With `fromHere`, the page on show counts. */
 export function seek(start: Dashboard, seeking: Seeking, fromHere: boolean): Step {
   const { target, term, direction, size, wanted, finish } = seeking;
-  const holds = (row: string): boolean => folded(row, term).includes(term);
+  const holds = (row: string): boolean => holdsTerm(row, term);
   const giveUp = (state: Dashboard, why: string): Step => showMessage(finish(state), why, "warning");
   const onward =
     <T>(next: (state: Dashboard, value: T) => Step) =>
     (state: Dashboard, value: T): Step =>
       wanted(state) ? next(state, value) : [state];
   const failed = onward<{ message: string }>((state, { message }) => giveUp(state, message));
-  const read = (state: Dashboard, next: (later: Dashboard, rows: string[]) => Step): Step => [
-    state,
-    ask(
-      "radar.screen.peek",
-      target,
-      onward((later, { peek }) => next(later, rowsOf(peek))),
-      failed,
-    ),
-  ];
+  const read = (state: Dashboard, next: (later: Dashboard, rows: string[]) => Step): Step => {
+    const arrived = onward<{ peek: Peek }>((later, { peek }) => next(later, rowsOf(peek)));
+    return [state, ask("radar.screen.peek", target, arrived, failed)];
+  };
 
   function turn(state: Dashboard, before: string[], pages: number): Step {
     if (pages === MAX_PAGES) return giveUp(state, `"${term}" is not in the next ${MAX_PAGES} pages.`);
-    return [
-      state,
-      ask(
-        "radar.screen.page",
-        { ...target, direction },
-        onward((later) => look(later, before, pages, 0)),
-        failed,
-      ),
-    ];
+    const turned = onward((later) => look(later, before, pages, 0));
+    return [state, ask("radar.screen.page", { ...target, direction }, turned, failed)];
   }
 
   function look(state: Dashboard, before: string[], pages: number, tries: number): Step {

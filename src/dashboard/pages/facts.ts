@@ -8,6 +8,8 @@ export type Fact = [label: string, value: string | number | null | undefined | f
 const LABEL_COLUMNS = 13;
 const MAX_FACT_LINES = 500;
 
+export const TERMINAL_MODES = { raw: "taken over: raw, no echo", line: "line by line" };
+
 export const BLANK: PageLine = { line: [] };
 
 /** One column of values. A long one goes on under that column, and an absent one draws nothing. */

@@ -1,8 +1,9 @@
 // Where a page and its headings go, and how far it scrolls.
+
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { currentPage, pagesOf } from "../current-page.ts";
 import { layOut } from "../layout.ts";
-import { type Dashboard, type Page, type PageLine, selectedNode, toggled } from "../state.ts";
+import { type Dashboard, type Page, type PageLine, selectedNode, toggled, withDetails } from "../state.ts";
 import { Clock } from "../style/clock.ts";
 import { below } from "../widgets/shapes.ts";
 
@@ -50,7 +51,7 @@ export function scrollPage(
   const lines = pageLines(state, area.width);
   const wanted = to(scrollOf(state, lines.length, area.height), lines, area.height);
   const offset = Math.max(0, Math.min(wanted, lines.length - area.height));
-  return { ...state, details: { ...state.details, scrolls: { ...state.details.scrolls, [page.title]: offset } } };
+  return withDetails(state, { scrolls: { ...state.details.scrolls, [page.title]: offset } });
 }
 
 /** Scrolls as little as will show the first line that `isIt` picks. */
@@ -64,8 +65,5 @@ export function revealLine(state: Dashboard, isIt: (line: PageLine) => unknown):
 /** What a block kept goes when it closes. */
 export function toggleBlock(state: Dashboard, block: string): Dashboard {
   const { open, kept } = state.details;
-  return {
-    ...state,
-    details: { ...state.details, block, open: toggled(open, block), kept: { ...kept, [block]: undefined } },
-  };
+  return withDetails(state, { block, open: toggled(open, block), kept: { ...kept, [block]: undefined } });
 }

@@ -4,13 +4,11 @@ import type { NodeOf } from "../../client/tree/types.ts";
 import { choiceNumber } from "../../model/answer.ts";
 import { hasEnded, shownState } from "../../model/state.ts";
 import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
-import type { Agent, Location } from "../../protocol/views.ts";
+import type { Agent } from "../../protocol/views.ts";
 import { span } from "../../terminal/spans.ts";
 import type { Page, PageLine, PageScene } from "../state.ts";
 import { headLine } from "../widgets/row.ts";
-import { BLANK, type Fact, facts, heading, prose } from "./facts.ts";
-
-const locationFacts = (location: Location | null): Fact[] => [["pane", location?.pane]];
+import { BLANK, type Fact, facts, heading, prose, TERMINAL_MODES } from "./facts.ts";
 
 /** The agent that started it, and those that it started. */
 export function lineage({ state }: PageScene, agent: Agent): Fact[] {
@@ -52,7 +50,7 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
       ["model", agent.model],
       ["directory", withTilde(agent.cwd, state.home)],
       ["workspace", joined(agent.workspace, agent.tab !== agent.name && `tab ${agent.tab}`)],
-      ...locationFacts(agent.location),
+      ["pane", agent.location?.pane],
       ["pid", !hasEnded(agent.state) && agent.pid],
       ["turns", agent.turn > 0 && agent.turn],
       ["subagents", agent.subagents > 0 && agent.subagents],
@@ -78,11 +76,11 @@ function ofPane(scene: PageScene, { pane, seen }: NodeOf<"pane">): Fact[] {
         (process?.holder === "inconclusive" ? `inconclusive: ${process.reason}` : seen && `${seen.command}, idle`),
     ],
     ["running for", running && process?.started_at && clock.age(process.started_at)],
-    ["terminal", running && mode && (mode === "raw" ? "taken over: raw, no echo" : "line by line")],
+    ["terminal", running && mode && TERMINAL_MODES[mode]],
     ["pid", state.source.status === "current" && process?.pid],
     ["directory", seen && withTilde(seen.cwd, state.home)],
     ["workspace", joined(pane.workspace, `tab ${pane.tab}`)],
-    ...locationFacts(pane.location),
+    ["pane", pane.location?.pane],
   ];
 }
 

@@ -1,10 +1,11 @@
 // The processes beneath a pane's own, one to a row, with a cursor and folds of their own.
-import { mebibytes, percent } from "../../commands/format/process.ts";
-import type { Descendant, Metrics, PaneProcess, Reading } from "../../protocol/processes.ts";
+
+import { mebibytes, percent, valueOrDash } from "../../commands/format/process.ts";
+import type { Descendant, Metrics, PaneProcess } from "../../protocol/processes.ts";
 import { span } from "../../terminal/spans.ts";
 import { clip, pad, sanitise } from "../../terminal/text.ts";
 import { moved } from "../overlays/kind.ts";
-import { type Dashboard, type PageLine, type PageScene, toggled } from "../state.ts";
+import { type Dashboard, type PageLine, type PageScene, toggled, withDetails } from "../state.ts";
 import { prose } from "./facts.ts";
 
 export const TABLE_BLOCK = "process table";
@@ -30,10 +31,7 @@ export function tableOf({ details }: Dashboard, process: PaneProcess): Table {
 }
 
 function withTable(state: Dashboard, table: Table): Dashboard {
-  return {
-    ...state,
-    details: { ...state.details, block: TABLE_BLOCK, kept: { ...state.details.kept, [TABLE_BLOCK]: table } },
-  };
+  return withDetails(state, { block: TABLE_BLOCK, kept: { ...state.details.kept, [TABLE_BLOCK]: table } });
 }
 
 /** The root first, and nothing that a fold hides. */
@@ -50,11 +48,10 @@ export function rowsOf({ name, pid }: PaneProcess, metrics: Metrics, { folded }:
 }
 
 /** A process that has gone, or been folded away, returns the cursor to the root. */
-export const cursorIn = (rows: readonly TableRow[], { cursor }: Table): number =>
-  Math.max(
-    0,
-    rows.findIndex(({ key }) => key === cursor),
-  );
+export function cursorIn(rows: readonly TableRow[], { cursor }: Table): number {
+  const index = rows.findIndex(({ key }) => key === cursor);
+  return Math.max(0, index);
+}
 
 export function onTableAction(
   state: Dashboard,
@@ -91,18 +88,16 @@ export function tableLines(scene: PageScene, process: PaneProcess, metrics: Metr
   const text = (name: string, ...cells: string[]): string =>
     pad(clip(name, nameColumns), nameColumns) +
     widths.map((columns, index) => (cells[index] ?? "").padStart(columns)).join("");
-  const said = (reading: Reading<number>, words: (value: number) => string): string =>
-    reading.value === null ? "—" : words(reading.value);
 
   const cursor = rows[cursorIn(rows, table)];
-  const lines = rows.map((row): PageLine & { text: string } => {
+  const lines = rows.map((row): PageLine => {
     const indent = Math.min(2 * row.depth, Math.max(0, nameColumns - 8));
     const marker = !row.branches ? " " : table.folded.has(row.key) ? "▸" : "▾";
     const drawn = text(
       `${" ".repeat(indent)}${marker} ${sanitise(row.name)}`,
       String(row.pid),
-      said(row.cpu_percent, percent),
-      said(row.resident_bytes, mebibytes),
+      valueOrDash(row.cpu_percent, percent),
+      valueOrDash(row.resident_bytes, mebibytes),
     );
     const fold = {
       from: indent,
@@ -115,7 +110,6 @@ export function tableLines(scene: PageScene, process: PaneProcess, metrics: Metr
       act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, active: true, cursor: row.key })],
     };
     return {
-      text: drawn,
       line: [span(drawn, theme.muted)],
       cursor: table.active && row === cursor,
       clicks: row.branches ? [choose, fold] : [choose],
@@ -124,7 +118,7 @@ export function tableLines(scene: PageScene, process: PaneProcess, metrics: Metr
   return [
     { line: [span(text("  name", "pid", "cpu", "resident"), theme.subtle)] },
     ...lines,
-    ...(lines.some((line) => line.text.includes("—"))
+    ...(lines.some(({ line }) => line[0]?.text.includes("—"))
       ? prose(scene, "— was not measured, and is not a zero.", theme.subtle)
       : []),
   ];

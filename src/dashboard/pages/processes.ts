@@ -1,4 +1,5 @@
 // The process that holds a row's pane. Its arguments are never drawn: they can carry a prompt.
+
 import { basename, dirname, relative } from "node:path";
 import { locationOf } from "../../client/tree/nodes.ts";
 import type { Node } from "../../client/tree/types.ts";
@@ -11,7 +12,7 @@ import type { Binary, Descendant, Metrics, PaneProcess, SchedulerState } from ".
 import { answerTo, failureOf, want } from "../requests.ts";
 import type { Dashboard, Page, PageLine, PageScene, Want } from "../state.ts";
 import { STALE_MARK } from "../widgets/row.ts";
-import { BLANK, block, type Fact, facts, heading, prose, section } from "./facts.ts";
+import { BLANK, block, type Fact, facts, heading, prose, section, TERMINAL_MODES } from "./facts.ts";
 import { cursorIn, onTableAction, rowsOf, TABLE_BLOCK, tableLines, tableOf } from "./process-table.ts";
 
 const MEANINGS: Record<SchedulerState, string> = {
@@ -42,12 +43,8 @@ function processOf(state: Dashboard, node: Node): PaneProcess | string {
 }
 
 function verdict({ theme }: PageScene, { verdict: word, reason, installed_package }: Binary): Fact {
-  if (word === "stale")
-    return [
-      "binary",
-      `${STALE_MARK} (stale)${installed_package ? ` installed ${installed_package}` : ""}`,
-      theme.stale,
-    ];
+  const installed = installed_package ? ` installed ${installed_package}` : "";
+  if (word === "stale") return ["binary", `${STALE_MARK} (stale)${installed}`, theme.stale];
   return ["binary", word === "other_build" ? "other build" : word === "unknown" && reason];
 }
 
@@ -75,11 +72,7 @@ function longFacts({ binary, birth, metrics }: PaneProcess): Fact[] {
   ];
 }
 
-const usage = ({
-  state,
-  cpu_percent,
-  resident_bytes,
-}: Pick<Descendant, "state" | "cpu_percent" | "resident_bytes">): Fact[] => [
+const usage = ({ state, cpu_percent, resident_bytes }: Metrics | Descendant): Fact[] => [
   ["state", readingText(state, (word) => word.replace("_", " "))],
   ["cpu", readingText(cpu_percent, percent)],
   ["resident", readingText(resident_bytes, mebibytes)],
@@ -145,11 +138,7 @@ export const PROCESSES: Page = {
         ...(binary ? [verdict(scene, binary)] : []),
         ["pid", pid],
         ["running for", started_at && clock.age(started_at)],
-        [
-          "terminal",
-          terminal_mode &&
-            readingText(terminal_mode, (mode) => (mode === "raw" ? "taken over: raw, no echo" : "line by line")),
-        ],
+        ["terminal", terminal_mode && readingText(terminal_mode, (mode) => TERMINAL_MODES[mode])],
       ]),
       ...(isProgram ? block(scene, "details", "details", () => facts(scene, longFacts(process))) : []),
       ...(metrics ? measured(scene, process, metrics) : []),

@@ -26,10 +26,8 @@ function drawAgentList(scene: Scene, node: Node, area: Rect): void {
     lines.push(agentLine(scene, one.agent, area.width));
     if (one.agent.detail) lines.push([span(`    ${one.agent.detail}`, scene.theme.subtle)]);
   }
-  scene.frame.writeLines(
-    area,
-    lines.length > 2 ? lines : [...lines, [span("No agent is here yet.", scene.theme.subtle)]],
-  );
+  if (lines.length === 2) lines.push([span("No agent is here yet.", scene.theme.subtle)]);
+  scene.frame.writeLines(area, lines);
 }
 
 export const SCREEN: Page = {

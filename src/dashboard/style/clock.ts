@@ -6,11 +6,8 @@ const DAY_MS = 86_400 * SECOND_MS;
 /** The time as one frame sees it. It notes when anything read from it will next look different. */
 export class Clock {
   changesAt = Number.POSITIVE_INFINITY;
-  private readonly now: number;
 
-  constructor(now: number) {
-    this.now = now;
-  }
+  constructor(private readonly now: number) {}
 
   /** Ages all tick on the whole second, so that they share a redraw. */
   age(since: string | number): string {

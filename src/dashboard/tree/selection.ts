@@ -5,7 +5,7 @@ import { attentionOrder } from "../../model/state.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { layOut } from "../layout.ts";
 import { type Dashboard, type Row, toggled } from "../state.ts";
-import { foldsOf, withRows } from "./rows.ts";
+import { foldsOf, withRows, withTree } from "./rows.ts";
 
 export const indexOf = (rows: readonly Row[], id: string | null): number =>
   rows.findIndex(({ node }) => node.id === id);
@@ -20,10 +20,7 @@ export function select(state: Dashboard, id: string | null | undefined): Dashboa
 }
 
 function withFolds(state: Dashboard, folds: ReadonlySet<string>): Dashboard {
-  return withRows({
-    ...state,
-    tree: { ...state.tree, [state.tree.filter.text === "" ? "folded" : "foldedInFilter"]: folds },
-  });
+  return withRows(withTree(state, state.tree.filter.text === "" ? { folded: folds } : { foldedInFilter: folds }));
 }
 
 export const setFolded = (state: Dashboard, id: string, folded?: boolean): Dashboard =>

@@ -1,4 +1,5 @@
 // Keys while the details have the keyboard. Reading a page never acts.
+
 import type { Binding } from "../../config/keys/binding.ts";
 import { actionFor } from "../../config/keys/keymap.ts";
 import { act } from "../act.ts";
@@ -6,23 +7,23 @@ import { turnPage } from "../actions/browse.ts";
 import { currentPage } from "../current-page.ts";
 import { moved } from "../overlays/kind.ts";
 import { contentArea, pageLines, revealLine, scrollPage, toggleBlock } from "../pages/geometry.ts";
-import { type Dashboard, type Step, selectedNode } from "../state.ts";
+import { type Dashboard, type Step, selectedNode, withDetails } from "../state.ts";
 
 /** The tree's keys that only change what is shown. */
 const STILL_BOUND =
   /^(filter|pane_view|order|finished|tasks|details|next_page|previous_page|clear_outcomes|reconnect|palette|help|quit)$/;
 
 function onBlocks(state: Dashboard, action: "next_block" | "toggle_block"): Dashboard {
-  const blocks = pageLines(state, contentArea(state)?.width ?? 0).flatMap(({ block }) => block ?? []);
+  const width = contentArea(state)?.width ?? 0;
+  const before = pageLines(state, width);
+  const blocks = before.flatMap(({ block }) => block ?? []);
   const at = blocks.indexOf(state.details.block ?? "");
   const block = blocks[action === "next_block" ? (at + 1) % blocks.length : Math.max(0, at)];
   if (block === undefined) return state;
-  if (action === "next_block")
-    return revealLine({ ...state, details: { ...state.details, block } }, (line) => line.block === block);
+  if (action === "next_block") return revealLine(withDetails(state, { block }), (line) => line.block === block);
   // As much of what opens as fits, with its marker still on show.
   const grown = toggleBlock(state, block);
-  const added =
-    pageLines(grown, contentArea(state)?.width ?? 0).length - pageLines(state, contentArea(state)?.width ?? 0).length;
+  const added = pageLines(grown, width).length - before.length;
   return scrollPage(grown, (offset, lines, rows) => {
     const marker = lines.findIndex((line) => line.block === block);
     return Math.min(marker, Math.max(offset, marker + Math.max(0, added) - rows + 1));

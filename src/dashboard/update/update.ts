@@ -6,7 +6,7 @@ import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
 import { onViewEnd, reportVisited } from "../attach.ts";
 import { layOut } from "../layout.ts";
-import { andThen } from "../requests.ts";
+import { andThen, delay } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { themeOf } from "../style/theme.ts";
 import { withRows } from "../tree/rows.ts";
@@ -37,14 +37,8 @@ export function update(before: Dashboard, event: Event, now: number): Step {
     if (next.focus === "details" && !layOut(next).detailsPanel) next = { ...next, focus: "tree" };
     const { message } = next;
     if (message === before.message || message?.tone !== "info") return [next];
-    return [
-      next,
-      {
-        type: "later",
-        afterMs: INFO_LIFETIME_MS,
-        onDone: (later) => [later.message === message ? { ...later, message: null } : later],
-      },
-    ];
+    const expire = (later: Dashboard): Step => [later.message === message ? { ...later, message: null } : later];
+    return [next, delay(INFO_LIFETIME_MS, expire)];
   });
 }
 
@@ -64,13 +58,8 @@ function step(state: Dashboard, event: Event): Step {
     case "configured": {
       // A file that stops parsing leaves the last good settings in force.
       const { loaded } = event;
-      return [
-        {
-          ...state,
-          ...settingsOf(loaded.broken ? { ...loaded, config: state.config } : loaded, state.display),
-          cleared: [],
-        },
-      ];
+      const inForce = loaded.broken ? { ...loaded, config: state.config } : loaded;
+      return [{ ...state, ...settingsOf(inForce, state.display), cleared: [] }];
     }
     case "background": {
       const display = { ...state.display, light: event.light };

@@ -14,13 +14,8 @@ function binariesOnShow({ rows, scroll }: Dashboard, height: number): Want[] {
     .flatMap(({ node, note }) => (node.kind === "agent" && !note && node.agent.pid ? node.agent : []));
   const keep = (state: Dashboard, { stale }: { stale: string[] }): Dashboard => {
     const others = [...state.stale].filter(([id]) => state.agents.has(id) && !shown.some((agent) => agent.id === id));
-    return {
-      ...state,
-      stale: new Map([
-        ...others,
-        ...shown.filter(({ id }) => stale.includes(id)).map(({ id, pid }) => [id, pid] as const),
-      ]),
-    };
+    const found = shown.filter(({ id }) => stale.includes(id)).map(({ id, pid }) => [id, pid] as const);
+    return { ...state, stale: new Map([...others, ...found]) };
   };
   return shown.length > 0
     ? [want("radar.survey.binaries", { agents: shown.map(({ id }) => id).sort() }, { ...BINARIES, keep })]
@@ -29,13 +24,13 @@ function binariesOnShow({ rows, scroll }: Dashboard, height: number): Want[] {
 
 export function wantsOf(state: Dashboard): Want[] {
   const { overlays, tree, agents } = state;
-  const surveys = [
-    ...(tree.paneView !== "agents" || tree.finished ? [PANE_SURVEY] : []),
-    ...(tree.tasksIn[tree.paneView] &&
+  const surveys: Want[] = [];
+  if (tree.paneView !== "agents" || tree.finished) surveys.push(PANE_SURVEY);
+  if (
+    tree.tasksIn[tree.paneView] &&
     [...agents.values()].some(({ background, retained }) => background > 0 || retained)
-      ? [TASK_SURVEY]
-      : []),
-  ];
+  )
+    surveys.push(TASK_SURVEY);
   // Their rows must still be there on the way back.
   if (state.viewing) return surveys;
   const base = overlays.findLastIndex(({ kind }) => kind.covers);

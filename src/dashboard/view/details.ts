@@ -1,16 +1,14 @@
 // The details panel: its headings, and the page on show.
+
 import type { Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
 import { currentPage } from "../current-page.ts";
 import { pageAreas, pageLines, scrollOf, scrollPage, toggleBlock } from "../pages/geometry.ts";
-import { type Dashboard, type Scene, selectedNode } from "../state.ts";
+import { type Dashboard, type Scene, selectedNode, withDetails } from "../state.ts";
 import { drawPanel, highlight, rowOf, WHEEL_ROWS } from "../widgets/shapes.ts";
 
-const focused = (state: Dashboard, page = state.details.page): Dashboard => ({
-  ...state,
-  focus: "details",
-  details: { ...state.details, page },
-});
+const focused = (state: Dashboard, page = state.details.page): Dashboard =>
+  withDetails({ ...state, focus: "details" }, { page });
 
 export function drawDetails(scene: Scene, panel: Rect): void {
   const { frame, state, theme, clock, mouseAreas } = scene;
@@ -45,9 +43,6 @@ export function drawDetails(scene: Scene, panel: Rect): void {
     }
     if (block !== undefined) mouseAreas.push({ area, click: (current) => [toggleBlock(focused(current), block)] });
     for (const { from, to, act } of clicks)
-      mouseAreas.push({
-        area: { ...area, x: area.x + from, width: to - from },
-        click: (current) => act(focused(current)),
-      });
+      mouseAreas.push({ area: { ...area, x: area.x + from, width: to - from }, click: (now) => act(focused(now)) });
   }
 }

@@ -61,15 +61,11 @@ function drawOffline(scene: Scene, cause: string, { body, detailsPanel }: Layout
   const over: Rect = detailsPanel ?? body;
   const height = Math.min(OFFLINE_ROWS, over.height >> 1);
   const width = dialogWidth(over, 56);
+  const advice = `It reconnects by itself. ${keyFor(state.keymap, "reconnect")} starts the daemon.`;
   const lines = [
     ...paragraph("Your agents are fine: only this view has dropped.", width, 2),
     ...paragraph(cause, width, 2, theme.warning),
-    ...paragraph(
-      `It reconnects by itself. ${keyFor(state.keymap, "reconnect")} starts the daemon.`,
-      width,
-      2,
-      theme.subtle,
-    ),
+    ...paragraph(advice, width, 2, theme.subtle),
   ];
   if (height >= 3)
     drawDialog(scene, { ...over, y: over.y + over.height - height, height }, { title: "Reconnecting…", width, lines });

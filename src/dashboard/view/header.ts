@@ -14,14 +14,9 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
   const { banner } = state.options;
   const identity =
     state.features.map((feature) => feature.identity?.(state)).find(Boolean) ?? state.options.identity ?? "local";
-  const parts = withHealth
-    ? [[span("radar", theme.key)], fleetTitle(scene)]
-    : [
-        [span("radar", theme.key)],
-        [span(scope, theme.muted)],
-        [banner ? span(banner, theme.warning) : span(identity, theme.subtle)],
-      ];
-  const left = joinLines(parts, span(SEPARATOR, theme.subtle));
+  const where = banner ? span(banner, theme.warning) : span(identity, theme.subtle);
+  const parts = withHealth ? [fleetTitle(scene)] : [[span(scope, theme.muted)], [where]];
+  const left = joinLines([[span("radar", theme.key)], ...parts], span(SEPARATOR, theme.subtle));
 
   // As room runs out, the counts lose their words, those of the states that need the user last.
   const counts = countStates(state.agents);

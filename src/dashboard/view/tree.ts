@@ -1,6 +1,8 @@
 // The tree's panel, or what stands in for the tree while it is empty.
+
 import { keyFor } from "../../config/keys/keymap.ts";
 import type { Rect } from "../../terminal/frame.ts";
+import { inset } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { act } from "../act.ts";
 import type { Layout } from "../layout.ts";
@@ -51,11 +53,7 @@ export function drawTree(scene: Scene, { tree, treePanel, header }: Layout): voi
   if (state.rows.length === 0) drawCentred(scene, tree, placeholder(scene, tree.width));
   for (const [index, row] of state.rows.slice(state.scroll, state.scroll + tree.height).entries())
     drawRow(scene, row, rowOf(tree, index));
-  const border = treePanel && {
-    ...rowOf(treePanel, treePanel.height - 1),
-    x: treePanel.x + 1,
-    width: treePanel.width - 2,
-  };
+  const border = treePanel && inset(rowOf(treePanel, treePanel.height - 1), 1, 0);
   drawFilter(scene, border ?? header);
 }
 

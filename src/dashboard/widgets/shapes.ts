@@ -16,6 +16,10 @@ export const below = (area: Rect, rows: number): Rect => ({
   height: Math.max(0, area.height - rows),
 });
 
+export function rightOf(area: Rect, columns: number): Rect {
+  return { ...area, x: area.x + columns, width: area.width - columns };
+}
+
 export function paragraph(text: string, columns: number, most: number, style?: Style): Line[] {
   return wrap(sanitise(text), columns, most).map((line) => [span(line, style)]);
 }
