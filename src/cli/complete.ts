@@ -1,5 +1,6 @@
 // What a shell can offer for the last of these words. It starts no daemon.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command as Parser } from "commander";
 import { KIND_NAMES } from "../agents/summary.ts";
 import { findDaemon } from "../client/connect.ts";
@@ -16,10 +17,7 @@ const PLAIN_WORD = /^[\p{L}\p{M}\p{N}_./-]+$/u;
 
 async function snapshot(): Promise<Partial<Snapshot>> {
   const asked = findDaemon().then((running) => running?.client.call("radar.snapshot", {}) ?? {});
-  return Promise.race([
-    asked.catch(() => ({})),
-    new Promise<object>((resolve) => setTimeout(resolve, PATIENCE_MS, {})),
-  ]);
+  return Promise.race([asked.catch(() => ({})), sleep(PATIENCE_MS, {})]);
 }
 
 /** Names are known by the key of the input that takes them. */

@@ -67,13 +67,8 @@ function takeOptions(parser: Parser, words: string[]): string[] {
     const { operands, unknown } = parser.parseOptions(words);
     return [...operands, ...unknown];
   } catch (error) {
-    throw refusal(
-      parser,
-      messageOf(error)
-        .replace(/^error: option/, "Option")
-        .replace(/\s+/g, " ")
-        .replace(/\.?$/, "."),
-    );
+    const why = messageOf(error).replace(/^error: option/, "Option");
+    throw refusal(parser, why.replace(/\s+/g, " ").replace(/\.?$/, "."));
   }
 }
 
@@ -107,11 +102,8 @@ export function parseWords(grammar: Grammar, argv: readonly string[]): Invocatio
   if (command) {
     // Only the command's own name is taken out, so --json may come before it or within it.
     const names = words.slice(0, words.length - after.length);
-    return readInput(
-      parser,
-      command,
-      names.reduce((rest, name) => rest.toSpliced(rest.indexOf(name), 1), argv),
-    );
+    const given = names.reduce((rest, name) => rest.toSpliced(rest.indexOf(name), 1), argv);
+    return readInput(parser, command, given);
   }
   if (![...HELP_FLAGS, "help"].includes(after[0] ?? ""))
     throw refusal(parser, noSuchCommand(grammar, parser, after[0]));

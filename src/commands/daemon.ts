@@ -77,11 +77,8 @@ export const DAEMON: CommandSet = {
       input: {},
       async run(_input, { daemon }) {
         const json = await daemon.call("radar.daemon.reload", {});
-        return {
-          json,
-          text: json.problems.map(sanitise).join("\n") || "Reloaded the settings.",
-          failed: json.problems.length > 0,
-        };
+        const text = json.problems.map(sanitise).join("\n") || "Reloaded the settings.";
+        return { json, text, failed: json.problems.length > 0 };
       },
     }),
     command({

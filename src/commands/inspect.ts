@@ -1,8 +1,24 @@
-import { AGENT, type Command, command, integer, option, optionalArgument, usageError } from "./command.ts";
+import { AGENT, type Command, command, flag, integer, option, optionalArgument, usageError } from "./command.ts";
 import { agentLine, agentSheet, explanationText, plainLines } from "./format/agent.ts";
-import { list } from "./list.ts";
+import { listOnce } from "./list-once.ts";
 
 export const LINES = integer("N", "only the last N lines");
+
+const list = command({
+  name: "agent list",
+  aliases: ["ls"],
+  summary: "List the agents, those that need you first",
+  example: "--format status",
+  access: "read",
+  input: {
+    format: option("FORMAT", "status: one line of counts, for a status bar or a prompt", ["table", "status"]),
+    watch: flag("a compact list that stays current, for a spare pane"),
+  },
+  async run({ format, watch }, context) {
+    if (watch && format) throw usageError("Give --watch or --format, not both.");
+    return watch ? (await import("./watch.ts")).watchFleet(context) : listOnce(format, context);
+  },
+});
 
 const get = command({
   name: "agent get",

@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import { resolve } from "node:path";
 import { DRIVEN } from "../agents/summary.ts";
 import { callerPlace, callerVariables } from "../client/caller.ts";
@@ -31,13 +32,8 @@ async function thenRemove<T>({ daemon }: Context, agent: string, work: () => Pro
       .catch((error) => (codeOf(error) === "not_found" ? null : Promise.reject(error)));
     return removal;
   };
-  for (const [signal, status] of [
-    ["SIGHUP", 129],
-    ["SIGINT", 130],
-    ["SIGTERM", 143],
-  ] as const) {
-    process.once(signal, () => void remove().finally(() => process.exit(status)));
-  }
+  for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"] as const)
+    process.once(signal, () => void remove().finally(() => process.exit(128 + constants.signals[signal])));
   return work().finally(remove);
 }
 

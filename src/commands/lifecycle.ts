@@ -41,11 +41,8 @@ async function runAgain(
   input: { agent: string; fresh?: boolean; noWait?: boolean; requestId?: string },
   { daemon, note }: Context,
 ): Promise<CommandResult> {
-  const started = await daemon.call(
-    method,
-    { agent: input.agent, fresh: input.fresh, no_wait: input.noWait || undefined, env: callerVariables() },
-    input.requestId,
-  );
+  const params = { agent: input.agent, fresh: input.fresh, no_wait: input.noWait || undefined, env: callerVariables() };
+  const started = await daemon.call(method, params, input.requestId);
   for (const message of started.notes) note(message);
   const { agent } = input.noWait ? started : await daemon.call("radar.agent.ready", { agent: started.agent.id });
   return { json: { agent, notes: started.notes }, text: agent.supervision ? harnessLine(agent) : agentLine(agent) };

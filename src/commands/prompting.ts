@@ -119,10 +119,9 @@ const prompt = command({
       ),
     );
     const described = all.map((sent) => describeSent(sent, until));
+    const deliveries = all.map(({ delivery, wait }) => ({ ...delivery, ...(input.wait && { wait: wait ?? null }) }));
     return {
-      json: {
-        deliveries: all.map(({ delivery, wait }) => ({ ...delivery, ...(input.wait && { wait: wait ?? null }) })),
-      },
+      json: { deliveries },
       text: described.map((one) => one.text).join("\n"),
       failed: described.some((one) => one.failed),
     };

@@ -23,11 +23,8 @@ export async function explainSavedScreen(
   const kind = kindNamed(kindName);
   const spec = screenSpecOf(kind, config.rules);
   if (spec.rules.length === 0 && !KINDS.includes(kind)) {
-    const hint =
-      suggestion(
-        kindName,
-        KINDS.map(({ name }) => name),
-      ) || " Add some under [[rules]] in the settings.";
+    const names = KINDS.map(({ name }) => name);
+    const hint = suggestion(kindName, names) || " Add some under [[rules]] in the settings.";
     throw new RadarError("unknown_kind", `There are no screen rules for ${JSON.stringify(kindName)}.${hint}`);
   }
   const reading = readScreen(spec, parseSavedScreen(await readUserText(file, MAX_SCREEN_BYTES)));

@@ -57,15 +57,13 @@ const uninstall = command({
 
     const section = (heading: string, items: readonly (string | null)[]): string[] =>
       items.some(Boolean) ? [heading, ...items.flatMap((item) => (item ? `  ${item}` : []))] : [];
+    const running = left.agents.map(({ name, server }) => `${name}, in the tmux server ${server}`);
     const lines = [
       ...(removed.length + failed.length === 0 ? ["Radar had installed no hook, MCP entry or service."] : []),
       ...section("Taken out:", removed),
       ...section("Could not be taken out:", failed),
       ...section("Left, because Radar did not write them:", service.files),
-      ...section(
-        "Left running:",
-        left.agents.map(({ name, server }) => `${name}, in the tmux server ${server}`),
-      ),
+      ...section("Left running:", running),
       ...section("Worktrees left:", left.worktrees),
       ...section("State and settings left:", [left.state, left.config]),
       "Remove the program itself as you installed it, such as with: npm uninstall -g agent-radar",

@@ -35,14 +35,9 @@ export const SETUP: CommandSet = {
       input: { kind: KIND },
       async run({ kind }) {
         const { edited, ...integration } = (await integrations()).uninstall(kind);
-        return {
-          json: { integration },
-          text: sanitise(
-            integration.changed
-              ? `Removed from ${edited.join(" and ")}.`
-              : `It was not installed in ${integration.path}.`,
-          ),
-        };
+        const { changed, path } = integration;
+        const text = changed ? `Removed from ${edited.join(" and ")}.` : `It was not installed in ${path}.`;
+        return { json: { integration }, text: sanitise(text) };
       },
     }),
     command({

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
 import { attentionOrder } from "../../model/state.ts";
 import { SUPERVISION_MARKS, type Supervision, shownSupervision, type Tally, tallyOf } from "../../model/supervision.ts";
-import { age, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
+import { age, joined, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
 import type { Agent, AgentDetails, Dialog, Explanation } from "../../protocol/views.ts";
 import { chop, clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 import type { AgentFacts, SheetRow } from "../command.ts";
@@ -24,7 +24,7 @@ export function table(rows: readonly (readonly Cell[])[]): string {
   }
   const lines = cells.map((row) =>
     row
-      .map((cell, index) => (textWidth(cell) < (widths[index] ?? 0) ? pad(cell, widths[index] ?? 0) : cell))
+      .map((cell, index) => pad(cell, widths[index] ?? 0))
       .join("  ")
       .trimEnd(),
   );
@@ -58,9 +58,8 @@ function detailOf(agent: Agent, facts: readonly AgentFacts[]): string {
     adopted && `adopted: ${server}`,
     ...facts.flatMap((feature) => feature.detail?.(agent) ?? []),
   ];
-  return [supervision && `harness ${shownSupervision(supervision as Supervision, failure)}`, detail, ...counts]
-    .filter(Boolean)
-    .join(" · ");
+  const harness = supervision && `harness ${shownSupervision(supervision as Supervision, failure)}`;
+  return joined(harness, detail, ...counts);
 }
 
 /** Those that need the user come first. */
@@ -98,15 +97,11 @@ function dialogRows(dialog: Dialog): SheetRow[] {
 }
 
 export function agentSheet(agent: Agent & Partial<AgentDetails>, facts: readonly AgentFacts[]): string {
+  const source = agent.host === "local" ? agent.server : agent.host;
   const rows: SheetRow[] = [
     ["name", agent.name],
     ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
-    [
-      "stale",
-      agent.stale
-        ? `${agent.host === "local" ? agent.server : agent.host} is out of touch, and this is as last seen`
-        : null,
-    ],
+    ["stale", agent.stale ? `${source} is out of touch, and this is as last seen` : null],
     ["detail", detailOf(agent, facts) || null],
     ...(agent.dialog ? dialogRows(agent.dialog) : []),
     ["kind", agent.kind],
@@ -129,7 +124,7 @@ export function explanationText({ evidence, notes, ...explained }: Explanation):
   const rows = evidence.map(({ decided, source, says, rule, detail, at }) => [
     `${decided ? "→" : " "} ${source}`,
     says,
-    [rule && `rule ${rule}`, detail, at && `${ageOf(at)} ago`].filter(Boolean).join(" · "),
+    joined(rule && `rule ${rule}`, detail, at && `${ageOf(at)} ago`),
   ]);
   return [stateWords(explained), table(rows), ...notes.map(sanitise)].join("\n");
 }

@@ -1,8 +1,8 @@
-// A pane's process as labelled rows. The table that draws them sanitises them.
+// A pane's process as labelled rows. The sheet that draws them sanitises them, and leaves out those with no value.
+
 import { age } from "../../model/words.ts";
 import type { Binary, Metrics, PaneProcess, Reading, Sum } from "../../protocol/processes.ts";
-
-type Row = [label: string, value: string];
+import type { SheetRow } from "../command.ts";
 
 const MIB = 1024 * 1024;
 const MAX_LISTED = 20;
@@ -32,19 +32,18 @@ function verdictWords({ verdict, reason, detail, installed_package, package: run
   return `stale: ${detail}${installed_package && installed_package !== running ? `; installed ${installed_package}` : ""}`;
 }
 
-function binaryRows(binary: Binary): Row[] {
-  const rows: [string, string | null][] = [
+function binaryRows(binary: Binary): SheetRow[] {
+  return [
     ["package", binary.package],
     ["exe", binary.exe === binary.package ? null : binary.exe],
     ["binary", verdictWords(binary)],
   ];
-  return rows.filter((row): row is Row => row[1] !== null);
 }
 
-function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] {
-  const count: Row = ["descendants", sumText(sums.count, (value) => String(value || "none"))];
+function descendantRows({ descendants, descendant_sums: sums }: Metrics): SheetRow[] {
+  const count: SheetRow = ["descendants", sumText(sums.count, (value) => String(value || "none"))];
   if (descendants.length === 0) return [count];
-  const listed = descendants.slice(0, MAX_LISTED).map(({ name, pid, depth, cpu_percent, resident_bytes }): Row => {
+  const listed = descendants.slice(0, MAX_LISTED).map(({ name, pid, depth, cpu_percent, resident_bytes }): SheetRow => {
     const cpu = valueOrDash(cpu_percent, percent);
     const resident = valueOrDash(resident_bytes, mebibytes);
     return ["", `${"  ".repeat(depth - 1)}${name} · pid ${pid} · ${cpu} · ${resident}`];
@@ -58,7 +57,7 @@ function descendantRows({ descendants, descendant_sums: sums }: Metrics): Row[] 
   ];
 }
 
-function metricRows(metrics: Metrics): Row[] {
+function metricRows(metrics: Metrics): SheetRow[] {
   return [
     ["scheduler", readingText(metrics.state, (state) => state.replace("_", " "))],
     [
@@ -70,7 +69,7 @@ function metricRows(metrics: Metrics): Row[] {
   ];
 }
 
-export function processRows(process: PaneProcess): Row[] {
+export function processRows(process: PaneProcess): SheetRow[] {
   const { holder, name, birth, running_ms, terminal_mode, binary, metrics } = process;
   if (!birth || !terminal_mode) return [["process", `inconclusive: ${process.reason}`]];
   const born = birth.boot_id ? `boot ${birth.boot_id} · tick ${birth.start_ticks}` : `started ${process.started_at}`;

@@ -11,6 +11,9 @@ const MOVING = [
   bind("last", "G,end", "To the end"),
 ];
 
+const SCROLLING = [bind("down", "j,down", "Down", "scroll"), ...MOVING.slice(1)];
+const HOPPING = [bind("previous", "[", "Hop to the previous"), bind("next", "]", "Hop to the next")];
+
 const URGENT = [
   bind("next_urgent", "n", "Next that needs you", "next"),
   bind("previous_urgent", "N", "Previous that needs you"),
@@ -68,8 +71,7 @@ const CORE_KEYS = {
   details: [
     bind("next_page", "right", "Next page", "page"),
     bind("previous_page", "left", "Previous page"),
-    { ...bind("down", "j,down", "Down"), hint: "scroll" },
-    ...MOVING.slice(1),
+    ...SCROLLING,
     bind("next_block", "space", "Next block", "block"),
     bind("toggle_block", "enter", "Open or close the block", "open"),
     bind("table", "t", "Move in the process table"),
@@ -93,8 +95,7 @@ const CORE_KEYS = {
   ],
   read_only: [
     bind("back", "escape escape", "Back to the dashboard"),
-    bind("previous", "[", "Hop to the previous"),
-    bind("next", "]", "Hop to the next"),
+    ...HOPPING,
     bind("scrollback", "pageup", "Scrollback"),
     PALETTE,
     HELP,
@@ -103,10 +104,8 @@ const CORE_KEYS = {
     bind("search", "/", "Search", "search"),
     bind("next_match", "n", "Next match, further back", "older"),
     bind("previous_match", "N", "Previous match", "newer"),
-    { ...bind("down", "j,down", "Down"), hint: "scroll" },
-    ...MOVING.slice(1),
-    bind("previous", "[", "Hop to the previous"),
-    bind("next", "]", "Hop to the next"),
+    ...SCROLLING,
+    ...HOPPING,
     PALETTE,
     HELP,
     bind("close", "q,escape", "Back to live", "close"),
@@ -163,11 +162,7 @@ const CORE_KEYS = {
     bind("swap", "tab,shift-tab,left,right,up,down,h,l", "Other button", "other button"),
     bind("close", "escape,q", "Cancel", "cancel"),
   ],
-  reader: [
-    { ...bind("down", "j,down", "Down"), hint: "scroll" },
-    ...MOVING.slice(1),
-    bind("close", "escape,q,?,enter", "Close", "close"),
-  ],
+  reader: [...SCROLLING, bind("close", "escape,q,?,enter", "Close", "close")],
   switcher: [
     bind("open", "enter", "Switch", "switch"),
     ...URGENT,
@@ -183,13 +178,7 @@ export interface KeysByFeature {}
 
 type Tables = typeof CORE_KEYS | KeysByFeature[keyof KeysByFeature]["bindings"];
 type ContextOf<T> = T extends unknown ? keyof T : never;
-type ActionOf<T, C> = T extends unknown
-  ? C extends keyof T
-    ? T[C] extends Binding<infer Action>[]
-      ? Action
-      : never
-    : never
-  : never;
+type ActionOf<T, C> = T extends unknown ? Extract<T[C & keyof T], Binding[]>[number]["action"] : never;
 
 /** Whatever holds the keyboard. `global` is consulted first, everywhere but in an attached agent. */
 export type KeyContext = ContextOf<Tables>;

@@ -3,6 +3,7 @@
 import { descendants, locationOf } from "../../client/tree/nodes.ts";
 import type { Node } from "../../client/tree/types.ts";
 import { keyFor } from "../../config/keys/keymap.ts";
+import type { RadarError } from "../../model/errors.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
 import { act, onAgents, onNode, whyUnreachable } from "../act.ts";
@@ -33,18 +34,21 @@ function paneOf(state: Dashboard, node: Node): Target | string {
   return (first && targetOf(first)) ?? (shell ? { pane: shell.id } : `${node.label} holds no pane now.`);
 }
 
-function opening(mode: ViewRequest["mode"]): Action {
+/** An action on the selected row's live pane. */
+function onPane(run: (state: Dashboard, target: Target, node: Node) => Step): Action {
   return onNode((state, node) => {
     const target = paneOf(state, node);
-    if (typeof target === "string") return target;
+    return typeof target === "string" ? target : run(state, target, node);
+  });
+}
+
+function opening(mode: ViewRequest["mode"]): Action {
+  return onPane((state, target, node) => {
     if (node.kind !== "workspace" || !node.handle || mode === "attach") return attach(state, target, mode);
     const focused = (later: Dashboard): Step => (later.options.popup ? [later, { type: "quit" }] : [later]);
-    return [
-      state,
-      ask("radar.workspace.focus", { workspace: node.handle, caller: state.caller }, focused, (later, error) =>
-        error.code === "no_client" ? attach(later, target, mode) : showError(later, error),
-      ),
-    ];
+    const failed = (later: Dashboard, error: RadarError): Step =>
+      error.code === "no_client" ? attach(later, target, mode) : showError(later, error);
+    return [state, ask("radar.workspace.focus", { workspace: node.handle, caller: state.caller }, focused, failed)];
   });
 }
 
@@ -57,10 +61,7 @@ export const OPENING: DashboardFeature["actions"] = {
   },
   attach: opening("attach"),
   focus: opening("focus"),
-  watch: onNode((state, node) => {
-    const target = paneOf(state, node);
-    return typeof target === "string" ? target : watch(state, target);
-  }),
+  watch: onPane(watch),
   logs: onNode((state, node) => {
     const target = FULL_SCREEN.read(state)?.target ?? targetOf(node);
     return target ? openScrollback(state, target) : "Select an agent or a pane.";

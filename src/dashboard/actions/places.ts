@@ -30,11 +30,10 @@ export function placeOf(state: Dashboard): { cwd: string; place?: string; splits
 function addWorkspace(state: Dashboard, cwd: string): Step {
   const own = state.sections.places?.workspaces.filter(({ adopted }) => !adopted) ?? [];
   const there = own.find((workspace) => workspace.cwd === cwd);
-  if (there)
-    return showMessage(
-      reveal(state, workspaceId("local", there.server, there.name)),
-      `${there.name} is that project's workspace.`,
-    );
+  if (there) {
+    const shown = reveal(state, workspaceId("local", there.server, there.name));
+    return showMessage(shown, `${there.name} is that project's workspace.`);
+  }
   const names = [basename(cwd) || "root", cwd.split("/").slice(-2).join("/")];
   const name = names.find((one) => !own.some((workspace) => workspace.name === one)) ?? cwd;
   return operate(state, {
@@ -56,14 +55,12 @@ function pickProject(state: Dashboard): Step {
   const here = choice(cwd, "started here");
   const asTyped = (text: string): Choice | null =>
     /^[~./]/.test(text) ? choice(resolve(cwd, withoutTilde(text, home)), "as typed") : null;
+  const found = (later: Dashboard, paths: string[]): Step => [
+    refill(later, PROJECTS, [here, ...paths.filter((path) => path !== cwd).map((path) => choice(path))]),
+  ];
   return [
     pick(state, { title: PROJECTS, placeholder: "a project, or any path", choices: [here], asTyped }),
-    {
-      type: "projects",
-      onDone: (later, paths) => [
-        refill(later, PROJECTS, [here, ...paths.filter((path) => path !== cwd).map((path) => choice(path))]),
-      ],
-    },
+    { type: "projects", onDone: found },
   ];
 }
 

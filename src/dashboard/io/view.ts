@@ -34,11 +34,8 @@ export async function showView(request: Effect & { type: "view" }, io: Io): Prom
   const endOf = (asked: () => Promise<{ end: ViewEnd | null }>): Promise<ViewEnd | null> =>
     Promise.race([
       Promise.resolve()
-        .then(asked)
-        .then(
-          ({ end }) => end,
-          () => null,
-        ),
+        .then(async () => (await asked()).end)
+        .catch(() => null),
       // The way back never waits for a daemon that has been paused.
       ...(view.how === "attach" ? [new Promise<null>((resolve) => setTimeout(resolve, 500, null))] : []),
     ]);

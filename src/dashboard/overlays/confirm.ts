@@ -49,24 +49,17 @@ const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
       ...(lost.length > 0 ? [[], [span("May be lost:", theme.warning)], ...lost] : []),
       [],
     ];
-    const [cancel = [], goAhead = []] = ["Cancel", verb].map(
-      (label, index): Line => [
-        index === Number(question.goAhead) ? span(`[ ${label} ]`, theme.badge) : span(`  ${label}  `),
-      ],
-    );
+    const button = (label: string, chosen: boolean): Line => [
+      chosen ? span(`[ ${label} ]`, theme.badge) : span(`  ${label}  `),
+    ];
+    const [cancel, goAhead] = [button("Cancel", !question.goAhead), button(verb, question.goAhead)];
     const above = told.slice(0, Math.max(0, over.height - 3));
-    const inside = drawDialog(scene, over, {
-      title,
-      width,
-      lines: [...above, [...cancel, span(" ".repeat(BUTTON_GAP)), ...goAhead], []],
-    });
-    for (const [button, x] of [
-      [cancel, inside.x],
-      [goAhead, inside.x + lineWidth(cancel) + BUTTON_GAP],
-    ] as const) {
-      const area = { x, y: inside.y + above.length, width: lineWidth(button), height: 1 };
-      if (contains(inside, area))
-        mouseAreas.push({ area, click: (state) => press(state, question, button === goAhead) });
+    const lines = [...above, [...cancel, span(" ".repeat(BUTTON_GAP)), ...goAhead], []];
+    const inside = drawDialog(scene, over, { title, width, lines });
+    for (const line of [cancel, goAhead]) {
+      const x = line === cancel ? inside.x : inside.x + lineWidth(cancel) + BUTTON_GAP;
+      const area = { x, y: inside.y + above.length, width: lineWidth(line), height: 1 };
+      if (contains(inside, area)) mouseAreas.push({ area, click: (state) => press(state, question, line === goAhead) });
     }
   },
 });

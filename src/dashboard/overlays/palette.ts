@@ -6,7 +6,7 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import { messageOf } from "../../model/errors.ts";
 import { act } from "../act.ts";
 import { showMessage, showOutcome } from "../requests.ts";
-import { type Dashboard, type Step, selectedAgent } from "../state.ts";
+import { type Dashboard, type Outcome, type Step, selectedAgent } from "../state.ts";
 import { withoutFilter, withRows } from "../tree/rows.ts";
 import { reveal } from "../tree/selection.ts";
 import { confirm } from "./confirm.ts";
@@ -60,12 +60,8 @@ function run(current: Dashboard, { name, terminal }: Command, args: string[]): S
         if (status === null || text.trim().includes("\n"))
           return [READER.openBeneath(cleared, { ...reading(text), scroll: 0 })];
         // Not `reporting`: what a command prints stays out of the log.
-        const outcome = {
-          tone: status === 0 ? "info" : "error",
-          text: text.trim() || `radar ${name}: done.`,
-          id,
-          pending: false,
-        } as const;
+        const tone = status === 0 ? "info" : "error";
+        const outcome: Outcome = { tone, text: text.trim() || `radar ${name}: done.`, id, pending: false };
         return [
           { ...cleared, outcomes: [...cleared.outcomes, outcome] },
           { type: "log", level: "info", text: `radar ${name} exited with ${status}` },
@@ -102,13 +98,10 @@ function askFor(state: Dashboard, command: Command, known: FormValues): Step {
     }),
   );
   if (fields.length === 0) return runChecked(state, command, argumentsOf(command, {}), {});
-  const check = (values: FormValues) =>
-    Object.fromEntries(
-      inputs.map(([key, one]) => [
-        key,
-        one.required && !values[key] ? `Give ${one.label}: ${one.summary}.` : undefined,
-      ]),
-    );
+  const check = (values: FormValues) => {
+    const missing = inputs.filter(([key, { required }]) => required && !values[key]);
+    return Object.fromEntries(missing.map(([key, { label, summary }]) => [key, `Give ${label}: ${summary}.`]));
+  };
   const submit = (later: Dashboard, values: FormValues): Step => {
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
     return runChecked(closeForm(later), command, argumentsOf(command, given), given);

@@ -66,15 +66,12 @@ function ofPane(scene: PageScene, { pane, seen }: NodeOf<"pane">): Fact[] {
   const { state, clock } = scene;
   const { process, running, finished_session: session } = seen ?? {};
   const mode = process?.terminal_mode?.value;
+  const idle = process?.holder === "inconclusive" ? `inconclusive: ${process.reason}` : seen && `${seen.command}, idle`;
   return [
     ["kind", finishedIn(seen) ? "a finished session" : "an ordinary pane"],
     ["state", finishedIn(seen) && "exited"],
     ["session", session && `${session.title} (${session.kind}, finished)`],
-    [
-      "pane now",
-      running ??
-        (process?.holder === "inconclusive" ? `inconclusive: ${process.reason}` : seen && `${seen.command}, idle`),
-    ],
+    ["pane now", running ?? idle],
     ["running for", running && process?.started_at && clock.age(process.started_at)],
     ["terminal", running && mode && TERMINAL_MODES[mode]],
     ["pid", state.source.status === "current" && process?.pid],

@@ -5,6 +5,7 @@ import type { Descendant, Metrics, PaneProcess } from "../../protocol/processes.
 import { span } from "../../terminal/spans.ts";
 import { clip, pad, sanitise } from "../../terminal/text.ts";
 import { moved } from "../overlays/kind.ts";
+import type { Step } from "../state.ts";
 import { type Dashboard, type PageLine, type PageScene, toggled, withDetails } from "../state.ts";
 import { prose } from "./facts.ts";
 
@@ -80,10 +81,8 @@ export function tableLines(scene: PageScene, process: PaneProcess, metrics: Metr
   const table = tableOf(state, process);
   const rows = rowsOf(process, metrics, table);
   const spare = width - MIN_NAME_COLUMNS - PID_COLUMNS;
-  const widths = [PID_COLUMNS, CPU_COLUMNS, RESIDENT_COLUMNS].slice(
-    0,
-    spare >= CPU_COLUMNS + RESIDENT_COLUMNS ? 3 : spare >= CPU_COLUMNS ? 2 : 1,
-  );
+  const shown = spare >= CPU_COLUMNS + RESIDENT_COLUMNS ? 3 : spare >= CPU_COLUMNS ? 2 : 1;
+  const widths = [PID_COLUMNS, CPU_COLUMNS, RESIDENT_COLUMNS].slice(0, shown);
   const nameColumns = Math.max(0, width - widths.reduce((sum, one) => sum + one));
   const text = (name: string, ...cells: string[]): string =>
     pad(clip(name, nameColumns), nameColumns) +
@@ -99,21 +98,11 @@ export function tableLines(scene: PageScene, process: PaneProcess, metrics: Metr
       valueOrDash(row.cpu_percent, percent),
       valueOrDash(row.resident_bytes, mebibytes),
     );
-    const fold = {
-      from: indent,
-      to: indent + 2,
-      act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, folded: toggled(table.folded, row.key) })],
-    };
-    const choose = {
-      from: 0,
-      to: width,
-      act: (now: Dashboard): [Dashboard] => [withTable(now, { ...table, active: true, cursor: row.key })],
-    };
-    return {
-      line: [span(drawn, theme.muted)],
-      cursor: table.active && row === cursor,
-      clicks: row.branches ? [choose, fold] : [choose],
-    };
+    const fold = (now: Dashboard): Step => [withTable(now, { ...table, folded: toggled(table.folded, row.key) })];
+    const choose = (now: Dashboard): Step => [withTable(now, { ...table, active: true, cursor: row.key })];
+    const clicks = [{ from: 0, to: width, act: choose }];
+    if (row.branches) clicks.push({ from: indent, to: indent + 2, act: fold });
+    return { line: [span(drawn, theme.muted)], cursor: table.active && row === cursor, clicks };
   });
   return [
     { line: [span(text("  name", "pid", "cpu", "resident"), theme.subtle)] },

@@ -89,19 +89,14 @@ function measured(scene: PageScene, process: PaneProcess, metrics: Metrics): Pag
     ? ` · moving in rows, ${key} leaves`
     : state.details.open.has(TABLE_BLOCK) && ` · ${key} moves in its rows`;
   const any = count.value !== 0;
+  const memory = (value: number): string => `${mebibytes(value)} resident; shared pages count in each`;
+  const beneath: Fact[] = [
+    ["descendants", sumText(count, (value) => String(value || "none"))],
+    ["their cpu", any && sumText(cpu_percent, percent)],
+    ["their memory", any && sumText(resident_bytes, memory)],
+  ];
   return [
-    ...section(
-      scene,
-      "Beneath it",
-      facts(scene, [
-        ["descendants", sumText(count, (value) => String(value || "none"))],
-        ["their cpu", any && sumText(cpu_percent, percent)],
-        [
-          "their memory",
-          any && sumText(resident_bytes, (value) => `${mebibytes(value)} resident; shared pages count in each`),
-        ],
-      ]),
-    ),
+    ...section(scene, "Beneath it", facts(scene, beneath)),
     ...section(scene, `Process ${chosen.name} · pid ${chosen.pid}`, facts(scene, usage(chosen))),
     ...(count.value === null
       ? []
@@ -121,12 +116,8 @@ export const PROCESSES: Page = {
   lines(scene) {
     const { node, state, theme, clock } = scene;
     const process = processOf(state, node);
-    if (typeof process === "string")
-      return [
-        heading(scene, node.kind === "pane" ? node.pane.id : node.label),
-        BLANK,
-        ...prose(scene, process, theme.subtle),
-      ];
+    const title = node.kind === "pane" ? node.pane.id : node.label;
+    if (typeof process === "string") return [heading(scene, title), BLANK, ...prose(scene, process, theme.subtle)];
     const { holder, name, pid, binary, started_at, terminal_mode, metrics } = process;
     const isProgram = holder === "program";
     return [

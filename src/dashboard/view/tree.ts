@@ -35,10 +35,8 @@ export function fleetTitle({ state, theme }: Scene): Line {
     span(finished ? "finished" : "", theme.subtle),
     span(state.marked.size > 0 ? `${state.marked.size} marked` : "", theme.accent),
   ];
-  return joinLines(
-    parts.filter(({ text }) => text).map((part) => [part]),
-    span(SEPARATOR, theme.subtle),
-  );
+  const shown = parts.flatMap((part) => (part.text ? [[part]] : []));
+  return joinLines(shown, span(SEPARATOR, theme.subtle));
 }
 
 export function drawTree(scene: Scene, { tree, treePanel, header }: Layout): void {

@@ -74,10 +74,8 @@ export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
       ? fact(`${replaced ? "" : `${stateLabel.mark} `}${noteText(scene, stateLabel)}`, theme[stateLabel.ink])
       : []),
   ];
-  const held = fact(
-    agent.registration?.join === "unresolved" ? "unresolved" : agent.retained && "retained",
-    theme.retained,
-  );
+  const unresolved = agent.registration?.join === "unresolved";
+  const held = fact(unresolved ? "unresolved" : agent.retained && "retained", theme.retained);
   const muted = fact(agent.muted ? "muted" : agent.snoozed && "snoozed");
   const age = fact(!replaced && clock.age(agent.since));
   const model = fact(agent.model && agent.model + (agent.thinking ? `:${agent.thinking}` : ""));
@@ -104,11 +102,8 @@ function paneLine(scene: Scene, { label, seen }: NodeOf<"pane">, columns: number
   const { theme, clock } = scene;
   const finished = finishedIn(seen);
   if (finished) {
-    const lead = span(
-      `${theme.states.exited.mark} ${theme.vendor(finished.kind).mark} `.replace(/ +$/, " "),
-      theme.subtle,
-    );
-    return fitted(columns, [lead], span(label, theme.subtle), factOf(scene, "exited"), []);
+    const marks = `${theme.states.exited.mark} ${theme.vendor(finished.kind).mark} `.replace(/ +$/, " ");
+    return fitted(columns, [span(marks, theme.subtle)], span(label, theme.subtle), factOf(scene, "exited"), []);
   }
   if (!seen?.running) return [span(`▭   ${label}`, theme.subtle)];
   const { terminal_mode, started_at } = seen.process ?? {};
