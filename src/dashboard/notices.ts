@@ -26,11 +26,9 @@ export function noticesOf(state: Dashboard): Message[] {
     const text = `${plural(recoverable, "agent")} can be brought back: press ${keyFor(state.keymap, "recover")}.`;
     notices.push({ tone: "warning", text });
   }
-  const problems = problemsOf(state).filter((text) => !state.cleared.includes(text));
-  return [
-    ...notices,
-    ...problems.map((text): Message => ({ tone: "warning", text: text.replace(`${state.home}/`, "~/") })),
-  ];
+  for (const text of problemsOf(state))
+    if (!state.cleared.includes(text)) notices.push({ tone: "warning", text: text.replace(`${state.home}/`, "~/") });
+  return notices;
 }
 
 /** How far the tree can be trusted, in a word. */

@@ -19,17 +19,18 @@ export function lossesOf(agent: Agent, keepsQueue = false): string[] {
     subagents > 0 && plural(subagents, "subagent"),
     background > 0 && plural(background, "background task"),
     queued > 0 && !keepsQueue && plural(queued, "queued prompt"),
-  ].filter((loss) => typeof loss === "string" && loss !== "") as string[];
+  ].flatMap((loss) => loss || []);
 }
 
 function whyChanged(state: Dashboard, target: Agent): string | null {
   const agent = state.agents.get(target.id);
-  if (!agent) return `${target.name} changed meanwhile, so nothing was sent.`;
+  const changed = `${target.name} changed meanwhile, so nothing was sent.`;
+  if (!agent) return changed;
   const sameRun = agent.pid === target.pid && hasEnded(agent.state) === hasEnded(target.state);
   // A harness is the target whichever of its runs is current, or one that flaps could hardly be stopped.
   const same =
     (!!agent.supervision && !!target.supervision) || (sameRun && agent.registration?.id === target.registration?.id);
-  return same ? whyUnreachable(state, agent) : `${target.name} changed meanwhile, so nothing was sent.`;
+  return same ? whyUnreachable(state, agent) : changed;
 }
 
 export interface Verb {
@@ -111,10 +112,8 @@ const RESTART: Verb = {
       : "Its process ends and starts again, with its conversation if it can.",
   whyNot(state, agent) {
     const busy = agent.registration?.owner && agent.state !== "idle" && agent.state !== "done";
-    return (
-      whyEnded(state, agent) ??
-      (busy ? `${agent.name} is ${agent.state}, and its owner restarts only an idle worker.` : null)
-    );
+    const whyBusy = busy ? `${agent.name} is ${agent.state}, and its owner restarts only an idle worker.` : null;
+    return whyEnded(state, agent) ?? whyBusy;
   },
   losses: (agent) => [...(agent.registration?.owner ? ["the worker's process"] : []), ...lossesOf(agent, true)],
   act: (state, agent) => start(state, agent, "radar.agent.restart"),

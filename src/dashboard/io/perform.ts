@@ -28,11 +28,10 @@ export function perform(effect: Effect, io: Io): void {
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
     commands: ({ onDone }) =>
       io.holdInput(io.loadCommands().then((commands) => apply((state) => onDone(state, commands)))),
-    projects: (finding) =>
-      settle(
-        () => findProjects(config.tui, home, cwd, [...new Set([...agents.values()].map((agent) => agent.cwd))]),
-        finding,
-      ),
+    projects(finding) {
+      const used = new Set([...agents.values()].map((agent) => agent.cwd));
+      settle(() => findProjects(config.tui, home, cwd, [...used]), finding);
+    },
     later: ({ afterMs, onDone }) => setTimeout(apply, afterMs, (state) => onDone(state, undefined)).unref(),
     command({ args, onTerminal, wanted, onOutput }) {
       const run = async (): Promise<void> => {

@@ -70,12 +70,9 @@ export async function findProjects(
   used: readonly string[],
 ): Promise<string[]> {
   const [program, ...args] = tui.project_source;
+  const limits = { timeout: PROJECT_SOURCE_MS, killSignal: "SIGKILL" } as const;
   const listed = await new Promise<string>((resolve) =>
-    program
-      ? execFile(program, args, { timeout: PROJECT_SOURCE_MS, killSignal: "SIGKILL" }, (_error, output) =>
-          resolve(output),
-        )
-      : resolve(""),
+    program ? execFile(program, args, limits, (_error, output) => resolve(output)) : resolve(""),
   );
   const isProject = (path: string): boolean => [".git", ".jj"].some((name) => existsSync(join(path, name)));
   const given = listed

@@ -97,13 +97,12 @@ function readWhole(state: Dashboard, { name, dialog, detail }: Agent): Dashboard
 
 function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"inbox">): Step {
   const { id: agent, name } = item;
-  const answers = action.startsWith("choice_") || action === "reply" || action === "send_ticked";
+  const needsPane = action.startsWith("choice_") || ["reply", "send_ticked", "open"].includes(action);
   if (state.now < inbox.changedAt + READING_MS)
     return showMessage(state, "What is on show has just changed, so nothing was sent. Read it again.", "warning");
-  const refusal = whyOffline(state) ?? (answers || action === "open" ? whyUnreachable(state, item) : null);
+  const refusal = whyOffline(state) ?? (needsPane ? whyUnreachable(state, item) : null);
   if (refusal) return showMessage(state, refusal, "warning");
-  if (hasEnded(item.state) && (answers || action === "open"))
-    return showMessage(state, `${name} has ended. Start it, or dismiss it.`);
+  if (hasEnded(item.state) && needsPane) return showMessage(state, `${name} has ended. Start it, or dismiss it.`);
   switch (action) {
     case "open":
       return attach(reveal(state, agent), { agent }, "attach");
@@ -187,9 +186,8 @@ const INBOX: Handle<Inbox> = overlay({
     const shown = items.find(({ id }) => id === inbox.shown?.id) ?? items[0] ?? null;
     if (shown === inbox.shown && handled.length === inbox.handled.size) return null;
     const changed = shown && (inbox.shown ? keyOf(shown) !== keyOf(inbox.shown) : shown.dialog);
-    return [
-      INBOX.change(state, { shown, handled: new Set(handled), changedAt: changed ? state.now : inbox.changedAt }),
-    ];
+    const changedAt = changed ? state.now : inbox.changedAt;
+    return [INBOX.change(state, { shown, handled: new Set(handled), changedAt })];
   },
   onAction(state, inbox, action) {
     if (action === "close") return [INBOX.close(state)];

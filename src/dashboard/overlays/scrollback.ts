@@ -202,10 +202,9 @@ export function openScrollback(
   load: HistoryLoader = (onDone, onFailed) => ask("radar.screen.history", target, onDone, onFailed),
 ): Step {
   const id = state.serial;
-  const isOpen = (later: Dashboard): boolean => SCROLLBACK.read(later)?.id === id;
   const arrived = (later: Dashboard, { text, alternate }: History): Step => {
     const view = SCROLLBACK.read(later);
-    if (!view || !isOpen(later)) return [later];
+    if (view?.id !== id) return [later];
     const kept = withoutChatter(text.split("\n"));
     const isLong = (line: string): boolean => line.length > MAX_LINE;
     const lines = kept.some(isLong)
@@ -232,6 +231,8 @@ export function openScrollback(
   };
   return [
     SCROLLBACK.open({ ...state, serial: id + 1 }, view),
-    load(arrived, (later, error) => showError(isOpen(later) ? SCROLLBACK.close(later) : later, error)),
+    load(arrived, (later, error) =>
+      showError(SCROLLBACK.read(later)?.id === id ? SCROLLBACK.close(later) : later, error),
+    ),
   ];
 }

@@ -67,14 +67,12 @@ function widthOf(nodes: readonly Node[], indent: number): number {
   );
 }
 
-const same = (a: readonly unknown[], b: readonly unknown[]): boolean => a.every((input, index) => input === b[index]);
-
 /** The same state, if nothing that the rows are made from has changed. */
 export function withRows(state: Dashboard): Dashboard {
   const { agents, sections, tree, slots, built } = state;
   const [panes, tasks] = [answerTo(state, PANE_SURVEY), answerTo(state, TASK_SURVEY)];
   const from = [agents, sections, slots, tree.paneView, tree.finished, tree.tasksIn, panes, tasks];
-  const isCurrent = same(from, built.from);
+  const isCurrent = from.every((input, index) => input === built.from[index]);
   if (isCurrent && tree === built.tree) return state;
   const nodes = isCurrent
     ? built.nodes

@@ -70,8 +70,7 @@ export function selectWorking(state: Dashboard, direction: 1 | -1): Dashboard {
 function survivor(before: Dashboard, state: Dashboard): string | null {
   const { rows, roots, selected } = state;
   const shown = new Set(rows.map(({ node }) => node.id));
-  const agents = rows.filter(({ node }) => node.kind === "agent");
-  const first = (agents[0] ?? rows[0])?.node.id ?? null;
+  const first = (rows.find(({ node }) => node.kind === "agent") ?? rows[0])?.node.id ?? null;
   if (selected === null) return (state.options.popup ? urgentInTree(state)[0]?.id : undefined) ?? first;
   const folded = pathTo(roots, selected)?.findLast((id) => shown.has(id));
   if (folded) return folded;

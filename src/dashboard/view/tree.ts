@@ -87,8 +87,9 @@ function drawMoving({ frame, motions, state }: Scene, { x, y, width }: Rect, lin
   frame.write(x, y, line, width);
   if (state.source.status !== "current") return;
   for (const [index, { frames, text }] of line.entries()) {
-    const at = frames ? { x: x + lineWidth(line.slice(0, index)), y } : null;
-    if (at && frames && at.x < x + width && frame.glyphAt(at) === text) motions.push({ ...at, frames });
+    if (!frames) continue;
+    const at = { x: x + lineWidth(line.slice(0, index)), y };
+    if (at.x < x + width && frame.glyphAt(at) === text) motions.push({ ...at, frames });
   }
 }
 
@@ -138,9 +139,9 @@ function placeholder({ state, theme }: Scene, width: number): Line[] {
       [],
       [span(`${key("clear")} clears the filter.`, theme.subtle)],
     ];
+  const suggested = state.features.flatMap((feature) => feature.suggestions?.(state) ?? []);
   const ways = [
-    ...(state.options.popup ? [] : [[`Press ${key("launch")}`, "to launch one from here"]]),
-    ...(state.options.popup ? [] : state.features.flatMap((feature) => feature.suggestions?.(state) ?? [])),
+    ...(state.options.popup ? [] : [[`Press ${key("launch")}`, "to launch one from here"], ...suggested]),
     ["radar launch KIND", "to launch one from a shell"],
     ["radar demo", "to look around a scripted fleet"],
   ];
