@@ -37,7 +37,7 @@ export interface SubmitKey {
   safe: boolean;
   /** At rest it does something else, or nothing. */
   onlyAtWork?: boolean;
-  /** After a command it completes the word. */
+  /** After a command it does something else, such as complete the word. */
   onlyPrompts?: boolean;
 }
 

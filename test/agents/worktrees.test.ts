@@ -82,8 +82,7 @@ describe.each(KINDS)("%s", (kind) => {
     const { dialog, detail } = await first.becomes({ state: "blocked", reason: "trust", queued: 1, dialog: {} });
     expect(detail).toContain(byPath ? 'Choose "Trust parent folder" once' : "Trust it once");
     const choice = dialog.choices.findIndex((label) => (byPath ? /^Trust parent/ : /^(Yes|Trust)/).test(label));
-    // Gemini keeps the dialog up while it starts itself again, so the prompt is the proof that the answer took.
-    await rig.radar(["agent", "answer", "first", String(choice + 1)]);
+    await rig.ok(["agent", "answer", "first", String(choice + 1)]);
     await expect.poll(rig.prompts).toEqual(["held until trusted"]);
 
     await rig.start(kind, "second", ...where);

@@ -102,3 +102,9 @@ test("a launch of Codex gets a steering key, unless that would replace its user'
   const profile = { ".codex/mine.config.toml": 'tui.keymap.global.submit = "ctrl-s"' };
   expect(steerArguments(setupWith(profile, ["-p", "mine"]))).toEqual([]);
 });
+
+test("Claude Code gets a command by its chord only while a dialog could open", () => {
+  const keymap = kindNamed("claude").input.keymap(setupWith(STATUS));
+  const first = (mayAsk) => usableKeys(keymap, { working: false, mayAsk, command: true })[0].bytes;
+  expect([first(false), first(true)]).toEqual(["\r", "\x18\r"]);
+});

@@ -165,3 +165,10 @@ test.each([
 ])("%s outweighs the stale title %s", (prefix, title, activity) => {
   expect(read(prefix, title).activity).toBe(activity);
 });
+
+test("Gemini's trust dialog is over once it says that it is restarting, unless it asks again", () => {
+  const { spec, screen } = recording("gemini/blocked--folder-trust");
+  const restarting = [...screen.lines, " Gemini CLI is restarting to apply the trust changes..."];
+  expect(readScreen(spec, { ...screen, lines: restarting })).toMatchObject({ chore: true, dialog: null });
+  expect(readScreen(spec, { ...screen, lines: [...restarting, ...screen.lines] }).reason).toBe("trust");
+});

@@ -35,11 +35,11 @@ function keymap({ env, pid }: AgentSetup): Keymap {
   );
   const version = textAt(peekJson(join(home, "sessions", `${pid}.json`)), "version") ?? "0";
   const hasChord = chordIntact && !isOlder(version, CHORD_SINCE);
+  const plain = keyFor("chat:submit").map((bytes) => ({ bytes, safe: false }));
+  const chord = { bytes: CHORD, safe: true };
   return {
-    submit: [
-      ...(hasChord ? [{ bytes: CHORD, safe: true }] : []),
-      ...keyFor("chat:submit").map((bytes) => ({ bytes, safe: false })),
-    ],
+    // Claude reports a command that came through its queue as work, so at rest the plain key sends one.
+    submit: hasChord ? [{ ...chord, onlyPrompts: true }, ...plain, chord] : plain,
     interrupt: keyFor("chat:cancel"),
     erase: changed.some(({ bytes }) => bytes === ERASE) ? undefined : ERASE,
     backgroundWakes: true,

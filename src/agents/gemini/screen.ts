@@ -99,6 +99,14 @@ const SPINNER = /[⠀-⣿]|\(esc to cancel|^\? for shortcuts\S|^\? for shortcuts
 export const geminiScreen: ScreenSpec = {
   layout,
   rules: [
+    // A dialog that changes its trust stays drawn, though answered, until the new process has started.
+    {
+      id: "restarting",
+      state: "working",
+      region: "screen",
+      match: /╯\n\s*Gemini CLI is restarting to apply[^╭╰▄▀─]*$/,
+      chore: true,
+    },
     permissionRule("permission-shell", "command", /^ *\? +Shell [\s\S]*?\n *╭─+╮\n((?: *│.*\n)+) *╰/),
     // With no box around it, a command cannot be told from the description before it.
     permissionRule("permission-shell-plain", "command", /^ *\? +Shell +([\s\S]+?)(?:\n *Allow\s+execution\s+of.*)?$/),

@@ -171,7 +171,8 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
     log("agent found", { agent: record.id, kind: record.kind });
     if (current) current.sight = null;
     const tracker = this.track(record, server);
-    tracker.catchUp(() => this.check(tracker));
+    this.check(tracker);
+    tracker.catchUp();
     this.spool.drain();
   }
 

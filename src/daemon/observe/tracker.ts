@@ -158,7 +158,8 @@ export class Tracker {
 
   setFeed(feed: Feed | null, processStartedAt: number): void {
     this.feed = feed;
-    this.historyUntil = Math.max(this.run.readUntil, processStartedAt);
+    // `ps` gives a start only to the second, in which the last process may have ended a turn.
+    this.historyUntil = Math.max(this.run.readUntil, processStartedAt, this.run.launched ? this.run.startedAt : 0);
     this.watches.keep(this.feed?.files() ?? []);
   }
 
@@ -213,8 +214,7 @@ export class Tracker {
   }
 
   /** Reads what an agent just found has done so far. Turns that ended before Radar was there are not news. */
-  catchUp(openFeed: () => void): void {
-    openFeed();
+  catchUp(): void {
     this.hear([]);
     this.apply({ type: "seen" });
     this.lookSoon();
