@@ -10,12 +10,13 @@ export async function redial(signal: AbortSignal): Promise<Connection> {
 
 /** Requests for a program that may outlive many daemons. No failure is remembered: the next call dials again. */
 export class Session {
-  private readonly ended: AbortSignal;
   private current: Promise<Client> | null = null;
 
   /** Once `ended` aborts, every request rejects with its reason. */
-  constructor(ended: AbortSignal, first?: Connection) {
-    this.ended = ended;
+  constructor(
+    private readonly ended: AbortSignal,
+    first?: Connection,
+  ) {
     if (first) this.current = Promise.resolve(this.adopt(first));
   }
 

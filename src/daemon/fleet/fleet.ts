@@ -2,7 +2,7 @@ import type { AgentRecord } from "../../model/agent.ts";
 import { censorRecord } from "../../model/censor.ts";
 import { type AgentChange, isTransition, reduce, type Transition } from "../../model/changes.ts";
 import { RadarError } from "../../model/errors.ts";
-import { freeName, suggestion } from "../../model/names.ts";
+import { freeName, noSuch } from "../../model/names.ts";
 import type { AgentStore } from "../../store/agents.ts";
 import { logFault } from "../log.ts";
 
@@ -71,8 +71,7 @@ export class Fleet {
     const record = this.lookUp(nameOrId);
     if (record) return record;
     const names = this.all().map(({ name }) => name);
-    const hint = suggestion(nameOrId, names) || ' See "radar ls".';
-    throw new RadarError("not_found", `There is no agent ${JSON.stringify(nameOrId.slice(0, 80))}.${hint}`);
+    throw noSuch("agent", nameOrId, names, "radar ls");
   }
 
   /** Throws, with nothing added, if it cannot be stored. */

@@ -1,7 +1,6 @@
 import { requestId } from "../../../client/client.ts";
 import { Daemon } from "../../../client/daemon.ts";
-import { RadarError } from "../../../model/errors.ts";
-import { suggestion } from "../../../model/names.ts";
+import { noSuch } from "../../../model/names.ts";
 import type { Method, Params, Results } from "../../../protocol/methods.ts";
 import type { Snapshot } from "../../../protocol/views.ts";
 import { LOCAL } from "../model/names.ts";
@@ -44,10 +43,7 @@ export class HostDaemon extends Daemon {
     const whole = await super.call("radar.snapshot", {});
     const hosts = whole.sections.hosts ?? [];
     const names = hosts.map(({ name }) => name);
-    if (host !== LOCAL && !names.includes(host)) {
-      const hint = suggestion(host, names) || ' See "radar host list".';
-      throw new RadarError("not_found", `There is no host ${JSON.stringify(host.slice(0, 80))}.${hint}`);
-    }
+    if (host !== LOCAL && !names.includes(host)) throw noSuch("host", host, names, "radar host list");
     return {
       ...whole,
       agents: whole.agents.filter((agent) => agent.host === host),

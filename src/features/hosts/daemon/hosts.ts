@@ -2,8 +2,7 @@
 
 import { log, logFault } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
-import { RadarError } from "../../../model/errors.ts";
-import { suggestion } from "../../../model/names.ts";
+import { noSuch } from "../../../model/names.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { Collection } from "../../../store/collection.ts";
 import { splitHost } from "../model/names.ts";
@@ -53,8 +52,7 @@ export class Hosts {
   find(name: string): Machine {
     const machine = this.lookUp(name);
     if (machine) return machine;
-    const hint = suggestion(name, this.machines.keys()) || ' See "radar host list".';
-    throw new RadarError("not_found", `There is no host ${JSON.stringify(name.slice(0, 80))}.${hint}`);
+    throw noSuch("host", name, this.machines.keys(), "radar host list");
   }
 
   rows(): Agent[] {

@@ -59,19 +59,20 @@ export class Link implements Pulse {
   pingedAt: number;
   silentSince: number | null = null;
   greeting: Greeting | null = null;
-  private readonly route: Route;
-  private readonly events: LinkEvents;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly channels = new WeakMap<Call["connection"], number>();
   private readonly open = new Map<number, { pending: Map<string, Pending>; release(): void }>();
   private ended = false;
   private lastChannel = 0;
 
-  constructor(route: Route, variables: Record<string, string>, now: number, events: LinkEvents) {
+  constructor(
+    private readonly route: Route,
+    variables: Record<string, string>,
+    now: number,
+    private readonly events: LinkEvents,
+  ) {
     this.openedAt = now;
     this.pingedAt = now;
-    this.route = route;
-    this.events = events;
     const [program = "", ...args] = transportCommand(route);
     // Detached, it has no terminal on which to ask anything, and its children can be ended with it.
     const child = spawn(program, args, { cwd: homedir(), env: environmentFor(variables), detached: true });

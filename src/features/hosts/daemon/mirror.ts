@@ -37,8 +37,6 @@ export class Mirror {
   /** It differs from what was last stored. */
   dirty = false;
   readonly rowNames: Names;
-  private readonly host: string;
-  private readonly shown: Shown;
   /** Qualified, by their qualified ids. */
   private readonly rows = new Map<string, Agent>();
   /** The ids of the rows that the host itself calls stale. */
@@ -46,9 +44,11 @@ export class Mirror {
   private told: Map<string, Told> | null;
   private stale = true;
 
-  constructor(host: string, shown: Shown, kept: Mirrored = { rows: [], told: null }) {
-    this.host = host;
-    this.shown = shown;
+  constructor(
+    private readonly host: string,
+    private readonly shown: Shown,
+    kept: Mirrored = { rows: [], told: null },
+  ) {
     this.rowNames = shown.names();
     this.told = kept.told && new Map(Object.entries(kept.told));
     for (const row of kept.rows) this.put(row);

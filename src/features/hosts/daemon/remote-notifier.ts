@@ -18,14 +18,15 @@ interface Sources {
 export class RemoteNotifier {
   private readonly announcer: AnnouncerService;
   private readonly telling: Debouncer;
-  private readonly sources: Sources;
   private readonly missed = new Set<string>();
   private fresh: Agent[] = [];
 
-  constructor(services: Services, sources: Sources) {
+  constructor(
+    services: Services,
+    private readonly sources: Sources,
+  ) {
     this.announcer = services.use(ANNOUNCER);
     this.telling = new Debouncer(services.clock, 0, () => this.announcer.each(this.fresh.splice(0)));
-    this.sources = sources;
   }
 
   announce(agent: Agent): void {

@@ -28,17 +28,17 @@ export interface Powers extends Grant {
 }
 
 export class Family {
-  private readonly fleet: Fleet;
-  /** A grant can be over an agent of another machine. */
-  readonly nameOf: (id: string) => string | undefined;
   private readonly stored: { edges: Collection<Edge>; powers: Collection<Powers> };
   private readonly edges = new Map<string, Edge>();
   private readonly byParent = new Map<string, Set<string>>();
   private readonly powers = new Map<string, Powers>();
 
-  constructor(db: Db, fleet: Fleet, nameOf: Family["nameOf"]) {
-    this.nameOf = nameOf;
-    this.fleet = fleet;
+  constructor(
+    db: Db,
+    private readonly fleet: Fleet,
+    /** A grant can be over an agent of another machine. */
+    readonly nameOf: (id: string) => string | undefined,
+  ) {
     this.stored = { edges: new Collection(db, "lineage"), powers: new Collection(db, "powers") };
     for (const edge of this.stored.edges.all()) if (fleet.byId(edge.worker)) this.index(edge);
     for (const powers of this.stored.powers.all()) this.powers.set(powers.agent, powers);
