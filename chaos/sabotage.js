@@ -15,8 +15,8 @@ const SABOTAGE = {
   twins: {
     flaw: "a restart stops nothing",
     only: /pause dashboard/,
-    find: "await this.stopper.halt(record);",
-    put: "",
+    find: "throw notSettled(record); await this.stopper.halt(record);",
+    put: "throw notSettled(record);",
   },
   twice: {
     flaw: "a prompt is not marked before it is typed",

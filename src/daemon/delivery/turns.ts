@@ -9,13 +9,15 @@ import { MAX_REPAIRS } from "../../model/turn.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { Core } from "../core.ts";
 import type { Feature, LocalCall, Preparation } from "../feature.ts";
+import type { Tracker } from "../observe/tracker.ts";
 import type { Principal } from "../operations/operations.ts";
+import { watchFor } from "./keys.ts";
 import type { PromptQueue } from "./queue.ts";
 
 /** How long a turn has to show itself after a daemon has come back. */
 const TURN_SHOWS_MS = 1500;
-/** The one way to empty an input box that every agent shares, and that does nothing once it is empty. */
-const ERASE: string[] = Array(256).fill("BSpace");
+/** Backspaces in one round: the one way to empty an input box that every agent shares. */
+const ERASED = { least: 32, most: 256 };
 const REDRAW_MS = 200;
 
 export const newPrompt = (text: string): TurnPrompt => ({
@@ -106,7 +108,7 @@ export class Turns implements Feature {
     if (!tracker) return;
     const begun = (): boolean => agent.observation.turn > (prompt.afterTurn ?? 0);
     await fleet.until(agent, begun, AbortSignal.timeout(TURN_SHOWS_MS));
-    for (let erased = 0; erased <= 2 * prompt.text.length + ERASE.length; erased += ERASE.length) {
+    for (let erased = 0; erased <= 2 * prompt.text.length + ERASED.most; ) {
       tracker.wantsStyles = true;
       await tracker.lookNow();
       const { draft, dialog } = tracker.reading ?? {};
@@ -118,8 +120,22 @@ export class Turns implements Feature {
       // It was never sent, so no turn so far was its own.
       prompt.afterTurn = agent.observation.turn;
       save();
-      await this.call("radar.agent.send_keys", { agent: agent.id, keys: ERASE }, { principal });
-      await this.core.clock.sleep(REDRAW_MS);
+      const keys: string[] = Array(Math.min(Math.max(draft.length, ERASED.least), ERASED.most)).fill("BSpace");
+      await this.call("radar.agent.send_keys", { agent: agent.id, keys }, { principal });
+      erased += keys.length;
+      await untilSteady(tracker, draft);
     }
   }
+}
+
+/** Codex can take a frame for each key, and the next paste would wait behind all those that it has yet to read. */
+async function untilSteady(tracker: Tracker, before: string): Promise<void> {
+  let last: string | null | undefined = before;
+  const hasChanged = (): boolean => tracker.reading?.draft !== last;
+  for (
+    let moving = await watchFor(tracker, hasChanged);
+    moving;
+    moving = await watchFor(tracker, hasChanged, REDRAW_MS)
+  )
+    last = tracker.reading?.draft;
 }
