@@ -66,7 +66,7 @@ describe.each(KINDS)("%s", (kind) => {
     const agent = await rig.start("work");
     await agent.becomes({ kind, state: "idle" });
     await rig.turn("work", "first");
-    await agent.becomes({ session_id: expect.any(String) });
+    expect((await agent.becomes({ session_id: expect.any(String) })).turn).toBe(1);
     await rig.killDaemon();
     await rig.killServer("radar");
     expect(await rig.ok(["start", "--all"])).toMatchObject({ notes: [], agents: [{ kind, state: "idle" }] });

@@ -55,3 +55,20 @@ test("of the shared server's conversations, a pane gets the one that it shows, a
     undefined,
   ]);
 });
+
+test("a rollout that is listed late is asked for again, and its turn that has ended does not begin again", () => {
+  const { env, write } = codexHome();
+  const turn = line({ type: "task_started" }, 10_000) + said("hi", 10_050) + line({ type: "task_complete" }, 10_300);
+  const rollout = write("sessions/rollout-a.jsonl", line({ id: "a" }) + turn);
+  const typesAt = (listedAt) => {
+    const [open, asked] = [[], []];
+    const agent = { env, args: ["--no-daemon"], openFiles: () => open, lastActiveAt: () => 10_000 };
+    const feed = codex.openFeed({ ...agent, pollAt: (at) => asked.push(at) });
+    feed.poll(10_350);
+    expect(asked).toEqual([12_450]);
+    open.push(rollout);
+    return feed.poll(listedAt).map(({ signal }) => signal.type);
+  };
+  expect(typesAt(10_400)).toEqual(["session", "session", "working", "prompt", "idle"]);
+  expect(typesAt(12_450)).toEqual(["session", "session", "idle"]);
+});

@@ -17,6 +17,11 @@ interface Thread {
   tail: JsonTail;
 }
 
+/** On macOS a list of open files can be two seconds old, and a short turn has stopped drawing by then. */
+const RELIST = { everyMs: 2100, forMs: 8000 };
+/** A turn that ended this long ago has been seen to end on the screen. */
+const SEEN_MS = 500;
+
 const toolInput = (payload: unknown): unknown => parseJson(textAt(payload, "arguments") ?? "");
 
 /** The tool call that a record of a rollout begins or ends. */
@@ -81,6 +86,12 @@ function subagentSignals(id: string, record: unknown): Signal[] {
   return marksTurn ? [{ type: "subagent", id, running: type === "task_started" }] : [];
 }
 
+/** For a rollout that was found late: the screen has counted those turns, and they must not begin again. */
+function withoutSeenStarts(heard: Heard[], now: number): Heard[] {
+  const endedAt = heard.findLast(({ signal, at }) => signal.type === "idle" && at < now - SEEN_MS)?.at ?? 0;
+  return heard.filter(({ signal, at }) => at > endedAt || (signal.type !== "working" && signal.type !== "prompt"));
+}
+
 export function openCodexFeed(agent: ObservedAgent, mayShare: boolean): Feed {
   const shared = mayShare ? new SharedRollouts(agent) : null;
   const threads = new Map<string, Thread>();
@@ -109,6 +120,8 @@ export function openCodexFeed(agent: ObservedAgent, mayShare: boolean): Feed {
     poll(now) {
       const own = agent.openFiles().filter(isRollout);
       const open = new Set(own.length > 0 ? own : shared?.files(now));
+      const isLate = !first && own.some((path) => !threads.has(path));
+      if (now < (agent.lastActiveAt() ?? 0) + RELIST.forMs) agent.pollAt(now + RELIST.everyMs);
       const heard = discover(open, now);
       for (const [path, { id, isSubagent, tail }] of threads) {
         for (const record of tail.read()) {
@@ -124,7 +137,7 @@ export function openCodexFeed(agent: ObservedAgent, mayShare: boolean): Feed {
         threads.delete(path);
         if (isSubagent) heard.push({ source: "transcript", at: now, signal: { type: "subagent", id, running: false } });
       }
-      return heard;
+      return isLate ? withoutSeenStarts(heard, now) : heard;
     },
   };
 }
