@@ -2,12 +2,13 @@ import type { ErrorCode } from "./error-codes.ts";
 
 /** A failure that Radar expected: a stable code for scripts, and one line that names the cause and the way out. */
 export class RadarError extends Error {
-  constructor(
-    readonly code: ErrorCode,
-    message: string,
-  ) {
+  /** Any string to whoever reads it, since it may come from a newer Radar. */
+  readonly code: string;
+
+  constructor(code: ErrorCode, message: string) {
     super(message);
     this.name = "RadarError";
+    this.code = code;
   }
 }
 

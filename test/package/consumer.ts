@@ -24,5 +24,6 @@ export async function use(): Promise<unknown[]> {
   await radar.call("agent.list", { limit: "5" });
   // @ts-expect-error: another channel's field
   await publisher.publish("facts", { activity: "idle" });
-  return [state, next, new RadarError("code", "message").code];
+  const isLater = (error: unknown): boolean => error instanceof RadarError && error.code === "of_a_later_release";
+  return [state, next, isLater, new RadarError("code", "message").code];
 }

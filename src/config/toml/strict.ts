@@ -1,5 +1,7 @@
 // Reading a TOML file in which any fault refuses the whole, because half of it could do the wrong thing.
+
 import * as z from "zod/mini";
+import type { ErrorCode } from "../../model/error-codes.ts";
 import { RadarError } from "../../model/errors.ts";
 import { suggestion } from "../../model/names.ts";
 import { parseToml } from "./parse.ts";
@@ -14,7 +16,7 @@ export const notAKey: WhyUnknown = (key, known) =>
   `is not a key here.${suggestion(key, known) || ` The keys are: ${known.join(", ")}.`}`;
 
 /** Every fault is thrown with this `code`, and names the file. */
-export function parseStrictly<T>(schema: z.ZodMiniType<T>, text: string, file: string, code: RadarError["code"]): T {
+export function parseStrictly<T>(schema: z.ZodMiniType<T>, text: string, file: string, code: ErrorCode): T {
   const refuse = (problem: string): Error => new RadarError(code, `${file}: ${problem}`);
   if (text.length > MAX_CHARACTERS) throw refuse("it is over 256 KiB.");
   const result = check(schema, parseToml(text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"), refuse), []);

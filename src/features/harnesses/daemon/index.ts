@@ -1,7 +1,7 @@
 import type { Call, Feature, HandlersOf } from "../../../daemon/feature.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { censorWords } from "../../../model/censor.ts";
-import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
+import { codeOf, messageOf, RadarError, relayedError } from "../../../model/errors.ts";
 import { noSuch } from "../../../model/names.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { HARNESSES } from "../api.ts";
@@ -22,7 +22,7 @@ export function createHarnesses(services: Services): Feature {
     return services.operations.run(call, { name, agentId: null }, () =>
       act().catch((error) => {
         if (!(error instanceof BrokenFile)) throw error;
-        throw new RadarError(
+        throw relayedError(
           error.code,
           `Nothing was written, because ${source.path} must be mended first: ${error.message}`,
         );

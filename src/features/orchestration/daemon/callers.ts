@@ -3,7 +3,7 @@
 import { agentAbove, agentWithToken, delegatorOf } from "../../../daemon/server/askers.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
-import { RadarError } from "../../../model/errors.ts";
+import { RadarError, relayedError } from "../../../model/errors.ts";
 import { RUN_VARIABLE } from "../../../system/environment.ts";
 import { HARNESSES, type McpClass } from "../../harnesses/api.ts";
 import { type Controlled, checkClass, checkControl, type Scope } from "../model/scope.ts";
@@ -43,7 +43,7 @@ export class Callers {
       return this.services.fleet.find(name);
     } catch (error) {
       const { code, message } = error as RadarError;
-      throw new RadarError(code, `${message.replace(' See "radar ls".', "")} list_agents gives the ids.`);
+      throw relayedError(code, `${message.replace(' See "radar ls".', "")} list_agents gives the ids.`);
     }
   }
 

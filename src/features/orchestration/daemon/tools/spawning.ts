@@ -1,10 +1,11 @@
 // The tool that makes a worker. A model chooses its kind, its model and its place, and never its arguments.
+
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { KINDS } from "../../../../agents/kinds.ts";
 import type { Preparation } from "../../../../daemon/feature.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
-import { RadarError } from "../../../../model/errors.ts";
+import { RadarError, relayedError } from "../../../../model/errors.ts";
 import { suggestion } from "../../../../model/names.ts";
 import { withoutTilde } from "../../../../model/words.ts";
 import type { Params } from "../../../../protocol/methods.ts";
@@ -92,7 +93,7 @@ export function spawningTools({ services, family, callers, mail, completions }: 
           ]);
         if (worker.end)
           await services.call("radar.agent.ready", { agent: worker.id }).catch(({ code, message }: RadarError) => {
-            throw new RadarError(code, cutTo(message, RESULT_LENGTH, "start"));
+            throw relayedError(code, cutTo(message, RESULT_LENGTH, "start"));
           });
         const next = worker.state === "blocked" ? [FOR_THE_USER] : [];
         const heard = delivery ? [howItIsHeard(services, caller, true)] : [];
