@@ -99,7 +99,9 @@ describe.each(["linux", "macos"])("%s", (platform) => {
     for (const agent of agents) await agent.becomes("lost");
     expect(pids.map(isAlive)).toEqual([true, true]);
     await Promise.all([fleet.ok(["stop", "a"]), fleet.ok(["start", "b"])]);
-    expect(pids.map(isAlive)).toEqual([false, false]);
+    // Its new process would outlive the server too.
+    pids.push((await agents[1].get()).pid);
+    expect(pids.map(isAlive)).toEqual([false, false, true]);
   });
 });
 
