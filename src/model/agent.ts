@@ -30,6 +30,10 @@ export type AgentProcess = Readonly<{
   quitting: boolean;
 }>;
 
+/** The process that does its work, or the outermost one until that has been found. */
+export const workerOf = (run: Pick<AgentProcess, "worker" | "process"> | null | undefined): Birth | null =>
+  run?.worker ?? run?.process ?? null;
+
 export interface End {
   at: number;
   code: number | null;

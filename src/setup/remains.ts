@@ -1,6 +1,8 @@
 // What stays after an uninstall. It is read from the store, because a daemon started for this would start harnesses.
+
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { workerOf } from "../model/agent.ts";
 import { AgentStore } from "../store/agents.ts";
 import { Collection } from "../store/collection.ts";
 import { openDatabase } from "../store/database.ts";
@@ -18,7 +20,7 @@ export function remainsIn(store: string): Remains {
   try {
     const { processes } = currentPlatform();
     const agents = new AgentStore(db).load().flatMap(({ name, socket, run }) => {
-      const alive = living(processes, run?.worker ?? run?.process ?? null);
+      const alive = living(processes, workerOf(run));
       return alive ? { name, server: basename(socket), pid: alive.birth.pid } : [];
     });
     const worktrees = new Collection<{ path: string }>(db, "worktrees").all().map(({ path }) => path);

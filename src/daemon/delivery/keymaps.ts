@@ -1,7 +1,9 @@
 // Each running agent's keys, read from its own settings before Radar presses any.
+import { workerOf } from "../../model/agent.ts";
 import type { GateFacts } from "../../model/gate.ts";
 import type { Keymap } from "../../model/input.ts";
 import type { Core } from "../core.ts";
+import { homeEnvironment } from "../observe/recipes.ts";
 import type { Tracker } from "../observe/tracker.ts";
 import { inboxOf } from "./inbox.ts";
 
@@ -11,12 +13,12 @@ const lastRead = new WeakMap<Tracker, Keymap>();
 export function readKeymap(core: Core, tracker: Tracker): Keymap | null {
   const { kind, record, run } = tracker;
   const { processes } = core.observer;
-  const pid = (run.worker ?? run.process)?.pid;
+  const pid = workerOf(run)?.pid;
   if (!kind.input || pid === undefined) return null;
   const keymap = kind.input.keymap({
     pid,
     cwd: record.cwd,
-    env: { HOME: process.env.HOME, ...record.recipe.homeVariables, ...processes.environment(pid) },
+    env: homeEnvironment(record.recipe, processes.environment(pid)),
     args: processes.argv(pid),
   });
   // Pi's extension takes a prompt's text, but no command.

@@ -132,10 +132,7 @@ export class Turns implements Feature {
 async function untilSteady(tracker: Tracker, before: string): Promise<void> {
   let last: string | null | undefined = before;
   const hasChanged = (): boolean => tracker.reading?.draft !== last;
-  for (
-    let moving = await watchFor(tracker, hasChanged);
-    moving;
-    moving = await watchFor(tracker, hasChanged, REDRAW_MS)
-  )
-    last = tracker.reading?.draft;
+  if (!(await watchFor(tracker, hasChanged))) return;
+  do last = tracker.reading?.draft;
+  while (await watchFor(tracker, hasChanged, REDRAW_MS));
 }

@@ -1,6 +1,7 @@
 // A start has happened once the agent is seen to be up, in the conversation that it was given.
+
 import { kindNamed } from "../../agents/kinds.ts";
-import type { AgentProcess, AgentRecord } from "../../model/agent.ts";
+import { type AgentProcess, type AgentRecord, workerOf } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Core } from "../core.ts";
 import type { Launcher } from "./launcher.ts";
@@ -52,8 +53,8 @@ export class StartCheck {
     );
   }
 
-  private wasAsked({ worker, process }: AgentProcess, sessionId: string): boolean {
-    const birth = worker ?? process;
+  private wasAsked(run: AgentProcess, sessionId: string): boolean {
+    const birth = workerOf(run);
     return !!birth && this.core.observer.processes.argv(birth.pid).some((word) => word.includes(sessionId));
   }
 

@@ -8,7 +8,7 @@ import type { Core } from "../core.ts";
 import { keeperOf } from "../core.ts";
 import type { StartOptions } from "../feature.ts";
 import { log } from "../log.ts";
-import { recipeEnvironments } from "../observe/recipes.ts";
+import { homeEnvironment, recipeEnvironments } from "../observe/recipes.ts";
 import { StartCheck } from "./confirm.ts";
 import {
   checkDirectory,
@@ -64,7 +64,7 @@ const SHUTDOWN_WAIT_MS = 1500;
 function followMove(fleet: Core["fleet"], record: AgentRecord): void {
   const lastScreen = fleet.store.text(record.id, "screen") ?? "";
   const recipe = record.inner ?? record.recipe;
-  const env = { HOME: process.env.HOME, ...recipe.homeVariables };
+  const env = homeEnvironment(recipe);
   const id = record.session && resumeOf(recipe)?.movedTo?.(record.session.id, env, lastScreen);
   if (id) fleet.apply(record, { type: "session", session: { id, used: true } });
 }

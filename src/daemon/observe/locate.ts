@@ -10,7 +10,7 @@ import {
   type Recognised,
   recognise,
 } from "../../agents/recognise.ts";
-import type { AgentProcess } from "../../model/agent.ts";
+import { type AgentProcess, workerOf } from "../../model/agent.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 
@@ -110,11 +110,8 @@ const PASS_THROUGH = /^(env|timeout|nice|nohup|setsid|stdbuf|bwrap)$/;
  * Whether a hook came from this run's own agent, and not from another that it started.
  * `ancestry` begins with the hook's parent.
  */
-export function isOwnHook(
-  ancestry: readonly Ancestor[],
-  { worker, process }: Pick<AgentProcess, "worker" | "process">,
-): boolean {
-  const at = ancestry.findIndex((ancestor) => isAncestor(ancestor, worker ?? process));
+export function isOwnHook(ancestry: readonly Ancestor[], run: Pick<AgentProcess, "worker" | "process">): boolean {
+  const at = ancestry.findIndex((ancestor) => isAncestor(ancestor, workerOf(run)));
   const agent = ancestry[at];
   if (!agent) return false;
   const isPlumbing = ({ argv }: Ancestor): boolean =>

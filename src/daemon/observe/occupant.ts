@@ -11,7 +11,7 @@ import type { Clock } from "../../system/clock.ts";
 import { descendants, living, type ProcessSource } from "../../system/processes/source.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { asPlainAgent, isInteractiveShell, type Located, locateAgent } from "./locate.ts";
-import { innerRecipeOf, recipeOf } from "./recipes.ts";
+import { homeEnvironment, innerRecipeOf, recipeOf } from "./recipes.ts";
 import type { ServerWatch } from "./server-watch.ts";
 import type { Tracker } from "./tracker.ts";
 
@@ -161,7 +161,7 @@ export class Occupants {
       startedAt,
       cwd: this.processes.cwd(pid) ?? record.cwd,
       args: recognise(this.processes.argv(pid))?.args ?? [],
-      env: { HOME: process.env.HOME, ...record.recipe.homeVariables, ...this.processes.environment(pid) },
+      env: homeEnvironment(record.recipe, this.processes.environment(pid)),
       sessionId: () => record.session?.id ?? null,
       lastActiveAt: () => tracker.lastActiveAt,
       otherSessions: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),

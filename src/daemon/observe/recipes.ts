@@ -23,6 +23,11 @@ export function homeVariablesOf(kind: Kind, env: Env): Record<string, string> {
   return Object.fromEntries((kind.homeVariables ?? []).flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }
 
+/** What locates an agent's settings and conversations. `own`: its process's variables, where they can be read. */
+export function homeEnvironment({ homeVariables }: Recipe, own?: Env | null): Env {
+  return { HOME: process.env.HOME, ...homeVariables, ...own };
+}
+
 function namesIn(env: Env): string[] {
   return Object.keys(withoutIdentity(env)).filter((name) => !isIdentityVariable(name) && !SET_BY_PANE.test(name));
 }

@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { knownKind } from "../../agents/kinds.ts";
-import type { End, PaneRef } from "../../model/agent.ts";
+import { type End, type PaneRef, workerOf } from "../../model/agent.ts";
 import type { Heard, Signal, Source } from "../../model/observation/signals.ts";
 import type { Birth, ProcessInfo } from "../../model/process.ts";
 import type { Clock } from "../../system/clock.ts";
@@ -56,7 +56,7 @@ export class Reports {
         return this.hooked(drop);
       case "signals": {
         const tracker = this.ownerOf(
-          ({ run }) => (run.worker ?? run.process)?.pid === drop.pid && drop.at >= run.startedAt - UNCLAIMED_MS,
+          ({ run }) => workerOf(run)?.pid === drop.pid && drop.at >= run.startedAt - UNCLAIMED_MS,
         );
         if (tracker && drop.args) tracker.apply(withArguments(tracker.record, drop.args));
         return tracker ? this.deliver(tracker, "status", drop.at, drop.signals) : this.isTooOld(drop);

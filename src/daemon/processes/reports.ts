@@ -1,7 +1,7 @@
 // What holds each pane. It reads only when asked, and runs nothing in between.
 
 import { isShell } from "../../agents/recognise.ts";
-import type { AgentRecord } from "../../model/agent.ts";
+import { type AgentRecord, workerOf } from "../../model/agent.ts";
 import type { Binary, Program } from "../../model/processes/binary.ts";
 import {
   type CpuHistory,
@@ -114,13 +114,12 @@ export class ProcessReports {
 
   /** The agents whose program has been replaced. It reads their own processes and no others. */
   async staleAmong(records: readonly AgentRecord[]): Promise<AgentRecord[]> {
-    const birthOf = ({ run }: AgentRecord) => run?.worker ?? run?.process;
-    const rows = await this.table.again(records.flatMap((record) => birthOf(record)?.pid ?? []));
+    const rows = await this.table.again(records.flatMap((record) => workerOf(record.run)?.pid ?? []));
     const { processes } = this.core.observer;
     for (const [key, { birth }] of this.memories) if (!living(processes, birth)) this.memories.delete(key);
     const binaries = new Binaries(this.table, new Installed());
     return records.filter((record) => {
-      const birth = birthOf(record);
+      const birth = workerOf(record.run);
       const row = birth && rowOf(rows, birth);
       return row && this.binaryOf(binaries, row, processes.argv(row.birth.pid), record).verdict === "stale";
     });
@@ -170,7 +169,7 @@ function holderOf(
   groups: Map<number, ProcessRow[]>,
 ): Reading<ProcessRow> {
   if (record) {
-    const birth = record.run?.worker ?? record.run?.process;
+    const birth = workerOf(record.run);
     if (record.run && !birth) return unmeasured("the agent's process has not started yet");
     const row = birth && rowOf(rows, birth);
     return row ? measured(row) : unmeasured("the agent's process has ended");

@@ -1,6 +1,6 @@
 // What a person asks of one agent beyond its row: why it is in its state, and what it has shown or said.
 
-import type { AgentRecord } from "../../model/agent.ts";
+import { type AgentRecord, workerOf } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { whyNoAnswer } from "../../model/last-answer.ts";
 import { type Evidence, evidenceOf } from "../../model/observation/evidence.ts";
@@ -31,7 +31,7 @@ export async function explain(record: AgentRecord, observer: Observer): Promise<
   const process: Evidence = {
     source: "process",
     says: end ? "ended" : !run ? "not joined to any pane" : tracker?.foreground ? "running" : "not in the foreground",
-    detail: run ? `pid ${(run.worker ?? run.process)?.pid ?? "not known yet"}` : detail,
+    detail: run ? `pid ${workerOf(run)?.pid ?? "not known yet"}` : detail,
     rule: null,
     at: iso(run?.startedAt ?? end?.at ?? record.since),
     decided: !!end || observation.verdict.source === "process",

@@ -1,6 +1,7 @@
 // Records as clients see them.
+
 import { basename } from "node:path";
-import { type AgentRecord, isRecoverable } from "../../model/agent.ts";
+import { type AgentRecord, isRecoverable, workerOf } from "../../model/agent.ts";
 import { numberOf, takesSeveral } from "../../model/answer.ts";
 import type { DialogReading } from "../../model/screen/types.ts";
 import type { Agent, Dialog } from "../../protocol/views.ts";
@@ -40,7 +41,7 @@ export function coreRow(record: AgentRecord, observer: Observer, queue: PromptQu
     since: iso(record.since),
     turn: observation.turn,
     cwd: record.cwd,
-    pid: (run?.worker ?? run?.process)?.pid ?? null,
+    pid: workerOf(run)?.pid ?? null,
     session_id: record.session?.id ?? null,
     exit: end && { code: end.code, signal: end.signal, at: iso(end.at) },
     supervision: null,

@@ -5,7 +5,7 @@ import type { Keeper, StartOptions } from "../../../daemon/feature.ts";
 import { alreadyRunning, notSettled } from "../../../daemon/lifecycle/starter.ts";
 import { log, logFault } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
-import { type AgentRecord, isRecoverable } from "../../../model/agent.ts";
+import { type AgentRecord, isRecoverable, workerOf } from "../../../model/agent.ts";
 import type { Censor } from "../../../model/censor.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
 import type { Failure } from "../../../model/state.ts";
@@ -217,7 +217,7 @@ export class Supervised implements Keeper {
     this.knowsSecrets = true;
     // An earlier daemon started it, and the file may have been edited or deleted since.
     const run = this.record?.run;
-    const birth = stored.secretNames?.length ? (run?.worker ?? run?.process) : null;
+    const birth = stored.secretNames?.length ? workerOf(run) : null;
     const running = (birth && shared.services.observer.processes.environment(birth.pid)) || {};
     secrets.add(Object.fromEntries((stored.secretNames ?? []).map((name) => [name, running[name] ?? ""])));
     try {
