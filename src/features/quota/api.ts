@@ -1,0 +1,17 @@
+import type { AgentRecord } from "../../model/agent.ts";
+import type { ServiceKey } from "../../model/service-key.ts";
+
+export const QUOTA: ServiceKey<QuotaService> = { name: "quota" };
+
+/** An agent will go on after a usage limit, with nobody at it. */
+export interface Continuation {
+  /** `radar`: someone asked Radar to prompt it. `agent`: it says that it will go on by itself. */
+  by: "radar" | "agent";
+  /** Null if the agent does not say when. */
+  at: string | null;
+}
+
+export interface QuotaService {
+  /** It only looks things up. The row's `continuation` is the same. */
+  continuationOf(record: AgentRecord): Continuation | null;
+}
