@@ -7,12 +7,14 @@ import { createHosts } from "../features/hosts/daemon/index.ts";
 import { createOrchestration } from "../features/orchestration/daemon/index.ts";
 import { createRegistry } from "../features/registry/daemon/index.ts";
 import { createRuns } from "../features/runs/daemon/index.ts";
+import { createUsage } from "../features/usage/daemon/index.ts";
 import { createWorktrees } from "../features/worktrees/daemon/index.ts";
 import { METHODS } from "./methods.ts";
 
 const FEATURES = [
   createAttention,
   createHosts,
+  createUsage,
   createRegistry,
   createHarnesses,
   createOrchestration,

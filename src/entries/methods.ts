@@ -6,6 +6,7 @@ import { HOST_METHODS } from "../features/hosts/protocol.ts";
 import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
 import { REGISTRY_METHODS } from "../features/registry/protocol.ts";
 import { RUN_METHODS } from "../features/runs/protocol.ts";
+import { USAGE_METHODS } from "../features/usage/protocol.ts";
 import { WORKTREE_METHODS } from "../features/worktrees/protocol.ts";
 import type { Declaration } from "../protocol/method.ts";
 import type { Method } from "../protocol/methods.ts";
@@ -20,4 +21,5 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...ORCHESTRATION_METHODS,
   ...WORKTREE_METHODS,
   ...RUN_METHODS,
+  ...USAGE_METHODS,
 };
