@@ -1,10 +1,12 @@
-import { expect, onTestFinished, test } from "vitest";
+import { execFileSync } from "node:child_process";
+import { buildSync } from "esbuild";
+import { expect, test } from "vitest";
 import { parseSince } from "../../src/model/since.ts";
 
 // The day after New York's clocks went forward.
 const NOW = Date.parse("2026-03-09T15:00:00Z");
 
-test.each([
+const TIMES = [
   ["2h", "2026-03-09T13:00:00.000Z"],
   ["1h30m", "2026-03-09T13:30:00.000Z"],
   ["7D", "2026-03-02T15:00:00.000Z"],
@@ -15,11 +17,15 @@ test.each([
   ["2026-01-05 09:30", "2026-01-05T14:30:00.000Z"],
   ["2026-01-05T09:30:00.250Z", "2026-01-05T09:30:00.250Z"],
   ["2026-01-05T09:30+0900", "2026-01-05T00:30:00.000Z"],
-])("in New York, --since %s is %s", (given, expected) => {
-  const { TZ } = process.env;
-  onTestFinished(() => void (TZ === undefined ? delete process.env.TZ : Object.assign(process.env, { TZ })));
-  process.env.TZ = "America/New_York";
-  expect(new Date(parseSince(given, NOW)).toISOString()).toBe(expected);
+];
+
+test("durations count back from now, and days begin in the user's time zone", () => {
+  const contents = `import { parseSince } from "./src/model/since.ts";
+    for (const [given] of ${JSON.stringify(TIMES)}) console.log(new Date(parseSince(given, ${NOW})).toISOString());`;
+  const [bundle] = buildSync({ stdin: { contents, resolveDir: "." }, bundle: true, write: false }).outputFiles;
+  // A test's thread cannot change its own time zone.
+  const output = execFileSync(process.execPath, { input: bundle?.text, env: { TZ: "America/New_York" } });
+  expect(String(output).trim().split("\n")).toEqual(TIMES.map(([, expected]) => expected));
 });
 
 test.each(["", "5", "-2h", "2 fortnights", "2026-02-30", "2026-13-01", "2026-01-05T25:00"])(
