@@ -35,6 +35,11 @@ export function sanitise(text: string): string {
     .replace(CONTROL_OR_BIDIRECTIONAL, "");
 }
 
+/** The same for text of several lines, which keeps its line breaks and tabs. */
+export function sanitiseLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/[^\n\t]+/g, sanitise);
+}
+
 /** Whether every terminal gives this text one column for each code unit. */
 export function isPlain(text: string): boolean {
   return PLAIN.test(text);
