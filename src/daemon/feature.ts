@@ -62,6 +62,13 @@ export interface Preparation {
   undo?(): Promise<void>;
 }
 
+/** One agent goes on from another. After a `handoff` the work is the new one's alone; after a `fork` both have it. */
+export interface Succession {
+  from: AgentRecord;
+  to: AgentRecord;
+  how: "fork" | "handoff";
+}
+
 type Variables = Record<string, string>;
 
 export interface Feature {
@@ -97,6 +104,13 @@ export interface Feature {
   ): { args?: readonly string[]; env?: Variables } | null;
   /** Holds up a prompt for an agent that is ready. It must end by itself. */
   warmUp?(agent: TrackedAgent): Promise<unknown>;
+  /** The id of a prompt that must go in before any other does, whether or not it is queued yet. */
+  firstPromptOf?(record: AgentRecord): string | undefined;
+  /**
+   * Carries its own facts over, before the new agent takes any prompt. At a hand-off the old one is about to be stopped,
+   * and a crash can have this called again for the same two.
+   */
+  carry?(succession: Succession): void;
   keeperOf?(record: AgentRecord): Keeper | undefined;
   /** For an agent that may show secrets. */
   censorOf?(id: string): Censor | undefined;

@@ -11,7 +11,7 @@ import { controllable, keeperOf } from "./core.ts";
 import { interrupt } from "./delivery/interrupt.ts";
 import type { PromptQueue } from "./delivery/queue.ts";
 import { Turns } from "./delivery/turns.ts";
-import type { Feature, Keeper, LocalCall } from "./feature.ts";
+import type { Feature, Keeper, LocalCall, Succession } from "./feature.ts";
 import type { Publisher } from "./fleet/publisher.ts";
 import type { Launcher } from "./lifecycle/launcher.ts";
 import type { Starter } from "./lifecycle/starter.ts";
@@ -23,14 +23,20 @@ export interface Services
   extends Pick<Core, "paths" | "settings" | "clock" | "fleet" | "operations" | "lanes" | "scratch"> {
   db: Db;
   observer: Observing;
-  prompts: Pick<PromptQueue, "submit" | "cancel" | "count" | "isPending" | "stageOf"> & {
+  prompts: Pick<PromptQueue, "submit" | "cancel" | "count" | "isPending" | "stageOf" | "move"> & {
     /** It presses no key at a dialog. */
     interrupt(name: string): Promise<void>;
   };
   launches: Pick<Launcher, "spawn" | "environmentOf"> &
-    Pick<Starter, "execute"> &
+    Pick<Starter, "execute" | "plan" | "confirmOpened"> &
     Pick<Stopper, "halt"> &
-    Pick<Runtime, "stop"> & { keeperOf(record: AgentRecord): Keeper | undefined };
+    Pick<Runtime, "stop"> & {
+      keeperOf(record: AgentRecord): Keeper | undefined;
+      /** The agent of that name, unless a feature refuses that it be acted on. */
+      controllable(name: string): AgentRecord;
+      /** Calls every feature's `carry`. */
+      carry(succession: Succession): void;
+    };
   turns: Turns;
   rows: Pick<Publisher, "put" | "remove" | "setSection" | "broadcast"> & {
     of(record: AgentRecord): Agent;
@@ -52,15 +58,19 @@ export function createServices(runtime: Runtime, given: Pick<Services, "db" | "m
   return {
     ...{ paths, settings, clock, fleet, operations, lanes, scratch, observer, ...given },
     prompts: {
-      ...bound(queue, "submit", "cancel", "count", "isPending", "stageOf"),
+      ...bound(queue, "submit", "cancel", "count", "isPending", "stageOf", "move"),
       interrupt: async (name) => interrupt(runtime, controllable(runtime, name), { dismissDialog: false }),
     },
     launches: {
       ...bound(launcher, "spawn", "environmentOf"),
-      ...bound(starter, "execute"),
+      ...bound(starter, "execute", "plan", "confirmOpened"),
       ...bound(stopper, "halt"),
       stop: runtime.stop,
       keeperOf: (record) => keeperOf(runtime, record),
+      controllable: (name) => controllable(runtime, name),
+      carry(succession) {
+        for (const feature of features) feature.carry?.(succession);
+      },
     },
     turns: new Turns(runtime, queue, given.call),
     rows: {

@@ -8,6 +8,7 @@ import type { Delivery, DeliveryStatus, Operation } from "../../protocol/views.t
 import type { OperationRecord } from "../../store/operations.ts";
 import { noteShortage } from "../../system/shortage.ts";
 import type { Core } from "../core.ts";
+import { firstOf } from "../feature.ts";
 import { logFault } from "../log.ts";
 import type { Request } from "../operations/operations.ts";
 import { gateFacts, readKeymap } from "./keymaps.ts";
@@ -35,6 +36,8 @@ const WRAPPER_MS = 20_000;
 
 const RETRY_MS = 1000;
 const SHORTAGE: Refusal = { reason: "daemon", message: "The daemon is short of disk space or of file descriptors." };
+
+const BEHIND_FIRST: Obstacle = { reason: "behind", message: "Another prompt must go in first.", passing: true };
 
 const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
   queued: null,
@@ -163,6 +166,35 @@ export class PromptQueue {
     }
   }
 
+  /** Gives an agent's waiting prompts to another, under the same ids. The caller holds the lane of the first. */
+  move(from: AgentRecord, to: AgentRecord): void {
+    const { fleet, operations } = this.core;
+    const [source, target] = [this.entriesOf(from.id), this.entriesOf(to.id, true)];
+    // Whoever wrote a message of Radar's own writes it again.
+    const moving = source.filter(({ state, method }) => state === "pending" && method !== MESSAGE_METHOD);
+    for (const [place, entry] of moving.entries()) {
+      const { reason, message } = BEHIND_FIRST;
+      const delivery = { ...entry.delivery, agent: to.name, reason, message };
+      const moved = { agent_id: to.id, target: to.name, delivery };
+      operations.store.update({ ...entry, ...moved });
+      source.splice(source.indexOf(entry), 1);
+      target.splice(place, 0, Object.assign(entry, moved));
+    }
+    if (source.length === 0) this.queues.delete(from.id);
+    if (target.length === 0) this.queues.delete(to.id);
+    fleet.refresh(from);
+    fleet.refresh(to);
+  }
+
+  /** The agent that a prompt is for, which a hand-off can change. */
+  addresseeOf(id: string): AgentRecord | undefined {
+    return this.core.fleet.byId(this.core.operations.find(id).agent_id ?? "");
+  }
+
+  private firstPromptOf(record: AgentRecord): string | undefined {
+    return firstOf(this.core.features, (feature) => feature.firstPromptOf?.(record));
+  }
+
   private entriesOf(agentId: string, create = false): Entry[] {
     if (create && !this.queues.has(agentId)) this.queues.set(agentId, []);
     return this.queues.get(agentId) ?? [];
@@ -191,7 +223,9 @@ export class PromptQueue {
       tracker.vacated = false;
       this.cancelAll(record, "exited", `The agent in ${record.name} exited, and left a shell.`);
     }
-    const [next] = this.entriesOf(record.id);
+    const entries = this.entriesOf(record.id);
+    const first = entries.length > 0 ? this.firstPromptOf(record) : undefined;
+    const next = first ? entries.find(({ id }) => id === first) : entries[0];
     if (tracker && tracker.wantsStyles !== (next !== undefined)) {
       tracker.wantsStyles = next !== undefined;
       if (next) tracker.lookSoon();
@@ -232,7 +266,7 @@ export class PromptQueue {
   private async attempt(record: AgentRecord, entry: Entry, ifBusy: PromptOptions["ifBusy"]): Promise<void> {
     const { observer, operations } = this.core;
     const tracker = observer.trackerOf(record);
-    if (entry.state !== "pending") return;
+    if (entry.state !== "pending" || entry.agent_id !== record.id) return;
     const bytes = Buffer.byteLength(operations.store.prompt(entry.id));
     if (tracker) {
       if (entry.delivery.reason === "draft") await this.core.clock.sleep(AFTER_DRAFT_MS);
@@ -249,7 +283,9 @@ export class PromptQueue {
     const text = operations.store.prompt(entry.id);
     const input = tracker?.kind.input;
     const keymap = tracker && readKeymap(this.core, tracker);
-    const found = this.obstacleOf(record, { steer: ifBusy === "steer", command: isCommand(text) });
+    const found =
+      this.obstacleOf(record, { steer: ifBusy === "steer", command: isCommand(text) }) ??
+      ((this.firstPromptOf(record) ?? entry.id) === entry.id ? null : BEHIND_FIRST);
     const mayWait = ifBusy === "always" ? found?.reason !== "keymap" : found?.passing && ifBusy !== "refuse";
     if (found && !mayWait) {
       this.settle(entry, { status: "refused", reason: found.reason, message: found.message, turn: null }, "update");

@@ -18,8 +18,13 @@ export async function waitFor(
   closed: AbortSignal,
 ): Promise<Results["radar.agent.wait"]> {
   let delivery = id ? queue.delivery(id) : null;
+  const startedAt = performance.now();
+  /** After a hand-off, the wait goes with its prompt. */
+  let addressee = id ? queue.addresseeOf(id) : undefined;
   const judge = (): Wait | null => {
     const pending = delivery !== null && queue.isPending(record, delivery.id);
+    if (delivery?.status === "queued" && !pending) addressee = queue.addresseeOf(delivery.id);
+    if (addressee && addressee !== record) return timedOut(record);
     if (delivery?.status === "queued" && !pending) delivery = queue.delivery(delivery.id);
     // A prompt that never went in starts no turn to wait for.
     if (delivery && ["refused", "unconfirmed", "cancelled"].includes(delivery.status)) {
@@ -35,6 +40,16 @@ export async function waitFor(
   closed.addEventListener("abort", giveUp);
   try {
     let wait = (await fleet.until(record, judge, over.signal)) ?? timedOut(record);
+    if (addressee && addressee !== record) {
+      const left = timeout_ms && Math.max(0, timeout_ms - (performance.now() - startedAt));
+      return await waitFor(
+        fleet,
+        queue,
+        addressee,
+        { agent: addressee.id, until, delivery: id, timeout_ms: left },
+        closed,
+      );
+    }
     const steeredInto = delivery?.steered && !until?.includes("working") ? delivery.turn : null;
     if (steeredInto !== null && wait.outcome === "reached" && wait.state !== "blocked") {
       const hasNextTurn = (): boolean => record.observation.turn > steeredInto;

@@ -199,7 +199,13 @@ export class Starter {
     );
   }
 
-  private async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
+  /** For an agent that was launched in a conversation: the check that a start gets. Returns notes for the user. */
+  confirmOpened(record: AgentRecord, sessionId: string): Promise<string[]> {
+    return this.check.confirm(record, record.run, { id: sessionId, used: true });
+  }
+
+  /** How it would be run again. */
+  async plan(record: AgentRecord, options: StartOptions): Promise<Plan> {
     const { observer } = this.core;
     if (!record.run) followMove(this.core.fleet, record);
     const { name, run, inner, session } = record;

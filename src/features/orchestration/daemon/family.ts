@@ -20,6 +20,8 @@ export interface Edge {
   told: Partial<Record<Notice["about"], string>>;
   /** The parent's prompts that are still to go in. */
   prompts: string[];
+  /** Its work was handed off, so it is no worker any more. It still has its parent's variables. */
+  former?: boolean;
 }
 
 export interface Powers extends Grant {
@@ -31,6 +33,7 @@ export class Family {
   private readonly stored: { edges: Collection<Edge>; powers: Collection<Powers> };
   private readonly edges = new Map<string, Edge>();
   private readonly byParent = new Map<string, Set<string>>();
+  private readonly formerParents = new Map<string, string>();
   private readonly powers = new Map<string, Powers>();
 
   constructor(
@@ -46,6 +49,11 @@ export class Family {
 
   edgeOf(id: string): Edge | undefined {
     return this.edges.get(id);
+  }
+
+  /** Whose variables it was given, even if it no longer works for them. */
+  spawnerOf(id: string): string | undefined {
+    return this.edges.get(id)?.parent ?? this.formerParents.get(id);
   }
 
   parentOf(id: string): AgentRecord | undefined {
@@ -81,16 +89,18 @@ export class Family {
   forget(id: string): void {
     const edge = this.edges.get(id);
     if (this.powers.delete(id)) this.stored.powers.remove(id);
-    if (!edge) return;
-    this.stored.edges.remove(id);
-    this.edges.delete(id);
-    const siblings = this.byParent.get(edge.parent);
-    if (siblings?.delete(id) && siblings.size === 0) this.byParent.delete(edge.parent);
+    if (this.formerParents.delete(id) || edge) this.stored.edges.remove(id);
+    this.unindex(id);
+  }
+
+  /** Those that were granted this agent by name. */
+  holdersOf(id: string): Powers[] {
+    return [...this.powers.values()].filter(({ agents }) => agents.includes(id));
   }
 
   /** The agents whose rows name this one. */
   relativesOf(id: string): AgentRecord[] {
-    const holders = [...this.powers.values()].filter(({ agents }) => agents.includes(id)).map(({ agent }) => agent);
+    const holders = this.holdersOf(id).map(({ agent }) => agent);
     return this.records([this.edges.get(id)?.parent ?? "", ...(this.byParent.get(id) ?? []), ...holders]);
   }
 
@@ -114,7 +124,16 @@ export class Family {
     return [...ids].flatMap((id) => this.fleet.byId(id) ?? []);
   }
 
+  private unindex(id: string): void {
+    const parent = this.edges.get(id)?.parent ?? "";
+    this.edges.delete(id);
+    const siblings = this.byParent.get(parent);
+    if (siblings?.delete(id) && siblings.size === 0) this.byParent.delete(parent);
+  }
+
   private index(edge: Edge): void {
+    if (edge.former || this.edges.get(edge.worker)?.parent !== edge.parent) this.unindex(edge.worker);
+    if (edge.former) return void this.formerParents.set(edge.worker, edge.parent);
     this.edges.set(edge.worker, edge);
     this.byParent.set(edge.parent, (this.byParent.get(edge.parent) ?? new Set<string>()).add(edge.worker));
   }

@@ -9,6 +9,7 @@ import { Completions } from "./completions.ts";
 import { Family } from "./family.ts";
 import { Mail } from "./mail.ts";
 import type { OrchestrationParts } from "./parts.ts";
+import { passFamily } from "./pass-family.ts";
 import { statusLine } from "./status-line.ts";
 import { controlTools } from "./tools/control.ts";
 import { harnessTools } from "./tools/harnesses.ts";
@@ -84,11 +85,12 @@ export function createOrchestration(services: Services): Feature {
       const steps = [spawning.onRecorded(params), wiring.equip(params, launch)];
       return { onRecorded: (record) => steps.map((step) => step?.(record)) };
     },
+    carry: ({ from, to, how }) => void (how === "handoff" && passFamily(parts, from, to)),
     row: ({ id }) => family.row(id),
     rowNames: { parent: true, lineage: { parent: true, workers: { name: true }, granted: "list" } },
     // A worker has its parent's variables.
     censorOf(id) {
-      const parent = family.edgeOf(id)?.parent;
+      const parent = family.spawnerOf(id);
       return parent === undefined ? undefined : services.fleet.store.censorOf(parent);
     },
   };
