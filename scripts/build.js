@@ -9,7 +9,14 @@ import { build, transform } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const draft = join(root, ".cache", `dist-${process.pid}`);
-const base = { absWorkingDir: root, bundle: true, format: "esm", platform: "node", target: "node20" };
+const base = {
+  absWorkingDir: root,
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  external: ["libsql"],
+};
 const commonJs = { format: "cjs", supported: { "dynamic-import": false } };
 const define = { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" };
 const mainFields = ["module", "main"];
@@ -33,7 +40,6 @@ const { outputFiles } = await build({
   entryPoints: { main: "src/main.ts", "scripted-agent": "src/setup/demo/scripted-agent.ts" },
   outdir: draft,
   splitting: true,
-  external: ["libsql"],
   mainFields,
   define,
   write: false,

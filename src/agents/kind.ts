@@ -1,3 +1,4 @@
+import type { Cursor, Said, Step } from "../model/conversation.ts";
 import type { InputSpec } from "../model/input.ts";
 import type { Heard, Signal } from "../model/observation/signals.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
@@ -106,18 +107,45 @@ export type ToolSettings = { path(env: Env): string } & (
   | { type: "module"; source(assets: string): string }
 );
 
-/** One step of a conversation. */
-export interface TranscriptEntry {
-  role: "user" | "assistant" | "tool_call" | "tool_result" | "log";
-  text: string;
+/** Its saved conversations. `env` says where its home is. */
+export interface Transcripts {
+  /** All of them, subagents' too. It reads folders and sizes, and as a rule no transcript. */
+  list(env: Env): Listed[];
+  find(id: string, env: Env): Conversation | null;
+  /** Variables that stand for the flags and settings by which one launch keeps its conversations elsewhere. */
+  homeOf?(launch: Omit<Launch, "assets">): Record<string, string>;
 }
 
-/** Its saved conversations, each a JSON Lines file. */
-export interface Transcripts {
-  find(sessionId: string, env: Env): string | null;
-  /** The earlier files that this one goes on from, oldest first, each with the byte at which it leaves them. */
-  earlier?(path: string, env: Env): { path: string; end: number }[];
-  entriesIn(record: unknown): TranscriptEntry[];
+export interface Listed {
+  /** The same at every listing. */
+  key: string;
+  /** It changes whenever the conversation does. */
+  version: string;
+  updatedAt: number;
+  /** Null if it has gone, or is no conversation. */
+  open(): Conversation | null;
+}
+
+/** Each method reads the disk, and throws if a file goes while it is read. */
+export interface Conversation {
+  /** The agent's own id. */
+  id: string;
+  /** For a subagent: the conversation that started it. */
+  parent: string | null;
+  cwd: string | null;
+  /** The file that it is written to. */
+  path: string;
+  /** The files that change when it does. */
+  watched: string[];
+  updatedAt(): number;
+  version(): string;
+  /** What the agent keeps outside the transcript. Steps carry the rest. */
+  beside(): Pick<Said, "title" | "todos">;
+  subagents(): Conversation[];
+  /** Every record written since the cursor, rewound ones too, oldest first. The cursor moves with each step. */
+  after(cursor: Cursor): Generator<Step>;
+  /** The conversation as it stands, newest step first: from its end, or from before the step at that position. */
+  before(position?: number): Generator<Step>;
 }
 
 export interface Launch {

@@ -243,6 +243,8 @@ export interface DashboardFeature {
   facts?(state: Dashboard, agent: Agent): Note[];
   notes?(state: Dashboard, agent: Agent): Note[];
   overview?(scene: PageScene, agent: Agent): [label: string, value: string | null | undefined | false][];
+  /** What the inbox says of an item, beside what it asks or how it ended. */
+  inboxLines?(scene: Scene, agent: Agent, width: number): Line[];
   /** What goes on the Overview after those lines, for any kind of node. */
   overviewEnd?: Pick<Page, "wants" | "lines">;
   /** Why an ended agent cannot be started. */

@@ -1,4 +1,5 @@
 // Every command, for the command line and the palette.
+
 import { ATTACH } from "../commands/attach.ts";
 import type { Command, CommandSet } from "../commands/command.ts";
 import { DAEMON } from "../commands/daemon.ts";
@@ -11,6 +12,7 @@ import { PROMPTING } from "../commands/prompting.ts";
 import { SERVICES } from "../commands/services.ts";
 import { SETUP } from "../commands/setup.ts";
 import { ATTENTION } from "../features/attention/commands.ts";
+import { CONVERSATIONS } from "../features/conversations/commands/index.ts";
 import { HARNESSES } from "../features/harnesses/commands/index.ts";
 import { logs } from "../features/harnesses/commands/logs.ts";
 import { HOSTS } from "../features/hosts/commands.ts";
@@ -28,6 +30,7 @@ const AGENTS: CommandSet = {
 export const SETS: readonly CommandSet[] = [
   AGENTS,
   ATTENTION,
+  CONVERSATIONS,
   REGISTRY,
   OPERATIONS,
   PLACES,

@@ -2,6 +2,7 @@
 
 import { runDaemon } from "../daemon/run.ts";
 import { createAttention } from "../features/attention/daemon/index.ts";
+import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts";
 import { createHarnesses } from "../features/harnesses/daemon/index.ts";
 import { createHosts } from "../features/hosts/daemon/index.ts";
 import { createOrchestration } from "../features/orchestration/daemon/index.ts";
@@ -20,6 +21,7 @@ const FEATURES = [
   createOrchestration,
   createWorktrees,
   createRuns,
+  ...CONVERSATION_FEATURES,
 ];
 
 export const startDaemon = (): Promise<void> => runDaemon(METHODS, FEATURES);

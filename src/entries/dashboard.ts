@@ -1,6 +1,7 @@
 import { needTerminal } from "../cli/output.ts";
 import { runDashboard } from "../dashboard/run.ts";
 import type { DashboardFeature, DashboardOptions } from "../dashboard/state.ts";
+import { CONVERSATIONS } from "../features/conversations/dashboard/index.ts";
 import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
 import { HOSTS } from "../features/hosts/dashboard/index.ts";
 import { REGISTRY } from "../features/registry/dashboard/index.ts";
@@ -8,7 +9,7 @@ import { RUNS } from "../features/runs/dashboard/index.ts";
 import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 
 /** Their pages, facts and notes show in this order. */
-export const FEATURES: readonly DashboardFeature[] = [RUNS, REGISTRY, HOSTS, HARNESSES, WORKTREES];
+export const FEATURES: readonly DashboardFeature[] = [...CONVERSATIONS, RUNS, REGISTRY, HOSTS, HARNESSES, WORKTREES];
 
 export function openDashboard(options: DashboardOptions): Promise<void> {
   needTerminal();

@@ -1,7 +1,9 @@
 // What features say of an agent. Apart from their commands, so that a bare `radar ls` loads none of those.
+
 import type { AgentFacts } from "../commands/command.ts";
+import { CONVERSATIONS } from "../features/conversations/commands/facts.ts";
 import { ORCHESTRATION } from "../features/orchestration/commands/facts.ts";
 import { REGISTRY } from "../features/registry/commands/facts.ts";
 import { WORKTREES } from "../features/worktrees/commands/facts.ts";
 
-export const FACTS: readonly AgentFacts[] = [ORCHESTRATION, REGISTRY, WORKTREES];
+export const FACTS: readonly AgentFacts[] = [ORCHESTRATION, REGISTRY, WORKTREES, CONVERSATIONS];

@@ -1,6 +1,7 @@
 import { type Ending, newObservation, type Observation } from "./observation/observation.ts";
 import type { Birth } from "./process.ts";
 import type { BlockReason, Failure, State } from "./state.ts";
+import { oneLine } from "./words.ts";
 
 /** A pane id means something only to the server that issued it. */
 export interface PaneRef {
@@ -184,20 +185,12 @@ type Shown = Pick<AgentRecord, "state" | "reason" | "detail">;
 export function showing(record: AgentRecord, shown: Shown, now: number): Shown & { since: number } {
   return {
     ...shown,
-    detail: shown.detail && oneLine(shown.detail),
+    detail: shown.detail && oneLine(shown.detail, MAX_DETAIL),
     since: record.state === shown.state ? record.since : now,
   };
 }
 
 const MAX_DETAIL = 300;
-
-function oneLine(text: string): string {
-  const line = text
-    .slice(0, 4 * MAX_DETAIL)
-    .replace(/[\s\p{Cc}]+/gu, " ")
-    .trim();
-  return line.length > MAX_DETAIL ? `${[...line].slice(0, MAX_DETAIL - 1).join("")}…` : line;
-}
 
 export function ended(record: AgentRecord, end: End): Partial<AgentRecord> {
   const { stopped, dialog } = record;

@@ -3,6 +3,8 @@
 /** `note`: something that happened to the conversation, such as a compaction. `error`: a turn failed. */
 export type Role = "user" | "assistant" | "tool_call" | "tool_result" | "note" | "error";
 
+export const INTERRUPTED = "Interrupted.";
+
 export interface Entry {
   role: Role;
   /** For a tool call, one summary such as `Bash: npm test`. */
@@ -12,7 +14,9 @@ export interface Entry {
   call?: string | undefined;
   /** A result that says its tool failed. */
   failed?: boolean | undefined;
-  /** The conversation of the subagent that this call started. */
+  /** The files that a call edits, as it names them. */
+  edits?: string[] | undefined;
+  /** On a result: the id of the subagent that its call started. */
   subagent?: string | undefined;
 }
 
@@ -21,7 +25,7 @@ export interface Todo {
   status: "pending" | "active" | "done";
 }
 
-/** `chosen`: by its user, which no title of the agent's own replaces. */
+/** `chosen`: its user gave it, or may have. It outranks one that is known to be the model's. */
 export interface Title {
   text: string;
   chosen: boolean;
@@ -55,9 +59,11 @@ export interface Cursor {
   mark: string;
   /** The latest entries, for agents that write one several times. */
   seen: string[];
+  /** The position of the last step that had entries. */
+  saidAt: number;
 }
 
-export const newCursor = (): Cursor => ({ position: 0, mark: "", seen: [] });
+export const newCursor = (): Cursor => ({ position: 0, mark: "", seen: [], saidAt: -1 });
 
 export interface Plan {
   done: number;

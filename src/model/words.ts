@@ -68,6 +68,15 @@ export function age(elapsedMs: number): string {
 /** The parts that are there, a zero among them. */
 export const joined = (...parts: unknown[]): string => parts.filter((part) => part || part === 0).join(" · ");
 
+/** The start of a text as one line of at most `most` characters, which says if it is cut. */
+export function oneLine(text: string, most: number): string {
+  const line = text
+    .slice(0, 8 * most)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+  return line.length > most ? `${line.slice(0, most - 1).replace(/\p{Cs}$/u, "")}…` : line;
+}
+
 export function listing(items: readonly string[], most = 10, count = items.length): string {
   const shown = items.slice(0, most);
   return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");

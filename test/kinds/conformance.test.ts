@@ -9,12 +9,13 @@ import { KINDS } from "../../src/agents/kinds.ts";
 import { OTHER_KINDS } from "../../src/agents/others/index.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { RECORDINGS as SCREENS } from "../screens/recorded.ts";
+import { entriesOf, layOut, readOn } from "../support/transcripts.ts";
 
 const RECORDINGS = fileURLToPath(new URL("recordings", import.meta.url));
 const SRC = fileURLToPath(new URL("../../src", import.meta.url));
 
-const recordsIn = (path, end?) =>
-  String(readFileSync(path).subarray(0, end))
+const recordsIn = (path) =>
+  String(readFileSync(path))
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
@@ -88,13 +89,17 @@ function feedSignals(kind, recorded, agent) {
   return signals;
 }
 
-function entryLines({ find, earlier, entriesIn }, home, session) {
-  const env = { HOME: home };
-  const path = find(session, env);
-  const entries = [...(earlier?.(path, env) ?? []), { path }]
-    .flatMap(({ path, end }) => recordsIn(path, end))
-    .flatMap(entriesIn);
-  return withoutRepeats(entries.flatMap(({ role, text }) => (text ? `${role} ${text}` : [])));
+/** Reading on from the start, with the rewinds applied, must give what reading back from the end does. */
+function entryLines(transcripts, recorded, session) {
+  const env = { HOME: scratchFolder() };
+  layOut(recorded, env.HOME);
+  const conversation = transcripts.find(session, env);
+  const listed = transcripts.list(env).find((one) => one.open().id === session);
+  expect(listed.version).toBe(conversation.version());
+  const steps = [...conversation.before()].reverse();
+  expect(entriesOf(readOn(conversation))).toEqual(entriesOf(steps));
+  expect(steps.filter(({ unread }) => unread)).toEqual([]);
+  return entriesOf(steps);
 }
 
 const CASES = await Promise.all(

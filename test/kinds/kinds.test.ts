@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { projectFolder } from "../../src/agents/claude/feed.ts";
+import { projectFolder } from "../../src/agents/claude/transcript.ts";
 import { conversationSignals } from "../../src/agents/codex/feed.ts";
 import { chatSignals } from "../../src/agents/gemini/feed.ts";
 import { KINDS, kindNamed } from "../../src/agents/kinds.ts";

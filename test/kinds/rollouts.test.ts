@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { codex } from "../../src/agents/codex/index.ts";
+import { entriesOf } from "../support/transcripts.ts";
 
 const line = (payload, at = 0) => `${JSON.stringify({ timestamp: new Date(at).toISOString(), payload })}\n`;
 const said = (text, at) => line({ type: "item_completed", item: { type: "UserMessage", content: text } }, at);
@@ -20,16 +21,27 @@ function codexHome() {
 
 test("a conversation that was rewound twice is its newest file, after what it keeps of the others", () => {
   const { env, write } = codexHome();
-  const after = (thread_id, end_byte_offset) => line({ id: "id", history_base: { thread_id, end_byte_offset } });
-  const first = write("sessions/2026/01/09/rollout-2026-01-09T23-id.jsonl", line({ id: "id" }));
-  const second = write("sessions/2026/01/10/rollout-2026-01-10T01-id_one.jsonl", after("id", 10));
-  const third = write("sessions/2026/01/10/rollout-2026-01-10T02-id_two.jsonl", after("one", 20));
-  write("sessions/2026/01/10/rollout-2026-01-10T03-other.jsonl", line({ id: "other" }));
-  expect(codex.transcripts.find("id", env)).toBe(third);
-  expect(codex.transcripts.earlier(third, env)).toEqual([
-    { path: first, end: 10 },
-    { path: second, end: 20 },
-  ]);
+  const record = (type, payload) => `${JSON.stringify({ type, payload })}\n`;
+  const prompt = (message) => record("event_msg", { type: "user_message", message });
+  const after = (thread_id, kept) =>
+    record("session_meta", { history_base: { thread_id, end_byte_offset: kept.length } });
+  const [first, second] = [prompt("one"), after("id", prompt("one")) + prompt("two")];
+  write("sessions/2026/01/09/rollout-2026-01-09T23-00-00-id.jsonl", first + prompt("rewound"));
+  write("sessions/2026/01/10/rollout-2026-01-10T01-00-00-id_a.jsonl", second + prompt("rewound too"));
+  const path = write(
+    "sessions/2026/01/10/rollout-2026-01-10T02-00-00-id_b.jsonl",
+    after("a", second) + prompt("three"),
+  );
+  write("sessions/2026/01/10/rollout-2026-01-10T03-00-00-fork.jsonl", after("a", second) + prompt("forked"));
+  const lines = (id) => entriesOf([...codex.transcripts.find(id, env).before()].reverse());
+  expect(codex.transcripts.find("id", env).path).toBe(path);
+  expect(lines("id")).toEqual(["user one", "user two", "user three"]);
+  expect(lines("fork")).toEqual(["user one", "user two", "user forked"]);
+
+  const back = (num_turns) => record("event_msg", { type: "thread_rolled_back", num_turns });
+  const older = [prompt("a"), prompt("b"), prompt("c"), back(1), prompt("d"), back(2), prompt("e")];
+  write("archived_sessions/rollout-2025-01-10T03-00-00-old.jsonl", older.join(""));
+  expect(lines("old")).toEqual(["user a", "user e"]);
 });
 
 test("of the shared server's conversations, a pane gets the one that it shows, and none if two fit", () => {

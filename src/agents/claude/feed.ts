@@ -3,7 +3,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Heard, Signal } from "../../model/observation/signals.ts";
-import { listFolder } from "../../system/files.ts";
 import { JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
@@ -12,16 +11,7 @@ import type { Feed, ObservedAgent } from "../kind.ts";
 import { apiError } from "./hooks.ts";
 import { claudeHome } from "./settings.ts";
 import { type Status, StatusFinder } from "./status.ts";
-
-const MAX_PROJECT_LENGTH = 200;
-
-/** The folder of a directory's conversations. A long name is cut, and ends in Java's hash of the whole path. */
-export function projectFolder(cwd: string): string {
-  const name = cwd.replace(/[^a-zA-Z0-9]/g, "-");
-  if (name.length <= MAX_PROJECT_LENGTH) return name;
-  const hash = cwd.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
-  return `${name.slice(0, MAX_PROJECT_LENGTH)}-${Math.abs(hash).toString(36)}`;
-}
+import { isNotice, projectFolder, transcriptPath } from "./transcript.ts";
 
 function statusSignal(status: string | null, waitingFor: string | null): Signal[] {
   if (status === "busy") return [{ type: "working" }];
@@ -32,9 +22,6 @@ function statusSignal(status: string | null, waitingFor: string | null): Signal[
     waitingFor === "permission prompt" ? "permission" : waitingFor === "input needed" ? "question" : "dialog";
   return [{ type: "blocked", reason, detail: waitingFor }];
 }
-
-/** Notices and errors are filed as replies of the model `<synthetic>`. */
-const isNotice = (record: unknown): boolean => !!textAt(record, "message", "model")?.startsWith("<");
 
 function transcriptFacts(record: unknown): Signal[] {
   const model = textAt(record, "message", "model");
@@ -152,10 +139,9 @@ export class ClaudeFeed implements Feed {
 
   private follow(session: string | null, cwd: string): Signal[] {
     if (!session || session === this.session) return [];
-    const [projects, name] = [join(this.home, "projects"), `${session}.jsonl`];
-    const usual = join(projects, projectFolder(cwd), name);
+    const usual = join(this.home, "projects", projectFolder(cwd), `${session}.jsonl`);
     // A conversation that is resumed in another directory stays in the folder of its first.
-    this.transcript = new JsonTail(existsSync(usual) ? usual : (findIn(projects, name) ?? usual));
+    this.transcript = new JsonTail(existsSync(usual) ? usual : (transcriptPath(this.home, session) ?? usual));
     this.session = session;
     return [{ type: "session", id: session }];
   }
@@ -174,10 +160,4 @@ export class ClaudeFeed implements Feed {
       );
     });
   }
-}
-
-function findIn(projects: string, name: string): string | undefined {
-  return listFolder(projects)
-    .map((folder) => join(projects, folder, name))
-    .find((path) => existsSync(path));
 }

@@ -1,10 +1,8 @@
 import { join } from "node:path";
 import { type FlagSpec, flagValue, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
 import { hookCommand, hookGroup } from "../hooks.ts";
-import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
-import { findFile, messageEntries } from "../transcripts.ts";
 import { TRUST_REPOSITORY } from "../worktree-trust.ts";
 import { ClaudeFeed } from "./feed.ts";
 import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
@@ -12,6 +10,7 @@ import { claudeInput } from "./input.ts";
 import { claudeScreen } from "./screen.ts";
 import { claudeHome, claudeSettings, claudeStateFile } from "./settings.ts";
 import { movedSession, runningJob } from "./status.ts";
+import { claudeTranscripts } from "./transcript.ts";
 
 const FLAGS: FlagSpec = {
   switches:
@@ -97,14 +96,7 @@ export const claude: Kind = {
       entry: (assets) => ({ type: "stdio", ...serverCommand(assets) }),
     },
   },
-  transcripts: {
-    find: (id, env) => findFile(join(claudeHome(env), "projects"), 1, `${id}.jsonl`),
-    entriesIn: (record) => {
-      // Other records repeat a message with what was added to it on its way to the model.
-      const isSaid = field(record, "type") === field(record, "message", "role") && !field(record, "isMeta");
-      return isSaid ? messageEntries(field(record, "message")) : [];
-    },
-  },
+  transcripts: claudeTranscripts,
   integration: {
     type: "hooks",
     events: CLAUDE_EVENTS,

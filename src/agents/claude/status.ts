@@ -8,7 +8,7 @@ import { currentPlatform } from "../../system/processes/platform.ts";
 import { JsonTail } from "../../system/tail.ts";
 import { field, numberAt, textAt } from "../json.ts";
 import type { ObservedAgent } from "../kind.ts";
-import { findFile } from "../transcripts.ts";
+import { transcriptPath } from "./transcript.ts";
 
 export interface Status {
   pid: number;
@@ -61,7 +61,7 @@ export function movedSession(home: string, session: string, lastScreen: string):
     .map((state) => ({ id: textAt(state, "resumeSessionId") ?? "", at: textAt(state, "createdAt") ?? "" }))
     .sort((a, b) => b.at.localeCompare(a.at));
   if (!job || !JOB.test(job.id)) return null;
-  const left = findFile(join(home, "projects"), 1, `${session}.jsonl`);
+  const left = transcriptPath(home, session);
   const isLater = (record: unknown): boolean =>
     textAt(record, "origin", "kind") === "human" && (textAt(record, "timestamp") ?? "") > job.at;
   return left && new JsonTail(left).read().some(isLater) ? null : job.id;

@@ -1,15 +1,14 @@
 // Codex holds a rollout file open for each conversation and subagent, and records every turn in it.
 
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
-import { parseJson } from "../../model/values.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt, timeAt } from "../json.ts";
-import type { Feed, ObservedAgent, TranscriptEntry } from "../kind.ts";
-import { toolCall } from "../transcripts.ts";
+import type { Feed, ObservedAgent } from "../kind.ts";
 import { isRollout, parentOf } from "./rollouts.ts";
 import { SharedRollouts } from "./shared-server.ts";
+import { toolInput, toolName } from "./transcript.ts";
 
 interface Thread {
   id: string;
@@ -22,17 +21,13 @@ const RELIST = { everyMs: 2100, forMs: 8000 };
 /** A turn that ended this long ago has been seen to end on the screen. */
 const SEEN_MS = 500;
 
-const toolInput = (payload: unknown): unknown => parseJson(textAt(payload, "arguments") ?? "");
-
 /** The tool call that a record of a rollout begins or ends. */
 function rolloutCalls(record: unknown): Signal[] {
   const payload = field(record, "payload");
   const [type, id] = [textAt(payload, "type"), textAt(payload, "call_id")];
   if (type?.endsWith("_call_output")) return callEnded(id);
   if (type !== "function_call" && type !== "custom_tool_call") return [];
-  const [namespace, name] = [textAt(payload, "namespace"), textAt(payload, "name")];
-  const input = textAt(payload, "input") ?? toolInput(payload);
-  return callBegan(id, callOf(namespace?.startsWith("mcp__") ? `${namespace}__${name}` : name, input));
+  return callBegan(id, callOf(toolName(payload), toolInput(payload)));
 }
 
 function turnEnded(payload: unknown): Signal[] {
@@ -68,16 +63,6 @@ export function conversationSignals(id: string, record: unknown): Signal[] {
     default:
       return [];
   }
-}
-
-export function rolloutEntries(record: unknown): TranscriptEntry[] {
-  const payload = field(record, "payload");
-  const type = textAt(payload, "item", "type") ?? textAt(payload, "type") ?? "";
-  const said = contentText(field(payload, "item", "content"));
-  if (type === "UserMessage") return [{ role: "user", text: said }];
-  if (type === "AgentMessage") return [{ role: "assistant", text: said }];
-  if (type.endsWith("_call_output")) return [{ role: "tool_result", text: contentText(field(payload, "output")) }];
-  return type.endsWith("_call") ? [toolCall(textAt(payload, "name"), toolInput(payload))] : [];
 }
 
 function subagentSignals(id: string, record: unknown): Signal[] {

@@ -7,12 +7,12 @@ import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { TRUST_REPOSITORY } from "../worktree-trust.ts";
-import { openCodexFeed, rolloutEntries } from "./feed.ts";
+import { openCodexFeed } from "./feed.ts";
 import { codexInput, steerArguments } from "./input.ts";
-import { currentRollout, earlierRollouts } from "./rollouts.ts";
 import { codexScreen } from "./screen.ts";
 import { codexHome, codexSettings } from "./settings.ts";
 import { serverHolds } from "./shared-server.ts";
+import { codexTranscripts } from "./transcript.ts";
 
 const FLAGS: FlagSpec = {
   switches:
@@ -93,11 +93,7 @@ export const codex: Kind = {
     }),
     settings: { type: "toml", path: (env) => join(codexHome(env), "config.toml"), entry: serverEntry },
   },
-  transcripts: {
-    find: currentRollout,
-    earlier: earlierRollouts,
-    entriesIn: rolloutEntries,
-  },
+  transcripts: codexTranscripts,
   integration: {
     type: "hooks",
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "Interrupt"],

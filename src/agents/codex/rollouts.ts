@@ -1,14 +1,14 @@
 // A conversation's first file is `rollout-TIME-ID.jsonl`. Each rewind starts `rollout-TIME-ID_SEGMENT.jsonl`, which
 // copies nothing and names the file that it goes on from by the last id in that file's name. So does a fork.
 
-import { join } from "node:path";
-import type { Env } from "../../system/paths.ts";
+import { basename, join } from "node:path";
 import { firstRecord } from "../../system/tail.ts";
 import { field, textAt } from "../json.ts";
-import { findFile } from "../transcripts.ts";
-import { codexHome } from "./settings.ts";
+import type { Part } from "../json-lines.ts";
+import { pathsUnder } from "../transcripts.ts";
 
-const MAX_SEGMENTS = 200;
+const MAX_INHERITED = 200;
+const NAME = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_]+)(?:_(.+))?\.jsonl$/;
 
 export const isRollout = (path: string): boolean => /\/rollout-[^/]*\.jsonl$/.test(path);
 
@@ -19,22 +19,39 @@ export function parentOf(meta: unknown): string | null {
   return named ?? (field(meta, "source", "subagent") ? "unknown" : null);
 }
 
-function newest(env: Env, isWanted: (name: string) => boolean): string | null {
-  return findFile(join(codexHome(env), "sessions"), 3, (name) => name.endsWith(".jsonl") && isWanted(name));
-}
+/** The files in one home. */
+export class Rollouts {
+  /** Each conversation's own files, oldest first, in the order in which they began. */
+  readonly byId = new Map<string, string[]>();
+  private readonly bySegment = new Map<string, string>();
 
-export function currentRollout(id: string, env: Env): string | null {
-  return newest(env, (name) => name.endsWith(`-${id}.jsonl`) || name.includes(`-${id}_`));
-}
-
-export function earlierRollouts(path: string, env: Env): { path: string; end: number }[] {
-  const chain: { path: string; end: number }[] = [];
-  while (chain.length < MAX_SEGMENTS) {
-    const base = field(firstRecord(chain[0]?.path ?? path), "payload", "history_base");
-    const [id, end] = [textAt(base, "thread_id"), Number(field(base, "end_byte_offset"))];
-    const earlier = id && newest(env, (name) => name.endsWith(`${id}.jsonl`));
-    if (!earlier || !(end > 0)) break;
-    chain.unshift({ path: earlier, end });
+  constructor(readonly home: string) {
+    const named = ["sessions", "archived_sessions"]
+      .flatMap((folder) => pathsUnder(join(home, folder), 3))
+      .map((path) => ({ path, name: basename(path) }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    for (const { path, name } of named) {
+      const [, id, segment] = NAME.exec(name) ?? [];
+      if (!id) continue;
+      // The time in a name is local, so a rewind's can be the earlier one.
+      const others = this.byId.get(id) ?? [];
+      this.byId.set(id, segment ? [...others, path] : [path, ...others]);
+      this.bySegment.set(segment ?? id, path);
+    }
   }
-  return chain;
+
+  /** What a fork has of the files that it goes on from, oldest first. */
+  inheritedBy(path: string): Part[] {
+    const chain: Part[] = [];
+    while (chain.length < MAX_INHERITED) {
+      const base = field(firstRecord(chain[0]?.path ?? path), "payload", "history_base");
+      const [earlier, end] = [
+        this.bySegment.get(textAt(base, "thread_id") ?? ""),
+        Number(field(base, "end_byte_offset")),
+      ];
+      if (!earlier || !(end > 0) || earlier === path || chain.some((part) => part.path === earlier)) break;
+      chain.unshift({ path: earlier, end });
+    }
+    return chain;
+  }
 }

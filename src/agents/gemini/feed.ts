@@ -9,9 +9,10 @@ import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
 import { contentText, describeTool, errorMessage, field, listAt, textAt, timeAt } from "../json.ts";
-import type { Feed, ObservedAgent, TranscriptEntry } from "../kind.ts";
-import { lettersOnly, toolCall } from "../transcripts.ts";
+import type { Feed, ObservedAgent } from "../kind.ts";
+import { lettersOnly } from "../transcripts.ts";
 import { geminiHome } from "./settings.ts";
+import { isOver } from "./transcript.ts";
 
 /** How far apart a cause and its record may be: a prompt and its line, a /clear and the new file. */
 const NEAR_MS = 2000;
@@ -20,7 +21,6 @@ const START_MS = 30_000;
 const SEARCH_EVERY_MS = 500;
 
 const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const isOver = (call: unknown): boolean => /^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
 
 export function chatSignals(record: unknown): Signal[] {
   const text = contentText(field(record, "content"));
@@ -55,16 +55,6 @@ export function chatSignals(record: unknown): Signal[] {
     default:
       return [];
   }
-}
-
-export function chatEntries(record: unknown): TranscriptEntry[] {
-  const [type, text] = [textAt(record, "type"), contentText(field(record, "content"))];
-  if (type === "user") return text.startsWith("<session_context>") ? [] : [{ role: "user", text }];
-  // A reply is written again whenever one of its calls moves on.
-  const calls = listAt(record, "toolCalls")
-    .filter(isOver)
-    .map((call) => toolCall(textAt(call, "name"), field(call, "args")));
-  return type === "gemini" ? [{ role: "assistant", text }, ...calls] : [];
 }
 
 interface Chat {

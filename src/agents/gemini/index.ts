@@ -6,12 +6,12 @@ import { answerFact, hookDecoder, toolSignals } from "../hooks.ts";
 import { textAt } from "../json.ts";
 import type { Kind } from "../kind.ts";
 import { CALL_TIMEOUT_S, serverCommand } from "../tool-server.ts";
-import { findFile } from "../transcripts.ts";
 import { TRUST_PARENT } from "../worktree-trust.ts";
-import { chatEntries, GeminiFeed } from "./feed.ts";
+import { GeminiFeed } from "./feed.ts";
 import { geminiInput } from "./input.ts";
 import { geminiScreen } from "./screen.ts";
 import { geminiHome, geminiSettings } from "./settings.ts";
+import { geminiTranscripts } from "./transcript.ts";
 
 const FLAGS: FlagSpec = {
   switches: "-d --debug --skip-trust -s --sandbox -y --yolo --screen-reader --raw-output --accept-raw-output-risk",
@@ -100,10 +100,7 @@ export const gemini: Kind = {
       entry: (assets) => ({ ...serverCommand(assets), timeout: CALL_TIMEOUT_S * 1000 }),
     },
   },
-  transcripts: {
-    find: (id, env) => findFile(join(geminiHome(env), "tmp"), 2, `-${id.slice(0, 8)}.jsonl`),
-    entriesIn: chatEntries,
-  },
+  transcripts: geminiTranscripts,
   integration: {
     type: "hooks",
     events: ["SessionStart", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification"],

@@ -16,6 +16,7 @@ import { SERVER_NAME, serverCommand } from "../tool-server.ts";
 import { opencodeInput } from "./input.ts";
 import { opencodeScreen } from "./screen.ts";
 import { inlineConfig, opencodeConfig, opencodeSettings } from "./settings.ts";
+import { opencodeTranscripts } from "./transcript.ts";
 
 const FLAGS: FlagSpec = {
   switches: "--print-logs --pure --mdns -c --continue --fork --auto --mini --no-replay",
@@ -85,6 +86,7 @@ export const opencode: Kind = {
         `export const RadarTools = async () => ({ config: async (config) => { config.mcp = { ...${JSON.stringify(servers(assets))}, ...config.mcp }; } });`,
     },
   },
+  transcripts: opencodeTranscripts,
   integration: {
     type: "extension",
     asset: PLUGIN,

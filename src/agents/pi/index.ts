@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type FlagSpec, flagValue, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
-import { field } from "../json.ts";
 import type { Kind } from "../kind.ts";
-import { findFile, messageEntries } from "../transcripts.ts";
 import { TRUST_PARENT } from "../worktree-trust.ts";
 import { piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
 import { piHome, piSettings } from "./settings.ts";
+import { piTranscripts } from "./transcript.ts";
 
 export const FLAGS: FlagSpec = {
   switches:
@@ -64,13 +63,7 @@ export const pi: Kind = {
       source: (assets) => loader(JSON.stringify(pathToFileURL(join(assets, FLEET_EXTENSION)).href)),
     },
   },
-  transcripts: {
-    find: (id, env) =>
-      env.PI_CODING_AGENT_SESSION_DIR
-        ? findFile(env.PI_CODING_AGENT_SESSION_DIR, 0, `_${id}.jsonl`)
-        : findFile(join(piHome(env), "sessions"), 1, `_${id}.jsonl`),
-    entriesIn: (record) => messageEntries(field(record, "message")),
-  },
+  transcripts: piTranscripts(FLAGS),
   integration: {
     type: "extension",
     asset: EXTENSION,

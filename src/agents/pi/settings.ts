@@ -14,10 +14,6 @@ export const piSettings: SettingsSpec = {
     KEY_BINDINGS,
     { key: "tuiMode", when: otherThan("fullscreen"), effect: "it draws inline; Radar reads either layout" },
     { key: "editorPaddingX", effect: "it indents the editor; Radar's prompts go through its extension" },
-    {
-      key: "sessionDir",
-      effect: "it keeps conversations there: Radar resumes them, but get_trajectory does not find them",
-      fix: "Set PI_CODING_AGENT_SESSION_DIR instead.",
-    },
+    { key: "sessionDir", effect: "it keeps conversations there; Radar reads them there" },
   ],
 };

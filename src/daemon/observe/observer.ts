@@ -2,6 +2,7 @@
 
 import { EventEmitter } from "node:events";
 import type { AgentRecord, End, PaneRef } from "../../model/agent.ts";
+import type { Heard } from "../../model/observation/signals.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, PaneInfo } from "../../mux/multiplexer.ts";
 import type { Clock } from "../../system/clock.ts";
@@ -34,14 +35,14 @@ const RECOGNISED_WITHIN_MS = 15_000;
 const placeKey = (socket: string, { serverBirth, id }: PaneRef): string => `${id} ${serverBirth} ${socket}`;
 
 /** What a feature may know of the running agents. */
-export interface Observing extends Pick<Observer, "servers" | "processes" | "search"> {
+export interface Observing extends Pick<Observer, "servers" | "processes" | "search" | "on"> {
   trackerOf(record: AgentRecord): TrackedAgent | undefined;
   trackerIn(server: ServerWatch, pane: string): TrackedAgent | undefined;
   /** Checks an agent's processes. False if they have gone. */
   isAlive(record: AgentRecord): boolean;
 }
 
-export class Observer extends EventEmitter<{ listed: [] }> implements ServerListener {
+export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, Heard] }> implements ServerListener {
   readonly servers: ServerSet;
   readonly processes: ProcessSource;
   private readonly occupants: Occupants;
@@ -123,7 +124,8 @@ export class Observer extends EventEmitter<{ listed: [] }> implements ServerList
   track(record: AgentRecord, server: ServerWatch, run = record.run): Tracker {
     if (!run) throw new Error("only a running agent can be tracked");
     const { fleet, settings, files, clock } = this;
-    const tracker = new Tracker(record, run, server, { fleet, settings, files, clock });
+    const onHeard = (heard: Heard): void => void this.emit("heard", record, heard);
+    const tracker = new Tracker(record, run, server, { fleet, settings, files, clock, onHeard });
     this.trackers.set(record.id, tracker);
     if (run.pane) this.place(tracker, run.pane, 0);
     return tracker;

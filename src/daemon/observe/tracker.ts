@@ -28,6 +28,7 @@ export interface TrackerServices {
   settings: Settings;
   files: FileWatches;
   clock: Clock;
+  onHeard(heard: Heard): void;
 }
 
 /** The least time between looks: just after a report, by the screen alone, and while something better is reporting. */
@@ -302,8 +303,10 @@ export class Tracker {
     );
     if (readUntil > this.run.readUntil) this.apply({ type: "process", readUntil });
     this.watches.keep(this.feed?.files() ?? []);
-    for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at))
+    for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at)) {
       this.fold({ ...heard, at: Math.min(heard.at, now) });
+      this.services.onHeard(heard);
+    }
   }
 
   /** Brings the record up to `now`. */

@@ -142,7 +142,10 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
 function question({ state, theme }: Scene, inbox: Inbox, item: Agent, { width, height }: Rect): Line[] {
   const { dialog } = item;
   const { style } = theme.states[shownState(item)];
-  const done = item.state === "done" ? `It has ended a turn${item.reason ? " in an error" : ""}.` : "";
+  const done =
+    item.state === "done" && (item.reason || !item.last_answer)
+      ? `It has ended a turn${item.reason ? " in an error" : ""}.`
+      : "";
   const summary = paragraph(item.detail ?? item.failure?.message ?? done, width, 3, style);
   if (!dialog) return summary;
   const choices = choiceLines(dialog, width, theme, tickedIn(inbox, item));
@@ -165,7 +168,14 @@ function drawItem(scene: Scene, inbox: Inbox, item: Agent, panel: Rect): void {
   const { frame, theme } = scene;
   drawPanel(scene, panel, true, headLine(scene, item));
   const area = inset(panel, 2, 1);
-  const lines = [...question(scene, inbox, item, area), [span("─".repeat(area.width), theme.subtle)]];
+  const asked = question(scene, inbox, item, area);
+  const more = scene.state.features.flatMap((feature) => feature.inboxLines?.(scene, item, area.width) ?? []);
+  // A request and its choices come first.
+  const lines = [
+    ...(asked.length + more.length < area.height ? more : []),
+    ...asked,
+    [span("─".repeat(area.width), theme.subtle)],
+  ];
   frame.writeLines(area, lines);
   drawPeek(scene, { agent: item.id }, below(area, lines.length));
 }

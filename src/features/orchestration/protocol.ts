@@ -108,7 +108,7 @@ export const ORCHESTRATION_METHODS = {
   ),
   "radar.tool.get_trajectory": read(
     { ...harness, trajectory_id: optional(word), offset },
-    returns<Trajectory & { entries: { role: string; text: string }[] } & Paged>(),
+    returns<Trajectory & { entries: TrajectoryEntry[] } & Paged>(),
   ),
   /** Returns once the caller's fleet is no longer that of `version`. */
   "radar.workers.watch": read({ from, version: optional(word) }, returns<WorkersView>()),
@@ -168,6 +168,8 @@ export interface Trajectory {
   trajectory_id: string;
   started: string | null;
 }
+
+export type TrajectoryEntry = { role: string; text: string };
 
 export interface Worker extends Pick<Listed, "agent_id" | "model" | "status"> {
   id: string;

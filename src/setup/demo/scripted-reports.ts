@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { projectFolder } from "../../agents/claude/feed.ts";
+import { projectFolder } from "../../agents/claude/transcript.ts";
 import { listAt, textAt } from "../../agents/json.ts";
 import { peekJson, writeAtomically } from "../../system/files.ts";
 

@@ -1,5 +1,5 @@
 import { shownState } from "../../../model/state.ts";
-import { stateSentence } from "../../../model/words.ts";
+import { oneLine, stateSentence } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { isMacos } from "../../../system/processes/platform.ts";
 import { sanitise } from "../../../terminal/text.ts";
@@ -11,6 +11,14 @@ export interface Notice {
 
 /** More than this at once, as when a server dies, make one notice. */
 const MAX_SEPARATE = 5;
+const MAX_PROMPT = 80;
+
+/** What it was asked, and then what it asks, answered or failed with. */
+function noticeBody({ state, detail, last_prompt, last_answer, workspace }: Agent): string {
+  const outcome = detail ?? (state === "done" ? last_answer : null);
+  const lines = [state === "done" && last_prompt && `> ${oneLine(last_prompt, MAX_PROMPT)}`, outcome];
+  return lines.flatMap((line) => (line ? sanitise(line) : [])).join("\n") || sanitise(`in ${workspace}`);
+}
 
 export function summarise(agents: readonly Agent[]): Notice[] {
   if (agents.length > MAX_SEPARATE) {
@@ -26,7 +34,7 @@ export function summarise(agents: readonly Agent[]): Notice[] {
   }
   return agents.map((agent) => ({
     title: stateSentence(agent.name, agent),
-    body: sanitise(agent.detail ?? `in ${agent.workspace}`),
+    body: noticeBody(agent),
   }));
 }
 

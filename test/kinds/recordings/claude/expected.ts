@@ -91,7 +91,7 @@ export const homes = {
       "tool_call Bash: touch approved",
       ...TOOL_ENDS,
       "user Fail please [err400]",
-      `assistant ${ERROR}`,
+      `error ${ERROR}`,
     ],
   },
 };

@@ -1,3 +1,5 @@
+import { expect } from "vitest";
+
 const SESSION = "session b43603f5-6c89-4bac-aa9a-ac47220fb82d";
 const ANSWER = "answer PONG, the tool call is over.";
 const FINISHES = ["call ended", "working", ANSWER, "idle finished"];
@@ -43,8 +45,10 @@ export const homes = {
       "user Look around [multi]",
       "assistant First a look.",
       "tool_call run_shell_command: ls",
+      expect.stringMatching(/^tool_result Output: README.md/),
       "assistant PONG, the tool call is over.",
       "user Stream [slow]",
+      "note Interrupted.",
     ],
   },
   error: {

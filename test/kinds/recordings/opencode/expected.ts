@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 /** Loads the plugin as OpenCode would, and gives it these calls of its hooks and events of its bus. */
 export async function host(load, events) {
   const handlers = await (await load("opencode-plugin.js")).Radar();
@@ -48,4 +49,37 @@ export const extension = {
     SUBAGENT,
     ...FINISHES,
   ],
+};
+
+const TOOL_IS_OVER = "assistant PONG, the tool call is over.";
+
+export const homes = {
+  turns: {
+    session: "ses_d3ad895e9ffeX3FDFRgeGTNYAa",
+    entries: [
+      ...["user Hello one [think]", "assistant PONG"],
+      ...[
+        "user Look around [multi]",
+        "assistant First a look.",
+        "tool_call bash: ls",
+        "tool_result README.md\n",
+        TOOL_IS_OVER,
+      ],
+      ...[
+        "user Plan it [todo]",
+        "tool_call todowrite",
+        expect.stringMatching(/^tool_result .*Write the fix/s),
+        TOOL_IS_OVER,
+      ],
+      ...[
+        "user Delegate [sub]",
+        "tool_call task: Survey",
+        expect.stringMatching(/^tool_result <task id/),
+        TOOL_IS_OVER,
+      ],
+      ...["user Stream [slow]", expect.stringMatching(/^assistant Step 1 of/), "note Interrupted."],
+      "note The conversation was compacted.",
+      ...["user After compaction", "assistant PONG", "user After rewind", "assistant PONG", "user Spent [limit]"],
+    ],
+  },
 };

@@ -1,75 +1,70 @@
 // A harness's past conversations, for those that consent. Only conversations that Radar saw it hold count as its own:
 // the user's, in the same directory, do not.
 
-import { createReadStream } from "node:fs";
 import { homedir } from "node:os";
-import type { TranscriptEntry, Transcripts } from "../../../../agents/kind.ts";
+import type { Conversation } from "../../../../agents/kind.ts";
 import { kindNamed } from "../../../../agents/kinds.ts";
 import { iso } from "../../../../daemon/fleet/handles.ts";
 import { logFault } from "../../../../daemon/log.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import type { Censor } from "../../../../model/censor.ts";
 import { RadarError } from "../../../../model/errors.ts";
-import { parseJson } from "../../../../model/values.ts";
-import { LineSplitter } from "../../../../protocol/framing.ts";
 import { Collection } from "../../../../store/collection.ts";
-import type { Env } from "../../../../system/paths.ts";
+import type { Clock } from "../../../../system/clock.ts";
 import { HARNESSES } from "../../../harnesses/api.ts";
 import { cutTo } from "../../model/notices.ts";
-import type { Trajectory } from "../../protocol.ts";
+import type { Trajectory, TrajectoryEntry } from "../../protocol.ts";
 import type { OrchestrationParts, Tools } from "../parts.ts";
 import { page, RESULT_LENGTH } from "./reading.ts";
 
-interface Conversation {
+interface Held {
   id: string;
   kind: string;
   at: number;
   homeVariables: Record<string, string>;
 }
 
-type Page = { entries: TranscriptEntry[]; next_offset: number | null };
+type Page = { entries: TrajectoryEntry[]; next_offset: number | null };
 
 const KEPT = 100;
 const ENTRY_LENGTH = 2000;
 const ENTRY_OVERHEAD = 30;
+const STEPS_IN_SLICE = 200;
 /** The trajectory of a kind whose conversations Radar cannot read. */
 const LOG = "log";
 const LOG_LINES = 1000;
 
-/** The earlier files of a conversation, as far as it keeps them, and then its own. */
-async function* chunksOf(path: string, { earlier }: Transcripts, env: Env): AsyncGenerator<Buffer> {
-  for (const part of earlier?.(path, env) ?? []) yield* createReadStream(part.path, { end: part.end - 1 });
-  yield* createReadStream(path);
-}
-
-/** `offset` counts lines. */
-async function readPage(
-  chunks: AsyncIterable<Buffer>,
-  { entriesIn }: Transcripts,
-  offset: number,
-  censor: Censor,
-): Promise<Page> {
-  const entries: TranscriptEntry[] = [];
-  const lines = new LineSplitter();
-  let [index, length] = [0, 0];
-  for await (const chunk of chunks) {
-    for (const line of lines.push(chunk)) {
-      if (index++ < offset) continue;
-      const found = entriesIn(parseJson(String(line))).filter(({ text }) => text.trim() !== "");
-      const share = Math.min(ENTRY_LENGTH, Math.ceil(RESULT_LENGTH / found.length));
-      const more = found.map(({ role, text }) => ({ role, text: cutTo(censor(text), Math.max(share, 2), "start") }));
-      length += more.reduce((sum, { text }) => sum + text.length + ENTRY_OVERHEAD, 0);
-      if (length > RESULT_LENGTH && entries.length > 0) return { entries, next_offset: index - 1 };
-      entries.push(...more);
+/** `offset` is a position. Rewinds show only from the end, so it reads back to there and keeps the earliest steps. */
+async function readPage(conversation: Conversation, offset: number, censor: Censor, clock: Clock): Promise<Page> {
+  const steps: { position: number; entries: TrajectoryEntry[]; length: number }[] = [];
+  let [length, count, next] = [0, 0, null as number | null];
+  for (const { position, entries: found } of conversation.before()) {
+    if (position < offset) break;
+    if (++count % STEPS_IN_SLICE === 0) await new Promise<void>((resolve) => clock.after(0, resolve));
+    const share = Math.max(2, Math.min(ENTRY_LENGTH, Math.ceil(RESULT_LENGTH / found.length)));
+    const entries = found
+      .filter(({ text }) => text.trim() !== "")
+      .map(
+        ({ role, text }): TrajectoryEntry => ({
+          role: role === "note" || role === "error" ? "log" : role,
+          text: cutTo(censor(text), share, "start"),
+        }),
+      );
+    const added = entries.reduce((sum, { text }) => sum + text.length + ENTRY_OVERHEAD, 0);
+    if (added > 0) steps.unshift({ position, entries, length: added });
+    length += added;
+    for (let last = steps.at(-1); last && length > RESULT_LENGTH && steps.length > 1; last = steps.at(-1)) {
+      [length, next] = [length - last.length, last.position];
+      steps.pop();
     }
   }
-  return { entries, next_offset: null };
+  return { entries: steps.flatMap(({ entries }) => entries), next_offset: next };
 }
 
 export function trajectoryTools(parts: OrchestrationParts): Tools<"list_trajectories" | "get_trajectory"> {
   const { services, callers } = parts;
   const { fleet } = services;
-  const stored = new Collection<Conversation[]>(services.db, "conversations");
+  const stored = new Collection<Held[]>(services.db, "conversations");
   const noted = new WeakMap<AgentRecord, string>();
 
   fleet.follow(null, ({ id }) => stored.remove(id));
@@ -100,12 +95,11 @@ export function trajectoryTools(parts: OrchestrationParts): Tools<"list_trajecto
   /** The newest first. */
   function trajectoriesOf({ id, name }: AgentRecord): (Trajectory & { read(offset: number): Promise<Page> })[] {
     const readable = (stored.get(id) ?? []).toReversed().flatMap((conversation) => {
-      const { transcripts } = kindNamed(conversation.kind);
       const env = { HOME: homedir(), ...conversation.homeVariables };
-      const path = transcripts?.find(conversation.id, env);
-      if (!transcripts || !path) return [];
+      const found = kindNamed(conversation.kind).transcripts?.find(conversation.id, env);
+      if (!found) return [];
       const read = (offset: number): Promise<Page> =>
-        readPage(chunksOf(path, transcripts, env), transcripts, offset, (text) => fleet.store.censored(id, text));
+        readPage(found, offset, (text) => fleet.store.censored(id, text), services.clock);
       return { name, trajectory_id: conversation.id, started: iso(conversation.at), read };
     });
     const readLog = async (): Promise<Page> => {

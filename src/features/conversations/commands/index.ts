@@ -1,0 +1,5 @@
+import type { CommandSet } from "../../../commands/command.ts";
+
+export const CONVERSATIONS: CommandSet = {
+  commands: [],
+};

@@ -1,0 +1,204 @@
+// Follows one agent's conversation, and keeps what its row says of it.
+
+import type { Conversation } from "../../../agents/kind.ts";
+import { kindNamed } from "../../../agents/kinds.ts";
+import { FeedWatches } from "../../../daemon/observe/feed-watches.ts";
+import { homeEnvironment } from "../../../daemon/observe/recipes.ts";
+import type { Services } from "../../../daemon/services.ts";
+import { type AgentRecord, workerOf } from "../../../model/agent.ts";
+import type { Heard } from "../../../model/observation/signals.ts";
+import { attempt } from "../../../model/values.ts";
+import { oneLine } from "../../../model/words.ts";
+import type { Agent } from "../../../protocol/views.ts";
+import { Debouncer } from "../../../system/clock.ts";
+import type { FileWatches } from "../../../system/watch.ts";
+import type { Home } from "../api.ts";
+import { homeIn } from "../homes.ts";
+import { type Told, toldAfter, workShown } from "../model/told.ts";
+import { MAX_WORDS, NO_WORK, type Work } from "../model/work.ts";
+import { readWork } from "./read-work.ts";
+import { shownConversation } from "./shown.ts";
+
+/** What is stored, so that an agent that has ended keeps its row. */
+export interface Followed {
+  agent: string;
+  /** Its conversation's id. */
+  id: string | null;
+  home: Home | null;
+  work: Work;
+  told?: Told | undefined;
+}
+
+export interface FollowerParts {
+  services: Services;
+  files: FileWatches;
+  isHeldByAnother(record: AgentRecord, id: string): boolean;
+  onStored(followed: Followed): void;
+  onChange(record: AgentRecord, conversation: Conversation): void;
+}
+
+/** Writes to a transcript come in bursts. */
+const GATHER_MS = 250;
+/** A transcript is made a moment after its first turn begins. These are the waits between looks for it. */
+const SEARCH_WAITS_MS = [GATHER_MS, 1000, 3000];
+/** A secret that is cut in two is still found in this much. */
+const CENSORED_LENGTH = 4000;
+
+export class Follower {
+  private conversation: Conversation | null = null;
+  private version: string | null = null;
+  private reading: Generator<void, Work> | null = null;
+  private searches = 0;
+  private last = { run: "", session: "", turn: "" };
+  private saved: string;
+  private readonly later: Debouncer;
+  private readonly watches: FeedWatches;
+
+  constructor(
+    private readonly record: AgentRecord,
+    private followed: Followed,
+    private readonly parts: FollowerParts,
+  ) {
+    this.saved = JSON.stringify(followed);
+    this.later = new Debouncer(parts.services.clock, GATHER_MS, () => this.check());
+    this.watches = new FeedWatches(parts.files, () => this.later.soon());
+  }
+
+  get id(): string | null {
+    return this.record.session?.id ?? this.followed.id;
+  }
+
+  row(): Pick<Agent, "title" | "last_prompt" | "last_answer" | "plan"> {
+    return workShown(this.followed.work, this.followed.told);
+  }
+
+  home(): Home {
+    const { record, followed } = this;
+    const [kind, recipe] = [kindNamed(record.kind), record.inner ?? record.recipe];
+    const pid = workerOf(record.run)?.pid;
+    const own = pid === undefined ? null : this.parts.services.observer.processes.environment(pid);
+    if (!own?.HOME && followed.home?.kind === kind.name) return followed.home;
+    const env = homeEnvironment(recipe, own);
+    return homeIn(kind, { ...env, ...kind.transcripts?.homeOf?.({ args: recipe.args, env, cwd: record.cwd }) });
+  }
+
+  current(): Conversation | null {
+    this.update();
+    if (!this.conversation) this.search();
+    return this.conversation;
+  }
+
+  /** Called at each event of its agent. It reads at once, so that a turn's end and its answer are told together. */
+  update(): void {
+    const { run, session, kind, state, observation } = this.record;
+    const turn = `${observation.turn} ${state === "working"}`;
+    const [before, now] = [this.last, { run: run?.id ?? "ended", session: `${kind} ${session?.id}`, turn }];
+    if (before.run === now.run && before.session === now.session && before.turn === now.turn) return;
+    this.last = now;
+    const isFresh = run && !session && before.run !== "" && before.run !== now.run;
+    if (session ? session.id !== this.followed.id : isFresh) this.turnTo(session?.id ?? null);
+    if (run && before.run !== now.run) this.conversation = null;
+    this.searches = 0;
+    // A turn that wrote nothing here was written to another file.
+    if (!this.read() || !session) this.search();
+    if (!this.conversation && run) this.later.soon();
+    if (!run) this.watches.keep([]);
+  }
+
+  hear({ signal, source, at }: Heard): void {
+    // It has opened another file, as Codex does to rewind.
+    if (signal.type === "session" && source === "transcript" && signal.id === this.conversation?.id) this.search();
+    const told = toldAfter(this.followed.told, signal, at, this.shorten);
+    if (told !== this.followed.told) this.store({ told });
+  }
+
+  /** Its conversation is another from here on. */
+  turnTo(id: string | null): void {
+    const { told, id: last } = this.followed;
+    [this.conversation, this.version, this.reading] = [null, null, null];
+    // A first prompt can be told before its conversation is named.
+    this.store({ id, work: NO_WORK, told: last === null && id !== null ? told : undefined });
+  }
+
+  close(): void {
+    this.later.cancel();
+    this.watches.keep([]);
+    this.reading = null;
+  }
+
+  private readonly shorten = (text: string): string =>
+    oneLine(
+      this.parts.services.fleet.store.censored(this.record.id, text.trimStart().slice(0, CENSORED_LENGTH)),
+      MAX_WORDS,
+    );
+
+  private check(): void {
+    if (this.conversation) return void this.read();
+    this.search();
+    const wait = SEARCH_WAITS_MS[++this.searches];
+    if (!this.conversation && wait) this.later.soon(wait);
+  }
+
+  private search(): void {
+    const { record, parts } = this;
+    const { transcripts } = kindNamed(record.kind);
+    if (!transcripts || (!this.id && !record.wasReady)) return;
+    const home = this.home();
+    const found = attempt(
+      () => (record.session ? null : this.shown(home)) ?? (this.id ? transcripts.find(this.id, home.env) : null),
+    );
+    if (!found) return;
+    if (found.id !== this.followed.id) this.turnTo(found.id);
+    if (found.path !== this.conversation?.path) this.version = null;
+    this.conversation = found;
+    this.followed = { ...this.followed, home };
+    if (record.run && parts.services.fleet.byId(record.id)) this.watches.keep(found.watched);
+    this.read();
+  }
+
+  private shown({ env }: Home): Conversation | null {
+    const { record, parts } = this;
+    const { observer } = parts.services;
+    const { transcripts, openFeed } = kindNamed(record.kind);
+    const [screen, pid] = [observer.trackerOf(record)?.reading?.transcript, workerOf(record.run)?.pid];
+    // A feed or an extension will name it.
+    if (!transcripts || openFeed || record.run?.hooked || !screen || pid === undefined) return null;
+    const agent = { cwd: record.cwd, screen, startedAt: observer.processes.info(pid)?.startedAt ?? Infinity };
+    return shownConversation(transcripts.list(env), agent, (id) => parts.isHeldByAnother(record, id));
+  }
+
+  /** Returns whether it had changed. */
+  private read(): boolean {
+    const { conversation } = this;
+    const version = attempt(() => conversation?.version());
+    if (!conversation || !version || version === this.version) return false;
+    if (this.reading) this.later.soon();
+    else {
+      this.version = version;
+      this.reading = readWork(conversation, this.followed.work, this.shorten);
+      this.readOn(this.reading, conversation);
+    }
+    return true;
+  }
+
+  private readOn(reading: Generator<void, Work>, conversation: Conversation): void {
+    if (this.reading !== reading) return;
+    const slice = attempt(() => reading.next());
+    if (slice && !slice.done) return void this.parts.services.clock.after(0, () => this.readOn(reading, conversation));
+    this.reading = null;
+    // The file has gone or been replaced. The row keeps what it had, until the next change.
+    if (!slice) return;
+    this.store({ work: slice.value });
+    if (this.record.run) this.parts.onChange(this.record, conversation);
+  }
+
+  private store(change: Partial<Followed>): void {
+    this.followed = { ...this.followed, ...change };
+    // Most steps of a turn change nothing that is shown.
+    const json = JSON.stringify([this.followed.id, this.followed.home, this.row()]);
+    if (json === this.saved) return;
+    this.saved = json;
+    this.parts.onStored(this.followed);
+    this.parts.services.fleet.refresh(this.record);
+  }
+}
