@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // A stand-in for a coding agent, for the demo, the tests and the benchmark. Run it through a link named `claude`.
-//   SCRIPTED_WITNESSES  hooks,status (the default), either one, or none
+//   SCRIPTED_WITNESSES  hooks,status (the default), either one, or none; with status, `messages` also files what is said
 //   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
 //   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste, dialog-on-submit,
 //                       drop-first-paste, stray-key, insert-mode, no-interrupt

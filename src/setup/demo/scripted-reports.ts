@@ -39,6 +39,11 @@ export function writeTranscript(sessionId: string, entry: object): void {
   appendFileSync(join(folder, `${sessionId}.jsonl`), `${JSON.stringify({ ...entry, timestamp: new Date() })}\n`);
 }
 
+export function writeMessage(sessionId: string, role: "user" | "assistant", content: string): void {
+  if (witnesses.includes("messages"))
+    writeTranscript(sessionId, { type: role, cwd: process.cwd(), message: { role, content } });
+}
+
 let promptedAt: number | undefined;
 
 export function notePrompt(): void {

@@ -1,6 +1,14 @@
 // The scripted agent's conversation. A tag in the prompt picks the turn: see `play`.
 import { randomUUID } from "node:crypto";
-import { fireHook, flagValue, notePrompt, record, writeStatus, writeTranscript } from "./scripted-reports.ts";
+import {
+  fireHook,
+  flagValue,
+  notePrompt,
+  record,
+  writeMessage,
+  writeStatus,
+  writeTranscript,
+} from "./scripted-reports.ts";
 import { frame, type Scene, sceneRows } from "./scripted-screen.ts";
 
 const SPINNER = "✶✻✽✢";
@@ -59,6 +67,7 @@ export class ScriptedSession {
   }
 
   finish(answer = "PONG", facts: object = {}): void {
+    writeMessage(this.id, "assistant", answer);
     this.hook("Stop", { last_assistant_message: answer, background_tasks: [], ...facts });
     this.rest([`● ${answer}`, "", "✻ Worked for 1s · done"]);
   }
@@ -113,6 +122,7 @@ export class ScriptedSession {
 
   private play(prompt: string): void {
     notePrompt();
+    writeMessage(this.id, "user", prompt);
     this.scene.transcript.push(`❯ ${prompt.split("\n", 1)[0]}`, "");
     this.work();
     const [, tag, detail = ""] = /\[(work|hang|shell|ask|error|limit)(?: ([^\]]*))?\]/.exec(prompt) ?? [];

@@ -1,16 +1,9 @@
 import type { AgentFacts } from "../../../commands/command.ts";
-import { oneLine } from "../../../model/words.ts";
-import { planWords, workLine } from "../model/words.ts";
-
-const MAX_DETAIL = 80;
+import { workFacts, workWords } from "../model/words.ts";
 
 export const CONVERSATIONS: AgentFacts = {
-  detail: (agent) => [oneLine(workLine(agent), MAX_DETAIL)],
+  // The sheet of `agent get`, which alone has `process`, gives each in full.
+  detail: (agent) => ("process" in agent ? [] : workWords(agent)),
   after: "detail",
-  rows: ({ title, last_prompt, last_answer, plan }) => [
-    ["title", title],
-    ["last prompt", last_prompt],
-    ["last answer", last_answer],
-    ["plan", planWords(plan)],
-  ],
+  rows: workFacts,
 };

@@ -2,20 +2,17 @@
 
 import type { DashboardFeature } from "../../../dashboard/state.ts";
 import { paragraph } from "../../../dashboard/widgets/shapes.ts";
-import { planWords, workLine } from "../model/words.ts";
+import { joined } from "../../../model/words.ts";
+import { planWords, workFacts, workWords } from "../model/words.ts";
 
 export const WORK: DashboardFeature = {
   notes(_state, agent) {
-    // What it asks is on a line of its own, and matters more.
-    const text = agent.state === "blocked" ? "" : workLine(agent);
+    // What it asks, or why it failed, has a line of its own.
+    if (agent.state === "blocked" || agent.reason === "error") return [];
+    const text = (agent.state === "done" && agent.last_answer) || joined(...workWords(agent));
     return text ? [{ text, ink: "subtle" }] : [];
   },
-  overview: (_scene, { title, last_prompt, last_answer, plan }) => [
-    ["title", title],
-    ["last prompt", last_prompt],
-    ["last answer", last_answer],
-    ["plan", planWords(plan)],
-  ],
+  overview: (_scene, agent) => workFacts(agent),
   inboxLines({ theme }, { state, last_prompt, last_answer, plan }, width) {
     const line = (text: string | null | undefined, rows: number, style = theme.muted) =>
       text ? paragraph(text, width, rows, style) : [];
