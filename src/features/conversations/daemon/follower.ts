@@ -161,8 +161,8 @@ export class Follower {
     const { observer } = parts.services;
     const { transcripts, openFeed } = kindNamed(record.kind);
     const [screen, pid] = [observer.trackerOf(record)?.reading?.transcript, workerOf(record.run)?.pid];
-    // A feed or an extension will name it.
-    if (!transcripts || openFeed || record.run?.hooked || !screen || pid === undefined) return null;
+    const willBeNamed = record.run?.hooked || (openFeed && !(record.inner ?? record.recipe).byHand);
+    if (!transcripts || willBeNamed || !screen || pid === undefined) return null;
     const agent = { cwd: record.cwd, screen, startedAt: observer.processes.info(pid)?.startedAt ?? Infinity };
     return shownConversation(transcripts.list(env), agent, (id) => parts.isHeldByAnother(record, id));
   }

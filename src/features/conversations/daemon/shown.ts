@@ -1,4 +1,4 @@
-// An agent that was started by hand, without Radar's extension, does not name its conversation. One is taken as its
+// An agent that was started by hand, without Radar's hooks, may not name its conversation. One is taken as its
 // own only if its pane shows it, and shows no other.
 
 import type { Conversation, Listed } from "../../../agents/kind.ts";
