@@ -14,6 +14,10 @@ async function main(): Promise<boolean> {
     await (await import("./entries/daemon.ts")).startDaemon();
     return true;
   }
+  if (only === "indexer" && process.send) {
+    await (await import("./entries/indexer.ts")).runIndexer();
+    return true;
+  }
   const { host = "local", rest } = leadingHost(argv);
   const hasCommand = rest.some((word) => !/^(--(popup|json|version|print-config)|-V)$/.test(word));
   if (only === "bridge") await (await import("./features/hosts/cli/bridge.ts")).runBridge();

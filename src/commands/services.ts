@@ -1,6 +1,6 @@
 // What these need is loaded only when they run.
 
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { INTEGRATED } from "../agents/summary.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Remains } from "../setup/remains.ts";
@@ -53,6 +53,9 @@ const uninstall = command({
     if (existsSync(resolvePaths().stateDir)) await stopDaemon();
     const service = await (await services()).uninstallService(false);
     removed.push(...service.removed);
+    const { historyIndex } = resolvePaths();
+    if (existsSync(historyIndex)) removed.push(historyIndex);
+    for (const part of ["-journal", ""]) rmSync(historyIndex + part, { force: true });
     const left = await whatStays(context);
 
     const section = (heading: string, items: readonly (string | null)[]): string[] =>

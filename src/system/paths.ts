@@ -10,6 +10,8 @@ export interface Paths {
   /** Where sockets go, best first: the first can vanish when the user logs out. */
   runtimeDirs: string[];
   store: string;
+  /** A cache of what the transcripts say. */
+  historyIndex: string;
   /** Where the running daemon records its socket. */
   daemonRecord: string;
   daemonLog: string;
@@ -36,6 +38,7 @@ export function resolvePaths(env: Env = process.env): Paths {
     stateDir,
     runtimeDirs: [...(runtime ? [join(runtime, "agent-radar")] : []), `/tmp/agent-radar-${currentUid()}`],
     store: join(stateDir, "radar.db"),
+    historyIndex: join(stateDir, "history.db"),
     daemonRecord: join(stateDir, "daemon.json"),
     daemonLog: join(stateDir, "daemon.log"),
     spool: join(stateDir, "spool"),

@@ -1,6 +1,9 @@
 import type { Plan } from "../../model/conversation.ts";
+import { HISTORY_METHODS } from "./history/protocol.ts";
 
-export const CONVERSATION_METHODS = {};
+export const CONVERSATION_METHODS = {
+  ...HISTORY_METHODS,
+};
 
 declare module "../../protocol/methods.ts" {
   interface Methods extends Readonly<typeof CONVERSATION_METHODS> {}

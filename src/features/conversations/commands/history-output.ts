@@ -64,12 +64,16 @@ function listText(conversations: readonly PastConversation[]): string {
 function searchText(conversations: readonly PastConversation[], terms: readonly string[]): string {
   const { isTTY, columns } = process.stdout;
   const fitted = (line: string): string => (columns ? clip(sanitise(line), columns) : sanitise(line));
-  const styled = (code: number, text: string): string => (isTTY && !process.env.NO_COLOR ? `\x1b[${code}m${text}\x1b[m` : text);
+  const styled = (code: number, text: string): string =>
+    isTTY && !process.env.NO_COLOR ? `\x1b[${code}m${text}\x1b[m` : text;
   const marked = (line: string): string =>
     splitAtMatches(line, terms).reduce((all, part, index) => all + (index % 2 ? styled(7, part) : part), "");
   const blocks = conversations.map((one) => [
     styled(1, fitted(one.title ?? "")),
-    styled(2, fitted(`  ${joined(one.id, one.kind, `${ageOf(one)} ago`, one.agent && `agent ${one.agent}`, directoryOf(one))}`)),
+    styled(
+      2,
+      fitted(`  ${joined(one.id, one.kind, `${ageOf(one)} ago`, one.agent && `agent ${one.agent}`, directoryOf(one))}`),
+    ),
     ...one.matches
       .filter(({ role }) => role !== "title")
       .map((match) => marked(fitted(`  ${pad(`${speakerOf(match)}:`, 6)} ${oneLine(match.text, 1000)}`))),

@@ -1,5 +1,7 @@
 import type { CommandSet } from "../../../commands/command.ts";
+import { HISTORY_COMMANDS } from "./history.ts";
 
 export const CONVERSATIONS: CommandSet = {
-  commands: [],
+  commands: [...HISTORY_COMMANDS],
+  groups: { history: "Find, read and resume past conversations" },
 };

@@ -49,7 +49,12 @@ export function createHistory({ fleet, use }: Services): Feature {
   async function answer(params: Params<"radar.history.list"> & { text?: string }, call: Call): Promise<History> {
     const { env, since, no_wait = false, limit = SEARCH_LIMIT, ...rest } = params;
     if (rest.cwd && !isAbsolute(rest.cwd)) throw new RadarError("bad_params", "cwd must be an absolute path.");
-    const question = { ...rest, limit, homes: conversations.homes(env), since: since ? parseSince(since, Date.now()) : undefined };
+    const question = {
+      ...rest,
+      limit,
+      homes: conversations.homes(env),
+      since: since ? parseSince(since, Date.now()) : undefined,
+    };
     while (!call.connection.closed.aborted) {
       const asked = turn.then(() => (call.connection.closed.aborted ? null : ask(question, no_wait)));
       turn = asked.catch(() => {});

@@ -3,6 +3,7 @@
 import type { Feature } from "../../../daemon/feature.ts";
 import type { FeatureFactory, Services } from "../../../daemon/services.ts";
 import { CONVERSATIONS } from "../api.ts";
+import { createHistory } from "./history.ts";
 import { followConversations } from "./live.ts";
 
 function createLive(services: Services): Feature {
@@ -12,4 +13,4 @@ function createLive(services: Services): Feature {
 }
 
 /** The first provides the service that the others use. */
-export const CONVERSATION_FEATURES: readonly FeatureFactory[] = [createLive];
+export const CONVERSATION_FEATURES: readonly FeatureFactory[] = [createLive, createHistory];

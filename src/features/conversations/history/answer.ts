@@ -58,5 +58,8 @@ export async function indexAndAnswer(question: Question, onProgress: (progress: 
       if (!isLocked(error)) throw error;
     }
   }
-  throw new RadarError("index_busy", `Another process holds ${path}, and gets no further. Resume or end it, or delete that file.`);
+  throw new RadarError(
+    "index_busy",
+    `Another process holds ${path}, and gets no further. Resume or end it, or delete that file.`,
+  );
 }

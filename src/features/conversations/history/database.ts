@@ -96,7 +96,11 @@ export class Index {
 }
 
 /** Runs `work`, and again on a new index if this one is deleted meanwhile or proves damaged. */
-export async function withIndex<T>(path: string, patienceMs: number, work: (index: Index) => T | Promise<T>): Promise<T> {
+export async function withIndex<T>(
+  path: string,
+  patienceMs: number,
+  work: (index: Index) => T | Promise<T>,
+): Promise<T> {
   let rebuilt = false;
   for (let tries = 1; ; tries++) {
     let index: Index | undefined;

@@ -3,7 +3,6 @@ import { optional } from "zod/mini";
 import { count, env, flag, text, word } from "../../../protocol/fields.ts";
 import { returns, withRemote } from "../../../protocol/method.ts";
 import type { Home } from "../api.ts";
-import { MAX_SEARCH_LENGTH } from "../model/search.ts";
 import { type History, MAX_LIMIT, type PastConversation } from "./types.ts";
 
 const { read } = withRemote("on-request");
@@ -26,7 +25,7 @@ const found = z.looseObject({ id: z.string(), kind: z.string() });
 
 export const HISTORY_METHODS = {
   "radar.history.list": read(filters, history),
-  "radar.history.search": read({ text: text.check(z.maxLength(MAX_SEARCH_LENGTH)), ...filters }, history),
+  "radar.history.search": read({ text, ...filters }, history),
   /** These two are for the command line, which reads the index itself. */
   "radar.history.homes": read({}, returns<{ homes: Home[] }>(), { remote: "never" }),
   /** Names each conversation's agent, and masks the harnesses' secrets. */

@@ -8,7 +8,15 @@ import type { Index } from "./database.ts";
 import type { Survey } from "./survey.ts";
 import type { History, Match, PastConversation, Question, Unreadable } from "./types.ts";
 
-type Row = [root: string, id: string, kind: string, title: string, cwd: string | null, updatedAt: number, source: number];
+type Row = [
+  root: string,
+  id: string,
+  kind: string,
+  title: string,
+  cwd: string | null,
+  updatedAt: number,
+  source: number,
+];
 /** By root, the ids of chunks. A subagent's are negative. */
 type Chunks = Record<string, number[] | undefined>;
 type Found = { row: Row; matches: Match[]; rank: number };
@@ -90,7 +98,9 @@ function verify(index: Index, row: Row, terms: string[], byTerm: readonly Chunks
 function search(index: Index, hidden: string, question: Question, terms: string[], most: number): Found[] {
   const byTerm = terms.map((term) => chunksWith(index, hidden, term));
   const roots = Object.keys(byTerm[0] ?? {}).filter((root) => byTerm.every((chunks) => chunks[root]));
-  const apart = new Set(terms.length > 1 ? roots.filter((root) => candidatesIn(root, byTerm)[0]?.[1].length !== terms.length) : []);
+  const apart = new Set(
+    terms.length > 1 ? roots.filter((root) => candidatesIn(root, byTerm)[0]?.[1].length !== terms.length) : [],
+  );
   const rows = rowsFor(index, hidden, question, roots).sort(([a], [b]) => Number(apart.has(a)) - Number(apart.has(b)));
   const found: Found[] = [];
   for (const row of rows) {
@@ -103,11 +113,17 @@ function search(index: Index, hidden: string, question: Question, terms: string[
 function lastExchange(index: Index, source: number): Match[] {
   const sql = "SELECT id FROM chunks WHERE source = ? AND last >= 0 ORDER BY last DESC LIMIT 2";
   const passages = index.all<{ id: number }>(sql, source).flatMap(({ id }) => readChunk(index, id).reverse());
-  const last = passages.filter(([, role], at) => /^(user|assistant)$/.test(role) && at === passages.findIndex((one) => one[1] === role));
+  const last = passages.filter(
+    ([, role], at) => /^(user|assistant)$/.test(role) && at === passages.findIndex((one) => one[1] === role),
+  );
   return last.reverse().map((passage) => matchOf(passage, [0, 0], EXCERPT.preview));
 }
 
-export function query(index: Index, question: Question, { hidden: keys, problems }: Pick<Survey, "hidden" | "problems">): History {
+export function query(
+  index: Index,
+  question: Question,
+  { hidden: keys, problems }: Pick<Survey, "hidden" | "problems">,
+): History {
   const { text = "", limit = Infinity, preview } = question;
   const [terms, hidden] = [termsOf(text), JSON.stringify(keys)];
   const list = (): Found[] =>
@@ -116,12 +132,18 @@ export function query(index: Index, question: Question, { hidden: keys, problems
       .map((row) => ({ row, rank: 0, matches: preview ? lastExchange(index, row[6]) : [] }));
   return index.transaction("DEFERRED", () => {
     const found = terms.length > 0 ? search(index, hidden, question, terms, limit + 1) : list();
-    const conversations = found.slice(0, limit).map(({ row: [, id, kind, title, cwd, at], matches }): PastConversation => {
-      return { id, kind, title, cwd, updated_at: isoTime(at) ?? new Date(0).toISOString(), agent: null, matches };
-    });
+    const conversations = found
+      .slice(0, limit)
+      .map(({ row: [, id, kind, title, cwd, at], matches }): PastConversation => {
+        return { id, kind, title, cwd, updated_at: isoTime(at) ?? new Date(0).toISOString(), agent: null, matches };
+      });
     const sums = "total(damaged) AS damaged, total(too_long) AS too_long, total(unknown) AS unknown";
     const [records] = index.all<Unreadable>(`SELECT ${sums} FROM sources WHERE ${SHOWN}`, hidden);
-    const unread = { ...(records as Unreadable), transcripts: problems.length, problems: problems.slice(0, MAX_PROBLEMS) };
+    const unread = {
+      ...(records as Unreadable),
+      transcripts: problems.length,
+      problems: problems.slice(0, MAX_PROBLEMS),
+    };
     return { conversations, more: found.length > limit, unread };
   });
 }

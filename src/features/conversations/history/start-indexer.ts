@@ -17,7 +17,9 @@ export function askIndexer(question: Question, onProgress: (progress: Progress) 
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
     const fail = (why: unknown): void =>
-      reject(new RadarError("index_failed", `The indexer ended early (${why}). Try again: it goes on from where it was.`));
+      reject(
+        new RadarError("index_failed", `The indexer ended early (${why}). Try again: it goes on from where it was.`),
+      );
     child.on("error", fail).on("close", (status, signal) => fail(signal ?? `status ${status}`));
     child.on("message", (report: IndexerReport) => {
       if ("progress" in report) return onProgress(report.progress);

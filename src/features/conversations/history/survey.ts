@@ -49,7 +49,8 @@ export function survey(index: Index, homes: readonly Home[]): Survey {
     }
   }
 
-  const sql = "SELECT json_group_array(json_array(key, home)) FROM sources WHERE key IN (SELECT value FROM json_each(?))";
+  const sql =
+    "SELECT json_group_array(json_array(key, home)) FROM sources WHERE key IN (SELECT value FROM json_each(?))";
   const missing = unlisted.size > 0 ? index.json<[string, string][]>(sql, JSON.stringify([...unlisted.keys()])) : [];
   for (const [key, home] of missing) {
     try {

@@ -58,9 +58,7 @@ export interface Question {
 
 /** What the indexer tells the process that started it. */
 export type IndexerReport =
-  | { progress: Progress }
-  | { history: History }
-  | { error: { code: string | undefined; message: string } };
+  { progress: Progress } | { history: History } | { error: { code: string | undefined; message: string } };
 
 export const SEARCH_LIMIT = 50;
 /** The most conversations in one request or reply. */

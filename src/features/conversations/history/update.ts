@@ -98,7 +98,9 @@ function readOn(index: Index, { listed, home }: Source, deadline: number): boole
   const conversation = reading(key, listed.open);
   if (!conversation) throw new RadarError("unreadable_file", `${key} holds no conversation that Radar can read.`);
   const source = row?.number ?? index.run("INSERT INTO sources (key) VALUES (?)", key);
-  const mark: Bookmark = row ? unpack(row.packed) : { ...structuredClone(NOTHING_READ), cursor: newCursor(), indexedTitle: "" };
+  const mark: Bookmark = row
+    ? unpack(row.packed)
+    : { ...structuredClone(NOTHING_READ), cursor: newCursor(), indexedTitle: "" };
   const writer = new ChunkWriter(index, source);
   const [steps, began] = [conversation.after(mark.cursor), mark.cursor.position];
   let isWhole = false;
@@ -118,7 +120,14 @@ function readOn(index: Index, { listed, home }: Source, deadline: number): boole
   index.run(
     `UPDATE sources SET version = ?, home = ?, kind = ?, id = ?, root = ?, is_subagent = ?, cwd = ?, title = ?,
       updated_at = ?, damaged = ?, too_long = ?, unknown = ? WHERE number = ?`,
-    ...[isWhole ? version : "", homeKey(home), home.kind, id, rootOf(index, home.kind, conversation), Number(parent !== null)],
+    ...[
+      isWhole ? version : "",
+      homeKey(home),
+      home.kind,
+      id,
+      rootOf(index, home.kind, conversation),
+      Number(parent !== null),
+    ],
     ...[cwd, mark.first && (own || titleOf(null, mark.first.text)), Math.floor(mark.saidAt ?? listed.updatedAt)],
     ...[damaged, too_long, unknown, source],
   );

@@ -2,11 +2,15 @@
 import { plural } from "../../../model/words.ts";
 import type { Match, Progress, Unreadable } from "./types.ts";
 
-const SPEAKERS = { user: "you", assistant: "agent", tool_call: "tool", tool_result: "output" } as Record<string, string>;
+const SPEAKERS = { user: "you", assistant: "agent", tool_call: "tool", tool_result: "output" } as Record<
+  string,
+  string
+>;
 
 export const speakerOf = ({ role, subagent }: Match): string => (subagent ? "subagent" : (SPEAKERS[role] ?? role));
 
-export const progressWords = ({ done, total }: Progress): string => `Indexing: ${done} of ${plural(total, "transcript")}`;
+export const progressWords = ({ done, total }: Progress): string =>
+  `Indexing: ${done} of ${plural(total, "transcript")}`;
 
 /** Null if all was read. */
 export function unreadWords({ transcripts, damaged, too_long, unknown }: Unreadable): string | null {

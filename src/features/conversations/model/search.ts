@@ -3,7 +3,7 @@
 
 import { RadarError } from "../../../model/errors.ts";
 
-export const MAX_SEARCH_LENGTH = 1000;
+const MAX_SEARCH_LENGTH = 1000;
 const MAX_TERMS = 50;
 /** The index keeps so much of a word, which bounds what hashes and ids cost it. */
 const TOKEN_LENGTH = 12;
@@ -33,7 +33,10 @@ export const fold = (text: string): string =>
   ASCII.test(text) ? text.toLowerCase() : plain(text).toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
 
 const runsOf = (text: string): string[] => (ASCII.test(text) ? text.match(ASCII_RUNS) : plain(text).match(RUNS)) ?? [];
-const tokenOf = (word: string): string => fold(word).slice(0, TOKEN_LENGTH).replace(/[\ud800-\udbff]$/, "");
+const tokenOf = (word: string): string =>
+  fold(word)
+    .slice(0, TOKEN_LENGTH)
+    .replace(/[\ud800-\udbff]$/, "");
 
 /** Each character with the next, and the last alone. */
 const pairsOf = (run: string): string[] => [...run].map((character, at, all) => character + (all[at + 1] ?? ""));
