@@ -11,6 +11,7 @@ import { ensurePrivateFolder } from "../../../system/files.ts";
 /** Raise it when the tables or the tokens change, or a reader gives other entries for the same records. */
 const FORMAT = 1;
 const MAX_REOPENS = 20;
+const JOURNAL_TRIES = 4;
 
 // A source is a transcript. Its `root` names the conversation of the user's that it is, or is a subagent of.
 // A chunk is a stretch of its entries, up to the position `last`. It is one row of `texts` and one of `words`.
@@ -78,6 +79,7 @@ export class Index {
   }
 
   transaction<T>(mode: "IMMEDIATE" | "DEFERRED", work: () => T): T {
+    if (this.isDeleted) throw new Error("it keeps being deleted");
     this.db.exec(`BEGIN ${mode}`);
     try {
       const result = work();
@@ -110,7 +112,9 @@ export async function withIndex<T>(
       return await work(index);
     } catch (error) {
       if (error instanceof RadarError || isLocked(error)) throw error;
-      if (index?.isDeleted && tries < MAX_REOPENS) continue;
+      // A process that still has the deleted file shares the new one's journal name, and can remove that journal.
+      const mayBeJournal = codeOf(error)?.startsWith("SQLITE_IOERR") && tries <= JOURNAL_TRIES;
+      if (mayBeJournal || (index?.isDeleted && tries < MAX_REOPENS)) continue;
       if (rebuilt || isDiskTrouble(error)) {
         const way = "Check that its disk has room, or delete it: it is built again";
         throw new RadarError("index_failed", `Cannot use the index ${path}: ${messageOf(error)}. ${way}.`);
