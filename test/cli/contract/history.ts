@@ -1,0 +1,4 @@
+export const script = [
+  ["history list", 0, "conversations"],
+  ["history search hello", 0, "conversations"],
+];
