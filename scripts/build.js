@@ -35,26 +35,47 @@ const inlineSummary = {
 };
 const common = { ...base, plugins: [inlineSummary] };
 
-const { outputFiles } = await build({
-  ...common,
-  entryPoints: { main: "src/main.ts", "scripted-agent": "src/setup/demo/scripted-agent.ts" },
-  outdir: draft,
-  splitting: true,
-  mainFields,
-  define,
-  write: false,
-});
+// esbuild leaves such characters in regular expressions, and for a single one V8 keeps a whole file at two bytes each.
+const toAscii = (code) =>
+  code.replace(/\\[\0-\x7f]|\\?([^\0-\x7f])/g, (found, wide) =>
+    wide ? `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}` : found,
+  );
+
+async function buildChunks(options) {
+  const shared = { outdir: draft, splitting: true, external: ["libsql"], mainFields, define, write: false };
+  for (const file of (await build({ ...common, ...shared, ...options })).outputFiles) {
+    const { code } = await transform(file.text, {
+      ...commonJs,
+      target: "node20",
+      minifyWhitespace: true,
+      lineLimit: 200,
+    });
+    writeFileSync(file.path, toAscii(code), { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+// The palette only reads the commands' declarations, so it can take them from the command line's chunks.
+const sharedCommands = {
+  name: "shared-commands",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/commands\.ts$/ }, ({ importer }) =>
+      importer.endsWith("entries/dashboard.ts") ? { path: "./commands.js", external: true } : undefined,
+    ),
+};
 
 mkdirSync(draft, { recursive: true });
-for (const file of outputFiles) {
-  const { code } = await transform(file.text, {
-    ...commonJs,
-    target: "node20",
-    minifyWhitespace: true,
-    lineLimit: 200,
-  });
-  writeFileSync(file.path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
-}
+await buildChunks({
+  entryPoints: {
+    main: "src/main.ts",
+    commands: "src/entries/commands.ts",
+    "scripted-agent": "src/setup/demo/scripted-agent.ts",
+  },
+});
+await buildChunks({
+  plugins: [inlineSummary, sharedCommands],
+  entryPoints: ["src/entries/bare-dashboard.ts"],
+  chunkNames: "bare-[name]-[hash]",
+});
 cpSync(join(root, "scripts", "radar.cjs"), join(draft, "radar.js"));
 cpSync(join(root, "scripts", "loader.cjs"), join(draft, "loader.js"));
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');

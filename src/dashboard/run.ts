@@ -27,7 +27,7 @@ import { draw } from "./view/draw.ts";
 const FIRST_FRAME_MS = 60;
 const SETTINGS_FOLDER_MS = 2000;
 /** In a smaller fleet one slow change is only a cold cache, and the next should not wait for it. */
-const BATCHED_FROM_ROWS = 300;
+const LARGE_FLEET = 300;
 
 export interface Wiring extends Pick<Io, "loadCommands"> {
   features: readonly DashboardFeature[];
@@ -93,7 +93,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   const batcher = new ChangeBatcher(handle);
 
   function dispatch(event: Event): void {
-    if (event.type === "changes" && state.agents.size >= BATCHED_FROM_ROWS) {
+    if (event.type === "changes" && state.agents.size >= LARGE_FLEET) {
       batcher.add(event);
       return;
     }
@@ -119,7 +119,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
     paintQueued = false;
     if (signal.aborted) return;
     paint();
-    if (state.source.status === "current") capNursery();
+    if (state.source.status === "current") tuneEngine(state);
     const wants = wantsOf(state);
     poller.follow(io.link.client, wants);
     const answers = [...state.answers].filter(([key]) => wants.some((want) => want.key === key));
@@ -166,12 +166,18 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   if (crashes.length > 0) throw crashes[0];
 }
 
-let nurseryCapped = false;
+let engineFlags = "";
 
-/** Frames die young, and V8 would answer that by growing its nursery to 32 MB. The first frame does not wait for this. */
-function capNursery(): void {
-  if (!nurseryCapped) void import("node:v8").then((v8) => v8.setFlagsFromString("--semi-space-growth-factor=1"));
-  nurseryCapped = true;
+/**
+ * Frames die young, and V8 would answer that by growing its nursery to 32 MB. Its optimiser and a roomy heap take 9 MB
+ * more, which the bare tree of a small fleet does not repay. The first frame does not wait for this.
+ */
+function tuneEngine({ agents, details, overlays }: Dashboard): void {
+  const isLight = agents.size < LARGE_FLEET && !details.shown && overlays.length === 0;
+  const byWork = isLight ? "--no-turbofan --optimize-for-size" : "--turbofan --no-optimize-for-size";
+  const flags = `--semi-space-growth-factor=1 ${byWork}`;
+  if (flags !== engineFlags) void import("node:v8").then((v8) => v8.setFlagsFromString(flags));
+  engineFlags = flags;
 }
 
 function startingState(

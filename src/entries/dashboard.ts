@@ -11,7 +11,7 @@ import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 /** Their pages, facts and notes show in this order. */
 export const FEATURES: readonly DashboardFeature[] = [...CONVERSATIONS, RUNS, REGISTRY, HOSTS, HARNESSES, WORKTREES];
 
-export function openDashboard(options: DashboardOptions): Promise<void> {
+export async function openDashboard(options: DashboardOptions): Promise<void> {
   needTerminal();
   return runDashboard(options, {
     features: FEATURES,

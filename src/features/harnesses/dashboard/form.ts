@@ -6,7 +6,7 @@ import type { Dashboard, Step } from "../../../dashboard/state.ts";
 import { withTilde } from "../../../model/words.ts";
 import { readEntry } from "../model/entries.ts";
 import { FIELDS, type Field } from "../model/fields.ts";
-import { HARNESS } from "../model/schema.ts";
+import { harnessShape } from "../model/schema.ts";
 import { asTyped, fromTyped, wordsIn } from "../model/typed.ts";
 import type { Value, Values } from "../model/types.ts";
 import type { Harness } from "../protocol.ts";
@@ -39,7 +39,8 @@ function changesIn(typed: FormValues, was: Values): Record<string, Value | null>
   const changed = ALL.filter(([key]) => {
     const old = was[key];
     return (
-      (typed[key] ?? "") !== lineOf(key, was) || (old !== undefined && HARNESS[key]?.safeParse(old).success === false)
+      (typed[key] ?? "") !== lineOf(key, was) ||
+      (old !== undefined && harnessShape()[key]?.safeParse(old).success === false)
     );
   });
   return Object.fromEntries(changed.map(([key, field]) => [key, fromTyped(field, typed[key] ?? "")]));

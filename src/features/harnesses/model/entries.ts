@@ -7,7 +7,7 @@ import { messageOf } from "../../../model/errors.ts";
 import { checkName, suggestion } from "../../../model/names.ts";
 import { isTable } from "../../../model/values.ts";
 import { type Declared, GENERIC, hasPrompt, KEYS } from "./fields.ts";
-import { HARNESS, PROFILE, schemaOf } from "./schema.ts";
+import { harnessShape, profileShape, schemaOf } from "./schema.ts";
 import type { RestartPolicy } from "./types.ts";
 
 export interface Fault {
@@ -124,7 +124,7 @@ export function readEntry(
   profiles: readonly string[],
 ): Omit<Entry, "path"> {
   const { values, faults, unknown } = readKeys(table, {
-    ...HARNESS,
+    ...harnessShape(),
     harness: schemaOf({ type: "text", choices: kinds }),
   });
   const declared = values as Declared;
@@ -150,7 +150,7 @@ interface Found {
 
 function readProfile({ name, path, value }: Found, known: readonly string[], warnings: string[]): ProfileEntry {
   const table = isTable(value) ? value : {};
-  const { values, faults, unknown } = readKeys(table, PROFILE);
+  const { values, faults, unknown } = readKeys(table, profileShape());
   warnings.push(...unknown.map((warning) => `profile ${name}: ${warning}`));
   const harnesses = [...new Set(((values.harnesses ?? []) as string[]).map((member) => member.normalize("NFC")))];
   const stranger = harnesses.find((member) => !known.includes(member));

@@ -48,15 +48,21 @@ const CHECKS: { [K in Key]?: z.core.$ZodCheck<string> } = {
   schedule: isSchedule,
 };
 
-export const HARNESS: Record<string, z.ZodMiniType> = Object.fromEntries(
-  KEYS.map((key) => {
-    const [schema, check] = [schemaOf(FIELDS[key]), CHECKS[key]];
-    return [key, check ? (schema as z.ZodMiniString).check(check) : schema];
-  }),
-);
+let harness: Record<string, z.ZodMiniType> | undefined;
 
-export const PROFILE = {
+/** Made on first use, which the dashboard's first frame does not wait for. */
+export function harnessShape(): Record<string, z.ZodMiniType> {
+  harness ??= Object.fromEntries(
+    KEYS.map((key) => {
+      const [schema, check] = [schemaOf(FIELDS[key]), CHECKS[key]];
+      return [key, check ? (schema as z.ZodMiniString).check(check) : schema];
+    }),
+  );
+  return harness;
+}
+
+export const profileShape = (): Record<string, z.ZodMiniType> => ({
   description: schemaOf({ type: "text" }),
   harnesses: schemaOf({ type: "list" }),
   autostart: schemaOf({ type: "boolean" }),
-};
+});
