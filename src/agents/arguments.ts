@@ -56,6 +56,15 @@ export function flagValue(spec: FlagSpec, args: readonly string[], names: string
   return flag.includes("=") ? flag.slice(flag.indexOf("=") + 1) : value;
 }
 
+/** The same words, with another value where `flagValue` finds this flag's. */
+export function withFlagValue(spec: FlagSpec, args: readonly string[], name: string, value: string): string[] {
+  const [flag, old] = parseArguments(spec, args).flags.findLast((one) => one.name === name)?.words ?? [];
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const at = args.findLastIndex((word, i) => i < end && word === flag && (old === undefined || args[i + 1] === old));
+  if (at < 0) return [...args];
+  return old === undefined ? args.with(at, `${name}=${value}`) : args.with(at + 1, value);
+}
+
 export const isUuid = (word: string): boolean => /^[0-9a-f-]{36}$/i.test(word);
 
 /** A prompt as an argument, for a program with no `--`, or one that passes it on as part of the prompt. */

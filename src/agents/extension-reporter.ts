@@ -3,6 +3,7 @@ import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Signal } from "../model/observation/signals.ts";
+import { STATUS_FOLDER } from "./quota.ts";
 
 /** This file is run from the assets folder, inside the state folder. */
 export const STATE_DIR = dirname(dirname(fileURLToPath(import.meta.url)));
@@ -35,6 +36,15 @@ export function report(...signals: (Signal | null | undefined | false | "")[]): 
   } catch {
     // Radar falls back on the screen.
   }
+}
+
+let lastStatus = "";
+
+/** Keeps its latest figures in the status folder. The daemon is not woken for the same ones again. */
+export function keepStatus(file: string, home: string, status: object): void {
+  const text = `${home}\n${JSON.stringify(status)}\n`;
+  if (text !== lastStatus) writeFileSync(join(STATE_DIR, STATUS_FOLDER, file), text, { mode: 0o600 });
+  lastStatus = text;
 }
 
 /** Nothing of Radar's may break the agent. */

@@ -3,6 +3,7 @@ import type { InputSpec } from "../model/input.ts";
 import type { Heard, Signal } from "../model/observation/signals.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Env } from "../system/paths.ts";
+import type { QuotaSource } from "./quota.ts";
 import type { SettingsSpec } from "./settings.ts";
 
 /** How one kind of agent is recognised, read and driven. Only `name`, `programs` and `screen` are needed to show it. */
@@ -73,6 +74,7 @@ export interface Kind {
     settings: ToolSettings;
   };
   transcripts?: Transcripts;
+  quota?: QuotaSource;
 }
 
 /** How the dashboard shows a vendor. */
@@ -201,9 +203,17 @@ export interface Feed {
   files(): string[];
 }
 
+/** A command in its settings, at `key.command`, that is given figures which Radar can get in no other way. */
+export interface StatusLineSetting {
+  key: string;
+  /** The shell code that goes in front of that command, and what matches it for any state folder. */
+  prefix(assets: string): string;
+  anyPrefix: RegExp;
+}
+
 /** How hooks reach an agent that Radar did not launch. */
 export type Integration = { adds: string; path(env: Env): string } & (
-  | { type: "hooks"; events: readonly string[]; caveat?: string }
+  | { type: "hooks"; events: readonly string[]; caveat?: string; statusLine?: StatusLineSetting }
   | {
       type: "extension";
       asset: string;

@@ -227,6 +227,13 @@ export interface Action {
   run(state: Dashboard): Step;
 }
 
+/** One more thing that the inbox can do with an item. It is listed with its key. */
+export interface InboxOffer {
+  action: ActionIn<"inbox">;
+  label: string;
+  run(state: Dashboard): Step;
+}
+
 /** What a feature adds to the dashboard. `entries/dashboard.ts` lists them. */
 export interface DashboardFeature {
   actions?: Partial<Record<ActionIn<"tree">, Action>>;
@@ -251,6 +258,9 @@ export interface DashboardFeature {
   whyCannotStart?(state: Dashboard, agent: Agent): string | null | undefined;
   /** Whose machine the selected row is on, as `user@host`, if it is another. */
   identity?(state: Dashboard): string | null;
+  inboxOffers?(state: Dashboard, agent: Agent): InboxOffer[];
+  /** What the header shows beside its counts, in ever shorter forms. */
+  gauges?(scene: Scene): Line[];
   /** What the header names in place of `all`. */
   scope?(state: Dashboard): string | null;
   /** What stays under the header for as long as it is true. */

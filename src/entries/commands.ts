@@ -17,6 +17,7 @@ import { HARNESSES } from "../features/harnesses/commands/index.ts";
 import { logs } from "../features/harnesses/commands/logs.ts";
 import { HOSTS } from "../features/hosts/commands.ts";
 import { ORCHESTRATION } from "../features/orchestration/commands/index.ts";
+import { QUOTA } from "../features/quota/commands/index.ts";
 import { REGISTRY } from "../features/registry/commands/index.ts";
 import { RUNS } from "../features/runs/commands/index.ts";
 import { WORKTREES } from "../features/worktrees/commands/index.ts";
@@ -30,6 +31,7 @@ const AGENTS: CommandSet = {
 export const SETS: readonly CommandSet[] = [
   AGENTS,
   ATTENTION,
+  QUOTA,
   CONVERSATIONS,
   REGISTRY,
   OPERATIONS,

@@ -6,6 +6,7 @@ import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts
 import { createHarnesses } from "../features/harnesses/daemon/index.ts";
 import { createHosts } from "../features/hosts/daemon/index.ts";
 import { createOrchestration } from "../features/orchestration/daemon/index.ts";
+import { createQuota } from "../features/quota/daemon/index.ts";
 import { createRegistry } from "../features/registry/daemon/index.ts";
 import { createRuns } from "../features/runs/daemon/index.ts";
 import { createUsage } from "../features/usage/daemon/index.ts";
@@ -22,6 +23,7 @@ const FEATURES = [
   createWorktrees,
   createRuns,
   ...CONVERSATION_FEATURES,
+  createQuota,
 ];
 
 export const startDaemon = (): Promise<void> => runDaemon(METHODS, FEATURES);

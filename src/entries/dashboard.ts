@@ -4,12 +4,21 @@ import type { DashboardFeature, DashboardOptions } from "../dashboard/state.ts";
 import { CONVERSATIONS } from "../features/conversations/dashboard/index.ts";
 import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
 import { HOSTS } from "../features/hosts/dashboard/index.ts";
+import { QUOTA } from "../features/quota/dashboard/index.ts";
 import { REGISTRY } from "../features/registry/dashboard/index.ts";
 import { RUNS } from "../features/runs/dashboard/index.ts";
 import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 
 /** Their pages, facts and notes show in this order. */
-export const FEATURES: readonly DashboardFeature[] = [...CONVERSATIONS, RUNS, REGISTRY, HOSTS, HARNESSES, WORKTREES];
+export const FEATURES: readonly DashboardFeature[] = [
+  ...CONVERSATIONS,
+  RUNS,
+  REGISTRY,
+  QUOTA,
+  HOSTS,
+  HARNESSES,
+  WORKTREES,
+];
 
 export async function openDashboard(options: DashboardOptions): Promise<void> {
   needTerminal();

@@ -1,6 +1,7 @@
 // The features' keys. Every process that reads the settings loads this first, as `[keys]` may name their actions.
 import { addKeys } from "../config/keys/defaults.ts";
 import { HARNESS_KEYS } from "../features/harnesses/keys.ts";
+import { QUOTA_KEYS } from "../features/quota/keys.ts";
 import { REGISTRY_KEYS } from "../features/registry/keys.ts";
 import { RUN_KEYS } from "../features/runs/keys.ts";
 import { WORKTREE_KEYS } from "../features/worktrees/keys.ts";
@@ -9,3 +10,4 @@ addKeys(REGISTRY_KEYS);
 addKeys(HARNESS_KEYS);
 addKeys(WORKTREE_KEYS);
 addKeys(RUN_KEYS);
+addKeys(QUOTA_KEYS);

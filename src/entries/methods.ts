@@ -5,6 +5,7 @@ import { CONVERSATION_METHODS } from "../features/conversations/protocol.ts";
 import { HARNESS_METHODS } from "../features/harnesses/protocol.ts";
 import { HOST_METHODS } from "../features/hosts/protocol.ts";
 import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
+import { QUOTA_METHODS } from "../features/quota/protocol.ts";
 import { REGISTRY_METHODS } from "../features/registry/protocol.ts";
 import { RUN_METHODS } from "../features/runs/protocol.ts";
 import { USAGE_METHODS } from "../features/usage/protocol.ts";
@@ -16,6 +17,7 @@ import { CORE_METHODS } from "../protocol/methods.ts";
 export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...CORE_METHODS,
   ...ATTENTION_METHODS,
+  ...QUOTA_METHODS,
   ...HOST_METHODS,
   ...REGISTRY_METHODS,
   ...HARNESS_METHODS,

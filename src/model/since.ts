@@ -7,17 +7,21 @@ const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 8
 const DURATION = /^(\d+(\.\d+)?[smhdw])+$/;
 const MOMENT = /^(\d{4})-(\d\d)-(\d\d)(?:[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[+-]\d\d:?\d\d)?)?$/;
 
+/** Of `90m` or `1h30m`. Null for anything else. */
+export function durationMs(text: string): number | null {
+  if (text.length > 64 || !DURATION.test(text)) return null;
+  const parts = [...text.matchAll(/([\d.]+)(\w)/g)];
+  return Math.round(parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0));
+}
+
 function timeOf(text: string, now: number): number {
   if (text === "today" || text === "yesterday") {
     const day = new Date(now);
     // By the calendar: a day on which the clocks change does not have 24 hours.
     return new Date(day.getFullYear(), day.getMonth(), day.getDate() - (text === "today" ? 0 : 1)).getTime();
   }
-  if (DURATION.test(text)) {
-    const parts = [...text.matchAll(/([\d.]+)(\w)/g)];
-    const ms = parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
-    return Math.max(0, Math.round(now - ms));
-  }
+  const ago = durationMs(text);
+  if (ago !== null) return Math.max(0, Math.round(now - ago));
   const [, year, month, day, clock = "00:00", zone = ""] = MOMENT.exec(text) ?? [];
   // Date.parse takes 30 February for a day in March.
   if (new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCDate() !== Number(day)) return Number.NaN;

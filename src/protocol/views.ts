@@ -186,6 +186,8 @@ export interface Sections {
   /** What is wrong with the daemon's settings. */
   problems: string[];
   places: Places;
+  /** The last news that was about no one agent. It is to be announced when it comes in a change. */
+  notice: Pick<Attention, "at" | "terminal"> & { summary: string };
 }
 
 /** What the servers hold beside the agents. */

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KINDS } from "../agents/kinds.ts";
+import { STATUS_FOLDER } from "../agents/quota.ts";
 import { SERVER_SCRIPT } from "../agents/tool-server.ts";
 import { distFile } from "../system/build.ts";
 import { ensurePrivateFolder, readText, writeAtomically } from "../system/files.ts";
@@ -33,7 +34,8 @@ function serverScript({ stateDir, configFile }: Paths): string {
 
 /** Copies what runs inside agents and panes to the state folder, where its path outlives any upgrade. */
 export function installAssets(paths: Paths): void {
-  for (const folder of [paths.stateDir, paths.assets, paths.spool]) ensurePrivateFolder(folder);
+  for (const folder of [paths.stateDir, paths.assets, paths.spool, join(paths.stateDir, STATUS_FOLDER)])
+    ensurePrivateFolder(folder);
   const shipped = readdirSync(distFile("assets")).map(
     (name) => [name, readFileSync(distFile("assets", name), "utf8")] as const,
   );

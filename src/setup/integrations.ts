@@ -16,6 +16,7 @@ import { replaceUserFile } from "../system/user-file.ts";
 import { installAssets } from "./assets.ts";
 import { type Edit, editOf, undoEdit } from "./edits.ts";
 import { hasHooks, withHooks, withoutHooks } from "./hook-settings.ts";
+import { hasStatusLine, withoutStatusLine, withStatusLine } from "./status-line-settings.ts";
 import { HEADER, hasTools, withoutTools, withTools } from "./tool-settings.ts";
 
 export interface IntegrationStatus {
@@ -23,6 +24,8 @@ export interface IntegrationStatus {
   installed: boolean;
   path: string;
   adds: string;
+  /** For a kind that tells its quota only to a status line: whether the one in that file passes it on. */
+  status_line?: boolean;
   /** The tools with which it directs other agents. `installed` is null if their file cannot be read. */
   tools: { installed: boolean | null; path: string };
 }
@@ -76,6 +79,11 @@ function exactText(path: string): string | null {
   throw new RadarError("bad_settings", `${path} is not UTF-8 text. Nothing was changed; save it as UTF-8.`);
 }
 
+function withoutOurs(integration: Extract<Integration, { type: "hooks" }>, text: string, path: string): string {
+  const { statusLine } = integration;
+  return withoutHooks(statusLine ? withoutStatusLine(text, statusLine) : text, path);
+}
+
 function toolsInstalled({ settings, path }: Files["tools"]): boolean | null {
   return attempt(() => hasTools(settings, readText(path) ?? "", path, resolvePaths().assets));
 }
@@ -117,9 +125,11 @@ export function statusOf(name: string): IntegrationStatus {
     integration.type === "extension"
       ? text === loaderOf(integration)
       : hasHooks(text, path, integration.events, hookCommand(resolvePaths().assets, kind));
+  const statusLine = integration.type === "hooks" && integration.statusLine;
   return {
     kind,
     installed,
+    ...(statusLine && { status_line: hasStatusLine(text, statusLine, resolvePaths().assets) }),
     path,
     adds: integration.adds,
     tools: { installed: toolsInstalled(tools), path: tools.path },
@@ -132,7 +142,8 @@ export function install(
 ): IntegrationStatus & { changed: boolean; caveat: string | undefined } {
   const { kind, integration, path, undoFile, tools } = lookUp(name);
   const paths = resolvePaths();
-  const changed = !statusOf(kind).installed;
+  const { installed } = statusOf(kind);
+  let changed = !installed;
   const addsTools = withItsTools && !toolsInstalled(tools);
   // Tried first, so that a refusal leaves the hooks as they were too.
   if (addsTools) planTools(tools);
@@ -142,11 +153,14 @@ export function install(
     if (before !== null && !before.startsWith(HEADER))
       throw new RadarError("bad_settings", `${path} exists and is not Radar's. Move it, and try again.`);
     replaceUserFile(path, loaderOf(integration));
-  } else if (changed && integration.type === "hooks") {
+  } else if (integration.type === "hooks") {
+    const { events, statusLine } = integration;
     const text = readText(path) ?? "";
-    const after = keepingBom(before, withHooks(text, path, integration.events, hookCommand(paths.assets, kind)));
-    replaceUserFile(path, after);
-    if (withoutHooks(text, path) === text)
+    const hooked = installed ? text : withHooks(text, path, events, hookCommand(paths.assets, kind));
+    const after = keepingBom(before, statusLine ? withStatusLine(hooked, statusLine, paths.assets) : hooked);
+    changed = after !== before;
+    if (changed) replaceUserFile(path, after);
+    if (withoutOurs(integration, text, path) === text)
       writeAtomically(undoFile, JSON.stringify({ path, before, after } satisfies Undo));
   }
   if (addsTools) installTools(tools);
@@ -164,7 +178,7 @@ export function uninstall(name: string): IntegrationStatus & { changed: boolean;
   let after = before;
   if (integration.type === "extension") after = before?.startsWith(HEADER) ? null : before;
   else if (undo?.path === path && undo.after === before) after = undo.before;
-  else if (before !== null) after = keepingBom(before, withoutHooks(readText(path) ?? "", path));
+  else if (before !== null) after = keepingBom(before, withoutOurs(integration, readText(path) ?? "", path));
 
   if (after !== before && after === null) rmSync(realpathSync(path));
   else if (after !== before && after !== null) replaceUserFile(path, after);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type FlagSpec, flagValue, hasFlag, headlessOn, lastingFlags } from "../arguments.ts";
+import { type FlagSpec, flagValue, hasFlag, headlessOn, lastingFlags, withFlagValue } from "../arguments.ts";
 import { hookCommand, hookGroup } from "../hooks.ts";
 import type { Kind } from "../kind.ts";
 import { SERVER_NAME, serverCommand } from "../tool-server.ts";
@@ -10,6 +10,7 @@ import { claudeInput } from "./input.ts";
 import { claudeScreen } from "./screen.ts";
 import { claudeHome, claudeSettings, claudeStateFile } from "./settings.ts";
 import { movedSession, runningJob } from "./status.ts";
+import { RECORDER, RECORDING, recorder, recording, statusLine, withStatusLine } from "./status-line.ts";
 import { claudeTranscripts } from "./transcript.ts";
 
 const FLAGS: FlagSpec = {
@@ -22,8 +23,12 @@ const FLAGS: FlagSpec = {
   once: "-c --continue -r --resume --session-id --fork-session --from-pr --teleport --file --cloud --environment",
 };
 
+const FEWER_SETTINGS = "--setting-sources --restricted --bare --safe-mode";
+const FEWER_SETTINGS_VARIABLES = ["CLAUDE_CODE_RESTRICTED", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
 const ATTACH = "attach";
 const SETTINGS = "claude-settings.json";
+const HOOKS_ONLY = "claude-hooks.json";
 const SERVERS = "claude-mcp.json";
 const PLUGIN = "claude-plugin";
 
@@ -57,22 +62,28 @@ export const claude: Kind = {
   assets(folder) {
     const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [hookGroup(hookCommand(folder, "claude"))]]));
     return {
-      [SETTINGS]: JSON.stringify({ hooks }),
+      [SETTINGS]: JSON.stringify({ hooks, statusLine: statusLine(folder) }),
+      [HOOKS_ONLY]: JSON.stringify({ hooks }),
+      [RECORDER]: recorder(folder),
       // Otherwise the model sees only the names of the tools, until it asks for more.
       [SERVERS]: JSON.stringify({ mcpServers: { [SERVER_NAME]: { ...serverCommand(folder), alwaysLoad: true } } }),
       [`${PLUGIN}/.claude-plugin/plugin.json`]: JSON.stringify({ name: "radar" }),
       [`${PLUGIN}/hooks/hooks.json`]: JSON.stringify({ hooks }),
     };
   },
-  wire({ args, env, assets }) {
+  wire({ args, env, cwd, assets }) {
     // A conversation that has outlived its pane cannot be resumed, and still has the flags that it was launched with.
     const resumed = hasFlag(FLAGS, args, "--fork-session") ? undefined : flagValue(FLAGS, args, "-r --resume");
     const job = resumed && runningJob(claudeHome(env), resumed);
     if (job) return { args: [ATTACH, job] };
+    // Radar's status line runs the one in Claude's usual files, and must not where Claude would leave some out.
+    const readsAll = !hasFlag(FLAGS, args, FEWER_SETTINGS) && !FEWER_SETTINGS_VARIABLES.some((name) => env[name]);
+    const theirs = flagValue(FLAGS, args, "--settings");
+    if (theirs === undefined) return { args: ["--settings", join(assets, readsAll ? SETTINGS : HOOKS_ONLY), ...args] };
     // Only one --settings counts. When the user brings theirs, the same hooks come as a plugin.
-    const taken = flagValue(FLAGS, args, "--settings") !== undefined;
-    const hooks = taken ? ["--plugin-dir", join(assets, PLUGIN)] : ["--settings", join(assets, SETTINGS)];
-    return { args: [...hooks, ...args] };
+    const merged = readsAll ? withStatusLine(theirs, cwd, assets) : null;
+    const rest = merged === null ? args : withFlagValue(FLAGS, args, "--settings", merged);
+    return { args: ["--plugin-dir", join(assets, PLUGIN), ...rest] };
   },
   resume: {
     lasting: (args) => lastingFlags(FLAGS, args),
@@ -97,10 +108,12 @@ export const claude: Kind = {
     },
   },
   transcripts: claudeTranscripts,
+  quota: { home: claudeHome, load: () => import("./quota.ts") },
   integration: {
     type: "hooks",
     events: CLAUDE_EVENTS,
+    statusLine: { key: "statusLine", prefix: recording, anyPrefix: RECORDING },
     path: (env) => join(claudeHome(env), "settings.json"),
-    adds: "the current tool, subagent and background counts, and receipts from the agent itself",
+    adds: "the current tool, subagent and background counts, quota, and receipts from the agent itself",
   },
 };

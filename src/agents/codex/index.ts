@@ -94,6 +94,7 @@ export const codex: Kind = {
     settings: { type: "toml", path: (env) => join(codexHome(env), "config.toml"), entry: serverEntry },
   },
   transcripts: codexTranscripts,
+  quota: { home: codexHome, load: () => import("./quota.ts") },
   integration: {
     type: "hooks",
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "Interrupt"],

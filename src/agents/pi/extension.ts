@@ -1,18 +1,22 @@
 // Radar's Pi extension: it reports every change of state, and takes prompts without going through the editor.
 
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
 import { summaryOf, type ToolCall } from "../../model/screen/request.ts";
+import { withoutTilde } from "../../model/words.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { openInbox } from "../extension-inbox.ts";
-import { report, reportArguments, safely } from "../extension-reporter.ts";
+import { keepStatus, report, reportArguments, safely } from "../extension-reporter.ts";
 import { contentText, describeTool, errorMessage, field, textAt } from "../json.ts";
 import { wakeWith } from "./message.ts";
 
 interface Context {
   hasUI: boolean;
-  model?: { id: string };
+  model?: { id: string; provider?: string };
   modelRegistry: { hasConfiguredAuth(model: object): boolean };
   sessionManager: { getSessionId(): string };
+  getContextUsage?(): object | undefined;
   isIdle(): boolean;
   hasPendingMessages(): boolean;
 }
@@ -29,6 +33,13 @@ const shared = globalThis as { radarPiSpeaker?: object | undefined };
 const QUEUE_CHECK_MS = 20;
 /** Pi may yet find a key that it did not know it had. */
 const KEY_CHECK_MS = 1500;
+/** No other header leaves Pi: some hold cookies, or name the account. */
+const QUOTA_HEADER = /^(x-codex-(primary|secondary)|anthropic-ratelimit-unified-(5h|7d))-/;
+
+function homeFolder(): string {
+  const given = process.env.PI_CODING_AGENT_DIR;
+  return given ? resolve(withoutTilde(given, homedir())) : join(homedir(), ".pi", "agent");
+}
 
 export default function radar(pi: Pi): void {
   reportArguments();
@@ -68,6 +79,23 @@ export default function radar(pi: Pi): void {
     closeInbox?.();
   });
   on("model_select", (_event, context) => report(...facts(context)));
+
+  /** The last response that told of a quota. */
+  let response: object | null = null;
+  const keepFigures = (_event: unknown, context: Context): void => {
+    const id = context.sessionManager.getSessionId();
+    const status = { session_id: id, context: context.getContextUsage?.() ?? null, response };
+    if (/^[\w-]+$/.test(id)) keepStatus(`${id}.pi`, homeFolder(), status);
+  };
+  on("after_provider_response", (event, context) => {
+    const all = Object.entries(field(event, "headers") ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+    const headers = all.filter(([name]) => QUOTA_HEADER.test(name));
+    if (headers.length === 0) return;
+    response = { at: Date.now(), provider: context.model?.provider, headers: Object.fromEntries(headers) };
+    keepFigures(event, context);
+  });
+  for (const name of ["session_start", "model_select", "turn_end", "session_compact", "session_tree"])
+    on(name, keepFigures);
 
   // A message that comes during a run fires only `input`, where another extension may still swallow it.
   // It counts once it is in the queue, or has gone from there to the model.

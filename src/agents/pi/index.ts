@@ -64,6 +64,7 @@ export const pi: Kind = {
     },
   },
   transcripts: piTranscripts(FLAGS),
+  quota: { home: piHome, load: () => import("./quota.ts") },
   integration: {
     type: "extension",
     asset: EXTENSION,

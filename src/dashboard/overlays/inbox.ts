@@ -15,7 +15,7 @@ import { act, start, whyUnreachable } from "../act.ts";
 import { attach } from "../attach.ts";
 import { split } from "../layout.ts";
 import { ask, showError, showMessage, showOutcome, whyOffline } from "../requests.ts";
-import { type Dashboard, type Scene, type Step, toggled } from "../state.ts";
+import { type Dashboard, type InboxOffer, type Scene, type Step, toggled } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
 import { choiceLines, requestLines } from "../widgets/dialog.ts";
 import { drawPeek, peekAt } from "../widgets/peek.ts";
@@ -89,6 +89,16 @@ function pick(state: Dashboard, inbox: Inbox, item: Agent, number: number): Step
   return [INBOX.change(state, { ticks: { item: keyOf(item), numbers } })];
 }
 
+const offersFor = (state: Dashboard, item: Agent): InboxOffer[] =>
+  state.features.flatMap((feature) => feature.inboxOffers?.(state, item) ?? []);
+
+function offerLines({ state, theme }: Scene, item: Agent): Line[] {
+  return offersFor(state, item).flatMap(({ action, label }) => {
+    const [key] = keysOf(state.keymap, "inbox", action);
+    return key ? [[span(`${keyLabel(key)} `, theme.key), span(label)]] : [];
+  });
+}
+
 function readWhole(state: Dashboard, { name, dialog, detail }: Agent): Dashboard {
   const text = [dialog?.text || detail, dialog?.cut && CUT_NOTE].filter(Boolean).join("\n");
   const lines = ({ theme }: Dashboard, width: number): Line[] => requestLines(text, width, theme);
@@ -133,8 +143,11 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
       const ticked = [...tickedIn(inbox, item)];
       return ticked.length > 0 ? answer(state, item, ticked) : showMessage(state, "Nothing is ticked.", "warning");
     }
-    default:
-      return pick(state, inbox, item, Number(action.at(-1)));
+    default: {
+      if (action.startsWith("choice_")) return pick(state, inbox, item, Number(action.at(-1)));
+      const offer = offersFor(state, item).find((one) => one.action === action);
+      return offer?.run(state) ?? showMessage(state, `That is not on offer for ${name}.`);
+    }
   }
 }
 
@@ -168,7 +181,8 @@ function drawItem(scene: Scene, inbox: Inbox, item: Agent, panel: Rect): void {
   const { frame, theme } = scene;
   drawPanel(scene, panel, true, headLine(scene, item));
   const area = inset(panel, 2, 1);
-  const asked = question(scene, inbox, item, area);
+  const offers = offerLines(scene, item);
+  const asked = [...question(scene, inbox, item, { ...area, height: area.height - offers.length }), ...offers];
   const more = scene.state.features.flatMap((feature) => feature.inboxLines?.(scene, item, area.width) ?? []);
   // A request and its choices come first.
   const lines = [

@@ -166,6 +166,14 @@ export function paletteChoices(state: Dashboard): Choice[] {
   return [...entries.sort((a, b) => rank(a) - rank(b)).map(({ choice }) => choice), ...actions];
 }
 
+/** Opens a command's form, with some of its inputs filled in. */
+export function openCommand(state: Dashboard, name: string, known: FormValues): Step {
+  if (!state.commands)
+    return [state, { type: "commands", onDone: (later, commands) => openCommand({ ...later, commands }, name, known) }];
+  const command = state.commands.find((one) => one.name === name);
+  return command ? askFor(state, command, known) : showMessage(state, `There is no command "${name}".`, "error");
+}
+
 export function openPalette(state: Dashboard): Step {
   const { commands } = state;
   if (!commands) {

@@ -27,6 +27,11 @@ export class Clock {
     return age(left);
   }
 
+  hasPassed(at: number): boolean {
+    if (at > this.now) this.expect(at);
+    return at <= this.now;
+  }
+
   private expect(at: number): void {
     // Never further than a day: timers overflow, and a `since` may lie far in the future.
     this.changesAt = Math.min(at, this.changesAt, this.now + DAY_MS);

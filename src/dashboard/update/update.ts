@@ -1,12 +1,12 @@
 import { applyPush } from "../../client/fleet.ts";
 import type { Loaded } from "../../config/load.ts";
 import { stateSentence } from "../../model/words.ts";
-import type { Attention, Push } from "../../protocol/views.ts";
+import type { Attention, Push, Sections } from "../../protocol/views.ts";
 import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
 import { onViewEnd, reportVisited } from "../attach.ts";
 import { layOut } from "../layout.ts";
-import { andThen, delay } from "../requests.ts";
+import { andThen, delay, showOutcome } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { themeOf } from "../style/theme.ts";
 import { withRows } from "../tree/rows.ts";
@@ -49,8 +49,9 @@ function step(state: Dashboard, event: Event): Step {
     case "mouse":
       return onInput(state, event);
     case "snapshot":
-    case "changes":
       return onFleet(state, event);
+    case "changes":
+      return andThen(onFleet(state, event), (next) => onNotice(next, event.sections?.notice));
     case "attention":
       return onAttention(state, event);
     case "disconnected":
@@ -89,6 +90,13 @@ function onDisconnected(state: Dashboard, cause: string): Step {
     { ...state, source: { status: hadTree ? "stale" : "unavailable", cause } },
     { type: "log", level: "warn", text: cause },
   ];
+}
+
+function onNotice(state: Dashboard, notice: Sections["notice"] | undefined): Step {
+  if (!notice) return [state];
+  const sequence = notification(notice.terminal, "Radar", notice.summary);
+  const shown = showOutcome(state, { tone: "warning", text: notice.summary });
+  return sequence ? [...shown, { type: "notify", sequence }] : shown;
 }
 
 function onAttention(state: Dashboard, { agent, terminal, summary }: Attention): Step {

@@ -29,7 +29,12 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
     return joinLines(items, span("  "));
   };
   const fits = (line: Line): boolean => lineWidth(left) + lineWidth(line) + 4 <= width;
-  const right = [tally(() => true), tally((name) => PRESSING.includes(name))].find(fits) ?? tally(() => false);
+  const [full, pressing, bare] = [tally(() => true), tally((name) => PRESSING.includes(name)), tally(() => false)];
+  const gauges = state.features.flatMap((feature) => feature.gauges?.(scene) ?? []);
+  const beside = (counted: Line, gauge: Line | undefined): Line[] =>
+    gauge ? [counted.length > 0 ? [...counted, span("    "), ...gauge] : gauge] : [];
+  const withGauge = gauges.flatMap((gauge) => [...beside(full, gauge), ...beside(pressing, gauge)]);
+  const right = [...withGauge, ...beside(bare, gauges.at(-1)), full, pressing].find(fits) ?? bare;
 
   const rightX = Math.max(x + 1, x + width - 1 - lineWidth(right));
   frame.write(x + 1, y, left, right.length > 0 ? rightX - x - 3 : width - 1);

@@ -7,4 +7,6 @@ export interface AnnouncerService {
   each(agents: readonly Agent[]): void;
   /** One event for them all. */
   together(agents: readonly Agent[]): void;
+  /** News that is about no one agent. The user's command is given `event`, with the time and a summary. */
+  notice(words: { title: string; body: string }, event: { type: string } & Record<string, unknown>): void;
 }

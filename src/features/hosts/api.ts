@@ -1,6 +1,10 @@
 import type { Call } from "../../daemon/feature.ts";
 import type { ServiceKey } from "../../model/service-key.ts";
 import type { Agent } from "../../protocol/views.ts";
+import type { SharedSections } from "./model/bridge.ts";
+
+/** Null: the host was removed. */
+export type SectionListener = (host: string, sections: SharedSections | null) => void;
 
 export const HOSTS: ServiceKey<HostsService> = { name: "hosts" };
 
@@ -9,6 +13,7 @@ export interface HostsService {
   row(nameOrId: string): Agent | undefined;
   /** The host that `host/name` is on, if there is such a host. */
   hostOf(name: string): string | undefined;
+  onSections(listener: SectionListener): void;
   forward(host: string, call: Call): Promise<object>;
   /** A wait outlasts any gap. Null if its timeout comes while the host is out of touch. */
   forwardWait(host: string, call: Call): Promise<object | null>;

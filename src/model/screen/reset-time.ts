@@ -86,7 +86,10 @@ function wallClockTime(text: string, now: number): number | null {
   const weekday = WEEKDAYS.indexOf(WEEKDAY.exec(text)?.[1]?.toLowerCase() ?? "");
   for (let ahead = /\btomorrow\b/i.test(text) ? 1 : 0; ahead <= 7; ahead++) {
     const day = today + ahead * DAY_MS;
-    if ((weekday < 0 || new Date(day).getUTCDay() === weekday) && on(day) > now) return on(day);
+    if (weekday >= 0 && new Date(day).getUTCDay() !== weekday) continue;
+    if (on(day) > now) return on(day);
+    // A notice leaves out the seconds, so the minute that it names may have begun.
+    if (on(day) + MINUTE_MS > now) return on(day) + MINUTE_MS;
   }
   return null;
 }

@@ -1,10 +1,12 @@
 // Tells the user, in each way that the settings ask for.
 
 import { log } from "../../../daemon/log.ts";
+import type { Services } from "../../../daemon/services.ts";
 import type { Settings } from "../../../daemon/settings.ts";
 import { shownState } from "../../../model/state.ts";
 import type { Agent, Attention } from "../../../protocol/views.ts";
 import { spawn } from "../../../system/spawn.ts";
+import { sanitise } from "../../../terminal/text.ts";
 import { catchUpNotice, desktopCommand, type Notice, summarise } from "./desktop.ts";
 
 const COMMAND_TIMEOUT_MS = 30_000;
@@ -17,7 +19,7 @@ export class Announcer {
 
   constructor(
     private readonly settings: Settings,
-    private readonly broadcast: (event: Attention) => void,
+    private readonly rows: Pick<Services["rows"], "broadcast" | "setSection">,
   ) {}
 
   each(agents: readonly Agent[]): void {
@@ -34,6 +36,14 @@ export class Announcer {
     this.show([notice]);
   }
 
+  notice({ title, body }: Notice, event: object): void {
+    const { terminal, command } = this.settings.config.notify;
+    const [at, summary] = [new Date().toISOString(), sanitise(`${title}: ${body}`)];
+    this.rows.setSection("notice", { at, summary, terminal });
+    if (command.length > 0) this.run(command, `${JSON.stringify({ ...event, at, summary })}\n`);
+    this.show([{ title: sanitise(title), body: sanitise(body) }]);
+  }
+
   private publish(about: Pick<Attention, "agent" | "missed" | "summary">): void {
     const { terminal, command } = this.settings.config.notify;
     const event: Attention = {
@@ -43,7 +53,7 @@ export class Announcer {
       status: shownState(about.agent),
       terminal,
     };
-    this.broadcast(event);
+    this.rows.broadcast(event);
     if (command.length > 0) this.run(command, `${JSON.stringify(event)}\n`);
   }
 

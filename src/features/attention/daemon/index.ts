@@ -8,7 +8,7 @@ import { createMutes } from "./mutes.ts";
 import { startNotifier } from "./notifier.ts";
 
 export function createAttention(services: Services): Feature {
-  const announcer = new Announcer(services.settings, services.rows.broadcast);
+  const announcer = new Announcer(services.settings, services.rows);
   services.provide(ANNOUNCER, announcer);
   return { ...createMutes(services), start: () => startNotifier(services, announcer) };
 }

@@ -10,7 +10,7 @@ import { LineSplitter } from "../../../protocol/framing.ts";
 import type { Agent, Push } from "../../../protocol/views.ts";
 import { currentBuild } from "../../../system/build.ts";
 import { resolvePaths } from "../../../system/paths.ts";
-import { BRIDGE_REVISION, type FromBridge, type ToBridge } from "../model/bridge.ts";
+import { BRIDGE_REVISION, type FromBridge, SHARED_SECTIONS, type ToBridge } from "../model/bridge.ts";
 import { LOCAL } from "../model/names.ts";
 import type { HostProblem } from "../protocol.ts";
 import { Channel } from "./channel.ts";
@@ -113,6 +113,9 @@ class Bridge {
       const [changed, removed] = [push.changed.filter(isOwn), push.removed.filter((id) => !id.includes("/"))];
       if (changed.length + removed.length > 0) this.send({ type: "changes", changed, removed });
     } else if (push.type === "attention" && isOwn(push.agent)) this.send({ type: "attention", id: push.agent.id });
+    const { sections = {} } = push.type === "attention" ? {} : push;
+    const shared = Object.entries(sections).filter(([name]) => SHARED_SECTIONS.some((one) => one === name));
+    if (shared.length > 0) this.send({ type: "sections", sections: Object.fromEntries(shared) });
   }
 }
 

@@ -54,6 +54,7 @@ const FRAMES: Record<FromBridge["type"], z.ZodMiniType> = {
   snapshot: object({ agents: rows }),
   changes: object({ changed: rows, removed: z.array(text) }),
   attention: object({ id: text }),
+  sections: object({ sections: object({}) }),
   down: object({ problem }),
   reply: object({ channel: z.number(), id: text, result: optional(object({})), error: optional(problem) }),
   pong: object({}),

@@ -5,6 +5,7 @@ import type { Services } from "../../../daemon/services.ts";
 import { noSuch } from "../../../model/names.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { Collection } from "../../../store/collection.ts";
+import type { SectionListener } from "../api.ts";
 import { splitHost } from "../model/names.ts";
 import { hasSlept } from "../model/pace.ts";
 import type { Host } from "../protocol.ts";
@@ -16,6 +17,7 @@ import { RemoteNotifier } from "./remote-notifier.ts";
 const STORE_EVERY_MS = 30_000;
 
 export class Hosts {
+  readonly sectionListeners: SectionListener[] = [];
   private readonly records: Collection<HostRecord>;
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
@@ -78,6 +80,7 @@ export class Hosts {
         this.store(machine);
         this.notifier.announce(agent);
       },
+      onSections: (sections) => this.tell(record.name, sections),
       onCaughtUp: (missed) => {
         this.store(machine);
         this.notifier.catchUp(missed);
@@ -103,6 +106,7 @@ export class Hosts {
     this.machines.delete(machine.name);
     machine.close();
     machine.mirror.clear();
+    this.tell(machine.name, null);
     this.publish();
   }
 
@@ -133,6 +137,14 @@ export class Hosts {
       mirror.dirty = false;
     } catch (error) {
       logFault("a host's rows could not be stored", error);
+    }
+  }
+
+  private tell(...news: Parameters<SectionListener>): void {
+    try {
+      for (const listener of this.sectionListeners) listener(...news);
+    } catch (error) {
+      logFault("a host's news could not be taken", error);
     }
   }
 

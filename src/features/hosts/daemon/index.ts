@@ -64,6 +64,7 @@ export function createHosts(services: Services): Feature {
   services.provide(HOSTS, {
     ...known,
     hostOf: (name) => hosts.of(name)?.name,
+    onSections: (listener) => void hosts.sectionListeners.push(listener),
     forward: (host, call) => forward(hosts.find(host), call),
     forwardWait: (host, call) => forwardWait(hosts.find(host), call),
   });

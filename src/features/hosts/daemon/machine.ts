@@ -5,6 +5,7 @@ import { log } from "../../../daemon/log.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import type { Clock } from "../../../system/clock.ts";
+import type { SharedSections } from "../model/bridge.ts";
 import { judgePulse, mayHurry, retryMs } from "../model/pace.ts";
 import { type Route, unstarted } from "../model/transport.ts";
 import type { Host, HostProblem } from "../protocol.ts";
@@ -23,6 +24,7 @@ export interface MachineContext {
   onChange(): void;
   onAttention(agent: Agent): void;
   onCaughtUp(missed: Agent[]): void;
+  onSections(sections: SharedSections): void;
 }
 
 /** A link that has lasted this long was not one more failure in a row. */
@@ -184,6 +186,8 @@ export class Machine {
         const agent = mirror.announce(news.id);
         return void (agent && this.context.onAttention(agent));
       }
+      case "sections":
+        return void this.context.onSections(news.sections);
       case "down": {
         const { code, message } = news.problem;
         const stopped = `The daemon on ${name} was stopped. Start it with "radar daemon start --host ${name}".`;

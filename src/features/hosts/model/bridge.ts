@@ -7,6 +7,11 @@ import type { HostProblem } from "../protocol.ts";
 /** It grows only when the two ends can no longer understand each other. */
 export const BRIDGE_REVISION = 1;
 
+/** The sections of a snapshot that follow a host's rows to the machines that list it. */
+export const SHARED_SECTIONS = ["quotas"] as const;
+/** Those that changed. Whoever takes one checks it. */
+export type SharedSections = Partial<Record<(typeof SHARED_SECTIONS)[number], unknown>>;
+
 /** The bridge's first line. Whatever a login shell printed before it is skipped. */
 export interface Greeting {
   type: "radar-bridge";
@@ -30,6 +35,7 @@ export type FromBridge =
   | { type: "snapshot"; agents: Agent[]; pid: number; state_dir: string }
   | { type: "changes"; changed: Agent[]; removed: string[] }
   | { type: "attention"; id: string }
+  | { type: "sections"; sections: SharedSections }
   /** Its daemon is away. A snapshot says that it is back. */
   | { type: "down"; problem: HostProblem }
   | { type: "reply"; channel: number; id: string; result?: object; error?: HostProblem }
