@@ -165,6 +165,9 @@ const EVIDENCE = {
   }),
   seen: (record: AgentRecord): Patch => observing(record, { unseen: false }),
   dismissed: ({ observation }: AgentRecord): Patch => ({ observation: withoutRefusal(observation) }),
+  /** A person has said when its usage limit is over, whatever its notice says. */
+  "limit-lifted": (record: AgentRecord, { at }: { at: number }): Patch =>
+    observing(record, { limit: record.observation.limit && { ...record.observation.limit, until: at } }),
   awaiting: setting<{ awaiting: string | undefined }>(),
   registered: setting<Of<"registration"> & Partial<Of<"name">>>(),
   "clock-set-back": setBack,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { reader as pi } from "../../src/agents/pi/quota.ts";
 import { quotasFrom } from "../../src/features/quota/daemon/remote.ts";
 import { nextStep, resetOf } from "../../src/features/quota/model/continuation.ts";
-import { take } from "../../src/features/quota/model/windows.ts";
+import { type Kept, take } from "../../src/features/quota/model/windows.ts";
 import { windowFrom } from "../../src/model/quota.ts";
 import { resetTime } from "../../src/model/screen/reset-time.ts";
 import { agent, ago, blocked, Driver, NOW } from "../dashboard/driver.ts";
@@ -49,7 +49,7 @@ test("figures of unknown age count only if they are further on", () => {
 });
 
 test("each window has one notice, though its figure dips and its reset wanders", () => {
-  let kept;
+  let kept: Kept | undefined;
   const noticed = (percent, second, resetsIn) => {
     const facts = { seen_at: ago(-second), resets_at: resetsIn && ago(-resetsIn) };
     const taken = take(kept, quota(percent, facts), false, NOW + second * 1000);
@@ -85,6 +85,7 @@ test("a continuation goes in only at rest, after the reset, and with nothing els
     { state: "unknown" },
   ])
     expect(step(facts)).toBe("wait");
+  expect(step({ state: "blocked", isHeld: true })).toBe("lift");
   for (const facts of [{ turn: 4 }, { id: "cleared" }, { state: "exited" }]) expect(step(facts)).toBe("drop");
 });
 

@@ -14,7 +14,7 @@ import type { Continuation } from "../api.ts";
 import { nextStep, type Plan, resetOf } from "../model/continuation.ts";
 import type { Quota } from "../protocol.ts";
 
-const DEFAULT_TEXT = "The usage limit has reset. Continue where you left off.";
+const DEFAULT_TEXT = "Continue where you left off.";
 /** Between tries that typed nothing, as when the input box holds a draft. Each is an operation, so they thin out. */
 const RETRY_MS = { first: 2000, most: 300_000 };
 
@@ -132,12 +132,17 @@ export class Continuations {
   private consider(record: AgentRecord, maySend: boolean): void {
     const plan = this.plans.get(record.id);
     if (!plan || this.sending.has(record.id)) return;
-    const { prompts, clock } = this.services;
-    const facts = { record, goesOnAlone: this.goesOnAlone(record), queued: prompts.count(record), now: clock.now() };
+    const { prompts, clock, fleet, observer } = this.services;
+    const [now, { limit }] = [clock.now(), record.observation];
+    const isHeld = limit !== null && (limit.until === null || limit.until > now);
+    const facts = { record, goesOnAlone: this.goesOnAlone(record), isHeld, queued: prompts.count(record), now };
     const step = nextStep(plan, facts);
     if (step.do === "drop") {
       log("a continuation was dropped", { agent: record.id, why: step.why });
       this.drop(record.id);
+    } else if (step.do === "lift" && maySend) {
+      fleet.apply(record, { type: "limit-lifted", at: now });
+      observer.trackerOf(record)?.settleIfSeen();
     } else if (step.do === "send" && maySend && clock.monotonic() >= (this.retries.get(plan)?.at ?? 0)) {
       this.sending.add(record.id);
       this.send(record, plan)

@@ -20,11 +20,13 @@ export interface Facts {
   record: Pick<AgentRecord, "state" | "session"> & { observation: { turn: number } };
   /** It says that it will go on by itself. */
   goesOnAlone: boolean;
+  /** Its notice still holds prompts back: it names no time, or a later one than was asked for. */
+  isHeld: boolean;
   queued: number;
   now: number;
 }
 
-export type Step = { do: "wait" | "send" } | { do: "drop"; why: "went-on" | "ended" };
+export type Step = { do: "wait" | "lift" | "send" } | { do: "drop"; why: "went-on" | "ended" };
 
 /** Lets the vendor's clock pass the reset too. */
 const MARGIN_MS = 5000;
@@ -43,11 +45,12 @@ export function resetOf(noticed: number | null, quotas: readonly Quota[]): numbe
   return noticed + (noticed % MINUTE_MS === 0 ? MINUTE_MS : 0) + MARGIN_MS;
 }
 
-export function nextStep(plan: Plan, { record, goesOnAlone, queued, now }: Facts): Step {
+export function nextStep(plan: Plan, { record, goesOnAlone, isHeld, queued, now }: Facts): Step {
   const isElsewhere = plan.session !== null && record.session !== null && record.session.id !== plan.session;
   if (record.observation.turn !== plan.turn || isElsewhere) return { do: "drop", why: "went-on" };
   if (now < plan.at) return { do: "wait" };
   if (hasEnded(record.state)) return { do: "drop", why: "ended" };
+  if (isHeld && !goesOnAlone) return { do: "lift" };
   // Its own continuation, or a queued prompt, starts a turn, and that ends the plan.
   const isAtRest = record.state === "idle" || record.state === "done" || record.state === "waiting";
   return { do: isAtRest && !goesOnAlone && queued === 0 ? "send" : "wait" };
