@@ -38,13 +38,9 @@ export function report(...signals: (Signal | null | undefined | false | "")[]): 
   }
 }
 
-let lastStatus = "";
-
-/** Keeps its latest figures in the status folder. The daemon is not woken for the same ones again. */
+/** Keeps its latest figures in the status folder. */
 export function keepStatus(file: string, home: string, status: object): void {
-  const text = `${home}\n${JSON.stringify(status)}\n`;
-  if (text !== lastStatus) writeFileSync(join(STATE_DIR, STATUS_FOLDER, file), text, { mode: 0o600 });
-  lastStatus = text;
+  writeFileSync(join(STATE_DIR, STATUS_FOLDER, file), `${home}\n${JSON.stringify(status)}\n`, { mode: 0o600 });
 }
 
 /** Nothing of Radar's may break the agent. */

@@ -4,7 +4,7 @@ import type { Env } from "../system/paths.ts";
 
 /**
  * The folder, beside the assets, in which an agent keeps its latest figures. `SESSION.KIND` holds its home folder on
- * the first line and JSON on the second, and is written only when that changes.
+ * the first line and JSON on the second.
  */
 export const STATUS_FOLDER = "status";
 
@@ -16,7 +16,7 @@ export interface QuotaSource {
 
 export interface QuotaReader {
   /** Decodes a file of the status folder. `before` is what the same conversation had there last, if that is known. */
-  inStatus?(status: unknown, writtenAt: number, before: unknown): QuotaReading | null;
+  inStatus?(status: unknown, writtenAt: number, before: unknown): QuotaReading;
   /** For a kind that keeps them in its transcripts. */
   saved?: {
     /** The last reading of each scope in one transcript. */

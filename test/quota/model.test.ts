@@ -28,7 +28,7 @@ test("absurd figures give no window, and an absurd reset gives none", () => {
   for (const resetsAtSeconds of [0, NOW, NOW / 1000 + 86_400, "soon", null])
     expect(read({ resetsAtSeconds })).toMatchObject([{ percent: 42, resetsAt: null }]);
   const headers = { "x-codex-primary-used-percent": "", "x-codex-primary-window-minutes": "300" };
-  expect(pi.inStatus({ response: { at: NOW, headers } }).windows).toEqual([]);
+  expect(pi.inStatus({ headers }, NOW).windows).toEqual([]);
   expect(quotasFrom("box", [7, quota(-1), quota(1, { host: "far" }), quota(2, { seen_at: "x" }), quota(3)])).toEqual([
     quota(3, { host: "box" }),
   ]);

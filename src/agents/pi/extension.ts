@@ -16,7 +16,6 @@ interface Context {
   model?: { id: string; provider?: string };
   modelRegistry: { hasConfiguredAuth(model: object): boolean };
   sessionManager: { getSessionId(): string };
-  getContextUsage?(): object | undefined;
   isIdle(): boolean;
   hasPendingMessages(): boolean;
 }
@@ -80,22 +79,12 @@ export default function radar(pi: Pi): void {
   });
   on("model_select", (_event, context) => report(...facts(context)));
 
-  /** The last response that told of a quota. */
-  let response: object | null = null;
-  const keepFigures = (_event: unknown, context: Context): void => {
-    const id = context.sessionManager.getSessionId();
-    const status = { session_id: id, context: context.getContextUsage?.() ?? null, response };
-    if (/^[\w-]+$/.test(id)) keepStatus(`${id}.pi`, homeFolder(), status);
-  };
-  on("after_provider_response", (event, context) => {
+  on("after_provider_response", (event, { model, sessionManager }) => {
     const all = Object.entries(field(event, "headers") ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
-    const headers = all.filter(([name]) => QUOTA_HEADER.test(name));
-    if (headers.length === 0) return;
-    response = { at: Date.now(), provider: context.model?.provider, headers: Object.fromEntries(headers) };
-    keepFigures(event, context);
+    const [id, headers] = [sessionManager.getSessionId(), all.filter(([name]) => QUOTA_HEADER.test(name))];
+    if (headers.length === 0 || !/^[\w-]+$/.test(id)) return;
+    keepStatus(`${id}.pi`, homeFolder(), { provider: model?.provider, headers: Object.fromEntries(headers) });
   });
-  for (const name of ["session_start", "model_select", "turn_end", "session_compact", "session_tree"])
-    on(name, keepFigures);
 
   // A message that comes during a run fires only `input`, where another extension may still swallow it.
   // It counts once it is in the queue, or has gone from there to the model.

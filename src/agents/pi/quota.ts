@@ -1,15 +1,13 @@
 // Pi's extension passes on the quota headers of its last response, from whichever provider that was.
 import { windowFrom } from "../../model/quota.ts";
-import { field, numberAt, textAt } from "../json.ts";
+import { textAt } from "../json.ts";
 import type { QuotaReader } from "../quota.ts";
 
 const ANTHROPIC_MINUTES = { "5h": 300, "7d": 10_080 };
 
 export const reader: QuotaReader = {
-  inStatus(status) {
-    const response = field(status, "response");
-    const [at, scope] = [numberAt(response, "at"), textAt(response, "provider")];
-    if (at <= 0) return null;
+  inStatus(response, at) {
+    const scope = textAt(response, "provider");
     const header = (name: string): number => {
       const text = textAt(response, "headers", name) ?? "";
       return /^\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN;

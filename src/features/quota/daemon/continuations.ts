@@ -54,7 +54,8 @@ export class Continuations {
       return { by: "agent", at: iso(record.observation.limit?.until ?? null) };
     }
     const plan = this.plans.get(record.id);
-    return plan && plan.turn === record.observation.turn ? { by: "radar", at: iso(plan.at) } : null;
+    const stands = plan && plan.turn === record.observation.turn && !hasEnded(record.state);
+    return stands ? { by: "radar", at: iso(plan.at) } : null;
   }
 
   schedule(record: AgentRecord, { text = DEFAULT_TEXT, after_ms }: Params<"radar.quota.continue">): void {
@@ -175,7 +176,7 @@ export class Continuations {
     this.plans.set(plan.agent, plan);
   }
 
-  private drop(id: string): boolean {
+  drop(id: string): boolean {
     if (!this.plans.has(id)) return false;
     this.stored.remove(id);
     this.plans.delete(id);

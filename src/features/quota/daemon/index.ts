@@ -51,6 +51,9 @@ export function createQuota(services: Services): Feature {
       const continuation = continuations.of(record);
       return continuation ? { continuation } : {};
     },
+    carry({ from, how }) {
+      if (how === "handoff") continuations.drop(from.id);
+    },
     methods: {
       "radar.quota.list": async ({ env }) => {
         await sources.catchUp(env);

@@ -138,7 +138,7 @@ export class Sources {
     this.lastStatus.set(name, status);
     const [oldest = ""] = this.lastStatus.keys();
     if (this.lastStatus.size > MAX_REMEMBERED) this.lastStatus.delete(oldest);
-    if (reading && isAbsolute(home)) this.book.hear(kind, home, reading);
+    if (isAbsolute(home)) this.book.hear(kind, home, reading);
     if (holder?.run) this.services.use(USAGE).reportStatus(holder, status);
   }
 }
