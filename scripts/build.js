@@ -83,8 +83,13 @@ writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
 // Built apart, so that they split none of the command line's chunks. One CommonJS file serves `import` and `require`.
 await build({
   ...common,
-  entryPoints: { library: "src/entries/library.ts", "bare-list": "src/entries/list.ts" },
+  entryPoints: {
+    library: "src/entries/library.ts",
+    "bare-list": "src/entries/list.ts",
+    "bare-search": "src/entries/search.ts",
+  },
   outdir: draft,
+  mainFields,
   ...commonJs,
   define,
 });

@@ -1,6 +1,5 @@
 // What the kinds share in turning their records into entries.
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import type { Entry, Role, Said, Title, Todo } from "../model/conversation.ts";
 import { attempt } from "../model/values.ts";
 import { describeTool, field, listAt, textAt } from "./json.ts";
@@ -20,7 +19,8 @@ const STATUSES: Record<string, Todo["status"]> = { pending: "pending", in_progre
 /** The paths under a folder that may not exist, as far as `depth` folders down. */
 export function pathsUnder(folder: string, depth: number): string[] {
   return (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
-    const path = join(folder, entry.name);
+    // Not `join`, which normalises: a search lists thousands of these.
+    const path = `${folder}/${entry.name}`;
     return entry.isFile() || entry.name.endsWith(".jsonl") ? path : depth > 0 ? pathsUnder(path, depth - 1) : [];
   });
 }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type Database from "libsql";
 import { messageOf, RadarError } from "../model/errors.ts";
+import { loadDriver } from "./driver.ts";
 
 /** The driver closes a connection only when its statements are collected. One that is attached is let go at once. */
 let own: Database.Database | undefined;
@@ -12,8 +13,8 @@ const statements = new Map<string, Database.Statement>();
 export type Query = <Row>(sql: string, ...values: unknown[]) => Row[];
 
 const query: Query = <Row>(sql: string, ...values: unknown[]): Row[] => {
-  // Required here, so that a command that only names the kinds loads no native code.
-  own ??= new (require("libsql") as typeof Database)(":memory:");
+  // Loaded here, so that a command that only names the kinds loads no native code.
+  own ??= new (loadDriver())(":memory:");
   const statement = statements.get(sql) ?? own.prepare(sql);
   statements.set(sql, statement);
   return statement.all(values) as Row[];

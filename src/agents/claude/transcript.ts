@@ -183,7 +183,7 @@ export const claudeTranscripts: Transcripts = {
     const home = claudeHome(env);
     const listedIn = (folder: string, name: string): Listed[] =>
       name.endsWith(".jsonl")
-        ? [listedFile(join(folder, name), (path) => open(path, home))]
+        ? [listedFile(`${folder}/${name}`, (path) => open(path, home))]
         : subagentFiles(join(folder, name)).map((file) => listedFile(file, (path) => openSubagent(path, name)));
     return listFolder(join(home, "projects"))
       .map((project) => join(home, "projects", project))

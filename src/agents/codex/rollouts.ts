@@ -1,7 +1,7 @@
 // A conversation's first file is `rollout-TIME-ID.jsonl`. Each rewind starts `rollout-TIME-ID_SEGMENT.jsonl`, which
 // copies nothing and names the file that it goes on from by the last id in that file's name. So does a fork.
 
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { firstRecord } from "../../system/tail.ts";
 import { field, textAt } from "../json.ts";
 import type { Part } from "../json-lines.ts";
@@ -28,7 +28,7 @@ export class Rollouts {
   constructor(readonly home: string) {
     const named = ["sessions", "archived_sessions"]
       .flatMap((folder) => pathsUnder(join(home, folder), 3))
-      .map((path) => ({ path, name: basename(path) }))
+      .map((path) => ({ path, name: path.slice(path.lastIndexOf("/") + 1) }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     for (const { path, name } of named) {
       const [, id, segment] = NAME.exec(name) ?? [];

@@ -176,7 +176,7 @@ export const codexTranscripts: Transcripts = {
     return [...rollouts.byId].map(([id, own]) => {
       const { version, updatedAt } = stampOf(own);
       return {
-        key: join(rollouts.home, id),
+        key: `${rollouts.home}/${id}`,
         version: version + (names.get(id) ?? ""),
         updatedAt,
         open: () => open(id, rollouts),

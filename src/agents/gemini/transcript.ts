@@ -128,7 +128,7 @@ function groupedBy(paths: readonly string[], keyOf: (path: string) => string | n
 
 function listedIn(chats: string): Listed[] {
   const names = listFolder(chats).sort();
-  const files = names.filter((name) => name.endsWith(".jsonl")).map((name) => join(chats, name));
+  const files = names.filter((name) => name.endsWith(".jsonl")).map((name) => `${chats}/${name}`);
   // A resumed conversation can have a second file. A name holds only the start of the id.
   const conversations = groupedBy(files, (path) => path.slice(-(SHORT_ID + ".jsonl".length)))
     .flatMap((paths) => (paths.length > 1 ? groupedBy(paths, idIn) : [paths]))

@@ -19,6 +19,8 @@ import { splitAtMatches, termsOf } from "../model/search.ts";
 
 type Input = Pick<Question, "cwd" | "kind" | "limit"> & { words?: string[]; since?: string | undefined };
 
+type Caller = Pick<Context, "daemon" | "note">;
+
 const NOTE_EVERY_MS = 5000;
 const DIRECTORY_COLUMNS = 28;
 
@@ -39,7 +41,7 @@ async function withProgress(question: Question, note: Context["note"]): Promise<
 }
 
 /** Null where no daemon has ever run, so that it knows nothing, and where it cannot be started. */
-async function daemonHomes({ daemon, note }: Context): Promise<Home[] | null> {
+async function daemonHomes({ daemon, note }: Caller): Promise<Home[] | null> {
   try {
     return existsSync(resolvePaths().store) ? (await daemon.call("radar.history.homes", {})).homes : null;
   } catch (error) {
@@ -81,7 +83,7 @@ function searchText(conversations: readonly PastConversation[], terms: readonly 
   return blocks.map((lines) => lines.join("\n")).join(terms.length > 0 ? "\n\n" : "\n");
 }
 
-export async function showHistory({ words, cwd, since, kind, limit }: Input, context: Context): Promise<CommandResult> {
+export async function showHistory({ words, cwd, since, kind, limit }: Input, context: Caller): Promise<CommandResult> {
   const text = words?.join(" ");
   const terms = termsOf(text ?? "");
   if (words && terms.length === 0) throw usageError('Give a word to search for, or use "radar history list".');

@@ -2,11 +2,12 @@
 
 import { closeSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import Database from "libsql";
+import type Database from "libsql";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { attempt } from "../../../model/values.ts";
-import { inodeOf } from "../../../store/damage.ts";
+import { loadDriver } from "../../../store/driver.ts";
 import { ensurePrivateFolder } from "../../../system/files.ts";
+import { stateOf } from "../../../system/lines.ts";
 
 /** Raise it when the tables or the tokens change, or a reader gives other entries for the same records. */
 const FORMAT = 1;
@@ -42,8 +43,8 @@ export class Index {
   constructor(private readonly path: string) {
     ensurePrivateFolder(dirname(path));
     closeSync(openSync(path, "a", 0o600));
-    this.inode = inodeOf(path);
-    this.db = new Database(path);
+    this.inode = stateOf(path)?.inode;
+    this.db = new (loadDriver())(path);
   }
 
   prepare(patienceMs: number): void {
@@ -93,7 +94,7 @@ export class Index {
   }
 
   get isDeleted(): boolean {
-    return inodeOf(this.path) !== this.inode;
+    return stateOf(this.path)?.inode !== this.inode;
   }
 }
 
