@@ -47,6 +47,12 @@ export function lastingFlags(spec: FlagSpec, args: readonly string[]): string[] 
   );
 }
 
+/** The same arguments, less these flags and their values. */
+export function withoutFlags(spec: FlagSpec, args: readonly string[], names: string): string[] {
+  const { flags, positionals } = parseArguments(spec, args);
+  return [...positionals, ...flags.flatMap(({ name, words }) => (listed(names, name) ? [] : words))];
+}
+
 export function hasFlag(spec: FlagSpec, args: readonly string[], names: string): boolean {
   return parseArguments(spec, args).flags.some(({ name }) => listed(names, name));
 }

@@ -2,6 +2,7 @@ import type { Cursor, Said, Step } from "../model/conversation.ts";
 import type { InputSpec } from "../model/input.ts";
 import type { Heard, Signal } from "../model/observation/signals.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
+import type { Layout } from "../model/screen/types.ts";
 import type { Env } from "../system/paths.ts";
 import type { QuotaSource } from "./quota.ts";
 import type { SettingsSpec } from "./settings.ts";
@@ -57,6 +58,8 @@ export interface Kind {
     args(lasting: readonly string[], sessionId: string): string[];
     /** The id under which a conversation has gone on since its agent left the pane, if it has. */
     movedTo?(sessionId: string, env: Env, lastScreen: string): string | null;
+    /** Loads what reads the settings that a running agent has only in memory, for its sleep. */
+    keep?(): Promise<(session: Session) => Kept | Promise<Kept>>;
   };
 
   decodeHook?(payload: unknown): Signal[];
@@ -75,6 +78,28 @@ export interface Kind {
   };
   transcripts?: Transcripts;
   quota?: QuotaSource;
+}
+
+/** An agent at rest, as it is about to sleep or has just woken. */
+export interface Session {
+  /** The lasting arguments that it runs with. */
+  args: string[];
+  screen: Layout | null;
+  lines: string[];
+  model: string | null;
+  /** It has said how many prompts it has scheduled, as its last turn ended. */
+  counted: boolean;
+  /** What this process has written to its transcript, newest first: the lines that match. */
+  records(match: RegExp): AsyncIterable<unknown>;
+}
+
+export interface Kept {
+  /** The lasting arguments that bring it back as it is now. */
+  args: string[];
+  /** What a wake is checked by: its permission mode, and any other setting that it shows. */
+  mode: string | null;
+  /** Why a resume would lose something. It completes "it cannot sleep, because…". */
+  refusal?: string | undefined;
 }
 
 /** How the dashboard shows a vendor. */

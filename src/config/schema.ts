@@ -4,6 +4,7 @@ import { REGIONS } from "../model/screen/types.ts";
 import { BLOCK_REASONS } from "../model/state.ts";
 import { ANIMATIONS, type Animation, COLOUR_NAMES, COLOURS, colourOf, type Slot } from "./appearance.ts";
 import type { KeySettings } from "./keys/keymap.ts";
+import { millisecondsOf } from "./toml/strict.ts";
 import { converted, type WhyUnknown, wholeTable } from "./toml/tables.ts";
 
 const text = z.string().check(z.minLength(1));
@@ -123,6 +124,16 @@ export const TABLES = {
       "[Bring agents back](lifecycle.md#resuming) unasked when their server has died",
       z.boolean(),
       false,
+    ),
+  },
+  sleep: {
+    after: setting(
+      'Put an agent to [sleep](sleep.md) after this long at rest, such as `"30m"`',
+      z.custom<string | number | false>(
+        (given) => /^(off|never|false|0|)$/i.test(String(given)) || millisecondsOf(given) !== null,
+        'must be a time such as "30m" or "2h", of at most 7 days, or "off"',
+      ),
+      "off",
     ),
   },
   notify: {

@@ -4,7 +4,7 @@ import type { AgentRecord } from "../model/agent.ts";
 import type { Censor } from "../model/censor.ts";
 import type { Declaration, Names } from "../protocol/method.ts";
 import type { Method, Params, Results } from "../protocol/methods.ts";
-import type { Agent, AgentDetails } from "../protocol/views.ts";
+import type { Agent, AgentDetails, Explanation } from "../protocol/views.ts";
 import type { Env } from "../system/paths.ts";
 import type { PaneTarget } from "./observe/server-watch.ts";
 import type { TrackedAgent } from "./observe/tracker.ts";
@@ -34,6 +34,8 @@ export interface StartOptions {
   no_wait?: boolean | undefined;
   /** Refuse to restart an agent that is in the middle of anything. */
   isSettled?: () => Promise<boolean>;
+  /** Runs in its lane before it is started, and throws to refuse. */
+  check?: () => Promise<void>;
 }
 
 /** What decides when one agent runs, in its user's place. Starts and restarts of that agent go to it. */
@@ -73,6 +75,8 @@ type Variables = Record<string, string>;
 
 export interface Feature {
   methods?: Partial<Handlers>;
+  /** Sees every call first, and throws to refuse it. */
+  checkCall?(call: Call): void;
   /** Answers a call in place of its handler. Null leaves it to that. */
   route?(call: Call): Promise<unknown> | null;
 
@@ -81,6 +85,8 @@ export interface Feature {
    * only looks things up. `fleet.refresh` has it asked again.
    */
   row?(record: AgentRecord): Partial<Agent>;
+  /** Its fields of `agent explain`. */
+  explain?(record: AgentRecord): Promise<Partial<Explanation>>;
   /** Where those fields hold names. */
   rowNames?: Record<string, Names>;
   details?(record: AgentRecord): Partial<AgentDetails>;
@@ -111,6 +117,8 @@ export interface Feature {
    * and a crash can have this called again for the same two.
    */
   carry?(succession: Succession): void;
+  /** Starts an agent that is asleep, and returns notes. Without `asked`, it is only on the way to something else. */
+  wakeAgent?(record: AgentRecord, asked?: StartOptions): Promise<string[]>;
   keeperOf?(record: AgentRecord): Keeper | undefined;
   /** For an agent that may show secrets. */
   censorOf?(id: string): Censor | undefined;

@@ -1,13 +1,14 @@
 // All that a feature is given of the daemon.
 
-import type { AgentRecord } from "../model/agent.ts";
+import type { AgentRecord, Hold } from "../model/agent.ts";
 import type { ServiceKey } from "../model/service-key.ts";
+import type { HoldReason } from "../model/state.ts";
 import type { Declaration, Names } from "../protocol/method.ts";
 import { ROW_NAMES } from "../protocol/names.ts";
 import type { Agent } from "../protocol/views.ts";
 import type { Db } from "../store/database.ts";
 import type { Core } from "./core.ts";
-import { controllable, keeperOf } from "./core.ts";
+import { controllable, keeperOf, resettle } from "./core.ts";
 import { interrupt } from "./delivery/interrupt.ts";
 import type { PromptQueue } from "./delivery/queue.ts";
 import { Turns } from "./delivery/turns.ts";
@@ -26,10 +27,12 @@ export interface Services
   prompts: Pick<PromptQueue, "submit" | "cancel" | "count" | "isPending" | "stageOf" | "move"> & {
     /** It presses no key at a dialog. */
     interrupt(name: string): Promise<void>;
+    /** Keeps its prompts in the queue, or with no `hold` lets them go. */
+    hold(record: AgentRecord, reason: HoldReason, hold: Omit<Hold, "since"> | undefined): void;
   };
   launches: Pick<Launcher, "spawn" | "environmentOf"> &
-    Pick<Starter, "execute" | "plan" | "confirmOpened"> &
-    Pick<Stopper, "halt"> &
+    Pick<Starter, "execute" | "plan" | "confirmOpened" | "resume"> &
+    Pick<Stopper, "halt" | "suspend" | "familyOf"> &
     Pick<Runtime, "stop"> & {
       keeperOf(record: AgentRecord): Keeper | undefined;
       /** The agent of that name, unless a feature refuses that it be acted on. */
@@ -60,11 +63,17 @@ export function createServices(runtime: Runtime, given: Pick<Services, "db" | "m
     prompts: {
       ...bound(queue, "submit", "cancel", "count", "isPending", "stageOf", "move"),
       interrupt: async (name) => interrupt(runtime, controllable(runtime, name), { dismissDialog: false }),
+      hold(record, reason, hold) {
+        const old = record.holds?.[reason];
+        if (old?.message === hold?.message && old?.quiet === hold?.quiet) return;
+        fleet.apply(record, { type: "held", reason, hold: hold && { ...hold, since: old?.since ?? clock.now() } });
+        resettle(runtime, record);
+      },
     },
     launches: {
       ...bound(launcher, "spawn", "environmentOf"),
-      ...bound(starter, "execute", "plan", "confirmOpened"),
-      ...bound(stopper, "halt"),
+      ...bound(starter, "execute", "plan", "confirmOpened", "resume"),
+      ...bound(stopper, "halt", "suspend", "familyOf"),
       stop: runtime.stop,
       keeperOf: (record) => keeperOf(runtime, record),
       controllable: (name) => controllable(runtime, name),

@@ -12,6 +12,7 @@ import { type Dashboard, idOfTarget, type Step } from "./state.ts";
 import { reveal } from "./tree/selection.ts";
 
 const OPENING_MS = 6000;
+const WAKING_MS = 70_000;
 /** By then the user has seen that nothing has opened, so a fresh key is the dashboard's. */
 const NOTICED_MS = 1500;
 /** A gap this long ends a run of typing. */
@@ -65,7 +66,7 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
       // A focus leaves this terminal to the dashboard.
       viewing: { id, openingSince: mode === "focus" ? null : state.now },
       visited: agent ?? null,
-      message: { tone: "info", text: `Opening ${name}…` },
+      message: { tone: "info", text: `${agent?.asleep ? "Waking" : "Opening"} ${name}…` },
     },
     {
       type: "view",
@@ -89,7 +90,7 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
           : showError(back(later), error);
       },
     },
-    delay(OPENING_MS, (later) =>
+    delay(agent?.asleep ? WAKING_MS : OPENING_MS, (later) =>
       wanted(later) && later.viewing?.openingSince
         ? showOutcome(back(later), {
             tone: "error",

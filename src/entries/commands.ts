@@ -20,6 +20,7 @@ import { ORCHESTRATION } from "../features/orchestration/commands/index.ts";
 import { QUOTA } from "../features/quota/commands/index.ts";
 import { REGISTRY } from "../features/registry/commands/index.ts";
 import { RUNS } from "../features/runs/commands/index.ts";
+import { SLEEP } from "../features/sleep/commands.ts";
 import { WORKTREES } from "../features/worktrees/commands/index.ts";
 
 const AGENTS: CommandSet = {
@@ -32,6 +33,7 @@ export const SETS: readonly CommandSet[] = [
   AGENTS,
   ATTENTION,
   QUOTA,
+  SLEEP,
   CONVERSATIONS,
   REGISTRY,
   OPERATIONS,

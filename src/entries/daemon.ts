@@ -9,6 +9,7 @@ import { createOrchestration } from "../features/orchestration/daemon/index.ts";
 import { createQuota } from "../features/quota/daemon/index.ts";
 import { createRegistry } from "../features/registry/daemon/index.ts";
 import { createRuns } from "../features/runs/daemon/index.ts";
+import { createSleep } from "../features/sleep/daemon/index.ts";
 import { createUsage } from "../features/usage/daemon/index.ts";
 import { createWorktrees } from "../features/worktrees/daemon/index.ts";
 import { METHODS } from "./methods.ts";
@@ -21,6 +22,7 @@ const FEATURES = [
   createHarnesses,
   createOrchestration,
   createWorktrees,
+  createSleep,
   createRuns,
   ...CONVERSATION_FEATURES,
   createQuota,

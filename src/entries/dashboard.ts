@@ -7,6 +7,7 @@ import { HOSTS } from "../features/hosts/dashboard/index.ts";
 import { QUOTA } from "../features/quota/dashboard/index.ts";
 import { REGISTRY } from "../features/registry/dashboard/index.ts";
 import { RUNS } from "../features/runs/dashboard/index.ts";
+import { SLEEP } from "../features/sleep/dashboard.ts";
 import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 
 /** Their pages, facts and notes show in this order. */
@@ -16,6 +17,7 @@ export const FEATURES: readonly DashboardFeature[] = [
   REGISTRY,
   QUOTA,
   HOSTS,
+  SLEEP,
   HARNESSES,
   WORKTREES,
 ];

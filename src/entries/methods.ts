@@ -8,6 +8,7 @@ import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
 import { QUOTA_METHODS } from "../features/quota/protocol.ts";
 import { REGISTRY_METHODS } from "../features/registry/protocol.ts";
 import { RUN_METHODS } from "../features/runs/protocol.ts";
+import { SLEEP_METHODS } from "../features/sleep/protocol.ts";
 import { USAGE_METHODS } from "../features/usage/protocol.ts";
 import { WORKTREE_METHODS } from "../features/worktrees/protocol.ts";
 import type { Declaration } from "../protocol/method.ts";
@@ -24,6 +25,7 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...ORCHESTRATION_METHODS,
   ...WORKTREE_METHODS,
   ...RUN_METHODS,
+  ...SLEEP_METHODS,
   ...USAGE_METHODS,
   ...CONVERSATION_METHODS,
 };

@@ -1,6 +1,6 @@
 import { type Ending, newObservation, type Observation } from "./observation/observation.ts";
 import type { Birth } from "./process.ts";
-import type { BlockReason, Failure, State } from "./state.ts";
+import { type BlockReason, type Failure, HOLD_REASONS, type HoldReason, type State } from "./state.ts";
 import { oneLine } from "./words.ts";
 
 /** A pane id means something only to the server that issued it. */
@@ -29,6 +29,9 @@ export type AgentProcess = Readonly<{
   hooked: boolean;
   /** The person asked the agent to quit. */
   quitting: boolean;
+  firstTurnAt?: number | undefined;
+  /** The lasting arguments that it was woken with, in place of its recipe's. */
+  args?: string[] | undefined;
 }>;
 
 /** The process that does its work, or the outermost one until that has been found. */
@@ -74,6 +77,34 @@ export interface Recipe {
   through?: { before: string[]; args: string[] } | undefined;
 }
 
+/** An agent whose process was ended at rest, to be resumed when it is wanted. */
+export interface Sleep {
+  /** It has a process while it is `falling` or `waking`. */
+  stage: "falling" | "asleep" | "waking";
+  /** The lasting arguments to wake it with, and the mode that it must then be in. */
+  args: string[];
+  mode: string | null;
+  /** The names of its variables to which a login shell gives other values. */
+  ownVariables: string[];
+  /** How its process ended. */
+  end?: End;
+  /** While it wakes: what it goes back to if that fails. */
+  before?: Pick<AgentRecord, "observation" | "session" | "since">;
+}
+
+/** Keeps prompts in the queue. Unless it is `quiet`, an agent at rest is `blocked` by it. */
+export interface Hold {
+  /** The cause, and the way out. */
+  message: string;
+  since: number;
+  quiet?: boolean;
+}
+
+export function holdOn({ holds }: Pick<AgentRecord, "holds">): (Hold & { reason: HoldReason }) | undefined {
+  const all = HOLD_REASONS.flatMap((reason) => (holds?.[reason] ? { ...holds[reason], reason } : []));
+  return all.find(({ quiet }) => !quiet) ?? all[0];
+}
+
 /** Everything that is stored of an agent. It changes only as `changes.ts` says. */
 export type AgentRecord = Readonly<{
   id: string;
@@ -91,9 +122,11 @@ export type AgentRecord = Readonly<{
   /** `used`: a turn has run in it. */
   session: Readonly<{ id: string; used: boolean }> | null;
   model: string | null;
-  /** One of `run` and `end` is set, except in the row of a registration that has joined no pane. */
+  /** One of `run` and `end` is set, except while it is asleep, and in the row of a registration that has joined no pane. */
   run: AgentProcess | null;
   end: End | null;
+  sleep?: Sleep | undefined;
+  holds?: Partial<Record<HoldReason, Hold | undefined>> | undefined;
   /** It has been ready for input, or at work, at some time. */
   wasReady: boolean;
   /** The turn in which it gave its last answer. */

@@ -1,5 +1,16 @@
 // Every way in which an agent's record can change. The fleet applies these, and nothing else writes to a record.
-import { type AgentProcess, type AgentRecord, type End, ended, type PaneRef, type Recipe, showing } from "./agent.ts";
+import {
+  type AgentProcess,
+  type AgentRecord,
+  type End,
+  ended,
+  type Hold,
+  holdOn,
+  type PaneRef,
+  type Recipe,
+  type Sleep,
+  showing,
+} from "./agent.ts";
 import type { Account } from "./observation/account.ts";
 import {
   hear,
@@ -11,7 +22,7 @@ import {
 } from "./observation/observation.ts";
 import type { Heard } from "./observation/signals.ts";
 import type { Birth } from "./process.ts";
-import type { Failure } from "./state.ts";
+import type { Failure, HoldReason } from "./state.ts";
 
 type Patch = Partial<AgentRecord>;
 type Of<K extends keyof AgentRecord> = Pick<AgentRecord, K>;
@@ -36,21 +47,48 @@ interface Settled {
   now: number;
 }
 
-function settled(record: AgentRecord, { observation, derived, problem, now }: Settled): Patch {
+/** An agent that has just woken is as it was: a turn that nobody has seen stays unseen. */
+function withLastTurn(record: AgentRecord, observation: Observation): Observation {
+  const last = record.sleep?.before?.observation;
+  const isUpNow = record.observation.startingUntil !== null && observation.startingUntil === null;
+  return isUpNow && last?.turn === observation.turn
+    ? { ...observation, ending: last.ending, unseen: last.unseen }
+    : observation;
+}
+
+function settled(record: AgentRecord, given: Settled): Patch {
+  // What a process shows as it ends is no state. But a turn that it has begun is cut off, and that is no sleep.
+  if (record.sleep?.stage === "falling")
+    return given.observation.turn === record.observation.turn
+      ? {}
+      : { ...settled({ ...record, sleep: undefined }, given), sleep: undefined };
+  const { derived, problem, now } = given;
+  const observation = withLastTurn(record, given.observation);
   const { turn, turnStartedAt, ending, verdict, startingUntil } = observation;
-  const { session, endings } = record;
+  const { session, endings, run } = record;
   // An error needs the user, whatever the workers are doing.
   const awaiting = ending?.outcome === "error" ? undefined : record.awaiting;
   const last = ending && turnStartedAt === null && { ...ending, turn, ...(awaiting && { yielded: true }) };
   const waiting = awaiting ? ({ state: "waiting", detail: awaiting } as const) : undefined;
-  const state = shown(observation, now, { derived: derived ?? waiting });
+  const seen = shown(observation, now, { derived: derived ?? waiting });
+  const hold = ["idle", "done", "waiting"].includes(seen.state) ? holdOn(record) : undefined;
+  const state = hold && !hold.quiet ? ({ state: "blocked", reason: hold.reason, detail: hold.message } as const) : seen;
   return {
     observation,
+    ...(turnStartedAt !== null && !run?.firstTurnAt && inProcess(record, { firstTurnAt: turnStartedAt })),
     endings: last ? [...endings.filter((past) => past.turn !== turn), last].slice(-KEPT_ENDINGS) : endings,
     session: session && turnStartedAt !== null ? { ...session, used: true } : session,
     wasReady: record.wasReady || (startingUntil === null && ["idle", "working"].includes(verdict.activity ?? "")),
     ...showing(record, problem === undefined ? state : { ...state, detail: problem }, now),
   };
+}
+
+/** The end of a process that is falling asleep, or has failed to wake, is no end of the agent. */
+function asleep(record: AgentRecord, { before, ...sleep }: Sleep, end: End): Patch {
+  const resting: AgentRecord = { ...record, ...before, run: null, sleep: { ...sleep, stage: "asleep", end } };
+  const { observation, since } = resting;
+  const dialog = { ...record.dialog, digest: null };
+  return { ...resting, ...settled(resting, { observation, derived: undefined, now: end.at }), since, dialog };
 }
 
 /** When the clock is set back, the times that Radar holds go back with it, or they would outweigh all that follows. */
@@ -77,6 +115,11 @@ const TRANSITIONS = {
     kind: to.kind,
     socket: to.socket,
     run: to.run,
+    sleep: record.sleep && {
+      ...record.sleep,
+      stage: "waking",
+      before: { observation: record.observation, session: record.session, since: record.since },
+    },
     end: null,
     stopped: false,
     registration: null,
@@ -94,19 +137,29 @@ const TRANSITIONS = {
     const { run, registration, cwd, socket, workspace, tab, recipe, state, reason, detail } = found;
     return {
       ...{ run, registration, cwd, socket, workspace, tab, recipe, inner: undefined, end: null, stopped: false },
+      ...{ sleep: undefined, holds: { ...record.holds, wake: undefined } },
       observation: { ...found.observation, turn: record.observation.turn + found.observation.turn },
       ...showing(record, { state, reason, detail }, now),
     };
   },
   /** Stopping one that has ended keeps it from being brought back. */
   stopped: (record: AgentRecord): Patch => ({
-    stopped: true,
+    stopped: !record.sleep,
     ...(record.end && ended({ ...record, stopped: true }, { ...record.end, lost: null, pendingServer: null })),
   }),
   "stop-failed": (): Patch => ({ stopped: false }),
   /** Someone other than Radar has asked it to quit, or has taken that back. */
   quitting: (record: AgentRecord, { quitting }: { quitting: boolean }): Patch => inProcess(record, { quitting }),
-  ended: (record: AgentRecord, { end }: { end: End }): Patch => ended(record, end),
+  ended: (record: AgentRecord, { end }: { end: End }): Patch =>
+    record.sleep ? asleep(record, record.sleep, end) : ended(record, end),
+  /** Without `sleep`, it has woken, or has stayed awake. */
+  sleep: setting<{ sleep: Sleep | undefined }>(),
+  /** It is stopped in its sleep, and no prompt wakes it now. */
+  "sleep-stopped": (record: AgentRecord): Patch => {
+    const end = !record.run && record.sleep?.end;
+    const stopped = { sleep: undefined, stopped: true, holds: { ...record.holds, wake: undefined } };
+    return { ...stopped, ...(end && ended({ ...record, ...stopped }, { ...end, lost: null, pendingServer: null })) };
+  },
   /** The pane that it left has gone, or holds something else. */
   "pane-released": ({ end }: AgentRecord): Patch => ({ end: end && { ...end, pane: null } }),
   renamed: (record: AgentRecord, { name }: Of<"name">): Patch => ({
@@ -168,6 +221,9 @@ const EVIDENCE = {
   /** A person has said when its usage limit is over, whatever its notice says. */
   "limit-lifted": (record: AgentRecord, { at }: { at: number }): Patch =>
     observing(record, { limit: record.observation.limit && { ...record.observation.limit, until: at } }),
+  held: ({ holds }: AgentRecord, { reason, hold }: { reason: HoldReason; hold: Hold | undefined }): Patch => ({
+    holds: { ...holds, [reason]: hold },
+  }),
   awaiting: setting<{ awaiting: string | undefined }>(),
   registered: setting<Of<"registration"> & Partial<Of<"name">>>(),
   "clock-set-back": setBack,

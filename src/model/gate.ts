@@ -1,5 +1,5 @@
 // Whether a prompt may be typed now. Display goes by precedence; this needs every witness to agree.
-import type { AgentRecord } from "./agent.ts";
+import { type AgentRecord, holdOn } from "./agent.ts";
 import { type Keymap, type Moment, usableKeys } from "./input.ts";
 import type { Refusal } from "./prompt.ts";
 import type { ScreenReading } from "./screen/types.ts";
@@ -11,7 +11,10 @@ export interface Obstacle extends Refusal {
 }
 
 export interface GateFacts {
-  record: Pick<AgentRecord, "name" | "kind" | "state" | "reason" | "detail" | "stopped" | "observation">;
+  record: Pick<
+    AgentRecord,
+    "name" | "kind" | "state" | "reason" | "detail" | "stopped" | "observation" | "sleep" | "holds"
+  >;
   /** Null if the pane could not be read, or the agent does not hold it. */
   reading: ScreenReading | null;
   /** Radar knows this kind's input box. */
@@ -72,8 +75,11 @@ function keyObstacle(facts: GateFacts, command: boolean): Obstacle | null {
 export function obstacle(facts: GateFacts, { steer = false, command = false } = {}): Obstacle | null {
   const { record, reading } = facts;
   const { name, state } = record;
-  const unsafe = hazard(facts);
+  const hold = holdOn(record);
+  if (record.sleep && !hold) return holds("waking", `${name} is waking. This goes in when it is ready.`);
+  const unsafe = record.sleep ? null : hazard(facts);
   if (unsafe) return unsafe;
+  if (hold) return holds(hold.reason, hold.message);
   if (state === "starting") return holds(state, `${name} is still starting.`);
   if (!facts.takesPrompts) {
     return bars(

@@ -13,12 +13,17 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 
 export const BLOCK_REASONS = ["permission", "question", "trust", "dialog", "usage-limit"] as const;
+/** Why Radar itself keeps prompts from an agent, until a person decides. */
+export const HOLD_REASONS = ["budget", "wake"] as const;
+export type HoldReason = (typeof HOLD_REASONS)[number];
+export const isHold = (reason: string | null): boolean => HOLD_REASONS.includes(reason as HoldReason);
+
 /** `account` is never a witness's word: it follows from the error that ended a turn. */
-export type BlockReason = (typeof BLOCK_REASONS)[number] | "account";
+export type BlockReason = (typeof BLOCK_REASONS)[number] | "account" | HoldReason;
 
 /** Blocked, and with no dialog to answer. */
 export function isLockedOut(reason: string | null): boolean {
-  return reason === "usage-limit" || reason === "account";
+  return reason === "usage-limit" || reason === "account" || isHold(reason);
 }
 
 /** What a single witness can say of a live agent. */

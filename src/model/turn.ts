@@ -1,6 +1,6 @@
 // Launch, prompt, wait for that turn: what that needs next, from what is stored of it. A new daemon asks the same question.
 import type { AgentRecord } from "./agent.ts";
-import { hasEnded } from "./state.ts";
+import { hasEnded, isHold } from "./state.ts";
 
 export interface TurnPrompt {
   /** Its request id, under which it goes in at most once. */
@@ -74,10 +74,10 @@ export function turnStep(
   const { status, reason } = delivery;
   if (status === "refused" || reason === "unsupported")
     return { do: "drop", why: delivery.message ?? `${agent.name} took no prompt` };
-  if (status === "queued") return reason === "draft" ? wait(delivery.message) : held(agent);
+  if (status === "queued") return reason === "draft" || isHold(reason) ? wait(delivery.message) : held(agent);
   if (status === "cancelled" && reason !== "cancelled") return running ? { do: "resend" } : held(agent);
 
-  const atRest = (state === "idle" || state === "done") && queued === 0;
+  const atRest = (state === "idle" || state === "done" || isHold(agent.reason)) && queued === 0;
   const cutShort = status === "unconfirmed" && !NOT_CUT_SHORT.test(reason ?? "");
   // A turn that was counted meanwhile need not have been this prompt's, which may still be in the box.
   if (cutShort && !prompt.looked) return atRest ? { do: "repair" } : held(agent);

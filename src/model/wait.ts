@@ -1,6 +1,6 @@
 import type { AgentRecord } from "./agent.ts";
 import type { Ending } from "./observation/observation.ts";
-import { hasEnded, type State } from "./state.ts";
+import { hasEnded, isHold, type State } from "./state.ts";
 
 export interface Wait {
   outcome: "reached" | "exited" | "timeout" | "no_signal";
@@ -53,6 +53,8 @@ export function judgeWait(agent: Waited, given: readonly State[] | undefined, ah
       return { outcome: "reached", state: "working", reason: null, detail: null };
   }
   if (hasEnded(agent.state)) return report(matches ? "reached" : "exited", agent);
+  // Its prompt stays queued until a person decides.
+  if (matches && isHold(agent.reason)) return report("reached", agent);
   if (ahead === "own" || (ahead === "queued" && AT_REST.includes(agent.state))) return null;
   return matches ? report("reached", agent) : null;
 }

@@ -72,6 +72,8 @@ export interface Agent {
   queued: number;
   /** `start --all` would bring it back. */
   recoverable: boolean;
+  /** Its process was ended at rest. A prompt or an attach resumes it. */
+  asleep?: boolean;
   /** It has ended, and its pane is still there with nothing else in it. */
   retained: boolean;
   created_at: string;
@@ -126,6 +128,8 @@ export interface Explanation {
   evidence: Evidence[];
   /** What the witnesses at hand cannot tell. */
   notes: string[];
+  /** Whether it can sleep, and why not. */
+  sleep?: string | undefined;
 }
 
 export type DeliveryStatus = "queued" | "accepted" | "observed" | "unconfirmed" | "refused" | "cancelled";

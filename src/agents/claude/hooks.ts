@@ -1,6 +1,6 @@
 import type { Signal } from "../../model/observation/signals.ts";
 import { answerFact, sessionFacts, toolSignals } from "../hooks.ts";
-import { listAt, textAt } from "../json.ts";
+import { field, listAt, textAt } from "../json.ts";
 
 export const CLAUDE_EVENTS = [
   "SessionStart",
@@ -32,9 +32,14 @@ function stopped(payload: unknown): Signal[] {
   const subagents = running
     .filter((task) => textAt(task, "type") === "subagent")
     .map((task) => textAt(task, "id") ?? "");
+  const crons = field(payload, "session_crons");
+  const counts = {
+    background: running.length - subagents.length,
+    ...(Array.isArray(crons) && { scheduled: crons.length }),
+  };
   return [
     ...answerFact(textAt(payload, "last_assistant_message")),
-    { type: "idle", outcome: "finished", subagents, background: running.length - subagents.length },
+    { type: "idle", outcome: "finished", subagents, ...counts },
   ];
 }
 

@@ -86,6 +86,7 @@ export const claude: Kind = {
     return { args: ["--plugin-dir", join(assets, PLUGIN), ...rest] };
   },
   resume: {
+    keep: async () => (await import("./keep.ts")).keeping(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     // A conversation goes back to its worktree by itself. Asked for one again, Claude would move it to a new one.
     args: (lasting, id) => [...lastingFlags({ ...FLAGS, once: "-w --worktree --tmux" }, lasting), "--resume", id],

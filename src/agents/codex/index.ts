@@ -80,6 +80,7 @@ export const codex: Kind = {
   },
   sessionIn: resumedIn,
   resume: {
+    keep: async () => (await import("./keep.ts")).keeping(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => ["resume", id, ...lasting],
   },

@@ -86,6 +86,7 @@ export const gemini: Kind = {
     return id && isUuid(id) ? id : null;
   },
   resume: {
+    keep: async () => (await import("./keep.ts")).keeping(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--resume", id],
   },

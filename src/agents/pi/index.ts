@@ -50,6 +50,7 @@ export const pi: Kind = {
   extensions: { [EXTENSION]: "agents/pi/extension.ts", [FLEET_EXTENSION]: "entries/pi-fleet.ts" },
   wire: ({ args, assets }) => ({ args: ["-e", join(assets, EXTENSION), ...args] }),
   resume: {
+    keep: async () => (await import("./keep.ts")).keeping(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--session", id],
   },

@@ -70,7 +70,7 @@ export function agentTable(agents: readonly Agent[], facts: readonly AgentFacts[
     ...[...ordered].map((agent) => [
       agent.name,
       agent.kind,
-      stateWords(agent) + (agent.stale ? " (stale)" : ""),
+      stateWords(agent) + (agent.asleep ? " (asleep)" : "") + (agent.stale ? " (stale)" : ""),
       ageOf(agent.since),
       agent.workspace,
       detailOf(agent, facts),
@@ -100,7 +100,7 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>, facts: readonly
   const source = agent.host === "local" ? agent.server : agent.host;
   const rows: SheetRow[] = [
     ["name", agent.name],
-    ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}`],
+    ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}${agent.asleep ? " (asleep)" : ""}`],
     ["stale", agent.stale ? `${source} is out of touch, and this is as last seen` : null],
     ["detail", detailOf(agent, facts) || null],
     ...(agent.dialog ? dialogRows(agent.dialog) : []),
@@ -120,13 +120,13 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>, facts: readonly
   return table(rows.flatMap((row) => [row, ...added(row[0])]).filter(([, value]) => value != null));
 }
 
-export function explanationText({ evidence, notes, ...explained }: Explanation): string {
+export function explanationText({ evidence, notes, sleep, ...explained }: Explanation): string {
   const rows = evidence.map(({ decided, source, says, rule, detail, at }) => [
     `${decided ? "→" : " "} ${source}`,
     says,
     joined(rule && `rule ${rule}`, detail, at && `${ageOf(at)} ago`),
   ]);
-  return [stateWords(explained), table(rows), ...notes.map(sanitise)].join("\n");
+  return [stateWords(explained), table(rows), ...[...notes, ...(sleep ? [sleep] : [])].map(sanitise)].join("\n");
 }
 
 const COUNTED: readonly Tally[] = ["blocked", "lost", "failed", "done", "working"];

@@ -61,7 +61,7 @@ export const count = (most: number): z.ZodMiniType<number> => {
   return z.int(wanted).check(z.gte(1, wanted), z.lte(most, wanted));
 };
 
-function millisecondsOf(given: unknown): number | null {
+export function millisecondsOf(given: unknown): number | null {
   const words = (typeof given === "number" ? `${given}s` : typeof given === "string" ? given : "")
     .toLowerCase()
     .replaceAll(" ", "");

@@ -14,6 +14,7 @@ const ESC = "\x1b";
 
 /** An agent at rest is left alone: there the same key opens a menu or clears a draft. */
 export function interrupt(core: Core, record: AgentRecord, { dismissDialog = true } = {}): Promise<void> {
+  if (record.sleep) return Promise.resolve();
   return withAgent(core, record, async (tracker) => {
     const { name, kind } = record;
     const keymap = readKeymap(core, tracker);

@@ -14,6 +14,8 @@ export function withAgent<T>(core: Core, record: AgentRecord, act: (tracker: Tra
     const tracker = core.observer.trackerOf(record);
     await tracker?.lookNow();
     if (tracker && record.run && tracker.goneAt === null) return act(tracker);
+    if (record.sleep)
+      throw new RadarError("not_running", `${record.name} is asleep. Wake it with "radar agent wake ${record.name}".`);
     throw new RadarError("not_running", `${record.name} is not running. Start it with "radar start ${record.name}".`);
   });
 }

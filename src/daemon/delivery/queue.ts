@@ -1,9 +1,11 @@
 // Each agent's stored queue of prompts. A prompt is marked as started before its first byte, so it goes in at most once.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentRecord } from "../../model/agent.ts";
+import { type AgentRecord, holdOn } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Obstacle, obstacle } from "../../model/gate.ts";
 import { isCommand, type Refusal, refuseText, withLineFeeds } from "../../model/prompt.ts";
+import { isHold } from "../../model/state.ts";
 import type { Delivery, DeliveryStatus, Operation } from "../../protocol/views.ts";
 import type { OperationRecord } from "../../store/operations.ts";
 import { noteShortage } from "../../system/shortage.ts";
@@ -129,12 +131,17 @@ export class PromptQueue {
     if (waits)
       this.hold(entry, this.obstacleOf(record) ?? { reason: "behind", message: `It goes in after ${ahead} more.` });
     else {
-      const attempt = lanes
-        .run(record.id, () => this.attempt(record, entry, ifBusy))
-        .catch((error) => {
-          if (!noteShortage(error)) throw error;
-          this.hold(entry, SHORTAGE);
-        });
+      const first = (): Promise<void> => lanes.run(record.id, () => this.attempt(record, entry, ifBusy));
+      // A prompt in its queue wakes an agent, and the caller gets the receipt that it would have had.
+      const isDecided = (): boolean =>
+        !record.sleep ||
+        !!holdOn(record) ||
+        !!this.core.observer.trackerOf(record)?.dialog() ||
+        entry.state !== "pending";
+      const attempt = (record.sleep ? fleet.until(record, isDecided).then(first) : first()).catch((error) => {
+        if (!noteShortage(error)) throw error;
+        this.hold(entry, SHORTAGE);
+      });
       const settled = attempt.finally(() => this.attempts.delete(entry.id) && fleet.refresh(record));
       this.attempts.set(entry.id, settled);
     }
@@ -308,7 +315,7 @@ export class PromptQueue {
   }
 
   private hold(entry: Entry, { reason, message }: Refusal): void {
-    if (entry.delivery.reason === reason) return;
+    if (entry.delivery.reason === reason && (!isHold(reason) || entry.delivery.message === message)) return;
     entry.delivery = { ...entry.delivery, reason, message };
     this.core.operations.store.note(entry);
   }

@@ -18,10 +18,16 @@ export class Closer {
     private readonly stop: (record: AgentRecord) => Promise<void>,
   ) {}
 
-  /** Closes all the panes that `belongs` picks, or none of them. */
-  async close(server: ServerWatch, what: string, belongs: (pane: PaneInfo) => boolean, force: boolean): Promise<void> {
+  /** Closes all the panes that `belongs` picks, or none of them. `sleepers` have no pane there now, and would open one. */
+  async close(
+    server: ServerWatch,
+    what: string,
+    belongs: (pane: PaneInfo) => boolean,
+    force: boolean,
+    sleepers: readonly AgentRecord[] = [],
+  ): Promise<void> {
     const frozen = panesOf(server).filter(({ info }) => belongs(info));
-    const agents = this.agentsIn(frozen);
+    const agents = [...this.agentsIn(frozen), ...sleepers];
     const launched = new Set(
       frozen.filter((pane) => this.places.agentIn(pane)?.run?.launched).map(({ ref }) => ref.id),
     );
@@ -29,7 +35,7 @@ export class Closer {
     this.checkContainment(frozen, what, launched, true);
     await server.mux.checkClose?.(frozen.map(({ ref }) => ref));
     if (agents.length > 0 && !force) {
-      const names = agents.map(({ name }) => name).join(", ");
+      const names = agents.map(({ name, run }) => (run ? name : `${name} (asleep)`)).join(", ");
       throw new RadarError(
         "agent_running",
         `${what} holds running agents: ${names}. Stop them first, or pass --force to have them stopped.`,

@@ -45,7 +45,7 @@ export class StartCheck {
     const arrival = await this.arrivalOf(record, run, session?.id);
     if (arrival === "up" || !session) return [];
     if (arrival === "dialog") return [`${name} asks something before it opens its conversation.`];
-    await this.stopper.halt(record);
+    await this.stopper.suspend(record);
     this.core.fleet.apply(record, { type: "session-restored", session });
     throw new RadarError(
       "not_resumed",

@@ -182,7 +182,7 @@ export class Launcher {
     const wiring = record.recipe.spawned
       ? undefined
       : kind.wire?.({ args, env, cwd: record.cwd, assets: paths.assets });
-    const run = newProcess(randomUUID(), true, this.core.clock.now());
+    const run = { ...newProcess(randomUUID(), true, this.core.clock.now()), args: record.sleep?.args };
     const start = { runId: run.id, args: wiring?.args ?? args, env: { ...env, ...wiring?.env } as Variables };
     for (const feature of this.core.features) {
       const more = feature.wire?.(record, start);

@@ -85,6 +85,12 @@ export class Places {
     throw new RadarError("not_found", `There is no workspace ${JSON.stringify(given)}.${hint}`);
   }
 
+  sleepersIn({ mux }: ServerWatch, name: string): AgentRecord[] {
+    return this.core.fleet
+      .all()
+      .filter((one) => one.sleep && !one.run && one.socket === mux.socket && one.workspace === name);
+  }
+
   async panes(): Promise<PaneTarget[]> {
     return (await this.freshServers()).flatMap(panesOf);
   }

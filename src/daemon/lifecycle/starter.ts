@@ -5,7 +5,7 @@ import { type AgentProcess, type AgentRecord, type End, isRecoverable, type Reci
 import { codeOf, messageOf, RadarError, relayedError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
 import type { Core } from "../core.ts";
-import { keeperOf } from "../core.ts";
+import { keeperOf, wake } from "../core.ts";
 import type { StartOptions } from "../feature.ts";
 import { log } from "../log.ts";
 import { homeEnvironment, recipeEnvironments } from "../observe/recipes.ts";
@@ -105,11 +105,23 @@ export class Starter {
   start(record: AgentRecord, options: StartOptions): Promise<string[]> {
     const keeper = keeperOf(this.core, record);
     if (keeper) return keeper.start(options);
+    if (!record.sleep) return this.resume(record, options);
+    if (!options.fresh) return wake(this.core, record, options);
+    return this.core.lanes
+      .run(record.id, async () => {
+        if (record.sleep) await this.stopper.halt(record);
+      })
+      .then(() => this.resume(record, options));
+  }
+
+  /** Starts an agent that has no process and no keeper. */
+  resume(record: AgentRecord, options: StartOptions): Promise<string[]> {
     return this.confirmed(record, options, async () => {
       if (record.run) throw alreadyRunning(record);
       if (record.session && !options.fresh) await outlastRestore(this.core, record, record.session.id);
       if (record.run)
         return [`Herdr has resumed ${record.name} by itself, without the flags that it was launched with.`];
+      await options.check?.();
       const plan = await this.plan(record, options);
       await this.stopper.endSurvivors(record, false);
       return this.execute(record, plan);
@@ -120,7 +132,7 @@ export class Starter {
   restart(record: AgentRecord, options: StartOptions): Promise<string[]> {
     const keeper = keeperOf(this.core, record);
     if (keeper) return keeper.restart(options);
-    if (!record.run && !options.isSettled) return this.start(record, options);
+    if ((record.sleep || !record.run) && !options.isSettled) return this.start(record, options);
     return this.confirmed(record, options, async () => {
       const plan = await this.plan(record, options);
       if (options.isSettled && !(await options.isSettled())) throw notSettled(record);
@@ -259,7 +271,8 @@ export class Starter {
       cwd: plan.cwd ?? record.cwd,
     });
     const { before = [], args: lasting = recipe.args } = inner?.through ?? {};
-    const args = sessionId && resume ? resume.args(lasting, sessionId) : (plan.firstArgs ?? lasting);
+    const args =
+      sessionId && resume ? resume.args(record.sleep?.args ?? lasting, sessionId) : (plan.firstArgs ?? lasting);
     await this.launcher.run(record, site, [program, ...before, ...args], env);
     if (record.run && sessionId) this.resumed.set(record.run, session);
     if (!sessionId || session?.used || recipe.byHand) return notes;

@@ -40,7 +40,13 @@ export class Stopper {
   }
 
   /** The caller holds the agent's lane. Stopping one that has ended keeps it from being brought back. */
-  async halt(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
+  halt(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
+    if (record.sleep) this.core.fleet.apply(record, { type: "sleep-stopped" });
+    return this.suspend(record, graceMs);
+  }
+
+  /** The same, except that one that is falling asleep or waking is then asleep. */
+  async suspend(record: AgentRecord, graceMs = DEFAULT_GRACE_MS): Promise<void> {
     const herdr = this.herdrOf(record);
     if (herdr) await herdr.refresh();
     this.check(record);
@@ -59,7 +65,7 @@ export class Stopper {
     fleet.apply(record, { type: "stopped" });
     if (!run) return this.endSurvivors(record, true, graceMs);
 
-    await fleet.until(record, () => run.process ?? record.end, AbortSignal.timeout(END_TIMEOUT_MS));
+    await fleet.until(record, () => run.process ?? record.run !== run, AbortSignal.timeout(END_TIMEOUT_MS));
     // Its conversation may have only just moved.
     observer.trackerOf(record)?.hear([]);
     const agent = [run.worker, run.process, run.delegate].flatMap((birth) => birth ?? []);
@@ -70,7 +76,7 @@ export class Stopper {
 
     const tracker = observer.trackerOf(record);
     if (tracker) observer.check(tracker);
-    const ended = await fleet.until(record, () => record.end, AbortSignal.timeout(END_TIMEOUT_MS));
+    const ended = await fleet.until(record, () => record.run !== run, AbortSignal.timeout(END_TIMEOUT_MS));
     // Its pane can go while it stays.
     const isGone = !agent.some((birth) => living(observer.processes, birth));
     if (ended && isGone) return;
@@ -120,7 +126,7 @@ export class Stopper {
   }
 
   /** What the agent started: its descendants, and those that left the tree with its mark still on them. */
-  private familyOf(run: AgentProcess | null, parents: readonly Birth[]): Birth[] {
+  familyOf(run: AgentProcess | null, parents: readonly Birth[]): Birth[] {
     const { processes, servers } = this.core.observer;
     processes.refresh();
     const isShared = (pid: number): boolean => {

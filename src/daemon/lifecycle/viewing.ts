@@ -3,7 +3,7 @@
 import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Caller, ClientInfo } from "../../mux/multiplexer.ts";
-import type { Core } from "../core.ts";
+import { type Core, resettle } from "../core.ts";
 import type { PaneTarget, ServerWatch } from "../observe/server-watch.ts";
 
 function mostRecent(clients: readonly ClientInfo[]): ClientInfo | undefined {
@@ -23,9 +23,11 @@ export function clientAround(server: ServerWatch, caller: Caller | undefined): C
   );
 }
 
-export function markSeen({ fleet, observer }: Core, record: AgentRecord): void {
+export function markSeen(core: Core, record: AgentRecord): void {
+  const { fleet, observer } = core;
   fleet.apply(record, { type: "seen" });
-  observer.trackerOf(record)?.settle();
+  if (record.sleep) resettle(core, record);
+  else observer.trackerOf(record)?.settle();
   if (record.failure) fleet.apply(record, { type: "failure", failure: { ...record.failure, seen: true } });
 }
 

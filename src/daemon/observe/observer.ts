@@ -269,7 +269,10 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     if (run.launched || !session || registration || this.clock.now() > record.createdAt + RECOGNISED_WITHIN_MS) return;
     const earlier = this.fleet
       .all()
-      .find((other) => other.end && other.kind === kind && other.session?.id === session.id);
+      .find(
+        (other) =>
+          (other.end || (other.sleep && !other.run)) && other.kind === kind && other.session?.id === session.id,
+      );
     if (!earlier) return;
     this.untrack(record);
     this.fleet.remove(record);

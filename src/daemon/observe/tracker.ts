@@ -48,7 +48,7 @@ const SESSION_ID = /^\w[\w.:-]{0,255}$/;
 /** What a feature may know of one running agent, and ask of it. */
 export type TrackedAgent = Readonly<
   Pick<Tracker, "record" | "run" | "kind" | "server" | "reading" | "sight" | "foreground" | "goneAt" | "readyAt"> &
-    Pick<Tracker, "isWatched" | "hear" | "publish" | "settleIfSeen">
+    Pick<Tracker, "isWatched" | "lookClosely" | "readLastScreen" | "dialog" | "hear" | "publish" | "settleIfSeen">
 >;
 
 /** One running agent's witnesses, folded into its record. */
@@ -170,6 +170,12 @@ export class Tracker {
     if (this.run.pane) await this.server.look([this.run.pane.id]);
   }
 
+  /** The same, telling a draft from a placeholder. */
+  lookClosely(): Promise<void> {
+    this.wantsStyles = true;
+    return this.lookNow();
+  }
+
   lookSoon(at = this.clock.now()): void {
     if (this.run.pane) this.server.want(this.run.pane.id, at);
   }
@@ -236,7 +242,8 @@ export class Tracker {
   }
 
   saveScreen(text = this.lastCapture?.raw.replace(/^.*\n/, "") ?? null): void {
-    if (text === null) return;
+    // An agent that is put to sleep keeps the screen that it rested on.
+    if (text === null || (this.record.sleep && this.record.sleep.stage !== "waking")) return;
     this.saveText("screen", stripVTControlCharacters(text).trimEnd());
   }
 

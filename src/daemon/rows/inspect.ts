@@ -30,11 +30,19 @@ export async function explain(record: AgentRecord, observer: Observer): Promise<
   const { state, reason, detail, run, end, observation } = record;
   const process: Evidence = {
     source: "process",
-    says: end ? "ended" : !run ? "not joined to any pane" : tracker?.foreground ? "running" : "not in the foreground",
+    says: end
+      ? "ended"
+      : record.sleep && !run
+        ? "asleep"
+        : !run
+          ? "not joined to any pane"
+          : tracker?.foreground
+            ? "running"
+            : "not in the foreground",
     detail: run ? `pid ${workerOf(run)?.pid ?? "not known yet"}` : detail,
     rule: null,
-    at: iso(run?.startedAt ?? end?.at ?? record.since),
-    decided: !!end || observation.verdict.source === "process",
+    at: iso(run?.startedAt ?? (end ?? record.sleep?.end)?.at ?? record.since),
+    decided: !run || observation.verdict.source === "process",
   };
   const evidence = [process, ...(tracker ? evidenceOf(observation, tracker.sight, tracker.publication) : [])];
   return { state, reason, detail, evidence, notes: tracker ? notesOn(tracker) : [] };
@@ -50,7 +58,7 @@ export async function readAgent(
   lines: number | undefined,
 ): Promise<{ text: string; turn: number | null }> {
   const tracker = observer.trackerOf(record);
-  if (!record.run && !record.end)
+  if (!record.run && !record.end && !record.sleep)
     throw new RadarError("unresolved", `${record.name} owns no pane, so there is nothing to read.`);
   if (source !== "answer") {
     const pane = tracker?.run.pane;

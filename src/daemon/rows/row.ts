@@ -58,6 +58,7 @@ export function coreRow(record: AgentRecord, observer: Observer, queue: PromptQu
     background: run ? (tracker?.reading?.background ?? observation.background) : 0,
     queued: queue.count(record),
     recoverable: isRecoverable(record),
+    asleep: !!record.sleep && !run,
     retained: false,
     created_at: iso(record.createdAt),
   };

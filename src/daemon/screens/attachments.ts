@@ -1,6 +1,7 @@
 // The terminals that are attached through a viewer: what each shows, its ribbon, and its hops.
 
 import { attachedKeys, keymapOf, ribbonKeys } from "../../config/keys/keymap.ts";
+import type { AgentRecord } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { type Hop, hopFrom, type Intent, isHop, nowhereToHop } from "../../model/hop.ts";
 import { type Ribbon, type RibbonFacts, ribbonOf } from "../../model/ribbon.ts";
@@ -12,6 +13,7 @@ import type { ViewEnd } from "../../protocol/screens.ts";
 import type { View } from "../../protocol/views.ts";
 import { Debouncer } from "../../system/clock.ts";
 import { sanitise } from "../../terminal/text.ts";
+import { wake } from "../core.ts";
 import { handle } from "../fleet/handles.ts";
 import { clientAround, focus, markSeen } from "../lifecycle/viewing.ts";
 import type { ServerWatch } from "../observe/server-watch.ts";
@@ -67,6 +69,7 @@ export class Attachments {
       return this.attach(far, request, this.borrowedBy(caller), gone);
     }
     const named = lookUp(this.runtime, request);
+    if (named.record?.sleep) await this.rouse(named.record);
     await (named.pane?.server ?? this.own).refresh();
     const shows = running(this.runtime, request);
     const { server } = shows.pane;
@@ -118,6 +121,15 @@ export class Attachments {
         this.all.delete(attachment.id);
     }
     this.refreshSoon();
+  }
+
+  /** One that asks something as it starts is shown at once. */
+  private async rouse(record: AgentRecord): Promise<void> {
+    const asks = this.runtime.fleet.until(
+      record,
+      () => !record.sleep || this.runtime.observer.trackerOf(record)?.dialog(),
+    );
+    await Promise.race([wake(this.runtime, record), asks]);
   }
 
   /** Inside Radar's own server the caller's client borrows a viewer, so that the way back leads to the caller. */
@@ -211,7 +223,17 @@ export class Attachments {
 
   private async hop(attachment: Attachment, hop: Hop): Promise<void> {
     const order = hop === "next_urgent" ? this.urgent() : (attachment.request.order ?? this.defaultOrder());
-    const next = hopFrom(order, shownId(attachment.shows), hop, (id) => this.showable(id) !== null);
+    // Going round the fleet would wake all of it, so only one that needs the user is woken.
+    const isAsleep = (id: string): boolean =>
+      !!(this.runtime.fleet.byId(id)?.sleep ?? remoteRow(this.runtime, id)?.asleep);
+    const usable = (id: string): boolean => (isAsleep(id) ? hop === "next_urgent" : this.showable(id) !== null);
+    const next = hopFrom(order, shownId(attachment.shows), hop, usable);
+    const sleeper = this.runtime.fleet.byId(next ?? "");
+    if (sleeper?.sleep) {
+      this.flash(attachment, `Waking ${sleeper.name}`);
+      await this.rouse(sleeper).catch(() => {});
+      if (!sleeper.run) return this.flash(attachment, `${sleeper.name} could not be woken`);
+    }
     const shows = next === null ? null : this.showable(next);
     if (!shows) return this.flash(attachment, nowhereToHop(hop));
     const left = attachment.shows.pane;

@@ -48,6 +48,7 @@ export function createScreens(runtime: Runtime): Feature {
         const trackers = new Map(observer.all().map((tracker) => [tracker.record.id, tracker]));
         const all = [
           ...[...trackers.values()].map(({ record }) => viewOf(record)),
+          ...fleet.all().flatMap((record) => (record.sleep && !record.run ? viewOf(record) : [])),
           ...remoteRows(runtime).filter(isShowable),
         ];
         const agents = attentionOrder(all.filter((agent) => agent.host === (host ?? agent.host)));

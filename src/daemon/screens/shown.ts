@@ -22,7 +22,8 @@ export type Shown = (Found & { far?: undefined }) | Far;
 
 export const shownId = (shown: Shown): string => (shown.far ? shown.far.id : idOf(shown));
 export const shownTarget = (shown: Shown): Target => (shown.far ? { agent: shown.far.id } : targetOf(shown));
-export const isShowable = ({ state, stale, location }: Agent): boolean => !hasEnded(state) && !stale && !!location;
+export const isShowable = ({ state, stale, location, asleep }: Agent): boolean =>
+  !hasEnded(state) && !stale && !!(location || asleep);
 
 /** This very installation's `radar`, whatever the environment that runs it. */
 export function radarCommand({ stateDir }: Paths, ...args: string[]): string[] {

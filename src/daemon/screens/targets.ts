@@ -34,7 +34,10 @@ export function lookUp(runtime: Runtime, { agent, pane }: Named): Found | { reco
 export function running(runtime: Runtime, named: Named): Found {
   const found = lookUp(runtime, named);
   if (found.pane) return found;
-  throw notRunning(found.record.name);
+  const { name, sleep } = found.record;
+  throw sleep
+    ? new RadarError("not_running", `${name} is asleep. Wake it with "radar agent wake ${name}".`)
+    : notRunning(name);
 }
 
 export function notRunning(name: string): RadarError {

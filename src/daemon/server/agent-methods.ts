@@ -62,7 +62,9 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
     },
     "radar.agent.explain": async ({ agent }) => {
       const record = fleet.find(agent);
-      return censorWords(await explain(record, observer), fleet.store.censorOf(record.id));
+      const explained = await explain(record, observer);
+      for (const feature of runtime.features) Object.assign(explained, await feature.explain?.(record));
+      return censorWords(explained, fleet.store.censorOf(record.id));
     },
     "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), runtime, source, lines),
     "radar.agent.wait": (params, call) =>
@@ -122,10 +124,10 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
       change(call, agent, (record) =>
         runtime.lanes.run(record.id, async () => {
           keeperOf(runtime, record)?.allow("forget");
-          if (record.run)
+          if (record.run || record.sleep)
             throw new RadarError(
               "agent_running",
-              `${record.name} is running. Stop it first: radar stop ${record.name}`,
+              `${record.name} is ${record.run ? "running" : "asleep"}. Stop it first: radar stop ${record.name}`,
             );
           fleet.remove(record);
         }),

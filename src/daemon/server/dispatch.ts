@@ -15,5 +15,6 @@ export function dispatch(features: readonly Feature[], handlers: Partial<Handler
       "forbidden",
       `${method} takes "${declared.access}" access, and this client has "${principal.access}".`,
     );
+  for (const feature of features) feature.checkCall?.(call);
   return firstOf(features, (feature) => feature.route?.(call)) ?? handler(params, call);
 }

@@ -49,7 +49,12 @@ export function placeMethods(runtime: Runtime): HandlersOf<"workspace" | "pane" 
         workspace: places.workspaceView(await places.create(name, cwd)),
       })),
     "radar.workspace.rename": ({ workspace, name }, call) =>
-      onWorkspace(call, workspace, (target) => places.rename(target, name)),
+      onWorkspace(call, workspace, async (target) => {
+        const sleepers = places.sleepersIn(target.server, target.info.name);
+        const renamed = await places.rename(target, name);
+        for (const record of sleepers) runtime.fleet.apply(record, { type: "moved", workspace: renamed.info.name });
+        return renamed;
+      }),
     "radar.workspace.close": ({ workspace, force = false }, call) =>
       onWorkspace(call, workspace, async ({ server, info, panes }) => {
         const what = `The workspace ${JSON.stringify(info.name)}`;
@@ -59,7 +64,13 @@ export function placeMethods(runtime: Runtime): HandlersOf<"workspace" | "pane" 
             "shared_tab",
             `${what} shares a tab with ${JSON.stringify(shared.name)}, which would lose it too. Close its panes one by one.`,
           );
-        await closer.close(server, what, (pane) => pane.workspaces[0].id === info.id, force);
+        await closer.close(
+          server,
+          what,
+          (pane) => pane.workspaces[0].id === info.id,
+          force,
+          places.sleepersIn(server, info.name),
+        );
       }),
     "radar.workspace.focus": ({ workspace, caller }, call) =>
       onWorkspace(call, workspace, async ({ info, panes: [pane] }) => pane && focus(pane, caller, info.id)),

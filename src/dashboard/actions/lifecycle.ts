@@ -122,8 +122,8 @@ const RESTART: Verb = {
 const FORGET: Verb = {
   verb: "Forget",
   story: () => "Its record and last screen are removed, and its name is freed.",
-  whyNot: ({ keymap }, { name, state }) =>
-    hasEnded(state) ? null : `${name} is still running. ${keyFor(keymap, "stop")} stops it.`,
+  whyNot: ({ keymap }, { name, state, asleep }) =>
+    hasEnded(state) ? null : `${name} is ${asleep ? "asleep" : "still running"}. ${keyFor(keymap, "stop")} stops it.`,
   losses: lossesOf,
   act: (state, { id, name }) =>
     operate(state, {
@@ -144,7 +144,7 @@ export const LIFECYCLE: DashboardFeature["actions"] = {
   restart: asking(RESTART),
   forget: asking(FORGET),
   start: onAgents((state, agents) => {
-    const ended = agents.filter((agent) => hasEnded(agent.state));
+    const ended = agents.filter((agent) => hasEnded(agent.state) || agent.asleep);
     if (ended.length === 0)
       return `${agents.map(({ name }) => name).join(", ")} ${agents.length > 1 ? "are" : "is"} already running.`;
     return actOnEach(state, ended, start);

@@ -125,7 +125,7 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
         onRefused: (later) => setHandled(later, item, false),
       });
     case "start":
-      return hasEnded(item.state)
+      return hasEnded(item.state) || item.asleep
         ? start(setHandled(state, item, true), item)
         : showMessage(state, `${name} is already running.`);
     case "dismiss": {

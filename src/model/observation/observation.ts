@@ -33,6 +33,8 @@ export interface Observation {
   /** The last usage-limit notice. Kept past its reset, because it stays on the screen. */
   limit: { notice: string; until: number | null; onScreen: boolean } | null;
   background: number;
+  /** Prompts that it has scheduled for itself, if it says. */
+  scheduled?: number | undefined;
 }
 
 /** What the registry's fresh snapshots say of an agent. */
@@ -109,6 +111,7 @@ export function hear(observation: Observation, heard: Heard, watched: boolean): 
   if (signal.type === "prompt" && next.turnStartedAt !== null) next.ending = null;
   if (signal.type !== "idle") return next;
   next.background = signal.background ?? next.background;
+  if (signal.scheduled !== undefined) next.scheduled = signal.scheduled;
   if (!signal.outcome) return next;
 
   // A transcript is written late, and by then a status may have begun the next turn.

@@ -31,6 +31,7 @@ export type Signal =
       refused?: boolean;
       subagents?: string[];
       background?: number;
+      scheduled?: number;
     }
   | { type: "subagent"; id: string; running: boolean }
   /** This witness has gone, and what it last said no longer holds. */

@@ -1,8 +1,8 @@
 // Announces each event that needs the user, once.
 import type { Services } from "../../../daemon/services.ts";
-import type { AgentRecord } from "../../../model/agent.ts";
+import { type AgentRecord, holdOn } from "../../../model/agent.ts";
 import { DRAW_MS, isYetToDraw } from "../../../model/answer.ts";
-import { needsYou, shownState } from "../../../model/state.ts";
+import { isHold, needsYou, shownState } from "../../../model/state.ts";
 import { Debouncer } from "../../../system/clock.ts";
 import type { Announcer } from "./announcer.ts";
 
@@ -14,6 +14,8 @@ export function eventKey(record: AgentRecord): string | null {
   const { state, since, observation, followUps, failure } = record;
   if (!needsYou(record)) return null;
   if (failure && shownState(record) === "failed") return `failed ${failure.since}`;
+  const hold = isHold(record.reason) && holdOn(record);
+  if (hold) return `${hold.reason} ${hold.since}`;
   // An error can be reported after its turn was announced as done.
   return state === "done" ? `${shownState(record)} ${observation.turn}` : `${state} ${since} ${followUps}`;
 }

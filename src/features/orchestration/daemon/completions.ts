@@ -105,7 +105,8 @@ export class Completions {
     const quote = (label: string, text: string | null | undefined, keep: "start" | "end"): Notice["quote"] =>
       text?.trim() ? { label, text: summary(fleet.store.censored(worker.id, text), keep) } : null;
     if (about === "end") return quote("The end of its last screen", fleet.store.text(worker.id, "screen"), "end");
-    if (worker.state === "blocked" || about === "block") return quote("It shows", worker.detail, "start");
+    if ((worker.state === "blocked" && worker.reason !== "budget") || about === "block")
+      return quote("It shows", worker.detail, "start");
     if (ending?.outcome === "error") return quote("Its error", ending.detail, "start");
     if (worker.answeredTurn === turn && whyNoAnswer(worker) === null)
       return quote("Its answer", fleet.store.text(worker.id, "answer"), "start");

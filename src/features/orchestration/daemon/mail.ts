@@ -100,7 +100,7 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
       box.prompt = null;
     }
 
-    const takesPrompts = !parent.stopped && observer.trackerOf(parent)?.kind.input !== undefined;
+    const takesPrompts = !parent.stopped && !!(parent.sleep ?? observer.trackerOf(parent)?.kind.input);
     const pause = (this.refusedAt.get(box) ?? 0) + RETRY_MS - this.services.clock.now();
     if (pause > 0) this.flushIn(parent.id, pause);
     const due = stage === "pending" || (takesPrompts && pause <= 0) ? this.due(parent.id) : [];

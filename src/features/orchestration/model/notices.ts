@@ -52,6 +52,12 @@ export function eventOf(worker: Observed): Event | null {
     return { about: "turn", key: String(turn), headline: "stopped at a usage limit (status: blocked)" };
   if (reason === "account")
     return { about: "turn", key: String(turn), headline: "was refused by its model's provider (status: blocked)" };
+  if (reason === "budget" && ending)
+    return {
+      about: "turn",
+      key: String(turn),
+      headline: "ended its turn, and is held by its budget (status: blocked)",
+    };
   if (state === "blocked") {
     const headline = `needs input that only the user can give (status: blocked, ${reason ?? "dialog"})`;
     return { about: "block", key: `${since} ${followUps}`, headline };

@@ -6,6 +6,7 @@ import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { Debouncer } from "../../../system/clock.ts";
+import { SLEEP } from "../../sleep/api.ts";
 import { WORKTREES } from "../../worktrees/api.ts";
 import { isOver } from "../model/judge.ts";
 import type { RunRecord } from "../model/types.ts";
@@ -38,6 +39,11 @@ export function createRuns(services: Services): Feature {
         "run_live",
         `This is a Draft of Run ${run.id}, which goes on. Cancel it first: radar run cancel ${run.id}`,
       );
+  });
+
+  services.use(SLEEP).guard(({ id }) => {
+    const seat = book.seatOf(id);
+    return seat && !isOver(seat.attempt) && `it is part of Run ${seat.run.id}, which goes on`;
   });
 
   // A burst of events costs one look at each Run.

@@ -117,7 +117,7 @@ export class Checkouts {
 
   /** Called at every change to an agent, so it is quick to find nothing to do. */
   private follow(record: AgentRecord): void {
-    const place = `${!!record.run} ${record.name} ${record.cwd}`;
+    const place = `${!!record.run} ${!!record.end} ${record.name} ${record.cwd}`;
     const { turn, turnStartedAt } = record.observation;
     // It changes as a turn ends or stops at a dialog, and not as one begins.
     const activity = `${turnStartedAt === null ? turn : turn - 1} ${record.state === "blocked"}`;
@@ -127,8 +127,9 @@ export class Checkouts {
       seat.activity = activity;
       return;
     }
-    const root = this.records.around(record.cwd)?.path ?? (record.run && checkoutOf(record.cwd));
-    const checkout = root && (record.run || this.records.at(root)) ? this.checkoutAt(root) : null;
+    const isLive = !!(record.run ?? record.sleep);
+    const root = this.records.around(record.cwd)?.path ?? (isLive && checkoutOf(record.cwd));
+    const checkout = root && (isLive || this.records.at(root)) ? this.checkoutAt(root) : null;
     if (seat?.checkout !== checkout) this.unseat(record);
     this.seats.set(record, { checkout, place, activity });
     if (!checkout) return;

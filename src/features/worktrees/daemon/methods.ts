@@ -82,9 +82,9 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
   function checkFree({ name, agent, record }: Owned): AgentRecord | undefined {
     for (const guard of guards) guard(record);
     const others = agentsIn(record)
-      .filter((other) => other.run && other !== agent)
+      .filter((other) => (other.run || other.sleep) && other !== agent)
       .map((other) => other.name);
-    if (others.length === 0) return agent?.run ? agent : undefined;
+    if (others.length === 0) return agent?.run || agent?.sleep ? agent : undefined;
     throw new RadarError(
       "worktree_in_use",
       `The worktree of ${name} stays, because it is in use by ${others.join(", ")}. To end only ${name}: radar stop ${name}`,

@@ -2,6 +2,7 @@
 
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { isHold } from "../../../model/state.ts";
 import { listing } from "../../../model/words.ts";
 import type { Params, Results } from "../../../protocol/methods.ts";
 import { pathsBetween } from "../../../system/git/compare.ts";
@@ -36,7 +37,7 @@ export async function hooksFor(owned: Owned, { env, no_verify }: CommitRequest):
 
 /** A question about trust comes before an agent's first turn, so nothing is half done behind it. */
 const isHeldUp = ({ state, reason, observation }: AgentRecord): boolean =>
-  state === "blocked" && (reason !== "trust" || observation.turnStartedAt !== null);
+  state === "blocked" && !isHold(reason) && (reason !== "trust" || observation.turnStartedAt !== null);
 
 /** `stake` says why a working agent matters. Without one, only a blocked agent is refused. */
 export function refuseMidTurn(agents: readonly AgentRecord[], stake: string | null, otherWay = ""): void {

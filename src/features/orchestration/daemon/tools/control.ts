@@ -3,7 +3,7 @@ import type { Services } from "../../../../daemon/services.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import { refuseText, withLineFeeds } from "../../../../model/prompt.ts";
-import { isLockedOut } from "../../../../model/state.ts";
+import { isHold, isLockedOut } from "../../../../model/state.ts";
 import { workersFate } from "../../../../model/words.ts";
 import type { Delivery } from "../../../../protocol/views.ts";
 import type { Caller } from "../callers.ts";
@@ -48,7 +48,10 @@ export function controlTools(parts: OrchestrationParts): Tools<"prompt_agent" | 
         throw new RadarError(`prompt_${status}`, explain(worker, delivery));
       if (status === "queued") completions.follow(caller.key, worker, id);
       const heard = howItIsHeard(services, caller, family.edgeOf(worker.id)?.parent === caller.key);
-      return { ...standingOf(worker), delivery: status, notes: [heard] };
+      const held = isHold(delivery.reason)
+        ? [`It is held until the user decides. Tell the user: ${delivery.message}`]
+        : [];
+      return { ...standingOf(worker), delivery: status, notes: [...held, heard] };
     },
 
     "radar.tool.interrupt_agent": async ({ from, agent_id }, { id, principal }) => {
