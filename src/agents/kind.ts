@@ -4,6 +4,7 @@ import type { Heard, Signal } from "../model/observation/signals.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Layout } from "../model/screen/types.ts";
 import type { Env } from "../system/paths.ts";
+import type { Forking } from "./forking.ts";
 import type { QuotaSource } from "./quota.ts";
 import type { SettingsSpec } from "./settings.ts";
 
@@ -60,7 +61,10 @@ export interface Kind {
     movedTo?(sessionId: string, env: Env, lastScreen: string): string | null;
     /** Loads what reads the settings that a running agent has only in memory, for its sleep. */
     keep?(): Promise<(session: Session) => Kept | Promise<Kept>>;
+    /** The process that has a conversation open, for a kind that keeps a list of them. */
+    heldBy?(sessionId: string, env: Env): number | null;
   };
+  fork?(): Promise<Forking>;
 
   decodeHook?(payload: unknown): Signal[];
   /** Reads the files that the agent keeps by itself. */

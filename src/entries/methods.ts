@@ -1,6 +1,7 @@
 // Every method's declaration, for the daemon and the library.
 
 import { ATTENTION_METHODS } from "../features/attention/protocol.ts";
+import { CONTINUE_METHODS } from "../features/conversations/continue-protocol.ts";
 import { CONVERSATION_METHODS } from "../features/conversations/protocol.ts";
 import { HARNESS_METHODS } from "../features/harnesses/protocol.ts";
 import { HOST_METHODS } from "../features/hosts/protocol.ts";
@@ -28,4 +29,5 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...SLEEP_METHODS,
   ...USAGE_METHODS,
   ...CONVERSATION_METHODS,
+  ...CONTINUE_METHODS,
 };

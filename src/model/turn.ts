@@ -46,6 +46,9 @@ const MAX_LIMITS = 10;
 /** The agent took it, or a person's text is in the way. Any other unconfirmed prompt was cut short by a fault. */
 const NOT_CUT_SHORT = /^(no-turn|cut|changed|hook|draft)$/;
 
+export const isCutShort = ({ status, reason }: NonNullable<TurnFacts["delivery"]>): boolean =>
+  status === "unconfirmed" && !NOT_CUT_SHORT.test(reason ?? "");
+
 export const wait = (why: string | null = null): Waiting => ({ do: "wait", why });
 
 export function held({ name, state, reason, detail }: NonNullable<TurnFacts["agent"]>): Waiting {
@@ -78,7 +81,7 @@ export function turnStep(
   if (status === "cancelled" && reason !== "cancelled") return running ? { do: "resend" } : held(agent);
 
   const atRest = (state === "idle" || state === "done" || isHold(agent.reason)) && queued === 0;
-  const cutShort = status === "unconfirmed" && !NOT_CUT_SHORT.test(reason ?? "");
+  const cutShort = isCutShort(delivery);
   // A turn that was counted meanwhile need not have been this prompt's, which may still be in the box.
   if (cutShort && !prompt.looked) return atRest ? { do: "repair" } : held(agent);
   if (observation.turn < (delivery.turn ?? (prompt.afterTurn ?? 0) + 1)) {

@@ -9,7 +9,7 @@ import { CLAUDE_EVENTS, decodeClaudeHook } from "./hooks.ts";
 import { claudeInput } from "./input.ts";
 import { claudeScreen } from "./screen.ts";
 import { claudeHome, claudeSettings, claudeStateFile } from "./settings.ts";
-import { movedSession, runningJob } from "./status.ts";
+import { movedSession, runningJob, terminalHolder } from "./status.ts";
 import { RECORDER, RECORDING, recorder, recording, statusLine, withStatusLine } from "./status-line.ts";
 import { claudeTranscripts } from "./transcript.ts";
 
@@ -91,9 +91,11 @@ export const claude: Kind = {
     // A conversation goes back to its worktree by itself. Asked for one again, Claude would move it to a new one.
     args: (lasting, id) => [...lastingFlags({ ...FLAGS, once: "-w --worktree --tmux" }, lasting), "--resume", id],
     movedTo: (id, env, lastScreen) => movedSession(claudeHome(env), id, lastScreen),
+    heldBy: (id, env) => terminalHolder(claudeHome(env), id),
   },
   decodeHook: decodeClaudeHook,
   openFeed: (agent) => new ClaudeFeed(agent),
+  fork: async () => (await import("./fork.ts")).claudeForking(FLAGS),
   input: claudeInput,
   settings: claudeSettings,
   tools: {

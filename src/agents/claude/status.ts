@@ -42,11 +42,23 @@ function readStatus(home: string, pid: number, startedAt: number | undefined): S
   return { pid, path, written, file: peekJson(path) };
 }
 
+function holdersOf(home: string, session: string): Status[] {
+  const holders = pidsIn(home).filter((pid) => textAt(peekJson(pathOf(home, pid)), "sessionId") === session);
+  return holders.flatMap((pid) => readStatus(home, pid, currentPlatform().processes.info(pid)?.startedAt) ?? []);
+}
+
+/** A background session does not count: it is attached to, and so not opened twice. */
+export function terminalHolder(home: string, session: string): number | null {
+  return holdersOf(home, session).find((status) => !jobOf(status))?.pid ?? null;
+}
+
 /** The background session in which this conversation is running, if any. */
 export function runningJob(home: string, session: string): string | null {
-  const holders = pidsIn(home).filter((pid) => textAt(peekJson(pathOf(home, pid)), "sessionId") === session);
-  const live = holders.flatMap((pid) => readStatus(home, pid, currentPlatform().processes.info(pid)?.startedAt) ?? []);
-  return live.map(jobOf).find((job) => JOB.test(job ?? "")) ?? null;
+  return (
+    holdersOf(home, session)
+      .map(jobOf)
+      .find((job) => JOB.test(job ?? "")) ?? null
+  );
 }
 
 /** Where a conversation went on after `/bg`, or after a move that nobody saw. Null if it has since been taken up again. */

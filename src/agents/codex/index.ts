@@ -86,6 +86,7 @@ export const codex: Kind = {
   },
   decodeHook: hookDecoder(signalsOf),
   openFeed: (agent) => openCodexFeed(agent, !hasFlag(FLAGS, agent.args, "--no-daemon --remote")),
+  fork: async () => (await import("./fork.ts")).codexForking(FLAGS),
   input: codexInput,
   settings: codexSettings,
   tools: {

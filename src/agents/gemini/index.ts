@@ -92,6 +92,7 @@ export const gemini: Kind = {
   },
   decodeHook: hookDecoder(signalsOf),
   openFeed: (agent) => new GeminiFeed(agent),
+  fork: async () => (await import("./fork.ts")).geminiForking(FLAGS),
   input: geminiInput,
   settings: geminiSettings,
   tools: {

@@ -72,6 +72,7 @@ export const opencode: Kind = {
     lasting: (args) => [...parseArguments(FLAGS, args).positionals, ...lastingFlags(FLAGS, args)],
     args: (lasting, id) => [...lasting, "--session", id],
   },
+  fork: async () => (await import("./fork.ts")).opencodeForking(FLAGS),
   input: opencodeInput,
   settings: opencodeSettings,
   tools: {

@@ -54,6 +54,7 @@ export const pi: Kind = {
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--session", id],
   },
+  fork: async () => (await import("./fork.ts")).piForking(FLAGS),
   input: piInput,
   settings: piSettings,
   tools: {

@@ -19,6 +19,11 @@ export interface Order {
   repository: Repository;
   base: Base;
   branch?: string | undefined;
+  /** For the copy of a checkout: its commit, which may be past the base, and its last merge. */
+  start?: string;
+  merged?: WorktreeRecord["merged"] | undefined;
+  /** Writes to it once it is checked out, before it is set up. Returns notes for the user. */
+  fill?(record: WorktreeRecord): Promise<string[]>;
   group?: string;
   env: Env;
   signal?: AbortSignal;
@@ -26,7 +31,16 @@ export interface Order {
   onRecorded?(record: WorktreeRecord): void;
 }
 
+export interface Branched {
+  /** The folder that stands where the given one does in its checkout. */
+  cwd: string;
+  notes: string[];
+  undo(): Promise<void>;
+}
+
 export interface Worktrees {
+  /** A new worktree with the commits and the uncommitted work of the checkout that holds `cwd`. */
+  branchOff(name: string, cwd: string, env: Env): Promise<Branched>;
   records: {
     at(path: string): WorktreeRecord | undefined;
     on(event: "changed", hear: (path: string) => void): unknown;

@@ -9,10 +9,12 @@ import { spawn } from "node:child_process";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { record, removeStatus } from "./scripted-reports.ts";
+import { copyTranscript, flagValue, record, removeStatus } from "./scripted-reports.ts";
 import { ScriptedSession } from "./scripted-session.ts";
 
 const { env, argv, stdin, stdout } = process;
+if (argv.includes("--fork-session"))
+  process.exit(copyTranscript(flagValue("--resume") ?? "", flagValue("--session-id") ?? "") ? 0 : 1);
 const quirks = new URLSearchParams(env.SCRIPTED_QUIRKS?.replaceAll(",", "&"));
 const session = new ScriptedSession();
 const { scene } = session;

@@ -1,10 +1,10 @@
 // How the scripted agent tells of itself: Claude Code's hooks and status file, and a log of its own for tests.
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { projectFolder } from "../../agents/claude/transcript.ts";
 import { listAt, textAt } from "../../agents/json.ts";
-import { peekJson, writeAtomically } from "../../system/files.ts";
+import { listFolder, peekJson, writeAtomically } from "../../system/files.ts";
 
 /** The version of Claude Code that it imitates. */
 const VERSION = "2.1.358";
@@ -42,6 +42,16 @@ export function writeTranscript(sessionId: string, entry: object): void {
 export function writeMessage(sessionId: string, role: "user" | "assistant", content: string): void {
   if (witnesses.includes("messages"))
     writeTranscript(sessionId, { type: role, cwd: process.cwd(), message: { role, content } });
+}
+
+/** As `claude -p --resume FROM --fork-session` does. False if there is no such conversation. */
+export function copyTranscript(from: string, to: string): boolean {
+  const source = listFolder(join(home, "projects"))
+    .map((folder) => join(home, "projects", folder, `${from}.jsonl`))
+    .find(existsSync);
+  const lines = source ? readFileSync(source, "utf8").trimEnd().split("\n") : [];
+  for (const line of lines) writeTranscript(to, { ...JSON.parse(line), cwd: process.cwd() });
+  return source !== undefined;
 }
 
 let promptedAt: number | undefined;

@@ -3,6 +3,7 @@
 import type { Feature } from "../../../daemon/feature.ts";
 import type { FeatureFactory, Services } from "../../../daemon/services.ts";
 import { CONVERSATIONS } from "../api.ts";
+import { createContinuing } from "./continue/index.ts";
 import { createHistory } from "./history.ts";
 import { followConversations } from "./live.ts";
 
@@ -13,4 +14,4 @@ function createLive(services: Services): Feature {
 }
 
 /** The first provides the service that the others use. */
-export const CONVERSATION_FEATURES: readonly FeatureFactory[] = [createLive, createHistory];
+export const CONVERSATION_FEATURES: readonly FeatureFactory[] = [createLive, createHistory, createContinuing];

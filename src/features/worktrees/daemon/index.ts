@@ -59,6 +59,7 @@ export function createWorktrees(services: Services): Feature {
     ...parts,
     maker,
     detailOf,
+    branchOff: async (...order) => (await import("./branch-off.ts")).branchOff(maker, records, ...order),
     guard: (check) => void parts.guards.push(check),
     diffOf: (...shown) => diffOf(checkouts, ...shown),
   });

@@ -76,7 +76,8 @@ export class Maker {
     try {
       // A bare repository has no checkout to hold the file, so the new one's copy speaks, and has nothing to copy from.
       const own = repository.bare ? loadProject(record.path) : null;
-      const notes = await this.setup.prepare(record, own ? { ...own, copy: [] } : project, env, signal);
+      const notes = (await order.fill?.(record)) ?? [];
+      notes.push(...(await this.setup.prepare(record, own ? { ...own, copy: [] } : project, env, signal)));
       await settleIndex(Git.at(record.path, env));
       this.records.put(Object.assign(record, { ready: true }));
       return { record, notes };
@@ -96,7 +97,7 @@ export class Maker {
     await rm(record.path, { recursive: true, force: true, maxRetries: 5 });
     // Twice, because git locks a worktree until its checkout ends. Either step may find nothing to undo.
     await git.try(["worktree", "remove", "--force", "--force", record.path]);
-    await git.try(["update-ref", "-d", `refs/heads/${record.branch}`, record.baseCommit]);
+    await git.try(["update-ref", "-d", `refs/heads/${record.branch}`, record.startCommit ?? record.baseCommit]);
     this.records.remove(record);
   }
 
@@ -121,7 +122,8 @@ export class Maker {
       branch: order.branch ?? prefix + name,
       baseCommit: base.commit,
       baseRef: base.ref,
-      merged: null,
+      startCommit: order.start,
+      merged: order.merged ?? null,
       ready: false,
       group: order.group ?? null,
       createdAt: Date.now(),
@@ -129,7 +131,8 @@ export class Maker {
     this.records.put(record);
     try {
       order.onRecorded?.(record);
-      await git.run(["worktree", "add", "--quiet", "--no-track", "-b", record.branch, record.path, base.commit], SLOW);
+      const start = order.start ?? base.commit;
+      await git.run(["worktree", "add", "--quiet", "--no-track", "-b", record.branch, record.path, start], SLOW);
     } catch (error) {
       await this.undo(record);
       throw error;

@@ -28,10 +28,11 @@ export class Names {
     private readonly records: WorktreeRecords,
   ) {}
 
-  /** The agents of each worktree, oldest first. */
+  /** The agents of each worktree: those that run, oldest first, and then the last to end. The first has its work. */
   occupants(): Map<WorktreeRecord, AgentRecord[]> {
     const occupants = new Map(this.records.all().map((record) => [record, [] as AgentRecord[]]));
-    for (const agent of this.fleet.all()) {
+    const endOf = ({ end }: AgentRecord): number => end?.at ?? Number.MAX_SAFE_INTEGER;
+    for (const agent of this.fleet.all().sort((a, b) => endOf(b) - endOf(a))) {
       const record = this.records.around(realOf(agent.cwd));
       if (record) occupants.get(record)?.push(agent);
     }

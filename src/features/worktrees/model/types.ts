@@ -81,6 +81,8 @@ export interface WorktreeRecord {
   source: string;
   branch: string;
   baseCommit: string;
+  /** Where its branch began, if that is past the base. */
+  startCommit?: string | undefined;
   /** The full name of the branch that it started from, if it started from one. */
   baseRef: string | null;
   /** Its last merge through Radar: its own commit, and the one that the merge put on the branch `into`. */

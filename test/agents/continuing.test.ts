@@ -1,0 +1,144 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { shellQuote } from "../../src/system/programs.ts";
+import { Folder, makeRepository } from "../worktrees/repo.ts";
+import { KINDS, startRig } from "./rig.ts";
+
+const MODELS = { opencode: "mock/mock-2", gemini: "gemini-2.5-flash" };
+const earlier = (rig) =>
+  rig
+    .requests()
+    .at(-1)
+    .earlier.map((text) => text.trim());
+
+async function trust(rig, name) {
+  if ((await rig.agent(name).get()).reason !== "trust") return;
+  const { dialog } = await rig.agent(name).becomes({ dialog: {} });
+  const choice = dialog.choices.findIndex((label) => /^(Yes|Trust)/.test(label));
+  await rig.ok(["agent", "answer", name, String(choice + 1)]);
+  await rig.agent(name).becomes("idle");
+}
+
+/** The agent must ask first: a copy has no more leave than its original. */
+async function runCommand(rig, name, command) {
+  await rig.turn(name, `[sh ${command}]`);
+  await rig.agent(name).becomes({ state: "blocked", reason: "permission", dialog: {} });
+  await rig.ok(["agent", "answer", name, "1"]);
+  await rig.agent(name).becomes("done");
+}
+
+describe.each(KINDS)("%s", (kind) => {
+  test("a fork remembers, also after a restart with no turn, and writes in its own worktree", async () => {
+    const rig = await startRig();
+    const main = makeRepository(rig);
+    const original = await rig.start(kind, "a", "--model", MODELS[kind] ?? "mock-2");
+    await rig.turn("a", "the word is walrus");
+    const { model } = rig.requests().at(-1);
+    // It is in the middle of a turn, with a call that has no result yet.
+    await rig.turn("a", "[shell]");
+    const { session_id, pid } = await original.becomes({ state: "blocked", dialog: {} });
+    main.write({ "draft.txt": "unsaved\n" });
+
+    const { agent } = await rig.ok(["agent", "fork", "a", "--name", "b", "--worktree"]);
+    const copy = new Folder(rig, agent.cwd);
+    expect([copy.read("draft.txt"), rig.requests().length]).toEqual(["unsaved\n", 2]);
+    expect(agent.session_id).not.toBe(session_id);
+    await trust(rig, "b");
+    expect((await rig.ok(["restart", "b"])).agent).toMatchObject({ session_id: agent.session_id, state: "idle" });
+
+    await runCommand(rig, "b", "touch mine");
+    expect([earlier(rig)[0], rig.requests().at(-1).model]).toEqual(["the word is walrus", model]);
+    expect([existsSync(join(copy.path, "mine")), existsSync(join(main.path, "mine"))]).toEqual([true, false]);
+    expect((await rig.ok(["worktree", "diff", "b"])).diff.files.map(({ path }) => path)).toEqual(["draft.txt", "mine"]);
+
+    expect(await original.get()).toMatchObject({ state: "blocked", session_id, pid });
+    await rig.ok(["restart", "a"]);
+    await rig.turn("a", "still here");
+    expect(earlier(rig).join()).toMatch(/walrus/);
+    expect(earlier(rig).join()).not.toMatch(/touch mine/);
+  });
+
+  test("a fork in the same directory takes its prompt, and one that cannot start is not kept", async () => {
+    const rig = await startRig();
+    await rig.start(kind, "a");
+    await rig.turn("a", "first");
+    await rig.ok(["agent", "fork", "a", "--prompt", "second"]);
+    await rig.agent("a-fork").becomes({ state: "done", last_prompt: "second" });
+    expect(earlier(rig)).toEqual(["first"]);
+    await rig.ok(["stop", "a-fork"]);
+
+    const program = join(rig.bin, kind);
+    rig.script(kind, `[ -t 0 ] && exit 3\nexec bash -c ${shellQuote(readFileSync(program, "utf8"))} ${kind} "$@"`);
+    const { error } = await rig.json(["agent", "fork", "a", "--name", "broken"]);
+    expect(error.code).toBe("agent_exited");
+    // These two have no command that deletes a conversation.
+    expect(error.message.includes("stays among")).toBe(kind === "claude" || kind === "pi");
+    expect((await rig.agents()).map(({ name }) => name).sort()).toEqual(["a", "a-fork"]);
+    await rig.turn("a", "third");
+    expect(earlier(rig)).toEqual(["first"]);
+  });
+
+  test("a forgotten conversation is resumed once, and as a copy when its directory has gone", async () => {
+    const rig = await startRig();
+    const agent = await rig.start(kind, "a");
+    await rig.turn("a", "the word is walrus");
+    const { session_id } = await agent.get();
+    await rig.ok(["stop", "a"]);
+    await rig.ok(["agent", "forget", "a"]);
+
+    const resume = (...flags) => rig.json(["history", "resume", session_id, ...flags], { cwd: rig.home });
+    const both = await Promise.all([resume(), resume()]);
+    expect(both.map(({ how }) => how).sort()).toEqual(["launched", "running"]);
+    expect(await rig.agents()).toMatchObject([{ name: kind, cwd: realpathSync(rig.project), session_id }]);
+    await rig.turn(kind, "again");
+    expect(earlier(rig)).toEqual(["the word is walrus"]);
+
+    await rig.ok(["stop", kind]);
+    const elsewhere = join(rig.home, "elsewhere");
+    mkdirSync(elsewhere);
+    rmSync(rig.project, { recursive: true });
+    expect((await resume()).error.code).toBe("no_such_directory");
+    expect((await resume("--cwd", elsewhere, "--name", "moved")).agent.cwd).toBe(elsewhere);
+    mkdirSync(rig.project);
+    await trust(rig, "moved");
+    await runCommand(rig, "moved", "touch here");
+    expect([earlier(rig), existsSync(join(elsewhere, "here"))]).toEqual([["the word is walrus", "again"], true]);
+  });
+
+  test("its work is handed to another kind while it is blocked, and it can still be resumed", async () => {
+    const rig = await startRig();
+    const main = makeRepository(rig, rig.project, { "check.sh": "echo two tests broke; exit 1\n" });
+    const other = KINDS[(KINDS.indexOf(kind) + 1) % KINDS.length];
+    await rig.start(kind, "old");
+    await rig.turn("old", "the word is walrus");
+    await runCommand(rig, "old", "sh check.sh");
+    main.write({ "half.txt": "done\n" });
+    await rig.prompt("old", "[after 1500] [shell]");
+    const { delivery } = await rig.prompt("old", "and then this");
+    await rig.agent("old").becomes({ state: "blocked", queued: 1 });
+
+    const { briefing } = await rig.ok(["agent", "handoff", "old", other, "--dry-run"]);
+    expect(briefing).toMatch(/walrus.*added: half\.txt.*Command: sh check\.sh.*two tests broke/s);
+    const handed = await rig.ok(["agent", "handoff", "old", other, "--name", "new"]);
+    expect(handed).toMatchObject({ agent: { kind: other }, from: { state: "exited", queued: 0 }, pending: false });
+    // The briefing quotes the tag, so the mock asks the new agent to run the same command.
+    await rig.agent("new").becomes({ state: "blocked", dialog: {} });
+    await rig.ok(["agent", "answer", "new", "1"]);
+    await expect
+      .poll(() =>
+        rig
+          .prompts()
+          .slice(3)
+          .map((text) => text.trim()),
+      )
+      .toEqual([expect.stringMatching(/taking over.*walrus.*two tests broke/s), "and then this"]);
+    await expect
+      .poll(async () => (await rig.ok(["op", "get", delivery.id])).operation)
+      .toMatchObject({ outcome: "completed", target: "new" });
+
+    await rig.ok(["start", "old"]);
+    await rig.turn("old", "back again");
+    expect(earlier(rig)[0]).toBe("the word is walrus");
+  });
+});
