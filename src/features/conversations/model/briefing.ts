@@ -116,7 +116,7 @@ export function composeBriefing(facts: BriefingFacts): string {
   const { name, kind, cwd, standing, conversation, answer, changes, problems } = facts;
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [[`## ${heading}`, ...lines].join("\n")] : [];
-  const whole = conversation ? ` For its whole conversation, run: radar history show ${line(conversation)}` : "";
+  const whole = conversation ? ` Its conversation has the id ${line(conversation)}.` : "";
   return [
     `You are taking over the work of another coding agent, ${name} (${line(kind)}), in ${line(cwd, 300)}. ${line(standing, 200)} Radar built this briefing from that agent's records and from git.${whole}`,
     ...section("What it was asked, oldest first", promptLines(facts)),
