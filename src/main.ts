@@ -18,6 +18,7 @@ async function main(): Promise<boolean> {
     await (await import("./entries/indexer.ts")).runIndexer();
     return true;
   }
+  if (only === "usage-reader") return (await import("./entries/usage-reader.ts")).runUsageReader().then(() => false);
   const { host = "local", rest } = leadingHost(argv);
   const hasCommand = rest.some((word) => !/^(--(popup|json|version|print-config)|-V)$/.test(word));
   if (only === "bridge") await (await import("./features/hosts/cli/bridge.ts")).runBridge();

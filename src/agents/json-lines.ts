@@ -94,6 +94,24 @@ class Reading {
     }
   }
 
+  *records(cursor: Cursor, marks: RegExp): Generator<unknown> {
+    // Files that are being copied can fill in any order.
+    const sizesBefore = (index: number): string[] => this.files.slice(0, index).map(({ size }) => String(size));
+    if (!this.stillHolds(cursor) || `${cursor.seen}` !== `${sizesBefore(Math.floor(cursor.position / FILE_SPAN))}`) {
+      Object.assign(cursor, newCursor());
+      yield null;
+    }
+    for (const [index, file] of this.files.entries()) {
+      const [base, sizes] = [index * FILE_SPAN, sizesBefore(index)];
+      for (const line of linesAfter(file, Math.max(0, cursor.position - base))) {
+        cursor.seen = sizes;
+        cursor.position = base + line.end;
+        cursor.mark = markOf(file, line);
+        yield (marks.test(line.bytes?.toString("latin1") ?? "") && recordOf(line)) || undefined;
+      }
+    }
+  }
+
   *before(from: number | undefined): Generator<Step> {
     const seen: string[] = [];
     /** The last step that is part of the conversation, and the position from which all before it was rewound. */
@@ -186,6 +204,9 @@ export function linesConversation(parts: readonly Part[], format: Format, descri
     subagents: () => [],
     *after(cursor) {
       yield* new Reading(parts, format).after(cursor);
+    },
+    *records(cursor, marks) {
+      yield* new Reading(parts, format).records(cursor, marks);
     },
     *before(position) {
       yield* new Reading(parts, format).before(position);

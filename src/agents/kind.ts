@@ -3,6 +3,7 @@ import type { InputSpec } from "../model/input.ts";
 import type { Heard, Signal } from "../model/observation/signals.ts";
 import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Layout } from "../model/screen/types.ts";
+import type { UsageFormat } from "../model/usage.ts";
 import type { Env } from "../system/paths.ts";
 import type { Forking } from "./forking.ts";
 import type { QuotaSource } from "./quota.ts";
@@ -82,6 +83,7 @@ export interface Kind {
   };
   transcripts?: Transcripts;
   quota?: QuotaSource;
+  usage?: UsageFormat;
 }
 
 /** An agent at rest, as it is about to sleep or has just woken. */
@@ -175,6 +177,11 @@ export interface Conversation {
   subagents(): Conversation[];
   /** Every record written since the cursor, rewound ones too, oldest first. The cursor moves with each step. */
   after(cursor: Cursor): Generator<Step>;
+  /**
+   * The same records as the agent wrote them, and much faster: it follows no rewind, and may give undefined for one that
+   * does not match `marks`. Null says that the file was replaced, and it starts again.
+   */
+  records(cursor: Cursor, marks: RegExp): Generator<unknown>;
   /** The conversation as it stands, newest step first: from its end, or from before the step at that position. */
   before(position?: number): Generator<Step>;
 }

@@ -13,6 +13,8 @@ export const DRIVEN = namesOf(({ input }) => input);
 export const ANY_DRIVEN = anyOf(DRIVEN);
 export const INTEGRATED = namesOf(({ integration }) => integration);
 export const ANY_INTEGRATED = anyOf(INTEGRATED);
+export const USAGE_KINDS = namesOf(({ usage }) => usage);
+export const HOME_VARIABLES = KINDS.flatMap(({ homeVariables = [] }) => homeVariables);
 export const HARNESS_ALIASES = KINDS.flatMap(({ harnessAlias }) => harnessAlias ?? []);
 
 export const BRANDS: Record<string, Brand> = {

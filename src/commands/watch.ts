@@ -23,6 +23,8 @@ function rowOf(agent: Agent): FleetRow {
     started_at: created_at,
     ended_at: exit?.at ?? null,
     activity,
+    usage: agent.usage,
+    context: agent.context,
   };
 }
 

@@ -90,9 +90,18 @@ const colours = Object.entries(COLOURS).map(([slot, fallback]) => [
 const animation = word(Object.keys(ANIMATIONS) as Animation[]);
 const argv = z.array(z.string());
 
+const rate = z.number().check(z.gte(0), z.lte(100_000));
+const cacheRate = z.optional(rate);
+/** Dollars for a million tokens. */
+const PRICE = wholeTable(
+  { input: rate, output: rate, cache_read: cacheRate, cache_write: cacheRate, cache_write_1h: cacheRate },
+  notASetting,
+);
+
 /** Tables whose keys are the user's to choose. */
 export const OPEN_TABLES = {
   brands: colour,
+  prices: PRICE,
   processes: z.string().check(z.regex(/^(none|\P{Cc}{0,2})$/iu, 'must be one character, or "none"')),
 };
 
@@ -175,6 +184,7 @@ export type Config = {
   [T in keyof Tables]: { [K in keyof Tables[T]]: Tables[T][K] extends { fallback: infer V } ? V : never };
 } & {
   brands: Record<string, string | number>;
+  prices: Record<string, z.infer<typeof PRICE>>;
   processes: Record<string, string>;
   keys: KeySettings;
   rules: Rule[];

@@ -21,6 +21,7 @@ import { QUOTA } from "../features/quota/commands/index.ts";
 import { REGISTRY } from "../features/registry/commands/index.ts";
 import { RUNS } from "../features/runs/commands/index.ts";
 import { SLEEP } from "../features/sleep/commands.ts";
+import { USAGE } from "../features/usage/commands/index.ts";
 import { WORKTREES } from "../features/worktrees/commands/index.ts";
 
 const AGENTS: CommandSet = {
@@ -43,6 +44,7 @@ export const SETS: readonly CommandSet[] = [
   ORCHESTRATION,
   RUNS,
   WORKTREES,
+  USAGE,
   HOSTS,
   DAEMON,
   SETUP,

@@ -17,7 +17,6 @@ import { METHODS } from "./methods.ts";
 const FEATURES = [
   createAttention,
   createHosts,
-  createUsage,
   createRegistry,
   createHarnesses,
   createOrchestration,
@@ -25,6 +24,7 @@ const FEATURES = [
   createSleep,
   createRuns,
   ...CONVERSATION_FEATURES,
+  createUsage,
   createQuota,
 ];
 

@@ -8,11 +8,13 @@ import { QUOTA } from "../features/quota/dashboard/index.ts";
 import { REGISTRY } from "../features/registry/dashboard/index.ts";
 import { RUNS } from "../features/runs/dashboard/index.ts";
 import { SLEEP } from "../features/sleep/dashboard.ts";
+import { USAGE } from "../features/usage/dashboard/index.ts";
 import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 
 /** Their pages, facts and notes show in this order. */
 export const FEATURES: readonly DashboardFeature[] = [
   ...CONVERSATIONS,
+  USAGE,
   RUNS,
   REGISTRY,
   QUOTA,

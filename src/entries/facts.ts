@@ -5,6 +5,7 @@ import { CONVERSATIONS } from "../features/conversations/commands/facts.ts";
 import { ORCHESTRATION } from "../features/orchestration/commands/facts.ts";
 import { QUOTA } from "../features/quota/commands/facts.ts";
 import { REGISTRY } from "../features/registry/commands/facts.ts";
+import { USAGE } from "../features/usage/commands/facts.ts";
 import { WORKTREES } from "../features/worktrees/commands/facts.ts";
 
-export const FACTS: readonly AgentFacts[] = [QUOTA, ORCHESTRATION, REGISTRY, WORKTREES, CONVERSATIONS];
+export const FACTS: readonly AgentFacts[] = [QUOTA, ORCHESTRATION, REGISTRY, WORKTREES, USAGE, CONVERSATIONS];

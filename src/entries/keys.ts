@@ -1,9 +1,11 @@
 // The features' keys. Every process that reads the settings loads this first, as `[keys]` may name their actions.
+
 import { addKeys } from "../config/keys/defaults.ts";
 import { HARNESS_KEYS } from "../features/harnesses/keys.ts";
 import { QUOTA_KEYS } from "../features/quota/keys.ts";
 import { REGISTRY_KEYS } from "../features/registry/keys.ts";
 import { RUN_KEYS } from "../features/runs/keys.ts";
+import { USAGE_KEYS } from "../features/usage/keys.ts";
 import { WORKTREE_KEYS } from "../features/worktrees/keys.ts";
 
 addKeys(REGISTRY_KEYS);
@@ -11,3 +13,4 @@ addKeys(HARNESS_KEYS);
 addKeys(WORKTREE_KEYS);
 addKeys(RUN_KEYS);
 addKeys(QUOTA_KEYS);
+addKeys(USAGE_KEYS);

@@ -2,6 +2,7 @@
 
 import type { Evidence } from "../model/observation/evidence.ts";
 import type { BlockReason, ShownState, State } from "../model/state.ts";
+import type { ContextFill, Usage } from "../model/usage.ts";
 import type { PaneProcess } from "./processes.ts";
 
 export interface Location {
@@ -63,6 +64,9 @@ export interface Agent {
   /** It lives in a server that is not Radar's own. */
   adopted: boolean;
   model: string | null;
+  /** Null before its first request. */
+  usage?: Usage | null;
+  context?: ContextFill | null;
   thinking: string | null;
   subagents: number;
   subagent_ids: string[];

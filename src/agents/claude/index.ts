@@ -12,6 +12,7 @@ import { claudeHome, claudeSettings, claudeStateFile } from "./settings.ts";
 import { movedSession, runningJob, terminalHolder } from "./status.ts";
 import { RECORDER, RECORDING, recorder, recording, statusLine, withStatusLine } from "./status-line.ts";
 import { claudeTranscripts } from "./transcript.ts";
+import { claudeUsage } from "./usage.ts";
 
 const FLAGS: FlagSpec = {
   switches:
@@ -112,6 +113,7 @@ export const claude: Kind = {
   },
   transcripts: claudeTranscripts,
   quota: { home: claudeHome, load: () => import("./quota.ts") },
+  usage: claudeUsage,
   integration: {
     type: "hooks",
     events: CLAUDE_EVENTS,

@@ -13,6 +13,7 @@ import { codexScreen } from "./screen.ts";
 import { codexHome, codexSettings } from "./settings.ts";
 import { serverHolds } from "./shared-server.ts";
 import { codexTranscripts } from "./transcript.ts";
+import { codexUsage } from "./usage.ts";
 
 const FLAGS: FlagSpec = {
   switches:
@@ -97,6 +98,7 @@ export const codex: Kind = {
   },
   transcripts: codexTranscripts,
   quota: { home: codexHome, load: () => import("./quota.ts") },
+  usage: codexUsage,
   integration: {
     type: "hooks",
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "Interrupt"],

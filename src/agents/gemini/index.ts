@@ -12,6 +12,7 @@ import { geminiInput } from "./input.ts";
 import { geminiScreen } from "./screen.ts";
 import { geminiHome, geminiSettings } from "./settings.ts";
 import { geminiTranscripts } from "./transcript.ts";
+import { geminiUsage } from "./usage.ts";
 
 const FLAGS: FlagSpec = {
   switches: "-d --debug --skip-trust -s --sandbox -y --yolo --screen-reader --raw-output --accept-raw-output-risk",
@@ -103,6 +104,7 @@ export const gemini: Kind = {
     },
   },
   transcripts: geminiTranscripts,
+  usage: geminiUsage,
   integration: {
     type: "hooks",
     events: ["SessionStart", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification"],

@@ -17,6 +17,7 @@ import { opencodeInput } from "./input.ts";
 import { opencodeScreen } from "./screen.ts";
 import { inlineConfig, opencodeConfig, opencodeSettings } from "./settings.ts";
 import { opencodeTranscripts } from "./transcript.ts";
+import { opencodeUsage } from "./usage.ts";
 
 const FLAGS: FlagSpec = {
   switches: "--print-logs --pure --mdns -c --continue --fork --auto --mini --no-replay",
@@ -89,6 +90,7 @@ export const opencode: Kind = {
     },
   },
   transcripts: opencodeTranscripts,
+  usage: opencodeUsage,
   integration: {
     type: "extension",
     asset: PLUGIN,

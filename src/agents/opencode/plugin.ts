@@ -6,7 +6,7 @@ import type { Outcome } from "../../model/state.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { openInbox } from "../extension-inbox.ts";
 import { report, safely } from "../extension-reporter.ts";
-import { contentText, describeTool, field, listAt, textAt } from "../json.ts";
+import { contentText, describeTool, field, listAt, numberAt, textAt } from "../json.ts";
 
 class Sessions {
   private readonly subagents = new Set<string>();
@@ -18,16 +18,27 @@ class Sessions {
   readonly calls = new Map<string | null, ToolCall>();
   private ending: { outcome: Outcome; detail: string | null } = { outcome: "finished", detail: null };
   private detail: string | null = null;
+  private model: string | null = null;
+  private window = 0;
 
   prompted(input: unknown, output: unknown): void {
     const id = textAt(input, "sessionID");
     if (!id || this.subagents.has(id)) return;
     const model = textAt(input, "model", "modelID");
+    this.model = textAt(output, "message", "model", "modelID") ?? model;
     const typed = listAt(output, "parts").filter((part) => !field(part, "synthetic"));
     if (!this.busy.has(id)) this.awaited.add(id);
     this.busy.add(id);
     this.ending = { outcome: "finished", detail: null };
     report({ type: "session", id }, model && { type: "model", model }, { type: "prompt", text: contentText(typed) });
+  }
+
+  /** A title or a summary can be asked of another model. */
+  asking(input: unknown): void {
+    const [model, window] = [textAt(input, "model", "id"), numberAt(field(input, "model", "limit"), "context")];
+    const isOwn = model === this.model && !this.subagents.has(textAt(input, "sessionID") ?? "");
+    if (model && isOwn && window > 0 && window !== this.window) report({ type: "model", model, window });
+    if (isOwn) this.window = window;
   }
 
   doing(detail: string | null): void {
@@ -146,6 +157,7 @@ export const Radar = async (host?: Host): Promise<Handlers> => {
     };
   return {
     "chat.message": guarded((input, output) => sessions.prompted(input, output)),
+    "chat.params": guarded((input) => sessions.asking(input)),
     "tool.execute.before": guarded((input, output) => {
       sessions.calls.set(textAt(input, "callID"), callOf(textAt(input, "tool"), field(output, "args")));
       sessions.doing(describeTool(textAt(input, "tool"), field(output, "args")));

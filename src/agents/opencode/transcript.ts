@@ -147,6 +147,9 @@ function conversationOf(path: string, { id, parent_id: parent, directory: cwd }:
     },
     subagents: () => rows<Session>(SQL.children).map((child) => conversationOf(path, child)),
     after: (cursor) => after(path, id, cursor),
+    *records(cursor) {
+      for (const { record, rewoundTo } of after(path, id, cursor)) yield rewoundTo === 0 ? null : record;
+    },
     before: (position) => before(path, id, position),
   };
 }

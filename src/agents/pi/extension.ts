@@ -13,7 +13,7 @@ import { wakeWith } from "./message.ts";
 
 interface Context {
   hasUI: boolean;
-  model?: { id: string; provider?: string };
+  model?: { id: string; provider?: string; contextWindow?: number };
   modelRegistry: { hasConfiguredAuth(model: object): boolean };
   sessionManager: { getSessionId(): string };
   isIdle(): boolean;
@@ -61,7 +61,7 @@ export default function radar(pi: Pi): void {
     );
   const facts = ({ sessionManager, model }: Context): Signal[] => [
     { type: "session", id: sessionManager.getSessionId() },
-    ...(model ? [{ type: "model", model: model.id } as const] : []),
+    ...(model ? [{ type: "model", model: model.id, window: model.contextWindow } as const] : []),
   ];
   const current = (): Signal => (running ? { type: "working", detail: tool } : { type: "idle" });
 

@@ -7,6 +7,7 @@ import { piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
 import { piHome, piSettings } from "./settings.ts";
 import { piTranscripts } from "./transcript.ts";
+import { piUsage } from "./usage.ts";
 
 export const FLAGS: FlagSpec = {
   switches:
@@ -67,6 +68,7 @@ export const pi: Kind = {
   },
   transcripts: piTranscripts(FLAGS),
   quota: { home: piHome, load: () => import("./quota.ts") },
+  usage: piUsage,
   integration: {
     type: "extension",
     asset: EXTENSION,

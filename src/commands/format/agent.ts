@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
 import { attentionOrder } from "../../model/state.ts";
 import { SUPERVISION_MARKS, type Supervision, shownSupervision, type Tally, tallyOf } from "../../model/supervision.ts";
+import { costWords, fillWords } from "../../model/usage.ts";
 import { age, joined, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
 import type { Agent, AgentDetails, Dialog, Explanation } from "../../protocol/views.ts";
 import { chop, clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
@@ -65,13 +66,15 @@ function detailOf(agent: Agent, facts: readonly AgentFacts[]): string {
 /** Those that need the user come first. */
 export function agentTable(agents: readonly Agent[], facts: readonly AgentFacts[]): string {
   const ordered = new Set([...attentionOrder(agents), ...agents]);
+  const withUsage = agents.some(({ usage, context }) => usage ?? context);
   return table([
-    ["NAME", "KIND", "STATE", "FOR", "WORKSPACE", "DETAIL"],
+    ["NAME", "KIND", "STATE", "FOR", ...(withUsage ? ["CONTEXT", "COST"] : []), "WORKSPACE", "DETAIL"],
     ...[...ordered].map((agent) => [
       agent.name,
       agent.kind,
       stateWords(agent) + (agent.asleep ? " (asleep)" : "") + (agent.stale ? " (stale)" : ""),
       ageOf(agent.since),
+      ...(withUsage ? [agent.context && fillWords(agent.context), agent.usage && costWords(agent.usage)] : []),
       agent.workspace,
       detailOf(agent, facts),
     ]),

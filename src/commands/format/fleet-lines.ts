@@ -1,6 +1,7 @@
 // The compact list of a fleet: what Pi's widget and `radar ls --watch` both draw.
 
 import { byUrgency, STATUSES, type Status } from "../../model/status.ts";
+import { type ContextFill, costWords, fillWords, type Usage } from "../../model/usage.ts";
 import { clip, pad, sanitise, textWidth } from "../../terminal/text.ts";
 
 export interface FleetRow {
@@ -10,6 +11,8 @@ export interface FleetRow {
   started_at: string;
   ended_at: string | null;
   activity: string | null;
+  usage?: Usage | null | undefined;
+  context?: ContextFill | null | undefined;
 }
 
 export interface FleetView {
@@ -46,6 +49,8 @@ const IDLE_REDRAW_MS = 15_000;
 const MAX_CELL = 24;
 /** Narrower than this, the model gives way to the activity. */
 const MODEL_COLUMNS = 50;
+/** And narrower than this, the context and the cost. */
+const USAGE_COLUMNS = 60;
 
 /** How soon the times need drawing again. Changes are pushed, so with no rows it is never. */
 export function redrawMs(rows: readonly FleetRow[]): number | null {
@@ -84,11 +89,13 @@ export function fleetLines(rows: readonly FleetRow[], view: FleetView): { text: 
   const ordered = byUrgency(rows);
   const shown = ordered.length > lines ? ordered.slice(0, Math.max(0, lines - 1)) : ordered;
   const cellWidth = Math.max(4, Math.min(MAX_CELL, Math.floor(columns / 3)));
+  const withUsage = columns >= USAGE_COLUMNS && shown.some(({ usage, context }) => usage ?? context);
   const cells = shown.map((row) =>
     [
       row.agent_id,
       ...(columns >= MODEL_COLUMNS ? [shortModel(row.model)] : []),
       elapsed((row.ended_at ? Date.parse(row.ended_at) : now) - Date.parse(row.started_at)),
+      ...(withUsage ? [row.context ? fillWords(row.context) : "-", row.usage ? costWords(row.usage) : "-"] : []),
     ].map((cell) => clip(sanitise(cell), cellWidth)),
   );
   const widths = (cells[0] ?? []).map((_cell, at) => Math.max(...cells.map((row) => textWidth(row[at] ?? ""))));

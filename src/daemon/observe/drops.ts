@@ -24,7 +24,7 @@ const is = <T extends string, S extends z.core.$ZodShape>(type: T, shape: S) =>
 // A running agent keeps the extension that it was started with, so this must go on reading older ones.
 const SIGNAL = z.discriminatedUnion("type", [
   is("session", { id: z.string() }),
-  is("model", { model: z.string() }),
+  is("model", { model: z.string(), window: z.catch(z.optional(z.int().check(z.gte(1))), undefined) }),
   is("answer", { text: z.string() }),
   is("prompt", { text: z.nullable(z.string()) }),
   is("turned-away", { reason: z.string() }),

@@ -5,6 +5,7 @@ import type { Status } from "../../model/status.ts";
 import { agent, count, env, flag, named, text, word } from "../../protocol/fields.ts";
 import { returns, withRemote } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
+import type { Agent } from "../../protocol/views.ts";
 import type { McpClass } from "../harnesses/api.ts";
 
 const offset = optional(z.int().check(z.gte(0)));
@@ -171,7 +172,7 @@ export interface Trajectory {
 
 export type TrajectoryEntry = { role: string; text: string };
 
-export interface Worker extends Pick<Listed, "agent_id" | "model" | "status"> {
+export interface Worker extends Pick<Listed, "agent_id" | "model" | "status">, Pick<Agent, "usage" | "context"> {
   id: string;
   state: State;
   /** The id of its parent, if that is an agent. */

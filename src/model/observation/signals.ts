@@ -7,7 +7,8 @@ export type Source = "status" | "transcript" | "hook";
 /** Something an agent said of itself, in words that all kinds share. */
 export type Signal =
   | { type: "session"; id: string }
-  | { type: "model"; model: string }
+  /** `window`: the size of its context, in tokens. */
+  | { type: "model"; model: string; window?: number | undefined }
   | { type: "answer"; text: string }
   /** A tool call that a dialog may be about; null once it has ended. */
   | { type: "call"; id: string; call: ToolCall | null }

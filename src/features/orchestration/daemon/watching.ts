@@ -34,10 +34,13 @@ export function workersMethods(parts: OrchestrationParts): Omit<HandlersOf<"work
 
   function worker(record: AgentRecord): Worker {
     const { agent_id, status, detail } = standingOf(record);
+    const { model, usage, context } = services.rows.of(record);
     return {
       id: record.id,
       agent_id,
-      model: services.rows.of(record).model,
+      model,
+      usage,
+      context,
       status,
       state: record.state,
       parent: family.parentOf(record.id)?.id ?? null,
