@@ -24,6 +24,17 @@ export function ccmanager() {
   return program;
 }
 
+/** In a folder of its own, as each install removes what it was not asked for. */
+export function ccusage() {
+  const folder = join(PEERS, "ccusage");
+  const program = join(folder, "node_modules", ".bin", "ccusage");
+  if (!existsSync(program))
+    execFileSync("npm", ["install", "--prefix", folder, "--no-save", "--ignore-scripts", "ccusage@20.0.24"], {
+      stdio: "ignore",
+    });
+  return program;
+}
+
 /** ccmanager starts only in a repository. */
 export function makeRepository(installation) {
   installation.run("git", ["init", "-q", "-b", "main"]);

@@ -16,7 +16,8 @@ export async function startRig() {
     throw new Error("Run these through npm run test:agents.");
   const fleet = new Fleet();
   const [log, dump] = [join(fleet.home, "model.jsonl"), join(fleet.home, "bodies.jsonl")];
-  const mock = spawn(process.execPath, [join(RIG, "mock.mjs"), "--log", log, "--dump", dump]);
+  const usage = join(fleet.home, "usage.jsonl");
+  const mock = spawn(process.execPath, [join(RIG, "mock.mjs"), "--log", log, "--dump", dump, "--usage", usage]);
   const screens = [];
   onTestFailed(() => console.log(screens.join("\n")));
   onTestFinished(async () => {
@@ -46,6 +47,12 @@ export async function startRig() {
 
   return Object.assign(fleet, {
     requests,
+    /** The token counts of every reply. */
+    served: () =>
+      readFileSync(usage, "utf8")
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line)),
     prompts: () => requests().map(({ prompt }) => prompt),
     modelSaw: (text) => readFileSync(dump, "utf8").includes(text),
     approved: () => existsSync(join(fleet.project, "approved")),

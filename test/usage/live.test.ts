@@ -99,7 +99,7 @@ test("the dashboard has an agent's figures in its row and Overview, and draws da
   const terminal = await fleet.openTerminal({ columns: 140 });
   terminal.run("radar");
   await terminal.shows(/api · done.* · 150k · \$1\.35/);
-  terminal.press("U");
+  terminal.press("$");
   await terminal.shows(/7 days +\$1\.35 +450k/);
   const bars = [...terminal.screen().matchAll(/\$0\.\d\d +\d+k (█+)/g)].map(([, bar]) => bar.length);
   expect(bars).toEqual([108, 54]);
@@ -130,7 +130,7 @@ test("--all-hosts adds every host up in the caller's days, and names one that it
     "box/api",
     null,
   ]);
-  expect((await usage("--host", "box", "usage")).rows).toMatchObject([{ day: "2026-06-11", input: 1000 }]);
+  expect((await usage("--host", "box", "usage")).total.input).toBe(1000);
 
   await here.ok(["host", "add", "down", "--no-wait", "--", "false"]);
   expect(await usage("usage", "--all-hosts")).toMatchObject({

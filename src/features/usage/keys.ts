@@ -8,7 +8,7 @@ declare module "../../config/keys/defaults.ts" {
 
 export const USAGE_KEYS = {
   bindings: {
-    tree: [bind("usage", "U", "Usage by day")],
+    tree: [bind("usage", "$", "Usage by day")],
     usage: [
       bind("down", "j,down", "Scroll down"),
       bind("up", "k,up", "Scroll up"),
@@ -16,7 +16,7 @@ export const USAGE_KEYS = {
       bind("page_up", "pageup", "Page up"),
       bind("measure", "tab", "Draw cost or tokens", "cost/tokens"),
       bind("help", "?", "Help", "help"),
-      bind("close", "escape,q,U", "Close", "close"),
+      bind("close", "escape,q,$", "Close", "close"),
     ],
   },
 };

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { HOME_VARIABLES, USAGE_KINDS } from "../../../agents/summary.ts";
 import type { Daemon } from "../../../client/daemon.ts";
-import { type CommandSet, command, flag, option, usageError } from "../../../commands/command.ts";
+import { type CommandSet, command, flag, option } from "../../../commands/command.ts";
 import { table } from "../../../commands/format/agent.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { parseSince, SINCE_FORMS } from "../../../model/since.ts";
@@ -75,14 +75,12 @@ const usage = command({
     allHosts: flag("add up every host"),
   },
   async run({ since, kind, by = "day", allHosts }, { daemon, note }) {
-    if (allHosts && daemon.scoped) throw usageError("Give either --host or --all-hosts.");
-    const isElsewhere = allHosts || daemon.host !== "local";
     const asked: Asked = {
       by,
       kind,
       since: since === undefined ? undefined : parseSince(since, Date.now()),
       // Asking for the system's zone by name takes 20 ms.
-      time_zone: process.env.TZ || (isElsewhere ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined),
+      time_zone: process.env.TZ || (allHosts ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined),
       env: Object.fromEntries(
         ["HOME", ...HOME_VARIABLES].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
       ),
