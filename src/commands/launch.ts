@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import { resolve } from "node:path";
 import { DRIVEN } from "../agents/summary.ts";
 import { callerPlace, callerVariables } from "../client/caller.ts";
+import { parseDollars } from "../model/dollars.ts";
 import { codeOf, RadarError } from "../model/errors.ts";
 import { stateWords } from "../model/words.ts";
 import type { Agent, Delivery } from "../protocol/views.ts";
@@ -95,6 +96,7 @@ export const launch = command({
     branch: option("BRANCH", "with --worktree: the new branch's name"),
     base: option("REF", "with --worktree: what the branch starts from"),
     orchestrator: flag("give it the tools that spawn and direct other agents"),
+    budget: option("USD", "what it and its workers may spend before their prompts are held"),
     noWait: flag("return at once, while it is still starting"),
     prompt: option("TEXT", "a first prompt, held until it is ready"),
     file: option("FILE", "read the first prompt from a file; - is standard input"),
@@ -111,6 +113,7 @@ export const launch = command({
       throw usageError("--wait goes with --prompt, and not with --no-wait.");
     if (!wait && (input.rm || input.timeout !== undefined)) throw usageError("--rm and --timeout go with --wait.");
     if (!input.worktree && (branch ?? base) !== undefined) throw usageError("--branch and --base go with --worktree.");
+    const budget = input.budget === undefined ? undefined : parseDollars(input.budget);
     const worktree = input.worktree ? { branch, base } : undefined;
     const prompt = file === undefined ? input.prompt : await readUserText(file, MAX_PROMPT_FILE_BYTES);
     const deadline = deadlineAfter(input.timeout);
@@ -118,7 +121,7 @@ export const launch = command({
     const where = { cwd: resolve(input.cwd ?? ""), env: callerVariables(), caller: callerPlace(), here, workspace };
     const launched = await daemon.call(
       "radar.agent.launch",
-      { kind, args, name, ...where, model, worktree, orchestrator, prompt, as_command: input.asCommand },
+      { kind, args, name, ...where, model, worktree, orchestrator, budget, prompt, as_command: input.asCommand },
       input.requestId,
     );
     for (const message of launched.notes) note(message);

@@ -34,6 +34,8 @@ export interface StartOptions {
   no_wait?: boolean | undefined;
   /** Refuse to restart an agent that is in the middle of anything. */
   isSettled?: () => Promise<boolean>;
+  /** Another agent asks for it, and so no person has agreed to anything. */
+  byAgent?: boolean;
   /** Runs in its lane before it is started, and throws to refuse. */
   check?: () => Promise<void>;
 }
@@ -119,6 +121,8 @@ export interface Feature {
   carry?(succession: Succession): void;
   /** Starts an agent that is asleep, and returns notes. Without `asked`, it is only on the way to something else. */
   wakeAgent?(record: AgentRecord, asked?: StartOptions): Promise<string[]>;
+  /** Its last chance to read of an agent that has ended. It must end by itself. */
+  beforeForget?(record: AgentRecord): Promise<void>;
   keeperOf?(record: AgentRecord): Keeper | undefined;
   /** For an agent that may show secrets. */
   censorOf?(id: string): Censor | undefined;

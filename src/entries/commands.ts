@@ -12,6 +12,7 @@ import { PROMPTING } from "../commands/prompting.ts";
 import { SERVICES } from "../commands/services.ts";
 import { SETUP } from "../commands/setup.ts";
 import { ATTENTION } from "../features/attention/commands.ts";
+import { BUDGETS } from "../features/budgets/commands.ts";
 import { CONVERSATIONS } from "../features/conversations/commands/index.ts";
 import { HARNESSES } from "../features/harnesses/commands/index.ts";
 import { logs } from "../features/harnesses/commands/logs.ts";
@@ -35,6 +36,7 @@ export const SETS: readonly CommandSet[] = [
   ATTENTION,
   QUOTA,
   SLEEP,
+  BUDGETS,
   CONVERSATIONS,
   REGISTRY,
   OPERATIONS,

@@ -2,6 +2,7 @@
 
 import { runDaemon } from "../daemon/run.ts";
 import { createAttention } from "../features/attention/daemon/index.ts";
+import { createBudgets } from "../features/budgets/daemon/index.ts";
 import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts";
 import { createHarnesses } from "../features/harnesses/daemon/index.ts";
 import { createHosts } from "../features/hosts/daemon/index.ts";
@@ -22,6 +23,7 @@ const FEATURES = [
   createOrchestration,
   createWorktrees,
   createSleep,
+  createBudgets,
   createRuns,
   ...CONVERSATION_FEATURES,
   createUsage,

@@ -1,6 +1,7 @@
 import { needTerminal } from "../cli/output.ts";
 import { runDashboard } from "../dashboard/run.ts";
 import type { DashboardFeature, DashboardOptions } from "../dashboard/state.ts";
+import { BUDGETS } from "../features/budgets/dashboard.ts";
 import { CONVERSATIONS } from "../features/conversations/dashboard/index.ts";
 import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
 import { HOSTS } from "../features/hosts/dashboard/index.ts";
@@ -20,6 +21,7 @@ export const FEATURES: readonly DashboardFeature[] = [
   QUOTA,
   HOSTS,
   SLEEP,
+  BUDGETS,
   HARNESSES,
   WORKTREES,
 ];

@@ -84,7 +84,8 @@ export interface Sleep {
   /** The lasting arguments to wake it with, and the mode that it must then be in. */
   args: string[];
   mode: string | null;
-  /** The names of its variables to which a login shell gives other values. */
+  /** The names of its variables, and of those to which a login shell gives other values. */
+  variables: string[];
   ownVariables: string[];
   /** How its process ended. */
   end?: End;

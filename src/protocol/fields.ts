@@ -1,11 +1,13 @@
 // The pieces that methods' parameters are made of.
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
+import { MAX_DOLLARS } from "../model/dollars.ts";
 
 export const text = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
 export const word = text.check(z.minLength(1), z.maxLength(4096));
 export const flag = optional(z.boolean());
 export const count = (most: number) => optional(z.int().check(z.gte(1), z.lte(most)));
+export const dollars = z.number().check(z.gt(0), z.lte(MAX_DOLLARS));
 export const env = z.record(text, text);
 
 /** An agent, pane or worktree, which as `host/name` is another machine's. */

@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
-import { agent, caller, count, env, flag, named, namedIfHandle, text, word } from "./fields.ts";
+import { agent, caller, count, dollars, env, flag, named, namedIfHandle, text, word } from "./fields.ts";
 import { act, admin, read, returns } from "./method.ts";
 import { DELIVERY_NAMES, NAMES, OPERATION_NAMES, oneAgent, PANE_NAMES, WORKSPACE_NAMES } from "./names.ts";
 import type { PaneProcess } from "./processes.ts";
@@ -88,6 +88,8 @@ export const CORE_METHODS = {
       worktree: optional(object({ branch: optional(word), base: optional(word) })),
       /** Give it the tools that direct other agents. */
       orchestrator: flag,
+      /** What it and its workers may spend before their prompts are held. */
+      budget: optional(dollars),
     },
     returns<Started & { delivery: Delivery | null }>({ agent: "row", notes: "advice", delivery: DELIVERY_NAMES }),
   ),

@@ -2,8 +2,11 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { addByCommand, startFleets } from "../hosts/rig.ts";
 import { SCRIPTED, startFleet } from "../support/fleet.ts";
-import { isAlive } from "../support/processes.ts";
+import { isAlive, tokenOf } from "../support/processes.ts";
+import { startUserServer } from "../support/user-tmux.ts";
+import { startRepository } from "../worktrees/repo.ts";
 
 async function rested(fleet, name = "a", options = {}) {
   const agent = await fleet.launch(name, options);
@@ -133,6 +136,9 @@ test("it sleeps through a reboot, names the variables that are lost, and holds t
   expect(held.message).not.toContain("KITTY");
   expect(await agent.get()).toMatchObject({ asleep: true, state: "blocked", reason: "wake" });
 
+  const other = await fleet.launch("b");
+  const env = { RADAR_RUN_ID: await tokenOf(other) };
+  expect((await fleet.json(["start", "a"], { env })).error.code).toBe("variables_lost");
   expect((await fleet.ok(["agent", "wake", "a"])).notes.join()).toContain("DEPLOY_KEY");
   await expect.poll(() => receipt(fleet, held)).toMatchObject({ status: "accepted" });
 });
@@ -210,8 +216,7 @@ test("with [sleep] after, an agent at rest sleeps by itself, and a harness does 
 test("a sleeping worker is no news to its parent, and its result wakes a sleeping parent", async () => {
   const fleet = startFleet();
   const parent = await rested(fleet, "a", { args: ["--orchestrator"] });
-  const { pid } = await parent.get();
-  const token = /RADAR_RUN_ID=([^\0]+)/.exec(readFileSync(`/proc/${pid}/environ`, "utf8"))[1];
+  const token = await tokenOf(parent);
   await fleet.call("radar.tool.spawn_agent", { from: { token }, kind: "claude", name: "w", prompt: "go" });
   await parent.becomes({ state: "done", turn: 2 });
   expect(await whyNot(fleet)).toContain("workers that are awake (w)");
@@ -221,4 +226,38 @@ test("a sleeping worker is no news to its parent, and its result wakes a sleepin
   await parent.becomes({ asleep: false, state: "done", turn: 3 });
   const news = expect.stringContaining("w finished its turn");
   expect(await parent.prompts()).toEqual(["first", news, news]);
+});
+
+test("one that was started by hand leaves its pane, and is the same agent if it is resumed there", async () => {
+  const fleet = startFleet();
+  const pane = startUserServer(fleet);
+  await fleet.startDaemon();
+  fleet.tmux("default", "send-keys", "-t", pane, "claude", "Enter");
+  await expect.poll(() => fleet.agents()).toMatchObject([{ state: "idle" }]);
+  await fleet.ok(["agent", "prompt", "claude", "first", "--wait"]);
+  const { agent, notes } = await fleet.call("radar.agent.sleep", { agent: "claude" });
+  expect([agent.asleep, notes]).toEqual([true, [expect.stringContaining("started by hand")]]);
+  fleet.tmux("default", "send-keys", "-t", pane, `claude --resume ${agent.session_id}`, "Enter");
+  await expect.poll(() => fleet.agents()).toMatchObject([{ id: agent.id, asleep: false, state: "idle" }]);
+});
+
+test("its work can be merged, and the removal of its worktree stops it", async () => {
+  const { fleet, branchOff } = startRepository();
+  (await branchOff("a")).commit({ "b.txt": "b" });
+  await fleet.ok(["agent", "prompt", "a", "first", "--wait"]);
+  await fleet.call("radar.agent.sleep", { agent: "a" });
+  await fleet.ok(["worktree", "merge", "a"]);
+  await fleet.ok(["worktree", "remove", "a"]);
+  expect(await fleet.agent("a").get()).toMatchObject({ asleep: false, reason: "stopped" });
+});
+
+test("another host's agent sleeps, and an attach wakes it", async () => {
+  const [here, there] = startFleets();
+  await rested(there);
+  await addByCommand(here, "box", there);
+  expect((await here.ok(["agent", "sleep", "box/a"])).agent).toMatchObject({ name: "box/a", asleep: true });
+  const terminal = await here.openTerminal();
+  await terminal.run("radar attach box/a");
+  await terminal.shows("for shortcuts");
+  await here.agent("box/a").becomes({ asleep: false });
 });

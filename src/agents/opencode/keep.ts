@@ -16,7 +16,7 @@ export const keeping =
     const isUnused = usedAgent !== agent || !`${model} `.startsWith(usedModel && `${usedModel} `);
     return {
       args: [...withoutFlags(flags, args, "--auto"), ...(auto ? ["--auto"] : [])],
-      mode: `${agent}${auto ?? ""}`,
+      mode: `${agent}${auto ?? ""}, ${model.split(" · ")[0]}`,
       refusal: isUnused
         ? "its agent or model was switched after its last turn, and a resume would undo that"
         : undefined,

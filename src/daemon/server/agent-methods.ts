@@ -18,6 +18,8 @@ import { operationView } from "../operations/operations.ts";
 import { explain, readAgent } from "../rows/inspect.ts";
 import type { Runtime } from "../runtime.ts";
 
+const isByAgent = ({ principal }: Call): boolean => principal.who().agent !== null;
+
 export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op">> {
   const { fleet, observer, operations, queue, launcher, starter, viewOf } = runtime;
 
@@ -96,10 +98,16 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
         return { agent: viewOf(record), notes, delivery: await delivery };
       }),
     "radar.agent.start": (params, call) =>
-      change(call, params.agent, async (record) => ({ notes: await starter.start(record, params) })),
+      change(call, params.agent, async (record) => ({
+        notes: await starter.start(record, { ...params, byAgent: isByAgent(call) }),
+      })),
     "radar.agent.restart": (params, call) =>
       change(call, params.agent, async (record) => {
-        const options = { ...params, ...(params.if_settled && { isSettled: () => isSettled(record) }) };
+        const options = {
+          ...params,
+          byAgent: isByAgent(call),
+          ...(params.if_settled && { isSettled: () => isSettled(record) }),
+        };
         return { notes: await starter.restart(record, options) };
       }),
     "radar.agent.recover": (params, call) =>
@@ -129,6 +137,7 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
               "agent_running",
               `${record.name} is ${record.run ? "running" : "asleep"}. Stop it first: radar stop ${record.name}`,
             );
+          for (const feature of runtime.features) if (feature.beforeForget) await feature.beforeForget(record);
           fleet.remove(record);
         }),
       ),

@@ -5,6 +5,7 @@ import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import { count, duration, list, notAKey, parseStrictly, patterns, text, texts } from "../../../config/toml/strict.ts";
 import { converted, wholeTable } from "../../../config/toml/tables.ts";
+import { dollarsIn, NOT_DOLLARS } from "../../../model/dollars.ts";
 import { refPart } from "../../../model/names.ts";
 import { isTable } from "../../../model/values.ts";
 import type { AgentSpec, Target } from "../model/types.ts";
@@ -64,6 +65,7 @@ const TARGET = wholeTable(
     attempts: optional(count(MAX_ATTEMPTS)),
     timeout: optional(duration),
     grace: optional(duration),
+    budget: optional(converted(dollarsIn, z.number(NOT_DOLLARS))),
     repository: optional(text()),
     base: optional(text()),
     workspace: optional(text()),
@@ -106,6 +108,7 @@ export function parseTarget(source: string, file: string): Target {
     attempts: given.attempts ?? agents.length,
     timeoutMs: given.timeout ?? null,
     graceMs: given.grace ?? null,
+    budget: given.budget,
     repository: given.repository ?? null,
     base: given.base ?? null,
     workspace: given.workspace ?? null,

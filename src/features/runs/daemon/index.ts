@@ -6,6 +6,7 @@ import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { Debouncer } from "../../../system/clock.ts";
+import { BUDGETS } from "../../budgets/api.ts";
 import { SLEEP } from "../../sleep/api.ts";
 import { WORKTREES } from "../../worktrees/api.ts";
 import { isOver } from "../model/judge.ts";
@@ -69,7 +70,12 @@ export function createRuns(services: Services): Feature {
   let runtime = "";
   return {
     methods: { ...runMethods(services, parts), ...orchestratorMethods(services, parts) },
-    wire: ({ id }) => tokenFor(book, id),
+    wire(record) {
+      const run = book.seatOf(record.id)?.run;
+      const usd = run?.target.budget;
+      if (run && usd) services.use(BUDGETS).join(record, { id: `run ${run.id}`, name: `Run ${run.target.name}`, usd });
+      return tokenFor(book, record.id);
+    },
     row(record) {
       const seat = book.seatOf(record.id);
       return {

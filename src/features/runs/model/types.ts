@@ -28,6 +28,8 @@ export interface Target {
   attempts: number;
   timeoutMs: number | null;
   graceMs: number | null;
+  /** In dollars, for all its agents together. */
+  budget?: number | undefined;
   repository: string | null;
   base: string | null;
   workspace: string | null;

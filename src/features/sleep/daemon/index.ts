@@ -60,6 +60,7 @@ export function createSleep(services: Services): Feature {
     await services.lanes.run(record.id, async () => {
       await fleet.until(record, () => !record.run, AbortSignal.timeout(FALLING_MS));
       if (record.run) fleet.apply(record, { type: "sleep", sleep: undefined });
+      await observer.trackerOf(record)?.lookClosely();
     });
   }
 
@@ -122,7 +123,7 @@ export function createSleep(services: Services): Feature {
     methods: {
       "radar.agent.sleep": change(async (record) => (await load()).sleeper.sleep(record)),
       "radar.agent.wake": change(async (record, { env }: Params<"radar.agent.wake">, byAgent) => {
-        if (record.sleep) return wake(record, byAgent ? undefined : { env });
+        if (record.sleep) return wake(record, { env, byAgent });
         if (record.run) return [];
         throw new RadarError(
           "not_running",

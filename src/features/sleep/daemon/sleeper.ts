@@ -57,9 +57,12 @@ export class Sleeper {
       if (late.length > 0) throw refuse(late);
       const byHand = !record.run?.launched;
       recipeEnvironments.set(recipe, env);
+      // Its process also has those that its wrapper sets again, and lacks any that its user has agreed to go without.
+      const variables = recipe.variableNames.filter((name) => name in env);
+      const ownVariables = differing(env, login).filter((name) => variables.includes(name));
       fleet.apply(record, {
         type: "sleep",
-        sleep: { stage: "falling", ...verdict, ownVariables: differing(env, login) },
+        sleep: { stage: "falling", ...verdict, variables, ownVariables },
       });
       await launches.suspend(record).catch((error) => {
         if (record.run) fleet.apply(record, { type: "sleep", sleep: undefined });

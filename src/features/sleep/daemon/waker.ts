@@ -11,7 +11,7 @@ import { limitedTo, missing } from "../model/variables.ts";
 import { isSaved, readSession } from "./session.ts";
 
 /** How long an agent that is up has to name its conversation, and to show its mode. */
-const SHOWS_MS = 3000;
+const SHOWS_MS = 8000;
 const POLL_MS = 100;
 const SHOWN_LINES = 3;
 
@@ -20,7 +20,7 @@ export class Waker {
 
   constructor(private readonly services: Services) {}
 
-  /** `asked`: a person wants it, and so agrees to go on without any variables that are lost. Returns notes. */
+  /** A person who has `asked` for it agrees to go on without any variables that are lost. Returns notes. */
   wake(record: AgentRecord, asked?: StartOptions): Promise<string[]> {
     const ahead = this.waking.get(record);
     if (ahead) return asked ? ahead.catch(() => this.wake(record, asked)) : ahead;
@@ -34,6 +34,9 @@ export class Waker {
     // It may still be falling asleep.
     await lanes.run(record.id, async () => {});
     if (!record.sleep) return [];
+    const failure = !asked && !record.run && record.holds?.wake;
+    if (failure) throw new RadarError("cannot_wake", failure.message);
+    const hadVariables = recipeEnvironments.has(record.recipe);
     const lastScreen = fleet.store.text(record.id, "screen") ?? "";
     try {
       // A daemon can find one that the last had begun to wake.
@@ -44,6 +47,8 @@ export class Waker {
     } catch (error) {
       await lanes.run(record.id, async () => record.sleep && record.run && launches.suspend(record)).catch(() => {});
       if (!record.sleep) throw error;
+      // What this shell lacked may be why, so the next try takes its own.
+      if (!hadVariables) recipeEnvironments.delete(record.recipe);
       fleet.store.saveText(record.id, "screen", lastScreen);
       const { name } = record;
       const code = codeOf(error);
@@ -64,10 +69,11 @@ export class Waker {
         `Its transcript has gone. "radar start ${record.name} --fresh" begins a new conversation.`,
       );
     const { env, notes } = await this.variables(record, asked);
+    if (env) recipeEnvironments.set(record.recipe, env);
     const check = async (): Promise<void> => {
       if (!record.sleep) throw new RadarError("not_running", `${record.name} was stopped meanwhile.`);
     };
-    const starting = launches.resume(record, { env, check });
+    const starting = launches.resume(record, { check });
     // Only once it has a process, or its prompts would ask for another wake.
     void this.services.fleet
       .until(record, () => record.run, AbortSignal.timeout(60_000))
@@ -86,9 +92,9 @@ export class Waker {
     checkDirectory(cwd, "Put it back");
     const env = limitedTo(recipe.variableNames, inheritable(asked?.env ?? (await loginEnvironment(cwd))));
     const isKept = (variable: string): boolean => variable in recipe.homeVariables;
-    const gone = missing(recipe.variableNames, env).filter((variable) => !isKept(variable));
+    const gone = missing(sleep?.variables ?? recipe.variableNames, env).filter((variable) => !isKept(variable));
     const replaced = (sleep?.ownVariables ?? []).filter((variable) => variable in env && !isKept(variable));
-    if (!asked && gone.length + replaced.length > 0)
+    if ((!asked || asked.byAgent) && gone.length + replaced.length > 0)
       throw new RadarError(
         "variables_lost",
         `${name} has lost variables: ${listing([...gone, ...replaced], 20)}. Run "radar agent wake ${name}" in a shell that has them, or in any to go on without. Its prompts wait.`,
