@@ -114,7 +114,15 @@ describe("at a usage limit", () => {
     await agent.becomes({ reason: "usage-limit", continuation: { by: "agent" } });
     expect((await rig.ok(["agent", "continue", "claude"])).agent.continuation.by).toBe("agent");
     expect((await rig.json(["agent", "continue", "claude", "--cancel"])).error.code).toBe("not_cancellable");
-    await expect.poll(async () => (await agent.get()).turn, { timeout: 200_000 }).toBe(2);
+    // It goes on a minute or so after the reset, and must be known to for all that time.
+    const afterWaiting = async () => {
+      const { turn, continuation } = await agent.get();
+      return continuation ? undefined : turn;
+    };
+    await expect
+      .poll(async () => (await afterWaiting()) ?? (await agent.get()).turn - 1, { timeout: 200_000 })
+      .not.toBe(0);
+    await expect.poll(async () => (await agent.get()).turn, { timeout: 5000 }).toBe(2);
     expect((await rig.ok(["op", "list"])).operations.filter(({ id }) => id.startsWith("continue."))).toEqual([]);
   });
 
