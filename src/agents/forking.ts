@@ -21,8 +21,8 @@ export interface Copying {
 export interface Forking {
   /** Returns the copy's id. */
   copy(copying: Copying): Promise<string>;
-  /** The arguments that delete a conversation, where the agent has such a command. */
-  deletion?(id: string): string[];
+  /** Deletes a copy that is of no use, where the agent has a command for that. */
+  discard?(id: string, copying: Copying): Promise<unknown>;
   /** Lasting arguments, less those that would take it to another directory. */
   staying?(args: readonly string[]): string[];
 }

@@ -21,8 +21,8 @@ async function trust(rig, name) {
 }
 
 /** The agent must ask first: a copy has no more leave than its original. */
-async function runCommand(rig, name, command) {
-  await rig.turn(name, `[sh ${command}]`);
+async function touchApproved(rig, name) {
+  await rig.turn(name, "mine [shell]");
   await rig.agent(name).becomes({ state: "blocked", reason: "permission", dialog: {} });
   await rig.ok(["agent", "answer", name, "1"]);
   await rig.agent(name).becomes("done");
@@ -46,21 +46,24 @@ describe.each(KINDS)("%s", (kind) => {
     await trust(rig, "b");
     expect((await rig.ok(["restart", "b"])).agent).toMatchObject({ session_id: agent.session_id, state: "idle" });
 
-    await runCommand(rig, "b", "touch mine");
+    await touchApproved(rig, "b");
     expect(earlier(rig)[0]).toBe("the word is walrus");
     const lines = readFileSync(join(rig.home, "bodies.jsonl"), "utf8").split("\n");
     const { path, body } = JSON.parse(
-      lines.findLast((line) => line.includes("touch mine") && line.includes('"tools"')),
+      lines.findLast((line) => line.includes("mine [shell]") && line.includes('"tools"')),
     );
     expect(body.model ?? path).toMatch(/mock-2|flash/);
-    expect([existsSync(join(copy.path, "mine")), existsSync(join(main.path, "mine"))]).toEqual([true, false]);
-    expect((await rig.ok(["worktree", "diff", "b"])).diff.files.map(({ path }) => path)).toEqual(["draft.txt", "mine"]);
+    expect([existsSync(join(copy.path, "approved")), existsSync(join(main.path, "approved"))]).toEqual([true, false]);
+    expect((await rig.ok(["worktree", "diff", "b"])).diff.files.map(({ path }) => path)).toEqual([
+      "approved",
+      "draft.txt",
+    ]);
 
     expect(await original.get()).toMatchObject({ state: "blocked", session_id, pid });
     await rig.ok(["restart", "a"]);
     await rig.turn("a", "still here");
     expect(earlier(rig).join()).toMatch(/walrus/);
-    expect(earlier(rig).join()).not.toMatch(/touch mine/);
+    expect(earlier(rig).join()).not.toMatch(/mine \[shell/);
   });
 
   test("a fork in the same directory takes its prompt, and one that cannot start is not kept", async () => {
@@ -106,8 +109,8 @@ describe.each(KINDS)("%s", (kind) => {
     expect((await resume("--cwd", elsewhere, "--name", "moved")).agent.cwd).toBe(elsewhere);
     mkdirSync(rig.project);
     await trust(rig, "moved");
-    await runCommand(rig, "moved", "touch here");
-    expect([earlier(rig), existsSync(join(elsewhere, "here"))]).toEqual([["the word is walrus", "again"], true]);
+    await touchApproved(rig, "moved");
+    expect([earlier(rig), existsSync(join(elsewhere, "approved"))]).toEqual([["the word is walrus", "again"], true]);
   });
 
   test("its work is handed to another kind while it is blocked, and it can still be resumed", async () => {
@@ -116,7 +119,10 @@ describe.each(KINDS)("%s", (kind) => {
     const other = KINDS[(KINDS.indexOf(kind) + 1) % KINDS.length];
     await rig.start(kind, "old");
     await rig.turn("old", "the word is walrus");
-    await runCommand(rig, "old", "sh check.sh");
+    // Codex runs it in its sandbox, unasked.
+    if ((await rig.turn("old", "[sh sh check.sh]")).wait.state === "blocked")
+      await rig.ok(["agent", "answer", "old", "1"]);
+    await rig.agent("old").becomes("done");
     main.write({ "half.txt": "done\n" });
     await rig.prompt("old", "[after 1500] [shell]");
     const { delivery } = await rig.prompt("old", "and then this");

@@ -12,6 +12,6 @@ export const codexForking = (flags: FlagSpec): Forking => ({
     const output = await run(["exec", ...settings, "fork", "--skip-git-repo-check", "--json", source.id]);
     return textAt(firstRecord(output), "thread_id") ?? "";
   },
-  deletion: (id) => ["delete", "--force", id],
+  discard: (id, { run }) => run(["delete", "--force", id]),
   staying: (args) => lastingFlags({ ...flags, once: "-C --cd" }, args),
 });

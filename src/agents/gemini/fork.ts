@@ -26,6 +26,6 @@ export const geminiForking = (flags: FlagSpec): Forking => ({
     const [file, ...others] = importedFiles(copying).filter((path) => !before.has(path));
     return (file && others.length === 0 && textAt(firstRecord(file), "sessionId")) || "";
   },
-  deletion: (id) => ["--delete-session", id],
+  discard: (id, { run }) => run(["--delete-session", id]),
   staying: (args) => lastingFlags({ ...flags, once: "-w --worktree" }, args),
 });

@@ -5,7 +5,7 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
 import { type FlagSpec, lastingFlags } from "../arguments.ts";
-import type { Forking } from "../forking.ts";
+import type { Copying, Forking } from "../forking.ts";
 
 interface Exported {
   info: { id: string };
@@ -39,9 +39,14 @@ export function renumbered(
   return { id, json: JSON.stringify({ info, messages }, (_key, value) => ids.get(value) ?? value) };
 }
 
+/** A short command can exit with a lock held in its state folder, and every OpenCode would then wait a minute to start. */
+const runCommand = ({ run, folder }: Copying, ...args: string[]): Promise<string> =>
+  run([...args, "--pure"], { XDG_STATE_HOME: folder });
+
 export const opencodeForking = (flags: FlagSpec): Forking => ({
-  async copy({ source, cwd, title, folder, run }) {
-    const output = await run(["export", source.id, "--pure"]);
+  async copy(copying) {
+    const { source, cwd, title, folder } = copying;
+    const output = await runCommand(copying, "export", source.id);
     if ((await stat(output)).size > MAX_EXPORT_BYTES)
       throw new RadarError(
         "too_large",
@@ -50,10 +55,10 @@ export const opencodeForking = (flags: FlagSpec): Forking => ({
     const { id, json } = renumbered(JSON.parse(await readFile(output, "utf8")), { directory: cwd, title }, Date.now());
     const file = join(folder, "copy.json");
     await writeFile(file, json);
-    await run(["import", file, "--pure"]);
+    await runCommand(copying, "import", file);
     return id;
   },
-  deletion: (id) => ["session", "delete", id, "--pure"],
+  discard: (id, copying) => runCommand(copying, "session", "delete", id),
   // Its one bare argument is a directory.
   staying: (args) => lastingFlags(flags, args),
 });

@@ -58,11 +58,12 @@ export function excerpt(given: string, most: number, headShare = 0.7): string {
     .trim();
 }
 
-const line = (text: string, most = MOST.line): string => oneLine(text, most);
-
 /** Outside text cannot close the tag that holds it. */
-const tagged = (tag: string, text: string): string =>
-  `<${tag}>\n${text.replace(/<(?=\/(prompt|answer|output)>)/gi, "‹")}\n</${tag}>`;
+const withoutEndTags = (text: string): string => text.replace(/<(?=\/(prompt|answer|output)>)/gi, "‹");
+
+const line = (text: string, most = MOST.line): string => withoutEndTags(oneLine(text, most));
+
+const tagged = (tag: string, text: string): string => `<${tag}>\n${withoutEndTags(text)}\n</${tag}>`;
 
 const more = (count: number, noun: string): string[] =>
   count > 0 ? [`[${plural(count, `more ${noun}`)} left out]`] : [];

@@ -2,7 +2,7 @@
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Forking } from "../../../../agents/forking.ts";
+import type { Copying, Forking } from "../../../../agents/forking.ts";
 import type { Conversation } from "../../../../agents/kind.ts";
 import type { Services } from "../../../../daemon/services.ts";
 import { RadarError } from "../../../../model/errors.ts";
@@ -39,17 +39,19 @@ export async function copyConversation(
   { cwd, title }: { cwd: string; title: string },
 ): Promise<Required<Pick<Opening, "id" | "undo">>> {
   const { kind, env, args } = runner;
-  const folder = await mkdtemp(join(scratch(), "fork-"));
-  const output = join(folder, "output");
-  const run = async (words: readonly string[], variables = {}): Promise<string> => {
-    await runAgent({ ...runner, env: { ...env, ...variables } }, cwd, words, output);
-    return output;
-  };
-  const copying = { source, cwd, env, args, title: oneLine(title, 100), folder, run };
+  async function withFolder<T>(job: (copying: Copying) => Promise<T>): Promise<T> {
+    const folder = await mkdtemp(join(scratch(), "fork-"));
+    const output = join(folder, "output");
+    const run = async (words: readonly string[], variables = {}): Promise<string> => {
+      await runAgent({ ...runner, env: { ...env, ...variables } }, cwd, words, output);
+      return output;
+    };
+    return job({ source, cwd, env, args, title: oneLine(title, 100), folder, run }).finally(() =>
+      rm(folder, { recursive: true, force: true }),
+    );
+  }
   // One at a time in a directory, as a kind may know its copy only as the new file there.
-  const id = await lanes
-    .run(`copy to ${cwd}`, () => forking.copy(copying))
-    .finally(() => rm(folder, { recursive: true, force: true }));
+  const id = await lanes.run(`copy to ${cwd}`, () => withFolder(forking.copy));
   const exists = (): boolean => !!id && !!kind.transcripts?.find(id, env);
   if (!exists())
     throw new RadarError(
@@ -59,7 +61,7 @@ export async function copyConversation(
   return {
     id,
     async undo() {
-      if (forking.deletion) await runAgent(runner, cwd, forking.deletion(id), "/dev/null").catch(() => {});
+      await withFolder(async (copying) => forking.discard?.(id, copying)).catch(() => {});
       if (exists())
         throw new RadarError("cannot_fork", `The copy (${id}) stays among the conversations of ${kind.name}.`);
     },

@@ -3,6 +3,7 @@ import type { Call } from "../../../../daemon/feature.ts";
 import { checkDirectory, type Variables } from "../../../../daemon/lifecycle/launch-plan.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import type { Params, Results } from "../../../../protocol/methods.ts";
+import { SLEEP } from "../../../sleep/api.ts";
 import { WORKTREES } from "../../../worktrees/api.ts";
 import { CONVERSATIONS } from "../../api.ts";
 import { copyConversation } from "./copy.ts";
@@ -41,11 +42,13 @@ export async function fork(
   // Everything but the conversation is as a restart would have it.
   const plan = await launches.plan(original, { env: params.env, fresh: !original.session });
   const { before = [], args: given = plan.recipe.args } = plan.inner?.through ?? {};
-  const args = forking.staying?.(given) ?? given;
+  const staying = (words: readonly string[]): string[] => forking.staying?.(words) ?? [...words];
+  const lasting = staying(given);
+  const args = staying((await services.use(SLEEP).presentArguments(original)) ?? given);
   const { HOME: _home, ...home } = conversations.homeOf(original).env;
   const runner: Runner = { kind, program: plan.program, before, args, env: { ...plan.env, ...(home as Variables) } };
   // An argument may have taken the original to another directory than it was launched in.
-  const directory = (args.length < given.length && source.cwd) || (plan.cwd ?? original.cwd);
+  const directory = (lasting.length < given.length && source.cwd) || (plan.cwd ?? original.cwd);
   checkDirectory(directory, `${name} worked there. Put it back`);
 
   const choose = async (copyName: string): Promise<Opening> => {
@@ -61,6 +64,8 @@ export async function fork(
       workspace: original.recipe.byHand ? undefined : original.workspace,
       notes: [...(worktree?.notes ?? []), ...(original.session ? plan.notes : [])],
       onRecorded(made) {
+        // What was chosen in the session lasts for this start only, as it does for the original.
+        if (!plan.inner) fleet.apply(made, { type: "planned", recipe: { ...made.recipe, args: lasting } });
         fleet.apply(made, { type: "model", model: original.model });
         launches.carry({ from: original, to: made, how: "fork" });
       },
