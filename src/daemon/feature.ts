@@ -123,6 +123,8 @@ export interface Feature {
   wakeAgent?(record: AgentRecord, asked?: StartOptions): Promise<string[]>;
   /** Its last chance to read of an agent that has ended. It must end by itself. */
   beforeForget?(record: AgentRecord): Promise<void>;
+  /** An agent's lasting arguments with the model and the mode that it has now, where those can be read. */
+  presentArguments?(record: AgentRecord): Promise<string[] | undefined>;
   keeperOf?(record: AgentRecord): Keeper | undefined;
   /** For an agent that may show secrets. */
   censorOf?(id: string): Censor | undefined;

@@ -37,6 +37,7 @@ export interface Services
       keeperOf(record: AgentRecord): Keeper | undefined;
       /** The agent of that name, unless a feature refuses that it be acted on. */
       controllable(name: string): AgentRecord;
+      presentArguments(record: AgentRecord): Promise<string[] | undefined>;
       /** Calls every feature's `carry`. */
       carry(succession: Succession): void;
     };
@@ -77,6 +78,7 @@ export function createServices(runtime: Runtime, given: Pick<Services, "db" | "m
       stop: runtime.stop,
       keeperOf: (record) => keeperOf(runtime, record),
       controllable: (name) => controllable(runtime, name),
+      presentArguments: async (record) => features.find((one) => one.presentArguments)?.presentArguments?.(record),
       carry(succession) {
         for (const feature of features) feature.carry?.(succession);
       },

@@ -6,6 +6,4 @@ export const SLEEP: ServiceKey<SleepService> = { name: "sleep" };
 export interface SleepService {
   /** `objection` says why an agent must stay awake, such as "it is part of Run 4f2a", or gives nothing. */
   guard(objection: (record: AgentRecord) => string | null | undefined | false): void;
-  /** Its lasting arguments with the model and the mode that it has now, where those can be read. */
-  presentArguments(record: AgentRecord): Promise<string[] | undefined>;
 }

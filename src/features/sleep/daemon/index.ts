@@ -20,15 +20,7 @@ const RETRY_MS = 5 * 60_000;
 export function createSleep(services: Services): Feature {
   const { fleet, clock, prompts, operations, rows, observer, settings } = services;
   const guards: Guard[] = [];
-  services.provide(SLEEP, {
-    guard: (objection) => void guards.push(objection),
-    async presentArguments(record) {
-      const agent = observer.trackerOf(record);
-      // A dialog hides the mode.
-      if (!agent || typeof agent.reading?.draft !== "string") return record.sleep?.args ?? record.run?.args;
-      return (await (await import("./session.ts")).readSession(services, agent)).args;
-    },
-  });
+  services.provide(SLEEP, { guard: (objection) => void guards.push(objection) });
   let loading: Promise<{ sleeper: Sleeper; waker: Waker }> | undefined;
   const load = (): NonNullable<typeof loading> =>
     (loading ??= Promise.all([import("./sleeper.ts"), import("./waker.ts")]).then(([{ Sleeper }, { Waker }]) => ({
@@ -140,6 +132,12 @@ export function createSleep(services: Services): Feature {
       }),
     },
     wakeAgent: wake,
+    async presentArguments(record) {
+      const agent = observer.trackerOf(record);
+      // A dialog hides the mode.
+      if (!agent || typeof agent.reading?.draft !== "string") return record.sleep?.args ?? record.run?.args;
+      return (await (await import("./session.ts")).readSession(services, agent)).args;
+    },
     explain: async (record) => ({ sleep: await explain(record) }),
     start() {
       open = true;

@@ -3,7 +3,6 @@ import type { Call } from "../../../../daemon/feature.ts";
 import { checkDirectory, type Variables } from "../../../../daemon/lifecycle/launch-plan.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import type { Params, Results } from "../../../../protocol/methods.ts";
-import { SLEEP } from "../../../sleep/api.ts";
 import { WORKTREES } from "../../../worktrees/api.ts";
 import { CONVERSATIONS } from "../../api.ts";
 import { copyConversation } from "./copy.ts";
@@ -41,10 +40,14 @@ export async function fork(
     );
   // Everything but the conversation is as a restart would have it.
   const plan = await launches.plan(original, { env: params.env, fresh: !original.session });
+  if ((plan.inner ?? plan.recipe).kind !== kind.name)
+    throw refuse(
+      `Radar does not know how it was started inside ${plan.recipe.kind}. "radar agent handoff" needs no command.`,
+    );
   const { before = [], args: given = plan.recipe.args } = plan.inner?.through ?? {};
   const staying = (words: readonly string[]): string[] => forking.staying?.(words) ?? [...words];
   const lasting = staying(given);
-  const args = staying((await services.use(SLEEP).presentArguments(original)) ?? given);
+  const args = staying((await launches.presentArguments(original)) ?? given);
   const { HOME: _home, ...home } = conversations.homeOf(original).env;
   const runner: Runner = { kind, program: plan.program, before, args, env: { ...plan.env, ...(home as Variables) } };
   // An argument may have taken the original to another directory than it was launched in.
