@@ -2,9 +2,11 @@ import { type Dashboard, type Page, selectedNode } from "./state.ts";
 
 export function pagesOf(state: Dashboard): Page[] {
   const node = selectedNode(state);
-  return node
-    ? state.features.flatMap(({ pages = [] }) => pages).filter((page) => page.offered?.(state, node) ?? true)
-    : [];
+  if (!node) return [];
+  const all = state.features.flatMap(({ pages = [] }) => pages);
+  return all
+    .flatMap((page) => (page.after ? [] : [page, ...all.filter(({ after }) => after === page.title)]))
+    .filter((page) => page.offered?.(state, node) ?? true);
 }
 
 export function currentPage(state: Dashboard): Page | undefined {

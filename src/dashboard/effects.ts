@@ -41,6 +41,9 @@ export type EffectOf<S> =
   | { type: "terminal"; argv: string[]; onFailed: Next<S, RadarError> }
   /** Input waits until they have loaded, so that none is lost or misread. */
   | { type: "commands"; onDone: Next<S, readonly Command[]> }
+  /** The same for any other code. See `onDemand`. */
+  | { type: "load"; load(): Promise<unknown>; onDone: Next<S, never>; onFailed: Next<S, RadarError> }
+  | { type: "copy"; text: string; onDone: Next<S, void>; onFailed: Next<S, RadarError> }
   | { type: "projects"; onDone: Next<S, string[]> }
   | { type: "later"; afterMs: number; onDone: Next<S, undefined> }
   | { type: "notify"; sequence: string }

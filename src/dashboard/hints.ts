@@ -18,11 +18,15 @@ function hinted(state: Dashboard): readonly Binding[] {
   if (top) return keymap[top.kind.keys].filter(({ action }) => top.kind.offers?.(state, top.data, action) ?? true);
   if (focus === "filter") return keymap.filter;
   if (focus === "tree") return keymap[state.options.popup ? "switcher" : "tree"];
-  const own = currentPage(state)?.keys;
+  const page = currentPage(state);
+  const own =
+    page?.keys &&
+    (keymap[page.keys] as readonly Binding[]).filter(({ action }) => page.offers?.(state, action) ?? true);
+  const isTaken = ({ keys }: Binding): boolean => !!own?.some((binding) => binding.keys.includes(keys[0] ?? ""));
   const ways = keymap.tree.filter(({ action }) => KEPT_LONGEST.includes(action));
   return [
-    ...(own ? keymap[own] : []),
-    ...keymap.details.filter(({ action }) => !own || !action.includes("block")),
+    ...(own ?? []),
+    ...keymap.details.filter((binding) => !own || !(binding.action.includes("block") || isTaken(binding))),
     ...ways,
   ];
 }

@@ -57,7 +57,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
 
   const io: Io = {
     terminal: new TerminalSession({
-      onInput: (input) => (held ? held.push(input) : dispatch(input)),
+      onInput,
       onBackground: (light) => dispatch({ type: "background", light }),
       onResize: (size) => io.apply((current) => [{ ...current, size }]),
       onEnd: (name) => {
@@ -71,11 +71,11 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
     state: () => state,
     apply: (change) => dispatch({ type: "apply", change }),
     holdInput(until) {
-      held = [];
+      held ??= [];
       until.then(() => {
         const inputs = held ?? [];
         held = null;
-        for (const input of inputs) dispatch(input);
+        for (const input of inputs) onInput(input);
       }, onCrash);
     },
     lend(use) {
@@ -91,6 +91,11 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   const poller = new Poller((change) => io.apply((current) => [change(current)]));
 
   const batcher = new ChangeBatcher(handle);
+
+  function onInput(input: Event): void {
+    if (held) held.push(input);
+    else dispatch(input);
+  }
 
   function dispatch(event: Event): void {
     if (event.type === "changes" && state.agents.size >= LARGE_FLEET) {

@@ -210,6 +210,10 @@ export interface PageScene extends Pick<Scene, "state" | "theme" | "clock"> {
 
 export interface Page {
   title: string;
+  /** The title of the page that it follows. Otherwise it comes in the order of the features. */
+  after?: string;
+  /** Runs after every event while it is on show. */
+  settle?(state: Dashboard): Step | null;
   offered?(state: Dashboard, node: Node): boolean;
   wants?(state: Dashboard, node: Node): Want[];
   /** A page either gives lines, which scroll, or draws itself. */
@@ -217,6 +221,10 @@ export interface Page {
   draw?(scene: Scene, node: Node, area: Rect): void;
   /** Keys of its own, which come before those of the details. */
   keys?: KeyContext;
+  /** Comes before the key bindings. Null passes the input on to them. */
+  intercept?(state: Dashboard, input: Input): Step | null;
+  /** Whether one of its own actions is worth a hint now. */
+  offers?(state: Dashboard, action: string): boolean;
   /** Null leaves the action to the details. */
   onAction?(state: Dashboard, node: Node, action: string): Step | null;
 }

@@ -1,6 +1,7 @@
 // The features' keys. Every process that reads the settings loads this first, as `[keys]` may name their actions.
 
 import { addKeys } from "../config/keys/defaults.ts";
+import { READING_KEYS } from "../features/conversations/reading-keys.ts";
 import { HARNESS_KEYS } from "../features/harnesses/keys.ts";
 import { QUOTA_KEYS } from "../features/quota/keys.ts";
 import { REGISTRY_KEYS } from "../features/registry/keys.ts";
@@ -14,3 +15,4 @@ addKeys(WORKTREE_KEYS);
 addKeys(RUN_KEYS);
 addKeys(QUOTA_KEYS);
 addKeys(USAGE_KEYS);
+addKeys(READING_KEYS);

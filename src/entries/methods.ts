@@ -4,6 +4,8 @@ import { ATTENTION_METHODS } from "../features/attention/protocol.ts";
 import { BUDGET_METHODS } from "../features/budgets/protocol.ts";
 import { CONTINUE_METHODS } from "../features/conversations/continue-protocol.ts";
 import { CONVERSATION_METHODS } from "../features/conversations/protocol.ts";
+import { READING_METHODS } from "../features/conversations/reading-protocol.ts";
+import { RECAP_METHODS } from "../features/conversations/recap-protocol.ts";
 import { HARNESS_METHODS } from "../features/harnesses/protocol.ts";
 import { HOST_METHODS } from "../features/hosts/protocol.ts";
 import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
@@ -32,4 +34,6 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...USAGE_METHODS,
   ...CONVERSATION_METHODS,
   ...CONTINUE_METHODS,
+  ...READING_METHODS,
+  ...RECAP_METHODS,
 };

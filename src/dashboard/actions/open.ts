@@ -8,6 +8,7 @@ import { hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
 import { act, onAgents, onNode, whyUnreachable } from "../act.ts";
 import { attach } from "../attach.ts";
+import { currentPage } from "../current-page.ts";
 import type { ViewRequest } from "../effects.ts";
 import { FULL_SCREEN, watch } from "../overlays/full-screen.ts";
 import { openHelp } from "../overlays/help.ts";
@@ -69,5 +70,12 @@ export const OPENING: DashboardFeature["actions"] = {
   prompt: onAgents((state, to) => openPrompt(state, { to })),
   inbox: { run: openInbox },
   palette: { run: openPalette },
-  help: { run: (state) => [openHelp(state, state.focus === "details" ? ["details", "tree"] : ["tree", "details"])] },
+  help: {
+    run(state) {
+      const own = currentPage(state)?.keys;
+      return [
+        openHelp(state, state.focus === "details" ? [...(own ? [own] : []), "details", "tree"] : ["tree", "details"]),
+      ];
+    },
+  },
 };

@@ -13,8 +13,8 @@ export function perform(effect: Effect, io: Io): void {
   function settle<T>(
     work: () => Promise<T>,
     next: { onDone?(state: Dashboard, value: T): Step; onFailed?(state: Dashboard, error: RadarError): Step },
-  ): void {
-    new Promise<T>((resolve) => resolve(work())).then(
+  ): Promise<void> {
+    return new Promise<T>((resolve) => resolve(work())).then(
       (value) => apply((state) => next.onDone?.(state, value) ?? [state]),
       (error) => apply((state) => next.onFailed?.(state, relayedError(codeOf(error), messageOf(error))) ?? [state]),
     );
@@ -28,6 +28,13 @@ export function perform(effect: Effect, io: Io): void {
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),
     commands: ({ onDone }) =>
       io.holdInput(io.loadCommands().then((commands) => apply((state) => onDone(state, commands)))),
+    load: (loading) => io.holdInput(settle(loading.load as () => Promise<never>, loading)),
+    copy: (copying) =>
+      settle(
+        async () =>
+          (await import("./clipboard.ts")).sendToClipboard(copying.text, (sequence) => terminal.send(sequence)),
+        copying,
+      ),
     projects(finding) {
       const used = new Set([...agents.values()].map((agent) => agent.cwd));
       settle(() => findProjects(config.tui, home, cwd, [...used]), finding);

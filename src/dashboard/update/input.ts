@@ -1,4 +1,5 @@
 // Gives each input to whatever has the keyboard, or lies under the pointer.
+
 import type { Binding } from "../../config/keys/binding.ts";
 import type { ActionIn, KeyContext } from "../../config/keys/defaults.ts";
 import { actionFor } from "../../config/keys/keymap.ts";
@@ -8,6 +9,7 @@ import type { Input, Mouse } from "../../terminal/input.ts";
 import { act } from "../act.ts";
 import { quit } from "../actions/quit.ts";
 import { dropStrayInput, ignoringKeys, withoutStalledView } from "../attach.ts";
+import { currentPage } from "../current-page.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { bestMatch, withoutFilter, withRows, withTree } from "../tree/rows.ts";
 import { select } from "../tree/selection.ts";
@@ -64,7 +66,7 @@ export function onInput(before: Dashboard, input: Input): Step {
     );
   }
   if (focus === "filter") return onFilterInput(state, input);
-  if (focus === "details") return onDetailsKey(state, key);
+  if (focus === "details") return currentPage(state)?.intercept?.(state, input) ?? onDetailsKey(state, key);
   const action = actionFor<ActionIn<"tree">>(keymap[options.popup ? "switcher" : "tree"], key);
   return action ? ignoreKeysIfRefused(state, action, act(state, action)) : [state];
 }

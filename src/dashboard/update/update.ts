@@ -5,6 +5,7 @@ import type { Attention, Push, Sections } from "../../protocol/views.ts";
 import type { Input } from "../../terminal/input.ts";
 import { notification } from "../../terminal/notify.ts";
 import { onViewEnd, reportVisited } from "../attach.ts";
+import { currentPage } from "../current-page.ts";
 import { layOut } from "../layout.ts";
 import { andThen, delay, showOutcome } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
@@ -32,7 +33,7 @@ export function update(before: Dashboard, event: Event, now: number): Step {
     const top = state.overlays.at(-1);
     return top?.kind.settle?.(withRows(state), top.data) ?? [state];
   });
-  return andThen(stepped, (state) => {
+  const settled = andThen(stepped, (state) => {
     let next = settleTree(before, reportVisited(state));
     if (next.focus === "details" && !layOut(next).detailsPanel) next = { ...next, focus: "tree" };
     const { message } = next;
@@ -40,6 +41,7 @@ export function update(before: Dashboard, event: Event, now: number): Step {
     const expire = (later: Dashboard): Step => [later.message === message ? { ...later, message: null } : later];
     return [next, delay(INFO_LIFETIME_MS, expire)];
   });
+  return andThen(settled, (state) => (state.details.shown && currentPage(state)?.settle?.(state)) || [state]);
 }
 
 function step(state: Dashboard, event: Event): Step {

@@ -6,6 +6,8 @@ import { CONVERSATIONS } from "../api.ts";
 import { createContinuing } from "./continue/index.ts";
 import { createHistory } from "./history.ts";
 import { followConversations } from "./live.ts";
+import { createReading } from "./reading/index.ts";
+import { createRecap } from "./recap/index.ts";
 
 function createLive(services: Services): Feature {
   const { service, feature } = followConversations(services);
@@ -14,4 +16,10 @@ function createLive(services: Services): Feature {
 }
 
 /** The first provides the service that the others use. */
-export const CONVERSATION_FEATURES: readonly FeatureFactory[] = [createLive, createHistory, createContinuing];
+export const CONVERSATION_FEATURES: readonly FeatureFactory[] = [
+  createLive,
+  createReading,
+  createRecap,
+  createHistory,
+  createContinuing,
+];

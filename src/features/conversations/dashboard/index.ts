@@ -1,4 +1,5 @@
 import type { DashboardFeature } from "../../../dashboard/state.ts";
+import { READING } from "./reading.ts";
 import { WORK } from "./work.ts";
 
-export const CONVERSATIONS: readonly DashboardFeature[] = [WORK];
+export const CONVERSATIONS: readonly DashboardFeature[] = [WORK, READING];
