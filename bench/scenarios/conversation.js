@@ -42,7 +42,13 @@ export async function conversation(installation) {
   const search = await dashboard.timeTo("1 of 1 │", `/${word}\r`);
   const baseline = { name: "0.1 MB", value: percentile(short, 50) };
   return [
-    { measure: "Opening a conversation of 100 MB, median", ...ranked(long, 50), unit: "ms", baseline, budget: atMost(200) },
+    {
+      measure: "Opening a conversation of 100 MB, median",
+      ...ranked(long, 50),
+      unit: "ms",
+      baseline,
+      budget: atMost(200),
+    },
     { measure: "Searching all of it on its page", value: search, unit: "ms" },
   ];
 }

@@ -116,19 +116,26 @@ class Reading {
     const seen: string[] = [];
     /** The last step that is part of the conversation, and the position from which all before it was rewound. */
     let [kept, rewoundFrom] = [Infinity, Infinity];
+    /** What could not be read between a record and its parent. It still counts, unless something said was rewound with it. */
+    let missed: Step[] | null = [];
     // The step at `from` is read again, for what it says of those before it.
     for (const [position, line] of this.linesBefore(from === undefined ? Infinity : this.endOfLineAt(from))) {
       const { rewindsTo, entries, ...rest } = this.decode(line);
       if (position >= rewoundFrom) {
         // A title outlives a rewind.
         if (rest.title) yield { position: kept, entries: [], title: rest.title };
+        if (rest.unread) missed?.push({ position, entries, unread: rest.unread });
+        else if (entries.length > 0) missed = null;
         continue;
       }
+      yield* missed ?? [];
+      missed = [];
       kept = position;
       const step = { ...rest, position, entries: unseen(entries, seen) };
       if (position !== from && (step.entries.length > 0 || step.title || step.todos || step.unread)) yield step;
       rewoundFrom = rewindsTo?.(this.earlier(position)) ?? Infinity;
     }
+    yield* missed ?? [];
   }
 
   private decode(line: Line): Decoded & Pick<Step, "record"> {

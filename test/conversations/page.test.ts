@@ -35,7 +35,7 @@ test("it follows the end, stays put when scrolled up, and takes back what was re
   expect(await reader.poll()).toContain("answer 63.");
   transcript.last = fork;
   transcript.prompt("instead");
-  expect(await reader.poll()).toMatch(/answer 60\.[^]*instead/);
+  expect(await reader.poll()).toMatch(/answer 60\.[\s\S]*instead/);
   expect(reader.screen).not.toContain("61.");
 
   const scrolled = await reader.press(PAGE_UP.repeat(2));
@@ -44,18 +44,21 @@ test("it follows the end, stays put when scrolled up, and takes back what was re
   // More than a page at once.
   transcript.turns(66, 400);
   expect(await reader.poll()).toBe(scrolled);
-  expect(await reader.press("G")).toMatch(/live[^]*answer 400\./);
+  expect(await reader.press("G")).toMatch(/live[\s\S]*answer 400\./);
 
   writeFileSync(transcript.path, "");
   transcript.last = null;
   transcript.prompt("afresh").raw("{]\n");
-  expect(await reader.poll()).toMatch(/⚠ 1 unreadable[^]*afresh[^]*1 record could not be read: damaged/);
+  expect(await reader.poll()).toMatch(/⚠ 1 unreadable[\s\S]*afresh[\s\S]*1 record could not be read: damaged/);
   expect(reader.screen).not.toContain("answer");
 });
 
 test("every turn is passed, in order, going up and then down, with only a part held at a time", async () => {
   const { reader } = await open((one) => one.turns(1, 320));
-  for (const [key, turns] of [["{", (at) => 320 - at], ["}", (at) => at + 2]]) {
+  for (const [key, turns] of [
+    ["{", (at) => 320 - at],
+    ["}", (at) => at + 2],
+  ]) {
     for (let at = 0; at < (key === "{" ? 320 : 319); at++) {
       await reader.press(key);
       const { entries, pinned } = viewOf(reader.state);
@@ -77,7 +80,7 @@ test("a search covers what has not been read, and unfolds the result that holds 
   const visited = [];
   for (const key of "nnnN") visited.push((await reader.press(key)) && cursorLine(reader));
   expect(visited).toEqual(["  │ needle two", "  │ Needle one", "the needle again", "  │ Needle one"]);
-  expect(reader.screen).toMatch(/▾ Grep: x[^]*question 1\./);
+  expect(reader.screen).toMatch(/▾ Grep x[\s\S]*question 1\./);
   expect(await reader.press(`/針${ENTER}`)).toContain("1 of 1");
   expect(await reader.press(`/q.*n${ENTER}`)).toContain("no match");
   expect(await reader.press(ESCAPE)).not.toContain("no match");
@@ -98,10 +101,10 @@ test("calls unfold, a subagent opens from its call, and what is copied is what w
   expect(reader.copied.at(-1)).toBe("npm test");
 
   const unfolded = await reader.press(`<${ENTER}`);
-  expect(unfolded).toMatch(/▾ Agent: explore ↳ subagent.*\n.*all seen/);
-  expect(await reader.press("o")).toMatch(/api ↳ subagent[^]*I looked/);
+  expect(unfolded).toMatch(/▾ Agent explore ↳ subagent.*\n.*all seen/);
+  expect(await reader.press("o")).toMatch(/api ↳ subagent[\s\S]*I looked/);
   expect(await reader.press(ESCAPE)).toBe(unfolded);
-  expect(await reader.press("Go")).toMatch(/Subagents[^]*Look around/);
+  expect(await reader.press("Go")).toMatch(/Subagents[\s\S]*Look around/);
 
   transcript.answer("word ".repeat(15_000));
   await reader.press(ESCAPE);
@@ -109,7 +112,12 @@ test("calls unfold, a subagent opens from its call, and what is copied is what w
   expect(await reader.press("y")).toContain("Nothing was copied: the answer has 75000 bytes");
   expect(reader.copied).toHaveLength(3);
   expect(await reader.press("z")).not.toContain("Fleet");
-  for (const [width, height] of [[1, 1], [7, 4], [31, 6]]) expect(reader.resize(width, height).screen.split("\n")).toHaveLength(height);
+  for (const [width, height] of [
+    [1, 1],
+    [7, 4],
+    [31, 6],
+  ])
+    expect(reader.resize(width, height).screen.split("\n")).toHaveLength(height);
   expect(await reader.resize(80, 24).press("q")).toContain("Fleet");
 });
 
@@ -119,7 +127,7 @@ test("a copy reaches the terminal's clipboard: directly, through tmux as it come
   // The stand-in for a terminal keeps what OSC 52 gives it.
   fleet.tmux("terminal", "set", "-s", "set-clipboard", "on");
   const copies = async (text) => {
-    await terminal.shows(text);
+    await terminal.shows(`▌${text}`);
     terminal.press("y");
     await terminal.shows("Sent the answer to the clipboard");
     await expect.poll(() => fleet.tmux("terminal", "show-buffer")).toBe(text);
@@ -135,7 +143,7 @@ test("a copy reaches the terminal's clipboard: directly, through tmux as it come
   terminal.run("TERM=xterm-256color tmux attach");
   await terminal.shows("Fleet · current");
   terminal.press("]", "Tab");
-  await terminal.shows("first é");
+  await terminal.shows("▌first é");
   transcript.answer("second");
   await copies("second");
 

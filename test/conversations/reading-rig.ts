@@ -59,7 +59,9 @@ export class Transcript {
 
   turns(from, to) {
     for (let turn = from; turn <= to; turn++)
-      this.prompt(`question ${turn}.`).call("Bash", { command: `make ${turn}.` }, `made ${turn}.`).answer(`answer ${turn}.`);
+      this.prompt(`question ${turn}.`)
+        .call("Bash", { command: `make ${turn}.` }, `made ${turn}.`)
+        .answer(`answer ${turn}.`);
     return this;
   }
 }

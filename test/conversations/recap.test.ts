@@ -18,7 +18,12 @@ test("a recap says what was asked, answered, changed and failed in its time, and
   own.at = Date.now() - 3 * HOUR_MS;
   own.prompt("old").call("Bash", { command: "old" }, "no", { failed: true }).answer("old answer").prompt("Fix it");
   own.at = null;
-  own.call("Bash", { command: "npm test" }, "3 failing", { failed: true }).answer("Looking").answer("Fixed").prompt("Push").error("Overloaded");
+  own
+    .call("Bash", { command: "npm test" }, "3 failing", { failed: true })
+    .answer("Looking")
+    .answer("Fixed")
+    .prompt("Push")
+    .error("Overloaded");
   worktree.write({ "made.txt": "a\nb\n" });
   shared.prompt("Write").call("Write", { file_path: join(main.path, "doc.md") }, "ok");
   shared.call("Edit", { file_path: "refused.md" }, "denied", { failed: true });
@@ -31,24 +36,35 @@ test("a recap says what was asked, answered, changed and failed in its time, and
   const of = (wanted) => recap.agents.find(({ name }) => name.startsWith(wanted));
   expect([recap.agents.length, recap.quiet]).toEqual([3, 1]);
   expect(of("api")).toMatchObject({
-    turns: [{ asked: "Fix it", answered: "Fixed" }, { asked: "Push", answered: null }],
+    turns: [
+      { asked: "Fix it", answered: "Fixed" },
+      { asked: "Push", answered: null },
+    ],
     files: [{ path: "made.txt", added: 2, removed: 0 }],
-    failures: [{ what: "command", text: "npm test", detail: "3 failing" }, { what: "turn", text: "Overloaded" }],
+    failures: [
+      { what: "command", text: "npm test", detail: "3 failing" },
+      { what: "turn", text: "Overloaded" },
+    ],
   });
   expect(of("docs")).toMatchObject({
-    files: [{ path: "doc.md", added: 1 }, { path: "gone.md", added: null }],
+    files: [
+      { path: "doc.md", added: 1 },
+      { path: "gone.md", added: null },
+    ],
     checkout: { files: 2, own: false },
     failures: [{ what: "tool", text: "Edit: refused.md" }],
   });
   expect(of("dates").failures).toMatchObject([{ what: "check", text: "fixed" }]);
-  expect((await fleet.radar(["recap"])).stdout).toMatch(/asked +old\n +answered +old answer[^]*changed +1 file, \+2 -0 against main/);
+  expect((await fleet.radar(["recap"])).stdout).toMatch(
+    /changed +1 file, \+2 -0 against main[\s\S]*earlier +old\n +answered old answer/,
+  );
   expect(await fleet.json(["recap", "--since", "lunch"])).toMatchObject({ status: 2 });
 
   const reader = await Reader.open(fleet);
-  expect(await reader.press("C")).toMatch(/3 agents[^]*Recap · last 24h/);
+  expect(await reader.press("=")).toMatch(/3 agents[\s\S]*Recap · last 24h/);
   reader.click("docs ");
   expect(reader.screen).toContain("doc.md +1 -0");
-  expect(await reader.press(ENTER)).toContain("▸ Edit: refused.md ✖");
+  expect(await reader.press(ENTER)).toContain("▸ Edit refused.md ✖");
   expect(await reader.press(ESCAPE)).toContain("Recap · last 24h");
 });
 

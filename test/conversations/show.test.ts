@@ -15,11 +15,18 @@ test("history show gives a whole conversation by name, id or prefix, and counts 
 
   const transcript = (await Transcript.of(agent)).turns(1, 600);
   transcript.raw('{"type":"hologram"}\n{"type":"hologram"}\nnot json\n').prompt("last \x1b]52;c;aGk=\x07words");
-  transcript.call("Bash", { command: "cat `x`" }, "```\noops", { failed: true }).answer("# Done").raw('{"type":"us');
+  transcript.call("Bash", { command: "cat `x`" }, "```\noops", { failed: true }).answer("# Done");
   await fleet.ok(["stop", "api"]);
+  transcript.raw('{"type":"us');
   const whole = await show("api");
-  expect(whole).toMatchObject({ id: transcript.id, kind: "claude", title: "question 1.", agent: "api", cwd: fleet.project });
-  expect(whole.unread).toEqual({ damaged: 1, too_long: 0, unknown: 2 });
+  expect(whole).toMatchObject({
+    id: transcript.id,
+    kind: "claude",
+    title: "question 1.",
+    agent: "api",
+    cwd: fleet.project,
+  });
+  expect(whole.unread).toEqual({ damaged: 2, too_long: 0, unknown: 2 });
   expect(whole.entries[0]).toEqual({ role: "user", text: "question 1.", at: expect.stringMatching(/^\d{4}-.*Z$/) });
   const answers = texts(whole).filter((text) => text.startsWith("answer"));
   expect(answers).toEqual(Array.from({ length: 600 }, (_, index) => `answer ${index + 1}.`));
@@ -28,7 +35,7 @@ test("history show gives a whole conversation by name, id or prefix, and counts 
   expect(stdout).toMatch(/## Prompt · .*\n\nquestion 600\.\n\n## Answer/);
   expect(stdout).toContain("last words");
   expect(stdout).toContain("- `` Bash: cat `x` `` · failed\n\n  ````\n  ```\n  oops\n  ````\n\n# Done");
-  expect(stdout).toContain("3 records could not be read: 1 damaged, 2 of an unknown type.");
+  expect(stdout).toContain("4 records could not be read: 2 damaged, 2 of an unknown type.");
   expect(stdout).not.toMatch(/question 599|\x1b/);
 
   await fleet.ok(["agent", "forget", "api", "--yes"]);
@@ -50,11 +57,19 @@ test("pages say cheaply what is new, and another host's conversation and recap a
   transcript.prompt("one more");
   expect(texts(await read({ since: page.mark }))).toEqual([...texts(page).slice(-4), "one more"]);
   expect(texts(await read({ before: page.entries[0].position })).at(-1)).toBe("answer 75.");
-  expect(await read({ after: -1 })).toMatchObject({ older: false, newer: true, entries: { 0: { text: "question 1." } } });
+  expect(await read({ after: -1 })).toMatchObject({
+    older: false,
+    newer: true,
+    entries: { 0: { text: "question 1." } },
+  });
 
   transcript.call("Read", { file_path: "big" }, "x".repeat(3_000_000));
   expect((await read()).entries.at(-1).cut).toBe(2_980_000);
   const { conversation } = await here.ok(["history", "show", `box/${transcript.id.slice(0, 8)}`]);
-  expect([conversation.agent, conversation.entries.length, conversation.entries.at(-1).cut]).toEqual(["box/far", 403, 2_000_000]);
+  expect([conversation.agent, conversation.entries.length, conversation.entries.at(-1).cut]).toEqual([
+    "box/far",
+    403,
+    2_000_000,
+  ]);
   expect((await here.ok(["recap"])).recap.agents).toMatchObject([{ name: "box/far", turn_count: 101 }]);
 });

@@ -10,7 +10,7 @@ const READ = bind("conversation", "t", "Read its conversation");
 
 export const READING_KEYS = {
   bindings: {
-    tree: [READ, bind("recap", "C", "Recap: what each agent did")],
+    tree: [READ, bind("recap", "=", "Recap: what each agent did")],
     switcher: [{ ...READ, hint: "read" }],
     conversation: [
       bind("next_match", "n", "Next match, further back", "older"),
@@ -38,9 +38,7 @@ export const READING_KEYS = {
       bind("page_up", "pageup", "Scroll up"),
       bind("refresh", "r", "Read it again", "refresh"),
       bind("help", "?", "Help", "help"),
-      bind("close", "escape,q,C", "Close", "close"),
+      bind("close", "escape,q,=", "Close", "close"),
     ],
   },
-  // Its `C` shows finished sessions.
-  presets: { harness: { tree: { recap: ["e"] } } },
 };

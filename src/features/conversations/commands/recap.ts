@@ -3,22 +3,21 @@ import { command, flag, option } from "../../../commands/command.ts";
 import { parseSince, SINCE_FORMS } from "../../../model/since.ts";
 import { shownState } from "../../../model/state.ts";
 import { joined, MARKS, stateWords } from "../../../model/words.ts";
-import { pad, sanitise, wrap } from "../../../terminal/text.ts";
+import { sanitise } from "../../../terminal/text.ts";
 import { type AgentRecap, DEFAULT_SINCE } from "../model/recap.ts";
-import { recapRows, recapSummary } from "../model/recap-words.ts";
+import { recapSummary } from "../model/recap-words.ts";
 
 const LISTED = 3;
-const LABEL_COLUMNS = 10;
+const COLUMNS = { least: 30, piped: 120 };
+const NO_INKS = { heading: {}, subtle: {}, accent: {}, error: {}, warning: {} };
 
-function agentText(agent: AgentRecap, most: number): string {
-  const width = process.stdout.isTTY ? Math.max(20, process.stdout.columns - LABEL_COLUMNS - 2) : Infinity;
-  const rows = recapRows(agent, most).flatMap(({ label, text }) =>
-    wrap(sanitise(text), width, Infinity).map(
-      (line, index) => `  ${pad(index === 0 ? label : "", LABEL_COLUMNS)}${line}`,
-    ),
-  );
+async function agentText(agent: AgentRecap, most: number): Promise<string> {
+  const { recapLines } = await import("../model/recap-lines.ts");
+  const width = Math.max(COLUMNS.least, process.stdout.columns ?? COLUMNS.piped) - 2;
+  const rows = recapLines(agent, most, width, NO_INKS).flat().map((line) => `  ${line.map(({ text }) => text).join("")}`.trimEnd());
   const head = `${MARKS[shownState(agent)]} ${joined(agent.name, agent.kind, stateWords(agent), agent.title)}`;
-  return [sanitise(head), ...rows].join("\n");
+  return [sanitise(head), ...rows].join("
+");
 }
 
 export const recap = command({
@@ -34,6 +33,9 @@ export const recap = command({
     const json = await daemon.call("radar.recap", { since: parseSince(since, Date.now()), local: daemon.scoped });
     const { agents, problems } = json.recap;
     const head = [recapSummary(json.recap), ...problems].map(sanitise).join("\n");
-    return { json, text: [head, ...agents.map((agent) => agentText(agent, full ? Infinity : LISTED))].join("\n\n") };
+    const each = await Promise.all(agents.map((agent) => agentText(agent, full ? Infinity : LISTED)));
+    return { json, text: [head, ...each].join("
+
+") };
   },
 });

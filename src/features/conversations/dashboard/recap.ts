@@ -1,6 +1,8 @@
 // The recap: the agents that did anything at the left, and what the chosen one did at the right.
+
 import { act } from "../../../dashboard/act.ts";
 import { layOut, split } from "../../../dashboard/layout.ts";
+import { memoize } from "../../../dashboard/memoize.ts";
 import { openHelp } from "../../../dashboard/overlays/help.ts";
 import { type Handle, moved, overlay } from "../../../dashboard/overlays/kind.ts";
 import { failureOf, showMessage, want } from "../../../dashboard/requests.ts";
@@ -25,9 +27,9 @@ import { joined, plural, stateWords } from "../../../model/words.ts";
 import { inset, type Rect } from "../../../terminal/frame.ts";
 import { type Line, span } from "../../../terminal/spans.ts";
 import { clip, pad, sanitise, textWidth } from "../../../terminal/text.ts";
-import { wrapLine } from "../../../terminal/wrap-line.ts";
 import { type AgentRecap, DEFAULT_SINCE, type Recap } from "../model/recap.ts";
-import { duration, recapRows, recapSummary } from "../model/recap-words.ts";
+import { recapLines } from "../model/recap-lines.ts";
+import { duration, recapSummary } from "../model/recap-words.ts";
 
 interface Recapping {
   period: string;
@@ -39,7 +41,6 @@ interface Recapping {
 }
 
 const PERIODS = ["1h", "4h", DEFAULT_SINCE, "7d"];
-const LABEL_COLUMNS = 9;
 const NAME_COLUMNS = 20;
 const LIST_COLUMNS = 60;
 /** In a narrower terminal, what an agent did needs the whole width. */
@@ -55,17 +56,9 @@ function recapWant({ since }: Recapping): Want {
   return want("radar.recap", { since }, { keep });
 }
 
-function sheetOf(agent: AgentRecap, theme: Theme, width: number): Line[] {
-  return recapRows(agent, Infinity).flatMap(({ label, text, tone }, index, all) => {
-    const style = tone ? theme[tone] : label === "asked" ? { bold: true } : {};
-    const lines = wrapLine([span(text, style)], width - LABEL_COLUMNS).map(
-      (line, at): Line => [span(pad(at === 0 ? label : "", LABEL_COLUMNS), theme.subtle), ...line],
-    );
-    const begins =
-      index > 0 && label && label !== "answered" && label !== all.slice(0, index).findLast((one) => one.label)?.label;
-    return begins ? [[], ...lines] : lines;
-  });
-}
+const sheetOf = memoize((agent: AgentRecap, theme: Theme, width: number): Line[] =>
+  recapLines(agent, Infinity, width, theme).flatMap((lines, index) => (index > 0 ? [[], ...lines] : lines)),
+);
 
 function listLine({ theme }: Scene, agent: AgentRecap, nameColumns: number): Line {
   const { turn_count, checkout, file_count, failure_count, waited } = agent;

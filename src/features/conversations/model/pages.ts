@@ -42,7 +42,9 @@ export interface ConversationPage {
   unchanged?: true;
 }
 
+/** A match in a result is at its call. */
 export interface Match extends Spot {
+  in_result: boolean;
   /** The `before` of a page that shows what follows it. Null near the end. */
   before: number | null;
 }

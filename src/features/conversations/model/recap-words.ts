@@ -2,11 +2,11 @@
 import { countWords } from "../../../model/diff.ts";
 import { age, joined, plural, unitOf } from "../../../model/words.ts";
 import { timeWords, unreadWords } from "./pages.ts";
-import type { AgentRecap, Recap } from "./recap.ts";
+import type { AgentRecap, Recap, RecapTurn } from "./recap.ts";
 import type { Waited } from "./waits.ts";
 
 export interface RecapRow {
-  label: "asked" | "answered" | "changed" | "failed" | "waited" | "unknown" | "";
+  label: "asked" | "earlier" | "answered" | "changed" | "failed" | "waited" | "unknown" | "";
   text: string;
   tone?: "subtle" | "error" | "warning";
 }
@@ -44,17 +44,18 @@ function changeRows({ files, file_count, checkout }: AgentRecap, most: number): 
   ];
 }
 
-/** Up to `most` of each list. */
-export function recapRows(agent: AgentRecap, most: number): RecapRow[] {
-  const [turns, failures] = [agent.turns.slice(-most), agent.failures.slice(-most)];
+const turnRows = ({ asked, answered }: RecapTurn): RecapRow[] => [
+  ...(asked ? [{ label: "asked" as const, text: asked }] : []),
+  ...(answered ? [{ label: "answered" as const, text: answered }] : []),
+];
+
+/** In groups: its last turn, what came of its work, and then its earlier turns, going back. Up to `most` of each list. */
+export function recapRows(agent: AgentRecap, most: number): RecapRow[][] {
+  const [turns, failures] = [agent.turns.slice(-most).reverse(), agent.failures.slice(-most).reverse()];
   const [moreTurns, moreFailures] = [(agent.turn_count ?? 0) - turns.length, agent.failure_count - failures.length];
   const unknown = [...agent.problems, unreadWords(agent.unread)].filter(Boolean);
-  return [
-    ...others(moreTurns, `after ${plural(moreTurns, "earlier turn")}`),
-    ...turns.flatMap(({ asked, answered }): RecapRow[] => [
-      ...(asked ? [{ label: "asked" as const, text: asked }] : []),
-      ...(answered ? [{ label: "answered" as const, text: answered }] : []),
-    ]),
+  const [last = [], ...earlier] = turns.map(turnRows);
+  const outcome: RecapRow[] = [
     ...changeRows(agent, most),
     ...failures.flatMap(({ what, text, detail }): RecapRow[] => [
       { label: "failed", text: what === "agent" ? text : `${what}: ${text}`, tone: "error" },
@@ -64,6 +65,11 @@ export function recapRows(agent: AgentRecap, most: number): RecapRow[] {
     { label: "waited", text: waitWords(agent.waited) },
     ...unknown.map((text): RecapRow => ({ label: "unknown", text, tone: "warning" })),
   ];
+  const before = earlier.map((rows) =>
+    rows.map((row): RecapRow => (row.label === "asked" ? { ...row, label: "earlier" } : row)),
+  );
+  const rest = others(moreTurns, `and ${plural(moreTurns, "turn")} before those`);
+  return [last, outcome, ...before, rest].filter(({ length }) => length > 0);
 }
 
 export function recapSummary({ since, agents, quiet }: Recap): string {

@@ -1,14 +1,16 @@
 // What one agent did over a time, and how that is read from the end of its conversation. The shapes are also JSON.
+
 import { callOf } from "../../../agents/calls.ts";
 import type { Entry, Step } from "../../../model/conversation.ts";
 import type { Showable } from "../../../model/state.ts";
+import { oneLine } from "../../../model/words.ts";
 import type { UnreadCounts } from "./pages.ts";
 import type { Waited } from "./waits.ts";
 
 export interface RecapTurn {
   /** Null if its prompt is no longer in the conversation. */
   asked: string | null;
-  /** The last that it said in the turn. */
+  /** The start of the last that it said in the turn, as Markdown. */
   answered: string | null;
   at: string | null;
 }
@@ -63,6 +65,7 @@ export interface Recap {
 export const DEFAULT_SINCE = "24h";
 export const MAX_LISTED = { turns: 20, failures: 20, files: 100 };
 const MAX_EDITED = 10_000;
+const MAX_WORDS = 400;
 const OUTPUT_END = 2000;
 
 const isoOf = (at: number | null): string | null => (at ? new Date(at).toISOString() : null);
@@ -82,10 +85,9 @@ export class RecapReader {
   private readonly failed = new Map<string, Entry>();
   private isPast = false;
 
-  /** `shorten` masks secrets and makes one line. `mask` only masks. */
+  /** `mask` hides secrets. */
   constructor(
     private readonly since: number,
-    private readonly shorten: (text: string) => string,
     private readonly mask: (text: string) => string,
   ) {}
 
@@ -113,7 +115,7 @@ export class RecapReader {
       this.open = { asked: null, answered: null, at: isoOf(at) };
       if (++this.turnCount <= MAX_LISTED.turns) this.turns.push(this.open);
     }
-    if (role === "assistant") this.open.answered ??= this.shorten(text);
+    if (role === "assistant") this.open.answered ??= this.opening(text);
     if (role === "error") this.fail({ what: "turn", text: this.shorten(text), detail: null, at: isoOf(at) });
     if (role === "tool_result" && failed && call) this.failed.set(call, { ...entry, text: text.slice(-OUTPUT_END) });
   }
@@ -134,6 +136,15 @@ export class RecapReader {
       detail: this.shorten(lastLines) || null,
       at: isoOf(result.at),
     });
+  }
+
+  private opening(answer: string): string {
+    const text = this.mask(answer.trim().slice(0, 10 * MAX_WORDS));
+    return text.length > MAX_WORDS ? `${text.slice(0, MAX_WORDS - 1).replace(/\p{Cs}$/u, "")}…` : text;
+  }
+
+  private shorten(text: string): string {
+    return oneLine(this.mask(text.trimStart().slice(0, 10 * MAX_WORDS)), MAX_WORDS);
   }
 
   private fail(failure: RecapFailure): void {

@@ -3,11 +3,11 @@ import type { Conversation } from "../../../../agents/kind.ts";
 import { iso } from "../../../../daemon/fleet/handles.ts";
 import type { Services } from "../../../../daemon/services.ts";
 import type { Censor } from "../../../../model/censor.ts";
-import { newCursor, type Title } from "../../../../model/conversation.ts";
+import { type Entry, newCursor, type Title } from "../../../../model/conversation.ts";
 import { oneLine } from "../../../../model/words.ts";
 import type { Params, Results } from "../../../../protocol/methods.ts";
 import { hash } from "../../../../system/digest.ts";
-import type { ConversationPage, Match } from "../../model/pages.ts";
+import { type ConversationPage, compareSpots, type Match } from "../../model/pages.ts";
 import { betterTitle, MAX_WORDS } from "../../model/work.ts";
 import { inSlices } from "../slices.ts";
 import { cutPage } from "./page.ts";
@@ -59,18 +59,26 @@ export async function find(
   const holds = (said: string): boolean => (anyCase ? said.toLowerCase() : said).includes(text);
   const matches: Match[] = [];
   const later: number[] = [];
+  const awaitingCall = new Map<string, Match>();
   let total = 0;
   await inSlices(found.conversation.before(), closed, ({ position, entries }) => {
     const before = later.length === STEPS_AFTER_MATCH ? (later[0] ?? null) : null;
     for (let index = entries.length - 1; index >= 0; index--) {
-      const said = entries[index]?.text ?? "";
+      const { role, text: said, call = "" } = entries[index] as Entry;
+      const here = { position, index };
+      const ofResult = role === "tool_call" ? awaitingCall.get(call) : undefined;
+      if (ofResult && awaitingCall.delete(call)) Object.assign(ofResult, here);
       // A secret is not to be found out by searching for it.
-      if (holds(censor?.(said) ?? said) && ++total <= MAX_MATCHES) matches.push({ position, index, before });
+      else if (holds(censor?.(said) ?? said)) {
+        const match = { ...here, before, in_result: role === "tool_result" };
+        if (match.in_result && call) awaitingCall.set(call, match);
+        if (++total <= MAX_MATCHES) matches.push(match);
+      }
     }
     if (entries.length > 0 && later.push(position) > STEPS_AFTER_MATCH) later.shift();
     return true;
   });
-  return { matches: matches.reverse(), total };
+  return { matches: matches.sort(compareSpots), total };
 }
 
 function firstWords(conversation: Conversation): string | undefined {

@@ -1,14 +1,15 @@
 // Gathers one agent's recap from its conversation, its checkout, its Run and its record.
+
 import { isAbsolute, relative, resolve } from "node:path";
 import { iso } from "../../../../daemon/fleet/handles.ts";
 import type { Services } from "../../../../daemon/services.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import type { Diff } from "../../../../model/diff.ts";
 import { messageOf } from "../../../../model/errors.ts";
-import { oneLine } from "../../../../model/words.ts";
 import type { Agent } from "../../../../protocol/views.ts";
 import { CONVERSATIONS } from "../../api.ts";
 import { type AgentRecap, MAX_LISTED, type RecapFailure, type RecapFile, RecapReader } from "../../model/recap.ts";
+import { isWaitState } from "../../model/waits.ts";
 import { inSlices } from "../slices.ts";
 import type { WaitLog } from "./wait-log.ts";
 
@@ -21,8 +22,6 @@ export interface Recapping {
   diffOf(name: string, root: string): Promise<Diff>;
 }
 
-const MAX_WORDS = 400;
-
 const timeOf = ({ at }: RecapFailure): number => (at ? Date.parse(at) : 0);
 
 /** Returns whether it has a conversation. A subagent's edits count as its own. */
@@ -31,7 +30,7 @@ async function readConversation({ services, since, closed }: Recapping, record: 
   if (!conversation || conversation.updatedAt() < since) return !!conversation;
   await inSlices(conversation.before(), closed, (step) => reader.take(step));
   for (const subagent of conversation.subagents()) {
-    const inner = new RecapReader(since, String, String);
+    const inner = new RecapReader(since, String);
     if (subagent.updatedAt() >= since) await inSlices(subagent.before(), closed, (step) => inner.take(step));
     for (const path of inner.edited) reader.edited.add(path);
   }
@@ -83,11 +82,7 @@ export async function recapAgent(recapping: Recapping, record: AgentRecord): Pro
       return null;
     });
   const mask = (text: string): string => services.fleet.store.censored(record.id, text);
-  const reader = new RecapReader(
-    since,
-    (text) => oneLine(mask(text.trimStart().slice(0, 10 * MAX_WORDS)), MAX_WORDS),
-    mask,
-  );
+  const reader = new RecapReader(since, mask);
   const wasRead = await noting("Its conversation", readConversation(recapping, record, reader));
   const row = services.rows.of(record);
   const { id, name, kind, state, reason, failure, title = null, cwd, git, last_prompt, last_answer } = row;
@@ -101,7 +96,9 @@ export async function recapAgent(recapping: Recapping, record: AgentRecord): Pro
     return null;
   if (wasRead === false && hadTurn) problems.push("Its conversation cannot be found, so only its last turn is known.");
 
-  const told = hadTurn && (last_prompt || last_answer);
+  // A turn that goes on, or whose end has not been seen, is given however old it is.
+  const isCurrent = reader.turnCount === 0 && (state === "working" || isWaitState(state));
+  const told = (hadTurn || isCurrent) && (last_prompt || last_answer);
   const diff = git ? await noting("Its changes", recapping.diffOf(name, git.root)) : null;
   const files = filesOf(row, reader.edited, diff);
   const changedFiles = Math.max(git?.files ?? 0, diff?.files.length ?? 0);

@@ -45,8 +45,8 @@ export function copyCode(state: Dashboard, sheet: Sheet): Step {
     if (blocks[0] && blocks.length === 1 && at === chosen(sheet)) return copying(state, blocks[0]);
     if (blocks.length === 0) continue;
     const choices = blocks.map((block, number) => ({
-      label: `${number + 1}. ${oneLine(block.text.trim().split("\n")[0] ?? "", 36)}`,
-      note: joined(block.language, plural(block.text.split("\n").length, "line")),
+      label: oneLine(`${number + 1}. ${joined(block.language, block.text.trim().split("\n")[0])}`, 50),
+      note: plural(block.text.split("\n").length, "line"),
       choose: (later: Dashboard) => copying(later, block),
     }));
     return [pick(state, { title: "Copy a code block", placeholder: "Type to narrow", choices })];

@@ -6,7 +6,7 @@ import { edit } from "../../../../terminal/field.ts";
 import type { Input } from "../../../../terminal/input.ts";
 import type { Line } from "../../../../terminal/spans.ts";
 import { compareSpots, type Match } from "../../model/pages.ts";
-import { type Item, isTool } from "./items.ts";
+import { isTool } from "./items.ts";
 import { jump, pin, whichOf } from "./move.ts";
 import { type At, Sheet } from "./sheet.ts";
 import { type Search, viewOf, withView } from "./view.ts";
@@ -14,9 +14,6 @@ import { type Search, viewOf, withView } from "./view.ts";
 type Direction = 1 | -1;
 
 export const textOf = (line: Line): string => line.map(({ text }) => text).join("");
-
-const isOf = (match: Match) => (item: Item) =>
-  compareSpots(item, match) === 0 || (!!item.result && compareSpots(item.result, match) === 0);
 
 const rowsWith = (sheet: Sheet, item: number, term: string): number[] =>
   sheet.rows(item).flatMap(({ line }, row) => (holdsTerm(textOf(line), term) ? row : []));
@@ -31,15 +28,14 @@ function showMatch(state: Dashboard, search: Search, at: number, direction: Dire
   if (!match) return [state];
   const current = withView(state, { search: { ...search, at } });
   const held = new Sheet(current);
-  const index = held.items.findIndex(isOf(match));
+  const index = held.items.findIndex((one) => compareSpots(one, match) === 0);
   const item = held.items[index];
   if (!item && !mayRead) return showMessage(current, "That match is no longer in the conversation.", "warning");
   if (!item) {
-    // One page further back too, for the call of a result, follows by itself.
     const part = { after: match.position - 1, before: match.before ?? undefined };
     return jump(current, part, (later) => showMatch(later, search, at, direction, false));
   }
-  const isFolded = isTool(item) && (compareSpots(item, match) !== 0 || rowsWith(held, index, search.term).length === 0);
+  const isFolded = isTool(item) && (match.in_result || rowsWith(held, index, search.term).length === 0);
   const opened = isFolded ? withView(current, { open: toggled(held.view.open, item.key, true) }) : current;
   const sheet = new Sheet(opened);
   const row = rowsWith(sheet, index, search.term).at(direction > 0 ? 0 : -1);
@@ -54,19 +50,11 @@ export function nextMatch(state: Dashboard, direction: Direction): Step {
   const { matches, term } = search;
   const [index, row] = sheet.cursor;
   const item = sheet.items[index];
-  const isHere = (at: number): boolean => !!item && isOf(matches[at] as Match)(item);
-  const rows = isHere(search.at) ? rowsWith(sheet, index, term) : [];
+  const isHere = item && compareSpots(item, matches[search.at] as Match) === 0;
+  const rows = isHere ? rowsWith(sheet, index, term) : [];
   const next = direction > 0 ? rows.find((one) => one > row) : rows.findLast((one) => one < row);
   if (next !== undefined) return [centred(state, sheet, [index, next])];
-  const onward = (from: number): number => (from + direction + matches.length) % matches.length;
-  // A call and its result are one item, whose rows have all been visited.
-  const at = onward(search.at);
-  return showMatch(
-    state,
-    search,
-    isHere(search.at) && isHere(at) && viewOf(state).open.has(item?.key ?? "") ? onward(at) : at,
-    direction,
-  );
+  return showMatch(state, search, (search.at + direction + matches.length) % matches.length, direction);
 }
 
 function begin(state: Dashboard, term: string): Step {
@@ -77,7 +65,7 @@ function begin(state: Dashboard, term: string): Step {
     if (!isAwaited(later)) return [later];
     const sheet = new Sheet(later);
     const here = sheet.view.pinned && sheet.items[sheet.cursor[0]];
-    const above = here ? found.matches.findLastIndex((match) => compareSpots(match, here.result ?? here) <= 0) : -1;
+    const above = here ? found.matches.findLastIndex((match) => compareSpots(match, here) <= 0) : -1;
     const known = { ...search, ...found };
     return showMatch(withView(later, { search: known }), known, above < 0 ? found.matches.length - 1 : above, -1);
   };
