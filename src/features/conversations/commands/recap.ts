@@ -14,10 +14,11 @@ const NO_INKS = { heading: {}, subtle: {}, accent: {}, error: {}, warning: {} };
 async function agentText(agent: AgentRecap, most: number): Promise<string> {
   const { recapLines } = await import("../model/recap-lines.ts");
   const width = Math.max(COLUMNS.least, process.stdout.columns ?? COLUMNS.piped) - 2;
-  const rows = recapLines(agent, most, width, NO_INKS).flat().map((line) => `  ${line.map(({ text }) => text).join("")}`.trimEnd());
+  const rows = recapLines(agent, most, width, NO_INKS)
+    .flat()
+    .map((line) => `  ${line.map(({ text }) => text).join("")}`.trimEnd());
   const head = `${MARKS[shownState(agent)]} ${joined(agent.name, agent.kind, stateWords(agent), agent.title)}`;
-  return [sanitise(head), ...rows].join("
-");
+  return [sanitise(head), ...rows].join("\n");
 }
 
 export const recap = command({
@@ -34,8 +35,6 @@ export const recap = command({
     const { agents, problems } = json.recap;
     const head = [recapSummary(json.recap), ...problems].map(sanitise).join("\n");
     const each = await Promise.all(agents.map((agent) => agentText(agent, full ? Infinity : LISTED)));
-    return { json, text: [head, ...each].join("
-
-") };
+    return { json, text: [head, ...each].join("\n\n") };
   },
 });
