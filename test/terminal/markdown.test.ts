@@ -32,7 +32,7 @@ test("emphasis nests, and a link shows where it leads", () => {
 
 test("a code block keeps its text, and marks the lines that go on", () => {
   const rows = markdownRows("```make x\nall:\n\techo *a* 0123456789\n```", 16, INKS);
-  expect(rows.map(({ line }) => textOf(line))).toEqual(["╭ make", "│ all:", "│     echo *a* 0", "┆ 123456789", "╰"]);
+  expect(rows.map(({ line }) => textOf(line))).toEqual(["╭ make", "│ all:", "│     echo *a* 0", "│↳123456789", "╰"]);
   expect(rows[2].code).toEqual({ language: "make", text: "all:\n\techo *a* 0123456789" });
 });
 

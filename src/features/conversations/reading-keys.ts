@@ -25,6 +25,7 @@ export const READING_KEYS = {
       bind("previous_call", "<", "Previous tool call", "call"),
       bind("next_call", ">,space", "Next tool call"),
       bind("subagent", "o", "Open the call's subagent", "subagent"),
+      bind("help", "?", "Help", "help"),
       bind("close", "escape", "End the search, or go back", "back"),
     ],
     recap: [

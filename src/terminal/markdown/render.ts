@@ -93,7 +93,7 @@ function codeRows({ text, lang }: Tokens.Code, width: number, { subtle }: Inks):
   const margin = width > 3 ? 2 : 0;
   const body = text.split("\n").flatMap((line) =>
     chop(sanitise(line.replaceAll("\t", "    ")), width - margin).map((part, index): Line => {
-      return [span((index === 0 ? "│ " : "┆ ").slice(0, margin), subtle), span(part)];
+      return [span((index === 0 ? "│ " : "│↳").slice(0, margin), subtle), span(part)];
     }),
   );
   const [top = ""] = chop(`╭ ${code.language}`.trimEnd(), width);

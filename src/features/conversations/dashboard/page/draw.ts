@@ -40,7 +40,8 @@ function drawHead(scene: Scene, area: Rect, agent: Agent, view: View, failure: s
     span(unread > 0 ? ` ⚠ ${unread} unreadable` : "", theme.warning),
     span(view.head && !failure ? ` ${place}` : "", place === "live" ? theme.done : theme.subtle),
   ];
-  drawSides(scene, area, left, right);
+  const rule = "─".repeat(Math.max(0, area.width - lineWidth(left) - lineWidth(right) - 1));
+  drawSides(scene, area, [...left, span(rule && ` ${rule}`, theme.subtle)], right);
 }
 
 function searchWords({ matches, total, at }: Search): string {

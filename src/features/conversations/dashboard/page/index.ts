@@ -16,6 +16,7 @@ const unzoom = (state: Dashboard): Step => [ZOOMED.close(withView(state, { zoome
 
 function offers(state: Dashboard, action: ActionIn<"conversation">): boolean {
   const { typing, search, parent, zoomed } = viewOf(state);
+  if (action === "help") return zoomed && !typing;
   if (action === "close") return !!(typing || search || parent || zoomed);
   if (action === "next_match" || action === "previous_match") return !typing && !!search?.matches?.length;
   return !typing && !(zoomed && action === "zoom");
@@ -32,11 +33,11 @@ const ZOOMED: Handle<object> = overlay({
     return agent ? wantsOf(state, agent) : [];
   },
   intercept: (state, _data, input) => onTyping(state, input),
-  onAction: (state, _data, action) => onAction(state, action) ?? unzoom(state),
+  onAction: (state, _data, action) =>
+    action === "help" ? [openHelp(state, ["conversation", "details"])] : (onAction(state, action) ?? unzoom(state)),
   onInput(state, _data, input) {
     const key = input.type === "key" ? input.name : "";
     const other = actionFor(state.keymap.tree, key);
-    if (other === "help") return [openHelp(state, ["conversation", "details"])];
     return onAction(state, actionFor(state.keymap.details, key) ?? "") ?? (other === "quit" ? unzoom(state) : [state]);
   },
   draw(scene, _data, body) {
