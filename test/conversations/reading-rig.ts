@@ -96,8 +96,8 @@ export class Reader extends Driver {
     for (const key of this.#polls.keys()) if (!wants.some((want) => want.key === key)) this.#polls.delete(key);
     const want = wants.find(({ key }) => this.#polls.get(key)?.due ?? true);
     if (!want) return;
-    const answer = await this.fleet.call(want.method, { ...want.params, ...this.#polls.get(want.key)?.more });
-    this.#polls.set(want.key, { due: false, repeats: Number.isFinite(want.everyMs), more: want.follow?.(answer) });
+    const answer = await this.fleet.call(want.method, want.params);
+    this.#polls.set(want.key, { due: false, repeats: Number.isFinite(want.everyMs) });
     await this.#settle(this.send({ type: "apply", change: (state) => [want.keep(state, answer)] }));
   }
 }

@@ -93,3 +93,9 @@ test("wrapping loses only spaces, and each character keeps its style", () => {
 test.each([">", "- ", "*a ", "[", "![a]("])("endless %j stays text", (mark) => {
   for (const count of [900, 50_000]) expect(shown(`${mark.repeat(count)} end`).join("")).toMatch(/end$/);
 });
+
+test("a short text never makes a huge one", () => {
+  const table = `${"|a".repeat(2000)}\n${"|-".repeat(2000)}\n${"x\n".repeat(5000)}`;
+  const links = `[a]: https://${"b".repeat(4000)}\n\n${"[a]\n\n".repeat(2000)}`;
+  for (const text of [table, links]) expect(shown(text).join("").length).toBeLessThanOrEqual(text.length);
+});

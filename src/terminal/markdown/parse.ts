@@ -3,7 +3,7 @@ import { Lexer, type Token } from "marked";
 import { sanitiseLines } from "../text.ts";
 
 /** Past any of these, the part that is over the limit stays plain text. The parser is quadratic in each. */
-const LIMITS = { length: 200_000, depth: 12, paragraph: 10_000, marks: 400, line: 5000, run: 200 };
+const LIMITS = { length: 200_000, depth: 12, paragraph: 10_000, marks: 400, line: 5000, run: 200, cells: 100_000 };
 const MARK = /[*_~`[<!@\\]/g;
 const LONG_LINE = new RegExp(`^.{${LIMITS.line}}`, "m");
 const LONG_RUN = new RegExp(`\\S{${LIMITS.run}}| {${LIMITS.run}}`);
@@ -41,9 +41,16 @@ class BoundedLexer extends Lexer {
   }
 }
 
+/** Each row of a table is filled out to the columns of its head, however short the row is. */
+function mostCells(text: string): number {
+  const lines = text.split("\n");
+  const columns = (line: string): number => (/^[ \t>|:-]+$/.test(line) ? line.split("|").length : 1);
+  return lines.length * lines.reduce((most, line) => Math.max(most, columns(line)), 1);
+}
+
 export function parseMarkdown(outside: string): Token[] {
   const text = sanitiseLines(outside);
-  if (text.length > LIMITS.length || LONG_LINE.test(text)) return [plain(text)];
+  if (text.length > LIMITS.length || LONG_LINE.test(text) || mostCells(text) > LIMITS.cells) return [plain(text)];
   try {
     return new BoundedLexer({ gfm: true, breaks: true }).lex(text);
   } catch {

@@ -51,6 +51,8 @@ function inline(tokens: readonly Token[], style: Style, inks: Inks): Span[] {
         return [BREAK];
       case "link":
       case "image": {
+        // One that refers to a definition keeps its label, as the definition is shown too.
+        if (token.raw.endsWith("]")) return textSpans(token.raw, style);
         // Where a link leads is always shown, since its words may say otherwise.
         const isBare = token.href === token.text || !/^!?\[/.test(token.raw);
         const words = inline(token.tokens, { ...style, underline: true }, inks);

@@ -28,7 +28,7 @@ export function pin(state: Dashboard, sheet: Sheet, top: At, cursor: At): Dashbo
 
 /** The end is read afresh if it is not held. */
 export function follow(state: Dashboard): Dashboard {
-  const fresh = viewOf(state).newer && { entries: [], older: true, newer: false };
+  const fresh = viewOf(state).newer && { entries: [], older: true, newer: false, mark: undefined };
   return withView(state, { pinned: null, jump: null, ...fresh });
 }
 
@@ -80,7 +80,7 @@ export function jump(
 /** What follows the end, unless that is not held, and the pages before and after that are about to be reached. */
 export function wantsOf(state: Dashboard, agent: Agent): Want[] {
   const sheet = new Sheet(state);
-  const { entries, older, newer } = sheet.view;
+  const { entries, older, newer, mark } = sheet.view;
   const which = whichOf(state);
   const keeping =
     (change: (view: View, page: ConversationPage) => View) =>
@@ -93,7 +93,8 @@ export function wantsOf(state: Dashboard, agent: Agent): Want[] {
     const pace = hasEnded(agent.state) ? "ended" : agent.state === "working" ? "working" : "resting";
     const everyMs = pace === "ended" ? Infinity : FOLLOW_MS[pace];
     const keep = keeping((view, page) => (view.newer ? view : withLater(view, page)));
-    wants.push(want(READ, which, { tag: pace, everyMs, follow: ({ mark }) => ({ since: mark }), keep }));
+    const afterMs = mark ? FOLLOW_MS.working : 0;
+    wants.push(want(READ, { ...which, since: mark }, { tag: pace, afterMs, everyMs, keep }));
   }
   if (older && first !== undefined && near(-1)[0] === 0)
     wants.push(

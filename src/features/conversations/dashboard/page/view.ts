@@ -23,6 +23,8 @@ export interface View {
   entries: readonly PagedEntry[];
   older: boolean;
   newer: boolean;
+  /** Of the last page that is held. */
+  mark: string | undefined;
   /** The first row on show, and the cursor's. Null while it follows the end. */
   pinned: { top: Place; cursor: Place } | null;
   /** The keys of the tool calls that are unfolded. */
@@ -42,7 +44,7 @@ const MOST = { entries: 1000, characters: 2_000_000 };
 
 export const NEW_VIEW: View = {
   ...{ subagent: undefined, head: null, entries: [], older: false, newer: false, pinned: null },
-  ...{ open: new Set(), typing: null, search: null, jump: null, parent: null, zoomed: false },
+  ...{ mark: undefined, open: new Set(), typing: null, search: null, jump: null, parent: null, zoomed: false },
 };
 
 export const viewOf = ({ details }: Dashboard): View => (details.kept[KEPT] as View | undefined) ?? NEW_VIEW;
@@ -67,10 +69,11 @@ function trimmed(view: View): View {
 }
 
 /** A page in place of all that was held. */
-export function withOnly(view: View, { conversation, entries, older, newer }: ConversationPage): View {
+export function withOnly(view: View, { conversation, entries, older, newer, mark }: ConversationPage): View {
   return {
     ...view,
     head: { ...conversation, title: conversation.title ?? view.head?.title ?? null },
+    mark,
     entries,
     older,
     newer,
