@@ -1,5 +1,7 @@
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { harnessFleet } from "../harness/rig.ts";
 import { addByCommand, startFleets } from "../hosts/rig.ts";
 import { startFleet } from "../support/fleet.ts";
 import { Transcript } from "./reading-rig.ts";
@@ -72,4 +74,21 @@ test("pages say cheaply what is new, and another host's conversation and recap a
     2_000_000,
   ]);
   expect((await here.ok(["recap"])).recap.agents).toMatchObject([{ name: "box/far", turn_count: 101 }]);
+});
+
+test("a harness's secret is masked in what is shown and summed up, and cannot be searched for", async () => {
+  const fleet = harnessFleet('[harness.lead]\nharness = "claude"\nenabled = true\nenv_file = "a.env"');
+  writeFileSync(join(dirname(fleet.file), "a.env"), "TOKEN=zebra0123456789\n");
+  await fleet.startDaemon();
+  await fleet.agent("lead").becomes("idle");
+  const transcript = await Transcript.of(fleet.agent("lead"));
+  const said = "use zebra0123456789";
+  transcript.prompt(said).call("Bash", { command: said }, said, { failed: true }).answer(said);
+  transcript.subagent("a1").prompt(said);
+  for (const args of [["recap"], ["history", "show", transcript.id], ["history", "show", "lead", "--subagent", "a1"]]) {
+    const json = JSON.stringify(await fleet.ok(args));
+    expect([json.includes("use [TOKEN]"), json.includes("zebra")]).toEqual([true, false]);
+  }
+  const found = async (text) => (await fleet.call("radar.conversation.find", { conversation: "lead", text })).total;
+  expect([await found("use"), await found("zebra")]).toEqual([3, 0]);
 });
