@@ -38,6 +38,7 @@ describe.each(["claude", "codex", "pi"].filter(has))("%s", (kind) => {
       await rig.turn(kind, `go [quota ${percent}]`);
       await expect.poll(rig.shown).toEqual(windows(percent));
     }
+    if (kind === "claude") await expect.poll(async () => (await rig.agent(kind).get()).context?.window).toBe(1_000_000);
     const [first] = (await rig.ok(["quota"])).quotas;
     expect(first).toMatchObject({ kind, account: join(rig.home, kind === "pi" ? ".pi/agent" : `.${kind}`) });
     expect((Date.parse(first.resets_at) - Date.now()) / 3_600_000).toBeCloseTo(2, 1);
@@ -115,13 +116,7 @@ describe("at a usage limit", () => {
     expect((await rig.ok(["agent", "continue", "claude"])).agent.continuation.by).toBe("agent");
     expect((await rig.json(["agent", "continue", "claude", "--cancel"])).error.code).toBe("not_cancellable");
     // It goes on a minute or so after the reset, and must be known to for all that time.
-    const afterWaiting = async () => {
-      const { turn, continuation } = await agent.get();
-      return continuation ? undefined : turn;
-    };
-    await expect
-      .poll(async () => (await afterWaiting()) ?? (await agent.get()).turn - 1, { timeout: 200_000 })
-      .not.toBe(0);
+    await expect.poll(async () => (await agent.get()).continuation, { timeout: 200_000 }).toBeUndefined();
     await expect.poll(async () => (await agent.get()).turn, { timeout: 5000 }).toBe(2);
     expect((await rig.ok(["op", "list"])).operations.filter(({ id }) => id.startsWith("continue."))).toEqual([]);
   });

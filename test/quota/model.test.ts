@@ -46,6 +46,7 @@ test("figures of unknown age count only if they are further on", () => {
   expect(taken(quota(99, { seen_at: ago(120) }), false)).toBe(false);
   // The clock was set back by an hour.
   expect(take(kept, quota(81, { seen_at: ago(HOUR) }), false, NOW - HOUR * 1000)).not.toBeNull();
+  expect(take(kept, quota(5, { seen_at: ago(2 * HOUR) }), false, NOW - HOUR * 1000)).toBeNull();
 });
 
 test("each window has one notice, though its figure dips and its reset wanders", () => {
@@ -107,6 +108,8 @@ test("the inbox offers to wait, to continue and to hand off, and no continuation
     driver.type("I");
     return driver;
   };
+  const waiting = new Driver([limited({ continuation: { by: "radar", at: ago(-2 * HOUR + 30) } })]);
+  expect(waiting.screen).toContain("continues in 1h 59m");
   const driver = opened(limited());
   expect(driver.screen).toMatch(/w Wait.*\n.*c Continue at the reset.*\n.*h Hand off/);
   expect(driver.asks("wc")).toEqual([

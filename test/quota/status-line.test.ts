@@ -68,7 +68,7 @@ test.each(["/bin/sh", "bash"])(
 test("the file is written only when more than the session's age has changed", () => {
   const { home, run, kept } = installation();
   run();
-  expect(readFileSync(kept, "utf8")).toBe(`${home}/.claude\n${input(0)}`);
+  expect(readFileSync(kept, "utf8")).toBe(`${home}/.claude\n${input(0)}${process.pid}\n`);
   utimesSync(kept, 1, 1);
   run({ text: input(9000.5) });
   expect(statSync(kept).mtimeMs).toBe(1000);

@@ -24,15 +24,17 @@ radar_keep() {
     radar_rest=\${radar_now#*'"total_duration_ms":'}
     radar_now=\${radar_now%%'"total_duration_ms":'*}'"total_duration_ms":0'\${radar_rest#"\${radar_rest%%[!0-9.]*}"}
   esac
-  { read -r radar_before && IFS= read -r radar_before; } <"$radar_file"
-  [ "$radar_before" = "$radar_now" ] || printf '%s\\n' "\${CLAUDE_CONFIG_DIR:-$HOME/.claude}" "$radar_now" >"$radar_file"
+  # A Claude that has resumed the conversation writes its own first figures, even if they are the same.
+  { read -r radar_before && IFS= read -r radar_before && read -r radar_writer; } <"$radar_file"
+  [ "$radar_writer $radar_before" = "$PPID $radar_now" ] ||
+    printf '%s\\n' "\${CLAUDE_CONFIG_DIR:-$HOME/.claude}" "$radar_now" "$PPID" >"$radar_file"
 }
 radar_keep 2>/dev/null
 exec <<RADAR_INPUT
 $radar_input
 RADAR_INPUT
 unset -f radar_keep
-unset radar_input radar_file radar_now radar_rest radar_before
+unset radar_input radar_file radar_now radar_rest radar_before radar_writer
 `;
 }
 

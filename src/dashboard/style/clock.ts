@@ -27,6 +27,13 @@ export class Clock {
     return age(left);
   }
 
+  /** The time itself, for a countdown that shows minutes, and then seconds. */
+  nowBefore(at: string | null): number {
+    const left = at === null ? 0 : Date.parse(at) - this.now;
+    if (left > 0) this.expect(this.now + (left % Math.min(unitOf(left)[1], 60 * SECOND_MS)) + 1);
+    return this.now;
+  }
+
   hasPassed(at: number): boolean {
     if (at > this.now) this.expect(at);
     return at <= this.now;

@@ -26,8 +26,8 @@ export class Continuations {
   private readonly plans = new Map<string, Plan>();
   private readonly sending = new Set<string>();
   private readonly retries = new WeakMap<Plan, { at: number; afterMs: number }>();
-  /** The agents whose rows say that they go on by themselves. */
-  private readonly alone = new Set<AgentRecord>();
+  /** The agents at a limit, and whether each last said that it goes on by itself. */
+  private readonly limited = new Map<AgentRecord, boolean>();
 
   constructor(
     private readonly services: Services,
@@ -40,9 +40,12 @@ export class Continuations {
       if (services.operations.store.get(plan.promptId)) this.afterTry(plan);
     }
     services.fleet.follow(
-      (record) => this.consider(record, false),
       (record) => {
-        this.alone.delete(record);
+        this.noteLimit(record);
+        this.consider(record, false);
+      },
+      (record) => {
+        this.limited.delete(record);
         this.drop(record.id);
       },
     );
@@ -50,7 +53,6 @@ export class Continuations {
 
   of(record: AgentRecord): Continuation | null {
     if (this.goesOnAlone(record)) {
-      this.alone.add(record);
       return { by: "agent", at: iso(record.observation.limit?.until ?? null) };
     }
     const plan = this.plans.get(record.id);
@@ -113,8 +115,14 @@ export class Continuations {
       else this.drop(agent);
     }
     // A footer can come and go with no change of state.
-    for (const record of this.alone)
-      if (!this.goesOnAlone(record) && this.alone.delete(record)) this.services.fleet.refresh(record);
+    for (const [record, wasAlone] of this.limited)
+      if (this.goesOnAlone(record) !== wasAlone) this.services.fleet.refresh(record);
+  }
+
+  private noteLimit(record: AgentRecord): void {
+    const isAlone = this.goesOnAlone(record);
+    if (isAlone || record.reason === "usage-limit") this.limited.set(record, isAlone);
+    else this.limited.delete(record);
   }
 
   /** It says so, or it is still in its turn and retries until the reset. */

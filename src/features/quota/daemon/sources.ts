@@ -1,5 +1,5 @@
 // Reads the figures that agents leave: in the status folder, and in their transcripts.
-import { rmSync, statSync } from "node:fs";
+import { type FSWatcher, rmSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { knownKind } from "../../../agents/kinds.ts";
 import { type QuotaReader, STATUS_FOLDER } from "../../../agents/quota.ts";
@@ -42,7 +42,7 @@ export class Sources {
   private readonly scannedAt = new Map<string, number>();
   /** The conversation of each agent when it was last looked at. */
   private readonly sessions = new WeakMap<AgentRecord, string>();
-  private closeWatch: (() => void) | undefined;
+  private watcher: FSWatcher | null = null;
 
   constructor(
     private readonly services: Services,
@@ -54,6 +54,8 @@ export class Sources {
     this.conversations.onChange((record, { path }) => {
       if (!knownKind(record.kind)?.quota) return;
       this.changedTranscripts.set(record, path);
+      // The system may have had no watch to give.
+      if (!this.watcher) this.changedFiles.add(`${record.session?.id}.${record.kind}`);
       this.reading.soon(TRANSCRIPT_PACE_MS);
     });
     // A status can be written before Radar knows whose conversation it is.
@@ -66,13 +68,12 @@ export class Sources {
   }
 
   start(): void {
-    const watcher = tryWatch(this.folder, (name) => this.noteFile(name ?? ""));
-    this.closeWatch = () => watcher?.close();
+    this.watcher = tryWatch(this.folder, (name) => this.noteFile(name ?? ""));
     this.noteAllFiles();
   }
 
   close(): void {
-    this.closeWatch?.();
+    this.watcher?.close();
     this.reading.cancel();
   }
 
@@ -139,6 +140,8 @@ export class Sources {
     const [oldest = ""] = this.lastStatus.keys();
     if (this.lastStatus.size > MAX_REMEMBERED) this.lastStatus.delete(oldest);
     if (isAbsolute(home)) this.book.hear(kind, home, reading);
-    if (holder?.run) this.services.use(USAGE).reportStatus(holder, status);
+    // What an earlier process left says nothing of this one's cost.
+    const isOwn = holder?.run && (!holder.run.launched || writtenAt >= holder.run.startedAt);
+    if (isOwn) this.services.use(USAGE).reportStatus(holder, status);
   }
 }

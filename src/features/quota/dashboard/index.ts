@@ -2,6 +2,7 @@
 import { openCommand } from "../../../dashboard/overlays/palette.ts";
 import { ask, showError, showOutcome } from "../../../dashboard/requests.ts";
 import type { Dashboard, DashboardFeature, InboxOffer, Step } from "../../../dashboard/state.ts";
+import type { Clock } from "../../../dashboard/style/clock.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { continuationWords } from "../model/words.ts";
 import { gauges } from "./header.ts";
@@ -61,15 +62,7 @@ export const QUOTA: DashboardFeature = {
 
   notes(_state, { continuation }) {
     if (!continuation) return [];
-    const { by, at } = continuation;
-    const verb = `continues ${by === "agent" ? "by itself " : ""}`;
-    return [
-      {
-        ink: "info",
-        text: (clock) =>
-          verb +
-          (!at ? "at the reset" : clock.hasPassed(Date.parse(at)) ? "as soon as it can" : `in ${clock.until(at)}`),
-      },
-    ];
+    const text = (clock: Clock): string => continuationWords(continuation, clock.nowBefore(continuation.at));
+    return [{ ink: "info", text }];
   },
 };

@@ -22,9 +22,9 @@ export const endOf = ({ resets_at, seen_at, window_minutes }: Quota): number =>
 export const isCurrent = (quota: Quota, now: number): boolean => now < endOf(quota);
 
 function supersedes(next: Quota, known: Quota, maybeOld: boolean, now: number): boolean {
-  const knownAt = Date.parse(known.seen_at);
-  // The second: the clock has been set back since.
-  if (!maybeOld) return Date.parse(next.seen_at) >= knownAt || knownAt > now + MINUTE_MS;
+  const [at, knownAt] = [Date.parse(next.seen_at), Date.parse(known.seen_at)];
+  // The second: it has just come, and the clock has been set back since the last.
+  if (!maybeOld) return at >= knownAt || (knownAt > now + MINUTE_MS && at > now - MINUTE_MS);
   // Figures of unknown age are newer only if they are further on. Use only grows within a window.
   const later = next.resets_at && known.resets_at ? endOf(next) - endOf(known) : 0;
   return later > SAME_RESET_MS || (later >= -SAME_RESET_MS && next.used_percent > known.used_percent);
