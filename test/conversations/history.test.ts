@@ -14,7 +14,11 @@ import { inflateSync } from "node:zlib";
 import Database from "libsql";
 import { expect, test } from "vitest";
 import { Transcripts } from "../../bench/rig/transcripts.js";
-import { startFleet } from "../support/fleet.ts";
+import { openDashboard, RIBBON, selected } from "../dashboard/real.ts";
+import { harnessFleet } from "../harness/rig.ts";
+import { addByCommand, startFleets } from "../hosts/rig.ts";
+import { ROOT, startFleet } from "../support/fleet.ts";
+import { layOut } from "../support/transcripts.ts";
 
 const KINDS = ["claude", "codex", "gemini", "opencode", "pi"];
 
@@ -207,4 +211,77 @@ test("the daemon names the agent, knows its home, and answers without opening th
   ]);
   expect(asked).toMatchObject([{ conversations: [{ id, agent: "api" }] }, { conversations: [{ id, matches: [] }] }]);
   await expect(fleet.call("radar.history.list", { since: "soon" })).rejects.toThrow(/2h or 7d/);
+});
+
+test("what a fork inherited goes with the transcript that held it", async () => {
+  const { fleet, ids, index } = startHistory();
+  for (const home of ["rewound", "usage-limit"]) layOut(join(ROOT, "test/kinds/recordings/codex/homes", home), fleet.home);
+  expect(await ids("hello one")).toHaveLength(2);
+  const folder = join(fleet.home, ".codex/sessions/2026/12/30");
+  for (const name of readdirSync(folder)) if (name.includes("01a2c520-555e")) rmSync(join(folder, name));
+  expect(await ids("hello")).toEqual([]);
+  expect(remainsOf(index)).not.toMatch(/hello/i);
+});
+
+test("a harness's secret is masked, also in a conversation that no agent has", async () => {
+  const fleet = harnessFleet('[harness.lead]\nharness = "claude"\nenabled = true\nenv_file = "a.env"');
+  writeFileSync(join(dirname(fleet.file), "a.env"), "TOKEN=zebra0123456789\n");
+  claude(fleet, "earlier").say("user", "deploy with zebra0123456789");
+  await fleet.startDaemon();
+  await fleet.agent("lead").becomes("idle");
+  const masked = { conversations: [{ title: "deploy with [TOKEN]", matches: [{ text: "deploy with [TOKEN]" }] }] };
+  expect(await fleet.ok(["history", "search", "deploy"])).toMatchObject(masked);
+  expect(await fleet.call("radar.history.search", { text: "deploy" })).toMatchObject(masked);
+});
+
+test("during a build the daemon answers with its progress, or waits for it", async () => {
+  const { fleet, index } = startHistory();
+  const { length } = new Transcripts(fleet.home).fill(1e6).conversations;
+  await fleet.startDaemon();
+  await fleet.call("radar.history.list");
+  claude(fleet, "new").say("user", "quokka");
+  const otherIndexer = new Database(index);
+  otherIndexer.exec("BEGIN IMMEDIATE");
+  const soFar = await fleet.call("radar.history.list", { no_wait: true });
+  expect([soFar.indexing, soFar.conversations.length]).toEqual([{ done: length, total: length + 1 }, length]);
+  const whole = fleet.call("radar.history.search", { text: "quokka" });
+  otherIndexer.exec("ROLLBACK");
+  expect(await whole).toMatchObject({ conversations: [{ id: "new" }] });
+});
+
+test("the dashboard searches as you type, here and on another host, and Enter resumes or goes to the agent", async () => {
+  const [here, there] = startFleets();
+  const id = "11111111-1111-4111-8111-111111111111";
+  for (const [fleet, animal] of [[here, "quokka"], [there, "wombat"]]) {
+    const { say } = claude(fleet, id, { cwd: fleet.project });
+    say("user", `Count each ${animal}`);
+    say("assistant", "There are twelve on the island.");
+  }
+  claude(here, "other").say("user", "Something else");
+  await addByCommand(here, "box", there);
+  expect((await here.ok(["history", "search", "wombat", "--host", "box"])).conversations).toMatchObject([{ id }]);
+
+  const { terminal } = await openDashboard(here, { sign: "Fleet" });
+  terminal.press("C-f");
+  await terminal.shows(/Something else.*Count each quokka/s);
+  terminal.press("-l", "twel");
+  await terminal.shows(/1 of 1.*There are twelve on the island/s);
+  terminal.press("Tab");
+  await terminal.shows(/History · box.*Count each wombat/s);
+  terminal.press("Enter");
+  await terminal.shows(/Resumed as box\/\S+/);
+  expect(await there.agents()).toMatchObject([{ session_id: id }]);
+
+  terminal.press("C-f");
+  terminal.press("-l", "quokka");
+  await terminal.shows("1 of 1");
+  terminal.press("Enter");
+  await expect.poll(async () => (await here.agents()).filter(({ host }) => host === "local")).toMatchObject([{ session_id: id }]);
+  const { name } = (await here.agents()).find(({ host }) => host === "local");
+  await terminal.shows(selected(name));
+  terminal.press("C-f");
+  terminal.press("-l", "quokka");
+  await terminal.shows(new RegExp(`1 of 1.*agent ${name}`, "s"));
+  terminal.press("Enter");
+  await terminal.shows(RIBBON(name));
 });

@@ -8,12 +8,15 @@ import { RadarError } from "../../../model/errors.ts";
 import { parseSince } from "../../../model/since.ts";
 import type { Params } from "../../../protocol/methods.ts";
 import { CONVERSATIONS } from "../api.ts";
+import type { askIndexer } from "../history/start-indexer.ts";
 import { type History, type PastConversation, type Progress, type Question, SEARCH_LIMIT } from "../history/types.ts";
 
 export function createHistory({ fleet, use }: Services): Feature {
   const conversations = use(CONVERSATIONS);
   /** An indexer that has more than a moment's work. */
   let build: { progress: Progress; ended: Promise<unknown> } | null = null;
+  /** Why the last build failed, until someone has been told. */
+  let failure: unknown = null;
   /** Questions take turns, so that however fast they come there is one process beside the build. */
   let turn: Promise<unknown> = Promise.resolve();
 
@@ -24,23 +27,25 @@ export function createHistory({ fleet, use }: Services): Feature {
     return censors.reduce((all, censor) => censorWords(all, censor), named);
   }
 
+  /** Null once it proves to be a build, which goes on. */
+  function start(ask: typeof askIndexer, question: Question): Promise<History | null> {
+    return new Promise((resolve, reject) => {
+      const ended: Promise<unknown> = ask(question, (progress) => {
+        build = { progress, ended };
+        resolve(null);
+      })
+        .then(resolve, (error) => (build ? (failure = error) : reject(error)))
+        .finally(() => (build = null));
+    });
+  }
+
   /** Null if there is a build to wait for. */
   async function ask(question: Question, noWait: boolean): Promise<History | null> {
     const { askIndexer } = await import("../history/start-indexer.ts");
-    const whole = build
-      ? null
-      : await new Promise<History | null>((resolve, reject) => {
-          let mine: typeof build = null;
-          const ended: Promise<unknown> = askIndexer(question, (progress) => {
-            mine = { progress, ended };
-            build = mine;
-            resolve(null);
-          })
-            .then(resolve, reject)
-            .finally(() => {
-              if (build === mine) build = null;
-            });
-        });
+    const failed = failure;
+    failure = null;
+    if (failed) throw failed;
+    const whole = build ? null : await start(askIndexer, question);
     if (whole || !noWait || !build) return whole;
     const { progress } = build;
     return { ...(await askIndexer({ ...question, asItIs: true }, () => {})), indexing: progress };

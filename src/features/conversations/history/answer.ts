@@ -34,18 +34,23 @@ export async function indexAndAnswer(question: Question, onProgress: (progress: 
   async function work(index: Index): Promise<History> {
     const found = survey(index, question.homes);
     const { total, stale, gone } = found;
+    const done = total - stale.length;
     if (question.asItIs) return query(index, question, found);
-    for (;;) {
+    const anyGone = gone.length > 0;
+    while (stale.length + gone.length > 0) {
       try {
         updateFor(index, found, TRANSACTION_MS);
-      } finally {
-        if (stale.length + gone.length > 0) report(total - stale.length, total);
+      } catch (error) {
+        // Another indexer is at work, and its progress is this one's too.
+        if (isLocked(error)) report(Math.max(done, last.done), total);
+        throw error;
       }
-      if (stale.length + gone.length === 0) break;
+      if (stale.length + gone.length > 0) report(total - stale.length, total);
       last.at = Date.now();
       // Lets this process hear that whoever asked has gone.
       await sleep(1);
     }
+    if (anyGone) return work(index);
     if (needsScrub(index)) scrub(index);
     return query(index, question, found);
   }

@@ -10,7 +10,7 @@ import { ensurePrivateFolder } from "../../../system/files.ts";
 import { stateOf } from "../../../system/lines.ts";
 
 /** Raise it when the tables or the tokens change, or a reader gives other entries for the same records. */
-const FORMAT = 1;
+const FORMAT = 2;
 const MAX_REOPENS = 20;
 const JOURNAL_TRIES = 4;
 
@@ -19,7 +19,8 @@ const JOURNAL_TRIES = 4;
 // `words` keeps no text and no positions, which makes it a fraction of the usual size.
 const TABLES = `
   CREATE TABLE sources (number INTEGER PRIMARY KEY, key TEXT UNIQUE, version TEXT, home TEXT, kind TEXT, id TEXT, root TEXT,
-    is_subagent INTEGER, cwd TEXT, title TEXT, updated_at INTEGER, damaged INTEGER, too_long INTEGER, unknown INTEGER);
+    is_subagent INTEGER, cwd TEXT, title TEXT, began_at INTEGER, updated_at INTEGER,
+    damaged INTEGER, too_long INTEGER, unknown INTEGER);
   CREATE INDEX sources_by_root ON sources (root);
   CREATE INDEX sources_by_id ON sources (id);
   CREATE TABLE bookmarks (source INTEGER PRIMARY KEY, packed BLOB);

@@ -1,3 +1,4 @@
+import { DRIVEN } from "../../../agents/summary.ts";
 import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import { count, env, flag, text, word } from "../../../protocol/fields.ts";
@@ -10,7 +11,7 @@ const history = returns<History>({ conversations: { agent: true } });
 
 const filters = {
   cwd: optional(word),
-  kind: optional(word),
+  kind: optional(z.enum(DRIVEN)),
   /** As `--since` takes it. Days are the daemon's. */
   since: optional(word),
   limit: count(MAX_LIMIT),

@@ -10,7 +10,6 @@ const NODE_FLAGS = ["--max-semi-space-size=2", "--heap-growing-percent=20"];
 export function askIndexer(question: Question, onProgress: (progress: Progress) => void): Promise<History> {
   return new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [...NODE_FLAGS, distFile("radar.js"), "indexer"], {
-      cwd: "/",
       // Ctrl-Z would stop it with the index locked.
       detached: true,
       env: { ...process.env, NODE_OPTIONS: undefined },

@@ -18,7 +18,7 @@ interface Bookmark {
   title: Title | null;
   indexedTitle: string;
   /** What stands for a title: its first prompt, or else its first entry. */
-  first: { position: number; text: string; isPrompt: boolean } | null;
+  first: { position: number; text: string; at: number | null; isPrompt: boolean } | null;
   saidAt: number | null;
   unread: Record<Unread, number>;
 }
@@ -51,6 +51,8 @@ export function scrub(index: Index): void {
 }
 
 function remove(index: Index, key: string): void {
+  // A fork may have no copy of what it inherited. Those that begin with the same entry are looked at again.
+  index.run("UPDATE sources SET version = '' WHERE began_at = (SELECT began_at FROM sources WHERE key = ?)", key);
   const source = index.value<number>("DELETE FROM sources WHERE key = ? RETURNING number", key);
   if (source === undefined) return;
   const chunks = chunksOf(index, source, TITLE_POSITION);
@@ -75,7 +77,7 @@ function take(index: Index, writer: ChunkWriter, mark: Bookmark, step: Step): vo
     if (role === "tool_result" || unread === "too_long") continue;
     const isPrompt = role === "user";
     if (isPrompt ? !mark.first?.isPrompt : !mark.first && role !== "note")
-      mark.first = { position, text: oneLine(text, MAX_WORDS), isPrompt };
+      mark.first = { position, text: oneLine(text, MAX_WORDS), at, isPrompt };
     writer.add([position, role, at, text]);
   }
 }
@@ -119,7 +121,7 @@ function readOn(index: Index, { listed, home }: Source, deadline: number): boole
   index.run("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", source, pack(mark));
   index.run(
     `UPDATE sources SET version = ?, home = ?, kind = ?, id = ?, root = ?, is_subagent = ?, cwd = ?, title = ?,
-      updated_at = ?, damaged = ?, too_long = ?, unknown = ? WHERE number = ?`,
+      updated_at = ?, began_at = ?, damaged = ?, too_long = ?, unknown = ? WHERE number = ?`,
     ...[
       isWhole ? version : "",
       homeKey(home),
@@ -129,7 +131,7 @@ function readOn(index: Index, { listed, home }: Source, deadline: number): boole
       Number(parent !== null),
     ],
     ...[cwd, mark.first && (own || titleOf(null, mark.first.text)), Math.floor(mark.saidAt ?? listed.updatedAt)],
-    ...[damaged, too_long, unknown, source],
+    ...[mark.first?.at ?? null, damaged, too_long, unknown, source],
   );
   return isWhole;
 }
