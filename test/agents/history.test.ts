@@ -19,7 +19,12 @@ test.each(KINDS)("a forgotten conversation of %s is found by a word, is resumed,
     });
   const { name } = (await rig.ok(["history", "resume", id], { cwd: rig.home })).agent;
   expect((await rig.turn(name, "and the wombat")).status).toBe(0);
-  expect(rig.requests().at(-1).earlier.map((text) => text.trim())).toEqual([prompt]);
+  expect(
+    rig
+      .requests()
+      .at(-1)
+      .earlier.map((text) => text.trim()),
+  ).toEqual([prompt]);
   await expect.poll(async () => (await search("quokka wombat")).conversations).toMatchObject([{ id, agent: name }]);
   expect((await rig.ok(["history", "list"])).conversations).toHaveLength(1);
 });

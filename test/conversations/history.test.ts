@@ -215,7 +215,8 @@ test("the daemon names the agent, knows its home, and answers without opening th
 
 test("what a fork inherited goes with the transcript that held it", async () => {
   const { fleet, ids, index } = startHistory();
-  for (const home of ["rewound", "usage-limit"]) layOut(join(ROOT, "test/kinds/recordings/codex/homes", home), fleet.home);
+  for (const home of ["rewound", "usage-limit"])
+    layOut(join(ROOT, "test/kinds/recordings/codex/homes", home), fleet.home);
   expect(await ids("hello one")).toHaveLength(2);
   const folder = join(fleet.home, ".codex/sessions/2026/12/30");
   for (const name of readdirSync(folder)) if (name.includes("01a2c520-555e")) rmSync(join(folder, name));
@@ -252,7 +253,10 @@ test("during a build the daemon answers with its progress, or waits for it", asy
 test("the dashboard searches as you type, here and on another host, and Enter resumes or goes to the agent", async () => {
   const [here, there] = startFleets();
   const id = "11111111-1111-4111-8111-111111111111";
-  for (const [fleet, animal] of [[here, "quokka"], [there, "wombat"]]) {
+  for (const [fleet, animal] of [
+    [here, "quokka"],
+    [there, "wombat"],
+  ]) {
     const { say } = claude(fleet, id, { cwd: fleet.project });
     say("user", `Count each ${animal}`);
     say("assistant", "There are twelve on the island.");
@@ -276,7 +280,9 @@ test("the dashboard searches as you type, here and on another host, and Enter re
   terminal.press("-l", "quokka");
   await terminal.shows("1 of 1");
   terminal.press("Enter");
-  await expect.poll(async () => (await here.agents()).filter(({ host }) => host === "local")).toMatchObject([{ session_id: id }]);
+  await expect
+    .poll(async () => (await here.agents()).filter(({ host }) => host === "local"))
+    .toMatchObject([{ session_id: id }]);
   const { name } = (await here.agents()).find(({ host }) => host === "local");
   await terminal.shows(selected(name));
   terminal.press("C-f");

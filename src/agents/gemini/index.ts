@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Signal } from "../../model/observation/signals.ts";
 import { type FlagSpec, flagValue, hasFlag, headlessOn, isUuid, lastingFlags, unlikeFlag } from "../arguments.ts";
@@ -76,7 +75,8 @@ export const gemini: Kind = {
   // No hooks: it takes them for one launch only from a file that root owns. A chosen id finds its transcript.
   wire({ args }) {
     if (hasFlag(FLAGS, args, "-r --resume --session-id --session-file")) return { args: [...args] };
-    const id = randomUUID();
+    // The global, which loads at its first use: every search imports this file.
+    const id = crypto.randomUUID();
     // It restarts itself with the same arguments, after a change of settings, trust or login, and then refuses the id.
     const again = { status: BAD_INPUT, args: [...lastingFlags(FLAGS, args), "--resume", id] };
     return { args: ["--session-id", id, ...args], again };

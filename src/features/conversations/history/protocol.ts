@@ -1,6 +1,6 @@
-import { DRIVEN } from "../../../agents/summary.ts";
 import * as z from "zod/mini";
 import { optional } from "zod/mini";
+import { DRIVEN } from "../../../agents/summary.ts";
 import { count, env, flag, text, word } from "../../../protocol/fields.ts";
 import { returns, withRemote } from "../../../protocol/method.ts";
 import type { Home } from "../api.ts";
