@@ -17,8 +17,7 @@ import { Transcripts } from "../../bench/rig/transcripts.js";
 import { openDashboard, RIBBON, selected } from "../dashboard/real.ts";
 import { harnessFleet } from "../harness/rig.ts";
 import { addByCommand, startFleets } from "../hosts/rig.ts";
-import { ROOT, startFleet } from "../support/fleet.ts";
-import { layOut } from "../support/transcripts.ts";
+import { startFleet } from "../support/fleet.ts";
 
 const KINDS = ["claude", "codex", "gemini", "opencode", "pi"];
 
@@ -215,13 +214,17 @@ test("the daemon names the agent, knows its home, and answers without opening th
 
 test("what a fork inherited goes with the transcript that held it", async () => {
   const { fleet, ids, index } = startHistory();
-  for (const home of ["rewound", "usage-limit"])
-    layOut(join(ROOT, "test/kinds/recordings/codex/homes", home), fleet.home);
-  expect(await ids("hello one")).toHaveLength(2);
-  const folder = join(fleet.home, ".codex/sessions/2026/12/30");
-  for (const name of readdirSync(folder)) if (name.includes("01a2c520-555e")) rmSync(join(folder, name));
-  expect(await ids("hello")).toEqual([]);
-  expect(remainsOf(index)).not.toMatch(/hello/i);
+  const { id, path, word, bytes } = new Transcripts(fleet.home).add("codex", 1);
+  const payload = { id: "fork", cwd: "/work", history_base: { thread_id: id, end_byte_offset: bytes } };
+  writeFileSync(
+    path.replace(id, "fork"),
+    `${JSON.stringify({ type: "session_meta", payload })}
+`,
+  );
+  expect(await ids(word)).toHaveLength(2);
+  rmSync(path);
+  expect(await ids(word)).toEqual([]);
+  expect(remainsOf(index)).not.toContain(word.slice(2));
 });
 
 test("a harness's secret is masked, also in a conversation that no agent has", async () => {

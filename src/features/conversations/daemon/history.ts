@@ -34,7 +34,10 @@ export function createHistory({ fleet, use }: Services): Feature {
         build = { progress, ended };
         resolve(null);
       })
-        .then(resolve, (error) => (build ? (failure = error) : reject(error)))
+        .then(resolve, (error) => {
+          if (build) failure = error;
+          else reject(error);
+        })
         .finally(() => (build = null));
     });
   }
