@@ -4,7 +4,7 @@ import { root } from "./dependencies.js";
 import { importProblems } from "./import-rules.js";
 
 const src = join(root, "src");
-const files = readdirSync(src, { recursive: true }).filter((name) => name.endsWith(".ts"));
+const files = readdirSync(src, { recursive: true }).filter((name) => /\.tsx?$/.test(name));
 const problems = importProblems(new Map(files.map((file) => [file, readFileSync(join(src, file), "utf8")])));
 for (const problem of problems) console.error(problem);
 if (problems.length === 0) console.log(`Imports point the right way in ${files.length} files.`);

@@ -6,7 +6,7 @@ const FLOORS = [
   ["system", "store", "config", "protocol"],
   ["mux", "agents", "client", "setup"],
   ["commands", "daemon"],
-  ["cli", "dashboard"],
+  ["cli", "dashboard", "web"],
   ["features"],
   ["entries", "main.ts"],
 ];
