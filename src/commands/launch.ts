@@ -18,7 +18,7 @@ import {
   rest,
   usageError,
 } from "./command.ts";
-import { plainLines } from "./format/agent.ts";
+import { plainLines, whatItAsks } from "./format/agent.ts";
 import { AS_COMMAND, deliveryText, describeSent, followDelivery, MAX_PROMPT_FILE_BYTES } from "./prompting.ts";
 import { readUserText } from "./user-text.ts";
 import { deadlineAfter, TIMEOUT } from "./waiting.ts";
@@ -73,7 +73,7 @@ async function firstAnswer(
 }
 
 function launchText(agent: Agent): string {
-  const asks = agent.state === "blocked" ? ` (${agent.detail}). Answer it: radar attach ${agent.name}` : "";
+  const asks = whatItAsks(agent);
   return sanitise(`Launched ${agent.name} (${agent.kind}) in ${agent.workspace}: ${stateWords(agent)}${asks}`);
 }
 

@@ -49,7 +49,7 @@ describe.each(KINDS)("%s", (kind) => {
   test("asleep it has no process; it takes a prompt with the usual receipt, and remembers", async () => {
     const rig = await startRig();
     const agent = await rig.start(kind, "a");
-    const { delivery: usual } = await rig.turn("a", "first");
+    await rig.turn("a", "first");
     const { id, session_id } = await agent.becomes({ state: "done", session_id: expect.any(String) });
     expect(processesOf(id)).not.toEqual([]);
 
@@ -58,7 +58,7 @@ describe.each(KINDS)("%s", (kind) => {
     expect(await agent.screen()).toContain("PONG");
 
     const { delivery, wait } = await rig.turn("a", "second");
-    expect([delivery.status, delivery.turn, wait.state]).toEqual([usual.status, 2, "done"]);
+    expect([delivery.status, delivery.turn, wait?.state]).toEqual(["accepted", 2, "done"]);
     expect(
       rig
         .requests()
@@ -99,12 +99,15 @@ test.runIf(KINDS.includes("claude"))(
     );
     await command(agent, "/model claude-sonnet-5-6");
     await shows(agent, "Set model to");
+    await command(agent, "/effort low");
+    await shows(agent, "Set effort level to low");
     await rig.turn("a", "first");
     await agent.type("BTab");
     await shows(agent, "plan mode on");
     for (const text of ["second", "third"]) {
       await sleepAndPrompt(rig, text);
       expect(await agent.screen()).toContain("plan mode on");
+      expect(readFileSync(`/proc/${(await agent.get()).pid}/cmdline`, "utf8")).toContain("--effort\0low");
       expect(modelAsked(rig, text)).toBe("claude-sonnet-5-6");
     }
   },
@@ -144,7 +147,10 @@ test.runIf(KINDS.includes("codex")).each([
     await agent.type("4");
     await shows(agent, /Permission.*Read Only/);
   }
+  await agent.type("BTab");
+  await shows(agent, "Plan mode (");
   await sleepAndPrompt(rig, "second");
+  await shows(agent, "Plan mode (");
   const turns = execFileSync("grep", ["-rh", '"turn_context"', `${rig.home}/.codex/sessions`], { encoding: "utf8" });
   expect(JSON.parse(turns.trim().split("\n").at(-1)).payload.sandbox_policy.type).toBe(sandbox);
 });

@@ -215,7 +215,7 @@ test("with [sleep] after, an agent at rest sleeps by itself, and a harness does 
 
 test("a sleeping worker is no news to its parent, and its result wakes a sleeping parent", async () => {
   const fleet = startFleet();
-  const parent = await rested(fleet, "a", { args: ["--orchestrator"] });
+  const parent = await rested(fleet);
   const token = await tokenOf(parent);
   await fleet.call("radar.tool.spawn_agent", { from: { token }, kind: "claude", name: "w", prompt: "go" });
   await parent.becomes({ state: "done", turn: 2 });

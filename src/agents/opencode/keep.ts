@@ -12,8 +12,10 @@ export const keeping =
     const last = (row: RegExp): string[] => row.exec(lines.findLast((line) => row.test(line)) ?? "") ?? [];
     const [, agent, auto, model = ""] = last(CHOSEN);
     if (!agent) return { args, mode: null, refusal: "its screen does not show which of its agents is chosen" };
-    const [, usedAgent = agent, usedModel = ""] = last(LAST_TURN);
-    const isUnused = usedAgent !== agent || !`${model} `.startsWith(usedModel && `${usedModel} `);
+    const [, usedAgent, usedModel] = last(LAST_TURN);
+    // As it wakes, it shows an input box before it has opened its conversation.
+    if (!usedAgent) return { args, mode: null, refusal: "its screen does not show its last turn" };
+    const isUnused = usedAgent !== agent || !`${model} `.startsWith(`${usedModel} `);
     return {
       args: [...withoutFlags(flags, args, "--auto"), ...(auto ? ["--auto"] : [])],
       mode: `${agent}${auto ?? ""}, ${model.split(" · ")[0]}`,

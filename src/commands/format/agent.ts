@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
-import { attentionOrder } from "../../model/state.ts";
+import { attentionOrder, isLockedOut } from "../../model/state.ts";
 import { SUPERVISION_MARKS, type Supervision, shownSupervision, type Tally, tallyOf } from "../../model/supervision.ts";
 import { costWords, fillWords } from "../../model/usage.ts";
 import { age, joined, MARKS, stateSentence, stateWords, withTilde } from "../../model/words.ts";
@@ -49,6 +49,12 @@ const ageOf = (time: string): string => age(Date.now() - Date.parse(time));
 
 export function agentLine(agent: Agent): string {
   return sanitise(`${stateSentence(agent.name, agent)}${agent.detail ? ` (${agent.detail})` : ""}`);
+}
+
+/** What follows the state of an agent that has just been started. */
+export function whatItAsks({ state, reason, detail, name }: Agent): string {
+  if (state !== "blocked") return "";
+  return isLockedOut(reason) ? ` (${detail})` : ` (${detail}). Answer it: radar attach ${name}`;
 }
 
 function detailOf(agent: Agent, facts: readonly AgentFacts[]): string {

@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import { ANY_DRIVEN, DRIVEN } from "../../../agents/summary.ts";
 import { callerVariables } from "../../../client/caller.ts";
 import { AGENT, argument, type Command, command, flag, option, REQUEST_ID, rest } from "../../../commands/command.ts";
-import { plainLines } from "../../../commands/format/agent.ts";
+import { plainLines, whatItAsks } from "../../../commands/format/agent.ts";
 import { deliveryFailed, deliveryText } from "../../../commands/prompting.ts";
 import { stateWords } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 
 function standing(agent: Agent): string {
-  const asks = agent.state === "blocked" ? ` (${agent.detail}). Answer it: radar attach ${agent.name}` : "";
+  const asks = whatItAsks(agent);
   return `${agent.name} (${agent.kind}) in ${agent.cwd}: ${stateWords(agent)}${asks}`;
 }
 
