@@ -6,7 +6,15 @@ import { refuseText } from "../../src/model/prompt.ts";
 import { runs } from "../support/runs.ts";
 
 const PLAIN = {
-  ...{ name: "old", kind: "pi", cwd: "/p", standing: "It was not in a turn.", conversation: "c1", skipped: 0 },
+  ...{
+    name: "old",
+    title: "t".repeat(200),
+    kind: "pi",
+    cwd: "/p",
+    standing: "It was not in a turn.",
+    conversation: "c1",
+    skipped: 0,
+  },
   ...{ prompts: [], todos: [], answer: null, isAnswerOld: false, changes: null, failures: [], problems: [] },
 };
 

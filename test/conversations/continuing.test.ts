@@ -10,7 +10,7 @@ import { Folder, LINES, startRepository } from "../worktrees/repo.ts";
 const witnesses = "hooks,status,messages";
 const names = async (fleet) => (await fleet.agents()).map(({ name }) => name).sort();
 const say = async (fleet, agent, text) => (await fleet.call("radar.agent.prompt", { agent, text })).delivery;
-const BRIEFING = expect.stringMatching(/^You are taking over/);
+const BRIEFING = expect.stringMatching(/^Hand-off: .*You are taking over/);
 
 async function talker(fleet, name, { args = [], ...options } = {}) {
   const agent = await fleet.launch(name, {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type FlagSpec, lastingFlags } from "../arguments.ts";
+import { type FlagSpec, withoutFlags } from "../arguments.ts";
 import type { Forking } from "../forking.ts";
 
 export const claudeForking = (flags: FlagSpec): Forking => ({
@@ -10,5 +10,5 @@ export const claudeForking = (flags: FlagSpec): Forking => ({
     await run(["-p", "--safe-mode", "--resume", source.id, "--fork-session", "--session-id", id, `/rename ${title}`]);
     return id;
   },
-  staying: (args) => lastingFlags({ ...flags, once: "-w --worktree --tmux" }, args),
+  staying: (args) => withoutFlags(flags, args, "-w --worktree --tmux"),
 });

@@ -1,5 +1,5 @@
 import { firstRecord } from "../../system/tail.ts";
-import { type FlagSpec, lastingFlags, parseArguments } from "../arguments.ts";
+import { type FlagSpec, parseArguments, withoutFlags } from "../arguments.ts";
 import type { Forking } from "../forking.ts";
 import { textAt } from "../json.ts";
 
@@ -13,5 +13,5 @@ export const codexForking = (flags: FlagSpec): Forking => ({
     return textAt(firstRecord(output), "thread_id") ?? "";
   },
   discard: (id, { run }) => run(["delete", "--force", id]),
-  staying: (args) => lastingFlags({ ...flags, once: "-C --cd" }, args),
+  staying: (args) => withoutFlags(flags, args, "-C --cd"),
 });

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, peekJson } from "../../system/files.ts";
 import { firstRecord } from "../../system/tail.ts";
-import { type FlagSpec, lastingFlags } from "../arguments.ts";
+import { type FlagSpec, withoutFlags } from "../arguments.ts";
 import type { Copying, Forking } from "../forking.ts";
 import { textAt } from "../json.ts";
 import { geminiHome } from "./settings.ts";
@@ -27,5 +27,5 @@ export const geminiForking = (flags: FlagSpec): Forking => ({
     return (file && others.length === 0 && textAt(firstRecord(file), "sessionId")) || "";
   },
   discard: (id, { run }) => run(["--delete-session", id]),
-  staying: (args) => lastingFlags({ ...flags, once: "-w --worktree" }, args),
+  staying: (args) => withoutFlags(flags, args, "-w --worktree"),
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type FlagSpec, lastingFlags } from "../arguments.ts";
+import { type FlagSpec, withoutFlags } from "../arguments.ts";
 import type { Forking } from "../forking.ts";
 
 export const piForking = (flags: FlagSpec): Forking => ({
@@ -10,5 +10,5 @@ export const piForking = (flags: FlagSpec): Forking => ({
     return id;
   },
   // These can be relative. The variables of its home say the same, in full.
-  staying: (args) => lastingFlags({ ...flags, once: "--session-dir --agent-dir" }, args),
+  staying: (args) => withoutFlags(flags, args, "--session-dir --agent-dir"),
 });

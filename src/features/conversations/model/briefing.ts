@@ -23,6 +23,7 @@ export interface BriefingFacts {
   name: string;
   kind: string;
   cwd: string;
+  title: string | null;
   /** A sentence on how it stood. */
   standing: string;
   conversation: string | null;
@@ -117,9 +118,11 @@ export function composeBriefing(facts: BriefingFacts): string {
   const { name, kind, cwd, standing, conversation, answer, changes, problems } = facts;
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [[`## ${heading}`, ...lines].join("\n")] : [];
-  const whole = conversation ? ` Its conversation has the id ${line(conversation)}.` : "";
+  const whole = conversation ? ` For its whole conversation, run: radar history show ${line(conversation)}` : "";
+  // The start of a first prompt is what names a conversation in rows and lists.
+  const subject = line(facts.title?.replace(/^Hand-off: (.*?)(\. You are tak.*)?$/s, "$1") || name, 100);
   return [
-    `You are taking over the work of another coding agent, ${name} (${line(kind)}), in ${line(cwd, 300)}. ${line(standing, 200)} Radar built this briefing from that agent's records and from git.${whole}`,
+    `Hand-off: ${subject}. You are taking over the work of another coding agent, ${name} (${line(kind)}), in ${line(cwd, 300)}. ${line(standing, 200)} Radar built this briefing from that agent's records and from git.${whole}`,
     ...section("What it was asked, oldest first", promptLines(facts)),
     ...section("Its plan", planLines(facts.todos)),
     ...section(

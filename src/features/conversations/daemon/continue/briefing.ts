@@ -101,7 +101,18 @@ export async function briefingOf(services: Services, record: AgentRecord, standi
   const changes = await read("The changes", () => changesOf(services, record));
   const checks = (await read("The checks of its Run", () => failedChecksOf(services, record))) ?? [];
   const { name, kind, cwd } = record;
-  const facts = { ...said, name, kind, cwd, standing, changes, failures: [...checks, ...said.failures], problems };
+  const { title = null } = services.rows.of(record);
+  const facts = {
+    ...said,
+    name,
+    kind,
+    cwd,
+    title,
+    standing,
+    changes,
+    failures: [...checks, ...said.failures],
+    problems,
+  };
   // Before anything is cut, or half a secret would get through.
   const censor = services.fleet.store.censorOf(record.id);
   const mask = (_key: string, value: unknown): unknown => (typeof value === "string" ? censor?.(value) : value);
