@@ -6,7 +6,12 @@ import { MAX_DOLLARS } from "../model/dollars.ts";
 export const text = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
 export const word = text.check(z.minLength(1), z.maxLength(4096));
 export const flag = optional(z.boolean());
-export const count = (most: number) => optional(z.int().check(z.gte(1), z.lte(most)));
+export const between = (least: number, most: number) => z.int().check(z.gte(least), z.lte(most));
+export const count = (most: number) => optional(between(1, most));
+/** No more than a timer can hold. */
+export const timeout = optional(between(0, 2 ** 31 - 1));
+/** A terminal's. */
+export const size = { columns: between(1, 10_000), rows: between(1, 10_000) };
 export const dollars = z.number().check(z.gt(0), z.lte(MAX_DOLLARS));
 export const env = z.record(text, text);
 

@@ -3,7 +3,20 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { STATES } from "../model/state.ts";
-import { agent, caller, count, dollars, env, flag, named, namedIfHandle, text, word } from "./fields.ts";
+import {
+  agent,
+  between,
+  caller,
+  count,
+  dollars,
+  env,
+  flag,
+  named,
+  namedIfHandle,
+  text,
+  timeout,
+  word,
+} from "./fields.ts";
 import { act, admin, read, returns } from "./method.ts";
 import { DELIVERY_NAMES, NAMES, OPERATION_NAMES, oneAgent, PANE_NAMES, WORKSPACE_NAMES } from "./names.ts";
 import type { PaneProcess } from "./processes.ts";
@@ -26,6 +39,9 @@ const reading = { source: optional(z.enum(["visible", "recent", "recent-unwrappe
 
 const onePane = returns<{ pane: Pane }>({ pane: PANE_NAMES });
 const oneWorkspace = returns<{ workspace: Workspace }>({ workspace: WORKSPACE_NAMES });
+const oneOperation = returns<{ operation: Operation }>({ operation: OPERATION_NAMES });
+const started = returns<Started>({ agent: "row", notes: "advice" });
+const again = { ...agent, env: optional(env), fresh: flag, no_wait: flag };
 
 export const CORE_METHODS = {
   ...SCREEN_METHODS,
@@ -60,7 +76,7 @@ export const CORE_METHODS = {
       until: optional(z.array(z.enum(STATES))),
       /** Follow the turn that this prompt starts. */
       delivery: optional(word),
-      timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
+      timeout_ms: timeout,
     },
     returns<{ wait: Wait; delivery: Delivery | null }>({ delivery: DELIVERY_NAMES }),
   ),
@@ -93,14 +109,8 @@ export const CORE_METHODS = {
     },
     returns<Started & { delivery: Delivery | null }>({ agent: "row", notes: "advice", delivery: DELIVERY_NAMES }),
   ),
-  "radar.agent.start": act(
-    { ...agent, env: optional(env), fresh: flag, no_wait: flag },
-    returns<Started>({ agent: "row", notes: "advice" }),
-  ),
-  "radar.agent.restart": act(
-    { ...agent, env: optional(env), fresh: flag, no_wait: flag, if_settled: flag },
-    returns<Started>({ agent: "row", notes: "advice" }),
-  ),
+  "radar.agent.start": act(again, started),
+  "radar.agent.restart": act({ ...again, if_settled: flag }, started),
   "radar.agent.recover": act(
     { env: optional(env) },
     returns<{
@@ -111,7 +121,7 @@ export const CORE_METHODS = {
   ),
   /** `notes`: what its owner did, for a managed worker. */
   "radar.agent.stop": act(
-    { ...agent, grace_ms: optional(z.int().check(z.gte(0), z.lte(600_000))) },
+    { ...agent, grace_ms: optional(between(0, 600_000)) },
     returns<{ agent: Agent; notes?: string[] }>({ agent: "row", notes: "advice" }),
   ),
   "radar.agent.rename": act({ ...agent, name: text }, oneAgent),
@@ -145,12 +155,8 @@ export const CORE_METHODS = {
     returns<{ operations: Operation[] }>({ operations: OPERATION_NAMES }),
     { retry: "never" },
   ),
-  "radar.op.get": read({ id: word }, returns<{ operation: Operation }>({ operation: OPERATION_NAMES }), {
-    remote: "by-operation",
-  }),
-  "radar.op.cancel": act({ id: word }, returns<{ operation: Operation }>({ operation: OPERATION_NAMES }), {
-    remote: "by-operation",
-  }),
+  "radar.op.get": read({ id: word }, oneOperation, { remote: "by-operation" }),
+  "radar.op.cancel": act({ id: word }, oneOperation, { remote: "by-operation" }),
   "radar.workspace.list": read({}, returns<{ workspaces: Workspace[] }>({ workspaces: WORKSPACE_NAMES })),
   "radar.workspace.create": act({ name: text, cwd: word }, oneWorkspace),
   "radar.workspace.rename": act({ workspace: namedIfHandle, name: text }, oneWorkspace),

@@ -3,14 +3,16 @@
 import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import type { Hop, Intent } from "../model/hop.ts";
-import { caller, count, flag, named, word } from "./fields.ts";
+import { caller, count, flag, named, size, word } from "./fields.ts";
 import { act, read, returns } from "./method.ts";
 import { PANE_NAMES } from "./names.ts";
 import type { Agent, Pane, View } from "./views.ts";
 
 /** One of the two. */
 const target = { agent: optional(named), pane: optional(named) };
-const side = z.int().check(z.gte(1), z.lte(10_000));
+const viewEnd = returns<{ end: ViewEnd | null }>();
+const HERE_ONLY = { remote: "never" } as const;
+const NO_RETRY = { retry: "never" } as const;
 
 export const SCREEN_METHODS = {
   "radar.view.open": act(
@@ -28,31 +30,33 @@ export const SCREEN_METHODS = {
       bare: flag,
     },
     returns<{ view: View }>(),
-    { remote: "never" },
+    HERE_ONLY,
   ),
   /** The running agent that needs the user most; if they are looking at one that does, the one after it. */
-  "radar.view.next": read({ host: optional(word) }, returns<{ agent: Agent | null }>(), { remote: "never" }),
+  "radar.view.next": read({ host: optional(word) }, returns<{ agent: Agent | null }>(), HERE_ONLY),
   /** Null for a view that the daemon does not know. */
-  "radar.view.wait": read({ id: word }, returns<{ end: ViewEnd | null }>(), { remote: "never" }),
+  "radar.view.wait": read({ id: word }, viewEnd, HERE_ONLY),
   /** `status`: how the view's `argv` exited. */
-  "radar.view.close": act({ id: word, status: optional(z.int()) }, returns<{ end: ViewEnd | null }>(), {
-    remote: "never",
-  }),
+  "radar.view.close": act({ id: word, status: optional(z.int()) }, viewEnd, HERE_ONLY),
   /** What attaches a new terminal to the pane's server, as an ordinary client. */
-  "radar.view.command": act(target, returns<{ argv: string[] }>(), { remote: "never" }),
+  "radar.view.command": act(target, returns<{ argv: string[] }>(), HERE_ONLY),
   /** Answers once the screen differs from `after`. A connection's next peek ends its last. */
-  "radar.screen.peek": read({ ...target, after: optional(word) }, returns<{ peek: Peek }>(), { retry: "never" }),
-  "radar.screen.fit": act({ ...target, columns: side, rows: side }, returns<object>(), { retry: "never" }),
-  "radar.screen.history": read({ ...target, lines: count(100_000) }, returns<History>(), { retry: "never" }),
-  "radar.screen.page": act({ ...target, direction: z.enum(["up", "down"]) }, returns<object>(), { retry: "never" }),
+  "radar.screen.peek": read({ ...target, after: optional(word) }, returns<{ peek: Peek }>(), NO_RETRY),
+  "radar.screen.fit": act({ ...target, ...size }, returns<object>(), NO_RETRY),
+  "radar.screen.history": read({ ...target, lines: count(100_000) }, returns<History>(), NO_RETRY),
+  "radar.screen.page": act({ ...target, direction: z.enum(["up", "down"]) }, returns<object>(), NO_RETRY),
   /** The panes that hold no agent. `running` is the command line in the foreground. */
-  "radar.survey.panes": read({}, returns<{ panes: (Pane & { running: string | null })[] }>({ panes: PANE_NAMES }), {
-    retry: "never",
-  }),
+  "radar.survey.panes": read(
+    {},
+    returns<{ panes: (Pane & { running: string | null })[] }>({ panes: PANE_NAMES }),
+    NO_RETRY,
+  ),
   /** Those of the agents whose program has been replaced. */
-  "radar.survey.binaries": read({ agents: z.array(word).check(z.maxLength(1000)) }, returns<{ stale: string[] }>(), {
-    retry: "never",
-  }),
+  "radar.survey.binaries": read(
+    { agents: z.array(word).check(z.maxLength(1000)) },
+    returns<{ stale: string[] }>(),
+    NO_RETRY,
+  ),
 };
 
 export type Target = { agent: string } | { pane: string };

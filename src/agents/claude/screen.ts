@@ -5,6 +5,7 @@ import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../.
 import {
   type Condition,
   dialogRule,
+  limitRule,
   PRESENT,
   permissionRule,
   type ScreenSpec,
@@ -174,12 +175,7 @@ export const claudeScreen: ScreenSpec = {
       "$1",
     ),
     {
-      id: "usage-limit-dialog",
-      state: "blocked",
-      reason: "usage-limit",
-      detail: "$1",
-      region: "screen",
-      match: new RegExp(`^[\\s\\S]*(${LIMIT_WORDING.source}.*)`),
+      ...limitRule("usage-limit-dialog", "screen", new RegExp(`^[\\s\\S]*(${LIMIT_WORDING.source}.*)`)),
       also: [{ region: "dialog", match: /Stop and wait for limit to reset/ }],
     },
     dialogRule("usage-limit-options", "usage-limit", /Stop and wait for limit to reset/),
@@ -193,28 +189,14 @@ export const claudeScreen: ScreenSpec = {
     // Only a modal panel has this edge, and a small pane cuts off its key hints.
     { ...dialogRule("modal", "dialog", /\S/), also: [{ region: "screen", match: /^▔{3}/m }] },
 
-    {
-      id: "usage-limit-wait",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "status",
-      match: LIMIT_NOTICE,
-      detail: "$1",
-    },
+    limitRule("usage-limit-wait", "status", LIMIT_NOTICE),
     { id: "retrying", state: "working", region: "status", match: /^. (.*\bretrying\b.*)/i, detail: "$1" },
     { id: "spinner", state: "working", region: "status", match: /…|\.\.\.|^. Waiting for|esc to interrupt/ },
     { id: "interrupt-hint", state: "working", region: "footer", match: /\besc to interrupt|· esc(?: t[a-z ]*| )?…/i },
     { id: "queued", state: "working", region: "notice", match: /^❯ [\s\S]*\n +⎿ +Queued · .*$/ },
     { id: "subagent", state: "working", region: "footer", match: /^[ ❯]+◯ .* \d+s · [↑↓] /m },
-    { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },
-    {
-      id: "usage-limit-footer",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "footer",
-      match: /^ *⚠ (Usage limit reached.*)/m,
-      detail: "$1",
-    },
+    limitRule("usage-limit", "notice", LIMIT_NOTICE),
+    limitRule("usage-limit-footer", "footer", /^ *⚠ (Usage limit reached.*)/m),
     // Streaming hides the spinner and a draft hides the hint. What is left is a reply without its finish marker,
     // which counts once the screen shows that turns get one, or the reply has run to several paragraphs.
     {

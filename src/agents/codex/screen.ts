@@ -1,6 +1,14 @@
 import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
+import {
+  blockedTitle,
+  dialogRule,
+  limitRule,
+  PRESENT,
+  permissionRule,
+  type ScreenSpec,
+  SETTLED_BOX,
+} from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 const RULE = /^─{3}/;
@@ -106,6 +114,7 @@ function layout(screen: Screen): Layout | null {
 
 const LIMIT_NOTICE =
   /^■ ((?:You['’]ve (?:hit|reached) your usage\slimit|Usage limit reached|Quota exceeded|Your workspace is out of credits|You hit your spend cap)[\s\S]*)/;
+const ACTION_REQUIRED = /^\[ [!.] \] Action Required/;
 // A notice that closes the turn outweighs a title that has not caught up.
 const TURN_OPEN = {
   region: "notice",
@@ -161,23 +170,9 @@ export const codexScreen: ScreenSpec = {
     { id: "prompt-parked", state: "working", region: "footer", match: /^ {2}Waiting for startup/m, chore: true },
     { id: "spinner", state: "working", region: "status", match: /^\S/ },
     { id: "interrupt-hint", state: "working", region: "footer", match: /esc to interrupt|tab to queue/ },
-    { id: "usage-limit", state: "blocked", reason: "usage-limit", region: "notice", match: LIMIT_NOTICE, detail: "$1" },
-    {
-      id: "title-blocked",
-      state: "blocked",
-      reason: "dialog",
-      region: "title",
-      match: /^\[ [!.] \] Action Required/,
-      also: [TURN_OPEN],
-    },
-    {
-      id: "title-blocked-no-box",
-      state: "blocked",
-      reason: "dialog",
-      region: "title",
-      match: /^\[ [!.] \] Action Required/,
-      also: [{ region: "dialog", match: /\S/ }],
-    },
+    limitRule("usage-limit", "notice", LIMIT_NOTICE),
+    blockedTitle(ACTION_REQUIRED, TURN_OPEN),
+    { ...blockedTitle(ACTION_REQUIRED, { region: "dialog", match: /\S/ }), id: "title-blocked-no-box" },
     { id: "title-working", state: "working", region: "title", match: /^[⠁-⣿]/, also: [TURN_OPEN] },
     // An autocomplete list covers the spinner, and takes the interrupt hint away.
     {

@@ -1,6 +1,13 @@
 import { DIALOG_SIGN, submitOnly } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, permissionRule, type ScreenSpec } from "../../model/screen/rules.ts";
+import {
+  blockedTitle,
+  dialogRule,
+  limitRule,
+  PRESENT,
+  permissionRule,
+  type ScreenSpec,
+} from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 import { screenReaderLayout } from "./screen-reader.ts";
 
@@ -113,10 +120,7 @@ export const geminiScreen: ScreenSpec = {
     permissionRule("permission-shell-tall", "command", /^((?: *│.*\n)*)(?: *╰.*\n)? *Allow\s+execution\s+of\s+\[Shell/),
     permissionRule("permission-edit", "file", /^ *\? +(?:WriteFile|Edit) +(?:Writing to )?([^:\n]+)/),
     // Its arguments are folded away.
-    {
-      ...permissionRule("permission-tool", "tool", /execution\s+of\s+MCP\s+tool\s+"([^"]+)"/),
-      cut: true,
-    },
+    { ...permissionRule("permission-tool", "tool", /execution\s+of\s+MCP\s+tool\s+"([^"]+)"/), cut: true },
     dialogRule(
       "question",
       "question",
@@ -163,28 +167,13 @@ export const geminiScreen: ScreenSpec = {
       also: [{ region: "title", match: /^◇/ }],
       chore: true,
     },
-    {
-      id: "spinner",
-      state: "working",
-      region: "status",
-      match: SPINNER,
-    },
-    {
-      id: "usage-limit",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "notice",
-      match: new RegExp(`^[✕ℹ⚠] +(?:\\[API Error:\\s+)?((?:${LIMIT_WORDING.source})[^\\]\\n]*(?:\\n[^\\]\\n]+)*)`),
-      detail: "$1",
-    },
-    {
-      id: "title-blocked",
-      state: "blocked",
-      reason: "dialog",
-      region: "title",
-      match: /^✋/,
-      also: [{ region: "dialog", match: /\S/ }],
-    },
+    { id: "spinner", state: "working", region: "status", match: SPINNER },
+    limitRule(
+      "usage-limit",
+      "notice",
+      new RegExp(`^[✕ℹ⚠] +(?:\\[API Error:\\s+)?((?:${LIMIT_WORDING.source})[^\\]\\n]*(?:\\n[^\\]\\n]+)*)`),
+    ),
+    blockedTitle(/^✋/, { region: "dialog", match: /\S/ }),
     {
       id: "title-working",
       state: "working",

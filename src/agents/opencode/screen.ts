@@ -1,6 +1,6 @@
 import { DIALOG_SIGN, submitOnly } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
+import { dialogRule, limitRule, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Choice, Layout, Screen } from "../../model/screen/types.ts";
 
 const EDGE = /^ *┃/;
@@ -147,32 +147,20 @@ export const opencodeScreen: ScreenSpec = {
     dialogRule("dialog", "dialog", DIALOG_SIGN),
 
     // At a limit it goes on "retrying" until the reset. A narrow pane clips the sentence, but not the countdown.
-    {
-      id: "usage-limit-countdown",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "status",
-      match: new RegExp(`(${LIMIT})[\\s\\S]*\\bin ((?:~?\\d+ ?[a-z]+ )+)attempt`, "i"),
-      detail: "$1, retrying in $2",
-    },
-    {
-      id: "usage-limit",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "status",
-      match: new RegExp(`((?:${LIMIT})(?:\\. It will reset in [^.\\n]+(?=\\.))?)`, "i"),
-      detail: "$1",
-    },
+    limitRule(
+      "usage-limit-countdown",
+      "status",
+      new RegExp(`(${LIMIT})[\\s\\S]*\\bin ((?:~?\\d+ ?[a-z]+ )+)attempt`, "i"),
+      "$1, retrying in $2",
+    ),
+    limitRule("usage-limit", "status", new RegExp(`((?:${LIMIT})(?:\\. It will reset in [^.\\n]+(?=\\.))?)`, "i")),
     { id: "retrying", state: "working", region: "status", match: /^ *(\S.*\[retrying[^\]\n]*\]?)/, detail: "$1" },
     { id: "progress-bar", state: "working", region: "footer", match: /^ *(?:[■⬝]|\[⋯\])|esc (?:again to )?interrupt/m },
-    {
-      id: "usage-limit-error",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "notice",
-      match: new RegExp(`^((?:[\\w ]{0,12}(?:${LIMIT})|You['’]ve hit your usage limit)[^▣]*)`, "i"),
-      detail: "$1",
-    },
+    limitRule(
+      "usage-limit-error",
+      "notice",
+      new RegExp(`^((?:[\\w ]{0,12}(?:${LIMIT})|You['’]ve hit your usage limit)[^▣]*)`, "i"),
+    ),
     SETTLED_BOX,
   ],
   endings: [

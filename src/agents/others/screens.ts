@@ -1,6 +1,6 @@
 import { KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, NO_LAYOUT } from "../../model/screen/rows.ts";
-import type { ScreenRule, ScreenSpec } from "../../model/screen/rules.ts";
+import { blockedTitle, type ScreenRule, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Region } from "../../model/screen/types.ts";
 import type { BlockReason } from "../../model/state.ts";
 
@@ -11,10 +11,6 @@ import type { BlockReason } from "../../model/state.ts";
 function blocked(id: string, reason: BlockReason, match: RegExp, ...others: RegExp[]): ScreenRule {
   const also = others.map((other) => ({ region: "bottom" as const, match: other }));
   return { id, state: "blocked", reason, region: "bottom", match, also };
-}
-
-function blockedTitle(match: RegExp): ScreenRule {
-  return { id: "title-blocked", state: "blocked", reason: "dialog", region: "title", match };
 }
 
 function working(match: RegExp, region: Region = "bottom"): ScreenRule {

@@ -1,6 +1,6 @@
 import { DIALOG_SIGN, KEY_HINT } from "../../model/screen/dialog.ts";
 import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
-import { dialogRule, PRESENT, permissionRule, type ScreenSpec } from "../../model/screen/rules.ts";
+import { dialogRule, limitRule, PRESENT, permissionRule, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 const RULE = /^──/;
@@ -83,17 +83,11 @@ export const piScreen: ScreenSpec = {
 
     { id: "retrying", state: "working", region: "status", match: /(Retrying[^─(\n]*(?:\(\d[^─(\n]*)?)/, detail: "$1" },
     { id: "spinner", state: "working", region: "status", match: /[⠀-⣿]|Working|to cancel/ },
-    {
-      id: "usage-limit",
-      state: "blocked",
-      reason: "usage-limit",
-      region: "notice",
-      match: new RegExp(
-        `^ ?Error: (?=[\\s\\S]*(?:usage\\s+limit|UsageLimitError|hit\\s+your\\s+limit))${ERROR_TEXT}`,
-        "i",
-      ),
-      detail: "$1",
-    },
+    limitRule(
+      "usage-limit",
+      "notice",
+      new RegExp(`^ ?Error: (?=[\\s\\S]*(?:usage\\s+limit|UsageLimitError|hit\\s+your\\s+limit))${ERROR_TEXT}`, "i"),
+    ),
     { id: "input-box", state: "idle", region: "input", match: PRESENT },
   ],
   endings: [

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
-import { env, flag, text, word } from "../../protocol/fields.ts";
+import { env, flag, size, text, word } from "../../protocol/fields.ts";
 import { returns, withRemote } from "../../protocol/method.ts";
 
 const host = { host: word };
-const side = z.int().check(z.gte(1), z.lte(10_000));
-const size = object({ columns: side, rows: side });
+const terminal = optional(object(size));
+const oneHost = returns<{ host: Host }>();
 
 const { read, admin } = withRemote("never");
 
@@ -20,11 +20,11 @@ export const HOST_METHODS = {
       env: optional(env),
       no_wait: flag,
     },
-    returns<{ host: Host }>(),
+    oneHost,
   ),
   "radar.host.list": read({}, returns<{ hosts: Host[] }>()),
-  "radar.host.remove": admin(host, returns<{ host: Host }>()),
-  "radar.host.reconnect": admin({ ...host, env: optional(env) }, returns<{ host: Host }>()),
+  "radar.host.remove": admin(host, oneHost),
+  "radar.host.reconnect": admin({ ...host, env: optional(env) }, oneHost),
   /** Any request, made of that host's daemon under this request's id. */
   "radar.host.call": admin({ ...host, method: word, params: z.record(z.string(), z.unknown()) }, returns<object>()),
   /** Runs `radar` there with `args`, or shows the agent `view`. A connection has one run, which ends with it. */
@@ -33,17 +33,14 @@ export const HOST_METHODS = {
       ...host,
       args: optional(z.array(text).check(z.maxLength(4096))),
       view: optional(word),
-      terminal: optional(size),
+      terminal,
       true_colour: flag,
     },
     returns<object>(),
   ),
   /** Several may be outstanding. They are answered in order. */
   "radar.host.read": admin(host, returns<RunOutput>()),
-  "radar.host.write": admin(
-    { ...host, data: optional(z.base64()), end: flag, terminal: optional(size) },
-    returns<object>(),
-  ),
+  "radar.host.write": admin({ ...host, data: optional(z.base64()), end: flag, terminal }, returns<object>()),
 };
 
 export interface HostProblem {

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { State } from "../../model/state.ts";
 import type { Status } from "../../model/status.ts";
-import { agent, count, env, flag, named, text, word } from "../../protocol/fields.ts";
+import { agent, count, env, flag, named, text, timeout, word } from "../../protocol/fields.ts";
 import { returns, withRemote } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
 import type { Agent } from "../../protocol/views.ts";
@@ -71,7 +71,7 @@ export const ORCHESTRATION_METHODS = {
       from,
       agent_ids: optional(z.array(named).check(z.maxLength(64))),
       mode: optional(z.enum(["all", "any"])),
-      timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
+      timeout_ms: timeout,
     },
     returns<{ outcome: "reached" | "timeout"; agents: (Standing & Said)[]; pending: Standing[] }>({
       agents: STANDING_NAMES,

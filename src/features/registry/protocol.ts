@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
-import { agent as oneNamed } from "../../protocol/fields.ts";
+import { text as argument, between, agent as oneNamed } from "../../protocol/fields.ts";
 import { act, read, returns, withRemote } from "../../protocol/method.ts";
 import { oneAgent } from "../../protocol/names.ts";
 import type { Freshness } from "./model/channels.ts";
@@ -31,11 +31,9 @@ const maybe = <T extends z.ZodMiniType>(schema: T) =>
 const identifier = bounded(256);
 const text = bounded(1024);
 const uuid = z.string().check(z.regex(UUID, "must be a UUID"));
-const argument = z.string().check(z.regex(/^[^\0]*$/, "must not hold a NUL character"));
 const absolute = argument.check(z.startsWith("/", "must be an absolute path"), z.maxLength(4096));
 const argv = z.array(argument).check(z.maxLength(256));
 const natural = z.int().check(z.gte(0));
-const between = (least: number, most: number) => z.int().check(z.gte(least), z.lte(most));
 const time = z
   .string()
   .check(
@@ -92,11 +90,6 @@ const FACTS = {
 };
 
 export const VALUES = { execution: object(EXECUTION), assignment: object(ASSIGNMENT), facts: object(FACTS) };
-export const FIELDS: Record<ChannelName, string[]> = {
-  execution: Object.keys(EXECUTION),
-  assignment: Object.keys(ASSIGNMENT),
-  facts: Object.keys(FACTS),
-};
 
 const onRequest = withRemote("on-request");
 

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import type { Diff } from "../../model/diff.ts";
 import type { State } from "../../model/state.ts";
-import { count, env, flag, text, word } from "../../protocol/fields.ts";
+import { count, env, flag, text, timeout, word } from "../../protocol/fields.ts";
 import { act, read, returns } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
 import type { CheckResult, Evidence, Role, Verdict } from "./model/types.ts";
@@ -41,7 +41,7 @@ export const RUN_METHODS = {
       ...run,
       /** Return as soon as its `progress` is anything else. */
       progress: optional(z.string()),
-      timeout_ms: optional(z.int().check(z.gte(0), z.lte(2 ** 31 - 1))),
+      timeout_ms: timeout,
     },
     oneRun,
   ),

@@ -72,6 +72,16 @@ export function dialogRule(id: string, reason: BlockReason, match: RegExp, detai
   return { id, state: "blocked", reason, region: "dialog", match, detail };
 }
 
+/** A rule for a usage limit that no dialog announces. */
+export function limitRule(id: string, region: Region, match: RegExp, detail = "$1"): ScreenRule {
+  return { id, state: "blocked", reason: "usage-limit", region, match, detail };
+}
+
+/** A rule for a title that says that a dialog is open. */
+export function blockedTitle(match: RegExp, ...also: Condition[]): ScreenRule {
+  return { id: "title-blocked", state: "blocked", reason: "dialog", region: "title", match, also };
+}
+
 const WANTS = { command: "wants to run: $1", file: "wants to edit: $1", tool: "wants to use $1" };
 
 /** A rule for a permission whose subject it can read. */

@@ -18,7 +18,7 @@ import {
   retire,
 } from "../model/channels.ts";
 import type { Channel, Channels, Registration } from "../model/types.ts";
-import { FIELDS, VALUES } from "../protocol.ts";
+import { VALUES } from "../protocol.ts";
 import { Journal } from "./journal.ts";
 import type { RegistryStore } from "./store.ts";
 
@@ -27,9 +27,9 @@ const DEFAULT_LEASE_MS = 30_000;
 const MAX_ACTIVE = 10_000;
 
 function decodeValue({ channel, snapshot }: Params<"agent.publish">): unknown {
-  const foreign = Object.keys(snapshot).find(
-    (key) => !FIELDS[channel].includes(key) && Object.values(FIELDS).flat().includes(key),
-  );
+  const isForeign = (key: string): boolean =>
+    !Object.hasOwn(VALUES[channel].shape, key) && Object.values(VALUES).some(({ shape }) => Object.hasOwn(shape, key));
+  const foreign = Object.keys(snapshot).find(isForeign);
   if (foreign) throw new RadarError("refused", `${foreign} belongs to another channel than ${channel}.`);
   const parsed = VALUES[channel].safeParse(snapshot);
   if (!parsed.success) throw new RadarError("bad_params", `params.snapshot ${describeIssue(parsed.error).trim()}`);
