@@ -1,6 +1,8 @@
 // Agents' own settings: how they are read, and which of them change how Radar reads or drives an agent.
+
 import { dirname } from "node:path";
 import { parse } from "jsonc-parser";
+import { attempt } from "../model/values.ts";
 import { readText } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { field } from "./json.ts";
@@ -58,11 +60,7 @@ function isOn(value: unknown): boolean {
 
 /** A file may be missing or broken. The agent then goes by its defaults, and so does Radar. */
 export function readSettings(path: string, parser: (text: string) => unknown = parse): unknown {
-  try {
-    return parser(readText(path) ?? "");
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parser(readText(path) ?? "")) ?? undefined;
 }
 
 /** From the root down to this folder: the order in which a project's settings override one another. */

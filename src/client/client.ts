@@ -13,7 +13,7 @@ interface Message {
   push?: Push;
 }
 
-interface Pending {
+export interface Pending {
   resolve(result: unknown): void;
   reject(error: Error): void;
 }
@@ -24,6 +24,9 @@ export function requestId(): string {
 }
 
 const ownSender = (): Sender => ({ token: process.env[RUN_VARIABLE] || undefined, pid: process.pid });
+
+export const stillUnanswered = (id: string): RadarError =>
+  new RadarError("in_flight", `The request ${id} is still unanswered. Wait for it, or use a new id.`);
 
 function disconnected(): RadarError {
   return new RadarError("disconnected", 'The daemon went away before it answered. See "radar daemon status".');
@@ -61,10 +64,7 @@ export class Client {
   call<M extends Method>(method: M, params: Params<M>, id = requestId(), from = ownSender()): Promise<Results[M]> {
     return new Promise((resolve, reject) => {
       if (this.socket.destroyed) return reject(disconnected());
-      if (this.pending.has(id))
-        return reject(
-          new RadarError("in_flight", `The request ${id} is still unanswered. Wait for it, or use a new id.`),
-        );
+      if (this.pending.has(id)) return reject(stillUnanswered(id));
       const line = JSON.stringify({ version: ENVELOPE_VERSION, id, method, params, from });
       if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
         return reject(new RadarError("too_large", "The request is over 8 MiB. Send less at once."));

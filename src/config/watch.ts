@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { attempt } from "../model/values.ts";
 import { FileWatches } from "../system/watch.ts";
 
 /** Editors write a file in several steps. */
@@ -12,13 +13,9 @@ export function watchFile(path: string, onChange: () => void): { ensure(): void 
 
   const followLink = (): void => {
     stopFollowing?.();
-    stopFollowing = null;
-    try {
-      const target = realpathSync(path);
-      if (target !== path) stopFollowing = watches.add(target, soon);
-    } catch {
-      // No file yet, so no link to follow.
-    }
+    // With no file yet, there is no link to follow.
+    const target = attempt(() => realpathSync(path)) ?? path;
+    stopFollowing = target === path ? null : watches.add(target, soon);
   };
   const soon = (): void => {
     clearTimeout(timer);

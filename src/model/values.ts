@@ -17,6 +17,15 @@ export function attempt<T>(read: () => T): T | null {
 /** Null if it is not JSON. */
 export const parseJson = (text: string): unknown => attempt(() => JSON.parse(text));
 
+/** Remembers what it has read. */
+export function oncePerKey<T>(read: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, read(key));
+    return known.get(key) as T;
+  };
+}
+
 /** The item `step` places on, going round at the ends. */
 export function after<T>(items: readonly T[], item: T, step = 1): T {
   return items.at((items.indexOf(item) + step) % items.length) ?? item;

@@ -47,3 +47,9 @@ const BASIC =
 export function basicEnvironment(env: Env): Record<string, string> {
   return Object.fromEntries(Object.entries(withoutIdentity(env)).filter(([name]) => BASIC.test(name)));
 }
+
+/** From entries of the form `NAME=value`. Any other is left out. */
+export function variablesIn(entries: readonly string[]): Record<string, string> {
+  const pairs = entries.map((entry) => /^([^=]+)=(.*)$/s.exec(entry)?.slice(1));
+  return Object.fromEntries(pairs.filter((pair) => pair !== undefined));
+}

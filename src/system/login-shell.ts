@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { RadarError } from "../model/errors.ts";
-import { basicEnvironment, withoutIdentity } from "./environment.ts";
+import { basicEnvironment, variablesIn, withoutIdentity } from "./environment.ts";
 import { findProgram } from "./programs.ts";
 import { spawn } from "./spawn.ts";
 
@@ -28,9 +28,7 @@ function capture(program: string, args: string[], cwd: string, env: Variables): 
     child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
       output += chunk;
       const [, listing = "", after] = output.split(MARK);
-      if (after === undefined) return;
-      const pairs = listing.split("\0").map((entry) => /^([^=]+)=(.*)$/s.exec(entry)?.slice(1));
-      finish(withoutIdentity(Object.fromEntries(pairs.filter((pair) => pair !== undefined))));
+      if (after !== undefined) finish(withoutIdentity(variablesIn(listing.split("\0"))));
     });
     child.on("error", () => finish(null)).on("close", () => finish(null));
   });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
 import { firstKey } from "../../model/key-bytes.ts";
+import { attempt } from "../../model/values.ts";
 import { field } from "../json.ts";
 import { codexHome, configLayers } from "./settings.ts";
 
@@ -23,12 +24,8 @@ function valuesOf(args: readonly string[], short: string, long: string): string[
 
 /** A value that is no TOML is a string. */
 function parseOverride(override: string): unknown {
-  for (const line of [override, override.replace(/=(.*)/s, (_, value) => `=${JSON.stringify(value.trim())}`)]) {
-    try {
-      return parse(line);
-    } catch {}
-  }
-  return undefined;
+  const quoted = override.replace(/=(.*)/s, (_, value) => `=${JSON.stringify(value.trim())}`);
+  return attempt(() => parse(override)) ?? attempt(() => parse(quoted));
 }
 
 /** The user's bindings, as `context.action` to key names, from every layer of settings. */

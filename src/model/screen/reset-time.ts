@@ -1,3 +1,5 @@
+import { attempt } from "../values.ts";
+
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 60 * MINUTE_MS, m: MINUTE_MS, s: 1000 };
@@ -30,13 +32,9 @@ const WEEKDAY = /\b(sun|mon|tue|wed|thu|fri|sat)(?:s|r|rs|nes|ur)?(?:day)?\b/i;
 /** A zone's distance from UTC at an instant, in ms. */
 type Offset = (at: number) => number;
 
-function namedOffset(timeZone: string): Offset | null {
-  try {
-    const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
-    return (at) => writtenOffset(format.format(at)) ?? 0;
-  } catch {
-    return null;
-  }
+export function namedOffset(timeZone: string): Offset | null {
+  const format = attempt(() => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }));
+  return format && ((at) => writtenOffset(format.format(at)) ?? 0);
 }
 
 function writtenOffset(text: string): number | null {

@@ -1,5 +1,7 @@
 // Herdr's events, as cues to take a new snapshot.
+
 import type { Socket } from "node:net";
+import { Debouncer, systemClock } from "../../system/clock.ts";
 import type { HerdrInstance } from "./connection.ts";
 
 // Not `pane.updated`, which a spinning title sends all day. A pane's tokens are read afresh before they matter.
@@ -12,8 +14,11 @@ const CUE_EVERY_MS = 100;
 
 export class Events {
   private stream: { birth: string; connection: Socket | null } | null = null;
-  private timer: NodeJS.Timeout | null = null;
   private cuedAt = 0;
+  private readonly cueing = new Debouncer(systemClock, 0, () => {
+    this.cuedAt = Date.now();
+    this.onCue();
+  });
 
   constructor(private readonly onCue: () => void) {}
 
@@ -44,13 +49,6 @@ export class Events {
 
   private cue(): void {
     const wait = Math.min(CUE_EVERY_MS, this.cuedAt + CUE_EVERY_MS - Date.now());
-    this.timer ??= setTimeout(
-      () => {
-        this.timer = null;
-        this.cuedAt = Date.now();
-        this.onCue();
-      },
-      Math.max(0, wait),
-    );
+    this.cueing.soon(Math.max(0, wait));
   }
 }

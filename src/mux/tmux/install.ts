@@ -1,4 +1,5 @@
 // The tmux on this machine: where its program and its sockets are, and whether they can be used.
+
 import { spawnSync } from "node:child_process";
 import { realpathSync, statSync } from "node:fs";
 import { createConnection } from "node:net";
@@ -6,6 +7,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
+import { attempt } from "../../model/values.ts";
 import { withoutTilde } from "../../model/words.ts";
 import { currentUid, type Env } from "../../system/paths.ts";
 import { findProgram } from "../../system/programs.ts";
@@ -29,11 +31,8 @@ export function findTmux(env: Env = process.env): { path: string; version: strin
 
 /** One spelling for each socket, as far as its folders exist. */
 function canonicalSocket(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path === dirname(path) ? path : join(canonicalSocket(dirname(path)), basename(path));
-  }
+  const real = attempt(() => realpathSync(path));
+  return real ?? (path === dirname(path) ? path : join(canonicalSocket(dirname(path)), basename(path)));
 }
 
 /** The socket of `tmux -L name`, or of `tmux -S path`. */

@@ -1,5 +1,7 @@
 // A process's arguments and variables where there is no /proc. `ps` joins them with spaces, so they come from the kernel.
+
 import { existsSync } from "node:fs";
+import { variablesIn } from "../environment.ts";
 import { toolOutputSync } from "./output.ts";
 
 export interface Started {
@@ -40,12 +42,8 @@ export function parseStarted(record: Buffer): Started | null {
   const argv = strings.slice(0, count);
   // A program that sets its title blanks the rest.
   while (argv.at(-1) === "") argv.pop();
-  const pairs = strings
-    .slice(count)
-    .filter((entry) => !LOADER_STRING.test(entry))
-    .map((entry) => /^([^=]+)=(.*)$/s.exec(entry)?.slice(1))
-    .filter((pair) => pair !== undefined);
-  return { argv, environment: pairs.length > 0 ? Object.fromEntries(pairs) : null };
+  const variables = variablesIn(strings.slice(count).filter((entry) => !LOADER_STRING.test(entry)));
+  return { argv, environment: Object.keys(variables).length > 0 ? variables : null };
 }
 
 export function readStarted(pid: number): Started | null {

@@ -4,7 +4,7 @@ import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Program } from "../../model/processes/binary.ts";
 import { boltFamily, launcherTarget, MAX_LAUNCHER_BYTES, storePackage } from "../../model/processes/nix-store.ts";
-import { attempt } from "../../model/values.ts";
+import { attempt, oncePerKey } from "../../model/values.ts";
 import { peekJson, readRange } from "../files.ts";
 import { findProgram } from "../programs.ts";
 
@@ -58,14 +58,6 @@ function writtenAt(path: string): number {
   return nlink > 1 ? Math.max(birthtimeMs, mtimeMs) : ctimeMs;
 }
 
-function memoize<T>(read: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, read(key));
-    return known.get(key) as T;
-  };
-}
-
 /** One look at what is installed, by this process's own PATH. It remembers, so each request makes a new one. */
 export class Installed {
   readonly store: string;
@@ -75,12 +67,12 @@ export class Installed {
     this.store = attempt(() => realpathSync(store)) ?? store;
   }
 
-  readonly onPath = memoize((name) => (name ? findProgram(name, process.env.PATH, "/") : null));
+  readonly onPath = oncePerKey((name) => (name ? findProgram(name, process.env.PATH, "/") : null));
 
-  readonly linkedAt = memoize((path) => attempt(() => newestLink(path)) ?? 0);
+  readonly linkedAt = oncePerKey((path) => attempt(() => newestLink(path)) ?? 0);
 
   /** What a path leads to now, if anything. */
-  readonly at = memoize((path): Program | null => {
+  readonly at = oncePerKey((path): Program | null => {
     const real = attempt(() => realpathSync(path));
     if (!real) return null;
     const form = formOf(real);

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import type { ProcessInfo } from "../../model/process.ts";
 import { attempt } from "../../model/values.ts";
+import { variablesIn } from "../environment.ts";
 import { listFolder } from "../files.ts";
 import { noteShortage } from "../shortage.ts";
 import type { ProcessSource } from "./source.ts";
@@ -84,11 +85,8 @@ export class LinuxProcesses implements ProcessSource {
   }
 
   environment(pid: number): Record<string, string> | null {
-    const entries = read(`/proc/${pid}/environ`)
-      .split("\0")
-      .filter((entry) => entry.includes("="));
-    if (entries.length === 0) return null;
-    return Object.fromEntries(entries.map((entry) => [entry.split("=", 1)[0], entry.slice(entry.indexOf("=") + 1)]));
+    const variables = variablesIn(read(`/proc/${pid}/environ`).split("\0"));
+    return Object.keys(variables).length > 0 ? variables : null;
   }
 
   openFiles(pid: number, written = false): string[] {

@@ -9,6 +9,7 @@ import { type AgentRecord, isRecoverable, workerOf } from "../../../model/agent.
 import type { Censor } from "../../../model/censor.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
 import type { Failure } from "../../../model/state.ts";
+import { attempt } from "../../../model/values.ts";
 import type { Collection } from "../../../store/collection.ts";
 import { hash } from "../../../system/digest.ts";
 import { type Entry, isOneShot, restartOf } from "../model/entries.ts";
@@ -220,11 +221,8 @@ export class Supervised implements Keeper {
     const birth = stored.secretNames?.length ? workerOf(run) : null;
     const running = (birth && shared.services.observer.processes.environment(birth.pid)) || {};
     secrets.add(Object.fromEntries((stored.secretNames ?? []).map((name) => [name, running[name] ?? ""])));
-    try {
-      secrets.add(shared.planner.envFileOf(entry.declared).variables);
-    } catch {
-      // Its cause is in `problem`.
-    }
+    // If it cannot be read, the cause is in `problem`.
+    attempt(() => secrets.add(shared.planner.envFileOf(entry.declared).variables));
     return secrets.censor;
   }
 

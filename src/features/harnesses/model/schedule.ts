@@ -1,6 +1,9 @@
 // Cron fields are matched against the wall clock, and the changes of that clock are dealt with here.
+
 import { CronPattern } from "croner";
 import { messageOf } from "../../../model/errors.ts";
+import { namedOffset } from "../../../model/screen/reset-time.ts";
+import { oncePerKey } from "../../../model/values.ts";
 
 export interface Schedule {
   text: string;
@@ -33,24 +36,12 @@ const NICKNAMES: Record<string, string> = {
 };
 
 const localZone: Zone = (at) => -new Date(at).getTimezoneOffset() * 60_000;
-const zones = new Map<string, Zone>();
 
-function zoneNamed(timeZone: string): Zone {
-  const known = zones.get(timeZone);
-  if (known) return known;
-  let format: Intl.DateTimeFormat;
-  try {
-    format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
-  } catch {
-    throw new Error(`${JSON.stringify(timeZone)} is not a time zone, such as Europe/Paris`);
-  }
-  const zone: Zone = (at) => {
-    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(format.format(at)) ?? [];
-    return (sign === "-" ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
-  };
-  zones.set(timeZone, zone);
-  return zone;
-}
+const zoneNamed = oncePerKey((timeZone): Zone => {
+  const zone = namedOffset(timeZone);
+  if (zone) return zone;
+  throw new Error(`${JSON.stringify(timeZone)} is not a time zone, such as Europe/Paris`);
+});
 
 /** The first instant after `from` at which the clocks have changed. They have by `to`. */
 function changeBetween(zone: Zone, from: number, to: number): number {

@@ -3,8 +3,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
+import { type Pending, stillUnanswered } from "../../../client/client.ts";
 import type { Call } from "../../../daemon/feature.ts";
 import { codeOf, RadarError, relayedError } from "../../../model/errors.ts";
+import { attempt } from "../../../model/values.ts";
 import { LineSplitter } from "../../../protocol/framing.ts";
 import { currentBuild } from "../../../system/build.ts";
 import { basicEnvironment } from "../../../system/environment.ts";
@@ -35,11 +37,6 @@ export interface LinkEvents {
   /** Something has come after a silence. */
   onHeard(): void;
   onEnd(why: RadarError): void;
-}
-
-interface Pending {
-  resolve(result: object): void;
-  reject(error: Error): void;
 }
 
 /** The request may or may not have arrived. */
@@ -113,11 +110,8 @@ export class Link implements Pulse {
       if (this.ended || connection.closed.aborted) return reject(cutOff(this.route.name));
       const channel = this.channelOf(connection);
       const pending = this.open.get(channel)?.pending;
-      if (pending?.has(id))
-        return reject(
-          new RadarError("in_flight", `The request ${id} is still unanswered. Wait for it, or use a new id.`),
-        );
-      pending?.set(id, { resolve, reject });
+      if (pending?.has(id)) return reject(stillUnanswered(id));
+      pending?.set(id, { resolve: resolve as Pending["resolve"], reject });
       // An id of this machine's means nothing there. What only looks is not recorded, and is asked for too often.
       const isRecorded = !declared || (declared.retry === "same-id" && declared.remote !== "never");
       const from = isRecorded ? { asker: { ...principal.who(), agent: null } } : {};
@@ -138,12 +132,9 @@ export class Link implements Pulse {
 
   private signal(name: NodeJS.Signals): void {
     const { pid, exitCode, signalCode } = this.child;
-    try {
-      // Once it has been reaped, its id may be anybody's.
-      if (pid && exitCode === null && signalCode === null) process.kill(-pid, name);
-    } catch {
-      // It runs as another user, as under sudo, and ends when it finds its input closed.
-    }
+    // Once it has been reaped, its id may be anybody's.
+    // This fails if it runs as another user, as under sudo. It then ends when it finds its input closed.
+    if (pid && exitCode === null && signalCode === null) attempt(() => process.kill(-pid, name));
   }
 
   private channelOf(connection: Call["connection"]): number {

@@ -1,10 +1,12 @@
 // One host: keeps a link to it, and says how far its rows can be trusted.
 
+import { EventEmitter } from "node:events";
 import { hostname } from "node:os";
 import { log } from "../../../daemon/log.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import type { Clock } from "../../../system/clock.ts";
+import { until } from "../../../system/until.ts";
 import type { SharedSections } from "../model/bridge.ts";
 import { judgePulse, mayHurry, retryMs } from "../model/pace.ts";
 import { type Route, unstarted } from "../model/transport.ts";
@@ -43,7 +45,7 @@ export class Machine {
   private failures = 0;
   private failedAt = 0;
   private retry: NodeJS.Timeout | undefined;
-  private readonly waiters = new Set<() => void>();
+  private readonly waiters = new EventEmitter().setMaxListeners(0);
 
   constructor(
     readonly record: HostRecord,
@@ -123,20 +125,8 @@ export class Machine {
   }
 
   /** Resolves once `holds` is true, or `signal` has aborted, or the host has been removed. */
-  until(holds: () => boolean, signal: AbortSignal, withinMs = Number.POSITIVE_INFINITY): Promise<void> {
-    return new Promise((resolve) => {
-      const finish = (): void => {
-        clearTimeout(timer);
-        this.waiters.delete(check);
-        signal.removeEventListener("abort", finish);
-        resolve();
-      };
-      const check = (): void => void ((holds() || this.closed || signal.aborted) && finish());
-      const timer = Number.isFinite(withinMs) ? setTimeout(finish, withinMs) : undefined;
-      this.waiters.add(check);
-      signal.addEventListener("abort", finish);
-      check();
-    });
+  until(holds: () => boolean, signal: AbortSignal, withinMs?: number): Promise<void> {
+    return until(this.waiters, () => holds() || this.closed, signal, withinMs);
   }
 
   close(): void {
@@ -145,7 +135,7 @@ export class Machine {
     clearTimeout(this.retry);
     this.link?.end();
     this.link = null;
-    for (const check of [...this.waiters]) check();
+    this.waiters.emit("changed");
   }
 
   private hear(news: News, start: boolean): void {
@@ -227,6 +217,6 @@ export class Machine {
   private changed(): void {
     this.mirror.setStale(!this.isCurrent);
     this.context.onChange();
-    for (const check of [...this.waiters]) check();
+    this.waiters.emit("changed");
   }
 }

@@ -1,4 +1,5 @@
 // The tools that agents are given. Each is a command, so that MCP, Pi and an agent's shell all run the same thing.
+
 import { DRIVEN } from "../../../agents/summary.ts";
 import { callerVariables } from "../../../client/caller.ts";
 import {
@@ -11,6 +12,7 @@ import {
   optionalArgument,
   rest,
 } from "../../../commands/command.ts";
+import { deadlineAfter, timeLeft } from "../../../commands/waiting.ts";
 import type { Method, Params, Results } from "../../../protocol/methods.ts";
 import { RUN_VARIABLE } from "../../../system/environment.ts";
 import type { Listed, Origin } from "../protocol.ts";
@@ -153,12 +155,8 @@ export const TOOLS: readonly Tool[] = [
       timeoutMs: integer("MS", "give up after this many milliseconds (default: never)"),
     },
     params({ agent_id, agent_ids = [], timeout_ms, ...given }) {
-      const deadline = typeof timeout_ms === "number" ? Date.now() + timeout_ms : undefined;
-      return () => ({
-        ...given,
-        agent_ids: [agent_ids, agent_id ?? []].flat(),
-        timeout_ms: deadline && Math.min(Math.max(0, deadline - Date.now()), 2 ** 31 - 1),
-      });
+      const deadline = deadlineAfter(timeout_ms as number | undefined);
+      return () => ({ ...given, agent_ids: [agent_ids, agent_id ?? []].flat(), timeout_ms: timeLeft(deadline) });
     },
   }),
   tool("interrupt_agent", {

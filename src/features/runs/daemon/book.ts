@@ -5,6 +5,7 @@ import { RadarError } from "../../../model/errors.ts";
 import { noSuch } from "../../../model/names.ts";
 import { Collection } from "../../../store/collection.ts";
 import type { Db } from "../../../store/database.ts";
+import { until } from "../../../system/until.ts";
 import type { Attempt, Evidence, RunRecord, Session } from "../model/types.ts";
 
 export interface Seat {
@@ -82,19 +83,9 @@ export class RunBook extends EventEmitter<{ changed: [run: RunRecord] }> {
     this.evidence.put(`${id}/${attempt}/${round}`, evidence);
   }
 
-  /** Resolves once `holds`, asked now and at each change to this Run, or on abort. */
-  until(run: RunRecord, holds: () => boolean, signals: readonly AbortSignal[] = []): Promise<void> {
-    return new Promise((resolve) => {
-      const check = (changed: unknown): void => {
-        if (!signals.some(({ aborted }) => aborted) && !(changed === run && holds())) return;
-        this.off("changed", check);
-        for (const signal of signals) signal.removeEventListener("abort", check);
-        resolve();
-      };
-      this.on("changed", check);
-      for (const signal of signals) signal.addEventListener("abort", check);
-      check(run);
-    });
+  /** Resolves once `holds`, asked now and at each change to this Run, or on abort, or when the time is up. */
+  until(run: RunRecord, holds: () => boolean, signal: AbortSignal, withinMs?: number): Promise<void> {
+    return until(this, (changed = run) => changed === run && holds(), signal, withinMs);
   }
 
   private index(run: RunRecord): void {

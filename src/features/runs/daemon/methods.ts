@@ -1,8 +1,7 @@
 import type { Call, HandlersOf } from "../../../daemon/feature.ts";
 import { log } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
-import type { Diff } from "../../../model/diff.ts";
-import { diffContent, MAX_PATCH_BYTES } from "../../../model/diff.ts";
+import { type Diff, diffContent, MAX_PATCH_BYTES } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { changesBetween, patchBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
@@ -49,7 +48,7 @@ export function runMethods(
       return { id: run.id };
     });
     const run = book.find(id);
-    await book.until(run, () => run.verdict !== null, [call.connection.closed]);
+    await book.until(run, () => run.verdict !== null, call.connection.closed);
     return { run: views.whole(run) };
   }
 
@@ -85,11 +84,8 @@ export function runMethods(
     "radar.run.get": ({ run }) => ({ run: views.whole(book.find(run)) }),
     "radar.run.wait": async ({ run: given, progress, timeout_ms }, call) => {
       const run = book.find(given);
-      const timeout = new AbortController();
-      const timer = timeout_ms === undefined ? undefined : setTimeout(() => timeout.abort(), timeout_ms);
       const moved = (): boolean => progress !== undefined && views.brief(run).progress !== progress;
-      await book.until(run, () => run.verdict !== null || moved(), [timeout.signal, call.connection.closed]);
-      clearTimeout(timer);
+      await book.until(run, () => run.verdict !== null || moved(), call.connection.closed, timeout_ms);
       return { run: views.whole(run) };
     },
     "radar.run.diff": async ({ run: given, attempt: wanted }) => {

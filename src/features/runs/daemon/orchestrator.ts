@@ -73,9 +73,11 @@ export function orchestratorMethods(
       });
       const run = book.find(id);
       const session = run.attempts[0]?.sessions[index] as Session;
-      await book.until(run, () => !!(sessions.factsOf(session).delivery ?? session.problem ?? run.verdict), [
+      await book.until(
+        run,
+        () => !!(sessions.factsOf(session).delivery ?? session.problem ?? run.verdict),
         call.connection.closed,
-      ]);
+      );
       if (!sessions.factsOf(session).delivery)
         throw new RadarError(
           "session_failed",

@@ -1,5 +1,6 @@
 // The base and a checked tree, as the search for changed checks reads them.
 
+import { oncePerKey } from "../../../model/values.ts";
 import type { Git } from "../../../system/git/git.ts";
 import type { Trees } from "./definitions/changes.ts";
 import type { Reader } from "./definitions/reach.ts";
@@ -8,16 +9,10 @@ import type { Hunk } from "./definitions/tests.ts";
 const MAX_FILE_BYTES = 4 << 20;
 
 function readerOf(git: Git, tree: string): Reader {
-  const texts = new Map<string, Promise<string | null>>();
-  const read = async (path: string): Promise<string | null> => {
+  return oncePerKey(async (path) => {
     const { status, stdout } = await git.try(["cat-file", "blob", `${tree}:${path}`], { maxBytes: MAX_FILE_BYTES });
     return status === 0 ? stdout.toString() : null;
-  };
-  return (path) => {
-    const text = texts.get(path) ?? read(path);
-    texts.set(path, text);
-    return text;
-  };
+  });
 }
 
 export function treesOf(git: Git, base: string, tree: string): Trees {
