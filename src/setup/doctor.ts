@@ -2,9 +2,12 @@
 
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Kind } from "../agents/kind.ts";
 import { KINDS } from "../agents/kinds.ts";
+import { type SettingInForce, settingsInForce } from "../agents/settings.ts";
 import { ANY_DRIVEN } from "../agents/summary.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
+import { askVersion, tooOld } from "../agents/version.ts";
 import { findDaemon } from "../client/connect.ts";
 import { backendOf } from "../config/backend.ts";
 import { loadConfig } from "../config/load.ts";
@@ -19,8 +22,8 @@ import { checkPrivateFolder, socketFolder } from "../system/files.ts";
 import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
 import { isMacos } from "../system/processes/platform.ts";
 import { findProgram } from "../system/programs.ts";
-import { programFinding, settingFindings } from "./agent-checks.ts";
 import { type Check, type Finding, ok, problem, warning } from "./findings.ts";
+import { statusOf } from "./integrations.ts";
 
 /** Radar's errors give the cause in their first sentence, and the way out after it. */
 async function check(name: string, examine: () => Finding | Promise<Finding>): Promise<Check> {
@@ -94,6 +97,45 @@ async function multiplexer(config: Config, watched: readonly Server[]): Promise<
     return ok(`${(await new HerdrInstance(socket).ask("ping")).version} at ${socket}`);
   });
   return { ...found, name };
+}
+
+// What `radar doctor` says of one installed agent: its version, and its settings that bear on Radar.
+const MAX_VALUE = 40;
+
+async function programFinding(kind: Kind, program: string): Promise<Finding> {
+  const { name, integration } = kind;
+  if (!integration) return ok(`${program}; read by its screen alone`);
+  const version = await askVersion(program, process.env);
+  const old = tooOld(kind, version);
+  if (old) return problem(old, `Update ${program}.`);
+  const { installed, adds } = statusOf(name);
+  const offer = installed ? null : `For those started by hand, "radar integration install ${name}" adds ${adds}.`;
+  if (version === null)
+    return warning(`${program} fails on --version`, `Run it yourself to see why. ${offer ?? ""}`.trim());
+  return ok(`${version || "version unknown"} at ${program}${installed ? ", with Radar's hooks installed" : ""}`, offer);
+}
+
+function describe({ key, value, source, effect, fix }: SettingInForce): Finding {
+  // A table or a long value may hold a command line, or a secret.
+  const isPlain = typeof value !== "object" && String(value).length <= MAX_VALUE;
+  const detail = `${isPlain ? `${key} = ${JSON.stringify(value)}` : key} in ${source}: ${effect}`;
+  return fix ? warning(detail, fix) : ok(detail);
+}
+
+/** By this process's variables, and for a project in this directory. */
+function settingFindings({ settings, input }: Kind): Finding[] {
+  const [env, cwd] = [process.env, process.cwd()];
+  const keymap = input?.keymap({ pid: 0, cwd, env, args: [] });
+  const unbound = (what: string): Finding =>
+    warning(
+      `${keymap?.file} leaves no key that Radar can press to ${what}, so it refuses to`,
+      "Bind that action to Enter, Esc, or a key with Ctrl or Alt.",
+    );
+  return [
+    ...(settings ? settingsInForce(settings, env, cwd).map(describe) : []),
+    ...(keymap?.submit.every(({ onlyAtWork }) => onlyAtWork) ? [unbound("send a prompt")] : []),
+    ...(keymap?.interrupt.length === 0 ? [unbound("interrupt a turn")] : []),
+  ];
 }
 
 /** `added` gives the checks of features. */

@@ -7,9 +7,8 @@ import { resolvePaths } from "../../system/paths.ts";
 import { type Connection, findDaemon } from "../connect.ts";
 import { startDaemon } from "../start-daemon.ts";
 import { type Call, type CallOptions, type Commands, commandsOver, type Input } from "./commands.ts";
-import { redial, Session } from "./session.ts";
+import { redial, Session, waitForAgent } from "./session.ts";
 import { subscribe, type Update } from "./subscription.ts";
-import { waitForAgent } from "./wait.ts";
 
 export interface ConnectOptions {
   /** With `false`, a daemon that was stopped, or never started, is an error. */

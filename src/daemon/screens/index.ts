@@ -2,15 +2,59 @@
 
 import { RadarError } from "../../model/errors.ts";
 import { attentionOrder } from "../../model/state.ts";
-import type { Feature } from "../feature.ts";
+import type { Places } from "../../protocol/views.ts";
+import type { Feature, HandlersOf } from "../feature.ts";
+import { handle, locationOf } from "../fleet/handles.ts";
 import type { Runtime } from "../runtime.ts";
 import { Attachments } from "./attachments.ts";
 import { Peeks } from "./peeks.ts";
 import { farAgent, isShowable, radarCommand, remoteRows } from "./shown.ts";
-import { placesOf, surveyMethods } from "./surveys.ts";
 import { lookUp, running } from "./targets.ts";
 
 const HISTORY_LINES = 50_000;
+
+// Facts that are too costly or too private for every row, gathered when a dashboard asks.
+const MAX_COMMAND = 256;
+
+function placesOf({ observer, places }: Runtime): Places {
+  const workspaces = observer.servers.all().flatMap((server) =>
+    server.workspaces().map(({ id, name, directory: cwd }) => {
+      const { mux } = server;
+      return { id: handle(mux, id), name, server: mux.name, cwd, adopted: !mux.own };
+    }),
+  );
+  const panes = places.vacant().map(({ server: { mux }, info }) => ({
+    id: handle(mux, info.id),
+    server: mux.name,
+    workspace: info.workspaces[0].name,
+    tab: info.tabName,
+    location: locationOf(mux, info),
+    pid: info.pid,
+  }));
+  return { workspaces, panes };
+}
+
+function surveyMethods(runtime: Runtime): HandlersOf<"survey.panes" | "survey.binaries"> {
+  const { fleet, observer, places, processReports } = runtime;
+  return {
+    "radar.survey.panes": async () => {
+      const targets = places.vacant();
+      const [panes, processes] = await Promise.all([places.paneViews(targets), processReports.of(targets, false)]);
+      return {
+        panes: panes.map((pane, index) => {
+          const process = processes[index] ?? null;
+          const argv = process?.holder === "program" && process.pid ? observer.processes.argv(process.pid) : null;
+          const [program = process?.name, ...args] = argv ?? [];
+          const running = argv && [program?.split("/").at(-1), ...args].join(" ").slice(0, MAX_COMMAND);
+          return { ...pane, process, running };
+        }),
+      };
+    },
+    "radar.survey.binaries": async ({ agents }) => ({
+      stale: (await processReports.staleAmong(agents.flatMap((id) => fleet.byId(id) ?? []))).map(({ id }) => id),
+    }),
+  };
+}
 
 export function createScreens(runtime: Runtime): Feature {
   const { fleet, observer, places, publisher, lanes, viewOf } = runtime;

@@ -14,12 +14,10 @@ const KEYS_PER_COMMAND = 256;
 // tmux can drop the last output of a program that exits, so the status travels in the output and the pane stays.
 const WRAPPER = `trap : INT; (eval "$RADAR_PTY_COMMAND"); printf '\\033]radar-exit;%s\\007' $?; exec cat >/dev/null`;
 
-/* biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are escape sequences */
 const EXIT = /\x1b\]radar-exit;(\d+)\x07/;
 /** This server answers them. If the real terminal did too, its answers would arrive as typing. */
 const QUERIES = /\x1b\[(>?0?c|>0?q|\??\d*n|1[4-9]t|\??\d+\$p)|\x1b\](1[012]|4;\d+);\?(\x07|\x1b\\)/g;
 const UNFINISHED = /\x1b(\[[\d;?>$]{0,16}|\][\w;?-]{0,16}\x1b?)?$/;
-/* biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are escape sequences */
 
 /** Takes output in any pieces, one character to a byte, and gives what the real terminal should get. */
 export class OutputFilter {

@@ -1,5 +1,6 @@
 // The only place where text becomes tmux syntax.
 import { randomBytes } from "node:crypto";
+import { shellQuote } from "../../system/programs.ts";
 
 export type Command = readonly string[];
 
@@ -61,4 +62,11 @@ export function parseRecords(output: string): OutputRecord[] {
       const body = fields.pop()?.slice(1) ?? "";
       return { tag, fields: canary === CANARY ? fields : fields.map(withoutEscapes), body };
     });
+}
+
+/** A shell line by which a pane has all its later output sent through a pipeline of programs. */
+export function pipeOwnPane(tmux: string, pipeline: readonly (readonly string[])[]): string {
+  const reader = `exec ${pipeline.map((argv) => argv.map(shellQuote).join(" ")).join(" | ")}`;
+  // tmux expands it as a time, and then as a format.
+  return `${shellQuote(tmux)} pipe-pane -O -t "$TMUX_PANE" ${shellQuote(literal(reader).replaceAll("%", "%%"))}`;
 }

@@ -30,15 +30,8 @@ export function harnessTable(harnesses: readonly Harness[]): string {
   return table([["NAME", "KIND", "STATE", "RESTARTS", "WHEN", "DETAIL"], ...rows]);
 }
 
-function executionRow({
-  started_at,
-  ended_at,
-  trigger,
-  outcome,
-  code,
-  problem,
-  count,
-}: HarnessExecution): (string | null)[] {
+function executionRow(execution: HarnessExecution): (string | null)[] {
+  const { started_at, ended_at, trigger, outcome, code, problem, count } = execution;
   const ran = count === 1 && ended_at !== started_at;
   const facts = [code !== null && `status ${code}`, ran && age(Date.parse(ended_at) - Date.parse(started_at)), problem];
   return [started_at, trigger, count > 1 ? `${outcome} ×${count}` : outcome, joined(...facts)];

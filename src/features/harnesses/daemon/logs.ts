@@ -4,7 +4,7 @@ import { appendFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Secrets } from "../../../model/censor.ts";
 import { RadarError } from "../../../model/errors.ts";
-import { pipeOwnPane } from "../../../mux/tmux/pipe.ts";
+import { pipeOwnPane } from "../../../mux/tmux/syntax.ts";
 import type { Results } from "../../../protocol/methods.ts";
 import { ensurePrivateFolder, listFolder, readRange } from "../../../system/files.ts";
 import { shellQuote } from "../../../system/programs.ts";

@@ -2,11 +2,12 @@
 
 import { join } from "node:path";
 import type { Keeper, StartOptions } from "../../../daemon/feature.ts";
+import type { Variables } from "../../../daemon/lifecycle/launch-plan.ts";
 import { alreadyRunning, notSettled } from "../../../daemon/lifecycle/starter.ts";
 import { log, logFault } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, isRecoverable, workerOf } from "../../../model/agent.ts";
-import type { Censor } from "../../../model/censor.ts";
+import { type Censor, censorFor, type Secrets } from "../../../model/censor.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
 import type { Failure } from "../../../model/state.ts";
 import { attempt } from "../../../model/values.ts";
@@ -16,10 +17,10 @@ import { type Entry, isOneShot, restartOf } from "../model/entries.ts";
 import type { Declared } from "../model/fields.ts";
 import { type Effect, type Event, failureWords, isActive, type Job, type Policy, step } from "../model/machine.ts";
 import { parseSchedule } from "../model/schedule.ts";
+import { secretsOf } from "../model/secrets.ts";
 import type { History } from "./history.ts";
 import { Log } from "./logs.ts";
 import type { Planner } from "./plan.ts";
-import { KnownSecrets } from "./secrets.ts";
 import { clientFor, readyServer, spawn } from "./spawn.ts";
 
 /** What is kept of a harness from one daemon to the next. */
@@ -59,6 +60,23 @@ function digestOf(declared: Declared): string {
   const place = [declared.workdir, declared.env_file, declared.backend, declared.tmux_socket];
   const keys = [harness, args, prompt, prompt_file, model, auto_accept, max_turns, quiet, place];
   return hash(JSON.stringify(keys), 16);
+}
+
+// The values of one harness's env file, for as long as its agent may still show them.
+/** A resumed conversation draws again what was printed before the file was edited. */
+const KEPT_VERSIONS = 4;
+
+class KnownSecrets {
+  list: Secrets = [];
+  censor: Censor | undefined;
+  private versions: Variables[] = [];
+
+  add(variables: Variables): void {
+    const others = this.versions.filter((version) => JSON.stringify(version) !== JSON.stringify(variables));
+    this.versions = [...others, variables].slice(-KEPT_VERSIONS);
+    this.list = secretsOf(...this.versions);
+    this.censor = censorFor(this.list);
+  }
 }
 
 export class Supervised implements Keeper {

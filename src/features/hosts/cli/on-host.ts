@@ -4,11 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { needTerminal } from "../../../cli/output.ts";
 import { requestId } from "../../../client/client.ts";
 import { connect, reconnect } from "../../../client/connect.ts";
+import { Daemon } from "../../../client/daemon.ts";
 import { type Command, type CommandResult, type Context, usageError } from "../../../commands/command.ts";
 import { commandLine } from "../../../commands/command-line.ts";
 import { codeOf, RadarError } from "../../../model/errors.ts";
+import { noSuch } from "../../../model/names.ts";
+import type { Method, Params, Results } from "../../../protocol/methods.ts";
+import type { Snapshot } from "../../../protocol/views.ts";
 import { LOCAL } from "../model/names.ts";
-import { HostDaemon } from "./host-daemon.ts";
 import { type RemoteCommand, runRemotely } from "./remote-command.ts";
 
 type Values = Record<string, unknown>;
@@ -16,6 +19,54 @@ type Values = Record<string, unknown>;
 const RUNS_HERE = /^(launch|attach|next|start|stop|restart|logs|(agent|op|workspace|pane) .*)$/;
 const SETTLE_MS = 60_000;
 const RETRY_MS = 300;
+
+/** Another machine's daemon, reached through this one's. Views stay here, and so does the environment. */
+class HostDaemon extends Daemon {
+  override readonly host: string;
+  override readonly scoped = true;
+  private readonly cwd: string;
+
+  /** `cwd`: the directory as the user gave it, which only that machine can resolve. */
+  constructor(host: string, cwd = "~") {
+    super();
+    this.host = host.normalize("NFC");
+    this.cwd = cwd;
+  }
+
+  override async call<M extends Method>(
+    method: M,
+    params: Params<M> | (() => Params<M>),
+    id = requestId(),
+  ): Promise<Results[M]> {
+    const { host } = this;
+    if (method === "radar.snapshot") return (await this.snapshot()) as Results[M];
+    if (method === "radar.view.next") {
+      await this.snapshot();
+      return super.call(method, { host } as Params<M>, id);
+    }
+    if (host === LOCAL || method.startsWith("radar.view.")) return super.call(method, params, id);
+    const wrapped = (): Params<"radar.host.call"> => {
+      const given = typeof params === "function" ? params() : params;
+      const { env: _env, caller: _caller, ...rest } = given as Record<string, unknown>;
+      return { host, method, params: rest.cwd === undefined ? rest : { ...rest, cwd: this.cwd } };
+    };
+    return (await super.call("radar.host.call", wrapped, id)) as Results[M];
+  }
+
+  private async snapshot(): Promise<Snapshot> {
+    const { host } = this;
+    const whole = await super.call("radar.snapshot", {});
+    const hosts = whole.sections.hosts ?? [];
+    const names = hosts.map(({ name }) => name);
+    if (host !== LOCAL && !names.includes(host)) throw noSuch("host", host, names, "radar host list");
+    return {
+      ...whole,
+      agents: whole.agents.filter((agent) => agent.host === host),
+      servers: host === LOCAL ? whole.servers : [],
+      sections: { hosts: hosts.filter(({ name }) => name === host) },
+    };
+  }
+}
 
 /** `repeatable`: running it again after a cut does nothing twice. `unsettled` is what to say if it cannot be. */
 async function runAcrossCuts(

@@ -3,14 +3,17 @@
 
 import { randomUUID } from "node:crypto";
 import { unwatchFile, watchFile } from "node:fs";
+import { callerPlace } from "../../../client/caller.ts";
 import type { Client } from "../../../client/client.ts";
 import { findDaemon } from "../../../client/connect.ts";
 import { codeOf, messageOf, RadarError, relayedError } from "../../../model/errors.ts";
 import type { Params } from "../../../protocol/methods.ts";
+import type { Location } from "../../../protocol/views.ts";
 import { resolvePaths } from "../../../system/paths.ts";
-import type { Assignment, ChannelName, Execution, Facts } from "../model/types.ts";
+import { currentPlatform } from "../../../system/processes/platform.ts";
+import { NO_BOOT_ID } from "../model/join.ts";
+import type { Assignment, ChannelName, Claim, Execution, Facts } from "../model/types.ts";
 import { ChannelWriter, type Signature, type Topic } from "./channel-writer.ts";
-import { ownBirth, ownLocation } from "./location.ts";
 
 export interface PublisherOptions {
   /** The name of the publishing program. */
@@ -39,6 +42,30 @@ const EXCHANGE_TIMEOUT_MS = 5000;
 const FIRST_RETRY_MS = 250;
 /** A new pane can take a moment to be listed, and a registration cannot be corrected afterwards. */
 const PANE_LOOKUPS = 4;
+
+// What lets the daemon join a registration to a pane: which process this is, and where it runs.
+function ownBirth(): Claim | undefined {
+  const birth = currentPlatform().processes.info(process.pid)?.birth;
+  return birth && { boot_id: birth.bootId || NO_BOOT_ID, pid: birth.pid, start_ticks: birth.startTicks };
+}
+
+/** `unlisted`: the daemon watches this process's server, and does not show its pane. */
+async function ownLocation(client: Client): Promise<Location | "unlisted" | undefined> {
+  const { tmux, pane, herdr } = callerPlace() ?? {};
+  const inTmux = tmux && pane ? [{ socket: tmux.split(",").slice(0, -2).join(","), pane }] : [];
+  const seats = [...inTmux, ...(herdr ? [herdr] : [])];
+  if (seats.length === 0) return undefined;
+  const { servers } = await client.call("radar.server.status", {});
+  const watched = seats.flatMap(({ socket, pane: id }) =>
+    servers.flatMap((server) => (server.socket === socket ? { instance: server.name, id } : [])),
+  );
+  if (watched.length === 0) return undefined;
+  const locations = (await client.call("radar.pane.list", {})).panes.map(({ location }) => location);
+  const [found] = watched.flatMap(({ instance, id }) =>
+    locations.filter((at) => at.instance === instance && [id, `${at.backend}:${instance}:${id}`].includes(at.pane)),
+  );
+  return found ?? "unlisted";
+}
 
 export class Publisher {
   private readonly leaseMs: number;

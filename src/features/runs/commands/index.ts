@@ -102,7 +102,7 @@ const get = command({
   example: "3f2a9c1e07",
   access: "read",
   input: { run: RUN },
-  run: async ({ run }, { daemon }) => shown((await daemon.call("radar.run.get", { run })).run),
+  run: request("radar.run.get", ({ run }) => runSheet(run)),
 });
 
 const wait = command({

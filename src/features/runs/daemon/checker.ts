@@ -1,6 +1,7 @@
 // Runs a Target's criteria in a Draft, and ties the results to the exact tree that they saw.
 import { lineCounts } from "../../../model/diff.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { oncePerKey } from "../../../model/values.ts";
 import { changedAmong, changesBetween } from "../../../system/git/compare.ts";
 import { Git, withoutRepository } from "../../../system/git/git.ts";
 import { hasCheckout } from "../../../system/git/repository.ts";
@@ -12,8 +13,9 @@ import type { Worktrees } from "../../worktrees/api.ts";
 import { faultOf } from "../model/judge.ts";
 import type { Attempt, Check, CheckResult, Evidence, Round, RunRecord } from "../model/types.ts";
 import { inCleanCheckout, outsideTree, projectFor } from "./clean-checkout.ts";
-import { redefinitions } from "./definitions/changes.ts";
-import { treesOf } from "./trees.ts";
+import { redefinitions, type Trees } from "./definitions/changes.ts";
+import type { Reader } from "./definitions/reach.ts";
+import type { Hunk } from "./definitions/tests.ts";
 
 const KEPT_BYTES = 16 * 1024;
 const MAX_PATHS = 50;
@@ -128,6 +130,35 @@ async function checkClean(checking: Checking, round: Round, outside: string[], w
   const { result: evidence = [], hasSetup = true, setupFailure = null } = done;
   const clean = { outside: outside.slice(0, MAX_PATHS), hasSetup, setupFailure };
   return { round: { ...round, at: Date.now(), results: resultsOf(evidence), clean }, evidence };
+}
+
+// The base and a checked tree, as the search for changed checks reads them.
+const MAX_FILE_BYTES = 4 << 20;
+
+function readerOf(git: Git, tree: string): Reader {
+  return oncePerKey(async (path) => {
+    const { status, stdout } = await git.try(["cat-file", "blob", `${tree}:${path}`], { maxBytes: MAX_FILE_BYTES });
+    return status === 0 ? stdout.toString() : null;
+  });
+}
+
+function treesOf(git: Git, base: string, tree: string): Trees {
+  return {
+    base: readerOf(git, base),
+    draft: readerOf(git, tree),
+    async hunks(path) {
+      const compare = ["diff-tree", "-r", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv"];
+      const { stdout } = await git.run([...compare, base, tree, "--", `:(top,literal)${path}`], {
+        maxBytes: MAX_FILE_BYTES,
+      });
+      const [, ...stretches] = stdout.toString().split(/^@@ .*\n/m);
+      return stretches.map((stretch): Hunk => {
+        const marked = (sign: string): string[] =>
+          stretch.split("\n").flatMap((line) => (line[0] === sign ? line.slice(1) : []));
+        return { removed: marked("-"), added: marked("+") };
+      });
+    },
+  };
 }
 
 async function redefinedIn({ run, attempt }: Checking, git: Git, tree: string): Promise<string[]> {

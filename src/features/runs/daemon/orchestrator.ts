@@ -73,11 +73,8 @@ export function orchestratorMethods(
       });
       const run = book.find(id);
       const session = run.attempts[0]?.sessions[index] as Session;
-      await book.until(
-        run,
-        () => !!(sessions.factsOf(session).delivery ?? session.problem ?? run.verdict),
-        call.connection.closed,
-      );
+      const isSettled = (): boolean => !!(sessions.factsOf(session).delivery ?? session.problem ?? run.verdict);
+      await book.until(run, isSettled, call.connection.closed);
       if (!sessions.factsOf(session).delivery)
         throw new RadarError(
           "session_failed",
