@@ -9,10 +9,10 @@ import { type Context, integer, repeated } from "./command.ts";
 export const UNTIL = repeated("STATE", "end the wait at this state (default: idle, done or blocked)", STATES);
 export const TIMEOUT = integer("MS", "give up waiting after this many milliseconds");
 
-export interface WaitRequest {
+interface WaitRequest {
   agent: string;
-  until?: State[] | undefined;
-  delivery?: string | undefined;
+  until?: State[];
+  delivery?: string;
   deadline: number | undefined;
 }
 

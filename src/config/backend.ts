@@ -5,7 +5,7 @@ import { type Env, resolvePaths } from "../system/paths.ts";
 import { loadConfig } from "./load.ts";
 import { BACKENDS, type Config } from "./schema.ts";
 
-export type Backend = (typeof BACKENDS)[number];
+type Backend = (typeof BACKENDS)[number];
 
 export function backendOf({ daemon }: Config, env: Env = process.env): Backend {
   const given = env.RADAR_CONTROL_BACKEND?.trim().toLowerCase();

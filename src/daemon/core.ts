@@ -1,8 +1,7 @@
 import type { AgentRecord } from "../model/agent.ts";
 import type { Clock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
-import type { Feature, Keeper, StartOptions } from "./feature.ts";
-import { firstOf } from "./feature.ts";
+import { type Feature, firstOf, type Keeper, type StartOptions } from "./feature.ts";
 import type { Fleet } from "./fleet/fleet.ts";
 import type { Observer } from "./observe/observer.ts";
 import type { Lanes } from "./operations/lanes.ts";

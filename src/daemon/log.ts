@@ -22,6 +22,15 @@ export function onFault(listen: (error: unknown) => unknown): void {
   faultListener = listen;
 }
 
+/** For a write that the daemon can go on without, as when the disk is full. */
+export function tryToStore(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    logFault("store write failed", error);
+  }
+}
+
 /** An error's message can quote outside text, so only its kind and where it was thrown are logged. */
 export function logFault(event: string, error: unknown): void {
   noteShortage(error);

@@ -1,7 +1,7 @@
 import { Collection } from "../store/collection.ts";
 import { latestSetAside } from "../store/damage.ts";
 import type { Db } from "../store/database.ts";
-import { log, logFault } from "./log.ts";
+import { log, tryToStore } from "./log.ts";
 
 /** For the first daemon on a new store, which need not be the one that set the damaged store aside. */
 export function setAsideNotices(path: string, db: Db): string[] {
@@ -9,11 +9,7 @@ export function setAsideNotices(path: string, db: Db): string[] {
   const told = new Collection<string>(db, "set-aside");
   if (!aside || told.get("path") === aside) return [];
   log("store set aside", { path: aside });
-  try {
-    told.put("path", aside);
-  } catch (error) {
-    logFault("store write failed", error);
-  }
+  tryToStore(() => told.put("path", aside));
   return [
     `The store was damaged, and is kept as ${aside}. Running agents were found again; queued prompts and history were not.`,
   ];

@@ -24,9 +24,9 @@ export interface PaneInfo {
   dead: boolean;
   inputOff: boolean;
   /** Only from a server that keeps records of agents itself. */
-  containment?: Containment | undefined;
+  containment?: Containment;
   /** The id or path of the conversation that such a server resumes in it after a restart. */
-  conversation?: string | undefined;
+  conversation?: string;
 }
 
 /** A person's terminal, attached to the server. */
@@ -84,13 +84,13 @@ export type Destination = { id: string; directory?: string } | { name: string; d
 
 /** Where a client of Radar sits, as its environment tells it. */
 export interface Caller {
-  tmux?: string | undefined;
-  pane?: string | undefined;
+  tmux?: string;
+  pane?: string;
   herdr?: { socket: string; pane: string } | undefined;
 }
 
 /** Being stopped by Radar, and piping a pane's output into a log. */
-export type Ability = "stop" | "log";
+type Ability = "stop" | "log";
 
 /**
  * One server of panes. Whatever acts on a pane does so only in the instance of the server that issued its id,

@@ -18,7 +18,7 @@ export interface ViewerOptions {
   borrowed: { name: string; pane: string } | null;
   trueColour: boolean;
   /** It is shown inside a viewer on another machine, which has the keys and the ribbon. */
-  bare?: boolean | undefined;
+  bare?: boolean;
 }
 
 /** Throwaway sessions that each show one subject, with keys and a status line of their own. */

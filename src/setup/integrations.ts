@@ -19,7 +19,7 @@ import { hasHooks, withHooks, withoutHooks } from "./hook-settings.ts";
 import { hasStatusLine, withoutStatusLine, withStatusLine } from "./status-line-settings.ts";
 import { HEADER, hasTools, withoutTools, withTools } from "./tool-settings.ts";
 
-export interface IntegrationStatus {
+interface IntegrationStatus {
   kind: string;
   installed: boolean;
   path: string;

@@ -4,7 +4,7 @@ import { constants } from "node:os";
 import { attempt } from "../model/values.ts";
 import type { Env } from "./paths.ts";
 
-export interface ShellCommand {
+interface ShellCommand {
   command: string;
   cwd: string;
   env: Env;
@@ -14,7 +14,7 @@ export interface ShellCommand {
   signal?: AbortSignal;
 }
 
-export interface ShellResult {
+interface ShellResult {
   /** As in a shell, a signal is 128 plus its number. Null if Radar stopped it. */
   status: number | null;
   stopped: "timeout" | "output" | "cancelled" | null;

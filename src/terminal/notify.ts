@@ -1,6 +1,6 @@
 import { clip, sanitise } from "./text.ts";
 
-export type NotifyMethod = "bell" | "osc9" | "osc777" | "none";
+type NotifyMethod = "bell" | "osc9" | "osc777" | "none";
 
 const MAX_BODY_COLUMNS = 200;
 

@@ -9,9 +9,9 @@ const GIVE_BACK = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b
 const ASK_BACKGROUND = "\x1b]11;?\x1b\\";
 
 const ENDING_SIGNALS = ["SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"] as const;
-export type EndingSignal = (typeof ENDING_SIGNALS)[number];
+type EndingSignal = (typeof ENDING_SIGNALS)[number];
 
-export interface SessionListener {
+interface SessionListener {
   onInput(input: Input): void;
   onBackground(light: boolean): void;
   /** The screen must be drawn afresh, perhaps at a new size. */

@@ -6,7 +6,7 @@ import { freeName, noSuch } from "../../model/names.ts";
 import type { AgentStore } from "../../store/agents.ts";
 import { logFault } from "../log.ts";
 
-export interface AgentEvent {
+interface AgentEvent {
   /** `refreshed`: something that is known of it beside its record has changed, such as its queue. */
   type: Transition | "refreshed" | "removed";
   record: AgentRecord;

@@ -1,8 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Agent, Push, Sections, Server, Snapshot } from "../../protocol/views.ts";
-import type { Clock } from "../../system/clock.ts";
-import { Debouncer } from "../../system/clock.ts";
+import { type Clock, Debouncer } from "../../system/clock.ts";
 import type { Fleet } from "./fleet.ts";
 
 export interface Subscriber {

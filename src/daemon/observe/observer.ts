@@ -18,8 +18,7 @@ import { Reports } from "./reports.ts";
 import type { ServerListener, ServerWatch } from "./server-watch.ts";
 import { ServerSet, type ServerSetOptions } from "./servers.ts";
 import type { Spool } from "./spool.ts";
-import type { TrackedAgent } from "./tracker.ts";
-import { Tracker } from "./tracker.ts";
+import { type TrackedAgent, Tracker } from "./tracker.ts";
 
 /** How often a pane with no agent is checked for one while it draws, and how many quiet ones at each sweep. */
 const SEARCH_PACE_MS = 500;

@@ -2,8 +2,7 @@
 
 import type { FSWatcher } from "node:fs";
 import type { PaneInfo } from "../../mux/multiplexer.ts";
-import type { Clock } from "../../system/clock.ts";
-import { ClockSetbacks } from "../../system/clock.ts";
+import { type Clock, ClockSetbacks } from "../../system/clock.ts";
 import { tryWatch } from "../../system/watch.ts";
 
 interface Sampled {

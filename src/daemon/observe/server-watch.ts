@@ -3,13 +3,11 @@ import { messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import type { Capture, ClientInfo, Inventory, Multiplexer, PaneInfo, WorkspaceInfo } from "../../mux/multiplexer.ts";
 import type { Server } from "../../protocol/views.ts";
-import type { Clock } from "../../system/clock.ts";
-import { Debouncer } from "../../system/clock.ts";
+import { type Clock, Debouncer } from "../../system/clock.ts";
 import type { Platform } from "../../system/processes/platform.ts";
 import { living } from "../../system/processes/source.ts";
 import { logFault } from "../log.ts";
-import type { Looker } from "./pane-sampler.ts";
-import { PaneSampler } from "./pane-sampler.ts";
+import { type Looker, PaneSampler } from "./pane-sampler.ts";
 
 export interface ServerListener {
   /** The server was listed, or found absent or unavailable. The listing began at `takenAt`. */

@@ -13,7 +13,7 @@ export interface Request {
   method: string;
   params: object;
   /** Without it, Radar itself asks. */
-  principal?: Principal | undefined;
+  principal?: Principal;
 }
 
 /** Who makes a call. */

@@ -9,8 +9,8 @@ import type { PaneTarget } from "../observe/server-watch.ts";
 import type { Runtime } from "../runtime.ts";
 
 export interface Named {
-  agent?: string | undefined;
-  pane?: string | undefined;
+  agent?: string;
+  pane?: string;
 }
 
 export interface Found {

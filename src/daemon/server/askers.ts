@@ -2,10 +2,8 @@
 
 import { isInteractive, recognise } from "../../agents/recognise.ts";
 import type { AgentRecord } from "../../model/agent.ts";
-import type { Birth } from "../../model/process.ts";
-import { sameBirth } from "../../model/process.ts";
-import type { Decoded } from "../../protocol/request.ts";
-import { type Sender, senderOf } from "../../protocol/request.ts";
+import { type Birth, sameBirth } from "../../model/process.ts";
+import { type Decoded, type Sender, senderOf } from "../../protocol/request.ts";
 import type { Asker } from "../../protocol/views.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import type { Observing } from "../observe/observer.ts";

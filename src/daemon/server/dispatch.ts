@@ -3,8 +3,7 @@
 import { RadarError } from "../../model/errors.ts";
 import { ACCESS } from "../../protocol/method.ts";
 import type { Method } from "../../protocol/methods.ts";
-import type { Call, Feature, Handlers } from "../feature.ts";
-import { firstOf } from "../feature.ts";
+import { type Call, type Feature, firstOf, type Handlers } from "../feature.ts";
 
 export function dispatch(features: readonly Feature[], handlers: Partial<Handlers>, call: Call): unknown {
   const { method, params, declared, principal } = call;

@@ -11,7 +11,7 @@ const HOUR_MS = 3_600_000;
 const two = (number: number): string => String(number).padStart(2, "0");
 
 /** The dashboard's clock also notes when to draw again. */
-export interface Durations {
+interface Durations {
   age(since: string): string;
   until(at: string): string;
 }

@@ -25,7 +25,7 @@ import type { HerdrPane, Snapshot } from "./wire.ts";
 /** Herdr does not say whether anyone is attached. A pane counts as looked at only just after focus has moved to it. */
 const GLANCE_MS = 3000;
 
-export interface HerdrServerOptions extends Pick<Multiplexer, "name" | "socket" | "own"> {
+interface HerdrServerOptions extends Pick<Multiplexer, "name" | "socket" | "own"> {
   processes: ProcessSource;
 }
 

@@ -9,7 +9,7 @@ import { COMMAND_TIMEOUT_MS, commandFailed, unresponsive } from "./transport.ts"
 
 const END_OF_REPLY = `${MARK}end`;
 
-export interface Reply {
+interface Reply {
   output: string;
   complaint: string | null;
 }

@@ -14,8 +14,8 @@ import { findProgram } from "../../system/programs.ts";
 
 const HOW_TO_INSTALL = "Install tmux 3.2 or later (apt install tmux, dnf install tmux, brew install tmux).";
 
-export function findTmux(env: Env = process.env): { path: string; version: string } {
-  const path = findProgram("tmux", env.PATH);
+export function findTmux(): { path: string; version: string } {
+  const path = findProgram("tmux", process.env.PATH);
   if (!path) throw new RadarError("tmux_missing", `tmux is not on PATH. ${HOW_TO_INSTALL}`);
   const printed = spawnSync(path, ["-V"], { encoding: "utf8", timeout: 10_000 }).stdout?.trim() ?? "";
   if (!printed.startsWith("tmux "))

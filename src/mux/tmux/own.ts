@@ -44,7 +44,7 @@ const REQUIRED: Command[] = [
   ...SILENT_EVENTS.map((event) => ["set-hook", "-g", `${event}[77]`, ANNOUNCE]),
 ];
 
-export interface OwnServerOptions {
+interface OwnServerOptions {
   socket: string;
   binary: string;
   /** The user's tmux settings for this server, if they have any. */

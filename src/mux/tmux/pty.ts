@@ -36,7 +36,7 @@ export class OutputFilter {
   }
 }
 
-export interface PtyOptions {
+interface PtyOptions {
   /** A private folder for its socket. */
   folder: string;
   size: PaneSize;
@@ -46,7 +46,7 @@ export interface PtyOptions {
   onExit(status: number): void;
 }
 
-export interface Pty {
+interface Pty {
   /** Pause it to hold the program's output back. */
   source: Readable;
   write(bytes: Buffer): void;

@@ -39,7 +39,7 @@ function newPaneIn(output: string): PaneRef {
   return { serverBirth: `${pid}-${startTime}`, id };
 }
 
-export interface TmuxServerOptions extends Pick<Multiplexer, "name" | "socket" | "own"> {
+interface TmuxServerOptions extends Pick<Multiplexer, "name" | "socket" | "own"> {
   transport: Transport;
   /** A private folder. Text reaches tmux through it, and so stays out of every command line and log. */
   scratch(): string;

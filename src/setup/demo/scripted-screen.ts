@@ -1,6 +1,6 @@
 // What the scripted agent draws: the layout of Claude Code, plainly labelled as an imitation.
 
-export interface ScriptedDialog {
+interface ScriptedDialog {
   heading: string[];
   choices: string[];
   selected: number;

@@ -18,7 +18,7 @@ export interface Copy {
 }
 
 /** The id that git would give the file, in the hash that `sample` is of. */
-export async function blobOf(file: string | Buffer, size: number, sample: string): Promise<string> {
+async function blobOf(file: string | Buffer, size: number, sample: string): Promise<string> {
   const hash = createHash(sample.length > 40 ? "sha256" : "sha1").update(`blob ${size}\0`);
   for await (const chunk of createReadStream(file)) hash.update(chunk);
   return hash.digest("hex");

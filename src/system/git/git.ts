@@ -7,7 +7,7 @@ import { codeOf, RadarError } from "../../model/errors.ts";
 import { attempt } from "../../model/values.ts";
 import type { Env } from "../paths.ts";
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Buffer;
   /** Reading stops here, and the reply is marked as cut. Without it, a reply past the usual limit is an error. */
   maxBytes?: number;

@@ -15,7 +15,7 @@ const NUL = Buffer.alloc(1);
 /** With the date fixed too, the same work always gives the same commit. */
 const TIMELESS = { ...AS_RADAR, GIT_AUTHOR_DATE: "@1000000000 +0000", GIT_COMMITTER_DATE: "@1000000000 +0000" };
 
-export interface Sizing {
+interface Sizing {
   taken: DirtyFile[];
   /** Too large or too many to read at every look, or repositories of their own. */
   skipped: string[];
@@ -155,7 +155,7 @@ export function standIn(git: Git, tree: string, parents: readonly string[]): Pro
   return git.with(TIMELESS).text(["commit-tree", "-m", "-", ...parents.flatMap((parent) => ["-p", parent]), tree]);
 }
 
-export interface TrialMerge {
+interface TrialMerge {
   tree: string;
   conflicts: string[];
 }

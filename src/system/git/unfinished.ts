@@ -5,7 +5,7 @@ import { readText } from "../files.ts";
 import type { Git } from "./git.ts";
 import { commitOf, gitFolderOf } from "./repository.ts";
 
-export interface Unfinished {
+interface Unfinished {
   /** Git's command, such as `rebase`. */
   command: string;
   /** The branch that it will return to, where it has left that for a detached head. */

@@ -59,7 +59,7 @@ function exists(pid: number): boolean {
 const ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", "\\": "\\" };
 
 /** lsof prints `é` as `\xc3\xa9`. Some versions leave a backslash as it is, so the name as printed may be the true one. */
-export function unescapeName(printed: string): string {
+function unescapeName(printed: string): string {
   if (!printed.includes("\\") || existsSync(printed)) return printed;
   return printed.replace(/(?:\\x[\da-f]{2})+|\\([bfnrt\\])/gi, (all, letter?: string) =>
     letter ? (ESCAPES[letter] ?? all) : Buffer.from(all.replaceAll("\\x", ""), "hex").toString(),

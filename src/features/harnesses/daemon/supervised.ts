@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Keeper, StartOptions } from "../../../daemon/feature.ts";
 import type { Variables } from "../../../daemon/lifecycle/launch-plan.ts";
 import { alreadyRunning, notSettled } from "../../../daemon/lifecycle/starter.ts";
-import { log, logFault } from "../../../daemon/log.ts";
+import { log, logFault, tryToStore } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, isRecoverable, workerOf } from "../../../model/agent.ts";
 import { type Censor, censorFor, type Secrets } from "../../../model/censor.ts";
@@ -267,12 +267,7 @@ export class Supervised implements Keeper {
 
   private save(durably: boolean): void {
     const { stored, shared } = this;
-    try {
-      if (durably) shared.store.putDurably(stored.name, stored);
-      else shared.store.put(stored.name, stored);
-    } catch (error) {
-      logFault("store write failed", error);
-    }
+    tryToStore(() => shared.store[durably ? "putDurably" : "put"](stored.name, stored));
   }
 
   /** Whatever could refuse does so before anything is stopped, or wanted. */
@@ -306,11 +301,8 @@ export class Supervised implements Keeper {
     const { services, history } = this.shared;
     const { name, agent } = this.stored;
     if (effect.type === "record") {
-      try {
-        history.add(name, effect.execution, !ran && effect.execution.outcome === "failed" ? this.problem : null);
-      } catch (error) {
-        logFault("store write failed", error);
-      }
+      const problem = !ran && effect.execution.outcome === "failed" ? this.problem : null;
+      tryToStore(() => history.add(name, effect.execution, problem));
     } else if (effect.type === "halt") {
       const halt = async (): Promise<void> => this.record && this.halt(this.record);
       services.lanes.run(agent, halt).catch((error) => logFault("a harness could not be stopped", error));

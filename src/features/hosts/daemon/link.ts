@@ -32,7 +32,7 @@ const KILL_AFTER_MS = 2000;
 
 export type News = Exclude<FromBridge, { type: "reply" | "pong" }>;
 
-export interface LinkEvents {
+interface LinkEvents {
   onNews(news: News): void;
   /** Something has come after a silence. */
   onHeard(): void;

@@ -18,7 +18,7 @@ export interface HostRecord extends Route, Pick<Host, "identity" | "home" | "ver
   variables: Record<string, string>;
 }
 
-export interface MachineContext {
+interface MachineContext {
   /** That of this daemon, by which it knows itself at the far end. */
   stateDir: string;
   clock: Clock;

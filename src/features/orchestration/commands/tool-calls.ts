@@ -16,7 +16,7 @@ export interface ToolHost {
 export interface ToolCall {
   name: string;
   args: unknown;
-  signal?: AbortSignal | undefined;
+  signal?: AbortSignal;
   /** Called every few seconds while it runs. */
   onProgress?: ((seconds: number, message: string) => void) | undefined;
 }

@@ -24,7 +24,7 @@ export interface Edge {
   former?: boolean;
 }
 
-export interface Powers extends Grant {
+interface Powers extends Grant {
   agent: string;
   orchestrator: boolean;
 }

@@ -4,7 +4,7 @@ export interface Theme {
   fg(colour: string, text: string): string;
 }
 
-export interface Component {
+interface Component {
   render(width: number): string[];
   invalidate(): void;
 }

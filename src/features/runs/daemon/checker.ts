@@ -71,7 +71,7 @@ export interface Checking {
   signal: AbortSignal;
 }
 
-export interface Checked {
+interface Checked {
   round: Round;
   evidence: Evidence[];
 }

@@ -8,8 +8,7 @@ import { Git, SLOW, withoutRepository } from "../../../system/git/git.ts";
 import { Scratch } from "../../../system/git/scratch.ts";
 import type { Env } from "../../../system/paths.ts";
 import { runShell } from "../../../system/shell-command.ts";
-import type { WorktreeRecord, Worktrees } from "../../worktrees/api.ts";
-import { loadProject, type Project } from "../../worktrees/api.ts";
+import { loadProject, type Project, type WorktreeRecord, type Worktrees } from "../../worktrees/api.ts";
 import type { Attempt, RunRecord } from "../model/types.ts";
 
 const INSTALL_TIMEOUT_MS = 10 * 60_000;
@@ -81,7 +80,7 @@ async function cutLinksInto(draft: string, path: string): Promise<void> {
   }
 }
 
-export interface CleanOrder {
+interface CleanOrder {
   run: RunRecord;
   attempt: Attempt;
   commit: string;

@@ -1,5 +1,4 @@
-import type { TurnOwner } from "../../../daemon/delivery/turns.ts";
-import { newPrompt } from "../../../daemon/delivery/turns.ts";
+import { newPrompt, type TurnOwner } from "../../../daemon/delivery/turns.ts";
 import { inheritable, missingVariables, type Variables } from "../../../daemon/lifecycle/launch-plan.ts";
 import { asRadar } from "../../../daemon/operations/operations.ts";
 import type { Services } from "../../../daemon/services.ts";

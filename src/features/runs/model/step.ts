@@ -1,6 +1,5 @@
 // What an attempt needs next, from what is stored of it and how its agents stand. A new daemon asks the same question.
-import type { Chore, TurnFacts, Waiting } from "../../../model/turn.ts";
-import { held, turnError, turnStep, wait } from "../../../model/turn.ts";
+import { type Chore, held, type TurnFacts, turnError, turnStep, type Waiting, wait } from "../../../model/turn.ts";
 import { isOver } from "./judge.ts";
 import type { Attempt, Session } from "./types.ts";
 

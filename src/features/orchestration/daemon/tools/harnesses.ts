@@ -33,7 +33,7 @@ export function harnessTools({ services, family, callers }: OrchestrationParts):
    */
   async function act(
     verb: "start" | "stop" | "restart",
-    { from, name }: { from?: Origin | undefined; name: string },
+    { from, name }: { from?: Origin; name: string },
     { id, principal }: Call,
   ): Promise<HarnessStanding> {
     const caller = callers.admit(from, "write");

@@ -23,7 +23,7 @@ function within<T extends Said>(said: T, length: number): T {
 }
 
 export function acrossHosts({ callers, hosts }: OrchestrationParts, here: AboutAgents): AboutAgents {
-  function onOne<P extends { from?: Origin | undefined; agent_id: string }, R>(
+  function onOne<P extends { from?: Origin; agent_id: string }, R>(
     needed: "read" | "write",
     local: (params: P, call: Call) => R | Promise<R>,
   ): (params: P, call: Call) => R | Promise<R> {
