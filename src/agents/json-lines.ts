@@ -45,6 +45,8 @@ export interface Part {
 const FILE_SPAN = 2 ** 40;
 const START_BYTES = 200;
 const SAMPLES = 64;
+/** A caller gets its turn after so much, though nothing in it was wanted. */
+const QUIET_BYTES = 1 << 20;
 /** Each search for a record that is not there reads the whole file. */
 const MAX_MISSES = 3;
 const TOO_LONG = `A record of over ${MAX_LINE_BYTES >> 20} MiB was passed over.`;
@@ -103,12 +105,20 @@ class Reading {
     }
     for (const [index, file] of this.files.entries()) {
       const [base, sizes] = [index * FILE_SPAN, sizesBefore(index)];
-      for (const line of linesAfter(file, Math.max(0, cursor.position - base))) {
+      const moveTo = (line: Line): void => {
         cursor.seen = sizes;
         cursor.position = base + line.end;
         cursor.mark = markOf(file, line);
-        yield (marks.test(line.bytes?.toString("latin1") ?? "") && recordOf(line)) || undefined;
+      };
+      let passed: Line | undefined;
+      for (const line of linesAfter(file, Math.max(0, cursor.position - base))) {
+        passed = line;
+        const record = marks.test(line.bytes?.toString("latin1") ?? "") && recordOf(line);
+        if (!record && base + line.end < cursor.position + QUIET_BYTES) continue;
+        moveTo(line);
+        yield record || undefined;
       }
+      if (passed) moveTo(passed);
     }
   }
 

@@ -178,8 +178,8 @@ export interface Conversation {
   /** Every record written since the cursor, rewound ones too, oldest first. The cursor moves with each step. */
   after(cursor: Cursor): Generator<Step>;
   /**
-   * The same records as the agent wrote them, and much faster: it follows no rewind, and may give undefined for one that
-   * does not match `marks`. Null says that the file was replaced, and it starts again.
+   * The same records as the agent wrote them, and much faster: it follows no rewind, and may leave out their text, and
+   * those that do not match `marks`. Undefined is only a chance to stop. Null says that the file was replaced, and it starts again.
    */
   records(cursor: Cursor, marks: RegExp): Generator<unknown>;
   /** The conversation as it stands, newest step first: from its end, or from before the step at that position. */

@@ -1,7 +1,8 @@
 // Reads transcripts into the ledger of usage, and exits. The daemon starts it, and gives it its job on standard input.
 
 import { readFileSync } from "node:fs";
-import { type Job, runJob } from "../features/usage/ledger/job.ts";
+import { runJob } from "../features/usage/ledger/job.ts";
+import type { Job } from "../features/usage/ledger/reader.ts";
 import { codeOf, messageOf } from "../model/errors.ts";
 import { currentBuild } from "../system/build.ts";
 

@@ -46,6 +46,8 @@ export interface ModelRequest {
   cost?: unknown;
   /** A fork's copy of what its parent asked. */
   inherited?: boolean;
+  /** It may be a copy. It counts as this conversation's own, unless another surely made it. */
+  doubtful?: boolean;
   /** The conversation that made it, where the record says. In any other it is inherited. */
   maker?: string | null;
   /** The last checkpoint before it in its file. */

@@ -103,24 +103,30 @@ test.each(KINDS)(
   240_000,
 );
 
-test.runIf(KINDS.includes("claude"))("claude: its own cost counts once across /clear, a kill and a first prompt", async () => {
-  const rig = await startRig();
-  const agent = await rig.start("claude", "a", "--", "At launch");
-  const isExact = () =>
-    expect
-      .poll(async () => (await rig.call("radar.agent.get", { agent: "a" })).agent.usage?.cost_usd / claudeCost(rig.served()))
-      .toBeCloseTo(1, 6);
-  await agent.becomes({ last_answer: "PONG" });
-  await isExact();
-  await rig.prompt("a", "/clear", "--as-command");
-  await agent.becomes({ context: null });
-  await rig.turn("a", "After the clear");
-  await isExact();
-  process.kill((await rig.ok(["agent", "get", "a"])).agent.pid, "SIGKILL");
-  await agent.becomes({ state: "exited" });
-  await rig.ok(["start", "a"]);
-  await rig.turn("a", "After the kill");
-  await isExact();
-  await rig.ok(["stop", "a"]);
-  expect((await rig.ok(["usage"])).usage.total.cost_usd).toBeCloseTo(claudeCost(rig.served()), 6);
-});
+test.runIf(KINDS.includes("claude"))(
+  "claude: its own cost counts once across /clear, a kill and a first prompt",
+  async () => {
+    const rig = await startRig();
+    const agent = await rig.start("claude", "a", "--", "At launch");
+    const isExact = () =>
+      expect
+        .poll(
+          async () =>
+            (await rig.call("radar.agent.get", { agent: "a" })).agent.usage?.cost_usd / claudeCost(rig.served()),
+        )
+        .toBeCloseTo(1, 6);
+    await agent.becomes({ last_answer: "PONG" });
+    await isExact();
+    await rig.prompt("a", "/clear", "--as-command");
+    await agent.becomes({ context: null });
+    await rig.turn("a", "After the clear");
+    await isExact();
+    process.kill((await rig.ok(["agent", "get", "a"])).agent.pid, "SIGKILL");
+    await agent.becomes({ state: "exited" });
+    await rig.ok(["start", "a"]);
+    await rig.turn("a", "After the kill");
+    await isExact();
+    await rig.ok(["stop", "a"]);
+    expect((await rig.ok(["usage"])).usage.total.cost_usd).toBeCloseTo(claudeCost(rig.served()), 6);
+  },
+);

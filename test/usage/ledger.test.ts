@@ -159,7 +159,12 @@ test("two forks each pay their own increase, and with the parent unknown neither
     ["c", 5.5],
   ]) {
     const own = reply(NOON + 9 * MINUTE, {}, { model, session_id: id, sessionId: id });
-    append(claudeFile(home, id), { ...asked, sessionId: id }, own, costState(NOON, 2, total, model));
+    append(
+      claudeFile(home, id),
+      { ...asked, sessionId: id, requestSessionId: "parent" },
+      own,
+      costState(NOON, 2, total, model),
+    );
   }
   expect((await ask()).total).toMatchObject({ input: 3000, cost_usd: null, priced_usd: 0, unpriced: [model] });
   const later = reply(NOON + 20 * MINUTE, {}, { model });

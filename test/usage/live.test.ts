@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectFolder } from "../../src/agents/claude/transcript.ts";
@@ -21,7 +21,7 @@ test("an agent's usage follows its replies and its subagents', and outlasts /cle
   await agent.becomes({ usage: null, context: null });
   expect(existsSync(join(fleet.state, "usage.db"))).toBe(false);
   const first = await begin(fleet, "api");
-  const copied = reply(Date.now() - 60_000, {}, { session_id: "parent", sessionId: "fork" });
+  const copied = reply(Date.now() - 60_000, {}, { requestSessionId: "parent", sessionId: "fork" });
   append(`${first}.jsonl`, copied, reply(Date.now(), { cache_read_input_tokens: 23_000 }));
   await agent.becomes({
     usage: { input: 1000, cache_read: 23_000, cache_write: 0, output: 100, cost_usd: near(0.0114) },
@@ -34,7 +34,10 @@ test("an agent's usage follows its replies and its subagents', and outlasts /cle
 
   await fleet.ok(["agent", "prompt", "api", "/clear", "--as-command"]);
   await agent.becomes({ usage: { input: 2000 }, context: null });
-  append(`${await begin(fleet, "api")}.jsonl`, reply(Date.now(), {}, { model: "own-1" }));
+  append(
+    `${await begin(fleet, "api")}.jsonl`,
+    reply(Date.now(), {}, { model: "own-1", session_id: "before", sessionId: "now" }),
+  );
   await agent.becomes({ usage: { input: 3000, cost_usd: null, unpriced: ["own-1"] }, context: { tokens: 1000 } });
   expect((await fleet.radar(["ls"])).stdout).toMatch(/CONTEXT +COST.*\napi .* 1k +\$0\.02\+\? /);
   expect((await fleet.radar(["agent", "get", "api"])).stdout).toMatch(/cost +\$0\.02\+\? · no price for own-1/);
@@ -49,11 +52,43 @@ test("an agent's usage follows its replies and its subagents', and outlasts /cle
   expect(byKey((await fleet.ok(["usage", "--by", "agent"])).usage).web.input).toBe(4000);
 });
 
+test("what an agent used while no daemon ran is counted, though it has ended since", async () => {
+  const fleet = startFleet();
+  const agent = await fleet.launch("api", { witnesses: "status,messages" });
+  const transcript = `${await begin(fleet, "api")}.jsonl`;
+  const { pid } = (await fleet.ok(["agent", "get", "api"])).agent;
+  await fleet.killDaemon();
+  append(transcript, reply(Date.now()));
+  process.kill(pid, "SIGKILL");
+  await fleet.startDaemon();
+  await agent.becomes({ state: "exited", usage: { input: 1000 } });
+});
+
 test("a long transcript is counted whole", async () => {
   const fleet = startFleet();
   const agent = await fleet.launch("api", { witnesses: "status,messages" });
   append(`${await begin(fleet, "api")}.jsonl`, ...Array.from({ length: 20_000 }, () => reply(Date.now())));
   await agent.becomes({ usage: { input: 20_000_000, cost_usd: near(90) } });
+});
+
+test("readers that share many conversations count each once, also after one was killed", async () => {
+  const fleet = startFleet();
+  const copied = reply(Date.now());
+  for (let file = 0; file < 400; file++)
+    append(
+      join(fleet.home, `.claude/projects/-work/${file}.jsonl`),
+      copied,
+      ...Array.from({ length: 30 }, () => reply(Date.now())),
+    );
+  await fleet.startDaemon();
+  const { pid } = fleet.daemonRecord();
+  const first = fleet.radar(["usage"]);
+  await expect.poll(() => existsSync(join(fleet.state, "usage.db-wal")), { interval: 2 }).toBe(true);
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
+  const reader = children.find((child) => readFileSync(`/proc/${child}/cmdline`, "utf8").includes("usage-reader"));
+  process.kill(Number(reader), "SIGKILL");
+  expect(await first).toMatchObject({ status: 1, stderr: expect.stringContaining("Try again") });
+  expect((await fleet.ok(["usage"])).usage.total).toMatchObject({ input: 12_001_000, cost_usd: near(12_001 * 0.0045) });
 });
 
 test("radar usage prints a table, in the days of its caller's time zone, from its caller's homes too", async () => {

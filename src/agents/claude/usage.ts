@@ -72,12 +72,14 @@ export const claudeUsage: UsageFormat<Memory> = {
     const message =
       type === "assistant" && field(record, "agentId") !== "model-calls" ? field(record, "message") : null;
     const key = textAt(message, "id") ?? textAt(record, "requestId") ?? textAt(record, "uuid");
-    const [model, usage] = [textAt(message, "model"), field(message, "usage")];
+    const [model, usage, sessionId] = [textAt(message, "model"), field(message, "usage"), field(record, "sessionId")];
     if (!key || !usage || model?.startsWith("<")) return null;
-    const [maker, isSubagent] = [textAt(record, "session_id"), !!field(record, "isSidechain")];
-    const inherited = !!field(record, "forkedFrom") || (!!maker && maker !== textAt(record, "sessionId"));
+    const namesAnother = (name: string): boolean => (field(record, name) ?? sessionId) !== sessionId;
+    const inherited = !!field(record, "forkedFrom") || namesAnother("requestSessionId");
+    // A copy keeps its `session_id`, but after /clear that still names the conversation before.
+    const [doubtful, isSubagent] = [namesAnother("session_id"), !!field(record, "isSidechain")];
     if (inherited && at) memory.inheritedAt = at;
-    const request = { key, at, model, inherited, after: memory.checkpoint, ...countsIn(usage) };
+    const request = { key, at, model, inherited, doubtful, after: memory.checkpoint, ...countsIn(usage) };
     return { requests: [request], context: isSubagent ? undefined : fillAfter(request.counts) };
   },
   decodeStatus(input) {

@@ -11,6 +11,7 @@ import { field, textAt } from "../json.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import { titled, todosOf, unseen } from "../transcripts.ts";
 import { messageSays, type Row } from "./messages.ts";
+import { recordsOf } from "./records.ts";
 
 interface Session {
   id: string;
@@ -147,9 +148,7 @@ function conversationOf(path: string, { id, parent_id: parent, directory: cwd }:
     },
     subagents: () => rows<Session>(SQL.children).map((child) => conversationOf(path, child)),
     after: (cursor) => after(path, id, cursor),
-    *records(cursor) {
-      for (const { record, rewoundTo } of after(path, id, cursor)) yield rewoundTo === 0 ? null : record;
-    },
+    records: (cursor) => recordsOf(path, id, cursor),
     before: (position) => before(path, id, position),
   };
 }

@@ -9,8 +9,8 @@ import { codeOf } from "../../../model/errors.ts";
 import { Collection } from "../../../store/collection.ts";
 import { Debouncer } from "../../../system/clock.ts";
 import { CONVERSATIONS } from "../../conversations/api.ts";
-import type { Job } from "../ledger/job.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import type { Job } from "../ledger/reader.ts";
 import { type Account, closeSpans, newAccount, spansAfter } from "../model/account.ts";
 import type { Meter } from "./meter.ts";
 
@@ -39,6 +39,7 @@ export class Accounts {
   private readonly stored: Collection<Account>;
   private readonly accounts: Map<string, Account>;
   private readonly live = new Map<string, Live>();
+  private readonly running: WeakSet<AgentRecord>;
   private ledger: Ledger | undefined;
   private closed = false;
 
@@ -48,6 +49,7 @@ export class Accounts {
   ) {
     this.stored = new Collection(services.db, "usage");
     this.accounts = new Map(this.stored.all().map((account) => [account.agent, account]));
+    this.running = new WeakSet(services.fleet.all().filter(({ run }) => run));
     services.use(CONVERSATIONS).onChange((record, conversation) => {
       if (!kindNamed(record.kind).usage) return;
       this.liveOf(record).found = conversation;
@@ -69,10 +71,10 @@ export class Accounts {
 
   /** For those that ended, or were forgotten, while no daemon ran. */
   start(): void {
-    for (const { agent, spans } of this.accounts.values()) {
+    for (const { agent, final } of this.accounts.values()) {
       const record = this.services.fleet.byId(agent);
       if (!record) this.drop(agent);
-      else if (!record.run && spans.length > 0) void this.current(record);
+      else if (!record.run && !final) void this.current(record);
     }
   }
 
@@ -108,7 +110,11 @@ export class Accounts {
   }
 
   private notice(record: AgentRecord): void {
-    const live = this.live.get(record.id);
+    // A short run can end before its transcript has been found.
+    const hasJustEnded = this.running.has(record) && !record.run && !!kindNamed(record.kind).usage;
+    if (record.run) this.running.add(record);
+    else this.running.delete(record);
+    const live = hasJustEnded ? this.liveOf(record) : this.live.get(record.id);
     const phase = `${record.run?.id} ${record.state === "working"} ${record.name}`;
     if (!live || live.phase === phase) return;
     live.phase = phase;
@@ -184,7 +190,7 @@ export class Accounts {
     live.heldSince = lacksFigure ? (live.heldSince ?? clock.monotonic()) : null;
     const wait = live.heldSince === null ? 0 : live.heldSince + FIGURE_WAIT_MS - clock.monotonic();
     const fill = meters.at(-1)?.fill;
-    this.change(record, { spans: open, ...(fill !== undefined && { fill }), ...(wait <= 0 && { usage }) });
+    this.change(record, { spans: open, final: !record.run, ...(fill !== undefined && { fill }), ...(wait <= 0 && { usage }) });
     if (wait <= 0) return;
     await clock.sleep(Math.min(wait, RETRY_MS / 2));
     live.isDue = true;

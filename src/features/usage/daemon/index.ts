@@ -1,5 +1,6 @@
 // Tokens, cost and context: for each agent, and for every conversation on the machine.
 
+import { availableParallelism } from "node:os";
 import { kindNamed } from "../../../agents/kinds.ts";
 import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
@@ -7,12 +8,11 @@ import type { Services } from "../../../daemon/services.ts";
 import { Collection } from "../../../store/collection.ts";
 import { CONVERSATIONS } from "../../conversations/api.ts";
 import { USAGE, type UsageService } from "../api.ts";
-import type { Job, Outcome } from "../ledger/job.ts";
+import type { Job, Outcome, ReaderOptions } from "../ledger/reader.ts";
 import { contextShown } from "../model/account.ts";
 import { userPriceOf } from "../model/prices.ts";
 import { isGatheringDue } from "../model/schedule.ts";
 import { Accounts } from "./accounts.ts";
-import type { ReaderOptions } from "./reader.ts";
 
 interface Upkeep {
   /** When every transcript was last read, or that was tried. */
@@ -20,6 +20,9 @@ interface Upkeep {
   /** The user's prices, as the agents' rows have them. */
   prices: string;
 }
+
+/** They take turns at the ledger, so more would only wait. */
+const MAX_READERS = 4;
 
 export function createUsage(services: Services): Feature {
   const { fleet, paths, settings, clock, lanes } = services;
@@ -33,7 +36,7 @@ export function createUsage(services: Services): Feature {
   /** Jobs in one lane run one at a time. An agent's does not wait for a reading of everything. */
   function read(lane: string, job: Partial<Job>, options: Partial<ReaderOptions> = {}): Promise<Outcome> {
     return lanes.run(`usage-reader ${lane}`, async () => {
-      const { runReader } = await import("./reader.ts");
+      const { runReader } = await import("../ledger/reader.ts");
       const whole = { ...job, stateDir: paths.stateDir, prices: settings.config.prices };
       return runReader(whole, { signal: closing.signal, ...options });
     });
@@ -83,7 +86,11 @@ export function createUsage(services: Services): Feature {
     methods: {
       "radar.usage.get": async ({ since, kind, by = "day", time_zone, env }) => {
         const names = Object.fromEntries(by === "agent" ? fleet.all().map(({ id, name }) => [id, name]) : []);
-        const job = { homes: conversations.homes(env), question: { by, since, kind, names } };
+        const job = {
+          homes: conversations.homes(env),
+          readers: Math.min(MAX_READERS, availableParallelism()),
+          question: { by, since, kind, names },
+        };
         const { report } = await read("all", job, { timeZone: time_zone });
         if (!report) throw new Error("a reader gave no report");
         return { usage: report };

@@ -1,6 +1,6 @@
 // Brings the ledger up to date with the transcripts, and with the prices. This is a reader's work, never the daemon's.
 
-import type { Conversation } from "../../../agents/kind.ts";
+import type { Conversation, Listed } from "../../../agents/kind.ts";
 import { kindNamed } from "../../../agents/kinds.ts";
 import { codeOf, messageOf } from "../../../model/errors.ts";
 import type { Home } from "../../conversations/api.ts";
@@ -13,38 +13,48 @@ const READ_MS = 100;
 const WRITE_MS = 20;
 const MAX_PROBLEMS = 20;
 
+export interface Changed {
+  kind: string;
+  listed: Listed;
+}
+
 export class Gatherer {
-  readonly problems: string[] = [];
+  readonly problems = new Set<string>();
   private pending: (() => void)[] = [];
   private due = performance.now() + READ_MS;
 
   constructor(private readonly ledger: Ledger) {}
 
-  /** Every conversation that has changed. */
-  all(homes: readonly Home[]): void {
+  /** The conversations that have changed. It forgets its place in those that have gone, whose requests stay. */
+  changedIn(homes: readonly Home[]): Changed[] {
     const { ledger } = this;
     const known = new Map(ledger.lists<[string, string]>("key, version", "versions"));
     const gone = new Set(known.keys());
+    const changed: Changed[] = [];
     for (const { kind, env } of homes) {
       const { transcripts, usage } = kindNamed(kind);
       for (const listed of (usage && this.attempt(() => transcripts?.list(env))) || []) {
-        const { key, version } = listed;
-        gone.delete(key);
-        if (known.get(key) === version) continue;
-        known.set(key, version);
-        this.attempt(() => {
-          const conversation = listed.open();
-          if (conversation) this.read(kind, conversation);
-          const place = conversation && placeKey(conversation);
-          this.pending.push(() => ledger.run("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)", key, version, place));
-        });
+        gone.delete(listed.key);
+        if (known.get(listed.key) !== listed.version) changed.push({ kind, listed });
+        known.set(listed.key, listed.version);
       }
     }
-    // Their requests stay. If one comes back it is read again, and adds nothing.
-    for (const key of this.problems.length > 0 ? [] : gone)
+    for (const key of this.problems.size > 0 ? [] : gone)
       this.pending.push(() => {
         ledger.run("DELETE FROM notes WHERE key = (SELECT place FROM versions WHERE key = ?)", key);
         ledger.run("DELETE FROM versions WHERE key = ?", key);
+      });
+    return changed;
+  }
+
+  readAll(changed: readonly Changed[]): void {
+    const { ledger } = this;
+    for (const { kind, listed } of changed)
+      this.attempt(() => {
+        const conversation = listed.open();
+        if (conversation) this.read(kind, conversation);
+        const row = [listed.key, listed.version, conversation && placeKey(conversation)];
+        this.pending.push(() => ledger.run("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)", ...row));
       });
     this.flush();
   }
@@ -79,7 +89,7 @@ export class Gatherer {
       return read();
     } catch (error) {
       if (codeOf(error)?.startsWith("SQLITE_")) throw error;
-      if (this.problems.length < MAX_PROBLEMS) this.problems.push(messageOf(error));
+      if (this.problems.size < MAX_PROBLEMS) this.problems.add(messageOf(error));
       return undefined;
     }
   }

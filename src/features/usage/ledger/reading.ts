@@ -16,6 +16,7 @@ import {
 import { attempt } from "../../../model/values.ts";
 import { readText } from "../../../system/files.ts";
 import type { Ledger } from "./ledger.ts";
+import { INHERITED } from "./schema.ts";
 
 /** How far a conversation has been read. */
 export interface Place {
@@ -114,7 +115,8 @@ export class Reading {
       const modelId = models.get(`${provider} ${model}`) ?? ledger.modelId(model, provider);
       models.set(`${provider} ${model}`, modelId);
       const { input, cache_read, cache_write, output } = counts ?? NO_COUNTS;
-      const inherited = Number(request.inherited || (!!maker && maker !== conversation.id));
+      const inherited =
+        request.inherited || (maker && maker !== conversation.id) ? INHERITED : Number(!!request.doubtful);
       const time = at >= EARLIEST && at < LATEST ? Math.floor(at) : null;
       ledger.run(
         ENTER,

@@ -1,3 +1,6 @@
+/** In `requests.inherited`. 0 is a conversation's own request, and 1 may be. The lowest claim has it. */
+export const INHERITED = 2;
+
 /** Step N takes the ledger from format N to N + 1. A released step never changes: add another. */
 export const LEDGER_MIGRATIONS: readonly string[] = [
   // The daemon and a reader can both find it empty.

@@ -6,6 +6,7 @@ import { costOfRequest, type Request, type Span, withOwnCosts } from "../model/c
 import { type Listed, listedFrom, priceOf, type UserPrice, userPriceOf } from "../model/prices.ts";
 import { totalOf } from "../model/totals.ts";
 import type { Ledger } from "./ledger.ts";
+import { INHERITED } from "./schema.ts";
 
 export type UserPrices = Readonly<Record<string, UserPrice>>;
 
@@ -107,7 +108,7 @@ export class Totals {
           longWrite,
           output,
           own,
-          inherited: inherited > 0,
+          inherited: inherited === INHERITED,
           unreadable: unreadable > 0,
           aside: conversation !== root,
           listed: null,

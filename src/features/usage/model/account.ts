@@ -13,6 +13,8 @@ export interface Account {
   /** Every one that it has had. */
   conversations: Named[];
   usage: Usage | null;
+  /** It was counted after its process had ended. */
+  final: boolean;
   /** Of the conversation `of`. */
   fill: { of: string; tokens: number; window?: number | null | undefined } | null;
   /** As the agent itself gave it. */
@@ -25,6 +27,7 @@ export const newAccount = (agent: string): Account => ({
   agent,
   conversations: [],
   usage: null,
+  final: false,
   fill: null,
   window: null,
   spans: [],

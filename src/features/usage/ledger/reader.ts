@@ -5,10 +5,34 @@ import { setPriority } from "node:os";
 import { codeOf, RadarError, relayedError } from "../../../model/errors.ts";
 import { attempt, parseJson } from "../../../model/values.ts";
 import { distFile } from "../../../system/build.ts";
-import type { Job, Outcome } from "../ledger/job.ts";
+import type { Home } from "../../conversations/api.ts";
+import type { UsageReport } from "../model/totals.ts";
+import type { Question } from "./report.ts";
+import type { UserPrices } from "./totals.ts";
+
+export interface Job {
+  stateDir: string;
+  prices: UserPrices;
+  /** Read everything in these. */
+  homes?: Home[];
+  /** How many readers may share a large reading. */
+  readers?: number;
+  /** It is one of those, and reads only its own share. */
+  share?: number;
+  /** Read this conversation. */
+  one?: Home & { id: string };
+  /** Say whether the price package lists this model. */
+  model?: string;
+  question?: Question;
+}
+
+export interface Outcome {
+  report?: UsageReport | undefined;
+  isListed?: boolean;
+}
 
 export interface ReaderOptions {
-  signal: AbortSignal;
+  signal?: AbortSignal;
   /** Without it, the system's. */
   timeZone?: string | undefined;
   /** Nobody is waiting for it. */
