@@ -5,6 +5,7 @@ import { calcPrice } from "@pydantic/genai-prices";
 import fc from "fast-check";
 import Database from "libsql";
 import { expect, test } from "vitest";
+import { fleetLines } from "../../src/commands/format/fleet-lines.ts";
 import { listedPrices } from "../../src/features/usage/ledger/price-list.ts";
 import { priceOf } from "../../src/features/usage/model/prices.ts";
 import { isGatheringDue } from "../../src/features/usage/model/schedule.ts";
@@ -274,4 +275,22 @@ test("everything is read once a day, also after the clock was set back, and neve
   const [day, up] = [1440 * MINUTE, 6 * MINUTE];
   const due = [0, NOON - day, NOON - day / 2, NOON + 400 * day].map((last) => isGatheringDue(last, NOON, up));
   expect([...due, isGatheringDue(0, NOON, MINUTE)]).toEqual([true, true, false, true, false]);
+});
+
+test("the compact list, which is the Pi widget, has context and cost where there is room", () => {
+  const row = {
+    model: "opus",
+    status: "idle",
+    started_at: new Date(NOON).toISOString(),
+    ended_at: null,
+    activity: null,
+  };
+  const figures = { usage: { cost_usd: 0.92 }, context: { tokens: 76_000, window: 200_000, percent: 38 } };
+  const rows = [
+    { ...row, agent_id: "api", ...figures },
+    { ...row, agent_id: "web" },
+  ];
+  const lines = (columns) => fleetLines(rows, { columns, lines: 5, now: NOON }).map(({ text }) => text);
+  expect(lines(76)).toEqual(["◉ api  opus  0s  38%  $0.92  Idle", "◉ web  opus  0s  -    -      Idle"]);
+  expect(lines(50)[0]).toBe("◉ api  opus  0s  Idle");
 });

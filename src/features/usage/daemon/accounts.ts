@@ -190,7 +190,12 @@ export class Accounts {
     live.heldSince = lacksFigure ? (live.heldSince ?? clock.monotonic()) : null;
     const wait = live.heldSince === null ? 0 : live.heldSince + FIGURE_WAIT_MS - clock.monotonic();
     const fill = meters.at(-1)?.fill;
-    this.change(record, { spans: open, final: !record.run, ...(fill !== undefined && { fill }), ...(wait <= 0 && { usage }) });
+    this.change(record, {
+      spans: open,
+      final: !record.run,
+      ...(fill !== undefined && { fill }),
+      ...(wait <= 0 && { usage }),
+    });
     if (wait <= 0) return;
     await clock.sleep(Math.min(wait, RETRY_MS / 2));
     live.isDue = true;
