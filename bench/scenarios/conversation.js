@@ -1,4 +1,5 @@
 // The Conversation page on a transcript of 100 MB.
+import { setTimeout as sleep } from "node:timers/promises";
 import { percentile, ranked } from "../measure/percentile.js";
 import { atMost } from "../report.js";
 import { Dashboard } from "../rig/dashboard.js";
@@ -23,7 +24,9 @@ async function openings(installation, name) {
     await dashboard.showsText("Screen  Conversation");
     // The head says so only once there is a page under it.
     times.push(await dashboard.timeTo(" live │", "]"));
-    dashboard.type("q");
+    installation.tmux("terminal", "kill-session", "-t", `${name}-${run}`);
+    // Its mirror has to be gone before the next one attaches.
+    await sleep(200);
   }
   return times;
 }
