@@ -84,7 +84,7 @@ export function drawConversation(scene: Scene, agent: Agent, active: boolean): v
   const sheet = new Sheet(state);
   const { view, whole, area, items, cursor } = sheet;
   if (whole.height < 2 || whole.width < 4) return;
-  const failure = wantsOf(state, agent)
+  const failure = wantsOf(state, agent, 0)
     .map((want) => failureOf(state, want))
     .find(Boolean);
   drawHead(scene, rowOf(whole, 0), agent, view, failure);

@@ -77,8 +77,11 @@ export function jump(
   ];
 }
 
-/** What follows the end, unless that is not held, and the pages before and after that are about to be reached. */
-export function wantsOf(state: Dashboard, agent: Agent): Want[] {
+/**
+ * What follows the end, unless that is not held, and the pages before and after that are about to be reached.
+ * Looking ahead lays out rows that are not on show, so a frame, which only asks what has failed, looks no further.
+ */
+export function wantsOf(state: Dashboard, agent: Agent, screens = SCREENS_AHEAD): Want[] {
   const sheet = new Sheet(state);
   const { entries, older, newer, mark } = sheet.view;
   const which = whichOf(state);
@@ -87,7 +90,8 @@ export function wantsOf(state: Dashboard, agent: Agent): Want[] {
     (later: Dashboard, page: ConversationPage): Dashboard =>
       isStillShown(state, later) ? withView(later, change(viewOf(later), page)) : later;
   const [first, last] = [entries[0]?.position, entries.at(-1)?.position];
-  const near = (rows: number): At => sheet.step(sheet.top, rows * SCREENS_AHEAD * sheet.area.height);
+  const near = (direction: 1 | -1): At =>
+    sheet.step(sheet.top, (direction < 0 ? -screens : screens + 1) * sheet.area.height);
   const wants: Want[] = [];
   if (!newer) {
     const pace = hasEnded(agent.state) ? "ended" : agent.state === "working" ? "working" : "resting";
