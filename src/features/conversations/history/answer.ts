@@ -13,6 +13,7 @@ const QUICK_MS = 200;
 const TRANSACTION_MS = 400;
 /** Longer than a transaction, so that one who only reads gets in between two. */
 const PATIENCE_MS = 1000;
+const COLLECT_ABOVE_BYTES = 10e6;
 const STALLED_MS = 120_000;
 
 /** Null if there is work for the indexer. */
@@ -47,6 +48,8 @@ export async function indexAndAnswer(question: Question, onProgress: (progress: 
       }
       if (stale.length + gone.length > 0) report(total - stale.length, total);
       last.at = Date.now();
+      // A line of megabytes leaves several copies of itself behind.
+      if (process.memoryUsage().external > COLLECT_ABOVE_BYTES) globalThis.gc?.();
       // Lets this process hear that whoever asked has gone.
       await sleep(1);
     }

@@ -49,7 +49,7 @@ export class Index {
   }
 
   prepare(patienceMs: number): void {
-    this.db.exec(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000`);
+    this.db.exec(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000`);
     const format = (): unknown => this.value("PRAGMA user_version");
     if (format() === 0) this.transaction("IMMEDIATE", () => format() === 0 && this.db.exec(TABLES));
     if (format() !== FORMAT) throw new Error("it is of another format");
