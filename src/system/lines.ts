@@ -39,8 +39,8 @@ export function changedWhileRead(path: string): RadarError {
 }
 
 /** The file is not kept open, so a reader can stop at any line with nothing to close. */
-export function readChunk({ path, inode }: FileState, start: number, length: number): Buffer {
-  const chunk = Buffer.allocUnsafe(length);
+export function readChunk({ path, inode }: FileState, start: number, length: number, spare?: Buffer): Buffer {
+  const chunk = spare?.length === length ? spare : Buffer.allocUnsafe(length);
   let file: number | undefined;
   try {
     file = openSync(path, WITHOUT_WAITING);
@@ -58,8 +58,10 @@ export function readChunk({ path, inode }: FileState, start: number, length: num
 export function* linesAfter(file: FileState, start = 0): Generator<Line> {
   const splitter = new LineSplitter();
   let length = FIRST_CHUNK_BYTES;
+  let chunk: Buffer | undefined;
   for (let at = start; at < file.size; length = Math.min(2 * length, MAX_CHUNK_BYTES)) {
-    const chunk = readChunk(file, at, Math.min(length, file.size - at));
+    // Nothing is kept of a line that is too long, so one buffer serves for all the rest of it.
+    chunk = readChunk(file, at, Math.min(length, file.size - at), splitter.overflowing ? chunk : undefined);
     for (const bytes of splitter.push(chunk)) {
       const end = bytes ? start + bytes.length + 1 : at + chunk.indexOf(NEWLINE) + 1;
       yield { bytes, start, end };
