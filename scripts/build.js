@@ -87,6 +87,7 @@ await build({
     library: "src/entries/library.ts",
     "bare-list": "src/entries/list.ts",
     "bare-search": "src/entries/search.ts",
+    "web-server": "src/entries/web.ts",
   },
   outdir: draft,
   mainFields,

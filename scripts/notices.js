@@ -26,8 +26,13 @@ function bundledPackages() {
 }
 
 function noticeOf(folder) {
-  const { name, version, license } = manifestOf(folder);
+  const { name, version, license, author } = manifestOf(folder);
   const file = readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));
+  // Some packages name the MIT licence and leave its text out. Radar's own licence has the same terms.
+  if (!file && license === "MIT" && author?.name) {
+    const terms = readFileSync(join(root, "LICENSE"), "utf8").replace(/^Copyright.*/m, `Copyright (c) ${author.name}`);
+    return `${name} ${version} (${license})\n\n${terms.trim()}\n`;
+  }
   if (!file) throw new Error(`${name} is bundled, and has no licence file to ship with it.`);
   return `${name} ${version} (${license})\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
 }

@@ -140,8 +140,14 @@ async function serve(methods: Services["methods"], factories: readonly FeatureFa
   };
   const dispatcher: Dispatcher = {
     methods,
-    dispatch: (request, connection) =>
-      answer(request, connection, { access: connection.access, who: askerFor(runtime, request) }),
+    dispatch(request, connection) {
+      const principal: Principal = connection.principal ?? {
+        access: connection.access,
+        who: askerFor(runtime, request),
+      };
+      principal.admit?.(request.method, request.params);
+      return answer(request, connection, principal);
+    },
   };
   const rebind = (): void => {
     if (stopping || listener.socket.path === "") return;

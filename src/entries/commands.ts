@@ -14,6 +14,7 @@ import { SETUP } from "../commands/setup.ts";
 import { ATTENTION } from "../features/attention/commands.ts";
 import { BUDGETS } from "../features/budgets/commands.ts";
 import { CONVERSATIONS } from "../features/conversations/commands/index.ts";
+import { DEVICES } from "../features/devices/commands.ts";
 import { HARNESSES } from "../features/harnesses/commands/index.ts";
 import { logs } from "../features/harnesses/commands/logs.ts";
 import { HOSTS } from "../features/hosts/commands.ts";
@@ -48,6 +49,7 @@ export const SETS: readonly CommandSet[] = [
   WORKTREES,
   USAGE,
   HOSTS,
+  DEVICES,
   DAEMON,
   SETUP,
 ];

@@ -4,6 +4,7 @@ import { runDaemon } from "../daemon/run.ts";
 import { createAttention } from "../features/attention/daemon/index.ts";
 import { createBudgets } from "../features/budgets/daemon/index.ts";
 import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts";
+import { createDevices } from "../features/devices/daemon/index.ts";
 import { createHarnesses } from "../features/harnesses/daemon/index.ts";
 import { createHosts } from "../features/hosts/daemon/index.ts";
 import { createOrchestration } from "../features/orchestration/daemon/index.ts";
@@ -18,6 +19,7 @@ import { METHODS } from "./methods.ts";
 const FEATURES = [
   createAttention,
   createHosts,
+  createDevices,
   createRegistry,
   createHarnesses,
   createOrchestration,

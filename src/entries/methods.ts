@@ -6,6 +6,7 @@ import { CONTINUE_METHODS } from "../features/conversations/continue-protocol.ts
 import { CONVERSATION_METHODS } from "../features/conversations/protocol.ts";
 import { READING_METHODS } from "../features/conversations/reading-protocol.ts";
 import { RECAP_METHODS } from "../features/conversations/recap-protocol.ts";
+import { DEVICE_METHODS } from "../features/devices/protocol.ts";
 import { HARNESS_METHODS } from "../features/harnesses/protocol.ts";
 import { HOST_METHODS } from "../features/hosts/protocol.ts";
 import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
@@ -24,6 +25,7 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...ATTENTION_METHODS,
   ...QUOTA_METHODS,
   ...HOST_METHODS,
+  ...DEVICE_METHODS,
   ...REGISTRY_METHODS,
   ...HARNESS_METHODS,
   ...ORCHESTRATION_METHODS,

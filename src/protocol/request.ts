@@ -13,7 +13,7 @@ const SENDER = z.object({
   pid: z.optional(z.int().check(z.gte(1))),
   asker: z.optional(
     z.object({
-      type: z.enum(["person", "agent", "radar", "program"]),
+      type: z.enum(["person", "agent", "radar", "program", "device"]),
       name: z.nullable(short),
       agent: z.nullable(short),
     }),

@@ -155,8 +155,8 @@ export type { Wait } from "../model/wait.ts";
 
 /** `program`: a client that is under no agent and is not known to be a person's, such as an editor. */
 export interface Asker {
-  type: "person" | "agent" | "radar" | "program";
-  /** An agent's name at the time, or its kind if Radar does not follow it. For Radar, the job that asked. */
+  type: "person" | "agent" | "radar" | "program" | "device";
+  /** An agent's name at the time, or its kind if Radar does not follow it. For Radar, the job that asked. A paired device's name. */
   name: string | null;
   agent: string | null;
 }

@@ -22,6 +22,8 @@ export interface Principal {
   access: Access;
   /** Asked only where it is needed, since it may read the process table. */
   who(): Asker;
+  /** Throws to refuse a request that comes in on its connection. What that request then calls is not asked about. */
+  admit?(method: string, params: object): void;
 }
 
 export const asRadar = (job: string | null): Principal => ({

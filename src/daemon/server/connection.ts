@@ -7,6 +7,7 @@ import { type Decoded, decodeRequest } from "../../protocol/request.ts";
 import { withWayOut } from "../../system/shortage.ts";
 import type { Subscriber } from "../fleet/publisher.ts";
 import { logFault } from "../log.ts";
+import type { Principal } from "../operations/operations.ts";
 
 export interface Dispatcher {
   methods: Readonly<Record<string, Declaration>>;
@@ -22,6 +23,8 @@ export class Connection implements Subscriber {
   onDrain = (): void => {};
   /** The id of its `radar.subscribe`, which every push carries. */
   subscription: string | null = null;
+  /** Set for a connection that speaks for someone with fewer rights than the user. */
+  principal: Principal | null = null;
   private readonly splitter = new LineSplitter();
   private readonly backlog: (Buffer | null)[] = [];
   private inFlight = 0;
@@ -73,6 +76,10 @@ export class Connection implements Subscriber {
 
   get congested(): boolean {
     return this.socket.writableLength > MAX_UNSENT_BYTES;
+  }
+
+  close(): void {
+    this.socket.destroy();
   }
 
   push(json: string): void {

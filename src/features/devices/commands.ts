@@ -1,0 +1,56 @@
+// The web client's server, and its devices.
+
+import {
+  argument,
+  type CommandSet,
+  command,
+  flag,
+  integer,
+  option,
+  repeated,
+  request,
+} from "../../commands/command.ts";
+import { sanitise } from "../../terminal/text.ts";
+import { DEFAULT_PORT } from "../../web/address.ts";
+
+const running = (): Promise<typeof import("./run-commands.ts")> => import("./run-commands.ts");
+
+export const DEVICES: CommandSet = {
+  commands: [
+    command({
+      name: "web",
+      summary: "Serve the client for phones and browsers, on loopback",
+      example: "--url https://desk.example.ts.net",
+      access: "act",
+      input: {
+        port: integer("N", `the port; by default ${DEFAULT_PORT}, and 0 for any free one`),
+        url: option("URL", "the address at which your tunnel or proxy reaches it"),
+        pushService: repeated("URL", "a Web Push service to accept, beside those of the main browsers"),
+        noPair: flag("print no pairing code"),
+      },
+      run: async (input, context) => (await running()).serve(input, context),
+    }),
+    command({
+      name: "web pair",
+      summary: "Print a code that pairs one device",
+      access: "act",
+      input: { readOnly: flag("the device may look, and change nothing") },
+      run: async ({ readOnly }, { daemon }) => (await running()).pair(daemon, readOnly),
+    }),
+    command({
+      name: "web devices",
+      summary: "List the paired devices",
+      access: "read",
+      input: {},
+      run: async (_input, { daemon }) => (await running()).list(daemon),
+    }),
+    command({
+      name: "web revoke",
+      summary: "Cut a device off at once",
+      example: "iPhone",
+      access: "act",
+      input: { device: argument("DEVICE", "its name or id") },
+      run: request("radar.device.revoke", ({ device }) => sanitise(`Revoked ${device.name}.`)),
+    }),
+  ],
+};

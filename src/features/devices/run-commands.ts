@@ -1,0 +1,45 @@
+import { createRequire } from "node:module";
+import { renderUnicodeCompact } from "uqr";
+import type { Daemon } from "../../client/daemon.ts";
+import type { CommandResult, Context } from "../../commands/command.ts";
+import { codeOf, messageOf, relayedError } from "../../model/errors.ts";
+import { distFile } from "../../system/build.ts";
+import { checkAddress, type WebOptions } from "../../web/address.ts";
+import type { startServer } from "../../web/server/server.ts";
+import { CODE_LIFE_MS } from "./model/codes.ts";
+
+/** White on black whatever the terminal's theme, since a block stands for a light square. */
+function qrCode(url: string): string {
+  const lines = renderUnicodeCompact(url, { border: 2 }).split("\n");
+  return lines.map((line) => (process.stdout.isTTY ? `\x1b[97;40m${line}\x1b[m` : line)).join("\n");
+}
+
+export async function pair(daemon: Daemon, readOnly?: boolean): Promise<CommandResult> {
+  const json = await daemon.call("radar.device.pair", { read_only: readOnly });
+  const { url, code } = json.pairing;
+  const text = `${qrCode(url)}\nTo pair a${readOnly ? " read-only" : ""} device, scan this or open ${url}\nThe code ${code} can also be typed. It works once, within ${CODE_LIFE_MS / 60_000} minutes.`;
+  return { json, text };
+}
+
+export async function list(daemon: Daemon): Promise<CommandResult> {
+  const json = await daemon.call("radar.device.list", {});
+  return { json, text: json.devices.map(({ id, name }) => `${id} ${name}`).join("\n") };
+}
+
+export async function serve(input: WebOptions & { noPair?: boolean }, { daemon, emit }: Context): Promise<null> {
+  const address = checkAddress(input);
+  // It is bundled apart, so its errors are of another class.
+  const entry = createRequire(distFile("main.js"))("./web-server.js") as { startServer: typeof startServer };
+  const ended = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve).on("SIGHUP", resolve));
+  const { url, port } = await entry.startServer(address).catch((error) => {
+    throw relayedError(codeOf(error), messageOf(error));
+  });
+  const pairing = input.noPair ? undefined : await pair(daemon);
+  daemon.close();
+  const where = address.url
+    ? `Radar is at ${url}, once that leads to 127.0.0.1:${port}.`
+    : `Radar is at ${url}, for this machine only. A phone needs a tunnel, named with --url.`;
+  await emit({ json: { web: { url, port }, ...pairing?.json }, text: [where, pairing?.text ?? []].flat().join("\n") });
+  await ended;
+  return null;
+}
