@@ -174,13 +174,12 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
 let engineFlags = "";
 
 /**
- * Frames die young, and V8 would answer that by growing its nursery to 32 MB. Its optimiser and a roomy heap take 9 MB
- * more, which the bare tree of a small fleet does not repay. The first frame does not wait for this.
+ * Frames die young, and V8 would answer that by growing its nursery to 32 MB. The bare tree of a small fleet also
+ * does as well with a tight heap. The first frame does not wait for this.
  */
 function tuneEngine({ agents, details, overlays }: Dashboard): void {
   const isLight = agents.size < LARGE_FLEET && !details.shown && overlays.length === 0;
-  const byWork = isLight ? "--no-turbofan --optimize-for-size" : "--turbofan --no-optimize-for-size";
-  const flags = `--semi-space-growth-factor=1 ${byWork}`;
+  const flags = `--semi-space-growth-factor=1 --${isLight ? "" : "no-"}optimize-for-size`;
   if (flags !== engineFlags) void import("node:v8").then((v8) => v8.setFlagsFromString(flags));
   engineFlags = flags;
 }
