@@ -11,7 +11,7 @@ function countsIn([header]) {
 
 /** A row says its state in a word, except for work, which is a turning Braille mark. */
 function rowPattern(name, state) {
-  return new RegExp(state === "working" ? `─ [\u2801-\u28ff] . ${name} ` : `─ . . ${name} · ${state}`);
+  return new RegExp(state === "working" ? ` [\u2801-\u28ff] . ${name} ` : ` . . ${name} +${state}`);
 }
 
 export class Dashboard extends Terminal {

@@ -4,26 +4,27 @@ import { keyLabel } from "../config/keys/names.ts";
 import { inset, type Rect } from "../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../terminal/spans.ts";
 import { currentPage } from "./current-page.ts";
-import { memoize } from "./memoize.ts";
+import { offered } from "./offers.ts";
 import type { Dashboard, Scene } from "./state.ts";
 import type { Theme } from "./style/theme.ts";
 
-const MAX_ROWS = 2;
+/** Narrower than this, one line holds too few. */
+const ONE_ROW_WIDTH = 72;
 // The way to every other key, and the way out.
-const KEPT_LONGEST = ["help", "quit", "close"];
+const KEPT_LONGEST = ["help", "close", "back"];
 
 function hinted(state: Dashboard): readonly Binding[] {
   const { keymap, focus } = state;
   const top = state.overlays.at(-1);
   if (top) return keymap[top.kind.keys].filter(({ action }) => top.kind.offers?.(state, top.data, action) ?? true);
   if (focus === "filter") return keymap.filter;
-  if (focus === "tree") return keymap[state.options.popup ? "switcher" : "tree"];
+  if (focus === "tree") return state.options.popup ? keymap.switcher : offered(state);
   const page = currentPage(state);
   const own =
     page?.keys &&
     (keymap[page.keys] as readonly Binding[]).filter(({ action }) => page.offers?.(state, action) ?? true);
   const isTaken = ({ keys }: Binding): boolean => !!own?.some((binding) => binding.keys.includes(keys[0] ?? ""));
-  const ways = keymap.tree.filter(({ action }) => KEPT_LONGEST.includes(action));
+  const ways = keymap.tree.filter(({ action }) => action === "help");
   return [
     ...(own ?? []),
     ...keymap.details.filter((binding) => !own || !(binding.action.includes("block") || isTaken(binding))),
@@ -31,41 +32,44 @@ function hinted(state: Dashboard): readonly Binding[] {
   ];
 }
 
-/** `view` is the pane view on show, which its hint names. */
-const wrapped = (bindings: readonly Binding[], theme: Theme, view: string, width: number, gap = "   "): Line[] => {
+function wrapped(items: readonly Line[], width: number, gap: string): Line[] {
   const lines: Line[] = [];
-  for (const { action, keys, hint } of bindings) {
-    const key = keyLabel(keys[0] ?? "") + (action === "choice_1" ? "…" : "");
-    const item = [span(key, theme.key), span(` ${action === "pane_view" ? view : hint}`, theme.subtle)];
+  for (const item of items) {
     const longer = [...(lines.at(-1) ?? []), span(gap), ...item];
-    if (lines.length > 0 && lineWidth(longer) <= width - 2) lines[lines.length - 1] = longer;
+    if (lines.length > 0 && lineWidth(longer) <= width) lines[lines.length - 1] = longer;
     else lines.push(item);
   }
-  return lines.length > 1 && gap.length > 2 ? wrapped(bindings, theme, view, width, "  ") : lines;
-};
-
-const shown = (bindings: readonly Binding[]): Binding[] => bindings.filter(({ hint, keys }) => hint && keys.length > 0);
-
-const rowsFor = memoize((bindings: readonly Binding[], theme: Theme, width: number) =>
-  Math.min(MAX_ROWS, wrapped(shown(bindings), theme, "running", width).length),
-);
-
-/** As many as the tree needs in its longest view, whatever has the keyboard, so that the panels stay where they are. */
-export function hintRows({ keymap, options, theme, size }: Dashboard): number {
-  return rowsFor(keymap[options.popup ? "switcher" : "tree"], theme, size.width);
+  return lines;
 }
 
-const linesFor = memoize((all: readonly Binding[], theme: Theme, view: string, width: number, height: number) => {
-  const bindings = shown(all);
-  for (;;) {
-    const lines = wrapped(bindings, theme, view, width);
-    const spare = bindings.findLastIndex(({ action }) => !KEPT_LONGEST.includes(action));
-    if (lines.length <= height || spare < 0) return lines.slice(0, height);
-    bindings.splice(spare, 1);
-  }
-});
+/** It does not follow what is offered, so that the panels stay where they are. */
+export const hintRows = ({ size }: Dashboard): number => (size.width < ONE_ROW_WIDTH ? 2 : 1);
 
-export function drawHints({ frame, state, theme }: Scene, area: Rect): void {
-  const lines = linesFor(hinted(state), theme, state.tree.paneView, area.width, area.height);
-  frame.writeLines({ ...inset(area, 1, 0), y: area.y + area.height - lines.length }, lines);
+/** Where they do not all fit, the last go first. */
+function linesFor(all: readonly Binding[], theme: Theme, { width, height }: Rect, kept: readonly string[]): Line[] {
+  const items = all.flatMap(({ action, keys: [key], hint }) => {
+    if (!hint || !key) return [];
+    const label = keyLabel(key) + (action === "choice_1" && hint === "answer" ? "…" : "");
+    return { action, line: [span(label, theme.key), span(` ${hint}`, theme.subtle)] };
+  });
+  const laidOut = (gap: string): Line[] =>
+    wrapped(
+      items.map(({ line }) => line),
+      width,
+      gap,
+    );
+  const airy = laidOut("   ");
+  if (airy.length <= 1) return airy;
+  for (;;) {
+    const lines = laidOut("  ");
+    const spare = items.findLastIndex(({ action }) => !kept.includes(action));
+    if (lines.length <= height || spare < 0) return lines.slice(0, height);
+    items.splice(spare, 1);
+  }
+}
+
+export function drawHints({ frame, state, theme }: Scene, strip: Rect): void {
+  const area = inset(strip, 1, 0);
+  const lines = linesFor(hinted(state), theme, area, [...KEPT_LONGEST, state.options.popup ? "quit" : "palette"]);
+  frame.writeLines({ ...area, y: area.y + area.height - lines.length }, lines);
 }

@@ -1,6 +1,7 @@
 // Where everything goes. The view draws by it, and updates scroll by it.
 import { inset, type Rect } from "../terminal/frame.ts";
 import { sanitise, wrap } from "../terminal/text.ts";
+import { wantedWidth } from "./columns.ts";
 import { hintRows } from "./hints.ts";
 import { noticesOf } from "./notices.ts";
 import type { Dashboard, Message } from "./state.ts";
@@ -24,9 +25,17 @@ export interface Layout {
   hints: Rect;
 }
 
-const SIDE_BY_SIDE_WIDTH = 80;
+/** A pane is never made narrower than 60 columns, and the panel's border and margins take 4. */
+const PEEK_COLUMNS = { least: 64, ample: 84 };
+const TREE_COLUMNS = { least: 40, fair: 60, most: 120, share: 0.36 };
+/** The border, the gutter and the margin. */
+const AROUND_ROWS = 4;
+const SIDE_BY_SIDE_WIDTH = TREE_COLUMNS.least + PEEK_COLUMNS.least;
 const STACKED_BODY_HEIGHT = 12;
-const TREE_COLUMNS = { floor: 46, ceiling: 72, share: 0.5 };
+/** A terminal that is too low to stack the panels sets them side by side from here on. */
+const SQUEEZED_WIDTH = 80;
+/** The tree's lines while the details beneath it have the keyboard. */
+const FOLDED_TREE_ROWS = 2;
 const MAX_STRIP_LINES = 4;
 const SHOWN_OUTCOMES = 3;
 
@@ -68,9 +77,10 @@ export function split(
   rows: number,
   sideBySide = SIDE_BY_SIDE_WIDTH,
 ): [list: Rect, rest: Rect | null] {
-  if (body.width >= sideBySide) {
-    const { floor, ceiling, share } = TREE_COLUMNS;
-    const width = Math.min(Math.max(floor, columns, body.width >> 2), ceiling, Math.round(body.width * share));
+  if (body.width >= sideBySide || (body.width >= SQUEEZED_WIDTH && body.height < STACKED_BODY_HEIGHT)) {
+    const { least, fair, most, share } = TREE_COLUMNS;
+    const ceiling = Math.max(least, Math.min(fair, body.width - PEEK_COLUMNS.least), body.width - PEEK_COLUMNS.ample);
+    const width = Math.min(Math.max(least, columns, Math.round(body.width * share)), ceiling, most);
     return [
       { ...body, width },
       { ...body, x: body.x + width, width: body.width - width },
@@ -88,7 +98,8 @@ function panels(state: Dashboard, body: Rect): [tree: Rect | null, details: Rect
   // A popup has tmux's border already.
   if (state.options.popup || body.width < 30 || body.height < 5) return [null, null];
   if (state.rows.length === 0 || !state.details.shown) return [body, null];
-  return split(body, state.treeWidth, Math.max(state.rows.length, 2 * state.agents.size + 1));
+  const rows = state.focus === "details" ? FOLDED_TREE_ROWS : Math.max(state.rows.length, 2 * state.agents.size + 1);
+  return split(body, wantedWidth(state.columnWidths) + AROUND_ROWS, rows);
 }
 
 /** Each message gets a line before any gets a second. */

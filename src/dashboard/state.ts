@@ -47,10 +47,26 @@ export interface Outcome extends Message {
   pending: boolean;
 }
 
+export type Column = "kind" | "changes" | "context" | "cost" | "model" | "branch" | "origin";
+/** Of the widest value in each. */
+export type ColumnWidths = Partial<Record<Column | "state", number>> & { name: number };
+
 /** A line beneath an agent's row, or a fact within it. */
 export interface Note {
   text: string | ((clock: Clock) => string);
   ink: Ink;
+  /** For a fact: the column that it stands in. One with none is a tag of the second line. */
+  column?: Column;
+  /** For a line: texts that share it in place of `text`, and the facts at its right. */
+  parts?: readonly Note[];
+  tags?: readonly Note[];
+}
+
+export interface StateLabel {
+  mark: string;
+  text: string;
+  ink: Ink;
+  replacesState: boolean;
 }
 
 /** One line of the tree. */
@@ -58,7 +74,7 @@ export interface Row {
   node: Node;
   /** Set on a line beneath the node's own. */
   note: Note | null;
-  /** The connectors to the rows above. */
+  /** Its indent, the connectors to the rows above, and its fold mark. */
   prefix: string;
   ancestors: readonly string[];
   /** Null for a leaf. */
@@ -122,8 +138,7 @@ export interface Dashboard extends Fleet {
   roots: readonly Node[];
   rows: readonly Row[];
   built: { from: readonly unknown[]; tree: TreeOptions | null; nodes: readonly Node[] };
-  /** The columns that the widest row would like. */
-  treeWidth: number;
+  columnWidths: ColumnWidths;
   selected: string | null;
   /** Where the last jump to an urgent agent landed. */
   jumpedTo: string | null;
@@ -212,6 +227,8 @@ export interface Page {
   title: string;
   /** The title of the page that it follows. Otherwise it comes in the order of the features. */
   after?: string;
+  /** Its heading stays behind `More…` until one such page is on show. */
+  diagnostic?: boolean;
   /** Runs after every event while it is on show. */
   settle?(state: Dashboard): Step | null;
   offered?(state: Dashboard, node: Node): boolean;
@@ -233,6 +250,10 @@ export interface Action {
   /** Why it cannot be taken now. */
   whyNot?(state: Dashboard): string | null;
   run(state: Dashboard): Step;
+  /** Its word in the footer, while it is worth offering. One that `whyNot` refuses is never offered. */
+  hint?(state: Dashboard): string | false | null | undefined;
+  /** Its place in the footer, the lowest first: answers 0, open 10, reply 20, review 30. By default 50. */
+  rank?: number;
 }
 
 /** One more thing that the inbox can do with an item. It is listed with its key. */
@@ -253,8 +274,10 @@ export interface DashboardFeature {
   /** False leaves an agent out of the tree. */
   shows?(state: Dashboard, agent: Agent): boolean;
   /** Words that stand for the agent's state in its row, with their own mark. They are never dropped. */
-  stateLabel?(state: Dashboard, agent: Agent): (Note & { mark: string; replacesState: boolean }) | null;
-  /** More facts for its row, dropped early where that is narrow; lines beneath the row; lines of the Overview. */
+  stateLabel?(state: Dashboard, agent: Agent): StateLabel | null;
+  /** What it works on, or answered, for the second line of its row. */
+  work?(state: Dashboard, agent: Agent): Note[];
+  /** More facts for its row; lines beneath its second, for what must not be missed; lines of the Overview. */
   facts?(state: Dashboard, agent: Agent): Note[];
   notes?(state: Dashboard, agent: Agent): Note[];
   overview?(scene: PageScene, agent: Agent): [label: string, value: string | null | undefined | false][];
@@ -275,7 +298,7 @@ export interface DashboardFeature {
   notices?(state: Dashboard): Message[];
   /** Names what the user has written and not sent, which quitting would lose. */
   unsent?(state: Dashboard): string[];
-  /** What an empty fleet suggests. */
+  /** What an empty fleet suggests: a key, and what it does. The last feature's come first. */
   suggestions?(state: Dashboard): [what: string, outcome: string][];
   /** What the palette offers for a command's first argument, by that input's key. */
   candidates?(state: Dashboard, input: string): string[];

@@ -7,8 +7,8 @@ import { KINDS, startRig } from "./rig.ts";
 const ASKING = KINDS.filter((kind) => kind !== "pi");
 
 test.each([
-  [130, 40, "80x35"],
-  [80, 24, "60x20"],
+  [130, 40, "79x36"],
+  [80, 24, "76x20"],
 ])(
   "launch, prompt, answer, attach, type, hop, search and return, at %i×%i",
   { timeout: 400_000 },

@@ -60,7 +60,7 @@ test("ls, the row, the inbox, the desktop's notice and notify.command say what f
   expect((await fleet.radar(["ls"])).stdout).toMatch(/api +claude +done .* Fix <the> login · PONG/);
   const terminal = await fleet.openTerminal();
   terminal.run("radar");
-  await terminal.shows(/api · done.*\n│. +PONG/);
+  await terminal.shows(/api +done.*\n│. +PONG/);
   terminal.press("I");
   await terminal.shows(/> Fix <the> login +│\n│ PONG/);
 });

@@ -109,7 +109,7 @@ test("while the daemon is away the last tree stays, keys move, and nothing is se
   const driver = trio();
   driver.send({ type: "disconnected", cause: "It crashed." });
   expect(driver.type(`j${ENTER}`)).toEqual([]);
-  expect(driver.screen).toMatch(/STALE.*▌ {2}└─ · π b.*agents are fine.*It crashed\..*nothing was sent/s);
+  expect(driver.screen).toMatch(/STALE.*▌ {2}· π b.*agents are fine.*It crashed\..*nothing was sent/s);
 });
 
 test("Enter opens one view at a time, and the selection follows the hops", () => {

@@ -8,7 +8,7 @@ test("Enter attaches through a viewer, Ctrl-q comes back with done cleared, and 
   await finishTurn(api);
   const before = census(fleet);
   const { terminal } = await openDashboard(fleet);
-  await terminal.shows("✓ § api · done");
+  await terminal.shows(/✓ § api +done/);
   terminal.press("Enter");
   await terminal.shows(RIBBON("api"));
   await terminal.shows("PONG");
@@ -20,7 +20,7 @@ test("Enter attaches through a viewer, Ctrl-q comes back with done cleared, and 
   await expect.poll(() => terminal.fact("#{window_bell_flag}")).toBe("1");
 
   terminal.press("C-q");
-  await terminal.shows("▌  ├─ · § api");
+  await terminal.shows("▌  · § api");
   await expect.poll(() => census(fleet)).toEqual(before);
   terminal.press("q");
   await terminal.shows(/^ready\$$/);

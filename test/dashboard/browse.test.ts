@@ -27,7 +27,7 @@ test("keys and the mouse fold, filter, order, page and open, over live tasks and
 
   const { terminal } = await openDashboard(fleet, WIDE);
   terminal.press("s", "b");
-  await terminal.shows(/by state.*web · blocked.*api · .*1 bg.*make all · running/s);
+  await terminal.shows(/by state.*web +blocked.*api .*1 bg.*make all · running/s);
   click(terminal, "▾ · §");
   await terminal.hides("make all");
   click(terminal, "▾ project");
@@ -38,6 +38,8 @@ test("keys and the mouse fold, filter, order, page and open, over live tasks and
   await terminal.hides("web");
   await escapeFrom(terminal, "/AP");
 
+  click(terminal, "More…");
+  await terminal.shows("Tasks");
   click(terminal, "Tasks");
   await terminal.shows("▸ bg-1 · running");
   click(terminal, "▸ bg-1");
@@ -99,7 +101,7 @@ test("A, a, L, x, X and f make, close and focus places", async () => {
   await expect.poll(() => readFileSync(join(fleet.home, "terminal"), "utf8")).toMatch(/^-e .*tmux .* attach /);
 
   terminal.press("a");
-  await terminal.shows(/▌ {2}└─ ▭ +sh.*p all/s);
+  await terminal.shows(/▌ {2}▭ +sh.*p all/s);
   terminal.press("L");
   await terminal.shows(/▾ sh.*▌ .*claude-2/s);
   // Until it has started, the members of its tab still change.
@@ -110,7 +112,7 @@ test("A, a, L, x, X and f make, close and focus places", async () => {
   await terminal.shows("Closed the tab sh.");
   await fleet.agent("claude-2").becomes({ reason: "stopped" });
   terminal.press("G");
-  await terminal.shows(/▌ {2}└─ ▭/);
+  await terminal.shows(/▌ {2}▭/);
   terminal.press("x", "Left", "Enter");
   await terminal.shows("Closed the pane");
   expect((await fleet.call("radar.pane.list")).panes).toMatchObject([{ agent: "claude" }]);
@@ -145,7 +147,7 @@ test("settings apply when they are saved, and the terminal's own colours and fon
   await expect.poll(() => styled(terminal)).toMatch(/38;5;130m.{0,12}◐/);
   terminal.press("q");
   await expectRestored(terminal, 0);
-  await runRadar(terminal, { before: "NO_COLOR=1 RADAR_ICONS=none", sign: /▌ +└─ ◐ api · blocked/ });
+  await runRadar(terminal, { before: "NO_COLOR=1 RADAR_ICONS=none", sign: /▌ +◐ api +blocked/ });
   expect(styled(terminal)).not.toMatch(/[[;](3[0-8]|4[0-8]|9\d|10\d)[;m]/);
 });
 

@@ -2,6 +2,7 @@
 import "../../src/entries/keys.ts";
 import { parseConfig } from "../../src/config/load.ts";
 import { CORE } from "../../src/dashboard/core.ts";
+import { layOut } from "../../src/dashboard/layout.ts";
 import { initialState } from "../../src/dashboard/update/initial.ts";
 import { update } from "../../src/dashboard/update/update.ts";
 import { wantsOf } from "../../src/dashboard/update/wants.ts";
@@ -143,7 +144,9 @@ export class Driver {
 
   /** The tree's lines alone. */
   get tree(): string[] {
-    return this.screen.split("\n").flatMap((line) => /^│(.*?) *││/.exec(line)?.[1] || []);
+    const { x, y, width, height } = layOut(this.state).tree;
+    const lines = this.screen.split("\n").slice(y, y + height);
+    return lines.flatMap((line) => line.slice(x, x + width).trimEnd() || []);
   }
 
   placeOf(text: string) {

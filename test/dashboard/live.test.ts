@@ -8,7 +8,7 @@ test("an empty fleet says what to do, and L launches with the login shell's envi
   const fleet = startFleet({ config: "[notify]\ndesktp = false\n" });
   appendFileSync(join(fleet.home, ".profile"), "export FROM_PROFILE=yes\n");
   const { terminal } = await openDashboard(fleet, { before: "FROM_DASHBOARD=yes" });
-  await terminal.shows(/No agents yet\..*Press L/s);
+  await terminal.shows(/No agents yet\..*L +Give an agent a task/s);
   await terminal.shows(/Did you mean\s+"desktop"\?/);
 
   terminal.press("L");
@@ -16,7 +16,7 @@ test("an empty fleet says what to do, and L launches with the login shell's envi
   terminal.press("no-such-program", "Enter");
   await terminal.shows(/no-such-program.*PATH/);
   terminal.press("L", "claude", "Enter");
-  await terminal.shows("▌  └─ · § claude");
+  await terminal.shows("▌  · § claude");
   const [{ env, cwd }] = await fleet.agent("claude").log("start");
   expect([env.FROM_PROFILE, env.FROM_DASHBOARD, cwd]).toEqual(["yes", undefined, fleet.project]);
 
@@ -37,7 +37,7 @@ test("states and counts are live, the bell rings, and the keys move, stop and st
   await finishTurn(docs);
   await block(web);
   await terminal.shows(
-    /◐ 1 blocked {2}✓ 1 done {2}. 1 working.*✓ § docs · done.*◐ § web · blocked.*wants to run: npm publish/s,
+    /◐ 1 blocked {2}✓ 1 done {2}. 1 working.*✓ § docs +done.*◐ § web +blocked.*wants to run: npm publish/s,
   );
   await expect.poll(() => terminal.fact("#{window_bell_flag}")).toBe("1");
 
@@ -55,9 +55,9 @@ test("states and counts are live, the bell rings, and the keys move, stop and st
   terminal.press("x");
   await terminal.shows("Stop docs?");
   terminal.press("Tab", "Enter");
-  await terminal.shows("⊘ § docs · stopped");
+  await terminal.shows(/⊘ § docs +stopped/);
   terminal.press("S");
-  await terminal.shows("▌  ├─ · § docs");
+  await terminal.shows("▌  · § docs");
 });
 
 test("R brings back what was lost with the tmux server, in the same conversations", async () => {
@@ -83,7 +83,7 @@ test("a daemon that crashed comes back by itself, and one that the user stopped 
   await terminal.shows(selected("web"));
   await fleet.killDaemon();
   await api.order({ prompt: "Say pong" });
-  await terminal.shows(/Fleet · current.*✓ § api · done.*▌ {2}└─ · § web/s);
+  await terminal.shows(/Fleet · current.*✓ § api +done.*▌ {2}· § web/s);
 
   await fleet.ok(["daemon", "stop"]);
   await terminal.shows(/STALE.*Your agents are fine/s);

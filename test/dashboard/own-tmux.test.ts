@@ -53,7 +53,7 @@ test("Enter attaches under a ribbon while the user has no client, and switches t
   await finishTurn(agent);
   terminal.press("Enter");
   await expect.poll(showing).toBe("agent");
-  await terminal.shows(`▌  └─ · § ${agent.name}`);
+  await terminal.shows(`▌  · § ${agent.name}`);
 });
 
 test("the popup goes to the chosen agent and closes, on either server", async () => {

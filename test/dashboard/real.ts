@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 
 export const RIBBON = (name) => new RegExp(`^ . ${name} · .* Ctrl-q back$`, "m");
-export const selected = (name) => new RegExp(`▌ +[├└]─ . . ${name} `);
+export const selected = (name) => new RegExp(`▌[ │├└─▾]+. . ${name} `);
 
 /** Runs `radar` at the terminal's prompt, and gives its pid once the screen shows `sign`. */
 export async function runRadar(terminal, { args = "", before = "", sign = "Fleet · current" } = {}) {

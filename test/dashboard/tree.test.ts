@@ -21,17 +21,17 @@ test("workers and subagents hang under their agent, and connectors follow the ro
   ]);
   expect(driver.tree).toEqual([
     " ▾ shop ◐",
-    "▌  ├─ ▾ ◷ π lead · 2m",
-    "   │  ├─ ⣷ subagent a1",
-    "   │  ├─ ◐ π m1 · blocked · 2m",
-    "   │  │      may m1?",
-    "   │  └─ · π m2 · 2m",
-    "   └─ · π other · 2m",
+    "▌▾ ◷ π lead              pi   2m",
+    "   ├─ ⣷ subagent a1",
+    "   ├─ ◐ π m1    blocked  pi   2m",
+    "   │    may m1?",
+    "   └─ · π m2             pi   2m",
+    "   · π other             pi   2m",
   ]);
   driver.type(LEFT);
-  expect(driver.tree).toEqual([" ▾ shop ◐", "▌  ├─ ▸ ◷ π lead · 2m ◐", "   └─ · π other · 2m"]);
+  expect(driver.tree).toEqual([" ▾ shop ◐", "▌▸ ◷ π lead ◐            pi   2m", "   · π other             pi   2m"]);
   driver.type("/M2");
-  expect(driver.tree).toEqual([" ▾ shop ◷", "   └─ ▾ ◷ π lead · 2m", "▌     └─ · π m2 · 2m"]);
+  expect(driver.tree).toEqual([" ▾ shop ◷", " ▾ ◷ π lead              pi   2m", "▌  └─ · π m2             pi   2m"]);
   driver.type(ESCAPE);
   expect(names(driver)).toEqual(["shop", "lead", "other"]);
   driver.type(RIGHT);
@@ -155,13 +155,13 @@ test("the pane views list what runs, what is idle and what has finished, by the 
       seen("tmux:radar:%7", { title: "Codex - Fix it" }),
     ],
   };
-  const driver = new Driver([agent("a")], { sections: { places }, config: '[processes]\nMine = "✎"' });
+  const driver = new Driver([agent("a")], { sections: { places }, config: '[processes]\nMine = "✎"' }).resize(120, 24);
   const labels = (keys) => {
     driver.type(keys);
     return driver
       .answer("radar.survey.panes", survey)
       .tree.slice(2)
-      .map((line) => line.slice(6));
+      .map((line) => line.slice(3));
   };
   expect(driver.wants("radar.survey.panes")).toEqual([]);
   expect(labels("e")).toEqual(["⊘ π Deploy · exited"]);
@@ -182,7 +182,7 @@ test("tasks are listed by view, and one of another session is another task", () 
   expect(driver.wants("radar.survey.tasks")).toEqual([]);
   driver.type("b");
   driver.answer("radar.survey.tasks", { tasks }).type("j");
-  expect(driver.tree[2]).toBe("▌  │  └─ ⣿ ❯ make · running · 5s");
+  expect(driver.tree[3]).toBe("▌  └─ ⣿ ❯ make · running · 5s");
   expect([driver.asks("x"), driver.state.overlays]).toEqual([[], []]);
   driver.change([agent("a", { background: 1, session_id: "s2" })]);
   expect(driver.state.selected).toBe("a");
@@ -197,7 +197,7 @@ test("tasks are listed by view, and one of another session is another task", () 
 test("a row that owns no pane says why and refuses, and a retained one recedes", () => {
   const registration = { id: "r", join: "unresolved", problem: "it reported no pane", owner: null };
   const driver = new Driver([agent("docs", { registration }), agent("old", { state: "working", retained: true })]);
-  expect(driver.screen).toMatch(/docs · unresolved.*it reported no pane.*old · retained/s);
+  expect(driver.screen).toMatch(/docs +unresolved.*it reported no pane.*old +retained/s);
   expect(driver.scene.motions).toEqual([]);
   expect([...driver.type(`${ENTER}fxXr`), ...driver.state.overlays]).toEqual([]);
   expect(driver.screen).toContain("docs owns no pane");

@@ -30,45 +30,58 @@ test("the fleet at 80×24", () => {
   expect(`\n${driver.screen}\n`).toMatchInlineSnapshot(`
     "
      radar · all · local   ◐ 1 blocked  ✓ 1 done  ⣷ 1 working  · 2 idle  ⊘ 1 exited
-    ╭ Fleet · current ─────────────────────╮╭ Screen  Overview  Processes  Tasks ──╮
-    │ ▾ ops ⊘                              ││ Source                               │
-    │   └─ ⊘ π nightly · stopped · 2m      ││ fix-login · blocked: permission · 2m │
-    │ ▾ shop ◐                             ││                                      │
-    │   ├─ ✓ ✦ api-docs · done · 31s       ││ wants to run: npm publish            │
-    │▌  ├─ ◐ § fix-login · blocked · 2m    ││ 1. Yes                               │
-    │▌  │      wants to run: npm publish   ││ 2. No                                │
-    │   └─ ▾ ci ⣷                          ││                                      │
-    │      ├─ ⣷ π lint · 14m · 2 bg ⣿      ││ state        blocked: permission     │
-    │      └─ · π tests · 2h · 1 queued    ││ kind         claude                  │
-    │ ▾ home · default                     ││ lifecycle    in Radar's server       │
-    │   └─ · π notes · 2m · adopted        ││ model        opus                    │
-    │                                      ││ directory    ~/shop                  │
-    │                                      ││ workspace    shop                    │
-    │                                      ││ pane         tmux:radar:%1           │
-    │                                      ││ pid          100                     │
-    │                                      ││ turns        3                       │
-    │                                      ││                                      │
-    │                                      ││                                      │
-    │                                      ││                                      │
-    ╰──────────────────────────────────────╯╰──────────────────────────────────────╯
-     ↵ open  n next  i prompt  I inbox  L launch  / filter  p agents  : commands
-     ? help  q quit
+    ╭ Fleet · current ─────────────────────────────────────────────────────────────╮
+    │ ▾ ops ⊘                                                                      │
+    │   ⊘ π nightly      stopped  pi       2m                                      │
+    │ ▾ shop ◐                                                                     │
+    │   ✓ ✦ api-docs     done     gemini  31s                                      │
+    │▌  ◐ § fix-login    blocked  claude   2m  opus                                │
+    │▌    wants to run: npm publish                                                │
+    │   ▾ ci ⣷                                                                     │
+    │   ├─ ⣷ π lint               pi      14m  sonnet                              │
+    │   │    2 bg                                                                  │
+    ╰───────────────────────────────────────────────────────────────────── 3 of 6 ─╯
+    ╭ Screen  Overview  More… ─────────────────────────────────────────────────────╮
+    │ fix-login · blocked: permission · 2m                                         │
+    │                                                                              │
+    │ wants to run: npm publish                                                    │
+    │ 1. Yes                                                                       │
+    │ 2. No                                                                        │
+    │                                                                              │
+    │ state        blocked: permission                                             │
+    │ kind         claude                                                          │
+    │ lifecycle    in Radar's server                                               │
+    ╰────────────────────────────────────────────────────────────────── 1–9 of 15 ─╯
+     ↵ open  n next  I inbox  L launch  x stop  Tab details  : commands  ? help
     "
   `);
 });
 
-test("below 80 columns the panels stack, and every page heading stays in reach", () => {
-  const driver = new Driver(FLEET).resize(36, 30);
-  expect(driver.screen).toMatch(/^╭ Fleet.*^╭ Screen +Overview +Processes.*^│ Tasks +Source/ms);
+test("the pages' headings never leave the border, and the one on show is always among them", () => {
+  const git = { branch: "b", files: 0, collisions: [], base_conflicts: [] };
+  for (const width of [30, 36, 50, 80, 104, 240]) {
+    const driver = new Driver([agent("a", { session_id: "s", git })]).resize(width, 30);
+    if (width >= 50) expect(driver.screen).toMatch(/╭ Screen {2}Conversation {2}Changes {2}Overview {2}More… ─*╮/);
+    for (const title of ["Screen", "Conversation", "Changes", "Overview", "Processes", "Tasks", "Source"]) {
+      expect(driver.screen, `at ${width}`).toMatch(new RegExp(`╭ [^╮]*${title} [^╮]*╮$`, "m"));
+      expect(driver.styleOf(`${title} `)).toMatchObject({ underline: true });
+      driver.type("]");
+    }
+  }
 });
 
-test("the list is as wide as its content, between a floor and a ceiling", () => {
-  const width = (name) => new Driver([agent(name)]).resize(200, 20).placeOf("╮╭").x + 1;
-  expect([1, 30, 64].map((length) => width("n".repeat(length)))).toEqual([50, 59, 72]);
+test("the tree takes the width that it needs, and leaves the peek a whole pane's", () => {
+  const treeOf = (name, width) => new Driver([agent(name)]).resize(width, 20).placeOf("╮╭").x + 1;
+  expect([1, 30, 64].map((length) => treeOf("n".repeat(length), 200))).toEqual([72, 72, 84]);
+  for (const width of [64, 80, 103, 104, 130, 160, 240]) {
+    const [{ params }] = new Driver([agent("n".repeat(64))]).resize(width, 24).wants("radar.screen.fit");
+    expect(params.columns, `at ${width}`).toBeGreaterThanOrEqual(60);
+  }
 });
 
 test("the first frame, the empty fleet and an unreachable daemon each say what is going on", () => {
-  expect(new Driver([]).screen).toMatch(/No agents yet.*Press L.*radar launch.*radar demo/s);
+  expect(new Driver([]).screen).toMatch(/No agents yet.*L +Give an agent a task.*radar demo/s);
+  expect(new Driver([]).screen).not.toMatch(/harness|registry|lead/i);
   const driver = new Driver(undefined, { banner: "demo", config: "[colours]" });
   expect(driver.screen).toMatch(/demo.*Did you mean "colors".*Starting the daemon…/s);
   driver.send({ type: "disconnected", cause: "tmux is missing." });
@@ -86,14 +99,14 @@ test.each([
   expect(driver.screen).toMatch(new RegExp(`Server work is unavailable: It does not answer.*${word}`, "s"));
 });
 
-test("a row that does not fit loses its model, then its age, and keeps its name and state", () => {
+test("a row that does not fit loses its model, its kind, then its age, and keeps its name and state", () => {
   const driver = new Driver([agent("fix-login", { state: "blocked", model: "opus", thinking: "high" })]);
   const row = (width: number): string => driver.resize(width, 1).screen;
   expect([46, 45, 33, 28, 14].map(row)).toEqual([
-    "▌  └─ ◐ π fix-login · blocked · 2m · opus:high",
-    "▌  └─ ◐ π fix-login · blocked · 2m",
-    "▌  └─ ◐ π fix-login · blocked",
-    "▌  └─ ◐ π fix-log… · blocked",
+    "▌  ◐ π fix-login  blocked  pi   2m  opus:high",
+    "▌  ◐ π fix-login    blocked  pi   2m",
+    "▌  ◐ π fix-login    blocked   2m",
+    "▌  ◐ π fix-login    blocked",
     "▌◐ π fix-login",
   ]);
 });
@@ -129,8 +142,8 @@ test("no text on the selected row takes the colour of its fill", () => {
 });
 
 test("vendor marks follow the fonts", () => {
-  const row = (fonts) => new Driver([agent("a", { kind: "claude" })], { display: { fonts } }).tree[1].slice(6, 11);
-  expect([{ vendors: true }, { vendors: false }, null].map(row)).toEqual(["· \ue1a0 a", "· § a", "· a ·"]);
+  const row = (fonts) => new Driver([agent("a", { kind: "claude" })], { display: { fonts } }).tree[1].slice(3, 8);
+  expect([{ vendors: true }, { vendors: false }, null].map(row)).toEqual(["· \ue1a0 a", "· § a", "· a  "]);
 });
 
 test("a quiet fleet is redrawn only when an age changes, and marks move as the settings say", () => {
@@ -150,7 +163,7 @@ test("scrolling through a thousand awkward names and back ends on the first fram
   const driver = new Driver(Array.from({ length: 1000 }, (_, index) => agent(`${1000 + index}-日本⚙️👩‍👩‍👧`)));
   const first = driver.screen;
   driver.type("G");
-  expect(driver.screen).toMatch(/▌ {2}└─ · π 1999-.*1000 of 1000/s);
+  expect(driver.screen).toMatch(/▌ {2}· π 1999-.*1000 of 1000/s);
   driver.type("k".repeat(999));
   expect(driver.screen).toBe(first);
 });
@@ -205,8 +218,8 @@ test("any text, size and keys give a full frame that holds no control character"
 test("the peek names a pane's size only if something of it is cut off", () => {
   const shown = (columns, text) =>
     new Driver([agent("a")]).answer("radar.screen.peek", { peek: { text, size: { columns, rows: 40 } } }).screen;
-  expect(shown(120, "hello")).toContain("120×40 cropped");
-  expect(shown(30, "line\n".repeat(40))).toContain("30×40 cropped");
+  expect(shown(120, "hello")).toContain("120×40");
+  expect(shown(30, "line\n".repeat(40))).toContain("30×40");
   expect(shown(30, "hello")).not.toContain("×40");
 });
 

@@ -18,10 +18,10 @@ test("rows say how each harness stands; a profile filters them, and starts but n
   const fleet = harnessFleet();
   const { terminal } = await openDashboard(fleet, WIDE);
   await fleet.declare(toml);
-  await terminal.shows(/◐ +crasher · degraded · ↻\d[\s\S]*exit 3 · restart in <?\ds · l logs/);
-  await terminal.shows(/● +alpha · running · up \d+s.*\n.*exec sleep 600\s[^$]*native · pid \d+/);
-  await terminal.shows(/○ +nightly · stopped · next in \d\dm/);
-  await terminal.shows(/✖ +broken · failed.*\n.*workdir \/nowhere is not/);
+  await terminal.shows(/◐ +crasher +degraded.*\n.*exit 3 · restart in <?\ds · l logs +↻\d/);
+  await terminal.shows(/● +alpha +running.*\n.*exec sl.*native · pid.* up \d+s/);
+  await terminal.shows(/○ +nightly +stopped.*\n.*next in \d\dm/);
+  await terminal.shows(/✖ +broken +failed.*\n.*workdir \/nowhere is not/);
   await terminal.shows(/✖ 1 failed {2}● \d running/);
   terminal.press("/", "broken", "Enter", "G", "Enter");
   await terminal.shows("broken cannot start: workdir /nowhere");
@@ -32,7 +32,7 @@ test("rows say how each harness stands; a profile filters them, and starts but n
   terminal.press("q", "x");
   await terminal.shows("Stop crasher?");
   terminal.press("Tab", "Enter");
-  await terminal.shows(/○ +crasher · stopped/);
+  await terminal.shows(/○ +crasher +stopped/);
 
   terminal.press("Escape");
   await terminal.shows("alpha");
@@ -41,13 +41,13 @@ test("rows say how each harness stands; a profile filters them, and starts but n
   terminal.press("Enter");
   await terminal.shows("Start 1 stopped member of ops?");
   terminal.press("Tab", "Enter");
-  await terminal.shows(/radar · ops[\s\S]*● +beta · running/);
+  await terminal.shows(/radar · ops[\s\S]*● +beta +running/);
   expect(terminal.screen()).not.toContain("alpha");
   terminal.press("H");
-  await terminal.shows(/radar · all[\s\S]*● +alpha · running/);
+  await terminal.shows(/radar · all[\s\S]*● +alpha +running/);
 
   writeFileSync(fleet.file, `\n\n= ${toml}`);
-  await terminal.shows(/Using the last good harness.toml. Line 3, column \d[\s\S]*● +alpha · running/);
+  await terminal.shows(/Using the last good harness.toml. Line 3, column \d[\s\S]*● +alpha +running/);
 });
 
 test("the form creates, checks in place, changes only what was typed, and deletes", async () => {
@@ -61,7 +61,7 @@ test("the form creates, checks in place, changes only what was typed, and delete
     at += steps;
     terminal.press("--", ...Array(Math.abs(steps)).fill(steps > 0 ? "Down" : "Up"), ...keys);
   };
-  await terminal.shows(/Press n +to create your first harness/);
+  await terminal.shows(/n +Keep one running/);
   terminal.press("n");
   await terminal.shows(new RegExp(["name", ...KEYS, "profiles"].join(" .*\\n.* ")));
   terminal.press("api", "Down");
@@ -72,7 +72,7 @@ test("the form creates, checks in place, changes only what was typed, and delete
   await terminal.shows("absent does not exist");
   fill("env_file", "C-u");
   fill("enabled", "Space", "Enter");
-  await terminal.shows(/api · ● running/);
+  await terminal.shows(/api +● running/);
   expect(text()).toBe('[harness.api]\nharness = "claude"\nworkdir = "~/project"\nenabled = true\n');
 
   const original =
@@ -91,7 +91,7 @@ test("the form creates, checks in place, changes only what was typed, and delete
   await terminal.shows("Edit api");
   terminal.press("C-g");
   await expect.poll(text).toBe(`${edited}# by hand\r\n`);
-  await terminal.shows("api · ● running");
+  await terminal.shows(/api +● running/);
   terminal.press("D");
   await terminal.shows("Delete api?");
   terminal.press("Tab", "Enter");

@@ -26,7 +26,7 @@ test("a turn that ends in an error is drawn, counted and announced as a failure,
   const terminal = await fleet.openTerminal();
   terminal.run("radar");
   await terminal.shows("✖ 1 failed  ✓ 1 done");
-  await terminal.shows(/✖ .*bad · failed/);
+  await terminal.shows(/✖ .*bad +failed/);
 });
 
 test("a crash that is restarted is no failure yet; giving up is, and so is a one-shot's error with status 0", () => {

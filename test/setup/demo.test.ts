@@ -29,12 +29,7 @@ test("the demo's agents work, block and finish, q removes it all, and the user's
   await fleet.launch("mine");
   const before = [await fleet.agents(), fleet.daemonRecord()];
   const { terminal, leftovers } = await openDemo(fleet);
-  for (const sign of [
-    "◐ § fix-login · blocked",
-    "◐ § pick-store · blocked",
-    /[⠁-⣿] § lint-sweep/,
-    "✓ § api-docs · done",
-  ])
+  for (const sign of [/◐ § fix-login +blocked/, /◐ § pick-store +blocked/, /[⠁-⣿] § lint-sweep/, /✓ § api-docs +done/])
     await terminal.shows(sign);
   expect(terminal.screen()).not.toContain("mine");
 

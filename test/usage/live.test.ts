@@ -133,7 +133,7 @@ test("the dashboard has an agent's figures in its row and Overview, and draws da
   );
   const terminal = await fleet.openTerminal({ columns: 140 });
   terminal.run("radar");
-  await terminal.shows(/api · done.* · 150k · \$1\.35/);
+  await terminal.shows(/api +done.* 150k +\$1\.35/);
   terminal.press("$");
   await terminal.shows(/7 days +\$1\.35 +450k/);
   const bars = [...terminal.screen().matchAll(/\$0\.\d\d +\d+k (█+)/g)].map(([, bar]) => bar.length);

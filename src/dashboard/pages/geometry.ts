@@ -5,31 +5,51 @@ import { currentPage, pagesOf } from "../current-page.ts";
 import { layOut } from "../layout.ts";
 import { type Dashboard, type Page, type PageLine, selectedNode, toggled, withDetails } from "../state.ts";
 import { Clock } from "../style/clock.ts";
-import { below } from "../widgets/shapes.ts";
 
 export interface Heading {
+  /** Its page's title, or a word that stands for it and the pages beyond it. */
+  text: string;
   page: Page;
   area: Rect;
 }
 
-/** The headings start in the panel's top border, and go on beneath it where that is too short. */
-export function pageAreas(state: Dashboard, panel: Rect): { headings: Heading[]; content: Rect } {
-  const pages = pagesOf(state);
-  const letters = pages.reduce((sum, { title }) => sum + title.length, 0);
-  const gap = letters + 2 * pages.length <= panel.width - 2 ? 2 : letters + pages.length < panel.width - 2 ? 1 : 2;
-  let [x, y] = [panel.x + 2, panel.y];
-  const headings = pages.map((page) => {
-    if (x + page.title.length > panel.x + panel.width - 2) [x, y] = [panel.x + 2, y + 1];
-    const area = { x, y, width: page.title.length, height: 1 };
-    x += area.width + gap;
-    return { page, area };
+const MORE = "More…";
+const CUT = "…";
+const GAP = 2;
+
+/** The headings stand in the panel's top border. Where that is too short, those around the page on show do. */
+export function headingsOf(state: Dashboard, panel: Rect): Heading[] {
+  const [pages, current] = [pagesOf(state), currentPage(state)];
+  const firstHidden = current?.diagnostic ? undefined : pages.find(({ diagnostic }) => diagnostic);
+  const all = pages.flatMap((page) =>
+    page === firstHidden ? { text: MORE, page } : firstHidden && page.diagnostic ? [] : { text: page.title, page },
+  );
+  const between = (first: number, last: number): typeof all =>
+    all.flatMap((one, index) => {
+      if (index >= first && index <= last) return one;
+      return index === first - 1 || index === last + 1 ? { ...one, text: CUT } : [];
+    });
+  const fits = (shown: typeof all): boolean =>
+    shown.reduce((sum, { text }) => sum + text.length + GAP, -GAP) <= panel.width - 4;
+  const at = all.findIndex(({ page }) => page === current);
+  let [first, last] = [0, all.length - 1];
+  while (first < last && !fits(between(first, last))) {
+    if (at - first > last - at) first++;
+    else last--;
+  }
+  let x = panel.x + 2;
+  return between(first, last).map((one) => {
+    const area = { x, y: panel.y, width: one.text.length, height: 1 };
+    x += area.width + GAP;
+    return { ...one, area };
   });
-  return { headings, content: below(inset(panel, 2, 1), y - panel.y) };
 }
+
+export const contentOf = (panel: Rect): Rect => inset(panel, 2, 1);
 
 export function contentArea(state: Dashboard, bare = false): Rect | null {
   const panel = layOut(state, bare).detailsPanel;
-  return panel && pageAreas(state, panel).content;
+  return panel && contentOf(panel);
 }
 
 export function pageLines(state: Dashboard, width: number, clock = new Clock(state.now)): PageLine[] {

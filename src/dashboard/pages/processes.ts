@@ -106,6 +106,7 @@ function measured(scene: PageScene, process: PaneProcess, metrics: Metrics): Pag
 
 export const PROCESSES: Page = {
   title: "Processes",
+  diagnostic: true,
   wants: (_state, node) => [readingOf(node) ?? []].flat(),
   onAction(state, node, action) {
     const process = processOf(state, node);

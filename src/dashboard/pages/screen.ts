@@ -1,20 +1,29 @@
 import { descendants } from "../../client/tree/nodes.ts";
 import type { Node } from "../../client/tree/types.ts";
+import { joined } from "../../model/words.ts";
+import type { Agent } from "../../protocol/views.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { type Page, type Scene, targetOf } from "../state.ts";
-import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
+import { summaryOf } from "../tree/summary.ts";
+import { noteLine } from "../widgets/note.ts";
+import { drawWrappedPeek, fitting, peekAt } from "../widgets/peek.ts";
 import { agentLine, headLine } from "../widgets/row.ts";
 import { below } from "../widgets/shapes.ts";
 import { contentArea } from "./geometry.ts";
 
-/** Writes a head line, with the pane's real size at its right if the pane is cropped. */
-function drawHead({ frame, theme }: Scene, area: Rect, head: Line, cropped: string | null): void {
+/** Writes a head line. At its right, as room allows: the pane's size if it is not the area's, and `facts`. */
+function drawHead({ frame, theme }: Scene, area: Rect, head: Line, size: string | null, facts: string[]): void {
   if (area.height === 0) return;
-  const size = cropped ? [span(` ${cropped} cropped`, theme.subtle)] : [];
-  const short = lineWidth(head) + lineWidth(size) > area.width && cropped ? [span(` ${cropped}`, theme.subtle)] : size;
-  frame.write(area.x, area.y, head, area.width - lineWidth(short));
-  if (lineWidth(short) < area.width) frame.write(area.x + area.width - lineWidth(short), area.y, short);
+  const parts = [...facts, ...(size ? [size] : [])];
+  const right = (): Line => [span(`  ${joined(...parts)}`, theme.subtle)];
+  while (parts.length > 0 && lineWidth(head) + lineWidth(right()) > area.width) parts.pop();
+  frame.write(area.x, area.y, head, area.width);
+  if (parts.length > 0) frame.write(area.x + area.width - lineWidth(right()), area.y, right());
+}
+
+function aboutAgent({ kind, model, git }: Agent): string[] {
+  return [model ? `${kind} ${model}` : kind, ...(git?.branch ? [git.branch] : [])];
 }
 
 /** A heading has no screen of its own, so it shows what each agent beneath it is at. */
@@ -24,7 +33,8 @@ function drawAgentList(scene: Scene, node: Node, area: Rect): void {
     if (lines.length >= area.height) break;
     if (one.kind !== "agent") continue;
     lines.push(agentLine(scene, one.agent, area.width));
-    if (one.agent.detail) lines.push([span(`    ${one.agent.detail}`, scene.theme.subtle)]);
+    for (const note of summaryOf(scene.state, one.agent).notes)
+      lines.push([span("  "), ...noteLine(scene, note, area.width - 2)]);
   }
   if (lines.length === 2) lines.push([span("No agent is here yet.", scene.theme.subtle)]);
   scene.frame.writeLines(area, lines);
@@ -40,6 +50,12 @@ export const SCREEN: Page = {
     const target = targetOf(node);
     if (!target) return drawAgentList(scene, node, area);
     const head = "agent" in node ? headLine(scene, node.agent) : [span(node.label, scene.theme.heading)];
-    drawHead(scene, area, head, drawPeek(scene, target, below(area, 1)));
+    drawHead(
+      scene,
+      area,
+      head,
+      drawWrappedPeek(scene, target, below(area, 1)),
+      "agent" in node ? aboutAgent(node.agent) : [],
+    );
   },
 };

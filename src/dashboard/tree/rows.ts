@@ -4,17 +4,15 @@ import { withoutVendor } from "../../agents/marks.ts";
 import { filtered, ordered, searchable, statesIn } from "../../client/tree/arrange.ts";
 import { buildNodes } from "../../client/tree/nodes.ts";
 import type { Node } from "../../client/tree/types.ts";
-import { mostUrgent, shownState } from "../../model/state.ts";
-import type { Agent } from "../../protocol/views.ts";
+import { mostUrgent } from "../../model/state.ts";
 import { field } from "../../terminal/field.ts";
+import { MARK_COLUMNS } from "../columns.ts";
 import { answerTo, want } from "../requests.ts";
-import type { Dashboard, Note, Row, TreeOptions } from "../state.ts";
+import type { ColumnWidths, Dashboard, Row, TreeOptions } from "../state.ts";
+import { summaryOf } from "./summary.ts";
 
 export const PANE_SURVEY = want("radar.survey.panes", {}, { everyMs: 1000 });
 export const TASK_SURVEY = want("radar.survey.tasks", {}, { everyMs: 500 });
-
-/** Room for a row's gutter, marks, state and age. */
-const COLUMNS_BESIDE_LABEL = 24;
 
 /** The row that a filter most likely means: the selected one if it matches, else the first that does. */
 export function bestMatch({ rows, selected, tree }: Dashboard): string | undefined {
@@ -23,48 +21,55 @@ export function bestMatch({ rows, selected, tree }: Dashboard): string | undefin
   return wanted ? (matches.find(({ node }) => node.id === selected) ?? matches[0])?.node.id : undefined;
 }
 
-function notesOf(state: Dashboard, agent: Agent): Note[] {
-  const more = state.features.flatMap((feature) => feature.notes?.(state, agent) ?? []);
-  const text = agent.registration?.problem ?? (agent.reason === "stopped" ? null : agent.detail);
-  if (!text) return more;
-  const shown = shownState(agent);
-  const isError = shown === "failed" || shown === "lost";
-  return [{ text, ink: isError ? "error" : shown === "blocked" || shown === "done" ? shown : "subtle" }, ...more];
-}
-
 export function foldsOf({ filter, folded, foldedInFilter }: TreeOptions): ReadonlySet<string> {
   return filter.text === "" ? folded : foldedInFilter;
 }
 
+const INDENT = "  ";
+const CONNECTOR_COLUMNS = 3;
+
+/** Connectors begin beneath a workspace's own rows. An agent among those has its fold mark in the indent. */
 function flatten(state: Dashboard, roots: readonly Node[]): Row[] {
   const folds = foldsOf(state.tree);
   const rows: Row[] = [];
   const visit = (node: Node, prefix: string, indent: string, ancestors: readonly string[]): void => {
     const folded = node.children.length > 0 ? folds.has(node.id) : null;
     const beneath = folded === null ? null : (mostUrgent(statesIn(node.children)) ?? null);
-    const row: Row = { node, note: null, prefix, ancestors, folded, beneath };
+    const foldMark = folded === null ? "" : folded ? "▸ " : "▾ ";
+    const isOuter = prefix === "";
+    const lead = node.kind === "tab" ? (prefix || INDENT) + foldMark : prefix + (foldMark || (isOuter ? INDENT : ""));
+    const row: Row = { node, note: null, prefix: lead, ancestors, folded, beneath };
     rows.push(row);
     if (node.kind === "agent")
-      for (const note of notesOf(state, node.agent))
-        rows.push({ ...row, note, prefix: indent + (folded === false ? "│ " : "  ") });
+      for (const note of summaryOf(state, node.agent).notes)
+        rows.push({ ...row, note, prefix: indent + (folded === false ? "│ " : INDENT) });
     if (folded !== false) return;
     const path = [...ancestors, node.id];
     for (const [index, child] of node.children.entries()) {
       const last = index === node.children.length - 1;
-      visit(child, indent + (last ? "└─ " : "├─ "), indent + (last ? "   " : "│  "), path);
+      if (node.kind === "workspace") visit(child, "", INDENT, path);
+      else visit(child, indent + (last ? "└─ " : "├─ "), indent + (last ? "   " : "│  "), path);
     }
   };
-  for (const root of roots) visit(root, "", "  ", []);
+  for (const root of roots) visit(root, "", INDENT, []);
   return rows;
 }
 
-/** From labels alone, so that no change of state, fold or filter moves the panels. */
-function widthOf(nodes: readonly Node[], indent: number): number {
-  return nodes.reduce(
-    (widest, { label, children }) =>
-      Math.max(widest, indent + label.length + COLUMNS_BESIDE_LABEL, widthOf(children, indent + 3)),
-    0,
-  );
+/** Over the whole tree, so that no fold or filter moves a column or a panel. */
+function measure(state: Dashboard, nodes: readonly Node[], indent: number, widest: ColumnWidths): ColumnWidths {
+  for (const node of nodes) {
+    if (node.kind === "agent") {
+      const { widths } = summaryOf(state, node.agent);
+      const foldMark = indent > INDENT.length && node.children.length > 0 ? INDENT.length : 0;
+      for (const key in widths) {
+        const column = key as keyof ColumnWidths;
+        const before = column === "name" ? indent + foldMark + MARK_COLUMNS : 0;
+        widest[column] = Math.max(widest[column] ?? 0, before + (widths[column] ?? 0));
+      }
+    }
+    measure(state, node.children, indent + (node.kind === "workspace" ? 0 : CONNECTOR_COLUMNS), widest);
+  }
+  return widest;
 }
 
 /** The same state, if nothing that the rows are made from has changed. */
@@ -87,8 +92,8 @@ export function withRows(state: Dashboard): Dashboard {
       });
   const wanted = tree.filter.text.trim().toLowerCase();
   const roots = ordered(wanted ? filtered(nodes, wanted) : nodes, tree.order);
-  const treeWidth = isCurrent ? state.treeWidth : widthOf(nodes, 2);
-  return { ...state, built: { from, tree, nodes }, roots, rows: flatten(state, roots), treeWidth };
+  const columnWidths = isCurrent ? state.columnWidths : measure(state, nodes, INDENT.length, { name: 0 });
+  return { ...state, built: { from, tree, nodes }, roots, rows: flatten(state, roots), columnWidths };
 }
 
 export const withTree = (state: Dashboard, change: Partial<TreeOptions>): Dashboard => ({

@@ -39,7 +39,7 @@ export function initialState(surroundings: Surroundings, settings: Loaded): Dash
     roots: [],
     rows: [],
     built: { from: [], tree: null, nodes: [] },
-    treeWidth: 0,
+    columnWidths: { name: 0 },
     selected: null,
     jumpedTo: null,
     awaited: null,

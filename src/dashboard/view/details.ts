@@ -3,7 +3,7 @@
 import type { Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
 import { currentPage } from "../current-page.ts";
-import { pageAreas, pageLines, scrollOf, scrollPage, toggleBlock } from "../pages/geometry.ts";
+import { contentOf, headingsOf, pageLines, scrollOf, scrollPage, toggleBlock } from "../pages/geometry.ts";
 import { type Dashboard, type Scene, selectedNode, withDetails } from "../state.ts";
 import { drawPanel, highlight, rowOf, WHEEL_ROWS } from "../widgets/shapes.ts";
 
@@ -14,7 +14,7 @@ export function drawDetails(scene: Scene, panel: Rect): void {
   const { frame, state, theme, clock, mouseAreas } = scene;
   const [node, page] = [selectedNode(state), currentPage(state)];
   if (!node || !page) return;
-  const { headings, content } = pageAreas(state, panel);
+  const [headings, content] = [headingsOf(state, panel), contentOf(panel)];
   const active = state.focus === "details";
   const lines = pageLines(state, content.width, clock);
   const offset = scrollOf(state, lines.length, content.height);
@@ -27,9 +27,9 @@ export function drawDetails(scene: Scene, panel: Rect): void {
   });
 
   for (const { area } of headings) frame.fill({ ...area, x: area.x - 1, width: area.width + 2 });
-  for (const { page: one, area } of headings) {
+  for (const { text, page: one, area } of headings) {
     const chosen = active ? { ...theme.key, inverse: true } : { ...theme.key, underline: true };
-    frame.write(area.x, area.y, [span(one.title, one === page ? chosen : theme.subtle)]);
+    frame.write(area.x, area.y, [span(text, one === page ? chosen : theme.subtle)]);
     mouseAreas.push({ area, click: (current) => [focused(current, one.title)] });
   }
 

@@ -99,15 +99,12 @@ function drawRow(scene: Scene, row: Row, area: Rect): void {
   const roomy = area.width >= MIN_WIDTH_FOR_CONNECTORS;
   const selected = node.id === state.selected;
   const prefix = roomy ? row.prefix.slice(-(area.width >> 1)) : "";
-  const mark = !note && state.marked.has(node.id) ? "*" : "";
-  const disclosure =
-    note || (folded === null && node.kind !== "workspace") ? "" : folded === null ? "  " : folded ? "▸ " : "▾ ";
-  const lead = [
-    gutter(scene, selected),
-    span(mark + prefix.slice(mark.length), mark ? theme.key : theme.subtle),
-    span(disclosure, theme.subtle),
-  ];
-  drawMoving(scene, area, [...lead, ...rowLine(scene, row, area.width - lineWidth(lead))]);
+  const isMarked = !note && state.marked.has(node.id);
+  const mark = isMarked ? "*" : "";
+  const lead = [gutter(scene, selected), span(mark, theme.key), span(prefix.slice(mark.length), theme.subtle)];
+  // A margin at the right, as the gutter makes at the left.
+  const room = area.width - lineWidth(lead) - (roomy ? 1 : 0);
+  drawMoving(scene, area, [...lead, ...rowLine(scene, row, room, prefix.length)]);
 
   if (state.source.status !== "current") frame.restyle(area, () => theme.subtle);
   if (selected) highlight(scene, area);
@@ -139,15 +136,20 @@ function placeholder({ state, theme }: Scene, width: number): Line[] {
       [],
       [span(`${key("clear")} clears the filter.`, theme.subtle)],
     ];
-  const suggested = state.features.flatMap((feature) => feature.suggestions?.(state) ?? []);
-  const ways = [
-    ...(state.options.popup ? [] : [[`Press ${key("launch")}`, "to launch one from here"], ...suggested]),
-    ["radar launch KIND", "to launch one from a shell"],
-    ["radar demo", "to look around a scripted fleet"],
-  ];
+  const ways: [key: string, outcome: string][] = state.options.popup
+    ? [["radar launch KIND", "starts one from a shell"]]
+    : [
+        [key("launch"), "Give an agent a task"],
+        ...state.features.toReversed().flatMap((feature) => feature.suggestions?.(state) ?? []),
+        [key("help"), "See every key"],
+      ];
+  const keyColumns = Math.max(...ways.map(([what]) => what.length)) + 3;
+  const more = 'Agents that you start in tmux show up here too. To look around first, quit and run "radar demo".';
   return [
     [span(state.agents.size === 0 ? "No agents yet." : "No agents here.", theme.heading)],
     [],
-    ...ways.map(([what = "", outcome = ""]) => [span(what.padEnd(19), theme.key), span(outcome)]),
+    ...ways.map(([what, outcome]) => [span(what.padEnd(keyColumns), theme.key), span(outcome)]),
+    [],
+    ...paragraph(more, Math.min(columns, 48), 4, theme.subtle),
   ];
 }

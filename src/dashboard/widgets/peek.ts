@@ -5,6 +5,7 @@ import { styledLines } from "../../terminal/sgr.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { answerTo, failureOf, want } from "../requests.ts";
 import type { Dashboard, Scene, Want } from "../state.ts";
+import { reflowed } from "./reflow.ts";
 import { paragraph } from "./shapes.ts";
 
 /** How long the selection must rest before a pane is resized for it. */
@@ -40,6 +41,7 @@ export function drawPeek(
   target: Target,
   area: Rect,
   isSought?: (row: string) => boolean,
+  arrange: (lines: readonly Line[], area: Size) => readonly Line[] = (lines) => lines,
 ): string | null {
   const wanted = peekAt(state, target);
   const peek = answerTo(state, wanted)?.peek;
@@ -47,7 +49,7 @@ export function drawPeek(
     frame.writeLines(area, paragraph(failureOf(state, wanted) ?? "", area.width, area.height, theme.subtle));
     return null;
   }
-  const lines = linesOf(peek);
+  const lines = arrange(linesOf(peek), area);
   // The input box and any dialog are at the bottom of what an agent has drawn.
   const end = lines.findLastIndex((line) => line.some(({ text }) => text.trim() !== "")) + 1;
   const sought = isSought ? lines.findLastIndex((line) => isSought(line.map(({ text }) => text).join(""))) : -1;
@@ -60,3 +62,7 @@ export function drawPeek(
   if (!size || state.source.status !== "current") frame.restyle(area, () => theme.subtle);
   return size && (size.columns > area.width || end > area.height) ? `${size.columns}×${size.rows}` : null;
 }
+
+/** The same with whole lines, for an area that may be smaller than the pane. */
+export const drawWrappedPeek = (scene: Scene, target: Target, area: Rect): string | null =>
+  drawPeek(scene, target, area, undefined, reflowed);

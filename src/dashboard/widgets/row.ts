@@ -2,17 +2,18 @@
 
 import { finishedIn } from "../../client/tree/panes.ts";
 import type { NodeOf } from "../../client/tree/types.ts";
-import { hasEnded, type ShownState, shownState } from "../../model/state.ts";
+import { hasEnded, shownState } from "../../model/state.ts";
 import { stateWords } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
-import { clipLine, type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
+import { clipLine, joinLines, type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
+import { planColumns } from "../columns.ts";
 import type { Note, Row, Scene } from "../state.ts";
 import type { Look } from "../style/theme.ts";
+import { summaryOf } from "../tree/summary.ts";
+import { noteLine, noteSpan } from "./note.ts";
 import { SEPARATOR } from "./shapes.ts";
 
-/** The mark alone says these. */
-const QUIET: readonly ShownState[] = ["working", "waiting", "idle"];
 const MIN_NAME_COLUMNS = 8;
 export const STALE_MARK = "⚠";
 
@@ -27,22 +28,12 @@ const markOf = ({ mark, frames, style }: Look, moves = true): Moving => ({
   frames: moves ? frames : "",
 });
 
-const noteText = ({ clock }: Scene, { text }: Note): string => (typeof text === "string" ? text : text(clock));
-
-/** `facts` go in the order of `dropped` until the row fits. Then the name is cut, and the state goes last. */
-function fitted(
-  columns: number,
-  lead: Line,
-  name: Span,
-  kept: Line,
-  facts: Line[],
-  dropped = facts.toReversed(),
-): Line {
-  const shown = new Set(facts);
-  const whole = (): Line => [...lead, name, ...kept, ...[...shown].flat()];
-  for (const fact of dropped) if (lineWidth(whole()) > columns) shown.delete(fact);
+/** The last of `facts` go until the row fits. Then the name is cut, and `kept` goes last. */
+function fitted(columns: number, lead: Line, name: Span, kept: Line, facts: Line[]): Line {
+  const whole = [...lead, name, ...kept, ...facts.flat()];
+  if (lineWidth(whole) <= columns) return whole;
+  if (facts.length > 0) return fitted(columns, lead, name, kept, facts.slice(0, -1));
   const room = columns - lineWidth(lead) - lineWidth(kept);
-  if (lineWidth(whole()) <= columns) return whole();
   return room >= MIN_NAME_COLUMNS ? [...lead, ...clipLine([name], room), ...kept] : [...lead, name];
 }
 
@@ -50,52 +41,57 @@ function factOf({ theme }: Scene, text: string | null | undefined | false, style
   return text ? [span(SEPARATOR, theme.subtle), span(text, style)] : [];
 }
 
-export function agentLine(scene: Scene, agent: Agent, columns: number): Line {
+function cellLine(scene: Scene, cell: Note): Line {
+  const shown = noteSpan(scene, cell);
+  const [, added, removed] = (cell.column === "changes" && /^(\+\d+)( -\d+)$/.exec(shown.text)) || [];
+  return added && removed ? [span(added, scene.theme.done), span(removed, scene.theme.failed)] : [shown];
+}
+
+/**
+ * An agent's first line, in the columns of the whole fleet. `indent` is what stands before it, and `after` follows its
+ * name. A name or a state that is too long for its column takes the room that it needs from the next.
+ */
+export function agentLine(scene: Scene, agent: Agent, columns: number, indent = 0, after: Line = []): Line {
   const { state, theme, clock } = scene;
-  const fact = (text: string | null | undefined | false, style?: Style): Line => factOf(scene, text, style);
+  const { label, word, caveats, cells } = summaryOf(state, agent);
   const vendor = theme.vendor(agent.kind);
   const shown = shownState(agent);
   const look = theme.states[shown];
+  const replaced = label?.replacesState ? label : null;
   const own = shown === "working" ? { ...look.style, fg: vendor.colour ?? look.style.fg } : look.style;
-  const style = agent.retained ? theme.subtle : own;
-  const stateLabel = state.features.map((feature) => feature.stateLabel?.(state, agent)).find(Boolean);
-  const replaced = stateLabel?.replacesState ? stateLabel : null;
-
+  const style = agent.retained ? theme.subtle : replaced ? theme[replaced.ink] : own;
   const lead = [
-    replaced ? span(replaced.mark, theme[replaced.ink]) : markOf({ ...look, style }, !agent.retained),
+    replaced ? span(replaced.mark, style) : markOf({ ...look, style }, !agent.retained),
     span(vendor.mark && ` ${vendor.mark}`, hasEnded(agent.state) ? style : { fg: vendor.colour ?? style.fg }),
     span(" "),
   ];
-  const words = agent.reason === "stopped" ? "stopped" : shown;
-  const kept = [
-    span(agent.pid !== null && state.stale.get(agent.id) === agent.pid ? ` ${STALE_MARK}` : "", theme.stale),
-    ...fact(!replaced && !QUIET.includes(shown) && words, style),
-    ...(stateLabel
-      ? fact(`${replaced ? "" : `${stateLabel.mark} `}${noteText(scene, stateLabel)}`, theme[stateLabel.ink])
-      : []),
-  ];
-  const unresolved = agent.registration?.join === "unresolved";
-  const held = fact(unresolved ? "unresolved" : agent.retained && "retained", theme.retained);
-  const muted = fact(agent.muted ? "muted" : agent.snoozed && "snoozed");
-  const age = fact(!replaced && clock.age(agent.since));
-  const model = fact(agent.model && agent.model + (agent.thinking ? `:${agent.thinking}` : ""));
-  const running = agent.background > 0 && !hasEnded(agent.state);
-  const background = running
-    ? [...fact(`${agent.background} bg `), markOf({ ...theme.command, style: theme.subtle })]
-    : [];
-  const queued = fact(agent.queued > 0 && `${agent.queued} queued`);
-  const more = state.features
-    .flatMap((feature) => feature.facts?.(state, agent) ?? [])
-    .map((note) => fact(noteText(scene, note), theme[note.ink]));
-  const adopted = fact(agent.adopted && "adopted");
-  return fitted(
-    columns,
-    lead,
-    span(agent.name, style),
-    kept,
-    [held, muted, age, model, background, queued, ...more, adopted],
-    [adopted, model, ...more.toReversed(), age, background, queued, muted, held],
-  );
+  const isStale = agent.pid !== null && state.stale.get(agent.id) === agent.pid;
+  const marks = [span(isStale ? ` ${STALE_MARK}` : "", theme.stale), ...after];
+  const words = [...(word ? [[span(word, style)]] : []), ...caveats.map((caveat) => [noteSpan(scene, caveat)])];
+  const status = joinLines(words, span(" "));
+
+  const plan = planColumns(state.columnWidths, columns + indent);
+  const stateAt = Math.min(plan.state - indent, columns - lineWidth(status));
+  const nameEnd = status.length > 0 ? stateAt : (plan.cells[0]?.x ?? columns + indent + 1) - indent;
+  const [name, nameRoom] = [span(agent.name, style), nameEnd - 1 - lineWidth(lead) - lineWidth(marks)];
+  if (nameRoom < Math.min(MIN_NAME_COLUMNS, lineWidth([name]))) return [...lead, name];
+  const line = [...lead, ...clipLine([name], nameRoom), ...marks];
+  let end = lineWidth(line);
+  const put = (x: number, cell: Line): void => {
+    if (cell.length === 0 || x <= end) return;
+    line.push(span(" ".repeat(x - end)), ...cell);
+    end = x + lineWidth(cell);
+  };
+  put(stateAt, status);
+  for (const { name: column, x, width, right } of plan.cells) {
+    const cell: Note | false | undefined =
+      column === "age"
+        ? !(replaced && agent.supervision) && { text: clock.age(agent.since), ink: "subtle" }
+        : cells[column];
+    const text = cell ? clipLine(cellLine(scene, cell), width) : [];
+    put(x - indent + (right ? Math.max(0, width - lineWidth(text)) : 0), text);
+  }
+  return line;
 }
 
 function paneLine(scene: Scene, { label, seen }: NodeOf<"pane">, columns: number): Line {
@@ -122,14 +118,14 @@ function taskLine(scene: Scene, { label, task, source, current, agent }: NodeOf<
   return fitted(columns, lead, span(label, alive ? theme.muted : theme.subtle), factOf(scene, task.state), facts);
 }
 
-export function rowLine(scene: Scene, { node, note, beneath, folded }: Row, columns: number): Line {
+export function rowLine(scene: Scene, { node, note, beneath, folded }: Row, columns: number, indent: number): Line {
   const { theme } = scene;
-  if (note) return [span(`  ${noteText(scene, note)}`, theme[note.ink])];
+  if (note) return noteLine(scene, note, columns);
   const look = beneath && beneath !== "idle" && (folded || node.kind !== "agent") ? theme.states[beneath] : null;
   const urgent = look ? [span(` ${look.mark}`, look.style)] : [];
   switch (node.kind) {
     case "agent":
-      return [...agentLine(scene, node.agent, columns - lineWidth(urgent)), ...urgent];
+      return agentLine(scene, node.agent, columns, indent, urgent);
     case "pane":
       return paneLine(scene, node, columns);
     case "task":

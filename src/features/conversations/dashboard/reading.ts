@@ -38,7 +38,14 @@ const readConversation = onAgent((state, agent): Step | string =>
 export const READING: DashboardFeature = {
   pages: [CONVERSATION],
   actions: {
-    conversation: readConversation,
+    conversation: {
+      ...readConversation,
+      rank: 52,
+      hint(state) {
+        const agent = selectedAgent(state);
+        return agent && hasConversation(agent) && "read";
+      },
+    },
     recap: { whyNot: whyOffline, run: (state) => recap.use(state, (later, { openRecap }) => [openRecap(later)]) },
   },
 };

@@ -1,16 +1,17 @@
 // An agent's work in its row, on its Overview and in the inbox.
 
-import type { DashboardFeature } from "../../../dashboard/state.ts";
+import type { DashboardFeature, Note } from "../../../dashboard/state.ts";
 import { paragraph } from "../../../dashboard/widgets/shapes.ts";
-import { joined } from "../../../model/words.ts";
-import { planWords, workFacts, workWords } from "../model/words.ts";
+import { planWords, workFacts } from "../model/words.ts";
 
 export const WORK: DashboardFeature = {
-  notes(_state, agent) {
-    // What it asks, or why it failed, has a line of its own.
-    if (agent.state === "blocked" || agent.reason === "error") return [];
-    const text = (agent.state === "done" && agent.last_answer) || joined(...workWords(agent));
-    return text ? [{ text, ink: "subtle" }] : [];
+  work(_state, { state, title, last_prompt, last_answer, plan }) {
+    const part = (text: string | null | undefined, ink: Note["ink"] = "subtle"): Note[] =>
+      text ? [{ text, ink }] : [];
+    if (state === "done" && last_answer) return part(last_answer, "muted");
+    if (state !== "working" && state !== "waiting" && state !== "blocked")
+      return [...part(title), ...part(last_answer)];
+    return [...part(last_prompt ?? title), ...part(planWords(plan))];
   },
   overview: (_scene, agent) => workFacts(agent),
   inboxLines({ theme }, { state, last_prompt, last_answer, plan }, width) {

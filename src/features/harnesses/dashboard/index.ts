@@ -67,12 +67,7 @@ export const HARNESSES: DashboardFeature = {
     const harness = action === "forget" && state.marked.size === 0 && harnessOf(state, agent);
     return harness ? remove(state, harness) : null;
   },
-  suggestions: (state) => [
-    [
-      `Press ${keyFor(state.keymap, "new_harness")}`,
-      `to create ${state.sections.harnesses?.length ? "a" : "your first"} harness`,
-    ],
-  ],
+  suggestions: ({ keymap }) => [[keyFor(keymap, "new_harness"), "Keep one running, or on a schedule"]],
   candidates: ({ sections: { harnesses = [], profiles = [] } }, input) =>
     (input === "harness" ? harnesses : input === "profile" ? profiles : []).map(({ name }) => name),
 };

@@ -20,9 +20,6 @@ const INKS: Record<Supervision, Ink> = {
   failed: "error",
 };
 
-/** What a line beneath a row has in the narrowest tree. */
-const NOTE_COLUMNS = 34;
-
 const indexes = new WeakMap<readonly Harness[], Map<string | null, Harness>>();
 
 export function harnessOf({ sections: { harnesses } }: Dashboard, agent: Agent | undefined): Harness | undefined {
@@ -39,13 +36,12 @@ function notes(state: Dashboard, agent: Agent): Note[] {
   const logs = `${keyFor(state.keymap, "logs")} logs`;
   const exit = lastExitWords(harness);
   const facts = joined(model, backend, exit, agent.pid !== null && `pid ${agent.pid}`);
-  const whole = joined(summary, facts);
   const lines: (Note | false)[] = [
     // Otherwise it is the agent's own detail, which the row has already.
     !!problem && (agent.reason === "stopped" || problem !== agent.detail) && { text: problem, ink: "error" },
     flapping && { text: (clock) => joined(exit, timing(harness, state.now, clock), logs), ink: "warning" },
     harness.state === "failed" && !problem && !harness.failure && { text: joined(exit, "gave up", logs), ink: "error" },
-    ...(whole.length > NOTE_COLUMNS ? [summary, facts] : [whole]).map((text): Note => ({ text, ink: "subtle" })),
+    { text: "", ink: "subtle", parts: [summary, facts].map((text) => ({ text, ink: "subtle" })) },
     outdated && { text: `edited: ${keyFor(state.keymap, "restart")} applies it`, ink: "warning" },
     warnings[0] !== undefined && { text: warnings[0], ink: "warning" },
   ];

@@ -64,6 +64,7 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
 
 export const SOURCE: Page = {
   title: "Source",
+  diagnostic: true,
   wants: (state, node) => (node.kind === "agent" ? [...wantPublished(state, node), explanationOf(node.agent)] : []),
   lines(scene) {
     const { node, state, theme } = scene;

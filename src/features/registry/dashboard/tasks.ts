@@ -54,6 +54,7 @@ function taskLines(scene: PageScene, session: string | null, task: Task): PageLi
 
 export const TASKS: Page = {
   title: "Tasks",
+  diagnostic: true,
   wants: wantPublished,
   lines(scene) {
     const { node, state, theme } = scene;

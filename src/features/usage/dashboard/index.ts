@@ -12,9 +12,15 @@ export const USAGE: DashboardFeature = {
   actions: { usage: { run: openUsage } },
   facts: (_state, { usage, context }) => [
     ...(context
-      ? [{ text: fillWords(context), ink: (context.percent ?? 0) >= NEARLY_FULL ? "warning" : "subtle" } as const]
+      ? [
+          {
+            text: fillWords(context),
+            ink: (context.percent ?? 0) >= NEARLY_FULL ? "warning" : "subtle",
+            column: "context",
+          } as const,
+        ]
       : []),
-    ...(usage ? [{ text: costWords(usage), ink: "subtle" } as const] : []),
+    ...(usage ? [{ text: costWords(usage), ink: "subtle", column: "cost" } as const] : []),
   ],
   overview: (_scene, agent) => usageFacts(agent),
 };

@@ -106,6 +106,7 @@ function layoutOf(scene: PageScene, lines: readonly PatchLine[], comments: reado
 }
 
 export const CHANGES: Page = {
+  after: "Screen",
   title: TITLE,
   keys: "changes",
   offered: (_state, node) => node.kind === "agent" && !!node.agent.git,

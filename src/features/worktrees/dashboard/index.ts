@@ -1,5 +1,6 @@
 // What worktrees add to the dashboard.
 
+import { keyFor } from "../../../config/keys/keymap.ts";
 import { onAgent } from "../../../dashboard/act.ts";
 import { placeOf } from "../../../dashboard/actions/places.ts";
 import { openLaunchForm } from "../../../dashboard/overlays/launch.ts";
@@ -13,17 +14,15 @@ import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions
 import { CHANGES } from "./changes.ts";
 import { commentsOn, unsentComments } from "./comments.ts";
 
-const MAX_NOTES = 2;
-
 function facts(state: Dashboard, agent: Agent): Note[] {
   const { git } = agent;
   const unsent = commentsOn(state, agent).length;
-  const shown: [string | null | undefined | false, Note["ink"]][] = [
+  const shown: [string | null | undefined | false, Note["ink"], Note["column"]?][] = [
     [unsent > 0 && `${unsent} unsent`, "warning"],
-    [!!git?.files && countWords(git), "muted"],
-    [git && !git.problem && (git.branch ?? "detached"), "subtle"],
+    [!!git?.files && countWords(git), "muted", "changes"],
+    [git && !git.problem && (git.branch ?? "detached"), "subtle", "branch"],
   ];
-  return shown.flatMap(([text, ink]) => (text ? { text, ink } : []));
+  return shown.flatMap(([text, ink, column]) => (text ? { text, ink, ...(column && { column }) } : []));
 }
 
 export const WORKTREES: DashboardFeature = {
@@ -50,12 +49,14 @@ export const WORKTREES: DashboardFeature = {
     remove_worktree: onWorktree(remove),
   },
   mergeWorktree: merge,
+  suggestions: ({ keymap }) => [[keyFor(keymap, "launch_worktree"), "The same, on a branch of its own"]],
   pages: [CHANGES],
   facts,
-  notes: (_state, { git }) =>
-    (git ? gitWarnings(git) : [])
-      .slice(0, MAX_NOTES)
-      .map(({ text, severe }) => ({ text, ink: severe ? "error" : "warning" })),
+  notes(_state, { git }) {
+    // Overlaps that merge cleanly are for the Overview.
+    const [first, ...others] = (git ? gitWarnings(git) : []).filter(({ severe }) => severe);
+    return first ? [{ text: joined(first.text, others.length > 0 && `${others.length} more`), ink: "error" }] : [];
+  },
   overview(_scene, { git }) {
     return [
       ["branch", git && (git.problem ?? joined(git.branch ?? "detached", git.base && `from ${git.base}`))],
