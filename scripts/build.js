@@ -5,6 +5,7 @@ import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
+import { buildWeb } from "./build-web.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -124,6 +125,8 @@ await build({
   },
   outdir: join(draft, "assets"),
 });
+
+await buildWeb(root, join(draft, "web"), [inlineSummary]);
 
 // In a process of its own, whose flags are the ones that a command will have.
 execFileSync(process.execPath, [join(root, "scripts", "bytecode.js"), draft], {

@@ -76,6 +76,24 @@ function approval(choices: readonly Choice[], reason: BlockReason | null): numbe
   return LASTING.test(choices[index]?.label ?? "") ? -1 : index;
 }
 
+/** `wider`: an approval that lasts, or that is not known to grant only what was asked. `words`: it needs text. */
+export type ChoiceSort = "once" | "wider" | "refusal" | "words" | "plain";
+
+/** What each of a dialog's choices would do, for a client that draws them as buttons. */
+export function sortChoices(labels: readonly string[], reason: BlockReason | null): ChoiceSort[] {
+  const once = approval(
+    labels.map((label) => ({ label, number: null, selected: null })),
+    reason,
+  );
+  const grants = reason === "permission" || reason === "trust";
+  return labels.map((label, index) => {
+    if (FEEDBACK_CHOICE.test(label) || (reason === "question" && FREE_TEXT_CHOICE.test(label))) return "words";
+    if (!grants) return /^(yes|allow|always|approve)\b/i.test(label) && LASTING.test(label) ? "wider" : "plain";
+    if (index === once) return "once";
+    return REFUSING_CHOICE.test(label) || /^(don.t trust|cancel|exit|quit)\b/i.test(label) ? "refusal" : "wider";
+  });
+}
+
 /** By its number, its whole label, or a beginning that only it has. -1 if none; never a guess between two. */
 function indexOf(given: string, choices: readonly Choice[], reason: BlockReason | null): number {
   const wanted = given.trim().toLowerCase();

@@ -150,6 +150,8 @@ export const CORE_METHODS = {
   ),
   "radar.agent.interrupt": act(agent, oneAgent),
   "radar.agent.send_keys": act({ ...agent, keys: z.array(word).check(z.minLength(1), z.maxLength(256)) }, oneAgent),
+  /** One key, from someone who sees `dialog`, or none. It is refused if the agent now shows anything else. */
+  "radar.agent.press": act({ ...agent, key: word, dialog: z.nullable(word) }, oneAgent, { retry: "never" }),
   "radar.op.list": read(
     { unfinished: flag, agent: optional(named), limit: count(1000) },
     returns<{ operations: Operation[] }>({ operations: OPERATION_NAMES }),

@@ -74,7 +74,7 @@ function paletteIndex(colour: Colour, depth: ColourDepth): number {
   return nearest.index;
 }
 
-function rgbOf(colour: Colour): Rgb {
+export function rgbOf(colour: Colour): Rgb {
   if (typeof colour === "string" || colour < 16) {
     const packed = typeof colour === "string" ? Number.parseInt(colour.slice(1), 16) : (BASIC_COLOURS[colour] ?? 0);
     return [packed >> 16, (packed >> 8) & 255, packed & 255];

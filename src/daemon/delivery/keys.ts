@@ -1,4 +1,5 @@
 import type { AgentRecord } from "../../model/agent.ts";
+import { isYetToDraw } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
 import type { Core } from "../core.ts";
 import type { Tracker } from "../observe/tracker.ts";
@@ -22,6 +23,15 @@ export function withAgent<T>(core: Core, record: AgentRecord, act: (tracker: Tra
 
 export async function press({ run, server }: Tracker, keys: readonly string[]): Promise<void> {
   if (run.pane) await server.mux.sendKeys(run.pane, keys);
+}
+
+/** `seen` is the dialog that whoever pressed the key had before them. */
+export async function pressAsSeen(tracker: Tracker, key: string, seen: string | null): Promise<void> {
+  const { record } = tracker;
+  const shown = tracker.dialog()?.id ?? null;
+  if (shown === seen && !(shown === null && isYetToDraw(record))) return press(tracker, [key]);
+  const cause = shown === null && seen !== null ? "no longer shows that dialog" : "has a dialog that you have not seen";
+  throw new RadarError("dialog_changed", `${record.name} ${cause}, so the key was not sent. Look at it again.`);
 }
 
 export async function watchFor(tracker: Tracker, happened: () => boolean, withinMs = REACTION_MS): Promise<boolean> {

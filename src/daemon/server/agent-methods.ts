@@ -9,7 +9,7 @@ import type { Agent, AgentDetails, Delivery } from "../../protocol/views.ts";
 import { controllable, keeperOf } from "../core.ts";
 import { answerDialog } from "../delivery/dialogs.ts";
 import { interrupt } from "../delivery/interrupt.ts";
-import { press, withAgent } from "../delivery/keys.ts";
+import { press, pressAsSeen, withAgent } from "../delivery/keys.ts";
 import type { PromptOptions } from "../delivery/queue.ts";
 import { waitFor } from "../delivery/waits.ts";
 import type { Call, HandlersOf } from "../feature.ts";
@@ -164,6 +164,8 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
     "radar.agent.interrupt": ({ agent }, call) => change(call, agent, (record) => interrupt(runtime, record)),
     "radar.agent.send_keys": ({ agent, keys }, call) =>
       change(call, agent, (record) => withAgent(runtime, record, (tracker) => press(tracker, keys))),
+    "radar.agent.press": ({ agent, key, dialog }, call) =>
+      change(call, agent, (record) => withAgent(runtime, record, (tracker) => pressAsSeen(tracker, key, dialog))),
 
     "radar.op.list": ({ unfinished, agent, limit = 50 }) => {
       const agentId = agent === undefined ? null : fleet.find(agent).id;

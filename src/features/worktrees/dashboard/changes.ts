@@ -12,9 +12,10 @@ import { countWords, type Diff, diffSummary, fileName, linesByFile, type PatchLi
 import type { Agent } from "../../../protocol/views.ts";
 import { span } from "../../../terminal/spans.ts";
 import { chop, sanitise } from "../../../terminal/text.ts";
+import { isAt, placeOf, placeWords } from "../model/places.ts";
 import type { ReviewComment } from "../model/types.ts";
 import { gitWarnings } from "../model/words.ts";
-import { commentsOn, discardComments, editComment, isAt, placeOf, placeWords, sendComments } from "./comments.ts";
+import { commentsOn, discardComments, editComment, sendComments } from "./comments.ts";
 
 const TITLE = "Changes";
 const MAX_LINES = 5000;

@@ -4,10 +4,10 @@ import { confirm } from "../../../dashboard/overlays/confirm.ts";
 import { closeForm, openForm } from "../../../dashboard/overlays/form.ts";
 import { operate, showMessage, whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type Step, slot } from "../../../dashboard/state.ts";
-import type { PatchLine } from "../../../model/diff.ts";
 import type { RadarError } from "../../../model/errors.ts";
 import { plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
+import { isAt, type Place, placeWords } from "../model/places.ts";
 import type { ReviewComment } from "../model/types.ts";
 import { receiptOf } from "./actions.ts";
 
@@ -25,17 +25,6 @@ export const unsentComments = (state: Dashboard): string[] =>
     const { length } = commentsOn(state, agent);
     return length === 0 ? [] : `${plural(length, "comment")} for ${agent.name}`;
   });
-
-type Place = Omit<ReviewComment, "text">;
-
-/** A line that has no number stands for its file. */
-export const placeOf = ({ path, line, type, text }: PatchLine): Place =>
-  line === null ? { path } : { path, line, side: type === "removed" ? "old" : "new", quote: text.slice(1) };
-
-export const isAt = (one: Place, other: Place): boolean =>
-  one.path === other.path && one.line === other.line && one.side === other.side && one.quote === other.quote;
-
-export const placeWords = ({ path, line }: Place): string => (line === undefined ? path : `${path}:${line}`);
 
 export function editComment(state: Dashboard, agent: Agent, place: Place): Step {
   const value = commentsOn(state, agent).find((one) => isAt(one, place))?.text;

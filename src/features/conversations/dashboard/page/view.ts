@@ -1,6 +1,7 @@
 // What the page keeps: the part of a conversation that it holds, and the reader's place in it.
 import { type Dashboard, withDetails } from "../../../../dashboard/state.ts";
 import type { Field } from "../../../../terminal/field.ts";
+import { isSameEntry } from "../../model/held.ts";
 import type { ConversationHead, ConversationPage, Match, PagedEntry, Spot } from "../../model/pages.ts";
 
 /** A row, by its item, so that it stays the same row whatever is read before or after it. */
@@ -52,9 +53,6 @@ export const viewOf = ({ details }: Dashboard): View => (details.kept[KEPT] as V
 export const withView = (state: Dashboard, change: Partial<View>): Dashboard =>
   withDetails(state, { kept: { ...state.details.kept, [KEPT]: { ...viewOf(state), ...change } } });
 
-const isSame = (a: PagedEntry, b: PagedEntry | undefined): boolean =>
-  a.position === b?.position && a.index === b.index && a.role === b.role && a.at === b.at;
-
 function trimmed(view: View): View {
   const { entries, pinned } = view;
   const length = entries.reduce((sum, { text }) => sum + text.length, 0);
@@ -86,7 +84,7 @@ export function withLater(view: View, page: ConversationPage): View {
   if (view.head && view.head.id !== page.conversation.id)
     return withOnly({ ...NEW_VIEW, zoomed: view.zoomed, parent: view.parent, subagent: view.subagent }, page);
   const [first] = page.entries;
-  const at = page.older ? view.entries.findIndex((held) => isSame(held, first)) : -1;
+  const at = page.older ? view.entries.findIndex((held) => isSameEntry(held, first)) : -1;
   if (at >= 0)
     return trimmed({
       ...withOnly(view, page),

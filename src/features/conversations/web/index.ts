@@ -1,0 +1,27 @@
+import { History, NotebookText } from "lucide-preact";
+import { joined } from "../../../model/words.ts";
+import type { WebFeature } from "../../../web/browser/state/features.ts";
+import { lazy } from "../../../web/browser/ui/lazy.tsx";
+import { workFacts, workWords } from "../model/words.ts";
+
+export const CONVERSATIONS: WebFeature = {
+  summary: (agent) => joined(...workWords(agent)),
+  facts: workFacts,
+  tabs: [
+    {
+      path: "conversation",
+      label: "Conversation",
+      View: lazy(async () => (await import("./conversation.tsx")).AgentConversation),
+      has: ({ session_id, state }) => session_id !== null || state === "starting",
+    },
+  ],
+  pages: [
+    { path: "recap", label: "Recap", Icon: NotebookText, View: lazy(async () => (await import("./recap.tsx")).Recap) },
+    {
+      path: "history",
+      label: "History",
+      Icon: History,
+      View: lazy(async () => (await import("./history.tsx")).History),
+    },
+  ],
+};
