@@ -9,7 +9,7 @@ import { placeKey, Reading } from "./reading.ts";
 import { Totals, type UserPrices } from "./totals.ts";
 
 /** The daemon waits for the ledger while a reader writes, so each write holds only so much work. */
-const READ_MS = 100;
+const READ_MS = 300;
 const WRITE_MS = 20;
 const MAX_PROBLEMS = 20;
 

@@ -37,7 +37,9 @@ export class Ledger {
       `PRAGMA busy_timeout = ${waitMs}; PRAGMA cache_size = -${cacheKb}; PRAGMA journal_size_limit = 4194304`,
     );
     migrate(this.db, LEDGER_MIGRATIONS);
-    this.db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    this.db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY");
+    // Keys fall all over their index, so each large write touches most of it. It is folded in only now and then.
+    this.db.exec(`PRAGMA wal_autocheckpoint = ${Math.max(1000, cacheKb / 2)}`);
   }
 
   private statement(sql: string): Database.Statement {

@@ -34,7 +34,9 @@ const UNKNOWN_MODEL = "unknown";
 // A copy can be zeroed, and an early record can have part of the counts. The original has the time and the place.
 const larger = ["input", "cache_read", "cache_write", "long_write", "output"];
 const original = ["conversation", "at", "after"];
-const ENTER = `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
+// One statement for many rows, as each call of the driver costs more than a row does.
+const columns = Array.from({ length: 13 }, (_, index) => `value ->> ${index}`);
+const ENTER = `INSERT INTO requests SELECT ${columns} FROM json_each(?) WHERE true ON CONFLICT (key) DO UPDATE SET
   ${larger.map((column) => `${column} = max(${column}, excluded.${column})`)},
   ${original.map((column) => `${column} = iif(excluded.inherited < inherited, excluded.${column}, ${column})`)},
   inherited = min(inherited, excluded.inherited), unreadable = min(unreadable, excluded.unreadable),
@@ -110,7 +112,8 @@ export class Reading {
       ...[parentId, project, Number(this.subscription), id],
     );
     const models = new Map<string, number>();
-    for (const { key, at, counts, longWrite = 0, cost, after = null, maker, ...request } of requests) {
+    const rows = requests.map((request) => {
+      const { key, at, counts, longWrite = 0, cost, after = null, maker } = request;
       const [model, provider] = [plain(request.model ?? UNKNOWN_MODEL), plain(request.provider ?? "")];
       const modelId = models.get(`${provider} ${model}`) ?? ledger.modelId(model, provider);
       models.set(`${provider} ${model}`, modelId);
@@ -118,12 +121,10 @@ export class Reading {
       const inherited =
         request.inherited || (maker && maker !== conversation.id) ? INHERITED : Number(!!request.doubtful);
       const time = at >= EARLIEST && at < LATEST ? Math.floor(at) : null;
-      ledger.run(
-        ENTER,
-        ...[`${kind} ${plain(key)}`, id, inherited, time, after, modelId],
-        ...[input, cache_read, cache_write, longWrite, output, counts && costOf(cost), Number(!counts)],
-      );
-    }
+      const figures = [input, cache_read, cache_write, longWrite, output, counts && costOf(cost), Number(!counts)];
+      return [`${kind} ${plain(key)}`, id, inherited, time, after, modelId, ...figures];
+    });
+    ledger.run(ENTER, JSON.stringify(rows));
     for (const one of checkpoints)
       ledger.run("INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?, ?)", id, one.key, one.origin, JSON.stringify(one));
     [this.requests, this.checkpoints] = [[], []];
