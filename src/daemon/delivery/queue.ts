@@ -36,6 +36,8 @@ const AFTER_DRAFT_MS = 500;
 /** How long a plain program has to turn out a wrapper of some agent. */
 const WRAPPER_MS = 20_000;
 
+const LOADING_MS = 15_000;
+const POLL_MS = 100;
 const RETRY_MS = 1000;
 const SHORTAGE: Refusal = { reason: "daemon", message: "The daemon is short of disk space or of file descriptors." };
 
@@ -285,6 +287,11 @@ export class PromptQueue {
       tracker.wantsStyles = true;
       observer.processes.refresh();
       await tracker.lookNow();
+      // One that has restarted itself, as after a trust dialog, would send the prompt without its conversation.
+      for (let waited = 0; waited < LOADING_MS && tracker.isLoading && !this.obstacleOf(record); waited += POLL_MS) {
+        await this.core.clock.sleep(POLL_MS);
+        await tracker.lookNow();
+      }
     }
     if (entry.state !== "pending") return;
     const text = operations.store.prompt(entry.id);

@@ -157,6 +157,11 @@ export class Tracker {
     else this.settleIfSeen();
   }
 
+  /** Its own files show that it has yet to load its conversation, whatever its screen says. */
+  get isLoading(): boolean {
+    return !!this.feed?.isLoading?.();
+  }
+
   setFeed(feed: Feed | null, processStartedAt: number): void {
     this.feed = feed;
     // `ps` gives a start only to the second, in which the last process may have ended a turn.
