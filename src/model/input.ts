@@ -5,6 +5,8 @@ import type { Refusal } from "./prompt.ts";
 export interface InputSpec {
   /** The least time between a paste and the key that sends it. */
   enterPauseMs: number;
+  /** How much longer than later ones the first turn of a process may take to begin. */
+  firstTurnMs?: number;
   /** Reads the agent's own settings. */
   keymap(agent: AgentSetup): Keymap;
   /** Paste in pieces this small, if no more than `most` are needed. */

@@ -23,6 +23,8 @@ export interface Look {
   /** It is loading something, and keeps a prompt until that is done. */
   loading: boolean;
   running: boolean;
+  /** How much longer than usual its turn may take to show. */
+  slowMs?: number | undefined;
   /** It tells of each prompt that it takes. */
   reportsPrompts: boolean;
   /** Its own files record a prompt once its user's hooks have let that through. */
@@ -187,7 +189,7 @@ function bySight(state: Sending, word: Word, look: Look): Outcome | null {
 function givenUp(state: Sending, word: Word, look: Look, holds: boolean): Outcome | null {
   if (!look.running) return unconfirmed("exited", "The agent ended as the prompt went in.");
   const withHooks = look.recordsPrompts && (word.turn !== null || look.turn > state.turnBefore);
-  if (look.now <= state.deadline + (withHooks ? HOOKS_MS : 0)) return null;
+  if (look.now <= state.deadline + (withHooks ? HOOKS_MS : holds ? 0 : (look.slowMs ?? 0))) return null;
   if (withHooks)
     return unconfirmed("hook", "The agent has not recorded the prompt. A hook of its may still be running.");
   if (!holds) return unconfirmed("no-turn", "The prompt went in. No turn was seen to start.");

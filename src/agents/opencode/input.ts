@@ -22,4 +22,4 @@ function keymap({ env, cwd }: AgentSetup): Keymap {
   };
 }
 
-export const opencodeInput: InputSpec = { enterPauseMs: 0, keymap, inbox: "submit" };
+export const opencodeInput: InputSpec = { enterPauseMs: 0, firstTurnMs: 20_000, keymap, inbox: "submit" };

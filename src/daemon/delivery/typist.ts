@@ -104,6 +104,7 @@ export class Typist {
       inTurn: record.observation.turnStartedAt !== null,
       loading: !!reading?.chore,
       running: record.run !== null,
+      slowMs: record.run?.firstTurnAt ? 0 : this.input.firstTurnMs,
       reportsPrompts,
       recordsPrompts,
     };
