@@ -77,6 +77,7 @@ test.each(KINDS)(
 
     await rig.ok(["restart", "a"]);
     await rig.turn("a", "Resumed");
+    await expect.poll(() => recorded().at(-1).prompt).toContain("Resumed");
     await follows("a");
     const [parent, forkedAt] = [sumOf(recorded()), rig.served().length];
     await rig.ok(["agent", "fork", "a", "--name", "b"]);
