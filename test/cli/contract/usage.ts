@@ -1,0 +1,1 @@
+export const script = [["usage", 0, "usage"]];
