@@ -3,6 +3,7 @@
 import type { Column, ColumnWidths } from "./state.ts";
 
 export const GAP = 2;
+export const PIN = "★";
 /** A state's mark and a vendor's, each with its space. */
 export const MARK_COLUMNS = 4;
 

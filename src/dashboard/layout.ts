@@ -27,7 +27,7 @@ export interface Layout {
 
 /** A pane is never made narrower than 60 columns, and the panel's border and margins take 4. */
 const PEEK_COLUMNS = { least: 64, ample: 84 };
-const TREE_COLUMNS = { least: 40, fair: 60, most: 120, share: 0.36 };
+const TREE_COLUMNS = { least: 40, fair: 60, roomy: 72, most: 120, share: 0.42 };
 /** The border, the gutter and the margin. */
 const AROUND_ROWS = 4;
 const SIDE_BY_SIDE_WIDTH = TREE_COLUMNS.least + PEEK_COLUMNS.least;
@@ -78,9 +78,11 @@ export function split(
   sideBySide = SIDE_BY_SIDE_WIDTH,
 ): [list: Rect, rest: Rect | null] {
   if (body.width >= sideBySide || (body.width >= SQUEEZED_WIDTH && body.height < STACKED_BODY_HEIGHT)) {
-    const { least, fair, most, share } = TREE_COLUMNS;
+    const { least, fair, roomy, most, share } = TREE_COLUMNS;
     const ceiling = Math.max(least, Math.min(fair, body.width - PEEK_COLUMNS.least), body.width - PEEK_COLUMNS.ample);
-    const width = Math.min(Math.max(least, columns, Math.round(body.width * share)), ceiling, most);
+    // Second lines can use more than the columns need.
+    const floor = Math.max(least, Math.min(roomy, Math.round(body.width * share)));
+    const width = Math.min(Math.max(floor, columns), ceiling, most);
     return [
       { ...body, width },
       { ...body, x: body.x + width, width: body.width - width },

@@ -3,6 +3,7 @@ import type { Binding } from "../config/keys/binding.ts";
 import type { ActionIn } from "../config/keys/defaults.ts";
 import { attentionOrder, hasEnded, needsYou } from "../model/state.ts";
 import type { Agent } from "../protocol/views.ts";
+import { whyUnreachable } from "./act.ts";
 import { memoize } from "./memoize.ts";
 import { countRecoverable } from "./notices.ts";
 import { type Action, type Dashboard, selectedAgent, selectedNode } from "./state.ts";
@@ -27,7 +28,7 @@ function forAgent(rank: number, word: string, applies: (agent: Agent) => unknown
 function openHint(state: Dashboard): string | false {
   const node = selectedNode(state);
   if (!node) return state.source.status === "unavailable" && "try again";
-  return (!("agent" in node) || isLive(node.agent)) && "open";
+  return (!("agent" in node) || (isLive(node.agent) && !whyUnreachable(state, node.agent))) && "open";
 }
 
 function foldHint({ rows, selected }: Dashboard): string | false {

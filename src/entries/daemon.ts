@@ -2,6 +2,7 @@
 
 import { runDaemon } from "../daemon/run.ts";
 import { createAttention } from "../features/attention/daemon/index.ts";
+import { createPins } from "../features/attention/daemon/pins.ts";
 import { createBudgets } from "../features/budgets/daemon/index.ts";
 import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts";
 import { createDevices } from "../features/devices/daemon/index.ts";
@@ -18,6 +19,7 @@ import { METHODS } from "./methods.ts";
 
 const FEATURES = [
   createAttention,
+  createPins,
   createHosts,
   createDevices,
   createRegistry,

@@ -1,6 +1,7 @@
 import { needTerminal } from "../cli/output.ts";
 import { runDashboard } from "../dashboard/run.ts";
 import type { DashboardFeature, DashboardOptions } from "../dashboard/state.ts";
+import { PINS } from "../features/attention/dashboard.ts";
 import { BUDGETS } from "../features/budgets/dashboard.ts";
 import { CONVERSATIONS } from "../features/conversations/dashboard/index.ts";
 import { HARNESSES } from "../features/harnesses/dashboard/index.ts";
@@ -15,6 +16,7 @@ import { WORKTREES } from "../features/worktrees/dashboard/index.ts";
 /** Their pages, facts and notes show in this order. */
 export const FEATURES: readonly DashboardFeature[] = [
   ...CONVERSATIONS,
+  PINS,
   USAGE,
   RUNS,
   REGISTRY,

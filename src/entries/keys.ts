@@ -1,6 +1,7 @@
 // The features' keys. Every process that reads the settings loads this first, as `[keys]` may name their actions.
 
 import { addKeys } from "../config/keys/defaults.ts";
+import { ATTENTION_KEYS } from "../features/attention/keys.ts";
 import { HISTORY_KEYS } from "../features/conversations/history/keys.ts";
 import { READING_KEYS } from "../features/conversations/reading-keys.ts";
 import { HARNESS_KEYS } from "../features/harnesses/keys.ts";
@@ -10,6 +11,7 @@ import { RUN_KEYS } from "../features/runs/keys.ts";
 import { USAGE_KEYS } from "../features/usage/keys.ts";
 import { WORKTREE_KEYS } from "../features/worktrees/keys.ts";
 
+addKeys(ATTENTION_KEYS);
 addKeys(HISTORY_KEYS);
 addKeys(REGISTRY_KEYS);
 addKeys(HARNESS_KEYS);

@@ -241,3 +241,9 @@ export function latestTime({ observation, since }: AgentRecord, run: AgentProces
   const { status, report, turnStartedAt } = observation;
   return Math.max(since, run.startedAt, run.readUntil, status?.at ?? 0, report?.at ?? 0, turnStartedAt ?? 0);
 }
+
+/** Those that are running, by whichever witness knows of more. */
+export function subagentsOf({ run, observation }: AgentRecord): string[] {
+  const [listed = [], reported = []] = run ? [observation.status?.subagents, observation.report?.subagents] : [];
+  return listed.length > reported.length ? listed : reported;
+}

@@ -52,6 +52,8 @@ export interface Showable {
   state: State;
   reason?: string | null | undefined;
   failure?: Failure | null | undefined;
+  /** It is a worker that is done, and its result goes to its parent. */
+  reported?: boolean | undefined;
 }
 
 /** A turn that ended in an error is `done` in JSON and a failed harness `exited`, and neither may look like a success. */
@@ -64,7 +66,7 @@ export const NEEDS_YOU: readonly ShownState[] = ["blocked", "lost", "failed", "d
 
 export function needsYou(agent: Showable): boolean {
   const shown = shownState(agent);
-  return NEEDS_YOU.includes(shown) && !(shown === "failed" && agent.failure?.seen);
+  return NEEDS_YOU.includes(shown) && !agent.reported && !(shown === "failed" && agent.failure?.seen);
 }
 
 /** The one rule behind counts, notifications and the jump keys: in the order of `NEEDS_YOU`, then oldest first. */

@@ -11,7 +11,7 @@ const LONE_SURROGATE = /[\ud800-\udfff]/gu;
 // One column: Latin, Greek, Cyrillic, punctuation, arrows, box drawing, shapes, dingbats, braille and icon fonts.
 const NARROW =
   " -~\xa0-\xac\xae-\u02ff\u0391-\u03ce\u0400-\u045f\u2010-\u2027\u2190-\u22ff\u23bf\u23f4-\u23fa\u2500-\u25fc" +
-  "\u2680-\u2685\u26a0\u2713-\u2727\u2729-\u274b\u276e\u276f\u2800-\u28ff\ue000-\uf8ff";
+  "\u2605\u263e\u2680-\u2685\u26a0\u2713-\u2727\u2729-\u274b\u276e\u276f\u2800-\u28ff\ue000-\uf8ff";
 // Two columns: kana, ideographs and Hangul syllables.
 const WIDE = "\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3";
 const PLAIN = new RegExp(`^[${NARROW}]*$`);

@@ -7,7 +7,7 @@ import { KINDS, startRig } from "./rig.ts";
 const ASKING = KINDS.filter((kind) => kind !== "pi");
 
 test.each([
-  [130, 40, "79x36"],
+  [130, 40, "71x35"],
   [80, 24, "76x20"],
 ])(
   "launch, prompt, answer, attach, type, hop, search and return, at %i×%i",

@@ -28,6 +28,8 @@ test("every command prints one object with snake_case keys, whether it succeeds 
     ["agent prompt a hello --wait --request-id first", 0, "wait"],
     ["agent snooze a --minutes 5", 0, "agent"],
     ["agent mute a", 0, "agent"],
+    ["agent pin a", 0, "agent"],
+    ["agent unpin a", 0, "agent"],
     ["agent unmute a", 0, "agent"],
     ["agent dismiss a", 0, "agent"],
     ["agent read a", 0, "text"],

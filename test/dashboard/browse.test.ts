@@ -55,6 +55,8 @@ test("keys and the mouse fold, filter, order, page and open, over live tasks and
   await terminal.shows(/^╭ Fleet.*^╭ Screen.* 1–\d+ of/ms);
   click(terminal, "source  ", 65);
   await terminal.shows(/ 4–\d+ of/);
+  terminal.press("Tab");
+  await terminal.shows("web");
   click(terminal, "web");
   await terminal.shows(selected("web"));
   click(terminal, "web");

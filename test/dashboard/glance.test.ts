@@ -5,7 +5,7 @@ import { startUserServer } from "../support/user-tmux.ts";
 import { block, census, escapeFrom, finishTurn, openDashboard, RIBBON, runRadar, selected, sizeOf } from "./real.ts";
 
 const WIDE = { columns: 130, rows: 40 };
-const FITTED = "79x36";
+const FITTED = "71x35";
 const trio = async (fleet) => [await fleet.launch("api"), await fleet.launch("docs"), await fleet.launch("web")];
 
 test("the peek is live and clears nothing, fits only a settled pane that is alone, and no crash leaves one small", async () => {

@@ -158,7 +158,7 @@ test("on the alternate screen, scrollback says so and passes only the paging key
 
 test("help shows the whole keymap in force, from every mode", () => {
   for (const opening of ["", TAB, "I", "O", "l"]) {
-    const driver = new Driver([agent("a")], { config: '[keys.tree]\nstop = "F5"' }).resize(120, 300);
+    const driver = new Driver([agent("a")], { config: '[keys.tree]\nstop = "F5"' }).resize(78, 600);
     driver.type(`${opening}?`);
     const { screen } = driver;
     expect(screen).toMatch(/F5 +Stop/);

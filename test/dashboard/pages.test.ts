@@ -131,7 +131,7 @@ test("each page keeps its own scroll and its open blocks until the selection mov
 });
 
 test("the peek crops to the bottom of what is drawn, names the real size, and keeps its colours to itself", () => {
-  const driver = new Driver([agent("a")]).resize(110, 14);
+  const driver = new Driver([agent("a")]).resize(104, 14);
   const text = `\x1b[48;5;16m${Array.from({ length: 30 }, (_, row) => `row ${row} \x1b]0;x\x07${"日".repeat(25)}`).join("\n")}\n\n\n`;
   driver.answer("radar.screen.peek", { peek: { digest: "1", text, size: { columns: 130, rows: 33 } } });
   expect(driver.screen).toMatch(/130×33.*row 21 .*row 29 日+ +│\n╰/s);
@@ -145,5 +145,5 @@ test("the size asked for a pane does not follow messages, and is asked only afte
   const [before] = driver.wants("radar.screen.fit");
   driver.type("m");
   expect(driver.wants("radar.screen.fit")).toEqual([before]);
-  expect(before).toMatchObject({ params: { agent: "a", columns: 86, rows: 35 }, afterMs: 500 });
+  expect(before).toMatchObject({ params: { agent: "a", columns: 77, rows: 35 }, afterMs: 500 });
 });

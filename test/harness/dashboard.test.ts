@@ -16,11 +16,13 @@ test("rows say how each harness stands; a profile filters them, and starts but n
     '[profile.ops]\ndescription = "night shift"\nharnesses = ["beta"]\n',
   ].join("");
   const fleet = harnessFleet();
-  const { terminal } = await openDashboard(fleet, WIDE);
+  const { terminal } = await openDashboard(fleet, { columns: 170, rows: 40 });
   await fleet.declare(toml);
   await terminal.shows(/◐ +crasher +degraded.*\n.*exit 3 · restart in <?\ds · l logs +↻\d/);
   await terminal.shows(/● +alpha +running.*\n.*exec sl.*native · pid.* up \d+s/);
-  await terminal.shows(/○ +nightly +stopped.*\n.*next in \d\dm/);
+  await terminal.shows(/◔ +nightly +scheduled.*\n.*next in \d\dm/);
+  await terminal.shows("◔ 1 scheduled");
+  expect((await fleet.radar(["harness", "list"])).stdout).toMatch(/nightly .*◔ scheduled/);
   await terminal.shows(/✖ +broken +failed.*\n.*workdir \/nowhere is not/);
   await terminal.shows(/✖ 1 failed {2}● \d running/);
   terminal.press("/", "broken", "Enter", "G", "Enter");

@@ -69,7 +69,7 @@ test("the dashboard peeks at and attaches to an agent of another machine, and ho
   terminal.press("q");
   await expectRestored(terminal, 0);
   await runRadar(terminal, { args: "--host box", sign: `radar · all · ${identity}` });
-  await terminal.shows(/─ . . far|─ . far/);
+  await terminal.shows(/▌ +⊘ . far/);
   terminal.press("q");
   await expectRestored(terminal, 0);
 });

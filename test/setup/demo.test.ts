@@ -18,7 +18,12 @@ async function openDemo(fleet) {
   // Short, since sockets go in it.
   const folder = mkdtempSync("/tmp/radar-tmp-");
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  const demo = await openDashboard(fleet, { args: "demo", before: `TMPDIR=${folder}`, sign: "demo: scripted agents" });
+  const demo = await openDashboard(fleet, {
+    args: "demo",
+    before: `TMPDIR=${folder}`,
+    sign: "demo: scripted agents",
+    rows: 40,
+  });
   await demo.terminal.shows("lint-sweep");
   expect(processesIn(folder)).not.toEqual([]);
   return { ...demo, leftovers: () => [...processesIn(folder), ...readdirSync(folder)] };

@@ -9,7 +9,7 @@ test("the dashboard launches in a worktree, shows collisions, takes comments, me
   const api = (await branchOff("api")).write({ "a.txt": LINES.replace("line 2\n", "two\n") });
   await fleet.call("radar.worktree.list");
   const { terminal } = await openDashboard(fleet, { columns: 170, rows: 30, sign: "Fleet · current" });
-  await terminal.shows(/api .*\+1 -1 +radar\/api/);
+  await terminal.shows(/api .*\+1 -1 .*radar\/api/);
   terminal.press("B");
   await terminal.shows("Launch in a new worktree");
   terminal.run("claude");

@@ -93,7 +93,7 @@ function withTabs(members: readonly Node[]): Node[] {
   });
 }
 
-/** An order that no change of state disturbs: Radar's own server first, workspaces by name, agents by age. */
+/** An order that no change of state disturbs: pinned agents, Radar's own server first, workspaces by name, agents by age. */
 export function buildNodes(source: TreeSource): Node[] {
   const { fleet, shows, tasks } = source;
   const workspaces = new Map<string, NodeOf<"workspace">>();
@@ -111,7 +111,9 @@ export function buildNodes(source: TreeSource): Node[] {
     .sort((a, b) => compare(a.created_at, b.created_at) || compare(a.id, b.id));
   const nodes = new Map(agents.map((agent) => [agent.id, agentNode(agent, tasks?.[agent.id])]));
   const parents = parentsOf(agents);
-  for (const { id, host, server, adopted, cwd, workspace: label } of agents) {
+  const pins = agents.flatMap(({ id, pinned }) => (pinned && nodes.get(id)) || []);
+  for (const { id, host, server, adopted, cwd, workspace: label, pinned } of agents) {
+    if (pinned) continue;
     const parent = nodes.get(parents.get(id) ?? "") ?? workspace({ host, server, adopted, cwd, label, handle: null });
     parent.children.push(nodes.get(id) as Node);
   }
@@ -120,7 +122,7 @@ export function buildNodes(source: TreeSource): Node[] {
 
   // One of Radar's own that holds only shells is a place to launch in.
   const withShells = new Set(fleet.sections.places?.panes.map(({ location }) => location.workspace));
-  return [...workspaces.values()]
+  const headed = [...workspaces.values()]
     .filter(({ children, adopted, handle }) => children.length > 0 || (!adopted && withShells.has(handle ?? "")))
     .map((node) => ({ ...node, children: withTabs(node.children) }))
     .sort(
@@ -131,6 +133,7 @@ export function buildNodes(source: TreeSource): Node[] {
         compare(a.server, b.server) ||
         compare(a.label.toLowerCase(), b.label.toLowerCase()),
     );
+  return [...pins, ...headed];
 }
 
 export function* descendants(nodes: readonly Node[]): Generator<Node> {

@@ -65,7 +65,8 @@ function detailOf(agent: Agent, facts: readonly AgentFacts[]): string {
     adopted && `adopted: ${server}`,
     ...facts.flatMap((feature) => feature.detail?.(agent) ?? []),
   ];
-  const harness = supervision && `harness ${shownSupervision(supervision as Supervision, failure)}`;
+  const harness =
+    supervision && `harness ${shownSupervision(supervision as Supervision, failure, agent.harness?.scheduled)}`;
   return joined(harness, detail, ...counts);
 }
 
@@ -78,7 +79,9 @@ export function agentTable(agents: readonly Agent[], facts: readonly AgentFacts[
     ...[...ordered].map((agent) => [
       agent.name,
       agent.kind,
-      stateWords(agent) + (agent.asleep ? " (asleep)" : "") + (agent.stale ? " (stale)" : ""),
+      (tallyOf(agent) === "scheduled" ? "scheduled" : stateWords(agent)) +
+        (agent.asleep ? " (asleep)" : "") +
+        (agent.stale ? " (stale)" : ""),
       ageOf(agent.since),
       ...(withUsage ? [agent.context && fillWords(agent.context), agent.usage && costWords(agent.usage)] : []),
       agent.workspace,

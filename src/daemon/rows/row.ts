@@ -1,7 +1,7 @@
 // Records as clients see them.
 
 import { basename } from "node:path";
-import { type AgentRecord, isRecoverable, workerOf } from "../../model/agent.ts";
+import { type AgentRecord, isRecoverable, subagentsOf, workerOf } from "../../model/agent.ts";
 import { numberOf, takesSeveral } from "../../model/answer.ts";
 import type { DialogReading } from "../../model/screen/types.ts";
 import type { Agent, Dialog } from "../../protocol/views.ts";
@@ -27,8 +27,7 @@ export function coreRow(record: AgentRecord, observer: Observer, queue: PromptQu
   const server = observer.servers.at(record.socket);
   const pane = server?.paneAt(run?.pane);
   const dialog = tracker?.dialog();
-  const [listed = [], reported = []] = run ? [observation.status?.subagents, observation.report?.subagents] : [];
-  const subagents = listed.length > reported.length ? listed : reported;
+  const subagents = subagentsOf(record);
   return {
     id: record.id,
     name: record.name,

@@ -1,56 +1,148 @@
+// Every key in force, in groups that can be searched.
 import type { Binding } from "../../config/keys/binding.ts";
 import { CONTEXTS, type KeyContext } from "../../config/keys/defaults.ts";
-import { attachedLabel } from "../../config/keys/keymap.ts";
+import { byJob } from "../../config/keys/jobs.ts";
+import { actionFor, attachedLabel, keyFor } from "../../config/keys/keymap.ts";
 import { STATES } from "../../model/state.ts";
-import { type Line, span } from "../../terminal/spans.ts";
-import { clip, pad } from "../../terminal/text.ts";
+import { edit, type Field, field } from "../../terminal/field.ts";
+import type { Rect } from "../../terminal/frame.ts";
+import { type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
+import { pad, textWidth, wrap } from "../../terminal/text.ts";
+import { layOut } from "../layout.ts";
 import type { Dashboard } from "../state.ts";
-import { READER } from "./reader.ts";
+import { dialogWidth, drawDialog, drawField, rightOf, rowOf, WHEEL_ROWS } from "../widgets/shapes.ts";
+import { type Handle, moved, overlay } from "./kind.ts";
 
-const KEY_COLUMNS = 10;
-const TEXT_COLUMNS = 27;
-const ENTRY_COLUMNS = KEY_COLUMNS + TEXT_COLUMNS;
-const LEGEND_COLUMNS = 14;
+const COLUMN = { least: 36, wanted: 44, gap: 2, most: 4 };
+/** A longer label takes its room from its own words. */
+const MAX_KEY_COLUMNS = 12;
+/** The search line, and the blank one beneath it. */
+const HEAD_ROWS = 2;
 
-/** Lays entries of equal width down one column, then down the next. */
-function inColumns(entries: Line[], columns: number): Line[] {
-  const rows = Math.ceil(entries.length / Math.max(1, Math.floor(columns)));
-  return Array.from({ length: rows }, (_, row) => entries.filter((_, index) => index % rows === row).flat());
+interface Help {
+  first: readonly KeyContext[];
+  search: Field;
+  typing: boolean;
+  scroll: number;
 }
 
-function section({ keymap, theme, caller }: Dashboard, context: KeyContext, width: number): Line[] {
+interface Group {
+  title: string;
+  /** `name` is what `[keys]` calls it. */
+  entries: { label: Span; text: string; name: string }[];
+}
+
+function groupsOf({ keymap, theme, caller }: Dashboard, context: KeyContext): Group[] {
   const bindings = (keymap[context] as readonly Binding[]).filter(({ keys }) => keys.length > 0);
-  const labels = bindings.map(({ keys }) => keys.map((key) => attachedLabel(keymap, key, !!caller?.tmux)).join(", "));
-  // Where most keys are short, a long one takes its room from its own words.
-  const widest = context === "tree" ? KEY_COLUMNS : Math.max(KEY_COLUMNS, ...labels.map(({ length }) => length + 2));
-  const entry =
-    widest > KEY_COLUMNS ? Math.ceil((widest + TEXT_COLUMNS) / ENTRY_COLUMNS) * ENTRY_COLUMNS : ENTRY_COLUMNS;
-  const entries = bindings.map(({ help }, index): Line => {
-    const label = pad(`${labels[index]} `, widest);
-    return [span(label, theme.key), span(pad(clip(help, entry - label.length), entry - label.length))];
-  });
   const title = context.charAt(0).toUpperCase() + context.slice(1).replace("_", "-");
-  return [[span(title, theme.heading)], ...inColumns(entries, width / entry), []];
+  return (context === "tree" ? byJob(bindings) : [[title, bindings] as const]).map(([job, held]) => ({
+    title: job,
+    entries: held.map(({ action, keys, help }) => ({
+      label: span(keys.map((key) => attachedLabel(keymap, key, !!caller?.tmux)).join(", "), theme.key),
+      text: help,
+      name: action,
+    })),
+  }));
 }
+
+function legend({ theme }: Dashboard): Group {
+  const entries = [...STATES, "failed" as const].map((name) => {
+    const { mark, style } = theme.states[name];
+    return { label: span(mark, style), text: name, name };
+  });
+  return { title: "Marks", entries };
+}
+
+/** An entry stays if its keys, its words or its group's title hold every word. One character finds that key alone. */
+function matching(groups: readonly Group[], search: string): Group[] {
+  const words = search.toLowerCase().split(" ").filter(Boolean);
+  const holds = (title: string, { label, text, name }: Group["entries"][number]): boolean =>
+    search.length === 1 && words.length === 1
+      ? label.text.toLowerCase().split(", ").includes(search.toLowerCase())
+      : words.every((word) => `${title} ${label.text} ${text} ${name}`.toLowerCase().includes(word));
+  return groups
+    .map(({ title, entries }) => ({ title, entries: entries.filter((entry) => holds(title, entry)) }))
+    .filter(({ entries }) => entries.length > 0);
+}
+
+function blockOf({ theme }: Dashboard, { title, entries }: Group, width: number): Line[] {
+  const keyColumns = Math.min(MAX_KEY_COLUMNS, Math.max(...entries.map(({ label }) => textWidth(label.text)))) + 2;
+  const rows = entries.flatMap(({ label, text }): Line[] => {
+    const lead = Math.max(keyColumns, textWidth(label.text) + 2);
+    if (lead + text.length <= width) return [[span(pad(label.text, lead), label.style), span(text)]];
+    const lines = wrap(text, Math.max(1, width - keyColumns), 3);
+    return (lead > keyColumns ? ["", ...lines] : lines).map((line, index) => [
+      span(pad(index === 0 ? label.text : "", keyColumns), label.style),
+      span(line),
+    ]);
+  });
+  return [[span(title, theme.heading)], ...rows, []];
+}
+
+/** Each block goes to the shortest column, so the first are all at the top. */
+function inColumns(blocks: readonly Line[][], count: number, width: number): Line[] {
+  const columns = Array.from({ length: count }, (): Line[] => []);
+  for (const block of blocks) columns.reduce((a, b) => (b.length < a.length ? b : a)).push(...block);
+  return Array.from({ length: Math.max(...columns.map(({ length }) => length)) }, (_, row) =>
+    columns.flatMap(({ [row]: line = [] }, index) =>
+      index < count - 1 ? [...line, span(" ".repeat(Math.max(0, width + COLUMN.gap - lineWidth(line))))] : line,
+    ),
+  );
+}
+
+function measure(state: Dashboard, { first, search, scroll }: Help, over: Rect) {
+  const width = dialogWidth(over, COLUMN.most * COLUMN.wanted);
+  const count = Math.max(1, Math.min(COLUMN.most, Math.floor((width + COLUMN.gap) / (COLUMN.least + COLUMN.gap))));
+  const each = Math.floor((width + COLUMN.gap) / count) - COLUMN.gap;
+  const others = CONTEXTS.filter((context) => !first.includes(context));
+  const [here = [], elsewhere = []] = [first, others].map((some) => some.flatMap((one) => groupsOf(state, one)));
+  const lines = [[...here, legend(state)], elsewhere].flatMap((groups) =>
+    inColumns(
+      matching(groups, search.text).map((group) => blockOf(state, group, each)),
+      count,
+      each,
+    ),
+  );
+  const rows = Math.max(1, over.height - 2 - HEAD_ROWS);
+  const last = Math.max(0, lines.length - 1 - rows);
+  return { width, lines, rows, last, at: Math.max(0, Math.min(scroll, last)) };
+}
+
+const NO_SEARCH = { search: field(""), typing: false, scroll: 0 };
+
+const HELP: Handle<Help> = overlay({
+  keys: "reader",
+  offers: (_state, { typing }, action) => action === "close" || !typing,
+  intercept(state, { search, typing }, input) {
+    const key = input.type === "key" ? input.name : "";
+    const action = actionFor(state.keymap.filter, key);
+    if (action === "clear" && (typing || search.text !== "")) return [HELP.change(state, NO_SEARCH)];
+    if (!typing) return actionFor(state.keymap.tree, key) === "filter" ? [HELP.change(state, { typing: true })] : null;
+    if (action === "keep") return [HELP.change(state, { typing: false })];
+    return action ? null : [HELP.change(state, { search: edit(search, input), scroll: 0 })];
+  },
+  onAction(state, help, action) {
+    const { at, rows, last } = measure(state, help, layOut(state).body);
+    const scroll = moved(action, at, rows, last);
+    return [scroll === null ? HELP.close(state) : HELP.change(state, { scroll })];
+  },
+  draw(scene, help, over) {
+    const { state, theme, frame, mouseAreas } = scene;
+    const { width, lines, rows, last, at } = measure(state, help, over);
+    const found = lines.length > 0 ? lines : [[span("No key matches.", theme.subtle)]];
+    // It keeps its height while a search narrows it.
+    const shown = Array.from({ length: HEAD_ROWS + rows }, (_, row) =>
+      row < HEAD_ROWS ? [] : (found[at + row - HEAD_ROWS] ?? []),
+    );
+    const area = drawDialog(scene, over, { title: "Help", width, lines: shown, note: at < last ? "more ↓" : "" });
+    mouseAreas.push({ area, wheel: (now, step) => [HELP.change(now, { scroll: at + step * WHEEL_ROWS })] });
+    if (area.height < 1) return;
+    const key = `${keyFor(state.keymap, "filter")} `;
+    frame.write(area.x, area.y, [span(key, theme.key)], area.width);
+    drawField(scene, rightOf(rowOf(area, 0), key.length), help.search, "search the keys", help.typing);
+  },
+});
 
 /** The whole keymap, starting with the part that had the keyboard. */
-export function openHelp(state: Dashboard, first: readonly KeyContext[]): Dashboard {
-  const lines = (current: Dashboard, width: number): Line[] => {
-    const legend = [...STATES, "failed" as const].map((name): Line => {
-      const { mark, style } = current.theme.states[name];
-      return [span(pad(`${mark} ${name}`, LEGEND_COLUMNS), style)];
-    });
-    const sections = (contexts: readonly KeyContext[]): Line[] =>
-      contexts.flatMap((context) => section(current, context, width));
-    const others = CONTEXTS.filter((context) => !first.includes(context));
-    return [
-      ...sections(first),
-      [span("Marks", current.theme.heading)],
-      ...inColumns(legend, width / LEGEND_COLUMNS),
-      [],
-      ...sections(others),
-    ];
-  };
-  const columns = Math.max(1, Math.min(3, Math.floor((state.size.width - 6) / ENTRY_COLUMNS)));
-  return READER.open(state, { title: "Help", width: columns * ENTRY_COLUMNS, lines, scroll: 0 });
-}
+export const openHelp = (state: Dashboard, first: readonly KeyContext[]): Dashboard =>
+  HELP.open(state, { first, ...NO_SEARCH });

@@ -1,12 +1,12 @@
 // Turns the tree into the lines that show.
 
 import { withoutVendor } from "../../agents/marks.ts";
-import { filtered, ordered, searchable, statesIn } from "../../client/tree/arrange.ts";
+import { filtered, isNamed, matches, ordered, statesIn, wordsOf } from "../../client/tree/arrange.ts";
 import { buildNodes } from "../../client/tree/nodes.ts";
 import type { Node } from "../../client/tree/types.ts";
 import { mostUrgent } from "../../model/state.ts";
 import { field } from "../../terminal/field.ts";
-import { MARK_COLUMNS } from "../columns.ts";
+import { MARK_COLUMNS, PIN } from "../columns.ts";
 import { answerTo, want } from "../requests.ts";
 import type { ColumnWidths, Dashboard, Row, TreeOptions } from "../state.ts";
 import { summaryOf } from "./summary.ts";
@@ -14,11 +14,14 @@ import { summaryOf } from "./summary.ts";
 export const PANE_SURVEY = want("radar.survey.panes", {}, { everyMs: 1000 });
 export const TASK_SURVEY = want("radar.survey.tasks", {}, { everyMs: 500 });
 
-/** The row that a filter most likely means: the selected one if it matches, else the first that does. */
+/** The row that a filter most likely means: one of that name before any other match, and the selected before the first. */
 export function bestMatch({ rows, selected, tree }: Dashboard): string | undefined {
-  const wanted = tree.filter.text.trim().toLowerCase();
-  const matches = rows.filter(({ node }) => !("handle" in node) && searchable(node).toLowerCase().includes(wanted));
-  return wanted ? (matches.find(({ node }) => node.id === selected) ?? matches[0])?.node.id : undefined;
+  const words = wordsOf(tree.filter.text);
+  if (words.length === 0) return undefined;
+  const found = rows.filter(({ node, note }) => !note && !("handle" in node) && matches(node, words));
+  const named = found.filter(({ node }) => isNamed(node, words));
+  const best = named.length > 0 ? named : found;
+  return (best.find(({ node }) => node.id === selected) ?? best[0])?.node.id;
 }
 
 export function foldsOf({ filter, folded, foldedInFilter }: TreeOptions): ReadonlySet<string> {
@@ -37,7 +40,8 @@ function flatten(state: Dashboard, roots: readonly Node[]): Row[] {
     const beneath = folded === null ? null : (mostUrgent(statesIn(node.children)) ?? null);
     const foldMark = folded === null ? "" : folded ? "▸ " : "▾ ";
     const isOuter = prefix === "";
-    const lead = node.kind === "tab" ? (prefix || INDENT) + foldMark : prefix + (foldMark || (isOuter ? INDENT : ""));
+    const plain = node.kind === "agent" && node.agent.pinned ? `${PIN} ` : isOuter ? INDENT : "";
+    const lead = node.kind === "tab" ? (prefix || INDENT) + foldMark : prefix + (foldMark || plain);
     const row: Row = { node, note: null, prefix: lead, ancestors, folded, beneath };
     rows.push(row);
     if (node.kind === "agent")
@@ -90,8 +94,8 @@ export function withRows(state: Dashboard): Dashboard {
         tasks: tree.tasksIn[tree.paneView] ? tasks?.tasks : undefined,
         cleanTitle: withoutVendor,
       });
-  const wanted = tree.filter.text.trim().toLowerCase();
-  const roots = ordered(wanted ? filtered(nodes, wanted) : nodes, tree.order);
+  const words = wordsOf(tree.filter.text);
+  const roots = ordered(words.length > 0 ? filtered(nodes, words) : nodes, tree.order);
   const columnWidths = isCurrent ? state.columnWidths : measure(state, nodes, INDENT.length, { name: 0 });
   return { ...state, built: { from, tree, nodes }, roots, rows: flatten(state, roots), columnWidths };
 }

@@ -39,7 +39,13 @@ function summarise(state: Dashboard, agent: Agent): Summary {
   const { features } = state;
   const shown = shownState(agent);
   const label = features.map((feature) => feature.stateLabel?.(state, agent)).find(Boolean) ?? null;
-  const plain = QUIET.includes(shown) ? "" : agent.reason === "stopped" ? "stopped" : shown;
+  const plain = QUIET.includes(shown)
+    ? ""
+    : agent.reason === "stopped"
+      ? "stopped"
+      : agent.reported
+        ? "reported"
+        : shown;
   const word = label?.replacesState ? label.text : plain;
   const unresolved = agent.registration?.join === "unresolved";
   const caveats = [

@@ -23,7 +23,9 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
   const tally = (worded: (name: Tally) => boolean): Line => {
     const items = counts.map(([name, count]) => {
       const { mark, style } =
-        name === "running" ? { mark: SUPERVISION_MARKS[name], style: theme.done } : theme.states[name];
+        name === "running" || name === "scheduled"
+          ? { mark: SUPERVISION_MARKS[name], style: name === "running" ? theme.done : theme.muted }
+          : theme.states[name];
       return [span(`${mark} ${count}${worded(name) ? ` ${name}` : ""}`, style)];
     });
     return joinLines(items, span("  "));
@@ -44,7 +46,9 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
 const PRESSING: readonly Tally[] = NEEDS_YOU;
 const ORDER = new Set<Tally>([
   ...PRESSING,
-  ...BY_URGENCY.flatMap((name): Tally[] => (name === "working" ? [name, "running"] : [name])),
+  ...BY_URGENCY.flatMap((name): Tally[] =>
+    name === "working" ? [name, "running"] : name === "idle" ? [name, "scheduled"] : [name],
+  ),
 ]);
 
 const countStates = memoize((agents: Dashboard["agents"]): [Tally, number][] => {

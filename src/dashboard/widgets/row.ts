@@ -3,11 +3,12 @@
 import { finishedIn } from "../../client/tree/panes.ts";
 import type { NodeOf } from "../../client/tree/types.ts";
 import { hasEnded, shownState } from "../../model/state.ts";
+import { tallyOf } from "../../model/supervision.ts";
 import { stateWords } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { clipLine, joinLines, type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
-import { planColumns } from "../columns.ts";
+import { PIN, planColumns } from "../columns.ts";
 import type { Note, Row, Scene } from "../state.ts";
 import type { Look } from "../style/theme.ts";
 import { summaryOf } from "../tree/summary.ts";
@@ -59,7 +60,7 @@ export function agentLine(scene: Scene, agent: Agent, columns: number, indent = 
   const look = theme.states[shown];
   const replaced = label?.replacesState ? label : null;
   const own = shown === "working" ? { ...look.style, fg: vendor.colour ?? look.style.fg } : look.style;
-  const style = agent.retained ? theme.subtle : replaced ? theme[replaced.ink] : own;
+  const style = agent.retained || agent.reported ? theme.subtle : replaced ? theme[replaced.ink] : own;
   const lead = [
     replaced ? span(replaced.mark, style) : markOf({ ...look, style }, !agent.retained),
     span(vendor.mark && ` ${vendor.mark}`, hasEnded(agent.state) ? style : { fg: vendor.colour ?? style.fg }),
@@ -123,9 +124,11 @@ export function rowLine(scene: Scene, { node, note, beneath, folded }: Row, colu
   if (note) return noteLine(scene, note, columns);
   const look = beneath && beneath !== "idle" && (folded || node.kind !== "agent") ? theme.states[beneath] : null;
   const urgent = look ? [span(` ${look.mark}`, look.style)] : [];
+  // Its fold mark stands where the pin would.
+  const pin = node.kind === "agent" && node.agent.pinned && folded !== null ? [span(` ${PIN}`, theme.subtle)] : [];
   switch (node.kind) {
     case "agent":
-      return agentLine(scene, node.agent, columns, indent, urgent);
+      return agentLine(scene, node.agent, columns, indent, [...pin, ...urgent]);
     case "pane":
       return paneLine(scene, node, columns);
     case "task":
@@ -148,7 +151,7 @@ export function headLine({ theme, clock }: Pick<Scene, "theme" | "clock">, agent
   return [
     span(agent.name, theme.heading),
     span(SEPARATOR, theme.subtle),
-    span(stateWords(agent), style),
+    span(tallyOf(agent) === "scheduled" ? "scheduled" : stateWords(agent), style),
     span(SEPARATOR + clock.age(agent.since), theme.subtle),
   ];
 }

@@ -1,4 +1,4 @@
-// Commands that keep an agent from calling for the user.
+// Commands that say how much of the user's attention an agent gets.
 
 import { AGENT, type Command, type CommandSet, command, integer } from "../../commands/command.ts";
 import { plural } from "../../model/words.ts";
@@ -13,6 +13,19 @@ const muting = (name: string, summary: string, muted: boolean): Command =>
     async run({ agent }, { daemon }) {
       const json = await daemon.call("radar.attention.mute", { agent, muted });
       return { json, text: `${muted ? "Muted" : "Unmuted"} ${json.agent.name}.` };
+    },
+  });
+
+const pinning = (name: string, summary: string, pinned: boolean): Command =>
+  command({
+    name,
+    summary,
+    example: "fix-login",
+    access: "act",
+    input: { agent: AGENT },
+    async run({ agent }, { daemon }) {
+      const json = await daemon.call("radar.attention.pin", { agent, pinned });
+      return { json, text: `${pinned ? "Pinned" : "Unpinned"} ${json.agent.name}.` };
     },
   });
 
@@ -36,5 +49,7 @@ export const ATTENTION: CommandSet = {
     muting("agent mute", "Keep an agent out of notifications, the inbox and the jump keys", true),
     muting("agent unmute", "Let a muted or snoozed agent call for you again", false),
     snooze,
+    pinning("agent pin", "Keep an agent at the top of the dashboard", true),
+    pinning("agent unpin", "Put a pinned agent back in its workspace", false),
   ],
 };

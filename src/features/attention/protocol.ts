@@ -5,6 +5,7 @@ import { oneAgent } from "../../protocol/names.ts";
 
 export const ATTENTION_METHODS = {
   "radar.attention.mute": act({ ...agent, muted: z.boolean() }, oneAgent),
+  "radar.attention.pin": act({ ...agent, pinned: z.boolean() }, oneAgent),
   /** With no `minutes`, until its state or its dialog changes. */
   "radar.attention.snooze": act({ ...agent, minutes: count(10_080) }, oneAgent),
 };
@@ -18,5 +19,7 @@ declare module "../../protocol/views.ts" {
     /** Either keeps it out of notifications, the inbox and the jump keys. */
     muted?: boolean;
     snoozed?: boolean;
+    /** It stays at the top of the tree. */
+    pinned?: boolean;
   }
 }

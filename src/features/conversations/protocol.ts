@@ -1,5 +1,6 @@
 import type { Plan } from "../../model/conversation.ts";
 import { HISTORY_METHODS } from "./history/protocol.ts";
+import type { Hint } from "./model/hint.ts";
 
 export const CONVERSATION_METHODS = {
   ...HISTORY_METHODS,
@@ -17,5 +18,7 @@ declare module "../../protocol/views.ts" {
     /** What it has said since that prompt. Null if the turn then failed or was interrupted. */
     last_answer?: string | null;
     plan?: Plan | null;
+    /** Only while it works, and may be stuck. */
+    hint?: Hint;
   }
 }

@@ -120,7 +120,12 @@ declare module "../../protocol/methods.ts" {
 declare module "../../protocol/views.ts" {
   interface Agent {
     /** Set for the agent of a harness. */
-    harness?: Pick<Harness, "name" | "one_shot" | "mcp_allow" | "harvest_trajectory"> | null;
+    harness?:
+      | (Pick<Harness, "name" | "one_shot" | "mcp_allow" | "harvest_trajectory"> & {
+          /** Its schedule is armed. */
+          scheduled?: boolean;
+        })
+      | null;
     /** Its harness's `failure`, or its Run's. */
     failure?: Failure | null;
   }

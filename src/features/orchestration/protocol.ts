@@ -215,6 +215,8 @@ declare module "../../protocol/views.ts" {
     parent?: string | null;
     /** Null for an agent that has no part in any orchestration. */
     lineage?: Lineage | null;
+    /** It is done, and its parent has the result or is about to. It does not call for the person. */
+    reported?: boolean;
   }
 }
 

@@ -47,7 +47,7 @@ export function startNotifier({ fleet, observer, rows, launches, clock }: Servic
       const agent = rows.of(record);
       // A one-shot's error is announced as its harness's failure, once it has exited.
       if (launches.keeperOf(record)?.oneShot && agent.reason === "error" && !agent.failure) return [];
-      return agent.muted || agent.snoozed || observer.trackerOf(record)?.isWatched() ? [] : agent;
+      return agent.muted || agent.snoozed || agent.reported || observer.trackerOf(record)?.isWatched() ? [] : agent;
     });
     announcer.each(agents);
   }

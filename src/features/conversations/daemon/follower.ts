@@ -5,7 +5,7 @@ import { kindNamed } from "../../../agents/kinds.ts";
 import { FeedWatches } from "../../../daemon/observe/feed-watches.ts";
 import { homeEnvironment } from "../../../daemon/observe/recipes.ts";
 import type { Services } from "../../../daemon/services.ts";
-import { type AgentRecord, workerOf } from "../../../model/agent.ts";
+import { type AgentRecord, subagentsOf, workerOf } from "../../../model/agent.ts";
 import type { Heard } from "../../../model/observation/signals.ts";
 import { attempt } from "../../../model/values.ts";
 import { oneLine } from "../../../model/words.ts";
@@ -14,6 +14,7 @@ import { Debouncer } from "../../../system/clock.ts";
 import type { FileWatches } from "../../../system/watch.ts";
 import type { Home } from "../api.ts";
 import { homeIn } from "../homes.ts";
+import { hintOf, SILENCE_MS } from "../model/hint.ts";
 import { type Told, toldAfter, workShown } from "../model/told.ts";
 import { MAX_WORDS, NO_WORK, type Work } from "../model/work.ts";
 import { readWork } from "./read-work.ts";
@@ -52,6 +53,7 @@ export class Follower {
   private last = { run: "", session: "", turn: "" };
   private saved: string;
   private readonly later: Debouncer;
+  private readonly silence: Debouncer;
   private readonly watches: FeedWatches;
 
   constructor(
@@ -61,6 +63,7 @@ export class Follower {
   ) {
     this.saved = JSON.stringify(followed);
     this.later = new Debouncer(parts.services.clock, GATHER_MS, () => this.check());
+    this.silence = new Debouncer(parts.services.clock, SILENCE_MS, () => this.store({}));
     this.watches = new FeedWatches(parts.files, () => this.later.soon());
   }
 
@@ -68,8 +71,28 @@ export class Follower {
     return this.record.session?.id ?? this.followed.id;
   }
 
-  row(): Pick<Agent, "title" | "last_prompt" | "last_answer" | "plan"> {
-    return workShown(this.followed.work, this.followed.told);
+  row(): Pick<Agent, "title" | "last_prompt" | "last_answer" | "plan" | "hint"> {
+    const { work, told } = this.followed;
+    const isOfThisTurn = (work.newest?.at ?? 0) >= (this.record.observation.turnStartedAt ?? 0);
+    const recent = isOfThisTurn ? (work.recent ?? []) : [];
+    const hint = this.record.state === "working" && hintOf(recent, this.quietSince(), this.parts.services.clock.now());
+    return { ...workShown(work, told), ...(hint && { hint }) };
+  }
+
+  /** Null unless it works and its transcript is being read. A subagent writes to another. */
+  private quietSince(): number | null {
+    const { state, since } = this.record;
+    const at = this.followed.work.newest?.at;
+    return state === "working" && at && this.conversation && subagentsOf(this.record).length === 0
+      ? Math.max(since, at)
+      : null;
+  }
+
+  /** One timer for an agent at work, which new entries leave alone, and none for any other. */
+  private awaitSilence(): void {
+    const left = (this.quietSince() ?? 0) + SILENCE_MS - this.parts.services.clock.now();
+    if (left > 0) this.silence.soon(Math.min(left, SILENCE_MS));
+    else if (this.record.state !== "working") this.silence.cancel();
   }
 
   home(): Home {
@@ -91,6 +114,7 @@ export class Follower {
   /** Called at each event of its agent. It reads at once, so that a turn's end and its answer are told together. */
   update(): void {
     const { run, session, kind, state, observation } = this.record;
+    this.awaitSilence();
     const turn = `${observation.turn} ${state === "working"}`;
     const [before, now] = [this.last, { run: run?.id ?? "ended", session: `${kind} ${session?.id}`, turn }];
     if (before.run === now.run && before.session === now.session && before.turn === now.turn) return;
@@ -122,6 +146,7 @@ export class Follower {
 
   close(): void {
     this.later.cancel();
+    this.silence.cancel();
     this.watches.keep([]);
     this.reading = null;
   }
@@ -194,6 +219,7 @@ export class Follower {
 
   private store(change: Partial<Followed>): void {
     this.followed = { ...this.followed, ...change };
+    this.awaitSilence();
     // Most steps of a turn change nothing that is shown.
     const json = JSON.stringify([this.followed.id, this.followed.home, this.row()]);
     if (json === this.saved) return;

@@ -1,6 +1,7 @@
 import type { Plan } from "../../../model/conversation.ts";
 import { oneLine } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
+import { hintWords } from "./hint.ts";
 
 const SUBJECT_LENGTH = 40;
 const OUTCOME_LENGTH = 100;
@@ -20,7 +21,11 @@ export function workWords({ state, title, last_prompt, last_answer, plan }: Agen
   ];
 }
 
-export const workFacts = ({ title, last_prompt, last_answer, plan }: Agent): [string, string | null | undefined][] => [
+export const workFacts = (
+  { title, last_prompt, last_answer, plan, hint }: Agent,
+  ageOf?: (since: string) => string,
+): [string, string | null | undefined][] => [
+  ["hint", hint && hintWords(hint, ageOf)],
   ["title", title],
   ["last prompt", last_prompt],
   ["last answer", last_answer],

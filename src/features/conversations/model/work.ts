@@ -2,6 +2,7 @@
 
 import { type Entry, INTERRUPTED, type Plan, planOf, type Step, type Title } from "../../../model/conversation.ts";
 import { oneLine } from "../../../model/words.ts";
+import { MAX_RECENT, type ToolEntry } from "./hint.ts";
 
 export const MAX_WORDS = 200;
 const MAX_PROMPT_TITLE = 80;
@@ -16,6 +17,8 @@ export interface Work {
   plan: Plan | null;
   /** The newest step that had entries. A later read ends there, unless it was rewound. */
   newest: { position: number; at: number | null } | null;
+  /** The last tool calls and results since the last prompt, the newest first. */
+  recent?: ToolEntry[];
 }
 
 export const NO_WORK: Work = { title: null, firstPrompt: null, prompt: null, answer: null, plan: null, newest: null };
@@ -41,6 +44,7 @@ export class WorkReader {
   private oldestPrompt: string | null = null;
   private steps = 0;
   private metKnown = false;
+  private readonly recent: ToolEntry[] = [];
 
   constructor(
     private readonly known: Work,
@@ -52,7 +56,10 @@ export class WorkReader {
     const { found, known, shorten } = this;
     if (title) found.title = betterTitle(found.title, { ...title, text: shorten(title.text) });
     if (todos && found.plan === undefined) found.plan = shortPlan(planOf(todos), shorten);
+    const at = entries[0]?.at;
+    this.metKnown = position === known.newest?.position && at === known.newest.at;
     for (const entry of entries.toReversed()) {
+      if (!found.prompt) this.keepIfTool(entry);
       const isAnswer = entry.role === "assistant";
       if (found.answer === undefined && (isAnswer || endsAnswer(entry)))
         found.answer = isAnswer ? shorten(entry.text) : null;
@@ -60,10 +67,14 @@ export class WorkReader {
       this.oldestPrompt = shorten(entry.text);
       found.prompt ??= this.oldestPrompt;
     }
-    const at = entries[0]?.at;
     if (at !== undefined) found.newest ??= { position, at };
-    this.metKnown = position === known.newest?.position && at === known.newest.at;
     return !this.metKnown && (++this.steps < MAX_STEPS || !found.prompt);
+  }
+
+  private keepIfTool({ role, call, failed, text }: Entry): void {
+    if (this.recent.length >= MAX_RECENT) return;
+    if (role === "tool_call") this.recent.push({ role, call, text: this.shorten(text) });
+    if (role === "tool_result") this.recent.push({ role, call, failed, text: failed ? this.shorten(text) : "" });
   }
 
   /** `reachedStart`: the conversation had no more steps to give. */
@@ -73,6 +84,10 @@ export class WorkReader {
     const firstPrompt = reachedStart
       ? this.oldestPrompt
       : (known.firstPrompt ?? (this.metKnown ? this.oldestPrompt : null));
-    return { ...older, ...found, title: betterTitle(found.title, known.title), firstPrompt };
+    // The step at which the two reads meet is in both.
+    const isNew = (entry: ToolEntry): boolean =>
+      !this.recent.some(({ role, call }) => role === entry.role && call === entry.call);
+    const recent = [...this.recent, ...(found.prompt ? [] : (older.recent ?? []).filter(isNew))].slice(0, MAX_RECENT);
+    return { ...older, ...found, title: betterTitle(found.title, known.title), firstPrompt, recent };
   }
 }

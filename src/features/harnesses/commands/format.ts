@@ -9,8 +9,8 @@ import { lastExitWords, timing } from "../words.ts";
 
 const SHOWN_EXECUTIONS = 10;
 
-function stateOf({ state, failure }: Harness): string {
-  const shown = shownSupervision(state, failure);
+function stateOf({ state, failure, next_action }: Harness): string {
+  const shown = shownSupervision(state, failure, next_action?.type === "run");
   return `${SUPERVISION_MARKS[shown]} ${shown}`;
 }
 

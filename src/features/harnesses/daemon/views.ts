@@ -71,7 +71,7 @@ export function harnessRow({ stored, entry, problem, recoverable, oneShot, recor
   const { name, job, ranAs } = stored;
   return {
     supervision: entry && supervisionOf(job, problem === null),
-    harness: { name, one_shot: oneShot, ...grantsOf(entry) },
+    harness: { name, one_shot: oneShot, ...(job.fireAt !== null && { scheduled: true }), ...grantsOf(entry) },
     recoverable,
     failure: record?.failure ?? null,
     ...(ranAs === null && { exit: null }),

@@ -4,13 +4,20 @@ import { keyFor } from "../../../config/keys/keymap.ts";
 import type { Dashboard, DashboardFeature, Message, Note } from "../../../dashboard/state.ts";
 import type { Ink } from "../../../dashboard/style/theme.ts";
 import { hasEnded } from "../../../model/state.ts";
-import { isSilent, SUPERVISION_MARKS, type Supervision, shownSupervision } from "../../../model/supervision.ts";
+import {
+  isSilent,
+  type ShownSupervision,
+  SUPERVISION_MARKS,
+  type Supervision,
+  shownSupervision,
+} from "../../../model/supervision.ts";
 import { joined } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import type { Harness } from "../protocol.ts";
 import { fileProblem, lastExitWords, timing, UNSTARTED } from "../words.ts";
 
-const INKS: Record<Supervision, Ink> = {
+const INKS: Record<ShownSupervision, Ink> = {
+  scheduled: "muted",
   running: "done",
   degraded: "warning",
   starting: "waiting",
@@ -63,7 +70,7 @@ export const ROWS: DashboardFeature = {
   whyCannotStart: (state, agent) => harnessOf(state, agent)?.problem,
   stateLabel(_state, agent) {
     if (!agent.supervision) return null;
-    const word = shownSupervision(agent.supervision as Supervision, agent.failure);
+    const word = shownSupervision(agent.supervision as Supervision, agent.failure, agent.harness?.scheduled);
     const replacesState = hasEnded(agent.state) || isSilent(agent);
     return { mark: SUPERVISION_MARKS[word], text: word, ink: INKS[word], replacesState };
   },
@@ -81,7 +88,7 @@ export const ROWS: DashboardFeature = {
     if (!harness) return [];
     const { description, schedule, profiles, problem, warnings, restarts } = harness;
     const unstarted = state.sections.harness_file?.warnings.includes(UNSTARTED);
-    const word = shownSupervision(harness.state, harness.failure);
+    const word = shownSupervision(harness.state, harness.failure, agent.harness?.scheduled);
     return [
       ["harness", joined(word, `↻${restarts}`, timing(harness, state.now, clock), lastExitWords(harness))],
       ["about", description],

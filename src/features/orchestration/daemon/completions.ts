@@ -2,7 +2,7 @@
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { whyNoAnswer } from "../../../model/last-answer.ts";
-import type { State } from "../../../model/state.ts";
+import { type State, shownState } from "../../../model/state.ts";
 import { afterwards, type Event, eventOf, type Notice, summary } from "../model/notices.ts";
 import type { Edge, Family } from "./family.ts";
 import type { Mail } from "./mail.ts";
@@ -22,6 +22,17 @@ export class Completions {
     return (
       AT_WORK.includes(state) || ((state === "idle" || state === "done") && this.services.prompts.count(worker) > 0)
     );
+  }
+
+  /** Whether its finished turn has reached its parent, or waits for one that is there to take it. */
+  hasReported(worker: AgentRecord): boolean {
+    const edge = this.family.edgeOf(worker.id);
+    if (!edge || shownState(worker) !== "done") return false;
+    const { fleet, observer } = this.services;
+    const parent = fleet.byId(edge.parent);
+    if (parent && !parent.stopped && (parent.sleep ?? observer.trackerOf(parent)?.kind.input)) return true;
+    const isWaiting = this.mail.noticesFor(edge.parent).some((notice) => notice.worker === worker.id);
+    return edge.told.turn === String(worker.observation.turn) && !isWaiting;
   }
 
   /** Called at every change to a worker. */

@@ -56,6 +56,10 @@ function followFleet({ services: { fleet }, family, mail, completions }: Orchest
   };
 
   fleet.follow(onTouched, onRemoved);
+  // A parent that is no agent has taken its workers' results.
+  mail.on("changed", (parent) => {
+    for (const worker of family.workersOf(parent)) if (completions.hasReported(worker)) fleet.refresh(worker);
+  });
 }
 
 export function createOrchestration(services: Services): Feature {
@@ -86,7 +90,7 @@ export function createOrchestration(services: Services): Feature {
       return { onRecorded: (record) => steps.map((step) => step?.(record)) };
     },
     carry: ({ from, to, how }) => void (how === "handoff" && passFamily(parts, from, to)),
-    row: ({ id }) => family.row(id),
+    row: (record) => ({ ...family.row(record.id), ...(completions.hasReported(record) && { reported: true }) }),
     rowNames: { parent: true, lineage: { parent: true, workers: { name: true }, granted: "list" } },
     // A worker has its parent's variables.
     censorOf(id) {
