@@ -47,7 +47,8 @@ export async function runCli(argv: readonly string[], output: Output, { parse, .
   if ("help" in parsed) return output.print({ json: parsed, text: parsed.help });
   const { command, input, yes, json } = parsed;
   output.json = json;
-  if (command.confirm && !yes && process.stdin.isTTY && process.stdout.isTTY) await confirm(command.confirm(input));
+  const question = !yes && process.stdin.isTTY && process.stdout.isTTY && command.confirm?.(input);
+  if (question) await confirm(question);
   const context: Context = {
     daemon: new Daemon(),
     note: (message) => output.note(message),

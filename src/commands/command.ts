@@ -101,7 +101,7 @@ export interface Command<I = Record<string, Input>> {
   /** Set if models are given it as a tool. */
   tool?: { name: string; description: string };
   /** The question for `destroy`. */
-  confirm?(input: Values<I>): string;
+  confirm?(input: Values<I>): string | false;
   /** Null: a stream, or a screen, that has said all there is to say. */
   run(input: Values<I>, context: Context): Promise<CommandResult | null>;
 }

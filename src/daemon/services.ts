@@ -31,7 +31,7 @@ export interface Services
   };
   launches: Pick<Launcher, "spawn" | "environmentOf"> &
     Pick<Starter, "execute" | "plan" | "confirmOpened" | "resume"> &
-    Pick<Stopper, "halt" | "suspend" | "familyOf"> &
+    Pick<Stopper, "check" | "halt" | "suspend" | "familyOf"> &
     Pick<Runtime, "stop"> & {
       keeperOf(record: AgentRecord): Keeper | undefined;
       /** The agent of that name, unless a feature refuses that it be acted on. */
@@ -73,7 +73,7 @@ export function createServices(runtime: Runtime, given: Pick<Services, "db" | "m
     launches: {
       ...bound(launcher, "spawn", "environmentOf"),
       ...bound(starter, "execute", "plan", "confirmOpened", "resume"),
-      ...bound(stopper, "halt", "suspend", "familyOf"),
+      ...bound(stopper, "check", "halt", "suspend", "familyOf"),
       stop: runtime.stop,
       keeperOf: (record) => keeperOf(runtime, record),
       controllable: (name) => controllable(runtime, name),

@@ -7,6 +7,7 @@ declare module "../../config/keys/defaults.ts" {
 }
 
 const MERGE = bind("merge", "J", "Merge its worktree");
+const FINISH = bind("finish", "F", "Finish: merge and clean up");
 const SEND_CONFLICTS = bind("send_conflicts", "K", "Send its conflicts to it");
 
 export const WORKTREE_KEYS = {
@@ -14,6 +15,7 @@ export const WORKTREE_KEYS = {
     tree: [
       bind("launch_worktree", "B", "Launch in a new worktree"),
       bind("changes", "V", "Review its changes"),
+      FINISH,
       MERGE,
       SEND_CONFLICTS,
       bind("pull_request", "Y", "Push for a pull request"),
@@ -25,8 +27,14 @@ export const WORKTREE_KEYS = {
       bind("next_file", "},space", "Next file", "file"),
       bind("previous_file", "{", "Previous file"),
       bind("discard", "D", "Discard the comments"),
-      { ...MERGE, hint: "merge" },
+      { ...FINISH, hint: "finish" },
+      MERGE,
       SEND_CONFLICTS,
+    ],
+    finish: [
+      bind("submit", "enter", "Finish, or have the agent resolve its conflicts", "finish"),
+      bind("squash", "tab,shift-tab", "Merge or squash", "merge/squash"),
+      bind("close", "escape", "Cancel", "cancel"),
     ],
   },
 };

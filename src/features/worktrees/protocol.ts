@@ -5,7 +5,7 @@ import { env, flag, named, text, word } from "../../protocol/fields.ts";
 import { act, admin, read, returns } from "../../protocol/method.ts";
 import { DELIVERY_NAMES, NAMES } from "../../protocol/names.ts";
 import type { Delivery } from "../../protocol/views.ts";
-import type { GitFacts, Merge, MergeTrial } from "./model/types.ts";
+import type { Finish, FinishTrial, GitFacts, Merge, MergeTrial } from "./model/types.ts";
 
 /** An agent's name or id, or the name of a worktree whose agent is gone. */
 const name = { name: named };
@@ -24,6 +24,16 @@ const comment = object({
 
 export const GIT_NAMES = { worktree: true, collisions: { agent: true }, problem: "advice" } as const;
 const WORKTREE_NAMES = { ...NAMES, ...GIT_NAMES };
+const FINISH_NAMES = { ...NAMES, stops: true, forgets: true, merge: NAMES, refusal: NAMES } as const;
+
+const target = { ...name, into: optional(word), squash: flag };
+const merging = {
+  ...target,
+  message,
+  ...hooks,
+  /** That of a trial. Work that has changed since is refused. */
+  revision: optional(word),
+};
 
 export const WORKTREE_METHODS = {
   "radar.worktree.list": read({}, returns<{ worktrees: Worktree[] }>({ worktrees: WORKTREE_NAMES })),
@@ -46,18 +56,13 @@ export const WORKTREE_METHODS = {
     }>(),
   ),
   "radar.worktree.try_merge": read({ ...name, into: optional(word) }, returns<{ merge: MergeTrial }>({ merge: NAMES })),
-  "radar.worktree.merge": act(
-    {
-      ...name,
-      into: optional(word),
-      squash: flag,
-      message,
-      ...hooks,
-      /** That of a trial. Work that has changed since is refused. */
-      revision: optional(word),
-    },
-    returns<{ merge: Merge }>({ merge: NAMES }),
+  "radar.worktree.merge": act(merging, returns<{ merge: Merge }>({ merge: NAMES })),
+  /** `seen` is the `git.revision` of the diff that the user has before them. Any other work is a refusal. */
+  "radar.worktree.try_finish": read(
+    { ...target, seen: optional(word) },
+    returns<{ finish: FinishTrial }>({ finish: FINISH_NAMES }),
   ),
+  "radar.worktree.finish": act(merging, returns<{ finish: Finish }>({ finish: FINISH_NAMES })),
   "radar.worktree.send_conflicts": act(
     { ...name, into: optional(word) },
     returns<{ merge: MergeTrial; delivery: Delivery }>({ merge: NAMES, delivery: DELIVERY_NAMES }),
@@ -125,7 +130,7 @@ declare module "../../model/error-codes.ts" {
       | "bad_branch" | "bad_project_file" | "base_rewritten" | "branch_taken" | "cannot_keep" | "checkout_busy"
       | "detached" | "dirty_submodule" | "gh_failed" | "merge_conflict" | "nested_repository" | "no_agent"
       | "no_conflicts" | "no_remote" | "no_target" | "not_radar_worktree" | "nothing_to_merge" | "nothing_to_push"
-      | "push_failed" | "setup_failed" | "uncommitted_work" | "unfinished_operation" | "unresolved_conflicts"
+      | "partly_finished" | "push_failed" | "setup_failed" | "uncommitted_work" | "unfinished_operation" | "unresolved_conflicts"
       | "unshown_commits" | "work_changed" | "worktree_broken" | "worktree_in_use" | "worktree_locked"
       | "would_lose_work";
   }

@@ -4,6 +4,7 @@ export const script = [
   ["worktree diff nobody", 1, "error"],
   ["worktree comment nobody a.txt:1:no", 1, "error"],
   ["worktree merge nobody", 1, "error"],
+  ["worktree finish nobody", 1, "error"],
   ["worktree pr nobody", 1, "error"],
   ["worktree remove nobody", 1, "error"],
   ["worktree trust", 1, "error"],

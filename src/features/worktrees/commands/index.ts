@@ -20,7 +20,7 @@ import { countWords, diffSummary } from "../../../model/diff.ts";
 import { plural, withTilde } from "../../../model/words.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import type { ReviewComment } from "../model/types.ts";
-import { mergeWords, trialWords, warningTexts } from "../model/words.ts";
+import { finishStory, finishWords, mergeWords, trialWords, warningTexts } from "../model/words.ts";
 import type { Worktree } from "../protocol.ts";
 import { pullRequest } from "./pull-request.ts";
 
@@ -88,17 +88,46 @@ const comment = command({
   },
 });
 
+const MERGING = {
+  worktree: NAME,
+  into: option("BRANCH", "the branch to merge into (default: the one that it started from)"),
+  squash: flag("make it one commit"),
+  message: option("TEXT", "the message of each commit that this makes (default: the conversation's title)"),
+  noVerify: flag("run none of your git hooks"),
+};
+
+const finish = command({
+  name: "worktree finish",
+  summary: "Merge an agent's work, stop it, delete its worktree and forget it; or change nothing",
+  example: "fix-login --squash",
+  access: "destroy",
+  input: { ...MERGING, check: flag("only say what it would do"), requestId: REQUEST_ID },
+  confirm: ({ worktree: name, check }) => !check && `Merge the work of ${name}, stop it and delete its worktree?`,
+  async run({ worktree: name, into, squash, message, noVerify, check, requestId }, { daemon }) {
+    if (check) {
+      const json = await daemon.call("radar.worktree.try_finish", { name, into, squash });
+      const { refusal } = json.finish;
+      const lines = refusal
+        ? [refusal.message]
+        : [...finishStory(json.finish), `Message: ${message ?? json.finish.message}`];
+      return { json, text: lines.map(sanitise).join("\n"), failed: !!refusal };
+    }
+    const json = await daemon.call(
+      "radar.worktree.finish",
+      { name, into, squash, message, no_verify: noVerify, env: callerVariables() },
+      requestId,
+    );
+    return { json, text: [finishWords(json.finish), ...json.finish.notes].map(sanitise).join("\n") };
+  },
+});
+
 const merge = command({
   name: "worktree merge",
   summary: "Merge an agent's work, committed or not, unless it conflicts",
   example: "fix-login --squash",
   access: "act",
   input: {
-    worktree: NAME,
-    into: option("BRANCH", "the branch to merge into (default: the one that it started from)"),
-    squash: flag("make it one commit"),
-    message: option("TEXT", "the message of each commit that this makes"),
-    noVerify: flag("run none of your git hooks"),
+    ...MERGING,
     check: flag("only say whether it would merge"),
     sendConflicts: flag("merge nothing, and ask the agent to resolve its conflicts"),
     requestId: REQUEST_ID,
@@ -177,6 +206,6 @@ const trust = command({
 });
 
 export const WORKTREES: CommandSet = {
-  commands: [list, diff, comment, merge, pullRequest, remove, trust],
+  commands: [list, diff, comment, finish, merge, pullRequest, remove, trust],
   groups: { worktree: "Review, merge and remove the worktrees of agents" },
 };

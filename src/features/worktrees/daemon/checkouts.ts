@@ -266,6 +266,7 @@ export class Checkouts {
       missing: seen?.missing ?? !existsSync(root),
       collisions: collisions.slice(0, MAX_COLLISIONS),
       base_conflicts: seen?.baseConflicts.slice(0, MAX_FILES) ?? [],
+      merged: seen?.mergedInto ?? null,
       problem,
     };
   }

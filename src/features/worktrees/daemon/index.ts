@@ -49,7 +49,9 @@ export function createWorktrees(services: Services): Feature {
   const checkouts = new Checkouts(services, records);
   const setup = new WorktreeSetup(services.db);
   const lanes = new Lanes();
-  const parts: Parts = { records, checkouts, setup, lanes, names: new Names(services.fleet, records), guards: [] };
+  const titleOf = (agent: AgentRecord): string | null | undefined => services.rows.of(agent).title;
+  const names = new Names(services.fleet, records, titleOf);
+  const parts: Parts = { records, checkouts, setup, lanes, names, guards: [] };
   const maker = new Maker(records, setup, lanes);
   const detailOf = ({ reason, cwd, kind, detail }: AgentRecord): string | null => {
     const step = reason === "trust" && records.around(cwd) && worktreeTrustStep(kind);
@@ -76,6 +78,11 @@ export function createWorktrees(services: Services): Feature {
         lanes
           .run(common, () => dropLostSpares(Git.at(common).quiet()))
           .catch((error) => logFault("a spare checkout could not be removed", error));
+    },
+    async beforeForget(agent) {
+      const record = names.worktreeOf(agent);
+      const title = record && titleOf(agent);
+      if (title) records.put(Object.assign(record, { title }));
     },
     tick: () => checkouts.tick(),
     row: (record) => ({ git: checkouts.row(record), ...(record.reason === "trust" && { detail: detailOf(record) }) }),

@@ -52,7 +52,15 @@ interface Plan {
   checkout: string | undefined;
 }
 
-type MergeRequest = Omit<Params<"radar.worktree.merge">, "name">;
+export type MergeRequest = Omit<Params<"radar.worktree.merge">, "name">;
+
+/** For a caller that has more to do after the merge. */
+interface MergeSteps {
+  /** Radar has committed what the agent left. */
+  onCommitted?(commit: string): void;
+  /** The hooks have passed, and the target is about to move. It throws to refuse. */
+  beforeLanding?(): Promise<void>;
+}
 
 async function targetOf(
   git: Git,
@@ -92,12 +100,18 @@ function inTheWay(dirty: readonly string[], changed: readonly string[]): string[
   return dirty.filter((path) => folders.has(path) || upwards(path).some((above) => files.has(above)));
 }
 
-async function squashMessage(git: Git, source: string, ours: string, head: string): Promise<string> {
+async function squashMessage(
+  git: Git,
+  title: string | null,
+  source: string,
+  ours: string,
+  head: string,
+): Promise<string> {
   const args = ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", `${ours}..${head}`];
   const subjects = (await git.text(args)).split("\n");
-  return subjects.length === 1 && subjects[0]
-    ? subjects[0]
-    : `Squash ${source}\n\n${subjects.map((subject) => `* ${subject}`).join("\n")}`;
+  const first = title ?? ((subjects.length === 1 && subjects[0]) || `Squash ${source}`);
+  const others = subjects.filter((subject) => subject && subject !== first);
+  return [first, others.map((subject) => `* ${subject}`).join("\n")].filter(Boolean).join("\n\n");
 }
 
 export class Merger {
@@ -161,12 +175,17 @@ export class Merger {
     });
   }
 
-  async merge(owned: Owned, request: MergeRequest, agents: readonly AgentRecord[]): Promise<Merge> {
+  async merge(
+    owned: Owned,
+    request: MergeRequest,
+    agents: readonly AgentRecord[],
+    steps: MergeSteps = {},
+  ): Promise<Merge> {
     const first = await this.checkedPlan(owned, request);
     const { uncommitted, revision } = first.trial;
     refuseMidTurn(agents, uncommitted > 0 ? ", and has uncommitted files" : null);
     const hooks = await hooksFor(owned, request);
-    const made = await commitWork(owned, first.work, hooks, request.message);
+    const made = await commitWork(owned, first.work, hooks, request.message, steps.onCommitted);
     const plan = made ? await this.checkedPlan(owned, { ...request, revision: undefined }) : first;
     const git = gitFor(owned, request.env);
     const changed = await pathsBetween(git.quiet(), revision, plan.work.head);
@@ -178,6 +197,7 @@ export class Merger {
     const { how, commit } = await this.result(git, owned, { ...plan, trial }, request, hooks, passed);
     if (how === "already") return { ...trial, how, commit: tip };
 
+    await steps.beforeLanding?.();
     // Stored first: it counts only once the target holds the result.
     const { merged: before } = owned.record;
     this.records.put(Object.assign(owned.record, { merged: { source: plan.work.head, result: commit, into: ref } }));
@@ -198,8 +218,12 @@ export class Merger {
     return { ...trial, how, commit };
   }
 
-  private async checkedPlan(owned: Owned, { into, squash, revision }: MergeRequest): Promise<Plan> {
-    const plan = await this.plan(owned, into);
+  private async checkedPlan(owned: Owned, request: MergeRequest): Promise<Plan> {
+    return this.check(owned, await this.plan(owned, request.into), request);
+  }
+
+  /** Throws what a merge would be refused for, as far as that is known before the hooks run. */
+  async check(owned: Owned, plan: Plan, { squash, revision }: MergeRequest): Promise<Plan> {
     const { name, conflicts, in_the_way } = plan.trial;
     if (revision !== undefined && revision !== plan.trial.revision)
       throw new RadarError(
@@ -250,8 +274,10 @@ export class Merger {
 
     const source = trial.branch ?? head.slice(0, 12);
     let text = null;
-    if (how === "squash") text = message ?? (await squashMessage(git, source, ours, head));
-    if (how === "merge") text = message ?? `Merge branch '${source}' into ${trial.into}`;
+    if (how === "squash") text = message ?? (await squashMessage(git, owned.title, source, ours, head));
+    // Where work was uncommitted, the commit before this one bears the title.
+    const title = trial.uncommitted === 0 ? owned.title : null;
+    if (how === "merge") text = message ?? title ?? `Merge branch '${source}' into ${trial.into}`;
     const checks = [...(passed ? [] : ["pre-commit"]), ...(how === "merge" ? ["pre-merge-commit"] : [])];
     const editors = ["prepare-commit-msg", "commit-msg"];
     const proposed = text;

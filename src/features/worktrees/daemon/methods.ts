@@ -13,6 +13,7 @@ import type { GitFacts, WorktreeRecord } from "../model/types.ts";
 import { conflictPrompt, reviewPrompt } from "../model/words.ts";
 import type { Worktree } from "../protocol.ts";
 import type { Checkouts } from "./checkouts.ts";
+import type { Finisher } from "./finish.ts";
 import { Merger } from "./merge.ts";
 import type { Named, Names, Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
@@ -91,6 +92,16 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
     );
   }
 
+  /** Whoever merges an agent's work has dealt with it. The merge stands even if it has been forgotten meanwhile. */
+  async function putAway({ principal }: Call, { id: agent, state }: AgentRecord): Promise<void> {
+    if (state !== "done" && state !== "lost") return;
+    const method = state === "done" ? "radar.agent.dismiss" : "radar.attention.snooze";
+    await services.call(method, { agent }, { principal }).catch(() => {});
+  }
+
+  const finisher = async (): Promise<Finisher> =>
+    new (await import("./finish.ts")).Finisher(services, { records, checkouts, merger, agentsIn, checkFree });
+
   return {
     "radar.worktree.list": async () => ({ worktrees: await views(records.all()) }),
     "radar.worktree.get": async ({ name }) => {
@@ -117,9 +128,19 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
       merge: (await merger.plan(names.owned(name), into)).trial,
     }),
     "radar.worktree.merge": (params, call) =>
-      change(call, params.name, async (owned) => ({
-        merge: await merger.merge(owned, params, agentsIn(owned.record)),
-      })),
+      change(call, params.name, async (owned) => {
+        const agents = agentsIn(owned.record);
+        const turns = agents.map(({ observation }) => observation.turn);
+        const merge = await merger.merge(owned, params, agents);
+        for (const [index, agent] of agents.entries())
+          if (merge.how !== "already" && agent.observation.turn === turns[index]) await putAway(call, agent);
+        return { merge };
+      }),
+    "radar.worktree.try_finish": async (params) => ({
+      finish: await (await finisher()).trial(names.owned(params.name), params),
+    }),
+    "radar.worktree.finish": (params, call) =>
+      change(call, params.name, async (owned) => ({ finish: await (await finisher()).finish(owned, params, call) })),
     "radar.worktree.send_conflicts": async ({ name, into }, call) => {
       const owned = names.owned(name);
       const { trial, adrift, work } = await merger.plan(owned, into);

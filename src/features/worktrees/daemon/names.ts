@@ -18,7 +18,11 @@ export interface Named {
   record: WorktreeRecord | undefined;
 }
 
-export type Owned = Named & { record: WorktreeRecord };
+export interface Owned extends Named {
+  record: WorktreeRecord;
+  /** Of its agent's conversation. */
+  title: string | null;
+}
 
 const realOf = (directory: string): string => (existsSync(directory) ? realpathSync(directory) : directory);
 
@@ -26,6 +30,7 @@ export class Names {
   constructor(
     private readonly fleet: Fleet,
     private readonly records: WorktreeRecords,
+    private readonly titleOf: (agent: AgentRecord) => string | null | undefined,
   ) {}
 
   /** The agents of each worktree: those that run, oldest first, and then the last to end. The first has its work. */
@@ -33,10 +38,14 @@ export class Names {
     const occupants = new Map(this.records.all().map((record) => [record, [] as AgentRecord[]]));
     const endOf = ({ end }: AgentRecord): number => end?.at ?? Number.MAX_SAFE_INTEGER;
     for (const agent of this.fleet.all().sort((a, b) => endOf(b) - endOf(a))) {
-      const record = this.records.around(realOf(agent.cwd));
+      const record = this.worktreeOf(agent);
       if (record) occupants.get(record)?.push(agent);
     }
     return occupants;
+  }
+
+  worktreeOf({ cwd }: AgentRecord): WorktreeRecord | undefined {
+    return this.records.around(realOf(cwd));
   }
 
   /** What to call it so that `find` comes back to it: an agent's name comes before a worktree's. */
@@ -47,7 +56,7 @@ export class Names {
   find(given: string): Named {
     const agent = this.fleet.lookUp(given);
     if (agent) {
-      const record = this.records.around(realOf(agent.cwd));
+      const record = this.worktreeOf(agent);
       const root = record?.path ?? checkoutOf(agent.cwd);
       if (root) return { name: agent.name, agent, root, record };
       if (!existsSync(agent.cwd))
@@ -63,7 +72,7 @@ export class Names {
 
   owned(given: string): Owned {
     const { record, ...named } = this.find(given);
-    if (record) return { ...named, record };
+    if (record) return { ...named, record, title: (named.agent && this.titleOf(named.agent)) || record.title || null };
     throw new RadarError(
       "not_radar_worktree",
       `${named.name} works in ${named.root}, which Radar did not make, so it leaves it alone. Use git there.`,

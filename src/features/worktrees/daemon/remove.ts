@@ -14,7 +14,7 @@ import {
 import { Scratch, tryMerge } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { unfinishedIn } from "../../../system/git/unfinished.ts";
-import { planRemoval, type RemovalFacts } from "../model/removal.ts";
+import { afterMerge, planRemoval, type RemovalFacts } from "../model/removal.ts";
 import type { WorktreeRecord } from "../model/types.ts";
 import type { RemovalTrial } from "../protocol.ts";
 import { keepIgnored } from "./keep.ts";
@@ -83,7 +83,13 @@ export interface RemovalPlan {
   ignored: Pick<Leftovers, "own" | "output">;
 }
 
-export async function planFor({ name, record }: Owned, keepBranch: boolean, scratches: string): Promise<RemovalPlan> {
+/** With `onceMerged`, it is the plan as it will be after a merge that is still to come. */
+export async function planFor(
+  { name, record }: Owned,
+  keepBranch: boolean,
+  scratches: string,
+  onceMerged = false,
+): Promise<RemovalPlan> {
   const { path, branch, common } = record;
   const trial: RemovalTrial = { name, path, branch, losses: [], branch_deleted: false, kept: [], notes: [] };
   const git = Git.at(common).quiet();
@@ -111,7 +117,7 @@ export async function planFor({ name, record }: Owned, keepBranch: boolean, scra
   const leftovers = await Scratch.during(scratches, (scratch) =>
     leftoversIn(git.in(path), worktreeFolderOf(common, path), record.source, scratch),
   );
-  const facts: RemovalFacts = {
+  const found: RemovalFacts = {
     branch,
     base: base ? shortRef(base.ref) : "its base",
     uncommitted: pathsOf(dirty.filter(({ how }) => how !== "untracked")),
@@ -126,6 +132,7 @@ export async function planFor({ name, record }: Owned, keepBranch: boolean, scra
     unmergedOnBranch: tip ? await unmerged(git, record, tip, scratches) : null,
     missing: !present,
   };
+  const facts = onceMerged ? afterMerge(found) : found;
   const elsewhere = worktrees.some((one) => one !== listed && one.branch === `refs/heads/${branch}`);
   const { losses, deletesBranch, kept } = planRemoval(facts, keepBranch || elsewhere);
   const wayBack =

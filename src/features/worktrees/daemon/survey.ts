@@ -34,6 +34,7 @@ export interface Survey {
   uncommitted: number;
   withheld: string[];
   baseConflicts: string[];
+  mergedInto: string | null;
   stamp: string;
 }
 
@@ -152,7 +153,8 @@ export async function survey(
   const bounds = await boundsOf(plain, record, base?.tip);
   const withheld = pathsOf(status.withheld);
   const { taken, skipped, stamp: sizes } = await sizeUp(root, status.dirty);
-  const stamp = [missing, status.head, status.branch, base?.ref, bounds.known, withheld, sizes].join("\n");
+  const merged = await mergedUpTo(plain, record);
+  const stamp = [missing, status.head, status.branch, base?.ref, bounds.known, merged, withheld, sizes].join("\n");
   if (previous?.stamp === stamp) return previous;
 
   const scratch = new Scratch(scratches);
@@ -175,6 +177,7 @@ export async function survey(
     const diverged = base && base.tip !== from && files.length > 0;
     const trial =
       diverged && (await tryMerge(git, await receiver(git, base.tip, from, record), commit).catch(() => null));
+    const isMerged = merged && (files.length === 0 || (head === merged && status.dirty.length === 0));
     const label = base && shortRef(base.ref);
     return {
       directory,
@@ -190,6 +193,7 @@ export async function survey(
       uncommitted: pathsOf(status.dirty).length,
       withheld,
       baseConflicts: trial ? trial.conflicts : [],
+      mergedInto: isMerged && record?.merged ? shortRef(record.merged.into) : null,
       stamp,
     };
   } catch (error) {

@@ -30,6 +30,8 @@ const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 export const gitFor = ({ record }: Owned, env?: Env): Git =>
   Git.at(hasCheckout(record.path) ? record.path : record.common, env);
 
+export const messageFor = ({ title, name }: Owned): string => title ?? `Work of ${name}`;
+
 export async function hooksFor(owned: Owned, { env, no_verify }: CommitRequest): Promise<Hooks> {
   const git = gitFor(owned, env);
   return no_verify ? Hooks.none(git) : Hooks.find(git, owned.record.source);
@@ -117,6 +119,7 @@ export async function commitWork(
   work: Work,
   hooks: Hooks,
   message: string | undefined,
+  onCommitted?: (commit: string) => void,
 ): Promise<string | null> {
   const { git } = hooks;
   const quiet = git.quiet();
@@ -127,9 +130,10 @@ export async function commitWork(
   const tree = await quiet.text(["write-tree"]);
   if ((await pathsBetween(quiet, work.head, tree)).length === 0) return null;
   const args = ["commit", "--quiet", "--file=-"];
-  const reply = await (await committing(git)).try(args, { ...SLOW, input: message ?? `Work of ${owned.name}` });
+  const reply = await (await committing(git)).try(args, { ...SLOW, input: message ?? messageFor(owned) });
   if (reply.status !== 0 && !hooks.has(...COMMIT_HOOKS)) throw gitFailure(args, reply);
   const commit = (await commitOf(quiet, "HEAD")) as string;
+  if (reply.status === 0) onCommitted?.(commit);
   // A hook can stage more.
   const copies = await copiesIn(worktreeFolderOf(owned.record.common, owned.record.path));
   const added = await copiesBetween(quiet, copies, tree, commit);

@@ -46,7 +46,7 @@ function offerMerge(state: Dashboard, { id, name }: WorktreeOwner, trial: MergeT
       title: `Merge ${name} into ${into}`,
       fields: [
         { key: "how", label: "As", value: "merge", choices: ["merge", "squash"], help },
-        { key: "message", label: "Message", placeholder: "made from its commits", help },
+        { key: "message", label: "Message", placeholder: state.agents.get(id)?.title ?? "made from its commits", help },
       ],
       submit: (later, { how, message }) =>
         operate(closeForm(later), {

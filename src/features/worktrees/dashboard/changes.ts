@@ -147,6 +147,7 @@ export const CHANGES: Page = {
         return sendComments(state, node.agent);
       case "discard":
         return discardComments(state, node.agent);
+      case "finish":
       case "merge":
       case "send_conflicts":
         return act(state, action);

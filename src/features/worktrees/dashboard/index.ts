@@ -3,16 +3,22 @@
 import { keyFor } from "../../../config/keys/keymap.ts";
 import { onAgent } from "../../../dashboard/act.ts";
 import { placeOf } from "../../../dashboard/actions/places.ts";
+import { currentPage } from "../../../dashboard/current-page.ts";
+import { onDemand } from "../../../dashboard/on-demand.ts";
 import { openLaunchForm } from "../../../dashboard/overlays/launch.ts";
 import { whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type DashboardFeature, type Note, selectedAgent } from "../../../dashboard/state.ts";
 import { countWords } from "../../../model/diff.ts";
+import { hasEnded, type State } from "../../../model/state.ts";
 import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { gitWarnings, warningTexts } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
 import { commentsOn, unsentComments } from "./comments.ts";
+
+const FINISHING = onDemand("finish", () => import("./finish.ts"));
+const AT_REST: readonly State[] = ["done", "idle", "exited", "lost", "unknown"];
 
 function facts(state: Dashboard, agent: Agent): Note[] {
   const { git } = agent;
@@ -43,6 +49,18 @@ export const WORKTREES: DashboardFeature = {
         ? [{ ...state, focus: "details", details: { ...state.details, shown: true, page: CHANGES.title } }]
         : `${name} is not in a git checkout.`,
     ),
+    finish: {
+      ...onWorktree((state, agent) =>
+        FINISHING.use(state, (later, { openFinish }) =>
+          openFinish(later, agent, !later.overlays.length && currentPage(later) === CHANGES),
+        ),
+      ),
+      rank: 35,
+      hint(state) {
+        const { git, state: now = "unknown" } = selectedAgent(state) ?? {};
+        return !!git?.worktree && (!!git.files || !!git.merged || hasEnded(now)) && AT_REST.includes(now) && "finish";
+      },
+    },
     merge: onWorktree(merge),
     send_conflicts: onWorktree(sendConflicts),
     pull_request: onWorktree(pullRequest),
@@ -52,6 +70,11 @@ export const WORKTREES: DashboardFeature = {
   suggestions: ({ keymap }) => [[keyFor(keymap, "launch_worktree"), "The same, on a branch of its own"]],
   pages: [CHANGES],
   facts,
+  // An answer that came after the merge is news, and shows as done.
+  stateLabel: (_state, { git, state }) =>
+    git?.merged && state !== "done" && AT_REST.includes(state)
+      ? { mark: "✓", text: "merged", ink: "accent", replacesState: true }
+      : null,
   notes(_state, { git }) {
     // Overlaps that merge cleanly are for the Overview.
     const [first, ...others] = (git ? gitWarnings(git) : []).filter(({ severe }) => severe);
@@ -65,6 +88,7 @@ export const WORKTREES: DashboardFeature = {
         !!git?.files &&
           joined(plural(git.files, "file"), countWords(git), git.uncommitted ? `${git.uncommitted} uncommitted` : ""),
       ],
+      ["merged", git?.merged && `into ${git.merged}`],
       ["collisions", git && warningTexts(git, 20).join("; ")],
     ];
   },

@@ -35,6 +35,12 @@ export interface Removal {
   kept: string[];
 }
 
+/** A merge takes all that is checked out, committed or not. */
+export function afterMerge(facts: RemovalFacts): RemovalFacts {
+  const unmergedOnBranch = facts.unmergedOnBranch?.filter((commit) => !facts.unmergedAtHead.includes(commit)) ?? null;
+  return { ...facts, uncommitted: [], untracked: [], unmergedAtHead: [], unmergedOnBranch };
+}
+
 export function planRemoval(facts: RemovalFacts, keepBranch: boolean): Removal {
   const { branch, base, headBranch, unmergedAtHead, unmergedOnBranch } = facts;
   const counted = (items: readonly string[], noun: string, most?: number): string[] =>

@@ -34,6 +34,8 @@ export interface GitFacts {
   collisions: Collision[];
   /** The first of the files that would conflict with the base as it is now. */
   base_conflicts: string[];
+  /** The branch that Radar merged its work into, for as long as it has done nothing since. */
+  merged: string | null;
   problem: string | null;
 }
 
@@ -71,6 +73,32 @@ export interface Merge extends MergeTrial {
   commit: string;
 }
 
+/** What finishing a worktree does. */
+export interface FinishSteps {
+  name: string;
+  branch: string;
+  /** The agent that runs there, or sleeps. */
+  stops: string | null;
+  forgets: string[];
+  branch_deleted: boolean;
+  /** The first of the ignored files that exist nowhere else, and are moved aside. */
+  kept: string[];
+  notes: string[];
+}
+
+export interface FinishTrial extends FinishSteps {
+  /** Null if it could not be tried. */
+  merge: MergeTrial | null;
+  /** What its commit is called, unless the user says otherwise. */
+  message: string;
+  refusal: { code: string; message: string } | null;
+}
+
+export interface Finish extends FinishSteps {
+  /** Null if there was nothing to merge. */
+  merge: Merge | null;
+}
+
 /** All that is stored of a worktree that Radar made. */
 export interface WorktreeRecord {
   name: string;
@@ -92,4 +120,6 @@ export interface WorktreeRecord {
   /** Worktrees of one group are alternatives, of which one is merged, so they do not collide. */
   group: string | null;
   createdAt: number;
+  /** Of the conversation of the last agent there to be forgotten. */
+  title?: string | undefined;
 }

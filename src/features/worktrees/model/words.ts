@@ -2,11 +2,12 @@
 
 import { countWords, leftOutWords } from "../../../model/diff.ts";
 import { listing, plural, quotable } from "../../../model/words.ts";
-import type { Collision, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
+import type { Collision, Finish, FinishTrial, GitFacts, Merge, MergeTrial, ReviewComment } from "./types.ts";
 
 /** `radar/api +12 -3`. */
 export function branchWords(git: GitFacts): string {
   if (git.problem) return git.branch ?? "";
+  if (git.merged) return `${git.branch ?? "detached"} merged into ${git.merged}`;
   return [git.branch ?? "detached", git.files ? countWords(git) : ""].filter(Boolean).join(" ");
 }
 
@@ -52,6 +53,35 @@ export function trialWords({ name, into, conflicts, in_the_way, files }: MergeTr
 export function mergeWords({ name, into, how, commit, files, left_out }: Merge): string {
   if (how === "already") return `${name} has nothing that ${into} lacks. ${leftOutWords(left_out)}`.trim();
   return `Merged ${name} into ${into} (${how}, ${plural(files, "file")}): ${commit.slice(0, 12)}. ${leftOutWords(left_out)}`.trim();
+}
+
+/** A merge would commit something, or move the target. */
+export const bringsWork = (trial: MergeTrial | null): boolean =>
+  !!trial && trial.files + trial.uncommitted > 0;
+
+/** The steps of a finish that nothing refuses, a sentence each. */
+export function finishStory({ merge, branch, branch_deleted, stops, forgets, kept, notes }: FinishTrial): string[] {
+  const uncommitted = merge?.uncommitted ? ` (${merge.uncommitted} not yet committed)` : "";
+  const others = forgets.filter((name) => name !== stops);
+  return [
+    merge && bringsWork(merge)
+      ? `Merges ${plural(merge.files, "file")} into ${merge.into}${uncommitted}.`
+      : `Merges nothing: it has nothing that ${merge?.into ?? "its base"} lacks.`,
+    leftOutWords(merge?.left_out ?? []),
+    stops ? `Stops and forgets ${stops}.` : "",
+    others.length > 0 ? `Forgets ${listing(others)}.` : "",
+    `Deletes the worktree${branch_deleted ? ` and the branch ${branch}` : ""}.`,
+    kept.length > 0 ? `Moves aside and keeps the ignored ${listing(kept, 3)}.` : "",
+    ...notes,
+  ].filter(Boolean);
+}
+
+export function finishWords({ name, merge, branch, branch_deleted }: Finish): string {
+  const merged =
+    merge && merge.how !== "already"
+      ? `merged ${plural(merge.files, "file")} into ${merge.into} (${merge.how}, ${merge.commit.slice(0, 12)})`
+      : "found nothing to merge";
+  return `Finished ${name}: ${merged}, and removed its worktree${branch_deleted ? ` and ${branch}` : ""}.`;
 }
 
 const MAX_QUOTE = 300;
