@@ -75,7 +75,13 @@ test("a finish of which any step would be refused changes nothing, and its trial
   await refused("agent_working", "1 queued prompt");
   await fleet.call("radar.op.cancel", { id: "queued" });
 
-  await fleet.call("radar.agent.launch", { kind: "sleep", args: ["600"], name: "guest", cwd: api.path, env: fleet.env });
+  await fleet.call("radar.agent.launch", {
+    kind: "sleep",
+    args: ["600"],
+    name: "guest",
+    cwd: api.path,
+    env: fleet.env,
+  });
   await refused("worktree_in_use", "in use by guest");
   await fleet.call("radar.agent.stop", { agent: "guest" });
 
@@ -112,6 +118,7 @@ test("a finish of which any step would be refused changes nothing, and its trial
 
 test("what is written after the merge stays, and after that or a crash a second finish does the rest", async () => {
   const { fleet, main, idleIn, refusal } = startRepository();
+  await fleet.startDaemon();
   const late = (await idleIn("late")).write({ "one.txt": "1\n" });
   main.executable(".git/hooks/post-merge", `echo 2 > ${late.path}/two.txt`);
   expect(await refusal("radar.worktree.finish", { name: "late" })).toEqual({

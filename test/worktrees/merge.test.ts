@@ -38,7 +38,8 @@ test("a merge is tried first, spares the user's work, and hands its conflicts to
   main.write({ "b.txt": "unstaged\n", "notes.txt": "mine\n" });
   const { merge } = await fleet.ok(["worktree", "merge", "api", "--squash"]);
   expect(merge).toMatchObject({ into: "main", how: "squash", files: 2, uncommitted: 1 });
-  expect(main.git("log", "--format=%s")).toBe("Squash radar/api\nFirst");
+  // Its first prompt is its title.
+  expect(main.git("log", "--format=%s")).toBe("[hang]\nFirst");
   expect([main.read("new.txt"), main.read("b.txt"), main.git("show", ":b.txt")]).toEqual([
     "new\n",
     "unstaged\n",

@@ -133,7 +133,6 @@ export class Finisher {
       const { name, state, queued, subagents, lineage, registration } = rows.of(agent);
       const workers = (lineage?.workers ?? []).filter((worker) => worker.running).map((worker) => worker.name);
       const busy = [
-        (state === "starting" || agent.sleep?.stage === "waking") && "is starting. Wait for that to end",
         queued > 0 && `has ${plural(queued, "queued prompt")}. Let it take that first, or withdraw it`,
         workers.length > 0 && `has workers that still run: ${listing(workers)}. Stop or finish those first`,
         (state === "waiting" || (agent.run && subagents > 0)) &&

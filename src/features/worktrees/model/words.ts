@@ -56,8 +56,7 @@ export function mergeWords({ name, into, how, commit, files, left_out }: Merge):
 }
 
 /** A merge would commit something, or move the target. */
-export const bringsWork = (trial: MergeTrial | null): boolean =>
-  !!trial && trial.files + trial.uncommitted > 0;
+export const bringsWork = (trial: MergeTrial | null): boolean => !!trial && trial.files + trial.uncommitted > 0;
 
 /** The steps of a finish that nothing refuses, a sentence each. */
 export function finishStory({ merge, branch, branch_deleted, stops, forgets, kept, notes }: FinishTrial): string[] {
