@@ -3,22 +3,28 @@
 import { existsSync, rmSync } from "node:fs";
 import { INTEGRATED } from "../agents/summary.ts";
 import { messageOf } from "../model/errors.ts";
+import { webFlags } from "../model/web-address.ts";
 import type { Remains } from "../setup/remains.ts";
 import type { Service } from "../setup/services/install.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { sanitise } from "../terminal/text.ts";
-import { argument, type CommandResult, type CommandSet, type Context, command, usageError } from "./command.ts";
+import { argument, type CommandResult, type CommandSet, type Context, command, flag, usageError } from "./command.ts";
 import { stopDaemon } from "./daemon.ts";
+import { WEB_INPUT } from "./web-input.ts";
 
 const services = (): Promise<typeof import("../setup/services/install.ts")> => import("../setup/services/install.ts");
 
 const SHELLS = ["bash", "zsh", "fish"];
 
 function described(service: Service): CommandResult {
-  const { manager, installed, enabled, active, files, notes } = service;
+  const { manager, installed, enabled, active, web, files, notes } = service;
+  const serving = web?.url ? [`The web client is at ${web.url}. "radar web pair" pairs a device.`] : [];
   const state = `installed, ${enabled ? "starts" : "does not start"} at login, and is ${active ? "active" : "not active"}`;
   const head = `The ${manager} service is ${installed ? state : "not installed"}.`;
-  return { json: { service }, text: [head, ...files.map((file) => `  ${file}`), ...notes].map(sanitise).join("\n") };
+  return {
+    json: { service },
+    text: [head, ...files.map((file) => `  ${file}`), ...serving, ...notes].map(sanitise).join("\n"),
+  };
 }
 
 async function whatStays({ note }: Context): Promise<Remains & Record<"state" | "config", string | null>> {
@@ -82,8 +88,8 @@ export const SERVICES: CommandSet = {
       name: "service install",
       summary: "Have systemd or launchd run the daemon from every login",
       access: "act",
-      input: {},
-      run: async () => described(await (await services()).installService()),
+      input: { web: flag('keep "radar web" running too'), ...WEB_INPUT },
+      run: async (input) => described(await (await services()).installService(webFlags(input))),
     }),
     command({
       name: "service uninstall",

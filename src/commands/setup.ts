@@ -1,8 +1,10 @@
 // What these need is loaded only when they run, to keep every other command quick to start.
 import { ANY_INTEGRATED, INTEGRATED } from "../agents/summary.ts";
+import { webFlags } from "../model/web-address.ts";
 import { sanitise } from "../terminal/text.ts";
 import { argument, type CommandSet, command, flag, optionalArgument } from "./command.ts";
 import { table } from "./format/agent.ts";
+import { WEB_INPUT } from "./web-input.ts";
 
 const KIND = { ...argument("KIND", ANY_INTEGRATED), completions: INTEGRATED };
 const SIGNS = { ok: "✓", warning: "!", problem: "×" };
@@ -82,12 +84,18 @@ export const SETUP: CommandSet = {
       summary: "Open the dashboard on a throwaway fleet of scripted agents",
       access: "act",
       terminal: "needed",
-      input: {},
-      async run(_input, { needTerminal, openDashboard }) {
-        needTerminal();
-        await (await import("../setup/demo/demo.ts")).withDemoFleet(() =>
-          openDashboard({ banner: "demo: scripted agents" }),
-        );
+      input: { web: flag("serve the web client for it instead, until Ctrl-c"), ...WEB_INPUT },
+      async run(input, context) {
+        const serve =
+          webFlags(input) && context.sets.flatMap(({ commands }) => commands).find(({ name }) => name === "web");
+        if (!serve) context.needTerminal();
+        // With no tunnel to meet, it keeps off the port of the user's own.
+        const port = input.port ?? (input.url ? undefined : 0);
+        await (await import("../setup/demo/demo.ts")).withDemoFleet(async () => {
+          await (serve
+            ? serve.run({ ...input, port }, context)
+            : context.openDashboard({ banner: "demo: scripted agents" }));
+        });
         return null;
       },
     }),

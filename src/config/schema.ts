@@ -153,6 +153,21 @@ export const TABLES = {
       "bell",
     ),
     command: setting("A program and its arguments, run for each event", argv, []),
+    ntfy: setting(
+      "The address of an [ntfy](web.md#ntfy) topic to notify",
+      z.custom<string>(
+        (given) =>
+          given === "" || (typeof given === "string" && /^https?:\/\/[^/]+\/[^/?#]/.test(given) && URL.canParse(given)),
+        'must be the address of a topic, such as "https://ntfy.sh/a-long-random-name"',
+      ),
+      "",
+    ),
+    ntfy_details: setting("Also give ntfy the command or the answer, which its server can read", z.boolean(), false),
+    hold_seconds: setting(
+      "[Hold](web.md#when-a-notice-is-held) a phone's notice until you have pressed no key for this long",
+      z.int().check(z.gte(0), z.lte(3600)),
+      30,
+    ),
   },
   tui: {
     launch_command: setting("What `L` runs at once. Empty, it offers the installed agents", argv, []),

@@ -93,6 +93,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   const batcher = new ChangeBatcher(handle);
 
   function onInput(input: Event): void {
+    io.link.noteActive();
     if (held) held.push(input);
     else dispatch(input);
   }

@@ -80,7 +80,7 @@ test("systemd accepts the units, whatever their paths hold, and units of another
   const fleet = startFleet();
   fleet.script("systemctl", "echo Failed to connect to bus >&2; exit 1");
   const env = { XDG_STATE_HOME: join(fleet.home, 'a "b" 100%z $c') };
-  const { service } = await fleet.ok(["service", "install"], { env });
+  const { service } = await fleet.ok(["service", "install", "--web"], { env });
   expect(service).toMatchObject({
     enabled: true,
     active: false,

@@ -7,12 +7,14 @@ import type { Event } from "../update/update.ts";
 
 const PING_MS = 4000;
 const SILENCE_MS = 2000;
+const ACTIVE_EVERY_MS = 1000;
 
 export class Link {
   /** Null while the connection is down. */
   client: Client | null = null;
   private following = new AbortController();
   private timer: NodeJS.Timeout | undefined;
+  private activeAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly dispatch: (event: Event) => void,
@@ -51,6 +53,14 @@ export class Link {
   connected(): Client {
     if (this.client) return this.client;
     throw new RadarError("offline", "The daemon cannot be reached, so nothing was sent.");
+  }
+
+  /** The person has pressed a key, so the daemon holds back what it would send to their phone. */
+  noteActive(): void {
+    if (performance.now() < this.activeAt + ACTIVE_EVERY_MS) return;
+    this.activeAt = performance.now();
+    // After the key's frame.
+    setTimeout(() => this.client?.call("radar.notify.active", {}).catch(() => {}), 20).unref();
   }
 
   close(): void {

@@ -21,5 +21,9 @@ declare module "../../protocol/views.ts" {
     snoozed?: boolean;
     /** It stays at the top of the tree. */
     pinned?: boolean;
+    /** It is at rest or blocked, and a terminal shows its pane. Otherwise absent. */
+    watched?: true;
+    /** Beside `watched`: how its last turn ended, which for that reason left it `idle` and not `done`. */
+    ended_in_view?: "finished" | "error";
   }
 }

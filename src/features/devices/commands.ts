@@ -1,17 +1,8 @@
 // The web client's server, and its devices.
 
-import {
-  argument,
-  type CommandSet,
-  command,
-  flag,
-  integer,
-  option,
-  repeated,
-  request,
-} from "../../commands/command.ts";
+import { argument, type CommandSet, command, flag, request } from "../../commands/command.ts";
+import { WEB_INPUT } from "../../commands/web-input.ts";
 import { sanitise } from "../../terminal/text.ts";
-import { DEFAULT_PORT } from "../../web/address.ts";
 
 const running = (): Promise<typeof import("./run-commands.ts")> => import("./run-commands.ts");
 
@@ -22,12 +13,7 @@ export const DEVICES: CommandSet = {
       summary: "Serve the client for phones and browsers, on loopback",
       example: "--url https://desk.example.ts.net",
       access: "act",
-      input: {
-        port: integer("N", `the port; by default ${DEFAULT_PORT}, and 0 for any free one`),
-        url: option("URL", "the address at which your tunnel or proxy reaches it"),
-        pushService: repeated("URL", "a Web Push service to accept, beside those of the main browsers"),
-        noPair: flag("print no pairing code"),
-      },
+      input: { ...WEB_INPUT, noPair: flag("print no pairing code") },
       run: async (input, context) => (await running()).serve(input, context),
     }),
     command({
@@ -52,5 +38,20 @@ export const DEVICES: CommandSet = {
       input: { device: argument("DEVICE", "its name or id") },
       run: request("radar.device.revoke", ({ device }) => sanitise(`Revoked ${device.name}.`)),
     }),
+    command({
+      name: "notify test",
+      summary: "Send a test notice through every channel",
+      access: "act",
+      input: {},
+      run: async (_input, { daemon }) => (await running()).testChannels(daemon),
+    }),
+    command({
+      name: "notify log",
+      summary: "Say why each notice for the phone was sent or held",
+      access: "read",
+      input: {},
+      run: async (_input, { daemon }) => (await running()).noticeLog(daemon),
+    }),
   ],
+  groups: { notify: "Notices, here and on a phone" },
 };

@@ -2,10 +2,13 @@ import { createRequire } from "node:module";
 import { renderUnicodeCompact } from "uqr";
 import type { Daemon } from "../../client/daemon.ts";
 import type { CommandResult, Context } from "../../commands/command.ts";
+import { listTable, table } from "../../commands/format/agent.ts";
 import { codeOf, messageOf, relayedError } from "../../model/errors.ts";
+import { checkAddress, type WebOptions } from "../../model/web-address.ts";
+import { age } from "../../model/words.ts";
 import { distFile } from "../../system/build.ts";
-import { checkAddress, type WebOptions } from "../../web/address.ts";
 import type { startServer } from "../../web/server/server.ts";
+import type { Sent } from "../attention/api.ts";
 import { CODE_LIFE_MS } from "./model/codes.ts";
 
 /** White on black whatever the terminal's theme, since a block stands for a light square. */
@@ -23,7 +26,36 @@ export async function pair(daemon: Daemon, readOnly?: boolean): Promise<CommandR
 
 export async function list(daemon: Daemon): Promise<CommandResult> {
   const json = await daemon.call("radar.device.list", {});
-  return { json, text: json.devices.map(({ id, name }) => `${id} ${name}`).join("\n") };
+  const rows = json.devices.map(({ id, name, read_only, push, connected, last_seen_at }) => [
+    id,
+    name,
+    read_only ? "read-only" : "full",
+    push ? "on" : "off",
+    connected ? "connected" : ago(last_seen_at),
+  ]);
+  const none = 'No device is paired. "radar web" prints a code.';
+  return { json, text: listTable(["ID", "NAME", "ACCESS", "PUSH", "SEEN"], rows, none) };
+}
+
+const ago = (time: string): string => `${age(Date.now() - Date.parse(time))} ago`;
+const channelName = ({ channel, device }: Sent): string => (device ? `${channel} to ${device}` : channel);
+
+export async function testChannels(daemon: Daemon): Promise<CommandResult> {
+  const json = await daemon.call("radar.notify.test", {});
+  const text = table(json.channels.map((sent) => [channelName(sent), sent.outcome, sent.message ?? ""]));
+  return { json, text, failed: json.channels.some(({ outcome }) => outcome === "failed") };
+}
+
+export async function noticeLog(daemon: Daemon): Promise<CommandResult> {
+  const json = await daemon.call("radar.notify.log", {});
+  const rows = json.notices.map(({ at, title, outcome, why, channels }) => {
+    const each = channels.map((sent) => `${channelName(sent)}: ${sent.message ?? sent.outcome}`);
+    return [ago(at), title, outcome, [why, ...each].join("; ")];
+  });
+  const none = json.set_up
+    ? "No notices yet."
+    : "Nothing goes to a phone. Set notify.ntfy, or turn on notifications in the web client.";
+  return { json, text: listTable(["WHEN", "NOTICE", "OUTCOME", "WHY"], rows, none) };
 }
 
 export async function serve(input: WebOptions & { noPair?: boolean }, { daemon, emit }: Context): Promise<null> {

@@ -6,6 +6,8 @@ import type { SharedSections } from "./model/bridge.ts";
 /** Null: the host was removed. */
 export type SectionListener = (host: string, sections: SharedSections | null) => void;
 
+export type RowListener = (id: string, row?: Agent) => void;
+
 export const HOSTS: ServiceKey<HostsService> = { name: "hosts" };
 
 export interface HostsService {
@@ -14,6 +16,8 @@ export interface HostsService {
   /** The host that `host/name` is on, if there is such a host. */
   hostOf(name: string): string | undefined;
   onSections(listener: SectionListener): void;
+  /** Hears each row of another machine as it comes, and with no `row` that it has gone. */
+  onRow(listener: RowListener): void;
   forward(host: string, call: Call): Promise<object>;
   /** A wait outlasts any gap. Null if its timeout comes while the host is out of touch. */
   forwardWait(host: string, call: Call): Promise<object | null>;

@@ -9,6 +9,7 @@ import { daemonCommand } from "../../client/start-daemon.ts";
 import { chosenBackend } from "../../config/backend.ts";
 import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { findTmux } from "../../mux/tmux/install.ts";
+import { distFile } from "../../system/build.ts";
 import { ensurePrivateFolder, readText, writeAtomically } from "../../system/files.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import {
@@ -20,8 +21,9 @@ import {
   SOCKET_UNIT,
   systemctl,
 } from "../../system/service-manager.ts";
-import { serviceLayout, startsAtLogin } from "./status.ts";
-import { launchdAgent, MARK, type ServiceFacts, systemdUnits } from "./units.ts";
+import { type Layout, serviceLayout, startsAtLogin } from "./status.ts";
+import { launchdAgent, MARK, type ServiceFacts, systemdUnits, WEB_UNIT } from "./units.ts";
+import { keepFlags, keptFlags, servedAt, untilServed, WEB_TARGET, webLayout } from "./web.ts";
 
 export interface Service {
   manager: "systemd" | "launchd";
@@ -29,6 +31,8 @@ export interface Service {
   /** It starts at login. */
   enabled: boolean;
   active: boolean;
+  /** Null if `radar web` is no part of it. `url` is null while nothing serves the client. */
+  web: { url: string | null } | null;
   files: string[];
   notes: string[];
 }
@@ -57,12 +61,18 @@ export function versionlessPath(program: string): string {
   return existsSync(linked) ? linked : program;
 }
 
-function facts(): ServiceFacts {
+function facts(webFlags?: string[]): ServiceFacts {
   const { configFile, daemonLog } = resolvePaths();
   const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT_VARIABLES.test(name));
   const env = { ...Object.fromEntries(kept), ...(process.env.RADAR_CONFIG && { RADAR_CONFIG: configFile }) };
   return {
     daemon: daemonCommand().map(versionlessPath),
+    web: webFlags && [
+      ...[process.execPath, distFile("radar.js")].map(versionlessPath),
+      "web",
+      "--no-pair",
+      ...webFlags,
+    ],
     tmux: chosenBackend() === "tmux" ? findTmux().path : "tmux",
     env: env as Record<string, string>,
     log: daemonLog,
@@ -71,8 +81,9 @@ function facts(): ServiceFacts {
 
 export async function serviceStatus(): Promise<Service> {
   const { manager, files: all } = serviceLayout();
-  const files = all.filter(isThere);
-  const installed = files.length === all.length;
+  const files = [...all, webLayout().file].filter(isThere);
+  const installed = all.every(isThere);
+  const web = isThere(webLayout().file) ? { url: await servedAt() } : null;
   const asked = (): Promise<void> =>
     manager === "systemd" ? systemctl("is-active", "--quiet", SOCKET_UNIT) : askManager("launchctl", "print", AGENT);
   const lingers = manager !== "systemd" || existsSync(`/var/lib/systemd/linger/${userInfo().username}`);
@@ -81,8 +92,18 @@ export async function serviceStatus(): Promise<Service> {
     installed && !lingers && 'It runs only while you are logged in. "loginctl enable-linger" keeps it up from boot.',
     moved && 'It runs another Node or another copy of Radar. "radar service install" points it at this one.',
     files.some((file) => !isOurs(file)) && "Its files were not written by Radar, which leaves them alone.",
+    web?.url === null &&
+      `The web client is not being served. ${manager === "systemd" ? '"journalctl --user -u radar-web"' : resolvePaths().daemonLog} says why.`,
   ].filter((note) => note !== false);
-  return { manager, installed, enabled: startsAtLogin(), active: installed && (await works(asked())), files, notes };
+  return {
+    manager,
+    installed,
+    enabled: startsAtLogin(),
+    active: installed && (await works(asked())),
+    web,
+    files,
+    notes,
+  };
 }
 
 function mentionsThisBuild(files: readonly string[]): boolean {
@@ -100,21 +121,26 @@ async function stopDaemon(): Promise<boolean> {
 }
 
 /** `bootout` returns while the job is still going, and until it has gone its label cannot be loaded again. */
-async function bootstrap(): Promise<void> {
+async function bootstrap(file = launchdFile()): Promise<void> {
   for (const deadline = performance.now() + UNLOAD_MS; ; ) {
     try {
-      return await askManager("launchctl", "bootstrap", launchdDomain(), launchdFile());
+      return await askManager("launchctl", "bootstrap", launchdDomain(), file);
     } catch (error) {
       if (!STILL_LOADED.test(messageOf(error)) || performance.now() > deadline) throw error;
     }
     await sleep(250);
     // Any command can have started one meanwhile, which would keep launchd's out.
-    await stopDaemon();
+    if (file === launchdFile()) await stopDaemon();
   }
 }
 
-function writeFiles(): void {
-  const { manager, files, links } = serviceLayout();
+function layoutWith(web: boolean): Layout {
+  const [layout, added] = [serviceLayout(), webLayout()];
+  return web ? { ...layout, files: [...layout.files, added.file], links: [...layout.links, ...added.links] } : layout;
+}
+
+function writeFiles(webFlags: string[] | undefined): void {
+  const { manager, files, links } = layoutWith(!!webFlags);
   const foreign = files.find((file) => isThere(file) && !isOurs(file));
   if (foreign) {
     throw new RadarError(
@@ -122,22 +148,31 @@ function writeFiles(): void {
       `${foreign} was not written by Radar, so nothing was changed. If Home Manager made it, the service is set up already.`,
     );
   }
-  const known = facts();
+  const known = facts(webFlags);
   const texts = manager === "systemd" ? systemdUnits(known) : {};
   try {
     for (const path of [...files, ...links]) mkdirSync(dirname(path), { recursive: true });
-    for (const file of files) writeAtomically(file, texts[basename(file)] ?? launchdAgent(known), 0o644);
+    const agent = (file: string): string => launchdAgent(known, file === launchdFile() ? undefined : known.web);
+    for (const file of files) writeAtomically(file, texts[basename(file)] ?? agent(file), 0o644);
     for (const link of links.filter((path) => !isThere(path))) symlinkSync(`../${basename(link)}`, link);
   } catch (error) {
     throw new RadarError("unwritable_file", `Cannot write in ${dirname(files[0] ?? "")} (${codeOf(error)}).`);
   }
 }
 
+const stopWeb = (): Promise<boolean> =>
+  works(
+    serviceLayout().manager === "systemd"
+      ? systemctl("stop", WEB_UNIT)
+      : askManager("launchctl", "bootout", WEB_TARGET),
+  );
+
 /** The files stay even if the manager cannot be reached, as over some SSH logins: it reads them at the next login. */
-export async function installService(): Promise<Service> {
+export async function installService(webFlags = isOurs(webLayout().file) ? keptFlags() : undefined): Promise<Service> {
   const { manager } = serviceLayout();
   ensurePrivateFolder(resolvePaths().stateDir);
-  writeFiles();
+  writeFiles(webFlags);
+  keepFlags(webFlags);
   let stopped = false;
   const failure = await (async () => {
     if (manager === "systemd") await systemctl("daemon-reload");
@@ -145,6 +180,10 @@ export async function installService(): Promise<Service> {
     stopped = (await stopDaemon()) || stopped;
     if (manager === "systemd") await systemctl("start", SOCKET_UNIT, DAEMON_UNIT);
     else await bootstrap();
+    if (!webFlags) return;
+    await stopWeb();
+    await (manager === "systemd" ? systemctl("start", WEB_UNIT) : bootstrap(webLayout().file));
+    await untilServed();
   })().catch(messageOf);
   if (failure && stopped) (await connect()).client.close();
   const service = await serviceStatus();
@@ -153,11 +192,14 @@ export async function installService(): Promise<Service> {
 
 /** With `keepDaemon`, a daemon that was running goes on as one that Radar started itself. */
 export async function uninstallService(keepDaemon: boolean): Promise<Service & { removed: string[] }> {
-  const { manager, files, links } = serviceLayout();
+  const hasWeb = isOurs(webLayout().file);
+  const { manager, files, links } = layoutWith(hasWeb);
   const removed = files.filter(isOurs);
   if (removed.length === 0) return { ...(await serviceStatus()), removed };
   const running = await findDaemon();
   running?.client.close();
+  if (hasWeb) await stopWeb();
+  keepFlags(undefined);
   // Never the tmux server's unit, which holds the agents.
   await works(
     manager === "systemd" ? systemctl("stop", SOCKET_UNIT, DAEMON_UNIT) : askManager("launchctl", "bootout", AGENT),

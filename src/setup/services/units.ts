@@ -12,9 +12,14 @@ import {
 
 export const MARK = 'Written by "radar service install"';
 
+export const WEB_UNIT = "radar-web.service";
+export const WEB_LABEL = "agent-radar.web";
+
 export interface ServiceFacts {
   /** The command line of the daemon. */
   daemon: string[];
+  /** That of `radar web`, if it is to run too. */
+  web?: string[] | undefined;
   tmux: string;
   env: Record<string, string>;
   log: string;
@@ -34,7 +39,7 @@ function commandLine(argv: readonly string[]): string {
   return words.map((word, index) => quoted(index === 0 ? word : word.replaceAll("$", () => "$$"))).join(" ");
 }
 
-export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string, string> {
+export function systemdUnits({ daemon, web, tmux, env }: ServiceFacts): Record<string, string> {
   const environment = Object.entries(env).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`);
   const unit = (...lines: string[]): string => `# ${MARK}.\n[Unit]\n${lines.join("\n")}\n`;
   return {
@@ -75,22 +80,36 @@ export function systemdUnits({ daemon, tmux, env }: ServiceFacts): Record<string
       "LimitNOFILE=524288",
       "TasksMax=infinity",
     ),
+    ...(web && {
+      [WEB_UNIT]: unit(
+        "Description=Radar's web client",
+        `After=${SOCKET_UNIT}`,
+        "\n[Service]",
+        `ExecStart=${commandLine(web)}`,
+        ...environment,
+        "KillMode=process",
+        "Restart=on-failure",
+        "RestartSec=5",
+        "\n[Install]",
+        "WantedBy=default.target",
+      ),
+    }),
   };
 }
 
 const xml = (tag: string, text: string): string => plistElement(tag, checked(text));
 
 /** Any other `ProcessType` has launchd throttle the daemon, and the tmux server and agents that descend from it. */
-export function launchdAgent({ daemon, env, log }: ServiceFacts): string {
-  const variables = Object.entries({ ...env, [LAUNCHD_VARIABLE]: "1" }).map(
+export function launchdAgent({ daemon, env, log }: ServiceFacts, web?: string[]): string {
+  const variables = Object.entries(web ? env : { ...env, [LAUNCHD_VARIABLE]: "1" }).map(
     ([name, value]) => xml("key", name) + xml("string", value),
   );
   return `<?xml version="1.0" encoding="UTF-8"?>
 <!-- ${MARK}. -->
 <plist version="1.0">
 <dict>
-  <key>Label</key>${xml("string", LAUNCHD_LABEL)}
-  <key>ProgramArguments</key><array>${daemon.map((word) => xml("string", word)).join("")}</array>
+  <key>Label</key>${xml("string", web ? WEB_LABEL : LAUNCHD_LABEL)}
+  <key>ProgramArguments</key><array>${(web ?? daemon).map((word) => xml("string", word)).join("")}</array>
   <key>EnvironmentVariables</key><dict>${variables.join("")}</dict>
   <key>StandardErrorPath</key>${xml("string", log)}
   <key>ProcessType</key><string>Interactive</string>

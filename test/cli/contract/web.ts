@@ -3,4 +3,6 @@ export const script = [
   ["web pair", 1, "error"],
   ["web devices", 0, "devices"],
   ["web revoke phone", 1, "error"],
+  ["notify test", 0, "channels"],
+  ["notify log", 0, "notices"],
 ];

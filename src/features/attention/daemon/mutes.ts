@@ -12,7 +12,7 @@ interface Mute {
   snooze: { event: string; until: number | null } | null;
 }
 
-export function createMutes({ db, fleet, rows, clock }: Services): Feature {
+export function createMutes({ db, fleet, rows, clock, observer }: Services): Feature {
   const stored = new Collection<Mute>(db, "hush");
   const mutes = new Map(stored.all().map((mute) => [mute.agent, mute]));
   const drop = (id: string): void => void (mutes.delete(id) && stored.remove(id));
@@ -30,7 +30,10 @@ export function createMutes({ db, fleet, rows, clock }: Services): Feature {
   return {
     row(record) {
       const mute = mutes.get(record.id);
-      return { muted: mute?.muted ?? false, snoozed: !!mute?.snooze && mute.snooze.event === eventKey(record) };
+      const quiet = { muted: mute?.muted ?? false, snoozed: !!mute?.snooze && mute.snooze.event === eventKey(record) };
+      if (!["idle", "blocked"].includes(record.state) || !observer.trackerOf(record)?.isWatched()) return quiet;
+      const outcome = record.state === "idle" ? record.observation.ending?.outcome : undefined;
+      return { ...quiet, watched: true, ...(outcome && outcome !== "interrupted" && { ended_in_view: outcome }) };
     },
     tick() {
       for (const { agent, snooze } of mutes.values()) {

@@ -47,7 +47,10 @@ export function startNotifier({ fleet, observer, rows, launches, clock }: Servic
       const agent = rows.of(record);
       // A one-shot's error is announced as its harness's failure, once it has exited.
       if (launches.keeperOf(record)?.oneShot && agent.reason === "error" && !agent.failure) return [];
-      return agent.muted || agent.snoozed || agent.reported || observer.trackerOf(record)?.isWatched() ? [] : agent;
+      if (agent.reported) return [];
+      if (!agent.muted && !agent.snoozed && !observer.trackerOf(record)?.isWatched()) return agent;
+      announcer.tell({ agents: [agent] });
+      return [];
     });
     announcer.each(agents);
   }

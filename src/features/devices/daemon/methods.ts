@@ -1,24 +1,32 @@
 // Pairing, revoking, and the rights of a connection that is a device's.
 
-import { randomBytes } from "node:crypto";
+import { ECDH, randomBytes } from "node:crypto";
 import type { Call, HandlersOf } from "../../../daemon/feature.ts";
 import { tryToStore } from "../../../daemon/log.ts";
 import type { Principal } from "../../../daemon/operations/operations.ts";
 import type { Connection } from "../../../daemon/server/connection.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { attempt } from "../../../model/values.ts";
 import type { Asker } from "../../../protocol/views.ts";
 import { durably } from "../../../store/database.ts";
-import { type Device, pairingPath } from "../../../web/contract.ts";
+import { type Device, pairingPath, type Subscription } from "../../../web/contract.ts";
 import { ANNOUNCER } from "../../attention/api.ts";
 import { CODE_LENGTH, CODE_LIFE_MS, codeFrom, PairingCodes } from "../model/codes.ts";
 import { isPushService } from "../model/push-services.ts";
 import { refusalOf } from "../model/rights.ts";
 import type { PairedDevice } from "../protocol.ts";
-import { type DeviceRecord, Devices, notPaired } from "./devices.ts";
-import { checkKeys, newVapidKeys } from "./web-push.ts";
+import { type DeviceRecord, type Devices, notPaired } from "./devices.ts";
 
 const brief = ({ id, name, read_only }: DeviceRecord): Device => ({ id, name, read_only });
+
+const AUTH_BYTES = 16;
+
+function checkKeys({ keys }: Subscription): void {
+  const isPoint = attempt(() => ECDH.convertKey(Buffer.from(keys.p256dh, "base64url"), "prime256v1"));
+  if (isPoint && Buffer.from(keys.auth, "base64url").length >= AUTH_BYTES) return;
+  throw new RadarError("bad_subscription", "The subscription's keys are not those of Web Push. Subscribe again.");
+}
 
 function principalOf({ id, name, read_only }: DeviceRecord, devices: Devices): Principal {
   return {
@@ -32,9 +40,8 @@ function principalOf({ id, name, read_only }: DeviceRecord, devices: Devices): P
   };
 }
 
-export function deviceMethods(services: Services): HandlersOf<"device" | "web"> {
+export function deviceMethods(services: Services, devices: Devices): HandlersOf<"device" | "web"> {
   const { operations, clock, db } = services;
-  const devices = new Devices(services);
   const codes = new PairingCodes<{ readOnly: boolean; asker: Asker }>();
   /** Each with its device's id. */
   const connections = new Map<Connection, string>();
@@ -72,10 +79,11 @@ export function deviceMethods(services: Services): HandlersOf<"device" | "web"> 
       const expires_at = new Date(clock.now() + CODE_LIFE_MS).toISOString();
       return { pairing: { url: server.url + pairingPath(code), code, expires_at } };
     },
-    "radar.device.list": () => ({ devices: devices.stored.all().map(view) }),
+    "radar.device.list": () => ({ devices: devices.stored.all().map(view), url: devices.server()?.url ?? null }),
     "radar.device.revoke": ({ device }, call) => revoke(call, device),
 
-    "radar.web.serve": ({ url, pid, push_services }) => {
+    "radar.web.serve": async ({ url, pid, push_services }) => {
+      const fresh = devices.servers.get("server")?.vapid ?? (await import("./web-push.ts")).newVapidKeys();
       const running = devices.server();
       if (running && running.process.pid !== pid) {
         const message = `"radar web" is already running at ${running.url} (pid ${running.process.pid}). "radar web pair" pairs a device with it.`;
@@ -83,7 +91,7 @@ export function deviceMethods(services: Services): HandlersOf<"device" | "web"> 
       }
       const process = devices.birthOf(pid);
       if (!process) throw new RadarError("not_found", `The daemon cannot see the process ${pid}.`);
-      const vapid = devices.servers.get("server")?.vapid ?? newVapidKeys();
+      const vapid = devices.servers.get("server")?.vapid ?? fresh;
       devices.servers.putDurably("server", { url, process, push_services, vapid });
       return { push_key: vapid.publicKey };
     },

@@ -5,7 +5,7 @@ const READS = `hello subscribe kinds agent.get agent.read screen.peek op.list op
   run.list run.get run.diff`;
 const ACTS = `agent.launch agent.answer agent.prompt agent.interrupt agent.start agent.stop agent.dismiss agent.press
   op.cancel attention.snooze attention.mute quota.continue quota.cancel worktree.review worktree.merge worktree.finish
-  worktree.send_conflicts run.cancel run.accept`;
+  worktree.send_conflicts run.cancel run.accept notify.active`;
 
 const methodsIn = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/).map((name) => `radar.${name}`));
 export const DEVICE_READS = methodsIn(READS);

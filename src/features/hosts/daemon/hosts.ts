@@ -5,12 +5,12 @@ import type { Services } from "../../../daemon/services.ts";
 import { noSuch } from "../../../model/names.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { Collection } from "../../../store/collection.ts";
-import type { SectionListener } from "../api.ts";
+import type { RowListener, SectionListener } from "../api.ts";
 import { splitHost } from "../model/names.ts";
 import { hasSlept } from "../model/pace.ts";
 import type { Host } from "../protocol.ts";
 import { type HostRecord, Machine } from "./machine.ts";
-import { Mirror, type Mirrored } from "./mirror.ts";
+import { Mirror, type Mirrored, type Shown } from "./mirror.ts";
 import { RemoteNotifier } from "./remote-notifier.ts";
 
 /** A crash loses this much of the last good rows, which the next snapshot replaces anyway. */
@@ -18,6 +18,7 @@ const STORE_EVERY_MS = 30_000;
 
 export class Hosts {
   readonly sectionListeners: SectionListener[] = [];
+  readonly rowListeners: RowListener[] = [];
   private readonly records: Collection<HostRecord>;
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
@@ -72,7 +73,19 @@ export class Hosts {
 
   /** It is not stored until `keep`. */
   open(record: HostRecord, kept?: Mirrored): Machine {
-    const machine: Machine = new Machine(record, new Mirror(record.name, this.services.rows, kept), {
+    const { rows } = this.services;
+    const shown: Shown = {
+      names: rows.names,
+      put: (row) => {
+        rows.put(row);
+        for (const listener of this.rowListeners) listener(row.id, row);
+      },
+      remove: (id) => {
+        rows.remove(id);
+        for (const listener of this.rowListeners) listener(id);
+      },
+    };
+    const machine: Machine = new Machine(record, new Mirror(record.name, shown, kept), {
       clock: this.services.clock,
       stateDir: this.services.paths.stateDir,
       onChange: () => this.publish(),

@@ -65,6 +65,7 @@ export function createHosts(services: Services): Feature {
     ...known,
     hostOf: (name) => hosts.of(name)?.name,
     onSections: (listener) => void hosts.sectionListeners.push(listener),
+    onRow: (listener) => void hosts.rowListeners.push(listener),
     forward: (host, call) => forward(hosts.find(host), call),
     forwardWait: (host, call) => forwardWait(hosts.find(host), call),
   });

@@ -1,6 +1,6 @@
 // Where `radar web` listens, and the names by which it is reached.
 
-import { RadarError } from "../model/errors.ts";
+import { RadarError } from "./errors.ts";
 
 export const DEFAULT_PORT = 7433;
 
@@ -27,6 +27,18 @@ function originOf(flag: string, given: string): string {
   if (url.href !== `${url.origin}/`)
     throw new RadarError("usage", `${flag} takes a name and a port, and no path. Give ${url.origin}`);
   return url.origin;
+}
+
+/** For a command with `--web`: the flags that give `radar web` these options, or undefined without it. */
+export function webFlags({ web, ...options }: WebOptions & { web?: boolean | undefined }): string[] | undefined {
+  const { port, url, pushServices } = checkAddress(options);
+  const flags = [
+    ...(options.port === undefined ? [] : ["--port", String(port)]),
+    ...(url ? ["--url", url] : []),
+    ...pushServices.flatMap((origin) => ["--push-service", origin]),
+  ];
+  if (!web && flags.length > 0) throw new RadarError("usage", `${flags[0]} goes with --web.`);
+  return web ? flags : undefined;
 }
 
 export function checkAddress({ port = DEFAULT_PORT, url, pushService = [] }: WebOptions): Address {
