@@ -23,7 +23,7 @@ type Name = keyof typeof COLUMNS;
 const BY_WORTH: readonly Name[] = ["age", "kind", "changes", "cost", "context", "model", "branch", "origin"];
 const STATE = { least: "blocked".length, most: "unresolved".length };
 /** A name gives way to the state down to `least`, and to the other columns down to `fair`. */
-const NAME = { least: 14, fair: 24, most: 56 };
+const NAME = { least: 14, fair: 22, most: 56 };
 /** So that the panels, and with them an agent's pane, are seldom resized. */
 const WIDTH_STEP = 8;
 

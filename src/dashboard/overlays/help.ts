@@ -4,6 +4,9 @@ import { CONTEXTS, type KeyContext } from "../../config/keys/defaults.ts";
 import { byJob } from "../../config/keys/jobs.ts";
 import { actionFor, attachedLabel, keyFor } from "../../config/keys/keymap.ts";
 import { STATES } from "../../model/state.ts";
+import { SUPERVISION_MARKS } from "../../model/supervision.ts";
+import { PIN } from "../columns.ts";
+import { STALE_MARK } from "../widgets/row.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
@@ -15,7 +18,7 @@ import { type Handle, moved, overlay } from "./kind.ts";
 
 const COLUMN = { least: 36, wanted: 44, gap: 2, most: 4 };
 /** A longer label takes its room from its own words. */
-const MAX_KEY_COLUMNS = 12;
+const MAX_KEY_COLUMNS = 10;
 /** The search line, and the blank one beneath it. */
 const HEAD_ROWS = 2;
 
@@ -50,7 +53,10 @@ function legend({ theme }: Dashboard): Group {
     const { mark, style } = theme.states[name];
     return { label: span(mark, style), text: name, name };
   });
-  return { title: "Marks", entries };
+  const others = Object.entries({ [SUPERVISION_MARKS.scheduled]: "scheduled", [PIN]: "pinned", [STALE_MARK]: "its program was replaced" }).map(
+    ([mark, text]) => ({ label: span(mark, theme.subtle), text, name: text }),
+  );
+  return { title: "Marks", entries: [...entries, ...others] };
 }
 
 /** An entry stays if its keys, its words or its group's title hold every word. One character finds that key alone. */
@@ -66,7 +72,8 @@ function matching(groups: readonly Group[], search: string): Group[] {
 }
 
 function blockOf({ theme }: Dashboard, { title, entries }: Group, width: number): Line[] {
-  const keyColumns = Math.min(MAX_KEY_COLUMNS, Math.max(...entries.map(({ label }) => textWidth(label.text)))) + 2;
+  const widths = entries.map(({ label }) => textWidth(label.text));
+  const keyColumns = Math.max(1, ...widths.filter((one) => one <= MAX_KEY_COLUMNS)) + 2;
   const rows = entries.flatMap(({ label, text }): Line[] => {
     const lead = Math.max(keyColumns, textWidth(label.text) + 2);
     if (lead + text.length <= width) return [[span(pad(label.text, lead), label.style), span(text)]];

@@ -16,7 +16,7 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
     state.features.map((feature) => feature.identity?.(state)).find(Boolean) ?? state.options.identity ?? "local";
   const where = banner ? span(banner, theme.warning) : span(identity, theme.subtle);
   const parts = withHealth ? [fleetTitle(scene)] : [[span(scope, theme.muted)], [where]];
-  const left = joinLines([[span("radar", theme.key)], ...parts], span(SEPARATOR, theme.subtle));
+  const titled = (shown: Line[]): Line => joinLines([[span("radar", theme.key)], ...shown], span(SEPARATOR, theme.subtle));
 
   // As room runs out, the counts lose their words, those of the states that need the user last.
   const counts = countStates(state.agents);
@@ -30,8 +30,11 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
     });
     return joinLines(items, span("  "));
   };
-  const fits = (line: Line): boolean => lineWidth(left) + lineWidth(line) + 4 <= width;
   const [full, pressing, bare] = [tally(() => true), tally((name) => PRESSING.includes(name)), tally(() => false)];
+  // Words that only say that nothing is narrowed go before any is cut.
+  const telling = parts.filter(([first]) => first?.text !== "all" && first?.text !== "local");
+  const left = titled(lineWidth(titled(parts)) + lineWidth(bare) + 4 <= width ? parts : telling);
+  const fits = (line: Line): boolean => lineWidth(left) + lineWidth(line) + 4 <= width;
   const gauges = state.features.flatMap((feature) => feature.gauges?.(scene) ?? []);
   const beside = (counted: Line, gauge: Line | undefined): Line[] =>
     gauge ? [counted.length > 0 ? [...counted, span("    "), ...gauge] : gauge] : [];

@@ -6,6 +6,8 @@ import { graphemes, graphemeWidth } from "../../terminal/text.ts";
 /** Padding, and what rules and boxes are drawn with. */
 const FILLER = /^[ \u2500-\u259f]$/;
 const SHORTEST_RUN = 2;
+/** In fewer, rules would crowd out what a dialog asks. */
+const FEW_ROWS = 14;
 
 interface Cell extends Span {
   width: number;
@@ -56,14 +58,17 @@ function fitted(line: Line, columns: number): Line[] {
 
 const hasText = (line: Line): boolean => line.some(({ text }) => text.trim() !== "");
 
+const hasWords = (line: Line): boolean => line.some(({ text }) => /[^ \u2500-\u259f]/.test(text));
+
 const known = new WeakMap<readonly Line[], Size & { rows: readonly Line[] }>();
 
-/** Where there are more rows than the area has, the blank ones go. */
+/** Where there are more rows than the area has, the blank ones go, and in a low area the rules too. */
 export function reflowed(lines: readonly Line[], { width, height }: Size): readonly Line[] {
   const last = known.get(lines);
   if (last?.width === width && last.height === height) return last.rows;
   const all = lines.slice(0, lines.findLastIndex(hasText) + 1).flatMap((line) => fitted(line, width));
-  const rows = all.length > height ? all.filter(hasText) : all;
+  const written = all.length > height ? all.filter(hasText) : all;
+  const rows = written.length > height && height < FEW_ROWS ? written.filter(hasWords) : written;
   known.set(lines, { width, height, rows });
   return rows;
 }
