@@ -56,7 +56,7 @@ export interface Note {
   text: string | ((clock: Clock) => string);
   ink: Ink;
   /** For a fact: the column that it stands in. One with none is a tag of the second line. */
-  column?: Column;
+  column?: Column | undefined;
   /** For a line: texts that share it in place of `text`, and the facts at its right. */
   parts?: readonly Note[];
   tags?: readonly Note[];

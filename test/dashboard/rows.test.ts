@@ -1,6 +1,7 @@
 // What a glance at the dashboard gives: columns, second lines, pins, the filter, the footer and help.
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { slot } from "../../src/dashboard/state.ts";
 import { reflowed } from "../../src/dashboard/widgets/reflow.ts";
 import { lineWidth, span } from "../../src/terminal/spans.ts";
 import { runs } from "../support/runs.ts";
@@ -64,6 +65,17 @@ test("a row shows a real conflict, and leaves an overlap that merges to the Over
   ]);
   driver.type("j]]");
   expect(driver.screen).toContain("overlaps clean: a.ts (merges cleanly)");
+});
+
+test("a row follows a slot that it reads, and is not made again for one that it does not", () => {
+  const [count, other] = [slot("count", 0), slot("other", 0)];
+  const facts = vi.fn((state) => [{ text: `count ${count.get(state)}`, ink: "subtle" }]);
+  const driver = new Driver();
+  driver.state = { ...driver.state, features: [...driver.state.features, { facts }] };
+  driver.send({ type: "snapshot", revision: 1, agents: [agent("a")], servers: [], sections: {} });
+  for (const one of [other, count]) driver.send({ type: "apply", change: (state) => [one.set(state, 1)] });
+  expect(driver.screen).toContain("count 1");
+  expect(facts).toHaveBeenCalledTimes(2);
 });
 
 test("a hint stands under its agent with its evidence, and calls for nobody", () => {

@@ -5,14 +5,14 @@ import { byJob } from "../../config/keys/jobs.ts";
 import { actionFor, attachedLabel, keyFor } from "../../config/keys/keymap.ts";
 import { STATES } from "../../model/state.ts";
 import { SUPERVISION_MARKS } from "../../model/supervision.ts";
-import { PIN } from "../columns.ts";
-import { STALE_MARK } from "../widgets/row.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import type { Rect } from "../../terminal/frame.ts";
 import { type Line, lineWidth, type Span, span } from "../../terminal/spans.ts";
 import { pad, textWidth, wrap } from "../../terminal/text.ts";
+import { PIN } from "../columns.ts";
 import { layOut } from "../layout.ts";
 import type { Dashboard } from "../state.ts";
+import { STALE_MARK } from "../widgets/row.ts";
 import { dialogWidth, drawDialog, drawField, rightOf, rowOf, WHEEL_ROWS } from "../widgets/shapes.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 
@@ -53,9 +53,11 @@ function legend({ theme }: Dashboard): Group {
     const { mark, style } = theme.states[name];
     return { label: span(mark, style), text: name, name };
   });
-  const others = Object.entries({ [SUPERVISION_MARKS.scheduled]: "scheduled", [PIN]: "pinned", [STALE_MARK]: "its program was replaced" }).map(
-    ([mark, text]) => ({ label: span(mark, theme.subtle), text, name: text }),
-  );
+  const others = Object.entries({
+    [SUPERVISION_MARKS.scheduled]: "scheduled",
+    [PIN]: "pinned",
+    [STALE_MARK]: "its program was replaced",
+  }).map(([mark, text]) => ({ label: span(mark, theme.subtle), text, name: text }));
   return { title: "Marks", entries: [...entries, ...others] };
 }
 

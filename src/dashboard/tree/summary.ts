@@ -3,6 +3,7 @@
 import { hasEnded, type ShownState, shownState } from "../../model/state.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { textWidth } from "../../terminal/text.ts";
+import { memoize } from "../memoize.ts";
 import type { Column, Dashboard, Note, StateLabel } from "../state.ts";
 
 /** The mark alone says these. */
@@ -20,25 +21,42 @@ export interface Summary {
   notes: Note[];
 }
 
-function noteOf(text: string | null | undefined | false, ink: Note["ink"] = "subtle"): Note[] {
-  return text ? [{ text, ink }] : [];
+const subtle = (text: string): Note => ({ text, ink: "subtle" });
+
+// These run for every agent before the first frame, so they loop and push where `flatMap` and spreads would cost twice.
+
+const hooksOf = memoize((features: Dashboard["features"]) => ({
+  stateLabel: features.flatMap(({ stateLabel }) => stateLabel ?? []),
+  work: features.flatMap(({ work }) => work ?? []),
+  facts: features.flatMap(({ facts }) => facts ?? []),
+  notes: features.flatMap(({ notes }) => notes ?? []),
+}));
+type Hooks = ReturnType<typeof hooksOf>;
+
+function gathered(hooks: Hooks["work"], state: Dashboard, agent: Agent): Note[] {
+  const all: Note[] = [];
+  for (const give of hooks) for (const note of give(state, agent)) all.push(note);
+  return all;
 }
 
 /** What it asks, does or answered. */
-function secondLine(state: Dashboard, agent: Agent): Note[] {
-  const shown = shownState(agent);
+function secondLine(hooks: Hooks, state: Dashboard, agent: Agent, shown: ShownState): Note | null {
   const detail = agent.registration?.problem ?? (agent.reason === "stopped" ? null : agent.detail);
   const ink = shown === "failed" || shown === "lost" ? "error" : shown === "blocked" ? "blocked" : null;
-  if (detail && ink) return [{ text: detail, ink }];
-  const work = state.features.flatMap((feature) => feature.work?.(state, agent) ?? []);
-  const parts = shown === "working" ? [...work, ...noteOf(detail)] : [...noteOf(detail), ...work];
-  return parts.length > 0 ? [{ text: "", ink: "subtle", parts }] : [];
+  if (detail && ink) return { text: detail, ink };
+  const parts = gathered(hooks.work, state, agent);
+  if (detail) parts.splice(shown === "working" ? parts.length : 0, 0, subtle(detail));
+  return parts.length > 0 ? { text: "", ink: "subtle", parts } : null;
 }
 
-function summarise(state: Dashboard, agent: Agent): Summary {
-  const { features } = state;
-  const shown = shownState(agent);
-  const label = features.map((feature) => feature.stateLabel?.(state, agent)).find(Boolean) ?? null;
+function stateOf(
+  hooks: Hooks,
+  state: Dashboard,
+  agent: Agent,
+  shown: ShownState,
+): Pick<Summary, "label" | "word" | "caveats"> {
+  let label: StateLabel | null = null;
+  for (const give of hooks.stateLabel) label ??= give(state, agent);
   const plain = QUIET.includes(shown)
     ? ""
     : agent.reason === "stopped"
@@ -46,41 +64,66 @@ function summarise(state: Dashboard, agent: Agent): Summary {
       : agent.reported
         ? "reported"
         : shown;
-  const word = label?.replacesState ? label.text : plain;
-  const unresolved = agent.registration?.join === "unresolved";
-  const caveats = [
-    ...(label && !label.replacesState ? noteOf(`${label.mark} ${label.text}`, label.ink) : []),
-    ...noteOf(unresolved ? "unresolved" : agent.retained && "retained", "retained"),
-  ];
+  const held = agent.registration?.join === "unresolved" ? "unresolved" : agent.retained && "retained";
+  const caveats: Note[] = [];
+  if (label && !label.replacesState) caveats.push({ text: `${label.mark} ${label.text}`, ink: label.ink });
+  if (held) caveats.push({ text: held, ink: "retained" });
+  return { label, word: label?.replacesState ? label.text : plain, caveats };
+}
 
-  const facts = features.flatMap((feature) => feature.facts?.(state, agent) ?? []);
-  const tags = [
-    ...noteOf(agent.muted ? "muted" : agent.snoozed && "snoozed"),
-    ...noteOf(agent.queued > 0 && `${agent.queued} queued`),
-    ...noteOf(agent.background > 0 && !hasEnded(agent.state) && `${agent.background} bg`),
-    ...facts.filter(({ column }) => !column),
-  ];
-  const cells: Summary["cells"] = { kind: { text: agent.kind, ink: "subtle" } };
-  if (agent.model) cells.model = { text: agent.model + (agent.thinking ? `:${agent.thinking}` : ""), ink: "subtle" };
-  if (agent.adopted) cells.origin = { text: "adopted", ink: "subtle" };
-  for (const fact of facts) if (fact.column) cells[fact.column] = fact;
+function summarise(state: Dashboard, agent: Agent): Summary {
+  const hooks = hooksOf(state.features);
+  const shown = shownState(agent);
+  const { label, word, caveats } = stateOf(hooks, state, agent, shown);
+  const words = caveats.reduce((text, caveat) => `${text} ${caveat.text}`, word).trimStart();
+  const cells: Summary["cells"] = {};
+  const widths: Summary["widths"] = { name: textWidth(agent.name), state: words.length };
+  const put = (column: Column, cell: Note): void => {
+    cells[column] = cell;
+    widths[column] = textWidth(String(cell.text));
+  };
+  put("kind", subtle(agent.kind));
+  if (agent.model) put("model", subtle(agent.model + (agent.thinking ? `:${agent.thinking}` : "")));
+  if (agent.adopted) put("origin", subtle("adopted"));
 
-  const words = [word, ...caveats.map(({ text }) => text)].filter(Boolean).join(" ");
-  const widths: Summary["widths"] = { name: textWidth(agent.name), state: textWidth(words) };
-  for (const column in cells) widths[column as Column] = textWidth(String(cells[column as Column]?.text));
-  const notes = [...secondLine(state, agent), ...features.flatMap((feature) => feature.notes?.(state, agent) ?? [])];
-  if (tags.length > 0) notes[0] = { text: "", ink: "subtle", ...notes[0], tags };
+  const tags: Note[] = [];
+  if (agent.muted || agent.snoozed) tags.push(subtle(agent.muted ? "muted" : "snoozed"));
+  if (agent.queued > 0) tags.push(subtle(`${agent.queued} queued`));
+  if (agent.background > 0 && !hasEnded(agent.state)) tags.push(subtle(`${agent.background} bg`));
+  for (const fact of gathered(hooks.facts, state, agent)) {
+    if (fact.column) put(fact.column, fact);
+    else tags.push(fact);
+  }
+
+  const [second, notes] = [secondLine(hooks, state, agent, shown), gathered(hooks.notes, state, agent)];
+  if (second) notes.unshift(second);
+  if (tags.length > 0) notes[0] = { ...(notes[0] ?? subtle("")), tags };
   return { label, word, caveats, cells, widths, notes };
 }
 
 const known = new WeakMap<Agent, Pick<Dashboard, "sections" | "slots" | "keymap"> & { summary: Summary }>();
 
+/** The slots that any row has read. The others change at every key of some pages, and no row with them. */
+const slotsRead: string[] = [];
+const watched = memoize((state: Dashboard): Dashboard => {
+  const has = (slots: Dashboard["slots"], name: string): boolean => {
+    if (!slotsRead.includes(name)) slotsRead.push(name);
+    return name in slots;
+  };
+  return { ...state, slots: new Proxy(state.slots, { has }) };
+});
+
 /** Kept with the agent's row, so that a change to one agent, a new order or a filter reads no other again. */
 export function summaryOf(state: Dashboard, agent: Agent): Summary {
   const { sections, slots, keymap } = state;
   const last = known.get(agent);
-  if (last?.sections === sections && last.slots === slots && last.keymap === keymap) return last.summary;
-  const summary = summarise(state, agent);
+  if (last?.sections === sections && last.keymap === keymap) {
+    if (last.slots === slots || slotsRead.every((name) => last.slots[name] === slots[name])) {
+      last.slots = slots;
+      return last.summary;
+    }
+  }
+  const summary = summarise(watched(state), agent);
   known.set(agent, { sections, slots, keymap, summary });
   return summary;
 }

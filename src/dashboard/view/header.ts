@@ -16,7 +16,8 @@ export function drawHeader(scene: Scene, { x, y, width }: Rect, withHealth: bool
     state.features.map((feature) => feature.identity?.(state)).find(Boolean) ?? state.options.identity ?? "local";
   const where = banner ? span(banner, theme.warning) : span(identity, theme.subtle);
   const parts = withHealth ? [fleetTitle(scene)] : [[span(scope, theme.muted)], [where]];
-  const titled = (shown: Line[]): Line => joinLines([[span("radar", theme.key)], ...shown], span(SEPARATOR, theme.subtle));
+  const titled = (shown: Line[]): Line =>
+    joinLines([[span("radar", theme.key)], ...shown], span(SEPARATOR, theme.subtle));
 
   // As room runs out, the counts lose their words, those of the states that need the user last.
   const counts = countStates(state.agents);

@@ -30,17 +30,25 @@ function squeezed(cells: readonly Cell[], excess: number): Cell[] {
   return cells.filter((_cell, index) => !dropped.has(index));
 }
 
-/** Breaks after a space, if there is one in the row's second half. */
+/** Breaks after a space, if there is one in the row's second half. Later rows keep the line's indent. */
 function broken(cells: readonly Cell[], columns: number): Line[] {
   const rows: Line[] = [];
+  const indent = cells.slice(
+    0,
+    Math.min(
+      cells.findIndex(({ text }) => text !== " "),
+      columns >> 2,
+    ),
+  );
   for (let start = 0; start < cells.length; ) {
-    let [end, width, afterSpace] = [start, 0, 0];
+    const lead = start === 0 ? [] : indent;
+    let [end, width, afterSpace] = [start, lead.length, 0];
     for (let cell = cells[end]; cell && (end === start || width + cell.width <= columns); cell = cells[++end]) {
       width += cell.width;
       if (cell.text === " " && width > columns >> 1) afterSpace = end + 1;
     }
     if (end < cells.length && afterSpace > 0 && cells[end]?.text !== " ") end = afterSpace;
-    rows.push(cells.slice(start, end));
+    rows.push([...lead, ...cells.slice(start, end)]);
     start = cells[end]?.text === " " ? end + 1 : end;
   }
   return rows;

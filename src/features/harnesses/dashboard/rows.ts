@@ -46,7 +46,7 @@ function notes(state: Dashboard, agent: Agent): Note[] {
   const lines: (Note | false)[] = [
     // Otherwise it is the agent's own detail, which the row has already.
     !!problem && (agent.reason === "stopped" || problem !== agent.detail) && { text: problem, ink: "error" },
-    flapping && { text: (clock) => joined(exit, timing(harness, state.now, clock), logs), ink: "warning" },
+    flapping && { text: (clock) => joined(exit, timing(harness, clock.nowBefore(null), clock), logs), ink: "warning" },
     harness.state === "failed" && !problem && !harness.failure && { text: joined(exit, "gave up", logs), ink: "error" },
     { text: "", ink: "subtle", parts: [summary, facts].map((text) => ({ text, ink: "subtle" })) },
     outdated && { text: `edited: ${keyFor(state.keymap, "restart")} applies it`, ink: "warning" },
@@ -79,7 +79,7 @@ export const ROWS: DashboardFeature = {
     if (!harness) return [];
     const facts: (Note | false)[] = [
       harness.restarts > 0 && { text: `↻${harness.restarts}`, ink: "subtle" },
-      !harness.flapping && { text: (clock) => timing(harness, state.now, clock) ?? "", ink: "subtle" },
+      !harness.flapping && { text: (clock) => timing(harness, clock.nowBefore(null), clock) ?? "", ink: "subtle" },
     ];
     return facts.filter((fact) => fact !== false);
   },

@@ -22,13 +22,14 @@ const AT_REST: readonly State[] = ["done", "idle", "exited", "lost", "unknown"];
 
 function facts(state: Dashboard, agent: Agent): Note[] {
   const { git } = agent;
+  if (!git) return [];
   const unsent = commentsOn(state, agent).length;
   const shown: [string | null | undefined | false, Note["ink"], Note["column"]?][] = [
     [unsent > 0 && `${unsent} unsent`, "warning"],
-    [!!git?.files && countWords(git), "muted", "changes"],
-    [git && !git.problem && (git.branch ?? "detached"), "subtle", "branch"],
+    [!!git.files && countWords(git), "muted", "changes"],
+    [!git.problem && (git.branch ?? "detached"), "subtle", "branch"],
   ];
-  return shown.flatMap(([text, ink, column]) => (text ? { text, ink, ...(column && { column }) } : []));
+  return shown.filter(([text]) => text).map(([text, ink, column]) => ({ text: String(text), ink, column }));
 }
 
 export const WORKTREES: DashboardFeature = {
@@ -77,7 +78,8 @@ export const WORKTREES: DashboardFeature = {
       : null,
   notes(_state, { git }) {
     // Overlaps that merge cleanly are for the Overview.
-    const [first, ...others] = (git ? gitWarnings(git) : []).filter(({ severe }) => severe);
+    if (!git) return [];
+    const [first, ...others] = gitWarnings(git).filter(({ severe }) => severe);
     return first ? [{ text: joined(first.text, others.length > 0 && `${others.length} more`), ink: "error" }] : [];
   },
   overview(_scene, { git }) {
