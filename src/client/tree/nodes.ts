@@ -47,9 +47,10 @@ function agentNode(agent: Agent, listed: SurveyedTasks[string] | undefined): Nod
 
 /** Only an exact edge or an exact session makes one agent another's worker. */
 export function parentsOf(agents: readonly Agent[]): Map<string, string> {
+  const parents = new Map<string, string>();
+  if (!agents.some(({ parent, registration }) => parent ?? registration?.owner)) return parents;
   const ids = new Set(agents.map(({ id }) => id));
   const bySession = new Map(agents.filter(({ exit }) => !exit).map(({ session_id, id }) => [session_id, id]));
-  const parents = new Map<string, string>();
   for (const { id, parent: edge, registration } of agents) {
     const parent = edge ?? (registration?.owner ? bySession.get(registration.owner) : undefined);
     let above = parent;
@@ -85,11 +86,12 @@ function withTabs(members: readonly Node[]): Node[] {
     const key = locationOf(member)?.tab ?? member.id;
     if (!tabs.get(key)?.push(member)) tabs.set(key, [member]);
   }
-  return [...tabs].flatMap(([handle, children]): Node[] => {
-    const [first] = children;
-    if (!first || children.length === 1) return children;
+  return [...tabs.values()].map((children): Node => {
+    const first = children[0] as Node;
+    if (children.length === 1) return first;
+    const handle = locationOf(first)?.tab ?? first.id;
     const label = first.kind === "pane" ? first.pane.tab : "agent" in first ? first.agent.tab : "";
-    return [{ kind: "tab", id: `tab ${handle}`, handle, label, children }];
+    return { kind: "tab", id: `tab ${handle}`, handle, label, children };
   });
 }
 
@@ -109,9 +111,10 @@ export function buildNodes(source: TreeSource): Node[] {
   const agents = [...fleet.agents.values()]
     .filter(shows)
     .sort((a, b) => compare(a.created_at, b.created_at) || compare(a.id, b.id));
-  const nodes = new Map(agents.map((agent) => [agent.id, agentNode(agent, tasks?.[agent.id])]));
+  const nodes = new Map<string, Node>();
+  for (const agent of agents) nodes.set(agent.id, agentNode(agent, tasks?.[agent.id]));
   const parents = parentsOf(agents);
-  const pins = agents.flatMap(({ id, pinned }) => (pinned && nodes.get(id)) || []);
+  const pins = agents.filter(({ pinned }) => pinned).map(({ id }) => nodes.get(id) as Node);
   for (const { id, host, server, adopted, cwd, workspace: label, pinned } of agents) {
     if (pinned) continue;
     const parent = nodes.get(parents.get(id) ?? "") ?? workspace({ host, server, adopted, cwd, label, handle: null });

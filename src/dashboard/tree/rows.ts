@@ -49,8 +49,8 @@ function flatten(state: Dashboard, roots: readonly Node[]): Row[] {
         rows.push({ ...row, note, prefix: indent + (folded === false ? "│ " : INDENT) });
     if (folded !== false) return;
     const path = [...ancestors, node.id];
-    for (const [index, child] of node.children.entries()) {
-      const last = index === node.children.length - 1;
+    for (const child of node.children) {
+      const last = child === node.children.at(-1);
       if (node.kind === "workspace") visit(child, "", INDENT, path);
       else visit(child, indent + (last ? "└─ " : "├─ "), indent + (last ? "   " : "│  "), path);
     }
@@ -71,7 +71,8 @@ function measure(state: Dashboard, nodes: readonly Node[], indent: number, wides
         widest[column] = Math.max(widest[column] ?? 0, before + (widths[column] ?? 0));
       }
     }
-    measure(state, node.children, indent + (node.kind === "workspace" ? 0 : CONNECTOR_COLUMNS), widest);
+    if (node.children.length > 0)
+      measure(state, node.children, indent + (node.kind === "workspace" ? 0 : CONNECTOR_COLUMNS), widest);
   }
   return widest;
 }

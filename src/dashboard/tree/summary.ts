@@ -35,7 +35,10 @@ type Hooks = ReturnType<typeof hooksOf>;
 
 function gathered(hooks: Hooks["work"], state: Dashboard, agent: Agent): Note[] {
   const all: Note[] = [];
-  for (const give of hooks) for (const note of give(state, agent)) all.push(note);
+  for (const give of hooks) {
+    const given = give(state, agent);
+    if (given.length > 0) all.push(...given);
+  }
   return all;
 }
 
@@ -95,7 +98,8 @@ function summarise(state: Dashboard, agent: Agent): Summary {
     else tags.push(fact);
   }
 
-  const [second, notes] = [secondLine(hooks, state, agent, shown), gathered(hooks.notes, state, agent)];
+  const second = secondLine(hooks, state, agent, shown);
+  const notes = gathered(hooks.notes, state, agent);
   if (second) notes.unshift(second);
   if (tags.length > 0) notes[0] = { ...(notes[0] ?? subtle("")), tags };
   return { label, word, caveats, cells, widths, notes };

@@ -7,6 +7,7 @@ import { planWords, workFacts } from "../model/words.ts";
 
 export const WORK: DashboardFeature = {
   work(_state, { state, title, last_prompt, last_answer, plan, reported }) {
+    if (!title && !last_prompt && !last_answer && !plan) return [];
     const part = (text: string | null | undefined, ink: Note["ink"] = "subtle"): Note[] =>
       text ? [{ text, ink }] : [];
     if (state === "done" && last_answer) return part(last_answer, reported ? "subtle" : "muted");
