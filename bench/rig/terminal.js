@@ -55,6 +55,20 @@ export class Terminal {
     return Array.from({ length: ROWS }, (_, row) => buffer.getLine(buffer.baseY + row).translateToString(true));
   }
 
+  /** Whether the text is on show, and begins in a colour. */
+  isColoured(text) {
+    const lines = this.lines();
+    const row = lines.findIndex((line) => line.includes(text));
+    const buffer = this.#screen.buffer.active;
+    return (
+      row >= 0 &&
+      !buffer
+        .getLine(buffer.baseY + row)
+        .getCell(lines[row].indexOf(text))
+        .isFgDefault()
+    );
+  }
+
   /** Resolves with the arrival time of the output that made `test` true of the screen's lines. */
   shows(what, test) {
     if (test(this.lines())) return Promise.resolve(performance.now());

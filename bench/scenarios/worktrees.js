@@ -1,8 +1,8 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { percentile } from "../measure/percentile.js";
+import { keyToFrame } from "../measure/key-to-frame.js";
 import { cpuPercent } from "../measure/usage.js";
 import { atMost, note } from "../report.js";
 import { startRadar } from "../rig/fleet.js";
@@ -11,7 +11,6 @@ import { order } from "../rig/scripted.js";
 const WORKTREES = 20;
 const FILES = 20_000;
 const DIFF_LINES = 3000;
-const KEYS = 100;
 /** Longer than git ever rests between two looks at a small fleet. */
 const IDLE_MS = 5000;
 
@@ -29,26 +28,6 @@ function makeRepository(installation) {
     input,
   });
   if (status !== 0) throw new Error("The repository could not be made.");
-}
-
-/** From each key until the mark of the selection is seen to have moved. */
-async function keyToFrame(installation, dashboard, keyAt, markIn) {
-  const keyboard = spawn("tmux", ["-N", "-L", "terminal", "-C", "attach", "-f", "no-output", "-t", "dashboard"], {
-    env: installation.env,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  const samples = [];
-  // The first key also waits for the client to attach.
-  for (let index = 0; index <= KEYS; index++) {
-    const before = markIn(dashboard.lines());
-    const moved = dashboard.shows("a move", (lines) => ![before, undefined].includes(markIn(lines)));
-    const pressedAt = performance.now();
-    keyboard.stdin.write(`send-keys ${keyAt(index)}\n`);
-    samples.push((await moved) - pressedAt);
-    await sleep(15);
-  }
-  keyboard.stdin.end();
-  return percentile(samples.slice(1), 95);
 }
 
 export async function worktrees(installation) {

@@ -29,7 +29,12 @@ export type EffectOf<S> =
       onFailed: Next<S, RadarError>;
     } & ViewRequest)
   /** Lends the terminal to the user's editor, for some text or for a file. */
-  | { type: "edit"; what: { text: string } | { path: string }; onDone: Next<S, string>; onFailed: Next<S, RadarError> }
+  | {
+      type: "edit";
+      what: { text: string } | { path: string; line?: number };
+      onDone: Next<S, string>;
+      onFailed: Next<S, RadarError>;
+    }
   /** Runs `radar` itself. It is ended once `wanted` turns false. */
   | {
       type: "command";

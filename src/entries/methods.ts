@@ -16,6 +16,7 @@ import { RUN_METHODS } from "../features/runs/protocol.ts";
 import { SLEEP_METHODS } from "../features/sleep/protocol.ts";
 import { USAGE_METHODS } from "../features/usage/protocol.ts";
 import { WORKTREE_METHODS } from "../features/worktrees/protocol.ts";
+import { REVIEW_METHODS } from "../features/worktrees/review-protocol.ts";
 import type { Declaration } from "../protocol/method.ts";
 import type { Method } from "../protocol/methods.ts";
 import { CORE_METHODS } from "../protocol/methods.ts";
@@ -30,6 +31,7 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...HARNESS_METHODS,
   ...ORCHESTRATION_METHODS,
   ...WORKTREE_METHODS,
+  ...REVIEW_METHODS,
   ...RUN_METHODS,
   ...SLEEP_METHODS,
   ...BUDGET_METHODS,

@@ -58,7 +58,7 @@ export function patchLines(patch: string, files: readonly Pick<ChangedFile, "pat
 }
 
 /** A line that only repeats what the file's name says. */
-const isHeader = ({ type, text }: PatchLine): boolean =>
+export const isHeader = ({ type, text }: PatchLine): boolean =>
   type === "note" && /^(index|---|\+\+\+|similarity|rename) /.test(text);
 
 /** Each file's lines under a title, in place of git's headers. */

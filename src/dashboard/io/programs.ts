@@ -29,8 +29,9 @@ async function editFile(path: string): Promise<string> {
   return readText(path) ?? "";
 }
 
-export async function edited(what: { text: string } | { path: string }): Promise<string> {
-  if ("path" in what) return editFile(what.path);
+/** A file that is opened at a line is not read back. */
+export async function edited(what: { text: string } | { path: string; line?: number }): Promise<string> {
+  if ("path" in what) return what.line ? runEditor(what.path, what.line).then(() => "") : editFile(what.path);
   const folder = mkdtempSync(join(resolvePaths().stateDir, "edit-"));
   try {
     writeFileSync(join(folder, "prompt.md"), what.text, { mode: 0o600 });

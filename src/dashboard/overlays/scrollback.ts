@@ -2,6 +2,7 @@
 
 import { withoutChatter } from "../../model/chatter.ts";
 import { isHop } from "../../model/hop.ts";
+import { folded, holdsTerm } from "../../model/term.ts";
 import type { History, Target } from "../../protocol/screens.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import type { Rect } from "../../terminal/frame.ts";
@@ -17,7 +18,7 @@ import { below, drawField, rightOf, rowOf, SEPARATOR, WHEEL_ROWS } from "../widg
 import { FULL_SCREEN, hopFullScreen } from "./full-screen.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
-import { folded, holdsTerm, seek } from "./search.ts";
+import { seek } from "./search.ts";
 
 interface Scrollback {
   id: number;

@@ -1,4 +1,5 @@
 // Searching a program that keeps its own history: turn its pages until one shows the term.
+import { holdsTerm } from "../../model/term.ts";
 import type { Peek, Target } from "../../protocol/screens.ts";
 import type { Size } from "../../terminal/frame.ts";
 import { sanitise } from "../../terminal/text.ts";
@@ -20,10 +21,6 @@ const MAX_PAGES = 100;
 /** How long a program gets to draw a page, at each look. One that has not by the last is at its end. */
 const LOOKS_MS = [80, 200, 500];
 const REDRAW_MS = 200;
-
-/** A term in lower case matches any case. */
-export const folded = (text: string, term: string): string => (term === term.toLowerCase() ? text.toLowerCase() : text);
-export const holdsTerm = (text: string, term: string): boolean => folded(text, term).includes(term);
 
 const rowsOf = ({ text }: Peek): string[] => text.split("\n").map((row) => sanitise(row).trimEnd());
 

@@ -4,7 +4,14 @@ import type { ChangedFile } from "../../model/diff.ts";
 import type { Git } from "./git.ts";
 
 const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted", R: "renamed" };
-const COMPARE = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+export const COMPARE = [
+  "diff-tree",
+  "-r",
+  "--find-renames",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--ignore-submodules=none",
+];
 
 /** From `--raw --numstat -z`: every file's raw entry, then every file's counts, in the same order. */
 function parseChanges(fields: readonly string[]): ChangedFile[] {
@@ -32,6 +39,12 @@ export function pathsBetween(git: Git, from: string, to: string): Promise<string
 }
 
 /** Cut at a line's end, so that it takes at most `maxBytes` as JSON. */
+export function fitPatch(whole: string, maxBytes: number): string {
+  let patch = whole;
+  while (Buffer.byteLength(JSON.stringify(patch)) > maxBytes) patch = patch.slice(0, Math.floor(patch.length * 0.8));
+  return patch.slice(0, patch.lastIndexOf("\n") + 1);
+}
+
 export async function patchBetween(
   git: Git,
   from: string,
@@ -40,9 +53,8 @@ export async function patchBetween(
 ): Promise<{ patch: string; truncated: boolean }> {
   const { stdout, cut } = await git.run([...COMPARE, "--patch", from, to], { maxBytes });
   const whole = stdout.toString();
-  let patch = whole;
-  while (Buffer.byteLength(JSON.stringify(patch)) > maxBytes) patch = patch.slice(0, Math.floor(patch.length * 0.8));
-  return { patch: patch.slice(0, patch.lastIndexOf("\n") + 1), truncated: cut || patch !== whole };
+  const patch = fitPatch(whole, maxBytes);
+  return { patch, truncated: cut || patch !== whole };
 }
 
 /** A pattern as people write it: `test/`, `*.lock` in any folder, or with `**`. Git reads those in two different modes. */

@@ -86,7 +86,7 @@ export class Scratch {
   }
 
   /** Git that reads the repository's objects and those of `others`, and writes only here. */
-  over(git: Git, common: string, others: readonly (Scratch | null)[] = []): Git {
+  over(git: Git, common: string, others: readonly (Pick<Scratch, "folder"> | null)[] = []): Git {
     const stores = [join(common, "objects"), ...others.flatMap((other) => other?.folder ?? [])];
     const quoted = stores.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`);
     return git.quiet().with({ GIT_OBJECT_DIRECTORY: this.folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(":") });

@@ -97,6 +97,16 @@ export class Checkouts {
     });
   }
 
+  /** The same with what git last saw there. It looks only if it never has. */
+  lastLook<T>(root: string, use: (survey: Survey) => Promise<T>): Promise<T> {
+    return this.lane.run("", async () => {
+      const checkout = this.checkoutAt(root);
+      return Promise.resolve(checkout.survey ?? this.refresh(checkout))
+        .then(use)
+        .finally(() => this.dropIfUnused(checkout));
+    });
+  }
+
   /** Looks now at these worktrees of Radar's. What cannot be read has its `problem`. */
   async factsOf(roots: readonly string[]): Promise<(GitFacts | null)[]> {
     for (const root of roots) await this.look(root, async () => {}).catch(() => {});

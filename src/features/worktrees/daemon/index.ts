@@ -19,6 +19,7 @@ import { Maker } from "./maker.ts";
 import { diffOf, type Parts, worktreeMethods } from "./methods.ts";
 import { Names } from "./names.ts";
 import { WorktreeRecords } from "./records.ts";
+import { createReviews } from "./review/index.ts";
 import { recallCopies, WorktreeSetup } from "./setup.ts";
 
 /** The folder of the worktree that stands where `directory` does in its checkout, if the base has one. */
@@ -53,6 +54,7 @@ export function createWorktrees(services: Services): Feature {
   const names = new Names(services.fleet, records, titleOf);
   const parts: Parts = { records, checkouts, setup, lanes, names, guards: [] };
   const maker = new Maker(records, setup, lanes);
+  const reviews = createReviews(services, parts);
   const detailOf = ({ reason, cwd, kind, detail }: AgentRecord): string | null => {
     const step = reason === "trust" && records.around(cwd) && worktreeTrustStep(kind);
     return step ? `${detail ?? ""} ${step}`.trim() : detail;
@@ -66,7 +68,7 @@ export function createWorktrees(services: Services): Feature {
     diffOf: (...shown) => diffOf(checkouts, ...shown),
   });
   return {
-    methods: worktreeMethods(services, parts),
+    methods: { ...worktreeMethods(services, parts), ...reviews.methods },
     prepare: preparerOf(maker),
     start() {
       for (const record of records.all())
@@ -84,8 +86,15 @@ export function createWorktrees(services: Services): Feature {
       const title = record && titleOf(agent);
       if (title) records.put(Object.assign(record, { title }));
     },
-    tick: () => checkouts.tick(),
-    row: (record) => ({ git: checkouts.row(record), ...(record.reason === "trust" && { detail: detailOf(record) }) }),
+    tick() {
+      checkouts.tick();
+      reviews.tick();
+    },
+    row: (record) => ({
+      git: checkouts.row(record),
+      ...reviews.row(record),
+      ...(record.reason === "trust" && { detail: detailOf(record) }),
+    }),
     rowNames: { git: { ...GIT_NAMES, shared_with: true } },
   };
 }

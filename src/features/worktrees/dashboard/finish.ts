@@ -9,7 +9,6 @@ import { type Line, span } from "../../../terminal/spans.ts";
 import type { FinishTrial } from "../model/types.ts";
 import { bringsWork, finishStory, finishWords, trialWords } from "../model/words.ts";
 import { sendConflicts } from "./actions.ts";
-import { commentsOn } from "./comments.ts";
 
 interface Finishing {
   agent: Agent;
@@ -57,7 +56,7 @@ function story({ state, theme }: Scene, finishing: Finishing, width: number): Li
       ...paragraph("Have it resolve that? Nothing is merged until you finish it again.", width, 2),
     ];
   if (trial.refusal && isRefused(finishing)) return paragraph(trial.refusal.message, width, 2 * MAX_ROWS, theme.error);
-  const unsent = commentsOn(state, agent).length > 0 ? "Drops your unsent comments." : "";
+  const unsent = state.agents.get(agent.id)?.review?.unsent ? "Drops your unsent comments." : "";
   return [
     ...finishStory({ ...trial, notes: [] }).flatMap((step) => paragraph(step, width, 2)),
     ...[...trial.notes, unsent].filter(Boolean).flatMap((note) => paragraph(note, width, 3, theme.warning)),

@@ -15,15 +15,14 @@ import type { Agent } from "../../../protocol/views.ts";
 import { gitWarnings, warningTexts } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
-import { commentsOn, unsentComments } from "./comments.ts";
 
 const FINISHING = onDemand("finish", () => import("./finish.ts"));
 const AT_REST: readonly State[] = ["done", "idle", "exited", "lost", "unknown"];
 
-function facts(state: Dashboard, agent: Agent): Note[] {
+function facts(_state: Dashboard, agent: Agent): Note[] {
   const { git } = agent;
   if (!git) return [];
-  const unsent = commentsOn(state, agent).length;
+  const unsent = agent.review?.unsent ?? 0;
   const shown: [string | null | undefined | false, Note["ink"], Note["column"]?][] = [
     [unsent > 0 && `${unsent} unsent`, "warning"],
     [!!git.files && countWords(git), "muted", "changes"],
@@ -33,7 +32,6 @@ function facts(state: Dashboard, agent: Agent): Note[] {
 }
 
 export const WORKTREES: DashboardFeature = {
-  unsent: unsentComments,
   actions: {
     launch_worktree: {
       whyNot: whyOffline,

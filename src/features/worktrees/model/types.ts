@@ -47,6 +47,8 @@ export interface ReviewComment {
   side?: "old" | "new" | undefined;
   /** The line itself. */
   quote?: string | undefined;
+  /** That line has since been changed or deleted, and `line` is where it was. */
+  outdated?: boolean | undefined;
   text: string;
 }
 

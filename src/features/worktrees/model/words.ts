@@ -86,8 +86,9 @@ export function finishWords({ name, merge, branch, branch_deleted }: Finish): st
 const MAX_QUOTE = 300;
 
 export function reviewPrompt(comments: readonly ReviewComment[]): string {
-  const items = comments.map(({ path, line, side, quote, text }, index) => {
-    const place = line === undefined ? path : `${path}:${line}${side === "old" ? " (a line that you removed)" : ""}`;
+  const items = comments.map(({ path, line, side, quote, outdated, text }, index) => {
+    const note = side === "old" ? " (a line that you removed)" : outdated ? " (the line has changed since)" : "";
+    const place = line === undefined ? path : `${path}:${line}${note}`;
     return [`${index + 1}. ${place}`, ...(quote?.trim() ? [`> ${quote.slice(0, MAX_QUOTE)}`] : []), text].join("\n");
   });
   return quotable(

@@ -1,11 +1,11 @@
 // Draws a conversation: its head, its rows, and the line of a search.
 import { keysOf } from "../../../../config/keys/keymap.ts";
 import { keyLabel } from "../../../../config/keys/names.ts";
-import { folded } from "../../../../dashboard/overlays/search.ts";
 import { failureOf } from "../../../../dashboard/requests.ts";
 import type { Dashboard, Scene, Step } from "../../../../dashboard/state.ts";
 import { drawField, highlight, paragraph, rightOf, rowOf, WHEEL_ROWS } from "../../../../dashboard/widgets/shapes.ts";
 import { hasEnded } from "../../../../model/state.ts";
+import { folded } from "../../../../model/term.ts";
 import { joined } from "../../../../model/words.ts";
 import type { Agent } from "../../../../protocol/views.ts";
 import type { Rect } from "../../../../terminal/frame.ts";

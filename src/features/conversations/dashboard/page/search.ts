@@ -1,7 +1,8 @@
 // Searching the whole conversation. The daemon says which entries match, and the page goes from row to row in them.
-import { holdsTerm } from "../../../../dashboard/overlays/search.ts";
+
 import { ask, showError, showMessage } from "../../../../dashboard/requests.ts";
 import { type Dashboard, type Step, toggled } from "../../../../dashboard/state.ts";
+import { holdsTerm } from "../../../../model/term.ts";
 import { edit } from "../../../../terminal/field.ts";
 import type { Input } from "../../../../terminal/input.ts";
 import type { Line } from "../../../../terminal/spans.ts";
