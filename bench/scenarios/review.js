@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { memory } from "../measure/footprint.js";
 import { keyToFrame } from "../measure/key-to-frame.js";
 import { percentile, ranked } from "../measure/percentile.js";
-import { atMost } from "../report.js";
+import { atMost, timesBaseline } from "../report.js";
 import { Dashboard } from "../rig/dashboard.js";
-import { FLEET_SIZE, launchFleet, radarProcesses } from "../rig/fleet.js";
+import { launchFleet, radarProcesses } from "../rig/fleet.js";
 
 const FILES = 300;
 /** Half of a file's 100 changed lines are removed, and half added. */
@@ -52,7 +52,7 @@ export async function review(installation) {
   git("init", "--quiet", "--initial-branch=main");
   git("add", "--all");
   git("commit", "--quiet", "-m", "First");
-  const { client, dashboard } = await launchFleet(installation, [], Number(process.env.REVIEW_FLEET ?? FLEET_SIZE));
+  const { client, dashboard } = await launchFleet(installation);
   const clean = await openings(installation, "clean");
   writeFiles(project, "product");
   const { files } = (await client.call("radar.review.get", { name: "agent-1" })).review;
@@ -86,7 +86,7 @@ export async function review(installation) {
       ...ranked(changed.frames, 50),
       unit: "ms",
       baseline: { name: "no changes", value: percentile(clean.frames, 50) },
-      budget: atMost(FIRST),
+      budget: timesBaseline(1.2),
     },
     { measure: "Opening its review, median", ...ranked(changed.pages, 50), unit: "ms" },
     key("Key to frame in it, highlighted, by line, p95", byLine),
