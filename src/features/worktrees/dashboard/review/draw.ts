@@ -20,11 +20,11 @@ import { plural } from "../../../../model/words.ts";
 import type { Agent } from "../../../../protocol/views.ts";
 import type { Rect } from "../../../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../../../terminal/spans.ts";
-import { graphemes, textWidth } from "../../../../terminal/text.ts";
+import { clip, graphemes, textWidth } from "../../../../terminal/text.ts";
 import type { Review } from "../../model/review.ts";
 import { scroll, turnFile } from "./move.ts";
 import { Sheet } from "./sheet.ts";
-import { shownName } from "./shown.ts";
+import { shown, shownName } from "./shown.ts";
 import { type Entry, entriesOf, fileOf, indexOfFile, isLoading, openFile, withView } from "./view.ts";
 import { fileWant, listWant, searchWant } from "./wants.ts";
 
@@ -87,7 +87,7 @@ function drawSummary(scene: Scene, { view, area }: Sheet, review: Review, agent:
     ? [
         [
           span(
-            `${plural(lines, "line")} in ${plural(found.matches.length, "file")}${found.truncated ? ", or more" : ""}`,
+            `/${clip(shown(view.term).text, 16)}: ${plural(lines, "line")} in ${plural(found.matches.length, "file")}${found.truncated ? ", or more" : ""}`,
             theme.key,
           ),
         ],

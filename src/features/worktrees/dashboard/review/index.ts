@@ -1,12 +1,12 @@
 // The Changes page proper, and the same with the whole screen. It is loaded when it is first shown.
 import { actionFor } from "../../../../config/keys/keymap.ts";
 import { currentPage } from "../../../../dashboard/current-page.ts";
+import { openHelp } from "../../../../dashboard/overlays/help.ts";
 import { type Handle, overlay } from "../../../../dashboard/overlays/kind.ts";
 import { andThen } from "../../../../dashboard/requests.ts";
 import { type Dashboard, type Page, type Step, selectedAgent } from "../../../../dashboard/state.ts";
 import { onDetailsKey } from "../../../../dashboard/update/details.ts";
 import { drawPanel } from "../../../../dashboard/widgets/shapes.ts";
-import type { Input } from "../../../../terminal/input.ts";
 import { onAction, onTyping } from "./actions.ts";
 import { unsentOf } from "./comments.ts";
 import { drawChanges } from "./draw.ts";
@@ -21,8 +21,14 @@ const unzoom = (state: Dashboard): Step => [ZOOMED.close(withView(state, { zoome
 function offers(state: Dashboard, action: string): boolean {
   const view = viewOf(state);
   const entries = entriesOf(view);
-  if (view.typing) return false;
+  if (view.typing) return action === "close";
   switch (action) {
+    case "close":
+      return view.zoomed || !!view.term;
+    case "help":
+      return view.zoomed;
+    case "zoom":
+      return !view.zoomed && entries.length > 0;
     case "next_match":
       return !!view.term;
     case "send":
@@ -41,12 +47,11 @@ function offers(state: Dashboard, action: string): boolean {
   }
 }
 
-/** Esc first ends a search, and then the whole screen. */
-function intercept(state: Dashboard, input: Input): Step | null {
-  const { typing, term, zoomed } = viewOf(state);
-  if (typing) return onTyping(state, input);
-  if (input.type !== "key" || input.name !== "escape" || actionFor(state.keymap.changes, "escape")) return null;
-  return term ? [withView(state, { term: "", seek: null })] : zoomed ? unzoom(state) : null;
+/** It first ends a search, and then the whole screen. */
+function close(state: Dashboard): Step {
+  const { term, zoomed } = viewOf(state);
+  if (term) return [withView(state, { term: "", seek: null })];
+  return zoomed ? unzoom(state) : [{ ...state, focus: "tree" }];
 }
 
 /** Its keys are those of the page, which still has the focus beneath it. */
@@ -63,7 +68,7 @@ const ZOOMED: Handle<object> = overlay({
   intercept(state, _data, input) {
     const key = input.type === "key" ? input.name : "";
     const quits = !actionFor(state.keymap.changes, key) && actionFor(state.keymap.tree, key) === "quit";
-    return intercept(state, input) ?? (quits ? unzoom(state) : onDetailsKey(state, key));
+    return onTyping(state, input) ?? (quits ? unzoom(state) : onDetailsKey(state, key));
   },
   onAction: (state) => [state],
   draw(scene, _data, body) {
@@ -83,8 +88,10 @@ export const PAGE: Required<Pick<Page, "settle" | "wants" | "draw" | "intercept"
   draw(scene, node) {
     if (node.kind === "agent") drawChanges(scene, node.agent);
   },
-  intercept,
+  intercept: onTyping,
   onAction(state, node, action) {
+    if (action === "close") return close(state);
+    if (action === "help") return [openHelp(state, ["changes", "details"])];
     if (action === "zoom") return viewOf(state).zoomed ? unzoom(state) : zoom(state);
     return node.kind === "agent" ? onAction(state, node.agent, action) : null;
   },

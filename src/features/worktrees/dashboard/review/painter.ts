@@ -20,6 +20,19 @@ const STATES = { unsent: "", queued: " (queued)", unconfirmed: " (sent, but perh
 
 type Layer = readonly [start: number, end: number, style: Style];
 
+/** Breaks after a space where one is near the edge, and loses nothing. */
+function breakRows(text: string, columns: number): string[] {
+  if (!isPlain(text)) return chop(text, columns);
+  const rows: string[] = [];
+  let at = 0;
+  while (text.length - at > columns) {
+    const space = text.slice(at, at + columns).lastIndexOf(" ") + 1;
+    rows.push(text.slice(at, at + (space > columns * 0.6 ? space : columns)));
+    at += (rows.at(-1) as string).length;
+  }
+  return [...rows, text.slice(at)];
+}
+
 /** Later layers lie on earlier ones. A character and its accents stay in one span. */
 export function styledRows(text: string, columns: number, base: Style, layers: readonly Layer[]): Span[][] {
   const styles = new Array<Style>(text.length).fill(base);
@@ -32,7 +45,7 @@ export function styledRows(text: string, columns: number, base: Style, layers: r
     }
   }
   let at = 0;
-  return chop(text, columns).map((row) => {
+  return breakRows(text, columns).map((row) => {
     const spans: { text: string; style: Style }[] = [];
     for (const grapheme of isPlain(row) ? row : graphemes(row)) {
       const [last, style] = [spans.at(-1), styles[at] as Style];
@@ -77,7 +90,7 @@ export class Painter {
   /** How many rows it takes. Code is measured without being coloured. */
   height(item: Item): number {
     if (item.line === null || this.painted.has(item)) return this.rows(item).length;
-    return chop(this.textOf(item.at), this.columns).length;
+    return breakRows(this.textOf(item.at), this.columns).length;
   }
 
   rows(item: Item): Line[] {

@@ -9,9 +9,9 @@ export interface Shown {
 }
 
 const MAX_LENGTH = 2000;
-/** Controls, and what takes no room or reorders its neighbours. Those that only shape an emoji are part of it. */
+/** Controls, and what takes no room or reorders its neighbours, and an accent on nothing. Those that only shape an emoji are part of it. */
 const HIDDEN =
-  /(?<=\p{Extended_Pictographic}|\p{Emoji_Modifier})(\ufe0f|\ufe0f?\u200d(?=\p{Extended_Pictographic}))+|[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+  /(?<=\p{Extended_Pictographic}|\p{Emoji_Modifier})(\ufe0f|\ufe0f?\u200d(?=\p{Extended_Pictographic}))+|^\p{M}+|[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 function wordsFor(character: string): string {
   const code = character.codePointAt(0) ?? 0;

@@ -145,7 +145,7 @@ export function withData(state: Dashboard, change: Partial<View>): Dashboard {
     const entry = index < 0 ? entries.find(({ viewed }) => !viewed) : (entries[index] ?? entries.at(-1));
     return openFile(next, entry ?? entries[0]);
   }
-  if (wasLoading) return next;
+  if (wasLoading || isLoading(view)) return next;
   let cursor = -1;
   for (const [other, { type, text }] of itemsOf(view).entries())
     if (type === was?.type && text === was.text && (cursor < 0 || Math.abs(other - at) < Math.abs(cursor - at)))

@@ -3,7 +3,7 @@ import { want } from "../../../../dashboard/requests.ts";
 import type { Dashboard, Want } from "../../../../dashboard/state.ts";
 import type { Agent } from "../../../../protocol/views.ts";
 import type { FilePatch, Review } from "../../model/review.ts";
-import { type Entry, entriesOf, indexOfFile, type View, viewOf, withData } from "./view.ts";
+import { type Entry, entriesOf, indexOfFile, START, type View, viewOf, withData } from "./view.ts";
 
 /** A selection that only passes over a row runs no git. */
 const ASK_AFTER_MS = 60;
@@ -19,8 +19,8 @@ export function listWant(state: Dashboard, { id, git, review: facts }: Agent): W
     const marks = [...view.marks].filter(
       ([path, { version, viewed }]) => files.get(path)?.version === version && files.get(path)?.viewed !== viewed,
     );
-    const patches = view.review?.since === review.since ? view.patches : new Map();
-    return withData(later, { review, marks: new Map(marks), patches });
+    const afresh = view.review?.since !== review.since && { patches: new Map(), cursor: 0, top: START };
+    return withData(later, { review, marks: new Map(marks), ...afresh });
   };
   const tag = [git?.revision, git?.files, facts?.revision, looks];
   const afterMs = state.focus === "details" ? 0 : ASK_AFTER_MS;
