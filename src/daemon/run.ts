@@ -123,6 +123,7 @@ async function serve(methods: Services["methods"], factories: readonly FeatureFa
       return {};
     },
     "radar.kinds": installedKinds,
+    "radar.directory": async ({ path }) => (await import("./lifecycle/directory.ts")).describeDirectory(path),
     "radar.daemon.reload": async () => {
       settings.reload();
       const theirs = await Promise.all(features.map((feature) => feature.problems?.() ?? []));

@@ -1,8 +1,30 @@
 import type { Node } from "../client/tree/types.ts";
 import type { ActionIn } from "../config/keys/defaults.ts";
+import { actionFor } from "../config/keys/keymap.ts";
 import type { Agent } from "../protocol/views.ts";
-import { ask, operate, showMessage, whyOffline, withNotes } from "./requests.ts";
+import { andThen, ask, operate, showMessage, whyOffline, withNotes } from "./requests.ts";
 import { type Action, type Dashboard, type Step, selectedAgent, selectedNode } from "./state.ts";
+
+const actionNamed = ({ features }: Dashboard, name: ActionIn<"tree">): Action | undefined =>
+  features.find(({ actions }) => actions?.[name])?.actions?.[name];
+
+export function worksAnywhere(state: Dashboard, name: string | undefined): ActionIn<"tree"> | undefined {
+  return actionNamed(state, name as ActionIn<"tree">)?.anywhere ? (name as ActionIn<"tree">) : undefined;
+}
+
+/** The action of the tree that this key takes wherever an agent is shown. */
+export const actionAnywhere = (state: Dashboard, key: string): ActionIn<"tree"> | undefined =>
+  worksAnywhere(state, actionFor(state.keymap.tree, key));
+
+/** Acts on each agent in turn. The marks have then been used. */
+export function actOnEach(
+  state: Dashboard,
+  agents: readonly Agent[],
+  act: (state: Dashboard, agent: Agent) => Step,
+): Step {
+  const unmarked: Step = [{ ...state, marked: new Set() }];
+  return agents.reduce((step, agent) => andThen(step, (next) => act(next, agent)), unmarked);
+}
 
 /** Takes an action of the tree, or says why not. */
 export function act(state: Dashboard, name: ActionIn<"tree">): Step {
@@ -10,7 +32,7 @@ export function act(state: Dashboard, name: ActionIn<"tree">): Step {
     const claimed = feature.overrideAction?.(state, name);
     if (claimed) return claimed;
   }
-  const action = state.features.find((feature) => feature.actions?.[name])?.actions?.[name];
+  const action = actionNamed(state, name);
   const refusal = action?.whyNot?.(state);
   return refusal ? showMessage(state, refusal) : (action?.run(state) ?? [state]);
 }

@@ -1,9 +1,11 @@
 // The dashboard's own actions and pages, in the same form as a feature's.
 
+import { ANSWERING } from "./actions/answer.ts";
 import { BROWSING } from "./actions/browse.ts";
 import { isPaneSelected, LIFECYCLE } from "./actions/lifecycle.ts";
 import { OPENING } from "./actions/open.ts";
 import { closePane, PLACES } from "./actions/places.ts";
+import { STEERING } from "./actions/steer.ts";
 import { openOverAgent, watch } from "./overlays/full-screen.ts";
 import { unsentPrompts } from "./overlays/prompt.ts";
 import { OVERVIEW } from "./pages/overview.ts";
@@ -13,7 +15,7 @@ import { whyOffline } from "./requests.ts";
 import type { DashboardFeature } from "./state.ts";
 
 export const CORE: DashboardFeature = {
-  actions: { ...BROWSING, ...OPENING, ...LIFECYCLE, ...PLACES },
+  actions: { ...BROWSING, ...OPENING, ...LIFECYCLE, ...PLACES, ...ANSWERING, ...STEERING },
   overrideAction: (state, action) =>
     action === "stop" && isPaneSelected(state) && !whyOffline(state) ? closePane.run(state) : null,
   resume(state, { intent, target }) {

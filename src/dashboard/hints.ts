@@ -3,6 +3,7 @@ import type { Binding } from "../config/keys/binding.ts";
 import { keyLabel } from "../config/keys/names.ts";
 import { inset, type Rect } from "../terminal/frame.ts";
 import { type Line, lineWidth, span } from "../terminal/spans.ts";
+import { worksAnywhere } from "./act.ts";
 import { currentPage } from "./current-page.ts";
 import { offered } from "./offers.ts";
 import type { Dashboard, Scene } from "./state.ts";
@@ -13,12 +14,21 @@ const ONE_ROW_WIDTH = 72;
 // The way to every other key, and the way out.
 const KEPT_LONGEST = ["help", "close", "back"];
 
+const offeredAnywhere = (state: Dashboard): Binding[] =>
+  offered(state).filter(({ action }) => worksAnywhere(state, action));
+
+function inPopup(state: Dashboard): Binding[] {
+  const [acts, own] = [offeredAnywhere(state), state.keymap.switcher];
+  const isAnswer = ({ action }: Binding): boolean => action.startsWith("choice_");
+  return [...acts.filter(isAnswer), ...own.slice(0, 1), ...acts.filter((one) => !isAnswer(one)), ...own.slice(1)];
+}
+
 function hinted(state: Dashboard): readonly Binding[] {
   const { keymap, focus } = state;
   const top = state.overlays.at(-1);
   if (top) return keymap[top.kind.keys].filter(({ action }) => top.kind.offers?.(state, top.data, action) ?? true);
   if (focus === "filter") return keymap.filter;
-  if (focus === "tree") return state.options.popup ? keymap.switcher : offered(state);
+  if (focus === "tree") return state.options.popup ? inPopup(state) : offered(state);
   const page = currentPage(state);
   const own =
     page?.keys &&

@@ -1,10 +1,12 @@
 // Where everything goes. The view draws by it, and updates scroll by it.
 import { inset, type Rect } from "../terminal/frame.ts";
+import { type Line, lineWidth } from "../terminal/spans.ts";
 import { sanitise, wrap } from "../terminal/text.ts";
 import { wantedWidth } from "./columns.ts";
 import { hintRows } from "./hints.ts";
 import { noticesOf } from "./notices.ts";
-import type { Dashboard, Message } from "./state.ts";
+import { wholeRequest } from "./request-lines.ts";
+import { type Dashboard, type Message, selectedAgent } from "./state.ts";
 
 export interface Strip {
   area: Rect;
@@ -21,6 +23,8 @@ export interface Layout {
   treePanel: Rect | null;
   tree: Rect;
   detailsPanel: Rect | null;
+  /** In a popup, what the selected agent asks, if all of it fits. */
+  request: { area: Rect; lines: Line[] } | null;
   footer: Strip;
   hints: Rect;
 }
@@ -58,13 +62,15 @@ export function layOut(state: Dashboard, bare = false): Layout {
   const body = band(top, bottom - top);
 
   const [treePanel, detailsPanel] = panels(state, body);
+  const request = state.options.popup && !treePanel ? requestIn(state, body) : null;
   return {
     header,
     notices: { area: band(header.height, notices.length), lines: notices },
     body,
     treePanel,
-    tree: treePanel ? inset(treePanel, 1, 1) : body,
+    tree: treePanel ? inset(treePanel, 1, 1) : { ...body, height: body.height - (request?.area.height ?? 0) },
     detailsPanel,
+    request,
     footer: { area: band(bottom, footer.length), lines: footer },
     hints,
   };
@@ -96,9 +102,18 @@ export function split(
   ];
 }
 
+function requestIn(state: Dashboard, body: Rect): Layout["request"] {
+  const agent = selectedAgent(state);
+  if (!agent?.dialog || body.width < 30) return null;
+  const lines = wholeRequest(agent, body.width - 4, state.theme).filter((line) => lineWidth(line) > 0);
+  const height = lines.length + 2;
+  if (height > body.height - FOLDED_TREE_ROWS - 2) return null;
+  return { area: { ...body, y: body.y + body.height - height, height }, lines };
+}
+
 function panels(state: Dashboard, body: Rect): [tree: Rect | null, details: Rect | null] {
   // A popup has tmux's border already.
-  if (state.options.popup || body.width < 30 || body.height < 5) return [null, null];
+  if ((state.options.popup && state.focus !== "details") || body.width < 30 || body.height < 5) return [null, null];
   if (state.rows.length === 0 || !state.details.shown) return [body, null];
   const rows = state.focus === "details" ? FOLDED_TREE_ROWS : Math.max(state.rows.length, 2 * state.agents.size + 1);
   return split(body, wantedWidth(state.columnWidths) + AROUND_ROWS, rows);

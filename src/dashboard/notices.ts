@@ -1,6 +1,7 @@
 // What stays under the header for as long as it is true.
 import { keyFor } from "../config/keys/keymap.ts";
 import { plural } from "../model/words.ts";
+import { inKeys } from "./advice.ts";
 import { memoize } from "./memoize.ts";
 import type { Dashboard, Message } from "./state.ts";
 
@@ -28,7 +29,7 @@ export function noticesOf(state: Dashboard): Message[] {
   }
   for (const text of problemsOf(state))
     if (!state.cleared.includes(text)) notices.push({ tone: "warning", text: text.replace(`${state.home}/`, "~/") });
-  return notices;
+  return notices.map(({ tone, text }) => ({ tone, text: inKeys(state.keymap, text) }));
 }
 
 /** How far the tree can be trusted, in a word. */

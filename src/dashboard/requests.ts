@@ -1,12 +1,13 @@
 // Asking the daemon, and telling the user what came of it.
 import type { RadarError } from "../model/errors.ts";
 import type { Method, Params, Results } from "../protocol/methods.ts";
+import { inKeys } from "./advice.ts";
 import type { Dashboard, Effect, Message, Outcome, Step, Want } from "./state.ts";
 
 const KEPT_OUTCOMES = 50;
 
 export function showMessage(state: Dashboard, text: string, tone: Message["tone"] = "info"): Step {
-  return [{ ...state, message: { tone, text } }];
+  return [{ ...state, message: { tone, text: inKeys(state.keymap, text) } }];
 }
 
 /** Runs one step after another, and keeps the effects of both. */
@@ -16,7 +17,12 @@ export function andThen([state, ...effects]: Step, next: (state: Dashboard) => S
 }
 
 /** An outcome stays until it is cleared. Only another success replaces a success. */
-export function showOutcome(state: Dashboard, message: Message, { id = state.serial, pending = false } = {}): Step {
+export function showOutcome(state: Dashboard, message: Message, how?: Parameters<typeof showVerbatim>[2]): Step {
+  return showVerbatim(state, { ...message, text: inKeys(state.keymap, message.text) }, how);
+}
+
+/** The same for words that are an agent's, in which a command is no advice. */
+export function showVerbatim(state: Dashboard, message: Message, { id = state.serial, pending = false } = {}): Step {
   const stays = (other: Outcome): boolean => other.id !== id && (other.pending || other.tone !== "info");
   const outcomes = [...state.outcomes.filter(stays), { ...message, id, pending }].slice(-KEPT_OUTCOMES);
   const next = { ...state, outcomes, serial: state.serial + 1 };
@@ -49,10 +55,13 @@ export interface Operation<M extends Method> {
   params: Params<M>;
   done(result: Results[M]): string | Message;
   next?(state: Dashboard, result: Results[M]): Step;
+  /** Keeps what a failure would lose, and gives the words for it. */
+  failed?(state: Dashboard, message: string): [Dashboard, string];
 }
 
 /** A change, with an outcome line that follows it from the request to the result. */
-export function operate<M extends Method>(state: Dashboard, { doing, method, params, done, next }: Operation<M>): Step {
+export function operate<M extends Method>(state: Dashboard, operation: Operation<M>): Step {
+  const { doing, method, params, done, next, failed } = operation;
   const id = state.serial;
   const onDone = (later: Dashboard, result: Results[M]): Step => {
     const said = done(result);
@@ -62,8 +71,10 @@ export function operate<M extends Method>(state: Dashboard, { doing, method, par
     const movedOn = state.selected !== null && later.selected !== state.selected;
     return [movedOn ? { ...last, awaited: later.awaited } : last, ...effects];
   };
-  const onFailed = (later: Dashboard, { message }: RadarError): Step =>
-    showOutcome(later, { tone: "error", text: message }, { id });
+  const onFailed = (later: Dashboard, { message }: RadarError): Step => {
+    const [kept, text] = failed?.(later, message) ?? [later, message];
+    return showOutcome(kept, { tone: "error", text }, { id });
+  };
   return [
     ...showOutcome(state, { tone: "info", text: `${doing}…` }, { pending: true }),
     ask(method, params, onDone, onFailed),
@@ -96,6 +107,7 @@ export function answerTo<M extends Method>({ answers }: Dashboard, { key }: Want
   return answers.get(key)?.answer as Results[M] | undefined;
 }
 
-export function failureOf({ answers }: Dashboard, { key }: Pick<Want, "key">): string | undefined {
-  return answers.get(key)?.failure;
+export function failureOf({ answers, keymap }: Dashboard, { key }: Pick<Want, "key">): string | undefined {
+  const failure = answers.get(key)?.failure;
+  return failure && inKeys(keymap, failure);
 }

@@ -12,6 +12,7 @@ import { CORE } from "./core.ts";
 import { ChangeBatcher } from "./io/batcher.ts";
 import { displayOf } from "./io/display.ts";
 import type { Io } from "./io/io.ts";
+import { Keeper } from "./io/keeper.ts";
 import { Link } from "./io/link.ts";
 import { log } from "./io/log.ts";
 import { perform } from "./io/perform.ts";
@@ -47,7 +48,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
     ending.abort();
   };
 
-  const { configFile } = resolvePaths();
+  const { configFile, dashboard: keptIn } = resolvePaths();
   let state = startingState(options, [CORE, ...features], configFile);
   let scene: Scene | null = null;
   let paintQueued = false;
@@ -90,10 +91,12 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   const sidebar = options.popup ? null : CmuxSidebar.open("dashboard");
   const poller = new Poller((change) => io.apply((current) => [change(current)]));
 
+  const keeper = new Keeper(keptIn, io);
   const batcher = new ChangeBatcher(handle);
 
   function onInput(input: Event): void {
     io.link.noteActive();
+    keeper.read();
     if (held) held.push(input);
     else dispatch(input);
   }
@@ -126,6 +129,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
     if (signal.aborted) return;
     paint();
     if (state.source.status === "current") tuneEngine(state);
+    keeper.writeSoon();
     const wants = wantsOf(state);
     poller.follow(io.link.client, wants);
     const answers = [...state.answers].filter(([key]) => wants.some((want) => want.key === key));
@@ -160,6 +164,7 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   } finally {
     clearTimeout(redraw);
     clearInterval(ensuring);
+    keeper.write();
     poller.follow(null, []);
     for (const command of io.commands) command.stop();
     io.terminal.close();

@@ -155,6 +155,8 @@ export interface Dashboard extends Fleet {
   overlays: readonly Overlay[];
   /** It goes at the next key. Outcomes stay until they are cleared. */
   message: Message | null;
+  /** The one that the last key cleared, and that took room on screen when it was pressed. */
+  clearedMessage?: Message | null;
   outcomes: readonly Outcome[];
   serial: number;
   /** A view is being opened, or has the terminal. */
@@ -165,6 +167,8 @@ export interface Dashboard extends Fleet {
   visited: Agent | null;
   /** What features keep between their overlays. See `slot`. */
   slots: Readonly<Record<string, unknown>>;
+  /** What outlives the dashboard, as JSON. See `saved`. */
+  saved: Readonly<Record<string, unknown>>;
 }
 
 /** A place on screen that answers the mouse. The last one drawn wins. */
@@ -236,6 +240,8 @@ export interface Page {
   /** A page either gives lines, which scroll, or draws itself. */
   lines?(scene: PageScene): PageLine[];
   draw?(scene: Scene, node: Node, area: Rect): void;
+  /** The actions that work `anywhere` work from it too. */
+  acts?: boolean;
   /** Keys of its own, which come before those of the details. */
   keys?: KeyContext;
   /** Comes before the key bindings. Null passes the input on to them. */
@@ -250,6 +256,8 @@ export interface Action {
   /** Why it cannot be taken now. */
   whyNot?(state: Dashboard): string | null;
   run(state: Dashboard): Step;
+  /** Its key also works in the inbox, the popup and on a page that `acts`, on the agent shown there. */
+  anywhere?: boolean;
   /** Its word in the footer, while it is worth offering. One that `whyNot` refuses is never offered. */
   hint?(state: Dashboard): string | false | null | undefined;
   /** Its place in the footer, the lowest first: answers 0, open 10, reply 20, review 30. By default 50. */

@@ -2,6 +2,7 @@
 
 import { addKeys } from "../config/keys/defaults.ts";
 import { ATTENTION_KEYS } from "../features/attention/keys.ts";
+import { CONTINUE_KEYS } from "../features/conversations/continue-keys.ts";
 import { HISTORY_KEYS } from "../features/conversations/history/keys.ts";
 import { READING_KEYS } from "../features/conversations/reading-keys.ts";
 import { HARNESS_KEYS } from "../features/harnesses/keys.ts";
@@ -12,6 +13,7 @@ import { USAGE_KEYS } from "../features/usage/keys.ts";
 import { WORKTREE_KEYS } from "../features/worktrees/keys.ts";
 
 addKeys(ATTENTION_KEYS);
+addKeys(CONTINUE_KEYS);
 addKeys(HISTORY_KEYS);
 addKeys(REGISTRY_KEYS);
 addKeys(HARNESS_KEYS);

@@ -25,7 +25,10 @@ export function freeName(hint: string, isTaken: (name: string) => boolean): stri
     .normalize("NFC")
     .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
     .replace(/^[^\p{L}\p{N}]+/u, "");
-  const base = [...cleaned].slice(0, MAX_NAME - 8).join("") || "agent";
+  return numbered([...cleaned].slice(0, MAX_NAME - 8).join("") || "agent", isTaken);
+}
+
+export function numbered(base: string, isTaken: (name: string) => boolean): string {
   let name = base;
   for (let number = 2; isTaken(name); number++) name = `${base}-${number}`;
   return name;

@@ -47,6 +47,13 @@ export function withoutTilde(path: string, home: string): string {
   return path === "~" || path.startsWith("~/") ? home + path.slice(1) : path;
 }
 
+/** Splits a typed line as a shell would: by spaces, outside quotes. A `~` that is not quoted becomes `home`. */
+export function wordsOf(text: string, home: string): string[] {
+  return [...text.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')|\S+/g)].map(([word, flag = "", double, single]) =>
+    (double ?? single) === undefined ? withoutTilde(word, home) : flag + (double ?? single),
+  );
+}
+
 const SECOND_MS = 1000;
 const UNITS = [
   ["d", 86_400 * SECOND_MS],

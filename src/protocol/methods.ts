@@ -55,6 +55,12 @@ export const CORE_METHODS = {
   "radar.server.stop": admin({}, returns<{ server: Server }>()),
   /** The known kinds that the user's login shell finds. */
   "radar.kinds": read({ host: optional(word) }, returns<{ kinds: string[] }>(), { retry: "never" }),
+  /** The project that a directory belongs to, and the folders in it. */
+  "radar.directory": read(
+    { host: optional(word), path: word },
+    returns<{ root: string; repository: boolean; folders: string[] }>(),
+    { retry: "never" },
+  ),
   /** The details are there when they were asked for. */
   "radar.agent.get": read(
     { ...agent, details: flag },
@@ -89,6 +95,8 @@ export const CORE_METHODS = {
       host: optional(word),
       args: optional(z.array(text).check(z.maxLength(4096))),
       name: optional(text),
+      /** With no `name`: name it after its prompt, not its kind. */
+      name_from: optional(z.enum(["prompt", "prompt+kind"])),
       cwd: word,
       workspace: optional(text),
       /** Absent: the user's login shell, with the directory's direnv. */

@@ -19,6 +19,8 @@ export interface Paths {
   /** The hook script, the launcher and the extensions. They find `spool` and `inbox` beside their own folder. */
   assets: string;
   inbox: string;
+  /** What dashboards keep: unsent text, and each project's launch options. */
+  dashboard: string;
 }
 
 export function currentUid(): number {
@@ -44,5 +46,6 @@ export function resolvePaths(env: Env = process.env): Paths {
     spool: join(stateDir, "spool"),
     assets: join(stateDir, "assets"),
     inbox: join(stateDir, "inbox"),
+    dashboard: join(stateDir, "dashboard"),
   };
 }

@@ -17,7 +17,9 @@ test.each([
     const { terminal } = await openDashboard(rig, { columns, rows });
     for (const kind of KINDS) {
       terminal.press("L");
-      await terminal.shows(kind);
+      await terminal.shows("Launch an agent");
+      terminal.press("Tab");
+      await terminal.shows(new RegExp(`[○●] ${kind}`));
       terminal.press(kind, "Enter");
       await terminal.shows(selected(kind));
       await rig.agent(kind).becomes("idle");

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_KEYS } from "../../src/config/keys/defaults.ts";
 import { CORE } from "../../src/dashboard/core.ts";
 import { FEATURES } from "../../src/entries/dashboard.ts";
-import { agent, ago, blocked, DOWN, Driver, ENTER, ESCAPE, inTab, TAB } from "./driver.ts";
+import { agent, ago, blocked, Driver, ENTER, ESCAPE, inTab, TAB } from "./driver.ts";
 
 const trio = (options) =>
   new Driver([agent("a", { detail: "busy" }), agent("b"), agent("c", { workspace: "zoo" })], options);
@@ -87,7 +87,9 @@ test("marked agents are stopped and prompted together", () => {
   expect(driver.asks(`ihi${ENTER}`)).toEqual(
     ["a", "b"].map((name) => ["radar.agent.prompt", { agent: name, text: "hi" }]),
   );
+  expect(driver.state.marked.size).toBe(0);
   driver.type(ESCAPE);
+  driver.type("kkvv");
   expect(driver.asks(`x${YES}`)).toEqual(["a", "b"].map((name) => ["radar.agent.stop", { agent: name }]));
   expect(driver.state.marked.size).toBe(0);
 });
@@ -130,24 +132,6 @@ test.each(["before", "after"])("an agent that ends just %s its view does is repo
   driver.finish(view, { intent: "back", target: { agent: "a" } });
   if (when === "after") end();
   expect(driver.screen).toContain("a has ended (exited: status 3).");
-});
-
-test("L offers the installed kinds in the selected agent's place, or runs the launch command at once", () => {
-  const driver = trio();
-  driver.type("L");
-  driver.answer("radar.kinds", { kinds: ["pi", "claude", "codex"] });
-  const [launch] = driver.type(`c${DOWN}${ENTER}`);
-  expect(launch.params).toEqual({ kind: "codex", cwd: "/home/me/shop", place: "tmux:radar:$1" });
-  driver.finish(launch, { agent: agent("new"), notes: [] });
-  driver.change([agent("new")]);
-  expect(driver.state.selected).toBe("new");
-
-  expect(new Driver([]).asks(`Lqemu${TAB}/sub${ENTER}`)).toEqual([
-    ["radar.agent.launch", { kind: "qemu", cwd: "/work/sub" }],
-  ]);
-  expect(trio({ config: '[tui]\nlaunch_command = ["pi", "-c"]' }).type("L")).toMatchObject([
-    { params: { kind: "pi", args: ["-c"] } },
-  ]);
 });
 
 test("a paste is never a run of keys, and Ctrl-c quits from anywhere", () => {

@@ -107,6 +107,12 @@ export class Driver {
     return this.send({ type: "apply", change: (state) => effect.onDone(state, result) });
   }
 
+  /** Types keys whose code is loaded on demand. */
+  async load(keys: string) {
+    const [effect] = this.type(keys);
+    return effect?.type === "load" ? this.finish(effect, await effect.load()) : [effect].filter(Boolean);
+  }
+
   fail(effect, message, code = "refused") {
     return this.send({ type: "apply", change: (state) => effect.onFailed(state, { code, message }) });
   }

@@ -12,10 +12,10 @@ test("an empty fleet says what to do, and L launches with the login shell's envi
   await terminal.shows(/Did you mean\s+"desktop"\?/);
 
   terminal.press("L");
-  await terminal.shows("▌claude");
-  terminal.press("no-such-program", "Enter");
+  await terminal.shows(/Agent +claude/);
+  terminal.press("Tab", "no-such-program", "Enter");
   await terminal.shows(/no-such-program.*PATH/);
-  terminal.press("L", "claude", "Enter");
+  terminal.press("L", "Enter");
   await terminal.shows("▌  · § claude");
   const [{ env, cwd }] = await fleet.agent("claude").log("start");
   expect([env.FROM_PROFILE, env.FROM_DASHBOARD, cwd]).toEqual(["yes", undefined, fleet.project]);

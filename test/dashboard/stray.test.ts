@@ -1,6 +1,8 @@
 // Keys that were meant for something else, and text that must not be lost.
+
 import { expect, test } from "vitest";
 import { openForm } from "../../src/dashboard/overlays/form.ts";
+import { SAVING_FAILED } from "../../src/dashboard/saved.ts";
 import { update } from "../../src/dashboard/update/update.ts";
 import { COMMANDS } from "../../src/entries/commands.ts";
 import { intentIn } from "../../src/mux/tmux/viewer-keys.ts";
@@ -117,6 +119,7 @@ test("a draft survives the history, a late refusal and Ctrl-c", () => {
   const driver = pair();
   const [old] = driver.type(`iold${ENTER}draft${UP}${ESCAPE}`);
   driver.finish(old, { delivery: { status: "refused" } });
+  apply(driver, (state) => SAVING_FAILED.set(state, true));
   expect(driver.type("i\x03")).toEqual([]);
   expect(driver.screen).toContain("- a prompt for a");
   driver.type(ESCAPE);
@@ -209,9 +212,11 @@ test("a host that is out of touch makes the fleet partial, and its agents are no
   expect(driver.screen).toMatch(/PARTIAL.*box is out of touch, so nothing was sent/s);
 });
 
-test("quitting asks while a prompt is unsent, and goes ahead with the daemon away", () => {
+test("quitting asks while an unsent prompt cannot be saved, and goes ahead with the daemon away", () => {
   const driver = pair();
   driver.type(`idraft${ESCAPE}`);
+  expect(driver.type("q")).toEqual([{ type: "quit" }]);
+  apply(driver, (state) => SAVING_FAILED.set(state, true));
   expect([driver.type("q"), driver.type(ENTER)]).toEqual([[], []]);
   expect(driver.type("q\x03")).toEqual([{ type: "quit" }]);
   driver.send({ type: "disconnected", cause: "gone" });

@@ -52,7 +52,7 @@ test("the fleet at 80×24", () => {
     │ kind         claude                                                          │
     │ lifecycle    in Radar's server                                               │
     ╰────────────────────────────────────────────────────────────────── 1–9 of 15 ─╯
-     ↵ open  n next  I inbox  L launch  x stop  Tab details  : commands  ? help
+     1 yes  2 no  ↵ open  i reply  . request  n next  I inbox  : commands  ? help
     "
   `);
 });

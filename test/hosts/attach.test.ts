@@ -58,7 +58,7 @@ test("the dashboard peeks at and attaches to an agent of another machine, and ho
   terminal.press("-l", "\x1b[27u");
   terminal.press("L");
   await terminal.shows("Launch an agent on box");
-  await terminal.shows("▌claude");
+  await terminal.shows(/Agent +claude/);
   terminal.press("Enter");
   await terminal.shows("Launched box/claude");
   expect((await there.agent("claude").get()).cwd).toBe(there.project);

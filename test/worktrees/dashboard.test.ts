@@ -12,7 +12,7 @@ test("the dashboard launches in a worktree, shows collisions, takes comments, me
   await terminal.shows(/api .*\+1 -1 .*radar\/api/);
   terminal.press("B");
   await terminal.shows("Launch in a new worktree");
-  terminal.run("claude");
+  terminal.press("Enter");
   await terminal.shows(/▌.* claude .*radar\/claude/);
   const other = new Folder(fleet, (await fleet.agent("claude").becomes("idle")).cwd);
   other.write({ "a.txt": LINES.replace("line 2\n", "deux\n") });

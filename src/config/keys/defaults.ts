@@ -19,6 +19,12 @@ const URGENT = [
   bind("previous_urgent", "N", "Previous that needs you"),
 ];
 
+const CHOOSING = ([1, 2, 3, 4, 5, 6, 7, 8, 9] as const).map((digit) =>
+  bind(`choice_${digit}`, String(digit), `Choose answer ${digit}`, digit === 1 ? "answer" : undefined),
+);
+const SEND_TICKED = bind("send_ticked", "s", "Send the ticked answers", "send");
+const NEW_LINE = bind("new_line", "ctrl-j,alt-enter,shift-enter", "New line", "new line");
+
 const HELP = bind("help", "?", "Help", "help");
 const PALETTE = bind("palette", ":,ctrl-k", "Command palette");
 const CANCEL = bind("close", "escape", "Cancel", "cancel");
@@ -37,7 +43,11 @@ const CORE_KEYS = {
     bind("toggle_fold", "space", "Fold or unfold"),
     bind("fold", "left", "Fold, or go to the parent"),
     bind("unfold", "right", "Unfold"),
-    bind("prompt", "i", "Send a prompt", "prompt"),
+    ...CHOOSING,
+    bind("request", ".", "Read the whole request"),
+    bind("prompt", "i", "Reply, or send a prompt", "prompt"),
+    bind("interrupt", "!", "Interrupt its turn"),
+    { ...bind("rename", "", "Rename"), keys: [",", "f2"] },
     bind("inbox", "I", "Inbox", "inbox"),
     bind("logs", "l", "Scrollback or logs"),
     bind("launch", "L", "Launch an agent", "launch"),
@@ -111,10 +121,8 @@ const CORE_KEYS = {
     bind("close", "q,escape", "Back to live", "close"),
   ],
   inbox: [
-    ...([1, 2, 3, 4, 5, 6, 7, 8, 9] as const).map((digit) =>
-      bind(`choice_${digit}`, String(digit), `Choose answer ${digit}`, digit === 1 ? "answer" : undefined),
-    ),
-    bind("send_ticked", "s", "Send the ticked answers", "send"),
+    ...CHOOSING,
+    SEND_TICKED,
     bind("whole", "v", "Read the whole request"),
     bind("reply", "i", "Answer in words, or prompt", "reply"),
     bind("open", "enter,o", "Attach", "attach"),
@@ -127,9 +135,17 @@ const CORE_KEYS = {
     HELP,
     bind("close", "escape,q,I", "Close", "close"),
   ],
+  request: [
+    ...CHOOSING,
+    SEND_TICKED,
+    bind("reply", "i", "Answer in words", "reply"),
+    bind("open", "o", "Attach", "attach"),
+    ...SCROLLING,
+    bind("close", "escape,q,enter", "Close", "close"),
+  ],
   prompt: [
     bind("send", "enter", "Send", "send"),
-    bind("new_line", "ctrl-j,alt-enter,shift-enter", "New line", "new line"),
+    NEW_LINE,
     bind("up", "up,ctrl-p", "Line above, or older prompt", "history"),
     bind("down", "down,ctrl-n", "Line below, or newer prompt"),
     bind("editor", "ctrl-g", "Edit in $EDITOR", "editor"),
@@ -145,10 +161,13 @@ const CORE_KEYS = {
   ],
   launch: [
     bind("submit", "enter", "Launch", "launch"),
+    bind("swap", "tab", "Next field, or complete the directory", "next field"),
+    bind("previous_field", "shift-tab", "Previous field"),
     bind("down", "down,ctrl-n", "Down", "choose"),
     bind("up", "up,ctrl-p", "Up"),
-    bind("swap", "tab,shift-tab", "Other field", "other field"),
-    CANCEL,
+    NEW_LINE,
+    bind("editor", "ctrl-g", "Edit the task in $EDITOR", "editor"),
+    bind("close", "escape", "Close, keeping the task", "close"),
   ],
   form: [
     bind("submit", "enter", "Submit", "submit"),

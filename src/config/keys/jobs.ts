@@ -5,7 +5,7 @@ import type { Binding } from "./binding.ts";
 const JOBS = {
   Start: "launch launch_worktree start recover add_shell add_workspace",
   "Find what needs you": "next_urgent previous_urgent inbox next_working previous_working dismiss mute pin recap",
-  "Work with an agent": "open attach watch focus choice_ whole prompt reply interrupt rename fork hand_off handoff",
+  "Work with an agent": "open attach watch focus choice_ request prompt interrupt rename fork hand_off",
   Read: "conversation logs history usage other_panel next_page previous_page details",
   "Review and finish": "changes finish merge send_conflicts pull_request remove_worktree runs",
   "Stop and clean up": "stop restart forget close_tab mark",

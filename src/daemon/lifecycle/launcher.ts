@@ -7,6 +7,7 @@ import { type AgentRecord, newProcess, newRecord, type PaneRef, type Recipe } fr
 import { codeOf, RadarError } from "../../model/errors.ts";
 import { checkName, checkWorkspaceName } from "../../model/names.ts";
 import { hasEnded } from "../../model/state.ts";
+import { nameHint } from "../../model/task-name.ts";
 import type { Destination } from "../../mux/multiplexer.ts";
 import type { Params } from "../../protocol/methods.ts";
 import { RUN_VARIABLE } from "../../system/environment.ts";
@@ -69,7 +70,7 @@ export class Launcher {
     await site.server.mux.start();
 
     if (given) this.checkFree(given);
-    const name = given ?? this.core.fleet.freeName(kind.name, this.held);
+    const name = given ?? this.core.fleet.freeName(nameHint(kind.name, params.prompt, params.name_from), this.held);
     const launch = { name, kind: kind.name, cwd, args, env };
     const prepared: Preparation[] = [];
     let placed: AgentRecord | undefined;

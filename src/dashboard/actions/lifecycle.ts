@@ -5,10 +5,10 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import { hasEnded } from "../../model/state.ts";
 import { plural, workersFate } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
-import { onAgent, onAgents, start, whyUnreachable } from "../act.ts";
+import { actOnEach, onAgent, onAgents, start, whyUnreachable } from "../act.ts";
 import { countRecoverable } from "../notices.ts";
 import { confirm } from "../overlays/confirm.ts";
-import { andThen, ask, operate, whyOffline, withNotes } from "../requests.ts";
+import { ask, operate, whyOffline, withNotes } from "../requests.ts";
 import { type Action, type Dashboard, type DashboardFeature, type Step, selectedNode } from "../state.ts";
 
 export function lossesOf(agent: Agent, keepsQueue = false): string[] {
@@ -51,12 +51,6 @@ function workersOf(state: Dashboard, agents: readonly Agent[]): string {
     )
     .filter((worker) => !hasEnded(worker.state));
   return workers.length > 0 ? ` Its workers keep running: ${workers.map(({ name }) => name).join(", ")}.` : "";
-}
-
-/** Acts on each agent in turn. The marks have then been used. */
-function actOnEach(state: Dashboard, agents: readonly Agent[], act: Verb["act"]): Step {
-  const unmarked: Step = [{ ...state, marked: new Set() }];
-  return agents.reduce((step, agent) => andThen(step, (next) => act(next, agent)), unmarked);
 }
 
 export function confirmVerb(

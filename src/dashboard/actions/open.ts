@@ -6,7 +6,7 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import type { RadarError } from "../../model/errors.ts";
 import { hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
-import { act, onAgents, onNode, whyUnreachable } from "../act.ts";
+import { act, onNode, whyUnreachable } from "../act.ts";
 import { attach } from "../attach.ts";
 import { currentPage } from "../current-page.ts";
 import type { ViewRequest } from "../effects.ts";
@@ -14,7 +14,6 @@ import { FULL_SCREEN, watch } from "../overlays/full-screen.ts";
 import { openHelp } from "../overlays/help.ts";
 import { openInbox } from "../overlays/inbox.ts";
 import { openPalette } from "../overlays/palette.ts";
-import { openPrompt } from "../overlays/prompt.ts";
 import { openScrollback } from "../overlays/scrollback.ts";
 import { ask, showError } from "../requests.ts";
 import { type Action, type Dashboard, type DashboardFeature, type Step, targetOf } from "../state.ts";
@@ -67,7 +66,6 @@ export const OPENING: DashboardFeature["actions"] = {
     const target = FULL_SCREEN.read(state)?.target ?? targetOf(node);
     return target ? openScrollback(state, target) : "Select an agent or a pane.";
   }),
-  prompt: onAgents((state, to) => openPrompt(state, { to })),
   inbox: { run: openInbox },
   palette: { run: openPalette },
   help: {

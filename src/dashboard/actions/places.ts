@@ -6,8 +6,8 @@ import { hasEnded } from "../../model/state.ts";
 import { withoutTilde, withTilde } from "../../model/words.ts";
 import type { Agent, Places } from "../../protocol/views.ts";
 import { onNode, whyUnreachable } from "../act.ts";
+import { launchAt } from "../launch/index.ts";
 import { confirm } from "../overlays/confirm.ts";
-import { launch, openLaunchForm } from "../overlays/launch.ts";
 import { type Choice, pick, refill } from "../overlays/picker.ts";
 import { operate, showMessage, whyOffline } from "../requests.ts";
 import { type Dashboard, type DashboardFeature, type Step, selectedNode } from "../state.ts";
@@ -136,10 +136,7 @@ export const PLACES: DashboardFeature["actions"] = {
     whyNot: whyOffline,
     run(state) {
       const { cwd, place } = placeOf(state);
-      const [kind, ...args] = state.config.tui.launch_command;
-      return kind
-        ? launch(state, { kind: withoutTilde(kind, state.home), args, cwd, place })
-        : openLaunchForm(state, { cwd, place });
+      return launchAt(state, { cwd, place });
     },
   },
   add_shell: {

@@ -13,6 +13,8 @@ export interface Question {
   losses?: readonly string[];
   /** It asks nothing of the daemon, and so goes ahead while that is away. */
   local?: boolean;
+  /** It starts on that button, not on Cancel. */
+  goAhead?: boolean;
   /** Checks the target, frozen when the user asked, against the fleet as it now is. */
   whyNotNow?(state: Dashboard): string | null;
   act(state: Dashboard): Step;
@@ -64,9 +66,9 @@ const CONFIRM: Handle<Question & { goAhead: boolean }> = overlay({
   },
 });
 
-/** Asks, starting on Cancel. */
+/** Asks, whatever the settings say. */
 export const offer = (state: Dashboard, question: Question): Step => [
-  CONFIRM.open(state, { ...question, goAhead: false }),
+  CONFIRM.open(state, { ...question, goAhead: question.goAhead ?? false }),
 ];
 
 /** Asks before something destructive, unless the settings say not to. */

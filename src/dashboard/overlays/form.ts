@@ -3,6 +3,8 @@
 import { after } from "../../model/values.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
+import { inKeys } from "../advice.ts";
+import { saved } from "../saved.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rightOf, rowOf } from "../widgets/shapes.ts";
 import { confirm } from "./confirm.ts";
@@ -26,7 +28,9 @@ export interface FormSpec {
   /** What is wrong, by key. */
   check?(values: FormValues): Readonly<Record<string, string | undefined>>;
   /** The form is still open: close it with `closeForm`, or say why not with `refuseForm`. */
-  submit(state: Dashboard, values: FormValues): Step;
+  submit(state: Dashboard, values: FormValues, forget: (state: Dashboard) => Dashboard): Step;
+  /** What is typed is saved under this key, and comes back with the form, until `submit` calls `forget`. */
+  keptAs?: string;
   editor?(state: Dashboard, values: FormValues): Step;
 }
 
@@ -39,6 +43,12 @@ interface Form extends FormSpec {
 }
 
 const HELP_ROWS = 3;
+const KEPT = saved<FormValues>("form");
+
+const forgetting =
+  ({ keptAs }: FormSpec) =>
+  (state: Dashboard): Dashboard =>
+    keptAs ? KEPT.set(state, keptAs, undefined) : state;
 
 const valuesOf = ({ typed }: Form): FormValues =>
   Object.fromEntries(Object.entries(typed).map(([key, { text }]) => [key, text]));
@@ -48,7 +58,7 @@ const retyped = ({ fields, typed }: Form): FormField[] =>
   fields.filter(({ key, value = "", choices }) => !choices && ![value, ""].includes(typed[key]?.text ?? ""));
 
 function leave(state: Dashboard, form: Form): Step {
-  const act = (later: Dashboard): Step => [FORM.close(later)];
+  const act = (later: Dashboard): Step => [forgetting(form)(FORM.close(later))];
   const losses = retyped(form).map(({ key, label }) => `${label}: ${form.typed[key]?.text}`);
   if (losses.length === 0) return act(state);
   return confirm(state, {
@@ -73,17 +83,18 @@ const FORM: Handle<Form> = overlay({
       return [FORM.change(state, { at: (at + fields.length + (action === "next_field" ? 1 : -1)) % fields.length })];
     const problems = form.check?.(valuesOf(form)) ?? {};
     const wrong = fields.findIndex(({ key }) => problems[key]);
-    if (wrong < 0) return form.submit(FORM.change(state, { refusal: null }), valuesOf(form));
+    if (wrong < 0) return form.submit(FORM.change(state, { refusal: null }), valuesOf(form), forgetting(form));
     return [FORM.change(state, { at: wrong, touched: fields.map(({ key }) => key) })];
   },
-  onInput(state, { fields, at, typed, touched }, input) {
+  onInput(state, { fields, at, typed, touched, keptAs }, input) {
     const { key = "", choices } = fields[at] ?? {};
     const current = typed[key] ?? field("");
     const step = input.type === "key" ? { space: 1, right: 1, left: -1 }[input.name] : undefined;
     const next = !choices ? edit(current, input) : step ? field(after(choices, current.text, step)) : current;
     if (next === current) return [state];
+    const kept = keptAs ? KEPT.set(state, keptAs, { ...KEPT.get(state, keptAs), [key]: next.text }) : state;
     return [
-      FORM.change(state, { typed: { ...typed, [key]: next }, touched: [...new Set([...touched, key])], refusal: null }),
+      FORM.change(kept, { typed: { ...typed, [key]: next }, touched: [...new Set([...touched, key])], refusal: null }),
     ];
   },
   draw(scene, form, over) {
@@ -122,9 +133,19 @@ const FORM: Handle<Form> = overlay({
 });
 
 export function openForm(state: Dashboard, spec: FormSpec, at = 0): Dashboard {
-  const typed = Object.fromEntries(spec.fields.map(({ key, value = "" }) => [key, field(value)]));
+  const kept = spec.keptAs ? KEPT.get(state, spec.keptAs) : undefined;
+  const typed = Object.fromEntries(spec.fields.map(({ key, value = "" }) => [key, field(kept?.[key] ?? value)]));
   return FORM.open(state, { ...spec, typed, at, touched: [], refusal: null });
 }
 
 export const closeForm = FORM.close;
-export const refuseForm = (state: Dashboard, refusal: string): Dashboard => FORM.change(state, { refusal });
+export const refuseForm = (state: Dashboard, refusal: string): Dashboard =>
+  FORM.change(state, { refusal: inKeys(state.keymap, refusal) });
+
+/** Fills in a field of the open form of this title, once its choices are known. */
+export function changeField(state: Dashboard, title: string, key: string, change: Partial<FormField>): Dashboard {
+  const form = FORM.read(state);
+  if (form?.title !== title) return state;
+  const fields = form.fields.map((one) => (one.key === key ? { ...one, ...change } : one));
+  return FORM.change(state, { fields, typed: { ...form.typed, [key]: field(change.value ?? "") } });
+}

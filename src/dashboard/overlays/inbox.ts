@@ -3,7 +3,7 @@
 import type { ActionIn } from "../../config/keys/defaults.ts";
 import { keysOf } from "../../config/keys/keymap.ts";
 import { keyLabel } from "../../config/keys/names.ts";
-import { CUT_NOTE, choiceNumber } from "../../model/answer.ts";
+import { CUT_NOTE } from "../../model/answer.ts";
 import type { RadarError } from "../../model/errors.ts";
 import { attentionOrder, hasEnded, shownState } from "../../model/state.ts";
 import { plural } from "../../model/words.ts";
@@ -11,20 +11,32 @@ import type { Method, Params } from "../../protocol/methods.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
-import { act, start, whyUnreachable } from "../act.ts";
+import { act, actionAnywhere, start, worksAnywhere } from "../act.ts";
+import { actOn } from "../act-on.ts";
 import { attach } from "../attach.ts";
-import { split } from "../layout.ts";
-import { ask, showError, showMessage, showOutcome, whyOffline } from "../requests.ts";
+import { layOut, split } from "../layout.ts";
+import { choiceLines, requestLines } from "../request-lines.ts";
+import { andThen, ask, showError, showMessage, showOutcome, whyOffline } from "../requests.ts";
 import { type Dashboard, type InboxOffer, type Scene, type Step, toggled } from "../state.ts";
 import { reveal } from "../tree/selection.ts";
-import { choiceLines, requestLines } from "../widgets/dialog.ts";
-import { drawPeek, peekAt } from "../widgets/peek.ts";
+import { drawWrappedPeek, peekAt } from "../widgets/peek.ts";
 import { agentLine, headLine } from "../widgets/row.ts";
 import { below, drawCentred, drawPanel, firstShown, gutter, highlight, paragraph, rowOf } from "../widgets/shapes.ts";
+import {
+  type Aftermath,
+  asDrawn,
+  isAnswerKey,
+  itemKey,
+  JUST_CHANGED,
+  onAnswerKey,
+  READING_MS,
+  type Ticks,
+  tickedIn,
+  whyNotNow,
+} from "./consent.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
-import { openPrompt } from "./prompt.ts";
-import { READER } from "./reader.ts";
+import { showRequest } from "./request.ts";
 
 interface Inbox {
   /** The item on show, as it was last drawn. It stays while more urgent ones arrive. */
@@ -33,29 +45,23 @@ interface Inbox {
   changedAt: number;
   /** Items dealt with, that the daemon has not yet reported gone. */
   handled: ReadonlySet<string>;
-  /** The numbers picked so far in a question that takes several answers, and the item that they are for. */
-  ticks?: { item: string; numbers: ReadonlySet<number> };
+  ticks?: Ticks;
 }
-
-/** A key this soon after the item changed was meant for the one before. */
-const READING_MS = 600;
 
 /** Any narrower, and a list beside the agent's screen would cut off the command that it asks about. */
 const SIDE_BY_SIDE_WIDTH = 170;
-
-const keyOf = ({ id, state, since, dialog }: Agent): string => `${id} ${state} ${since} ${dialog?.id}`;
 
 function itemsOf({ agents }: Dashboard, { handled }: Inbox): Agent[] {
   // An answered dialog goes a moment before its agent leaves `blocked`.
   const closing = ({ id, state, since, dialog }: Agent): boolean =>
     !dialog && [...handled].some((key) => key.startsWith(`${id} ${state} ${since} `));
-  return attentionOrder(agents.values()).filter((agent) => !handled.has(keyOf(agent)) && !closing(agent));
+  return attentionOrder(agents.values()).filter((agent) => !handled.has(itemKey(agent)) && !closing(agent));
 }
 
 function setHandled(state: Dashboard, item: Agent, handled: boolean): Dashboard {
   const inbox = INBOX.read(state);
   if (!inbox) return state;
-  const next = { ...inbox, handled: toggled(inbox.handled, keyOf(item), handled) };
+  const next = { ...inbox, handled: toggled(inbox.handled, itemKey(item), handled) };
   return INBOX.change(state, handled ? { ...next, shown: itemsOf(state, next)[0] ?? null } : next);
 }
 
@@ -66,64 +72,55 @@ function dealWith<M extends Method>(state: Dashboard, item: Agent, method: M, pa
   return [setHandled(state, item, true), ask(method, params, onDone, onFailed)];
 }
 
-const tickedIn = ({ ticks }: Inbox, item: Agent): ReadonlySet<number> =>
-  ticks?.item === keyOf(item) ? ticks.numbers : new Set();
-
-const labelOf = ({ dialog }: Agent, number: number): string | undefined =>
-  dialog?.choices.find((_, index) => choiceNumber(dialog, index) === number);
-
-function answer(state: Dashboard, item: Agent, numbers: readonly number[]): Step {
-  const params = { agent: item.id, choice: numbers.join(","), dialog: item.dialog?.id };
-  const labels = numbers.map((number) => labelOf(item, number)).join(", ");
-  return dealWith(state, item, "radar.agent.answer", params, `Answered ${item.name}: ${labels}`);
-}
-
-function pick(state: Dashboard, inbox: Inbox, item: Agent, number: number): Step {
-  const { name, dialog } = item;
-  if (labelOf(item, number) === undefined) {
-    const why = dialog?.choices.length ? `There is no choice ${number}.` : `${name} shows no choices.`;
-    return showMessage(state, why, "warning");
-  }
-  if (!dialog?.multiple) return answer(state, item, [number]);
-  const numbers = toggled(tickedIn(inbox, item), number);
-  return [INBOX.change(state, { ticks: { item: keyOf(item), numbers } })];
-}
+const aftermathOf = (item: Agent): Aftermath => ({
+  onSent: (state) => setHandled(state, item, true),
+  onRefused: (state) => setHandled(state, item, false),
+});
 
 const offersFor = (state: Dashboard, item: Agent): InboxOffer[] =>
   state.features.flatMap((feature) => feature.inboxOffers?.(state, item) ?? []);
 
-function offerLines({ state, theme }: Scene, item: Agent): Line[] {
+function offerLines(state: Dashboard, item: Agent): Line[] {
   return offersFor(state, item).flatMap(({ action, label }) => {
     const [key] = keysOf(state.keymap, "inbox", action);
-    return key ? [[span(`${keyLabel(key)} `, theme.key), span(label)]] : [];
+    return key ? [[span(`${keyLabel(key)} `, state.theme.key), span(label)]] : [];
   });
 }
 
-function readWhole(state: Dashboard, { name, dialog, detail }: Agent): Dashboard {
-  const text = [dialog?.text || detail, dialog?.cut && CUT_NOTE].filter(Boolean).join("\n");
-  const lines = ({ theme }: Dashboard, width: number): Line[] => requestLines(text, width, theme);
-  return READER.open(state, { title: name, width: SIDE_BY_SIDE_WIDTH, lines, scroll: 0 });
+/** Acts from the inbox as from the agent's row. What shows in the panels closes it. */
+function actAsOnRow(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"tree">): Step {
+  if (state.now < inbox.changedAt + READING_MS) return showMessage(state, JUST_CHANGED, "warning");
+  if (action === "request") return showRequest(state, item, aftermathOf(item), false);
+  if (isAnswerKey(action) || action === "prompt") return [state];
+  return andThen(actOn({ ...state, focus: "tree" }, item.id, action), (next) => [
+    next.focus === "details" ? INBOX.close(next) : next,
+  ]);
 }
 
 function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"inbox">): Step {
   const { id: agent, name } = item;
-  const needsPane = action.startsWith("choice_") || ["reply", "send_ticked", "open"].includes(action);
-  if (state.now < inbox.changedAt + READING_MS)
-    return showMessage(state, "What is on show has just changed, so nothing was sent. Read it again.", "warning");
-  const refusal = whyOffline(state) ?? (needsPane ? whyUnreachable(state, item) : null);
+  const { changedAt, ticks } = inbox;
+  if (isAnswerKey(action)) {
+    const aftermath = aftermathOf(item);
+    return onAnswerKey(state, action, {
+      ...aftermath,
+      item,
+      changedAt,
+      ticks,
+      onTicked: (later, ticked) => INBOX.change(later, { ticks: ticked }),
+      showRest: (later) => (isWhole(later, inbox, item) ? null : showRequest(later, item, aftermath, true)),
+    });
+  }
+  const refusal =
+    action === "open"
+      ? whyNotNow(state, item, changedAt)
+      : state.now < changedAt + READING_MS
+        ? JUST_CHANGED
+        : whyOffline(state);
   if (refusal) return showMessage(state, refusal, "warning");
-  if (hasEnded(item.state) && needsPane) return showMessage(state, `${name} has ended. Start it, or dismiss it.`);
   switch (action) {
     case "open":
       return attach(reveal(state, agent), { agent }, "attach");
-    case "reply":
-      return openPrompt(state, {
-        to: [item],
-        dialog: item.dialog?.id,
-        choice: [...tickedIn(inbox, item)].join(","),
-        onSent: (later) => setHandled(later, item, true),
-        onRefused: (later) => setHandled(later, item, false),
-      });
     case "start":
       return hasEnded(item.state) || item.asleep
         ? start(setHandled(state, item, true), item)
@@ -139,20 +136,20 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
     }
     case "mute":
       return dealWith(state, item, "radar.attention.mute", { agent, muted: true }, `Muted ${name}.`);
-    case "send_ticked": {
-      const ticked = [...tickedIn(inbox, item)];
-      return ticked.length > 0 ? answer(state, item, ticked) : showMessage(state, "Nothing is ticked.", "warning");
-    }
     default: {
-      if (action.startsWith("choice_")) return pick(state, inbox, item, Number(action.at(-1)));
       const offer = offersFor(state, item).find((one) => one.action === action);
-      return offer?.run(state) ?? showMessage(state, `That is not on offer for ${name}.`);
+      if (offer) return offer.run(state);
+      const onRow = worksAnywhere(state, action);
+      return onRow ? actAsOnRow(state, inbox, item, onRow) : showMessage(state, `That is not on offer for ${name}.`);
     }
   }
 }
 
 /** As much of a request as fits above its choices, with a note of what is left out. */
-function question({ state, theme }: Scene, inbox: Inbox, item: Agent, { width, height }: Rect): Line[] {
+function question(state: Dashboard, inbox: Inbox, item: Agent, panel: Rect): { lines: Line[]; whole: boolean } {
+  const { theme } = state;
+  const { width, height: rows } = inset(panel, 2, 1);
+  const height = rows - offerLines(state, item).length;
   const { dialog } = item;
   const { style } = theme.states[shownState(item)];
   const done =
@@ -160,29 +157,43 @@ function question({ state, theme }: Scene, inbox: Inbox, item: Agent, { width, h
       ? `It has ended a turn${item.reason ? " in an error" : ""}.`
       : "";
   const summary = paragraph(item.detail ?? item.failure?.message ?? done, width, 3, style);
-  if (!dialog) return summary;
-  const choices = choiceLines(dialog, width, theme, tickedIn(inbox, item));
+  if (!dialog) return { lines: summary, whole: true };
+  const choices = choiceLines(dialog, width, theme, tickedIn(inbox.ticks, item));
   const cut = dialog.cut ? [[span(CUT_NOTE, theme.warning)]] : [];
   const text = dialog.text ? requestLines(dialog.text, width, theme, style) : summary;
   const room = Math.max(1, height - choices.length - cut.length);
   const headline =
     dialog.text && item.reason === "permission" ? paragraph(item.detail ?? "", width, 1, theme.heading) : [];
-  if (headline.length + text.length <= room) return [...headline, ...text, ...cut, ...choices];
-  if (text.length <= room) return [...text, ...cut, ...choices];
+  const above = (request: Line[], whole = !dialog.cut) => {
+    const lines = [...request, ...cut, ...choices];
+    return { lines, whole: whole && lines.length <= height };
+  };
+  if (headline.length + text.length <= room) return above([...headline, ...text]);
+  if (text.length <= room) return above(text);
   // Blank rows go first.
   const dense = text.filter((line) => line.some((part) => part.text !== ""));
-  if (dense.length <= room) return [...dense, ...cut, ...choices];
+  if (dense.length <= room) return above(dense);
   const key = keyLabel(keysOf(state.keymap, "inbox", "whole")[0] ?? "");
   const more = `… cut: ${plural(dense.length - room + 1, "more line")}${key && `, ${key} shows all`}`;
-  return [...dense.slice(0, room - 1), [span(more, theme.warning)], ...cut, ...choices];
+  return above([...dense.slice(0, room - 1), [span(more, theme.warning)]], false);
+}
+
+/** With room for one panel, it is the question's. */
+function panelsOf(count: number, body: Rect): [list: Rect | null, item: Rect] {
+  const [list, rest] = split(body, 0, Math.min(count, body.height >> 3), SIDE_BY_SIDE_WIDTH);
+  return rest ? [list, rest] : [null, body];
+}
+
+function isWhole(state: Dashboard, inbox: Inbox, item: Agent): boolean {
+  const [, panel] = panelsOf(itemsOf(state, inbox).length, layOut(asDrawn(state)).body);
+  return question(state, inbox, item, panel).whole;
 }
 
 function drawItem(scene: Scene, inbox: Inbox, item: Agent, panel: Rect): void {
   const { frame, theme } = scene;
   drawPanel(scene, panel, true, headLine(scene, item));
   const area = inset(panel, 2, 1);
-  const offers = offerLines(scene, item);
-  const asked = [...question(scene, inbox, item, { ...area, height: area.height - offers.length }), ...offers];
+  const asked = [...question(scene.state, inbox, item, panel).lines, ...offerLines(scene.state, item)];
   const more = scene.state.features.flatMap((feature) => feature.inboxLines?.(scene, item, area.width) ?? []);
   // A request and its choices come first.
   const lines = [
@@ -191,7 +202,7 @@ function drawItem(scene: Scene, inbox: Inbox, item: Agent, panel: Rect): void {
     [span("─".repeat(area.width), theme.subtle)],
   ];
   frame.writeLines(area, lines);
-  drawPeek(scene, { agent: item.id }, below(area, lines.length));
+  drawWrappedPeek(scene, { agent: item.id }, below(area, lines.length));
 }
 
 const INBOX: Handle<Inbox> = overlay({
@@ -209,15 +220,16 @@ const INBOX: Handle<Inbox> = overlay({
     const items = itemsOf(state, inbox);
     const shown = items.find(({ id }) => id === inbox.shown?.id) ?? items[0] ?? null;
     if (shown === inbox.shown && handled.length === inbox.handled.size) return null;
-    const changed = shown && (inbox.shown ? keyOf(shown) !== keyOf(inbox.shown) : shown.dialog);
+    const changed = shown && (inbox.shown ? itemKey(shown) !== itemKey(inbox.shown) : shown.dialog);
     const changedAt = changed ? state.now : inbox.changedAt;
     return [INBOX.change(state, { shown, handled: new Set(handled), changedAt })];
   },
   onAction(state, inbox, action) {
     if (action === "close") return [INBOX.close(state)];
-    if (action === "help") return [openHelp(state, ["inbox"])];
+    if (action === "help") return [openHelp(state, ["inbox", "tree"])];
     if (action === "palette") return act(state, "palette");
-    if (action === "whole") return [inbox.shown ? readWhole(state, inbox.shown) : state];
+    if (action === "whole")
+      return inbox.shown ? showRequest(state, inbox.shown, aftermathOf(inbox.shown), false) : [state];
     const items = itemsOf(state, inbox);
     const at = items.findIndex(({ id }) => id === inbox.shown?.id);
     const to = moved(action, at, 0, items.length - 1);
@@ -225,15 +237,16 @@ const INBOX: Handle<Inbox> = overlay({
       return [items[to] === inbox.shown ? state : INBOX.change(state, { shown: items[to] ?? null, changedAt: 0 })];
     return inbox.shown ? onItem(state, inbox, inbox.shown, action) : [state];
   },
+  onInput(state, inbox, input) {
+    const action = input.type === "key" && actionAnywhere(state, input.name);
+    return action && inbox.shown ? actAsOnRow(state, inbox, inbox.shown, action) : [state];
+  },
   draw(scene, inbox, body) {
     const { frame, state, theme, mouseAreas } = scene;
     const items = itemsOf(state, inbox);
-    const [list, rest] = inbox.shown
-      ? split(body, 0, Math.min(items.length, body.height >> 3), SIDE_BY_SIDE_WIDTH)
-      : [body, null];
-    // With room for one panel, it is the question's: no number may answer what is not on show.
-    if (inbox.shown) drawItem(scene, inbox, inbox.shown, rest ?? body);
-    if (inbox.shown && !rest) return;
+    const [list, panel] = inbox.shown ? panelsOf(items.length, body) : [body, body];
+    if (inbox.shown) drawItem(scene, inbox, inbox.shown, panel);
+    if (!list) return;
     drawPanel(scene, list, false, `Inbox · ${items.length}`);
     const area = inset(list, 1, 1);
     if (items.length === 0) drawCentred(scene, area, [[span("Nothing needs you.", theme.done)]]);

@@ -1,22 +1,26 @@
 // Every command of the command line, by fuzzy name.
 
+import { KIND_NAMES } from "../../agents/summary.ts";
 import type { Command } from "../../commands/command.ts";
-import { commandLine, isPositional } from "../../commands/command-line.ts";
+import { commandLine, flagOf, isPositional } from "../../commands/command-line.ts";
 import { keyFor } from "../../config/keys/keymap.ts";
 import { messageOf } from "../../model/errors.ts";
+import { wordsOf } from "../../model/words.ts";
 import { act } from "../act.ts";
+import { actOn } from "../act-on.ts";
+import { inKeys } from "../advice.ts";
 import { showMessage, showOutcome } from "../requests.ts";
 import { type Dashboard, type Outcome, type Step, selectedAgent } from "../state.ts";
-import { withoutFilter, withRows } from "../tree/rows.ts";
-import { reveal } from "../tree/selection.ts";
 import { confirm } from "./confirm.ts";
 import { closeForm, type FormField, type FormValues, openForm } from "./form.ts";
 import { type Choice, pick } from "./picker.ts";
 import { READER, type Reading, readerText } from "./reader.ts";
 
 /** Moving about is quicker by key. */
-const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel)/;
+const UNLISTED = /^(down|up|page_|first|last|palette|.*fold|.*_page|other_panel|choice_)/;
 const YES = "yes";
+/** They serve scripts. A typed line can still give them. */
+const HIDDEN = ["requestId", "dialog", "noWait"];
 
 /** Its action needs no agent, and so stands for it whatever is typed. */
 const isOnlyAction = ({ action, input }: Command): boolean => !!action && !("agent" in input);
@@ -24,15 +28,11 @@ const isOnlyAction = ({ action, input }: Command): boolean => !!action && !("age
 /** The others speak to a model. */
 export const isForPeople = ({ name, tool }: Command): boolean => !tool && name !== "mcp";
 const verbsOf = ({ name, aliases = [] }: Command): string[] => [name, ...aliases];
-const wordsOf = (text: string): string[] =>
-  [...text.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')|\S+/g)].map(([word, flag = "", double, single]) =>
-    (double ?? single) === undefined ? word : flag + (double ?? single),
-  );
 
-function argumentsOf(command: Command, values: FormValues): string[] {
+function argumentsOf({ home }: Dashboard, command: Command, values: FormValues): string[] {
   const given = Object.entries(command.input).flatMap(([key, { form }]) => {
     const value = values[key];
-    return value ? [[key, form === "repeated" || form === "rest" ? wordsOf(value) : value]] : [];
+    return value ? [[key, form === "repeated" || form === "rest" ? wordsOf(value, home) : value]] : [];
   });
   return commandLine(command, Object.fromEntries(given));
 }
@@ -61,7 +61,12 @@ function run(current: Dashboard, { name, terminal }: Command, args: string[]): S
           return [READER.openBeneath(cleared, { ...reading(text), scroll: 0 })];
         // Not `reporting`: what a command prints stays out of the log.
         const tone = status === 0 ? "info" : "error";
-        const outcome: Outcome = { tone, text: text.trim() || `radar ${name}: done.`, id, pending: false };
+        const outcome: Outcome = {
+          tone,
+          text: (status === 0 ? text : inKeys(later.keymap, text)).trim() || `radar ${name}: done.`,
+          id,
+          pending: false,
+        };
         return [
           { ...cleared, outcomes: [...cleared.outcomes, outcome] },
           { type: "log", level: "info", text: `radar ${name} exited with ${status}` },
@@ -83,10 +88,13 @@ function runChecked(state: Dashboard, command: Command, args: string[], values: 
   return confirm(state, { title: `radar ${line}`, verb: "Run", story, act: (later) => run(later, command, args) });
 }
 
+const agentNamed = ({ agents }: Dashboard, wanted: string | undefined) =>
+  [...agents.values()].find(({ name }) => name === wanted);
+
 function askFor(state: Dashboard, command: Command, known: FormValues): Step {
-  const inputs = Object.entries(command.input).sort(
-    ([, a], [, b]) => Number(isPositional(b)) - Number(isPositional(a)),
-  );
+  const inputs = Object.entries(command.input)
+    .filter(([key]) => !HIDDEN.includes(key))
+    .sort(([, a], [, b]) => Number(isPositional(b)) - Number(isPositional(a)));
   const fields = inputs.map(
     ([key, { form, summary, choices, required }]): FormField => ({
       key,
@@ -97,30 +105,36 @@ function askFor(state: Dashboard, command: Command, known: FormValues): Step {
       choices: form === "flag" ? ["", YES] : form === "option" && choices ? ["", ...choices] : undefined,
     }),
   );
-  if (fields.length === 0) return runChecked(state, command, argumentsOf(command, {}), {});
+  if (fields.length === 0) return runChecked(state, command, argumentsOf(state, command, {}), {});
   const check = (values: FormValues) => {
     const missing = inputs.filter(([key, { required }]) => required && !values[key]);
     return Object.fromEntries(missing.map(([key, { label, summary }]) => [key, `Give ${label}: ${summary}.`]));
   };
   const submit = (later: Dashboard, values: FormValues): Step => {
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
-    return runChecked(closeForm(later), command, argumentsOf(command, given), given);
+    // An answer is for the dialog that was up when the form opened.
+    const dialog = "dialog" in command.input && agentNamed(state, given.agent)?.dialog?.id;
+    return runChecked(
+      closeForm(later),
+      command,
+      argumentsOf(later, command, dialog ? { ...given, dialog } : given),
+      given,
+    );
   };
   const firstEmpty = fields.findIndex(({ value }) => !value);
   return [openForm(state, { title: `radar ${command.name}`, fields, check, submit }, Math.max(0, firstEmpty))];
 }
 
 function invoke(state: Dashboard, command: Command, known: FormValues): Step {
-  const agent = [...state.agents.values()].find(({ name }) => name === known.agent);
+  const agent = agentNamed(state, known.agent);
   const { action } = command;
   if (action && isOnlyAction(command)) return act(state, action);
-  if (action && agent) {
-    const shown = reveal(state, agent.id).selected === agent.id ? state : withRows(withoutFilter(state));
-    const selected = reveal({ ...shown, marked: new Set() }, agent.id);
-    if (selected.selected === agent.id) return act(selected, action);
-  }
+  if (action && agent) return actOn(state, agent.id, action);
+  if (command.name === "agent answer" && agent?.dialog) return actOn(state, agent.id, "request");
   const missing = Object.entries(command.input).some(([key, one]) => isPositional(one) && !known[key]);
-  return missing ? askFor(state, command, known) : runChecked(state, command, argumentsOf(command, known), known);
+  return missing
+    ? askFor(state, command, known)
+    : runChecked(state, command, argumentsOf(state, command, known), known);
 }
 
 function candidatesFor(state: Dashboard, input: string): string[] {
@@ -128,6 +142,49 @@ function candidatesFor(state: Dashboard, input: string): string[] {
   if (input === "agent") return [...agents.values()].map(({ name }) => name);
   if (input === "workspace") return sections.places?.workspaces.map(({ name }) => name) ?? [];
   return features.flatMap((feature) => feature.candidates?.(state, input) ?? []);
+}
+
+const firstArgument = ({ input }: Command): string | undefined =>
+  Object.entries(input).find(([, { form }]) => form === "argument")?.[0];
+
+/** The selected agent, for a command whose first argument can name it. */
+function defaultFor(state: Dashboard, command: Command): FormValues {
+  const [key, name] = [firstArgument(command), selectedAgent(state)?.name];
+  const fits = key && key !== "workspace" && name && candidatesFor(state, key).includes(name);
+  return fits ? { [key]: name } : {};
+}
+
+/** Whether a typed line gives anything but options. */
+function hasArgument({ input }: Command, words: readonly string[]): boolean {
+  const takesValue = (word = ""): boolean =>
+    Object.entries(input).some(
+      ([key, { form, short }]) => form !== "flag" && [flagOf(key), `-${short}`].includes(word),
+    );
+  return words.some((word, at) => !word.startsWith("-") && !takesValue(words[at - 1]));
+}
+
+/** A whole command line. */
+function typedChoice(state: Dashboard, commands: readonly Command[], typed: string): Choice | null {
+  const text = typed.replace(/^radar +/, "");
+  const [{ command, verb = "" } = {}] = commands
+    .flatMap((one) => verbsOf(one).map((name) => ({ command: one, verb: name })))
+    .filter((one) => `${text}${text === typed ? "" : " "}`.startsWith(`${one.verb} `))
+    .sort((a, b) => b.verb.length - a.verb.length);
+  if (!command) return null;
+  const given = wordsOf(text.slice(verb.length), state.home);
+  const needsName = command.input[firstArgument(command) ?? ""]?.required && !hasArgument(command, given);
+  const named = needsName ? Object.values(defaultFor(state, command)) : [];
+  const args = [...command.name.split(" "), ...named, ...given];
+  return {
+    label: text,
+    note: named.length > 0 ? `as typed, for ${named[0]}` : "as typed",
+    // Loosely, `answer api 1` would match another agent, `api-1`, and `launch pi` some action's words.
+    leads:
+      given.some((word) => word.startsWith("-")) ||
+      (command.name === "launch" && KIND_NAMES.includes(given[0] ?? "")) ||
+      (given.length > 1 && candidatesFor(state, "agent").includes(given[0] ?? "")),
+    choose: (later) => runChecked(atDashboard(later), command, args, null),
+  };
 }
 
 /** Whatever is chosen happens at the dashboard, where its outcome shows. */
@@ -138,14 +195,19 @@ const atDashboard = (state: Dashboard): Dashboard => ({
 });
 
 export function paletteChoices(state: Dashboard): Choice[] {
-  const entry = (command: Command, verb: string, known: FormValues): Choice => ({
-    label: [verb, ...Object.values(known)].join(" "),
-    note: command.summary,
-    choose: (later) => invoke(atDashboard(later), command, known),
-    more: isOnlyAction(command) ? undefined : (later) => askFor(atDashboard(later), command, known),
-  });
+  const entry = (command: Command, verb: string, named: FormValues): Choice => {
+    const isBare = Object.keys(named).length === 0;
+    const known = isBare ? defaultFor(state, command) : named;
+    const [implied] = isBare ? Object.values(known) : [];
+    return {
+      label: [verb, ...Object.values(named)].join(" "),
+      note: implied ? `for ${implied}: ${command.summary}` : command.summary,
+      choose: (later) => invoke(atDashboard(later), command, known),
+      more: isOnlyAction(command) ? undefined : (later) => askFor(atDashboard(later), command, known),
+    };
+  };
   const entries = (state.commands ?? []).filter(isForPeople).flatMap((command) => {
-    const [key] = Object.entries(command.input).find(([, { form }]) => form === "argument") ?? [];
+    const key = firstArgument(command);
     const targets = key === undefined ? [] : candidatesFor(state, key).map((value) => ({ [key]: value }));
     return verbsOf(command).flatMap((verb) =>
       [{}, ...targets].map((known: FormValues) => ({ known, choice: entry(command, verb, known) })),
@@ -186,19 +248,7 @@ export function openPalette(state: Dashboard): Step {
       },
     ];
   }
-  const asTyped = (text: string): Choice | null => {
-    const verbs = commands.flatMap((command) => verbsOf(command).map((verb) => ({ command, verb })));
-    const { command, verb = "" } = verbs.findLast((one) => text.startsWith(`${one.verb} `)) ?? {};
-    if (!command || isOnlyAction(command)) return null;
-    const words = wordsOf(text.slice(verb.length));
-    return {
-      label: text,
-      note: "as typed",
-      // Loosely, `answer api 1` would match another agent, `api-1`.
-      leads: words.length > 1 && candidatesFor(state, "agent").includes(words[0] ?? ""),
-      choose: (later) => runChecked(atDashboard(later), command, [...command.name.split(" "), ...words], null),
-    };
-  };
+  const asTyped = (text: string): Choice | null => typedChoice(state, commands, text);
   return [
     pick(state, { title: "Commands", placeholder: "a verb and a name", choices: paletteChoices(state), asTyped }),
   ];

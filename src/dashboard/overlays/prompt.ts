@@ -1,13 +1,17 @@
 // The prompt box: text for one agent or several, and what became of it.
 import type { RadarError } from "../../model/errors.ts";
-import { plural, stateWords } from "../../model/words.ts";
+import { isCommand } from "../../model/prompt.ts";
+import { listing, plural, stateWords } from "../../model/words.ts";
 import type { Agent, Delivery, Operation } from "../../protocol/views.ts";
 import { type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { editArea, insert, layOutArea, moveLine } from "../../terminal/text-area.ts";
+import { inKeys } from "../advice.ts";
 import { answerTo, ask, showMessage, showOutcome, want, whyOffline } from "../requests.ts";
+import { SAVING_FAILED, saved } from "../saved.ts";
 import { type Dashboard, type Effect, type Scene, type Step, slot, type Want } from "../state.ts";
 import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../widgets/shapes.ts";
+import { offer } from "./confirm.ts";
 import { type Handle, overlay } from "./kind.ts";
 
 type Receipt = Pick<Delivery, "agent" | "message"> & {
@@ -39,23 +43,25 @@ const KEPT_PROMPTS = 100;
 const TEXT_ROWS = 6;
 const STATUS_ROWS = 5;
 
+/** By the ids of those whom it is for. */
+const DRAFTS = saved<string>("prompt draft");
 // They last as long as the dashboard, and are written nowhere.
 const HISTORY = slot<readonly string[]>("prompt history", []);
-const DRAFTS = slot<Readonly<Record<string, string>>>("prompt drafts", {});
 const QUEUED = slot<Readonly<Record<string, string>>>("queued texts", {});
 
 const keyOf = ({ to }: Addressing): string => to.map(({ id }) => id).join(" ");
 const withDraft = (state: Dashboard, box: Addressing, text: string): Dashboard =>
-  DRAFTS.set(state, { ...DRAFTS.get(state), [keyOf(box)]: text });
+  DRAFTS.set(state, keyOf(box), text.trim() === "" ? undefined : text);
+
+export const keepDraft = (state: Dashboard, agent: Agent, text: string): Dashboard =>
+  withDraft(state, { to: [agent] }, text);
 
 const draftWords = ({ agents }: Dashboard, key: string): string =>
   `a prompt for ${key.replace(/\S+/g, (id) => agents.get(id)?.name ?? id).replaceAll(" ", ", ")}`;
 
-/** Those for agents that are still listed. An open box speaks for its own. */
+/** Those that could not be saved, for agents that are still listed. */
 export function unsentPrompts(state: Dashboard): string[] {
-  const box = PROMPT.read(state);
-  return Object.entries(DRAFTS.get(state))
-    .filter(([key, text]) => text.trim() !== "" && !(box && keyOf(box) === key))
+  return (SAVING_FAILED.get(state) ? DRAFTS.all(state) : [])
     .filter(([key]) => key.split(" ").some((id) => state.agents.has(id)))
     .map(([key]) => draftWords(state, key));
 }
@@ -78,7 +84,7 @@ const waitingIn = (operations: readonly Operation[]): Operation[] =>
 const isRefused = ({ status }: Receipt): boolean => status === "refused" || status === "cancelled";
 const hasFailed = (receipt: Receipt): boolean => isRefused(receipt) || receipt.status === "unconfirmed";
 
-function remembered(state: Dashboard, ...texts: string[]): Dashboard {
+export function remembered(state: Dashboard, ...texts: string[]): Dashboard {
   const added = [...new Set(texts)].filter((text) => text.trim() !== "");
   const earlier = HISTORY.get(state).filter((text) => !added.includes(text));
   return HISTORY.set(state, [...earlier, ...added].slice(-KEPT_PROMPTS));
@@ -105,7 +111,7 @@ function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
     // Whatever was typed since stays, and the refused text is one step back in the history.
     return [PROMPT.change(state, { receipts, text: refused && box.text.text === "" ? sent.text : box.text })];
   }
-  if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, DRAFTS.get(state)[keyOf(sent)] || text);
+  if (refused) state = withDraft(sent.onRefused?.(state) ?? state, sent, DRAFTS.get(state, keyOf(sent)) ?? text);
   const tone = hasFailed(receipt) ? "error" : "info";
   return showOutcome(state, { tone, text: `${receiptWords(receipt)}${refused ? " The text is kept." : ""}` });
 }
@@ -113,10 +119,26 @@ function received(current: Dashboard, sent: PromptBox, receipt: Receipt): Step {
 const receiptWords = ({ agent, status, message }: Receipt): string =>
   `${agent}: ${status}.${message ? ` ${message}` : ""}`;
 
+/** Asks first, if the agent would run this text itself. */
+export function confirmCommand(state: Dashboard, text: string, whom: string, act: (state: Dashboard) => Step): Step {
+  if (!isCommand(text)) return act(state);
+  const [line = ""] = text.trim().split("\n", 1);
+  const isSlash = line.startsWith("/");
+  const what = isSlash ? "a command of its own" : line.startsWith("!") ? "a shell command" : "the command to quit";
+  const story = `${whom} will take this as ${what}, not as a prompt: ${line}`;
+  return offer(state, { title: `Send ${line.split(/\s/, 1)[0]}?`, verb: "Send", story, goAhead: isSlash, act });
+}
+
+function trySending(state: Dashboard, box: PromptBox): Step {
+  const { text } = box.text;
+  const refusal = whyOffline(state);
+  if (refusal !== null || text.trim() === "") return refusal ? showMessage(state, refusal, "warning") : [state];
+  if (box.dialog) return send(state, box);
+  return confirmCommand(state, text, listing(box.to.map(({ name }) => name)), (later) => send(later, box));
+}
+
 function send(current: Dashboard, box: PromptBox): Step {
   const { text } = box.text;
-  const refusal = whyOffline(current);
-  if (refusal !== null || text.trim() === "") return refusal ? showMessage(current, refusal, "warning") : [current];
   // The same text again is a retry: those who have it do not get it twice.
   const retries = text === box.sent && box.receipts.some(isRefused);
   const accepted = retries ? box.receipts.filter((receipt) => !isRefused(receipt)) : [];
@@ -133,12 +155,13 @@ function send(current: Dashboard, box: PromptBox): Step {
       );
     return ask(
       "radar.agent.prompt",
-      { agent: id, text },
+      { agent: id, text, ...(isCommand(text) && { as_command: true }) },
       (state, { delivery }) => received(state, box, { ...delivery, agent }),
       failed,
     );
   });
-  const state = withDraft(remembered(current, box.recalled?.draft.text ?? "", text), box, "");
+  const marked = new Set([...current.marked].filter((id) => !to.some((agent) => agent.id === id)));
+  const state = withDraft(remembered({ ...current, marked }, box.recalled?.draft.text ?? "", text), box, "");
   if (box.onSent) return [box.onSent(PROMPT.close(state)), ...effects];
   const receipts = to.map(({ name }): Receipt => ({ agent: name, id: null, status: "sending", message: null }));
   return [
@@ -160,12 +183,22 @@ function move(current: Dashboard, { text, recalled }: PromptBox, direction: 1 | 
   return earlier === undefined ? state : PROMPT.change(state, { text: field(earlier), recalled: { back, draft } });
 }
 
-const inEditor = ({ text }: Field): Effect => ({
+export const inEditor = ({ text }: Field, use: (state: Dashboard, text: Field) => Dashboard): Effect => ({
   type: "edit",
   what: { text },
-  onDone: (later, saved) => [PROMPT.change(later, { text: field(saved.replace(/\r\n/g, "\n").replace(/\n$/, "")) })],
+  onDone: (later, edited) => [use(later, field(edited.replace(/\r\n/g, "\n").replace(/\n$/, "")))],
   onFailed: (later, { message }) => showMessage(later, message, "error"),
 });
+
+/** What the words answer, and what sending them does. */
+function askedLines(theme: Scene["theme"], { dialog, to: [agent] }: PromptBox, width: number): Line[] {
+  if (!dialog || !agent) return [];
+  const refuses = agent.reason === "permission" ? "Sending refuses this, and tells it your words instead." : "";
+  return [
+    ...paragraph(agent.detail ?? "", width, 3, theme.states.blocked.style),
+    ...(refuses ? paragraph(refuses, width, 2, theme.subtle) : []),
+  ];
+}
 
 function statusLines({ state, theme, clock }: Scene, box: PromptBox, width: number): Line[] {
   const operations = operationsOf(state, box);
@@ -174,13 +207,19 @@ function statusLines({ state, theme, clock }: Scene, box: PromptBox, width: numb
     const bad = hasFailed(receipt);
     const pending = receipt.status === "queued" || receipt.status === "sending";
     const style = bad ? theme.error : pending ? theme.waiting : theme.done;
-    return paragraph(receiptWords(receipt), width, box.to.length > 1 ? 1 : 3, style).map((line) => ({ line, bad }));
+    return paragraph(inKeys(state.keymap, receiptWords(receipt)), width, box.to.length > 1 ? 1 : 3, style).map(
+      (line) => ({ line, bad }),
+    );
   });
   const queue = waitingIn(operations).map(({ id, requested_at }, index): Line => {
     const text = QUEUED.get(state)[id] ?? "sent from elsewhere";
     return [span(`queue ${index + 1}${SEPARATOR}${clock.age(requested_at)}${SEPARATOR}`, theme.subtle), span(text)];
   });
-  const lines = [...receipts.sort((a, b) => Number(b.bad) - Number(a.bad)).map(({ line }) => line), ...queue];
+  const lines = [
+    ...askedLines(theme, box, width),
+    ...receipts.sort((a, b) => Number(b.bad) - Number(a.bad)).map(({ line }) => line),
+    ...queue,
+  ];
   return lines.length > STATUS_ROWS
     ? [...lines.slice(0, STATUS_ROWS - 1), [span(`and ${lines.length - STATUS_ROWS + 1} more`, theme.subtle)]]
     : lines;
@@ -191,18 +230,22 @@ const PROMPT: Handle<PromptBox> = overlay({
   wants: (state, box) => [queueOf(state, box) ?? []].flat(),
   offers: (state, box, action) => action !== "withdraw" || waitingIn(operationsOf(state, box)).length > 0,
   onInput: (state, box, input) => [PROMPT.change(state, { text: editArea(box.text, input) })],
-  unsent: (state, box) => (box.text.text.trim() === "" ? [] : [draftWords(state, keyOf(box))]),
+  settle(state, box) {
+    const { text, recalled } = box;
+    const looked = recalled && HISTORY.get(state).includes(text.text);
+    return [withDraft(state, box, looked ? recalled.draft.text : text.text)];
+  },
   onAction(state, box, action) {
     switch (action) {
       case "send":
-        return send(state, box);
+        return trySending(state, box);
       case "new_line":
         return [PROMPT.change(state, { text: insert(box.text, "\n") })];
       case "up":
       case "down":
         return [move(state, box, action === "down" ? 1 : -1)];
       case "editor":
-        return [state, inEditor(box.text)];
+        return [state, inEditor(box.text, (later, text) => PROMPT.change(later, { text }))];
       case "withdraw": {
         const last = waitingIn(operationsOf(state, box)).at(-1);
         return last ? [state, ask("radar.op.cancel", { id: last.id })] : [state];
@@ -243,7 +286,7 @@ const PROMPT: Handle<PromptBox> = overlay({
 export function openPrompt(
   state: Dashboard,
   addressing: Addressing,
-  text = DRAFTS.get(state)[keyOf(addressing)] ?? "",
+  text = DRAFTS.get(state, keyOf(addressing)) ?? "",
 ): Step {
   return [PROMPT.open(state, { ...addressing, text: field(text), recalled: null, receipts: [], sent: null })];
 }

@@ -1,8 +1,9 @@
-// Keys while the details have the keyboard. Reading a page never acts.
+// Keys while the details have the keyboard. Only a page that says so acts.
 
 import type { Binding } from "../../config/keys/binding.ts";
 import { actionFor } from "../../config/keys/keymap.ts";
-import { act } from "../act.ts";
+import { act, actionAnywhere, worksAnywhere } from "../act.ts";
+import { actOn } from "../act-on.ts";
 import { turnPage } from "../actions/browse.ts";
 import { currentPage } from "../current-page.ts";
 import { moved } from "../overlays/kind.ts";
@@ -37,6 +38,8 @@ export function onDetailsKey(state: Dashboard, key: string): Step {
   const own = (page?.keys && actionFor(keymap[page.keys] as readonly Binding[], key)) ?? action;
   const [taken, ...effects] = (node && own && page?.onAction?.(state, node, own)) || [];
   if (taken) return [revealLine(taken, ({ cursor }) => cursor), ...effects];
+  const acting = page?.acts && (own ? worksAnywhere(state, own) : actionAnywhere(state, key));
+  if (acting && node) return actOn(state, node.id, acting);
   switch (action) {
     case undefined: {
       const other = actionFor(keymap.tree, key);

@@ -56,5 +56,6 @@ export function initialState(surroundings: Surroundings, settings: Loaded): Dash
     ignoreKeysUntil: 0,
     visited: null,
     slots: {},
+    saved: {},
   };
 }

@@ -6,7 +6,7 @@ import { actionFor } from "../../config/keys/keymap.ts";
 import { edit } from "../../terminal/field.ts";
 import { contains } from "../../terminal/frame.ts";
 import type { Input, Mouse } from "../../terminal/input.ts";
-import { act } from "../act.ts";
+import { act, actionAnywhere } from "../act.ts";
 import { quit } from "../actions/quit.ts";
 import { dropStrayInput, ignoringKeys, withoutStalledView } from "../attach.ts";
 import { currentPage } from "../current-page.ts";
@@ -50,7 +50,9 @@ export function onInput(before: Dashboard, input: Input): Step {
   if (ignoring) return [ignoring];
   if (input.type === "mouse") return onMouse(current, input);
 
-  const state = current.viewing ? current : { ...current, message: null, visited: null };
+  const state = current.viewing
+    ? current
+    : { ...current, message: null, clearedMessage: current.message, visited: null };
   // The note of a lost connection names this key, whatever it lies over.
   const typesNothing = input.type === "key" && input.text === "";
   if (state.source.status === "stale" && typesNothing && actionFor(keymap.tree, key) === "reconnect")
@@ -67,6 +69,8 @@ export function onInput(before: Dashboard, input: Input): Step {
   }
   if (focus === "filter") return onFilterInput(state, input);
   if (focus === "details") return currentPage(state)?.intercept?.(state, input) ?? onDetailsKey(state, key);
-  const action = actionFor<ActionIn<"tree">>(keymap[options.popup ? "switcher" : "tree"], key);
+  const action = options.popup
+    ? (actionFor(keymap.switcher, key) ?? actionAnywhere(state, key))
+    : actionFor(keymap.tree, key);
   return action ? ignoreKeysIfRefused(state, action, act(state, action)) : [state];
 }

@@ -7,6 +7,7 @@ import { notification } from "../../terminal/notify.ts";
 import { onViewEnd, reportVisited } from "../attach.ts";
 import { currentPage } from "../current-page.ts";
 import { layOut } from "../layout.ts";
+import { noticeChange } from "../overlays/consent.ts";
 import { andThen, delay, showOutcome } from "../requests.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { themeOf } from "../style/theme.ts";
@@ -34,7 +35,8 @@ export function update(before: Dashboard, event: Event, now: number): Step {
     return top?.kind.settle?.(withRows(state), top.data) ?? [state];
   });
   const settled = andThen(stepped, (state) => {
-    let next = settleTree(before, reportVisited(state));
+    const byUser = event.type === "key" || event.type === "mouse";
+    let next = noticeChange(before, settleTree(before, reportVisited(state)), byUser);
     if (next.focus === "details" && !layOut(next).detailsPanel) next = { ...next, focus: "tree" };
     const { message } = next;
     if (message === before.message || message?.tone !== "info") return [next];

@@ -1,11 +1,12 @@
 import { keyFor } from "../../config/keys/keymap.ts";
 import { Frame, inset, type Rect } from "../../terminal/frame.ts";
 import { span } from "../../terminal/spans.ts";
+import { inKeys } from "../advice.ts";
 import { drawHints } from "../hints.ts";
 import { type Layout, layOut, type Strip } from "../layout.ts";
-import type { Dashboard, Overlay, Scene } from "../state.ts";
+import { type Dashboard, type Overlay, type Scene, selectedAgent } from "../state.ts";
 import { Clock } from "../style/clock.ts";
-import { dialogWidth, drawDialog, paragraph } from "../widgets/shapes.ts";
+import { dialogWidth, drawDialog, drawPanel, paragraph } from "../widgets/shapes.ts";
 import { drawDetails } from "./details.ts";
 import { drawHeader } from "./header.ts";
 import { drawTree } from "./tree.ts";
@@ -26,6 +27,10 @@ export function draw(state: Dashboard, now: number): Scene {
   if (base < 0) {
     drawTree(scene, layout);
     if (layout.detailsPanel) drawDetails(scene, layout.detailsPanel);
+    if (layout.request) {
+      drawPanel(scene, layout.request.area, false, `${selectedAgent(state)?.name} asks`);
+      scene.frame.writeLines(inset(layout.request.area, 2, 1), layout.request.lines);
+    }
   }
   const drawOverlay = ({ kind, data }: Overlay): void => {
     const screen = { x: 0, y: 0, ...size };
@@ -64,7 +69,7 @@ function drawOffline(scene: Scene, cause: string, { body, detailsPanel }: Layout
   const advice = `It reconnects by itself. ${keyFor(state.keymap, "reconnect")} starts the daemon.`;
   const lines = [
     ...paragraph("Your agents are fine: only this view has dropped.", width, 2),
-    ...paragraph(cause, width, 2, theme.warning),
+    ...paragraph(inKeys(state.keymap, cause), width, 2, theme.warning),
     ...paragraph(advice, width, 2, theme.subtle),
   ];
   if (height >= 3)

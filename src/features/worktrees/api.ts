@@ -19,6 +19,8 @@ export interface Order {
   repository: Repository;
   base: Base;
   branch?: string | undefined;
+  /** With no `branch`: what to name it after, in place of `name`. */
+  topic?: string | null;
   /** For the copy of a checkout: its commit, which may be past the base, and its last merge. */
   start?: string;
   merged?: WorktreeRecord["merged"] | undefined;

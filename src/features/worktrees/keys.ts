@@ -29,6 +29,7 @@ export const WORKTREE_KEYS = {
       bind("send", "S", "Send the comments", "send"),
       bind("zoom", "z", "Use the whole screen", "zoom"),
       { ...FINISH, hint: "finish" },
+      bind("prompt", "r", "Reply to the agent", "reply"),
       bind("since", "u", "Since the last review, or all", "updates"),
       bind("next_file", "},space", "Next file", "file"),
       bind("previous_file", "{", "Previous file"),

@@ -1,15 +1,9 @@
 // Other machines in the dashboard: whose row is selected, which are out of touch, and launching there.
 
 import type { Node } from "../../../client/tree/types.ts";
-import { launch, openLaunchForm } from "../../../dashboard/overlays/launch.ts";
+import { launchAt } from "../../../dashboard/launch/index.ts";
 import { showMessage, whyOffline } from "../../../dashboard/requests.ts";
-import {
-  type Dashboard,
-  type DashboardFeature,
-  type Message,
-  type Step,
-  selectedNode,
-} from "../../../dashboard/state.ts";
+import { type Dashboard, type DashboardFeature, type Message, selectedNode } from "../../../dashboard/state.ts";
 import { LOCAL } from "../model/names.ts";
 import type { Host } from "../protocol.ts";
 
@@ -25,12 +19,6 @@ function placeOf(node: Node | undefined): { host: string; cwd: string } {
   return node && "agent" in node ? node.agent : { host: LOCAL, cwd: "" };
 }
 
-function launchOn(state: Dashboard, { name: host, home }: Host, cwd: string): Step {
-  const [kind, ...args] = state.config.tui.launch_command;
-  if (kind) return launch(state, { kind, args, cwd, host });
-  return openLaunchForm(state, { cwd, host }, `Launch an agent on ${host}`, home ?? "/");
-}
-
 export const HOSTS: DashboardFeature = {
   identity(state) {
     const host = state.sections.hosts?.length ? hostNamed(state, placeOf(selectedNode(state)).host) : undefined;
@@ -42,7 +30,8 @@ export const HOSTS: DashboardFeature = {
     const place = placeOf(selectedNode(state));
     const host = hostNamed(state, place.host);
     if (!host) return null;
-    if (action === "launch") return launchOn(state, host, place.cwd || "~");
+    if (action === "launch")
+      return launchAt(state, { cwd: place.cwd || "~", host: host.name, farHome: host.home ?? "/" });
     return showMessage(
       state,
       `Only agents of ${host.name} are listed here. "radar --host ${host.name}" has its shells too.`,

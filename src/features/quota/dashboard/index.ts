@@ -1,4 +1,5 @@
 // Quota in the header, and the ways on from a usage limit.
+import { actOn } from "../../../dashboard/act-on.ts";
 import { openCommand } from "../../../dashboard/overlays/palette.ts";
 import { ask, showError, showOutcome } from "../../../dashboard/requests.ts";
 import type { Dashboard, DashboardFeature, InboxOffer, Step } from "../../../dashboard/state.ts";
@@ -55,7 +56,7 @@ export const QUOTA: DashboardFeature = {
       {
         action: "hand_off",
         label: "Hand off to another agent",
-        run: (state) => openCommand(state, "agent handoff", { agent: name }),
+        run: (state) => actOn(state, item.id, "hand_off"),
       },
     ];
   },

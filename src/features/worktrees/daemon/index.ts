@@ -8,6 +8,7 @@ import { logFault } from "../../../daemon/log.ts";
 import { Lanes } from "../../../daemon/operations/lanes.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
+import { nameFromPrompt } from "../../../model/task-name.ts";
 import { Git } from "../../../system/git/git.ts";
 import { dropLostSpares } from "../../../system/git/hooks.ts";
 import { findRepository, resolveBase } from "../../../system/git/repository.ts";
@@ -29,12 +30,13 @@ function counterpart({ path, source }: WorktreeRecord, directory: string): strin
 }
 
 function preparerOf(maker: Maker): Feature["prepare"] {
-  return async ({ worktree }, { name, cwd, env }) => {
+  return async ({ worktree, prompt = "", ...asked }, { name, cwd, env }) => {
     if (!worktree) return null;
     const git = Git.at(cwd, env);
     const repository = await findRepository(git);
     const base = await resolveBase(git, worktree.base);
-    const { record, notes } = await maker.make({ name, repository, base, branch: worktree.branch, env });
+    const topic = asked.name === undefined && !asked.name_from ? nameFromPrompt(prompt) : null;
+    const { record, notes } = await maker.make({ name, repository, base, branch: worktree.branch, topic, env });
     return {
       cwd: counterpart(record, realpathSync(cwd)),
       // Where there is a main checkout, the worktree leads back to it by itself.

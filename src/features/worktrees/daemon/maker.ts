@@ -7,7 +7,7 @@ import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Lanes } from "../../../daemon/operations/lanes.ts";
 import { RadarError } from "../../../model/errors.ts";
-import { refPart } from "../../../model/names.ts";
+import { numbered, refPart } from "../../../model/names.ts";
 import { hash } from "../../../system/digest.ts";
 import { ensurePrivateFolder } from "../../../system/files.ts";
 import { Git, SLOW } from "../../../system/git/git.ts";
@@ -107,19 +107,19 @@ export class Maker {
     if (order.branch !== undefined) await checkBranch(git, order.branch, branches);
     const folder = folderFor(repository);
     const prefix = branches.some((branch) => branch.toLowerCase() === "radar") ? "radar-" : "radar/";
+    const hasBranch = (name: string): boolean => clashOf(prefix + name, branches) !== undefined;
     const isTaken = (name: string): boolean =>
       existsSync(join(folder, name)) ||
       this.records.all().some((other) => other.name === name) ||
-      (order.branch === undefined && clashOf(prefix + name, branches) !== undefined);
-    let name = refPart(order.name);
-    for (let number = 2; isTaken(name); number++) name = `${refPart(order.name)}-${number}`;
+      (order.branch === undefined && !order.topic && hasBranch(name));
+    const name = numbered(refPart(order.name), isTaken);
 
     const record: WorktreeRecord = {
       name,
       path: join(folder, name),
       common: repository.common,
       source: repository.root,
-      branch: order.branch ?? prefix + name,
+      branch: order.branch ?? prefix + (order.topic ? numbered(order.topic, hasBranch) : name),
       baseCommit: base.commit,
       baseRef: base.ref,
       startCommit: order.start,

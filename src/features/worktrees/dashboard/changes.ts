@@ -8,6 +8,7 @@ export const CHANGES: Page = {
   after: "Screen",
   title: "Changes",
   keys: "changes",
+  acts: true,
   offered: (_state, node) => node.kind === "agent" && !!node.agent.git,
   settle: (state) => page.fetch(state) ?? page.loaded(state)?.PAGE.settle(state) ?? null,
   wants: (state, node) => page.loaded(state)?.PAGE.wants(state, node) ?? [],

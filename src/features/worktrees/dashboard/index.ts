@@ -4,8 +4,8 @@ import { keyFor } from "../../../config/keys/keymap.ts";
 import { onAgent } from "../../../dashboard/act.ts";
 import { placeOf } from "../../../dashboard/actions/places.ts";
 import { currentPage } from "../../../dashboard/current-page.ts";
+import { launchAt } from "../../../dashboard/launch/index.ts";
 import { onDemand } from "../../../dashboard/on-demand.ts";
-import { openLaunchForm } from "../../../dashboard/overlays/launch.ts";
 import { whyOffline } from "../../../dashboard/requests.ts";
 import { type Dashboard, type DashboardFeature, type Note, selectedAgent } from "../../../dashboard/state.ts";
 import { countWords } from "../../../model/diff.ts";
@@ -36,24 +36,23 @@ export const WORKTREES: DashboardFeature = {
     launch_worktree: {
       whyNot: whyOffline,
       // Beside an agent that has a worktree, the new one starts from the same checkout, not from that agent's branch.
-      run: (state) =>
-        openLaunchForm(
-          state,
-          { cwd: selectedAgent(state)?.git?.source ?? placeOf(state).cwd, worktree: {} },
-          "Launch in a new worktree",
-        ),
+      run: (state) => launchAt(state, { cwd: selectedAgent(state)?.git?.source ?? placeOf(state).cwd, worktree: true }),
     },
-    changes: onAgent((state, { name, git }) =>
-      git
-        ? [{ ...state, focus: "details", details: { ...state.details, shown: true, page: CHANGES.title } }]
-        : `${name} is not in a git checkout.`,
-    ),
+    changes: {
+      anywhere: true,
+      ...onAgent((state, { name, git }) =>
+        git
+          ? [{ ...state, focus: "details", details: { ...state.details, shown: true, page: CHANGES.title } }]
+          : `${name} is not in a git checkout.`,
+      ),
+    },
     finish: {
       ...onWorktree((state, agent) =>
         FINISHING.use(state, (later, { openFinish }) =>
           openFinish(later, agent, !later.overlays.length && currentPage(later) === CHANGES),
         ),
       ),
+      anywhere: true,
       rank: 35,
       hint(state) {
         const { git, state: now = "unknown" } = selectedAgent(state) ?? {};
