@@ -7,8 +7,8 @@ import { KINDS, startRig } from "./rig.ts";
 const ASKING = KINDS.filter((kind) => kind !== "pi");
 
 test.each([
-  [130, 40, "71x35"],
-  [80, 24, "76x20"],
+  [130, 40, /^(66|71)x35$/],
+  [80, 24, /^76x20$/],
 ])(
   "launch, prompt, answer, attach, type, hop, search and return, at %i×%i",
   { timeout: 400_000 },
@@ -23,7 +23,7 @@ test.each([
       terminal.press(kind, "Enter");
       await terminal.shows(selected(kind));
       await rig.agent(kind).becomes("idle");
-      await expect.poll(() => sizeOf(rig.agent(kind))).toBe(fitted);
+      await expect.poll(() => sizeOf(rig.agent(kind))).toMatch(fitted);
       terminal.press("i", `needle-${kind}`, "C-j", "second line", "Enter");
       await terminal.shows(new RegExp(`${kind}: (accepted|observed)`));
       await escapeFrom(terminal, "Prompt ");

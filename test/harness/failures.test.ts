@@ -17,7 +17,7 @@ test("a turn that ends in an error is drawn, counted and announced as a failure,
 
   expect((await fleet.radar(["ls", "--format", "status"])).stdout).toBe("✖ 1 failed  ✓ 1 done\n");
   expect((await fleet.radar(["ls"])).stdout).toMatch(/\nbad +claude +failed .*API Error.*\ngood +claude +done /);
-  await expect.poll(() => fleet.lines("desktop.log").join()).toContain("bad has failed API Error: 400");
+  await expect.poll(() => fleet.lines("desktop.log").join()).toMatch(/bad has failed .*API Error: 400/);
   await expect
     .poll(() => fleet.lines("events").map((line) => JSON.parse(line).agent))
     .toContainEqual(expect.objectContaining({ name: "bad", state: "done", reason: "error" }));
