@@ -49,6 +49,7 @@ const USUAL: Partial<Record<ActionIn<"tree">, Offer>> = {
   recover: { rank: 25, hint: (state) => countRecoverable(state) > 0 && "bring back" },
   logs: forAgent(28, "last screen", (agent) => !isLive(agent) && !agent.harness),
   changes: forAgent(30, "review", (agent) => agent.git?.files),
+  send_conflicts: forAgent(32, "send conflicts", (agent) => isLive(agent) && agent.git?.base_conflicts.length),
   next_urgent: {
     rank: 40,
     hint: ({ agents, selected }) => urgentIn(agents).some(({ id }) => id !== selected) && "next",

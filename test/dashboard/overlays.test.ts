@@ -165,7 +165,10 @@ test("help shows the whole keymap in force, from every mode", () => {
     expect(
       Object.values(driver.state.keymap)
         .flat()
-        .filter(({ keys, help }) => keys.length > 0 && !screen.includes(help)),
+        .filter(
+          ({ keys, help }) =>
+            keys.length > 0 && !screen.includes(help.replace(/^Choose answer \d/, "Choose that answer")),
+        ),
     ).toEqual([]);
   }
 });

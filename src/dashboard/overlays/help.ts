@@ -35,13 +35,24 @@ interface Group {
   entries: { label: Span; text: string; name: string }[];
 }
 
+/** The nine answers take one line, unless any has been given another key. */
+function withAnswersJoined(bindings: readonly Binding[]): readonly Binding[] {
+  const answers = bindings.filter(({ action, keys }) => keys.length === 1 && action === `choice_${keys[0]}`);
+  if (answers.length < 9) return bindings;
+  const joined = { action: "choice_1", keys: ["1–9"], help: "Choose that answer" };
+  return bindings.flatMap((binding) => (binding === answers[0] ? joined : answers.includes(binding) ? [] : binding));
+}
+
 function groupsOf({ keymap, theme, caller }: Dashboard, context: KeyContext): Group[] {
-  const bindings = (keymap[context] as readonly Binding[]).filter(({ keys }) => keys.length > 0);
+  const bindings = withAnswersJoined(keymap[context]).filter(({ keys }) => keys.length > 0);
   const title = context.charAt(0).toUpperCase() + context.slice(1).replace("_", "-");
   return (context === "tree" ? byJob(bindings) : [[title, bindings] as const]).map(([job, held]) => ({
     title: job,
     entries: held.map(({ action, keys, help }) => ({
-      label: span(keys.map((key) => attachedLabel(keymap, key, !!caller?.tmux)).join(", "), theme.key),
+      label: span(
+        keys.map((key) => attachedLabel(keymap, key, !!caller?.tmux)).join(keys.includes(",") ? " or " : ", "),
+        theme.key,
+      ),
       text: help,
       name: action,
     })),
@@ -66,7 +77,10 @@ function matching(groups: readonly Group[], search: string): Group[] {
   const words = search.toLowerCase().split(" ").filter(Boolean);
   const holds = (title: string, { label, text, name }: Group["entries"][number]): boolean =>
     search.length === 1 && words.length === 1
-      ? label.text.toLowerCase().split(", ").includes(search.toLowerCase())
+      ? label.text
+          .toLowerCase()
+          .split(/, | or /)
+          .includes(search.toLowerCase())
       : words.every((word) => `${title} ${label.text} ${text} ${name}`.toLowerCase().includes(word));
   return groups
     .map(({ title, entries }) => ({ title, entries: entries.filter((entry) => holds(title, entry)) }))
