@@ -55,7 +55,8 @@ async function offers(sets: readonly CommandSet[], before: readonly string[], cu
   }
   if (!pending && current.startsWith("-")) return flagsOf(parser);
   const command = commands.get(parser);
-  if (!command) return position > 0 ? [] : parser.commands.map((child) => [child.name(), child.description()]);
+  if (!command || (parser.commands.length > 0 && !pending))
+    return position > 0 ? [] : parser.commands.map((child) => [child.name(), child.description()]);
   const inputs = Object.entries(command.input);
   const positional = inputs.filter(([, one]) => isPositional(one));
   const input = pending ? inputs.find(([key]) => key === pending) : positional[position];

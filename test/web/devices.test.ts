@@ -56,6 +56,7 @@ test("it outlasts a crash of the daemon, leaves a stopped one stopped, and devic
     "port_unavailable",
     "already_running",
   ]);
+  expect((await fleet.radar(["__complete", "web", "p"])).stdout).toMatch(/^pair\t/);
   await fleet.killDaemon();
   expect(await page.closed).toBe(1012);
   await phone.connect();

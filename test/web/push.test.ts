@@ -95,6 +95,15 @@ test("a terminal that was left on an agent's pane withholds nothing, on this mac
 
   await api.order({ prompt: "one" });
   await expect.poll(lastNotice(here)).toMatchObject({ title: "api is done", why: "you are active in its pane" });
+  // tmux times keys to the second.
+  const afterKey = async () => {
+    terminal.press("Left");
+    await here.call("radar.daemon.reload");
+    return (await here.call("radar.notify.log")).notices[0];
+  };
+  await expect.poll(afterKey, { interval: 250 }).toMatchObject({ outcome: "dropped", why: "you saw it in its pane" });
+  await api.order({ prompt: "two" });
+  await expect.poll(lastNotice(here)).toMatchObject({ outcome: "held" });
   here.configure("[notify]\nhold_seconds = 1");
   await expect.poll(lastNotice(here)).toMatchObject({ outcome: "sent", why: expect.stringContaining("unanswered") });
   await api.order({ prompt: "[shell ls]" });
@@ -128,6 +137,16 @@ test("push goes only to known services, follows no redirect, and ends with its s
   await phone.post("/api/unpair");
   expect(await pushed()).toMatchObject({ outcome: "off" });
   expect([service.received.length, unlisted.received]).toEqual([3, []]);
+});
+
+test("many agents that need the person at once are one push, which opens the inbox", async () => {
+  const fleet = startFleet();
+  await fleet.launch("a");
+  const [{ service, web }] = await Promise.all([subscribed(fleet), ...[..."bcdef"].map((name) => fleet.launch(name))]);
+  await fleet.killServer("radar");
+  await expect.poll(lastNotice(fleet)).toMatchObject({ outcome: "sent" });
+  const notification = { title: "6 agents need you", navigate: `${web.url}/` };
+  expect(service.received).toMatchObject([{ message: { notification } }]);
 });
 
 async function startNtfy({ home }) {
