@@ -14,6 +14,7 @@ test.each([
   ["[launch]\nauto_start = true", "launch.auto_start is not a setting here. It belongs under [recovery]."],
   ['[notify]\ndesktop = "no"', "notify.desktop must be a boolean."],
   ['[notify]\nterminal = "loud"', "notify.terminal must be one of bell, osc9, osc777, none."],
+  ['[notify]\nntfy = "my-topic"', "notify.ntfy must be the address of a topic"],
   ["[notify.terminal]\nbell = true", "notify.terminal must be one of bell"],
   ["[colors]\ndone = { fg = 1 }", "colors.done is no colour"],
   ['[notify]\ncommand = "say hello"', "notify.command must be an array."],
@@ -50,7 +51,14 @@ const configs = plain({
   adopt: plain({ enabled: fc.boolean(), servers: fc.array(text) }),
   launch: plain({ here: fc.boolean() }),
   recovery: plain({ auto_start: fc.boolean() }),
-  notify: plain({ desktop: fc.boolean(), terminal: fc.constantFrom("bell", "osc9", "none"), command: fc.array(text) }),
+  notify: plain({
+    desktop: fc.boolean(),
+    terminal: fc.constantFrom("bell", "osc9", "none"),
+    command: fc.array(text),
+    ntfy: fc.constantFrom("", "https://:token@ntfy.example/topic"),
+    ntfy_details: fc.boolean(),
+    hold_seconds: fc.nat(3600),
+  }),
   rules: fc.array(
     plain(
       { kind: text, id: text, enabled: fc.boolean(), match: fc.constantFrom("^> $", '(\\w+)\'s "x"\\?'), detail: text },
