@@ -12,7 +12,7 @@ import type { Target, ViewEnd } from "../protocol/screens.ts";
 import type { Agent } from "../protocol/views.ts";
 import type { Field } from "../terminal/field.ts";
 import type { Frame, Rect, Size } from "../terminal/frame.ts";
-import type { Input } from "../terminal/input.ts";
+import type { Input, Mouse } from "../terminal/input.ts";
 import type { Line } from "../terminal/spans.ts";
 import type { EffectOf, StepOf, WantOf } from "./effects.ts";
 import type { Clock } from "./style/clock.ts";
@@ -175,6 +175,8 @@ export interface Dashboard extends Fleet {
 export interface MouseArea {
   area: Rect;
   click?(state: Dashboard): Step;
+  /** The left button went down in it. Its moves and its release follow, wherever they are. */
+  drag?(state: Dashboard, mouse: Mouse): Step;
   wheel?(state: Dashboard, direction: 1 | -1): Step;
 }
 

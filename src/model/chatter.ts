@@ -48,14 +48,16 @@ function isNextTick(earlier: string, line: string): boolean {
   return !!before && before.rest === after?.rest && after.reading >= before.reading;
 }
 
-/** Drops empty lines, and keeps the last of each run of lines that differ only in a counter or a spinner. */
-export function withoutChatter(lines: readonly string[]): string[] {
-  const kept: string[] = [];
-  for (const given of lines) {
-    const line = given.trimEnd();
+/**
+ * The indexes of the lines to keep: none that is empty, and the last of each run that differ only in a counter or a
+ * spinner. The lines have no spaces at their ends.
+ */
+export function unchattered(lines: readonly string[]): number[] {
+  const kept: number[] = [];
+  for (const [index, line] of lines.entries()) {
     if (line === "") continue;
-    if (isNextTick(kept.at(-1) ?? "", line)) kept.pop();
-    kept.push(line);
+    if (isNextTick(lines[kept.at(-1) ?? -1] ?? "", line)) kept.pop();
+    kept.push(index);
   }
   return kept;
 }

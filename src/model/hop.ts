@@ -1,7 +1,7 @@
 // Going from one attached agent to another.
 
-/** What a key asks for while an agent has the screen. */
-export const INTENTS = ["back", "previous", "next", "next_urgent", "scrollback", "palette", "help"] as const;
+/** What a key, or the wheel, asks for while an agent has the screen. */
+export const INTENTS = ["back", "previous", "next", "next_urgent", "scrollback", "palette", "help", "wheel"] as const;
 export type Intent = (typeof INTENTS)[number];
 export type Hop = "previous" | "next" | "next_urgent";
 

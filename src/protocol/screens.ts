@@ -43,7 +43,8 @@ export const SCREEN_METHODS = {
   /** Answers once the screen differs from `after`. A connection's next peek ends its last. */
   "radar.screen.peek": read({ ...target, after: optional(word) }, returns<{ peek: Peek }>(), NO_RETRY),
   "radar.screen.fit": act({ ...target, ...size }, returns<object>(), NO_RETRY),
-  "radar.screen.history": read({ ...target, lines: count(100_000) }, returns<History>(), NO_RETRY),
+  /** With `colour`, the text has SGR sequences, as a peek's does. */
+  "radar.screen.history": read({ ...target, lines: count(100_000), colour: flag }, returns<History>(), NO_RETRY),
   "radar.screen.page": act({ ...target, direction: z.enum(["up", "down"]) }, returns<object>(), NO_RETRY),
   /** The panes that hold no agent. `running` is the command line in the foreground. */
   "radar.survey.panes": read(

@@ -4,8 +4,8 @@ import { render, retouch } from "./render.ts";
 import { colourDepth } from "./style.ts";
 
 // Alternate screen, hidden cursor, no wrapping, bracketed paste, mouse buttons in SGR form; then their undoing.
-const TAKE = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[?1000h\x1b[?1006h";
-const GIVE_BACK = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l";
+const TAKE = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[?1000h\x1b[?1002h\x1b[?1006h";
+const GIVE_BACK = "\x1b[?1006l\x1b[?1002l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l";
 const ASK_BACKGROUND = "\x1b]11;?\x1b\\";
 
 const ENDING_SIGNALS = ["SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"] as const;

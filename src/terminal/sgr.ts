@@ -3,6 +3,7 @@ import { type Line, lineWidth, type Span, span } from "./spans.ts";
 import type { Colour, Style } from "./style.ts";
 
 const SGR = /\x1b\[([\d;:]*)m/;
+const EVERY_SGR = new RegExp(SGR, "g");
 const TAB_COLUMNS = 8;
 const SETS: Record<number, keyof Style> = { 1: "bold", 2: "dim", 3: "italic", 4: "underline", 7: "inverse" };
 const CLEARS: Record<number, (keyof Style)[]> = {
@@ -41,18 +42,51 @@ function restyled(before: Style, parameters: string): Style {
   return style;
 }
 
+/** One row that begins in `start`, and the style in which it ends. */
+export function spansOf(row: string, start: Style): { line: Line; end: Style } {
+  let style = start;
+  const line: Span[] = [];
+  for (const [at, piece] of row.split(SGR).entries()) {
+    if (at % 2 === 1) style = restyled(style, piece);
+    // tmux 3.6 gives a tab where earlier versions give the cells that it passed.
+    else
+      for (const part of piece.split(/(\t)/).filter(Boolean))
+        line.push(span(part === "\t" ? " ".repeat(TAB_COLUMNS - (lineWidth(line) % TAB_COLUMNS)) : part, style));
+  }
+  return { line, end: style };
+}
+
 /** Styles carry over from one line to the next. */
 export function styledLines(text: string): Line[] {
   let style: Style = {};
   return text.split("\n").map((row) => {
-    const line: Span[] = [];
-    for (const [at, piece] of row.split(SGR).entries()) {
-      if (at % 2 === 1) style = restyled(style, piece);
-      // tmux 3.6 gives a tab where earlier versions give the cells that it passed.
-      else
-        for (const part of piece.split(/(\t)/).filter(Boolean))
-          line.push(span(part === "\t" ? " ".repeat(TAB_COLUMNS - (lineWidth(line) % TAB_COLUMNS)) : part, style));
-    }
+    const { line, end } = spansOf(row, style);
+    style = end;
     return line;
   });
+}
+
+export const withoutStyles = (row: string): string => row.replace(EVERY_SGR, "");
+
+/** Makes a function that gives the style in which a row ends. A history repeats a few changes, so it remembers them. */
+export function styleAfter(): (start: Style, row: string) => Style {
+  const styles = new Map<string, Style>();
+  const changes = new Map<Style, Map<string, Style>>();
+  return (start, row) => {
+    let style = start;
+    if (!row.includes("\x1b")) return style;
+    for (const [, parameters = ""] of row.matchAll(EVERY_SGR)) {
+      const known = changes.get(style) ?? new Map<string, Style>();
+      let next = known.get(parameters);
+      if (!next) {
+        const made = restyled(style, parameters);
+        const key = JSON.stringify(made);
+        next = styles.get(key) ?? made;
+        styles.set(key, next);
+        changes.set(style, known.set(parameters, next));
+      }
+      style = next;
+    }
+    return style;
+  };
 }

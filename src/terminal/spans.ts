@@ -35,6 +35,16 @@ export function clipLine(line: Line, columns: number): Line {
   return kept;
 }
 
+/** The part between two offsets of its text. */
+export function sliceLine(line: Line, from: number, to: number): Line {
+  let end = 0;
+  return line.flatMap(({ text, style }) => {
+    const start = end;
+    end += text.length;
+    return end > from && start < to ? { text: text.slice(Math.max(0, from - start), to - start), style } : [];
+  });
+}
+
 export function joinLines(lines: readonly Line[], separator: Span): Line {
   return lines.flatMap((line, index) => (index === 0 ? line : [separator, ...line]));
 }

@@ -1,6 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withoutChatter } from "../../src/model/chatter.ts";
+import { unchattered } from "../../src/model/chatter.ts";
+
+function withoutChatter(given) {
+  const lines = given.map((line) => line.trimEnd());
+  return unchattered(lines).map((index) => lines[index]);
+}
 
 test.each([
   [["✻ Working (3s)", "✻ Working (4s)"]],

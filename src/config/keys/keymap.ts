@@ -84,6 +84,7 @@ export function attachedLabel(keymap: Keymap, keys: string | undefined, nested: 
 }
 
 export function ribbonKeys(keymap: Keymap, nested: boolean): RibbonFacts["keys"] {
-  const label = (intent: Intent): string => attachedLabel(keymap, keysOf(keymap, "attached", intent)[0], nested);
+  const label = (intent: ActionIn<"attached">): string =>
+    attachedLabel(keymap, keysOf(keymap, "attached", intent)[0], nested);
   return { back: label("back"), next_urgent: label("next_urgent"), help: label("help") };
 }

@@ -104,10 +104,10 @@ export function createScreens(runtime: Runtime): Feature {
         peek: await peeks.next(params, params.after, connection),
       }),
       "radar.screen.fit": (params, { connection }) => peeks.fit(params, params, connection).then(() => ({})),
-      "radar.screen.history": async ({ lines = HISTORY_LINES, ...named }) => {
+      "radar.screen.history": async ({ lines = HISTORY_LINES, colour, ...named }) => {
         const { record, pane } = lookUp(runtime, named);
         if (!pane) return { text: fleet.store.text(record.id, "screen") ?? "", alternate: false };
-        const { text, alternate } = await pane.server.mux.screens.history(pane.ref, lines);
+        const { text, alternate } = await pane.server.mux.screens.history(pane.ref, lines, colour);
         return { text: fleet.store.censored(record?.id, text), alternate };
       },
       "radar.screen.page": async ({ direction, ...named }) => {

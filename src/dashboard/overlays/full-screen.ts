@@ -2,7 +2,7 @@
 
 import type { ActionIn } from "../../config/keys/defaults.ts";
 import { attachedKeys, attachedLabel, keysOf, ribbonKeys } from "../../config/keys/keymap.ts";
-import { type Hop, hopFrom, isHop, nowhereToHop } from "../../model/hop.ts";
+import { type Hop, hopFrom, type Intent, isHop, nowhereToHop } from "../../model/hop.ts";
 import { ribbonOf } from "../../model/ribbon.ts";
 import { attentionOrder, hasEnded } from "../../model/state.ts";
 import type { Target } from "../../protocol/screens.ts";
@@ -25,6 +25,8 @@ export interface FullScreen {
   /** The first key of a pair. */
   pending: string | null;
   flash: boolean;
+  /** The wheel was turned back, which opened its scrollback. */
+  wheeled?: boolean;
 }
 
 const FLASH_MS = 180;
@@ -67,7 +69,7 @@ export function hopFullScreen(state: Dashboard, { target }: FullScreen, hop: Hop
 const seen = ({ agents }: Dashboard, id: string) =>
   agents.get(id)?.state === "done" ? [ask("radar.agent.dismiss", { agent: id })] : [];
 
-function obey(state: Dashboard, view: FullScreen, intent: ActionIn<"read_only"> | Hop): Step {
+function obey(state: Dashboard, view: FullScreen, intent: ActionIn<"read_only"> | Intent): Step {
   if (isHop(intent)) return hopFullScreen(state, view, intent);
   if (intent === "back") return goBack(FULL_SCREEN.close(state), view.target);
   if (intent === "help")
@@ -107,6 +109,9 @@ export const FULL_SCREEN: Handle<FullScreen> = overlay({
   draw(scene, view, area) {
     const cropped = drawPeek(scene, view.target, { ...area, height: area.height - 1 });
     drawRibbon(scene, rowOf(area, area.height - 1), view, cropped);
+    if (scene.state.overlays.at(-1)?.data !== view) return;
+    const wheeled = (state: Dashboard): Step => obey(FULL_SCREEN.change(state, { wheeled: true }), view, "wheel");
+    scene.mouseAreas.push({ area, wheel: (state, step) => (step < 0 ? wheeled(state) : [state]) });
   },
 });
 
@@ -118,7 +123,11 @@ export function watch(state: Dashboard, target: Target): Step {
 }
 
 /** Shows what the user asked for while attached, over the agent's screen. */
-export function openOverAgent(state: Dashboard, target: Target, intent: "scrollback" | "palette" | "help"): Step {
-  const view = { target, readOnly: false, pending: null, flash: false };
+export function openOverAgent(
+  state: Dashboard,
+  target: Target,
+  intent: "scrollback" | "palette" | "help" | "wheel",
+): Step {
+  const view = { target, readOnly: false, pending: null, flash: false, wheeled: intent === "wheel" };
   return obey(FULL_SCREEN.open(state, view), view, intent);
 }

@@ -18,9 +18,13 @@ import { onDetailsKey } from "./details.ts";
 
 function onMouse(state: Dashboard, mouse: Mouse): Step {
   const { action, button } = mouse;
-  if (action === "release" || action === "move" || (action === "press" && button !== "left")) return [state];
-  const mouseAreas = draw(state, state.now).mouseAreas.filter(({ area }) => contains(area, mouse));
-  if (action === "press") return mouseAreas.findLast(({ click }) => click)?.click?.(state) ?? [state];
+  if (!action.startsWith("wheel") && button !== "left") return [state];
+  const all = draw(state, state.now).mouseAreas;
+  if (action === "release" || action === "move")
+    return all.findLast(({ drag }) => drag)?.drag?.(state, mouse) ?? [state];
+  const mouseAreas = all.filter(({ area }) => contains(area, mouse));
+  const pressed = mouseAreas.findLast(({ click, drag }) => click ?? drag);
+  if (action === "press") return pressed?.click?.(state) ?? pressed?.drag?.(state, mouse) ?? [state];
   return mouseAreas.findLast(({ wheel }) => wheel)?.wheel?.(state, action === "wheel-down" ? 1 : -1) ?? [state];
 }
 

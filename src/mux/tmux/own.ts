@@ -22,6 +22,8 @@ const DEFAULTS: Command[] = [
   ["set", "-sq", "extended-keys-format", "csi-u"],
   // Before 3.3 the default is `screen`, which has eight colours.
   ["set", "-sF", "default-terminal", "#{s/^screen$/screen-256color/:default-terminal}"],
+  // Some agents ask for the mouse only if this is on.
+  ["set", "-g", "mouse", "on"],
   ["set", "-g", "history-limit", "50000"],
   ["set", "-gw", "automatic-rename", "off"],
   ["set", "-g", "status-right", "#{@radar_status} %H:%M "],

@@ -12,6 +12,9 @@ export const resizing = (target: string, size: readonly string[]): Command[] => 
   ["set", "-wu", "-t", target, "window-size"],
 ];
 
+/** What else tmux writes along with colours. Inside a secret, it would hide that from the censor. */
+const LINKS_AND_SHIFTS = /\x1b\]8;[^\x1b\n]*\x1b\\|[\x0e\x0f]/g;
+
 const STILL_FITTED = "#{==:#{@radar_fit},#{window_width}x#{window_height}}";
 const UNSEEN = "#{==:#{window_active_clients},0}";
 const restoring = (target: string): Command[] => [
@@ -31,18 +34,20 @@ export function tmuxScreens(requests: Requests, own: boolean, scratch: () => str
       return { text: output.slice(end + 1, -1), size: { columns, rows } };
     },
     // Megabytes come sooner through a file than line by line through a client.
-    async history(pane, lines) {
+    async history(pane, lines, colour) {
       const buffer = uniqueName("radar-");
       const file = join(scratch(), `${buffer}.paste`);
       try {
         const alternate = await requests.guarded(pane, [
           ["display", "-p", "-t", pane.id, "#{alternate_on}"],
-          ["capture-pane", "-b", buffer, "-t", pane.id, "-J", "-S", `-${lines}`],
+          ["capture-pane", "-b", buffer, "-t", pane.id, colour ? "-eJ" : "-J", "-S", `-${lines}`],
           ["save-buffer", "-b", buffer, literal(file)],
           ["delete-buffer", "-b", buffer],
         ]);
         // tmux 3.2 pads a joined line with cells that were never written.
-        const text = readFileSync(file, "utf8").replace(/(?<! ) +\n/g, "\n");
+        const text = readFileSync(file, "utf8")
+          .replace(LINKS_AND_SHIFTS, "")
+          .replace(/(?<! ) +\n/g, "\n");
         return { text: text.slice(0, -1), alternate: alternate.startsWith("1") };
       } catch (error) {
         void requests.run([["delete-buffer", "-b", buffer]]).catch(() => {});

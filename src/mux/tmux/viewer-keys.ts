@@ -2,7 +2,7 @@
 import { INTENTS, type Intent, isHop, statusOfIntent } from "../../model/hop.ts";
 import type { ViewerKeys } from "../viewers.ts";
 import { tmuxKey } from "./keys.ts";
-import { HOLDER } from "./names.ts";
+import { HOLDER, RELAY } from "./names.ts";
 import { type Command, script } from "./syntax.ts";
 
 export const KEY_TABLE = "radar";
@@ -73,6 +73,31 @@ const COMMON_KEYS = [
   ..."Space Enter Tab BTab BSpace Escape Up Down Left Right Home End PPage NPage IC DC".split(" "),
 ];
 
+const when = (format: string, then: Command, otherwise?: Command): Command => [
+  ...["if", "-F", format, script([then])],
+  ...(otherwise ? [script([otherwise])] : []),
+];
+
+/**
+ * The mouse is the program's if it asks for it. Otherwise the wheel opens the scrollback, or becomes the keys that scroll
+ * an alternate screen: never arrows for an agent, which would recall old prompts.
+ */
+function mouseBindings(): Command[] {
+  const unlessTaken = (own: Command): Command =>
+    when("#{||:#{mouse_any_flag},#{pane_in_mode}}", ["send-keys", "-M"], own);
+  // A relay is another tmux's client, which is always on the alternate screen.
+  const isAlternate = `#{&&:#{alternate_on},#{!=:#{window_name},${RELAY}}}`;
+  const keys = (page: string, arrow: string): Command =>
+    when("#{@radar_agent}", ["send-keys", page], ["send-keys", "-N", "3", arrow]);
+  // A borrowed client may have no dashboard to go back to.
+  const back = when("#{@radar_back}", ["copy-mode", "-e"], actionOf("wheel"));
+  return [
+    bind(KEY_TABLE, "WheelUpPane", unlessTaken(when(isAlternate, keys("PPage", "Up"), back))),
+    bind(KEY_TABLE, "WheelDownPane", unlessTaken(when(isAlternate, keys("NPage", "Down")))),
+    bind(KEY_TABLE, "MouseDrag1Pane", unlessTaken(["copy-mode", "-M"])),
+  ];
+}
+
 export function keyTables({ leaders, bindings: wanted }: ViewerKeys, version: string): Command[] {
   const isTyped = (key: string): boolean => key === "space" || [...key].length === 1;
   // In tmux 3.2 a binding for `Any` cannot pass its key on. So the common keys are bound one by one, and no character
@@ -122,6 +147,7 @@ export function keyTables({ leaders, bindings: wanted }: ViewerKeys, version: st
     bind(LEAVING_TABLE, "Any", ["switch-client", "-T", LEAVING_TABLE]),
     ...[KEY_TABLE, BARE_KEY_TABLE].map((table) => bind(table, "S-Enter", shiftEnter)),
     ...bindDirect(KEY_TABLE),
+    ...mouseBindings(),
     ...pairs,
   ];
 }

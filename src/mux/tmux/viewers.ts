@@ -70,8 +70,8 @@ export class TmuxViewers implements Viewers {
         "key-table": options.bare ? BARE_KEY_TABLE : KEY_TABLE,
         prefix: "None",
         prefix2: "None",
-        // So the mouse is the agent's if it asks for it, and otherwise the terminal's.
-        mouse: "off",
+        // A bare viewer asks for the mouse only if its agent does, which tells the one around it what to do with the wheel.
+        mouse: options.bare ? "off" : "on",
         // Otherwise a bound key that arrives in a burst goes to the agent.
         "assume-paste-time": "0",
         // `detach-client -E` runs its command through this shell.
