@@ -94,7 +94,7 @@ export const SETUP: CommandSet = {
         await (await import("../setup/demo/demo.ts")).withDemoFleet(async () => {
           await (serve
             ? serve.run({ ...input, port }, context)
-            : context.openDashboard({ banner: "demo: scripted agents" }));
+            : context.openDashboard({ banner: "demo: scripted agents and costs" }));
         });
         return null;
       },

@@ -6,6 +6,7 @@ export function pagesOf(state: Dashboard): Page[] {
   const all = state.features.flatMap(({ pages = [] }) => pages);
   return all
     .flatMap((page) => (page.after ? [] : [page, ...all.filter(({ after }) => after === page.title)]))
+    .filter((page) => page.needsNoAgent || node.kind !== "agent" || !node.agent.vacant)
     .filter((page) => page.offered?.(state, node) ?? true);
 }
 

@@ -83,6 +83,7 @@ export function offered(state: Dashboard): Binding[] {
     const hint = ask ? ask(state) : binding.hint;
     // The jump's own check sorts the whole tree, which is too much for every frame.
     if (!hint || (binding.action !== "next_urgent" && own?.whyNot?.(state))) return [];
+    if (state.features.some(({ withholds }) => withholds?.(state, binding.action))) return [];
     return { ...binding, hint, rank: own?.rank ?? usual?.rank ?? DEFAULT_RANK };
   });
   return offers.sort((a, b) => a.rank - b.rank);

@@ -235,6 +235,8 @@ export interface Page {
   after?: string;
   /** Its heading stays behind `More…` until one such page is on show. */
   diagnostic?: boolean;
+  /** It is also offered for a `vacant` row. */
+  needsNoAgent?: boolean;
   /** Runs after every event while it is on show. */
   settle?(state: Dashboard): Step | null;
   offered?(state: Dashboard, node: Node): boolean;
@@ -281,6 +283,10 @@ export interface DashboardFeature {
   /** Shows what the user asked for with the key that ended a view. */
   resume?(state: Dashboard, end: ViewEnd): Step | null;
   pages?: readonly Page[];
+  /** Keeps an action of the tree out of the footer. */
+  withholds?(state: Dashboard, action: ActionIn<"tree">): boolean;
+  /** Adds `vacant` rows to the fleet, after each push. */
+  addRows?(fleet: Fleet, before: Fleet): Fleet;
   /** False leaves an agent out of the tree. */
   shows?(state: Dashboard, agent: Agent): boolean;
   /** Words that stand for the agent's state in its row, with their own mark. They are never dropped. */

@@ -80,6 +80,8 @@ export interface Agent {
   asleep?: boolean;
   /** It has ended, and its pane is still there with nothing else in it. */
   retained: boolean;
+  /** Only in a dashboard, on a row that stands for a place with no agent. */
+  vacant?: boolean;
   created_at: string;
 }
 

@@ -48,6 +48,6 @@ test.each(CASES)("%s, %s: the wheel scrolls back and forth", { timeout: 200_000 
   await expect.poll(turn(65), { interval: 150 }).toMatch(/^(?!.*frozen).*Say filler 5/s);
   await terminal.shows(RIBBON("api"));
   // Nothing was left in its input box, and the pane is in no mode.
-  expect((await rig.turn("api", "Say last")).wait).toMatchObject({ state: "done" });
+  expect((await rig.turn("api", "Say last")).wait).toMatchObject({ outcome: "reached" });
   expect(rig.prompts().at(-1)).toBe("Say last");
 });

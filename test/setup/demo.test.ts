@@ -22,6 +22,7 @@ async function openDemo(fleet) {
     args: "demo",
     before: `TMPDIR=${folder}`,
     sign: "demo: scripted agents",
+    columns: 160,
     rows: 40,
   });
   await demo.terminal.shows("lint-sweep");
@@ -43,6 +44,29 @@ test("the demo's agents work, block and finish, q removes it all, and the user's
   await terminal.shows("Scripted agent");
   terminal.press("C-q");
   await terminal.shows("demo: scripted agents");
+
+  // The whole loop: one of two in conflict is finished, and the other once it has resolved that.
+  await terminal.shows(/api-docs +done.*\+8 -0.*\$0\.\d\d/);
+  await terminal.shows("conflicts with fix-login: CHANGELOG.md");
+  await terminal.shows(/Remove unused exports · 0\/4/);
+  terminal.press("Enter");
+  await terminal.shows(RIBBON("fix-login"));
+  terminal.press("1");
+  await terminal.shows("always returns a token");
+  terminal.press("C-q");
+  await terminal.shows("demo: scripted agents");
+  const finish = async (sign) => {
+    terminal.press("F");
+    await terminal.shows(sign);
+    terminal.press("Enter");
+  };
+  await finish("Wait for the session at login");
+  await terminal.shows("Finished fix-login");
+  terminal.press("/", "api-docs", "Enter");
+  await finish("Send the conflicts");
+  await terminal.shows("kept the lines of both sides");
+  await finish("Merges 2 files into main");
+  await terminal.shows("Finished api-docs");
   terminal.press("q");
   await expectRestored(terminal, 0);
   await expect.poll(leftovers).toEqual([]);

@@ -2,6 +2,8 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openDashboard } from "../dashboard/real.ts";
+import { addByCommand, hostBecomes } from "../hosts/rig.ts";
+import { startFleet } from "../support/fleet.ts";
 import { LINES, startRepository } from "./repo.ts";
 
 const TITLED = { env: { SCRIPTED_WITNESSES: "hooks,status,messages" } };
@@ -160,4 +162,31 @@ test("a merged agent says so and needs nobody, and F with Enter finishes one", a
   await terminal.shows("Finished api: merged 1 file into main");
   expect(main.git("log", "-1", "--format=%s")).toBe("Add the route again");
   expect(await fleet.agents()).toEqual([]);
+});
+
+test("a worktree whose agent was forgotten has a row, also on another host, with its changes and its finish", async () => {
+  const repository = startRepository();
+  const { fleet: there, main } = repository;
+  (await withTitle(repository, "api", "Add the route")).write({ "b.txt": "the new line\n" });
+  await there.ok(["stop", "api"]);
+  await there.ok(["agent", "forget", "api"]);
+  await there.killDaemon();
+  const { terminal: own } = await openDashboard(there, { columns: 120, sign: /api +no agent/ });
+  await own.shows("the new line");
+  own.press("i");
+  await own.shows("api has no agent. V reviews it, F finishes it and Z removes it.");
+
+  const here = startFleet();
+  await addByCommand(here, "box", there);
+  await hostBecomes(here, "box", { status: "current" });
+  expect([await there.agents(), await here.agents()]).toEqual([[], []]);
+  expect((await here.ok(["worktree", "finish", "box/api", "--check"])).finish.name).toBe("box/api");
+  const { terminal } = await openDashboard(here, { columns: 120, sign: "no agent" });
+  await terminal.shows("the new line");
+  terminal.press("F");
+  await terminal.shows("Merges 1 file into main");
+  terminal.press("Enter");
+  await terminal.shows("Finished box/api");
+  expect(main.git("log", "-1", "--format=%s")).toBe("Add the route");
+  await Promise.all([terminal.hides("no agent"), own.hides(/api +no agent/)]);
 });

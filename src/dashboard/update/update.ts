@@ -76,7 +76,7 @@ function step(state: Dashboard, event: Event): Step {
 }
 
 function onFleet(state: Dashboard, push: Exclude<Push, Attention>): Step {
-  const fleet = applyPush(state, push);
+  const fleet = state.features.reduce((one, { addRows }) => addRows?.(one, state) ?? one, applyPush(state, push));
   const marked = new Set([...state.marked].filter((id) => fleet.agents.has(id)));
   const next: Dashboard = { ...state, ...fleet, source: { status: "current" }, marked };
   const { resume } = state.options;

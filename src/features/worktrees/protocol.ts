@@ -4,7 +4,7 @@ import type { Diff } from "../../model/diff.ts";
 import { env, flag, named, text, word } from "../../protocol/fields.ts";
 import { act, admin, read, returns } from "../../protocol/method.ts";
 import { DELIVERY_NAMES, NAMES } from "../../protocol/names.ts";
-import type { Delivery } from "../../protocol/views.ts";
+import type { Agent, Delivery } from "../../protocol/views.ts";
 import type { Finish, FinishTrial, GitFacts, Merge, MergeTrial } from "./model/types.ts";
 
 /** An agent's name or id, or the name of a worktree whose agent is gone. */
@@ -95,6 +95,13 @@ export interface Worktree extends GitFacts {
   created_at: string;
 }
 
+/** One in which no agent is left. Its `id` is its path, which every method takes as a name. */
+export interface VacantWorktree extends Pick<Agent, "id" | "name" | "host" | "server" | "workspace" | "created_at"> {
+  /** Of its last agent's conversation. */
+  title: string | null;
+  git: GitFacts;
+}
+
 export interface RemovalTrial {
   name: string;
   path: string;
@@ -120,6 +127,10 @@ declare module "../../protocol/views.ts" {
   interface Agent {
     /** Null outside a git checkout, and until git has first been read. */
     git?: AgentGit | null;
+  }
+
+  interface Sections {
+    vacant_worktrees: VacantWorktree[];
   }
 }
 

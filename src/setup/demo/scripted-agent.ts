@@ -4,13 +4,14 @@
 //   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
 //   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste, dialog-on-submit,
 //                       drop-first-paste, stray-key, insert-mode, no-interrupt
-//   SCRIPTED_LOOP       a prompt that it gives itself whenever it has rested a while
+//   SCRIPTED_DEMO       the demo's folder: it plays stories, and edits files there
 import { spawn } from "node:child_process";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { copyTranscript, flagValue, record, removeStatus } from "./scripted-reports.ts";
 import { ScriptedSession } from "./scripted-session.ts";
+import { Storyteller } from "./scripted-story.ts";
 
 const { env, argv, stdin, stdout } = process;
 if (argv.includes("--fork-session"))
@@ -18,9 +19,10 @@ if (argv.includes("--fork-session"))
 const quirks = new URLSearchParams(env.SCRIPTED_QUIRKS?.replaceAll(",", "&"));
 const session = new ScriptedSession();
 const { scene } = session;
+const storyteller = env.SCRIPTED_DEMO && new Storyteller(session, env.SCRIPTED_DEMO);
+if (storyteller) session.onPrompt = (prompt) => storyteller.play(prompt);
 
 const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
-const LOOP_REST_MS = 25_000;
 const deafUntil = performance.now() + Number(quirks.get("deaf"));
 let pastedAt = 0;
 let unread = "";
@@ -135,11 +137,6 @@ function interact(): void {
       index === 1 ? begin() : quit(1),
     );
   } else begin();
-
-  const loop = env.SCRIPTED_LOOP;
-  if (!loop) return;
-  setTimeout(() => session.submit(loop), 1000);
-  setInterval(() => session.busy || scene.draft || session.submit(loop), LOOP_REST_MS);
 }
 
 record("start", {

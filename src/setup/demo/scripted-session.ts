@@ -21,6 +21,8 @@ export class ScriptedSession {
   override: string[] | null = null;
   /** Called with the chosen index, or null on Esc. */
   onAnswer: ((index: number | null) => void) | null = null;
+  /** Plays the turns whose prompts have no tag. */
+  onPrompt: ((prompt: string) => void) | null = null;
   private timers: NodeJS.Timeout[] = [];
   private readonly waiting: string[] = [];
 
@@ -85,7 +87,7 @@ export class ScriptedSession {
   }
 
   /** Works, then asks leave to run a command. */
-  permission(command: string, afterMs: number, toolMs: number): void {
+  permission(command: string, afterMs: number, toolMs: number, answer?: string): void {
     const request = (): void => {
       const tool = { tool_name: "Bash", tool_input: { command } };
       this.hook("PreToolUse", tool);
@@ -95,7 +97,7 @@ export class ScriptedSession {
         (index) => {
           if (index === null || index === 2) return this.interrupt();
           this.work();
-          this.after(toolMs, () => this.finish());
+          this.after(toolMs, () => this.finish(answer));
         },
       );
       writeStatus(this.id, "waiting", "permission prompt");
@@ -106,7 +108,7 @@ export class ScriptedSession {
     else this.after(afterMs, request);
   }
 
-  private question(): void {
+  question(): void {
     const [question, choices] = ["Which database should we use?", ["SQLite", "Postgres", "Type something else"]];
     this.ask([" Ask · Database", "", ` ${question}`], choices, (index) =>
       index === null ? this.interrupt() : this.finish(`Using ${choices[index]}`),
@@ -132,6 +134,7 @@ export class ScriptedSession {
     else if (tag === "error") this.after(Number(detail), () => this.fail("API Error: 400 scripted failure"));
     else if (tag === "limit")
       this.after(50, () => this.fail(`You've hit your limit · resets ${detail || "3pm (UTC)"}`));
+    else if (!tag && this.onPrompt) this.onPrompt(prompt);
     else if (tag !== "hang") this.after(0, () => this.finish());
   }
 
@@ -159,7 +162,7 @@ export class ScriptedSession {
     record("rest");
   }
 
-  private after(ms: number, then: () => void): void {
+  after(ms: number, then: () => void): void {
     this.timers.push(setTimeout(then, ms));
   }
 

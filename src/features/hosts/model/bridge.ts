@@ -8,7 +8,7 @@ import type { HostProblem } from "../protocol.ts";
 export const BRIDGE_REVISION = 1;
 
 /** The sections of a snapshot that follow a host's rows to the machines that list it. */
-export const SHARED_SECTIONS = ["quotas"] as const;
+export const SHARED_SECTIONS = ["quotas", "vacant_worktrees"] as const;
 /** Those that changed. Whoever takes one checks it. */
 export type SharedSections = Partial<Record<(typeof SHARED_SECTIONS)[number], unknown>>;
 

@@ -38,6 +38,8 @@ const MAX_FILES = 20;
 
 export class Checkouts {
   readonly scratches: string;
+  /** What is known of a checkout has changed. */
+  onFacts = (): unknown => null;
   private readonly byRoot = new Map<string, Checkout>();
   private readonly seats = new Map<AgentRecord, { checkout: Checkout | null; place: string; activity: string }>();
   private readonly due = new Set<Checkout>();
@@ -110,7 +112,11 @@ export class Checkouts {
   /** Looks now at these worktrees of Radar's. What cannot be read has its `problem`. */
   async factsOf(roots: readonly string[]): Promise<(GitFacts | null)[]> {
     for (const root of roots) await this.look(root, async () => {}).catch(() => {});
-    return roots.map((root) => this.byRoot.get(root)?.facts ?? null);
+    return roots.map((root) => this.lastFactsOf(root));
+  }
+
+  lastFactsOf(root: string): GitFacts | null {
+    return this.byRoot.get(root)?.facts ?? null;
   }
 
   /** A branch of this repository has moved. */
@@ -242,6 +248,7 @@ export class Checkouts {
       if (JSON.stringify(shown) === JSON.stringify({ running: checkout.running, facts: checkout.facts })) continue;
       Object.assign(checkout, shown);
       for (const agent of checkout.agents) this.show(agent);
+      if (checkout.agents.size === 0) this.onFacts();
     }
   }
 

@@ -22,6 +22,7 @@ import { Names } from "./names.ts";
 import { WorktreeRecords } from "./records.ts";
 import { createReviews } from "./review/index.ts";
 import { recallCopies, WorktreeSetup } from "./setup.ts";
+import { listVacantWorktrees } from "./vacant.ts";
 
 /** The folder of the worktree that stands where `directory` does in its checkout, if the base has one. */
 function counterpart({ path, source }: WorktreeRecord, directory: string): string {
@@ -57,6 +58,7 @@ export function createWorktrees(services: Services): Feature {
   const parts: Parts = { records, checkouts, setup, lanes, names, guards: [] };
   const maker = new Maker(records, setup, lanes);
   const reviews = createReviews(services, parts);
+  const vacant = listVacantWorktrees(services, parts);
   const detailOf = ({ reason, cwd, kind, detail }: AgentRecord): string | null => {
     const step = reason === "trust" && records.around(cwd) && worktreeTrustStep(kind);
     return step ? `${detail ?? ""} ${step}`.trim() : detail;
@@ -78,6 +80,7 @@ export function createWorktrees(services: Services): Feature {
           .run(record.common, () => recallCopies(record))
           .catch((error) => logFault("a worktree's copies could not be listed", error));
       checkouts.start();
+      vacant.start();
       for (const common of new Set(records.all().map((record) => record.common)))
         lanes
           .run(common, () => dropLostSpares(Git.at(common).quiet()))
@@ -85,8 +88,8 @@ export function createWorktrees(services: Services): Feature {
     },
     async beforeForget(agent) {
       const record = names.worktreeOf(agent);
-      const title = record && titleOf(agent);
-      if (title) records.put(Object.assign(record, { title }));
+      if (record)
+        records.put(Object.assign(record, { workspace: agent.workspace, title: titleOf(agent) ?? record.title }));
     },
     tick() {
       checkouts.tick();

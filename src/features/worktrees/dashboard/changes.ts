@@ -7,6 +7,7 @@ const page = onDemand("review", () => import("./review/index.ts"));
 export const CHANGES: Page = {
   after: "Screen",
   title: "Changes",
+  needsNoAgent: true,
   keys: "changes",
   acts: true,
   offered: (_state, node) => node.kind === "agent" && !!node.agent.git,

@@ -15,6 +15,7 @@ import type { Agent } from "../../../protocol/views.ts";
 import { gitWarnings, warningTexts } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
 import { CHANGES } from "./changes.ts";
+import { VACANT } from "./vacant.ts";
 
 const FINISHING = onDemand("finish", () => import("./finish.ts"));
 const AT_REST: readonly State[] = ["done", "idle", "exited", "lost", "unknown"];
@@ -32,6 +33,7 @@ function facts(_state: Dashboard, agent: Agent): Note[] {
 }
 
 export const WORKTREES: DashboardFeature = {
+  ...VACANT,
   actions: {
     launch_worktree: {
       whyNot: whyOffline,
@@ -69,10 +71,11 @@ export const WORKTREES: DashboardFeature = {
   pages: [CHANGES],
   facts,
   // An answer that came after the merge is news, and shows as done.
-  stateLabel: (_state, { git, state }) =>
-    git?.merged && state !== "done" && AT_REST.includes(state)
-      ? { mark: "✓", text: "merged", ink: "accent", replacesState: true }
-      : null,
+  stateLabel: (_state, { git, state, vacant }) => {
+    const isMerged = git?.merged && state !== "done" && AT_REST.includes(state);
+    if (isMerged) return { mark: "✓", text: "merged", ink: "accent", replacesState: true };
+    return vacant ? { mark: "◇", text: "no agent", ink: "subtle", replacesState: true } : null;
+  },
   notes(_state, { git }) {
     // Overlaps that merge cleanly are for the Overview.
     if (!git) return [];

@@ -122,6 +122,7 @@ export interface WorktreeRecord {
   /** Worktrees of one group are alternatives, of which one is merged, so they do not collide. */
   group: string | null;
   createdAt: number;
-  /** Of the conversation of the last agent there to be forgotten. */
+  /** Of the last agent there to be forgotten. */
+  workspace?: string | undefined;
   title?: string | undefined;
 }
