@@ -10,7 +10,8 @@ const SCREENS = {
   pi: ["alternate", { args: ["--tui-mode", "regular"] }],
   claude: ["alternate", { file: ".claude/settings.json", set: { tui: "default" } }],
   codex: ["alternate", { args: ["--no-alt-screen"] }],
-  opencode: ["alternate", { args: ["--mini"] }],
+  // Radar does not read this interface, so its prompts are typed.
+  opencode: ["alternate", { args: ["--mini"], isUnread: true }],
   gemini: ["inline", { file: ".gemini/settings.json", set: { ui: { useAlternateBuffer: true } } }],
 };
 
@@ -31,8 +32,15 @@ test.each(CASES)("%s, %s: the wheel scrolls back and forth", { timeout: 200_000 
   const { terminal } = await openDashboard(rig);
   terminal.press("o");
   await terminal.shows(RIBBON("api"));
-  for (const text of ["needle", ...Array.from({ length: 6 }, (_, n) => `filler ${n}`)])
-    await rig.ok(["agent", "prompt", "api", `Say ${text}`, "--wait"]);
+  const say = async (text) => {
+    if (!how.isUnread) return void (await rig.ok(["agent", "prompt", "api", text, "--wait"]));
+    await terminal.shows(/ctrl\+p cmd/);
+    terminal.press("-l", text);
+    await terminal.shows(text);
+    terminal.press("Enter");
+    await terminal.shows(new RegExp(`${text}.*PONG`, "s"));
+  };
+  for (const text of ["needle", ...Array.from({ length: 6 }, (_, n) => `filler ${n}`)]) await say(`Say ${text}`);
   const pane = (await agent.get()).location.pane.split(":").at(-1);
   const flags = rig.tmux("radar", "display", "-p", "-t", pane, "#{alternate_on} #{mouse_any_flag}");
   expect(flags).toBe(screen === "alternate" ? "1 1" : "0 0");
@@ -48,6 +56,6 @@ test.each(CASES)("%s, %s: the wheel scrolls back and forth", { timeout: 200_000 
   await expect.poll(turn(65), { interval: 150 }).toMatch(/^(?!.*frozen).*Say filler 5/s);
   await terminal.shows(RIBBON("api"));
   // Nothing was left in its input box, and the pane is in no mode.
-  expect((await rig.turn("api", "Say last")).wait).toMatchObject({ outcome: "reached" });
+  await say("Say last");
   expect(rig.prompts().at(-1)).toBe("Say last");
 });

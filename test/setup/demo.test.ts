@@ -48,7 +48,7 @@ test("the demo's agents work, block and finish, q removes it all, and the user's
   // The whole loop: one of two in conflict is finished, and the other once it has resolved that.
   await terminal.shows(/api-docs +done.*\+8 -0.*\$0\.\d\d/);
   await terminal.shows("conflicts with fix-login: CHANGELOG.md");
-  await terminal.shows(/Remove unused exports · 0\/4/);
+  await terminal.shows(/0\/4 Clear cart/);
   terminal.press("Enter");
   await terminal.shows(RIBBON("fix-login"));
   terminal.press("1");
@@ -60,7 +60,7 @@ test("the demo's agents work, block and finish, q removes it all, and the user's
     await terminal.shows(sign);
     terminal.press("Enter");
   };
-  await finish("Wait for the session at login");
+  await finish(/Message .*Wait for the session at login.*● merge/s);
   await terminal.shows("Finished fix-login");
   terminal.press("/", "api-docs", "Enter");
   await finish("Send the conflicts");

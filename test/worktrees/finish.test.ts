@@ -180,7 +180,7 @@ test("a worktree whose agent was forgotten has a row, also on another host, with
   await addByCommand(here, "box", there);
   await hostBecomes(here, "box", { status: "current" });
   expect([await there.agents(), await here.agents()]).toEqual([[], []]);
-  expect((await here.ok(["worktree", "finish", "box/api", "--check"])).finish.name).toBe("box/api");
+  expect((await here.ok(["worktree", "finish", "box/api", "--check"])).finish.message).toBe("Add the route");
   const { terminal } = await openDashboard(here, { columns: 120, sign: "no agent" });
   await terminal.shows("the new line");
   terminal.press("F");

@@ -21,8 +21,8 @@ import { below, drawField, rightOf, rowOf, SEPARATOR, WHEEL_ROWS } from "../widg
 import { FULL_SCREEN, hopFullScreen } from "./full-screen.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
-import { seek } from "./search.ts";
 import { inOrder, type PrintedLine, printedAs, printedLines, type Spot, textBetween, textOf } from "./printed.ts";
+import { seek } from "./search.ts";
 
 interface Scrollback {
   id: number;

@@ -96,7 +96,8 @@ export interface Worktree extends GitFacts {
 }
 
 /** One in which no agent is left. Its `id` is its path, which every method takes as a name. */
-export interface VacantWorktree extends Pick<Agent, "id" | "name" | "host" | "server" | "workspace" | "created_at"> {
+export interface VacantWorktree
+  extends Pick<Agent, "id" | "name" | "host" | "server" | "workspace" | "created_at" | "review"> {
   /** Of its last agent's conversation. */
   title: string | null;
   git: GitFacts;

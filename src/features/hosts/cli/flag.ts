@@ -32,5 +32,9 @@ export function onItsHost(
   const { confirm } = command;
   const run: Command["run"] = async (values, context) =>
     (await import("./on-host.ts")).runOn(on, command, values, context, json);
-  return { command: { ...command, run, confirm: confirm && ((values) => `On ${on}: ${confirm(values)}`) }, input };
+  const there: Command["confirm"] = (values) => {
+    const question = confirm?.(values);
+    return !!question && `On ${on}: ${question}`;
+  };
+  return { command: { ...command, run, confirm: confirm && there }, input };
 }

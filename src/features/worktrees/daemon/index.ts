@@ -57,8 +57,8 @@ export function createWorktrees(services: Services): Feature {
   const names = new Names(services.fleet, records, titleOf);
   const parts: Parts = { records, checkouts, setup, lanes, names, guards: [] };
   const maker = new Maker(records, setup, lanes);
-  const reviews = createReviews(services, parts);
-  const vacant = listVacantWorktrees(services, parts);
+  const reviews = createReviews(services, parts, () => vacant.refresh());
+  const vacant = listVacantWorktrees(services, parts, reviews.factsOf);
   const detailOf = ({ reason, cwd, kind, detail }: AgentRecord): string | null => {
     const step = reason === "trust" && records.around(cwd) && worktreeTrustStep(kind);
     return step ? `${detail ?? ""} ${step}`.trim() : detail;

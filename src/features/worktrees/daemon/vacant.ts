@@ -28,6 +28,7 @@ function takenFrom(host: string, section: unknown): VacantWorktree[] {
   const shape = z.object({
     ...{ id: there, name: there, host: z.literal("local"), server: text, workspace: text },
     ...{ title: word, created_at: z.iso.datetime(), git },
+    review: z.exactOptional(z.object({ unsent: z.number(), revision: z.number() })),
   });
   return (Array.isArray(section) ? section : [])
     .flatMap((one) => shape.safeParse(one).data ?? [])
@@ -35,7 +36,11 @@ function takenFrom(host: string, section: unknown): VacantWorktree[] {
     .map((one) => ({ ...one, host }));
 }
 
-export function listVacantWorktrees(services: Services, { records, checkouts, names }: Parts): { start(): void } {
+export function listVacantWorktrees(
+  services: Services,
+  { records, checkouts, names }: Parts,
+  reviewOf: (root: string) => VacantWorktree["review"] | null,
+): { start(): void; refresh(): void } {
   const { fleet, rows, observer } = services;
   // One that is being made has no agent yet either, so a worktree comes here only as its last agent goes.
   const vacant = new Set<WorktreeRecord>();
@@ -45,7 +50,8 @@ export function listVacantWorktrees(services: Services, { records, checkouts, na
   function view(record: WorktreeRecord): VacantWorktree[] {
     const { path, source, workspace = basename(source), title = null, createdAt } = record;
     const git = checkouts.lastFactsOf(path);
-    const place = { host: "local", server: observer.servers.own.mux.name, workspace };
+    const review = reviewOf(path);
+    const place = { host: "local", server: observer.servers.own.mux.name, workspace, ...(review && { review }) };
     return git ? [{ id: path, name: names.nameOf(record, []), ...place, title, created_at: iso(createdAt), git }] : [];
   }
 
@@ -69,9 +75,11 @@ export function listVacantWorktrees(services: Services, { records, checkouts, na
     publish();
   });
 
+  const refresh = (): void => void (vacant.size > 0 && publish());
   return {
+    refresh,
     start() {
-      checkouts.onFacts = () => vacant.size > 0 && publish();
+      checkouts.onFacts = refresh;
       records.on("changed", () => {
         for (const record of vacant) if (records.at(record.path) !== record) vacant.delete(record);
         publish();

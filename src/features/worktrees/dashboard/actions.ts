@@ -66,7 +66,7 @@ export const merge = (state: Dashboard, owner: WorktreeOwner): Step => [
   ),
 ];
 
-export const remove = (state: Dashboard, { id, name, pid }: Agent): Step => [
+export const remove = (state: Dashboard, { id, name, pid, review }: Agent): Step => [
   state,
   ask("radar.worktree.try_remove", { name: id }, (later, { worktree: { losses, kept, branch, branch_deleted } }) => {
     const force = losses.length > 0;
@@ -83,7 +83,7 @@ export const remove = (state: Dashboard, { id, name, pid }: Agent): Step => [
     return (force ? offer : confirm)(later, {
       title: `Remove the worktree of ${name}?`,
       verb: force ? "Remove anyway" : "Remove",
-      story,
+      story: review?.unsent ? `${story} Your unsent comments go with it.` : story,
       losses,
       act,
     });
