@@ -26,8 +26,8 @@ const OF_THE_TERMINAL =
   /^(TERM\w*|TMUX(_PANE)?|COLOR\w+|(NO|FORCE)_COLOR|EDITOR|VISUAL|NODE_\w+|RADAR_(?!CONFIG|TMUX|CONTROL|SOCKET)\w+)$/;
 
 // It acts when its standard input closes, so the demo is removed even if this process is killed.
-// The daemon stops by itself once its store has gone.
-const CLEAN_UP = `cat >/dev/null
+// The daemon goes first, since a launch that is under way would make its folders again.
+const CLEAN_UP = `[ "$(cat)" = stopped ] || "$4" "$5" daemon stop
 "$1" -N -S "$2" kill-server
 for try in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; rm -rf "$3"; sleep 0.05; [ -e "$3" ] || break; done`;
 
@@ -71,10 +71,15 @@ export async function withDemoFleet(show: () => Promise<void>): Promise<void> {
   const env = prepareHome(home);
   for (const name of Object.keys(process.env)) if (!OF_THE_TERMINAL.test(name)) delete process.env[name];
   Object.assign(process.env, env);
-  const cleanUp = spawn("/bin/sh", ["-c", CLEAN_UP, "sh", tmux.path, socketOf("radar"), home], {
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
+  const cleanUp = spawn(
+    "/bin/sh",
+    ["-c", CLEAN_UP, "sh", tmux.path, socketOf("radar"), home, process.execPath, distFile("radar.js")],
+    {
+      cwd: "/",
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+    },
+  );
 
   const hasGit = Object.entries(PROJECTS)
     .map(([name, files]) => makeProject(join(home, name), files))
@@ -107,7 +112,7 @@ export async function withDemoFleet(show: () => Promise<void>): Promise<void> {
     const running = await findDaemon();
     await running?.client.call("radar.daemon.stop", {}).catch(() => {});
     await running?.client.closed;
-    cleanUp.stdin.end();
+    cleanUp.stdin.end("stopped");
     await new Promise((resolve) => cleanUp.on("exit", resolve));
   }
 }
