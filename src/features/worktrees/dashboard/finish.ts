@@ -1,4 +1,5 @@
 // The one question before a worktree is finished: what will happen, and what the commit is called.
+import { inKeys } from "../../../dashboard/advice.ts";
 import { type Handle, overlay } from "../../../dashboard/overlays/kind.ts";
 import { ask, operate, showOutcome, whyOffline, withNotes } from "../../../dashboard/requests.ts";
 import type { Dashboard, Scene, Step } from "../../../dashboard/state.ts";
@@ -55,7 +56,8 @@ function story({ state, theme }: Scene, finishing: Finishing, width: number): Li
       [],
       ...paragraph("Have it resolve that? Nothing is merged until you finish it again.", width, 2),
     ];
-  if (trial.refusal && isRefused(finishing)) return paragraph(trial.refusal.message, width, 2 * MAX_ROWS, theme.error);
+  if (trial.refusal && isRefused(finishing))
+    return paragraph(inKeys(state.keymap, trial.refusal.message), width, 2 * MAX_ROWS, theme.error);
   const unsent = state.agents.get(agent.id)?.review?.unsent ? "Drops your unsent comments." : "";
   return [
     ...finishStory({ ...trial, notes: [] }).flatMap((step) => paragraph(step, width, 2)),

@@ -51,7 +51,7 @@ export const WORKTREES: DashboardFeature = {
     finish: {
       ...onWorktree((state, agent) =>
         FINISHING.use(state, (later, { openFinish }) =>
-          openFinish(later, agent, !later.overlays.length && currentPage(later) === CHANGES),
+          openFinish(later, agent, later.details.shown && currentPage(later) === CHANGES),
         ),
       ),
       anywhere: true,

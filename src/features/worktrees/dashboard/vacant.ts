@@ -8,7 +8,7 @@ import type { Agent } from "../../../protocol/views.ts";
 import type { VacantWorktree } from "../protocol.ts";
 
 const NEEDS_AN_AGENT =
-  /^(open|attach|watch|focus|prompt|logs|start|stop|close_tab|restart|forget|dismiss|mute|mark|pin|enrol|conversation|interrupt|rename|fork|hand_off|send_conflicts)$/;
+  /^(open|attach|watch|focus|prompt|logs|start|stop|close_tab|restart|forget|dismiss|mute|mark|pin|enrol|conversation|request|interrupt|rename|fork|hand_off|send_conflicts)$/;
 
 const rows = new WeakMap<VacantWorktree, Agent>();
 
