@@ -170,7 +170,7 @@ export const TABLES = {
     ),
   },
   tui: {
-    launch_command: setting("What `L` runs at once. Empty, it offers the installed agents", argv, []),
+    launch_command: setting("What `L` runs at once. Empty, it asks for a task", argv, []),
     terminal: setting("What `f` opens when no client is attached, such as `['foot', '-e']`", argv, []),
     project_source: setting("Lists directories for `A`, within 3 s", argv, ["zoxide", "query", "-l"]),
     project_filter: setting("Keeps only the repositories among those, or `none`", word(["git", "none"]), "git"),

@@ -2,6 +2,7 @@
 import type { Binding } from "../config/keys/binding.ts";
 import type { Keymap } from "../config/keys/keymap.ts";
 import { keyLabel } from "../config/keys/names.ts";
+import type { Agent } from "../protocol/views.ts";
 
 /** The action that does what a command does, on the row that the command names. The rest are in the palette. */
 const ON_A_ROW: Readonly<Record<string, string>> = {
@@ -99,4 +100,10 @@ export function inKeys(keymap: Keymap, text: string): string {
       return `${key && verb ? (/^[A-Z]/.test(verb) ? "Press " : "press ") : verb}${way}`;
     });
   return [advised, ...rest].join("\n");
+}
+
+/** An agent's detail. Unless Radar itself holds the agent or starts it, the words are the agent's, and stay. */
+export function detailInKeys(keymap: Keymap, { detail, reason, dialog, supervision, pid }: Agent): string | null {
+  const isRadars = !dialog && (reason === "budget" || reason === "wake" || (!!supervision && pid === null));
+  return detail && isRadars ? inKeys(keymap, detail) : detail;
 }

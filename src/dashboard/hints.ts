@@ -19,8 +19,16 @@ const offeredAnywhere = (state: Dashboard): Binding[] =>
 
 function inPopup(state: Dashboard): Binding[] {
   const [acts, own] = [offeredAnywhere(state), state.keymap.switcher];
-  const isAnswer = ({ action }: Binding): boolean => action.startsWith("choice_");
-  return [...acts.filter(isAnswer), ...own.slice(0, 1), ...acts.filter((one) => !isAnswer(one)), ...own.slice(1)];
+  const [answers, others] = [true, false].map((is) => acts.filter(({ action }) => action.startsWith("choice_") === is));
+  // Its own keys are not in any help, so they come before the rarer actions.
+  return [
+    ...(answers ?? []),
+    ...own.slice(0, 1),
+    ...(others ?? []).slice(0, 1),
+    ...own.slice(1, -1),
+    ...(others ?? []).slice(1),
+    ...own.slice(-1),
+  ];
 }
 
 function hinted(state: Dashboard): readonly Binding[] {

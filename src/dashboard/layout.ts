@@ -54,7 +54,14 @@ export function layOut(state: Dashboard, bare = false): Layout {
   const room = bare ? 0 : Math.min(MAX_STRIP_LINES, Math.floor((height + 2) / 6));
   const notices = wrapped(room > 0 ? noticesOf(state) : [], width, room);
   const message = wrapped(state.message ? [state.message] : [], width, Math.min(2, room));
-  const outcomes = state.outcomes.slice(-SHOWN_OUTCOMES).map(({ tone, text }) => ({ tone, text: sanitise(text) }));
+  // The way out of a failure is at the end of its words, so the latest gets room for them.
+  const outcomes = state.outcomes
+    .slice(-SHOWN_OUTCOMES)
+    .flatMap(({ tone, text }, at, all) =>
+      tone !== "info" && at === all.length - 1
+        ? wrapped([{ tone, text }], width, Math.max(1, Math.min(3, room - message.length)))
+        : { tone, text: sanitise(text) },
+    );
   const lines = [...outcomes, ...message];
   const footer = lines.slice(Math.max(0, lines.length - room));
   const top = header.height + notices.length;

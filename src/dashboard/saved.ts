@@ -8,10 +8,18 @@ export interface Saved<T> {
   all(state: Dashboard): [key: string, value: T][];
 }
 
-export function saved<T>(name: string): Saved<T> {
-  const prefix = `${name} `;
+export const isText = (value: unknown): value is string => typeof value === "string";
+export const isTexts = (value: unknown): value is Record<string, string> =>
+  typeof value === "object" && value !== null && Object.values(value).every(isText);
+
+/** A file may be damaged, or another version's. What `isValid` refuses reads as absent. */
+export function saved<T>(name: string, isValid: (value: unknown) => value is T): Saved<T> {
+  const prefix = `${name}: `;
   return {
-    get: (state, key) => state.saved[prefix + key] as T | undefined,
+    get(state, key) {
+      const value = state.saved[prefix + key];
+      return isValid(value) ? value : undefined;
+    },
     set(state, key, value) {
       const { [prefix + key]: old, ...others } = state.saved;
       if (old === value) return state;
@@ -19,7 +27,7 @@ export function saved<T>(name: string): Saved<T> {
     },
     all: (state) =>
       Object.entries(state.saved).flatMap(([key, value]) =>
-        key.startsWith(prefix) ? [[key.slice(prefix.length), value as T]] : [],
+        key.startsWith(prefix) && isValid(value) ? [[key.slice(prefix.length), value]] : [],
       ),
   };
 }

@@ -64,6 +64,10 @@ test.each(KINDS)("%s: from an empty dashboard to a merged, cleaned-up change in 
   expect(rig.prompts()).toEqual([TASK]);
   expect(main.git("show", "HEAD:edited.txt")).toBe("written by the mock");
   expect(main.git("log", "--format=%s")).not.toContain("Work of");
-  expect([main.git("status", "--short"), main.git("branch", "--list", "radar/*"), existsSync(cwd)]).toEqual(["", "", false]);
+  expect([main.git("status", "--short"), main.git("branch", "--list", "radar/*"), existsSync(cwd)]).toEqual([
+    "",
+    "",
+    false,
+  ]);
   expect(await rig.agents()).toEqual([]);
 });

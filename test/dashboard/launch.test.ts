@@ -83,6 +83,14 @@ test("the directory is completed", async () => {
   expect(paramsOf(driver.type(`${TAB}${DOWN}${ENTER}`))).toEqual([{ kind: "pi", cwd: "/home/me/shop/pages" }]);
 });
 
+test("a draft can be erased, and what was saved in another shape is passed over", async () => {
+  const driver = await open(inShop());
+  driver.type(`Fix${ESCAPE}`);
+  const odd = { "task: 1": "x", "task: 2": { text: "y" }, "launch options: local /home/me/shop": { kinds: 7 } };
+  driver.state = { ...driver.state, saved: { ...driver.state.saved, ...odd } };
+  expect((await open(driver)).type(`\x15${ENTER}`)).toMatchObject([{ params: { kind: "pi" } }]);
+});
+
 test.each([
   ["the form is closed", (driver) => driver.type(ESCAPE)],
   ["the launch fails", (driver) => driver.fail(driver.type(ENTER)[0], "No such base.")],

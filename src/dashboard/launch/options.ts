@@ -1,5 +1,5 @@
 // How an agent is launched, beside its task, and what is remembered of that for each project.
-import { saved } from "../saved.ts";
+import { isText, isTexts, saved } from "../saved.ts";
 
 export interface Options {
   kinds: readonly string[];
@@ -13,11 +13,20 @@ export interface Options {
   orchestrator: boolean;
 }
 
-export const REMEMBERED = saved<Partial<Options>>("launch options");
+export function isOptions(value: unknown): value is Options {
+  const { kinds, models, args, directory, worktree, base, orchestrator } = (value ?? {}) as Record<string, unknown>;
+  return (
+    Array.isArray(kinds) &&
+    [kinds, models, args, [directory, base]].every(isTexts) &&
+    [worktree, orchestrator].every((flag) => typeof flag === "boolean")
+  );
+}
+
+export const REMEMBERED = saved("launch options", isOptions);
 export const projectKey = (host: string | undefined, root: string): string => `${host ?? "local"} ${root}`;
 
 /** The text of the form, by host. */
-export const TASK_DRAFTS = saved<string>("task draft");
+export const TASK_DRAFTS = saved("task draft", isText);
 
 export interface LaunchPlace {
   cwd: string;

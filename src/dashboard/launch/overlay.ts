@@ -59,7 +59,7 @@ function launchAll(current: Dashboard, form: LaunchForm, options: Options): Step
     const key = projectKey(from.host, project);
     return REMEMBERED.set(state, key, {
       ...options,
-      worktree: chosen.worktree ?? REMEMBERED.get(state, key)?.worktree,
+      worktree: chosen.worktree ?? REMEMBERED.get(state, key)?.worktree ?? false,
     });
   };
   const isHere = options.directory === root;

@@ -3,9 +3,9 @@ import { keyFor } from "../../config/keys/keymap.ts";
 import type { Params } from "../../protocol/methods.ts";
 import type { Delivery } from "../../protocol/views.ts";
 import { andThen, ask, delay, operate, showOutcome, withNotes } from "../requests.ts";
-import { saved } from "../saved.ts";
+import { isText, saved } from "../saved.ts";
 import { type Dashboard, type Effect, type Step, slot, toggled } from "../state.ts";
-import type { Options } from "./options.ts";
+import { isOptions, type Options } from "./options.ts";
 
 export type LaunchParams = Params<"radar.agent.launch">;
 
@@ -17,7 +17,10 @@ export interface Task {
   delivery?: string;
 }
 
-const TASKS = saved<Task>("task");
+const TASKS = saved("task", (value): value is Task => {
+  const { text, options } = (value ?? {}) as Record<string, unknown>;
+  return isText(text) && isOptions(options);
+});
 /** The tasks that this dashboard is waiting to hear of. */
 const FOLLOWED = slot<ReadonlySet<string>>("followed tasks", new Set());
 const FOLLOW_MS = { first: 1000, most: 10_000 };

@@ -4,7 +4,7 @@ import { after } from "../../model/values.ts";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { inKeys } from "../advice.ts";
-import { saved } from "../saved.ts";
+import { isTexts, saved } from "../saved.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { dialogWidth, drawDialog, drawField, firstShown, paragraph, rightOf, rowOf } from "../widgets/shapes.ts";
 import { confirm } from "./confirm.ts";
@@ -43,7 +43,7 @@ interface Form extends FormSpec {
 }
 
 const HELP_ROWS = 3;
-const KEPT = saved<FormValues>("form");
+const KEPT = saved("form", isTexts);
 
 const forgetting =
   ({ keptAs }: FormSpec) =>

@@ -13,6 +13,7 @@ import { inset, type Rect } from "../../terminal/frame.ts";
 import { type Line, span } from "../../terminal/spans.ts";
 import { act, actionAnywhere, start, worksAnywhere } from "../act.ts";
 import { actOn } from "../act-on.ts";
+import { detailInKeys } from "../advice.ts";
 import { attach } from "../attach.ts";
 import { layOut, split } from "../layout.ts";
 import { choiceLines, requestLines } from "../request-lines.ts";
@@ -156,7 +157,7 @@ function question(state: Dashboard, inbox: Inbox, item: Agent, panel: Rect): { l
     item.state === "done" && (item.reason || !item.last_answer)
       ? `It has ended a turn${item.reason ? " in an error" : ""}.`
       : "";
-  const summary = paragraph(item.detail ?? item.failure?.message ?? done, width, 3, style);
+  const summary = paragraph(detailInKeys(state.keymap, item) ?? item.failure?.message ?? done, width, 3, style);
   if (!dialog) return { lines: summary, whole: true };
   const choices = choiceLines(dialog, width, theme, tickedIn(inbox.ticks, item));
   const cut = dialog.cut ? [[span(CUT_NOTE, theme.warning)]] : [];

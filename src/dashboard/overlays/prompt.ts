@@ -8,7 +8,7 @@ import { type Line, span } from "../../terminal/spans.ts";
 import { editArea, insert, layOutArea, moveLine } from "../../terminal/text-area.ts";
 import { inKeys } from "../advice.ts";
 import { answerTo, ask, showMessage, showOutcome, want, whyOffline } from "../requests.ts";
-import { SAVING_FAILED, saved } from "../saved.ts";
+import { isText, SAVING_FAILED, saved } from "../saved.ts";
 import { type Dashboard, type Effect, type Scene, type Step, slot, type Want } from "../state.ts";
 import { dialogWidth, drawDialog, paragraph, SEPARATOR } from "../widgets/shapes.ts";
 import { offer } from "./confirm.ts";
@@ -44,7 +44,7 @@ const TEXT_ROWS = 6;
 const STATUS_ROWS = 5;
 
 /** By the ids of those whom it is for. */
-const DRAFTS = saved<string>("prompt draft");
+const DRAFTS = saved("prompt draft", isText);
 // They last as long as the dashboard, and are written nowhere.
 const HISTORY = slot<readonly string[]>("prompt history", []);
 const QUEUED = slot<Readonly<Record<string, string>>>("queued texts", {});

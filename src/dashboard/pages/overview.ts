@@ -6,6 +6,7 @@ import { hasEnded, shownState } from "../../model/state.ts";
 import { joined, plural, stateWords, withTilde } from "../../model/words.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { span } from "../../terminal/spans.ts";
+import { detailInKeys } from "../advice.ts";
 import type { Page, PageLine, PageScene } from "../state.ts";
 import { headLine } from "../widgets/row.ts";
 import { BLANK, type Fact, facts, heading, prose, TERMINAL_MODES } from "./facts.ts";
@@ -33,7 +34,7 @@ function ofAgent(scene: PageScene, agent: Agent): PageLine[] {
     agent.snoozed && "snoozed",
   );
   const story = [
-    ...prose(scene, agent.detail ?? "", theme.muted),
+    ...prose(scene, detailInKeys(scene.state.keymap, agent) ?? "", theme.muted),
     ...(agent.dialog?.choices ?? []).map((choice, index) => ({
       line: [span(`${choiceNumber(agent.dialog, index)}. `, theme.subtle), span(choice)],
     })),

@@ -3,6 +3,7 @@
 import { hasEnded, type ShownState, shownState } from "../../model/state.ts";
 import type { Agent } from "../../protocol/views.ts";
 import { textWidth } from "../../terminal/text.ts";
+import { detailInKeys } from "../advice.ts";
 import { memoize } from "../memoize.ts";
 import type { Column, Dashboard, Note, StateLabel } from "../state.ts";
 
@@ -44,7 +45,7 @@ function gathered(hooks: Hooks["work"], state: Dashboard, agent: Agent): Note[] 
 
 /** What it asks, does or answered. */
 function secondLine(hooks: Hooks, state: Dashboard, agent: Agent, shown: ShownState): Note | null {
-  const detail = agent.registration?.problem ?? (agent.reason === "stopped" ? null : agent.detail);
+  const detail = agent.registration?.problem ?? (agent.reason === "stopped" ? null : detailInKeys(state.keymap, agent));
   const ink = shown === "failed" || shown === "lost" ? "error" : shown === "blocked" ? "blocked" : null;
   if (detail && ink) return { text: detail, ink };
   const parts = gathered(hooks.work, state, agent);

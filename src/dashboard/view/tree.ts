@@ -5,6 +5,7 @@ import type { Rect } from "../../terminal/frame.ts";
 import { inset } from "../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../terminal/spans.ts";
 import { act } from "../act.ts";
+import { inKeys } from "../advice.ts";
 import type { Layout } from "../layout.ts";
 import { healthOf } from "../notices.ts";
 import type { Dashboard, Row, Scene, Step } from "../state.ts";
@@ -125,7 +126,7 @@ function placeholder({ state, theme }: Scene, width: number): Line[] {
     return [
       [span("The daemon cannot be reached.", { ...theme.error, bold: true })],
       [],
-      ...paragraph(source.cause, columns, 8),
+      ...paragraph(inKeys(state.keymap, source.cause), columns, 8),
       [],
       [span(`Press ${key("reconnect")} or ${key("open")} to try starting it again.`, theme.subtle)],
     ];

@@ -1,5 +1,6 @@
 // What the Runs view shows of one Run, and what it opens to read.
 
+import { inKeys } from "../../../dashboard/advice.ts";
 import { READER, readerText } from "../../../dashboard/overlays/reader.ts";
 import type { Dashboard } from "../../../dashboard/state.ts";
 import { type Ink, PATCH_INKS, type Theme } from "../../../dashboard/style/theme.ts";
@@ -49,11 +50,11 @@ function grid(theme: Theme, run: RunView, chosen: number, width: number): Line[]
   ]);
 }
 
-export function runSheet(theme: Theme, run: RunView, chosen: number, width: number): Line[] {
+export function runSheet({ theme, keymap }: Dashboard, run: RunView, chosen: number, width: number): Line[] {
   const { reason, waiting_for, rounds, sessions } = run.attempts[chosen] as AttemptView;
   const told: [string | null | undefined | false, Ink][] = [
     [run.runtime === "down" && "tmux is down. Its sessions are as last seen.", "error"],
-    [waiting_for, "warning"],
+    [waiting_for && inKeys(keymap, waiting_for), "warning"],
     [reason ?? rounds.at(-1)?.reason, "muted"],
     [run.version && `Accepted as ${run.version.ref}`, "done"],
   ];

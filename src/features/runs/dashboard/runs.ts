@@ -1,6 +1,7 @@
 // The Runs view: every Run above, and the chosen one's attempts and criteria below.
 
 import type { ActionIn } from "../../../config/keys/defaults.ts";
+import { inKeys } from "../../../dashboard/advice.ts";
 import { attach } from "../../../dashboard/attach.ts";
 import { layOut } from "../../../dashboard/layout.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
@@ -50,7 +51,7 @@ function panels(state: Dashboard, body: Rect): [list: Rect, sheet: Rect] {
 function scrolled(state: Dashboard, choice: Choice, rows: (page: number) => number): Step {
   const run = chosenRun(state, choice);
   const { width, height } = inset(panels(state, layOut(state).body)[1], 2, 1);
-  const last = run ? runSheet(state.theme, run, choice.attempt, width).length - height : 0;
+  const last = run ? runSheet(state, run, choice.attempt, width).length - height : 0;
   return [RUNS.change(state, { scroll: Math.max(0, Math.min(last, choice.scroll + rows(height))) })];
 }
 
@@ -160,7 +161,7 @@ const RUNS: Handle<Choice> = overlay({
     if (!run) {
       drawPanel(scene, body, true, "Runs");
       drawCentred(scene, inset(body, 1, 1), [
-        [span("No Runs. Start one with: "), span("radar run start FILE", theme.key)],
+        [span(inKeys(state.keymap, 'No Runs. Start one with "radar run start FILE".'))],
       ]);
       return;
     }
@@ -187,7 +188,7 @@ const RUNS: Handle<Choice> = overlay({
       mouseAreas.push({ area, click: (now) => [RUNS.change(now, choosing(one))] });
     }
     const area = inset(sheet, 2, 1);
-    const lines = runSheet(theme, run, choice.attempt, area.width).slice(choice.scroll);
+    const lines = runSheet(state, run, choice.attempt, area.width).slice(choice.scroll);
     drawPanel(scene, sheet, true, run.name, lines.length > area.height ? "more ↓" : "");
     frame.writeLines(area, lines);
     mouseAreas.push({ area, wheel: (now, direction) => scrolled(now, choice, () => direction * WHEEL_ROWS) });

@@ -43,7 +43,9 @@ const plainRows = (text: string, width: number, style: Style): Line[] =>
   text.split("\n").flatMap((line) => wrapLine([span(line, style)], width));
 
 const cutRows = ({ cut }: PagedEntry, width: number, { warning }: Theme): Line[] =>
-  cut ? plainRows(`… ${cut} more characters. "radar history show --results" prints them.`, width, warning) : [];
+  cut
+    ? plainRows(`… ${cut} more characters. "history show --results" in the palette prints them.`, width, warning)
+    : [];
 
 function toolLines({ entry, result }: Item, width: number, theme: Theme, open: boolean): Line[] {
   const text = entry === result ? "A tool's result" : sanitise(entry.text);
