@@ -13,6 +13,7 @@ import {
   recordOf,
   stateOf,
 } from "../system/lines.ts";
+import { field, textAt } from "./json.ts";
 import type { Conversation, Listed } from "./kind.ts";
 import { type KeyedEntry, NOTHING, said, unseen } from "./transcripts.ts";
 
@@ -249,9 +250,13 @@ export function pickFrom<T>(path: string, pick: (record: unknown) => T | null, f
   });
 }
 
-/** For a record in a tree, which names its parent. Null is the root, and whatever came before it was rewound. */
-export function afterParent(key: string, parent: unknown): Decoded["rewindsTo"] {
-  if (typeof parent !== "string") return parent === null ? () => 0 : undefined;
-  return (earlier) =>
-    earlier.find(parent, (record) => (record as Record<string, unknown> | null)?.[key] === parent)?.end;
+/**
+ * For a record in a tree, which names its parent. Null is the root, and whatever came before it was rewound. But a file
+ * in which no record has a parent is only a list.
+ */
+export function afterParent(record: unknown, idKey: string, parentKey: string): Decoded["rewindsTo"] {
+  const parent = field(record, parentKey);
+  if (parent === null) return (earlier) => earlier.find(parentKey, (one) => !!textAt(one, parentKey)) && 0;
+  if (typeof parent !== "string") return undefined;
+  return (earlier) => earlier.find(parent, (one) => field(one, idKey) === parent)?.end;
 }

@@ -43,18 +43,23 @@ const WRITERS = {
     message: ({ id, role, text, parent }) => [
       { type: "api-request-blob", message: { role, content: text } },
       { parentUuid: parent, type: role, uuid: `m${id}`, timestamp: at(id), message: { role, content: text } },
+      ...(parent ? [] : [{ parentUuid: `m${id}`, type: "attachment" }]),
     ],
   },
   pi: {
     path: ".pi/agent/sessions/--app--/2027_id.jsonl",
-    heading: { type: "session", id: "id" },
+    heading: [
+      { type: "session", id: "id" },
+      { type: "model_change", id: "a", parentId: null },
+      { type: "thinking_level_change", id: "b", parentId: "a" },
+    ],
     message: ({ id, role, text, parent }) => [
       { type: "message", id: `m${id}`, parentId: parent, timestamp: at(id), message: { role, content: text } },
     ],
   },
   gemini: {
     path: ".gemini/tmp/app/chats/session-2027-id.jsonl",
-    heading: { sessionId: "id" },
+    heading: [{ sessionId: "id" }],
     message: ({ id, role, text }) =>
       Array(role === "user" ? 1 : 2).fill({
         id: `m${id}`,
@@ -71,7 +76,7 @@ function transcript(kind, text = "") {
   const { path: name, heading } = WRITERS[kind];
   const path = join(home, name);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, jsonLines(heading ? [heading] : []) + text);
+  writeFileSync(path, jsonLines(heading ?? []) + text);
   return { path, conversation: kindNamed(kind).transcripts.find("id", { HOME: home }) };
 }
 

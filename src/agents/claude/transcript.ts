@@ -82,7 +82,7 @@ function userRecord(record: unknown, at: number | null): Decoded {
   if (results.length > 0) return { entries: results.map(result) };
   if (field(record, "isCompactSummary")) return NOTHING;
   const entries = field(record, "isMeta") ? [] : typed(content, textAt(record, "origin", "kind"), at);
-  return { entries, rewindsTo: afterParent("uuid", field(record, "parentUuid")) };
+  return { entries, rewindsTo: afterParent(record, "uuid", "parentUuid") };
 }
 
 function assistantRecord(record: unknown, at: number | null): Decoded {

@@ -71,9 +71,10 @@ export const claudeUsage: UsageFormat<Memory> = {
     }
     const message =
       type === "assistant" && field(record, "agentId") !== "model-calls" ? field(record, "message") : null;
-    const key = textAt(message, "id") ?? textAt(record, "requestId") ?? textAt(record, "uuid");
     const [model, usage, sessionId] = [textAt(message, "model"), field(message, "usage"), field(record, "sessionId")];
-    if (!key || !usage || model?.startsWith("<")) return null;
+    if (!usage || model?.startsWith("<")) return null;
+    const id = textAt(message, "id") ?? textAt(record, "requestId") ?? textAt(record, "uuid");
+    const key = id ?? `${sessionId} ${at} ${JSON.stringify(usage)}`;
     const namesAnother = (name: string): boolean => (field(record, name) ?? sessionId) !== sessionId;
     const inherited = !!field(record, "forkedFrom") || namesAnother("requestSessionId");
     // A copy keeps its `session_id`, but after /clear that still names the conversation before.

@@ -26,12 +26,13 @@ export class Rollouts {
   private readonly bySegment = new Map<string, string>();
 
   constructor(readonly home: string) {
-    const named = ["sessions", "archived_sessions"]
+    const files = ["sessions", "archived_sessions"]
       .flatMap((folder) => pathsUnder(join(home, folder), 3))
       .map((path) => ({ path, name: path.slice(path.lastIndexOf("/") + 1) }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    for (const { path, name } of named) {
-      const [, id, segment] = NAME.exec(name) ?? [];
+    for (const { path, name } of files) {
+      const [, named, segment] = NAME.exec(name) ?? [];
+      const id = named ?? (isRollout(path) && textAt(firstRecord(path), "payload", "id"));
       if (!id) continue;
       // The time in a name is local, so a rewind's can be the earlier one.
       const others = this.byId.get(id) ?? [];

@@ -6,7 +6,7 @@ import { attempt, parseJson } from "../../model/values.ts";
 import { linesAfter, recordOf, stateOf } from "../../system/lines.ts";
 import { firstRecord } from "../../system/tail.ts";
 import { errorMessage, field, listAt, numberAt, textAt, timeAt } from "../json.ts";
-import { type Decoded, type Earlier, linesConversation, stampOf } from "../json-lines.ts";
+import { type Decoded, type Earlier, linesConversation, pickFrom, stampOf } from "../json-lines.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import {
   COMPACTED,
@@ -28,6 +28,7 @@ const NAMES = "session_index.jsonl";
 const BOOKKEEPING = /^(?:turn_context|world_state|token_usage_record|inter_agent_\w+|retained_context)$/;
 /** What stands before a command's output. */
 const OUTPUT_HEADING = /^(?:Chunk ID|Exit code|Wall time)[\s\S]{0,300}?\nOutput:\n/;
+const ADDED = /^\s*(?:<\w+_\w+>|<permissions instructions>|# AGENTS\.md instructions)/;
 const MAX_KNOWN_PARENTS = 20_000;
 
 export const toolInput = (payload: unknown): unknown =>
@@ -124,6 +125,28 @@ function decode(record: unknown): Decoded {
   return { entries: [], rewindsTo: (earlier) => earlier.positionIn(isBase, numberAt(base, "end_byte_offset")) };
 }
 
+/** For a rollout that has its messages only as they went to the model. Codex's additions begin with a tag or a heading. */
+function decodeSent(record: unknown): Decoded {
+  const message = sentMessage(record);
+  const role = field(message, "role");
+  if (role !== "user" && role !== "assistant") return decode(record);
+  const text = partsText(field(message, "content"), (part) => role === "assistant" || !ADDED.test(part));
+  return { entries: said(role, text, timeAt(record, "timestamp") || null) };
+}
+
+/** The first rollouts had no wrapper around an item. */
+const sentMessage = (record: unknown): unknown =>
+  [field(record, "payload"), record].find((item) => field(item, "type") === "message");
+
+function hasOnlySent(path: string): boolean {
+  const isShown = (record: unknown): boolean =>
+    field(record, "type") === "event_msg" && decode(record).entries.length > 0;
+  const replyFirst = (record: unknown): boolean | null =>
+    isShown(record) ? false : field(sentMessage(record), "role") === "assistant" || null;
+  // A subagent can begin with a copy of what was sent for its parent.
+  return !!pickFrom(path, replyFirst) && !pickFrom(path, (record) => isShown(record) || null, true);
+}
+
 let lastNames = { version: "", names: new Map<string | null, string | null>() };
 
 /** The file has a line for each naming, of every conversation. */
@@ -159,7 +182,7 @@ function open(id: string, rollouts: Rollouts): Conversation | null {
   const meta = field(firstRecord(last), "payload");
   return linesConversation(
     [...rollouts.inheritedBy(first), ...own.map((path) => ({ path }))],
-    { decode },
+    { decode: !parentOf(meta) && hasOnlySent(first) ? decodeSent : decode },
     {
       ...{ id, parent: parentOf(meta), cwd: textAt(meta, "cwd"), alsoWatched: [join(home, NAMES)] },
       version: () => stampOf(own).version + (namesIn(home).get(id) ?? ""),

@@ -31,6 +31,7 @@ import { geminiHome } from "./settings.ts";
 const AFTER_SUMMARY = "Got it. Thanks for the additional context!";
 const ADDED = /^\s*<(?:session_context|hook_context|state_snapshot)>/;
 const SHORT_ID = 8;
+const OWN_NAME = /-[\da-f]{8}\.jsonl$/;
 
 export const isOver = (call: unknown): boolean => /^(success|error|cancelled)$/.test(textAt(call, "status") ?? "");
 
@@ -138,7 +139,11 @@ function listedIn(chats: string): Listed[] {
     .flatMap((parent) =>
       pathsUnder(join(chats, parent), 0).map((file) => listedFile(file, (path) => open([path], chats, parent))),
     );
-  return [...conversations, ...subagents];
+  // Its older format is not read, and must not pass for nothing. A resume converts it, and leaves the old file.
+  const older = names
+    .filter((name) => /^session-.*\.json$/.test(name) && !files.includes(`${chats}/${name}l`))
+    .map((name) => listedFile(`${chats}/${name}`, () => null));
+  return [...conversations, ...subagents, ...older];
 }
 
 function chatFolders(env: Env): string[] {
@@ -150,7 +155,9 @@ export const geminiTranscripts: Transcripts = {
   list: (env) => chatFolders(env).flatMap(listedIn),
   find(id, env) {
     const found = chatFolders(env).flatMap((chats) => {
-      const names = listFolder(chats).filter((name) => name.endsWith(`-${id.slice(0, SHORT_ID)}.jsonl`));
+      const mayBeIts = (name: string): boolean =>
+        name.endsWith(OWN_NAME.test(name) ? `-${id.slice(0, SHORT_ID)}.jsonl` : ".jsonl");
+      const names = listFolder(chats).filter(mayBeIts);
       const paths = names.sort().map((name) => join(chats, name));
       return (
         open(

@@ -16,8 +16,9 @@ export const geminiUsage: UsageFormat<Memory> = {
     if (memory.startedAt === undefined) memory.startedAt = timeAt(record, "startTime") || null;
     const messages = [record, ...listAt(record, "$set", "messages"), ...listAt(record, "messages")];
     const requests = messages.flatMap((message) => {
-      const [key, tokens, at] = [textAt(message, "id"), field(message, "tokens"), timeAt(message, "timestamp")];
-      if (!key || !tokens) return [];
+      const [tokens, at] = [field(message, "tokens"), timeAt(message, "timestamp")];
+      if (!tokens) return [];
+      const key = textAt(message, "id") ?? `${at} ${JSON.stringify(tokens)}`;
       const optional = (name: string): number => tokenCount(field(tokens, name) ?? 0);
       const counts = checked({
         input: tokenCount(field(tokens, "input")) - optional("cached") + optional("tool"),

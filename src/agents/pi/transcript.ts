@@ -24,6 +24,7 @@ import {
 } from "../transcripts.ts";
 import { piHome } from "./settings.ts";
 
+const OWN_NAME = /Z_[\da-f-]{36}\.jsonl$/;
 const BOOKKEEPING = /^(?:model_change|thinking_level_change|branch_summary|context_edit|custom|label|usage)$/;
 
 function messageEntries(message: unknown, at: number | null): KeyedEntry[] {
@@ -63,7 +64,7 @@ function saidIn(record: unknown): Decoded {
 function decode(record: unknown): Decoded {
   // These always follow the record before them, and are most of a file.
   const follows = /^(assistant|toolResult)$/.test(textAt(record, "message", "role") ?? "");
-  return { ...saidIn(record), rewindsTo: follows ? undefined : afterParent("id", field(record, "parentId")) };
+  return { ...saidIn(record), rewindsTo: follows ? undefined : afterParent(record, "id", "parentId") };
 }
 
 function open(path: string): Conversation | null {
@@ -85,7 +86,10 @@ function filesIn(env: Env): string[] {
 export const piTranscripts = (flags: FlagSpec): Transcripts => ({
   list: (env) => filesIn(env).map((path) => listedFile(path, open)),
   find(id, env) {
-    const path = filesIn(env).find((one) => one.endsWith(`_${id}.jsonl`));
+    const files = filesIn(env);
+    // `--session` can give a file any name.
+    const isRenamed = (one: string): boolean => !OWN_NAME.test(one) && textAt(firstRecord(one), "id") === id;
+    const path = files.find((one) => one.endsWith(`_${id}.jsonl`)) ?? files.find(isRenamed);
     return path ? open(path) : null;
   },
   homeOf({ args, env, cwd }): Record<string, string> {

@@ -3,6 +3,7 @@
 import type { Conversation, Listed } from "../../../agents/kind.ts";
 import { kindNamed } from "../../../agents/kinds.ts";
 import { codeOf, messageOf } from "../../../model/errors.ts";
+import { stateOf } from "../../../system/lines.ts";
 import type { Home } from "../../conversations/api.ts";
 import type { Ledger } from "./ledger.ts";
 import { placeKey, Reading } from "./reading.ts";
@@ -53,6 +54,7 @@ export class Gatherer {
       this.attempt(() => {
         const conversation = listed.open();
         if (conversation) this.read(kind, conversation);
+        else if (stateOf(listed.key)?.size) throw new Error(`${listed.key} holds no conversation that Radar can read.`);
         const row = [listed.key, listed.version, conversation && placeKey(conversation)];
         this.pending.push(() => ledger.run("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)", ...row));
       });
