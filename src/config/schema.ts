@@ -95,7 +95,9 @@ const cacheRate = z.optional(rate);
 /** Dollars for a million tokens. */
 const PRICE = wholeTable(
   { input: rate, output: rate, cache_read: cacheRate, cache_write: cacheRate, cache_write_1h: cacheRate },
-  notASetting,
+  // TOML reads [prices.gpt-5.1] as the table 1 inside gpt-5.
+  (key, known) =>
+    /^\d/.test(key) ? 'is not a price. Put a name that has a dot in quotes, as in "gpt-5.1".' : notASetting(key, known),
 );
 
 /** Tables whose keys are the user's to choose. */
@@ -153,6 +155,11 @@ export const TABLES = {
       "bell",
     ),
     command: setting("A program and its arguments, run for each event", argv, []),
+    events: setting(
+      "The types of event that it gets: `attention`, `quota`, `budget`, `device_paired`",
+      z.array(word(["attention", "quota", "budget", "device_paired"])),
+      ["attention"],
+    ),
     ntfy: setting(
       "The address of an [ntfy](web.md#ntfy) topic to notify",
       z.custom<string>(

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectFolder } from "../../src/agents/claude/transcript.ts";
@@ -28,13 +29,15 @@ async function turn(fleet, name, usd, model) {
 }
 
 test("past its budget its turn goes on, its next prompt is held, and it calls once; raised, the prompt goes in", async () => {
-  const fleet = startFleet({ config: PRICES });
+  const fleet = startFleet({ config: `${PRICES}[notify]\ncommand = ["sh", "-c", "cat >> ~/events"]\n` });
+  const logged = (name) => readFileSync(join(fleet.home, name), { encoding: "utf8", flag: "a+" });
   const agent = await fleet.launch("a", { witnesses, args: ["--budget", "$1.50"] });
   const { announced } = await fleet.subscribe();
   await prompt(fleet, "a", "[hang]");
   const next = await prompt(fleet, "a", "next");
   await spend(fleet, "a", 2);
   await agent.becomes({ state: "working", budget: { usd: 1.5, spent_usd: 2, exceeded: true, owner: null } });
+  await expect.poll(() => logged("desktop.log")).toMatch(/a is past its budget, and still working.*\$2.00 of \$1.50/);
   await agent.order({ finish: {} });
   await agent.becomes({ state: "blocked", reason: "budget", queued: 1 });
   expect(await receipt(fleet, next)).toMatchObject({
@@ -43,6 +46,11 @@ test("past its budget its turn goes on, its next prompt is held, and it calls on
   });
   expect((await fleet.call("radar.agent.wait", { agent: "a", delivery: next.id })).wait.reason).toBe("budget");
   await expect.poll(announced).toEqual(["a blocked"]);
+  // A script gets no event of a type that it has not asked for.
+  await expect.poll(() => logged("events")).toMatch(/^\{"type":"attention".*\n$/);
+  expect((await fleet.call("radar.agent.briefing", { agent: "a", kind: "claude" })).briefing).toContain(
+    "It was not in a turn.",
+  );
 
   await fleet.call("radar.agent.restart", { agent: "a", fresh: true });
   await agent.becomes({ reason: "budget", queued: 1 });

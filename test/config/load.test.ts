@@ -8,6 +8,7 @@ const RULE = '[[rules]]\nkind = "pi"\nid = "x"\nstate = "idle"\n';
 
 test.each([
   ["[notify]\ndesktp = false", 'notify.desktp is not a setting. Did you mean "desktop"?'],
+  ["[prices]\ngpt-5.1 = { input = 1, output = 2 }", "Put a name that has a dot in quotes"],
   ["[notfy]\ndesktop = false", 'notfy is not a setting. Did you mean "notify"?'],
   ["[recovery]\nauto-start = true", 'Did you mean "auto_start"?'],
   ["desktop = false", "desktop is not a setting here. It belongs under [notify]."],
@@ -55,6 +56,7 @@ const configs = plain({
     desktop: fc.boolean(),
     terminal: fc.constantFrom("bell", "osc9", "none"),
     command: fc.array(text),
+    events: fc.subarray(["attention", "quota"]),
     ntfy: fc.constantFrom("", "https://:token@ntfy.example/topic"),
     ntfy_details: fc.boolean(),
     hold_seconds: fc.nat(3600),

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { addByCommand, startFleets } from "../hosts/rig.ts";
 import { startFleet } from "../support/fleet.ts";
 
-const NOTIFY = `[notify]\ncommand = ["sh", "-c", "cat >> ~/events"]\n`;
+const NOTIFY = `[notify]\ncommand = ["sh", "-c", "cat >> ~/events"]\nevents = ["quota"]\n`;
 const soon = Math.floor(Date.now() / 1000) + 3600;
 
 function noticesOf(fleet) {

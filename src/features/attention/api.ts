@@ -28,6 +28,6 @@ export interface AnnouncerService {
   each(agents: readonly Agent[]): void;
   /** One event for them all. */
   together(agents: readonly Agent[]): void;
-  /** News that is about no one agent. The user's command is given `event`, with the time and a summary. */
+  /** Other news. If `notify.events` has its type, the user's command is given `event`, with the time and a summary. */
   notice(words: Words, event: { type: string } & Record<string, unknown>): void;
 }

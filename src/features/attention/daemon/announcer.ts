@@ -65,10 +65,10 @@ export class Announcer {
 
   notice({ title, body }: Notice, event: { type: string }): void {
     this.tell({ words: { title: sanitise(title), body: sanitise(body) }, type: event.type });
-    const { terminal, command } = this.settings.config.notify;
+    const { terminal } = this.settings.config.notify;
     const [at, summary] = [new Date().toISOString(), sanitise(`${title}: ${body}`)];
     this.rows.setSection("notice", { at, summary, terminal });
-    if (command.length > 0) this.run(command, `${JSON.stringify({ ...event, at, summary })}\n`);
+    this.tellCommand({ ...event, at, summary });
     this.show([{ title: sanitise(title), body: sanitise(body) }]);
   }
 
@@ -96,7 +96,7 @@ export class Announcer {
   }
 
   private publish(about: Pick<Attention, "agent" | "missed" | "summary">): void {
-    const { terminal, command } = this.settings.config.notify;
+    const { terminal } = this.settings.config.notify;
     const event: Attention = {
       type: "attention",
       at: new Date().toISOString(),
@@ -105,7 +105,14 @@ export class Announcer {
       terminal,
     };
     this.rows.broadcast(event);
-    if (command.length > 0) this.run(command, `${JSON.stringify(event)}\n`);
+    this.tellCommand(event);
+  }
+
+  /** A script that knows only one type of event must be given no other. */
+  private tellCommand<Event extends { type: string }>(event: Event): void {
+    const { command, events } = this.settings.config.notify;
+    const isWanted = events.some((type) => type === event.type);
+    if (command.length > 0 && isWanted) this.run(command, `${JSON.stringify(event)}\n`);
   }
 
   private show(notices: readonly Notice[]): void {

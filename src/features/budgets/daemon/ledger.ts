@@ -2,13 +2,16 @@
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord, Hold } from "../../../model/agent.ts";
 import { Collection } from "../../../store/collection.ts";
+import { ANNOUNCER } from "../../attention/api.ts";
 import type { UsageService } from "../../usage/api.ts";
 import { type Entry, Tree } from "../model/tree.ts";
-import { holdMessage } from "../model/words.ts";
+import { budgetWords, holdMessage } from "../model/words.ts";
 import type { Budget } from "../protocol.ts";
 
 /** An agent's own figure for a reply can come a moment after the reply. Until then prompts wait, and nobody is called. */
 const PRICE_LAG_MS = 3000;
+/** A turn that ends this soon after passing its budget is announced by its end alone. */
+const OVERRUN_MS = 5000;
 
 export class Ledger {
   readonly tree: Tree;
@@ -75,7 +78,9 @@ export class Ledger {
       if (budget) this.shown.set(record.id, budget);
       else this.shown.delete(record.id);
       const holds = covering.flatMap(({ holdFor }) => holdFor(record) ?? []);
+      const wasHeld = !!record.holds?.budget;
       prompts.hold(record, "budget", holds.find(({ quiet }) => !quiet) ?? holds[0]);
+      if (!wasHeld && budget?.exceeded && record.state === "working") this.watchOverrun(record);
       if (isNews) fleet.refresh(record);
     }
   }
@@ -83,6 +88,21 @@ export class Ledger {
   forgotten(record: AgentRecord): void {
     this.shown.delete(record.id);
     this.enforce(record.id);
+  }
+
+  /** No turn is cut off, and a long one can spend many times its budget before the agent comes to rest. */
+  private watchOverrun(record: AgentRecord): void {
+    const { clock, rows, use } = this.services;
+    const { turn } = record.observation;
+    clock.after(OVERRUN_MS, () => {
+      const [budget, agent] = [this.budgetOf(record), rows.of(record)];
+      if (!budget?.exceeded || record.state !== "working" || record.observation.turn !== turn || agent.muted) return;
+      const words = {
+        title: `${record.name} is past its budget, and still working`,
+        body: `${budgetWords(budget)}. "radar agent interrupt ${record.name}" ends its turn.`,
+      };
+      use(ANNOUNCER).notice(words, { type: "budget", agent });
+    });
   }
 
   private judge(entry: Entry): {

@@ -6,6 +6,7 @@ import type { Services } from "../../../../daemon/services.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { newCursor, type Todo } from "../../../../model/conversation.ts";
 import { messageOf } from "../../../../model/errors.ts";
+import { isHold } from "../../../../model/state.ts";
 import { plural } from "../../../../model/words.ts";
 import { checkoutOf } from "../../../../system/git/repository.ts";
 import { WORKTREES } from "../../../worktrees/api.ts";
@@ -26,7 +27,7 @@ const DIFF_BYTES = 1 << 20;
 export function standingOf({ state, reason, observation }: AgentRecord): string {
   if (reason === "usage-limit") return "It had stopped at a usage limit.";
   if (reason === "account") return "Its provider had refused its account.";
-  if (state === "blocked") return "It was waiting at a dialog, which nobody answered.";
+  if (state === "blocked" && !isHold(reason)) return "It was waiting at a dialog, which nobody answered.";
   if (observation.turnStartedAt !== null) return "It was in the middle of a turn, so a change may be half made.";
   if (observation.ending?.outcome === "error") return "Its last turn ended in an error.";
   return observation.ending?.outcome === "interrupted" ? "Its last turn was interrupted." : "It was not in a turn.";
