@@ -152,3 +152,17 @@ describe.each(KINDS)("%s", (kind) => {
     expect(earlier(rig)[0]).toBe("the word is walrus");
   });
 });
+
+test.runIf(KINDS.includes("pi"))("a conversation that a Pi has open outside any pane is not opened again", async () => {
+  const rig = await startRig();
+  await rig.startDaemon();
+  const terminal = await rig.openTerminal();
+  const conversations = async () => (await rig.ok(["history", "list"])).conversations;
+  terminal.run(`cd ${rig.project}; pi -p older; pi newer`);
+  await expect.poll(conversations).toHaveLength(2);
+  const [newer, older] = await conversations();
+  expect((await rig.json(["history", "resume", newer.id])).error).toMatchObject({ code: "already_running" });
+  expect((await rig.ok(["history", "resume", older.id])).how).toBe("launched");
+  await rig.turn("pi", "written later");
+  expect((await rig.json(["history", "resume", newer.id])).error).toMatchObject({ code: "already_running" });
+});

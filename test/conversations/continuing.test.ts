@@ -244,3 +244,39 @@ test("another host's agent is forked and handed off there, from the palette too"
   expect(handed).toMatchObject({ agent: { name: "box/b" }, from: { name: "box/a" }, delivery: { agent: "box/b" } });
   expect(await there.agent("b").prompts()).toEqual([expect.stringContaining("find the walrus")]);
 });
+
+test("a sleeping agent is forked asleep, woken by a resume, and handed off with its title", async () => {
+  const fleet = startFleet();
+  const agent = await talker(fleet, "a");
+  const { session_id } = await agent.get();
+  await fleet.ok(["agent", "sleep", "a"]);
+  expect((await fleet.ok(["agent", "fork", "a"])).agent).toMatchObject({
+    state: "idle",
+    last_prompt: "find the walrus",
+  });
+  expect((await fleet.json(["agent", "continue", "a"])).error.code).toBe("not_limited");
+  expect((await agent.get()).asleep).toBe(true);
+  expect(await fleet.ok(["history", "resume", session_id])).toMatchObject({
+    how: "started",
+    agent: { name: "a", asleep: false, title: "find the walrus" },
+  });
+  await fleet.ok(["agent", "sleep", "a"]);
+  const env = { SCRIPTED_WITNESSES: witnesses };
+  const { from } = await fleet.ok(["agent", "handoff", "a", "claude", "--name", "b"], { env });
+  expect(from).toMatchObject({ state: "exited", asleep: false });
+  await fleet.agent("b").becomes({ state: "done", title: expect.stringContaining("find the walrus") });
+});
+
+test("a fork that a crash cuts short claims nothing, leaves its worktree listed, and can be made again", async () => {
+  const { fleet, main } = startRepository();
+  await talker(fleet, "a");
+  main.write({ "draft.txt": "x" });
+  fleet.script(
+    "claude",
+    `[ "$1" = -p ] && mkdir "$HOME/once" && kill -9 ${fleet.daemonRecord().pid}; exec ${SCRIPTED} "$@"`,
+  );
+  expect((await fleet.radar(["agent", "fork", "a", "--worktree"])).stderr).toContain("may or may not have happened");
+  const { agent } = await fleet.ok(["agent", "fork", "a", "--worktree"]);
+  expect([new Folder(fleet, agent.cwd).read("draft.txt"), main.read("draft.txt")]).toEqual(["x", "x"]);
+  expect((await fleet.ok(["worktree", "list"])).worktrees).toHaveLength(2);
+});

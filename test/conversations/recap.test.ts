@@ -101,3 +101,21 @@ test("only so many waits are kept, and a time before those says so", () => {
   expect(waitedSince(waits, 0, 0)).toMatchObject({ done_ms: MAX_SPANS * 4, counted_from: new Date(14).toISOString() });
   expect(waitedSince(waits, 21, 0)).toMatchObject({ done_ms: MAX_SPANS * 4 - 1, counted_from: null });
 });
+
+test("a recap reaches back through a new conversation, and counts what that copied once", async () => {
+  const fleet = startFleet();
+  const agent = await fleet.launch("a");
+  const [first, copiedAt] = [await Transcript.of(agent), Date.now() - 1000];
+  Object.assign(first, { at: copiedAt - 1000 })
+    .prompt("first")
+    .answer("one");
+  Object.assign(first, { at: copiedAt }).prompt("copied");
+  await fleet.ok(["restart", "a", "--fresh"]);
+  await fleet.killDaemon();
+  const asked = async () => (await fleet.ok(["recap"])).recap.agents[0]?.turns.map((turn) => turn.asked);
+  expect(await asked()).toEqual(["first", "copied"]);
+  const second = Object.assign(await Transcript.of(agent), { at: copiedAt }).prompt("copied");
+  Object.assign(second, { at: null }).prompt("second");
+  Object.assign(first, { at: null }).prompt("of whoever resumed it");
+  expect(await asked()).toEqual(["first", "copied", "second"]);
+});

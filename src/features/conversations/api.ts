@@ -14,6 +14,8 @@ export interface Home {
 export interface ConversationService {
   /** Null while it has written none, or Radar cannot tell which it is. */
   of(record: AgentRecord): Conversation | null;
+  /** Those that it has left since then, as by `/clear`, the latest first. */
+  earlierOf(record: AgentRecord, since: number): { conversation: Conversation; leftAt: number }[];
   homeOf(record: AgentRecord): Home;
   /** The agent that has this conversation: a running one, or else the last to end. */
   holderOf(kind: string, id: string): AgentRecord | undefined;

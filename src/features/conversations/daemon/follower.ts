@@ -28,6 +28,8 @@ export interface Followed {
   home: Home | null;
   work: Work;
   told?: Told | undefined;
+  /** The conversations that it has left, the latest first. */
+  earlier?: { id: string; leftAt: number }[];
 }
 
 export interface FollowerParts {
@@ -44,6 +46,7 @@ const GATHER_MS = 250;
 const SEARCH_WAITS_MS = [GATHER_MS, 1000, 3000];
 /** A secret that is cut in two is still found in this much. */
 const CENSORED_LENGTH = 4000;
+const MAX_EARLIER = 50;
 
 export class Follower {
   private conversation: Conversation | null = null;
@@ -69,6 +72,10 @@ export class Follower {
 
   get id(): string | null {
     return this.record.session?.id ?? this.followed.id;
+  }
+
+  get earlier(): NonNullable<Followed["earlier"]> {
+    return this.followed.earlier ?? [];
   }
 
   row(): Pick<Agent, "title" | "last_prompt" | "last_answer" | "plan" | "hint"> {
@@ -140,8 +147,10 @@ export class Follower {
   turnTo(id: string | null): void {
     const { told, id: last } = this.followed;
     [this.conversation, this.version, this.reading] = [null, null, null];
+    const left = last ? [{ id: last, leftAt: this.parts.services.clock.now() }] : [];
+    const earlier = [...left, ...this.earlier].filter((one) => one.id !== id).slice(0, MAX_EARLIER);
     // A first prompt can be told before its conversation is named.
-    this.store({ id, work: NO_WORK, told: last === null && id !== null ? told : undefined });
+    this.store({ id, earlier, work: NO_WORK, told: last === null && id !== null ? told : undefined });
   }
 
   close(): void {

@@ -86,6 +86,13 @@ export function followConversations(services: Services): { service: Conversation
 
   const service: ConversationService = {
     of: (record) => followerOf(record).current(),
+    earlierOf(record, since) {
+      const follower = followerOf(record);
+      return follower.earlier.flatMap(({ id, leftAt }) => {
+        const conversation = leftAt >= since && kindNamed(record.kind).transcripts?.find(id, follower.home().env);
+        return conversation ? { conversation, leftAt } : [];
+      });
+    },
     homeOf: (record) => followerOf(record).home(),
     holderOf: (kind, id) => holders(kind, id).sort((a, b) => (b.end?.at ?? 2 ** 53) - (a.end?.at ?? 2 ** 53))[0],
     homes: (caller) => homesIn(caller ? [caller, process.env] : [process.env], [...seenHomes.values()]),

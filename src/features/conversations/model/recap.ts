@@ -108,6 +108,11 @@ export class RecapReader {
     return !this.isPast || this.open !== null;
   }
 
+  /** What it takes from here on is of a conversation before this one. */
+  turnToEarlier(): void {
+    [this.open, this.isPast] = [null, false];
+  }
+
   private onEntry(entry: Entry): void {
     const { role, text, at, call, failed } = entry;
     if (role === "note") return;

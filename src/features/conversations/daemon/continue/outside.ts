@@ -10,9 +10,11 @@ export function outsideHolder(
   { observer, fleet }: Services,
   kind: Kind,
   home: Env,
-  { id, path, cwd }: Conversation,
-): number | null {
-  if (kind.resume?.heldBy) return kind.resume.heldBy(id, home);
+  conversation: Conversation,
+): { pid: number; isSure: boolean } | null {
+  const { id, path, cwd } = conversation;
+  const listed = kind.resume?.heldBy?.(id, home);
+  if (listed !== undefined) return listed === null ? null : { pid: listed, isSure: true };
   const { processes } = observer;
   processes.refresh();
   // Where Radar knows an agent's conversation, its command line may name one that it has left.
@@ -34,5 +36,22 @@ export function outsideHolder(
         kind.sessionIn?.(other.args) === id ||
         (isServed && isInteractive(other) && processes.cwd(other.pid) === cwd)),
   );
-  return holder?.pid ?? null;
+  if (holder) return { pid: holder.pid, isSure: true };
+
+  // Some show no sign of which they have. Each is then taken to be in one of the last that were written in its directory.
+  const writtenAt = conversation.updatedAt();
+  const isAccountedFor = fleet.all().some(({ session, end }) => session?.id === id && !!end && end.at >= writtenAt);
+  const silent = others.filter(
+    (other) =>
+      isInteractive(other) &&
+      processes.cwd(other.pid) === cwd &&
+      !kind.sessionIn?.(other.args) &&
+      !processes.openFiles(other.pid, true).some((file) => file.endsWith(".jsonl")),
+  );
+  const writer = silent.find(({ pid }) => (processes.info(pid)?.startedAt ?? Infinity) < writtenAt);
+  if (!writer || isAccountedFor) return null;
+  const isOthers = (one: Conversation | null): boolean =>
+    one?.cwd === cwd && one.id !== id && !one.parent && !fleet.all().some(({ session }) => session?.id === one.id);
+  const later = kind.transcripts?.list(home).filter((one) => one.updatedAt > writtenAt && isOthers(one.open())) ?? [];
+  return later.length < silent.length ? { pid: writer.pid, isSure: false } : null;
 }

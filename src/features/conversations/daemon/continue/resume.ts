@@ -71,12 +71,12 @@ async function bringBack(parts: Parts, found: Found, params: Asked, call: Call):
     await services.call("radar.agent.ready", { agent: holder.id });
     return { record: holder, how: "running", notes: kept };
   }
-  const pid = outsideHolder(services, kindNamed(found.kind), found.env, conversation);
+  const other = outsideHolder(services, kindNamed(found.kind), found.env, conversation);
   // What is left of an agent that lost its pane is for its start to deal with.
-  if (pid !== null && !holder?.end?.processes?.some((birth) => birth.pid === pid))
+  if (other && !holder?.end?.processes?.some(({ pid }) => pid === other.pid))
     throw new RadarError(
       "already_running",
-      `This conversation is open in another ${found.kind} (pid ${pid}), so it was not opened again. Go on there, or quit that one first.`,
+      `This conversation ${other.isSure ? "is" : "seems to be"} open in another ${found.kind} (pid ${other.pid}), so it was not opened again. Go on there, or quit that one first.`,
     );
   const cwd = checkOwnDirectory(conversation);
   // A harness or a spawned child runs for its owner's reasons, and a start need not resume it.

@@ -26,15 +26,30 @@ const timeOf = ({ at }: RecapFailure): number => (at ? Date.parse(at) : 0);
 
 /** Returns whether it has a conversation. A subagent's edits count as its own. */
 async function readConversation({ services, since, closed }: Recapping, record: AgentRecord, reader: RecapReader) {
-  const conversation = services.use(CONVERSATIONS).of(record);
-  if (!conversation || conversation.updatedAt() < since) return !!conversation;
-  await inSlices(conversation.before(), closed, (step) => reader.take(step));
-  for (const subagent of conversation.subagents()) {
-    const inner = new RecapReader(since, String);
-    if (subagent.updatedAt() >= since) await inSlices(subagent.before(), closed, (step) => inner.take(step));
-    for (const path of inner.edited) reader.edited.add(path);
+  const conversations = services.use(CONVERSATIONS);
+  const present = conversations.of(record);
+  const all = [
+    ...(present ? [{ conversation: present, leftAt: Infinity }] : []),
+    ...conversations.earlierOf(record, since),
+  ];
+  /** A conversation can begin as a copy of the one before, with the same times. */
+  let takenAt = new Set<number | null>();
+  for (const { conversation, leftAt } of all.filter((one) => one.conversation.updatedAt() >= since)) {
+    const copied = takenAt;
+    takenAt = new Set(copied);
+    reader.turnToEarlier();
+    await inSlices(conversation.before(), closed, (step) => {
+      const entries = step.entries.filter(({ at }) => at === null || (at <= leftAt && !copied.has(at)));
+      if (all.length > 1) for (const { at } of entries) takenAt.add(at);
+      return reader.take({ ...step, entries });
+    });
+    for (const subagent of conversation.subagents()) {
+      const inner = new RecapReader(since, String);
+      if (subagent.updatedAt() >= since) await inSlices(subagent.before(), closed, (step) => inner.take(step));
+      for (const path of inner.edited) reader.edited.add(path);
+    }
   }
-  return true;
+  return all.length > 0;
 }
 
 async function failedChecks({ services, since }: Recapping, { run }: Agent): Promise<RecapFailure[]> {
