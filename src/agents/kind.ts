@@ -62,6 +62,8 @@ export interface Kind {
     movedTo?(sessionId: string, env: Env, lastScreen: string): string | null;
     /** Loads what reads the settings that a running agent has only in memory, for its sleep. */
     keep?(): Promise<(session: Session) => Kept | Promise<Kept>>;
+    /** Loads what gives lasting arguments that allow no more than was last chosen, or null if these will do. */
+    narrow?(): Promise<(chosen: Chosen) => string[] | null | Promise<string[] | null>>;
     /** The process that has a conversation open, for a kind that keeps a list of them. */
     heldBy?(sessionId: string, env: Env): number | null;
   };
@@ -97,6 +99,11 @@ export interface Session {
   counted: boolean;
   /** What this process has written to its transcript, newest first: the lines that match. */
   records(match: RegExp): AsyncIterable<unknown>;
+}
+
+/** What is known of an agent's permissions, whether or not it still runs. `records` are of its whole conversation. */
+export interface Chosen extends Pick<Session, "args" | "records"> {
+  modes: readonly string[];
 }
 
 export interface Kept {

@@ -123,6 +123,8 @@ export type AgentRecord = Readonly<{
   /** `used`: a turn has run in it. */
   session: Readonly<{ id: string; used: boolean }> | null;
   model: string | null;
+  /** The permission modes that it has shown, the present one last. */
+  modes?: string[] | undefined;
   /** One of `run` and `end` is set, except while it is asleep, and in the row of a registration that has joined no pane. */
   run: AgentProcess | null;
   end: End | null;

@@ -169,6 +169,7 @@ const TRANSITIONS = {
   moved: setting<Of<"workspace"> & Partial<Of<"tab">>>(),
   enrolled: setting<Of<"recipe" | "cwd" | "session">>(),
   "session-restored": setting<Of<"session">>(),
+  modes: setting<Of<"modes">>(),
   failure: setting<{ failure: Failure | undefined }>(),
   announced: setting<Of<"announced">>(),
 };

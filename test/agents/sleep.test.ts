@@ -179,3 +179,58 @@ test.runIf(KINDS.includes("pi"))("pi keeps a model that was switched in the sess
   await sleepAndPrompt(rig, "second");
   expect(modelAsked(rig, "second")).toBe("mock-2");
 });
+
+describe("a restart does not give back a permission that was given up in the session", () => {
+  async function asksAfterRestart(rig) {
+    await rig.ok(["restart", "a"]);
+    expect((await rig.turn("a", "[shell]")).wait).toMatchObject({ state: "blocked", reason: "permission" });
+  }
+
+  test.runIf(KINDS.includes("claude"))("claude", async () => {
+    const rig = await startRig();
+    const agent = await rig.start("claude", "a", "--", "--permission-mode", "acceptEdits");
+    await rig.turn("a", "first");
+    await agent.type("BTab");
+    await shows(agent, "plan mode on");
+    await rig.ok(["restart", "a"]);
+    await shows(agent, "plan mode on");
+  });
+
+  test.runIf(KINDS.includes("gemini"))("gemini", async () => {
+    const rig = await startRig();
+    const agent = await rig.start("gemini", "a", "--", "--yolo");
+    await rig.turn("a", "first");
+    await agent.type("C-y");
+    await shows(agent, "to accept edits");
+    await asksAfterRestart(rig);
+  });
+
+  test.runIf(KINDS.includes("opencode"))("opencode", async () => {
+    const rig = await startRig();
+    const agent = await rig.start("opencode", "a", "--", "--auto");
+    await rig.turn("a", "first");
+    await agent.type("C-p");
+    await shows(agent, "Commands");
+    await agent.type("-l", "auto-approve");
+    await shows(agent, /Disable auto/i);
+    await agent.type("Enter");
+    await shows(agent, "Build · mock-1 Mock");
+    await asksAfterRestart(rig);
+  });
+
+  test.runIf(KINDS.includes("codex")).each(["flag", "settings"])("codex, by its %s", async (how) => {
+    const rig = await startRig();
+    if (how === "settings")
+      execFileSync("sed", ["-i", "s/read-only/workspace-write/", `${rig.home}/.codex/config.toml`]);
+    const agent = await rig.start("codex", "a", ...(how === "flag" ? ["--", "-s", "workspace-write"] : []));
+    await rig.turn("a", "first");
+    await command(agent, "/permissions");
+    await shows(agent, "4. Read Only");
+    await agent.type("4");
+    await shows(agent, /Permission.*Read Only/);
+    await rig.ok(["restart", "a"]);
+    await rig.turn("a", "second");
+    const turns = execFileSync("grep", ["-rh", '"turn_context"', `${rig.home}/.codex/sessions`], { encoding: "utf8" });
+    expect(JSON.parse(turns.trim().split("\n").at(-1)).payload.sandbox_policy.type).toBe("read-only");
+  });
+});

@@ -171,4 +171,9 @@ test("Gemini's trust dialog is over once it says that it is restarting, unless i
   const restarting = [...screen.lines, " Gemini CLI is restarting to apply the trust changes..."];
   expect(readScreen(spec, { ...screen, lines: restarting })).toMatchObject({ chore: true, dialog: null });
   expect(readScreen(spec, { ...screen, lines: [...restarting, ...screen.lines] }).reason).toBe("trust");
+  // The new process draws beneath it, and has no input box while it loads its conversation.
+  const loading = ["", "⠋ Resuming session...", "", "─".repeat(80), " Shift+Tab to accept edits", " ~/other"];
+  const readWith = (rows) => readScreen(spec, { ...screen, lines: [...restarting, " ▝▜▄  Gemini CLI", ...rows] });
+  expect(readWith(loading)).toMatchObject({ chore: true, dialog: null });
+  expect(readWith([]).dialog).toBe(null);
 });

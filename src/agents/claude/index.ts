@@ -88,6 +88,7 @@ export const claude: Kind = {
   },
   resume: {
     keep: async () => (await import("./keep.ts")).keeping(FLAGS),
+    narrow: async () => (await import("./keep.ts")).narrowing(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     // A conversation goes back to its worktree by itself. Asked for one again, Claude would move it to a new one.
     args: (lasting, id) => [...lastingFlags({ ...FLAGS, once: "-w --worktree --tmux" }, lasting), "--resume", id],

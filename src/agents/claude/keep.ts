@@ -1,17 +1,11 @@
 // A resumed Claude takes its permission mode and its model from its flags, whatever was chosen in the session.
-import { type FlagSpec, hasFlag, withoutFlags } from "../arguments.ts";
+import { narrowedTo } from "../../model/modes.ts";
+import { type FlagSpec, flagValue, hasFlag, withoutFlags } from "../arguments.ts";
 import { contentText, field, listAt, textAt } from "../json.ts";
-import type { Kept, Session } from "../kind.ts";
+import type { Chosen, Kept, Session } from "../kind.ts";
+import { claudeScreen } from "./screen.ts";
 
-const MODES: Record<string, string> = {
-  "manual mode": "manual",
-  "plan mode": "plan",
-  "accept edits": "acceptEdits",
-  "auto mode": "auto",
-  "bypass permissions": "bypassPermissions",
-  "don't ask": "dontAsk",
-};
-const MODE = new RegExp(`^[ ⏸⏵]*(${Object.keys(MODES).join("|")}) on\\b`, "im");
+const MODES = claudeScreen.modes ?? {};
 const BYPASS = "--dangerously-skip-permissions";
 const SET = /^<local-command-stdout>Set (model|effort level) to (.*)/;
 const WAKE_UP_SLACK_MS = 5 * 60_000;
@@ -47,22 +41,36 @@ async function changesIn({ records, counted }: Session): Promise<Changes> {
   return changes;
 }
 
+function inMode(flags: FlagSpec, args: readonly string[], mode: string): string[] {
+  const losesBypass = mode !== "bypassPermissions" && hasFlag(flags, args, BYPASS);
+  return [
+    ...withoutFlags(flags, args, losesBypass ? `--permission-mode ${BYPASS}` : "--permission-mode"),
+    ...(losesBypass ? ["--allow-dangerously-skip-permissions"] : []),
+    ...["--permission-mode", mode],
+  ];
+}
+
+export const narrowing =
+  (flags: FlagSpec) =>
+  ({ args, modes }: Chosen): string[] | null => {
+    const given = hasFlag(flags, args, BYPASS) ? "bypassPermissions" : flagValue(flags, args, "--permission-mode");
+    const mode = narrowedTo(Object.keys(MODES), modes, given === "default" ? "manual" : given);
+    return mode ? inMode(flags, args, mode) : null;
+  };
+
 export const keeping =
   (flags: FlagSpec) =>
   async (session: Session): Promise<Kept> => {
     // Older versions show nothing in their default mode.
-    const shown = MODE.exec(session.screen?.footer.join("\n") ?? "")?.[1] ?? "";
-    const mode = MODES[shown.toLowerCase()] ?? "default";
+    const footer = session.screen?.footer.join("\n") ?? "";
+    const mode = Object.entries(MODES).find(([, { match }]) => match.test(footer))?.[0] ?? "default";
     const { model, effort, schedules } = await changesIn(session);
-    const replaced = `--permission-mode ${model ? "--model" : ""} ${effort ? "--effort" : ""}`;
-    const losesBypass = mode !== "bypassPermissions" && hasFlag(flags, session.args, BYPASS);
-    const args = [
-      ...withoutFlags(flags, session.args, losesBypass ? `${replaced} ${BYPASS}` : replaced),
-      ...(losesBypass ? ["--allow-dangerously-skip-permissions"] : []),
-      ...(model ? ["--model", model] : []),
-      ...(effort ? ["--effort", effort] : []),
-      ...["--permission-mode", mode],
-    ];
+    const others = withoutFlags(flags, session.args, `${model ? "--model" : ""} ${effort ? "--effort" : ""}`);
+    const args = inMode(
+      flags,
+      [...others, ...(model ? ["--model", model] : []), ...(effort ? ["--effort", effort] : [])],
+      mode,
+    );
     const refusal = schedules
       ? "it has scheduled a prompt for itself"
       : model === null

@@ -128,6 +128,8 @@ const TURN_ABOVE_PANEL =
   /(?:^(?: {2}\S.*\n|\n)|(?:^|\n)(?:❯ [^/!].*|[●⏺] (?!API Error|(?:User d|D)eclined).*|[·✢✳✶✻✽*∗] .*….*)\n)(?:(?! *⎿ +(?:Interrupted|API Error|User rejected))(?: .*)?\n)*▔{3}/;
 const HAS_DRAFT: Condition = { region: "input", match: /\S/ };
 
+const modeSign = (words: string): Condition => ({ region: "footer", match: new RegExp(`^[ ⏸⏵]*${words} on\\b`, "im") });
+
 export const claudeScreen: ScreenSpec = {
   layout,
   rules: [
@@ -238,5 +240,13 @@ export const claudeScreen: ScreenSpec = {
   ],
   willResume: { region: "footer", match: WILL_RESUME },
   background: [{ region: "footer", match: /· (\d+) (?:shells?|background tasks?)\b/ }],
+  modes: {
+    plan: modeSign("plan mode"),
+    dontAsk: modeSign("don't ask"),
+    manual: modeSign("manual mode"),
+    acceptEdits: modeSign("accept edits"),
+    auto: modeSign("auto mode"),
+    bypassPermissions: modeSign("bypass permissions"),
+  },
   model: [{ region: "screen", match: /^▝▜█+[▀▛▘]* +(\S[^·\n]*) · /m }],
 };

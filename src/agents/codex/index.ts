@@ -82,6 +82,7 @@ export const codex: Kind = {
   sessionIn: resumedIn,
   resume: {
     keep: async () => (await import("./keep.ts")).keeping(FLAGS),
+    narrow: async () => (await import("./keep.ts")).narrowing(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => ["resume", id, ...lasting],
   },

@@ -1,9 +1,13 @@
 // Codex records its settings in the conversation as they change. At a resume, its flags come before them.
-import { type FlagSpec, withoutFlags } from "../arguments.ts";
+import { type FlagSpec, flagValue, hasFlag, withoutFlags } from "../arguments.ts";
 import { field, listAt, textAt } from "../json.ts";
-import type { Kept, Session } from "../kind.ts";
+import type { Chosen, Kept, Session } from "../kind.ts";
 
-const PERMISSIONS = "--yolo --dangerously-bypass-approvals-and-sandbox --full-auto -s --sandbox -a --ask-for-approval";
+const UNCHECKED = "--yolo --dangerously-bypass-approvals-and-sandbox";
+const PERMISSIONS = `${UNCHECKED} --full-auto --approve-for-me -s --sandbox -a --ask-for-approval`;
+/** Narrowest first. */
+const SANDBOXES = ["read-only", "workspace-write", "danger-full-access"];
+const POLICIES = ["untrusted", "on-request", "on-failure", "never"];
 
 /** Null for a profile of the user's own, which no sandbox's name would reproduce. */
 function sandboxOf(settings: unknown): string | null {
@@ -17,29 +21,57 @@ function sandboxOf(settings: unknown): string | null {
   return may("write", "slash_tmp") ? "workspace-write" : may("write") ? null : "read-only";
 }
 
+async function lastSettings(records: Session["records"]): Promise<unknown> {
+  for await (const record of records(/"type":"(thread_settings_applied|turn_context)"/)) {
+    const settings = field(record, "payload", "thread_settings") ?? field(record, "payload");
+    if (field(settings, "approval_policy")) return settings;
+  }
+  return null;
+}
+
+/** Null if no flags would give these permissions. */
+function permitting(flags: FlagSpec, args: readonly string[], settings: unknown): string[] | null {
+  const [sandbox, policy] = [sandboxOf(settings), textAt(settings, "approval_policy")];
+  if (!sandbox || !policy) return null;
+  const reviewer = textAt(settings, "approvals_reviewer");
+  const others = withoutFlags(flags, args, PERMISSIONS);
+  const isReviewer = (word = ""): boolean => word.startsWith("approvals_reviewer=");
+  return [
+    ...others.filter((word, at) => !isReviewer(word) && !isReviewer(others[at + 1])),
+    ...["--sandbox", sandbox, "--ask-for-approval", policy],
+    ...(reviewer ? ["-c", `approvals_reviewer=${JSON.stringify(reviewer)}`] : []),
+  ];
+}
+
 export const keeping =
   (flags: FlagSpec) =>
   async ({ args, records }: Session): Promise<Kept> => {
-    for await (const record of records(/"type":"(thread_settings_applied|turn_context)"/)) {
-      const settings = field(record, "payload", "thread_settings") ?? field(record, "payload");
-      if (!field(settings, "approval_policy")) continue;
-      const [sandbox, policy, model] = [
-        sandboxOf(settings),
-        textAt(settings, "approval_policy"),
-        textAt(settings, "model"),
-      ];
-      if (!sandbox || !policy) return { args, mode: null, refusal: "its permissions are ones that no flag restores" };
-      const reviewer = textAt(settings, "approvals_reviewer");
-      const others = withoutFlags(flags, args, `${PERMISSIONS} --approve-for-me ${model ? "-m --model" : ""}`);
-      const chosen = [
-        ["--sandbox", sandbox, "--ask-for-approval", policy],
-        reviewer && ["-c", `approvals_reviewer=${JSON.stringify(reviewer)}`],
-        model && ["--model", model],
-      ];
-      const isReviewer = (word = ""): boolean => word.startsWith("approvals_reviewer=");
-      const rest = others.filter((word, at) => !isReviewer(word) && !isReviewer(others[at + 1]));
-      // It shows no mode to check a wake by.
-      return { args: [...rest, ...chosen.flatMap((words) => words || [])], mode: null };
-    }
-    return { args, mode: null };
+    const settings = await lastSettings(records);
+    // It shows no mode to check a wake by.
+    if (!settings) return { args, mode: null };
+    const permitted = permitting(flags, args, settings);
+    if (!permitted) return { args, mode: null, refusal: "its permissions are ones that no flag restores" };
+    const model = textAt(settings, "model");
+    return {
+      args: model ? [...withoutFlags(flags, permitted, "-m --model"), "--model", model] : permitted,
+      mode: null,
+    };
+  };
+
+export const narrowing =
+  (flags: FlagSpec) =>
+  async ({ args, records }: Chosen): Promise<string[] | null> => {
+    const settings = hasFlag(flags, args, PERMISSIONS) && (await lastSettings(records));
+    if (!settings) return null;
+    const has = (names: string): boolean => hasFlag(flags, args, names);
+    const implied = has("--full-auto --approve-for-me") ? "workspace-write" : undefined;
+    const sandbox = has(UNCHECKED) ? "danger-full-access" : (flagValue(flags, args, "-s --sandbox") ?? implied);
+    const policy = has(UNCHECKED) ? "never" : flagValue(flags, args, "-a --ask-for-approval");
+    const exceeds = (order: string[], given: string | undefined, chosen: string | null): boolean =>
+      order.indexOf(given ?? "") > order.indexOf(chosen ?? "");
+    const isWider =
+      exceeds(SANDBOXES, sandbox, sandboxOf(settings)) ||
+      exceeds(POLICIES, policy, textAt(settings, "approval_policy")) ||
+      (has("--approve-for-me") && textAt(settings, "approvals_reviewer") === "user");
+    return isWider ? (permitting(flags, args, settings) ?? withoutFlags(flags, args, PERMISSIONS)) : null;
   };

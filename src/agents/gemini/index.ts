@@ -88,6 +88,7 @@ export const gemini: Kind = {
   },
   resume: {
     keep: async () => (await import("./keep.ts")).keeping(FLAGS),
+    narrow: async () => (await import("./keep.ts")).narrowing(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--resume", id],
   },

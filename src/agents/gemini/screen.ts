@@ -63,8 +63,16 @@ function withoutScrollBar(screen: Screen): Screen {
   return { ...screen, lines: screen.lines.map(bare), solidLines: screen.solidLines?.map(bare) };
 }
 
+/** The dialog that made it restart stays drawn above the new process, and is the last frame whenever that hides its box. */
+function withoutAnsweredDialog(screen: Screen): Screen {
+  const end = lastRow(screen.lines, /^ ?Gemini CLI is restarting to apply/);
+  if (end < 0 || !screen.lines[lastRow(screen.lines, /\S/, end)]?.endsWith("╯")) return screen;
+  const start = lastRow(screen.lines, FRAME_TOP, end);
+  return { ...screen, lines: screen.lines.map((row, at) => (at >= start && at < end ? "" : row)) };
+}
+
 function layout(captured: Screen): Layout | null {
-  const screen = withoutScrollBar(captured);
+  const screen = withoutAnsweredDialog(withoutScrollBar(captured));
   const { lines } = screen;
   if (endsInShellPrompt(lines)) return null;
   const spoken = screenReaderLayout(screen);
@@ -112,6 +120,14 @@ export const geminiScreen: ScreenSpec = {
       state: "working",
       region: "screen",
       match: /╯\n\s*Gemini CLI is restarting to apply[^╭╰▄▀─]*$/,
+      chore: true,
+    },
+    // It has no input box meanwhile.
+    {
+      id: "resuming",
+      state: "working",
+      region: "screen",
+      match: /(?:^|\n) ?[⠀-⣿] Resuming session\.\.\.[^╭╰▄▀✦]*$/,
       chore: true,
     },
     permissionRule("permission-shell", "command", /^ *\? +Shell [\s\S]*?\n *╭─+╮\n((?: *│.*\n)+) *╰/),
@@ -190,5 +206,11 @@ export const geminiScreen: ScreenSpec = {
     { outcome: "finished", match: /^✦ / },
   ],
   background: [{ region: "status", match: /(\d+) Background process/ }],
+  modes: {
+    plan: { region: "status", match: /^ *plan\b/m },
+    default: { region: "status", match: /^ *\S+ to (accept edits|plan)\b/m },
+    auto_edit: { region: "status", match: /^ *(auto-)?accept(ing)? edits\b/m },
+    yolo: { region: "status", match: /^ *YOLO\b/m },
+  },
   model: [{ region: "footer", match: /\b(gemini-[\w.-]+)(?: |$)/m }],
 };

@@ -69,6 +69,7 @@ export const opencode: Kind = {
   sessionIn: (args) => (hasFlag(FLAGS, args, "--fork") ? null : (flagValue(FLAGS, args, "-s --session") ?? null)),
   resume: {
     keep: async () => (await import("./keep.ts")).keeping(FLAGS),
+    narrow: async () => (await import("./keep.ts")).narrowing(FLAGS),
     // Its one bare argument is a directory, never a prompt.
     lasting: (args) => [...parseArguments(FLAGS, args).positionals, ...lastingFlags(FLAGS, args)],
     args: (lasting, id) => [...lasting, "--session", id],

@@ -1,6 +1,7 @@
 // A resumed OpenCode takes the agent and the model of its last turn, and approves by itself only as its flag says.
+import { narrowedTo } from "../../model/modes.ts";
 import { type FlagSpec, withoutFlags } from "../arguments.ts";
-import type { Kept, Session } from "../kind.ts";
+import type { Chosen, Kept, Session } from "../kind.ts";
 
 /** The input box's last row, such as `Plan auto · gpt-5 OpenAI`. */
 const CHOSEN = /^ *┃ {2}(\S.*?)( auto)? · (\S.*?)(?: {3}|$)/;
@@ -24,3 +25,8 @@ export const keeping =
         : undefined,
     };
   };
+
+export const narrowing =
+  (flags: FlagSpec) =>
+  ({ args, modes }: Chosen): string[] | null =>
+    narrowedTo(["asking", "auto"], modes, "auto") ? withoutFlags(flags, args, "--auto") : null;

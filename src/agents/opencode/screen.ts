@@ -174,5 +174,10 @@ export const opencodeScreen: ScreenSpec = {
     // A denial, a dismissed question and Esc during a retry leave the footer without a duration.
     { outcome: "interrupted", match: /^ *▣ / },
   ],
+  // The last row of its input box.
+  modes: {
+    asking: { region: "screen", match: /^ *┃ {2}\S[^·\n]*(?<! auto) · .*\n *╹/m },
+    auto: { region: "screen", match: /^ *┃ {2}\S[^·\n]* auto · .*\n *╹/m },
+  },
   model: [{ region: "notice", match: /▣ +\S+ · (.+?)(?: · |$)/ }],
 };

@@ -21,6 +21,7 @@ import {
   wrapperNote,
 } from "./launch-plan.ts";
 import type { Launcher, Site } from "./launcher.ts";
+import { noWider } from "./permissions.ts";
 import { checkNotOpen, outlastRestore } from "./rivals.ts";
 import type { Stopper } from "./stopper.ts";
 
@@ -135,6 +136,8 @@ export class Starter {
     if ((record.sleep || !record.run) && !options.isSettled) return this.start(record, options);
     return this.confirmed(record, options, async () => {
       const plan = await this.plan(record, options);
+      // Its mode may have been changed just now.
+      await this.core.observer.trackerOf(record)?.lookNow();
       if (options.isSettled && !(await options.isSettled())) throw notSettled(record);
       await this.stopper.halt(record);
       // Its last words may have named another conversation.
@@ -260,6 +263,8 @@ export class Starter {
   async execute(record: AgentRecord, plan: Plan): Promise<string[]> {
     const { recipe, program, env, sessionId, notes, inner } = plan;
     const { session } = record;
+    const { before = [], args: lasting = recipe.args } = inner?.through ?? {};
+    const resuming = sessionId ? await noWider(record, record.sleep?.args ?? lasting, env) : [];
     const site = plan.site ?? (await this.siteOf(record));
     checkNotOpen(this.core, record, sessionId);
     const resume = resumeOf(inner ?? recipe);
@@ -270,9 +275,8 @@ export class Starter {
       inner,
       cwd: plan.cwd ?? record.cwd,
     });
-    const { before = [], args: lasting = recipe.args } = inner?.through ?? {};
-    const args =
-      sessionId && resume ? resume.args(record.sleep?.args ?? lasting, sessionId) : (plan.firstArgs ?? lasting);
+    if (!sessionId && record.modes) this.core.fleet.apply(record, { type: "modes", modes: undefined });
+    const args = sessionId && resume ? resume.args(resuming, sessionId) : (plan.firstArgs ?? lasting);
     await this.launcher.run(record, site, [program, ...before, ...args], env);
     if (record.run && sessionId) this.resumed.set(record.run, session);
     if (!sessionId || session?.used || recipe.byHand) return notes;

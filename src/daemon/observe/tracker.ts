@@ -3,6 +3,7 @@ import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
 import { type AgentProcess, type AgentRecord, latestTime } from "../../model/agent.ts";
 import type { AgentChange } from "../../model/changes.ts";
+import { UNSEEN_MODE, withMode } from "../../model/modes.ts";
 import { foldCalls, type OpenCalls } from "../../model/observation/calls.ts";
 import { advance, type Publication } from "../../model/observation/observation.ts";
 import { nextSight, rewoundSight, type Sight } from "../../model/observation/sight.ts";
@@ -193,7 +194,7 @@ export class Tracker {
     if (now >= this.skimUntil || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw)
       return false;
     const reading = readScreen(spec, capture.screen());
-    const shown = ["activity", "detail", "background", "model", "draft"] as const;
+    const shown = ["activity", "detail", "background", "model", "mode", "draft"] as const;
     if (shown.some((key) => reading[key] !== sight.reading[key])) return false;
     this.lastCapture = { raw: capture.raw, spec };
     this.sight = nextSight(sight, reading, true, now);
@@ -291,7 +292,9 @@ export class Tracker {
     if (reading?.activity === "working" && sight?.reading.activity === "idle") this.lastActiveAt = now;
     const dialog = reading && !known && dialogChange(this.record, reading, sight?.reading);
     if (dialog) this.apply(dialog);
-    const { model, observation } = this.record;
+    const { model, observation, modes = this.run.launched ? [] : [UNSEEN_MODE] } = this.record;
+    if (reading?.mode && reading.mode !== modes.at(-1))
+      this.apply({ type: "modes", modes: withMode(modes, reading.mode) });
     const isBestWitness = model === null || (!observation.status && !this.feed?.reportsPrompts);
     if (reading?.model && reading.model !== model && isBestWitness) this.apply({ type: "model", model: reading.model });
     return redrawn;

@@ -130,11 +130,13 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
 
   const matches = matcherFor(screen, layout);
   const background = firstValue(spec.background, matches);
+  const mode = layout.draft !== null && Object.entries(spec.modes ?? {}).find(([, sign]) => matches(sign))?.[0];
   const facts: ScreenReading = {
     ...NO_READING,
     draft: layout.draft,
     background: background === null ? null : Number(background),
     model: firstValue(spec.model, matches),
+    ...(mode && { mode }),
     transcript: trimRows(layout.transcript).join("\n"),
     ...(spec.willResume && matches(spec.willResume) && { willResume: true }),
   };

@@ -43,6 +43,8 @@ export interface ScreenSpec {
   /** The first group of each `match` is the value. */
   background?: readonly Condition[];
   model?: readonly Condition[];
+  /** Its permission modes by name, narrowest first, each with its sign. */
+  modes?: Readonly<Record<string, Condition>>;
   /** The agent says that it will go on by itself when its usage limit resets. */
   willResume?: Condition;
 }

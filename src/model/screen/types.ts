@@ -90,6 +90,8 @@ export interface ScreenReading {
   /** Background commands that the agent says it has running. */
   background: number | null;
   model: string | null;
+  /** Its permission mode, where its input box shows one. */
+  mode?: string;
   /** The transcript above the input box, without anything that ticks while the agent rests. */
   transcript: string;
 }

@@ -99,11 +99,16 @@ interface Order {
   /** A command to run as its child. */
   run?: string;
   exit?: number;
+  mode?: string;
 }
 
 function runOrder(order: Order): void {
   if (order.screen !== undefined) {
     session.override = order.screen;
+    session.draw();
+  }
+  if (order.mode) {
+    scene.mode = order.mode;
     session.draw();
   }
   if (order.prompt) session.submit(order.prompt);

@@ -12,6 +12,8 @@ export interface Scene {
   spinner: string | null;
   draft: string;
   dialog: ScriptedDialog | null;
+  /** Its permission mode, in the words of the footer. */
+  mode?: string;
 }
 
 const DRAFT_ROWS = 6;
@@ -22,7 +24,7 @@ function wrap(line: string, columns: number): string[] {
   return line.match(new RegExp(`.{1,${perRow}}`, "gu")) ?? [""];
 }
 
-function liveArea({ spinner, draft, dialog }: Scene, columns: number): string[] {
+function liveArea({ spinner, draft, dialog, mode }: Scene, columns: number): string[] {
   const rule = "─".repeat(columns);
   if (dialog) {
     const choices = dialog.choices.map(
@@ -41,7 +43,7 @@ function liveArea({ spinner, draft, dialog }: Scene, columns: number): string[] 
     rule,
     ...rows.map((row, index) => `${index === 0 ? "❯" : " "} ${row}`),
     rule,
-    `  scripted agent${hint}`,
+    `  ${mode ? `${mode} on · ` : ""}scripted agent${hint}`,
   ];
 }
 

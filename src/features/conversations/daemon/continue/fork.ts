@@ -1,6 +1,7 @@
 import { kindNamed } from "../../../../agents/kinds.ts";
 import type { Call } from "../../../../daemon/feature.ts";
 import { checkDirectory, type Variables } from "../../../../daemon/lifecycle/launch-plan.ts";
+import { noWider } from "../../../../daemon/lifecycle/permissions.ts";
 import { RadarError } from "../../../../model/errors.ts";
 import type { Params, Results } from "../../../../protocol/methods.ts";
 import { WORKTREES } from "../../../worktrees/api.ts";
@@ -47,7 +48,7 @@ export async function fork(
   const { before = [], args: given = plan.recipe.args } = plan.inner?.through ?? {};
   const staying = (words: readonly string[]): string[] => forking.staying?.(words) ?? [...words];
   const lasting = staying(given);
-  const args = staying((await launches.presentArguments(original)) ?? given);
+  const args = staying(await noWider(original, (await launches.presentArguments(original)) ?? given, plan.env));
   const { HOME: _home, ...home } = conversations.homeOf(original).env;
   const runner: Runner = { kind, program: plan.program, before, args, env: { ...plan.env, ...(home as Variables) } };
   // An argument may have taken the original to another directory than it was launched in.
@@ -67,9 +68,10 @@ export async function fork(
       workspace: original.recipe.byHand ? undefined : original.workspace,
       notes: [...(worktree?.notes ?? []), ...(original.session ? plan.notes : [])],
       onRecorded(made) {
-        // What was chosen in the session lasts for this start only, as it does for the original.
+        // Its later starts go by the flags of the launch, as the original's do.
         if (!plan.inner) fleet.apply(made, { type: "planned", recipe: { ...made.recipe, args: lasting } });
         fleet.apply(made, { type: "model", model: original.model });
+        fleet.apply(made, { type: "modes", modes: original.modes });
         launches.carry({ from: original, to: made, how: "fork" });
       },
       undo: () => copy.undo().finally(() => worktree?.undo()),
