@@ -5,12 +5,27 @@ import { build } from "esbuild";
 
 const [SCRIPT, STYLE] = ["src/entries/browser.ts", "src/web/browser/style/index.css"];
 
+// esbuild makes a chunk for each set of views that share some code, which left the inbox in a dozen files, and a phone
+// waits a round trip for every six. Once each view imports the whole of the first page, that is one chunk.
+const firstPageInOneChunk = (root) => ({
+  name: "first-page-in-one-chunk",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.tsx$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path: relative(root, join(resolveDir, path)), namespace: "view" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "view" }, ({ path }) => ({
+      contents: `import "./${SCRIPT}"; export * from "./${path}";`,
+      resolveDir: root,
+    }));
+  },
+});
+
 export async function buildWeb(root, folder, plugins) {
   const common = { absWorkingDir: root, bundle: true, minify: true, target: ["es2022", "safari16", "chrome110"] };
   const { outputs } = (
     await build({
       ...common,
-      plugins,
+plugins: [...plugins, firstPageInOneChunk(root)],
       entryPoints: { app: SCRIPT, style: STYLE },
       outdir: join(folder, "assets"),
       entryNames: "[name]-[hash]",

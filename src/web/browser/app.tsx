@@ -9,6 +9,7 @@ import {
   LayoutList,
   LoaderCircle,
   Plus,
+  Settings,
   TriangleAlert,
   WifiOff,
   X,
@@ -22,6 +23,7 @@ import { connect, heardAt, inbox, isLive, isReadOnly, session, startLink, status
 import { startPush } from "./state/push.ts";
 import { dismiss, receipts } from "./state/receipts.ts";
 import { go, segments, startRouter } from "./state/router.ts";
+import { isWide } from "./state/width.ts";
 import { lazy } from "./ui/lazy.tsx";
 import { Page } from "./ui/page.tsx";
 import { Button, Empty, Note } from "./ui/parts.tsx";
@@ -38,14 +40,23 @@ const allPages = (): WebPage[] => [
   { path: "fleet", label: "Fleet", Icon: LayoutList, View: Fleet, primary: true },
   { path: "launch", label: "New task", Icon: Plus, View: Launch, primary: true },
   ...features.flatMap((feature) => feature.pages ?? []),
-  { path: "more", label: "More", Icon: Ellipsis, View: More, primary: true },
+  {
+    path: "more",
+    View: More,
+    primary: true,
+    ...(isWide.value ? { label: "Settings", Icon: Settings } : { label: "More", Icon: Ellipsis }),
+  },
 ];
 
 const needing = computed(() => inbox.value.length);
 
 function Navigation(): VNode {
-  const [here = ""] = segments.value;
-  const pages = allPages().filter(({ path }) => path !== "launch" || !isReadOnly.value);
+  const [first = ""] = segments.value;
+  const pages = allPages().filter(
+    ({ path, primary }) => (primary || isWide.value) && (path !== "launch" || !isReadOnly.value),
+  );
+  const isUnderMore = !pages.some(({ path }) => path === first);
+  const here = first === "agents" ? "fleet" : isUnderMore && !isWide.value ? "more" : first;
   return (
     <nav class="navigation" aria-label="Main">
       <div class="brand">
@@ -55,13 +66,8 @@ function Navigation(): VNode {
           <p>{session.value?.machine}</p>
         </div>
       </div>
-      {pages.map(({ path, label, Icon, primary }) => (
-        <a
-          key={path}
-          href={`/${path}`}
-          class={`to-${path} ${primary ? "" : "wide-only"}`}
-          aria-current={path === here ? "page" : undefined}
-        >
+      {pages.map(({ path, label, Icon }) => (
+        <a key={path} href={`/${path}`} class={`to-${path}`} aria-current={path === here ? "page" : undefined}>
           <Icon />
           <span>{label}</span>
           {path === "" && needing.value > 0 && <span class="badge">{needing.value}</span>}

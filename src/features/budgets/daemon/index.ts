@@ -15,7 +15,7 @@ import { Ledger } from "./ledger.ts";
 const WAYS_OUT = /^radar\.(agent\.budget|run\.start|harness\.(add|edit)|tool\.harness_(re)?start|host\.(run|call))$/;
 
 /** Keys pass no queue. */
-const TYPING = /^radar\.(agent\.send_keys|pane\.send_text)$/;
+const TYPING = /^radar\.(agent\.(send_keys|press)|pane\.send_text)$/;
 
 export function createBudgets(services: Services): Feature {
   const { fleet, operations, rows, launches } = services;

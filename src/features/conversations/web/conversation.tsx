@@ -191,7 +191,7 @@ export function Transcript({ reading: { page, error, readOlder }, children }: { 
             </div>
           )}
           {blocks}
-          {isNew && <Empty Icon={MessagesSquare} title="Nothing has been said yet" />}
+          {isNew && <Empty Icon={MessagesSquare} title="No conversation yet" />}
           {!isNew && (error ? <Note tone="bad">{messageOf(error)}</Note> : !page && <Waiting />)}
           {children}
         </div>

@@ -61,7 +61,7 @@ function Checks({ run, round }: { run: RunView; round: RoundView | undefined }):
         const passed = result?.outcome === "passed";
         const [Icon, tone] = !result ? [CircleDashed, "quiet"] : passed ? [CircleCheck, "good"] : [CircleX, "bad"];
         const words = !result ? "not run" : passed ? `passed in ${duration(result.duration_ms)}` : resultWords(result);
-        const output = evidence && (evidence.truncated ? "… (cut)\n" : "") + evidence.output;
+        const output = evidence && evidence.output + (evidence.truncated ? "\n(Part of its output is left out.)" : "");
         return (
           <details key={name} open={!!result && !passed}>
             <summary class="fold">
@@ -115,7 +115,7 @@ function Attempt({ run, attempt }: { run: RunView; attempt: AttemptView }): VNod
         </div>
         {last && <Counts {...last} />}
       </div>
-      {(waiting_for ?? reason) && <Note tone={lookOf(state)[1]}>{waiting_for ?? reason}</Note>}
+      {(waiting_for ?? reason) && <Note tone={lookOf(state)[1]}>{capital(waiting_for ?? reason ?? "")}</Note>}
       {rounds.length > 1 && (
         <select
           aria-label="Round"
@@ -202,7 +202,7 @@ function OneRun({ id }: { id: string }): VNode {
               <Facts
                 facts={[
                   ["goal", run.goal.trim()],
-                  ["progress", run.progress],
+                  ["progress", run.ended_at ? null : run.progress],
                   ["summary", run.summary],
                   ["project", joined(shortPath(run.repository), run.base)],
                   ["accepted", run.version?.ref],

@@ -1,15 +1,15 @@
 // An agent's diff, the comments on it, and the way to finish. The diff never changes under its reader.
 import { FileDiff, GitBranch, RefreshCw, Send } from "lucide-preact";
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type Diff, type PatchLine, patchLines } from "../../../model/diff.ts";
-import { messageOf } from "../../../model/errors.ts";
 import { plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { canReach, capital } from "../../../web/browser/state/agents.ts";
 import { kept } from "../../../web/browser/state/kept.ts";
-import { call, isLive, isReadOnly, requestId } from "../../../web/browser/state/link.ts";
-import { deliveryOutcome, followDelivery, isTaken, operate, tellError } from "../../../web/browser/state/receipts.ts";
+import { call, isReadOnly, requestId } from "../../../web/browser/state/link.ts";
+import { useQuery } from "../../../web/browser/state/query.ts";
+import { deliveryOutcome, followDelivery, isTaken, operate } from "../../../web/browser/state/receipts.ts";
 import { type Commenting, DiffFiles } from "../../../web/browser/ui/diff.tsx";
 import { Scroller } from "../../../web/browser/ui/page.tsx";
 import { Button, Counts, Empty, Loaded, Note } from "../../../web/browser/ui/parts.tsx";
@@ -54,26 +54,36 @@ function Editor({ place, text: before, onDone }: EditorProps): VNode {
 }
 
 interface HeldDiff {
-  diff?: Diff;
-  error?: string;
-  /** The checkout's, when the diff was asked for. */
-  revision?: string | null | undefined;
+  diff: Diff | undefined;
+  error: string | undefined;
+  /** Set while there is a newer one. */
+  showNewer: (() => void) | null;
+  isCurrent(): Promise<boolean>;
 }
 
-/** Read once, and again only when the reader asks, or has nothing to read. */
-function useHeldDiff({ id, git }: Agent): HeldDiff & { isBehind: boolean; refresh(): Promise<void> } {
-  const [held, setHeld] = useState<HeldDiff>({});
-  const revision = git?.revision;
-  const refresh = (): Promise<void> =>
-    call("radar.worktree.diff", { name: id }).then(
-      ({ diff }) => setHeld({ diff, revision }),
-      (error) => (held.diff ? tellError(error) : setHeld({ error: messageOf(error) })),
-    );
-  const isBlank = !held.diff?.files.length;
-  useEffect(() => {
-    if (isLive.value && isBlank) refresh();
-  }, [isLive.value, revision]);
-  return { ...held, refresh, isBehind: !isBlank && held.revision !== revision };
+const isSame = (a: Diff, b: Diff): boolean =>
+  a.patch === b.patch && JSON.stringify(a.files) === JSON.stringify(b.files);
+
+/** A newer diff waits until the reader asks for it, unless they have nothing to read. */
+function useHeldDiff({ id, git }: Agent): HeldDiff {
+  const [checks, setChecks] = useState(0);
+  const { data, error } = useQuery("radar.worktree.diff", { name: id }, `${git?.revision} ${checks}`);
+  const [held, hold] = useState<{ diff: Diff; despite?: Diff | undefined }>();
+  const latest = data?.diff;
+  const diff = held?.diff.files.length ? held.diff : (latest ?? held?.diff);
+  useLayoutEffect(() => {
+    if (diff && diff !== held?.diff) hold({ diff });
+  }, [diff]);
+  async function isCurrent(): Promise<boolean> {
+    const fresh = (await call("radar.worktree.diff", { name: id })).diff;
+    if (diff && isSame(diff, fresh)) return true;
+    // What was last read is older still.
+    hold({ diff: fresh, despite: latest });
+    setChecks(checks + 1);
+    return false;
+  }
+  const isBehind = diff && latest && latest !== held?.despite && !isSame(diff, latest);
+  return { diff, error, isCurrent, showNewer: isBehind ? () => hold({ diff: latest }) : null };
 }
 
 export function Changes({ agent }: { agent: Agent }): VNode {
@@ -81,7 +91,7 @@ export function Changes({ agent }: { agent: Agent }): VNode {
   const review = kept(`review ${id}`, NO_REVIEW);
   const { comments } = review.value;
   const [editing, setEditing] = useState<Place | null>(null);
-  const { diff, error, isBehind, refresh } = useHeldDiff(agent);
+  const { diff, error, showNewer, isCurrent } = useHeldDiff(agent);
 
   const bubble = (comment: ReviewComment, label = ""): VNode => (
     <button type="button" class="comment" key={placeWords(comment)} onClick={() => setEditing(comment)}>
@@ -128,7 +138,7 @@ export function Changes({ agent }: { agent: Agent }): VNode {
     if (!result) return;
     followDelivery(what, id, result.delivery);
     if (isTaken(result.delivery)) onFound();
-    else if (result.delivery.status !== "unconfirmed") onRefused();
+    else onRefused();
   }
 
   return (
@@ -160,8 +170,8 @@ export function Changes({ agent }: { agent: Agent }): VNode {
       </Scroller>
       <div class="dock bar">
         <div class="buttons even">
-          {isBehind && (
-            <Button Icon={RefreshCw} onPress={refresh}>
+          {showNewer && (
+            <Button Icon={RefreshCw} onPress={showNewer}>
               Show newer changes
             </Button>
           )}
@@ -171,7 +181,7 @@ export function Changes({ agent }: { agent: Agent }): VNode {
             </Button>
           )}
           {diff && git?.worktree && !isReadOnly.value && (
-            <Finish agent={agent} diff={diff} unsent={comments.length} onBehind={refresh} />
+            <Finish agent={agent} unsent={comments.length} isCurrent={isCurrent} />
           )}
         </div>
       </div>

@@ -9,7 +9,9 @@ const View = lazy(async () => (await import("./changes.tsx")).Changes);
 
 export const WORKTREES: WebFeature = {
   tabs: [{ path: "changes", label: "Changes", View, has: ({ git }) => !!git, alone: true }],
-  Figures: ({ agent: { git } }) => <span class="changed">{!!git?.files && <Counts {...git} />}</span>,
+  Figures: ({ agent: { git } }) => (
+    <span class="changed">{git?.merged ? "merged" : !!git?.files && <Counts {...git} />}</span>
+  ),
   facts: ({ git }) => [
     ["branch", git && branchWords(git)],
     ["warnings", git && warningTexts(git).join("\n")],

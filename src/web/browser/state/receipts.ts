@@ -72,7 +72,7 @@ export interface Request<M extends Method> {
   params: Params<M>;
   id?: string;
   done(result: Results[M]): string | Outcome;
-  /** It was refused, so its id is spent. */
+  /** It did not succeed and the user has been told so, so its id is spent. */
   onRefused?(): void;
   /** Its answer was lost with the connection, and it has turned out to have been carried out. */
   onFound?(): void;
@@ -105,7 +105,7 @@ function findOut<M extends Method>({ doing, onFound, onRefused }: Request<M>, id
       const outcome = foundOutcome(doing, found.operation);
       tell(outcome, id);
       if (outcome.tone === "good") onFound?.();
-      else if (outcome.tone === "bad") onRefused?.();
+      else onRefused?.();
       return true;
     },
   );

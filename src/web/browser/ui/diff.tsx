@@ -95,7 +95,8 @@ export function DiffFiles({ diff, commenting }: { diff: Diff; commenting?: Comme
       {diff.truncated && <Note tone="warning">The diff is too long to show whole.</Note>}
       {!!diff.left_out?.length && <Note>{leftOutWords(diff.left_out)}</Note>}
       {diff.files.slice(0, most).map((file) => {
-        const lines = byPath.get(file.path) ?? [];
+        // Its tag says as much, unless the mode is unusual.
+        const lines = byPath.get(file.path)?.filter(({ text }) => !/^(new|deleted) file mode 100644$/.test(text)) ?? [];
         const startsOpen = drawn < UNFOLDED;
         drawn += Math.min(lines.length, AT_A_TIME);
         return <File key={file.path} {...{ file, lines, startsOpen, commenting }} />;

@@ -194,3 +194,28 @@ export function Output({ children }: Children): VNode {
     </pre>
   );
 }
+
+interface SwitchProps {
+  label: string;
+  help?: string;
+  checked: boolean;
+  disabled?: boolean;
+  onChange(checked: boolean): void;
+}
+
+export function Switch({ label, help, checked, disabled, onChange }: SwitchProps): VNode {
+  return (
+    <label class="switch">
+      <span class="titles">
+        <b>{label}</b>
+        {help && <small>{help}</small>}
+      </span>
+      <input
+        type="checkbox"
+        checked={checked}
+        disabled={disabled}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+    </label>
+  );
+}

@@ -1,7 +1,7 @@
 // One agent: its tabs, and beneath them whatever it needs of the user.
 import { Bell, BellOff, CheckCheck, Ellipsis, Hand, type LucideIcon, Play, Power, SearchX } from "lucide-preact";
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { hasEnded, needsYou, shownState } from "../../../model/state.ts";
 import { joined, workersFate } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
@@ -11,6 +11,7 @@ import { type AgentTab, features } from "../state/features.ts";
 import { fleet, hasFleet, isReadOnly } from "../state/link.ts";
 import { operate } from "../state/receipts.ts";
 import { segments } from "../state/router.ts";
+import { isVeryWide } from "../state/width.ts";
 import { Head, Page, Scroller } from "../ui/page.tsx";
 import { Button, Empty, Note, Tabs, toneOf, Waiting } from "../ui/parts.tsx";
 import { Confirm, Sheet } from "../ui/sheet.tsx";
@@ -92,21 +93,30 @@ function Dock({ agent }: { agent: Agent }): VNode {
           </div>
         </div>
       )}
+      {shownState(agent) === "done" && (
+        <div class="buttons even">
+          <Offers agent={agent} />
+          {!isReadOnly.value && (
+            <Button Icon={CheckCheck} disabled={!canReach(agent)} onPress={() => putAway(agent)}>
+              Dismiss
+            </Button>
+          )}
+        </div>
+      )}
       <Queue agent={agent} />
-      {!isReadOnly.value && !dialog && (!hasEnded(state) || agent.asleep) && <Composer agent={agent} />}
+      {!isReadOnly.value && (!hasEnded(state) || agent.asleep) && <Composer agent={agent} />}
     </div>
   );
 }
 
 function Shown({ agent }: { agent: Agent }): VNode {
-  const tabs = [...features.flatMap((feature) => feature.tabs ?? []), SCREEN, DETAILS].filter(
-    ({ has, path }) => path === segments.value[2] || (has?.(agent) ?? true),
-  );
-  // Its first tab can change as it starts, and must not be swapped under the reader.
-  const [first] = useState(tabs[0]);
-  const tab =
-    tabs.find(({ path }) => path === segments.value[2]) ?? (tabs.includes(first as AgentTab) ? first : SCREEN);
-  const { View, alone } = tab ?? SCREEN;
+  const all = [...features.flatMap((feature) => feature.tabs ?? []), SCREEN, DETAILS];
+  const fits = ({ has }: AgentTab): boolean => has?.(agent) ?? true;
+  // Which tabs it has can change as it starts, and the first must not be swapped under the reader.
+  const [first] = useState(all.find((one) => fits(one) && !one.alone) ?? SCREEN);
+  const tab = all.find(({ path }) => path === segments.value[2]) ?? first;
+  const tabs = all.filter((one) => one === tab || fits(one));
+  const { View, alone } = tab;
   const subtitle = (
     <>
       <span class={toneOf(agent)}>{agent.stale ? "Out of touch" : stateLabel(agent)}</span> ·{" "}
@@ -130,24 +140,12 @@ function Shown({ agent }: { agent: Agent }): VNode {
   );
 }
 
-const WIDE = matchMedia("(min-width: 1200px)");
-
-function useWide(): boolean {
-  const [wide, setWide] = useState(WIDE.matches);
-  useEffect(() => {
-    const follow = (): void => setWide(WIDE.matches);
-    WIDE.addEventListener("change", follow);
-    return () => WIDE.removeEventListener("change", follow);
-  }, []);
-  return wide;
-}
-
 export function AgentPage({ id = "" }: { id?: string | undefined }): VNode {
   const { agents } = fleet.value;
   const agent = agents.get(id) ?? [...agents.values()].find(({ name }) => name === id);
   return (
     <div class="split">
-      {useWide() && (
+      {isVeryWide.value && (
         <nav class="siblings" aria-label="Agents">
           <Scroller name="siblings">
             <Groups agents={agents.values()} current={agent?.id} />

@@ -53,7 +53,7 @@ export function Queue({ agent }: { agent: Agent }): VNode | null {
   );
 }
 
-export function Composer({ agent }: { agent: Agent }): VNode {
+export function Composer({ agent }: { agent: Agent }): VNode | null {
   const draft = kept(`draft ${agent.id}`, NO_DRAFT);
   const picker = useRef<HTMLInputElement>(null);
   const [uploads, setUploads] = useState(0);
@@ -87,7 +87,7 @@ export function Composer({ agent }: { agent: Agent }): VNode {
     if (!result) return;
     followDelivery("your prompt", agent.id, result.delivery);
     if (isTaken(result.delivery)) onFound();
-    else if (result.delivery.status !== "unconfirmed") onRefused();
+    else onRefused();
   }
 
   function submit(): Promise<void> | void {
@@ -108,6 +108,8 @@ export function Composer({ agent }: { agent: Agent }): VNode {
     setUploads((count) => count - 1);
   }
 
+  // It gives its room to a dialog, but is not pulled away from someone who is writing.
+  if (agent.dialog && prompt === "") return null;
   const { text, pictures } = draft.value;
   const remove = (path: string): void => change({ pictures: pictures.filter((one) => one !== path) });
   return (
@@ -158,7 +160,7 @@ export function Composer({ agent }: { agent: Agent }): VNode {
         />
         {agent.state === "working" && (
           <Button
-            look="round"
+            look="round interrupt"
             Icon={Square}
             label="Interrupt"
             disabled={!canReach(agent)}

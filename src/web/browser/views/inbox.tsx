@@ -1,7 +1,7 @@
 // Everything that needs the user, on every host, the most urgent first.
 import { Bell, CheckCheck, ChevronRight, Play, X } from "lucide-preact";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { agentPath } from "../../contract.ts";
@@ -54,7 +54,7 @@ function Card({ agent, place }: { agent: Agent; place: string }): VNode {
         <Request agent={agent} dialog={dialog} place={place} />
       ) : (
         <>
-          {said && said !== agent.title && <p class="said">{said}</p>}
+          {said && said !== agent.title && <p>{said}</p>}
           <div class="buttons">
             <Offers agent={agent} />
             <a class="button" href={agentPath(agent.id)}>
@@ -107,7 +107,7 @@ function Working(): VNode | null {
   );
 }
 
-function Items(): VNode {
+function Items({ top }: { top: number }): VNode {
   const [most, setMost] = useState(AT_A_TIME);
   const items = inbox.value;
   if (items.length === 0)
@@ -117,7 +117,7 @@ function Items(): VNode {
       </Empty>
     );
   // A card moves when one above it comes, goes or changes.
-  let above = "";
+  let above = `${top} `;
   return (
     <>
       {items.slice(0, most).map((agent) => {
@@ -132,6 +132,25 @@ function Items(): VNode {
   );
 }
 
+function Cards(): VNode {
+  const notices = useRef<HTMLDivElement>(null);
+  const [top, setTop] = useState(0);
+  useEffect(() => {
+    const watch = new ResizeObserver(([seen]) => setTop(seen?.contentRect.height ?? 0));
+    if (notices.current) watch.observe(notices.current);
+    return () => watch.disconnect();
+  }, []);
+  return (
+    <div class="stack">
+      <div class="stack" ref={notices}>
+        <Alerts />
+        <PushOffer />
+      </div>
+      <Items top={top} />
+    </div>
+  );
+}
+
 export function Inbox(): VNode {
   const count = inbox.value.length;
   const needing = count > 0 && `${plural(count, "agent")} ${count === 1 ? "needs" : "need"} you`;
@@ -139,12 +158,8 @@ export function Inbox(): VNode {
     <Page title="Inbox" subtitle={needing || session.value?.machine} look="broad">
       {hasFleet.value ? (
         <div class="columns">
+          <Cards />
           <div class="stack">
-            <Alerts />
-            <Items />
-          </div>
-          <div class="stack">
-            <PushOffer />
             <Working />
             <Panels />
           </div>

@@ -10,7 +10,7 @@ import { useQuery } from "../state/query.ts";
 import { deliveryOutcome, followDelivery, isTaken, operate } from "../state/receipts.ts";
 import { go, segments } from "../state/router.ts";
 import { Page } from "../ui/page.tsx";
-import { Button, Note } from "../ui/parts.tsx";
+import { Button, Note, Switch } from "../ui/parts.tsx";
 import { TextBox } from "../ui/text-box.tsx";
 
 interface Form {
@@ -136,18 +136,13 @@ export function Launch(): VNode {
           {field("name", "Name", "Automatic")}
           {field("model", "Model", "Its default")}
         </div>
-        <label class="switch">
-          <span class="titles">
-            <b>Own branch and worktree</b>
-            <small>{mayBranch ? "Review its changes before they reach yours." : "This needs a git repository."}</small>
-          </span>
-          <input
-            type="checkbox"
-            disabled={!mayBranch}
-            checked={mayBranch && form.worktree}
-            onChange={(event) => change({ worktree: event.currentTarget.checked })}
-          />
-        </label>
+        <Switch
+          label="Own branch and worktree"
+          help={mayBranch ? "Review its work before you merge it." : "This needs a git repository."}
+          disabled={!mayBranch}
+          checked={mayBranch && form.worktree}
+          onChange={(worktree) => change({ worktree })}
+        />
       </div>
       <Button look="primary large" Icon={Rocket} disabled={!cwd || !kind || !canAct.value} onPress={launch}>
         Launch

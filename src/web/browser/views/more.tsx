@@ -9,8 +9,9 @@ import { beUnpaired, isLive, session } from "../state/link.ts";
 import { pushState, turnOffPush, turnOnPush } from "../state/push.ts";
 import { useQuery } from "../state/query.ts";
 import { tell, tellError } from "../state/receipts.ts";
+import { isWide } from "../state/width.ts";
 import { Page } from "../ui/page.tsx";
-import { Button, Facts, Mark } from "../ui/parts.tsx";
+import { Button, Facts, Mark, Switch } from "../ui/parts.tsx";
 import { Confirm } from "../ui/sheet.tsx";
 
 const PUSH_WORDS: Record<typeof pushState.value, string> = {
@@ -36,18 +37,15 @@ function Notifications(): VNode {
     setBusy(false);
   }
   return (
-    <label class="card switch">
-      <span class="titles">
-        <b>Notifications</b>
-        <small>{PUSH_WORDS[pushState.value]}</small>
-      </span>
-      <input
-        type="checkbox"
+    <div class="card">
+      <Switch
+        label="Notifications"
+        help={PUSH_WORDS[pushState.value]}
         checked={isOn !== busy}
         disabled={busy || !isLive.value || !(isOn || pushState.value === "off")}
         onChange={toggle}
       />
-    </label>
+    </div>
   );
 }
 
@@ -58,8 +56,8 @@ export function More(): VNode {
   const pages = features.flatMap((feature) => feature.pages ?? []).filter(({ primary }) => !primary);
   const unpair = (): unknown => post("/api/unpair", {}).then(beUnpaired, tellError);
   return (
-    <Page title="More">
-      <ul class="rows narrow-only">
+    <Page title={isWide.value ? "Settings" : "More"}>
+      <ul class="rows" hidden={isWide.value}>
         {pages.map(({ path, label, Icon }) => (
           <li key={path}>
             <a class="entry" href={`/${path}`}>

@@ -108,8 +108,10 @@ function Answerable({ agent, dialog, place = "" }: RequestProps): VNode {
     <div class="request">
       <div class={`asked ${isQuestion ? "" : "exact"}`}>
         {sanitiseLines(dialog.text || agent.detail || "")
-          .split(/^\s*[╌─━┄]{4,}\s*$/m)
-          .map((part, index) => part.trim() && <p key={index}>{part.replace(/^\s*\n|\s+$/g, "")}</p>)}
+          .split("\n\n")
+          .map((part, index) => (
+            <p key={index} class={agent.detail?.endsWith(`: ${part.trim()}`) ? "gist" : undefined}>{part}</p>
+          ))}
       </div>
       {dialog.cut && <Note tone="warning">The agent does not show all of this request.</Note>}
       {dialog.multiple ? (

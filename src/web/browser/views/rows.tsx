@@ -46,6 +46,28 @@ export class Row extends Component<RowProps> {
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
+const byAge = (a: Agent, b: Agent): number => Number(a.created_at > b.created_at) - Number(a.created_at < b.created_at);
+
+/** Watching whether each of a thousand rows is in sight would itself take most of a frame. */
+const BLOCK = 20;
+
+function Rows({ agents, current }: { agents: Agent[]; current: string | undefined }): VNode {
+  const blocks = Array.from({ length: Math.ceil(agents.length / BLOCK) }, (_, at) =>
+    agents.slice(at * BLOCK, (at + 1) * BLOCK),
+  );
+  return (
+    <div class="rows">
+      {blocks.map((block, at) => (
+        <ul key={at} class="some" style={{ "--count": String(block.length) }}>
+          {block.map((agent) => (
+            <Row key={agent.id} agent={agent} current={agent.id === current} />
+          ))}
+        </ul>
+      ))}
+    </div>
+  );
+}
+
 /** By workspace, and then by age, so that a row stays where it is whatever its state. */
 export function Groups({ agents, current }: { agents: Iterable<Agent>; current?: string }): VNode {
   const groups = new Map<string, Agent[]>();
@@ -64,13 +86,7 @@ export function Groups({ agents, current }: { agents: Iterable<Agent>; current?:
             <h2 class="label">
               {name || "Elsewhere"} <span>{group.length}</span>
             </h2>
-            <ul class="rows">
-              {group
-                .sort((a, b) => (a.created_at < b.created_at ? -1 : a.created_at > b.created_at ? 1 : 0))
-                .map((agent) => (
-                  <Row key={agent.id} agent={agent} current={agent.id === current} />
-                ))}
-            </ul>
+            <Rows agents={group.sort(byAge)} current={current} />
           </section>
         ))}
     </>

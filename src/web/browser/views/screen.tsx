@@ -20,13 +20,13 @@ const KEYS = [
   ["esc", "Esc", "Esc"],
   ["tab", "Tab", "Tab"],
   ["shift+tab", "⇧Tab", "Shift+Tab"],
+  ["ctrl+c", "^C", "Ctrl+C"],
+  ["space", "Space", "Space"],
+  ["enter", "Enter", "Enter"],
   ["left", "←", "Left"],
   ["up", "↑", "Up"],
   ["down", "↓", "Down"],
   ["right", "→", "Right"],
-  ["space", "Space", "Space"],
-  ["enter", "Enter", "Enter"],
-  ["ctrl+c", "^C", "Ctrl+C"],
 ] as const;
 
 const cssOf = (colour: Colour): string =>
@@ -113,7 +113,7 @@ export function Screen({ agent }: { agent: Agent }): VNode {
       <div class="keys">
         {!isReadOnly.value &&
           KEYS.map(([key, sign, name]) => (
-            <Button key={key} label={name} disabled={disabled} onPress={() => press(key, name)}>
+            <Button key={key} look={`key-${key}`} label={name} disabled={disabled} onPress={() => press(key, name)}>
               {sign}
             </Button>
           ))}
