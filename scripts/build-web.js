@@ -25,7 +25,7 @@ export async function buildWeb(root, folder, plugins) {
   const { outputs } = (
     await build({
       ...common,
-plugins: [...plugins, firstPageInOneChunk(root)],
+      plugins: [...plugins, firstPageInOneChunk(root)],
       entryPoints: { app: SCRIPT, style: STYLE },
       outdir: join(folder, "assets"),
       entryNames: "[name]-[hash]",

@@ -49,7 +49,15 @@ browserTest("an answer is exact, reaches another host, and is never replayed", a
   await pair(page, web.pairing.code);
   await page.shows("Nothing needs you");
 
-  // A standing approval takes a second tap.
+  // A tap that lands as a card appears approves nothing, and a standing approval takes a second tap.
+  await page.evaluate(() => {
+    const watch = new MutationObserver(() => {
+      const approve = document.querySelector(".request .primary");
+      if (approve) watch.disconnect();
+      approve?.click();
+    });
+    watch.observe(document, { childList: true, subtree: true });
+  });
   await far.order(asking("rm -r build"));
   const card = page.card("box/far");
   await page

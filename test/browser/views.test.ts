@@ -73,8 +73,9 @@ browserTest(
       await page.box("Comment").fill("Name the unit in the field instead.");
       await check("comment");
       await page.button("Save comment").click();
+      await page.shows(/Send \d comment/);
       await page.button("Finish").click();
-      await page.shows("You have not sent 1 comment");
+      await page.shows("unsent comment");
       await check("finish");
       await page.keyboard.press("Escape");
       await page.goBack();

@@ -2,11 +2,14 @@ import { History, NotebookText } from "lucide-preact";
 import { joined } from "../../../model/words.ts";
 import type { WebFeature } from "../../../web/browser/state/features.ts";
 import { lazy } from "../../../web/browser/ui/lazy.tsx";
-import { workFacts, workWords } from "../model/words.ts";
+import { planWords, workWords } from "../model/words.ts";
 
 export const CONVERSATIONS: WebFeature = {
   summary: (agent) => joined(...workWords(agent)),
-  facts: workFacts,
+  facts: ({ title, plan }) => [
+    ["title", title],
+    ["plan", planWords(plan)],
+  ],
   tabs: [
     {
       path: "conversation",

@@ -8,7 +8,11 @@ export type Place = Omit<ReviewComment, "text">;
 export const placeOf = ({ path, line, type, text }: PatchLine): Place =>
   line === null ? { path } : { path, line, side: type === "removed" ? "old" : "new", quote: text.slice(1) };
 
+/** A stored comment quotes only the start of a long line. */
 export const isAt = (one: Place, other: Place): boolean =>
-  one.path === other.path && one.line === other.line && one.side === other.side && one.quote === other.quote;
+  one.path === other.path &&
+  one.line === other.line &&
+  one.side === other.side &&
+  (other.quote ?? "").startsWith(one.quote ?? "");
 
 export const placeWords = ({ path, line }: Place): string => (line === undefined ? path : `${path}:${line}`);

@@ -2,50 +2,56 @@
 import { FileDiff, GitBranch, RefreshCw, Send } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { type Diff, type PatchLine, patchLines } from "../../../model/diff.ts";
-import { plural } from "../../../model/words.ts";
+import { type Diff, patchLines } from "../../../model/diff.ts";
+import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { canReach, capital } from "../../../web/browser/state/agents.ts";
 import { kept } from "../../../web/browser/state/kept.ts";
-import { call, isReadOnly, requestId } from "../../../web/browser/state/link.ts";
+import { call, isReadOnly } from "../../../web/browser/state/link.ts";
 import { useQuery } from "../../../web/browser/state/query.ts";
-import { deliveryOutcome, followDelivery, isTaken, operate } from "../../../web/browser/state/receipts.ts";
+import { deliveryOutcome, followDelivery, operate } from "../../../web/browser/state/receipts.ts";
 import { type Commenting, DiffFiles } from "../../../web/browser/ui/diff.tsx";
 import { Scroller } from "../../../web/browser/ui/page.tsx";
 import { Button, Counts, Empty, Loaded, Note } from "../../../web/browser/ui/parts.tsx";
 import { Sheet } from "../../../web/browser/ui/sheet.tsx";
 import { TextBox } from "../../../web/browser/ui/text-box.tsx";
 import { isAt, type Place, placeOf, placeWords } from "../model/places.ts";
-import type { ReviewComment } from "../model/types.ts";
+import type { KeptComment } from "../model/review.ts";
 import { gitWarnings } from "../model/words.ts";
 import { Finish } from "./finish.tsx";
 
-interface Review {
-  comments: ReviewComment[];
-  /** Of a try to send these very comments, while nobody knows what came of it. */
-  id?: string;
-}
+/** A new comment has only its place. */
+type Edited = Place & Partial<KeptComment>;
 
-const NO_REVIEW: Review = { comments: [] };
+const NONE: KeptComment[] = [];
+const STATES = { unsent: "", queued: "Queued for the agent", unconfirmed: "Sent, and it may not have arrived" };
 
-interface EditorProps {
-  place: Place;
-  text: string;
-  /** With no text, the comment is removed. */
-  onDone(text: string): void;
-}
-
-function Editor({ place, text: before, onDone }: EditorProps): VNode {
-  const [text, setText] = useState(before);
-  // Closing it keeps what was typed.
-  const done = (): void => onDone(text);
+function Editor({ agent, comment, onClose }: { agent: Agent; comment: Edited; onClose(): void }): VNode {
+  const { id, path, line, side, quote } = comment;
+  const draft = kept<string | null>(`comment ${agent.id} ${id ?? [path, line, side]}`, null);
+  const text = draft.value ?? comment.text ?? "";
+  const type = (typed: string | null): void => {
+    draft.value = typed;
+  };
+  /** With no text, it is deleted. */
+  async function save(saved: string): Promise<void> {
+    onClose();
+    const result = await operate({
+      doing: "Saving the comment",
+      method: "radar.review.comment",
+      params: { name: agent.id, id, path, line, side, quote, text: saved },
+      done: () => (saved ? "Saved the comment. It is not sent yet." : "Deleted the comment."),
+    });
+    if (result) type(null);
+  }
+  const canSave = text.trim() !== "" && canReach(agent);
   return (
-    <Sheet title={placeWords(place)} onClose={done}>
-      {place.quote?.trim() && <p class="quoted exact">{place.quote.trim().slice(0, 300)}</p>}
-      <TextBox label="Comment" rows={3} focused value={text} onChange={setText} onSubmit={done} />
+    <Sheet title={placeWords(comment)} onClose={onClose}>
+      {quote?.trim() && <p class="quoted exact">{quote.trim().slice(0, 300)}</p>}
+      <TextBox label="Comment" rows={3} focused value={text} onChange={type} onSubmit={() => canSave && save(text)} />
       <div class="buttons even">
-        <Button onPress={() => onDone("")}>{before ? "Delete" : "Cancel"}</Button>
-        <Button look="primary" disabled={!text.trim()} onPress={done}>
+        <Button onPress={() => (id ? save("") : [type(null), onClose()])}>{id ? "Delete" : "Cancel"}</Button>
+        <Button look="primary" disabled={!canSave} onPress={() => save(text)}>
           Save comment
         </Button>
       </div>
@@ -88,57 +94,54 @@ function useHeldDiff({ id, git }: Agent): HeldDiff {
 
 export function Changes({ agent }: { agent: Agent }): VNode {
   const { id, name, git } = agent;
-  const review = kept(`review ${id}`, NO_REVIEW);
-  const { comments } = review.value;
-  const [editing, setEditing] = useState<Place | null>(null);
+  const [editing, setEditing] = useState<Edited | null>(null);
   const { diff, error, showNewer, isCurrent } = useHeldDiff(agent);
+  // The daemon keeps them, so the dashboard and every device have the same.
+  const review = useQuery(
+    "radar.review.get",
+    agent.review ? { name: id } : null,
+    `${agent.review?.revision} ${git?.revision}`,
+  );
+  const comments = review.data?.review.comments ?? NONE;
+  const due = comments.filter(({ state }) => state !== "queued");
 
-  const bubble = (comment: ReviewComment, label = ""): VNode => (
-    <button type="button" class="comment" key={placeWords(comment)} onClick={() => setEditing(comment)}>
-      {label && <small>{label}</small>}
+  const bubble = (comment: KeptComment, label = ""): VNode => (
+    <button
+      type="button"
+      class="comment"
+      key={comment.id}
+      disabled={comment.state === "queued" || isReadOnly.value}
+      onClick={() => setEditing(comment)}
+    >
+      <small>{joined(label, STATES[comment.state])}</small>
       {comment.text}
     </button>
   );
   const files = useMemo(() => {
-    const below = (line: PatchLine): VNode | null => {
-      const comment = comments.find((one) => isAt(one, placeOf(line)));
-      return comment ? bubble(comment) : null;
+    if (!diff) return null;
+    const places = comments.length > 0 ? patchLines(diff.patch, diff.files).map(placeOf) : [];
+    // Their lines are not on show. They are still sent, so they must still be seen.
+    const astray = comments.filter((one) => !places.some((place) => isAt(one, place)));
+    const commenting: Commenting = {
+      below: (line) => comments.filter((one) => isAt(one, placeOf(line))).map((one) => bubble(one)),
+      onPick: isReadOnly.value ? undefined : (line) => setEditing(placeOf(line)),
     };
-    const commenting: Commenting = { below, onPick: (line) => setEditing(placeOf(line)) };
-    return diff && <DiffFiles diff={diff} commenting={isReadOnly.value ? undefined : commenting} />;
+    return (
+      <>
+        {astray.map((comment) => bubble(comment, placeWords(comment)))}
+        <DiffFiles diff={diff} commenting={commenting} />
+      </>
+    );
   }, [diff, comments]);
-  // Their lines have changed or gone. They are still sent, so they must still be seen.
-  const astray = useMemo(() => {
-    const places = diff && comments.length > 0 ? patchLines(diff.patch, diff.files).map(placeOf) : [];
-    return comments.filter((one) => !places.some((place) => isAt(one, place)));
-  }, [diff, comments]);
-
-  function save(place: Place, text: string): void {
-    const others = comments.filter((one) => !isAt(one, place));
-    const all = text.trim() ? [...others, { ...place, text: text.trim() }] : others;
-    review.value = all.length > 0 ? { comments: all } : NO_REVIEW;
-    setEditing(null);
-  }
 
   async function send(): Promise<void> {
-    const what = plural(comments.length, "comment");
-    review.value = { comments, id: review.value.id ?? requestId() };
-    const onFound = (): void => {
-      review.value = { comments: review.value.comments.filter((one) => !comments.includes(one)) };
-    };
-    const onRefused = (): void => {
-      review.value = { comments: review.value.comments };
-    };
     const result = await operate({
-      ...{ id: review.value.id, onFound, onRefused, doing: `Sending ${what} to ${name}` },
-      method: "radar.worktree.review",
-      params: { name: id, comments },
-      done: ({ delivery }) => deliveryOutcome(what, delivery),
+      doing: `Sending comments to ${name}`,
+      method: "radar.review.send",
+      params: { name: id, again: due.some(({ state }) => state === "unconfirmed") },
+      done: ({ sent, delivery }) => deliveryOutcome(plural(sent, "comment"), delivery),
     });
-    if (!result) return;
-    followDelivery(what, id, result.delivery);
-    if (isTaken(result.delivery)) onFound();
-    else onRefused();
+    if (result) followDelivery(plural(result.sent, "comment"), id, result.delivery);
   }
 
   return (
@@ -165,7 +168,7 @@ export function Changes({ agent }: { agent: Agent }): VNode {
             )
           }
         </Loaded>
-        {diff && astray.map((comment) => bubble(comment, `${placeWords(comment)}, which has changed`))}
+        {review.error && diff && <Note tone="bad">{review.error}</Note>}
         {files}
       </Scroller>
       <div class="dock bar">
@@ -175,23 +178,17 @@ export function Changes({ agent }: { agent: Agent }): VNode {
               Show newer changes
             </Button>
           )}
-          {comments.length > 0 && (
+          {due.length > 0 && !isReadOnly.value && (
             <Button look="primary" Icon={Send} disabled={!canReach(agent)} onPress={send}>
-              Send {plural(comments.length, "comment")}
+              Send {plural(due.length, "comment")}
             </Button>
           )}
           {diff && git?.worktree && !isReadOnly.value && (
-            <Finish agent={agent} unsent={comments.length} isCurrent={isCurrent} />
+            <Finish agent={agent} unsent={due.length} isCurrent={isCurrent} />
           )}
         </div>
       </div>
-      {editing && (
-        <Editor
-          place={editing}
-          text={comments.find((one) => isAt(one, editing))?.text ?? ""}
-          onDone={(text) => save(editing, text)}
-        />
-      )}
+      {editing && <Editor agent={agent} comment={editing} onClose={() => setEditing(null)} />}
     </>
   );
 }

@@ -74,7 +74,7 @@ function Offer({
           <li key={step}>{step}</li>
         ))}
       </ul>
-      {unsent > 0 && <Note tone="warning">You have not sent {plural(unsent, "comment")}.</Note>}
+      {unsent > 0 && <Note tone="warning">This drops {plural(unsent, "unsent comment")}.</Note>}
       {bringsWork(merge) && (
         <>
           <div class="field">

@@ -17,7 +17,7 @@ export const WORKTREES: WebFeature = {
     ["warnings", git && warningTexts(git).join("\n")],
   ],
   Offers: ({ agent: { id, git, state } }) =>
-    git?.files && state !== "blocked" ? (
+    git?.files && !git.merged && state !== "blocked" ? (
       <a class="button" href={`${agentPath(id)}/changes`}>
         <FileDiff /> Review <Counts {...git} />
       </a>

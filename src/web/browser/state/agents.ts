@@ -23,10 +23,14 @@ export function stateLabel(agent: Agent): string {
   return (agent.state === "blocked" && BLOCKED[agent.reason ?? ""]) || capital(stateWords(agent));
 }
 
+/** An answer that was put on one line, as far as its first block of code, and without the marks of emphasis. */
+export const withoutMarkdown = (line: string): string =>
+  line.replace(/(?<=\S) ```.*/, "…").replace(/`([^`]+)`|\*\*([^*]+)\*\*/g, "$1$2");
+
 export function summaryOf(agent: Agent): string {
   const trouble = shownState(agent) === "failed" || agent.state === "blocked" || agent.state === "lost";
   const told = features.map((feature) => feature.summary?.(agent)).find(Boolean);
-  return (trouble && (agent.detail ?? agent.failure?.message)) || told || agent.detail || "";
+  return (trouble && (agent.detail ?? agent.failure?.message)) || withoutMarkdown(told ?? "") || agent.detail || "";
 }
 
 export const shortPath = (path: string): string => withTilde(path, session.value?.home ?? "");

@@ -9,7 +9,7 @@ import { Button, Counts, Note } from "./parts.tsx";
 
 export interface Commenting {
   /** A line, or a file's title. */
-  onPick(line: PatchLine): void;
+  onPick: ((line: PatchLine) => void) | undefined;
   below(line: PatchLine): ComponentChildren;
 }
 
@@ -59,12 +59,12 @@ function File({ file, lines: [title, ...lines], startsOpen, commenting }: FilePr
           {file.change !== "modified" && <span class="tag">{file.change}</span>}
           <Counts {...file} />
         </button>
-        {commenting && title && (
+        {commenting?.onPick && title && (
           <Button
             look="ghost"
             Icon={MessageSquarePlus}
             label={`Comment on ${file.path}`}
-            onPress={() => commenting.onPick(title)}
+            onPress={() => commenting.onPick?.(title)}
           />
         )}
       </div>

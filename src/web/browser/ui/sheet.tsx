@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { canAct } from "../state/link.ts";
 import { Button, type Children } from "./parts.tsx";
+import { useSettled } from "./settled.ts";
 
 interface SheetProps extends Children {
   title: string;
@@ -48,6 +49,8 @@ interface ConfirmProps extends SheetProps {
 }
 
 export function Confirm({ verb, look = "primary", disabled, onConfirm, children, ...sheet }: ConfirmProps): VNode {
+  // Its button may open under the thumb that has just tapped.
+  const isSettled = useSettled(sheet.title);
   const confirm = (): void => {
     sheet.onClose();
     onConfirm();
@@ -57,7 +60,7 @@ export function Confirm({ verb, look = "primary", disabled, onConfirm, children,
       {children}
       <div class="buttons even">
         <Button onPress={sheet.onClose}>Cancel</Button>
-        <Button look={look} disabled={disabled ?? !canAct.value} onPress={confirm}>
+        <Button look={look} disabled={!isSettled || (disabled ?? !canAct.value)} onPress={confirm}>
           {verb}
         </Button>
       </div>

@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { agentPath } from "../../contract.ts";
-import { canReach, canStart, putAway, start, stateLabel, summaryOf } from "../state/agents.ts";
+import { canReach, canStart, putAway, start, stateLabel, summaryOf, withoutMarkdown } from "../state/agents.ts";
 import { features } from "../state/features.ts";
 import { kept } from "../state/kept.ts";
 import { fleet, hasFleet, inbox, isLive, isReadOnly, session } from "../state/link.ts";
@@ -34,7 +34,8 @@ export function Offers({ agent }: { agent: Agent }): VNode {
 
 function Card({ agent, place }: { agent: Agent; place: string }): VNode {
   const { name, dialog } = agent;
-  const said = (agent.state === "done" && !agent.reason && agent.last_answer) || summaryOf(agent);
+  const said =
+    (agent.state === "done" && !agent.reason && withoutMarkdown(agent.last_answer ?? "")) || summaryOf(agent);
   return (
     <article class={`card item ${agent.stale ? "old" : ""}`} aria-label={name}>
       <a class="item-head" href={agentPath(agent.id)}>

@@ -59,7 +59,8 @@ export function Launch(): VNode {
   async function launch(): Promise<void> {
     if (!cwd || !kind || !canAct.value) return;
     const [prompt, name, model] = [form.prompt, form.name, form.model].map((text) => text.trim() || undefined);
-    const params = { kind, cwd, prompt, name, model, worktree: mayBranch && form.worktree ? {} : undefined };
+    const name_from = prompt && !name ? ("prompt" as const) : undefined;
+    const params = { kind, cwd, prompt, name, name_from, model, worktree: mayBranch && form.worktree ? {} : undefined };
     const tried = form.tried?.params === JSON.stringify(params) ? form.tried : undefined;
     const id = tried?.id ?? requestId();
     change({ cwd, kind, tried: { id, params: JSON.stringify(params) } });

@@ -110,7 +110,9 @@ function Answerable({ agent, dialog, place = "" }: RequestProps): VNode {
         {sanitiseLines(dialog.text || agent.detail || "")
           .split("\n\n")
           .map((part, index) => (
-            <p key={index} class={agent.detail?.endsWith(`: ${part.trim()}`) ? "gist" : undefined}>{part}</p>
+            <p key={index} class={agent.detail?.endsWith(`: ${part.trim()}`) ? "gist" : undefined}>
+              {part}
+            </p>
           ))}
       </div>
       {dialog.cut && <Note tone="warning">The agent does not show all of this request.</Note>}
