@@ -76,7 +76,7 @@ export async function review(installation) {
   const byLine = await timed("j", /▌(.*)│/);
   const byPage = await timed("NPage", /▌(.*)│/);
   // The next file's own code, and not only its title.
-  const byFile = await timed("}", /return product\(items, "(\d+)_0"/);
+  const byFile = await timed("Space", /return product\(items, "(\d+)_0"/);
   const search = await dashboard.timeTo("2 lines in 1 file", '/"299_49"\r');
 
   const key = (measure, value) => ({ measure, value, unit: "ms", budget: atMost(16) });

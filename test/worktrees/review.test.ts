@@ -2,7 +2,8 @@ import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { escapeFrom, openDashboard, runRadar } from "../dashboard/real.ts";
-import { Folder, LINES, startRepository } from "./repo.ts";
+import { addByCommand, startFleets } from "../hosts/rig.ts";
+import { Folder, LINES, makeRepository, startRepository } from "./repo.ts";
 
 /** The methods of one agent's review. */
 function reviewOf(fleet, name) {
@@ -119,6 +120,21 @@ test("a comment follows its line, stays until the agent has it, and is sent once
     expect.stringContaining("1. b.js:3 (the line has changed since)\n> three\nGoes\n\n2. b.js:4\n> two\nMoves"),
   ]);
   expect((await get({ since: true })).files).toEqual([]);
+});
+
+test("another host's agent is reviewed there", async () => {
+  const [here, there] = startFleets();
+  makeRepository(there).write({ "a.txt": "far\n" });
+  const agent = await there.launch("api");
+  await addByCommand(here, "box", there);
+  const { call, get, patch, view } = reviewOf(here, "box/api");
+  await view("a.txt");
+  expect(await patch("a.txt")).toContain("+far");
+  await call("comment", { id: "mine", path: "a.txt", line: 1, text: "Nearer" });
+  expect(await get()).toMatchObject({ name: "box/api", files: [{ viewed: true }], comments: [{ id: "mine" }] });
+  await expect.poll(async () => (await here.agents()).map(({ review }) => review?.unsent)).toEqual([1]);
+  expect((await call("send")).delivery.agent).toBe("box/api");
+  expect(await agent.prompts()).toEqual([expect.stringContaining("1. a.txt:1\n> far\nNearer")]);
 });
 
 test("at 80x24 the page marks, searches, edits and comments, and all of it outlasts the dashboard", async () => {
