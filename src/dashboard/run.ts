@@ -9,6 +9,7 @@ import { attempt } from "../model/values.ts";
 import { resolvePaths } from "../system/paths.ts";
 import { TerminalSession, terminalSize } from "../terminal/session.ts";
 import { CORE } from "./core.ts";
+import { currentPage } from "./current-page.ts";
 import { ChangeBatcher } from "./io/batcher.ts";
 import { displayOf } from "./io/display.ts";
 import type { Io } from "./io/io.ts";
@@ -183,8 +184,9 @@ let engineFlags = "";
  * Frames die young, and V8 would answer that by growing its nursery to 32 MB. The bare tree of a small fleet also
  * does as well with a tight heap. The first frame does not wait for this.
  */
-function tuneEngine({ agents, details, overlays }: Dashboard): void {
-  const isLight = agents.size < LARGE_FLEET && !details.shown && overlays.length === 0;
+function tuneEngine(state: Dashboard): void {
+  const { agents, details, overlays } = state;
+  const isLight = agents.size < LARGE_FLEET && (details.shown ? currentPage(state)?.churns : overlays.length === 0);
   const flags = `--semi-space-growth-factor=1 --${isLight ? "" : "no-"}optimize-for-size`;
   if (flags !== engineFlags) void import("node:v8").then((v8) => v8.setFlagsFromString(flags));
   engineFlags = flags;

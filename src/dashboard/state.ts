@@ -237,6 +237,8 @@ export interface Page {
   diagnostic?: boolean;
   /** It is also offered for a `vacant` row. */
   needsNoAgent?: boolean;
+  /** It makes much garbage that outlives a frame, so the heap is kept tight while it is on show. */
+  churns?: boolean;
   /** Runs after every event while it is on show. */
   settle?(state: Dashboard): Step | null;
   offered?(state: Dashboard, node: Node): boolean;

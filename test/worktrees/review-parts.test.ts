@@ -44,14 +44,14 @@ test("what a terminal would hide or obey is shown as text", () => {
 test("colour never changes the text", async () => {
   const highlight = await loadHighlighter(languageOf("src/a.ts"));
   const lines = ["if (a < 1) /* <&>", 'b */ f("x&y");'];
-  expect(highlight(lines).map((ranges, at) => slices(lines[at], ranges))).toEqual([
+  expect(highlight([lines])[0].map((ranges, at) => slices(lines[at], ranges))).toEqual([
     ["if", "1", "/* <&>"],
     ["b */", "f", '"x&y"'],
   ]);
   fc.assert(
     fc.property(text, fc.integer({ min: 1, max: 30 }), (raw, columns) => {
       const line = shown(raw).text;
-      const layers = highlight([line])[0].map(([start, end], fg) => [start, end, { fg }]);
+      const layers = highlight([[line]])[0][0].map(([start, end], fg) => [start, end, { fg }]);
       const spans = styledRows(line, columns, {}, layers).flat();
       expect(spans.map((one) => one.text).join("")).toBe(line);
     }),

@@ -10,6 +10,7 @@ export const CHANGES: Page = {
   needsNoAgent: true,
   keys: "changes",
   acts: true,
+  churns: true,
   offered: (_state, node) => node.kind === "agent" && !!node.agent.git,
   settle: (state) => page.fetch(state) ?? page.loaded(state)?.PAGE.settle(state) ?? null,
   wants: (state, node) => page.loaded(state)?.PAGE.wants(state, node) ?? [],

@@ -12,9 +12,9 @@ import type { Highlighter, TokenRange } from "./syntax.ts";
 import type { Item } from "./view.ts";
 import { wordsOf } from "./words.ts";
 
-const KEPT_ITEMS = 400;
+const KEPT_ITEMS = 200;
 /** A long hunk is highlighted in blocks of about this many lines. */
-const BLOCK = 48;
+const BLOCK = 40;
 const MAX_COMMENT_ROWS = 500;
 const STATES = { unsent: "", queued: " (queued)", unconfirmed: " (sent, but perhaps not received)" };
 
@@ -46,12 +46,13 @@ export function styledRows(text: string, columns: number, base: Style, layers: r
   }
   let at = 0;
   return breakRows(text, columns).map((row) => {
-    const spans: { text: string; style: Style }[] = [];
-    for (const grapheme of isPlain(row) ? row : graphemes(row)) {
-      const [last, style] = [spans.at(-1), styles[at] as Style];
-      if (last?.style === style) last.text += grapheme;
-      else spans.push({ text: grapheme, style });
-      at += grapheme.length;
+    const spans: Span[] = [];
+    const [end, steps] = [at + row.length, isPlain(row) ? null : graphemes(row)];
+    for (let start = at; at < end; ) {
+      at += steps?.next().value?.length ?? 1;
+      if (at < end && styles[at] === styles[start]) continue;
+      spans.push({ text: text.slice(start, at), style: styles[start] as Style });
+      start = at;
     }
     return spans;
   });
@@ -172,15 +173,17 @@ export class Painter {
     let [first, end] = [at, at + 1];
     while (first > least && isInHunk(first - 1)) first--;
     while (end < most && isInHunk(end)) end++;
-    const own = lines[at]?.type === "removed" ? "removed" : "added";
-    const side = Array.from({ length: end - first }, (_, index) => first + index).filter(
-      (index) => lines[index]?.type === own || lines[index]?.type === "context",
+    const all = Array.from({ length: end - first }, (_, index) => first + index);
+    const has = (type: string): boolean => all.some((index) => lines[index]?.type === type);
+    // The lines that both sides have take the colours of the later.
+    const sides = (has("removed") ? ["removed", "added"] : ["added"]).map((own) =>
+      all.filter((index) => lines[index]?.type === own || lines[index]?.type === "context"),
     );
-    const found = highlighter(side.map(this.textOf));
+    const found = highlighter(sides.map((side) => side.map(this.textOf)));
     // What was too slow once would be again, so the rest of this file stays plain.
     if (!found) this.highlighter = undefined;
-    for (const [index, one] of side.entries())
-      if (own === "added" || lines[one]?.type === own) tokens.set(one, found?.[index] ?? []);
+    for (const [which, side] of sides.entries())
+      for (const [index, one] of side.entries()) tokens.set(one, found?.[which]?.[index] ?? []);
     return tokens.get(at) ?? [];
   }
 }

@@ -6,8 +6,8 @@ import type { Language } from "./languages.ts";
 export type Token = "keyword" | "string" | "number" | "comment" | "name" | "type";
 export type TokenRange = readonly [start: number, end: number, token: Token];
 
-/** For each line. Null if it took too long. */
-export type Highlighter = (lines: readonly string[]) => TokenRange[][] | null;
+/** For each line of each text. Null if it took too long. */
+export type Highlighter = (texts: readonly (readonly string[])[]) => TokenRange[][][] | null;
 
 /** A longer line is data or minified, and stays plain. */
 const MAX_LINE_LENGTH = 500;
@@ -73,13 +73,13 @@ export async function loadHighlighter({ name, load }: Language): Promise<Highlig
   core.registerLanguage(name, grammar);
   // The first use compiles the grammar, which a timeout must not leave half done.
   htmlOf("a");
-  return (given) => {
+  const tokensOf = (given: readonly string[]): TokenRange[][] => {
     // A hunk often begins inside a block comment.
     const opening = name !== "markdown" && /^\s+\*( |\/|$)/.test(given[0] ?? "") ? "/*" : "";
     const lines = [opening, ...given.map((line) => (line.length > MAX_LINE_LENGTH ? "" : line))];
-    const html = within(TIMEOUT_MS, () => htmlOf(lines.join("\n")));
-    return html === null ? null : tokensIn(html, lines).slice(1);
+    return tokensIn(htmlOf(lines.join("\n")), lines).slice(1);
   };
+  return (texts) => within(TIMEOUT_MS, () => texts.map(tokensOf));
 }
 
 const loaders = new Map<string, OnDemand<Highlighter>>();
