@@ -6,7 +6,7 @@ import { type Line, lineWidth, span } from "../terminal/spans.ts";
 import { worksAnywhere } from "./act.ts";
 import { currentPage } from "./current-page.ts";
 import { offered } from "./offers.ts";
-import type { Dashboard, Scene } from "./state.ts";
+import type { Dashboard, Overlay, Scene } from "./state.ts";
 import type { Theme } from "./style/theme.ts";
 
 /** Narrower than this, one line holds too few. */
@@ -31,10 +31,25 @@ function inPopup(state: Dashboard): Binding[] {
   ];
 }
 
+function inOverlay(state: Dashboard, { kind, data }: Overlay): Binding[] {
+  const own: Binding[] = state.keymap[kind.keys].filter(({ action }) => kind.offers?.(state, data, action) ?? true);
+  const selected = kind.actsOn?.(data);
+  if (!selected) return own;
+  // It has its own keys for answering.
+  const acts = offeredAnywhere({ ...state, selected }).filter(
+    ({ action }) => !/^(choice_|prompt|request)/.test(action),
+  );
+  return [
+    ...own.filter(({ action }) => !KEPT_LONGEST.includes(action)),
+    ...acts,
+    ...own.filter(({ action }) => KEPT_LONGEST.includes(action)),
+  ];
+}
+
 function hinted(state: Dashboard): readonly Binding[] {
   const { keymap, focus } = state;
   const top = state.overlays.at(-1);
-  if (top) return keymap[top.kind.keys].filter(({ action }) => top.kind.offers?.(state, top.data, action) ?? true);
+  if (top) return inOverlay(state, top);
   if (focus === "filter") return keymap.filter;
   if (focus === "tree") return state.options.popup ? inPopup(state) : offered(state);
   const page = currentPage(state);

@@ -205,6 +205,8 @@ export interface OverlayKind<T = unknown, C extends KeyContext = KeyContext> {
   /** Runs after every event while it has the keyboard. */
   settle?(state: Dashboard, data: T): Step | null;
   wants?(state: Dashboard, data: T): Want[];
+  /** The id of the agent on which it takes the actions that work `anywhere`. */
+  actsOn?(data: T): string | undefined;
   /** Whether an action is worth a hint now. */
   offers?(state: Dashboard, data: T, action: ActionIn<C>): boolean;
 }

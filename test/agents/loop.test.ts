@@ -37,7 +37,7 @@ test.each(KINDS)("%s: from an empty dashboard to a merged, cleaned-up change in 
     const { state, dialog } = await agent.get();
     if (!dialog || answered.has(dialog.id)) return state;
     answered.add(dialog.id);
-    await terminal.shows(/^ \d (yes|answer)/m);
+    await terminal.shows(/^ (\d yes|1… answer)/m);
     const digit = /^ (\d) yes/m.exec(terminal.screen())?.[1] ?? "1";
     for (let tries = 0; tries < 2 && (await agent.get()).dialog?.id === dialog.id; tries++) {
       // A person reads it, and the dashboard takes no answer sooner.

@@ -127,3 +127,9 @@ test("the palette runs a launch line, takes the selected agent by default, and h
   const [, form] = palette(`agent fork${TAB}`);
   expect([/agent +web/.test(form), form.includes("request id")]).toEqual([true, false]);
 });
+
+test("the inbox's footer offers what works on its item", () => {
+  const driver = showing(asking("ls", {}, { last_prompt: "List it" })).resize(160, 45);
+  driver.type("I");
+  expect(driver.screen).toMatch(/M mute +% fork +h hand off +, rename +\? help/);
+});

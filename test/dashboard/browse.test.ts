@@ -129,11 +129,11 @@ test("settings apply when they are saved, and the terminal's own colours and fon
   const terminal = await fleet.openTerminal(WIDE);
   await runRadar(terminal, { before: "RADAR_LOG=debug" });
   expect(styled(terminal)).toMatch(/\[93m.{0,12}◐/);
-  fleet.configure('\ufeff[colors]\r\nblocked = 208\r\ndone = "gren"\r\n[keys.tree]\r\nquit = "Q"\r\n');
-  await terminal.shows(/Did you mean "green".*Q quit/s);
+  fleet.configure('\ufeff[colors]\r\nblocked = 208\r\ndone = "gren"\r\n[keys.tree]\r\nquit = "Q"\r\nhelp = "F1"\r\n');
+  await terminal.shows(/Did you mean "green".*F1 help/s);
   expect(styled(terminal)).toMatch(/38;5;208m.{0,12}◐/);
   fleet.configure("[colors\n");
-  await terminal.shows(/line 1, column.*Q quit/s);
+  await terminal.shows(/line 1, column.*F1 help/s);
   terminal.press("q", "o");
   await terminal.shows(RIBBON("api"));
   terminal.press("C-q");

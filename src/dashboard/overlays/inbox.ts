@@ -209,6 +209,7 @@ function drawItem(scene: Scene, inbox: Inbox, item: Agent, panel: Rect): void {
 const INBOX: Handle<Inbox> = overlay({
   keys: "inbox",
   covers: "body",
+  actsOn: ({ shown }) => shown?.id,
   wants: (state, { shown }) => (shown ? [peekAt(state, { agent: shown.id })] : []),
   offers(_state, { shown }, action) {
     if (action === "close" || action === "help") return true;
