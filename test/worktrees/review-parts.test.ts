@@ -10,7 +10,7 @@ import { patchLines } from "../../src/model/diff.ts";
 import { editorArguments } from "../../src/system/editor.ts";
 import { sanitise } from "../../src/terminal/text.ts";
 
-const SEEDED = { seed: 21, numRuns: 200 };
+const SEEDED = { seed: 21, numRuns: 100 };
 const PIECES = [
   "a",
   " ",

@@ -50,7 +50,9 @@ test("a file stays viewed until it changes, and then shows what changed since, a
   // A commit changes no file.
   work.commit({});
   expect((await get()).files[1].viewed).toBe(true);
-  await fleet.call("radar.worktree.remove", { name: "api", force: true });
+  await fleet.call("radar.review.comment", { name: "api", path: "a.txt", text: "Late" });
+  const { worktree } = await fleet.call("radar.worktree.remove", { name: "api", force: true });
+  expect(worktree.notes).toContain("1 unsent comment went with the worktree.");
   expect(readdirSync(join(fleet.state, "reviews"))).toEqual([]);
 });
 
@@ -184,4 +186,22 @@ test("at 80x24 the page marks, searches, edits and comments, and all of it outla
   terminal.press("S", "S");
   await terminal.shows(/no changes since your last review.*Sent 1 comment to api/s);
   expect(await fleet.agent("api").prompts()).toEqual([expect.stringContaining(`${odd}:2\n> needle = 1\nName it`)]);
+});
+
+test("the end of a long file, and all of a line that is taller than the page, can be reached", async () => {
+  const { fleet, branchOff } = startRepository();
+  const long = Array.from({ length: 30_000 }, (_, index) => `const n${index + 1} = 0;\n`).join("");
+  (await branchOff("api")).write({ "b.js": `begin ${"x".repeat(1500)} finish\n${"(".repeat(1e6)}\n`, "c.js": long });
+  const { terminal } = await openDashboard(fleet, { columns: 50, rows: 20 });
+  await terminal.shows(/api .*\ds/);
+  terminal.press("V");
+  await terminal.shows("1 +begin");
+  terminal.press("-N", "32", "j");
+  await terminal.shows("x finish");
+  terminal.press("G");
+  await terminal.shows("characters›");
+  terminal.press("j");
+  await terminal.shows("1 +const n1 =");
+  terminal.press("G");
+  await terminal.shows("▌30000 +const n30000 =");
 });

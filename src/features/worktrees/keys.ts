@@ -22,11 +22,11 @@ export const WORKTREE_KEYS = {
       bind("remove_worktree", "Z", "Remove its worktree"),
     ],
     changes: [
-      bind("next_match", "n", "Next match", "next match"),
-      bind("previous_match", "N", "Previous match"),
       bind("viewed", "v", "Mark the file as viewed", "viewed"),
       bind("comment", "enter,i", "Comment on the line", "comment"),
       bind("send", "S", "Send the comments", "send"),
+      bind("next_match", "n", "Next match", "next match"),
+      bind("previous_match", "N", "Previous match"),
       bind("zoom", "z", "Use the whole screen", "zoom"),
       { ...FINISH, hint: "finish" },
       bind("prompt", "r", "Reply to the agent", "reply"),

@@ -21,6 +21,7 @@ interface FinishParts {
   records: WorktreeRecords;
   checkouts: Checkouts;
   merger: Merger;
+  commentNotes(root: string): string[];
   agentsIn(record: WorktreeRecord): AgentRecord[];
   /** Throws if others need the worktree. Returns the agent that has to be stopped. */
   checkFree(owned: Owned): AgentRecord | undefined;
@@ -73,7 +74,7 @@ export class Finisher {
       // Judged again, because an agent can write until the moment that it ends.
       const plan = await this.removal(owned, false);
       if (checkFree(owned)) throw new RadarError("worktree_in_use", `${name} was started again.`);
-      notes.push(...plan.trial.notes, ...(await carryOut(record, plan)));
+      notes.push(...plan.trial.notes, ...(await carryOut(record, plan)), ...this.parts.commentNotes(owned.root));
       done.push("its worktree is deleted");
       const agents = agentsIn(record);
       for (const { id } of agents) await this.services.call("radar.agent.forget", { agent: id }, { principal });

@@ -9,6 +9,7 @@ import { Lanes } from "../../../daemon/operations/lanes.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { nameFromPrompt } from "../../../model/task-name.ts";
+import { plural } from "../../../model/words.ts";
 import { Git } from "../../../system/git/git.ts";
 import { dropLostSpares } from "../../../system/git/hooks.ts";
 import { findRepository, resolveBase } from "../../../system/git/repository.ts";
@@ -55,7 +56,11 @@ export function createWorktrees(services: Services): Feature {
   const lanes = new Lanes();
   const titleOf = (agent: AgentRecord): string | null | undefined => services.rows.of(agent).title;
   const names = new Names(services.fleet, records, titleOf);
-  const parts: Parts = { records, checkouts, setup, lanes, names, guards: [] };
+  const commentNotes = (root: string): string[] => {
+    const unsent = reviews.factsOf(root)?.unsent;
+    return unsent ? [`${plural(unsent, "unsent comment")} went with the worktree.`] : [];
+  };
+  const parts: Parts = { records, checkouts, setup, lanes, names, guards: [], commentNotes };
   const maker = new Maker(records, setup, lanes);
   const reviews = createReviews(services, parts, () => vacant.refresh());
   const vacant = listVacantWorktrees(services, parts, reviews.factsOf);

@@ -30,6 +30,8 @@ export interface Parts {
   lanes: Lanes;
   /** Each throws if the worktree must not be removed. */
   guards: ((record: WorktreeRecord) => void)[];
+  /** Says so if a checkout has comments that would go with it. */
+  commentNotes(root: string): string[];
 }
 
 export function diffOf(checkouts: Checkouts, name: string, root: string, maxBytes = MAX_PATCH_BYTES): Promise<Diff> {
@@ -41,7 +43,7 @@ export function diffOf(checkouts: Checkouts, name: string, root: string, maxByte
 }
 
 export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"worktree"> {
-  const { records, checkouts, setup, names, lanes, guards } = parts;
+  const { records, checkouts, setup, names, lanes, guards, commentNotes } = parts;
   const merger = new Merger(records, checkouts.scratches);
   const agentsIn = (record: WorktreeRecord): AgentRecord[] => names.occupants().get(record) ?? [];
 
@@ -100,7 +102,14 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
   }
 
   const finisher = async (): Promise<Finisher> =>
-    new (await import("./finish.ts")).Finisher(services, { records, checkouts, merger, agentsIn, checkFree });
+    new (await import("./finish.ts")).Finisher(services, {
+      records,
+      checkouts,
+      merger,
+      agentsIn,
+      checkFree,
+      commentNotes,
+    });
 
   return {
     "radar.worktree.list": async () => ({ worktrees: await views(records.all()) }),
@@ -173,7 +182,7 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
         const plan = await judge();
         if (checkFree(owned))
           throw new RadarError("worktree_in_use", `${owned.name} was started again, so its worktree stays.`);
-        const kept = await carryOut(owned.record, plan);
+        const kept = [...(await carryOut(owned.record, plan)), ...commentNotes(owned.root)];
         records.remove(owned.record);
         const { agent } = owned;
         const stopped = agent

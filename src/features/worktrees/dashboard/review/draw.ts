@@ -22,6 +22,7 @@ import type { Rect } from "../../../../terminal/frame.ts";
 import { joinLines, type Line, lineWidth, span } from "../../../../terminal/spans.ts";
 import { clip, graphemes, textWidth } from "../../../../terminal/text.ts";
 import type { Review } from "../../model/review.ts";
+import { inksOf } from "./inks.ts";
 import { scroll, turnFile } from "./move.ts";
 import { Sheet } from "./sheet.ts";
 import { shown, shownName } from "./shown.ts";
@@ -171,7 +172,7 @@ function drawDiff(scene: Scene, sheet: Sheet): void {
     const from = index === top.item ? top.part : 0;
     for (const line of painter.rows(item).slice(from, from + body.height - row)) {
       const area = rowOf(body, row++);
-      const tint = item.line === null ? undefined : line[1]?.style.bg;
+      const tint = item.type === "added" || item.type === "removed" ? inksOf(state).line[item.type].bg : undefined;
       if (tint !== undefined) frame.fill(rightOf(area, painter.margin), " ", { bg: tint });
       frame.write(area.x, area.y, line, area.width);
       // A changed line keeps its own colours, which say what changed in it.

@@ -9,7 +9,7 @@ type Side = "added" | "removed" | "context";
 
 export interface Inks {
   line: Record<Side, Style>;
-  /** On top of a line's, for its changed words. */
+  /** On top of a line's, for its sign and its changed words. */
   word: Record<Side, Style>;
   /** None where a line's own colour is all that tells added from removed. */
   tokens: Record<Token, Style> | null;
@@ -25,9 +25,9 @@ const TOKENS: Record<Token, [Colour, Colour]> = {
   type: [116, 23],
 };
 
-/** Added and removed lines, then their changed words. Among 256 colours the nearest to a faint tint is a grey. */
+/** Added and removed lines, then their changed words. The darkest green among 256 glares as a whole page. */
 const TINTS: Record<"256" | "true", Record<"dark" | "light", [Colour, Colour, Colour, Colour]>> = {
-  256: { dark: [22, 52, 28, 88], light: [194, 224, 157, 217] },
+  256: { dark: [235, 52, 22, 88], light: [194, 224, 157, 217] },
   true: { dark: ["#14301e", "#3c1a1e", "#1f5a30", "#762830"], light: ["#e2fbe8", "#ffebe9", "#abf2bc", "#ffc4c2"] },
 };
 

@@ -48,7 +48,7 @@ export function stepPage(state: Dashboard, direction: Direction): Dashboard {
 export function toEnd(state: Dashboard, direction: Direction): Dashboard {
   const sheet = new Sheet(state);
   const end = direction > 0 ? Math.max(0, sheet.items.length - 1) : 0;
-  if (sheet.cursor !== end) return moveTo(state, sheet, end, sheet.endOf(end));
+  if (sheet.cursor !== end || sheet.isCutOff(direction)) return moveTo(state, sheet, end, sheet.endOf(end));
   return openFile(state, entriesOf(sheet.view).at(direction > 0 ? -1 : 0), direction > 0 ? END : 0);
 }
 

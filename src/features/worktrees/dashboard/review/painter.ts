@@ -138,7 +138,7 @@ export class Painter {
       ...lying(matchesIn(text, shown(this.term).text), { ...theme.key, bg: undefined, inverse: true, underline: true }),
     ];
     const base = inks.line[side];
-    const sign = { ...(base.bg === undefined && theme[PATCH_INKS[side]]), ...base };
+    const sign = base.bg === undefined ? base : inks.word[side];
     return styledRows(text, this.columns, base, layers).map((row, part) => [
       span(
         `${part === 0 ? line : ""} `.padStart(this.margin),
