@@ -199,7 +199,7 @@ test("the end of a long file, and all of a line that is taller than the page, ca
   terminal.press("-N", "32", "j");
   await terminal.shows("x finish");
   terminal.press("G");
-  await terminal.shows("characters›");
+  await terminal.shows("‹998000 more");
   terminal.press("j");
   await terminal.shows("1 +const n1 =");
   terminal.press("G");
