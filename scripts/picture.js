@@ -7,8 +7,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import xterm from "@xterm/headless";
 import { root } from "./dependencies.js";
 
-const [file = join(root, "docs", "dashboard.svg"), columns = 112, rows = 24, look = "dark", ...keys] =
+const [file = join(root, "docs", "dashboard.svg"), columns = 132, rows = 21, look = "dark", ...given] =
   process.argv.slice(2);
+/** To the second file of the selected agent's changes, and back to the tree. */
+const keys = given.length > 0 ? given : ["V", "}", "Escape"];
+// At a size of your own, not every row may be on show.
+const SETTLED =
+  process.argv.length > 3 ? /◐ 2.*✓ 1/ : /◐ 2.*✓ 1.*1\/2 .*conflicts with api-docs.*conflicts with fix-login/s;
 const PALETTES = {
   dark: "d5d9e0 16181d 16181d e06c75 98c379 d8b365 61afef c678dd 56b6c2 abb2bf 626a7c ff7b86 a9dc86 f2cf7f 7cc4ff de9df0 6fd3df ffffff",
   light:
@@ -40,9 +45,9 @@ async function capture() {
     "off",
   );
   try {
-    for (const deadline = Date.now() + 60_000; !/◐ 2.*✓ 1/.test(tmux("capture-pane", "-p")); await sleep(200))
+    for (const deadline = Date.now() + 60_000; !SETTLED.test(tmux("capture-pane", "-p")); await sleep(200))
       if (Date.now() > deadline) throw new Error(`The demo never settled:\n${tmux("capture-pane", "-p")}`);
-    for (const key of keys) await sleep(300, tmux("send-keys", key));
+    for (const key of keys) await sleep(700, tmux("send-keys", key));
     await sleep(1500);
     return tmux("capture-pane", "-peN");
   } finally {

@@ -54,6 +54,7 @@ const REWORDED: readonly [RegExp, (key: (action: string) => string | null) => st
   [/Give them with --text/, (key) => `Give them with ${key("prompt") ?? "a reply"}`],
   [/ for --text/, () => " for words"],
   [/^--text goes/, () => "A reply goes"],
+  [/(?<=turn to end(?:, or pass --force)?): radar agent wait \S+$/, () => "."],
   [/ See "radar ls"\./, () => ""],
 ];
 

@@ -64,3 +64,18 @@ test("attached to a program that takes no mouse, the wheel opens its history in 
   terminal.run("typed");
   await terminal.shows("typed\ntyped");
 });
+
+test("on an alternate screen that takes no mouse, the wheel pages, and the page on show can be copied", async () => {
+  const fleet = startFleet();
+  await fleet.ok(["launch", "sh", "--name", "pager", "--", "-c", `printf '\\033[?1049hone\\n\\ntwo\\n'; cat`]);
+  const { terminal } = await openDashboard(fleet);
+  fleet.tmux("terminal", "set", "-s", "set-clipboard", "on");
+  terminal.press("l");
+  await terminal.shows(/keeps its own history.*two/s);
+  terminal.press("v", "g", "y");
+  await expect.poll(() => fleet.tmux("terminal", "list-buffers", "-F", "#{buffer_sample}")).toBe("one\\n\\ntwo");
+  terminal.press("q", "o");
+  await terminal.shows(RIBBON("pager"));
+  terminal.press("-l", mouse(64, 5, 5));
+  await terminal.shows("^[[5~");
+});

@@ -24,6 +24,7 @@ test("a failure goes back to the agent, evidence passes the Run, and only that t
   const [{ env, args }] = await agent.log("start");
   expect([env.MODE, env.RADAR_RUN_TOKEN, args.includes("m1")]).toEqual(["strict", undefined, true]);
   expect(await refusal("radar.run.accept", { run: run.id })).toMatchObject({ code: "not_passed" });
+  expect(await refusal("radar.worktree.finish", { name: agent.name })).toMatchObject({ code: "run_live" });
   expect(await refusal("radar.worktree.remove", { name: agent.name, force: true })).toMatchObject({ code: "run_live" });
 
   draft.write({ fixed: "yes" });

@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openDashboard } from "../dashboard/real.ts";
+import { escapeFrom, openDashboard } from "../dashboard/real.ts";
 import { addByCommand, hostBecomes } from "../hosts/rig.ts";
+import { connectTools } from "../orchestration/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { LINES, startRepository } from "./repo.ts";
 
@@ -50,7 +51,10 @@ test("finish merges under the conversation's title, stops, removes and forgets, 
 
 test("a finish of which any step would be refused changes nothing, and its trial says so", async () => {
   const { fleet, main, branchOff, refusal } = startRepository();
-  const api = (await branchOff("api")).write({ "a.txt": LINES.replace("line 2\n", "two\n"), "new.txt": "new\n" });
+  const api = (await branchOff("api", { args: ["--orchestrator"] })).write({
+    "a.txt": LINES.replace("line 2\n", "two\n"),
+    "new.txt": "new\n",
+  });
   api.git("add", "a.txt");
   const agent = fleet.agent("api");
   const refused = async (code, words, { foreseen = true, ...params } = {}) => {
@@ -68,6 +72,14 @@ test("a finish of which any step would be refused changes nothing, and its trial
   await fleet.ok(["agent", "prompt", "api", "[shell]"]);
   await agent.becomes("blocked");
   await refused("agent_working", "api is blocked");
+  await fleet.ok(["agent", "interrupt", "api"]);
+
+  const { spawn } = await connectTools(fleet, { as: agent });
+  await spawn("helper", "[hang]", { worktree: true });
+  await refused("agent_working", "workers that still run: helper");
+  await fleet.ok(["stop", "helper"]);
+  // The news of that quotes the worker's prompt, and so hangs too.
+  await agent.becomes("working");
   await fleet.ok(["agent", "interrupt", "api"]);
 
   // Text in its box keeps a prompt in the queue.
@@ -145,7 +157,7 @@ test("what is written after the merge stays, and after that or a crash a second 
   expect([await fleet.agents(), (await fleet.call("radar.worktree.list")).worktrees]).toEqual([[], []]);
 });
 
-test("a merged agent says so and needs nobody, and F with Enter finishes one", async () => {
+test("a merged agent says so and needs nobody, and F works wherever it is shown, also while it sleeps", async () => {
   const repository = startRepository();
   const { fleet, main } = repository;
   const api = (await withTitle(repository, "api", "Add the route")).write({ "b.txt": "b\n" });
@@ -156,6 +168,21 @@ test("a merged agent says so and needs nobody, and F with Enter finishes one", a
 
   api.write({ "c.txt": "c\n" });
   expect((await fleet.call("radar.worktree.get", { name: "api" })).worktree.merged).toBeNull();
+  await fleet.ok(["agent", "prompt", "api", "More", "--wait"]);
+  await terminal.shows(/api +done/);
+  const { terminal: popup } = await openDashboard(fleet, { args: "--popup", sign: /api +done/ });
+  for (const [where, keys, sign] of [
+    [popup, [], "api"],
+    [terminal, ["I"], "dismiss"],
+    [terminal, ["I", "V"], "c.txt"],
+  ]) {
+    if (keys.length > 0) where.press(...keys);
+    await where.shows(sign);
+    where.press("F");
+    await where.shows("Merges 1 file into main");
+    await escapeFrom(where, "Finish api?");
+  }
+  await fleet.ok(["agent", "sleep", "api"]);
   terminal.press("F");
   await terminal.shows(/Finish api\?.*Merges 1 file into main.*Add the route/s);
   terminal.run(" again");

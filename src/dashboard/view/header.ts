@@ -58,6 +58,7 @@ const ORDER = new Set<Tally>([
 const countStates = memoize((agents: Dashboard["agents"]): [Tally, number][] => {
   const counts = new Map([...ORDER].map((name) => [name, 0]));
   for (const agent of agents.values()) {
+    if (agent.vacant) continue;
     const name = tallyOf(agent);
     counts.set(name, (counts.get(name) ?? 0) + 1);
   }

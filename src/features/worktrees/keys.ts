@@ -45,7 +45,7 @@ export const WORKTREE_KEYS = {
       bind("help", "?", "Help", "help"),
     ],
     finish: [
-      bind("submit", "enter", "Finish, or have the agent resolve its conflicts", "finish"),
+      bind("submit", "enter", "Finish, or have the agent resolve its conflicts", "confirm"),
       bind("squash", "tab,shift-tab", "Merge or squash", "merge/squash"),
       bind("close", "escape", "Cancel", "cancel"),
     ],

@@ -125,6 +125,8 @@ function interact(): void {
     .setEncoding("utf8")
     .on("data", onInput)
     .on("error", () => quit(129));
+  // A pane that shrinks pushes its top rows into the history, once more at each resize.
+  if (storyteller) stdout.on("resize", () => stdout.write("\x1b[3J"));
   stdout.on("resize", () => session.draw()).on("error", () => quit(129));
   stdout.write("\x1b[?2004h\x1b[2J");
   process.on("SIGHUP", () => quit(129)).on("SIGTERM", () => (quirks.has("ignore-term") ? record("term") : quit(143)));

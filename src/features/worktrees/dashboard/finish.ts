@@ -19,7 +19,7 @@ interface Finishing {
   squash: boolean;
 }
 
-const WIDTH = 68;
+const WIDTH = 74;
 const MAX_ROWS = 6;
 
 const hasAgentConflicts = ({ trial }: Finishing): boolean =>
@@ -60,7 +60,9 @@ function story({ state, theme }: Scene, finishing: Finishing, width: number): Li
     return paragraph(inKeys(state.keymap, trial.refusal.message), width, 2 * MAX_ROWS, theme.error);
   const unsent = state.agents.get(agent.id)?.review?.unsent ? "Drops your unsent comments." : "";
   return [
-    ...finishStory({ ...trial, notes: [] }).flatMap((step) => paragraph(step, width, 2)),
+    ...finishStory({ ...trial, notes: [] }).flatMap((step) =>
+      paragraph(step, width - 2, 3).map((line, row) => [span(row === 0 ? "• " : "  ", theme.subtle), ...line]),
+    ),
     ...[...trial.notes, unsent].filter(Boolean).flatMap((note) => paragraph(note, width, 3, theme.warning)),
   ];
 }
@@ -71,7 +73,7 @@ const asksMessage = (finishing: Finishing): boolean =>
 const FINISH: Handle<Finishing> = overlay({
   keys: "finish",
   offers: (_state, finishing, action) =>
-    action === "close" || (action === "squash" ? asksMessage(finishing) : !!finishing.trial && !isRefused(finishing)),
+    action === "close" || (action === "squash" ? asksMessage(finishing) : !!finishing.trial),
   onAction(state, finishing, action) {
     if (action === "submit") return submit(state, finishing);
     return [action === "close" ? FINISH.close(state) : FINISH.change(state, { squash: !finishing.squash })];
