@@ -1,6 +1,6 @@
 // The reader of a conversation that is kept as JSON Lines, in one file or several. A kind says what its records mean.
 
-import { type Cursor, newCursor, type Said, type Step } from "../model/conversation.ts";
+import { type Cursor, newCursor, type Said, type Step, UNREADABLE } from "../model/conversation.ts";
 import { attempt } from "../model/values.ts";
 import { MAX_LINE_BYTES } from "../protocol/framing.ts";
 import {
@@ -45,6 +45,8 @@ export interface Part {
 /** A position is a file's index and an offset in it. */
 const FILE_SPAN = 2 ** 40;
 const START_BYTES = 200;
+/** In a line that is too long to hold, counts are looked for this near its end. */
+const END_BYTES = 4096;
 const SAMPLES = 64;
 /** A caller gets its turn after so much, though nothing in it was wanted. */
 const QUIET_BYTES = 1 << 20;
@@ -114,7 +116,8 @@ class Reading {
       let passed: Line | undefined;
       for (const line of linesAfter(file, Math.max(0, cursor.position - base))) {
         passed = line;
-        const record = marks.test(line.bytes?.toString("latin1") ?? "") && recordOf(line);
+        const text = line.bytes ?? readChunk(file, line.end - END_BYTES, END_BYTES);
+        const record = marks.test(text.toString("latin1")) && (recordOf(line) ?? UNREADABLE);
         if (!record && base + line.end < cursor.position + QUIET_BYTES) continue;
         moveTo(line);
         yield record || undefined;

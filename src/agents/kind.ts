@@ -187,6 +187,7 @@ export interface Conversation {
   /**
    * The same records as the agent wrote them, and much faster: it follows no rewind, and may leave out their text, and
    * those that do not match `marks`. Undefined is only a chance to stop. Null says that the file was replaced, and it starts again.
+   * One that matches and cannot be read is `UNREADABLE`.
    */
   records(cursor: Cursor, marks: RegExp): Generator<unknown>;
   /** The conversation as it stands, newest step first: from its end, or from before the step at that position. */

@@ -80,3 +80,6 @@ export function planOf(todos: readonly Todo[] | null | undefined): Plan | null {
     current: current?.text ?? null,
   };
 }
+
+/** Stands for a record that was wanted, and is damaged or too long. */
+export const UNREADABLE = Symbol("unreadable");

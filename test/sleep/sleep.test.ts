@@ -99,13 +99,15 @@ test("each thing that its process would take with it keeps it awake, and explain
   expect((await agent.get()).asleep).toBe(false);
 });
 
-test("an attach wakes it", async () => {
+test("an attach wakes it, and so does a hop to the next that needs you", async () => {
   const fleet = startFleet();
-  const agent = await asleep(fleet);
+  const [agent, other] = [await asleep(fleet), await asleep(fleet, "b")];
   const terminal = await fleet.openTerminal();
   await terminal.run("radar attach a");
   await agent.becomes({ asleep: false, state: "idle" });
   await terminal.shows("for shortcuts");
+  await terminal.press("C-]");
+  await other.becomes({ asleep: false, state: "idle" });
 });
 
 test("a prompt that comes as it falls asleep goes in once", async () => {

@@ -207,8 +207,9 @@ test("counts that cannot be right are left out and reported, and times that cann
     reply(NOON - 60 * MINUTE),
   );
   appendFileSync(claudeFile(home, "a"), '{"type":"assistant","message":{"usage":\n[1]\n');
+  append(claudeFile(home, "a"), { text: "x".repeat(9e6), ...reply(NOON) }, { type: "user", text: "x".repeat(9e6) });
   const { total, rows } = await ask();
-  expect(total).toMatchObject({ input: 4000, output: 400, unreadable: 6 });
+  expect(total).toMatchObject({ input: 4000, output: 400, unreadable: 8, cost_usd: expect.any(Number) });
   expect(rows.at(-1)).toMatchObject({ key: null, input: 2000 });
   expect((await ask({ since: 0 })).total.input).toBe(2000);
 });

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Conversation } from "../../../agents/kind.ts";
-import { type Cursor, newCursor } from "../../../model/conversation.ts";
+import { type Cursor, newCursor, UNREADABLE } from "../../../model/conversation.ts";
 import {
   type Checkpoint,
   costOf,
@@ -23,6 +23,8 @@ export interface Place {
   cursor: Cursor;
   memory: object;
   context: Used["context"];
+  /** Of the last request. A record that cannot be read is filed beside it. */
+  last?: Pick<ModelRequest, "at" | "model" | "provider">;
 }
 
 /** No agent is older, so such a time comes from a clock that was not set. */
@@ -81,10 +83,16 @@ export class Reading {
   read(until: number): boolean {
     for (let next = this.records.next(); !next.done; next = this.records.next()) {
       if (next.value === null) Object.assign(this.place, { memory: {}, context: null });
+      else if (next.value === UNREADABLE) this.takeUnreadable();
       else if (next.value !== undefined) this.take(this.format.decode(next.value, this.place.memory));
       if (performance.now() > until) return false;
     }
     return true;
+  }
+
+  private takeUnreadable(): void {
+    const { cursor, last = { at: Number.NaN, model: null } } = this.place;
+    this.requests.push({ ...last, key: `${this.conversation.id} unreadable ${cursor.position}`, counts: null });
   }
 
   private take(used: Used | null): void {
@@ -92,6 +100,7 @@ export class Reading {
       const [last, tokens] = [this.requests.at(-1), tokensIn(request.counts ?? NO_COUNTS)];
       const isRepeat = last?.key === request.key && tokensIn(last.counts ?? NO_COUNTS) >= tokens;
       if (!isRepeat && (tokens > 0 || !request.counts)) this.requests.push(request);
+      this.place.last = { at: request.at, model: request.model, provider: request.provider };
     }
     if (used?.checkpoint) this.checkpoints.push(used.checkpoint);
     if (used?.context !== undefined) this.place.context = used.context;
