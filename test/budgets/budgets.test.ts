@@ -69,8 +69,13 @@ test("it covers workers, forgotten ones too, and the agent can neither raise it 
   const token = await tokenOf(lead);
   const asLead = (...args) => fleet.json(args, { env: { RADAR_RUN_ID: token, SCRIPTED_WITNESSES: witnesses } });
   await fleet.call("radar.tool.spawn_agent", { from: { token }, kind: "claude", name: "w" });
-  await turn(fleet, "w", 2);
+  // It answers its worker's news, and a reply with no count would hold its prompts.
+  await spend(fleet, "a", 1);
+  await turn(fleet, "w", 1);
   await fleet.call("radar.agent.stop", { agent: "w" });
+  // The news of the stop has the worker's last screen, which quotes `[hang]`.
+  await expect.poll(async () => (await lead.prompts()).join()).toContain("[hang]");
+  await lead.order({ finish: {} });
   await fleet.call("radar.agent.forget", { agent: "w" });
   await lead.becomes({ budget: { spent_usd: 2, exceeded: false } });
 
