@@ -1,11 +1,10 @@
 // What a paired device may ask. Anything that is not listed here is refused.
 
 const READS = `hello subscribe kinds agent.get agent.read screen.peek op.list op.get conversation.read recap history.list
-  history.search quota.list worktree.get worktree.diff worktree.try_merge worktree.try_remove worktree.try_finish
-  run.list run.get run.diff review.get review.file review.search`;
+  history.search quota.list worktree.get worktree.diff worktree.try_finish run.list run.get run.diff review.get`;
 const ACTS = `agent.launch agent.answer agent.prompt agent.interrupt agent.start agent.stop agent.dismiss agent.press
-  op.cancel attention.snooze attention.mute quota.continue quota.cancel worktree.review worktree.merge worktree.finish
-  worktree.send_conflicts run.cancel run.accept notify.active review.mark review.comment review.discard review.send`;
+  op.cancel attention.snooze attention.mute quota.continue quota.cancel worktree.finish worktree.send_conflicts
+  run.cancel run.accept review.comment review.send`;
 
 const methodsIn = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/).map((name) => `radar.${name}`));
 export const DEVICE_READS = methodsIn(READS);
