@@ -1,5 +1,5 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { expectRestored, openDashboard, RIBBON } from "../dashboard/real.ts";
 import { startFleet } from "../support/fleet.ts";
 
@@ -24,6 +24,11 @@ async function openDemo(fleet) {
     sign: "demo: scripted agents",
     columns: 160,
     rows: 40,
+  });
+  // After a failure it still runs, and needs its sockets to end its agents.
+  onTestFinished(async () => {
+    if (existsSync(`/proc/${demo.pid}`)) process.kill(demo.pid);
+    await vi.waitUntil(() => readdirSync(folder).length === 0, 15_000);
   });
   await demo.terminal.shows("lint-sweep");
   expect(processesIn(folder)).not.toEqual([]);
