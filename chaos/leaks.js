@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { processes } from "./processes.js";
 
-const STATE_FILES = /^(radar\.db(-wal)?|daemon\.json|(daemon|tui)\.log|git|live|assets|spool|inbox|logs|worktrees)$/;
+const STATE_FILES =
+  /^((radar|usage)\.db(-wal|-shm)?|daemon\.json|(daemon|tui)\.log|git|live|assets|spool|status|inbox|logs|worktrees)$/;
 const SINGLE = ["daemon", "tmux", "control client", "dashboard"];
 
 const list = (folder) => (existsSync(folder) ? readdirSync(folder) : []);

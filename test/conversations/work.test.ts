@@ -55,7 +55,7 @@ test("ls, the row, the inbox, the desktop's notice and notify.command say what f
   await fleet.ok(["agent", "prompt", "api", "Fix <the> login"]);
   await expect
     .poll(() => textOf(join(fleet.home, "desktop.log")))
-    .toContain("api is done &gt; Fix &lt;the&gt; login\nPONG");
+    .toContain("api is done &gt; Fix &lt;the&gt; login|PONG");
   await expect.poll(() => textOf(events)).toMatch(/"last_prompt":"Fix <the> login","last_answer":"PONG"/);
   expect((await fleet.radar(["ls"])).stdout).toMatch(/api +claude +done .* Fix <the> login · PONG/);
   const terminal = await fleet.openTerminal();

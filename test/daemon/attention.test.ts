@@ -11,7 +11,7 @@ function notifiedFleet() {
     linesOf("events.jsonl")
       .map((line) => JSON.parse(line).agent)
       .map(({ name, state }) => `${name} ${state}`);
-  return { fleet, events, desktop: () => linesOf("desktop.log").filter((line) => line.startsWith("--")) };
+  return { fleet, events, desktop: () => linesOf("desktop.log") };
 }
 
 test("each event is announced once, through reminders and restarts of the daemon", async () => {

@@ -28,7 +28,8 @@ export class Fleet extends ScratchHome {
     this.furnish(dirname(this.configFile), { tmux: TMUX, radar: RADAR });
     writeFileSync(join(this.home, ".profile"), `export PATH=${this.env.PATH} SCRIPTED_DIR=${this.env.SCRIPTED_DIR}\n`);
     // Tests put nothing on the desktop of whoever runs them.
-    this.script("notify-send", 'printf "%s\\n" "$*" >> "$HOME/desktop.log"');
+    // A notice of two lines is logged as one.
+    this.script("notify-send", 'printf "%s\\n" "$(printf %s "$*" | tr "\\n" "|")" >> "$HOME/desktop.log"');
   }
 
   /** Puts a shell script on the installation's PATH. */
