@@ -2,7 +2,7 @@
 export const ENVELOPE_VERSION = 2;
 
 /** The revision of the `radar.*` methods. It grows when methods or keys are added. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 
