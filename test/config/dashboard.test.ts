@@ -64,6 +64,24 @@ test("a clash is reported, and the key goes to the action that the user named", 
   ]);
 });
 
+test("a yielding default gives way to the user's key with no report, also on a page above the details", () => {
+  const { config, problems } = parseConfig(`
+    [keys.tree]
+    fold = ["left", "h"]
+    stop = "!"
+    first = "1"
+    [keys.launch]
+    swap = ["tab", "shift-tab"]
+    [keys.details]
+    page_up = "u"
+    back = ["escape", "h"]`);
+  const { tree, changes } = keymapOf(config.keys).keymap;
+  expect(problems).toEqual([]);
+  expect(["h", "!", "1", "2"].map((key) => actionFor(tree, key))).toEqual(["fold", "stop", "first", "choice_2"]);
+  expect(["u", "escape"].map((key) => actionFor(changes, key))).toEqual([undefined, "close"]);
+  expect(parseConfig('[keys.tree]\nfold = "h"\nhand_off = "h"').problems).toHaveLength(1);
+});
+
 test("no preset has a clash of its own", () => {
   const checked = Object.fromEntries(Object.keys(DEFAULT_KEYS).map((context) => [context, {}]));
   for (const preset of Object.keys(PRESETS)) expect(keymapOf({ preset, ...checked }).clashes).toEqual([]);

@@ -2,7 +2,7 @@
 import type { Intent } from "../../model/hop.ts";
 import type { RibbonFacts } from "../../model/ribbon.ts";
 import type { Binding, Remapping } from "./binding.ts";
-import { type ActionIn, CONTEXTS, DEFAULT_KEYS, type KeyContext, PRESETS } from "./defaults.ts";
+import { type ActionIn, CONTEXTS, DEFAULT_KEYS, type KeyContext, PRESETS, YIELDING } from "./defaults.ts";
 import { keyLabel } from "./names.ts";
 
 export type Keymap = { readonly [C in KeyContext]: readonly Binding<ActionIn<C>>[] };
@@ -15,6 +15,21 @@ export const PAIRED: readonly KeyContext[] = ["attached", "read_only"];
 /** One key cannot both act and begin a pair. */
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b} `) || b.startsWith(`${a} `);
 
+/** The keys of these pages are tried before those of `details`. */
+const PAGES: readonly string[] = ["changes", "conversation"];
+
+/** The context's yielding defaults for which the user has another use. */
+function givenWay(settings: KeySettings, context: KeyContext): string[] {
+  const boundIn = (one: KeyContext): string[] => Object.values(settings[one] ?? {}).flat();
+  const beneath = PAGES.includes(context) ? boundIn("details") : [];
+  const bound = [
+    ...boundIn(context),
+    ...boundIn("global"),
+    ...beneath.filter((key) => !actionFor(DEFAULT_KEYS.details, key)),
+  ];
+  return bound.filter((key) => YIELDING[context]?.split(" ").includes(key));
+}
+
 /** A key that two actions claim goes to the one that the user named, or to the first, and is reported. */
 export function keymapOf(settings: KeySettings): { keymap: Keymap; clashes: string[] } {
   const preset: Remapping = PRESETS[settings.preset];
@@ -22,9 +37,11 @@ export function keymapOf(settings: KeySettings): { keymap: Keymap; clashes: stri
   const clashes: string[] = [];
   for (const context of CONTEXTS) {
     const own = settings[context] ?? {};
+    const taken = givenWay(settings, context);
     const bindings = DEFAULT_KEYS[context].map((binding: Binding) => ({
       ...binding,
-      keys: own[binding.action] ?? preset[context]?.[binding.action] ?? binding.keys,
+      keys:
+        own[binding.action] ?? preset[context]?.[binding.action] ?? binding.keys.filter((key) => !taken.includes(key)),
     }));
     keymap[context] = bindings;
     if (!settings[context] && !settings.global) continue;
