@@ -152,9 +152,11 @@ browserTest("a prompt keeps its draft and goes in once, and what an agent says s
   expect(readFileSync(prompt.split("Attached picture: ")[1])).toEqual(readFileSync(picture));
 
   const html = '<img src="/x" onerror="document.title=1">';
-  transcript.says(`**Bold** ${html} [run](javascript:alert(1)) ![dot](http://127.0.0.1:${web.port}/dot.png)`);
+  transcript.says(
+    `**Bold** ${html} &constructor; [run](javascript:alert(1)) ![dot](http://127.0.0.1:${web.port}/dot.png)`,
+  );
   const said = page.locator(".markdown");
-  await page.shows(html, said);
+  await page.shows(`${html} &constructor;`, said);
   const tags = await said.locator("*").evaluateAll((all) => all.map((one) => `${one.localName}${one.protocol ?? ""}`));
   expect(tags).toEqual(["p", "strong", "ahttp:"]);
 
@@ -176,10 +178,10 @@ browserTest("a prompt keeps its draft and goes in once, and what an agent says s
   await page.button("Send 1 comment").click();
   await expect.poll(async () => (await api.prompts())[1]).toContain("b.txt:1\n> one\nWhy one?");
   await api.becomes("done");
-  folder.write({ "b.txt": "two\n" });
+  folder.write({ "b.txt": "two\u200b\u{e0041}\n" });
   await page.button("Finish").click();
   await page.receipt("has changed its work since you looked");
-  await page.getByRole("button", { name: /\+ ?two/ }).waitFor();
+  await page.getByRole("button", { name: /\+ ?two‹U\+200B›‹U\+E0041›/ }).waitFor();
 
   await page.link("Conversation").click();
   await page.button("Actions").click();
@@ -204,3 +206,41 @@ browserTest("a prompt keeps its draft and goes in once, and what an agent says s
   await fleet.ok(["web", "revoke", devices.find(({ read_only }) => read_only).id]);
   await phone.shows("Pair with Radar");
 });
+
+browserTest(
+  "a queued prompt that is never taken comes back, and a comment in doubt is not sent again unasked",
+  async () => {
+    const { fleet, branchOff } = startRepository();
+    (await branchOff("api")).write({ "b.txt": "one\n" });
+    const api = fleet.agent("api");
+    await api.order({ prompt: "[hang]" });
+    await api.becomes("working");
+    await fleet.call("radar.review.comment", { name: "api", path: "b.txt", text: "Why one?" });
+    const web = await startWeb(fleet);
+    const page = await openDevice(web);
+    const sends = [];
+    await page.routeWebSocket(/./, (near) => {
+      const far = near.connectToServer();
+      near.onMessage((text) =>
+        text.includes("radar.review.send") ? sends.push(JSON.parse(text).params) : far.send(text),
+      );
+      far.onMessage((text) => near.send(text.replace('"state":"unsent"', '"state":"unconfirmed"')));
+    });
+    await pair(page, web.pairing.code);
+    await page.goto("/agents/api/changes");
+    await page.button("Send again").click();
+    await page.shows("Send 1 comment again?");
+    expect(sends).toEqual([]);
+    await page.button("Send again", page.sheet).click();
+    await expect.poll(() => sends).toMatchObject([{ again: true }]);
+
+    await page.box("Prompt").fill("Then this");
+    await page.button("Send").click();
+    await page.receipt("Queued your prompt");
+    await expect.poll(() => page.box("Prompt").inputValue()).toBe("");
+    await api.order({ exit: 0 });
+    await page.receipt("did not get your prompt");
+    await fleet.ok(["start", "api"]);
+    await expect.poll(() => page.box("Prompt").inputValue()).toBe("Then this");
+  },
+);

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { languageOf } from "../../src/features/worktrees/dashboard/review/languages.ts";
 import { styledRows } from "../../src/features/worktrees/dashboard/review/painter.ts";
-import { shown } from "../../src/features/worktrees/dashboard/review/shown.ts";
 import { loadHighlighter, within } from "../../src/features/worktrees/dashboard/review/syntax.ts";
 import { changedWords, wordsOf } from "../../src/features/worktrees/dashboard/review/words.ts";
 import { anchorAt, findLine } from "../../src/features/worktrees/model/anchor.ts";
 import { patchLines } from "../../src/model/diff.ts";
 import { editorArguments } from "../../src/system/editor.ts";
+import { shown } from "../../src/terminal/shown.ts";
 import { sanitise } from "../../src/terminal/text.ts";
 
 const SEEDED = { seed: 21, numRuns: 100 };

@@ -50,6 +50,12 @@ function onReceipt(state: Dashboard, key: string, receipt: Delivery, waitMs: num
   return showOutcome(giveBack(state, key), { tone: "error", text });
 }
 
+/** Keeps the prompt that an agent was started with in some other way, as it does the task of a launch. */
+export function followTask(state: Dashboard, task: Task, receipt: Delivery): Step {
+  const key = `${state.now} ${receipt.id}`;
+  return onReceipt(TASKS.set(following(state, key, true), key, task), key, receipt, FOLLOW_MS.first);
+}
+
 const askAfter = (key: string, id: string, waitMs: number): Effect =>
   ask(
     "radar.op.get",

@@ -1,9 +1,10 @@
 // The forms that fork an agent, and hand its work off.
 import { DRIVEN } from "../../../agents/summary.ts";
 import { nameOnHost, whyNotName } from "../../../dashboard/actions/steer.ts";
+import { followTask, type Task } from "../../../dashboard/launch/tasks.ts";
 import { changeField, closeForm, openForm } from "../../../dashboard/overlays/form.ts";
 import { keepDraft, remembered } from "../../../dashboard/overlays/prompt.ts";
-import { ask, operate, withNotes } from "../../../dashboard/requests.ts";
+import { andThen, ask, operate, withNotes } from "../../../dashboard/requests.ts";
 import type { Dashboard, Step } from "../../../dashboard/state.ts";
 import type { Agent } from "../../../protocol/views.ts";
 
@@ -12,6 +13,13 @@ const checkingName =
   ({ name }: Readonly<Record<string, string>>) => ({ name: name ? whyNotName(state, agent, name) : undefined });
 
 const selecting = (state: Dashboard, { agent }: { agent: Agent }): Step => [{ ...state, awaited: agent.id }];
+
+/** Should the copy end before it takes its prompt, the launch form offers that in the same folder. */
+const taskFor = ({ kind, host, cwd }: Agent, text: string): Task => ({
+  text,
+  host: host === "local" ? undefined : host,
+  options: { kinds: [kind], models: {}, args: {}, directory: cwd, worktree: false, base: "", orchestrator: false },
+});
 
 export function fork(state: Dashboard, agent: Agent): Step {
   const { id, name, git } = agent;
@@ -47,9 +55,13 @@ export function fork(state: Dashboard, agent: Agent): Step {
             ...(delivery?.message && delivery.status !== "queued" ? [`Its prompt: ${delivery.message}`] : []),
           ]),
         next(last, result) {
-          const refused = result.delivery?.status === "refused";
+          const { agent: copy, delivery } = result;
           const { prompt = "" } = values;
-          return selecting(forget(refused ? keepDraft(last, result.agent, prompt) : remembered(last, prompt)), result);
+          const failed = delivery?.status === "refused" || delivery?.status === "unconfirmed";
+          const step = selecting(forget(failed ? keepDraft(last, copy, prompt) : remembered(last, prompt)), result);
+          return delivery?.status === "queued"
+            ? andThen(step, (selected) => followTask(selected, taskFor(copy, prompt), delivery))
+            : step;
         },
       }),
   });

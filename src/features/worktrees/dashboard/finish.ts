@@ -2,6 +2,7 @@
 import { inKeys } from "../../../dashboard/advice.ts";
 import { type Handle, overlay } from "../../../dashboard/overlays/kind.ts";
 import { ask, operate, showOutcome, whyOffline, withNotes } from "../../../dashboard/requests.ts";
+import { isText, saved } from "../../../dashboard/saved.ts";
 import type { Dashboard, Scene, Step } from "../../../dashboard/state.ts";
 import { dialogWidth, drawDialog, drawField, paragraph, rowOf } from "../../../dashboard/widgets/shapes.ts";
 import type { Agent } from "../../../protocol/views.ts";
@@ -10,6 +11,7 @@ import { type Line, span } from "../../../terminal/spans.ts";
 import type { FinishTrial } from "../model/types.ts";
 import { bringsWork, finishStory, finishWords, trialWords } from "../model/words.ts";
 import { sendConflicts } from "./actions.ts";
+import { viewOf } from "./review/view.ts";
 
 interface Finishing {
   agent: Agent;
@@ -21,6 +23,8 @@ interface Finishing {
 
 const WIDTH = 74;
 const MAX_ROWS = 6;
+/** An edited message, by agent, until its work is finished: a hook may refuse the first try. */
+const MESSAGES = saved("finish message", isText);
 
 const hasAgentConflicts = ({ trial }: Finishing): boolean =>
   trial?.refusal?.code === "merge_conflict" && trial.forgets.length > 0;
@@ -44,6 +48,7 @@ function submit(state: Dashboard, finishing: Finishing): Step {
     method: "radar.worktree.finish",
     params: { name: agent.id, into: trial.merge?.into, revision: trial.merge?.revision, squash, message },
     done: ({ finish }) => withNotes(finishWords(finish), finish.notes),
+    next: (later) => [MESSAGES.set(later, agent.id, undefined)],
   });
 }
 
@@ -78,9 +83,12 @@ const FINISH: Handle<Finishing> = overlay({
     if (action === "submit") return submit(state, finishing);
     return [action === "close" ? FINISH.close(state) : FINISH.change(state, { squash: !finishing.squash })];
   },
-  onInput: (state, finishing, input) => [
-    asksMessage(finishing) ? FINISH.change(state, { message: edit(finishing.message, input) }) : state,
-  ],
+  onInput(state, finishing, input) {
+    if (!asksMessage(finishing)) return [state];
+    const message = edit(finishing.message, input);
+    const edited = ["", finishing.trial?.message].includes(message.text) ? undefined : message.text;
+    return [FINISH.change(MESSAGES.set(state, finishing.agent.id, edited), { message })];
+  },
   draw(scene, finishing, over) {
     const { theme } = scene;
     const { agent, trial, message, squash } = finishing;
@@ -108,14 +116,17 @@ const FINISH: Handle<Finishing> = overlay({
 
 /** It opens at once, so that a key typed ahead reaches nothing else. `reviewing`: its diff is on show. */
 export function openFinish(state: Dashboard, agent: Agent, reviewing: boolean): Step {
-  const seen = (reviewing && agent.git?.revision) || undefined;
+  // The row hears of newer work before the page has fetched it.
+  const seen = (reviewing && (viewOf(state).review?.revision ?? agent.git?.revision)) || undefined;
   const isWaiting = (one: Finishing): boolean => one.agent.id === agent.id && !one.trial;
   return [
     FINISH.open(state, { agent, trial: null, message: field(""), squash: false }),
     ask(
       "radar.worktree.try_finish",
       { name: agent.id, seen },
-      (later, { finish: trial }) => [FINISH.change(later, { trial, message: field(trial.message) }, isWaiting)],
+      (later, { finish: trial }) => [
+        FINISH.change(later, { trial, message: field(MESSAGES.get(later, agent.id) ?? trial.message) }, isWaiting),
+      ],
       (later, { message }) =>
         showOutcome(FINISH.read(later, isWaiting) ? FINISH.close(later) : later, { tone: "error", text: message }),
     ),

@@ -13,7 +13,7 @@ import { deliveryOutcome, followDelivery, operate } from "../../../web/browser/s
 import { type Commenting, DiffFiles } from "../../../web/browser/ui/diff.tsx";
 import { Scroller } from "../../../web/browser/ui/page.tsx";
 import { Button, Counts, Empty, Loaded, Note } from "../../../web/browser/ui/parts.tsx";
-import { Sheet } from "../../../web/browser/ui/sheet.tsx";
+import { Confirm, Sheet } from "../../../web/browser/ui/sheet.tsx";
 import { TextBox } from "../../../web/browser/ui/text-box.tsx";
 import { isAt, type Place, placeOf, placeWords } from "../model/places.ts";
 import type { KeptComment } from "../model/review.ts";
@@ -38,6 +38,7 @@ function Editor({ agent, comment, onClose }: { agent: Agent; comment: Edited; on
     onClose();
     const result = await operate({
       doing: "Saving the comment",
+      onFound: () => type(null),
       method: "radar.review.comment",
       params: { name: agent.id, id, path, line, side, quote, text: saved },
       done: () => (saved ? "Saved the comment. It is not sent yet." : "Deleted the comment."),
@@ -104,6 +105,8 @@ export function Changes({ agent }: { agent: Agent }): VNode {
   );
   const comments = review.data?.review.comments ?? NONE;
   const due = comments.filter(({ state }) => state !== "queued");
+  const unsent = due.filter(({ state }) => state === "unsent");
+  const [asking, setAsking] = useState(false);
 
   const bubble = (comment: KeptComment, label = ""): VNode => (
     <button
@@ -134,11 +137,11 @@ export function Changes({ agent }: { agent: Agent }): VNode {
     );
   }, [diff, comments]);
 
-  async function send(): Promise<void> {
+  async function send(again: boolean): Promise<void> {
     const result = await operate({
       doing: `Sending comments to ${name}`,
       method: "radar.review.send",
-      params: { name: id, again: due.some(({ state }) => state === "unconfirmed") },
+      params: { name: id, again },
       done: ({ sent, delivery }) => deliveryOutcome(plural(sent, "comment"), delivery),
     });
     if (result) followDelivery(plural(result.sent, "comment"), id, result.delivery);
@@ -179,8 +182,13 @@ export function Changes({ agent }: { agent: Agent }): VNode {
             </Button>
           )}
           {due.length > 0 && !isReadOnly.value && (
-            <Button look="primary" Icon={Send} disabled={!canReach(agent)} onPress={send}>
-              Send {plural(due.length, "comment")}
+            <Button
+              look="primary"
+              Icon={Send}
+              disabled={!canReach(agent)}
+              onPress={() => (unsent.length > 0 ? send(false) : setAsking(true))}
+            >
+              {unsent.length > 0 ? `Send ${plural(unsent.length, "comment")}` : "Send again"}
             </Button>
           )}
           {diff && git?.worktree && !isReadOnly.value && (
@@ -188,6 +196,16 @@ export function Changes({ agent }: { agent: Agent }): VNode {
           )}
         </div>
       </div>
+      {asking && (
+        <Confirm
+          title={`Send ${plural(due.length, "comment")} again?`}
+          verb="Send again"
+          onClose={() => setAsking(false)}
+          onConfirm={() => send(true)}
+        >
+          <p>Radar could not tell whether {name} got the last prompt with comments. Look at its screen first.</p>
+        </Confirm>
+      )}
       {editing && <Editor agent={agent} comment={editing} onClose={() => setEditing(null)} />}
     </>
   );

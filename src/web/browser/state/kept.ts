@@ -24,6 +24,10 @@ export function kept<T>(key: string, empty: T): Signal<T> {
   return made;
 }
 
+/** Puts text that was not delivered back into its box, before whatever has been typed there since. */
+export const givenBack = (text: string, typed: string): string =>
+  typed.includes(text) ? typed : [text, typed].filter(Boolean).join("\n\n");
+
 export function forgetAllKept(): void {
   signals.clear();
   withStorage((storage) => storage.clear());

@@ -51,15 +51,17 @@ function lookUntil(moment: () => unknown, look: () => Promise<boolean>): void {
   });
 }
 
-/** Tells what becomes of a prompt that was queued. */
-export function followDelivery(what: string, agentId: string, { id, status }: Delivery): void {
+/** Tells what becomes of a prompt that was queued. `onLost`: it did not arrive, or may not have. */
+export function followDelivery(what: string, agentId: string, { id, status }: Delivery, onLost?: () => void): void {
   if (status !== "queued") return;
   lookUntil(
     () => [fleet.value.agents.get(agentId)?.queued, fleet.value.agents.get(agentId)?.state],
     async () => {
       const { state, delivery } = (await call("radar.op.get", { id })).operation;
-      if (state === "completed" && delivery && delivery.status !== "cancelled")
+      if (state === "completed" && delivery && delivery.status !== "cancelled") {
         tell(deliveryOutcome(what, delivery), id);
+        if (!isTaken(delivery)) onLost?.();
+      }
       return state === "completed";
     },
   );

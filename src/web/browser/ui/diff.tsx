@@ -5,6 +5,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { PatchLine } from "../../../model/diff.ts";
 import { type ChangedFile, type Diff, fileName, leftOutWords, linesByFile } from "../../../model/diff.ts";
 import { plural } from "../../../model/words.ts";
+import { shown } from "../../../terminal/shown.ts";
 import { Button, Counts, Note } from "./parts.tsx";
 
 export interface Commenting {
@@ -18,10 +19,7 @@ const [AT_A_TIME, UNFOLDED] = [500, 1500];
 const FILES_AT_A_TIME = 200;
 
 /** What would reorder or hide a part of the line is shown by its number. */
-const visible = (text: string): string =>
-  text
-    .replace(/\r$/, "")
-    .replace(/[^\P{Cc}\t]|\p{Bidi_Control}/gu, (sign) => `‹U+${sign.charCodeAt(0).toString(16).padStart(4, "0")}›`);
+const visible = (text: string): string => shown(text.replace(/\r$/, ""), Number.POSITIVE_INFINITY).text;
 
 function Line({ line, onPick }: { line: PatchLine; onPick: Commenting["onPick"] | undefined }): VNode {
   if (line.line === null) return <div class="line hunk">{visible(line.text)}</div>;

@@ -6,7 +6,8 @@ import { parseMarkdown } from "../../../terminal/markdown/parse.ts";
 import { Output } from "./parts.tsx";
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: "\u00a0" };
-const unescaped = (text: string): string => text.replace(/&(#?\w+);/g, (all, name) => ENTITIES[name] ?? all);
+const unescaped = (text: string): string =>
+  text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (all, name) => ENTITIES[name] ?? all);
 
 const all = (tokens: Token[] = []): ComponentChildren => tokens.map((token) => one(token as MarkedToken));
 

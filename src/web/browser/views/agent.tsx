@@ -82,7 +82,7 @@ function Dock({ agent }: { agent: Agent }): VNode {
     <div class="dock">
       {dialog && (
         <section class="card asking" aria-label="Request">
-          <Request agent={agent} dialog={dialog} />
+          <Request agent={agent} dialog={dialog} place={String(agent.queued)} />
         </section>
       )}
       {isStuck && (

@@ -8,7 +8,7 @@ import { MAX_PICTURE_BYTES, PICTURE_TYPES } from "../../contract.ts";
 import { canReach, interrupt } from "../state/agents.ts";
 import { ago } from "../state/clock.ts";
 import { post } from "../state/http.ts";
-import { kept } from "../state/kept.ts";
+import { givenBack, kept } from "../state/kept.ts";
 import { requestId } from "../state/link.ts";
 import { useQuery } from "../state/query.ts";
 import { deliveryOutcome, followDelivery, isTaken, operate, tellError } from "../state/receipts.ts";
@@ -85,7 +85,9 @@ export function Composer({ agent }: { agent: Agent }): VNode | null {
     });
     setSending(false);
     if (!result) return;
-    followDelivery("your prompt", agent.id, result.delivery);
+    followDelivery("your prompt", agent.id, result.delivery, () =>
+      change({ text: givenBack(prompt, draft.value.text) }),
+    );
     if (isTaken(result.delivery)) onFound();
     else onRefused();
   }

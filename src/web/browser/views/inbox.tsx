@@ -122,8 +122,8 @@ function Items({ top }: { top: number }): VNode {
   return (
     <>
       {items.slice(0, most).map((agent) => {
-        const place = above;
-        above += `${agent.id} ${agent.dialog?.id} `;
+        const place = `${above}${agent.title} `;
+        above = `${place}${agent.id} ${agent.dialog?.id ?? summaryOf(agent)} `;
         return <Card key={agent.id} agent={agent} place={place} />;
       })}
       {items.length > most && (

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { Fleet } from "../../../client/fleet.ts";
 import { agentPath } from "../../contract.ts";
 import { shortPath } from "../state/agents.ts";
-import { kept } from "../state/kept.ts";
+import { givenBack, kept } from "../state/kept.ts";
 import { canAct, fleet, isReadOnly, requestId } from "../state/link.ts";
 import { useQuery } from "../state/query.ts";
 import { deliveryOutcome, followDelivery, isTaken, operate } from "../state/receipts.ts";
@@ -74,7 +74,8 @@ export function Launch(): VNode {
           : { tone: notes.length > 0 ? "warning" : "good", text: [`Launched ${agent.name}.`, ...notes].join(" ") },
     });
     if (!result) return;
-    if (result.delivery) followDelivery("its task", result.agent.id, result.delivery);
+    const onLost = (): void => change({ prompt: givenBack(prompt ?? "", saved.value.prompt) });
+    if (result.delivery) followDelivery("its task", result.agent.id, result.delivery, onLost);
     if (!result.delivery || isTaken(result.delivery)) onFound();
     else change({ tried: undefined });
     if (segments.value[0] === "launch") go(agentPath(result.agent.id), { replace: true });

@@ -36,7 +36,8 @@ function Answerable({ agent, dialog, place = "" }: RequestProps): VNode {
   const [words, setWords] = useState<string | null>(null);
   const [wider, setWider] = useState<Option | null>(null);
   const [sent, setSent] = useState(false);
-  const disabled = !useSettled(place) || sent || !canReach(agent);
+  // The note of being offline goes as the page comes back, which moves everything.
+  const disabled = !useSettled(`${place} ${canReach(agent)}`) || sent || !canReach(agent);
 
   const sorts = sortChoices(dialog.choices, agent.reason as BlockReason | null);
   const options = dialog.choices.map(

@@ -9,9 +9,9 @@ import { joined, plural } from "../../../../model/words.ts";
 import type { Agent } from "../../../../protocol/views.ts";
 import { edit, field } from "../../../../terminal/field.ts";
 import type { Input } from "../../../../terminal/input.ts";
+import { shownName } from "../../../../terminal/shown.ts";
 import { discardComments, editComment, sendComments } from "./comments.ts";
 import { stepHunk, stepLine, stepPage, toEnd, turnFile } from "./move.ts";
-import { shownName } from "./shown.ts";
 import {
   cursorOf,
   type Direction,

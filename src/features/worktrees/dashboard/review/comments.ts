@@ -5,10 +5,10 @@ import { ask, operate, showError, showMessage, whyOffline } from "../../../../da
 import type { Dashboard, Step } from "../../../../dashboard/state.ts";
 import { plural } from "../../../../model/words.ts";
 import type { Agent } from "../../../../protocol/views.ts";
+import { shown, shownName } from "../../../../terminal/shown.ts";
 import { type Place, placeOf, placeWords } from "../../model/places.ts";
 import type { KeptComment } from "../../model/review.ts";
 import { receiptOf } from "../actions.ts";
-import { shown, shownName } from "./shown.ts";
 import { cursorOf, itemsOf, lookAgain, viewOf, withData } from "./view.ts";
 
 const MAX_QUOTE = 300;
@@ -22,23 +22,27 @@ function withComments(state: Dashboard, agent: Agent, change: (comments: KeptCom
   return withData(state, { review: { ...review, comments: change(review.comments) } });
 }
 
-/** The form keeps what was typed, or opens with it again, until the daemon has it. */
+/** What is typed is saved, and the form opens with it again, until the daemon has it. `value` is that of an old comment. */
 function openComment(state: Dashboard, agent: Agent, id: string, place: Place, value?: string): Dashboard {
   const { path, line, side } = place;
   const quote = place.quote?.slice(0, MAX_QUOTE);
   const help = shown(quote?.trim() ?? "").text;
   return openForm(state, {
     title: shownName(placeWords(place)),
+    keptAs: `comment ${agent.git?.root} ${value === undefined ? [path, side, line] : id}`,
     fields: [{ key: "text", label: "Comment", value, placeholder: value ? "empty removes it" : "", help }],
-    submit(later, { text = "" }) {
+    submit(later, { text = "" }, forget) {
       const refusal = whyOffline(later);
       if (refusal) return [refuseForm(later, refusal)];
       const comment: KeptComment[] = text.trim() ? [{ ...place, id, text, state: "unsent" }] : [];
       return [
         withComments(closeForm(later), agent, (all) => [...all.filter((one) => one.id !== id), ...comment]),
-        ask("radar.review.comment", { name: agent.id, id, path, line, side, quote, text }, undefined, (last, error) => [
-          refuseForm(openComment(lookAgain(last), agent, id, place, text), error.message),
-        ]),
+        ask(
+          "radar.review.comment",
+          { name: agent.id, id, path, line, side, quote, text },
+          (last) => [forget(last)],
+          (last, error) => [refuseForm(openComment(lookAgain(last), agent, id, place, value), error.message)],
+        ),
       ];
     },
   });

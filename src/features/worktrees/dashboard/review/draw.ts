@@ -19,13 +19,13 @@ import { countWords, lineCounts } from "../../../../model/diff.ts";
 import { plural } from "../../../../model/words.ts";
 import type { Agent } from "../../../../protocol/views.ts";
 import type { Rect } from "../../../../terminal/frame.ts";
+import { shown, shownName } from "../../../../terminal/shown.ts";
 import { joinLines, type Line, lineWidth, span } from "../../../../terminal/spans.ts";
 import { clip, graphemes, textWidth } from "../../../../terminal/text.ts";
 import type { Review } from "../../model/review.ts";
 import { inksOf } from "./inks.ts";
 import { scroll, turnFile } from "./move.ts";
 import { Sheet } from "./sheet.ts";
-import { shown, shownName } from "./shown.ts";
 import { type Entry, entriesOf, fileOf, indexOfFile, isLoading, openFile, withView } from "./view.ts";
 import { fileWant, listWant, searchWant } from "./wants.ts";
 

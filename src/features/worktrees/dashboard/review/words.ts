@@ -1,7 +1,7 @@
 // Which words differ between a removed line and the added one that replaces it.
 import { diffArrays } from "diff";
 import type { PatchLine } from "../../../../model/diff.ts";
-import type { Range } from "./shown.ts";
+import type { Range } from "../../../../terminal/shown.ts";
 
 const WORD = /[\p{L}\p{M}\p{N}_]+|\s+|./gsu;
 /** It bounds the work on a line. */

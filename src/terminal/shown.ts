@@ -19,8 +19,8 @@ function wordsFor(character: string): string {
   return `‹U+${code.toString(16).toUpperCase().padStart(4, "0")}›`;
 }
 
-export function shown(raw: string): Shown {
-  const kept = raw.length > MAX_LENGTH ? raw.slice(0, MAX_LENGTH).replace(/[\ud800-\udbff]$/, "") : raw;
+export function shown(raw: string, most = MAX_LENGTH): Shown {
+  const kept = raw.length > most ? raw.slice(0, most).replace(/[\ud800-\udbff]$/, "") : raw;
   const escapes: Range[] = [];
   let text = kept.replaceAll("\t", "  ");
   let grown = 0;
