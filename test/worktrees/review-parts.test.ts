@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { PatchReader } from "../../src/features/worktrees/daemon/review/patch-reader.ts";
 import { languageOf } from "../../src/features/worktrees/dashboard/review/languages.ts";
 import { styledRows } from "../../src/features/worktrees/dashboard/review/painter.ts";
 import { loadHighlighter, within } from "../../src/features/worktrees/dashboard/review/syntax.ts";
@@ -98,4 +99,22 @@ test.each([
   ["mine --like vim", ["/a b"]],
 ])("%s is given a line in its own way", (editor, given) => {
   expect(editorArguments(editor, "/a b", 7)).toEqual(given);
+});
+
+test("a patch is split into the same parts, wherever its chunks end", () => {
+  const part = (name, text) => `diff --git a/${name} b/${name}\n+${text}\n`;
+  const link = part("link", "plain") + part("link", "a");
+  const list = [":1 1 a b M", "é", ":1 2 a b T", "link", ":1 1 a b R90", "old", "new", "", ""].join("\0");
+  const output = Buffer.from(list + part("é", "diff --git 🚀") + link + part("new", "last"));
+  for (let size = 1; size <= output.length; size++) {
+    const parts = [];
+    const reader = new PatchReader((...one) => parts.push(one));
+    for (let at = 0; at < output.length; at += size) reader.push(output.subarray(at, at + size));
+    reader.end();
+    expect(parts).toEqual([
+      ["é", part("é", "diff --git 🚀")],
+      ["link", link],
+      ["new", part("new", "last")],
+    ]);
+  }
 });

@@ -11,6 +11,8 @@ interface GitOptions {
   input?: string | Buffer;
   /** Reading stops here, and the reply is marked as cut. Without it, a reply past the usual limit is an error. */
   maxBytes?: number;
+  /** Takes the output as it comes, and the reply then has none. */
+  onData?(chunk: Buffer): void;
   timeoutMs?: number;
 }
 
@@ -98,7 +100,10 @@ export class Git {
   }
 
   /** Resolves whatever the exit status. */
-  try(args: readonly string[], { input, maxBytes, timeoutMs = TIMEOUT_MS }: GitOptions = {}): Promise<GitReply> {
+  try(
+    args: readonly string[],
+    { input, maxBytes, onData, timeoutMs = TIMEOUT_MS }: GitOptions = {},
+  ): Promise<GitReply> {
     // Before 2.45, `safe.bareRepository = explicit` takes a checkout's own .git for a bare repository.
     const settings =
       basename(this.directory) === ".git" ? [...this.settings, "safe.bareRepository=all"] : this.settings;
@@ -124,7 +129,8 @@ export class Git {
         abandon();
       }, timeoutMs);
       child.stdout.on("data", (chunk: Buffer) => {
-        chunks.push(chunk);
+        if (onData) onData(chunk);
+        else chunks.push(chunk);
         bytes += chunk.length;
         if (bytes <= (maxBytes ?? MAX_REPLY_BYTES)) return;
         if (maxBytes) reply(0, true);

@@ -8,12 +8,12 @@ import { COMPARE, changesBetween, fitPatch } from "../../../../system/git/compar
 import { Git } from "../../../../system/git/git.ts";
 import type { FilePatch, ReviewFile } from "../../model/review.ts";
 import type { Survey } from "../survey.ts";
+import { PatchReader, rawEntries } from "./patch-reader.ts";
 import type { Reviewed, ReviewRecord } from "./records.ts";
 
 const MAX_FILES = mostFiles(MAX_PATCH_BYTES);
 const MAX_READ_BYTES = 32 << 20;
 const SUBMODULE = "160000";
-const PART = "\ndiff --git ";
 
 type Entry = ChangedFile & Pick<Reviewed, "version" | "before" | "after">;
 interface Listing {
@@ -23,15 +23,6 @@ interface Listing {
 }
 
 const isAbsent = (object: string): boolean => /^0*$/.test(object);
-
-/** From `--raw -z`. */
-function* rawEntries(fields: readonly string[]): Generator<[path: string, raw: string]> {
-  for (let at = 0; fields[at]?.startsWith(":"); at++) {
-    const raw = fields[at] as string;
-    at += raw.split(" ")[4]?.startsWith("R") ? 2 : 1;
-    yield [fields[at] ?? "", raw];
-  }
-}
 
 /** Both last as long as their survey. */
 const entriesBySurvey = new WeakMap<Survey, Map<string, Entry>>();
@@ -126,34 +117,28 @@ export class Comparison {
     return { files, unlisted: all.length - files.length };
   }
 
-  /** Each file's part of the patch. The last may be cut short. */
-  async parts(
+  /** Gives `use` each file's part of the patch. True if the last was cut short. */
+  async eachPart(
     since: boolean,
-    paths: readonly string[] = [],
-  ): Promise<{ parts: Iterable<[path: string, part: Buffer]>; cut: boolean }> {
+    paths: readonly string[],
+    use: (path: string, part: string) => void,
+  ): Promise<boolean> {
     const { start } = await this.listing(since);
     // A name that is not UTF-8 cannot be given back to git.
     const only = paths.some((path) => path.includes("\ufffd")) ? [] : paths.map((path) => `:(top,literal)${path}`);
     const args = [...COMPARE, "--raw", "-z", "--patch", start, this.survey.commit, "--", ...only];
-    const { stdout, cut } = await this.git.run(args, { maxBytes: MAX_READ_BYTES });
-    const patchAt = stdout.indexOf("\0\0") + 2;
-    function* parts(): Generator<[string, Buffer]> {
-      let at = patchAt;
-      const next = (from: number): number => stdout.indexOf(PART, from) + 1 || stdout.length;
-      for (const [path, raw] of rawEntries(stdout.toString("utf8", 0, patchAt).split("\0"))) {
-        // A file that became a link comes as two parts.
-        const end = raw.endsWith(" T") ? next(next(at)) : next(at);
-        yield [path, stdout.subarray(at, end)];
-        at = end;
-      }
-    }
-    return { parts: parts(), cut };
+    const reader = new PatchReader(use);
+    const { cut } = await this.git.run(args, { maxBytes: MAX_READ_BYTES, onData: (chunk) => reader.push(chunk) });
+    reader.end();
+    return cut;
   }
 
   async patch(path: string, since: boolean): Promise<FilePatch> {
     const old_path = (await this.listing(since)).files.find((file) => file.path === path)?.old_path;
-    const { parts, cut } = await this.parts(since, old_path ? [path, old_path] : [path]);
-    const whole = [...parts].find(([one]) => one === path)?.[1].toString("utf8", 0, MAX_PATCH_BYTES + 1) ?? "";
+    let whole = "";
+    const cut = await this.eachPart(since, old_path ? [path, old_path] : [path], (one, part) => {
+      if (one === path) whole ||= part.slice(0, MAX_PATCH_BYTES + 1);
+    });
     const patch = fitPatch(whole, MAX_PATCH_BYTES);
     return { path, version: await this.versionOf(path), patch, truncated: cut || patch !== whole };
   }

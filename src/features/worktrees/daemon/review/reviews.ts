@@ -71,14 +71,12 @@ export function reviewMethods(
 
     "radar.review.search": ({ name, term, since = false }) =>
       compare(names.find(name).root, "lastLook", async (comparison) => {
-        const { parts, cut } = await comparison.parts(since);
         const matches: { path: string; count: number }[] = [];
-        for (const [path, part] of parts) {
-          const patch = part.toString();
+        const cut = await comparison.eachPart(since, [], (path, patch) => {
           const lines = holdsTerm(patch, term) ? patchLines(patch, []) : [];
           const count = lines.filter(({ line, text }) => line !== null && holdsTerm(text.slice(1), term)).length;
           if (count > 0) matches.push({ path, count });
-        }
+        });
         return { matches, truncated: cut };
       }),
 
