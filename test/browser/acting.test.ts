@@ -234,11 +234,12 @@ browserTest(
     await page.button("Send again", page.sheet).click();
     await expect.poll(() => sends).toMatchObject([{ again: true }]);
 
+    await page.link("Screen").click();
     await page.box("Prompt").fill("Then this");
     await page.button("Send").click();
     await page.receipt("Queued your prompt");
     await expect.poll(() => page.box("Prompt").inputValue()).toBe("");
-    await api.order({ exit: 0 });
+    await fleet.ok(["stop", "api"]);
     await page.receipt("did not get your prompt");
     await fleet.ok(["start", "api"]);
     await expect.poll(() => page.box("Prompt").inputValue()).toBe("Then this");

@@ -58,7 +58,8 @@ export function followDelivery(what: string, agentId: string, { id, status }: De
     () => [fleet.value.agents.get(agentId)?.queued, fleet.value.agents.get(agentId)?.state],
     async () => {
       const { state, delivery } = (await call("radar.op.get", { id })).operation;
-      if (state === "completed" && delivery && delivery.status !== "cancelled") {
+      // One that somebody withdrew is no news. One that went with its agent is.
+      if (state === "completed" && delivery && delivery.reason !== "cancelled") {
         tell(deliveryOutcome(what, delivery), id);
         if (!isTaken(delivery)) onLost?.();
       }
