@@ -106,6 +106,12 @@ export const ignoringKeys = (state: Dashboard): Dashboard => ({
   ignoreKeysUntil: state.now + TYPING_PAUSE_MS,
 });
 
+/** Words follow the key that opens the prompt box, also when it is refused. */
+export function ignoreKeysIfRefused(before: Dashboard, action: string, [state, ...effects]: Step): Step {
+  const refused = (action === "prompt" || action === "reply") && state.overlays.length <= before.overlays.length;
+  return [refused ? ignoringKeys(state) : state, ...effects];
+}
+
 /** A user who goes on to something else has given up a view that is slow to open. */
 export function withoutStalledView(state: Dashboard): Dashboard {
   const { viewing, now, ignoreKeysUntil } = state;

@@ -17,7 +17,14 @@ export interface ViewRequest {
 }
 
 export type EffectOf<S> =
-  | { type: "ask"; method: Method; params: object; onDone: Next<S, never>; onFailed: Next<S, RadarError> }
+  | {
+      type: "ask";
+      method: Method;
+      params: object;
+      id?: string | undefined;
+      onDone: Next<S, never>;
+      onFailed: Next<S, RadarError>;
+    }
   | ({
       type: "view";
       /** Asked once it is ready, before it takes the terminal. */

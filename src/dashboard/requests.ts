@@ -53,6 +53,8 @@ export interface Operation<M extends Method> {
   doing: string;
   method: M;
   params: Params<M>;
+  /** For asking later what became of it. */
+  requestId?: string;
   done(result: Results[M]): string | Message;
   next?(state: Dashboard, result: Results[M]): Step;
   /** Keeps what a failure would lose, and gives the words for it. */
@@ -61,7 +63,7 @@ export interface Operation<M extends Method> {
 
 /** A change, with an outcome line that follows it from the request to the result. */
 export function operate<M extends Method>(state: Dashboard, operation: Operation<M>): Step {
-  const { doing, method, params, done, next, failed } = operation;
+  const { doing, method, params, requestId, done, next, failed } = operation;
   const id = state.serial;
   const onDone = (later: Dashboard, result: Results[M]): Step => {
     const said = done(result);
@@ -77,7 +79,7 @@ export function operate<M extends Method>(state: Dashboard, operation: Operation
   };
   return [
     ...showOutcome(state, { tone: "info", text: `${doing}…` }, { pending: true }),
-    ask(method, params, onDone, onFailed),
+    { type: "ask", method, params, onDone, onFailed, ...(requestId && { id: requestId }) },
   ];
 }
 

@@ -1,9 +1,12 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { askAfterTasks, launch, takeFailedTask } from "../../src/dashboard/launch/tasks.ts";
+import { addByCommand, startFleets } from "../hosts/rig.ts";
 import { startFleet } from "../support/fleet.ts";
 import { isAlive } from "../support/processes.ts";
 import { startRepository } from "../worktrees/repo.ts";
+import { Driver } from "./driver.ts";
 import { escapeFrom, openDashboard, runRadar } from "./real.ts";
 
 async function hangUp(terminal, pid) {
@@ -43,6 +46,41 @@ test("a task waits out a trust dialog, and it and a prompt survive a closed term
   terminal.press("L");
   await terminal.shows(/Launch an agent.*What should it do\?/s);
 });
+
+test.each(["local", "box"])(
+  "a task is not offered again if its launch on %s went on without the dashboard",
+  async (host) => {
+    const [here, there] = startFleets();
+    if (host === "box") await addByCommand(here, host, there);
+    else await here.startDaemon();
+    const fleet = host === "box" ? there : here;
+    const options = {
+      kinds: ["claude"],
+      models: {},
+      args: {},
+      directory: "/",
+      worktree: false,
+      base: "",
+      orchestrator: false,
+    };
+    const task = { text: "Fix the login", host: host === "box" ? host : undefined, options };
+    const params = { kind: "claude", cwd: fleet.project, name: "fix", prompt: task.text, host: task.host };
+    const [{ saved }, request] = launch(new Driver([]).state, params, task);
+    await here.call(request.method, request.params, request.id);
+    await expect.poll(() => fleet.agent("fix").prompts()).toEqual([task.text]);
+
+    const next = new Driver([]);
+    next.state = { ...next.state, saved };
+    expect(takeFailedTask(next.state, task.host)).toBeNull();
+    await expect
+      .poll(async () => {
+        const asking = askAfterTasks(next.state).slice(1);
+        for (const one of asking) asking.push(...next.finish(one, await here.call(one.method, one.params)));
+        return next.state.saved;
+      })
+      .toEqual({});
+  },
+);
 
 test("on the command line only an unnamed worktree's branch comes from the prompt, and names never collide", async () => {
   const { fleet, main } = startRepository();

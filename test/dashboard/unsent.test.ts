@@ -69,3 +69,10 @@ test.each([
   second.finish(asked, { operation: { delivery: { ...delivery, status } } });
   expect(second.screen.includes("Try a cache")).toBe(offered);
 });
+
+test("words that follow a refused reply are not taken for the keys of Changes", async () => {
+  const driver = await reviewing();
+  driver.send({ type: "disconnected", cause: "It has stopped." });
+  driver.type(`rfix it${ENTER}`);
+  expect(driver.state.overlays).toEqual([]);
+});

@@ -22,7 +22,7 @@ export function perform(effect: Effect, io: Io): void {
 
   const performers: { [Type in Effect["type"]]: (effect: Effect & { type: Type }) => void } = {
     ask: (asking) =>
-      settle(() => link.connected().call(asking.method, asking.params as never) as Promise<never>, asking),
+      settle(() => link.connected().call(asking.method, asking.params as never, asking.id) as Promise<never>, asking),
     view: (view) => settle(() => showView(view, io), view),
     edit: (edit) => settle(() => lend(() => edited(edit.what)), edit),
     terminal: (opening) => settle(() => openTerminal(config.tui, opening.argv), opening),

@@ -5,6 +5,7 @@ import { actionFor } from "../../config/keys/keymap.ts";
 import { act, actionAnywhere, worksAnywhere } from "../act.ts";
 import { actOn } from "../act-on.ts";
 import { turnPage } from "../actions/browse.ts";
+import { ignoreKeysIfRefused } from "../attach.ts";
 import { currentPage } from "../current-page.ts";
 import { moved } from "../overlays/kind.ts";
 import { contentArea, pageLines, revealLine, scrollPage, toggleBlock } from "../pages/geometry.ts";
@@ -39,7 +40,7 @@ export function onDetailsKey(state: Dashboard, key: string): Step {
   const [taken, ...effects] = (node && own && page?.onAction?.(state, node, own)) || [];
   if (taken) return [revealLine(taken, ({ cursor }) => cursor), ...effects];
   const acting = page?.acts && (own ? worksAnywhere(state, own) : actionAnywhere(state, key));
-  if (acting && node) return actOn(state, node.id, acting);
+  if (acting && node) return ignoreKeysIfRefused(state, acting, actOn(state, node.id, acting));
   switch (action) {
     case undefined: {
       const other = actionFor(keymap.tree, key);

@@ -8,7 +8,7 @@ import { contains } from "../../terminal/frame.ts";
 import type { Input, Mouse } from "../../terminal/input.ts";
 import { act, actionAnywhere } from "../act.ts";
 import { quit } from "../actions/quit.ts";
-import { dropStrayInput, ignoringKeys, withoutStalledView } from "../attach.ts";
+import { dropStrayInput, ignoreKeysIfRefused, withoutStalledView } from "../attach.ts";
 import { currentPage } from "../current-page.ts";
 import type { Dashboard, Step } from "../state.ts";
 import { bestMatch, withoutFilter, withRows, withTree } from "../tree/rows.ts";
@@ -35,12 +35,6 @@ function onFilterInput(state: Dashboard, input: Input): Step {
   if (action) return act(state, action);
   const narrowed = withRows(withTree(state, { filter: edit(state.tree.filter, input) }));
   return [select(narrowed, bestMatch(narrowed))];
-}
-
-/** Words follow the key that opens the prompt box, also when it is refused. */
-function ignoreKeysIfRefused(before: Dashboard, action: string, [state, ...effects]: Step): Step {
-  const refused = (action === "prompt" || action === "reply") && state.overlays.length <= before.overlays.length;
-  return [refused ? ignoringKeys(state) : state, ...effects];
 }
 
 export function onInput(before: Dashboard, input: Input): Step {

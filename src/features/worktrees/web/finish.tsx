@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import { plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { canReach } from "../../../web/browser/state/agents.ts";
+import { kept } from "../../../web/browser/state/kept.ts";
 import { call } from "../../../web/browser/state/link.ts";
 import { deliveryOutcome, operate, tell, tellError } from "../../../web/browser/state/receipts.ts";
 import { go, segments } from "../../../web/browser/state/router.ts";
@@ -29,7 +30,12 @@ function Offer({
 }: Omit<FinishProps, "isCurrent"> & { trial: FinishTrial; onClose(): void }): VNode {
   const { id, name } = agent;
   const { merge, refusal } = trial;
-  const [message, setMessage] = useState(trial.message);
+  // Kept, since a hook may refuse the first try.
+  const draft = kept<string | null>(`finish ${id}`, null);
+  const message = draft.value ?? trial.message;
+  const setMessage = (typed: string | null): void => {
+    draft.value = typed;
+  };
   const [squash, setSquash] = useState(false);
 
   const sendConflicts = (): unknown =>
@@ -47,6 +53,7 @@ function Offer({
       params: { name: id, into: merge?.into, revision: merge?.revision, squash, message: edited },
       done: (finished) => finishWords(finished.finish),
     });
+    if (result) setMessage(null);
     if (result && [id, name].includes(segments.value[1] ?? "")) go("/", { replace: true });
   }
 
