@@ -46,7 +46,9 @@ describe.each(TEAMS)("%s", (kind, first, second) => {
     if (kind === "pi")
       await expect
         .poll(() => lead.screen())
-        .toMatch(/┌─ Fleet ─+┐\n│ ◐ two +mock-1 +\d+s +Needs input.*│\n│ ✔ one +\w+ +\d+s +Completed +│\n└─+┘\n─+\n/);
+        .toMatch(
+          /┌─ Fleet ─+┐\n│ ◐ two +mock-1 +[\dms ]+\S+ +\$\? +Needs input.*│\n│ ✔ one +\w+ +[\dms ]+% +\$0\.\d\d +Completed +│\n└─+┘\n─+\n/,
+        );
 
     expect(rig.approved()).toBe(false);
     await rig.ok(["agent", "answer", "two", "1"]);
