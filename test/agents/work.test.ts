@@ -39,9 +39,10 @@ describe.each(KINDS)("%s", (kind) => {
     const rig = await startRig();
     const panes = [startUserServer(rig), rig.tmux("default", "new-window", "-P", "-F", "#{pane_id}")];
     const prompts = ["Look at the cart", "Look at the login"];
-    for (const pane of panes) rig.tmux("default", "send-keys", "-t", pane, kind, "Enter");
     const screen = (pane) => rig.tmux("default", "capture-pane", "-p", "-t", pane);
     for (const [index, pane] of panes.entries()) {
+      // In turn: two OpenCodes that make their database at once lock each other out.
+      rig.tmux("default", "send-keys", "-t", pane, kind, "Enter");
       await expect.poll(() => screen(pane)).toMatch(/mock-1|for shortcuts|Type your message/);
       rig.tmux("default", "send-keys", "-t", pane, "-l", prompts[index]);
       await expect.poll(() => screen(pane)).toContain(prompts[index]);
