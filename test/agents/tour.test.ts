@@ -41,9 +41,9 @@ test.each([
     );
     for (const kind of ASKING) await rig.agent(kind).becomes({ state: "blocked", dialog: { id: expect.any(String) } });
     await escapeFrom(terminal, "Prompt ");
-    await escapeFrom(terminal, "marked");
+    await terminal.hides("marked");
     terminal.press("I");
-    await terminal.shows("blocked: permission");
+    await terminal.shows(/Inbox · .*blocked: permission/s);
     terminal.press(...ASKING.map(() => "1"));
     for (const kind of ASKING) await rig.agent(kind).becomes("done");
     expect(rig.approved()).toBe(ASKING.length > 0);

@@ -53,7 +53,9 @@ describe.each(KINDS)("%s", (kind) => {
     }
     await rig.startDaemon();
     const work = async () =>
-      (await rig.agents()).sort((a, b) => a.pid - b.pid).map((one) => [one.last_prompt, one.last_answer]);
+      (await rig.agents())
+        .sort((a, b) => a.location.pane.localeCompare(b.location.pane))
+        .map((one) => [one.last_prompt, one.last_answer]);
     await expect.poll(work).toEqual(prompts.map((prompt) => [prompt, "PONG"]));
   });
 });

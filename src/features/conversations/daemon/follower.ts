@@ -120,9 +120,9 @@ export class Follower {
 
   /** Called at each event of its agent. It reads at once, so that a turn's end and its answer are told together. */
   update(): void {
-    const { run, session, kind, state, observation } = this.record;
+    const { run, session, kind, state, observation, wasReady } = this.record;
     this.awaitSilence();
-    const turn = `${observation.turn} ${state === "working"}`;
+    const turn = `${observation.turn} ${state === "working"} ${wasReady}`;
     const [before, now] = [this.last, { run: run?.id ?? "ended", session: `${kind} ${session?.id}`, turn }];
     if (before.run === now.run && before.session === now.session && before.turn === now.turn) return;
     this.last = now;
