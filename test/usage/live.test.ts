@@ -142,12 +142,9 @@ test("the dashboard has an agent's figures in its row and Overview, and draws da
   await terminal.shows("tokens by day");
   terminal.press("q");
   await terminal.hides("by day");
-  for (let page = 0; page < 6 && !/cache read/.test(terminal.screen()); page++) {
-    const before = terminal.screen();
-    terminal.press("]");
-    await expect.poll(() => terminal.screen()).not.toBe(before);
-  }
-  await terminal.shows(/tokens +450k in · 300 out/);
+  // The screen also changes as an age ticks, so a change does not show that the page has turned.
+  const turnPage = () => /tokens +450k in · 300 out/.test(terminal.screen()) || !!terminal.press("]");
+  await expect.poll(turnPage, { interval: 700 }).toBe(true);
 });
 
 test("--all-hosts adds every host up in the caller's days, and names one that it lacks", async () => {
