@@ -25,7 +25,7 @@ export function pathsUnder(folder: string, depth: number): string[] {
   });
 }
 
-/** An id becomes part of a path. */
+/** A conversation's id becomes part of a path, and goes on a command line. */
 export const isId = (id: string): boolean => /^\w[\w.:-]{0,255}$/.test(id);
 
 /** What is left of a text however a screen wraps and decorates it. */

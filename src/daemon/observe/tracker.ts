@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Feed, Kind } from "../../agents/kind.ts";
 import { kindNamed } from "../../agents/kinds.ts";
+import { isId } from "../../agents/transcripts.ts";
 import { type AgentProcess, type AgentRecord, latestTime } from "../../model/agent.ts";
 import type { AgentChange } from "../../model/changes.ts";
 import { UNSEEN_MODE, withMode } from "../../model/modes.ts";
@@ -44,7 +45,6 @@ const SAME_DIALOG_MS = 1000;
 const UNSEEN_SETBACK_MS = 1000;
 const KEPT_LINES = 1000;
 const MAX_ANSWER = 1 << 20;
-const SESSION_ID = /^\w[\w.:-]{0,255}$/;
 
 /** What a feature may know of one running agent, and ask of it. */
 export type TrackedAgent = Readonly<
@@ -401,7 +401,7 @@ export class Tracker {
     if (signal.type === "model") this.apply({ type: "model", model: signal.model.slice(0, 200) });
     this.toldSession ||= signal.type === "session";
     // It goes on a command line one day.
-    if (signal.type === "session" && signal.id !== record.session?.id && SESSION_ID.test(signal.id)) {
+    if (signal.type === "session" && signal.id !== record.session?.id && isId(signal.id)) {
       this.apply({ type: "session", session: { id: signal.id, used: false } });
     }
     if (signal.type !== "answer") return;

@@ -3,7 +3,7 @@
 import type { Conversation } from "../../../agents/kind.ts";
 import { kindNamed } from "../../../agents/kinds.ts";
 import type { Feature } from "../../../daemon/feature.ts";
-import { logFault } from "../../../daemon/log.ts";
+import { logFault, tryToStore } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { Collection } from "../../../store/collection.ts";
@@ -42,12 +42,10 @@ export function followConversations(services: Services): { service: Conversation
     files: new FileWatches(isMacos()),
     isHeldByAnother: (record, id) => holders(record.kind, id).some((other) => other !== record && other.run),
     onStored(followed) {
-      try {
+      tryToStore(() => {
         if (fleet.byId(followed.agent)) stored.put(followed.agent, followed);
         if (followed.home) keepHome(followed.home);
-      } catch (error) {
-        logFault("store write failed", error);
-      }
+      });
     },
     onChange(record, conversation) {
       try {
