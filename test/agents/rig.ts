@@ -10,7 +10,7 @@ const RIG = join(ROOT, "test/agents/rig");
 
 export const KINDS = (process.env.RIG_KINDS ?? "").split(" ");
 
-/** A fleet whose HOME has the five real agents, set up to talk to a mock model of its own. */
+/** A fleet whose HOME has the real agents, set up to talk to a mock model of its own. */
 export async function startRig() {
   if (!process.env.RIG_DIR || Object.keys(networkInterfaces()).join() !== "lo")
     throw new Error("Run these through npm run test:agents.");

@@ -4,7 +4,8 @@
 #   RIG_VERSIONS=oldest npm run test:agents        the oldest versions that Radar takes
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-export RIG_DIR=${RIG_DIR:-$PWD/.cache/agents${RIG_VERSIONS:+-$RIG_VERSIONS}} RIG_KINDS=${RIG_KINDS:-pi claude codex opencode gemini}
+. test/agents/rig/kind.sh
+export RIG_DIR=${RIG_DIR:-$PWD/.cache/agents${RIG_VERSIONS:+-$RIG_VERSIONS}} RIG_KINDS=${RIG_KINDS:-$(all_kinds)}
 # shellcheck disable=SC2086
 test/agents/rig/install.sh "$RIG_DIR" $RIG_KINDS
 exec test/agents/rig/isolated.sh node node_modules/vitest/vitest.mjs run --config test/agents/vitest.config.js "$@"
