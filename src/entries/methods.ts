@@ -1,6 +1,7 @@
 // Every method's declaration, for the daemon and the library.
 
 import { ATTENTION_METHODS } from "../features/attention/protocol.ts";
+import { BACKLOG_METHODS } from "../features/backlog/protocol.ts";
 import { BUDGET_METHODS } from "../features/budgets/protocol.ts";
 import { CONTINUE_METHODS } from "../features/conversations/continue-protocol.ts";
 import { CONVERSATION_METHODS } from "../features/conversations/protocol.ts";
@@ -33,6 +34,7 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...WORKTREE_METHODS,
   ...REVIEW_METHODS,
   ...RUN_METHODS,
+  ...BACKLOG_METHODS,
   ...SLEEP_METHODS,
   ...BUDGET_METHODS,
   ...USAGE_METHODS,
