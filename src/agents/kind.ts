@@ -54,6 +54,9 @@ export interface Kind {
   worktreeTrustStep?: string;
   /** The conversation that a command line names, for a kind that does not report it. */
   sessionIn?(args: readonly string[]): string | null;
+  /** For a kind with no `resume`: the arguments that hold for each new conversation. */
+  lasting?(args: readonly string[]): string[];
+  /** Absent unless it can open a conversation by its id. "The last one" may be another agent's. */
   resume?: {
     /** The arguments that hold for every start: no first prompt, and no choice of conversation. */
     lasting(args: readonly string[]): string[];

@@ -1,4 +1,4 @@
-import type { Recipe } from "../model/agent.ts";
+import type { AgentRecord, Recipe } from "../model/agent.ts";
 import { EMPTY_SPEC } from "../model/screen/rules.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Kind } from "./kind.ts";
@@ -22,6 +22,17 @@ export function kindNamed(name: string): Kind {
 /** An enrolled lead of an unknown kind is resumed as registry publishers expect, which is Pi's way. */
 export function resumeOf({ kind, enrolled }: Pick<Recipe, "kind" | "enrolled">): Kind["resume"] {
   return kindNamed(kind).resume ?? (enrolled ? listed.pi.resume : undefined);
+}
+
+/** Undefined where Radar cannot tell a kind's flags from a first prompt. */
+export function lastingArguments(kind: Kind, args: readonly string[]): string[] | undefined {
+  return kind.resume?.lasting(args) ?? kind.lasting?.(args);
+}
+
+/** It has had a conversation that no start could open again. */
+export function losesConversation({ recipe, inner, session, observation }: AgentRecord): boolean {
+  const agent = inner ?? recipe;
+  return !!kindNamed(agent.kind).input && !resumeOf(agent) && (session !== null || observation.turn > 0);
 }
 
 /** Whether such a lead's command has an argument that is neither a flag nor a flag's value. */

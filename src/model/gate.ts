@@ -19,6 +19,8 @@ export interface GateFacts {
   reading: ScreenReading | null;
   /** Radar knows this kind's input box. */
   takesPrompts: boolean;
+  /** False for a kind that has no safe way into a running turn. */
+  steers?: false | undefined;
   inputOff?: boolean | undefined;
   /** As last read. */
   keymap?: Keymap | undefined;
@@ -97,7 +99,13 @@ export function obstacle(facts: GateFacts, { steer = false, command = false } = 
       "account",
       `${name} cannot use its account (${record.detail}). See to that, then run "radar agent dismiss ${name}".`,
     );
-  if (momentOf(facts, command).working && !steer) return holds("working", `${name} is working.`);
+  const { working } = momentOf(facts, command);
+  if (working && !steer) return holds("working", `${name} is working.`);
+  if (working && facts.steers === false)
+    return bars(
+      "cannot-steer",
+      `${name} is working, and ${record.kind} cannot be steered: the key that sends a prompt would answer any dialog that opened just then. Queue the prompt, or run "radar agent interrupt ${name}" first.`,
+    );
   if (reading?.draft == null || reading.activity === null) return holds("no-input-box", `${name} shows no input box.`);
   if (reading.draft !== "")
     return holds("draft", `${name} has an unsent draft in its input box. Send or clear that first.`);

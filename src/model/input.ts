@@ -7,6 +7,8 @@ export interface InputSpec {
   enterPauseMs: number;
   /** How much longer than later ones the first turn of a process may take to begin. */
   firstTurnMs?: number;
+  /** False if its dialogs take every key that sends a prompt. Nothing is then typed into a running turn. */
+  steers?: false;
   /** Reads the agent's own settings. */
   keymap(agent: AgentSetup): Keymap;
   /** Paste in pieces this small, if no more than `most` are needed. */

@@ -34,6 +34,7 @@ export function gateFacts(tracker: Tracker): GateFacts {
     record,
     reading,
     takesPrompts: kind.input !== undefined,
+    steers: kind.input?.steers,
     inputOff: server.paneAt(run.pane)?.inputOff,
     keymap: lastRead.get(tracker),
   };

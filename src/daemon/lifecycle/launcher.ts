@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { kindNamed } from "../../agents/kinds.ts";
+import { kindNamed, lastingArguments } from "../../agents/kinds.ts";
 import { askVersion, tooOld } from "../../agents/version.ts";
 import { type AgentRecord, newProcess, newRecord, type PaneRef, type Recipe } from "../../model/agent.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
@@ -85,7 +85,7 @@ export class Launcher {
       const recipe: Recipe = {
         kind: kind.name,
         program,
-        args: kind.resume?.lasting(launch.args) ?? [...launch.args],
+        args: lastingArguments(kind, launch.args) ?? [...launch.args],
         homeVariables: homeVariablesOf(kind, env),
         variableNames: Object.keys(env),
         byHand: false,

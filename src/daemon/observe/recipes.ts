@@ -1,7 +1,7 @@
 // Reads from a running agent how to start it again.
 import { readFileSync, statSync } from "node:fs";
 import type { Kind } from "../../agents/kind.ts";
-import { isIdentityVariable, kindNamed } from "../../agents/kinds.ts";
+import { isIdentityVariable, kindNamed, lastingArguments } from "../../agents/kinds.ts";
 import { programName, recognise } from "../../agents/recognise.ts";
 import { argumentsThrough } from "../../agents/wrappers.ts";
 import type { AgentRecord, Recipe } from "../../model/agent.ts";
@@ -49,7 +49,7 @@ export function recipeOf(processes: ProcessSource, { agent, outer, worker }: Loc
   const isElsewhere = path?.startsWith("/") && !findProgram(name, env?.PATH ?? process.env.PATH);
   const unreadable = !processes.isExact(pid) && isAmbiguous(args);
   // Where Radar cannot tell a flag from a prompt, it keeps neither. An agent that sets its title hides both.
-  const lasting = args.length > 0 ? kind.resume?.lasting(args) : earlier?.args;
+  const lasting = args.length > 0 ? lastingArguments(kind, args) : earlier?.args;
   const recipe: Recipe = {
     kind: kind.name,
     program: path && isElsewhere ? path : name,
@@ -66,7 +66,7 @@ export function recipeOf(processes: ProcessSource, { agent, outer, worker }: Loc
 /** From an agent whose process no longer shows them. */
 export function withArguments({ inner, recipe }: AgentRecord, args: readonly string[]): AgentChange {
   const read = inner ?? recipe;
-  const lasting = read.byHand && !read.enrolled ? (kindNamed(read.kind).resume?.lasting(args) ?? []) : read.args;
+  const lasting = read.byHand && !read.enrolled ? (lastingArguments(kindNamed(read.kind), args) ?? []) : read.args;
   const [next, env] = [{ ...read, args: lasting }, recipeEnvironments.get(read)];
   if (env) recipeEnvironments.set(next, env);
   return inner ? { type: "recipe-read", inner: next } : { type: "recipe-read", recipe: next };

@@ -1,6 +1,7 @@
 // Records as clients see them.
 
 import { basename } from "node:path";
+import { losesConversation } from "../../agents/kinds.ts";
 import { type AgentRecord, isRecoverable, subagentsOf, workerOf } from "../../model/agent.ts";
 import { numberOf, takesSeveral } from "../../model/answer.ts";
 import type { DialogReading } from "../../model/screen/types.ts";
@@ -56,7 +57,7 @@ export function coreRow(record: AgentRecord, observer: Observer, queue: PromptQu
     subagent_ids: subagents,
     background: run ? (tracker?.reading?.background ?? observation.background) : 0,
     queued: queue.count(record),
-    recoverable: isRecoverable(record),
+    recoverable: isRecoverable(record) && !losesConversation(record),
     asleep: !!record.sleep && !run,
     retained: false,
     created_at: iso(record.createdAt),

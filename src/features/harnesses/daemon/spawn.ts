@@ -1,6 +1,7 @@
 // One start of a harness's agent.
 
 import { homedir } from "node:os";
+import { lastingArguments } from "../../../agents/kinds.ts";
 import { unpassableNote } from "../../../daemon/lifecycle/launch-plan.ts";
 import type { ServerWatch } from "../../../daemon/observe/server-watch.ts";
 import type { Services } from "../../../daemon/services.ts";
@@ -18,7 +19,7 @@ import type { Command } from "./plan.ts";
 /** It holds no prompt and no value of a variable, because it is stored. */
 function recipeFor(declared: Declared, program: string, args: readonly string[]): Recipe {
   const kind = kindOf(declared);
-  const lasting = hasPrompt(declared) ? [] : (kind.resume?.lasting(args) ?? [...args]);
+  const lasting = hasPrompt(declared) ? [] : (lastingArguments(kind, args) ?? [...args]);
   return { kind: kind.name, program, args: lasting, homeVariables: {}, variableNames: [], byHand: false };
 }
 
@@ -77,11 +78,13 @@ export async function spawn(
   { server, fresh }: { server: ServerWatch; fresh: boolean },
   services: Services,
 ): Promise<string[]> {
-  const resumable = !fresh && !isOneShot(declared) && !!kind.resume;
+  const goesOn = !fresh && !isOneShot(declared);
+  const resumable = goesOn && !!kind.resume;
   const sameWork = record.recipe.kind === kind.name && record.cwd === cwd;
   const sessionId = resumable && sameWork ? (record.session?.id ?? null) : null;
-  const why = sameWork ? "Radar does not know which one was its own" : "its kind or workdir has changed";
-  const lost = resumable && !sessionId && record.observation.turn > 0;
+  const unsure = sameWork ? "Radar does not know which one was its own" : "its kind or workdir has changed";
+  const why = kind.resume ? unsure : `Radar cannot resume one of ${kind.name}`;
+  const lost = goesOn && !!kind.input && !sessionId && record.observation.turn > 0;
   if (record.cwd !== cwd) services.fleet.apply(record, { type: "planned", cwd, workspace: projectOf(cwd).name });
   return services.launches.execute(record, {
     recipe: recipeFor(declared, program, args),

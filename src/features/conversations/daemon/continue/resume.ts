@@ -71,6 +71,11 @@ async function bringBack(parts: Parts, found: Found, params: Asked, call: Call):
     await services.call("radar.agent.ready", { agent: holder.id });
     return { record: holder, how: "running", notes: kept };
   }
+  if (!kindNamed(found.kind).resume)
+    throw new RadarError(
+      "cannot_resume",
+      `Radar cannot resume a conversation of ${found.kind}, which opens none by its id. Launch ${found.kind}, and pick it from the agent's own list.`,
+    );
   const other = outsideHolder(services, kindNamed(found.kind), found.env, conversation);
   // What is left of an agent that lost its pane is for its start to deal with.
   if (other && !holder?.end?.processes?.some(({ pid }) => pid === other.pid))
