@@ -5,12 +5,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import {
-  baseRepository,
-  ghArguments,
-  ghFlags,
-  repositoryIn,
-} from "../../src/features/worktrees/commands/pull-request-plan.ts";
+import { ghArguments, ghFlags } from "../../src/features/worktrees/commands/pull-request-plan.ts";
+import { baseRepository, repositoryIn } from "../../src/system/git/remotes.ts";
 import { findProgram } from "../../src/system/programs.ts";
 import { startRepository } from "./repo.ts";
 

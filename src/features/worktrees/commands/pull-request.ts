@@ -8,11 +8,12 @@ import { RadarError } from "../../../model/errors.ts";
 import { listing, plural } from "../../../model/words.ts";
 import { Git, withoutRepository } from "../../../system/git/git.ts";
 import { Hooks } from "../../../system/git/hooks.ts";
+import { baseRepository, pushRemote, remotesOf } from "../../../system/git/remotes.ts";
 import { commitOf, FETCH_ONLY, isAncestor } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
 import { findProgram } from "../../../system/programs.ts";
 import { sanitise } from "../../../terminal/text.ts";
-import { baseRepository, ghArguments, ghFlags, type Remote, repositoryIn } from "./pull-request-plan.ts";
+import { ghArguments, ghFlags } from "./pull-request-plan.ts";
 
 const FETCH_MS = 30_000;
 
@@ -38,31 +39,6 @@ function runAttended(
       });
     child.on("error", reject).on("close", (status) => resolve({ ok: status === 0, output: output.trim() }));
   });
-}
-
-async function remotesOf(git: Git): Promise<Remote[]> {
-  const names = (await git.text(["remote"])).split("\n").filter(Boolean);
-  return Promise.all(
-    names.map(async (name) => {
-      const setting = (key: string): Promise<string | null> => git.ask(["config", `remote.${name}.${key}`]);
-      // As git rewrites the address, or else as it is written: `insteadOf` may lead to a mirror.
-      const named = async (...flags: string[]): Promise<string | null> =>
-        repositoryIn(await git.text(["remote", "get-url", ...flags, "--", name]));
-      const fetches = (await named()) ?? repositoryIn((await setting("url")) ?? "");
-      const pushes = (await named("--push")) ?? repositoryIn((await setting("pushurl")) ?? "") ?? fetches;
-      return { name, fetches, pushes, resolved: await setting("gh-resolved") };
-    }),
-  );
-}
-
-async function pushRemote(git: Git, remotes: readonly Remote[], given: string | undefined): Promise<Remote> {
-  const names = remotes.map(({ name }) => name);
-  const wanted =
-    given ?? (await git.ask(["config", "remote.pushDefault"])) ?? (names.length === 1 ? names[0] : "origin");
-  const remote = remotes.find(({ name }) => name === wanted);
-  if (remote) return remote;
-  const way = names.length > 0 ? `Name one with --remote: ${names.join(", ")}.` : 'Add one with "git remote add".';
-  throw new RadarError("no_remote", `The repository has no remote ${JSON.stringify(wanted)}. ${way}`);
 }
 
 /** A push takes along every commit before `from`, where the diff starts. So the remote's base must have those already. */
