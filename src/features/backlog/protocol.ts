@@ -79,7 +79,7 @@ export interface Item {
   agent: string | null;
   /** The path of its worktree, which every worktree, review and landing method takes as a name. */
   worktree: string | null;
-  /** The tree that passed, which is what `radar land` takes. */
+  /** The tree that passed, which is what lands. */
   tree: string | null;
   changes: { files: number; added: number; removed: number } | null;
   /** How often its checks have run, in all its Runs. */
