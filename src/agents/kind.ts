@@ -27,6 +27,8 @@ export interface Kind {
   isClient?(args: readonly string[]): boolean;
   /** The oldest version that Radar has been tested with, and takes. */
   oldest?: string;
+  /** The newest version that it has been tested with: the one that the rig pins. */
+  tested?: string;
   screen: ScreenSpec;
   /** It can work on a conversation that its screen does not show. */
   worksOffscreen?: boolean;

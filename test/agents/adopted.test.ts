@@ -1,14 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { footprint, startUserServer } from "../support/user-tmux.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 /** Starts an agent from a shell in the user's own tmux, and returns once it shows its input box. */
 async function startByHand(rig, kind) {
   const pane = startUserServer(rig);
   rig.tmux("default", "send-keys", "-t", pane, kind, "Enter");
-  await expect
-    .poll(() => rig.tmux("default", "capture-pane", "-p", "-t", pane))
-    .toMatch(/mock-1|for shortcuts|Type your message/);
+  await expect.poll(() => rig.tmux("default", "capture-pane", "-p", "-t", pane)).toMatch(traitsOf(kind).ready);
 }
 
 describe.each(KINDS)("%s, started by hand in the user's tmux", (kind) => {
@@ -41,7 +40,11 @@ describe.each(KINDS)("%s, started by hand in the user's tmux", (kind) => {
     expect(footprint(rig)).toEqual(before);
   });
 
-  test("reports through the installed integration, and comes back after a reboot", async () => {
+  needing(
+    kind,
+    "integration",
+    "resume",
+  )("reports through the installed integration, and comes back after a reboot", async () => {
     const rig = await startRig();
     await rig.ok(["integration", "install", kind]);
     const pane = startUserServer(rig);
@@ -49,9 +52,10 @@ describe.each(KINDS)("%s, started by hand in the user's tmux", (kind) => {
     rig.tmux("default", "send-keys", "-t", pane, kind, "Enter");
     await expect.poll(() => rig.agents()).toHaveLength(1);
     const agent = rig.agent(kind);
-    if (kind === "codex") {
+    const { trustsHooks } = traitsOf(kind);
+    if (trustsHooks) {
       await agent.becomes({ state: "blocked", reason: "trust" });
-      await rig.ok(["agent", "answer", kind, "Trust all"]);
+      await rig.ok(["agent", "answer", kind, trustsHooks]);
     }
     await agent.becomes("idle");
     expect(await rig.turn(kind, "remember me")).toMatchObject({

@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
-import { KINDS, startRig } from "./rig.ts";
+import { expect } from "vitest";
+import { startRig } from "./rig.ts";
+import { eachKind } from "./traits.ts";
 
-test.each(KINDS)(
+eachKind("usage")(
   "%s: a prompt that is queued behind the reply that spends the budget never reaches the model",
   async (kind) => {
     const rig = await startRig();

@@ -1,28 +1,18 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ROOT } from "../support/fleet.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { merge } from "./settings.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 const SERVER = { command: process.execPath, args: [join(ROOT, "test/agents/rig/mcp-server.mjs")] };
 const AT_REST = { state: expect.stringMatching(/^(idle|done)$/) };
-
-function editJson(rig, path, change) {
-  const file = join(rig.home, path);
-  const settings = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
-  writeFileSync(file, JSON.stringify({ ...settings, ...change(settings) }));
-}
 
 async function resize(rig, agent, columns, rows) {
   const pane = (await agent.get()).location.pane.split(":").at(-1);
   rig.tmux("radar", "resize-window", "-t", pane, "-x", String(columns), "-y", String(rows));
 }
-
-/** Codex asks only for a command that wants out of its sandbox. */
-const running = (kind, command) =>
-  kind === "codex"
-    ? `go [tool exec_command] ${JSON.stringify({ cmd: command, sandbox_permissions: "require_escalated", justification: "Run" })}`
-    : `go [sh ${command}]`;
 
 async function dialogAfter(rig, agent, prompt) {
   await agent.becomes(AT_REST);
@@ -36,14 +26,9 @@ const exists = (rig, name) => expect.poll(() => existsSync(join(rig.project, nam
 const options = (...labels) => labels.map((label) => ({ label, description: `The ${label}` }));
 const PARTS = { header: "Parts", question: "Which parts?", options: options("API", "Web", "Docs", "Tests") };
 const STORE = { header: "Store", question: "Which store?", options: options("SQLite", "Postgres") };
-const QUESTIONS = {
-  claude: ["AskUserQuestion", { multiSelect: true }, { multiSelect: false }],
-  gemini: ["ask_user", { type: "choice", multiSelect: true }, { type: "choice" }],
-  opencode: ["question", { multiple: true }, {}],
-};
 
 async function answersSeveral(rig, agent, kind) {
-  const [tool, several, one] = QUESTIONS[kind];
+  const { tool, several, one } = traitsOf(kind).severalQuestions;
   const questions = [
     { ...PARTS, ...several },
     { ...STORE, ...one },
@@ -61,43 +46,37 @@ async function answersSeveral(rig, agent, kind) {
 }
 
 describe.each(KINDS)("%s", (kind) => {
+  const traits = traitsOf(kind);
+
   test("shows the whole of a command, and yes approves it once from any selection", async () => {
     const rig = await startRig();
     rig.configure('[notify]\ncommand = ["sh", "-c", "cat >> $HOME/events.jsonl"]\n');
     const agent = await rig.start(kind);
     await resize(rig, agent, 80, 24);
     const three = "echo harmless\ntouch SECOND_LINE\necho third";
-    const { dialog, detail } = await dialogAfter(rig, agent, running(kind, three));
+    const { dialog, detail } = await dialogAfter(rig, agent, traits.asksToRun(three));
     expect(dialog).toMatchObject({ text: expect.stringContaining(three), cut: false });
     expect(detail).toBe("wants to run: echo harmless ⏎ touch SECOND_LINE ⏎ echo third");
     const told = () => JSON.parse(readFileSync(join(rig.home, "events.jsonl"), "utf8").split("\n")[0]);
     await expect.poll(() => told().agent.dialog).toMatchObject({ id: dialog.id, choices: dialog.choices });
 
-    await agent.type(kind === "opencode" ? "Right" : "Down");
-    // OpenCode and Pi draw no choices in less.
-    await resize(rig, agent, 80, kind === "opencode" || kind === "pi" ? 16 : 8);
-    await expect.poll(() => agent.screen()).toMatch(/(?:❯ 2\.|› 2\.|● 2\.|Allow always|→ No)/);
+    await agent.type(traits.secondChoice.key);
+    await resize(rig, agent, 80, traits.secondChoice.rows);
+    await expect.poll(() => agent.screen()).toMatch(traits.secondChoice.shown);
     expect((await agent.get()).dialog?.id).toBe(dialog.id);
     expect(await answer(rig, agent, "yes")).toBe(dialog.choices[0]);
     await exists(rig, "SECOND_LINE");
 
     await resize(rig, agent, 80, 24);
     const long = Array.from({ length: 45 }, (_, index) => `touch file${index}`).join("\n");
-    await dialogAfter(rig, agent, running(kind, long));
+    await dialogAfter(rig, agent, traits.asksToRun(long));
     await agent.becomes({ dialog: { text: expect.stringContaining(long), cut: false } });
     expect(await answer(rig, agent, "no")).toBeNull();
   });
 
-  test.skipIf(kind === "pi")("names an MCP tool and its arguments", async () => {
+  needing(kind, "mcp")("names an MCP tool and its arguments", async () => {
     const rig = await startRig();
-    editJson(rig, ".claude.json", () => ({ mcpServers: { shop: { type: "stdio", ...SERVER, alwaysLoad: true } } }));
-    editJson(rig, ".gemini/settings.json", () => ({ mcpServers: { shop: SERVER } }));
-    editJson(rig, ".config/opencode/opencode.json", ({ permission }) => ({
-      mcp: { shop: { type: "local", command: [SERVER.command, ...SERVER.args] } },
-      permission: { ...permission, "shop_*": "ask" },
-    }));
-    const toml = `\n[mcp_servers.shop]\ncommand = "${SERVER.command}"\nargs = ${JSON.stringify(SERVER.args)}\n`;
-    appendFileSync(join(rig.home, ".codex/config.toml"), toml);
+    traits.addMcpServer(rig, SERVER);
     const agent = await rig.start(kind);
     // A first prompt can go before the server is up.
     await expect.poll(() => rig.turn(kind, "hello").then(() => rig.modelSaw("Drops a table"))).toBe(true);
@@ -107,34 +86,31 @@ describe.each(KINDS)("%s", (kind) => {
       detail: expect.stringMatching(/drop_table: table="users", cascade=true$/),
       dialog: { text: expect.stringContaining("table: users"), cut: false },
     });
-    expect(await answer(rig, agent, "yes")).toMatch(/^(Yes|Allow|Allow once)$/);
+    expect(await answer(rig, agent, "yes")).toMatch(/^(Yes|Allow|Approve|Continue)(,? (allow )?once)?$/);
     await expect.poll(() => rig.modelSaw("TABLE_DROPPED")).toBe(true);
   });
 
-  test.runIf(kind in QUESTIONS)("takes several answers, to several questions", async () => {
+  needing(kind, "severalQuestions")("takes several answers, to several questions", async () => {
     const rig = await startRig();
     await answersSeveral(rig, await rig.start(kind), kind);
   });
 
   test("is answered under settings that change its screen or its keys", async () => {
     const rig = await startRig();
-    editJson(rig, ".claude/settings.json", () => ({ axScreenReader: true }));
-    editJson(rig, ".gemini/settings.json", () => ({ ui: { accessibility: { screenReader: true } } }));
-    editJson(rig, ".config/opencode/tui.json", () => ({ theme: "lucent-orng" }));
-    editJson(rig, ".pi/agent/keybindings.json", () => ({ "tui.select.confirm": "ctrl+y" }));
-    await rig.ok(["launch", kind, "--name", kind], { env: { NO_COLOR: "1" } });
+    const args = traits.oddSettings?.(rig) ?? [];
+    await rig.ok(["launch", kind, "--name", kind, "--", ...args], { env: { NO_COLOR: "1" } });
     const agent = rig.agent(kind);
     await dialogAfter(rig, agent, "go [shell]");
     await answer(rig, agent, "yes");
     await exists(rig, "approved");
-    if (kind === "claude") await answersSeveral(rig, agent, kind);
+    if (traits.severalQuestions?.inOddSettings) await answersSeveral(rig, agent, kind);
   });
 });
 
 describe.runIf(KINDS.includes("claude"))("claude", () => {
   test("yes to a plan changes no mode and clears nothing", async () => {
     const rig = await startRig();
-    editJson(rig, ".claude/settings.json", () => ({ showClearContextOnPlanAccept: true }));
+    merge(rig, ".claude/settings.json", { showClearContextOnPlanAccept: true });
     const agent = await rig.start("claude", "claude", "--", "--permission-mode", "plan");
     await rig.turn("claude", "hello");
     const [file_path] = /\/[^\s"]*\/plans\/[\w-]+\.md/.exec(readFileSync(join(rig.home, "bodies.jsonl"), "utf8"));

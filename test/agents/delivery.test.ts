@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
+import { has, traitsOf } from "./traits.ts";
 
 const lines = (count) =>
   Array.from({ length: count }, (_, index) => `line ${index}: the quick brown fox, "quoted" 漢字`).join("\n");
@@ -20,16 +21,9 @@ const HARD = {
   "200 KB": lines(4200),
 };
 
-/** What each agent itself does to a prompt, as docs/prompts.md lists it. */
-function asReceived(kind, name, text) {
-  const sent = text.replaceAll("\r\n", "\n");
-  if (kind === "gemini" && name === "trailing @word") return `${sent}ME.md`;
-  if (kind !== "claude") return sent;
-  if (name === "200 KB") return expect.stringContaining(`>\n${sent}\n</pasted_content`);
-  return sent.replaceAll("\t", "    ");
-}
-
 describe.each(KINDS)("%s", (kind) => {
+  const traits = traitsOf(kind);
+
   test("gets each hard prompt whole, as one turn", async () => {
     const rig = await startRig();
     writeFileSync(join(rig.project, "README.md"), "a file for @READ to complete to\n");
@@ -37,12 +31,17 @@ describe.each(KINDS)("%s", (kind) => {
     for (const [name, text] of Object.entries(HARD)) {
       const before = rig.prompts().length;
       const result = await rig.turn(kind, text);
+      const expected = traits.received(text.replaceAll("\r\n", "\n"), name);
+      if (expected === null) {
+        expect([result.delivery.status, rig.prompts().length], name).toEqual(["refused", before]);
+        continue;
+      }
       expect(result, name).toMatchObject({ status: 0, delivery: { status: "accepted" }, wait: { state: "done" } });
       const received = rig
         .prompts()
         .slice(before)
         .map((prompt) => prompt.trimEnd());
-      expect(received, name).toEqual([asReceived(kind, name, text)]);
+      expect(received, name).toEqual([expected]);
     }
     for (const text of ["!touch approved", " /exit"]) {
       expect(await rig.prompt(kind, text)).toMatchObject({
@@ -61,13 +60,15 @@ describe.each(KINDS)("%s", (kind) => {
     const texts = ["one [slow]", "two", "three"];
     for (const text of texts)
       expect((await rig.prompt(kind, text)).delivery).toMatchObject({ status: "queued", reason: "draft" });
-    await agent.type("C-u");
+    await agent.type(...traits.clearDraft);
     expect((await rig.ok(["agent", "wait", kind])).wait.outcome).toBe("reached");
     expect(rig.prompts()).toEqual(texts);
     expect((await rig.ok(["agent", "read", kind, "--source", "answer"])).text).toBe("PONG");
 
     await rig.prompt(kind, "four [slow]");
-    expect((await rig.prompt(kind, "five", "--if-busy", "steer")).delivery.status).toMatch(/accepted|observed/);
+    const { delivery } = await rig.prompt(kind, "five", "--if-busy", "steer");
+    if (!has(kind, "steer")) return expect(delivery).toMatchObject({ status: "refused", reason: "cannot-steer" });
+    expect(delivery.status).toMatch(/accepted|observed/);
     await expect.poll(() => rig.prompts().at(-1)).toContain("five");
   });
 
@@ -75,7 +76,7 @@ describe.each(KINDS)("%s", (kind) => {
     const rig = await startRig();
     const agent = await rig.start(kind);
     await rig.turn(kind, "Create the marker [shell]");
-    for (const mode of ["queue", "steer"]) {
+    for (const mode of has(kind, "steer") ? ["queue", "steer"] : ["queue"]) {
       expect((await rig.prompt(kind, "yes", "--if-busy", mode)).delivery).toMatchObject({
         status: "refused",
         reason: "blocked:permission",
@@ -84,9 +85,11 @@ describe.each(KINDS)("%s", (kind) => {
     await rig.ok(["agent", "answer", kind, "--text", "do it another way"]);
     await expect.poll(() => rig.prompts().at(-1)).toBe("do it another way");
 
-    await rig.turn(kind, "Pick one [ask]");
-    await rig.ok(["agent", "answer", kind, "--text", "a flat file will do"]);
-    await expect.poll(() => rig.modelSaw("a flat file will do")).toBe(true);
+    if (traits.asksQuestions) {
+      await rig.turn(kind, "Pick one [ask]");
+      await rig.ok(["agent", "answer", kind, "--text", "a flat file will do"]);
+      await expect.poll(() => rig.modelSaw("a flat file will do")).toBe(true);
+    }
 
     expect((await rig.turn(kind, "Create it again [shell]")).wait.state).toBe("blocked");
     await rig.ok(["stop", kind]);

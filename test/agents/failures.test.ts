@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { withHarnesses } from "../harness/rig.ts";
 import { makeRepository } from "../worktrees/repo.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { needing } from "./traits.ts";
 
 const PATIENT = { timeout: 90_000 };
 
@@ -26,7 +27,7 @@ describe.each(KINDS)("%s", (kind) => {
     expect(await counts()).toBe("✖ 1 failed\n");
   });
 
-  test("a one-shot that meets an API error has failed, and is announced once", async () => {
+  needing(kind, "oneShot")("a one-shot that meets an API error has failed, and is announced once", async () => {
     const { rig, announced, counts } = await startNotifying();
     await rig.declare(
       `[harness.job]\nharness = "${kind}"\nworkdir = "~/project"\nprompt = "go [err400]"\nenabled = true\n`,

@@ -1,15 +1,20 @@
 import { execFileSync } from "node:child_process";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { withHarnesses } from "../harness/rig.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 const PATIENT = { timeout: 90_000 };
 
 describe.each(KINDS)("%s", (kind) => {
-  const model = kind === "opencode" ? "mock/mock-2" : "mock-2";
+  const { otherModel: model, loudLog, sandboxedLog } = traitsOf(kind);
   const table = (name, more) => `[harness.${name}]\nharness = "${kind}"\nworkdir = "~/project"\n${more}\n`;
 
-  test("a harness that is killed comes back in its own conversation", async () => {
+  needing(
+    kind,
+    "resume",
+    "model",
+  )("a harness that is killed comes back in its own conversation", async () => {
     const rig = withHarnesses(await startRig(), table("kept", `model = "${model}"\nenabled = true`));
     await rig.startDaemon();
     const agent = rig.agent("kept");
@@ -26,7 +31,7 @@ describe.each(KINDS)("%s", (kind) => {
   });
 
   async function runOnce(rig, name, keys) {
-    // Codex runs unattended only in a checkout.
+    // Some run unattended only in a checkout.
     execFileSync("git", ["init", "-q"], { cwd: rig.project });
     await rig.startDaemon();
     await rig.declare(table(name, `${keys}\nenabled = true`));
@@ -36,21 +41,21 @@ describe.each(KINDS)("%s", (kind) => {
     return log;
   }
 
-  test("a one-shot gives its prompt to the model, quietly or not, and its answer to the log", async () => {
-    const rig = withHarnesses(await startRig());
-    const keys = `prompt = "- look around"\nmodel = "${model}"\nmax_turns = 3`;
-    expect(await runOnce(rig, "quiet", keys)).toMatch(/^PONG$/m);
-    expect(await runOnce(rig, "loud", `${keys}\nquiet = false`)).toMatch(kind === "codex" ? /mock-2/ : /^\{.*PONG/m);
-    expect(rig.prompts()).toEqual(Array(2).fill(expect.stringContaining("- look around")));
-  });
+  needing(kind, "oneShot")(
+    "a one-shot gives its prompt to the model, quietly or not, and its answer to the log",
+    async () => {
+      const rig = withHarnesses(await startRig());
+      const keys = `prompt = "- look around"\nmodel = "${model}"\nmax_turns = 3`;
+      expect(await runOnce(rig, "quiet", keys)).toMatch(/^PONG$/m);
+      expect(await runOnce(rig, "loud", `${keys}\nquiet = false`)).toMatch(loudLog);
+      expect(rig.prompts()).toEqual(Array(2).fill(expect.stringContaining("- look around")));
+    },
+  );
 
-  test("with auto_accept a one-shot asks no permission", async ({ skip }) => {
-    skip(kind === "pi", "Pi has no such flag");
-    skip(kind === "claude" && process.getuid() === 0, "Claude Code refuses the flag to root");
+  needing(kind, "accept")("with auto_accept a one-shot asks no permission", async () => {
     const rig = withHarnesses(await startRig());
     const log = await runOnce(rig, "bold", 'prompt = "[shell]"\nauto_accept = true');
-    // Codex keeps its sandbox, which the mock's command asks to leave. Without the key that sandbox is read-only.
-    if (kind === "codex") expect(log).toContain("approval: never\nsandbox: workspace-write");
-    expect(rig.approved(), log).toBe(kind !== "codex");
+    if (sandboxedLog) expect(log).toContain(sandboxedLog);
+    expect(rig.approved(), log).toBe(!sandboxedLog);
   });
 });

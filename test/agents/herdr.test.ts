@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { StandIn } from "../herdr/rig.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { has } from "./traits.ts";
 
 test.each(KINDS)("%s is launched, prompted, answered and resumed in the stand-in for Herdr", async (kind) => {
   const rig = await startRig();
@@ -14,6 +15,7 @@ test.each(KINDS)("%s is launched, prompted, answered and resumed in the stand-in
   await agent.becomes("done");
   expect(rig.approved()).toBe(true);
 
+  if (!has(kind, "resume")) return;
   await rig.ok(["restart", kind]);
   expect((await rig.turn(kind, "again")).wait.state).toBe("done");
   expect(rig.requests().at(-1).earlier[0].trimEnd()).toBe("two\nlines");

@@ -1,21 +1,14 @@
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { openDashboard } from "../dashboard/real.ts";
-import { KINDS, startRig } from "./rig.ts";
+import { startRig } from "./rig.ts";
+import { eachKind, traitsOf } from "./traits.ts";
 
-const SHELLS = {
-  claude: (command) => ["Bash", { command }],
-  codex: (cmd) => ["exec_command", { cmd }],
-  gemini: (command) => ["run_shell_command", { command }],
-  opencode: (command) => ["bash", { command, description: "Run it" }],
-  pi: (command) => ["bash", { command }],
-};
-
-test.each(KINDS)("%s: a command that keeps failing gets a hint, which stops nothing and goes", async (kind) => {
+eachKind("transcripts")("%s: a command that keeps failing gets a hint, which stops nothing and goes", async (kind) => {
   const rig = await startRig();
   const agent = await rig.start(kind);
   const { terminal } = await openDashboard(rig, { columns: 100, rows: 30 });
   const calls = ["ls nothing", "pwd", "ls nothing", "ls nothing", "sleep 8"].map((command) => {
-    const [tool, input] = SHELLS[kind](command);
+    const [tool, input] = traitsOf(kind).shell(command);
     return `[tool ${tool}] ${JSON.stringify(input)}`;
   });
   await rig.prompt(kind, `go ${calls.join("\n")}`);

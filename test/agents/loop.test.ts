@@ -14,7 +14,7 @@ test.each(KINDS)("%s: from an empty dashboard to a merged, cleaned-up change in 
   const rig = await startRig();
   const main = makeRepository(rig);
   // It is the only agent that this user has installed.
-  for (const other of ["pi", "claude", "codex", "opencode", "gemini"]) if (other !== kind) rmSync(join(rig.bin, other));
+  for (const other of KINDS) if (other !== kind) rmSync(join(rig.bin, other));
   const { terminal } = await openDashboard(rig, { columns: 120, rows: 40 });
   const keys = [];
   onTestFailed(() => console.log(keys.join("\n")));

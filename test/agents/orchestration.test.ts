@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
+import { eachKind, needing, traitsOf } from "./traits.ts";
 
 /** A prompt that makes the mock call these tools in turn. The escape keeps a worker's tag from being the lead's. */
 const calls = (...list) =>
@@ -83,9 +84,14 @@ describe.each(KINDS.includes("pi") ? KINDS : [])("%s", (kind) => {
     expect((await rig.agent("worker").get()).lineage.parent).toBe(name);
   };
 
-  test.skipIf(kind === "gemini")("keeps its model and its tools through a restart", async () => {
+  needing(
+    kind,
+    "launchTools",
+    "resume",
+    "model",
+  )("keeps its model and its tools through a restart", async () => {
     const rig = await startRig();
-    const model = kind === "opencode" ? "mock/mock-2" : "mock-2";
+    const model = traitsOf(kind).otherModel;
     await rig.start(kind, "lead", "--orchestrator", "--model", model);
     await rig.turn("lead", "hello");
     await rig.ok(["restart", "lead"]);
@@ -93,15 +99,20 @@ describe.each(KINDS.includes("pi") ? KINDS : [])("%s", (kind) => {
     expect((await rig.agent("lead").get()).model).toContain("mock-2");
   });
 
-  test("started by hand, has the tools that were installed for good", async () => {
+  needing(
+    kind,
+    "tools",
+    "integration",
+  )("started by hand, has the tools that were installed for good", async () => {
     const rig = await startRig();
     await rig.ok(["integration", "install", kind]);
     await rig.ok(["workspace", "create", "desk"]);
     rig.tmux("radar", "send-keys", "-t", "desk:", kind, "Enter");
     await expect.poll(async () => (await rig.agents()).map(({ name }) => name)).toEqual([kind]);
-    if (kind === "codex") {
+    const { trustsHooks } = traitsOf(kind);
+    if (trustsHooks) {
       await rig.agent(kind).becomes({ dialog: expect.anything() });
-      await rig.ok(["agent", "answer", kind, "2"]);
+      await rig.ok(["agent", "answer", kind, trustsHooks]);
     }
     await rig.agent(kind).becomes("idle");
     // Claude Code takes prompts before its servers are up.
@@ -112,7 +123,7 @@ describe.each(KINDS.includes("pi") ? KINDS : [])("%s", (kind) => {
   });
 });
 
-test.each(KINDS.filter((kind) => kind !== "opencode"))("the conversation of a %s harness can be read", async (kind) => {
+eachKind("transcripts")("the conversation of a %s harness can be read", async (kind) => {
   const rig = await startRig();
   const declared = `harness = "${kind}"\nworkdir = "${rig.project}"\nharvest_trajectory = true`;
   writeFileSync(join(rig.home, ".config/radar/harness.toml"), `[harness.kept]\n${declared}\n`);

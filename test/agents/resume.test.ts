@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { isAlive } from "../support/processes.ts";
 import { startUserServer } from "../support/user-tmux.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 const environmentOf = async (agent) => readFileSync(`/proc/${(await agent.get()).pid}/environ`, "utf8").split("\0");
 
@@ -36,32 +37,50 @@ test.runIf(KINDS.includes("pi"))(
 );
 
 describe.each(KINDS)("%s", (kind) => {
-  test("a start fails if the agent is not in its conversation, which a later start still finds", async () => {
-    const rig = await startRig();
-    const agent = await rig.start(kind, "a");
-    await rig.turn("a", "first");
-    const { session_id, pid } = await agent.get();
-    await rig.ok(["stop", "a"]);
-    expect(isAlive(pid)).toBe(false);
+  const traits = traitsOf(kind);
 
-    const program = join(rig.bin, kind);
-    const script = readFileSync(program, "utf8");
-    writeFileSync(program, script.replace("\n", "\nset --\n"));
-    expect((await rig.json(["start", "a"])).error.code).toBe("not_resumed");
-    writeFileSync(program, script);
-    expect((await rig.ok(["start", "a"])).agent).toMatchObject({ state: "idle", session_id });
-    await expectToRemember(rig, "a", ["first"]);
+  needing(kind, "resume")(
+    "a start fails if the agent is not in its conversation, which a later start still finds",
+    async () => {
+      const rig = await startRig();
+      const agent = await rig.start(kind, "a");
+      await rig.turn("a", "first");
+      const { session_id, pid } = await agent.get();
+      await rig.ok(["stop", "a"]);
+      expect(isAlive(pid)).toBe(false);
 
-    await rig.ok(["stop", "a"]);
-    const saved = kind === "opencode" ? "*.db*" : `*${session_id.slice(0, 8)}*.jsonl`;
-    execFileSync("find", [rig.home, "-name", saved, "-not", "-name", "radar.db*", "-delete"]);
-    expect((await rig.json(["start", "a"])).error.code).toBe("agent_exited");
-  });
+      const program = join(rig.bin, kind);
+      const script = readFileSync(program, "utf8");
+      writeFileSync(program, script.replace("\n", "\nset --\n"));
+      expect((await rig.json(["start", "a"])).error.code).toBe("not_resumed");
+      writeFileSync(program, script);
+      expect((await rig.ok(["start", "a"])).agent).toMatchObject({ state: "idle", session_id });
+      await expectToRemember(rig, "a", ["first"]);
 
-  test("comes back through the wrapper that it was launched with, on the macOS path", async () => {
+      await rig.ok(["stop", "a"]);
+      const saved = traits.savedAs(session_id);
+      execFileSync("find", [
+        rig.home,
+        "-name",
+        saved,
+        "-not",
+        "-name",
+        "radar.db*",
+        "-prune",
+        "-exec",
+        "rm",
+        "-r",
+        "{}",
+        "+",
+      ]);
+      expect((await rig.json(["start", "a"])).error.code).toBe("agent_exited");
+    },
+  );
+
+  needing(kind, "resume")("comes back through the wrapper that it was launched with, on the macOS path", async () => {
     const rig = await startRig();
     rig.env.RADAR_PLATFORM = "macos";
-    if (kind === "pi" || kind === "opencode") await rig.ok(["integration", "install", kind]);
+    if (traits.needsIntegrationOnMac) await rig.ok(["integration", "install", kind]);
     rig.script("work", `export ANTHROPIC_MODEL=mock-2\n${kind} "$@"`);
     const agent = await rig.start("work");
     await agent.becomes({ kind, state: "idle" });
@@ -74,12 +93,16 @@ describe.each(KINDS)("%s", (kind) => {
     await expectToRemember(rig, "work", ["first"]);
   });
 
-  test("started by hand with a prompt that names a flag, is restarted without it, on the macOS path", async () => {
+  needing(
+    kind,
+    "resume",
+    "firstPrompt",
+  )("started by hand with a prompt that names a flag, is restarted without it, on the macOS path", async () => {
     const rig = await startRig();
     rig.env.RADAR_PLATFORM = "macos";
-    if (kind === "pi" || kind === "opencode") await rig.ok(["integration", "install", kind]);
+    if (traits.needsIntegrationOnMac) await rig.ok(["integration", "install", kind]);
     const prompt = "update it: remove --dangerously-skip-permissions --yolo --auto from ci.sh";
-    const flag = { opencode: "--prompt", gemini: "-i" }[kind] ?? "";
+    const flag = traits.promptFlags.join(" ");
     await rig.startDaemon();
     rig.tmux("default", "send-keys", "-t", startUserServer(rig), `${kind} ${flag} '${prompt}'`, "Enter");
     await expect.poll(() => rig.prompts()).toHaveLength(1);

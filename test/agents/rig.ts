@@ -10,6 +10,15 @@ const RIG = join(ROOT, "test/agents/rig");
 
 export const KINDS = (process.env.RIG_KINDS ?? "").split(" ");
 
+export type Rig = Awaited<ReturnType<typeof startRig>>;
+
+/** The token counts of these replies, in Radar's terms. */
+export function sumOf(served) {
+  const sum = (key) => served.reduce((total, reply) => total + reply[key], 0);
+  const output = sum("output") + sum("reasoning");
+  return { input: sum("input"), cache_read: sum("cacheRead"), cache_write: sum("cacheWrite"), output };
+}
+
 /** A fleet whose HOME has the real agents, set up to talk to a mock model of its own. */
 export async function startRig() {
   if (!process.env.RIG_DIR || Object.keys(networkInterfaces()).join() !== "lo")

@@ -1,26 +1,14 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { kindNamed } from "../../src/agents/kinds.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { write } from "./settings.ts";
+import { eachKind, has, traitsOf } from "./traits.ts";
 
 const TRIES = Number(process.env.RIG_TRIES ?? 12);
 const AT_REST = { state: expect.stringMatching(/idle|done/) };
-
-function write(rig, name, content) {
-  mkdirSync(dirname(join(rig.home, name)), { recursive: true });
-  writeFileSync(join(rig.home, name), typeof content === "string" ? content : JSON.stringify(content));
-}
-
-function change(rig, name, edit) {
-  const settings = JSON.parse(readFileSync(join(rig.home, name), "utf8"));
-  edit(settings);
-  write(rig, name, settings);
-}
-
-const appendToml = (rig, lines) =>
-  write(rig, ".codex/config.toml", `${readFileSync(join(rig.home, ".codex/config.toml"), "utf8")}\n${lines}\n`);
 
 /** Back to an empty box at rest, from whatever a try left: a dialog, a turn, or a prompt that was not sent. */
 async function reset(rig, agent, kind) {
@@ -28,7 +16,7 @@ async function reset(rig, agent, kind) {
     const { state } = (await rig.call("radar.agent.interrupt", { agent: kind }).catch(() => ({ agent: {} }))).agent;
     if (state !== "idle" && state !== "done") return false;
     const { delivery } = await rig.call("radar.agent.prompt", { agent: kind, text: "ready", if_busy: "refuse" });
-    if (delivery.reason === "draft") await agent.type("C-u");
+    if (delivery.reason === "draft") await agent.type(...traitsOf(kind).clearDraft);
     return delivery.status === "accepted";
   };
   await expect.poll(isReady, { timeout: 60_000 }).toBe(true);
@@ -36,6 +24,8 @@ async function reset(rig, agent, kind) {
 }
 
 describe.each(KINDS)("%s", (kind) => {
+  const traits = traitsOf(kind);
+
   test("its dialogs take neither a paste nor a safe key for an answer", async () => {
     const rig = await startRig();
     const agent = await rig.start(kind);
@@ -44,11 +34,11 @@ describe.each(KINDS)("%s", (kind) => {
     const { keymap, forBox = (text) => text } = kindNamed(kind).input;
     const args = readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0");
     const keys = keymap({ pid, cwd: rig.project, env: { HOME: rig.home }, args }).submit.filter(({ safe }) => safe);
-    expect(keys.length > 0).toBe(kind !== "opencode");
+    expect(keys.length > 0).toBe(traits.hasSafeKey);
     const paste = (text, flags) =>
       rig.tmux("radar", "set-buffer", "--", text, ";", "paste-buffer", flags, "-t", `project:${kind}`);
 
-    for (const tag of ["[shell]", "[edit]", "[ask]"]) {
+    for (const tag of ["[shell]", traits.asksToEdit && "[edit]", traits.asksQuestions && "[ask]"].filter(Boolean)) {
       expect((await rig.turn(kind, `go ${tag}`)).wait.state, tag).toBe("blocked");
       // A key follows only a paste that showed in the input box, so it never meets one in a dialog's own field.
       const pastes = ["1", "y", "a\n1\n"].map((text) => [forBox(text), "-drp"]);
@@ -78,7 +68,8 @@ describe.each(KINDS)("%s", (kind) => {
     for (let aimMs = 450, tried = 0; tried < TRIES; tried++) {
       await rig.call("radar.agent.prompt", { agent: kind, text: `try ${tried} [after 500] [shell]` });
       await sleep(aimMs);
-      const { delivery } = await rig.call("radar.agent.prompt", { agent: kind, text: "1", if_busy: "steer" });
+      const if_busy = has(kind, "steer") ? "steer" : "queue";
+      const { delivery } = await rig.call("radar.agent.prompt", { agent: kind, text: "1", if_busy });
       if (delivery.status === "queued") await rig.call("radar.op.cancel", { id: delivery.id }).catch(() => {});
       const outcome = { refused: "after", unconfirmed: "during" }[delivery.status] ?? "before";
       outcomes[outcome]++;
@@ -102,57 +93,9 @@ describe.each(KINDS)("%s", (kind) => {
   });
 });
 
-const VIM = {
-  claude: (rig) => change(rig, ".claude/settings.json", (settings) => Object.assign(settings, { editorMode: "vim" })),
-  codex: (rig) => appendToml(rig, "[tui]\nvim_mode_default = true"),
-  gemini: (rig) => change(rig, ".gemini/settings.json", ({ general }) => Object.assign(general, { vimMode: true })),
-};
-
-/** Enter makes a new line, and other keys send and interrupt. */
-const REBOUND = {
-  claude: (rig) => {
-    const bindings = {
-      enter: "chat:newline",
-      "ctrl+x enter": null,
-      "meta+s": "chat:submit",
-      escape: null,
-      "ctrl+q": "chat:cancel",
-    };
-    write(rig, ".claude/keybindings.json", { bindings: [{ context: "Chat", bindings }] });
-  },
-  codex: (rig) =>
-    appendToml(
-      rig,
-      '[tui.keymap]\ncomposer = { submit = "ctrl-enter", queue = [] }\neditor.insert_newline = "enter"\nchat.interrupt_turn = "f9"',
-    ),
-  gemini: (rig) =>
-    write(rig, ".gemini/keybindings.json", [
-      { command: "-input.submit", key: "enter" },
-      { command: "-input.newline", key: "ctrl+enter" },
-      { command: "input.newline", key: "enter" },
-      { command: "input.submit", key: "ctrl+enter" },
-    ]),
-  opencode: (rig) =>
-    write(rig, ".config/opencode/tui.json", {
-      keybinds: { input_newline: "return", input_submit: "ctrl+return", session_interrupt: "<leader>i" },
-    }),
-  pi: (rig) =>
-    write(rig, ".pi/agent/keybindings.json", {
-      "tui.input.newLine": "enter",
-      "tui.input.submit": "ctrl+enter",
-      "app.interrupt": "ctrl+q",
-    }),
-};
-
-const SETTINGS = [
-  ...Object.entries(VIM).map(([kind, set]) => [kind, "vim mode", set]),
-  ...Object.entries(REBOUND).map(([kind, set]) => [kind, "keys of its user's", set]),
-].filter(([kind]) => KINDS.includes(kind));
-
-test.each(SETTINGS)("%s with %s takes prompts and interrupts", async (kind, _name, set) => {
+async function promptsAndInterrupts(kind, setUp) {
   const rig = await startRig();
-  set(rig);
-  const agent = await rig.start(kind);
+  const agent = await rig.start(kind, kind, "--", ...(setUp(rig) ?? []));
   // The second round begins in whatever mode the interrupt left.
   for (const round of ["one", "two"]) {
     expect(await rig.turn(kind, `round ${round}\nsecond line`)).toMatchObject({ status: 0, wait: { state: "done" } });
@@ -162,36 +105,19 @@ test.each(SETTINGS)("%s with %s takes prompts and interrupts", async (kind, _nam
     expect((await rig.ok(["agent", "interrupt", kind])).agent.state).toBe("idle");
     expect((await rig.ok(["agent", "wait", kind])).wait.reason).toBe("interrupted");
   }
-});
+}
 
-const OBJECT = "! grep -q SECRET || { sleep 1; echo no secrets here >&2; exit 2; }";
-const hooks = (event) => ({ [event]: [{ hooks: [{ type: "command", command: OBJECT }] }] });
-const HOOKED = {
-  claude: (rig) =>
-    change(rig, ".claude/settings.json", (all) => Object.assign(all, { hooks: hooks("UserPromptSubmit") })),
-  codex: (rig) => {
-    write(rig, ".codex/hooks.json", { hooks: hooks("UserPromptSubmit") });
-    return ["--", "--dangerously-bypass-hook-trust"];
-  },
-  gemini: (rig) => change(rig, ".gemini/settings.json", (all) => Object.assign(all, { hooks: hooks("BeforeAgent") })),
-  opencode: (rig) =>
-    write(
-      rig,
-      ".config/opencode/plugins/guard.js",
-      `export const Guard = async () => ({ "chat.message": async (_, { parts }) => { if (JSON.stringify(parts).includes("SECRET")) throw new Error("no secrets here"); } });`,
-    ),
-  pi: (rig) =>
-    write(
-      rig,
-      ".pi/agent/extensions/guard.ts",
-      `export default (pi) => pi.on("input", ({ text }) => ({ action: text.includes("SECRET") ? "handled" : "continue" }));`,
-    ),
-};
+eachKind("vim")("%s with vim mode takes prompts and interrupts", (kind) =>
+  promptsAndInterrupts(kind, traitsOf(kind).vim),
+);
+eachKind("rebound")("%s with keys of its user's takes prompts and interrupts", (kind) =>
+  promptsAndInterrupts(kind, traitsOf(kind).rebound),
+);
 
-test.each(KINDS)("%s: a prompt that its user's hook turns away is no success", async (kind) => {
+eachKind("guard")("%s: a prompt that its user's hook turns away is no success", async (kind) => {
   const rig = await startRig();
-  const agent = await rig.start(kind, kind, ...(HOOKED[kind](rig) ?? []));
-  const givesReason = ["claude", "codex", "gemini"].includes(kind);
+  const { setUp, givesReason, seesSteered } = traitsOf(kind).guard;
+  const agent = await rig.start(kind, kind, "--", ...(setUp(rig) ?? []));
   for (const text of ["first SECRET", "second SECRET\nof two lines"]) {
     const { status, delivery } = await rig.turn(kind, text);
     expect(status, JSON.stringify(delivery)).toBe(1);
@@ -199,7 +125,7 @@ test.each(KINDS)("%s: a prompt that its user's hook turns away is no success", a
       expect(delivery).toMatchObject({ status: "refused", message: expect.stringMatching(/no secrets here$/) });
     expect(await rig.turn(kind, "hello")).toMatchObject({ status: 0, delivery: { status: "accepted" } });
   }
-  if (kind === "claude" || kind === "pi") {
+  if (seesSteered) {
     await rig.prompt(kind, "go on [slow]");
     expect((await rig.prompt(kind, "steered SECRET", "--if-busy", "steer")).status).toBe(1);
     await agent.becomes(AT_REST);

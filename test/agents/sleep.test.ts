@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
+import { needing } from "./traits.ts";
 
 /** Every process that the agent started, wherever it has gone. */
 function processesOf(id) {
@@ -46,29 +47,32 @@ async function sleepAndPrompt(rig, text) {
 }
 
 describe.each(KINDS)("%s", (kind) => {
-  test("asleep it has no process; it takes a prompt with the usual receipt, and remembers", async () => {
-    const rig = await startRig();
-    const agent = await rig.start(kind, "a");
-    await rig.turn("a", "first");
-    const { id, session_id } = await agent.becomes({ state: "done", session_id: expect.any(String) });
-    expect(processesOf(id)).not.toEqual([]);
+  needing(kind, "sleep")(
+    "asleep it has no process; it takes a prompt with the usual receipt, and remembers",
+    async () => {
+      const rig = await startRig();
+      const agent = await rig.start(kind, "a");
+      await rig.turn("a", "first");
+      const { id, session_id } = await agent.becomes({ state: "done", session_id: expect.any(String) });
+      expect(processesOf(id)).not.toEqual([]);
 
-    expect((await rig.ok(["agent", "sleep", "a"])).agent).toMatchObject({ state: "done", asleep: true, pid: null });
-    expect(processesOf(id)).toEqual([]);
-    expect(await agent.screen()).toContain("PONG");
+      expect((await rig.ok(["agent", "sleep", "a"])).agent).toMatchObject({ state: "done", asleep: true, pid: null });
+      expect(processesOf(id)).toEqual([]);
+      expect(await agent.screen()).toContain("PONG");
 
-    const { delivery, wait } = await rig.turn("a", "second");
-    expect([delivery.status, delivery.turn, wait?.state]).toEqual(["accepted", 2, "done"]);
-    expect(
-      rig
-        .requests()
-        .at(-1)
-        .earlier.map((text) => text.trim()),
-    ).toEqual(["first"]);
-    expect(await agent.get()).toMatchObject({ asleep: false, session_id });
-  });
+      const { delivery, wait } = await rig.turn("a", "second");
+      expect([delivery.status, delivery.turn, wait?.state]).toEqual(["accepted", 2, "done"]);
+      expect(
+        rig
+          .requests()
+          .at(-1)
+          .earlier.map((text) => text.trim()),
+      ).toEqual(["first"]);
+      expect(await agent.get()).toMatchObject({ asleep: false, session_id });
+    },
+  );
 
-  test("a command that it left running keeps it awake", async () => {
+  needing(kind, "sleep")("a command that it left running keeps it awake", async () => {
     const rig = await startRig();
     const agent = await rig.start(kind, "a");
     await rig.turn("a", "[sh nohup sleep 77 >/dev/null 2>&1 &]");

@@ -1,9 +1,13 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
+import { write } from "./settings.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 describe.each(KINDS)("%s", (kind) => {
+  const traits = traitsOf(kind);
+
   test("is shown in the right state through turns, dialogs, Esc and errors", async () => {
     const rig = await startRig();
     const agent = await rig.start(kind);
@@ -40,8 +44,8 @@ describe.each(KINDS)("%s", (kind) => {
     expect(rig.approved()).toBe(true);
     rmSync(join(rig.project, "approved"));
 
-    // Pi's turn goes on after a denial. The others' is over, and that is no finish.
-    const afterDenial = kind === "pi" ? "done" : "idle";
+    // A turn that is over after a denial has not finished.
+    const { afterDenial } = traits;
     const denial = await story(async () => {
       await blockedOn("Create it again [shell]", "permission", "touch approved");
       await rig.ok(["agent", "answer", kind, "no"]);
@@ -60,21 +64,23 @@ describe.each(KINDS)("%s", (kind) => {
 
     expect(await story(() => rig.turn(kind, "Show a dialog [tricky]"))).toBe("working done");
 
-    const question = await story(async () => {
-      await blockedOn("Pick one [ask]", "question", "Which database");
-      await rig.ok(["agent", "answer", kind, "Postgres"]);
-      await agent.becomes("done");
-    });
-    expect(question).toMatch(/^working blocked (working )?done$/);
+    if (traits.asksQuestions) {
+      const question = await story(async () => {
+        await blockedOn("Pick one [ask]", "question", "Which database");
+        await rig.ok(["agent", "answer", kind, "Postgres"]);
+        await agent.becomes("done");
+      });
+      expect(question).toMatch(/^working blocked (working )?done$/);
+    }
 
     expect(await story(() => rig.turn(kind, "Fail please [err400]"))).toBe("working done");
     expect(await agent.get()).toMatchObject({
       reason: "error",
       detail: expect.stringContaining("mock error 400"),
-      turn: 7,
+      turn: traits.asksQuestions ? 7 : 6,
     });
 
-    if (kind !== "pi") {
+    if (traits.hasSubagents) {
       const delegation = await story(async () => {
         await rig.turn(kind, "Delegate this [sub]");
         expect(rig.modelSaw("Step 16 of the slow answer.") && rig.prompts().includes("Survey the project [slow]")).toBe(
@@ -84,6 +90,7 @@ describe.each(KINDS)("%s", (kind) => {
       expect(delegation).toBe("working done");
     }
 
+    if (!traits.retries) return;
     const retrying = await story(async () => {
       await rig.prompt(kind, "Try this [err500]");
       await expect
@@ -105,7 +112,8 @@ describe.each(KINDS)("%s", (kind) => {
     await agent.becomes("done");
     expect(rig.approved()).toBe(true);
 
-    const picker = await rig.prompt(kind, kind === "opencode" ? "/models" : "/model", "--as-command");
+    if (!traits.modelPicker) return;
+    const picker = await rig.prompt(kind, traits.modelPicker, "--as-command");
     expect(picker.delivery.status).toBe("observed");
     await agent.becomes({ state: "blocked", reason: "dialog" });
     expect((await rig.prompt(kind, "not now")).delivery.status).toBe("refused");
@@ -113,12 +121,11 @@ describe.each(KINDS)("%s", (kind) => {
     await agent.becomes({ state: expect.stringMatching(/^(idle|done)$/), turn: 1 });
   });
 
-  test.skipIf(kind === "opencode")("holds its first prompt through the trust dialog of a new folder", async () => {
+  needing(kind, "trust")("holds its first prompt through the trust dialog of a new folder", async () => {
     const rig = await startRig();
     const folder = join(rig.home, "other");
-    for (const part of [".git", ".pi/extensions"]) mkdirSync(join(folder, part), { recursive: true });
-    writeFileSync(join(folder, ".git/HEAD"), "ref: refs/heads/main\n");
-    writeFileSync(join(folder, ".pi/settings.json"), "{}");
+    const files = { ".git/HEAD": "ref: refs/heads/main\n", ...traits.trustFiles };
+    for (const [path, text] of Object.entries(files)) write(rig, join("other", path), text);
     const agent = await rig.start(kind, kind, "--cwd", folder, "--prompt", "first words");
     const { dialog } = await agent.becomes({
       state: "blocked",

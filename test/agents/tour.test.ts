@@ -3,8 +3,10 @@ import { expect, test } from "vitest";
 import { escapeFrom, openDashboard, RIBBON, selected, sizeOf } from "../dashboard/real.ts";
 import { KINDS, startRig } from "./rig.ts";
 
-/** Pi asks no permission for anything. */
-const ASKING = KINDS.filter((kind) => kind !== "pi");
+/** No more than a small machine can run at once. */
+const TEAM = KINDS.slice(0, 5);
+/** The others get the prompt that asks. One is left out, to show that only those marked do. */
+const ASKING = TEAM.length > 1 ? TEAM.slice(0, -1) : TEAM;
 
 test.each([
   [130, 40, /^(66|71)x35$/],
@@ -15,7 +17,7 @@ test.each([
   async (columns, rows, fitted) => {
     const rig = await startRig();
     const { terminal } = await openDashboard(rig, { columns, rows });
-    for (const kind of KINDS) {
+    for (const kind of TEAM) {
       terminal.press("L");
       await terminal.shows("Launch an agent");
       terminal.press("Tab");
@@ -34,7 +36,7 @@ test.each([
     terminal.press(
       "g",
       "j",
-      ...KINDS.map((kind) => (ASKING.includes(kind) ? "v" : "j")),
+      ...TEAM.map((kind) => (ASKING.includes(kind) ? "v" : "j")),
       "i",
       "Create the marker [shell]",
       "Enter",
@@ -49,7 +51,7 @@ test.each([
     expect(rig.approved()).toBe(ASKING.length > 0);
 
     terminal.press("q", "g", "j", "Enter");
-    for (const kind of KINDS) {
+    for (const kind of TEAM) {
       await terminal.shows(RIBBON(kind));
       terminal.press("-l", `typed [${kind}]`);
       await terminal.shows(`typed [${kind}]`);
@@ -74,8 +76,8 @@ test.each([
       await terminal.shows(RIBBON(kind));
       terminal.press("C-b", "l");
     }
-    await terminal.shows(RIBBON(KINDS[0]));
+    await terminal.shows(RIBBON(TEAM[0]));
     terminal.press("C-q");
-    await terminal.shows(selected(KINDS[0]));
+    await terminal.shows(selected(TEAM[0]));
   },
 );

@@ -1,40 +1,26 @@
-// The wheel in each real agent, attached, on the alternate screen and inline.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { openDashboard, RIBBON } from "../dashboard/real.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { needing, traitsOf } from "./traits.ts";
 
-/** Its usual screen, and what gives it the other. */
-const SCREENS = {
-  pi: ["alternate", { args: ["--tui-mode", "regular"] }],
-  claude: ["alternate", { file: ".claude/settings.json", set: { tui: "default" } }],
-  codex: ["alternate", { args: ["--no-alt-screen"] }],
-  // Radar does not read this interface, so its prompts are typed.
-  opencode: ["alternate", { args: ["--mini"], isUnread: true }],
-  gemini: ["inline", { file: ".gemini/settings.json", set: { ui: { useAlternateBuffer: true } } }],
-};
+for (const kind of KINDS) {
+  const { usual, other, unread } = traitsOf(kind).screens;
+  const rare = usual === "inline" ? "alternate" : "inline";
+  test(`${kind}, ${usual}: the wheel scrolls back and forth`, () => scrolls(kind, usual));
+  needing(kind, "otherScreen")(`${kind}, ${rare}: the wheel scrolls back and forth`, () =>
+    scrolls(kind, rare, other, unread),
+  );
+}
 
-const CASES = KINDS.flatMap((kind) =>
-  ["alternate", "inline"].map((screen) => [kind, screen, SCREENS[kind][0] === screen ? {} : SCREENS[kind][1]]),
-);
-
-test.each(CASES)("%s, %s: the wheel scrolls back and forth", { timeout: 200_000 }, async (kind, screen, how) => {
+async function scrolls(kind, screen, setUp?, unread?) {
   const rig = await startRig();
-  if (how.file) {
-    const file = join(rig.home, how.file);
-    const old = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
-    mkdirSync(dirname(file), { recursive: true });
-    const ui = how.set.ui && { ...old.ui, ...how.set.ui };
-    writeFileSync(file, JSON.stringify({ ...old, ...how.set, ui }));
-  }
-  const agent = await rig.start(kind, "api", "--", ...(how.args ?? []));
+  const agent = await rig.start(kind, "api", "--", ...(setUp?.(rig) ?? []));
   const { terminal } = await openDashboard(rig);
   terminal.press("o");
   await terminal.shows(RIBBON("api"));
   const say = async (text) => {
-    if (!how.isUnread) return void (await rig.ok(["agent", "prompt", "api", text, "--wait"]));
-    await terminal.shows(/ctrl\+p cmd/);
+    if (!unread) return void (await rig.ok(["agent", "prompt", "api", text, "--wait"]));
+    await terminal.shows(unread);
     terminal.press("-l", text);
     await terminal.shows(text);
     terminal.press("Enter");
@@ -58,4 +44,4 @@ test.each(CASES)("%s, %s: the wheel scrolls back and forth", { timeout: 200_000 
   // Nothing was left in its input box, and the pane is in no mode.
   await say("Say last");
   expect(rig.prompts().at(-1)).toBe("Say last");
-});
+}

@@ -1,30 +1,23 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { startUserServer } from "../support/user-tmux.ts";
 import { KINDS, startRig } from "./rig.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 const TOOL_IS_OVER = "PONG, the tool call is over.";
-/** Claude and Codex offer their model a todo list only when told to. Pi has none. */
-const PLANNING = {
-  claude: {
-    env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: "1", ENABLE_TOOL_SEARCH: "false" },
-    plan: { done: 0, total: 1, current: "Read the code" },
-  },
-  codex: { args: ["--", "-c", "tools.update_plan.enabled=true"] },
-  gemini: { args: ["--", "--yolo"] },
-  pi: { args: ["--", "--session-dir", "../pi-sessions"], plan: null },
-};
 
 describe.each(KINDS)("%s", (kind) => {
-  test("its row has its title, its last prompt and answer, and its plan", async () => {
+  const traits = traitsOf(kind);
+
+  needing(kind, "transcripts")("its row has its title, its last prompt and answer, and its plan", async () => {
     const rig = await startRig();
-    const { args = [], env, plan = { done: 1, total: 2, current: "Write the fix" } } = PLANNING[kind] ?? {};
-    await rig.ok(["launch", kind, "--name", kind, ...args], { env });
+    const { args = [], env, plan = { done: 1, total: 2, current: "Write the fix" } } = traits.planning;
+    await rig.ok(["launch", kind, "--name", kind, "--", ...args], { env });
     const agent = rig.agent(kind);
     const { pushes } = await rig.subscribe();
     await rig.turn(kind, "First, 日本語");
     const notice = () => pushes.find(({ type }) => type === "attention")?.agent;
     await expect.poll(notice).toMatchObject({ last_prompt: "First, 日本語", last_answer: "PONG" });
-    await agent.becomes({ title: kind === "pi" || kind === "gemini" ? "First, 日本語" : "Mock session" });
+    await agent.becomes({ title: traits.asksForTitle ? "Mock session" : "First, 日本語" });
 
     await rig.turn(kind, "Plan it [todo]");
     await agent.becomes({ last_prompt: "Plan it [todo]", plan, ...(plan && { last_answer: TOOL_IS_OVER }) });
@@ -35,27 +28,30 @@ describe.each(KINDS)("%s", (kind) => {
     expect(Object.values(conversation.unread ?? {}).filter(Boolean)).toEqual([]);
   });
 
-  test("two that were started by hand in one directory each get their own, also from before Radar ran", async () => {
-    const rig = await startRig();
-    const panes = [startUserServer(rig), rig.tmux("default", "new-window", "-P", "-F", "#{pane_id}")];
-    const prompts = ["Look at the cart", "Look at the login"];
-    const screen = (pane) => rig.tmux("default", "capture-pane", "-p", "-t", pane);
-    for (const [index, pane] of panes.entries()) {
-      // In turn: two OpenCodes that make their database at once lock each other out.
-      rig.tmux("default", "send-keys", "-t", pane, kind, "Enter");
-      await expect.poll(() => screen(pane)).toMatch(/mock-1|for shortcuts|Type your message/);
-      rig.tmux("default", "send-keys", "-t", pane, "-l", prompts[index]);
-      await expect.poll(() => screen(pane)).toContain(prompts[index]);
-      // Some take an Enter that follows the text at once for part of a paste.
-      const submit = () => rig.prompts().length > index || !!rig.tmux("default", "send-keys", "-t", pane, "Enter");
-      await expect.poll(submit, { interval: 1500 }).toBe(true);
-      await expect.poll(() => screen(pane)).toContain("PONG");
-    }
-    await rig.startDaemon();
-    const work = async () =>
-      (await rig.agents())
-        .sort((a, b) => a.location.pane.localeCompare(b.location.pane))
-        .map((one) => [one.last_prompt, one.last_answer]);
-    await expect.poll(work).toEqual(prompts.map((prompt) => [prompt, "PONG"]));
-  });
+  needing(kind, "transcripts")(
+    "two that were started by hand in one directory each get their own, also from before Radar ran",
+    async () => {
+      const rig = await startRig();
+      const panes = [startUserServer(rig), rig.tmux("default", "new-window", "-P", "-F", "#{pane_id}")];
+      const prompts = ["Look at the cart", "Look at the login"];
+      const screen = (pane) => rig.tmux("default", "capture-pane", "-p", "-t", pane);
+      for (const [index, pane] of panes.entries()) {
+        // In turn: two OpenCodes that make their database at once lock each other out.
+        rig.tmux("default", "send-keys", "-t", pane, kind, "Enter");
+        await expect.poll(() => screen(pane)).toMatch(traits.ready);
+        rig.tmux("default", "send-keys", "-t", pane, "-l", prompts[index]);
+        await expect.poll(() => screen(pane)).toContain(prompts[index]);
+        // Some take an Enter that follows the text at once for part of a paste.
+        const submit = () => rig.prompts().length > index || !!rig.tmux("default", "send-keys", "-t", pane, "Enter");
+        await expect.poll(submit, { interval: 1500 }).toBe(true);
+        await expect.poll(() => screen(pane)).toContain("PONG");
+      }
+      await rig.startDaemon();
+      const work = async () =>
+        (await rig.agents())
+          .sort((a, b) => a.location.pane.localeCompare(b.location.pane))
+          .map((one) => [one.last_prompt, one.last_answer]);
+      await expect.poll(work).toEqual(prompts.map((prompt) => [prompt, "PONG"]));
+    },
+  );
 });

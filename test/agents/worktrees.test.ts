@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { makeRepository } from "../worktrees/repo.ts";
 import { KINDS, startRig } from "./rig.ts";
-
-const ASKS_BY_PATH = ["gemini", "pi"];
+import { needing, traitsOf } from "./traits.ts";
 
 /** Waits for a Run's verdict, and meanwhile answers each dialog as its user would. */
 async function attend(rig, id) {
@@ -26,6 +25,8 @@ function target(rig, toml) {
 }
 
 describe.each(KINDS)("%s", (kind) => {
+  const traits = traitsOf(kind);
+
   test("a Run fails its check, sends the failure, passes and is accepted", async () => {
     const rig = await startRig();
     // The tag in the failure is what makes the mock write the file.
@@ -64,17 +65,16 @@ describe.each(KINDS)("%s", (kind) => {
     await attend(rig, run.id);
     expect((await waited).run.reason).toContain("the checks pass");
     expect(rig.prompts()).toEqual([expect.stringMatching(/^The goal:\nStep 1 of/)]);
-    expect(existsSync(join(rig.home, "crashed"))).toBe(kind !== "pi");
+    expect(existsSync(join(rig.home, "crashed"))).toBe(traits.takesPastes);
     expect(rig.prompts()[0].match(/Step 1 of/g)).toHaveLength(1);
   });
 
-  test.skipIf(kind === "opencode")("trust carries over to a worktree, or is asked for once", async () => {
+  needing(kind, "trust")("trust carries over to a worktree, or is asked for once", async () => {
     const rig = await startRig();
-    // Pi asks only where there are files of its own to load.
-    const files = { ".pi/settings.json": "{}" };
+    const files = traits.trustFiles;
     makeRepository(rig, rig.project, files);
     const stranger = makeRepository(rig, join(rig.home, "stranger"), files);
-    const byPath = ASKS_BY_PATH.includes(kind);
+    const byPath = traits.trust === "path";
     if (!byPath) expect((await (await rig.start(kind, "known", "--worktree")).get()).state).toBe("idle");
 
     const where = ["--worktree", "--cwd", byPath ? rig.project : stranger.path];

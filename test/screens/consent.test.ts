@@ -4,9 +4,8 @@ import { callOf } from "../../src/agents/calls.ts";
 import { needsWholeList, planAnswer } from "../../src/model/answer.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { summaryOf, withRequest } from "../../src/model/screen/request.ts";
-import { RECORDINGS, recording, SPECS } from "./recorded.ts";
+import { kindsWith, RECORDINGS, recording } from "./recorded.ts";
 
-const KINDS = Object.keys(SPECS);
 const RUNS = { seed: 3, numRuns: 300 };
 
 function read(prefix, change = (row) => row) {
@@ -75,35 +74,44 @@ test("yes never picks a lasting approval, wherever that stands", () => {
   );
 });
 
-test.each(["claude", "gemini", "opencode"])("a question of %s takes several answers, by number or label", (kind) => {
-  const { choices } = read(`${kind}/blocked--question-several`).dialog;
-  for (const given of ["1,3", "3 1", "docs, API", "1,docs,1"])
-    expect(planAnswer(choices, "question", given)).toEqual({ action: "tick", indexes: [0, 2], words: null });
-  expect(() => planAnswer(choices, "question", "1,9")).toThrow('"9" does not name');
-  expect(planAnswer(choices, "question", "cancel").action).toBe("dismiss");
-  expect(read(`${kind}/blocked--question-review`).dialog.choices[0].label).toBe("Submit answers");
-});
+test.each(kindsWith("blocked--question-several"))(
+  "a question of %s takes several answers, by number or label",
+  (kind) => {
+    const { choices } = read(`${kind}/blocked--question-several`).dialog;
+    for (const given of ["1,3", "3 1", "docs, API", "1,docs,1"])
+      expect(planAnswer(choices, "question", given)).toEqual({ action: "tick", indexes: [0, 2], words: null });
+    expect(() => planAnswer(choices, "question", "1,9")).toThrow('"9" does not name');
+    expect(planAnswer(choices, "question", "cancel").action).toBe("dismiss");
+    expect(read(`${kind}/blocked--question-review`).dialog.choices[0].label).toBe("Submit answers");
+  },
+);
 
-test.each(KINDS)("%s: a command keeps its line breaks, and one that is not all on the screen says so", (kind) => {
-  expect(read(`${kind}/blocked--permission-lines--80`).dialog).toMatchObject({
-    text: expect.stringContaining("echo harmless\ntouch SECOND_LINE\necho third"),
-    cut: false,
-  });
-  expect(read(`${kind}/blocked--permission-tall`).dialog.cut).toBe(true);
-});
+test.each(kindsWith("blocked--permission-lines--80"))(
+  "%s: a command keeps its line breaks, and one that is not all on the screen says so",
+  (kind) => {
+    expect(read(`${kind}/blocked--permission-lines--80`).dialog).toMatchObject({
+      text: expect.stringContaining("echo harmless\ntouch SECOND_LINE\necho third"),
+      cut: false,
+    });
+    expect(read(`${kind}/blocked--permission-tall`).dialog.cut).toBe(true);
+  },
+);
 
-test.each(KINDS)("%s: a long command is completed from its call, and never from a guess", (kind) => {
-  const tall = `${kind}/blocked--permission-tall`;
-  const lines = Array.from({ length: 45 }, (_, index) => `touch file${index + 1}`);
-  const bash = (rows) => callOf("bash", { command: rows.join("\n") });
-  const { dialog, detail } = complete(tall, bash(["ls"]), bash(lines));
-  expect([dialog.cut, dialog.text.includes(lines.join("\n"))]).toEqual([false, true]);
-  expect(detail).toMatch(/^wants to run: touch file1 ⏎ touch file2 .*…$/);
-  expect(complete(tall, bash(["ls"])).dialog).toEqual(read(tall).dialog);
-  expect(complete(tall, bash(lines), bash(lines.with(24, "rm -rf ."))).dialog).toEqual(read(tall).dialog);
-});
+test.each(kindsWith("blocked--permission-tall"))(
+  "%s: a long command is completed from its call, and never from a guess",
+  (kind) => {
+    const tall = `${kind}/blocked--permission-tall`;
+    const lines = Array.from({ length: 45 }, (_, index) => `touch file${index + 1}`);
+    const bash = (rows) => callOf("bash", { command: rows.join("\n") });
+    const { dialog, detail } = complete(tall, bash(["ls"]), bash(lines));
+    expect([dialog.cut, dialog.text.includes(lines.join("\n"))]).toEqual([false, true]);
+    expect(detail).toMatch(/^wants to run: touch file1 ⏎ touch file2 .*…$/);
+    expect(complete(tall, bash(["ls"])).dialog).toEqual(read(tall).dialog);
+    expect(complete(tall, bash(lines), bash(lines.with(24, "rm -rf ."))).dialog).toEqual(read(tall).dialog);
+  },
+);
 
-test.each(["claude", "codex", "gemini", "opencode"])("%s: a dialog for an MCP tool has its arguments", (kind) => {
+test.each(kindsWith("blocked--permission-mcp"))("%s: a dialog for an MCP tool has its arguments", (kind) => {
   const call = callOf("mcp__shop__drop_table", { table: "users", command: "one\ntwo" });
   const { dialog, detail } = complete(`${kind}/blocked--permission-mcp`, callOf("Read", { path: "a" }), call);
   expect(detail).toBe('wants to use mcp__shop__drop_table: table="users", command="one\\ntwo"');

@@ -4,7 +4,7 @@ import { OTHER_SCREENS } from "../../src/agents/others/screens.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { resetTime } from "../../src/model/screen/reset-time.ts";
 import { screenFromCapture } from "../../src/model/screen/styled.ts";
-import { RECORDINGS, recording, SPECS } from "./recorded.ts";
+import { RECORDINGS, recording, SPECS, traitsOf } from "./recorded.ts";
 
 const RUNS = { seed: 1, numRuns: 400 };
 
@@ -14,8 +14,6 @@ const anyRow = fc.oneof(
   { weight: 1, arbitrary: fc.string({ unit: "grapheme", maxLength: 30 }) },
 );
 
-const REPLY_MARGIN = { claude: 2, codex: 2, gemini: 2, opencode: 5, pi: 1 };
-
 // A quoted OpenCode picker heading that happens to be centred cannot be told from a real one.
 const quotedRow = anyRow.filter((row) => !/ {3}esc/.test(row)).map((row) => row.trim().replace(/^[┃╹]/, ""));
 
@@ -23,7 +21,7 @@ test("what a reply quotes never changes the state of the input area beneath it",
   const withBox = RECORDINGS.filter(({ state }) => state === "idle" || state === "working");
   fc.assert(
     fc.property(fc.constantFrom(...withBox), fc.array(quotedRow, { maxLength: 12 }), ({ kind, spec, screen }, rows) => {
-      const reply = rows.map((row) => " ".repeat(REPLY_MARGIN[kind]) + row);
+      const reply = rows.map((row) => " ".repeat(traitsOf(kind).replyMargin) + row);
       const { activity, draft } = readScreen(spec, screen);
       expect(readScreen(spec, { ...screen, lines: [...reply, "", ...screen.lines] })).toMatchObject({
         activity,
@@ -38,7 +36,7 @@ test("no earlier text hides a dialog", () => {
   const dialogs = RECORDINGS.filter(({ state, what }) => state === "blocked" && what !== "usage-limit");
   fc.assert(
     fc.property(fc.constantFrom(...dialogs), fc.array(quotedRow, { maxLength: 12 }), ({ kind, spec, screen }, rows) => {
-      const reply = rows.map((row) => " ".repeat(REPLY_MARGIN[kind]) + row);
+      const reply = rows.map((row) => " ".repeat(traitsOf(kind).replyMargin) + row);
       expect(readScreen(spec, { title: "", lines: [...reply, "", ...screen.lines] }).activity).toBe("blocked");
     }),
     RUNS,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readScreen } from "../../src/model/screen/read.ts";
-import { RECORDINGS, recording } from "./recorded.ts";
+import { RECORDINGS, recording, traitsOf } from "./recorded.ts";
 
 type Facts = Record<string, unknown>;
 
@@ -10,7 +10,7 @@ const INTERRUPTED = { ending: "interrupted" };
 const FINISHED = { ending: "finished" };
 const RETRY = { detail: expect.stringMatching(/retrying|reconnecting/i) };
 
-/** What each flow adds to its state. A key with a kind in front overrides the plain one. */
+/** What each flow adds to its state. A kind's own `facts` override these. */
 const FACTS: Record<string, Facts> = {
   "permission-shell": RUN,
   "permission-fullscreen": RUN,
@@ -39,9 +39,6 @@ const FACTS: Record<string, Facts> = {
   "model-picker": { detail: expect.stringMatching(/model/i) },
   "usage-limit": { reason: "usage-limit", draft: "", dialog: null },
   "usage-limit-dialog": { reason: "usage-limit", detail: "Usage limit reached for all Pro models." },
-  "claude/usage-limit": { detail: "You've hit your 5-hour limit · resets 10:07pm (UTC)" },
-  "codex/usage-limit": { detail: expect.stringMatching(/try again at 10:03 PM\.$/) },
-  "opencode/usage-limit": { detail: expect.stringMatching(/in (2 hours 5 minutes|2h 4m)$/) },
 
   "starting-up": { chore: true },
   "prompt-parked": { chore: true, draft: "first words" },
@@ -58,16 +55,6 @@ const FACTS: Record<string, Facts> = {
   "after-api-error": { ending: "error", detail: expect.stringContaining("mock error 400") },
   "after-rate-limit": { ending: "error", detail: expect.stringContaining("429 Too Many Requests") },
   background: { background: 1 },
-  // Pi has no finish marker and goes on after a denial. Gemini's marker opens the reply, and scrolls away.
-  "pi/after-turn": { ending: null },
-  "pi/tricky": { ending: null },
-  "pi/after-denial": { ending: null },
-  "gemini/tricky": { ending: null },
-  "claude/after-turn": { model: "Opus 5.6" },
-  "codex/after-turn": { model: "mock-1" },
-  "gemini/after-turn": { model: "gemini-2.5-pro" },
-  "opencode/after-turn": { model: "mock-1" },
-  "pi/fresh": { model: "mock-1" },
 
   draft: { draft: "Refactor the parser and then", weak: true },
   "draft-multiline": { draft: "first line\n\n  third line" },
@@ -100,7 +87,7 @@ describe.each(RECORDINGS)("$name", ({ name, kind, state, what, spec, screen }) =
     expect(readScreen(spec, screen)).toMatchObject({
       ...BY_STATE[state],
       ...FACTS[what],
-      ...FACTS[`${kind}/${what}`],
+      ...traitsOf(kind).facts[what],
       ...draft,
     });
   });

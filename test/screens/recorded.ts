@@ -30,6 +30,22 @@ export const RECORDINGS: Recording[] = Object.keys(SPECS).flatMap((kind) => {
   });
 });
 
+/** The kinds that have a recording of this scene. */
+export const kindsWith = (scene: string): string[] =>
+  Object.keys(SPECS).filter((kind) => RECORDINGS.some(({ name }) => name.startsWith(`${kind}/${scene}`)));
+
+/** What the tests must know of a kind's screens. Its file in kinds/ exports, as its default, what differs. */
+const DEFAULTS = {
+  /** The columns before each row of a reply. */
+  replyMargin: 2,
+  /** By scene, what it is read as where that differs from recorded.test.ts. */
+  facts: {} as Record<string, object>,
+};
+
+const TRAITS = import.meta.glob<Partial<typeof DEFAULTS>>("./kinds/*.ts", { eager: true, import: "default" });
+
+export const traitsOf = (kind: string) => ({ ...DEFAULTS, ...TRAITS[`./kinds/${kind}.ts`] });
+
 export function recording(prefix: string): Recording {
   const found = RECORDINGS.find(({ name }) => name.startsWith(prefix));
   if (!found) throw new Error(`no recording starts with ${prefix}`);

@@ -1,8 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { KINDS, kindNamed } from "../../src/agents/kinds.ts";
-import { ROOT, startFleet } from "../support/fleet.ts";
+import { kindNamed } from "../../src/agents/kinds.ts";
+import { startFleet } from "../support/fleet.ts";
 
 /** Doctor runs the agents that it finds, so its PATH holds only stand-ins. */
 async function examine(fleet) {
@@ -56,7 +56,7 @@ test("having no agent is only a warning, which points to the demo", async () => 
   expect([status, stdout]).toEqual([0, expect.stringMatching(/^! agents: none found on PATH\n +.*"radar demo"/m)]);
 });
 
-test("an agent that is too old is a problem, and the oldest versions are those that are tested and documented", async () => {
+test("an agent that is too old is a problem", async () => {
   const fleet = startFleet();
   fleet.script("codex", "echo codex-cli 0.99.0");
   fleet.script("gemini", `echo ${kindNamed("gemini").oldest}-preview.1`);
@@ -66,10 +66,6 @@ test("an agent that is too old is a problem, and the oldest versions are those t
     "ok",
     `codex 0.99.0 is too old: Radar takes ${kindNamed("codex").oldest} or later`,
   ]);
-  for (const { name, oldest } of KINDS.filter(({ input }) => input)) {
-    expect(readFileSync(join(ROOT, "test/agents/rig/install.sh"), "utf8")).toContain(`[${name}]=${oldest}`);
-    expect(readFileSync(join(ROOT, "docs/troubleshooting.md"), "utf8")).toContain(`| ${oldest} `);
-  }
 });
 
 test("each agent's settings that bear on Radar are named, from wherever that agent reads them", async () => {

@@ -45,6 +45,7 @@ export const claude: Kind = {
   ),
   isSharedServer: ([first, second]) => first === "daemon" && second === "run",
   oldest: "2.1.288",
+  tested: "2.1.358",
   screen: claudeScreen,
   titleMark: /^✳ /,
   identityVariables:

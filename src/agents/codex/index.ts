@@ -61,6 +61,7 @@ export const codex: Kind = {
   isSharedServer: (args) => args[0] === "app-server" && (args.includes("--managed-daemon") || args[1] === "daemon"),
   isClient: (args) => !hasFlag(FLAGS, args, "--no-daemon"),
   oldest: "0.156.0",
+  tested: "0.177.3",
   screen: codexScreen,
   identityVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*|CI|MANAGED_\w+)$/,
   modelFlags: ["--model", "-m"],

@@ -60,6 +60,7 @@ export const gemini: Kind = {
     "mcp extensions extension skills skill hooks hook gemma models",
   ),
   oldest: "0.41.0",
+  tested: "0.72.0",
   screen: geminiScreen,
   firstBoxMs: 1500,
   identityVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID|PROJECT_DIR|CWD)$/,

@@ -48,6 +48,7 @@ export const opencode: Kind = {
   ),
   isClient: (args) => parseArguments(FLAGS, args).positionals[0] === "attach",
   oldest: "1.18.14",
+  tested: "1.19.5",
   screen: opencodeScreen,
   worksOffscreen: true,
   titleMark: /^OC \| /,

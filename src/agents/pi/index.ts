@@ -37,6 +37,7 @@ export const pi: Kind = {
   // Its third mode, `text`, is the interactive one.
   isHeadless: (args) => runsOnce(args) || /^(json|rpc)$/.test(flagValue(FLAGS, args, "--mode") ?? ""),
   oldest: "1.0.3",
+  tested: "1.10.0",
   screen: piScreen,
   titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,

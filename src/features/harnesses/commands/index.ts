@@ -84,7 +84,7 @@ const add = command({
   action: "new_harness",
   input: {
     name: argument("NAME", "its name"),
-    kind: { ...argument("KIND", `${DRIVEN.join(", ")}, crush, or generic for sh`), completions: HARNESS_KINDS },
+    kind: { ...argument("KIND", `${DRIVEN.join(", ")}, or generic for sh`), completions: HARNESS_KINDS },
     args: rest("ARGS", "the program's arguments, after --"),
     ...Object.fromEntries(FLAGGED.map((key) => inputFor(key, FIELDS[key]))),
     profile: repeated("NAME", "a profile to put it in, made if need be"),
