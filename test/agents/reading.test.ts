@@ -1,7 +1,7 @@
 import { describe, expect } from "vitest";
 import { openDashboard } from "../dashboard/real.ts";
 import { KINDS, startRig } from "./rig.ts";
-import { needing } from "./traits.ts";
+import { needing, traitsOf } from "./traits.ts";
 
 describe.each(KINDS)("%s", (kind) => {
   needing(kind, "transcripts")(
