@@ -10,6 +10,7 @@ import { RECAP_METHODS } from "../features/conversations/recap-protocol.ts";
 import { DEVICE_METHODS } from "../features/devices/protocol.ts";
 import { HARNESS_METHODS } from "../features/harnesses/protocol.ts";
 import { HOST_METHODS } from "../features/hosts/protocol.ts";
+import { LANDING_METHODS } from "../features/landing/protocol.ts";
 import { ORCHESTRATION_METHODS } from "../features/orchestration/protocol.ts";
 import { QUOTA_METHODS } from "../features/quota/protocol.ts";
 import { REGISTRY_METHODS } from "../features/registry/protocol.ts";
@@ -34,6 +35,7 @@ export const METHODS: Readonly<Record<Method, Declaration>> = {
   ...WORKTREE_METHODS,
   ...REVIEW_METHODS,
   ...RUN_METHODS,
+  ...LANDING_METHODS,
   ...BACKLOG_METHODS,
   ...SLEEP_METHODS,
   ...BUDGET_METHODS,

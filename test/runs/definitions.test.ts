@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { redefinitions } from "../../src/features/runs/daemon/definitions/changes.ts";
+import { redefinitions } from "../../src/system/checks/definitions/changes.ts";
 
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, devDependencies: { jest: "1" }, ...more });
 const SCRIPTS = { test: "npm run unit && sh ci/extra.sh", unit: "NODE_ENV=test jest", docs: "typedoc" };

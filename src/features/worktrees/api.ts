@@ -4,13 +4,15 @@ import type { Dashboard, Step } from "../../dashboard/state.ts";
 import type { AgentRecord } from "../../model/agent.ts";
 import type { Diff } from "../../model/diff.ts";
 import type { ServiceKey } from "../../model/service-key.ts";
+import type { Params } from "../../protocol/methods.ts";
 import type { Base, Repository } from "../../system/git/repository.ts";
 import type { Env } from "../../system/paths.ts";
 import type { Project } from "./config/project.ts";
-import type { WorktreeRecord } from "./model/types.ts";
+import type { CheckVerdict, GitFacts, MergeTrial, PreparedMerge, Snapshot, WorktreeRecord } from "./model/types.ts";
 
-export { loadProject, type Project } from "./config/project.ts";
-export type { WorktreeRecord } from "./model/types.ts";
+export { loadProject, PROJECT_FILE, type Project, parseProject } from "./config/project.ts";
+export { portVariables } from "./model/ports.ts";
+export type { CheckVerdict, PreparedMerge, Snapshot, WorktreeRecord } from "./model/types.ts";
 
 export const WORKTREES: ServiceKey<Worktrees> = { name: "worktrees" };
 
@@ -33,6 +35,24 @@ export interface Order {
   onRecorded?(record: WorktreeRecord): void;
 }
 
+export interface Named {
+  name: string;
+  /** Absent when a worktree was named, and no agent is left in it. */
+  agent: AgentRecord | undefined;
+  root: string;
+  /** Absent for a checkout that Radar did not make. */
+  record: WorktreeRecord | undefined;
+}
+
+export interface Owned extends Named {
+  record: WorktreeRecord;
+  /** Of its agent's conversation. */
+  title: string | null;
+}
+
+/** A worktree, or a checkout that is only for checks. */
+export type Place = Pick<WorktreeRecord, "path" | "source" | "common" | "baseCommit" | "port">;
+
 export interface Branched {
   /** The folder that stands where the given one does in its checkout. */
   cwd: string;
@@ -45,6 +65,7 @@ export interface Worktrees {
   branchOff(name: string, cwd: string, env: Env): Promise<Branched>;
   records: {
     at(path: string): WorktreeRecord | undefined;
+    around(directory: string): WorktreeRecord | undefined;
     on(event: "changed", hear: (path: string) => void): unknown;
   };
   maker: {
@@ -54,10 +75,41 @@ export interface Worktrees {
   setup: {
     /** Copies files in and runs the project's set-up command. Returns notes for the user. */
     prepare(record: WorktreeRecord, project: Project | null, env: Env, signal?: AbortSignal): Promise<string[]>;
+    /** Sets up a checkout that is only for checks, with ports of its own, and tears it down after `work`. */
+    during<T>(
+      checkout: Place,
+      project: Project | null,
+      given: { env: Env; signal: AbortSignal; outside: readonly string[] },
+      work: (env: Env) => Promise<T>,
+    ): Promise<{ result?: T; hasSetup?: boolean; setupFailure?: string }>;
     trusts(common: string, project: Project): boolean;
   };
-  checkouts: { scratches: string; reread(common: string): void };
-  names: { nameOf(record: WorktreeRecord, agents: readonly { name: string }[]): string };
+  /** `prepare` and `land` need the repository's lane. */
+  merger: {
+    targetOf(owned: Owned, into?: string): Promise<{ ref: string; tip: string }>;
+    snapshot(owned: Owned): Promise<Snapshot>;
+    stack(onto: string, work: Snapshot): Promise<{ commit: string; tree: string; conflicts: string[] }>;
+    conflictsOf(owned: Owned, into?: string): Promise<{ trial: MergeTrial; prompt: string | null }>;
+    prepare(
+      owned: Owned,
+      request: Omit<Params<"radar.worktree.merge">, "name">,
+      agents: readonly AgentRecord[],
+    ): Promise<PreparedMerge>;
+    land(owned: Owned, prepared: PreparedMerge, env?: Env): Promise<boolean>;
+  };
+  refuseMidTurn(agents: readonly AgentRecord[], stake: string | null): void;
+  checkouts: {
+    scratches: string;
+    reread(common: string): void;
+    lastFactsOf(root: string): GitFacts | null;
+    showVerdict(root: string, checked: { tree: string; verdict: CheckVerdict } | null): Promise<void>;
+  };
+  names: {
+    nameOf(record: WorktreeRecord, agents: readonly { name: string }[]): string;
+    owned(given: string): Owned;
+    occupants(): Map<WorktreeRecord, AgentRecord[]>;
+    worktreeOf(agent: AgentRecord): WorktreeRecord | undefined;
+  };
   /** Keyed by repository, so that Radar never races itself for one of git's locks. */
   lanes: { run<T>(common: string, job: () => Promise<T>): Promise<T> };
   /** `check` throws if a worktree must not be removed. */

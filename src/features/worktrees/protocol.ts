@@ -22,7 +22,12 @@ const comment = object({
   text: text.check(z.minLength(1)),
 });
 
-export const GIT_NAMES = { worktree: true, collisions: { agent: true }, problem: "advice" } as const;
+export const GIT_NAMES = {
+  worktree: true,
+  collisions: { agent: true },
+  problem: "advice",
+  checks: { fails_with: true },
+} as const;
 const WORKTREE_NAMES = { ...NAMES, ...GIT_NAMES };
 const FINISH_NAMES = { ...NAMES, stops: true, forgets: true, merge: NAMES, refusal: NAMES } as const;
 
@@ -83,7 +88,16 @@ export const WORKTREE_METHODS = {
   ),
   "radar.worktree.trust": admin(
     { cwd: word, revoke: flag },
-    returns<{ project: { file: string; setup: string | null; copy: string[]; trusted: boolean } }>(),
+    returns<{
+      project: {
+        file: string;
+        setup: string | null;
+        teardown: string | null;
+        checks: string[];
+        copy: string[];
+        trusted: boolean;
+      };
+    }>(),
   ),
 };
 
@@ -141,7 +155,7 @@ declare module "../../model/error-codes.ts" {
     worktrees:
       | "bad_branch" | "bad_project_file" | "base_rewritten" | "branch_taken" | "cannot_keep" | "checkout_busy"
       | "detached" | "dirty_submodule" | "gh_failed" | "merge_conflict" | "nested_repository" | "no_agent"
-      | "no_conflicts" | "no_remote" | "no_target" | "not_radar_worktree" | "nothing_to_merge" | "nothing_to_push"
+      | "no_conflicts" | "no_ports" | "no_remote" | "no_target" | "not_radar_worktree" | "nothing_to_merge" | "nothing_to_push"
       | "partly_finished" | "push_failed" | "setup_failed" | "uncommitted_work" | "unfinished_operation" | "unresolved_conflicts"
       | "unshown_commits" | "work_changed" | "worktree_broken" | "worktree_in_use" | "worktree_locked"
       | "would_lose_work";

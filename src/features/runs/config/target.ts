@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import { optional } from "zod/mini";
+import { CHECKS } from "../../../config/toml/checks.ts";
 import { count, duration, list, notAKey, parseStrictly, patterns, text, texts } from "../../../config/toml/strict.ts";
 import { converted, wholeTable } from "../../../config/toml/tables.ts";
 import { dollarsIn, NOT_DOLLARS } from "../../../model/dollars.ts";
@@ -12,12 +13,9 @@ import type { AgentSpec, Target } from "../model/types.ts";
 
 const MAX_ATTEMPTS = 8;
 const MAX_ROUNDS = 20;
-const MAX_CHECKS = 32;
 const MAX_GOAL = 16_384;
 const MAX_NAME = 32;
-const MAX_CHECK_NAME = 80;
 const DEFAULT_ROUNDS = 3;
-const CHECK_TIMEOUT_MS = 10 * 60_000;
 
 /** A kind alone, or a table that also gives its model and arguments. */
 const AGENT = converted(
@@ -26,15 +24,6 @@ const AGENT = converted(
     { kind: text(undefined, 'Add one, such as kind = "claude".'), model: optional(text()), args: optional(texts) },
     notAKey,
   ),
-);
-
-const CHECK = wholeTable(
-  {
-    name: optional(text(MAX_CHECK_NAME)),
-    run: text(undefined, 'Add the command, such as run = "npm test".'),
-    timeout: optional(duration),
-  },
-  notAKey,
 );
 
 const VARIABLES = z.record(
@@ -59,7 +48,7 @@ const TARGET = wholeTable(
     orchestrator: ROLE,
     evaluator: ROLE,
     env: optional(VARIABLES),
-    check: list(CHECK, MAX_CHECKS),
+    check: CHECKS,
     protect: patterns,
     rounds: optional(count(MAX_ROUNDS)),
     attempts: optional(count(MAX_ATTEMPTS)),
@@ -98,11 +87,7 @@ export function parseTarget(source: string, file: string): Target {
     orchestrator: roleOf(given.orchestrator),
     evaluator: roleOf(given.evaluator),
     variables: given.env ?? {},
-    checks: given.check.map(({ name, run, timeout }) => ({
-      name: name ?? cutTo(MAX_CHECK_NAME, run.split("\n", 1)[0] ?? ""),
-      run,
-      timeoutMs: timeout ?? CHECK_TIMEOUT_MS,
-    })),
+    checks: given.check,
     protect: given.protect,
     rounds: given.rounds ?? DEFAULT_ROUNDS,
     attempts: given.attempts ?? agents.length,

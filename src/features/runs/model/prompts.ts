@@ -1,12 +1,11 @@
 // What a Run says to its agents.
+
+import { failureParagraphs, quoted } from "../../../model/checks.ts";
 import { listing, quotable } from "../../../model/words.ts";
 import type { Clean, Evidence, Role, Round, Target } from "./types.ts";
-import { resultWords } from "./words.ts";
 
 /** Where the orchestrator, and no other agent, finds the Run's token. */
 export const RUN_TOKEN_VARIABLE = "RADAR_RUN_TOKEN";
-
-const MAX_QUOTED = 4000;
 
 function terms({ checks, protect }: Target): string[] {
   return [
@@ -35,14 +34,6 @@ export function firstPrompt(target: Target, role: Role, brief?: string): string 
   return quotable([`The goal:\n${target.goal}`, ...terms(target), part].join("\n\n"));
 }
 
-function quoted(output: string): string {
-  const text = quotable(output).trimEnd();
-  const shown =
-    text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED / 4)}\n…\n${text.slice(-0.75 * MAX_QUOTED)}` : text;
-  // A cut can fall inside a character.
-  return text === "" ? "It printed nothing." : `Its output:\n${shown.replace(/\p{Cs}/gu, "").replace(/^/gm, "> ")}`;
-}
-
 const UNCHANGED = "The checks pass, but you have changed no file that git would commit, so the goal has not been met.";
 
 function cleanWords({ outside, setupFailure }: Clean): string {
@@ -54,9 +45,7 @@ function cleanWords({ outside, setupFailure }: Clean): string {
 
 export function failurePrompt(target: Target, round: Round, evidence: readonly Evidence[]): string {
   const { number, unsettled, unchanged, clean } = round;
-  const failures = evidence
-    .filter(({ outcome }) => outcome !== "passed")
-    .map((one) => `This check ${resultWords(one)}: ${one.command}\n${quoted(one.output)}`);
+  const failures = failureParagraphs(evidence);
   const moving = `The checks do not count, because these paths changed while they ran, or are uncommitted inside a repository of their own: ${listing(unsettled)}. Have git ignore what the checks write, and leave nothing running that edits files.`;
   return quotable(
     [

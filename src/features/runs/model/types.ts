@@ -1,16 +1,13 @@
 // All that is stored of a Run.
+import type { Check, CheckResult } from "../../../model/checks.ts";
 import type { TurnPrompt } from "../../../model/turn.ts";
+
+export type { Check, CheckResult, Evidence } from "../../../model/checks.ts";
 
 export interface AgentSpec {
   kind: string;
   model: string | null;
   args: string[];
-}
-
-export interface Check {
-  name: string;
-  run: string;
-  timeoutMs: number;
 }
 
 /** A Target as it read when its Run began. */
@@ -50,24 +47,6 @@ export interface Session {
   /** Why it is of no more use. */
   problem: string | null;
   createdAt: number;
-}
-
-/** Also JSON. */
-export interface CheckResult {
-  name: string;
-  outcome: "passed" | "failed" | "timed_out" | "too_much_output";
-  exit_status: number | null;
-  duration_ms: number;
-}
-
-/** Also JSON. */
-export interface Evidence extends CheckResult {
-  command: string;
-  output: string;
-  output_bytes: number;
-  truncated: boolean;
-  started_at: string;
-  tree: string;
 }
 
 export interface Clean {

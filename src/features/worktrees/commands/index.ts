@@ -191,7 +191,7 @@ const remove = command({
 
 const trust = command({
   name: "worktree trust",
-  summary: "Allow the set-up command in a repository's .radar.toml, as that file now reads",
+  summary: "Allow the set-up, checks and teardown in a repository's .radar.toml, as that file now reads",
   access: "act",
   input: {
     directory: optionalArgument("DIR", "a folder of the repository (default: this one)"),
@@ -199,8 +199,12 @@ const trust = command({
   },
   async run({ directory, revoke }, { daemon }) {
     const json = await daemon.call("radar.worktree.trust", { cwd: resolve(directory ?? ""), revoke });
-    const { file, setup, trusted } = json.project;
-    const runs = setup === null ? "It has no set-up command." : `Until it changes, each new worktree runs:\n${setup}`;
+    const { file, setup, teardown, checks = [], trusted } = json.project;
+    const runs = [
+      setup === null ? "It has no set-up command." : `Until it changes, each new worktree runs:\n${setup}`,
+      ...(checks.length > 0 ? ["Work lands only if these pass:", ...checks] : []),
+      ...(teardown ? ["Each removal runs:", teardown] : []),
+    ].join("\n");
     return { json, text: plainLines(trusted ? `Trusted ${file}. ${runs}` : `${file} is not trusted.`) };
   },
 });

@@ -7,8 +7,9 @@ import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { lineCounts } from "../../../model/diff.ts";
 import { messageOf } from "../../../model/errors.ts";
-import { checkoutOf, hasCheckout } from "../../../system/git/repository.ts";
-import type { Collision, GitFacts } from "../model/types.ts";
+import { Git } from "../../../system/git/git.ts";
+import { checkoutOf, hasCheckout, treeOf } from "../../../system/git/repository.ts";
+import type { CheckVerdict, Collision, GitFacts } from "../model/types.ts";
 import type { AgentGit } from "../protocol.ts";
 import { type Overlap, overlapOf } from "./overlap.ts";
 import type { WorktreeRecords } from "./records.ts";
@@ -25,6 +26,8 @@ interface Checkout {
   facts: GitFacts | null;
   /** The names of the first few that are running. */
   running: string[];
+  /** It holds for as long as the survey has this commit. */
+  checked?: { commit: string; verdict: CheckVerdict } | undefined;
 }
 
 /** Lets a burst of changes settle into one look. */
@@ -117,6 +120,21 @@ export class Checkouts {
 
   lastFactsOf(root: string): GitFacts | null {
     return this.byRoot.get(root)?.facts ?? null;
+  }
+
+  /** Shows what the checks came to on `tree`, until the work is another. Null takes that away. */
+  async showVerdict(root: string, checked: { tree: string; verdict: CheckVerdict } | null): Promise<void> {
+    const show = (value: Checkout["checked"]): void => {
+      const checkout = this.byRoot.get(root);
+      if (checkout) this.publish([Object.assign(checkout, { checked: value })]);
+    };
+    if (!checked) return this.lane.run("", async () => show(undefined));
+    await this.look(root, async ({ directory, common, scratch, commit, skipped }) => {
+      // A survey leaves out very large files, and its tree then cannot be compared.
+      const isSame =
+        skipped.length > 0 || (await treeOf(scratch.over(Git.at(directory), common), commit)) === checked.tree;
+      show(isSame ? { commit, verdict: checked.verdict } : undefined);
+    }).catch(() => {});
   }
 
   /** A branch of this repository has moved. */
@@ -257,7 +275,7 @@ export class Checkouts {
     if (fleet.byId(agent.id) === agent) rows.put(rows.of(agent));
   }
 
-  private describe({ root, survey: seen, problem, overlaps }: Checkout): GitFacts | null {
+  private describe({ root, survey: seen, problem, overlaps, checked }: Checkout): GitFacts | null {
     if (!seen && !problem) return null;
     const record = this.records.at(root);
     const collisions = [...overlaps].map(
@@ -285,6 +303,7 @@ export class Checkouts {
       base_conflicts: seen?.baseConflicts.slice(0, MAX_FILES) ?? [],
       merged: seen?.mergedInto ?? null,
       problem,
+      ...(checked && checked.commit === seen?.commit && { checks: checked.verdict }),
     };
   }
 }

@@ -15,12 +15,14 @@ import type { MergeRequest, Merger } from "./merge.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { carryOut, planFor, type RemovalPlan } from "./remove.ts";
+import type { WorktreeSetup } from "./setup.ts";
 import { gitFor, messageFor, refuseMidTurn } from "./work.ts";
 
 interface FinishParts {
   records: WorktreeRecords;
   checkouts: Checkouts;
   merger: Merger;
+  setup: WorktreeSetup;
   commentNotes(root: string): string[];
   agentsIn(record: WorktreeRecord): AgentRecord[];
   /** Throws if others need the worktree. Returns the agent that has to be stopped. */
@@ -74,7 +76,11 @@ export class Finisher {
       // Judged again, because an agent can write until the moment that it ends.
       const plan = await this.removal(owned, false);
       if (checkFree(owned)) throw new RadarError("worktree_in_use", `${name} was started again.`);
-      notes.push(...plan.trial.notes, ...(await carryOut(record, plan)), ...this.parts.commentNotes(owned.root));
+      notes.push(
+        ...plan.trial.notes,
+        ...(await carryOut(record, plan, this.parts.setup)),
+        ...this.parts.commentNotes(owned.root),
+      );
       done.push("its worktree is deleted");
       const agents = agentsIn(record);
       for (const { id } of agents) await this.services.call("radar.agent.forget", { agent: id }, { principal });

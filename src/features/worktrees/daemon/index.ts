@@ -14,16 +14,20 @@ import { Git } from "../../../system/git/git.ts";
 import { dropLostSpares } from "../../../system/git/hooks.ts";
 import { findRepository, resolveBase } from "../../../system/git/repository.ts";
 import { WORKTREES } from "../api.ts";
+import { portVariables } from "../model/ports.ts";
 import type { WorktreeRecord } from "../model/types.ts";
 import { GIT_NAMES } from "../protocol.ts";
 import { Checkouts } from "./checkouts.ts";
 import { Maker } from "./maker.ts";
+import { Merger } from "./merge.ts";
 import { diffOf, type Parts, worktreeMethods } from "./methods.ts";
 import { Names } from "./names.ts";
+import { Ports } from "./ports.ts";
 import { WorktreeRecords } from "./records.ts";
 import { createReviews } from "./review/index.ts";
 import { recallCopies, WorktreeSetup } from "./setup.ts";
 import { listVacantWorktrees } from "./vacant.ts";
+import { refuseMidTurn } from "./work.ts";
 
 /** The folder of the worktree that stands where `directory` does in its checkout, if the base has one. */
 function counterpart({ path, source }: WorktreeRecord, directory: string): string {
@@ -44,7 +48,7 @@ function preparerOf(maker: Maker): Feature["prepare"] {
       // Where there is a main checkout, the worktree leads back to it by itself.
       workspace: basename(repository.common) === ".git" ? undefined : repository.name,
       notes,
-      undo: () => maker.discard(record),
+      undo: () => maker.discard(record, env),
     };
   };
 }
@@ -52,7 +56,8 @@ function preparerOf(maker: Maker): Feature["prepare"] {
 export function createWorktrees(services: Services): Feature {
   const records = new WorktreeRecords(services.db);
   const checkouts = new Checkouts(services, records);
-  const setup = new WorktreeSetup(services.db);
+  const ports = new Ports(records);
+  const setup = new WorktreeSetup(services.db, ports);
   const lanes = new Lanes();
   const titleOf = (agent: AgentRecord): string | null | undefined => services.rows.of(agent).title;
   const names = new Names(services.fleet, records, titleOf);
@@ -60,8 +65,9 @@ export function createWorktrees(services: Services): Feature {
     const unsent = reviews.factsOf(root)?.unsent;
     return unsent ? [`${plural(unsent, "unsent comment")} went with the worktree.`] : [];
   };
-  const parts: Parts = { records, checkouts, setup, lanes, names, guards: [], commentNotes };
-  const maker = new Maker(records, setup, lanes);
+  const merger = new Merger(records, checkouts.scratches);
+  const parts: Parts = { records, merger, checkouts, setup, lanes, names, guards: [], commentNotes };
+  const maker = new Maker(records, setup, lanes, ports);
   const reviews = createReviews(services, parts, () => vacant.refresh());
   const vacant = listVacantWorktrees(services, parts, reviews.factsOf);
   const detailOf = ({ reason, cwd, kind, detail }: AgentRecord): string | null => {
@@ -72,6 +78,7 @@ export function createWorktrees(services: Services): Feature {
     ...parts,
     maker,
     detailOf,
+    refuseMidTurn,
     branchOff: async (...order) => (await import("./branch-off.ts")).branchOff(maker, records, ...order),
     guard: (check) => void parts.guards.push(check),
     diffOf: (...shown) => diffOf(checkouts, ...shown),
@@ -79,7 +86,11 @@ export function createWorktrees(services: Services): Feature {
   return {
     methods: { ...worktreeMethods(services, parts), ...reviews.methods },
     prepare: preparerOf(maker),
-    start() {
+    wire: ({ cwd }) => ({ env: portVariables(names.worktreeOf({ cwd })) }),
+    async start() {
+      // Those of an earlier release have none.
+      for (const record of records.all().filter(({ port }) => !port))
+        await ports.leaseTo(record).catch((error) => logFault("a worktree could not be given ports", error));
       for (const record of records.all())
         lanes
           .run(record.common, () => recallCopies(record))

@@ -1,4 +1,5 @@
 // Where a removed worktree's ignored files go. They are moved, which costs nothing on one disk.
+import { lstatSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { messageOf, RadarError } from "../../../model/errors.ts";
@@ -41,8 +42,11 @@ async function dropOldOutput(store: string): Promise<void> {
 /** Returns notes that say what went where. */
 export async function keepIgnored(
   record: WorktreeRecord,
-  { own, output }: Pick<Leftovers, "own" | "output">,
+  ignored: Pick<Leftovers, "own" | "output">,
 ): Promise<string[]> {
+  // The teardown may have deleted some.
+  const isThere = (path: RawPath): boolean => !!lstatSync(fileAt(record.path, path), { throwIfNoEntry: false });
+  const [own, output] = [ignored.own.filter(isThere), ignored.output.filter(isThere)];
   const notes: string[] = [];
   const names = (paths: readonly RawPath[]): string => listing(paths.map(readable));
   if (own.length > 0) {

@@ -12,10 +12,12 @@ import { hash } from "../../../system/digest.ts";
 import { ensurePrivateFolder } from "../../../system/files.ts";
 import { Git, SLOW } from "../../../system/git/git.ts";
 import type { Repository } from "../../../system/git/repository.ts";
+import type { Env } from "../../../system/paths.ts";
 import { WORKTREES_FOLDER } from "../../../system/programs.ts";
 import type { Order } from "../api.ts";
 import { loadProject } from "../config/project.ts";
 import type { WorktreeRecord } from "../model/types.ts";
+import type { Ports } from "./ports.ts";
 import type { WorktreeRecords } from "./records.ts";
 import type { WorktreeSetup } from "./setup.ts";
 
@@ -67,6 +69,7 @@ export class Maker {
     private readonly records: WorktreeRecords,
     private readonly setup: WorktreeSetup,
     private readonly lanes: Lanes,
+    private readonly ports: Ports,
   ) {}
 
   async make(order: Order): Promise<{ record: WorktreeRecord; notes: string[] }> {
@@ -74,6 +77,7 @@ export class Maker {
     const project = repository.bare ? null : loadProject(repository.root);
     const record = await this.lanes.run(repository.common, () => this.checkOut(order));
     try {
+      await this.ports.leaseTo(record);
       // A bare repository has no checkout to hold the file, so the new one's copy speaks, and has nothing to copy from.
       const own = repository.bare ? loadProject(record.path) : null;
       const notes = (await order.fill?.(record)) ?? [];
@@ -82,13 +86,14 @@ export class Maker {
       this.records.put(Object.assign(record, { ready: true }));
       return { record, notes };
     } catch (error) {
-      await this.discard(record);
+      await this.discard(record, env);
       throw error;
     }
   }
 
   /** Only for a worktree that no agent has been given. */
-  discard(record: WorktreeRecord): Promise<void> {
+  async discard(record: WorktreeRecord, env?: Env): Promise<void> {
+    await this.setup.tearDown(record, env);
     return this.lanes.run(record.common, () => this.undo(record));
   }
 

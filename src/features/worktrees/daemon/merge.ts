@@ -5,13 +5,12 @@ import { RadarError } from "../../../model/errors.ts";
 import { listing } from "../../../model/words.ts";
 import type { Params } from "../../../protocol/methods.ts";
 import { pathsBetween } from "../../../system/git/compare.ts";
-import { type Git, SLOW } from "../../../system/git/git.ts";
+import { Git, SLOW } from "../../../system/git/git.ts";
 import { replay } from "../../../system/git/history.ts";
 import type { Hooks } from "../../../system/git/hooks.ts";
 import {
   commitOf,
   currentBranch,
-  FETCH_ONLY,
   hasCheckout,
   isAncestor,
   listWorktrees,
@@ -22,8 +21,9 @@ import {
 import { Scratch, standIn, tryMerge } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
-import type { Merge, MergeTrial } from "../model/types.ts";
-import { trialWords } from "../model/words.ts";
+import type { Env } from "../../../system/paths.ts";
+import type { Merge, MergeTrial, PreparedMerge, Snapshot } from "../model/types.ts";
+import { conflictPrompt, trialWords } from "../model/words.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { baseOf, lastShared, mergedUpTo, receiver, usualTarget } from "./survey.ts";
@@ -181,41 +181,97 @@ export class Merger {
     agents: readonly AgentRecord[],
     steps: MergeSteps = {},
   ): Promise<Merge> {
+    const prepared = await this.prepare(owned, request, agents, steps.onCommitted);
+    if (prepared.merge.how === "already") return prepared.merge;
+    await steps.beforeLanding?.();
+    if (await this.land(owned, prepared, request.env)) return prepared.merge;
+    throw new RadarError(
+      "checkout_busy",
+      `${prepared.merge.into} moved during the merge, so nothing was merged. Try again.`,
+    );
+  }
+
+  /** Commits the work, runs the hooks and makes the result. The target stays where it is. */
+  async prepare(
+    owned: Owned,
+    request: MergeRequest,
+    agents: readonly AgentRecord[],
+    onCommitted?: (commit: string) => void,
+  ): Promise<PreparedMerge> {
     const first = await this.checkedPlan(owned, request);
     const { uncommitted, revision } = first.trial;
     refuseMidTurn(agents, uncommitted > 0 ? ", and has uncommitted files" : null);
     const hooks = await hooksFor(owned, request);
-    const made = await commitWork(owned, first.work, hooks, request.message, steps.onCommitted);
+    const made = await commitWork(owned, first.work, hooks, request.message, onCommitted);
     const plan = made ? await this.checkedPlan(owned, { ...request, revision: undefined }) : first;
     const git = gitFor(owned, request.env);
     const changed = await pathsBetween(git.quiet(), revision, plan.work.head);
     if (changed.length > 0) throw changedByHooks(owned, changed);
-    const { ref, tip, checkout } = plan;
+    const { ref, tip, work } = plan;
     const { trial } = first;
     // Where that commit is all of the work, the worktree's own hooks have just passed it.
     const passed = !!made && !hooks.foreign && first.work.head === first.work.from;
     const { how, commit } = await this.result(git, owned, { ...plan, trial }, request, hooks, passed);
-    if (how === "already") return { ...trial, how, commit: tip };
+    return { merge: { ...trial, how, commit }, ref, tip, head: work.head, from: work.from };
+  }
 
-    await steps.beforeLanding?.();
+  /** Moves the target to a result. False if the target is no longer where that was made from. */
+  async land(owned: Owned, { merge: { commit }, ref, tip, head }: PreparedMerge, env?: Env): Promise<boolean> {
+    const { record } = owned;
+    const git = gitFor(owned, env);
+    const checkout = await checkoutHolding(git.quiet(), record.source, ref);
     // Stored first: it counts only once the target holds the result.
-    const { merged: before } = owned.record;
-    this.records.put(Object.assign(owned.record, { merged: { source: plan.work.head, result: commit, into: ref } }));
+    const { merged: before } = record;
+    this.records.put(Object.assign(record, { merged: { source: head, result: commit, into: ref } }));
+    let failure: unknown;
     try {
-      // Hooks take time, in which the user may have dropped a commit that the result would bring back.
-      if ((await commitOf(git, ref)) !== tip)
-        throw new RadarError(
-          "checkout_busy",
-          `${trial.into} moved during the merge, so nothing was merged. Try again.`,
-        );
-      if (checkout) await this.advance(git.in(checkout), ref, commit);
-      // Unlike update-ref, fetch refuses a branch that is checked out somewhere.
-      else await git.run(["fetch", ...FETCH_ONLY, ".", `${commit}:${ref}`]);
+      if (checkout) await this.advance(git.in(checkout), ref, tip, commit);
+      else await git.run(["update-ref", "-m", `radar: merge ${record.branch}`, ref, commit, tip]);
     } catch (error) {
-      this.records.put(Object.assign(owned.record, { merged: before }));
-      throw error;
+      failure = error;
     }
-    return { ...trial, how, commit };
+    const now = await commitOf(git, ref);
+    if (now && (now === commit || (await isAncestor(git, commit, now)))) return true;
+    this.records.put(Object.assign(record, { merged: before }));
+    if (failure && now === tip) throw failure;
+    return false;
+  }
+
+  /** The branch that a worktree merges into, and its commit. */
+  targetOf(owned: Owned, into?: string): Promise<{ ref: string; tip: string }> {
+    return targetOf(gitFor(owned).quiet(), owned, into);
+  }
+
+  /** A commit of all the work, uncommitted files included, made without touching the worktree. No ref holds it. */
+  async snapshot(owned: Owned): Promise<Snapshot> {
+    const { head, from, dirty } = await readWork(owned);
+    const git = gitFor(owned).quiet();
+    const { record } = owned;
+    if (dirty.length === 0) return { record, from, commit: head, tree: await treeOf(git, head), uncommitted: false };
+    const tree = await Scratch.during(this.scratches, (scratch) => scratch.treeWith(git, head, dirty));
+    return { record, from, commit: await standIn(git, tree, [head]), tree, uncommitted: true };
+  }
+
+  /** Tries a merge of that onto any commit, which may be the result of another such trial. */
+  async stack(
+    onto: string,
+    { record, commit, from: start }: Snapshot,
+  ): Promise<{ commit: string; tree: string; conflicts: string[] }> {
+    const git = Git.at(record.common).quiet();
+    const from = (await lastShared(git, commit, [start, onto, await mergedUpTo(git, record, onto)], onto)) ?? start;
+    const ours = await receiver(git, onto, from, record);
+    const { tree, conflicts } = await tryMerge(git, ours, commit);
+    return { commit: await standIn(git, tree, [ours, commit]), tree, conflicts };
+  }
+
+  /** What asks an agent to resolve its conflicts. Null if it has none. */
+  async conflictsOf(owned: Owned, into?: string): Promise<{ trial: MergeTrial; prompt: string | null }> {
+    const { trial, adrift, work } = await this.plan(owned, into);
+    const { conflicts } = trial;
+    return {
+      trial,
+      prompt: conflicts.length > 0 ? conflictPrompt(trial.into, conflicts, adrift ? work.from : undefined) : null,
+    };
   }
 
   private async checkedPlan(owned: Owned, request: MergeRequest): Promise<Plan> {
@@ -291,14 +347,16 @@ export class Merger {
   }
 
   /** Git itself refuses here too: for an ignored file in the way, conflicts, or a commit made meanwhile. */
-  private async advance(git: Git, ref: string, commit: string): Promise<void> {
-    const reply =
-      (await currentBranch(git)) === ref
-        ? await git.try(
-            ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit],
-            SLOW,
-          )
-        : { status: 1, stderr: "It has moved to another branch." };
+  private async advance(git: Git, ref: string, tip: string, commit: string): Promise<void> {
+    const isThere = (await currentBranch(git)) === ref;
+    // The user may have dropped a commit that the result would bring back. Git compares again as it moves the branch.
+    if ((await commitOf(git, ref)) !== tip) return;
+    const reply = isThere
+      ? await git.try(
+          ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit],
+          SLOW,
+        )
+      : { status: 1, stderr: "It has moved to another branch." };
     if (reply.status !== 0)
       throw new RadarError(
         "checkout_busy",

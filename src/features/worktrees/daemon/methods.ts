@@ -10,11 +10,11 @@ import type { Delivery } from "../../../protocol/views.ts";
 import { patchBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
 import type { GitFacts, WorktreeRecord } from "../model/types.ts";
-import { conflictPrompt, reviewPrompt } from "../model/words.ts";
+import { reviewPrompt } from "../model/words.ts";
 import type { Worktree } from "../protocol.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Finisher } from "./finish.ts";
-import { Merger } from "./merge.ts";
+import type { Merger } from "./merge.ts";
 import type { Named, Names, Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { carryOut, planFor, refuseLosses } from "./remove.ts";
@@ -23,6 +23,7 @@ import { commitWork, hooksFor, readWork, readyToPush, refuseMidTurn } from "./wo
 
 export interface Parts {
   records: WorktreeRecords;
+  merger: Merger;
   checkouts: Checkouts;
   setup: WorktreeSetup;
   names: Names;
@@ -43,8 +44,7 @@ export function diffOf(checkouts: Checkouts, name: string, root: string, maxByte
 }
 
 export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"worktree"> {
-  const { records, checkouts, setup, names, lanes, guards, commentNotes } = parts;
-  const merger = new Merger(records, checkouts.scratches);
+  const { records, merger, checkouts, setup, names, lanes, guards, commentNotes } = parts;
   const agentsIn = (record: WorktreeRecord): AgentRecord[] => names.occupants().get(record) ?? [];
 
   async function views(wanted: readonly WorktreeRecord[]): Promise<Worktree[]> {
@@ -106,6 +106,7 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
       records,
       checkouts,
       merger,
+      setup,
       agentsIn,
       checkFree,
       commentNotes,
@@ -152,13 +153,10 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
       change(call, params.name, async (owned) => ({ finish: await (await finisher()).finish(owned, params, call) })),
     "radar.worktree.send_conflicts": async ({ name, into }, call) => {
       const owned = names.owned(name);
-      const { trial, adrift, work } = await merger.plan(owned, into);
-      if (trial.conflicts.length === 0)
+      const { trial, prompt } = await merger.conflictsOf(owned, into);
+      if (prompt === null)
         throw new RadarError("no_conflicts", `${owned.name} merges cleanly into ${trial.into}, so nothing was sent.`);
-      return {
-        merge: trial,
-        delivery: await tell(call, owned, conflictPrompt(trial.into, trial.conflicts, adrift ? work.from : undefined)),
-      };
+      return { merge: trial, delivery: await tell(call, owned, prompt) };
     },
     "radar.worktree.try_remove": async ({ name, keep_branch = false }) => {
       const owned = names.owned(name);
@@ -182,7 +180,7 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
         const plan = await judge();
         if (checkFree(owned))
           throw new RadarError("worktree_in_use", `${owned.name} was started again, so its worktree stays.`);
-        const kept = [...(await carryOut(owned.record, plan)), ...commentNotes(owned.root)];
+        const kept = [...(await carryOut(owned.record, plan, setup)), ...commentNotes(owned.root)];
         records.remove(owned.record);
         const { agent } = owned;
         const stopped = agent
@@ -195,6 +193,11 @@ export function worktreeMethods(services: Services, parts: Parts): HandlersOf<"w
     "radar.worktree.trust": ({ cwd, revoke = false }, call) =>
       services.operations.run(call, { name: null, agentId: null }, async () => {
         checkDirectory(cwd);
+        if (!revoke && call.principal.who().type === "agent")
+          throw new RadarError(
+            "not_permitted",
+            'Only a person can trust a project. Ask the user to run "radar worktree trust".',
+          );
         return setup.trust(cwd, revoke);
       }),
   };

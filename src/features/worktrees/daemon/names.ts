@@ -6,23 +6,11 @@ import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { noSuch } from "../../../model/names.ts";
 import { checkoutOf } from "../../../system/git/repository.ts";
+import type { Named, Owned } from "../api.ts";
 import type { WorktreeRecord } from "../model/types.ts";
 import type { WorktreeRecords } from "./records.ts";
 
-export interface Named {
-  name: string;
-  /** Absent when a worktree was named, and no agent is left in it. */
-  agent: AgentRecord | undefined;
-  root: string;
-  /** Absent for a checkout that Radar did not make. */
-  record: WorktreeRecord | undefined;
-}
-
-export interface Owned extends Named {
-  record: WorktreeRecord;
-  /** Of its agent's conversation. */
-  title: string | null;
-}
+export type { Named, Owned };
 
 const realOf = (directory: string): string => (existsSync(directory) ? realpathSync(directory) : directory);
 
@@ -44,7 +32,7 @@ export class Names {
     return occupants;
   }
 
-  worktreeOf({ cwd }: AgentRecord): WorktreeRecord | undefined {
+  worktreeOf({ cwd }: Pick<AgentRecord, "cwd">): WorktreeRecord | undefined {
     return this.records.around(realOf(cwd));
   }
 

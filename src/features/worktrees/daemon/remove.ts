@@ -19,6 +19,7 @@ import type { WorktreeRecord } from "../model/types.ts";
 import type { RemovalTrial } from "../protocol.ts";
 import { keepIgnored } from "./keep.ts";
 import type { Owned } from "./names.ts";
+import type { WorktreeSetup } from "./setup.ts";
 import { baseOf, mergedUpTo } from "./survey.ts";
 
 const MAX_KEPT_NAMED = 100;
@@ -166,9 +167,11 @@ export function refuseLosses({ name, losses }: RemovalTrial, givenUp: readonly s
 export async function carryOut(
   record: WorktreeRecord,
   { doomed, registered, ignored }: RemovalPlan,
+  setup: WorktreeSetup,
 ): Promise<string[]> {
   const { common, path, branch } = record;
-  const notes = await keepIgnored(record, ignored);
+  // The teardown comes first, since it may need ignored files.
+  const notes = [...(await setup.tearDown(record)), ...(await keepIgnored(record, ignored))];
   const git = Git.at(common);
   // The plan has judged all that git would, and git refuses any worktree with a submodule.
   if (registered)

@@ -24,6 +24,7 @@ function takenFrom(host: string, section: unknown): VacantWorktree[] {
     ...{ root: text, branch: word, base: word, revision: word, source: word, merged: word, problem: word },
     ...{ added: count, removed: count, files: count, uncommitted: count },
     ...{ worktree: there, missing: flag, collisions: z.array(collision), base_conflicts: files },
+    checks: z.exactOptional(z.object({ alone: z.nullable(flag), fails_with: z.array(there), note: text })),
   });
   const shape = z.object({
     ...{ id: there, name: there, host: z.literal("local"), server: text, workspace: text },

@@ -11,6 +11,16 @@ export interface Collision {
   conflicts: string[];
 }
 
+/** What the project's checks came to, on a trial merge of this work. */
+export interface CheckVerdict {
+  /** Whether it passes without other work. Null if that is not known. */
+  alone: boolean | null;
+  /** The other work, or the branch, with which it fails. */
+  fails_with: string[];
+  /** Such as "passes alone, fails with api". */
+  note: string;
+}
+
 /** A checkout as git last showed it. */
 export interface GitFacts {
   root: string;
@@ -37,6 +47,8 @@ export interface GitFacts {
   /** The branch that Radar merged its work into, for as long as it has done nothing since. */
   merged: string | null;
   problem: string | null;
+  /** Absent until the work, as it now is, has been checked. */
+  checks?: CheckVerdict;
 }
 
 export interface ReviewComment {
@@ -73,6 +85,27 @@ export interface Merge extends MergeTrial {
   /** `rebase`: the target lacks commits that the work started from, so its own were copied over without those. */
   how: "fast-forward" | "merge" | "rebase" | "squash" | "already";
   commit: string;
+}
+
+/** A merge whose result is made, and on no branch yet. */
+export interface PreparedMerge {
+  merge: Merge;
+  /** The target, and the commit that it was at. */
+  ref: string;
+  tip: string;
+  /** The work's own last commit, and the one that it starts after. */
+  head: string;
+  from: string;
+}
+
+/** A worktree's work at one moment. */
+export interface Snapshot {
+  record: WorktreeRecord;
+  /** Where the work starts. */
+  from: string;
+  commit: string;
+  tree: string;
+  uncommitted: boolean;
 }
 
 /** What finishing a worktree does. */
@@ -122,6 +155,8 @@ export interface WorktreeRecord {
   /** Worktrees of one group are alternatives, of which one is merged, so they do not collide. */
   group: string | null;
   createdAt: number;
+  /** The first of its block of ports. */
+  port?: number | undefined;
   /** Of the last agent there to be forgotten. */
   workspace?: string | undefined;
   title?: string | undefined;

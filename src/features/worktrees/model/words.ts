@@ -27,6 +27,7 @@ export function gitWarnings(git: GitFacts & { shared_with?: readonly string[] },
   const { base_conflicts, collisions, shared_with = [] } = git;
   const warnings: [string | false, boolean][] = [
     [git.missing && "its worktree was deleted", true],
+    [git.checks?.note ?? false, !!git.checks && (git.checks.alone === false || git.checks.fails_with.length > 0)],
     ...collisions.map((one): [string, boolean] => [collisionWords(one, most), one.conflict === true]),
     [base_conflicts.length > 0 && `conflicts with ${git.base}: ${listing(base_conflicts, most)}`, true],
     [

@@ -3,8 +3,8 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml } from "smol-toml";
-import type { ChangedFile } from "../../../../model/diff.ts";
-import { attempt, isTable } from "../../../../model/values.ts";
+import type { ChangedFile } from "../../../model/diff.ts";
+import { attempt, isTable } from "../../../model/values.ts";
 import { reachedIn } from "./makefile.ts";
 import {
   isShellScript,
@@ -162,11 +162,20 @@ async function judge(file: Change, reach: Reach, trees: Trees): Promise<string |
   return (change === "added" ? silencesOthers(hunks) : hunks.length === 0 || weakens(hunks)) ? path : null;
 }
 
-export async function redefinitions(
+export interface Redefinition {
+  path: string;
+  /** The path, and what of it. */
+  words: string;
+}
+
+export const redefinitions = async (...given: Parameters<typeof redefinedFiles>): Promise<string[]> =>
+  (await redefinedFiles(...given)).map(({ words }) => words);
+
+export async function redefinedFiles(
   checks: readonly string[],
   files: readonly ChangedFile[],
   trees: Trees,
-): Promise<string[]> {
+): Promise<Redefinition[]> {
   // Under another name, a file may no longer be run.
   const changes = files.flatMap(({ path, old_path, change }): Change[] =>
     old_path === null
@@ -178,10 +187,10 @@ export async function redefinitions(
   );
   const manifests = changes.map(({ path }) => path).filter((path) => posix.basename(path) === "package.json");
   const reach = await reachOf(checks, trees.base, manifests);
-  const found: string[] = [];
+  const found: Redefinition[] = [];
   for (const change of changes) {
     const words = await judge(change, reach, trees);
-    if (words !== null) found.push(words);
+    if (words !== null) found.push({ path: change.path, words });
   }
   return found;
 }

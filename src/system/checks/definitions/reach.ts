@@ -1,6 +1,6 @@
 // Follows a Target's checks through the base's scripts, to all that they run.
 import { posix } from "node:path";
-import { isTable, parseJson } from "../../../../model/values.ts";
+import { isTable, parseJson } from "../../../model/values.ts";
 import { reachedIn } from "./makefile.ts";
 import { type Invocation, invocationsIn } from "./shell.ts";
 
