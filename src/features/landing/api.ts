@@ -20,6 +20,8 @@ export interface LandingRequest {
   noVerify?: boolean | undefined;
   /** The tree of the work that was reviewed. Any other fails with `work_changed`, until Radar itself sends it back. */
   tree?: string | undefined;
+  /** The same, as the `git.revision` of the diff that was shown. */
+  revision?: string | undefined;
   /** A person has read its changes to what defines a check. Without that, it must also pass with those undone. */
   reviewed?: boolean | undefined;
   /** Never stored. Without it, and after a restart, the login shell's. */
@@ -38,6 +40,7 @@ export interface LandingService {
   enqueue(order: LandingOrder): Promise<Landing>;
   /** The last 200 that have ended are kept. */
   get(id: string): Landing | undefined;
+  latestOf(worktree: string): Landing | undefined;
   /** Hears every change, once it is stored. */
   follow(hear: (landing: Landing) => void): void;
   /** Resolves once it has ended, which may be as `landed` if the branch was moving already. */
@@ -52,6 +55,8 @@ export interface LandingService {
    * Otherwise it throws `no_checks`, `untrusted`, `bad_project_file` or `no_target`, and says what to do.
    */
   projectOf(repository: { common: string; root: string }, ref: string): Promise<Project>;
+  /** Asked before work that its agent changed after a return is checked. A reason fails the landing. */
+  veto(ask: (landing: Landing, tree: string) => Promise<string | null>): void;
   /** Gives `radar land` more names, which come before those of agents. For one of its own, `claim` gives what lands it. */
   claimNames(claim: (name: string) => ((request: LandingRequest) => Promise<Landing>) | undefined): void;
 }

@@ -20,6 +20,8 @@ export const LANDING_METHODS = {
       pr: flag,
       /** For one name: the tree that the person was shown, as a trial merge's `revision` gives it. */
       tree: optional(word),
+      /** The same, as the `git.revision` of the diff that was shown. */
+      revision: optional(word),
       reviewed: flag,
       no_verify: flag,
       env: optional(env),
@@ -38,6 +40,11 @@ export const LANDING_METHODS = {
     returns<{ landings: Landing[]; progress: string }>({ landings: LANDING_NAMES }),
   ),
   "radar.landing.cancel": act({ name: named }, returns<{ landing: Landing }>({ landing: LANDING_NAMES })),
+  /** Sends these review comments of its pull request to the agent. Only a person may. */
+  "radar.land.send_comments": act(
+    { name: named, ids: z.array(word).check(z.minLength(1), z.maxLength(500)) },
+    returns<{ landing: Landing }>({ landing: LANDING_NAMES }),
+  ),
   /** It changes nothing, and ends when its caller goes. */
   "radar.land.check": act(
     { names: several(32), into: optional(word), env: optional(env) },
@@ -52,7 +59,11 @@ declare module "../../protocol/methods.ts" {
 declare module "../../protocol/views.ts" {
   interface Agent {
     /** Of its worktree: one under way, or one that has failed since its last turn began. */
-    landing?: Pick<Landing, "id" | "state" | "reason" | "into">;
+    landing?: Pick<Landing, "id" | "state" | "reason" | "into"> & {
+      /** Of its pull request. */
+      url: string | null;
+      unsent_comments: number;
+    };
   }
 }
 

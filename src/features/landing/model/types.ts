@@ -1,5 +1,6 @@
 // What is known of a landing.
 import type { Evidence } from "../../../model/checks.ts";
+import type { PullRequest } from "./pull-request.ts";
 
 /** `returned`: its agent has been sent a conflict or a failure. The last three are final. */
 export type LandingState =
@@ -28,6 +29,7 @@ export interface Landing {
   /** Its changes to what defines a check. */
   redefined: string[];
   notes: string[];
+  pull_request: PullRequest | null;
   created_at: string;
   ended_at: string | null;
 }
