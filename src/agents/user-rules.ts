@@ -22,7 +22,8 @@ export function ruleProblems(rules: readonly Rule[]): string[] {
     // Any program can have rules, so only a near miss of a well-known agent is taken for a slip.
     const meant = knownKind(kind) ? "" : suggestion(kind, wellKnown);
     if (meant) return `The rule "${id}" is for the unknown kind "${kind}".${meant}`;
-    const builtIn = kindNamed(kind).screen.rules.map((rule) => rule.id);
+    const { rules: inForce, untested = [] } = kindNamed(kind).screen;
+    const builtIn = [...inForce, ...untested].map((rule) => rule.id);
     if (builtIn.includes(id) || (state && match)) return [];
     return `The rule "${id}" is not one of ${kind}'s, so it needs both "state" and "match".${suggestion(id, builtIn)}`;
   });

@@ -40,15 +40,20 @@ const explain = command({
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
     file: option("FILE", "a saved screen, with `title: …` as its first line"),
-    kind: option("KIND", "whose screen it is"),
+    kind: option("KIND", "whose screen it is, if the file does not say"),
+    save: option("FILE", "also write its screen and this evidence to a file, to attach to a bug report"),
   },
-  async run({ agent, file, kind }, { daemon, note }) {
+  async run({ agent, file, kind, save }, { daemon, note }) {
     if (agent !== undefined && file === undefined && kind === undefined) {
-      const json = await daemon.call("radar.agent.explain", { agent });
-      return { json, text: explanationText(json) };
+      const asked = save === undefined ? { agent } : { agent, report: true };
+      const { report, ...json } = await daemon.call("radar.agent.explain", asked);
+      if (save === undefined) return { json, text: explanationText(json) };
+      const saved = (await import("./saved-screen.ts")).saveReport(save, report);
+      note(`Saved ${saved}. Radar masks the secrets that it can recognise, so read it before you share it.`);
+      return { json: { ...json, saved }, text: explanationText(json) };
     }
-    if (agent !== undefined || file === undefined || kind === undefined)
-      throw usageError("Give an agent's NAME, or both --file and --kind.");
+    if (agent !== undefined || file === undefined || save !== undefined)
+      throw usageError("Give an agent's NAME, which --save needs, or else --file and --kind.");
     const { explainSavedScreen } = await import("./saved-screen.ts");
     const json = await explainSavedScreen(file, kind, note);
     return { json, text: explanationText(json) };

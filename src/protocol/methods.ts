@@ -66,7 +66,9 @@ export const CORE_METHODS = {
     { ...agent, details: flag },
     returns<{ agent: Agent & Partial<AgentDetails> }>({ agent: "row" }),
   ),
-  "radar.agent.explain": read(agent, returns<Explanation>({ notes: "advice" }), { retry: "never" }),
+  "radar.agent.explain": read({ ...agent, report: flag }, returns<Explanation>({ notes: "advice" }), {
+    retry: "never",
+  }),
   /** `turn`: for the source `answer`, the turn that gave it. */
   "radar.agent.read": read(
     {

@@ -136,6 +136,8 @@ export interface Explanation {
   notes: string[];
   /** Whether it can sleep, and why not. */
   sleep?: string | undefined;
+  /** When asked for: its screen and all of this as the text of a file, with secrets masked. */
+  report?: string;
 }
 
 export type DeliveryStatus = "queued" | "accepted" | "observed" | "unconfirmed" | "refused" | "cancelled";

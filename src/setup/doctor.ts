@@ -7,7 +7,7 @@ import { KINDS } from "../agents/kinds.ts";
 import { type SettingInForce, settingsInForce } from "../agents/settings.ts";
 import { ANY_DRIVEN } from "../agents/summary.ts";
 import { ruleProblems } from "../agents/user-rules.ts";
-import { askVersion, tooOld } from "../agents/version.ts";
+import { isNewerThanTested, tooOld, versionOf } from "../agents/version.ts";
 import { findDaemon } from "../client/connect.ts";
 import { backendOf } from "../config/backend.ts";
 import { loadConfig } from "../config/load.ts";
@@ -103,16 +103,23 @@ async function multiplexer(config: Config, watched: readonly Server[]): Promise<
 const MAX_VALUE = 40;
 
 async function programFinding(kind: Kind, program: string): Promise<Finding> {
-  const { name, integration } = kind;
-  if (!integration) return ok(`${program}; read by its screen alone`);
-  const version = await askVersion(program, process.env);
+  const { name, integration, tested } = kind;
+  if (!tested) return ok(`${program}; read by its screen alone, with rules that were not tested on it`);
+  const version = await versionOf(program, process.env);
   const old = tooOld(kind, version);
   if (old) return problem(old, `Update ${program}.`);
-  const { installed, adds } = statusOf(name);
-  const offer = installed ? null : `For those started by hand, "radar integration install ${name}" adds ${adds}.`;
+  const installed = integration && statusOf(name).installed;
+  const offer =
+    integration && !installed
+      ? `For those started by hand, "radar integration install ${name}" adds ${integration.adds}.`
+      : null;
   if (version === null)
     return warning(`${program} fails on --version`, `Run it yourself to see why. ${offer ?? ""}`.trim());
-  return ok(`${version || "version unknown"} at ${program}${installed ? ", with Radar's hooks installed" : ""}`, offer);
+  const found = `${version || "version unknown"} at ${program}${installed ? ", with Radar's hooks installed" : ""}`;
+  if (!isNewerThanTested(kind, version)) return ok(found, offer);
+  const way =
+    'If Radar misreads it, update Radar, or report it with the file from "radar agent explain NAME --save FILE".';
+  return warning(`${found}; newer than ${tested}, the last that Radar was tested with`, `${way} ${offer ?? ""}`.trim());
 }
 
 function describe({ key, value, source, effect, fix }: SettingInForce): Finding {

@@ -4,6 +4,7 @@ import "../../src/entries/keys.ts";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { KINDS } from "../../src/agents/kinds.ts";
 import { buildGrammar, exampleOf } from "../../src/cli/grammar.ts";
 import { CONTEXTS } from "../../src/config/keys/defaults.ts";
 import { keymapOf } from "../../src/config/keys/keymap.ts";
@@ -66,6 +67,38 @@ test("the settings in the manual are those of the code", () => {
     ]),
   );
   return expectCurrent("settings.md", "## Every setting", [table(["Key", "Default", "Meaning"], rows)]);
+});
+
+test("the agents in the manual are those of the code", () => {
+  const can = {
+    Prompts: ({ input }) => input,
+    Steer: ({ input }) => input && input.steers !== false,
+    Resume: ({ resume }) => resume,
+    Sleep: ({ resume }) => resume?.keep,
+    History: ({ transcripts }) => transcripts,
+    Fork: ({ fork }) => fork,
+    Usage: ({ usage }) => usage,
+    Quota: ({ quota }) => quota,
+    Tools: ({ tools }) => tools && (tools.wire ? "yes" : "install"),
+    "One-shot": ({ oneShot }) => oneShot,
+  };
+  const cell = (value) => (typeof value === "string" ? value : value ? "yes" : "");
+  const versions = ({ oldest, tested }) => (oldest === tested ? tested : `${oldest} to ${tested}`);
+  const run = KINDS.filter(({ tested }) => tested);
+  const rows = run.map((kind) => [
+    code(kind.name),
+    versions(kind),
+    ...Object.values(can).map((has) => cell(has(kind))),
+  ]);
+  const others = (hasRules) =>
+    KINDS.filter((kind) => !kind.tested && kind.screen.rules.length > 0 === hasRules)
+      .map(({ name }) => code(name))
+      .join(", ");
+  return expectCurrent("agents.md", "## Every agent", [
+    table(["Kind", "Tested with", ...Object.keys(can)], rows),
+    `Not tested, with screen rules: ${others(true)}.`,
+    `Not tested, and known only by their process: ${others(false)}.`,
+  ]);
 });
 
 test("every help has an example, and every example is a line that its command takes", () => {

@@ -34,7 +34,7 @@ test("no value of env_file leaves the daemon, from a harness or its worker, afte
     await fleet.call("radar.pane.read", { pane: agent }),
     await fleet.call("radar.screen.peek", { agent }),
     await fleet.call("radar.screen.history", { agent }),
-    await fleet.call("radar.agent.explain", { agent }),
+    await fleet.call("radar.agent.explain", { agent, report: true }),
     await fleet.call("radar.agent.wait", { agent, timeout_ms: 0 }),
     await tools.call("read_agent", { agent_id: agent }),
   ];

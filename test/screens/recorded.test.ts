@@ -79,15 +79,15 @@ const BY_STATE: Record<string, Facts> = {
   unknown: { activity: null, draft: null },
 };
 
-describe.each(RECORDINGS)("$name", ({ name, kind, state, what, spec, screen }) => {
+describe.each(RECORDINGS)("$name", ({ name, kind, state, what, spec, screen, isReport }) => {
   const minimalDraft = name.startsWith("gemini/idle--minimal-view");
 
   test("is read as labelled", () => {
     const draft = minimalDraft ? { draft: "a draft" } : {};
     expect(readScreen(spec, screen)).toMatchObject({
-      ...BY_STATE[state],
-      ...FACTS[what],
-      ...traitsOf(kind).facts[what],
+      // A user's screen has words of its own.
+      ...(isReport ? { activity: BY_STATE[state].activity } : BY_STATE[state]),
+      ...(!isReport && { ...FACTS[what], ...traitsOf(kind).facts[what] }),
       ...draft,
     });
   });

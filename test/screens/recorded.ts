@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { KINDS } from "../../src/agents/kinds.ts";
 import type { ScreenSpec } from "../../src/model/screen/rules.ts";
-import { parseSavedScreen } from "../../src/model/screen/saved.ts";
+import { parseSaved } from "../../src/model/screen/saved.ts";
 import type { Screen } from "../../src/model/screen/types.ts";
 
 const folderOf = (kind: string): URL => new URL(`data/${kind}/`, import.meta.url);
@@ -19,16 +19,24 @@ export interface Recording {
   what: string;
   spec: ScreenSpec;
   screen: Screen;
+  /** It is a file of `radar agent explain --save`. */
+  isReport: boolean;
 }
 
-export const RECORDINGS: Recording[] = Object.keys(SPECS).flatMap((kind) => {
-  const folder = folderOf(kind);
-  return readdirSync(folder).map((file) => {
-    const [state = "", what = ""] = file.split("--");
-    const screen = parseSavedScreen(readFileSync(new URL(file, folder), "utf8"));
-    return { name: `${kind}/${file.replace(".txt", "")}`, kind, state, what, spec: SPECS[kind], screen };
-  });
-});
+export function readRecording(kind: string, file: string, text: string): Recording {
+  const [state = "", what = ""] = file.replace(".txt", "").split("--");
+  if (!["idle", "working", "blocked", "unknown"].includes(state))
+    throw new Error(`Name ${kind}/${file} STATE--WHAT--SIZE.txt, by the state that it should be read as.`);
+  const { screen, report } = parseSaved(text);
+  const name = `${kind}/${file.replace(".txt", "")}`;
+  return { name, kind, state, what, spec: SPECS[kind], screen, isReport: report !== null };
+}
+
+export const RECORDINGS: Recording[] = Object.keys(SPECS).flatMap((kind) =>
+  readdirSync(folderOf(kind)).map((file) =>
+    readRecording(kind, file, readFileSync(new URL(file, folderOf(kind)), "utf8")),
+  ),
+);
 
 /** The kinds that have a recording of this scene. */
 export const kindsWith = (scene: string): string[] =>

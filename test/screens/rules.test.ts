@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { kindNamed } from "../../src/agents/kinds.ts";
 import { OTHER_SCREENS } from "../../src/agents/others/screens.ts";
+import { ruleProblems, screenSpecOf } from "../../src/agents/user-rules.ts";
 import { readScreen } from "../../src/model/screen/read.ts";
 import { EMPTY_SPEC, type ScreenSpec, withOverrides } from "../../src/model/screen/rules.ts";
 import { parseSavedScreen } from "../../src/model/screen/saved.ts";
@@ -106,21 +108,36 @@ describe("overrides", () => {
 describe("agents without a layout", () => {
   test.each([
     ["amp", "Run this command?", "blocked"],
-    ["copilot", "Enter to select · Esc to cancel", "blocked"],
-    ["copilot", "Thinking (Esc to cancel)", "working"],
     ["cursor", "⬢ Generating", "working"],
-    ["kimi", "🌔", "working"],
     ["maki", "⠙ [BUILD]", "working"],
-    ["maki", "[BUILD]", "idle"],
-    ["qwen", "> Type your message", "idle"],
-    ["qwen", "> Type your message\nEnter to confirm", null],
+    ["maki", "[BUILD]", null],
     ["droid", `esc to stop\n${"text\n".repeat(12)}`, null],
   ])("%s showing %j is %s", (kind, text, activity) => {
     expect(read(OTHER_SCREENS[kind] ?? EMPTY_SPEC, ...text.split("\n")).activity).toBe(activity);
   });
 
-  test("plain text is never idle", () => {
-    for (const spec of Object.values(OTHER_SCREENS)) expect(read(spec, "hello").activity).toBeNull();
+  test("none is idle by Radar's own rules, and a user can turn such a rule on", () => {
+    for (const { rules } of Object.values(OTHER_SCREENS)) expect(rules.map(({ state }) => state)).not.toContain("idle");
+    const mine = [{ kind: "maki", id: "idle", enabled: true }];
+    const spec = screenSpecOf(kindNamed("maki"), mine);
+    expect(ruleProblems(mine)).toEqual([]);
+    expect(["[BUILD]", "⠙ [BUILD]"].map((row) => read(spec, row).activity)).toEqual(["idle", "working"]);
+    expect(read(withOverrides(OTHER_SCREENS.maki, [{ id: "idle", enabled: false }]), "[BUILD]").activity).toBeNull();
+  });
+
+  test.each([
+    ["agy", "Requesting permission for: rm x\nDo you want to proceed?\n> 1. Yes\n  2. No"],
+    ["amp", "╭──────╮\n│ Run this command? │\n│ > Yes │\n│   No │\n╰──────╯"],
+    ["cursor", "Run this command?\n → Run (y) (enter)\n   Skip (esc or n)"],
+    ["droid", "────\n> Yes, allow\n  No, cancel\n────\nEnter to select, Esc to cancel"],
+    ["kiro", "shell requires approval\n❯ Yes, single permission\n  No"],
+  ])("a dialog of %s counts only with no input box beneath it", (kind, dialog) => {
+    const activityOf = (text) => read(OTHER_SCREENS[kind], ...text.split("\n")).activity;
+    const boxes = [">", "────\n❯\n────\n  ? for help", "╭────╮\n│ > Ask anything │\n╰────╯\n  model"];
+    for (const box of boxes) {
+      expect(activityOf(`${dialog}\n\n${box}`), box).not.toBe("blocked");
+      expect(activityOf(`${box}\n${dialog}`), box).toBe("blocked");
+    }
   });
 });
 

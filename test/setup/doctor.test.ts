@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { kindNamed } from "../../src/agents/kinds.ts";
@@ -66,6 +66,30 @@ test("an agent that is too old is a problem", async () => {
     "ok",
     `codex 0.99.0 is too old: Radar takes ${kindNamed("codex").oldest} or later`,
   ]);
+});
+
+test("an agent that is newer than any tested is a warning, and one that npm installed is not started", async () => {
+  const fleet = startFleet();
+  const { tested } = kindNamed("codex");
+  fleet.script("codex", `echo codex-cli ${tested}.`);
+  fleet.script("pi", "echo 100.2.0");
+  const folder = join(fleet.home, "lib/node_modules/@google/gemini-cli");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), '{ "version": "100.1.0", "bin": { "gemini": "./cli" } }');
+  writeFileSync(join(folder, "cli"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  symlinkSync(join(folder, "cli"), join(fleet.bin, "gemini"));
+  const { status, named } = await examine(fleet);
+  const newer = (version, kind) => ({
+    status: "warning",
+    detail: expect.stringMatching(`^${version} at .*newer than ${kindNamed(kind).tested},`),
+    fix: expect.stringContaining("--save FILE"),
+  });
+  expect(status).toBe(0);
+  expect(named).toMatchObject({
+    codex: { status: "ok", detail: expect.stringContaining(`${tested} at`) },
+    pi: newer("100.2.0", "pi"),
+    gemini: newer("100.1.0", "gemini"),
+  });
 });
 
 test("each agent's settings that bear on Radar are named, from wherever that agent reads them", async () => {

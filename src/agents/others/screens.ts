@@ -4,13 +4,20 @@ import { blockedTitle, type ScreenRule, type ScreenSpec } from "../../model/scre
 import type { Region } from "../../model/screen/types.ts";
 import type { BlockReason } from "../../model/state.ts";
 
-// None of these agents was run. With no known layout to anchor on, the rules look only at the title and the
-// last rows, and say idle only on a marker that the agent shows for that purpose.
+// None of these agents was run through a turn. With no known layout to anchor on, the rules look only at the title and
+// the last rows. A wrong `idle` would announce work as done, so those rules are off until a user turns them on.
+
+const PROMPT = "[ │┃]*[>❯›❭→*]";
+/** A prompt sign with nothing after it, or one row that begins with such a sign between two borders. */
+const INPUT_BOX = `\\n${PROMPT}[ │┃]*(?:\\n|$)|\\n *[╭┌─━▄][─━▄].*\\n${PROMPT} .*\\n *[╰└─━▀][─━▀]`;
+
+/** A real dialog takes the place of the input box. One above it is quoted, or has been answered. */
+const live = ({ source, flags }: RegExp): RegExp => new RegExp(`(?:${source})(?![^]*?(?:${INPUT_BOX}))`, flags);
 
 /** Blocked when the last rows hold all the phrases. */
 function blocked(id: string, reason: BlockReason, match: RegExp, ...others: RegExp[]): ScreenRule {
-  const also = others.map((other) => ({ region: "bottom" as const, match: other }));
-  return { id, state: "blocked", reason, region: "bottom", match, also };
+  const also = others.map((other) => ({ region: "bottom" as const, match: live(other) }));
+  return { id, state: "blocked", reason, region: "bottom", match: live(match), also };
 }
 
 function working(match: RegExp, region: Region = "bottom"): ScreenRule {
@@ -26,7 +33,8 @@ function idle(match: RegExp, region: Region = "bottom"): ScreenRule {
 function spec(...rules: ScreenRule[]): ScreenSpec {
   return {
     layout: ({ lines }) => (/^[>❯]$/.test(lines.at(-1) ?? "") || !endsInShellPrompt(lines) ? NO_LAYOUT : null),
-    rules,
+    rules: rules.filter(({ state }) => state !== "idle"),
+    untested: rules.filter(({ state }) => state === "idle"),
   };
 }
 
@@ -74,6 +82,7 @@ export const OTHER_SCREENS: Record<string, ScreenSpec> = {
     idle(/^ *❭[\s\S]*context:/im),
   ),
   droid: spec(
+    { ...blocked("login", "dialog", /^(Please login with your Factory account)/m, /^[> ] Exit$/m), detail: "$1" },
     blocked("permission", "permission", /> (?:yes, allow|no, cancel)/i, /enter to select/i, /esc to cancel/i),
     blocked("dialog", "dialog", /enter (?:to )?select/i, /esc (?:to )?cancel/i, /navigate/i),
     working(/esc to stop/i),

@@ -62,11 +62,14 @@ export function agentMethods(runtime: Runtime): Partial<HandlersOf<"agent" | "op
       const more = details ? await detailsOf(record) : {};
       return { agent: { ...viewOf(record), ...censorWords(more, fleet.store.censorOf(record.id)) } };
     },
-    "radar.agent.explain": async ({ agent }) => {
+    "radar.agent.explain": async ({ agent, report }) => {
       const record = fleet.find(agent);
       const explained = await explain(record, observer);
       for (const feature of runtime.features) Object.assign(explained, await feature.explain?.(record));
-      return censorWords(explained, fleet.store.censorOf(record.id));
+      const censored = censorWords(explained, fleet.store.censorOf(record.id));
+      if (!report) return censored;
+      const { reportOn } = await import("../rows/report.ts");
+      return { ...censored, report: await reportOn(record, censored, runtime) };
     },
     "radar.agent.read": ({ agent, source, lines }) => readAgent(fleet.find(agent), runtime, source, lines),
     "radar.agent.wait": (params, call) =>

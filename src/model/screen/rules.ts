@@ -39,6 +39,8 @@ export interface ScreenSpec {
   /** Null means that the agent no longer owns the screen, so that nothing on it counts. */
   layout?: (screen: Screen) => Layout | null;
   rules: readonly ScreenRule[];
+  /** Rules that never met the real program, and count only once a user names them. They come last. */
+  untested?: readonly ScreenRule[];
   endings?: readonly EndingRule[];
   /** The first group of each `match` is the value. */
   background?: readonly Condition[];
@@ -96,7 +98,8 @@ export function permissionRule(id: string, asks: Subject, match: RegExp, detail 
  * and is ignored without a `state` and a `match`.
  */
 export function withOverrides(spec: ScreenSpec, overrides: readonly RuleOverride[]): ScreenSpec {
-  const builtIn = new Map(spec.rules.map((rule) => [rule.id, rule]));
+  const named = spec.untested?.filter(({ id }) => overrides.some((override) => override.id === id)) ?? [];
+  const builtIn = new Map([...spec.rules, ...named].map((rule) => [rule.id, rule]));
   const added = new Map<string, ScreenRule>();
   const disabled = new Set<string>();
   for (const { enabled, ...override } of overrides) {
