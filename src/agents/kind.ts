@@ -5,6 +5,7 @@ import type { ScreenSpec } from "../model/screen/rules.ts";
 import type { Layout } from "../model/screen/types.ts";
 import type { UsageFormat } from "../model/usage.ts";
 import type { Env } from "../system/paths.ts";
+import type { Suspect } from "./attribution.ts";
 import type { Forking } from "./forking.ts";
 import type { QuotaSource } from "./quota.ts";
 import type { SettingsSpec } from "./settings.ts";
@@ -226,6 +227,12 @@ export interface ObservedAgent {
   lastActiveAt(): number | null;
   /** The conversations of the other live agents of this kind in this directory; null where unknown. */
   otherSessions(): (string | null)[];
+  /** The last prompt that Radar sent it. Kept only for a kind whose input is `oneAtATime`. */
+  sent(): Suspect["sent"];
+  /** No turn is running, and none is about to begin with a prompt of Radar's. */
+  turnHasEnded(): boolean;
+  /** The other live agents of this kind, in any directory. */
+  rivals(): Suspect[];
   openFiles(): string[];
   /** A hook has reported from it. */
   isHooked(): boolean;

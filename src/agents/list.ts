@@ -1,6 +1,8 @@
 // One line for each kind that has a folder. Every list of kinds is derived from this one.
 export { claude } from "./claude/index.ts";
+export { cn } from "./cn/index.ts";
 export { codex } from "./codex/index.ts";
+export { crush } from "./crush/index.ts";
 export { gemini } from "./gemini/index.ts";
 export { opencode } from "./opencode/index.ts";
 export { pi } from "./pi/index.ts";

@@ -21,7 +21,7 @@ const FEEDBACK_CHOICE = /^(tell \w+ what to change|type your feedback)/i;
 // Whole labels that are known to grant what was asked and nothing more. Any other may change a mode or last.
 const ONE_TIME_APPROVAL = new RegExp(
   `^(?:${[
-    "yes|allow|approve",
+    "yes|allow|approve|continue \\(tab\\)",
     "(?:yes, )?(?:allow|approve) once",
     "yes, (?:proceed|just this once|run it|enter plan mode)",
     "yes, (?:implement this plan|manually (?:approve|accept) edits)",

@@ -9,6 +9,8 @@ export interface InputSpec {
   firstTurnMs?: number;
   /** False if its dialogs take every key that sends a prompt. Nothing is then typed into a running turn. */
   steers?: false;
+  /** Its conversation is found by its first prompt, so no two of its kind get theirs at once. */
+  oneAtATime?: boolean;
   /** Reads the agent's own settings. */
   keymap(agent: AgentSetup): Keymap;
   /** Paste in pieces this small, if no more than `most` are needed. */

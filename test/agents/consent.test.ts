@@ -53,10 +53,10 @@ describe.each(KINDS)("%s", (kind) => {
     rig.configure('[notify]\ncommand = ["sh", "-c", "cat >> $HOME/events.jsonl"]\n');
     const agent = await rig.start(kind);
     await resize(rig, agent, 80, 24);
-    const three = "echo harmless\ntouch SECOND_LINE\necho third";
+    const three = `${traits.firstLine}\ntouch SECOND_LINE\necho third`;
     const { dialog, detail } = await dialogAfter(rig, agent, traits.asksToRun(three));
     expect(dialog).toMatchObject({ text: expect.stringContaining(three), cut: false });
-    expect(detail).toBe("wants to run: echo harmless ⏎ touch SECOND_LINE ⏎ echo third");
+    expect(detail).toBe(`wants to run: ${traits.firstLine} ⏎ touch SECOND_LINE ⏎ echo third`);
     const told = () => JSON.parse(readFileSync(join(rig.home, "events.jsonl"), "utf8").split("\n")[0]);
     await expect.poll(() => told().agent.dialog).toMatchObject({ id: dialog.id, choices: dialog.choices });
 

@@ -56,7 +56,8 @@ describe.each(KINDS)("%s", (kind) => {
 
     const escaped = await story(async () => {
       await rig.prompt(kind, "Explain again [slow]");
-      await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain("Step 2");
+      const underWay = traits.streams ? "Step 2" : "2s";
+      await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain(underWay);
       await rig.ok(["agent", "interrupt", kind]);
       await agent.becomes("idle");
     });

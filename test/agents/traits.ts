@@ -44,6 +44,10 @@ export const DEFAULTS = {
   hasSubagents: true,
   /** It asks before the mock's `[edit]`. */
   asksToEdit: true,
+  /** It shows a reply as that arrives. */
+  streams: true,
+  /** The first of three lines of a command, which must not be one that it runs unasked. */
+  firstLine: "echo harmless",
   /** It asks again after a status of 500. */
   retries: true,
   /** It has a key to send a prompt that no dialog takes. */

@@ -62,7 +62,7 @@ test("each kind gets the flags that it has, and the rest are reported", () => {
   const lineOf = (harness) => argumentsFor({ harness, ...keys }, "/w", "P").join(" ");
   const ignored = (harness, given = keys) => ignoredKeys({ harness, ...given }).map((line) => line.split(" ")[0]);
   expect(lineOf("claude-code")).toBe("-p --dangerously-skip-permissions --model M --max-turns 2 -- P");
-  expect(lineOf("crush")).toBe("--yolo run --model M --quiet P");
+  expect(lineOf("crush")).toBe("run --model M --quiet P");
   expect(["claude", "codex", "pi"].map((kind) => ignored(kind))).toEqual([
     [],
     ["max_turns", "quiet"],

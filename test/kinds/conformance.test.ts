@@ -1,5 +1,5 @@
 // Every decoder of every kind, over recordings of the real agent. docs/testing.md describes their layout.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -65,7 +65,7 @@ async function extensionSignals(kind, host, events) {
 function feedSignals(kind, recorded, agent) {
   // Feeds go by when a file was written, which git does not keep.
   const home = scratchFolder();
-  cpSync(recorded, home, { recursive: true });
+  layOut(recorded, home);
   const files = readdirSync(home, { recursive: true })
     .map((name) => join(home, name))
     .sort();
@@ -75,7 +75,10 @@ function feedSignals(kind, recorded, agent) {
   const feed = kind.openFeed({
     ...{ pid: 1, startedAt: 0, args: [], env: { HOME: home }, ...agent },
     sessionId: () => signals.findLast(({ type }) => type === "session")?.id ?? null,
-    lastActiveAt: () => null,
+    lastActiveAt: () => agent.sent?.at ?? null,
+    sent: () => agent.sent ?? null,
+    turnHasEnded: () => false,
+    rivals: () => [],
     otherSessions: () => [],
     openFiles: () => files,
     isHooked: () => false,

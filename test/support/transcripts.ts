@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { newCursor } from "../../src/model/conversation.ts";
@@ -10,6 +10,11 @@ export function layOut(recorded, home) {
     const db = new Database(join(home, name.slice(0, -".sql".length)));
     db.exec(`PRAGMA foreign_keys = OFF; ${readFileSync(join(home, name))}`);
     db.close();
+    rmSync(join(home, name));
+  }
+  // An index that names its files by their whole paths has `$HOME` in them.
+  for (const name of readdirSync(home, { recursive: true }).filter((one) => one.endsWith(".in"))) {
+    writeFileSync(join(home, name.slice(0, -".in".length)), String(readFileSync(join(home, name))).replaceAll("$HOME", home));
     rmSync(join(home, name));
   }
 }

@@ -1,6 +1,5 @@
 // Agents that Radar knows by process and by screen alone.
 import { EMPTY_SPEC } from "../../model/screen/rules.ts";
-import { unlikeFlag } from "../arguments.ts";
 import type { Brand, Kind, OneShot } from "../kind.ts";
 import { pi } from "../pi/index.ts";
 import { OTHER_SCREENS } from "./screens.ts";
@@ -12,21 +11,12 @@ function kind(names: string, brand?: Brand, oneShot?: OneShot): Kind {
   return { name, programs, brand, oneShot, screen: OTHER_SCREENS[name] ?? EMPTY_SPEC };
 }
 
-const CRUSH: OneShot = {
-  args: (accept, flags, prompt) => [...accept, "run", ...flags, unlikeFlag(prompt)],
-  accept: ["--yolo"],
-  quiet: ["--quiet"],
-  loud: [],
-  modelNeedsPrompt: true,
-};
-
 export const OTHER_KINDS = [
   kind("agy antigravity antigravity-cli", { logo: 0xe1b2 }),
   kind("aider"),
   kind("amp amp-local", { logo: 0xe1b4 }),
   kind("cline", { logo: 0xe1a4, colour: "#586876" }),
   kind("copilot github-copilot ghcs", { logo: 0xe1ac }),
-  kind("crush", { colour: "#ff388b" }, CRUSH),
   kind("cursor cursor-agent", { logo: 0xe1ab }),
   kind("devin devin-cli", { logo: 0xe1b5 }),
   kind("droid"),

@@ -60,6 +60,8 @@ export function answerDialog(core: Core, record: AgentRecord, params: Params<"ra
     const choices = needsWholeList(dialog, params.choice) ? await open.wholeList() : dialog.choices;
     if (dialog.unlisted && params.choice !== undefined && !isNo(params.choice)) throw refused(dialog.unlisted);
     const plan = planAnswer(choices, reason, params.choice, text);
+    if (dialog.mustAnswer && plan.action === "dismiss")
+      throw refused("has no key that dismisses this question. Give a choice, or --text");
     const choice = await carryOut(open, choices, plan);
 
     const review = reason === "question" && choice !== null && !isReadyToSubmit(dialog) && tracker.dialog();

@@ -127,6 +127,7 @@ export class OpenDialog {
 
   /** Gets ready to pick a choice, and gives the key that will. */
   private async keyFor(choice: Choice, index: number): Promise<string> {
+    if (this.first.ownKeys && choice.key) return choice.key;
     // Where the selection cannot be read, a digit is the one key whose meaning does not depend on it.
     if (this.cursor() === null && choice.number !== null && choice.number < 10) return String(choice.number);
     await this.moveTo(numberOf(choice, index));
@@ -153,7 +154,8 @@ export class OpenDialog {
   private async fill(choice: Choice, index: number, text: string): Promise<void> {
     const { tracker } = this;
     const { run, server, kind } = tracker;
-    const key = this.first.typed === undefined ? await this.keyFor(choice, index) : null;
+    const { typed, takesWords } = this.first;
+    const key = takesWords ? undefined : typed === undefined ? await this.keyFor(choice, index) : null;
     // With the cursor on it, the field is open, unless the kind has a key for that.
     const opens = key === null ? "Enter" : key === "Enter" ? kind.input?.openField : key;
     if (opens) await this.press(opens);

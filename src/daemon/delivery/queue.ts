@@ -272,7 +272,13 @@ export class PromptQueue {
       });
   }
 
-  private async attempt(record: AgentRecord, entry: Entry, ifBusy: PromptOptions["ifBusy"]): Promise<void> {
+  private attempt(record: AgentRecord, entry: Entry, ifBusy: PromptOptions["ifBusy"]): Promise<void> {
+    const attempt = (): Promise<void> => this.attemptNow(record, entry, ifBusy);
+    const takesTurns = !record.session && this.core.observer.trackerOf(record)?.kind.input?.oneAtATime;
+    return takesTurns ? this.core.lanes.run(`first prompt ${record.kind}`, attempt) : attempt();
+  }
+
+  private async attemptNow(record: AgentRecord, entry: Entry, ifBusy: PromptOptions["ifBusy"]): Promise<void> {
     const { observer, operations } = this.core;
     const tracker = observer.trackerOf(record);
     if (entry.state !== "pending" || entry.agent_id !== record.id) return;

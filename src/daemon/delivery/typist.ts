@@ -153,6 +153,7 @@ export class Typist {
     const { tracker, text, command, turnBefore, wasWorking } = this;
     const transcript = tracker.reading?.transcript ?? "";
     tracker.lastActiveAt = this.core.clock.now();
+    if (this.input.oneAtATime && !command) tracker.sent = { text, at: tracker.lastActiveAt, turn: turnBefore };
     for (let state = sending({ text, command, turnBefore, wasWorking, byBox }, this.core.clock.monotonic()); ; ) {
       const elapsed = this.core.clock.monotonic() - state.startedAt;
       if (state.leftBox && elapsed > STEADY_MS)

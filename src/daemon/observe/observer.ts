@@ -61,7 +61,7 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     super();
     this.clock = options.platform.clock;
     this.processes = options.platform.processes;
-    this.occupants = new Occupants(this.processes, fleet, this.clock);
+    this.occupants = new Occupants(this.processes, fleet, this.clock, this.trackers);
     this.servers = new ServerSet(options, settings.config, this);
     this.spool = new Reports(this, fleet, options.paths, this.clock).spool;
     this.configure();

@@ -45,6 +45,7 @@ export class Occupants {
     private readonly processes: ProcessSource,
     private readonly fleet: Fleet,
     private readonly clock: Clock,
+    private readonly trackers: ReadonlyMap<string, Tracker>,
   ) {}
 
   /** A record for an agent that someone started by hand in this pane, if there is one. */
@@ -165,6 +166,15 @@ export class Occupants {
       sessionId: () => record.session?.id ?? null,
       lastActiveAt: () => tracker.lastActiveAt,
       otherSessions: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
+      sent: () => tracker.sent,
+      turnHasEnded: () => record.observation.turnStartedAt === null && record.observation.turn !== tracker.sent?.turn,
+      rivals: () =>
+        [...this.trackers.values()]
+          .filter((other) => other !== tracker && other.record.kind === record.kind)
+          .map(({ record: { session }, sent, lastActiveAt, sight }) => ({
+            ...{ sessionId: session?.id ?? null, sent, activeAt: lastActiveAt },
+            transcript: sight?.reading.transcript ?? "",
+          })),
       // An agent also reads other conversations as it starts.
       openFiles: () => this.processes.openFiles(pid, true),
       isHooked: () => run.hooked,

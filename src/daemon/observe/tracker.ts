@@ -71,6 +71,8 @@ export class Tracker {
   readyAt = 0;
   /** When its pane last showed a turn begin, or took a prompt from Radar. */
   lastActiveAt: number | null = null;
+  /** Radar's last prompt and the turn before it, for a kind whose conversation is found by that. */
+  sent: { text: string; at: number; turn: number } | null = null;
   /** Something is about to be typed, so looks tell a draft from a placeholder. */
   wantsStyles = false;
   /** A witness has named its conversation. */
@@ -275,6 +277,7 @@ export class Tracker {
     for (const time of ["placedAt", "readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
     this.goneAt &&= this.goneAt - ms;
     this.lastActiveAt &&= this.lastActiveAt - ms;
+    this.sent &&= { ...this.sent, at: this.sent.at - ms };
     // It holds times of its own. The next look opens another.
     this.setFeed(null, 0);
     this.lookSoon();

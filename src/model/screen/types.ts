@@ -34,6 +34,12 @@ export interface DialogTraits {
   cut?: boolean;
   /** The choices stand side by side. */
   across?: boolean;
+  /** A choice's `key` answers by itself, wherever the selection is. */
+  ownKeys?: boolean;
+  /** Typing opens its field for words, from any choice. */
+  takesWords?: boolean;
+  /** No key dismisses it. */
+  mustAnswer?: boolean;
   /** The list scrolls, so there may be more choices than these. */
   scrolls?: boolean;
   /** Choices are typed at a prompt and sent with Enter. This is what has been typed so far. */

@@ -1,0 +1,57 @@
+// What one item of a Continue session's history says. An item has no time, and a call's result is kept inside it.
+import type { Said } from "../../model/conversation.ts";
+import type { Signal } from "../../model/observation/signals.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
+import { answerFact } from "../hooks.ts";
+import { describeTool, field, listAt, textAt } from "../json.ts";
+import { COMPACTED, NOTHING, partsText, said, toolCall, toolResult, UNKNOWN } from "../transcripts.ts";
+
+const OVER = /^(?:done|errored|canceled)$/;
+
+function callsIn(item: unknown) {
+  return listAt(item, "toolCallStates").map((state) => ({
+    id: textAt(state, "toolCallId"),
+    name: textAt(state, "toolCall", "function", "name"),
+    input: field(state, "parsedArgs"),
+    status: textAt(state, "status") ?? "",
+    output: listAt(state, "output")
+      .map((part) => textAt(part, "content") ?? "")
+      .join("\n"),
+  }));
+}
+
+/** Its tools call a file `filepath`. */
+const withPath = (input: unknown): unknown => (textAt(input, "filepath") ? { path: textAt(input, "filepath") } : input);
+
+export const isSettled = (item: unknown): boolean => callsIn(item).every(({ status }) => OVER.test(status));
+
+export function itemSays(item: unknown): Said {
+  const [role, text] = [textAt(item, "message", "role"), partsText(field(item, "message", "content"))];
+  if (field(item, "conversationSummary")) return { entries: said("note", COMPACTED, null) };
+  if (role === "user") return { entries: said("user", text, null) };
+  if (role !== "assistant") return role === "system" || role === "thinking" || role === "tool" ? NOTHING : UNKNOWN;
+  const calls = callsIn(item).flatMap(({ id, name, input, status, output }) => [
+    toolCall(name, withPath(input), id, null),
+    ...(OVER.test(status) ? [toolResult(output, id, null, { failed: status !== "done" })] : []),
+  ]);
+  return { entries: [...said("assistant", text, null), ...calls] };
+}
+
+/** It saves no error and no interruption, and may go on after a reply, so only the screen ends a turn. */
+export function itemSignals(item: unknown): Signal[] {
+  const role = textAt(item, "message", "role");
+  if (role === "user") return [{ type: "working", silentEnd: true }];
+  if (role !== "assistant" || field(item, "conversationSummary")) return [];
+  const [model, calls] = [textAt(item, "message", "usage", "model"), callsIn(item)];
+  const running = calls.find(({ status }) => !OVER.test(status));
+  return [
+    ...(model ? [{ type: "model", model } as const] : []),
+    ...calls.flatMap(({ id, name, input, status }) =>
+      OVER.test(status) ? callEnded(id) : callBegan(id, callOf(name, input)),
+    ),
+    ...(running
+      ? [{ type: "working", detail: describeTool(running.name, withPath(running.input)), silentEnd: true } as const]
+      : []),
+    ...(calls.length === 0 ? answerFact(partsText(field(item, "message", "content"))) : []),
+  ];
+}

@@ -1,0 +1,14 @@
+import type { Traits } from "../traits.ts";
+
+export default {
+  ready: /Ask anything/,
+  approving: ["--auto"],
+  newConversation: "/clear",
+  hasSubagents: false,
+  streams: false,
+  hasSafeKey: false,
+  shell: (command) => ["Bash", { command }],
+  secondChoice: { key: "Down", rows: 16, shown: /> Continue \+/ },
+  savedAs: (id) => `${id}.json`,
+  loudLog: /PONG/,
+} satisfies Partial<Traits>;
