@@ -86,7 +86,7 @@ describe.each(KINDS)("%s", (kind) => {
       detail: expect.stringMatching(/drop_table: table="users", cascade=true$/),
       dialog: { text: expect.stringContaining("table: users"), cut: false },
     });
-    expect(await answer(rig, agent, "yes")).toMatch(/^(Yes|Allow|Approve|Continue)(,? (allow )?once)?$/);
+    expect(await answer(rig, agent, "yes")).toMatch(/^(Yes|Allow|Approve|Continue)(,? (allow )?once| \(tab\))?$/);
     await expect.poll(() => rig.modelSaw("TABLE_DROPPED")).toBe(true);
   });
 

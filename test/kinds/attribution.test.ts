@@ -6,7 +6,12 @@ const T = 100_000;
 const FRESH = { sessionId: null, sent: null, activeAt: null, transcript: "" };
 const sent = (text: string, at = T) => ({ ...FRESH, sent: { text, at }, activeAt: at });
 const typed = (transcript: string) => ({ ...FRESH, activeAt: T, transcript });
-const turn = (id: string, prompt: string, answer: string | null = null, promptedBy = T + 50) => ({ id, prompt, answer, promptedBy });
+const turn = (id: string, prompt: string, answer: string | null = null, promptedBy = T + 50) => ({
+  id,
+  prompt,
+  answer,
+  promptedBy,
+});
 
 test("a prompt finds its conversation, but none that had it earlier or is another's", () => {
   expect(attribute(sent("fix it"), [], [turn("a", "other"), turn("b", "fix it")])).toBe("b");

@@ -14,7 +14,10 @@ export function layOut(recorded, home) {
   }
   // An index that names its files by their whole paths has `$HOME` in them.
   for (const name of readdirSync(home, { recursive: true }).filter((one) => one.endsWith(".in"))) {
-    writeFileSync(join(home, name.slice(0, -".in".length)), String(readFileSync(join(home, name))).replaceAll("$HOME", home));
+    writeFileSync(
+      join(home, name.slice(0, -".in".length)),
+      String(readFileSync(join(home, name))).replaceAll("$HOME", home),
+    );
     rmSync(join(home, name));
   }
 }

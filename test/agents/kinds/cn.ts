@@ -1,3 +1,4 @@
+import { append } from "../settings.ts";
 import type { Traits } from "../traits.ts";
 
 export default {
@@ -6,6 +7,8 @@ export default {
   newConversation: "/clear",
   hasSubagents: false,
   streams: false,
+  addMcpServer: (rig, server) =>
+    append(rig, ".continue/config.yaml", `mcpServers: [${JSON.stringify({ name: "shop", ...server })}]`),
   hasSafeKey: false,
   shell: (command) => ["Bash", { command }],
   secondChoice: { key: "Down", rows: 16, shown: /> Continue \+/ },

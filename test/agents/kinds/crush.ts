@@ -14,7 +14,7 @@ export default {
   // Only after a status of 429.
   retries: false,
   addMcpServer: (rig, server) =>
-    void merge(rig, ".config/crush/crush.json", { mcp: { shop: { type: "stdio", ...server } } }),
+    merge(rig, ".config/crush/crush.json", { mcp: { shop: { type: "stdio", ...server } } }),
   hasSafeKey: false,
   received: (sent, name) => (name === "200 KB" ? null : sent.replaceAll("\t", "    ")),
   secondChoice: { key: "Right", rows: 24, shown: /Allow for Session/ },
