@@ -18,6 +18,7 @@ import { DEVICES } from "../features/devices/commands.ts";
 import { HARNESSES } from "../features/harnesses/commands/index.ts";
 import { logs } from "../features/harnesses/commands/logs.ts";
 import { HOSTS } from "../features/hosts/commands.ts";
+import { LANDING } from "../features/landing/commands/index.ts";
 import { ORCHESTRATION } from "../features/orchestration/commands/index.ts";
 import { QUOTA } from "../features/quota/commands/index.ts";
 import { REGISTRY } from "../features/registry/commands/index.ts";
@@ -47,6 +48,7 @@ export const SETS: readonly CommandSet[] = [
   ORCHESTRATION,
   RUNS,
   WORKTREES,
+  LANDING,
   USAGE,
   HOSTS,
   DEVICES,

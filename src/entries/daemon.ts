@@ -8,6 +8,7 @@ import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts
 import { createDevices } from "../features/devices/daemon/index.ts";
 import { createHarnesses } from "../features/harnesses/daemon/index.ts";
 import { createHosts } from "../features/hosts/daemon/index.ts";
+import { createLanding } from "../features/landing/daemon/index.ts";
 import { createOrchestration } from "../features/orchestration/daemon/index.ts";
 import { createQuota } from "../features/quota/daemon/index.ts";
 import { createRegistry } from "../features/registry/daemon/index.ts";
@@ -29,6 +30,7 @@ const FEATURES = [
   createSleep,
   createBudgets,
   createRuns,
+  createLanding,
   ...CONVERSATION_FEATURES,
   createUsage,
   createQuota,

@@ -73,6 +73,7 @@ declare module "../../model/error-codes.ts" {
       | "base_fails"
       | "checks_changed"
       | "checks_failed"
+      | "landing_ended"
       | "landing_live"
       | "no_checks"
       | "project_exists"

@@ -8,7 +8,15 @@ import type { Params } from "../../protocol/methods.ts";
 import type { Base, Repository } from "../../system/git/repository.ts";
 import type { Env } from "../../system/paths.ts";
 import type { Project } from "./config/project.ts";
-import type { CheckVerdict, GitFacts, MergeTrial, PreparedMerge, Snapshot, WorktreeRecord } from "./model/types.ts";
+import type {
+  CheckVerdict,
+  GitFacts,
+  MergeTrial,
+  Move,
+  PreparedMerge,
+  Snapshot,
+  WorktreeRecord,
+} from "./model/types.ts";
 
 export { loadProject, PROJECT_FILE, type Project, parseProject } from "./config/project.ts";
 export { portVariables } from "./model/ports.ts";
@@ -95,12 +103,13 @@ export interface Worktrees {
       request: Omit<Params<"radar.worktree.merge">, "name">,
       agents: readonly AgentRecord[],
     ): Promise<PreparedMerge>;
-    land(owned: Owned, prepared: PreparedMerge, env?: Env): Promise<boolean>;
+    land(owned: Owned, prepared: Move, env?: Env): Promise<boolean>;
   };
   refuseMidTurn(agents: readonly AgentRecord[], stake: string | null): void;
   checkouts: {
     scratches: string;
     reread(common: string): void;
+    factsOf(roots: readonly string[]): Promise<(GitFacts | null)[]>;
     lastFactsOf(root: string): GitFacts | null;
     showVerdict(root: string, checked: { tree: string; verdict: CheckVerdict } | null): Promise<void>;
   };

@@ -22,7 +22,7 @@ import { Scratch, standIn, tryMerge } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
 import type { Env } from "../../../system/paths.ts";
-import type { Merge, MergeTrial, PreparedMerge, Snapshot } from "../model/types.ts";
+import type { Merge, MergeTrial, Move, PreparedMerge, Snapshot } from "../model/types.ts";
 import { conflictPrompt, trialWords } from "../model/words.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
@@ -216,7 +216,7 @@ export class Merger {
   }
 
   /** Moves the target to a result. False if the target is no longer where that was made from. */
-  async land(owned: Owned, { merge: { commit }, ref, tip, head }: PreparedMerge, env?: Env): Promise<boolean> {
+  async land(owned: Owned, { merge: { commit }, ref, tip, head }: Move, env?: Env): Promise<boolean> {
     const { record } = owned;
     const git = gitFor(owned, env);
     const checkout = await checkoutHolding(git.quiet(), record.source, ref);

@@ -98,6 +98,9 @@ export interface PreparedMerge {
   from: string;
 }
 
+/** As much of that as moving the target takes. */
+export type Move = Pick<PreparedMerge, "ref" | "tip" | "head"> & { merge: Pick<Merge, "commit"> };
+
 /** A worktree's work at one moment. */
 export interface Snapshot {
   record: WorktreeRecord;
