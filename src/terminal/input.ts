@@ -52,6 +52,10 @@ const LETTER_KEYS: Record<string, string> = {
 const FUNCTION_KEYS = [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24];
 const BACKGROUND_REPLY = /^\x1b\]11;rgba?:([\da-f]{2})[\da-f]*\/([\da-f]{2})[\da-f]*\/([\da-f]{2})/i;
 const TILDE_KEYS = [null, "home", "insert", "delete", "end", "pageup", "pagedown", "home", "end"];
+/** A terminal's size is two numbers of 16 bits. */
+const MAX_CELL = 0xffff;
+/** The controls of 8 bits. No key sends one, and a terminal would act on it if it were typed on. */
+const C1 = /[\x80-\x9f]/;
 const BUTTONS = ["left", "middle", "right"] as const;
 
 /** Turns what a terminal sends into inputs, however it is split. Other replies and unknown keys are dropped. */
@@ -91,7 +95,7 @@ export class InputDecoder {
           ?.slice(1)
           .map((hex) => Number.parseInt(hex, 16)) ?? [];
       if (red !== undefined) this.onBackground(0.3 * red + 0.59 * green + 0.11 * blue > 127);
-      if (next.input) inputs.push(next.input);
+      if (next.input && isKnown(next.input)) inputs.push(next.input);
     }
     return inputs;
   }
@@ -112,6 +116,8 @@ export class InputDecoder {
     return taken;
   }
 }
+
+const isKnown = (input: Input): boolean => input.type !== "key" || !C1.test(input.name);
 
 /** Null if the first input is not yet complete. */
 function decodeFirst(text: string): { length: number; input: Input | null } | null {
@@ -140,7 +146,8 @@ function controlSequence(parameters: string, ending: string): Input | null {
   // Extended keys, as xterm and Kitty spell them.
   const codePoint = ending === "u" ? code : ending === "~" && code === 27 ? third : undefined;
   if (codePoint !== undefined) {
-    return codePoint > 0x10ffff ? null : withModifiers(character(String.fromCodePoint(codePoint)), modifiers - 1);
+    const isCharacter = codePoint <= 0x10ffff && (codePoint < 0xd800 || codePoint > 0xdfff);
+    return isCharacter ? withModifiers(character(String.fromCodePoint(codePoint)), modifiers - 1) : null;
   }
   if (ending === "~" && FUNCTION_KEYS.includes(code))
     return withModifiers(named(`f${FUNCTION_KEYS.indexOf(code) + 1}`), modifiers - 1);
@@ -151,6 +158,7 @@ function controlSequence(parameters: string, ending: string): Input | null {
 
 function mouse(parameters: string, released: boolean): Mouse | null {
   const [code = 0, column = 1, row = 1] = parameters.split(";").map(Number);
+  if (![column, row].every((at) => at >= 1 && at <= MAX_CELL)) return null;
   const place = { type: "mouse", x: column - 1, y: row - 1 } as const;
   const [which, moved, wheel, extraButton] = [code & 3, code & 32, code & 64, code & 128];
   if (extraButton || (wheel && which > 1)) return null;

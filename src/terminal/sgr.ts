@@ -46,12 +46,16 @@ function restyled(before: Style, parameters: string): Style {
 export function spansOf(row: string, start: Style): { line: Line; end: Style } {
   let style = start;
   const line: Span[] = [];
+  let sinceTab = 0;
   for (const [at, piece] of row.split(SGR).entries()) {
     if (at % 2 === 1) style = restyled(style, piece);
     // tmux 3.6 gives a tab where earlier versions give the cells that it passed.
     else
-      for (const part of piece.split(/(\t)/).filter(Boolean))
-        line.push(span(part === "\t" ? " ".repeat(TAB_COLUMNS - (lineWidth(line) % TAB_COLUMNS)) : part, style));
+      for (const part of piece.split(/(\t)/).filter(Boolean)) {
+        const gap = part === "\t" && TAB_COLUMNS - (lineWidth(line.slice(sinceTab)) % TAB_COLUMNS);
+        line.push(span(gap ? " ".repeat(gap) : part, style));
+        if (gap) sinceTab = line.length;
+      }
   }
   return { line, end: style };
 }

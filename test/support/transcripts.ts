@@ -8,7 +8,7 @@ export function layOut(recorded, home) {
   cpSync(recorded, home, { recursive: true });
   for (const name of readdirSync(home, { recursive: true }).filter((one) => one.endsWith(".db.sql"))) {
     const db = new Database(join(home, name.slice(0, -".sql".length)));
-    db.exec(`PRAGMA foreign_keys = OFF; ${readFileSync(join(home, name))}`);
+    db.exec(`PRAGMA foreign_keys = OFF; PRAGMA synchronous = OFF; ${readFileSync(join(home, name))}`);
     db.close();
     rmSync(join(home, name));
   }

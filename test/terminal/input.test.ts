@@ -37,6 +37,13 @@ const SAMPLES: [sent: string, meant: Input | null][] = [
   ["\x1b[I", null],
   ["\x1b[15~", { type: "key", name: "f5", text: "" }],
   ["\x1b[[A", null],
+  // No cell, no character, and controls that a terminal would act on.
+  ["\x1b[<0;0;0M", null],
+  [`\x1b[<0;${"9".repeat(400)};1M`, null],
+  ["\x1b[55296u", null],
+  ["\x9b", null],
+  ["\x1b\x9b", null],
+  ["\x1b[155;2u", null],
 ];
 
 test("inputs decode the same however they are split", () => {

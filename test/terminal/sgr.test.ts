@@ -54,3 +54,13 @@ test("styles are read as an emulator reads them, across lines too", async () => 
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });
 });
+
+test("tabs go to every eighth column, however many a row has", () => {
+  const textOf = (row) =>
+    styledLines(row)[0]
+      .map(({ text }) => text)
+      .join("");
+  expect(textOf("a\x1b[1m漢\t\tb\x1b[0mc\td")).toBe(`a漢${" ".repeat(13)}bc${" ".repeat(6)}d`);
+  // Measuring the whole row at each tab would outlast the test.
+  expect(textOf("é\u0301\t".repeat(10_000))).toHaveLength(90_000);
+});

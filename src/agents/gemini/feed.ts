@@ -4,6 +4,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Heard, Signal } from "../../model/observation/signals.ts";
+import { attempt } from "../../model/values.ts";
 import { listFolder, peekJson } from "../../system/files.ts";
 import { firstRecord, JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
@@ -20,7 +21,7 @@ const NEAR_MS = 2000;
 const START_MS = 30_000;
 const SEARCH_EVERY_MS = 500;
 
-const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const writtenAt = (path: string): number => attempt(() => statSync(path).mtimeMs) ?? 0;
 
 export function chatSignals(record: unknown): Signal[] {
   const text = contentText(field(record, "content"));
