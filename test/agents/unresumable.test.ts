@@ -86,7 +86,7 @@ test.runIf(KINDS.includes("crush"))(
     expect(git(cwd, "add", "--all", "--dry-run")).toBe("");
     expect(JSON.stringify(await rig.ok(["worktree", "diff", "crush"]))).not.toContain(".crush");
     await rig.ok(["stop", "crush"]);
-    await rig.ok(["worktree", "rm", "crush"]);
+    await rig.ok(["worktree", "remove", "crush"]);
     expect(existsSync(cwd)).toBe(false);
   },
 );
