@@ -83,3 +83,4 @@ export interface PushMessage {
 export const pairingPath = (code: string): string => `/pair#${code}`;
 export const agentPath = (id: string): string => `/agents/${encodeURIComponent(id)}`;
 export const runPath = (id: string): string => `/runs/${encodeURIComponent(id)}`;
+export const itemPath = (name: string): string => `/backlog/${encodeURIComponent(name)}`;

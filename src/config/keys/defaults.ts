@@ -211,12 +211,12 @@ export const CONTEXTS = Object.keys(CORE_KEYS) as KeyContext[];
 
 /** Defaults that people may well have bound already. They give way to the user's own keys, and that is no clash. */
 export const YIELDING: Readonly<Record<string, string>> = {
-  tree: "1 2 3 4 5 6 7 8 9 . ! , f2 % h * ctrl-f F $ t =",
+  tree: "1 2 3 4 5 6 7 8 9 . ! , f2 % h * ctrl-f F $ t = Q U",
   scrollback: "v o y enter",
   inbox: "s v w c h",
   launch: "shift-tab ctrl-j alt-enter shift-enter ctrl-g",
   switcher: "t",
-  changes: "v n N z F r u e ctrl-g / f > < escape ?",
+  changes: "v n N z F r u e ctrl-g / f > < escape ? U",
   conversation: "n N / y Y z { } < > o",
 };
 

@@ -7,7 +7,7 @@ const JOBS = {
   "Find what needs you": "next_urgent previous_urgent inbox next_working previous_working dismiss mute pin recap",
   "Work with an agent": "open attach watch focus choice_ request prompt interrupt rename fork hand_off",
   Read: "conversation logs history usage other_panel next_page previous_page details",
-  "Review and finish": "changes finish merge send_conflicts pull_request remove_worktree runs",
+  "Review and finish": "changes land finish merge send_conflicts pull_request remove_worktree runs backlog",
   "Stop and clean up": "stop restart forget close_tab mark",
   "Change the view": "filter order pane_view finished tasks toggle_fold fold unfold clear clear_outcomes",
   Move: "down up page_down page_up first last",

@@ -132,5 +132,7 @@ declare module "../../dashboard/state.ts" {
   interface DashboardFeature {
     /** Tries the merge of a worktree, given by its path or its agent's id, and then asks whether to make it. */
     mergeWorktree?(state: Dashboard, worktree: { id: string; name: string }): Step;
+    /** The `git.revision` of the diff that the Changes page shows, if that is on show. */
+    revisionOnShow?(state: Dashboard): string | undefined;
   }
 }

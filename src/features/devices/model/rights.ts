@@ -1,10 +1,12 @@
 // What a paired device may ask. Anything that is not listed here is refused.
 
 const READS = `hello subscribe kinds agent.get agent.read screen.peek op.list op.get conversation.read recap history.list
-  history.search quota.list worktree.get worktree.diff worktree.try_finish run.list run.get run.diff review.get`;
+  history.search quota.list worktree.get worktree.diff worktree.try_finish run.list run.get run.diff review.get
+  backlog.list backlog.get landing.get`;
 const ACTS = `agent.launch agent.answer agent.prompt agent.interrupt agent.start agent.stop agent.dismiss agent.press
   op.cancel attention.snooze attention.mute quota.continue quota.cancel worktree.finish worktree.send_conflicts
-  run.cancel run.accept review.comment review.send`;
+  run.cancel run.accept review.comment review.send land landing.cancel land.send_comments backlog.add backlog.edit
+  backlog.move backlog.remove backlog.retry backlog.reject backlog.comment backlog.start backlog.pause`;
 
 const methodsIn = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/).map((name) => `radar.${name}`));
 export const DEVICE_READS = methodsIn(READS);

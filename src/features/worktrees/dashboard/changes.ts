@@ -1,8 +1,13 @@
 // The Changes page, as far as it is known before its code is loaded.
+
+import { currentPage } from "../../../dashboard/current-page.ts";
 import { onDemand } from "../../../dashboard/on-demand.ts";
-import type { Page } from "../../../dashboard/state.ts";
+import type { Dashboard, Page } from "../../../dashboard/state.ts";
 
 const page = onDemand("review", () => import("./review/index.ts"));
+
+export const revisionOnShow = (state: Dashboard): string | undefined =>
+  state.details.shown && currentPage(state) === CHANGES ? page.loaded(state)?.revisionOf(state) : undefined;
 
 export const CHANGES: Page = {
   after: "Screen",

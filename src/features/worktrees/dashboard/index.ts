@@ -14,7 +14,7 @@ import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { gitWarnings, warningTexts } from "../model/words.ts";
 import { merge, onWorktree, pullRequest, remove, sendConflicts } from "./actions.ts";
-import { CHANGES } from "./changes.ts";
+import { CHANGES, revisionOnShow } from "./changes.ts";
 import { VACANT } from "./vacant.ts";
 
 const FINISHING = onDemand("finish", () => import("./finish.ts"));
@@ -67,6 +67,7 @@ export const WORKTREES: DashboardFeature = {
     remove_worktree: onWorktree(remove),
   },
   mergeWorktree: merge,
+  revisionOnShow,
   suggestions: ({ keymap }) => [[keyFor(keymap, "launch_worktree"), "The same, on a branch of its own"]],
   pages: [CHANGES],
   facts,

@@ -6,6 +6,7 @@ import { type Diff, patchLines } from "../../../model/diff.ts";
 import { joined, plural } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { canReach, capital } from "../../../web/browser/state/agents.ts";
+import { features } from "../../../web/browser/state/features.ts";
 import { kept } from "../../../web/browser/state/kept.ts";
 import { call, isReadOnly } from "../../../web/browser/state/link.ts";
 import { useQuery } from "../../../web/browser/state/query.ts";
@@ -192,7 +193,12 @@ export function Changes({ agent }: { agent: Agent }): VNode {
             </Button>
           )}
           {diff && git?.worktree && !isReadOnly.value && (
-            <Finish agent={agent} unsent={due.length} isCurrent={isCurrent} />
+            <>
+              {!agent.item && <Finish agent={agent} unsent={due.length} isCurrent={isCurrent} />}
+              {features.map(
+                ({ AfterReview: Own }, index) => Own && <Own key={index} agent={agent} isCurrent={isCurrent} />,
+              )}
+            </>
           )}
         </div>
       </div>

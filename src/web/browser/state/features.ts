@@ -1,6 +1,7 @@
 // How a feature adds to the client. Its views are loaded on first use: see ui/lazy.tsx.
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
+import type { ShownWork } from "../../../model/shown-work.ts";
 import type { Agent } from "../../../protocol/views.ts";
 
 export type OfAgent = ComponentType<{ agent: Agent }>;
@@ -36,6 +37,10 @@ export interface WebFeature {
   facts?(agent: Agent): Fact[];
   /** Buttons on an agent's card in the inbox. */
   Offers?: OfAgent;
+  /** Buttons beneath an agent's diff. `isCurrent`: whether that is still its work. If not, the newer takes its place. */
+  AfterReview?: ComponentType<{ agent: Agent; isCurrent(): Promise<boolean> }>;
+  /** The button that lands some work, for other features to show. */
+  Land?: ComponentType<{ work: ShownWork }>;
   /** Above the inbox and the fleet: what is wrong. */
   Alerts?: ComponentType;
   /** Above the fleet, and beside a wide inbox. */

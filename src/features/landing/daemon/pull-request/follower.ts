@@ -24,6 +24,8 @@ export interface PullTools {
 const [SOONEST_MS, LATEST_MS] = [1000, 60_000];
 /** A mirror may show a merge a little after GitHub does. */
 const LOOKS_FOR_A_MERGE = 5;
+/** A log may come a little after its job ends. Without it an old failure would look new. */
+const LOOKS_FOR_A_LOG = 5;
 const MAX_FAILURES_SENT = 5;
 
 const failed = (reason: string): PullEnd => ({ state: "failed", reason });
@@ -39,6 +41,7 @@ export class Follower {
   private wake = (): void => {};
   private commentsAsOf: string | undefined;
   private missedMerges = 0;
+  private missedLogs = 0;
   /** By commit, name and address, so that a log is read once. */
   private readonly outputs = new Map<string, string>();
 
@@ -241,9 +244,10 @@ export class Follower {
     for (const check of checks) {
       const [run, here] = [`${head} ${check.name} ${check.url}`, `ci ${hash(`${head} ${check.name}`, 16)}`];
       const output = this.outputs.get(run) ?? (await this.gh.outputOf(url, check.url));
-      this.outputs.set(run, output);
+      if (output === null && ++this.missedLogs < LOOKS_FOR_A_LOG) return null;
+      this.outputs.set(run, output ?? "");
       const key = output ? `ci ${hash(`${check.name} ${essenceOf(output)}`, 16)}` : here;
-      if (!this.job.sent.includes(key)) failures.push({ ...check, output, keys: [key, here] });
+      if (!this.job.sent.includes(key)) failures.push({ ...check, output: output ?? "", keys: [key, here] });
     }
     if (failures.length === 0) return null;
     const keys = [...new Set(failures.flatMap((failure) => failure.keys))];

@@ -112,14 +112,14 @@ export class Gh {
     return this.read(VIEW, ["pr", "view", url, "--json", Object.keys(VIEW.shape).join(",")]);
   }
 
-  /** Empty for a check that is no job of GitHub Actions, or whose log cannot be read. */
-  async outputOf(url: string, checkUrl: string | null): Promise<string> {
+  /** Empty for a check that is no job of GitHub Actions. Null if its log cannot be read now. */
+  async outputOf(url: string, checkUrl: string | null): Promise<string | null> {
     const job = /\/actions\/runs\/\d+\/job\/(\d+)/.exec(checkUrl ?? "")?.[1];
     if (!job) return "";
     const args = apiOf(url, () => `actions/jobs/${job}/logs`);
     // Newer gh prints no colours unless it is asked to, and older gh does not know the flag.
-    const log = await this.run([...args, "--allow-escape-sequences"]).catch(() => this.run(args).catch(() => ""));
-    return failingPart(log);
+    const log = await this.run([...args, "--allow-escape-sequences"]).catch(() => this.run(args).catch(() => null));
+    return log && failingPart(log);
   }
 
   /** Those on the whole, on a review, and on a line, the oldest first. */

@@ -18,6 +18,8 @@ import { wantsOf } from "./wants.ts";
 const zoom = (state: Dashboard): Step => [ZOOMED.open(withView(state, { zoomed: true }), {})];
 const unzoom = (state: Dashboard): Step => [ZOOMED.close(withView(state, { zoomed: false }))];
 
+export const revisionOf = (state: Dashboard): string | undefined => viewOf(state).review?.revision;
+
 function offers(state: Dashboard, action: string): boolean {
   const view = viewOf(state);
   const entries = entriesOf(view);
@@ -39,7 +41,11 @@ function offers(state: Dashboard, action: string): boolean {
     case "next_file":
       return entries.length > 1;
     case "finish":
-      return !!selectedAgent(state)?.git?.worktree;
+      return (
+        !!selectedAgent(state)?.git?.worktree && !state.features.some(({ withholds }) => withholds?.(state, action))
+      );
+    case "land":
+      return state.features.some(({ actions }) => actions?.land?.hint?.(state));
     case "prompt":
       return true;
     default:
