@@ -1,5 +1,5 @@
-// How a kind copies a conversation. The agent's own program makes the copy, without a pane and without its model, and
-// the copy is then resumed like any conversation. So no start, first or later, has a flag that forks.
+// How a kind copies a conversation. The agent's own program makes the copy, without a pane and without its model, or
+// else the kind writes it. The copy is then resumed like any conversation. So no start, first or later, has a flag that forks.
 
 import type { Env } from "../system/paths.ts";
 

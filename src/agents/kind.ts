@@ -18,8 +18,8 @@ export interface Kind {
   brand?: Brand;
   /** The npm package, for a script run by its path. */
   npmPackage?: string;
-  /** Its script starts a second process, which does the work. */
-  relaunches?: boolean;
+  /** Its script starts a second process, which does the work; with 2, that one starts a third. */
+  relaunches?: boolean | 2;
   /** True for a one-shot, a server or a subcommand: anything but the interactive agent. */
   isHeadless?(args: readonly string[]): boolean;
   /** True for a server that it starts, which goes on to work for other agents too. */

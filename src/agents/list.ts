@@ -2,7 +2,9 @@
 export { claude } from "./claude/index.ts";
 export { cn } from "./cn/index.ts";
 export { codex } from "./codex/index.ts";
+export { copilot } from "./copilot/index.ts";
 export { crush } from "./crush/index.ts";
 export { gemini } from "./gemini/index.ts";
 export { opencode } from "./opencode/index.ts";
 export { pi } from "./pi/index.ts";
+export { qwen } from "./qwen/index.ts";

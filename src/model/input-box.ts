@@ -1,5 +1,5 @@
 // The form in which a prompt goes into an input box, and whether what a box or a report shows is that prompt.
-import type { InputSpec } from "./input.ts";
+import type { Pieces } from "./input.ts";
 
 /** With a trailing space where Enter would otherwise take a completion, or continue the line, and send nothing. */
 export function boxText(text: string): string {
@@ -9,21 +9,30 @@ export function boxText(text: string): string {
   return /^[@$]|^[^\p{L}\p{N}]+@|\\$/u.test(lastWord) ? `${text} ` : text;
 }
 
+/** Line by line, since the segmenter's time grows with the square of what it is given. */
+function* graphemesOf(text: string): Generator<string> {
+  const segmenter = new Intl.Segmenter();
+  for (const line of text.split(/(?<=\n)/)) for (const { segment } of segmenter.segment(line)) yield segment;
+}
+
 /** Cuts text into pastes that join to exactly that text. */
-export function pastePieces(text: string, limits: InputSpec["pieces"]): string[] {
+export function pastePieces(text: string, limits: Pieces | undefined): string[] {
   if (!limits || text.length > limits.maxLength * limits.most) return [text];
   const pieces: string[] = [];
   let piece = "";
-  let breaks = 0;
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
-    // A tab widens to four spaces before the agent measures the paste.
-    const width = piece.length + 3 * (piece.split("\t").length - 1);
-    if (width >= limits.maxLength || (segment === "\n" && breaks === limits.maxLineBreaks)) {
+  let [width, breaks, afterBreak] = [0, 0, false];
+  const encoder = new TextEncoder();
+  for (const segment of graphemesOf(text)) {
+    const isFull = width >= limits.maxLength || (segment === "\n" && breaks === limits.maxLineBreaks);
+    if (isFull && !(limits.apart && afterBreak)) {
       if (pieces.push(piece) >= limits.most) return [text];
-      [piece, breaks] = ["", 0];
+      [piece, width, breaks] = ["", 0, 0];
     }
     piece += segment;
-    if (segment === "\n") breaks++;
+    // A tab widens to four spaces before the agent measures the paste.
+    width += segment === "\t" ? 4 : limits.apart ? encoder.encode(segment).length : segment.length;
+    afterBreak = segment === "\n";
+    if (afterBreak) breaks++;
   }
   return [...pieces, piece];
 }

@@ -13,8 +13,7 @@ export interface InputSpec {
   oneAtATime?: boolean;
   /** Reads the agent's own settings. */
   keymap(agent: AgentSetup): Keymap;
-  /** Paste in pieces this small, if no more than `most` are needed. */
-  pieces?: { maxLength: number; maxLineBreaks: number; most: number };
+  pieces?: Pieces;
   /** The text to paste, or why its input box cannot take this one. */
   forBox?(text: string): string | Refusal;
   /** A prompt without the parts that the agent adds or rewrites, so that what it reports compares with what was sent. */
@@ -25,6 +24,18 @@ export interface InputSpec {
   openField?: string;
   /** What Radar's extension takes, where it is loaded: a prompt's text, or an order to send what the input box holds. */
   inbox?: "text" | "submit";
+}
+
+/** Paste in pieces this small, if no more than `most` are needed. */
+export interface Pieces {
+  maxLength: number;
+  maxLineBreaks: number;
+  most: number;
+  /**
+   * For an agent that joins pastes which come close together: each goes in once the last has shown. `maxLength` is then
+   * in bytes, and no piece but the last ends in a line break, which such an agent drops.
+   */
+  apart?: boolean;
 }
 
 /** What locates a running agent's settings. */
@@ -55,6 +66,10 @@ export interface Keymap {
   interrupt: string[];
   /** Erases a line of the input box. */
   erase?: string | undefined;
+  /** Empties the input box at rest. Only for an agent that puts an interrupted prompt back there. */
+  clear?: string;
+  /** In place of the kind's own, under these settings. */
+  pieces?: Pieces;
   /** A background job that ends starts a turn, and so may bring up a dialog. */
   backgroundWakes?: boolean;
   /** Where the user binds keys. */

@@ -11,6 +11,19 @@ const prose = fc
   .array(fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom("\n", "\t", " ", "👩‍👩‍👧")), { maxLength: 60 })
   .map((parts) => parts.join(""));
 
+test("pieces that go in apart are measured in bytes, and none but the last ends in a line break", () => {
+  check(prose, (text) => {
+    const pieces = pastePieces(text, { maxLength: 20, maxLineBreaks: Infinity, most: 1000, apart: true });
+    expect(pieces.join("")).toBe(text);
+    expect(pieces.slice(0, -1).filter((piece) => piece.endsWith("\n"))).toEqual([]);
+  });
+  expect(pastePieces("漢字漢字漢", { maxLength: 6, maxLineBreaks: 9, most: 9, apart: true })).toEqual([
+    "漢字",
+    "漢字",
+    "漢",
+  ]);
+});
+
 test("pieces join to the prompt, each within the limits", () => {
   check(prose, (text) => {
     const pieces = pastePieces(text, { maxLength: 20, maxLineBreaks: 2, most: 1000 });

@@ -41,13 +41,17 @@ function keymap({ env, cwd }: AgentSetup): Keymap {
   };
 }
 
+/** Its dialogs take a paste of one character for that key: "1" approves. */
+export const neverOneKey = (text: string): string => (text.length === 1 ? `${text} ` : text);
+
+/** It replaces each @word with a path, and adds that file and what hooks have to say. */
+export const withoutReferences = (text: string): string =>
+  (text.split(/--- Content from referenced files ---|<hook_context>/)[0] ?? "").replace(/\\?@\S*/g, "");
+
 export const geminiInput: InputSpec = {
   // An Enter that follows a paste too closely is taken for part of it.
   enterPauseMs: 80,
   keymap,
-  // Its dialogs take a paste of one character for that key: "1" approves.
-  forBox: (text) => (text.length === 1 ? `${text} ` : text),
-  // It replaces each @word with a path, and adds that file and what hooks have to say.
-  comparable: (text) =>
-    (text.split(/--- Content from referenced files ---|<hook_context>/)[0] ?? "").replace(/\\?@\S*/g, ""),
+  forBox: neverOneKey,
+  comparable: withoutReferences,
 };

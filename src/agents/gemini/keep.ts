@@ -6,15 +6,15 @@ import { geminiScreen } from "./screen.ts";
 
 const MODES = geminiScreen.modes ?? {};
 
-function inMode(flags: FlagSpec, args: readonly string[], mode: string): string[] {
+export function inMode(flags: FlagSpec, args: readonly string[], mode: string): string[] {
   return [...withoutFlags(flags, args, "-y --yolo --approval-mode"), "--approval-mode", mode];
 }
 
 export const narrowing =
-  (flags: FlagSpec) =>
+  (flags: FlagSpec, order = Object.keys(MODES)) =>
   ({ args, modes }: Chosen): string[] | null => {
     const given = hasFlag(flags, args, "-y --yolo") ? "yolo" : flagValue(flags, args, "--approval-mode");
-    const mode = narrowedTo(Object.keys(MODES), modes, given);
+    const mode = narrowedTo(order, modes, given);
     return mode ? inMode(flags, args, mode) : null;
   };
 

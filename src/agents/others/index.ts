@@ -16,7 +16,6 @@ export const OTHER_KINDS = [
   kind("aider"),
   kind("amp amp-local", { logo: 0xe1b4 }),
   kind("cline", { logo: 0xe1a4, colour: "#586876" }),
-  kind("copilot github-copilot ghcs", { logo: 0xe1ac }),
   kind("cursor cursor-agent", { logo: 0xe1ab }),
   kind("devin devin-cli", { logo: 0xe1b5 }),
   kind("droid"),
@@ -29,7 +28,6 @@ export const OTHER_KINDS = [
   kind("mastracode mastra-code", { logo: 0xe1a5 }),
   kind("omp", { logo: 0xe1a3 }, pi.oneShot),
   kind("qodercli qoder qodercn qoderclicn", { logo: 0xe1b6 }),
-  kind("qwen qwen-code", { logo: 0xe1b0, colour: "#615ced" }),
 ];
 
 /** Vendors that Radar cannot recognise, and draws when Herdr or a publisher names one. */

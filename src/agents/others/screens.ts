@@ -66,10 +66,6 @@ export const OTHER_SCREENS: Record<string, ScreenSpec> = {
       /\byes\b/i,
     ),
   ),
-  copilot: spec(
-    blocked("dialog", "dialog", /esc (?:to )?cancel/i, /enter (?:to (?:select|confirm|submit)|accept)/i),
-    working(/esc (?:to )?cancel|esc interrupt/i),
-  ),
   cursor: spec(
     blocked("permission-edit", "permission", /write to this file\?/i, /proceed \(y\)/i),
     blocked("permission", "permission", /\(y\) \(enter\)|keep \(n\)|skip \(esc or n\)|^[ │→]*(?:run|allow)\b.*\(y\)/im),
@@ -126,14 +122,5 @@ export const OTHER_SCREENS: Record<string, ScreenSpec> = {
     blocked("permission", "permission", /permission required|allow once or always\?/i),
     blocked("question", "question", /enter your response|shell awaiting input/i),
     working(/\(esc to cancel,|^ *[⠁-⣿] +\S/im),
-  ),
-  qwen: spec(
-    blocked("permission", "permission", /yes, allow once/i, /apply this change\?|allow execution of/i),
-    blocked("confirmation", "permission", /waiting for user confirmation/i),
-    blocked("trust", "trust", /do you trust this folder\?/i),
-    blockedTitle(/^✳/),
-    working(/^◐/, "title"),
-    working(/esc to cancel\)/i),
-    idle(/^[ │]*> +type your message/im),
   ),
 };

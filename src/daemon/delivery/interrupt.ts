@@ -4,6 +4,7 @@ import { hazard } from "../../model/gate.ts";
 import type { Core } from "../core.ts";
 import { gateFacts, readKeymap } from "./keymaps.ts";
 import { BETWEEN_KEYS_MS, watchFor, withAgent } from "./keys.ts";
+import { clearReturned } from "./returned.ts";
 
 /**
  * How long each press has to work. An Esc may only leave an editor's insert mode, or close a panel. The presses are far
@@ -28,6 +29,7 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
       throw new RadarError("state_unknown", `Radar cannot tell what ${name} is doing, so it sent no key.`);
 
     const { turn } = record.observation;
+    const hadDraft = !!tracker.reading?.draft;
     const atDialog = (): boolean => tracker.dialog() !== null;
     const isBusy = (): boolean =>
       record.observation.turn === turn && (record.state === "working" || (dismissDialog && atDialog()));
@@ -42,7 +44,8 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
         const mayPress = isBusy() && (dismissDialog || !hazard(gateFacts(tracker)));
         if (mayPress && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [key], false);
       }
-      if (await watchFor(tracker, () => !isBusy(), withinMs)) return;
+      if (await watchFor(tracker, () => !isBusy(), withinMs))
+        return hadDraft ? undefined : clearReturned(tracker, keymap);
     }
     const still = onlySubagents() ? `The subagents of ${name} are still working` : `${name} is still ${record.state}`;
     throw new RadarError(

@@ -1,6 +1,6 @@
 // Puts one prompt into one agent, and finds out what became of it. The decisions are in model/typing.ts.
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import { hazard, momentOf } from "../../model/gate.ts";
 import { type InputSpec, type Keymap, type SubmitKey, usableKeys } from "../../model/input.ts";
 import { boxHolds, boxText, likeness, pastePieces, showsReply } from "../../model/input-box.ts";
@@ -24,6 +24,7 @@ import type { Tracker } from "../observe/tracker.ts";
 import { inboxOf, post } from "./inbox.ts";
 import { gateFacts } from "./keymaps.ts";
 import { watchFor } from "./keys.ts";
+import { noteOpening } from "./returned.ts";
 
 const LOOK_EVERY_MS = 15;
 /** The pause before another try, when there was no room for the file that a paste travels in. */
@@ -58,6 +59,7 @@ export class Typist {
   async deliver(isRadars = false): Promise<Outcome | null> {
     const { tracker } = this;
     tracker.onPrompt = (heard) => this.hear(heard);
+    if (!this.wasWorking && this.keymap.clear) noteOpening(tracker, this.text);
     try {
       if (await this.handToExtension(isRadars ? "message" : "prompt")) return await this.awaitTurn(false);
       const outcome = (await this.paste()) ?? (await this.awaitTurn(true));
@@ -124,7 +126,8 @@ export class Typist {
 
   /** Returns a receipt if no key must follow. */
   private async paste(): Promise<Outcome | null> {
-    const { enterPauseMs, pieces: limits, forBox } = this.input;
+    const { enterPauseMs, forBox } = this.input;
+    const limits = this.keymap.pieces ?? this.input.pieces;
     const text = forBox?.(this.text) ?? this.text;
     if (typeof text !== "string") return { status: "refused", ...text, turn: null };
     const pieces = pastePieces(boxText(text), limits);
@@ -134,9 +137,21 @@ export class Typist {
     if (pieces.length > 0) {
       const failure = await this.awaitBox(opening.join(""), 0);
       if (failure) return failure;
-      await this.send(pieces, true);
+      if (limits?.apart) await this.pasteApart(pieces);
+      else await this.send(pieces, true);
     }
     return this.awaitBox(text, enterPauseMs);
+  }
+
+  /** A box that shows only labels cannot say that one is missing, so this gives up at a dialog. */
+  private async pasteApart(pieces: readonly string[]): Promise<void> {
+    for (const piece of pieces) {
+      const { draft, hazard } = this.look();
+      if (hazard?.reason.startsWith("blocked:"))
+        throw new RadarError("no_effect", "a dialog came up, and the rest was not pasted.");
+      await this.send([piece], true);
+      await watchFor(this.tracker, () => ![draft, null].includes(this.look().draft));
+    }
   }
 
   private async awaitBox(text: string, pauseMs: number): Promise<Outcome | null> {

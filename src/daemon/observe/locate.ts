@@ -38,15 +38,15 @@ export function locateAgent(processes: ProcessSource, rootPid: number): Located 
   const [outer] = agentsAmong([root, ...descendants(processes, rootPid, onThisTerminal)]);
   if (!outer) return null;
   let worker = outer;
-  let relaunched = false;
-  while (!relaunched && mayLaunch(worker.agent, worker.agent)) {
+  let relaunches = 0;
+  while (relaunches < Number(worker.agent.kind.relaunches || 1) && mayLaunch(worker.agent, worker.agent)) {
     const launcher = worker;
-    // A shell script's subshells have its very command line.
+    // A shell script's subshells have its very command line. So has a program that relaunches itself a second time.
     const isNext = ({ agent, argv }: typeof outer): boolean =>
-      argv !== launcher.argv && mayLaunch(launcher.agent, agent);
+      (argv !== launcher.argv || relaunches > 0) && mayLaunch(launcher.agent, agent);
     const next = agentsAmong(descendants(processes, launcher.info.birth.pid, onThisTerminal)).find(isNext);
     if (!next) return { outer: outer.info, worker: worker.info, agent: worker.agent, final: false };
-    relaunched = launcher.agent.via === "runtime";
+    if (launcher.agent.via === "runtime") relaunches++;
     worker = next;
   }
   return { outer: outer.info, worker: worker.info, agent: worker.agent, final: true };

@@ -21,16 +21,17 @@ function spansOf(lines: readonly string[], styleAt: (row: number, index: number)
 }
 
 /** What the rules may read of a capture's styles. */
-export function stylesOf({ lines, solidLines, backgroundAt }: Screen): Record<string, string> {
+export function stylesOf({ lines, solidLines, backgroundAt, colourAt }: Screen): Record<string, string> {
   if (!solidLines || !backgroundAt) return {};
   const isFaint = (row: number, index: number): boolean => (solidLines[row]?.[index] ?? " ") !== lines[row]?.[index];
   return {
     faint: spansOf(lines, (row, index) => (isFaint(row, index) ? "" : null)).join(","),
     backgrounds: spansOf(lines, (row, index) => backgroundAt(row, index) || null).join(","),
+    colours: spansOf(lines, (row, index) => colourAt?.(row, index) || null).join(","),
   };
 }
 
-function withStyles(screen: Screen, { faint, backgrounds }: Record<string, unknown>): Screen {
+function withStyles(screen: Screen, { faint, backgrounds, colours }: Record<string, unknown>): Screen {
   if (typeof faint !== "string" || typeof backgrounds !== "string") return screen;
   const styleIn = (text: string) => {
     const rows = screen.lines.map(() => [] as { start: number; end: number; style: string }[]);
@@ -45,9 +46,12 @@ function withStyles(screen: Screen, { faint, backgrounds }: Record<string, unkno
       solid = (solid + line.slice(solid.length, start)).padEnd(Math.min(end, line.length));
     return (solid + line.slice(solid.length)).trimEnd();
   });
-  const backgroundAt = (row: number, index: number): string =>
-    fills[row]?.find(({ start, end }) => start <= index && index < end)?.style ?? "";
-  return { ...screen, solidLines, backgroundAt };
+  const lookUpIn =
+    (rows: typeof fills) =>
+    (row: number, index: number): string =>
+      rows[row]?.find(({ start, end }) => start <= index && index < end)?.style ?? "";
+  const colourAt = lookUpIn(styleIn(typeof colours === "string" ? colours : ""));
+  return { ...screen, solidLines, backgroundAt: lookUpIn(fills), colourAt };
 }
 
 export function savedText({ title, lines }: Screen, report: object): string {

@@ -7,6 +7,7 @@ interface Style {
   faint: boolean;
   inverse: boolean;
   background: string;
+  colour: string;
 }
 
 function applySgr(style: Style, parameters: string): void {
@@ -19,6 +20,8 @@ function applySgr(style: Style, parameters: string): void {
     const extra = code === 38 || code === 48 || code === 58 ? (codes[at + 1] === "5" ? 2 : 4) : 0;
     if (code === 0 || code === 49) style.background = "";
     else if (/^(4|10)\d$/.test(String(code))) style.background = codes.slice(at, at + extra + 1).join(";");
+    if (code === 0 || code === 39) style.colour = "";
+    else if (/^[39]\d$/.test(String(code))) style.colour = codes.slice(at, at + extra + 1).join(";");
     at += extra;
   }
 }
@@ -27,8 +30,8 @@ function applySgr(style: Style, parameters: string): void {
 export function screenFromCapture(title: string, styledText: string): Screen {
   const lines: string[] = [];
   const solidLines: string[] = [];
-  const style: Style = { faint: false, inverse: false, background: "" };
-  const fills: { end: number; background: string }[][] = [];
+  const style: Style = { faint: false, inverse: false, background: "", colour: "" };
+  const fills: { end: number; background: string; colour: string }[][] = [];
   for (const row of styledText.replace(/\r?\n$/, "").split("\n")) {
     let plain = "";
     let solid = "";
@@ -43,7 +46,7 @@ export function screenFromCapture(title: string, styledText: string): Screen {
         // A program that draws its own cursor draws it solid, over the first letter of a faint suggestion.
         if (style.faint && afterCursor) solid = `${solid.slice(0, -1)} `;
         plain += piece;
-        fill.push({ end: plain.length, background: style.background });
+        fill.push({ end: plain.length, background: style.background, colour: style.colour });
         solid += style.faint ? " ".repeat(piece.length) : piece;
         afterCursor = style.inverse && piece.length === 1;
       }
@@ -53,5 +56,6 @@ export function screenFromCapture(title: string, styledText: string): Screen {
   }
   const backgroundAt = (row: number, index: number): string =>
     fills[row]?.find(({ end }) => index < end)?.background ?? "";
-  return { title, lines, solidLines, backgroundAt };
+  const colourAt = (row: number, index: number): string => fills[row]?.find(({ end }) => index < end)?.colour ?? "";
+  return { title, lines, solidLines, backgroundAt, colourAt };
 }

@@ -11,6 +11,8 @@ export interface Screen {
   solidLines?: readonly string[];
   /** The background colour under a character of `lines`, when the capture had styles. */
   backgroundAt?(row: number, index: number): string;
+  /** The same, for the colour of the character itself. */
+  colourAt?(row: number, index: number): string;
 }
 
 export interface Choice {

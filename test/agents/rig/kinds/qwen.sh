@@ -9,7 +9,7 @@ set_up() {
   "model": { "name": "mock-1" }, "general": { "enableAutoUpdate": false },
   "privacy": { "usageStatisticsEnabled": false }, "ui": { "enableFollowupSuggestions": false },
   "memory": { "enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false },
-  "tools": { "approvalMode": "default" }, "permissions": { "allow": ["Bash(sleep 20)"] } }
+  "tools": { "approvalMode": "default" }, "permissions": { "allow": ["Bash(sleep 20)", "Agent"] } }
 END
   echo "{ \"$project\": \"TRUST_FOLDER\" }" > .qwen/trustedFolders.json
   wrapper '' "OPENAI_BASE_URL=$url/v1" "OPENAI_API_KEY=$key" OPENAI_MODEL=mock-1

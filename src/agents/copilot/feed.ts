@@ -1,0 +1,131 @@
+// Copilot CLI's own log has all that its hooks would tell, and also denials and interruptions. So Radar adds no hooks.
+// A lock in a session's folder names the process that has it open.
+
+import { join } from "node:path";
+import type { Heard, Signal } from "../../model/observation/signals.ts";
+import type { ToolCall } from "../../model/screen/request.ts";
+import { peekJson } from "../../system/files.ts";
+import { stateOf } from "../../system/lines.ts";
+import { JsonTail } from "../../system/tail.ts";
+import { callBegan, callEnded, callOf } from "../calls.ts";
+import { answerFact } from "../hooks.ts";
+import { describeTool, field, numberAt, textAt, timeAt } from "../json.ts";
+import type { Feed, ObservedAgent } from "../kind.ts";
+import { isId } from "../transcripts.ts";
+import { copilotHome } from "./settings.ts";
+import { eventsPath, isPrompt, isSubagents, sessionsFolder } from "./transcript.ts";
+
+/** A process's start is known only to the second. */
+const START_SLACK_MS = 2000;
+
+// Its log does not say which reply is a turn's last: hooks, autopilot and subagents all go on after one. The screen does.
+const working = (detail: string | null = null): Signal => ({ type: "working", detail, silentEnd: true });
+
+/** `calls`: those that have begun and not ended. A request for permission names one only by its id. */
+function callSignals(type: string | null, data: unknown, calls: Map<string | null, ToolCall>): Signal[] {
+  const id = textAt(data, "toolCallId") ?? textAt(data, "permissionRequest", "toolCallId");
+  const known = calls.get(id);
+  if (type === "tool.execution_start") {
+    const call = callOf(textAt(data, "toolName"), field(data, "arguments"));
+    calls.set(id, call);
+    return callBegan(id, call);
+  }
+  if (type === "permission.requested") return known ? callBegan(id, { ...known, asked: true }) : [];
+  if (type === "abort") calls.clear();
+  if (type === "tool.execution_complete") return calls.delete(id) ? callEnded(id) : [];
+  const isSubagent = id && /^subagent\.(started|completed|failed)$/.test(type ?? "");
+  return isSubagent ? [{ type: "subagent", id, running: type === "subagent.started" }] : [];
+}
+
+function turnSignals(type: string | null, data: unknown): Signal[] {
+  switch (type) {
+    case "user.message":
+      return isPrompt(data) ? [{ type: "prompt", text: textAt(data, "content") }] : [];
+    case "assistant.turn_start":
+      return [working()];
+    case "assistant.message":
+      return [working(), ...answerFact(textAt(data, "content"))];
+    case "tool.execution_start":
+      return [working(describeTool(textAt(data, "toolName"), field(data, "arguments")))];
+    case "session.model_change":
+    case "session.usage_record": {
+      const model = textAt(data, "newModel") ?? textAt(data, "usage", "model");
+      const isOwn = /^(?:conversation-agent)?$/.test(textAt(data, "usage", "interactionType") ?? "");
+      const window = numberAt(field(data, "usage"), "maxPromptTokens") || undefined;
+      return model && isOwn ? [{ type: "model", model, window }] : [];
+    }
+    case "abort":
+      return [{ type: "idle", outcome: "interrupted", subagents: [] }];
+    case "session.error": {
+      const sort = textAt(data, "errorType") ?? "";
+      const [limited, refused] = [/^(quota|rate_limit)$/.test(sort), /^auth/.test(sort)];
+      return [{ type: "idle", outcome: "error", detail: textAt(data, "message"), limited, refused }];
+    }
+    default:
+      return [];
+  }
+}
+
+function eventSignals(event: unknown, calls: Map<string | null, ToolCall>): Signal[] {
+  const [type, data] = [textAt(event, "type"), field(event, "data")];
+  return [...callSignals(type, data, calls), ...(isSubagents(event) ? [] : turnSignals(type, data))];
+}
+
+export class CopilotFeed implements Feed {
+  private readonly list: string;
+  private listedAt: number | undefined;
+  /** Each session that it has had open, with when its lock was taken. */
+  private readonly locks = new Map<string, number>();
+  private readonly calls = new Map<string | null, ToolCall>();
+  private current: { id: string; tail: JsonTail } | null = null;
+
+  constructor(private readonly agent: ObservedAgent) {
+    this.list = join(copilotHome(agent.env), "open-sessions-state.json");
+  }
+
+  get reportsPrompts(): boolean {
+    return this.current !== null;
+  }
+
+  files(): string[] {
+    return [this.list, ...(this.current ? [this.current.tail.path] : [])];
+  }
+
+  poll(now: number): Heard[] {
+    const heard = this.read(now);
+    const listedAt = stateOf(this.list)?.writtenAt;
+    if (this.current && listedAt === this.listedAt) return heard;
+    this.listedAt = listedAt;
+    const id = this.findSession();
+    if (!id || id === this.current?.id) return heard;
+    this.current = { id, tail: new JsonTail(eventsPath(this.agent.env, id)) };
+    const at = Math.max(Math.min(this.locks.get(id) ?? now, now), ...heard.map((one) => one.at));
+    return [...heard, { source: "transcript", at, signal: { type: "session", id } }, ...this.read(now)];
+  }
+
+  private read(now: number): Heard[] {
+    return (this.current?.tail.read() ?? []).flatMap((event) => {
+      const at = timeAt(event, "timestamp") || now;
+      return eventSignals(event, this.calls).map((signal): Heard => ({ source: "transcript", at, signal }));
+    });
+  }
+
+  /** It can hold several: the one that it left by /new stays open behind. It is in the one that it last opened or wrote to. */
+  private findSession(): string | null {
+    const { env, pid, startedAt } = this.agent;
+    const listed = Object.keys(peekJson(this.list) ?? {}).filter(isId);
+    const held = this.agent.openFiles().flatMap((path) => /\/([\w-]+)\/inuse\.\d+\.\w+$/.exec(path)?.[1] ?? []);
+    for (const id of new Set([...listed, ...held, ...this.locks.keys()])) {
+      const lockedAt = stateOf(join(sessionsFolder(env), id, `inuse.${pid}.lock`))?.writtenAt ?? 0;
+      if (lockedAt > Math.max(0, startedAt - START_SLACK_MS)) this.locks.set(id, lockedAt);
+      else this.locks.delete(id);
+    }
+    const promptedAt = (id: string): number => {
+      const events = this.locks.size > 1 ? new JsonTail(eventsPath(env, id)).read() : [];
+      const isUsers = (event: unknown): boolean => field(event, "type") === "user.message" && !isSubagents(event);
+      return timeAt(events.findLast(isUsers), "timestamp") || 0;
+    };
+    const used = [...this.locks].map(([id, lockedAt]) => ({ id, at: Math.max(lockedAt, promptedAt(id)) }));
+    return used.sort((a, b) => b.at - a.at)[0]?.id ?? null;
+  }
+}

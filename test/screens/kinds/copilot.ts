@@ -1,0 +1,21 @@
+import { expect } from "vitest";
+
+export default {
+  replyMargin: 3,
+  facts: {
+    // A reply's mark scrolls away, and Esc before any output takes the prompt out of the conversation.
+    tricky: { ending: expect.toBeOneOf(["finished", null]) },
+    "after-esc": { ending: expect.toBeOneOf(["finished", null]), draft: "think [hang]" },
+    "compacting-sidebar": { chore: true },
+    "after-turn": { model: "mock-1", mode: "manual" },
+    retrying: { detail: null },
+    draft: { draft: "half a thought", weak: false },
+    "tool-with-draft": { draft: expect.stringMatching(/^(half a thought|and after that)$/) },
+    "permission-choices-only": { reason: "permission", dialog: { cut: true } },
+    "question-ticks": {
+      reason: "question",
+      detail: "Which parts?",
+      dialog: { choices: ["API", "Web", "Other"].map((label) => ({ label, checked: false })) },
+    },
+  },
+};
