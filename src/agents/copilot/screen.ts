@@ -140,7 +140,7 @@ export const copilotScreen: ScreenSpec = {
       id: "spinner",
       state: "working",
       region: "footer",
-      match: /^ [○◎◉●] |\besc (?:esc |again to )(?:interrupt|edit|stop)/,
+      match: /^ (?:-- \w+ -- · )?[○◎◉●] |\besc (?:esc |again to )(?:interrupt|edit|stop)/,
     },
     { id: "compacting", state: "working", region: "status", match: /^[○◎◉●] /m, chore: true },
     SETTLED_BOX,
@@ -152,6 +152,7 @@ export const copilotScreen: ScreenSpec = {
     { outcome: "finished", match: /^ ● (?!Tip: |No copilot-instructions)/ },
   ],
   background: [{ region: "footer", match: /\b(\d+) background \/tasks/ }],
+  commandMode: { region: "footer", match: /^ -- NORMAL --/, key: "i" },
   modes: {
     manual: { region: "footer", match: /\bManual Approval\b/ },
     assisted: { region: "footer", match: /\bAssisted\b/ },

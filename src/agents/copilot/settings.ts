@@ -11,7 +11,7 @@ export const copilotSettings: SettingsSpec = {
     {
       key: "editorMode",
       when: otherThan("normal"),
-      effect: "Radar pastes prompts, and presses Esc until the turn has ended",
+      effect: "Radar enters INSERT mode before a prompt, and presses Esc until the turn has ended",
     },
     {
       key: "screenReader",

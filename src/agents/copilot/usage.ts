@@ -8,9 +8,10 @@ export const copilotUsage: UsageFormat = {
   marks: /"session\.(?:usage_record|compaction_complete)"/,
   decode(event) {
     const type = field(event, "type");
-    if (type === "session.compaction_complete") return isSubagents(event) ? null : { context: null };
-    const usage = type === "session.usage_record" && field(event, "data", "usage");
-    if (!usage) return null;
+    const data = field(event, "data");
+    const usage = field(data, type === "session.usage_record" ? "usage" : "compactionTokensUsed");
+    const isCompacted = type === "session.compaction_complete" && !isSubagents(event) && !!field(data, "success");
+    if (!usage) return isCompacted ? { context: null } : null;
     const optional = (name: string): number => tokenCount(field(usage, name) ?? 0);
     const [cache_read, cache_write] = [optional("cacheReadTokens"), optional("cacheWriteTokens")];
     const counts = checked({
@@ -24,9 +25,9 @@ export const copilotUsage: UsageFormat = {
     const maker = textAt(usage, "accounting", "sourceSessionId");
     const isOwn = !isSubagents(event) && field(usage, "interactionType") === "conversation-agent";
     return {
-      requests: [{ key, at, model: textAt(usage, "model"), counts, maker }],
-      context: isOwn ? fillAfter(counts, numberAt(usage, "maxPromptTokens") || null) : undefined,
-      subscription: field(usage, "isByok") !== true,
+      requests: [{ key, at, model: textAt(usage, "model") ?? textAt(data, "model"), counts, maker, doubtful: !maker }],
+      context: isOwn ? fillAfter(counts, numberAt(usage, "maxPromptTokens") || null) : isCompacted ? null : undefined,
+      ...(type === "session.usage_record" && { subscription: field(usage, "isByok") !== true }),
     };
   },
 };

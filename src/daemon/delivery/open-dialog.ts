@@ -72,7 +72,7 @@ export class OpenDialog {
       const key = await this.keyFor(choice, 0);
       const isRight = (): boolean => this.at(choice.number)?.checked === ticked;
       if (isRight()) continue;
-      await this.press(key);
+      await this.press(this.first.tickKey ?? key);
       if (!(await watchFor(this.tracker, isRight))) throw this.stuck(`tick "${choice.label}"`);
     }
     const { endKey } = this.first;

@@ -130,6 +130,11 @@ export class Typist {
     const limits = this.keymap.pieces ?? this.input.pieces;
     const text = forBox?.(this.text) ?? this.text;
     if (typeof text !== "string") return { status: "refused", ...text, turn: null };
+    const insertKey = this.tracker.reading?.insertKey;
+    if (insertKey) {
+      await this.send([insertKey], false);
+      await watchFor(this.tracker, () => !this.tracker.reading?.insertKey);
+    }
     const pieces = pastePieces(boxText(text), limits);
     // An agent that drops the first piece must not be sent the rest.
     const opening = pieces.splice(0, pieces.findIndex((piece) => piece.trim() !== "") + 1);

@@ -138,6 +138,7 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
     model: firstValue(spec.model, matches),
     ...(mode && { mode }),
     transcript: trimRows(layout.transcript).join("\n"),
+    ...(spec.commandMode && matches(spec.commandMode) && { insertKey: spec.commandMode.key }),
     ...(spec.willResume && matches(spec.willResume) && { willResume: true }),
   };
   for (const rule of spec.rules) {

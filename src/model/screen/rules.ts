@@ -47,6 +47,8 @@ export interface ScreenSpec {
   model?: readonly Condition[];
   /** Its permission modes by name, narrowest first, each with its sign. */
   modes?: Readonly<Record<string, Condition>>;
+  /** A mode of its input box that drops pastes, and the key that leaves it. No dialog may take that key for an answer. */
+  commandMode?: Condition & { key: string };
   /** The agent says that it will go on by itself when its usage limit resets. */
   willResume?: Condition;
 }

@@ -50,6 +50,8 @@ export interface DialogTraits {
   onEndRow?: boolean;
   /** The key that ends such a question, where it has no row for that. */
   endKey?: string;
+  /** The key that ticks a choice there, if that is not Enter. */
+  tickKey?: string;
   /** What its hints name in place of the usual keys. */
   keys?: Partial<Record<string, string>>;
   /** Why no key would reach it, as the end of a sentence that starts with the agent's name. */
@@ -91,6 +93,8 @@ export interface ScreenReading {
   willResume?: boolean;
   /** The text in the input box: empty for none or a placeholder, null when no input box is visible. */
   draft: string | null;
+  /** Its input box is in a mode that drops pastes. This key leaves that mode. */
+  insertKey?: string;
   /** Set whenever a dialog is open. */
   dialog: DialogReading | null;
   /** With `idle`: how the notice that closes the transcript says the last turn ended. */
