@@ -99,6 +99,14 @@ function layout(screen: Screen): Layout | null {
 export const qwenScreen: ScreenSpec = {
   layout,
   rules: [
+    // A dialog that changes its trust stays drawn, though answered, until the new process has started.
+    {
+      id: "restarting",
+      state: "working",
+      region: "screen",
+      match: /^ {0,3}Qwen Code is restarting to apply[^╭╰─]*$(?![\s\S])/m,
+      chore: true,
+    },
     permissionRule(
       "permission-shell",
       "command",
