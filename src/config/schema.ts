@@ -156,8 +156,8 @@ export const TABLES = {
     ),
     command: setting("A program and its arguments, run for each event", argv, []),
     events: setting(
-      "The types of event that it gets: `attention`, `quota`, `budget`, `device_paired`",
-      z.array(word(["attention", "quota", "budget", "device_paired"])),
+      "The types of event that it gets: `attention`, `quota`, `budget`, `backlog`, `device_paired`",
+      z.array(word(["attention", "quota", "budget", "backlog", "device_paired"])),
       ["attention"],
     ),
     ntfy: setting(

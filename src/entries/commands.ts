@@ -12,6 +12,7 @@ import { PROMPTING } from "../commands/prompting.ts";
 import { SERVICES } from "../commands/services.ts";
 import { SETUP } from "../commands/setup.ts";
 import { ATTENTION } from "../features/attention/commands.ts";
+import { BACKLOG } from "../features/backlog/commands/index.ts";
 import { BUDGETS } from "../features/budgets/commands.ts";
 import { CONVERSATIONS } from "../features/conversations/commands/index.ts";
 import { DEVICES } from "../features/devices/commands.ts";
@@ -47,6 +48,7 @@ export const SETS: readonly CommandSet[] = [
   SERVICES,
   ORCHESTRATION,
   RUNS,
+  BACKLOG,
   WORKTREES,
   LANDING,
   USAGE,

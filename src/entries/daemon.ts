@@ -3,6 +3,7 @@
 import { runDaemon } from "../daemon/run.ts";
 import { createAttention } from "../features/attention/daemon/index.ts";
 import { createPins } from "../features/attention/daemon/pins.ts";
+import { createBacklog } from "../features/backlog/daemon/index.ts";
 import { createBudgets } from "../features/budgets/daemon/index.ts";
 import { CONVERSATION_FEATURES } from "../features/conversations/daemon/index.ts";
 import { createDevices } from "../features/devices/daemon/index.ts";
@@ -34,6 +35,7 @@ const FEATURES = [
   ...CONVERSATION_FEATURES,
   createUsage,
   createQuota,
+  createBacklog,
 ];
 
 export const startDaemon = (): Promise<void> => runDaemon(METHODS, FEATURES);

@@ -10,7 +10,7 @@ test("an editor spawns, prompts, waits for, reads and stops workers", async () =
   const { client, call, refusal, spawn } = await connectTools(fleet, { env: { FROM_EDITOR: "yes" } });
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).join(" ")).toBe(
-    "list_agents read_agent spawn_agent prompt_agent wait_agent interrupt_agent stop_agent harness_list harness_describe harness_logs harness_start harness_stop harness_restart list_trajectories get_trajectory",
+    "list_agents read_agent spawn_agent prompt_agent wait_agent interrupt_agent stop_agent backlog_add backlog_list harness_list harness_describe harness_logs harness_start harness_stop harness_restart list_trajectories get_trajectory",
   );
   expect(fleet.daemonRecord()).toEqual({});
 

@@ -2,9 +2,9 @@ import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import { between, env, flag, named, text, word } from "../../protocol/fields.ts";
 import { act, read, returns } from "../../protocol/method.ts";
-import { type ItemState, MAX_AFTER, MAX_ITEMS, type Source } from "./model/types.ts";
+import { type ItemState, MAX_AFTER, MAX_ITEMS, type Source, type Stats } from "./model/types.ts";
 
-export type { ItemState, Source } from "./model/types.ts";
+export type { ItemState, Source, Stats } from "./model/types.ts";
 
 const name = { name: named };
 /** Any folder of the repository. It may be left out while only one repository has a backlog. */
@@ -17,7 +17,7 @@ const oneItem = returns<{ item: Item; notes: string[] }>({ item: ITEM_NAMES, not
 const oneBacklog = returns<{ backlog: Backlog; notes: string[] }>({ notes: "advice" });
 
 export const BACKLOG_METHODS = {
-  /** In the order in which they start. Every repository's, unless `cwd` is in one. */
+  /** In the order in which they start, with the last 1,000 that ended. Every repository's, unless `cwd` is in one. */
   "radar.backlog.list": read(where, returns<{ items: Item[]; backlogs: Backlog[] }>({ items: ITEM_NAMES })),
   "radar.backlog.get": read(name, returns<{ item: Item }>({ item: ITEM_NAMES })),
   "radar.backlog.stats": read(where, returns<{ stats: Stats[] }>()),
@@ -111,20 +111,6 @@ export interface Backlog {
   budget_usd: number | null;
   /** It changes whenever `radar.backlog.list` would. */
   revision: number;
-}
-
-/** Of the Runs that one kind and model ended. The last three are for each landed change, failed Runs included. */
-export interface Stats {
-  kind: string;
-  model: string | null;
-  runs: number;
-  passed: number;
-  landed: number;
-  /** From 0 to 1. */
-  pass_rate: number;
-  rounds: number | null;
-  time_ms: number | null;
-  cost_usd: number | null;
 }
 
 declare module "../../protocol/methods.ts" {

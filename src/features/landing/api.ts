@@ -33,6 +33,8 @@ export interface LandingOrder extends LandingRequest {
   worktree: string;
   /** No person has seen the work, so any change to what defines a check fails with `checks_changed`. */
   unattended?: boolean | undefined;
+  /** Its owner refuses it, so it fails at once, and holds up no other name of the request. */
+  refusal?: Error | undefined;
 }
 
 export interface LandingService {

@@ -103,6 +103,11 @@ export const ORCHESTRATION_METHODS = {
   "radar.tool.harness_start": act(harness, returns<HarnessStanding>()),
   "radar.tool.harness_stop": act(harness, returns<HarnessStanding>()),
   "radar.tool.harness_restart": act(harness, returns<HarnessStanding>()),
+  "radar.tool.backlog_add": act(
+    { from, text, name: optional(text), after: optional(z.array(word).check(z.maxLength(64))), agent: optional(word) },
+    returns<ItemStanding & { notes: string[] }>({ notes: "advice" }),
+  ),
+  "radar.tool.backlog_list": read({ from, offset }, returns<{ items: ItemStanding[] } & Paged>()),
   "radar.tool.list_trajectories": read(
     { from, name: optional(word), offset },
     returns<{ trajectories: Trajectory[] } & Paged>(),
@@ -140,6 +145,14 @@ export interface Listed {
   parent: string | null;
   /** Its machine is out of touch, and this is as last seen. */
   stale?: true;
+}
+
+export interface ItemStanding {
+  name: string;
+  state: string;
+  after: string[];
+  /** Why it failed, or what it waits for. */
+  detail: string | null;
 }
 
 export interface Standing {

@@ -1,5 +1,6 @@
 import type { AgentRecord } from "../../model/agent.ts";
 import type { ServiceKey } from "../../model/service-key.ts";
+import type { Env } from "../../system/paths.ts";
 
 export const QUOTA: ServiceKey<QuotaService> = { name: "quota" };
 
@@ -14,4 +15,6 @@ export interface Continuation {
 export interface QuotaService {
   /** It only looks things up. The row's `continuation` is the same. */
   continuationOf(record: AgentRecord): Continuation | null;
+  /** When a new agent of this kind and model, with these variables, will have quota again. Null if it may have some now. */
+  spentUntil(spec: { kind: string; model: string | null }, env: Env): number | null;
 }

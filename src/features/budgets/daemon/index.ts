@@ -12,7 +12,8 @@ import type { Entry } from "../model/tree.ts";
 import { Ledger } from "./ledger.ts";
 
 /** What they start, or change, would be outside the budget of the agent that asks. */
-const WAYS_OUT = /^radar\.(agent\.budget|run\.start|harness\.(add|edit)|tool\.harness_(re)?start|host\.(run|call))$/;
+const WAYS_OUT =
+  /^radar\.(agent\.budget|run\.start|backlog\.(add|import|start|retry|comment)|tool\.backlog_add|harness\.(add|edit)|tool\.harness_(re)?start|host\.(run|call))$/;
 
 /** Keys pass no queue. */
 const TYPING = /^radar\.(agent\.(send_keys|press)|pane\.send_text)$/;

@@ -5,6 +5,7 @@ import { shownState } from "../../../model/state.ts";
 import { joined, MARKS, stateWords } from "../../../model/words.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import { type AgentRecap, DEFAULT_SINCE } from "../model/recap.ts";
+import { backlogSummary, itemWords } from "../model/recap-backlog.ts";
 import { recapSummary } from "../model/recap-words.ts";
 
 const LISTED = 3;
@@ -32,9 +33,12 @@ export const recap = command({
   },
   async run({ since = DEFAULT_SINCE, full }, { daemon }) {
     const json = await daemon.call("radar.recap", { since: parseSince(since, Date.now()), local: daemon.scoped });
-    const { agents, problems } = json.recap;
+    const { agents, problems, backlog = [] } = json.recap;
     const head = [recapSummary(json.recap), ...problems].map(sanitise).join("\n");
     const each = await Promise.all(agents.map((agent) => agentText(agent, full ? Infinity : LISTED)));
-    return { json, text: [head, ...each].join("\n\n") };
+    const night = [...backlogSummary(backlog), ...backlog.map((item) => `  ${itemWords(item)}`)]
+      .map(sanitise)
+      .join("\n");
+    return { json, text: [head, night, ...each].filter(Boolean).join("\n\n") };
   },
 });

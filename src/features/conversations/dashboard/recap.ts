@@ -28,6 +28,7 @@ import { inset, type Rect } from "../../../terminal/frame.ts";
 import { type Line, span } from "../../../terminal/spans.ts";
 import { clip, pad, sanitise, textWidth } from "../../../terminal/text.ts";
 import { type AgentRecap, DEFAULT_SINCE, type Recap } from "../model/recap.ts";
+import { backlogSummary, itemWords } from "../model/recap-backlog.ts";
 import { recapLines } from "../model/recap-lines.ts";
 import { duration, recapSummary } from "../model/recap-words.ts";
 
@@ -84,6 +85,7 @@ function areasOf(
   const head = recap
     ? [
         ...paragraph(recapSummary(recap), body.width - 2, 2, theme.heading),
+        ...backlogSummary(recap.backlog).flatMap((text) => paragraph(text, body.width - 2, 3, theme.accent)),
         ...recap.problems.slice(0, 3).flatMap((text) => paragraph(text, body.width - 2, 1, theme.warning)),
       ]
     : [];
@@ -135,7 +137,11 @@ const RECAP: Handle<Recapping> = overlay({
       const [failure, panel] = [failureOf(state, recapWant(data)), below(body, head.length)];
       const words = recap ? "Nothing happened in that time." : (failure ?? "Reading…");
       drawPanel(scene, panel, true, title);
-      frame.writeLines(inset(panel, 2, 1), paragraph(words, body.width - 4, 4, failure ? theme.error : theme.subtle));
+      const items = recap?.backlog?.flatMap((item) => paragraph(itemWords(item), body.width - 4, 2));
+      frame.writeLines(
+        inset(panel, 2, 1),
+        items ?? paragraph(words, body.width - 4, 4, failure ? theme.error : theme.subtle),
+      );
       return;
     }
     const { agents } = recap;

@@ -72,11 +72,12 @@ export function recapRows(agent: AgentRecap, most: number): RecapRow[][] {
   return [last, outcome, ...before, rest].filter(({ length }) => length > 0);
 }
 
-export function recapSummary({ since, agents, quiet }: Recap): string {
+export function recapSummary({ since, agents, quiet, backlog }: Recap): string {
   const failures = agents.reduce((sum, agent) => sum + agent.failure_count, 0);
   const waited = agents.reduce((sum, agent) => sum + agent.waited.total_ms, 0);
   return `Since ${timeWords(since)}: ${joined(
-    agents.length > 0 ? plural(agents.length, "agent") : "no agent did anything",
+    agents.length > 0 ? plural(agents.length, "agent") : !backlog && "no agent did anything",
+    backlog && `${plural(backlog.length, "item")} of the backlog`,
     failures > 0 && plural(failures, "failure"),
     waited > 0 && `${duration(waited)} waiting for you`,
     quiet > 0 && agents.length > 0 && `${quiet} more did nothing`,

@@ -5,6 +5,7 @@ import type { Entry, Step } from "../../../model/conversation.ts";
 import type { Showable } from "../../../model/state.ts";
 import { oneLine } from "../../../model/words.ts";
 import type { UnreadCounts } from "./pages.ts";
+import type { RecapItem } from "./recap-backlog.ts";
 import type { Waited } from "./waits.ts";
 
 export interface RecapTurn {
@@ -56,6 +57,8 @@ export interface Recap {
   since: string;
   /** Those that need their user come first. */
   agents: AgentRecap[];
+  /** Absent where no item of a backlog was worked on. */
+  backlog?: RecapItem[];
   /** How many others did nothing in that time. */
   quiet: number;
   /** Hosts that could not be asked, and agents that did not fit. */

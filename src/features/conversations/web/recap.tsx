@@ -11,6 +11,7 @@ import { Page } from "../../../web/browser/ui/page.tsx";
 import { Empty, Loaded, Note, StateMark, Tabs } from "../../../web/browser/ui/parts.tsx";
 import { agentPath } from "../../../web/contract.ts";
 import { type AgentRecap, DEFAULT_SINCE } from "../model/recap.ts";
+import { backlogSummary, itemWords } from "../model/recap-backlog.ts";
 import { type RecapRow, recapRows, recapSummary } from "../model/recap-words.ts";
 
 const SPANS = { "1h": "Hour", "8h": "8 hours", "24h": "Day", "7d": "Week" };
@@ -75,10 +76,20 @@ export function Recap(): VNode {
                 {problem}
               </Note>
             ))}
+            {recap.backlog && (
+              <article class="card item" aria-label="Backlog">
+                <h2>{backlogSummary(recap.backlog, 3)}</h2>
+                {recap.backlog.map((item) => (
+                  <p key={item.name} class={item.state === "failed" ? "bad" : undefined}>
+                    {itemWords(item)}
+                  </p>
+                ))}
+              </article>
+            )}
             {recap.agents.map((agent) => (
               <Card key={agent.id} agent={agent} />
             ))}
-            {recap.agents.length === 0 && <Empty Icon={NotebookText} title="Nothing to tell" />}
+            {recap.agents.length === 0 && !recap.backlog && <Empty Icon={NotebookText} title="Nothing to tell" />}
           </>
         )}
       </Loaded>

@@ -102,6 +102,7 @@ export class Queue {
   private async admit(landing: LandingRecord, order: LandingOrder): Promise<void> {
     const { book, worktrees } = this.parts;
     const { merger, names, checkouts } = worktrees;
+    if (order.refusal) throw order.refusal;
     if (book.live().length >= MAX_LIVE)
       throw new RadarError("too_large", `${MAX_LIVE} landings are under way. Wait for some, or cancel them.`);
     const owned: Owned = { ...names.owned(order.worktree), name: order.name };

@@ -10,6 +10,7 @@ import {
   integer,
   option,
   optionalArgument,
+  repeated,
   rest,
 } from "../../../commands/command.ts";
 import { deadlineAfter, timeLeft } from "../../../commands/waiting.ts";
@@ -171,6 +172,19 @@ export const TOOLS: readonly Tool[] = [
     access: "destroy",
     input: { agentId },
   }),
+  tool("backlog_add", {
+    example: "'Accept leap days' --after parser",
+    summary: "Queue a task in this repository's backlog, for a fresh agent to do later",
+    more: "Give a whole brief. Only the user can land the work.",
+    access: "act",
+    input: {
+      text: argument("TEXT", "the task"),
+      name: option("NAME", "its name"),
+      after: repeated("NAME", "items that must land first"),
+      agent: option("KIND", "which agent (default: the project's)"),
+    },
+  }),
+  tool("backlog_list", { summary: "List this repository's backlog", access: "read", input: { offset } }),
   tool("harness_list", {
     summary: "List the harnesses: agents and commands that the user has declared to run all the time or on a schedule",
     access: "read",

@@ -11,6 +11,7 @@ import { Mail } from "./mail.ts";
 import type { OrchestrationParts } from "./parts.ts";
 import { passFamily } from "./pass-family.ts";
 import { statusLine } from "./status-line.ts";
+import { backlogTools } from "./tools/backlog.ts";
 import { controlTools } from "./tools/control.ts";
 import { harnessTools } from "./tools/harnesses.ts";
 import { readingTools } from "./tools/reading.ts";
@@ -81,6 +82,7 @@ export function createOrchestration(services: Services): Feature {
       ...acrossHosts(parts, here),
       ...spawning.methods,
       ...harnessTools(parts),
+      ...backlogTools(parts),
       ...trajectoryTools(parts),
       ...wiring.methods,
       ...workersMethods(parts),

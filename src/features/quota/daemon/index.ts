@@ -13,6 +13,7 @@ import { Book, LOCAL } from "./book.ts";
 import { Continuations } from "./continuations.ts";
 import { quotasFrom } from "./remote.ts";
 import { Sources } from "./sources.ts";
+import { Spent } from "./spent.ts";
 
 /** What was written while no daemon ran is read once the first clients have been served. */
 const FIRST_SCAN_MS = 1000;
@@ -30,7 +31,11 @@ export function createQuota(services: Services): Feature {
     return (record.observation.limit?.until ? book.all() : book.current()).filter(isIts);
   }
   const continuations = new Continuations(services, quotasOf);
-  services.provide(QUOTA, { continuationOf: (record) => continuations.of(record) });
+  const spent = new Spent(services, book);
+  services.provide(QUOTA, {
+    continuationOf: (record) => continuations.of(record),
+    spentUntil: (spec, env) => spent.until(spec, env),
+  });
 
   services.use(HOSTS).onSections((host, sections) => {
     if (sections) book.add(quotasFrom(host, sections.quotas));

@@ -3,12 +3,12 @@
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import { optional } from "zod/mini";
+import { AGENT, agentsIn } from "../../../config/toml/agents.ts";
 import { CHECKS } from "../../../config/toml/checks.ts";
 import { count, duration, list, notAKey, parseStrictly, patterns, text, texts } from "../../../config/toml/strict.ts";
 import { converted, wholeTable } from "../../../config/toml/tables.ts";
 import { dollarsIn, NOT_DOLLARS } from "../../../model/dollars.ts";
 import { refPart } from "../../../model/names.ts";
-import { isTable } from "../../../model/values.ts";
 import type { AgentSpec, Target } from "../model/types.ts";
 
 const MAX_ATTEMPTS = 8;
@@ -16,15 +16,6 @@ const MAX_ROUNDS = 20;
 const MAX_GOAL = 16_384;
 const MAX_NAME = 32;
 const DEFAULT_ROUNDS = 3;
-
-/** A kind alone, or a table that also gives its model and arguments. */
-const AGENT = converted(
-  (given) => (isTable(given) ? given : { kind: given }),
-  wholeTable(
-    { kind: text(undefined, 'Add one, such as kind = "claude".'), model: optional(text()), args: optional(texts) },
-    notAKey,
-  ),
-);
 
 const VARIABLES = z.record(
   z.string().check(z.regex(/^[A-Za-z_]\w*$/)),
@@ -75,9 +66,7 @@ const cutTo = (most: number, words: string): string => [...words].slice(0, most)
 
 export function parseTarget(source: string, file: string): Target {
   const given = parseStrictly(TARGET, source, file, "bad_target");
-  const agents = given.agent.map(
-    ({ kind, model = given.model ?? null, args = given.args }): AgentSpec => ({ kind, model, args }),
-  );
+  const agents = agentsIn(given);
   const roleOf = (role: z.infer<typeof ROLE>): AgentSpec | null =>
     typeof role === "object" ? { model: null, args: [], ...role } : (role && agents[0]) || null;
   return {

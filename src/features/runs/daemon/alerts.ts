@@ -10,7 +10,7 @@ const MAX_MESSAGE = 500;
 
 /** Call it once, as the Run ends. */
 export function raiseAlerts(fleet: Fleet, { verdict, attempts, target }: RunRecord): void {
-  if (verdict !== "failed" && verdict !== "needs_review") return;
+  if (target.owner || (verdict !== "failed" && verdict !== "needs_review")) return;
   for (const { phase, reason, sessions } of attempts) {
     const record = fleet.byId(sessions[0]?.agent ?? "");
     if (!record || phase === "cancelled") continue;

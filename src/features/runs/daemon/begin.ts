@@ -21,10 +21,10 @@ import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { loginEnvironment } from "../../../system/login-shell.ts";
 import { loadProject } from "../../worktrees/api.ts";
 import { parseTarget } from "../config/target.ts";
-import type { AgentSpec, Attempt, RunRecord } from "../model/types.ts";
+import type { AgentSpec, Attempt, RunRecord, Target } from "../model/types.ts";
 
 /** A kind given as a path is read from the Target's folder, since the Draft does not exist yet. */
-function checked(spec: AgentSpec, env: Variables, folder: string): AgentSpec {
+export function checkedSpec(spec: AgentSpec, env: Variables, folder: string): AgentSpec {
   const name = basename(spec.kind);
   const program = locateProgram(spec.kind, kindNamed(name), env, folder);
   withModel(kindNamed(name), spec.args, spec.model ?? undefined);
@@ -50,7 +50,9 @@ async function warnings(git: Git, { target, repository, base }: RunRecord): Prom
   return notes;
 }
 
-export async function begin(params: Params<"radar.run.start">): Promise<{ run: RunRecord; env: Variables }> {
+type Begun = { run: RunRecord; env: Variables };
+
+export async function begin(params: Params<"radar.run.start">): Promise<Begun> {
   const file = resolve(params.cwd, params.file);
   const declared = parseTarget(params.target, file);
   const count = params.attempts ?? declared.attempts;
@@ -62,12 +64,20 @@ export async function begin(params: Params<"radar.run.start">): Promise<{ run: R
   if (declared.workspace !== null) checkWorkspaceName(declared.workspace);
   const directory =
     declared.repository === null ? params.cwd : resolve(dirname(file), withoutTilde(declared.repository, homedir()));
+  const id = randomBytes(5).toString("hex");
+  return beginWith({ ...declared, attempts: count }, { id, directory, folder: dirname(file), env: params.env });
+}
+
+export async function beginWith(
+  declared: Target,
+  { id, directory, folder, ...given }: { id: string; directory: string; folder: string; env: Variables | undefined },
+): Promise<Begun> {
   checkDirectory(directory);
-  const env = inheritable(params.env ?? (await loginEnvironment(directory)));
-  const check = (spec: AgentSpec): AgentSpec => checked(spec, { ...env, ...declared.variables }, dirname(file));
+  const env = inheritable(given.env ?? (await loginEnvironment(directory)));
+  const check = (spec: AgentSpec): AgentSpec => checkedSpec(spec, { ...env, ...declared.variables }, folder);
   const target = {
     ...declared,
-    attempts: count,
+    standIns: declared.standIns?.map(check),
     agents: declared.agents.map(check),
     orchestrator: declared.orchestrator && check(declared.orchestrator),
     evaluator: declared.evaluator && check(declared.evaluator),
@@ -76,7 +86,7 @@ export async function begin(params: Params<"radar.run.start">): Promise<{ run: R
   const repository = await findRepository(git);
   if (!repository.bare) loadProject(repository.root);
   const attempts = Array.from(
-    { length: count },
+    { length: target.attempts },
     (_, index): Attempt => ({
       number: index + 1,
       spec: target.agents[index % target.agents.length] as AgentSpec,
@@ -89,7 +99,7 @@ export async function begin(params: Params<"radar.run.start">): Promise<{ run: R
     }),
   );
   const run: RunRecord = {
-    id: randomBytes(5).toString("hex"),
+    id,
     target,
     repository,
     base: await resolveBase(git, target.base ?? undefined),

@@ -52,6 +52,10 @@ export class RunBook extends EventEmitter<{ changed: [run: RunRecord] }> {
     throw noSuch("Run", given, known, "radar run list");
   }
 
+  get(id: string): RunRecord | undefined {
+    return this.runs.get(id);
+  }
+
   has({ id }: RunRecord): boolean {
     return this.runs.has(id);
   }

@@ -1,5 +1,6 @@
 // Moves each attempt on, one step at a time. Every step can be cut off and taken again.
 
+import { basename } from "node:path";
 import { newPrompt } from "../../../daemon/delivery/turns.ts";
 import { log, logFault } from "../../../daemon/log.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
@@ -7,7 +8,7 @@ import { turnError } from "../../../model/turn.ts";
 import type { Clock } from "../../../system/clock.ts";
 import type { Worktrees } from "../../worktrees/api.ts";
 import { afterRound, deadlineOf, isOver, verdictOf } from "../model/judge.ts";
-import { failurePrompt } from "../model/prompts.ts";
+import { failurePrompt, handOverPrompt } from "../model/prompts.ts";
 import { nextStep, type Step } from "../model/step.ts";
 import type { Attempt, RunRecord, Session } from "../model/types.ts";
 import type { RunBook } from "./book.ts";
@@ -18,6 +19,8 @@ import { draftName, newSession, type Sessions } from "./sessions.ts";
 /** These pass by themselves, so the step is tried again. */
 const TRANSIENT = new Set(["server_unresponsive", "server_unavailable", "stop_failed", "busy"]);
 const RETRY_MS = 3000;
+/** Past this many agents, a Run waits for the reset. */
+const MAX_HANDS = 10;
 
 export class Driver {
   private readonly inFlight = new Map<Attempt, AbortController>();
@@ -86,6 +89,8 @@ export class Driver {
     for (const attempt of run.attempts) {
       if (!this.open || this.inFlight.has(attempt) || this.clock.now() < (this.setbacks.get(attempt)?.retryAt ?? 0))
         continue;
+      if (!attempt.ending && attempt.sessions.length < MAX_HANDS)
+        attempt.handingTo ??= this.sessions.standInFor(run, attempt);
       const step = this.stepOf(attempt);
       if (step.do === "wait") continue;
       const control = new AbortController();
@@ -130,6 +135,8 @@ export class Driver {
         await this.sessions.stopAll(run, attempt);
         await removeCleanCheckout(run, attempt);
         return void Object.assign(attempt, attempt.ending);
+      case "hand-over":
+        return this.handOver(run, attempt);
       case "drop":
         return this.drop(attempt, step.session, step.why);
       case "resend":
@@ -166,9 +173,28 @@ export class Driver {
     attempt.phase = "working";
   }
 
+  /** The old agent ends first, so that it cannot go on by itself at the reset, beside the new one. */
+  private async handOver(run: RunRecord, attempt: Attempt): Promise<void> {
+    const {
+      handingTo: spec,
+      sessions: [old],
+    } = attempt;
+    if (!spec || !old) return;
+    this.book.save(run);
+    // The variables may be known only from the process that is about to end.
+    await this.sessions.environmentOf(run);
+    await this.sessions.stopAll(run, attempt);
+    Object.assign(attempt, { spec, handingTo: undefined });
+    const prompt = newPrompt(handOverPrompt(run.target, old.prompt.text));
+    old.problem = `it met a usage limit, and ${spec.kind} took over`;
+    const name = `${draftName(run, attempt)}-${basename(spec.kind)}`;
+    attempt.sessions.unshift({ ...newSession(run, attempt, "coding"), name, authorisedBy: null, prompt });
+  }
+
   private async check(run: RunRecord, attempt: Attempt, signal: AbortSignal): Promise<void> {
     const tree = await draftTree(attempt, this.worktrees.checkouts.scratches);
     attempt.phase = "checking";
+    attempt.checkedTurn = attempt.sessions[0] && this.sessions.agentOf(attempt.sessions[0])?.observation.turn;
     attempt.wasIdle ??= tree === attempt.idleTree;
     this.book.save(run);
     const env = await this.sessions.environmentOf(run);

@@ -9,6 +9,7 @@ import { Debouncer } from "../../../system/clock.ts";
 import { BUDGETS } from "../../budgets/api.ts";
 import { SLEEP } from "../../sleep/api.ts";
 import { WORKTREES } from "../../worktrees/api.ts";
+import { RUNS } from "../api.ts";
 import { isOver } from "../model/judge.ts";
 import type { RunRecord } from "../model/types.ts";
 import { alertRow, dropAlerts, raiseAlerts } from "./alerts.ts";
@@ -16,6 +17,7 @@ import { RunBook } from "./book.ts";
 import { Driver } from "./driver.ts";
 import { runMethods } from "./methods.ts";
 import { orchestratorMethods, tokenFor } from "./orchestrator.ts";
+import { runsService } from "./service.ts";
 import { Sessions } from "./sessions.ts";
 import { Versions } from "./versions.ts";
 import { RunViews } from "./views.ts";
@@ -30,6 +32,7 @@ export function createRuns(services: Services): Feature {
   const views = new RunViews(services, { book, sessions, driver, worktrees });
   const versions = new Versions(book, worktrees.checkouts.scratches);
   const parts = { book, sessions, driver, views, worktrees, versions };
+  services.provide(RUNS, runsService(parts));
 
   worktrees.guard(({ path }) => {
     const run = book
@@ -73,7 +76,8 @@ export function createRuns(services: Services): Feature {
     wire(record) {
       const run = book.seatOf(record.id)?.run;
       const usd = run?.target.budget;
-      if (run && usd) services.use(BUDGETS).join(record, { id: `run ${run.id}`, name: `Run ${run.target.name}`, usd });
+      const group = run && (run.target.owner ?? { id: `run ${run.id}`, name: `Run ${run.target.name}` });
+      if (group && usd) services.use(BUDGETS).join(record, { ...group, usd });
       return tokenFor(book, record.id);
     },
     row(record) {

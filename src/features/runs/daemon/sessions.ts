@@ -7,6 +7,7 @@ import type { TurnFacts } from "../../../model/turn.ts";
 import { listing } from "../../../model/words.ts";
 import type { Params } from "../../../protocol/methods.ts";
 import { loginEnvironment } from "../../../system/login-shell.ts";
+import { QUOTA } from "../../quota/api.ts";
 import { WORKTREES } from "../../worktrees/api.ts";
 import { firstPrompt } from "../model/prompts.ts";
 import type { AgentSpec, Attempt, Role, RunRecord, Session } from "../model/types.ts";
@@ -15,6 +16,7 @@ import type { RunBook, Seat } from "./book.ts";
 const asRun = ({ id }: RunRecord) => ({ principal: asRadar(`Run ${id}`) });
 
 export function draftName({ id, target, attempts }: RunRecord, { number }: Attempt): string {
+  if (target.owner) return target.name;
   return `${target.name}-${id.slice(0, 4)}${attempts.length > 1 ? `-${number}` : ""}`;
 }
 
@@ -73,7 +75,7 @@ export class Sessions {
       const note = `The daemon restarted, and these variables of the caller's are missing now: ${listing(missing, 20)}.`;
       if (missing.length > 0 && !run.notes.includes(note)) run.notes.push(note);
     }
-    this.environments.set(run.id, env);
+    if (!run.verdict) this.environments.set(run.id, env);
     return { ...env, ...run.target.variables };
   }
 
@@ -92,6 +94,20 @@ export class Sessions {
 
   take(step: "send" | "repair", { run, session }: Seat): Promise<void> {
     return this.services.turns[step](session, this.ownerOf(run));
+  }
+
+  async revive(run: RunRecord): Promise<void> {
+    const agent = run.attempts[0]?.sessions[0]?.agent;
+    if (agent) await this.services.call("radar.agent.start", { agent, env: await this.environmentOf(run) }, asRun(run));
+  }
+
+  /** Who is to take the work, if its agent is at a usage limit and another has quota. */
+  standInFor(run: RunRecord, { phase, sessions: [lead], spec }: Attempt): AgentSpec | undefined {
+    const { standIns } = run.target;
+    if (!standIns || phase !== "working" || !lead || this.agentOf(lead)?.reason !== "usage-limit") return undefined;
+    const env = this.environments.get(run.id) ?? process.env;
+    const isOther = ({ kind, model }: AgentSpec): boolean => kind !== spec.kind || model !== spec.model;
+    return standIns.find((one) => isOther(one) && this.services.use(QUOTA).spentUntil(one, env) === null);
   }
 
   private ownerOf(run: RunRecord): TurnOwner {

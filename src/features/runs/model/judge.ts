@@ -68,12 +68,13 @@ export function deadlineOf({
   attempts,
   target,
   createdAt,
+  reopenedAt = createdAt,
 }: RunRecord): ({ at: number } & NonNullable<Attempt["ending"]>) | null {
   const passedAt = Math.min(
     ...attempts.flatMap(({ phase, rounds }) => (phase === "passed" ? (rounds.at(-1)?.at ?? []) : [])),
   );
   const outrunAt = passedAt + (target.graceMs ?? Math.max(LEAST_GRACE_MS, passedAt - createdAt));
-  const timedOutAt = createdAt + (target.timeoutMs ?? Number.POSITIVE_INFINITY);
+  const timedOutAt = reopenedAt + (target.timeoutMs ?? Number.POSITIVE_INFINITY);
   if (timedOutAt < outrunAt) return { at: timedOutAt, phase: "failed", reason: "the Target's timeout ran out" };
   return Number.isFinite(outrunAt)
     ? { at: outrunAt, phase: "cancelled", reason: "another attempt passed first" }

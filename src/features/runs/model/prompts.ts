@@ -34,6 +34,18 @@ export function firstPrompt(target: Target, role: Role, brief?: string): string 
   return quotable([`The goal:\n${target.goal}`, ...terms(target), part].join("\n\n"));
 }
 
+export const GO_ON = "Go on with what you were last asked. The checks run when your turn ends.";
+
+const TAKING_OVER =
+  'Another agent began this work and met a usage limit. What it did is in this directory: see "git status" and "git log".';
+
+/** `asked` is the prompt that the agent before it had yet to answer. */
+export function handOverPrompt(target: Target, asked: string): string {
+  const opening = `${firstPrompt(target, "coding")}\n\n${TAKING_OVER}`;
+  if (asked.startsWith(opening)) return asked;
+  return asked === firstPrompt(target, "coding") ? opening : `${opening} It was last told:\n\n${asked}`;
+}
+
 const UNCHANGED = "The checks pass, but you have changed no file that git would commit, so the goal has not been met.";
 
 function cleanWords({ outside, setupFailure }: Clean): string {

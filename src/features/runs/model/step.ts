@@ -4,7 +4,7 @@ import { isOver } from "./judge.ts";
 import type { Attempt, Session } from "./types.ts";
 
 export type Step =
-  | { do: "prepare" | "check" | "stop" }
+  | { do: "prepare" | "check" | "stop" | "hand-over" }
   | { do: Chore; session: Session }
   | { do: "drop"; session: Session; why: string }
   | Waiting;
@@ -18,6 +18,7 @@ function resting(lead: NonNullable<TurnFacts["agent"]>): string {
 export function nextStep(attempt: Attempt, factsOf: (session: Session) => TurnFacts): Step {
   if (isOver(attempt)) return wait();
   if (attempt.ending) return { do: "stop" };
+  if (attempt.handingTo) return { do: "hand-over" };
   if (attempt.phase === "preparing") return { do: "prepare" };
   if (attempt.phase === "checking") return { do: "check" };
 

@@ -1,14 +1,10 @@
 // All that is stored of a Run.
+import type { AgentSpec } from "../../../model/agent-spec.ts";
 import type { Check, CheckResult } from "../../../model/checks.ts";
 import type { TurnPrompt } from "../../../model/turn.ts";
 
+export type { AgentSpec } from "../../../model/agent-spec.ts";
 export type { Check, CheckResult, Evidence } from "../../../model/checks.ts";
-
-export interface AgentSpec {
-  kind: string;
-  model: string | null;
-  args: string[];
-}
 
 /** A Target as it read when its Run began. */
 export interface Target {
@@ -30,6 +26,10 @@ export interface Target {
   repository: string | null;
   base: string | null;
   workspace: string | null;
+  /** Who has the work when its agent meets a usage limit: the first of these that has quota. */
+  standIns?: AgentSpec[];
+  /** Set if another feature started it. That one tells the user how it ends, and shares `budget` among its Runs. */
+  owner?: { id: string; name: string };
 }
 
 export type Role = "orchestrator" | "coding" | "evaluation";
@@ -96,6 +96,10 @@ export interface Attempt {
   idleTree?: string;
   /** Whether the Draft was that tree as the present checks began, before they wrote anything. */
   wasIdle?: boolean | undefined;
+  /** The work is to go to this agent, once the one at its limit has been stopped. */
+  handingTo?: AgentSpec | undefined;
+  /** Its first agent's count of turns as the last checks began. */
+  checkedTurn?: number | undefined;
   /** It is to end so, once its sessions have been stopped. */
   ending: { phase: Verdict; reason: string } | null;
 }
@@ -132,5 +136,7 @@ export interface RunRecord {
   version: Version | null;
   notes: string[];
   createdAt: number;
+  /** When it was last given more rounds. Its timeout counts from then. */
+  reopenedAt?: number;
   endedAt: number | null;
 }

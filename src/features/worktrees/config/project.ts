@@ -10,6 +10,7 @@ import type { Check } from "../../../model/checks.ts";
 import { RadarError } from "../../../model/errors.ts";
 import { hash } from "../../../system/digest.ts";
 import { readText } from "../../../system/files.ts";
+import { BACKLOG, type BacklogSettings, backlogSettings } from "./backlog.ts";
 
 export const PROJECT_FILE = ".radar.toml";
 const SETUP_TIMEOUT_MS = 10 * 60_000;
@@ -23,6 +24,7 @@ export interface Project {
   teardown: string | null;
   teardownTimeoutMs: number;
   checks: Check[];
+  backlog: BacklogSettings;
   /** Of the file's whole text. It is what the user trusts. */
   digest: string;
 }
@@ -37,10 +39,10 @@ const WORKTREE = wholeTable(
   },
   notAKey,
 );
-const PROJECT = wholeTable({ worktree: optional(WORKTREE), check: CHECKS }, notAKey);
+const PROJECT = wholeTable({ worktree: optional(WORKTREE), check: CHECKS, backlog: optional(BACKLOG) }, notAKey);
 
 export function parseProject(source: string, file: string): Project {
-  const { worktree, check } = parseStrictly(PROJECT, source, file, "bad_project_file");
+  const { worktree, check, backlog } = parseStrictly(PROJECT, source, file, "bad_project_file");
   return {
     file,
     copy: worktree?.copy ?? [],
@@ -49,6 +51,7 @@ export function parseProject(source: string, file: string): Project {
     teardown: worktree?.teardown ?? null,
     teardownTimeoutMs: worktree?.teardown_timeout ?? TEARDOWN_TIMEOUT_MS,
     checks: check,
+    backlog: backlogSettings(backlog),
     digest: hash(source.replaceAll("\r\n", "\n")),
   };
 }

@@ -11,6 +11,7 @@ import type { Params } from "../../../../protocol/methods.ts";
 import { HOSTS } from "../../../hosts/api.ts";
 import { WORKTREES } from "../../../worktrees/api.ts";
 import type { AgentRecap, Recap } from "../../model/recap.ts";
+import { itemsSince } from "../../model/recap-backlog.ts";
 import { recapAgent } from "./agent.ts";
 import type { WaitLog } from "./wait-log.ts";
 
@@ -48,7 +49,8 @@ async function recapHere(services: Services, waits: WaitLog, since: number, clos
   const left = records.length - agents.length - quiet;
   const problems =
     left > 0 ? [`The recap is full, and leaves out ${plural(left, "agent")}. Ask for a shorter time.`] : [];
-  return { since: iso(since), agents, quiet, problems };
+  const backlog = itemsSince((await services.call("radar.backlog.list", {})).items, since);
+  return { since: iso(since), agents, backlog, quiet, problems };
 }
 
 export async function recapFleet(
@@ -65,8 +67,10 @@ export async function recapFleet(
     );
   const others = local ? [] : [...new Set(hosts.rows().map(({ host }) => host))];
   const all = await Promise.all([recapHere(services, waits, since, call.connection.closed), ...others.map(ask)]);
+  const backlog = all.flatMap((one) => one.backlog ?? []);
   return {
     since: iso(since),
+    ...(backlog.length > 0 && { backlog }),
     agents: all.flatMap(({ agents }) => agents).sort((a, b) => rank(a) - rank(b)),
     quiet: all.reduce((sum, { quiet }) => sum + quiet, 0),
     problems: all.flatMap(({ problems }) => problems),

@@ -1,0 +1,18 @@
+export const script = [
+  ["backlog list", 0, "items"],
+  ["backlog stats", 0, "stats"],
+  ["backlog add", 2, "error"],
+  ["backlog add task", 1, "error"],
+  ["backlog import missing.md", 1, "error"],
+  ["backlog get none", 1, "error"],
+  ["backlog edit none task", 1, "error"],
+  ["backlog move none top", 1, "error"],
+  ["backlog remove none", 1, "error"],
+  ["backlog retry none", 1, "error"],
+  ["backlog reject none", 1, "error"],
+  ["backlog comment none words", 1, "error"],
+  ["backlog start", 1, "error"],
+  ["backlog pause", 1, "error"],
+  ["tool backlog_add task", 1, "error"],
+  ["tool backlog_list", 0, "result"],
+];
