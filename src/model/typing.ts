@@ -23,7 +23,7 @@ export interface Look {
   /** It is loading something, and keeps a prompt until that is done. */
   loading: boolean;
   running: boolean;
-  /** How much longer than usual its turn may take to show. */
+  /** How much longer than usual it may take to show a paste, to empty its box, and to begin its turn. */
   slowMs?: number | undefined;
   /** It tells of each prompt that it takes. */
   reportsPrompts: boolean;
@@ -94,6 +94,7 @@ export function watchBox(before: Pasting, look: Look): [Pasting, "landed" | Outc
   const unchanged = draft === before.draft;
   const state = unchanged ? before : { ...before, draft, changedAt: now };
   const lateBy = now - (pastedAt + PASTE_MS + allowanceMs(text));
+  const mayYetShow = lateBy < TURN_MS + (look.slowMs ?? 0);
 
   const hazard = hazardFor(text, look);
   // A screen in the middle of a redraw cannot be read for a moment, and the paste may yet show in front of a dialog.
@@ -102,7 +103,7 @@ export function watchBox(before: Pasting, look: Look): [Pasting, "landed" | Outc
   if (draft === null)
     return [state, lateBy < 0 ? null : notSent("no-input-box", "the input box can no longer be seen.")];
   // In an empty box the key would send the agent's own suggestion.
-  if (draft === "") return [state, lateBy < TURN_MS ? null : notSent("dropped", "it never showed in the input box.")];
+  if (draft === "") return [state, mayYetShow ? null : notSent("dropped", "it never showed in the input box.")];
 
   if (boxHolds(draft, text) && !boxLostStart(draft, text) && boxShowsEnd(draft, text))
     return [state, unchanged && now >= state.changedAt + pauseMs ? "landed" : null];
@@ -189,7 +190,9 @@ function bySight(state: Sending, word: Word, look: Look): Outcome | null {
 function givenUp(state: Sending, word: Word, look: Look, holds: boolean): Outcome | null {
   if (!look.running) return unconfirmed("exited", "The agent ended as the prompt went in.");
   const withHooks = look.recordsPrompts && (word.turn !== null || look.turn > state.turnBefore);
-  if (look.now <= state.deadline + (withHooks ? HOOKS_MS : holds ? 0 : (look.slowMs ?? 0))) return null;
+  // An agent may keep a prompt that it has taken in its box, until it has made a conversation for it.
+  const slowMs = holds && state.presses === 0 ? 0 : (look.slowMs ?? 0);
+  if (look.now <= state.deadline + (withHooks ? HOOKS_MS : slowMs)) return null;
   if (withHooks)
     return unconfirmed("hook", "The agent has not recorded the prompt. A hook of its may still be running.");
   if (!holds) return unconfirmed("no-turn", "The prompt went in. No turn was seen to start.");
@@ -209,12 +212,14 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
   const loadedBy = Math.min(now + TURN_MS, before.startedAt + LOADING_MS);
   // On a busy machine OpenCode's screen is blank for seconds after its first prompt.
   const isBlank = presses > 0 && draft === null && (look.hazard?.reason ?? "unknown") === "unknown";
+  // A dialog hides the box, with the text still in it.
+  const leaves = !before.leftBox && presses > 0 && draft !== null && !holds;
   const state: Sending = {
     ...before,
-    // A dialog hides the box, with the text still in it.
-    leftBox: before.leftBox || (presses > 0 && draft !== null && !holds),
+    leftBox: before.leftBox || leaves,
     quietSince: quiet ? (before.quietSince ?? now) : null,
-    deadline: look.loading || isBlank ? Math.max(before.deadline, loadedBy) : before.deadline,
+    deadline:
+      look.loading || isBlank || (leaves && look.slowMs) ? Math.max(before.deadline, loadedBy) : before.deadline,
   };
 
   const untouched = before.byBox && presses === 0;

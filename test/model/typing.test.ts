@@ -57,3 +57,21 @@ test("a hook's report is no receipt while the user's own hooks may still object"
   expect(stepAt(30_000, { ...heard, refusal: "no" })).toMatchObject({ status: "refused", reason: "hook" });
   expect(stepAt(70_000, heard)).toMatchObject({ status: "unconfirmed", reason: "hook" });
 });
+
+test("a slow first prompt may stay in the box after its key, and its turn has time to begin once it has left", () => {
+  const receipt = (leavesAt, reportedAt, slowMs) => {
+    let [state, step] = [start(), null];
+    for (let now = 0; !step?.status; now += 100) {
+      const begun = now >= reportedAt;
+      const word = begun ? { likeness: "same", turn: 1, final: true, refusal: null } : NO_WORD;
+      const facts = { draft: now < leavesAt ? TEXT : "", turn: Number(begun), recordsPrompts: false, slowMs };
+      [state, step] = watchTurn(state, word, look(now, facts));
+    }
+    return step.reason ?? step.status;
+  };
+  expect(receipt(9000, 10_000, 20_000)).toBe("accepted");
+  expect(receipt(24_000, 35_000, 20_000)).toBe("accepted");
+  expect(receipt(9000, 10_000, 0)).toBe("enter-ignored");
+  expect(receipt(Infinity, Infinity, 20_000)).toBe("enter-ignored");
+  expect(receipt(1000, Infinity, 20_000)).toBe("no-turn");
+});

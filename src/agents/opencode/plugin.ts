@@ -13,6 +13,7 @@ class Sessions {
   private readonly busy = new Set<string>();
   /** Prompted, and not yet said to be busy. An idle that comes now is a repeat of the last turn's. */
   private readonly awaited = new Set<string>();
+  private readonly retrying = new Set<string>();
   private readonly dialogs = new Map<string, { session: string; signal: Signal }>();
   /** The tools that have been called and have not ended, which a request names by id. */
   readonly calls = new Map<string | null, ToolCall>();
@@ -105,6 +106,11 @@ class Sessions {
     const type = textAt(status, "type");
     const running = type !== "idle";
     if (type === "retry") this.doing(`retrying: ${textAt(status, "message")}`);
+    // Esc in the pause before a retry ends the turn with no error.
+    if (!running && this.retrying.has(session) && !this.subagents.has(session) && this.ending.detail === null)
+      this.ending.outcome = "interrupted";
+    if (type === "retry") this.retrying.add(session);
+    else this.retrying.delete(session);
     if (running) this.awaited.delete(session);
     if (running === this.busy.has(session) || this.awaited.has(session)) return;
     if (running) this.busy.add(session);
@@ -150,6 +156,8 @@ export const Radar = async (host?: Host): Promise<Handlers> => {
   const sessions = new Sessions();
   shared.radarOpenCodeSpeaker = sessions;
   submitFromInbox(host);
+  // It has no event before its first prompt. Radar must know to wait for word of that one, and not go by the screen.
+  report();
   const guarded =
     (handler: (input: unknown, output: unknown) => void) =>
     async (input: unknown, output: unknown): Promise<void> => {
