@@ -5,6 +5,8 @@ export { codex } from "./codex/index.ts";
 export { copilot } from "./copilot/index.ts";
 export { crush } from "./crush/index.ts";
 export { gemini } from "./gemini/index.ts";
+export { kilo } from "./kilo/index.ts";
+export { omp } from "./omp/index.ts";
 export { opencode } from "./opencode/index.ts";
 export { pi } from "./pi/index.ts";
 export { qwen } from "./qwen/index.ts";

@@ -22,6 +22,8 @@ export interface InputSpec {
   hookRefusal?(transcript: string): string | null;
   /** The key that opens a question's field for words, where selecting its choice does not. */
   openField?: string;
+  /** Esc at a permission can lead to a page that confirms the refusal. */
+  confirmsRefusals?: boolean;
   /** What Radar's extension takes, where it is loaded: a prompt's text, or an order to send what the input box holds. */
   inbox?: "text" | "submit";
 }

@@ -3,10 +3,11 @@ import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
 import { firstKey } from "../../model/key-bytes.ts";
 import { textAt } from "../json.ts";
 import { lookUp } from "../settings.ts";
-import { opencodeConfig, tuiLayers } from "./settings.ts";
+import { tuiLayers } from "./settings.ts";
+import { configFolder, type Variant } from "./variant.ts";
 
-function keymap({ env, cwd }: AgentSetup): Keymap {
-  const layers = tuiLayers(env, cwd);
+function keymap(variant: Variant, { env, cwd }: AgentSetup): Keymap {
+  const layers = tuiLayers(variant, env, cwd);
   const namesOf = (action: string, fallback: string): string[] =>
     [lookUp(layers, `keybinds.${action}`)?.value ?? fallback]
       .flat()
@@ -18,8 +19,14 @@ function keymap({ env, cwd }: AgentSetup): Keymap {
     // Only Radar's plugin can send a prompt with no key that a dialog would take.
     submit: keyFor("input_submit", "return").map((bytes) => ({ bytes, safe: false })),
     interrupt: keyFor("session_interrupt", "escape").flatMap((key) => [key, key]),
-    file: lookUp(layers, "keybinds")?.source ?? join(opencodeConfig(env), "tui.json"),
+    file: lookUp(layers, "keybinds")?.source ?? join(configFolder(variant, env), "tui.json"),
   };
 }
 
-export const opencodeInput: InputSpec = { enterPauseMs: 0, firstTurnMs: 20_000, keymap, inbox: "submit" };
+export const opencodeInput = (variant: Variant): InputSpec => ({
+  enterPauseMs: 0,
+  firstTurnMs: 20_000,
+  keymap: (agent) => keymap(variant, agent),
+  confirmsRefusals: true,
+  inbox: "submit",
+});

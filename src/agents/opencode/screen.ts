@@ -9,7 +9,7 @@ const TURN_FOOTER = /^ *▣ /;
 // Toasts and autocomplete lists have an edge on both sides.
 const OVERLAY = /┃ [^┃]+ ┃$/;
 const PICKER_HEADING = /(?<=^ | {2})(\S+(?: \S+)*) {3,}esc(?:\/enter)?(?= {2}|$)/;
-const BUTTONS = /^ +(?:Allow once {2,}Allow\b ?\w*(?: +R\w*)?|Confirm +Cancel\b)/;
+const BUTTONS = /^ +(?:Allow once {2,}Allow\b ?\w*(?: +R\w*)?|Allow(?: once)? {2,}Reject\b|Confirm +Cancel\b)/;
 // A permission's panel grows to this many rows, and beyond that its text scrolls without a sign.
 const FULL_PANEL_ROWS = 14;
 const PLACEHOLDER = /^(?:Ask anything|Run a command)(?:…|\.\.\.)/;
@@ -34,7 +34,7 @@ function floatingPanel(lines: readonly string[]): string[] | null {
 
 /** The rows without the sidebar of a wide pane, toasts and autocomplete lists. */
 function mainColumn(lines: readonly string[]): string[] {
-  const sidebar = lines.at(-1)?.search(/• OpenCode \S+$/) ?? -1;
+  const sidebar = lines.at(-1)?.search(/• (?:OpenCode|Kilo) \S+$/) ?? -1;
   return lines.map((row) => {
     const whole = row.replace(OVERLAY, "");
     if (sidebar < 0) return whole.trimEnd();
@@ -82,6 +82,13 @@ function buttons(panel: readonly string[], { lines, backgroundAt }: Screen, top:
   return { list: { choices, start: at }, traits: { across: true, cut: panel.length >= FULL_PANEL_ROWS && !hasRoom } };
 }
 
+/** In Kilo, and for a subagent in OpenCode, Esc at a permission leads to a page that takes a reason. */
+function refusalPage(panel: readonly string[]): Partial<Layout> | null {
+  if (!/^ *△ ?Reject permission$/.test(panel[0] ?? "")) return null;
+  const choices = [{ label: "Reject", number: null, selected: true }];
+  return { list: { choices, start: lastRow(panel, /enter confirm/) }, traits: { confirmsRefusal: true } };
+}
+
 function question(panel: readonly string[]): Partial<Layout> {
   const isReview = panel.some((row) => row.trim() === "Review") && !panel.some((row) => /^ *\d+\. /.test(row));
   return isReview ? { list: submitOnly(lastRow(panel, /⇆/)) } : { traits: { endKey: "Tab" } };
@@ -103,7 +110,7 @@ function layout(screen: Screen): Layout | null {
     const start = Math.max(top, lastRow(lines, /^ *┃ {2}△/, end));
     const panel = lines.slice(start, end).map((row) => row.replace(EDGE, ""));
     const hasButtons = /^ *△/.test(panel[0] ?? "") || panel.some((row) => BUTTONS.test(row));
-    const parts = hasButtons ? buttons(panel, screen, start) : question(panel);
+    const parts = refusalPage(panel) ?? (hasButtons ? buttons(panel, screen, start) : question(panel));
     return { ...NO_LAYOUT, transcript: lines.slice(0, start), panel, ...parts };
   }
 
@@ -125,7 +132,7 @@ function layout(screen: Screen): Layout | null {
   };
 }
 
-const LIMIT = /(?:usage|Free|Go) limit reached|Free usage exceeded/.source;
+const LIMIT = /(?:usage|Free|Go) limit (?:has been )?reached|Free usage exceeded/.source;
 
 export const opencodeScreen: ScreenSpec = {
   layout,
@@ -135,7 +142,7 @@ export const opencodeScreen: ScreenSpec = {
     // Its arguments are not in the panel.
     { ...permissionRule("permission-tool", "tool", /^ *△ ?Permission\s+required\n+ *⚙ Call tool (.+)/), cut: true },
     dialogRule("permission-other", "permission", /^ *△ ?Permission\s+required\n+ *(?:[^\w\s] )?(.+)/, "$1"),
-    dialogRule("permission", "permission", /^ *△|Allow once +Allow/),
+    dialogRule("permission", "permission", /^ *△|Allow once +(?:Allow|Reject)/),
     dialogRule("question", "question", /^(?:.* {3}Confirm\n+)?(.+(?:\n.+)*)(?=\n[\s\S]*\bdismiss\b)/, "$1"),
     dialogRule(
       "usage-limit-dialog",

@@ -11,51 +11,51 @@ import {
   type SettingsSpec,
   UNASKED,
 } from "../settings.ts";
+import { configFolder, type Variant, variableOf } from "./variant.ts";
 
-export const opencodeConfig = (env: Env): string =>
-  join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "opencode");
-
-/** The layers in files of these names. `chosen`: the files that variables name. */
-function layersOf(env: Env, cwd: string, names: string[], chosen: (string | undefined)[]): Layer[] {
+/** The layers in files of these names. `chosen`: the endings of the variables that name further files. */
+function layersOf(variant: Variant, env: Env, cwd: string, names: string[], chosen: string[]): Layer[] {
   const inFolder = (folder: string | undefined): string[] =>
     folder ? names.flatMap((name) => [join(folder, `${name}.json`), join(folder, `${name}.jsonc`)]) : [];
-  const project = env.OPENCODE_DISABLE_PROJECT_CONFIG ? [] : foldersDownTo(cwd);
+  const project = env[variableOf(variant, "DISABLE_PROJECT_CONFIG")] ? [] : foldersDownTo(cwd);
   return [
-    ...inFolder(opencodeConfig(env)),
-    ...chosen.flatMap((path) => path || []),
+    ...inFolder(configFolder(variant, env)),
+    ...chosen.flatMap((ending) => env[variableOf(variant, ending)] || []),
     ...project.flatMap(inFolder),
-    ...project.flatMap((folder) => inFolder(join(folder, ".opencode"))),
-    ...inFolder(env.OPENCODE_CONFIG_DIR),
+    ...project.flatMap((folder) => variant.folders.flatMap((own) => inFolder(join(folder, own)))),
+    ...inFolder(env[variableOf(variant, "CONFIG_DIR")]),
   ].map((path) => fileLayer(path));
 }
 
-export const tuiLayers = (env: Env, cwd: string): Layer[] => layersOf(env, cwd, ["tui"], [env.OPENCODE_TUI_CONFIG]);
+export const tuiLayers = (variant: Variant, env: Env, cwd: string): Layer[] =>
+  layersOf(variant, env, cwd, ["tui"], ["TUI_CONFIG"]);
 
-export const inlineConfig = (env: Env): { mcp?: object } => parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+export const inlineConfig = (variant: Variant, env: Env): { mcp?: object } =>
+  parse(env[variableOf(variant, "CONFIG_CONTENT")] ?? "") ?? {};
 
-export const opencodeSettings: SettingsSpec = {
+export const opencodeSettings = (variant: Variant): SettingsSpec => ({
   layers: (env, cwd) => [
-    ...layersOf(env, cwd, ["opencode", "tui"], [env.OPENCODE_CONFIG, env.OPENCODE_TUI_CONFIG]),
-    { source: "OPENCODE_CONFIG_CONTENT", values: inlineConfig(env) },
+    ...layersOf(variant, env, cwd, [...variant.files, "tui"], ["CONFIG", "TUI_CONFIG"]),
+    { source: variableOf(variant, "CONFIG_CONTENT"), values: inlineConfig(variant, env) },
   ],
   known: [
     { ...KEY_BINDINGS, key: "keybinds" },
     {
       key: "theme",
-      when: otherThan("opencode"),
+      when: otherThan(variant.name),
       effect: "Radar tells a dialog's selection by its colours, in any theme",
     },
     {
       key: "default_agent",
-      when: otherThan("build"),
+      when: otherThan(variant.firstAgent),
       effect: "Radar's prompts go to that agent, with its permissions",
     },
     { key: "permission", when: oneOf("allow"), effect: UNASKED },
-    { key: "OPENCODE_PERMISSION", effect: UNASKED },
+    { key: variableOf(variant, "PERMISSION"), effect: UNASKED },
     {
-      key: "OPENCODE_PURE",
+      key: variableOf(variant, "PURE"),
       effect: "Radar's plugin does not load, so it reads the screen alone, has no answers, and cannot resume",
       fix: "Unset it.",
     },
   ],
-};
+});

@@ -12,6 +12,7 @@ import type { Conversation, Transcripts } from "../kind.ts";
 import { titled, todosOf, unseen } from "../transcripts.ts";
 import { messageSays, type Row } from "./messages.ts";
 import { recordsOf } from "./records.ts";
+import { type Variant, variableOf } from "./variant.ts";
 
 interface Session {
   id: string;
@@ -153,15 +154,15 @@ function conversationOf(path: string, { id, parent_id: parent, directory: cwd }:
   };
 }
 
-function sessionsIn(env: Env, sql: string, ...values: string[]): [path: string, sessions: Session[]] {
-  const data = join(env.XDG_DATA_HOME || join(env.HOME ?? "", ".local", "share"), "opencode");
-  const path = resolve(data, env.OPENCODE_DB || "opencode.db");
+function sessionsIn(variant: Variant, env: Env, sql: string, ...values: string[]): [path: string, sessions: Session[]] {
+  const data = join(env.XDG_DATA_HOME || join(env.HOME ?? "", ".local", "share"), variant.name);
+  const path = resolve(data, env[variableOf(variant, "DB")] || `${variant.name}.db`);
   return [path, stateOf(path)?.size ? readForeign(path, (query) => query<Session>(sql, ...values)) : []];
 }
 
-export const opencodeTranscripts: Transcripts = {
+export const opencodeTranscripts = (variant: Variant): Transcripts => ({
   list(env) {
-    const [path, sessions] = sessionsIn(env, SESSIONS);
+    const [path, sessions] = sessionsIn(variant, env, SESSIONS);
     return sessions.map((session) => ({
       key: `${path}#${session.id}`,
       version: versionOf(session),
@@ -170,7 +171,7 @@ export const opencodeTranscripts: Transcripts = {
     }));
   },
   find(id, env) {
-    const [path, [session]] = sessionsIn(env, SQL.session, id);
+    const [path, [session]] = sessionsIn(variant, env, SQL.session, id);
     return session ? conversationOf(path, session) : null;
   },
-};
+});

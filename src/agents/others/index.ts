@@ -1,7 +1,6 @@
 // Agents that Radar knows by process and by screen alone.
 import { EMPTY_SPEC } from "../../model/screen/rules.ts";
 import type { Brand, Kind, OneShot } from "../kind.ts";
-import { pi } from "../pi/index.ts";
 import { OTHER_SCREENS } from "./screens.ts";
 
 /** `names`: the kind, then its other process names. */
@@ -21,12 +20,10 @@ export const OTHER_KINDS = [
   kind("droid"),
   kind("grok grok-build", { logo: 0xe1b1 }),
   kind("hermes hermes-agent", { logo: 0xe1aa }),
-  kind("kilo kilo-code", { logo: 0xe1a7, colour: "#9a9808" }),
   kind("kimi kimi-code", { logo: 0xe1a6, colour: "#1783ff" }),
   kind("kiro kiro-cli", { logo: 0xe1b3, colour: "#9046ff" }),
   kind("maki", { logo: 0xe1a8 }),
   kind("mastracode mastra-code", { logo: 0xe1a5 }),
-  kind("omp", { logo: 0xe1a3 }, pi.oneShot),
   kind("qodercli qoder qodercn qoderclicn", { logo: 0xe1b6 }),
 ];
 

@@ -97,11 +97,6 @@ export const OTHER_SCREENS: Record<string, ScreenSpec> = {
     working(/ctrl\+c to interrupt/i),
     idle(/^✓/, "title"),
   ),
-  kilo: spec(
-    blocked("permission", "permission", /△ permission required|allow once +allow always +reject/i),
-    blocked("question", "question", /esc dismiss/i, /\benter\b/i),
-    working(/esc interrupt/i),
-  ),
   kimi: spec(
     blocked("permission", "permission", /↵ confirm/, /approve|reject/i),
     blocked("question", "question", /↑↓ select/, /esc cancel/i),

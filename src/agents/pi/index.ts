@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type FlagSpec, flagValue, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
-import type { Kind } from "../kind.ts";
+import type { Kind, OneShot } from "../kind.ts";
 import { TRUST_PARENT } from "../worktree-trust.ts";
 import { piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
@@ -26,8 +26,14 @@ const runsOnce = headlessOn(
 const EXTENSION = "pi-extension.js";
 const FLEET_EXTENSION = "pi-fleet.js";
 
-const loader = (url: string): string =>
+export const loader = (url: string): string =>
   `export default (pi) => import(${url}).then((radar) => radar.default(pi), () => {});`;
+
+export const ONE_SHOT: OneShot = {
+  args: (_accept, flags, prompt) => ["--print", ...flags, unlikeFlag(prompt)],
+  quiet: [],
+  loud: ["--mode", "json"],
+};
 
 export const pi: Kind = {
   name: "pi",
@@ -42,11 +48,7 @@ export const pi: Kind = {
   titleMark: /^π (- )?/,
   identityVariables: /^PI_(CODING_AGENT|SESSION_(ID|FILE)|PROVIDER|MODEL|REASONING_LEVEL)$/,
   modelFlags: ["--model"],
-  oneShot: {
-    args: (_accept, flags, prompt) => ["--print", ...flags, unlikeFlag(prompt)],
-    quiet: [],
-    loud: ["--mode", "json"],
-  },
+  oneShot: ONE_SHOT,
   worktreeTrustStep: TRUST_PARENT,
   homeVariables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
   extensions: { [EXTENSION]: "agents/pi/extension.ts", [FLEET_EXTENSION]: "entries/pi-fleet.ts" },

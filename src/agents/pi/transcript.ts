@@ -61,7 +61,7 @@ function saidIn(record: unknown): Decoded {
   return type === "session" || BOOKKEEPING.test(type) ? NOTHING : UNKNOWN;
 }
 
-function decode(record: unknown): Decoded {
+export function decode(record: unknown): Decoded {
   // These always follow the record before them, and are most of a file.
   const follows = /^(assistant|toolResult)$/.test(textAt(record, "message", "role") ?? "");
   return { ...saidIn(record), rewindsTo: follows ? undefined : afterParent(record, "id", "parentId") };

@@ -4,6 +4,7 @@ import { hazard } from "../../model/gate.ts";
 import type { Core } from "../core.ts";
 import { gateFacts, readKeymap } from "./keymaps.ts";
 import { BETWEEN_KEYS_MS, watchFor, withAgent } from "./keys.ts";
+import { OpenDialog } from "./open-dialog.ts";
 import { clearReturned } from "./returned.ts";
 
 /**
@@ -39,7 +40,11 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
     };
     for (const [round, withinMs] of TRIES_MS.entries()) {
       if (round > 0 && onlySubagents()) break;
-      for (const [index, key] of (atDialog() ? [ESC] : keymap.interrupt).entries()) {
+      const dialog = tracker.dialog();
+      const keys = !dialog ? keymap.interrupt : tracker.kind.input?.confirmsRefusals ? [] : [ESC];
+      // Each further Esc could take back a refusal that waits to be confirmed.
+      if (dialog && keys.length === 0 && dismissDialog && isBusy()) await new OpenDialog(tracker, dialog).dismiss();
+      for (const [index, key] of keys.entries()) {
         if (index > 0) await core.clock.sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
         const mayPress = isBusy() && (dismissDialog || !hazard(gateFacts(tracker)));
         if (mayPress && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [key], false);

@@ -41,8 +41,12 @@ export class OpenDialog {
     return [...seen.values()].sort((a, b) => (a.number ?? 0) - (b.number ?? 0));
   }
 
-  dismiss(): Promise<void> {
-    return this.finish("Escape");
+  /** Enter follows only once the page that confirms a refusal has been seen: a page earlier it would approve. */
+  async dismiss(): Promise<void> {
+    if (this.first.confirmsRefusal) return this.finish("Enter");
+    await this.finish("Escape");
+    const next = this.tracker.dialog();
+    if (next?.confirmsRefusal) await new OpenDialog(this.tracker, next).dismiss();
   }
 
   async choose(choice: Choice, index: number): Promise<void> {

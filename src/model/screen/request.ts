@@ -69,6 +69,9 @@ function candidates({ subject, text, cut }: DialogReading, calls: readonly ToolC
     return command === null && parts.length > 1 && parts.every((part) => part === "mcp" || words.includes(part));
   });
   if (named.length > 0) return named;
+  // The heading of a tall dialog can scroll away, and leave the end of its command.
+  const ending = calls.filter(({ command }) => cut && words !== "" && squashed(command ?? "").endsWith(squashed(text)));
+  if (ending.length > 0) return ending;
   // With nothing to tell it by, it must be the only call there is.
   return (cut || subject) && calls.some(({ asked }) => asked) ? [...calls] : [];
 }

@@ -52,6 +52,8 @@ export interface DialogTraits {
   endKey?: string;
   /** The key that ticks a choice there, if that is not Enter. */
   tickKey?: string;
+  /** It is the page that Esc at a permission leads to. Enter denies, and Esc would go back. */
+  confirmsRefusal?: boolean;
   /** What its hints name in place of the usual keys. */
   keys?: Partial<Record<string, string>>;
   /** Why no key would reach it, as the end of a sentence that starts with the agent's name. */

@@ -1,10 +1,12 @@
 import { expect } from "vitest";
 /** Loads the plugin as OpenCode would, and gives it these calls of its hooks and events of its bus. */
-export async function host(load, events) {
-  const handlers = await (await load("opencode-plugin.js")).Radar();
+export const hostOf = (asset) => async (load, events) => {
+  const handlers = await (await load(asset)).Radar();
   for (const event of events)
     await (event.hook ? handlers[event.hook]?.(event.input, event.output) : handlers.event({ event }));
-}
+};
+
+export const host = hostOf("opencode-plugin.js");
 
 const FACTS = ["session ses_d516c08e5ffezyYu55ZMa8faPs", "model mock-1"];
 const SUBAGENT = "subagent ses_d516a798fffeE3vMDZEtu49J0H";

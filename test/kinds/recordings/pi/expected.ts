@@ -1,7 +1,7 @@
 /** Loads the extension as Pi would, and gives it these events. */
-export async function host(load, events) {
+export const hostOf = (asset) => async (load, events) => {
   const handlers = [];
-  (await load("pi-extension.js")).default({ on: (type, handle) => handlers.push({ type, handle }) });
+  (await load(asset)).default({ on: (type, handle) => handlers.push({ type, handle }) });
   const context = {
     hasUI: true,
     model: { id: "mock-1" },
@@ -10,7 +10,9 @@ export async function host(load, events) {
   };
   for (const event of [{ type: "session_start" }, ...events, { type: "session_shutdown" }])
     for (const { type, handle } of handlers) if (type === event.type) handle(event, context);
-}
+};
+
+export const host = hostOf("pi-extension.js");
 
 const STARTS = ["session one", "model mock-1", "idle"];
 const FINISHES = ["working", "answer PONG, the tool call is over.", "idle finished"];
