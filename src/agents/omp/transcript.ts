@@ -5,11 +5,11 @@ import { withoutTilde } from "../../model/words.ts";
 import type { Env } from "../../system/paths.ts";
 import { firstRecord } from "../../system/tail.ts";
 import { type FlagSpec, flagValue } from "../arguments.ts";
-import { field, textAt } from "../json.ts";
+import { field, listAt, textAt } from "../json.ts";
 import { type Decoded, linesConversation, listedFile, pickFrom } from "../json-lines.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import { decode as decodePi } from "../pi/transcript.ts";
-import { NOTHING, pathsUnder, titled } from "../transcripts.ts";
+import { NOTHING, pathsUnder, titled, todosOf } from "../transcripts.ts";
 import { sessionsFolder } from "./home.ts";
 
 const BOOKKEEPING =
@@ -19,6 +19,12 @@ const MAX_NESTING = 3;
 
 function decode(record: unknown): Decoded {
   const decoded = decodePi(record);
+  const phases = field(record, "message", "toolName") === "todo" && field(record, "message", "details", "phases");
+  if (phases) {
+    const tasks = listAt(phases).flatMap((phase) => listAt(phase, "tasks"));
+    const kept = tasks.filter((task) => field(task, "status") !== "abandoned");
+    return { ...decoded, todos: todosOf(kept, "content") };
+  }
   return BOOKKEEPING.test(textAt(record, "type") ?? "") ? { ...NOTHING, rewindsTo: decoded.rewindsTo } : decoded;
 }
 
@@ -48,10 +54,11 @@ function open(path: string): Conversation | null {
 
 function filesIn(env: Env, nesting: number): string[] {
   const chosen = withoutTilde(env.PI_CODING_AGENT_SESSION_DIR ?? "", env.HOME ?? "");
-  // Pi reads that variable too, and its files have no line for the title.
+  // Pi reads the same two variables, and its files have no line for the title.
   const isOwn = (path: string): boolean => field(firstRecord(path), "type") === "title";
   const elsewhere = isAbsolute(chosen) ? transcriptsUnder(chosen, nesting).filter(isOwn) : [];
-  return [...new Set([...elsewhere, ...transcriptsUnder(sessionsFolder(env), 1 + nesting)])];
+  const usual = transcriptsUnder(sessionsFolder(env), 1 + nesting);
+  return [...new Set([...elsewhere, ...(env.PI_CODING_AGENT_DIR ? usual.filter(isOwn) : usual)])];
 }
 
 export const ompTranscripts = (flags: FlagSpec): Transcripts => ({

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { RadarError } from "../../model/errors.ts";
-import { type FlagSpec, lastingFlags } from "../arguments.ts";
+import { type FlagSpec, lastingFlags, withoutFlags } from "../arguments.ts";
 import type { Copying, Forking } from "../forking.ts";
 
 interface Exported {
@@ -59,6 +59,6 @@ export const opencodeForking = (flags: FlagSpec): Forking => ({
     return id;
   },
   discard: (id, copying) => runCommand(copying, "session", "delete", id),
-  // Its one bare argument is a directory.
-  staying: (args) => lastingFlags(flags, args),
+  // Its one bare argument is a directory, and Kilo's flag names another.
+  staying: (args) => withoutFlags(flags, lastingFlags(flags, args), "--worktree"),
 });

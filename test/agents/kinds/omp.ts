@@ -19,5 +19,9 @@ export default {
     write(rig, ".omp/agent/keybindings.yml", "tui.input.newLine: enter\ntui.input.submit: ctrl+s\napp.interrupt: f9\n"),
   addMcpServer: (rig, server) => merge(rig, ".omp/agent/mcp.json", { mcpServers: { shop: server } }),
   planning: { plan: null },
-  usage: { setUp: (rig) => append(rig, CONFIG, "compaction: { keepRecentTokens: 1 }"), window: 128_000 },
+  usage: {
+    setUp: (rig) => append(rig, CONFIG, "compaction: { keepRecentTokens: 1 }"),
+    omitsCompaction: true,
+    window: 128_000,
+  },
 } satisfies Partial<Traits>;
