@@ -4,7 +4,7 @@ import type { Step } from "../model/conversation.ts";
 import { type Heard, isFact, type Signal } from "../model/observation/signals.ts";
 import { attempt } from "../model/values.ts";
 import { stateOf } from "../system/lines.ts";
-import { attribute, type Candidate, SEEN_WITHIN_MS } from "./attribution.ts";
+import { attribute, type Candidate, SEEN_WITHIN_MS, type Suspect } from "./attribution.ts";
 import type { Conversation, Feed, ObservedAgent } from "./kind.ts";
 
 export interface Records {
@@ -130,10 +130,13 @@ export class SearchingFeed implements Feed {
     }
     this.searched = { at: now, transcript };
     const conversations = this.records.since(agent.startedAt);
-    const own = { sessionId: agent.sessionId(), sent: agent.sent(), activeAt: agent.lastActiveAt(), transcript };
+    const sent = sentAt > promptedAt ? agent.sent() : null;
+    // One whose conversation is another directory's cannot have written any of these.
+    const isNear = ({ sessionId }: Suspect): boolean => !sessionId || this.records.find(sessionId)?.cwd === agent.cwd;
+    const own = { sessionId: agent.sessionId(), sent, activeAt: agent.lastActiveAt(), transcript };
     const id = attribute(
       own,
-      agent.rivals(),
+      agent.rivals().filter(isNear),
       conversations.flatMap((one) => attempt(() => this.candidateOf(one)) ?? []),
     );
     return conversations.find((one) => one.id === id) ?? null;

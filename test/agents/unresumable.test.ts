@@ -1,6 +1,6 @@
 // The kinds that open no conversation by its id, and whose records name no process.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
@@ -15,7 +15,13 @@ test.for(UNRESUMABLE)("two of %s in one directory keep their own conversations, 
     const { stdout } = await rig.radar(["history", "show", agent.name]);
     return stdout.match(/same words|\w+ alone/g);
   };
+  mkdirSync(join(rig.home, "other"));
+  const far = await rig.start(kind, "far", "--cwd", join(rig.home, "other"));
+  await rig.turn("far", "same words");
   await Promise.all([rig.turn("a", "same words"), rig.turn("b", "same words")]);
+  const ids = await Promise.all([a, b, far].map(async (agent) => (await agent.get()).session_id));
+  expect(new Set([...ids, null]).size).toBe(4);
+  await rig.ok(["stop", "far"]);
   await rig.turn("b", "b alone");
   await rig.turn("a", "a alone");
   expect([await promptsOf(a), await promptsOf(b)]).toEqual([

@@ -103,6 +103,12 @@ test("an input box older than the hook does not correct it", () => {
   expect(new Watch().sees("box").hears("hook", PROMPT).waits(20_000).state).toBe("working");
 });
 
+test("a dialog outlasts a half-drawn frame, though a report says only that the turn goes on", () => {
+  const watch = new Watch().hears("transcript", PROMPT).sees("dialog").sees("blank").waits(200).sees("dialog");
+  expect(watch.states).toEqual(["working", "blocked"]);
+  expect(watch.sees("blank").waits(2000).state).toBe("working");
+});
+
 test("an agent that freezes over a prompt that its transcript has is working", () => {
   const watch = new Watch().hears("transcript", PROMPT).sees("box").waits(5000).sees("spinner");
   watch.hears("transcript", { type: "working", silentEnd: true }).sees("box").waits(200);

@@ -7,6 +7,7 @@ import { describeTool, field, listAt, textAt } from "../json.ts";
 import { COMPACTED, NOTHING, partsText, said, toolCall, toolResult, UNKNOWN } from "../transcripts.ts";
 
 const OVER = /^(?:done|errored|canceled)$/;
+const MAY_END: Signal = { type: "working", silentEnd: true };
 
 function callsIn(item: unknown) {
   return listAt(item, "toolCallStates").map((state) => ({
@@ -37,10 +38,12 @@ export function itemSays(item: unknown): Said {
   return { entries: [...said("assistant", text, null), ...calls] };
 }
 
-/** It saves no error and no interruption, and may go on after a reply, so only the screen ends a turn. */
+/**
+ * It saves no error and no interruption, and may go on after a reply, so only the screen ends a turn. Before a reply
+ * that takes a notice: it can freeze for seconds with no spinner.
+ */
 export function itemSignals(item: unknown): Signal[] {
   const role = textAt(item, "message", "role");
-  if (role === "user") return [{ type: "working", silentEnd: true }];
   if (role !== "assistant" || field(item, "conversationSummary")) return [];
   const [model, calls] = [textAt(item, "message", "usage", "model"), callsIn(item)];
   const running = calls.find(({ status }) => !OVER.test(status));
@@ -50,8 +53,8 @@ export function itemSignals(item: unknown): Signal[] {
       OVER.test(status) ? callEnded(id) : callBegan(id, callOf(name, input)),
     ),
     ...(running
-      ? [{ type: "working", detail: describeTool(running.name, withPath(running.input)), silentEnd: true } as const]
+      ? [{ type: "working", detail: describeTool(running.name, withPath(running.input)) } as const]
       : []),
-    ...(calls.length === 0 ? answerFact(partsText(field(item, "message", "content"))) : []),
+    ...(calls.length === 0 ? [...answerFact(partsText(field(item, "message", "content"))), MAY_END] : []),
   ];
 }

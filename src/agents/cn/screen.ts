@@ -108,6 +108,8 @@ export const cnScreen: ScreenSpec = {
     dialogRule("permission", "permission", new RegExp(ASKS_LEAVE.source, "m")),
     dialogRule("dialog", "dialog", /\S/),
 
+    // It shows this for a moment before each turn, too.
+    { id: "compacting", state: "working", region: "status", match: /^ \S+ Compacting history/, chore: true },
     { id: "spinner", state: "working", region: "status", match: /^ [⠀-⣿]/m },
     {
       id: "tall-draft",

@@ -167,7 +167,7 @@ export class Occupants {
       lastActiveAt: () => tracker.lastActiveAt,
       otherSessions: () => this.fleet.all().flatMap((other) => (isRival(other) ? [other.session?.id ?? null] : [])),
       sent: () => tracker.sent,
-      turnHasEnded: () => record.observation.turnStartedAt === null && record.observation.turn !== tracker.sent?.turn,
+      turnHasEnded: () => tracker.turnHasEnded,
       rivals: () =>
         [...this.trackers.values()]
           .filter((other) => other !== tracker && other.record.kind === record.kind)

@@ -38,6 +38,7 @@ const EAGER_PACE_MS = 20;
 const SCREEN_PACE_MS = 200;
 const SLOW_PACE_MS = 1000;
 const EAGER_FOR_MS = 300;
+const TORN_LOOKS = 20;
 /** How long looks that show only more of the same work may go without the other witnesses. */
 const SKIM_FOR_MS = 2000;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
@@ -134,6 +135,12 @@ export class Tracker {
     return !!(this.feed?.recordsPrompts ?? this.feed?.reportsPrompts);
   }
 
+  /** No turn is running, and none is about to begin with a prompt of Radar's. */
+  get turnHasEnded(): boolean {
+    const { turn, turnStartedAt } = this.record.observation;
+    return turnStartedAt === null && turn !== this.sent?.turn;
+  }
+
   pace(): number {
     if (this.clock.now() < this.eagerUntil) return EAGER_PACE_MS;
     const { status, verdict } = this.record.observation;
@@ -175,7 +182,13 @@ export class Tracker {
   /** Reads the pane now, whatever the pace. */
   async lookNow(): Promise<void> {
     this.skimUntil = 0;
-    if (this.run.pane) await this.server.look([this.run.pane.id]);
+    // An agent that redraws its dialog at each tick of a spinner is often caught half way.
+    for (let tries = 0; this.run.pane && tries < TORN_LOOKS; tries++) {
+      if (tries > 0) await this.clock.sleep(EAGER_PACE_MS);
+      if (this.run.pane) await this.server.look([this.run.pane.id]);
+      const { activity, source } = this.record.observation.verdict;
+      if (this.reading?.activity !== null || activity !== "blocked" || source !== "screen") return;
+    }
   }
 
   /** The same, telling a draft from a placeholder. */
@@ -292,7 +305,10 @@ export class Tracker {
     if (capture && !known) this.title = capture.screen().title.trim();
     const now = this.clock.now();
     this.sight = reading && nextSight(sight, reading, redrawn, now);
-    if (reading?.activity === "working" && sight?.reading.activity === "idle") this.lastActiveAt = now;
+    if (reading?.activity === "working" && sight?.reading.activity === "idle") {
+      this.lastActiveAt = now;
+      if (this.turnHasEnded) this.sent = null;
+    }
     const dialog = reading && !known && dialogChange(this.record, reading, sight?.reading);
     if (dialog) this.apply(dialog);
     const { model, observation, modes = this.run.launched ? [] : [UNSEEN_MODE] } = this.record;

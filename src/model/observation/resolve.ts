@@ -218,6 +218,11 @@ function decide(witnesses: Witnesses, last: Verdict, now: number): Step {
   if (published)
     return [published.activity === "blocked" && dialog?.detail ? { ...published, detail: dialog.detail } : published];
   if (dialog) return [dialog];
+  // A report of work does not say that a dialog has gone, and a frame that is half drawn does not either.
+  const { sight } = witnesses;
+  const isTorn = sight && screenActivity(sight) === null && now < sight.since + REDRAW_MS;
+  const saysOnlyWork = !status && report?.activity === "working" && report.at < (sight?.since ?? 0);
+  if (isTorn && saysOnlyWork && last.activity === "blocked") return [last, sight.since + REDRAW_MS];
   if (status) return byStatus(status, witnesses, last, now);
   return report ? byReport(report, witnesses, now) : byScreen(witnesses, last, now);
 }

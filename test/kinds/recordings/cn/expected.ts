@@ -9,7 +9,7 @@ export const homes = {
   turns: {
     agent: { cwd: "/home/user/project", startedAt: SENT_AT - 59_000, sent: { text: LAST, at: SENT_AT } },
     session: ID,
-    signals: [`session ${ID}`, `prompt ${LAST}`, "working silentEnd", "model mock-1", "answer PONG"],
+    signals: [`session ${ID}`, `prompt ${LAST}`, "model mock-1", "answer PONG", "working silentEnd"],
     entries: [
       "user hello",
       "assistant PONG",
