@@ -144,6 +144,8 @@ export interface OneShot {
   loud?: string[];
   /** It takes `--model` only with a prompt. */
   modelNeedsPrompt?: boolean;
+  /** Its `--model` does not choose among its user's models. */
+  noModel?: boolean;
 }
 
 /** Where Radar's tools go for good: an entry for its MCP server, or a module of their own. */

@@ -5,6 +5,8 @@ import type { Refusal } from "./prompt.ts";
 export interface InputSpec {
   /** The least time between a paste and the key that sends it. */
   enterPauseMs: number;
+  /** For a slow input box: how long it may take over each pasted line. */
+  lineMs?: number;
   /** How much longer than later ones the first turn of a process may take to begin. */
   firstTurnMs?: number;
   /** False if its dialogs take every key that sends a prompt. Nothing is then typed into a running turn. */

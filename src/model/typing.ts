@@ -79,12 +79,15 @@ export interface Pasting {
   /** How long the box must have shown the text. */
   pauseMs: number;
   pastedAt: number;
+  /** How much longer than usual the box may take over it. */
+  slowMs: number;
   draft: string | null;
   changedAt: number;
 }
 
-export function pasting(text: string, pauseMs: number, now: number): Pasting {
-  return { text, pauseMs, pastedAt: now, draft: "", changedAt: now };
+export function pasting(text: string, pauseMs: number, now: number, lineMs = 0): Pasting {
+  const slowMs = lineMs * text.split("\n").length;
+  return { text, pauseMs, slowMs, pastedAt: now, draft: "", changedAt: now };
 }
 
 /** A paste has landed once the box shows all of it and nothing else, in two looks that are `pauseMs` apart. */
@@ -93,7 +96,7 @@ export function watchBox(before: Pasting, look: Look): [Pasting, "landed" | Outc
   const { draft, now } = look;
   const unchanged = draft === before.draft;
   const state = unchanged ? before : { ...before, draft, changedAt: now };
-  const lateBy = now - (pastedAt + PASTE_MS + allowanceMs(text));
+  const lateBy = now - (pastedAt + PASTE_MS + allowanceMs(text) + before.slowMs);
   const mayYetShow = lateBy < TURN_MS + (look.slowMs ?? 0);
 
   const hazard = hazardFor(text, look);

@@ -34,7 +34,8 @@ describe.each(KINDS)("%s, started by hand in the user's tmux", (kind) => {
     expect(rig.approved()).toBe(true);
 
     await rig.prompt(kind, "Explain again [slow]");
-    await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain("Step 2");
+    const underWay = traitsOf(kind).streams ? "Step 2" : "2s";
+    await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain(underWay);
     await rig.ok(["agent", "interrupt", kind]);
     await agent.becomes({ state: "idle", turn: 4 });
     expect(footprint(rig)).toEqual(before);

@@ -1,5 +1,5 @@
 // What one item of a Continue session's history says. An item has no time, and a call's result is kept inside it.
-import type { Said } from "../../model/conversation.ts";
+import type { Said, Todo } from "../../model/conversation.ts";
 import type { Signal } from "../../model/observation/signals.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
@@ -24,6 +24,12 @@ function callsIn(item: unknown) {
 /** Its tools call a file `filepath`. */
 const withPath = (input: unknown): unknown => (textAt(input, "filepath") ? { path: textAt(input, "filepath") } : input);
 
+const todosIn = (checklist: string): Todo[] =>
+  [...checklist.matchAll(/^[ \t]*[-*] \[([ xX])\] +(.+)$/gm)].map(([, tick, text = ""]) => ({
+    text,
+    status: tick === " " ? "pending" : "done",
+  }));
+
 export const isSettled = (item: unknown): boolean => callsIn(item).every(({ status }) => OVER.test(status));
 
 export function itemSays(item: unknown): Said {
@@ -35,7 +41,9 @@ export function itemSays(item: unknown): Said {
     toolCall(name, withPath(input), id, null),
     ...(OVER.test(status) ? [toolResult(output, id, null, { failed: status !== "done" })] : []),
   ]);
-  return { entries: [...said("assistant", text, null), ...calls] };
+  const checklist = callsIn(item).findLast(({ name }) => name === "Checklist");
+  const todos = checklist && todosIn(textAt(checklist.input, "checklist") ?? "");
+  return { entries: [...said("assistant", text, null), ...calls], todos };
 }
 
 /**
@@ -52,9 +60,7 @@ export function itemSignals(item: unknown): Signal[] {
     ...calls.flatMap(({ id, name, input, status }) =>
       OVER.test(status) ? callEnded(id) : callBegan(id, callOf(name, input)),
     ),
-    ...(running
-      ? [{ type: "working", detail: describeTool(running.name, withPath(running.input)) } as const]
-      : []),
+    ...(running ? [{ type: "working", detail: describeTool(running.name, withPath(running.input)) } as const] : []),
     ...(calls.length === 0 ? [...answerFact(partsText(field(item, "message", "content"))), MAY_END] : []),
   ];
 }

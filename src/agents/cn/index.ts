@@ -40,6 +40,7 @@ export const cn: Kind = {
     args: (accept, flags, prompt) => [...accept, ...flags, "-p", unlikeFlag(prompt)],
     accept: ["--auto"],
     quiet: [],
+    noModel: true,
   },
   lasting: (args) => lastingFlags(FLAGS, args),
   openFeed,

@@ -7,6 +7,10 @@ export const cnUsage: UsageFormat = {
   marks: /"usage"/,
   decode(record) {
     const usage = field(record, "item", "message", "usage");
+    const at = Math.floor(numberAt(record, "writtenAt"));
+    // A compaction deletes the replies before it, so the total says that some are left out.
+    if (field(record, "item", "conversationSummary"))
+      return { requests: [{ key: `compacted ${at}`, at, model: null, counts: null }], context: null };
     if (!usage) return null;
     const detail = (name: string): unknown => field(usage, "prompt_tokens_details", name);
     const cache_read = tokenCount(detail("cache_read_tokens") ?? detail("cached_tokens") ?? 0);
@@ -17,7 +21,6 @@ export const cnUsage: UsageFormat = {
     const counts = checked({ input, cache_read, cache_write, output });
     // A fork copies its items, which have no ids.
     const key = `${numberAt(record, "position")} ${prompt} ${cache_read} ${output}`;
-    const at = Math.floor(numberAt(record, "writtenAt"));
     return { requests: [{ key, at, model: textAt(usage, "model"), counts }], context: fillAfter(counts) };
   },
 };

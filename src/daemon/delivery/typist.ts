@@ -160,7 +160,7 @@ export class Typist {
   }
 
   private async awaitBox(text: string, pauseMs: number): Promise<Outcome | null> {
-    for (let state = pasting(text, pauseMs, this.core.clock.monotonic()); ; ) {
+    for (let state = pasting(text, pauseMs, this.core.clock.monotonic(), this.input.lineMs); ; ) {
       await this.core.clock.sleep(LOOK_EVERY_MS);
       await this.tracker.lookNow();
       const [next, verdict] = watchBox(state, this.look());

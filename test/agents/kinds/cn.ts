@@ -5,6 +5,8 @@ export default {
   ready: /Ask anything/,
   approving: ["--auto"],
   newConversation: "/clear",
+  // It has /compact, which deletes the replies before it, and their usage with them.
+  compact: null,
   hasSubagents: false,
   streams: false,
   addMcpServer: (rig, server) =>

@@ -25,7 +25,7 @@ function flagsFor(declared: Declared): { accept: string[]; flags: string[]; igno
     return flags || [];
   };
   const accept = auto_accept ? honour("auto_accept", oneShot?.accept) : [];
-  const modelFlag = kindOf(declared).modelFlags?.[0] ?? (oneShot && "--model");
+  const modelFlag = kindOf(declared).modelFlags?.[0] ?? (oneShot && !oneShot.noModel && "--model");
   const flags = model
     ? honour("model", !!modelFlag && (prompted || !oneShot?.modelNeedsPrompt) && [modelFlag, model])
     : [];
