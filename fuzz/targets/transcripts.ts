@@ -6,6 +6,7 @@ import { randomStream } from "../../chaos/random.js";
 import type { Conversation, Kind } from "../../src/agents/kind.ts";
 import { KINDS, kindNamed } from "../../src/agents/kinds.ts";
 import { newCursor, type Step, UNREADABLE } from "../../src/model/conversation.ts";
+import { RadarError } from "../../src/model/errors.ts";
 import { parseJson } from "../../src/model/values.ts";
 import { layOut } from "../../test/support/transcripts.ts";
 import { oddValue, spoilJson, spoilRows, times } from "../mutate.ts";
@@ -146,7 +147,13 @@ export default async function open({ root, site, count }: Context) {
       });
       for (const listed of kind.transcripts?.list({ HOME: copy }) ?? []) {
         const conversation = listed.open();
-        if (conversation) readAll(kind, conversation, count);
+        try {
+          if (conversation) readAll(kind, conversation, count);
+        } catch (error) {
+          // A file that is one JSON value cannot be read in part, and its reader says so.
+          if (!(error instanceof RadarError)) throw error;
+          count("refused");
+        }
       }
       if (kind.openFeed) poll(kind, copy, agent);
     },

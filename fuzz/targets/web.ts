@@ -8,7 +8,18 @@ import { DEVICE_ACTS, DEVICE_READS } from "../../src/features/devices/model/righ
 import { parseJson } from "../../src/model/values.ts";
 import { ENVELOPE_VERSION } from "../../src/protocol/framing.ts";
 import { SOCKET_PATH, SOCKET_PROTOCOL } from "../../src/web/contract.ts";
-import { chunksOf, oddText, oddValue, size, spoilBytes, spoilJson, spoilRows, spoilText, times } from "../mutate.ts";
+import {
+  chunksOf,
+  deepened,
+  oddText,
+  oddValue,
+  size,
+  spoilBytes,
+  spoilJson,
+  spoilRows,
+  spoilText,
+  times,
+} from "../mutate.ts";
 import { callFor, isSafe, WAITS } from "../requests.ts";
 import { type Context, must, type Random } from "../worker.ts";
 
@@ -81,6 +92,7 @@ function frameFor(random: Random): Buffer {
   if (random.chance(0.9)) return Buffer.from(json);
   return random.pick([
     () => Buffer.from(spoilJson(random, json)),
+    () => Buffer.from(deepened(random, json)),
     () => Buffer.from(JSON.stringify(oddValue(random))),
     () => spoilBytes(random, Buffer.from(json)),
     () => Buffer.from(oddText(random)),

@@ -1,5 +1,6 @@
 import { createConnection, type Socket } from "node:net";
 import { RadarError, relayedError } from "../model/errors.ts";
+import { attempt } from "../model/values.ts";
 import { ENVELOPE_VERSION, LineSplitter, MAX_LINE_BYTES } from "../protocol/framing.ts";
 import type { Method, Params, Results } from "../protocol/methods.ts";
 import type { Sender } from "../protocol/request.ts";
@@ -65,7 +66,11 @@ export class Client {
     return new Promise((resolve, reject) => {
       if (this.socket.destroyed) return reject(disconnected());
       if (this.pending.has(id)) return reject(stillUnanswered(id));
-      const line = JSON.stringify({ version: ENVELOPE_VERSION, id, method, params, from });
+      const line = attempt(() => JSON.stringify({ version: ENVELOPE_VERSION, id, method, params, from }));
+      if (line === null)
+        return reject(
+          new RadarError("bad_params", "The params are nested too deeply, or are not JSON. Send plain values."),
+        );
       if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
         return reject(new RadarError("too_large", "The request is over 8 MiB. Send less at once."));
       }

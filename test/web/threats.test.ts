@@ -137,6 +137,9 @@ test("sizes, rates and connections are bounded, and strangers cannot keep a devi
   pages[1].socket.send("x".repeat(3 << 20));
   pages[2].socket.send("not JSON");
   expect([await pages[1].closed, await pages[2].closed]).toEqual([1009, 1008]);
+  const deep = `${"[".repeat(50_000)}${"]".repeat(50_000)}`;
+  pages[4].socket.send(`{"id":"deep","method":"radar.agent.get","params":{"agent":${deep}}}`);
+  await expect.poll(() => pages[4].frames.find(({ id }) => id === "deep")?.error.code).toBe("bad_params");
   const calls = await Promise.all(Array.from({ length: 400 }, () => pages[3].call("radar.hello")));
   expect(new Set(calls.map(({ error }) => error?.code))).toEqual(new Set([undefined, "too_fast"]));
 
