@@ -14,7 +14,9 @@ const compare = new Intl.Collator("en", { numeric: true }).compare;
 function output(program, args) {
   const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: "utf8", maxBuffer: 1 << 26 });
   if (status === 0) return stdout;
-  const said = (stderr ?? "").split("\n").filter((line) => line.trim() && !line.startsWith("installing "));
+  const said = (stderr ?? "")
+    .split("\n")
+    .filter((line) => !/^(installing |npm error (code|path|command) |\s*$)/.test(line));
   throw new Error(error?.message ?? (said.slice(0, 2).join("; ") || `${basename(program)} failed`));
 }
 
