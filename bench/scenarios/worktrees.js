@@ -6,34 +6,18 @@ import { keyToFrame } from "../measure/key-to-frame.js";
 import { cpuPercent } from "../measure/usage.js";
 import { atMost, note } from "../report.js";
 import { startRadar } from "../rig/fleet.js";
+import { makeLargeRepository } from "../rig/large-repository.js";
 import { order } from "../rig/scripted.js";
 
 const WORKTREES = 20;
-const FILES = 20_000;
 const DIFF_LINES = 3000;
 /** Longer than git ever rests between two looks at a small fleet. */
 const IDLE_MS = 5000;
 
-function makeRepository(installation) {
-  installation.run("git", ["init", "--quiet", "--initial-branch=main"]);
-  const files = Array.from({ length: FILES }, (_, index) => {
-    // A look costs a stat for each file, whatever its size, and 400,000 with blocks take minutes to delete.
-    const text = index < 200 ? `export const value = ${index};\n` : "";
-    return `M 100644 inline src/${index % 200}/file-${index}.js\ndata ${text.length}\n${text}`;
-  });
-  const input = `commit refs/heads/main\ncommitter Bench <bench@localhost> 0 +0000\ndata 5\nFirst\n${files.join("")}`;
-  const { status } = spawnSync("git", ["fast-import", "--quiet"], {
-    cwd: installation.project,
-    env: installation.env,
-    input,
-  });
-  if (status !== 0) throw new Error("The repository could not be made.");
-}
-
 export async function worktrees(installation) {
   const trace = join(installation.home, "git.trace");
   installation.env.GIT_TRACE = trace;
-  makeRepository(installation);
+  makeLargeRepository(installation);
   const { client, dashboard } = await startRadar(installation);
   const agents = Array.from({ length: WORKTREES }, (_, index) => `agent-${index + 1}`);
   const began = performance.now();

@@ -1,7 +1,6 @@
 // As much of GitHub's API as gh asks for when Radar follows a pull request, over a real bare repository.
 // gh speaks plain HTTP to github.localhost, here through a proxy.
 import { once } from "node:events";
-import { symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -11,7 +10,6 @@ import { Folder } from "../worktrees/repo.ts";
 const page = (nodes) => ({ nodes, totalCount: nodes.length, pageInfo: { hasNextPage: false } });
 
 export async function startGitHub(fleet, main, gh) {
-  symlinkSync(gh, join(fleet.bin, "gh"));
   fleet.script("ssh", '[ "$1" = -G ] && exit; for last; do :; done; cd "$HOME"; eval "$last"');
   const remote = new Folder(fleet, join(fleet.home, "team/shop.git"));
   main.git("clone", "--quiet", "--bare", ".", remote.path);
@@ -68,9 +66,10 @@ export async function startGitHub(fleet, main, gh) {
   onTestFinished(() => void server.close());
   await once(server, "listening");
   const proxy = `http://127.0.0.1:${server.address().port}`;
+  const settings = `GH_HOST=github.localhost GH_TOKEN=dummy HTTP_PROXY=${proxy} HTTPS_PROXY=${proxy} DO_NOT_TRACK=1`;
+  fleet.script("gh", `${settings} exec '${gh}' "$@"`);
 
   return Object.assign(hub, {
-    env: { GH_HOST: "github.localhost", GH_TOKEN: "dummy", HTTP_PROXY: proxy, HTTPS_PROXY: proxy, DO_NOT_TRACK: "1" },
     /** CI fails on the pull request's present head, with a log as GitHub Actions writes it. */
     fail(pull, output) {
       const lines = ["##[group]Run npm test", output, "##[error]Process completed with exit code 1.", "Cleaning up"];

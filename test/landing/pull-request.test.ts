@@ -3,6 +3,7 @@ import { PullRequests } from "../../src/features/landing/daemon/pull-request/ind
 import { findProgram } from "../../src/system/programs.ts";
 import { startRepository } from "../worktrees/repo.ts";
 import { startGitHub } from "./github.ts";
+import { startLanding } from "./rig.ts";
 
 const gh = findProgram("gh", process.env.PATH);
 const soon = { timeout: 30_000 };
@@ -42,10 +43,7 @@ async function startScene() {
           life.signal.throwIfAborted();
           job.saved = state;
         };
-        const end = await requests.follow(
-          { ...job },
-          { save, clock, signal: life.signal, env: { ...fleet.env, ...hub.env } },
-        );
+        const end = await requests.follow({ ...job }, { save, clock, signal: life.signal, env: fleet.env });
         job.sent = [...job.sent, ...(end.keys ?? [])];
         return end;
       },
@@ -179,4 +177,40 @@ test.skipIf(!gh)(
     });
     expect(remote.git("branch", "--list", "docs")).toBe("");
   },
+);
+
+test.skipIf(!gh)(
+  "radar land --pr goes back to the agent, outlives the daemon, and lands with the merge",
+  async () => {
+    const { fleet, main, branchOff, queue, becomes, get } = await startLanding();
+    const hub = await startGitHub(fleet, main, gh);
+    const [api, agent] = [(await branchOff("api")).write({ "b.txt": "1" }), fleet.agent("api")];
+    await agent.becomes("idle");
+    const before = main.git("rev-parse", "main");
+    const waits = (words) => expect.poll(async () => (await get("api")).reason, soon).toContain(words);
+    await queue("api", { pr: true });
+    await waits("someone to merge it");
+    expect(main.git("rev-parse", "main")).toBe(before);
+
+    const [pull] = hub.pulls;
+    await fleet.killDaemon();
+    hub.fail(pull, "expected 3, got 4 [hang]");
+    pull.comments.push({ id: "C1", author: { login: "ann" }, body: "Name it" });
+    await fleet.startDaemon();
+    await becomes("api", { state: "returned", returns: 1 });
+    await agent.becomes("working");
+    api.write({ "b.txt": "2" });
+    await agent.order({ finish: {} });
+    await waits("someone to merge it");
+
+    const { comments } = await fleet.ok(["landing", "comments", "api"]);
+    expect(await agent.get()).toMatchObject({ turn: 1, landing: { unsent_comments: 1 } });
+    await fleet.ok(["landing", "comments", "api", "--send", comments[0].id]);
+    await agent.becomes({ turn: 2 });
+    await waits("someone to merge it");
+    const commit = hub.squash(pull);
+    await becomes("api", { state: "landed", commit, returns: 1 });
+    expect([hub.pulls.length, hub.remote.git("show", "main:b.txt")]).toEqual([1, "2"]);
+  },
+  180_000,
 );

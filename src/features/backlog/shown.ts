@@ -40,10 +40,13 @@ export const allows = ({ state }: Item, action: keyof typeof ALLOWED): boolean =
 
 export const hasChanges = ({ state, worktree }: Item): boolean => !!worktree && !["queued", "landed"].includes(state);
 
+/** Its note, unless that only says that all is well. */
+export const warningOf = ({ note }: Item): string | null => (note === "passes alone" ? null : note);
+
 /** The one thing to know of it beside its state. */
 export function statusOf({ state, note, reason, waits_for }: Item): string | null {
   // The board has a key or a button for the command that some end with.
-  const waits = waits_for?.replace(/: radar (backlog start|land \S+)$/, "") ?? null;
+  const waits = waits_for?.replace(/: radar (backlog \w+|land)( \S+)?$/, "") ?? null;
   if (state === "landing") return waits && /^the /.test(waits) ? `waits for ${waits}` : waits;
   return note ?? reason ?? (state === "review" ? null : waits && `waits for ${waits}`);
 }
@@ -99,7 +102,8 @@ export function fateOf({ state, worktree }: Item, verb: "reject" | "remove"): st
 }
 
 export function workOf(item: Item, backlog: Backlog | undefined): ShownWork {
-  const { name, tree, changes, note, needs_review, state } = item;
+  const { name, tree, changes, needs_review, state } = item;
+  const note = warningOf(item);
   return {
     ...{ name, title: name, into: backlog?.branch ?? null, changes, underWay: state === "landing" },
     shown: tree ? { tree } : null,

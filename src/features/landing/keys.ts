@@ -30,6 +30,6 @@ export const LANDING_KEYS = {
       bind("close", "escape,q,enter", "Close", "close"),
     ],
   },
-  before: "merge",
+  before: "finish",
   presets: { harness: { tree: { land: ["y"] } } },
 };

@@ -7,7 +7,7 @@ import { age, oneLine } from "../../../model/words.ts";
 import { type Line, span } from "../../../terminal/spans.ts";
 import { clip, pad, sanitise } from "../../../terminal/text.ts";
 import type { Item, ItemState } from "../protocol.ts";
-import { costOf, itemFacts, statusOf } from "../shown.ts";
+import { costOf, itemFacts, statusOf, warningOf } from "../shown.ts";
 
 export const LOOKS: Record<ItemState, [mark: string, ink: Ink]> = {
   review: ["◆", "done"],
@@ -24,7 +24,7 @@ const isBlocked = ({ agents }: Dashboard, item: Item): boolean =>
   item.state === "running" && agents.get(item.agent ?? "")?.state === "blocked";
 
 const statusInk = (state: Dashboard, item: Item): Ink =>
-  item.state === "failed" ? "error" : item.note || isBlocked(state, item) ? "warning" : "subtle";
+  item.state === "failed" ? "error" : warningOf(item) || isBlocked(state, item) ? "warning" : "subtle";
 
 /** What it waits for follows its text, and gets the room that it needs first. */
 export function itemRow(state: Dashboard, item: Item, nameWidth: number, width: number): Line {

@@ -13,7 +13,7 @@ import { Button, Counts, Empty, Loaded, Mark, Note, Switch, Tabs } from "../../.
 import { Confirm } from "../../../web/browser/ui/sheet.tsx";
 import { itemPath } from "../../../web/contract.ts";
 import type { Backlog, Item, ItemState } from "../protocol.ts";
-import { backlogWords, byState, costOf, HEADINGS, START_HELP, statusOf, stepOf } from "../shown.ts";
+import { backlogWords, byState, costOf, HEADINGS, START_HELP, statusOf, stepOf, warningOf } from "../shown.ts";
 import { ItemPage } from "./item.tsx";
 import { ItemEditor, lookOf, revisions, withNotes } from "./parts.tsx";
 
@@ -25,7 +25,7 @@ const COLUMNS: ItemState[][] = [
 ];
 
 function Row({ item, queue }: { item: Item; queue: Item[] | null }): VNode {
-  const { name, text, changes, note } = item;
+  const { name, text, changes } = item;
   const [status, look] = [statusOf(item), lookOf(item)];
   const arrow = (step: 1 | -1): VNode => {
     const to = queue && stepOf(queue, item, step);
@@ -48,7 +48,7 @@ function Row({ item, queue }: { item: Item; queue: Item[] | null }): VNode {
           <p>{text}</p>
           {status && (
             <p class="status">
-              <span class={note ? "warning" : ["bad", "warning"].includes(look.tone) ? look.tone : ""}>
+              <span class={warningOf(item) ? "warning" : ["bad", "warning"].includes(look.tone) ? look.tone : ""}>
                 {capital(status)}
               </span>
             </p>

@@ -21,6 +21,7 @@ import { listing, oneLine, quotable } from "../../../model/words.ts";
 import { sanitise } from "../../../terminal/text.ts";
 import { hasEnded, type Landing } from "../model/types.ts";
 import { landingLine } from "../model/words.ts";
+import { comments } from "./comments.ts";
 
 const NAME = argument("NAME", "what was landed, or a landing's id");
 
@@ -168,6 +169,6 @@ const init = command({
 });
 
 export const LANDING: CommandSet = {
-  commands: [check, init, land, list, get, cancel],
+  commands: [check, init, land, list, get, cancel, comments],
   groups: { landing: "Follow and cancel what is being landed" },
 };

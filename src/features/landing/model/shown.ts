@@ -38,8 +38,8 @@ export function landingName({ id, item, host }: Agent): string {
 export function landingStory(into: string | null | undefined, pr: boolean): string {
   const branch = into ?? "its branch";
   return pr
-    ? `Radar runs the checks of ${branch}, pushes the work and opens a pull request with gh. Failing CI goes back to its agent. Merging it is left to you.`
-    : `Radar runs the checks of ${branch} on the merged result, and moves ${branch} only if they pass. A conflict or a failure goes back to its agent.`;
+    ? `Radar runs the checks, pushes the work and opens a pull request with gh. Failing CI goes back to its agent. Merging it is left to you.`
+    : `Radar runs the checks on the merged result, and moves ${branch} only if they pass. A conflict or a failure goes back to its agent.`;
 }
 
 /** What `radar.land` has just answered. */

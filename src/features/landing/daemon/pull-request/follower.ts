@@ -37,6 +37,8 @@ const namesOf = (checks: readonly CiCheck[]): string =>
 
 export class Follower {
   private state: PullRequest;
+  /** The first is never skipped, since the landing has said other things since the last. */
+  private hasSaved = false;
   private wait = SOONEST_MS;
   private wake = (): void => {};
   private commentsAsOf: string | undefined;
@@ -58,7 +60,8 @@ export class Follower {
   private save(change: Partial<PullRequest>): void {
     this.tools.signal.throwIfAborted();
     const next = { ...this.state, ...change };
-    if (JSON.stringify(next) === JSON.stringify(this.state)) return;
+    if (this.hasSaved && JSON.stringify(next) === JSON.stringify(this.state)) return;
+    this.hasSaved = true;
     this.state = next;
     this.wait = SOONEST_MS;
     this.tools.save(next);
@@ -86,7 +89,12 @@ export class Follower {
           this.save({ waiting_for: `an answer from GitHub (${oneLine(messageOf(error), 200)})` });
           return null;
         }));
-      if (end) return this.chosenComments() ?? end;
+      if (end?.state === "back") return this.chosenComments() ?? end;
+      if (end) {
+        // Comments that were chosen in its last moment go nowhere.
+        this.save({ comments: this.state.comments.map((one) => ({ ...one, sent: this.job.sent.includes(one.id) })) });
+        return end;
+      }
       if (!this.chosenComments()) await this.pause();
     }
   }
