@@ -9,6 +9,9 @@ export function boxText(text: string): string {
   return /^[@$]|^[^\p{L}\p{N}]+@|\\$/u.test(lastWord) ? `${text} ` : text;
 }
 
+/** The same, for an agent that completes a word with a slash anywhere in a prompt. */
+export const endingSlashWord = (text: string): string => (/\s\/\S{0,200}$/.test(text.slice(-202)) ? `${text} ` : text);
+
 /** Line by line, since the segmenter's time grows with the square of what it is given. */
 function* graphemesOf(text: string): Generator<string> {
   const segmenter = new Intl.Segmenter();

@@ -60,6 +60,8 @@ export interface SubmitKey {
   onlyAtWork?: boolean;
   /** After a command it does something else, such as complete the word. */
   onlyPrompts?: boolean;
+  /** False for a text that it would not send whole. */
+  takes?(text: string): boolean;
 }
 
 /** A running agent's keys, as its user has set them. */

@@ -5,6 +5,7 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { onTestFailed, onTestFinished } from "vitest";
 import { Fleet, ROOT } from "../support/fleet.ts";
+import { endSharedServers } from "./shared-servers.ts";
 
 const RIG = join(ROOT, "test/agents/rig");
 
@@ -41,6 +42,7 @@ export async function startRig() {
       await fleet.call("radar.agent.stop", { agent: name }).catch(() => {});
     }
     mock.kill();
+    await endSharedServers(fleet.home);
     await fleet.dispose();
   });
   const port = /\d+/.exec(String(await once(mock.stdout, "data")))[0];

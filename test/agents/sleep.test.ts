@@ -2,9 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
+import { isSharedServer } from "./shared-servers.ts";
 import { needing } from "./traits.ts";
 
-/** Every process that the agent started, wherever it has gone. */
+/** Every process that the agent started, wherever it has gone, but for a server that others use. */
 function processesOf(id) {
   const isIts = (pid) => {
     try {
@@ -13,7 +14,7 @@ function processesOf(id) {
       return false;
     }
   };
-  return readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isIts(name));
+  return readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isIts(name) && !isSharedServer(name));
 }
 
 /** The model of the last request with tools that held this prompt. */

@@ -73,7 +73,7 @@ function feedSignals(kind, recorded, agent) {
   for (const file of files) utimesSync(file, now / 1000, now / 1000);
   const signals = [];
   const feed = kind.openFeed({
-    ...{ pid: 1, startedAt: 0, args: [], env: { HOME: home }, ...agent },
+    ...{ pid: 1, startedAt: 0, args: [], env: { HOME: home }, pane: () => ({ title: "", transcript: "" }), ...agent },
     sessionId: () => signals.findLast(({ type }) => type === "session")?.id ?? null,
     lastActiveAt: () => agent.sent?.at ?? null,
     sent: () => agent.sent ?? null,
@@ -82,7 +82,6 @@ function feedSignals(kind, recorded, agent) {
     otherSessions: () => [],
     openFiles: () => files,
     isHooked: () => false,
-    pane: () => ({ title: "", transcript: "" }),
     setConversationPid() {},
     pollAt() {},
     otherProcess: () => null,

@@ -56,16 +56,6 @@ export const OTHER_SCREENS: Record<string, ScreenSpec> = {
     working(/esc to cancel|^ *╰.*\b(?:thinking|streaming|running tools|waiting)\b/im),
     idle(/ - amp - /i, "title"),
   ),
-  cline: spec(
-    blocked("permission", "permission", /let cline use this tool/i),
-    blocked(
-      "permission-mode",
-      "permission",
-      /execute command\?|use this tool\?/i,
-      /\[(?:act|plan) mode\]/i,
-      /\byes\b/i,
-    ),
-  ),
   cursor: spec(
     blocked("permission-edit", "permission", /write to this file\?/i, /proceed \(y\)/i),
     blocked("permission", "permission", /\(y\) \(enter\)|keep \(n\)|skip \(esc or n\)|^[ │→]*(?:run|allow)\b.*\(y\)/im),
@@ -96,11 +86,6 @@ export const OTHER_SCREENS: Record<string, ScreenSpec> = {
     working(/^⏳/, "title"),
     working(/ctrl\+c to interrupt/i),
     idle(/^✓/, "title"),
-  ),
-  kimi: spec(
-    blocked("permission", "permission", /↵ confirm/, /approve|reject/i),
-    blocked("question", "question", /↑↓ select/, /esc cancel/i),
-    working(/^ *(?:[🌑-🌘]$|[⠁-⣿] +(?:thinking\.\.\.|working\.\.\.|using\b))/imu),
   ),
   kiro: spec(
     blocked("permission", "permission", /requires approval/i, /yes, single permission|trust, always allow/i),

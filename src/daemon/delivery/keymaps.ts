@@ -9,8 +9,8 @@ import { inboxOf } from "./inbox.ts";
 
 const lastRead = new WeakMap<Tracker, Keymap>();
 
-/** Null for a kind whose input box Radar does not know. */
-export function readKeymap(core: Core, tracker: Tracker): Keymap | null {
+/** Null for a kind whose input box Radar does not know. `text`: the prompt that is to be sent. */
+export function readKeymap(core: Core, tracker: Tracker, text = ""): Keymap | null {
   const { kind, record, run } = tracker;
   const { processes } = core.observer;
   const pid = workerOf(run)?.pid;
@@ -21,6 +21,7 @@ export function readKeymap(core: Core, tracker: Tracker): Keymap | null {
     env: homeEnvironment(record.recipe, processes.environment(pid)),
     args: processes.argv(pid),
   });
+  keymap.submit = keymap.submit.filter(({ takes }) => takes?.(text) ?? true);
   // Pi's extension takes a prompt's text, but no command.
   if (inboxOf(core, tracker))
     keymap.submit.unshift({ bytes: null, safe: true, onlyPrompts: kind.input.inbox === "text" });

@@ -302,7 +302,7 @@ export class PromptQueue {
     if (entry.state !== "pending") return;
     const text = operations.store.prompt(entry.id);
     const input = tracker?.kind.input;
-    const keymap = tracker && readKeymap(this.core, tracker);
+    const keymap = tracker && readKeymap(this.core, tracker, text);
     const found =
       this.obstacleOf(record, { steer: ifBusy === "steer", command: isCommand(text) }) ??
       ((this.firstPromptOf(record) ?? entry.id) === entry.id ? null : BEHIND_FIRST);

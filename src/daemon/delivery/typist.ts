@@ -84,6 +84,7 @@ export class Typist {
     if ((signal.type !== "prompt" && signal.type !== "recorded") || (word.final && word.likeness !== "other")) return;
     const { comparable = (whole: string): string => whole } = this.input;
     const found = signal.text === null ? "same" : likeness(comparable(signal.text), comparable(text));
+    if (signal.type === "recorded" && signal.shared && found !== "same") return;
     // Hooks run side by side, so Radar's hears of a prompt that one of the user's may still turn away.
     const final = source !== "hook" || this.command || !tracker.recordsPrompts;
     // Other words in a running turn are an earlier prompt's.

@@ -45,7 +45,9 @@ export function recipeOf(processes: ProcessSource, { agent, outer, worker }: Loc
   const isWrapped = recognise(processes.argv(outer.birth.pid))?.via === "shell";
   const env = processes.environment(isWrapped ? pid : outer.birth.pid);
   const path = processes.argv(pid).find((word) => kind.programs.includes(programName(word)));
-  const name = path ? programName(path) : kind.name;
+  const shown = path ? programName(path) : kind.name;
+  // An agent that sets its title may go by a name that no program has.
+  const name = shown === path && !findProgram(shown, env?.PATH ?? process.env.PATH) ? kind.name : shown;
   const isElsewhere = path?.startsWith("/") && !findProgram(name, env?.PATH ?? process.env.PATH);
   const unreadable = !processes.isExact(pid) && isAmbiguous(args);
   // Where Radar cannot tell a flag from a prompt, it keeps neither. An agent that sets its title hides both.

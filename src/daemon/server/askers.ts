@@ -35,6 +35,17 @@ export function delegatorOf(core: Known, pid: number | undefined): AgentRecord |
   return null;
 }
 
+/** Such a server has the variables of whichever agent started it, so a token from under it says nothing of who asks. */
+export function isUnderSharedServer(core: Known, pid: number | undefined): boolean {
+  if (pid === undefined) return false;
+  const { processes } = core.observer;
+  for (const birth of lineOf(core, pid)) {
+    const agent = recognise(processes.argv(birth.pid));
+    if (agent) return !!agent.kind.isSharedServer?.(agent.args);
+  }
+  return false;
+}
+
 /** An agent started by hand has no token, and some agents pass no variables to what they start. */
 export function agentAbove(core: Known, pid: number | undefined): AgentRecord | null {
   const running = core.fleet.all().filter(({ run }) => run);
@@ -63,8 +74,8 @@ function kindAbove(core: Known, pid: number): string | null {
 /** `isTool`: it came through the tools, which no person calls by hand. */
 function askerOf(core: Known, { token, pid, asker }: Sender, isTool: boolean): Asker {
   if (asker) return asker;
-  const record =
-    delegatorOf(core, pid) ?? (token === undefined ? null : agentWithToken(core, token)) ?? agentAbove(core, pid);
+  const holder = token === undefined || isUnderSharedServer(core, pid) ? null : agentWithToken(core, token);
+  const record = delegatorOf(core, pid) ?? holder ?? agentAbove(core, pid);
   if (record) return { type: "agent", name: record.name, agent: record.id };
   const kind = pid === undefined ? null : kindAbove(core, pid);
   if (kind !== null || token !== undefined) return { type: "agent", name: kind, agent: null };

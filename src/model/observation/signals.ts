@@ -16,7 +16,12 @@ export type Signal =
   | { type: "quit" }
   | { type: "prompt"; text: string | null }
   /** Its transcript has this prompt, so its user's hooks have let that through. It says nothing of the agent's state. */
-  | { type: "recorded"; text: string }
+  | {
+      type: "recorded";
+      text: string;
+      /** It is from a record that other agents write to, so only the very text that was sent counts. */
+      shared?: boolean;
+    }
   /** One of those hooks has kept a prompt from the model. */
   | { type: "turned-away"; reason: string }
   /** `silentEnd`: this witness will not say when the turn finishes. */

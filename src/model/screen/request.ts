@@ -54,6 +54,9 @@ function candidates({ subject, text, cut }: DialogReading, calls: readonly ToolC
       if (command === null) return false;
       // With no frames, the description runs into the command. A short command is its own description.
       const whole = squashed(command);
+      // Where a description follows, the last row of a command can pass for that.
+      const isLastRow = (row: string): boolean => shown + squashed(row) === whole;
+      if (shown !== "" && whole.startsWith(shown) && text.split("\n").some(isLastRow)) return true;
       const leads = ["", squashed(String(input.description ?? "")), whole].filter((lead) => shown.startsWith(lead));
       const parts = leads.map((lead) => shown.slice(lead.length));
       return parts.some((part) => part === whole || (cut && (part !== "" || shown === "") && whole.includes(part)));

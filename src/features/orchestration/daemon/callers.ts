@@ -1,6 +1,6 @@
 // Finds out who is calling a tool. Nothing that a model writes has a say in it.
 
-import { agentAbove, agentWithToken, delegatorOf } from "../../../daemon/server/askers.ts";
+import { agentAbove, agentWithToken, delegatorOf, isUnderSharedServer } from "../../../daemon/server/askers.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError, relayedError } from "../../../model/errors.ts";
@@ -23,7 +23,8 @@ export class Callers {
   /** Throws unless the caller may use tools of this class. */
   admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {
     const record =
-      delegatorOf(this.services, pid) ?? (token === undefined ? agentAbove(this.services, pid) : this.holderOf(token));
+      delegatorOf(this.services, pid) ??
+      (token === undefined ? agentAbove(this.services, pid) : this.holderOf(token, pid));
     const key = record?.id ?? this.processKey(pid);
     const { all, agents } = this.family.powersOf(key);
     const caller: Caller = {
@@ -60,7 +61,12 @@ export class Callers {
   }
 
   /** A token that has expired must not turn its bearer into a caller with every class. */
-  private holderOf(token: string): AgentRecord {
+  private holderOf(token: string, pid: number | undefined): AgentRecord {
+    if (isUnderSharedServer(this.services, pid))
+      throw new RadarError(
+        "bad_token",
+        `This call comes from a server that several agents share, and the token in ${RUN_VARIABLE} is of the one that started it. Radar cannot tell whose call it is. Ask the user to do this.`,
+      );
     const record = agentWithToken(this.services, token);
     if (record) return record;
     throw new RadarError(

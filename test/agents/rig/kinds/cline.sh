@@ -9,5 +9,7 @@ set_up() {
   "settings": { "provider": "openai-compatible", "apiKey": "$key", "model": "mock-1", "baseUrl": "$url/v1" },
   "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual" } } }
 END
-  wrapper '--auto-approve false' CLINE_NO_AUTO_UPDATE=1 CLINE_TELEMETRY_DISABLED=1 CLINE_DISABLE_CLINE_PASS_NOTICE=1
+  # Tests run side by side, and each has a hub of its own.
+  wrapper '--auto-approve false' CLINE_NO_AUTO_UPDATE=1 CLINE_TELEMETRY_DISABLED=1 CLINE_DISABLE_CLINE_PASS_NOTICE=1 \
+    CLINE_HUB_PORT=$((10000 + ${url##*:} % 20000))
 }
