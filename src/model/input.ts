@@ -60,6 +60,8 @@ export interface SubmitKey {
   onlyAtWork?: boolean;
   /** After a command it does something else, such as complete the word. */
   onlyPrompts?: boolean;
+  /** It is never repeated: an agent that was only slow would act on each press. */
+  once?: boolean;
   /** False for a text that it would not send whole. */
   takes?(text: string): boolean;
 }

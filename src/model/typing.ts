@@ -256,7 +256,7 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
 
   const key = keys[Math.min(presses, keys.length - 1)];
   const due = holds && boxShowsEnd(draft ?? "", text) && !hazard && now >= before.nextPressAt;
-  if (!key || !due || (!untouched && (spoke || state.leftBox))) return [state, null];
+  if (!key || !due || (!untouched && (spoke || state.leftBox || key.once))) return [state, null];
   const wait = REPEAT_MS * 2 ** presses + allowanceMs(text) / 4;
   return [{ ...state, presses: presses + 1, nextPressAt: now + wait }, key];
 }

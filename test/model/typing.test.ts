@@ -38,6 +38,17 @@ test("whatever is seen, a key goes only to a box that shows exactly the prompt, 
   );
 });
 
+test("a key is repeated at a box that still holds the prompt, unless a slow agent would send that twice", () => {
+  const pressesOf = (key) => {
+    let [state, step] = [start(), null];
+    for (let now = 0; !step?.status; now += 200) [state, step] = watchTurn(state, NO_WORD, look(now, { keys: [key] }));
+    expect(step.reason).toBe("enter-ignored");
+    return state.presses;
+  };
+  expect(pressesOf(KEY)).toBeGreaterThan(1);
+  expect(pressesOf({ ...KEY, once: true })).toBe(1);
+});
+
 test("a paste has not landed in a box that is empty, or has a key more or less", () => {
   const verdictFor = (draft) => {
     let [state, verdict] = [pasting(TEXT, 80, 0), null];

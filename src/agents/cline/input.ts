@@ -5,11 +5,11 @@ import { clineData } from "./settings.ts";
 export const clineInput: InputSpec = {
   // What a key sends follows what the box shows by a moment.
   enterPauseMs: 50,
-  // Its keys cannot be rebound.
+  // Its keys cannot be rebound. Presses that it reads together each send the prompt.
   keymap: ({ env }) => ({
     submit: [
-      { bytes: "\x13", safe: true, onlyAtWork: true, onlyPrompts: true },
-      { bytes: "\r", safe: false },
+      { bytes: "\x13", safe: true, onlyAtWork: true, onlyPrompts: true, once: true },
+      { bytes: "\r", safe: false, once: true },
     ],
     interrupt: ["\x1b"],
     file: clineData(env),

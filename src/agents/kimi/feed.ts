@@ -23,6 +23,7 @@ const SEARCH_FOR_MS = 30_000;
 const SEARCH_EVERY_MS = 200;
 /** The row of its welcome box, which a narrow pane cuts short. No reply starts so far left. */
 const NAMED = /^ │ {2}Session: +(session_[\da-f-]{8,})/gm;
+const NO_SESSION = /^ {3}No session yet — [^✨]*$(?![\s\S])/m;
 
 /** A request has the call as its dialog would show it, and not its arguments. */
 function callAsked(request: unknown): ToolCall {
@@ -100,6 +101,7 @@ export class KimiFeed implements Feed {
   readonly reportsPrompts = true;
   private tail: JsonTail | null = null;
   private following: string | null = null;
+  private told: string | null = null;
   private busyAt = 0;
   private searchedAt = 0;
   private searchUntil = 0;
@@ -120,7 +122,10 @@ export class KimiFeed implements Feed {
     this.follow(known);
     const heard = this.read(now);
     const id = this.isSearchDue(now) ? this.search(now) : null;
-    if (id === null || id === known) return heard;
+    if (id === null || id === this.told) return heard;
+    // Also the one that it was asked to resume: it hides its arguments, so nothing else shows that it did.
+    this.told = id;
+    if (id === known) return [...heard, { source: "transcript", at: now, signal: { type: "session", id } }];
     this.follow(id);
     const fresh = this.read(now);
     // Before all that it brings.
@@ -161,7 +166,13 @@ export class KimiFeed implements Feed {
     const { agent } = this;
     const index = stateOf(join(kimiHome(agent.env), "session_index.jsonl"));
     const named = this.named();
-    const signs = [index?.size, agent.pane().title, named && !this.following?.startsWith(named) && named].join("\n");
+    const { title, transcript } = agent.pane();
+    const signs = [
+      index?.size,
+      title,
+      named !== undefined && !this.told?.startsWith(named) && named,
+      this.told ?? transcript,
+    ].join("\n");
     const isNews = signs !== this.seen;
     if (isNews) [this.seen, this.searchUntil] = [signs, now + NEAR_MS];
     const unexplained = this.isUnexplained(now);
@@ -195,13 +206,15 @@ export class KimiFeed implements Feed {
     const only = (some: Candidate[]): string | null => (some.length === 1 ? (some[0]?.id ?? null) : null);
     if (named) return only(candidates);
     const pane = this.agent.pane();
+    // The title may be left from the last process in this pane.
+    if (pane.transcript === "" || NO_SESSION.test(pane.transcript)) return null;
     const [title, shown] = [lettersOnly(pane.title), lettersOnly(pane.transcript)];
     const activeAt = this.agent.lastActiveAt() ?? Number.POSITIVE_INFINITY;
     // The pane's title is the start of the conversation's.
     const hasTitle = (whole: string): boolean => title !== "" && whole.startsWith(title);
     // A fork can have the same one.
     const own = this.tail && lettersOnly(textAt(peekJson(join(this.tail.path, "../../../state.json")), "title") ?? "");
-    if (own && hasTitle(own) && !this.isUnexplained(now)) return null;
+    if (own && hasTitle(own) && !this.isUnexplained(now)) return this.following;
     const titled = candidates.filter((one) => hasTitle(one.title));
     const prompted = (titled.length > 0 ? titled : candidates).filter(
       ({ lastPrompt, updatedAt }) => lastPrompt !== "" && updatedAt > activeAt - NEAR_MS && shown.includes(lastPrompt),

@@ -13,7 +13,8 @@ export const kimiInput: InputSpec = {
   keymap: ({ env }) => ({
     submit: [
       { bytes: "\x13", safe: true, onlyAtWork: true, onlyPrompts: true, takes: showsWhole },
-      { bytes: "\r", safe: false },
+      // A prompt after a long rest brings up a question about its cache, which a second press would answer.
+      { bytes: "\r", safe: false, once: true },
     ],
     interrupt: ["\x1b"],
     backgroundWakes: true,

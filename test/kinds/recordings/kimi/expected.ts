@@ -10,7 +10,7 @@ export const homes = {
     agent: {
       cwd: "/home/dev/project",
       startedAt: Date.parse("2026-12-31T03:16:55Z"),
-      pane: () => ({ title: "hello", transcript: "" }),
+      pane: () => ({ title: "hello", transcript: " ● PONG" }),
     },
     session: ID,
     signals: [
