@@ -2,6 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { Ports } from "../../src/features/worktrees/daemon/ports.ts";
+import { addByCommand, hostBecomes } from "../hosts/rig.ts";
+import { startFleet } from "../support/fleet.ts";
 import { startLanding } from "./rig.ts";
 
 test("a block of ports is nobody else's, and has none that is listened on", async () => {
@@ -86,4 +88,21 @@ test("init proposes a file, adds checks to one that has none, and overwrites not
   main.git("rm", "--quiet", "--force", ".radar.toml");
   await fleet.ok(["init"]);
   expect((await fleet.call("radar.worktree.trust", { cwd: main.path })).project.checks).toEqual(["make test"]);
+});
+
+test("an agent can neither land nor trust, and a person can from another host", { timeout: 180_000 }, async () => {
+  const { fleet, main, branchOff, lines } = await startLanding();
+  (await branchOff("api")).write({ api: "" });
+  await fleet.agent("api").order({ run: "{ radar land api --json; radar worktree trust --json; } > $HOME/said" });
+  const refused = expect.stringContaining('"not_permitted"');
+  await expect.poll(() => lines("said")).toEqual([refused, refused]);
+
+  const here = startFleet();
+  await addByCommand(here, "box", fleet);
+  await hostBecomes(here, "box", { status: "current" });
+  await expect(here.call("radar.land", { names: ["box/api", "api"] })).rejects.toThrow("different machines");
+  const { check } = await here.call("radar.land.check", { names: ["box/api"] });
+  expect(check).toMatchObject({ names: ["box/api"], passed: true });
+  const { landings } = await here.ok(["land", "box/api", "--wait"]);
+  expect(landings).toMatchObject([{ name: "box/api", state: "landed", commit: main.git("rev-parse", "HEAD") }]);
 });

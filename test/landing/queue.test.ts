@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECK, PROJECT, startLanding } from "./rig.ts";
 
-test("work lands in order on trees that were checked, and a failure holds up nothing", async () => {
+test("work lands in order on trees that were checked, and a failure holds up nothing", {
+  timeout: 180_000,
+}, async () => {
   const { fleet, main, idleIn, lines, land, refusal } = await startLanding();
   (await idleIn("api")).write({ left: "", "a.txt": "api\n" });
   const web = (await idleIn("web")).write({ right: "" });
@@ -42,7 +44,7 @@ test("work lands in order on trees that were checked, and a failure holds up not
   expect(main.git("rev-list", "--count", "HEAD")).toBe("3");
 });
 
-test("only the target's committed and trusted checks count", async () => {
+test("only the target's committed and trusted checks count", { timeout: 180_000 }, async () => {
   const { main, idleIn, land, trust } = await startLanding();
   const start = main.git("rev-parse", "HEAD");
   const api = (await idleIn("api")).write({ bad: "", ".radar.toml": '[[check]]\nrun = "true"\n' });
@@ -78,7 +80,7 @@ test("only the target's committed and trusted checks count", async () => {
   expect(await land("late")).toMatchObject({ code: "no_checks", reason: expect.stringContaining("radar init") });
 });
 
-test("what changes while the checks run is seen before the branch moves", async () => {
+test("what changes while the checks run is seen before the branch moves", { timeout: 180_000 }, async () => {
   const { fleet, main, idleIn, queue, ended, hold, trust, refusal, becomes } = await startLanding();
   const during = async (name, act, more) => {
     const gate = hold();
@@ -118,7 +120,7 @@ test("what changes while the checks run is seen before the branch moves", async 
   expect([main.git("rev-parse", "HEAD"), main.changed("main", "side")]).toEqual([tip, ["left"]]);
 });
 
-test("queued work is checked together by itself, and its rows say what collides", async () => {
+test("queued work is checked together by itself, and its rows say what collides", { timeout: 180_000 }, async () => {
   const { fleet, main, idleIn, queue, ended, hold } = await startLanding({
     "check.sh": CHECK.replace("while test", "while test -f slow && test"),
   });

@@ -76,6 +76,7 @@ export function currentBranch(git: Git): Promise<string | null> {
 }
 
 export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
+  if (older === newer && /^[0-9a-f]{40,64}$/.test(older)) return true;
   return (await git.ask(["merge-base", "--is-ancestor", older, newer])) !== null;
 }
 

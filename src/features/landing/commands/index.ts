@@ -3,6 +3,7 @@ import { callerVariables } from "../../../client/caller.ts";
 import {
   argument,
   type CommandSet,
+  type Completion,
   type Context,
   command,
   flag,
@@ -170,5 +171,10 @@ const init = command({
 
 export const LANDING: CommandSet = {
   commands: [check, init, land, list, get, cancel, comments],
+  async complete(input, snapshot) {
+    if (input !== "worktrees") return undefined;
+    const { agents = [] } = await snapshot();
+    return agents.flatMap(({ name, git }): Completion[] => (git?.worktree ? [[name, git.branch ?? ""]] : []));
+  },
   groups: { landing: "Follow and cancel what is being landed" },
 };

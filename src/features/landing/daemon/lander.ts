@@ -67,13 +67,12 @@ export class Lander {
       const { owned } = this;
       const { record } = owned;
       const repository = { common: record.common, root: record.source };
-      const { tip } = await worktrees.merger.targetOf(owned, ref);
-      const project = await projectOn(worktrees, repository, ref, tip);
       const prepared = await this.prepare(owned);
       if (typeof prepared === "function") return prepared;
-      if (prepared.tip !== tip) continue;
+      const { tip } = prepared;
       if (prepared.merge.how === "already" || prepared.merge.files === 0) return this.nothingNew(owned, prepared);
 
+      const project = await projectOn(worktrees, repository, ref, tip);
       const site: Site = { record, ref, tip, project, env: this.env, signal, purpose: "landing" };
       const subject = { commit: prepared.merge.commit, tree: await treeOf(this.git, prepared.merge.commit) };
       const unread = await this.unreadEdits(site, subject);

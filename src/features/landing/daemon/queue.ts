@@ -109,8 +109,10 @@ export class Queue {
     const { record } = owned;
     const { ref, tip } = await merger.targetOf(owned, order.into);
     Object.assign(landing, { ref, shown: { ...landing.shown, into: shortRef(ref) } });
+    const snapshot = merger.snapshot(owned);
+    snapshot.catch(() => {});
     await projectOn(worktrees, { common: record.common, root: record.source }, ref, tip);
-    const { tree, uncommitted } = await merger.snapshot(owned);
+    const { tree, uncommitted } = await snapshot;
     worktrees.refuseMidTurn(names.occupants().get(record) ?? [], uncommitted ? ", and has uncommitted files" : null);
     // Read after the snapshot, so that what lands is no newer than this.
     const revision = order.revision && (await checkouts.factsOf([record.path]))[0]?.revision;

@@ -19,6 +19,7 @@ const EXACT = [
   "core.checkStat=default",
   "submodule.recurse=false",
   "checkout.workers=0",
+  "core.preloadIndex=true",
 ];
 
 async function erase(path: string): Promise<void> {

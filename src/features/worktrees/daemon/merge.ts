@@ -18,16 +18,17 @@ import {
   shortRef,
   treeOf,
 } from "../../../system/git/repository.ts";
-import { Scratch, standIn, tryMerge } from "../../../system/git/scratch.ts";
+import { Scratch, sizeUp, standIn, tryMerge } from "../../../system/git/scratch.ts";
 import { pathsOf, readStatus } from "../../../system/git/status.ts";
 import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
 import type { Env } from "../../../system/paths.ts";
-import type { Merge, MergeTrial, Move, PreparedMerge, Snapshot } from "../model/types.ts";
+import type { Merge, MergeTrial, Move, PreparedMerge, Snapshot, WorktreeRecord } from "../model/types.ts";
 import { conflictPrompt, trialWords } from "../model/words.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { baseOf, lastShared, mergedUpTo, receiver, usualTarget } from "./survey.ts";
 import {
+  COMMIT_HOOKS,
   changedByHooks,
   checkMessages,
   commitWork,
@@ -68,7 +69,8 @@ async function targetOf(
   into: string | undefined,
 ): Promise<{ ref: string; tip: string }> {
   const ref = into === undefined ? await usualTarget(git, record) : `refs/heads/${into.replace(/^refs\/heads\//, "")}`;
-  const tip = ref && (await git.ask(["check-ref-format", ref])) !== null && (await commitOf(git, ref));
+  const isValid = ref && (/^\w+(\/\w[\w-]*)+$/.test(ref) || (await git.ask(["check-ref-format", ref])) !== null);
+  const tip = isValid && (await commitOf(git, ref));
   if (ref && tip) return { ref, tip };
   const why = ref
     ? `There is no local branch ${JSON.stringify(shortRef(ref))}`
@@ -114,7 +116,21 @@ async function squashMessage(
   return [first, others.map((subject) => `* ${subject}`).join("\n")].filter(Boolean).join("\n\n");
 }
 
+/** It changes when any uncommitted file does. Null where there are too many to tell. */
+async function stampOf(
+  { path }: WorktreeRecord,
+  { head, dirty }: Pick<Work, "head" | "dirty">,
+): Promise<string | null> {
+  const { stamp, skipped } = await sizeUp(path, dirty);
+  return skipped.length > 0 ? null : `${head} ${stamp}`;
+}
+
+/** No ref holds a snapshot's tree, so git may collect it later on. */
+const SNAPSHOT_LASTS_MS = 10_000;
+
 export class Merger {
+  private readonly snapshots = new WeakMap<WorktreeRecord, { stamp: string | null; tree: string; at: number }>();
+
   constructor(
     private readonly records: WorktreeRecords,
     private readonly scratches: string,
@@ -124,11 +140,15 @@ export class Merger {
     const { record, name } = owned;
     const plain = gitFor(owned).quiet();
     const { ref, tip } = await targetOf(plain, owned, into);
+    // Each of these reads every file of a checkout, so they run side by side. A refusal of the work comes first.
+    const holding = checkoutHolding(plain, record.source, ref);
+    const usersWork = holding.then((path) => (path ? readStatus(plain.in(path)) : { dirty: [], withheld: [] }));
+    usersWork.catch(() => {});
     const shown = await readWork(owned);
     const { head, branch, dirty } = shown;
     if (branch === shortRef(ref))
       throw new RadarError("no_target", `${name} is on ${branch} itself. Name another branch with --into.`);
-    const checkout = await checkoutHolding(plain, record.source, ref);
+    const checkout = await holding;
     const merged = await mergedUpTo(plain, record, tip);
     const from = (await lastShared(plain, head, [shown.from, tip, merged], tip)) ?? shown.from;
     const base = await baseOf(plain, record.common, record);
@@ -149,11 +169,14 @@ export class Merger {
 
     return Scratch.during(this.scratches, async (scratch) => {
       const git = scratch.over(plain, record.common);
-      const files = dirty.length > 0 ? await scratch.treeWith(git, head, dirty) : await treeOf(git, head);
+      const files =
+        dirty.length > 0
+          ? ((await this.takeSnapshot(record, shown)) ?? (await scratch.treeWith(git, head, dirty)))
+          : await treeOf(git, head);
       const ours = await receiver(git, tip, from, record);
       const { tree, conflicts } = await tryMerge(git, ours, await standIn(git, files, [head]));
       const changed = await pathsBetween(git, tip, tree);
-      const theirs = checkout ? await readStatus(plain.in(checkout)) : { dirty: [], withheld: [] };
+      const theirs = await usersWork;
       const unresolved = pathsOf(theirs.dirty.filter(({ how }) => how === "unmerged"));
       if (unresolved.length > 0)
         throw new RadarError(
@@ -203,7 +226,11 @@ export class Merger {
     refuseMidTurn(agents, uncommitted > 0 ? ", and has uncommitted files" : null);
     const hooks = await hooksFor(owned, request);
     const made = await commitWork(owned, first.work, hooks, request.message, onCommitted);
-    const plan = made ? await this.checkedPlan(owned, { ...request, revision: undefined }) : first;
+    // Only hooks take long enough, or do enough, to call for a new plan.
+    const plan =
+      made && hooks.has(...COMMIT_HOOKS, "post-commit")
+        ? await this.checkedPlan(owned, { ...request, revision: undefined })
+        : { ...first, work: made ? { ...first.work, head: made, dirty: [] } : first.work };
     const git = gitFor(owned, request.env);
     const changed = await pathsBetween(git.quiet(), revision, plan.work.head);
     if (changed.length > 0) throw changedByHooks(owned, changed);
@@ -248,7 +275,9 @@ export class Merger {
     const git = gitFor(owned).quiet();
     const { record } = owned;
     if (dirty.length === 0) return { record, from, commit: head, tree: await treeOf(git, head), uncommitted: false };
+    const stamp = await stampOf(record, { head, dirty });
     const tree = await Scratch.during(this.scratches, (scratch) => scratch.treeWith(git, head, dirty));
+    this.snapshots.set(record, { stamp, tree, at: Date.now() });
     return { record, from, commit: await standIn(git, tree, [head]), tree, uncommitted: true };
   }
 
@@ -272,6 +301,14 @@ export class Merger {
       trial,
       prompt: conflicts.length > 0 ? conflictPrompt(trial.into, conflicts, adrift ? work.from : undefined) : null,
     };
+  }
+
+  /** The tree of a snapshot that was just made of this very work, which saves writing it again. */
+  private async takeSnapshot(record: WorktreeRecord, work: Work): Promise<string | null> {
+    const last = this.snapshots.get(record);
+    this.snapshots.delete(record);
+    const isFresh = last?.stamp && Date.now() - last.at < SNAPSHOT_LASTS_MS;
+    return isFresh && last.stamp === (await stampOf(record, work)) ? last.tree : null;
   }
 
   private async checkedPlan(owned: Owned, request: MergeRequest): Promise<Plan> {

@@ -25,7 +25,7 @@ export interface Work extends Status {
 
 type CommitRequest = Omit<Params<"radar.worktree.commit">, "name">;
 
-const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+export const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 
 export const gitFor = ({ record }: Owned, env?: Env): Git =>
   Git.at(hasCheckout(record.path) ? record.path : record.common, env);
