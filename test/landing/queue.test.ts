@@ -11,6 +11,7 @@ test("work lands in order on trees that were checked, and a failure holds up not
   const web = (await idleIn("web")).write({ right: "" });
   (await idleIn("clash")).commit({ "a.txt": "clash\n" });
   (await idleIn("docs")).commit({ docs: "" });
+  main.commit({ later: "" });
   main.write({ mine: "mine", "check.sh": "exit 1" }).git("add", "mine");
 
   const together = await fleet.json(["worktree", "check", "api", "web"]);
@@ -30,7 +31,7 @@ test("work lands in order on trees that were checked, and a failure holds up not
     { name: "docs", state: "landed", commit: main.git("rev-parse", "HEAD") },
   ]);
   const trees = main.git("log", "--format=%T").split("\n");
-  expect(trees).toHaveLength(3);
+  expect(trees).toHaveLength(4);
   expect(lines("checked")).toEqual(expect.arrayContaining(trees.slice(0, 2)));
   expect(main.git("status", "--porcelain")).toBe(" M check.sh\nA  mine");
   expect(main.git("worktree", "list").split("\n")).toHaveLength(5);
@@ -41,7 +42,7 @@ test("work lands in order on trees that were checked, and a failure holds up not
   expect(await land("empty")).toMatchObject({ state: "failed", code: "nothing_to_merge" });
   (await idleIn("over")).write({ mine: "theirs" });
   expect(await land("over")).toMatchObject({ state: "failed", code: "uncommitted_work" });
-  expect(main.git("rev-list", "--count", "HEAD")).toBe("3");
+  expect(main.git("rev-list", "--count", "HEAD")).toBe("4");
 });
 
 test("only the target's committed and trusted checks count", { timeout: 180_000 }, async () => {

@@ -29,7 +29,7 @@ test("a daemon that is killed at any step lands the work once", { timeout: 180_0
     // The caller sends its request again.
     expect((await queue(names, { squash: true }, step)).map(({ id }) => id)).toEqual(queued.map(({ id }) => id));
     const landings = await ended(queued);
-    expect(landings, step).toMatchObject([{ state: "landed" }, { state: "landed" }]);
+    expect(landings, `${step}: ${landings[0].reason}`).toMatchObject([{ state: "landed" }, { state: "landed" }]);
     expect(main.git("rev-list", "--reverse", `${before}..HEAD`).split("\n")).toEqual(
       landings.map(({ commit }) => commit),
     );

@@ -96,7 +96,10 @@ export interface Worktrees {
   merger: {
     targetOf(owned: Owned, into?: string): Promise<{ ref: string; tip: string }>;
     snapshot(owned: Owned): Promise<Snapshot>;
-    stack(onto: string, work: Snapshot): Promise<{ commit: string; tree: string; conflicts: string[] }>;
+    stack(
+      onto: string,
+      work: Pick<Snapshot, "record" | "commit" | "from">,
+    ): Promise<{ commit: string; tree: string; conflicts: string[] }>;
     conflictsOf(owned: Owned, into?: string): Promise<{ trial: MergeTrial; prompt: string | null }>;
     prepare(
       owned: Owned,

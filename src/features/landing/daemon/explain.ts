@@ -4,8 +4,8 @@ import { Git } from "../../../system/git/git.ts";
 import { shortRef, treeOf } from "../../../system/git/repository.ts";
 import type { CheckVerdict } from "../../worktrees/api.ts";
 import { collisionNote, failsAlike, faultOf, type Outcome } from "../model/words.ts";
-import type { LandingBook } from "./book.ts";
-import type { Checker, Site } from "./checker.ts";
+import type { Site } from "./checker.ts";
+import type { Parts } from "./parts.ts";
 
 export interface Explanation {
   verdict: CheckVerdict;
@@ -15,7 +15,7 @@ export interface Explanation {
 
 /** `work` is the worktree's own commit, which starts after `from`. */
 export async function explain(
-  { checker, book }: { checker: Checker; book: LandingBook },
+  { checker, book, worktrees }: Parts,
   site: Site,
   work: { commit: string; from: string },
   outcome: Outcome,
@@ -34,9 +34,11 @@ export async function explain(
   const gained = new Set((await git.text(["rev-list", "--max-count=10000", tip, `^${work.from}`, "--"])).split("\n"));
   const landed = book.all().filter((one) => one.common === record.common && gained.has(one.shown.commit ?? ""));
   const names = landed.map(({ shown }) => shown.name);
-  // Another landing is blamed only if it is all that the target has gained.
-  const isOnly = landed.some(({ candidate }) => candidate?.tip === work.from && candidate.commit === tip);
-  const fails_with = isOnly ? names : [into];
+  // The last landing is blamed only if the work passes on the target as it was just before that.
+  const last = landed.find(({ candidate }) => candidate?.commit === tip);
+  const before = last?.candidate && (await worktrees.merger.stack(last.candidate.tip, { ...work, record }));
+  const isOnly = !!before && before.conflicts.length === 0 && faultOf(await checker.recall(site, before)) === null;
+  const fails_with = last && isOnly ? [last.shown.name] : [into];
   const since = !isOnly && names.length > 0 ? `, which has gained ${listing(names, 3)}` : "";
   return { baseFault: null, verdict: { alone: true, fails_with, note: collisionNote(fails_with) + since } };
 }

@@ -60,6 +60,7 @@ export class Lander {
     const { landing, ref, signal } = this;
     signal.throwIfAborted();
     if (landing.shown.state === "merging") await this.awaitOrphan();
+    const wasCutOff = landing.shown.state === "checking";
     for (let moves = 0; moves <= MAX_MOVES; moves++) {
       if (await this.settle()) return null;
       signal.throwIfAborted();
@@ -67,7 +68,7 @@ export class Lander {
       const { owned } = this;
       const { record } = owned;
       const repository = { common: record.common, root: record.source };
-      const prepared = await this.prepare(owned);
+      const prepared = await this.prepare(owned, wasCutOff && moves === 0);
       if (typeof prepared === "function") return prepared;
       const { tip } = prepared;
       if (prepared.merge.how === "already" || prepared.merge.files === 0) return this.nothingNew(owned, prepared);
@@ -138,7 +139,7 @@ export class Lander {
     }
   }
 
-  private async prepare(owned: Owned): Promise<PreparedMerge | Failure> {
+  private async prepare(owned: Owned, wasCutOff: boolean): Promise<PreparedMerge | Failure> {
     const { merger, lanes, names } = this.parts.worktrees;
     const { asked, tree, common, shown } = this.landing;
     const env = flushing(await this.env()) as Record<string, string>;
@@ -154,6 +155,11 @@ export class Lander {
       });
     } catch (error) {
       const [code, message] = [codeOf(error), messageOf(error)];
+      // A `git commit` that outlived the last daemon may have got there first, which fails this one.
+      if (wasCutOff && (code === "hook_failed" || code === "git_failed")) {
+        await this.parts.services.clock.sleep(ORPHAN.quietMs);
+        return this.prepare(owned, false);
+      }
       if (code === "hook_failed") return async () => ({ code, reason: message, prompt: refusalPrompt(message) });
       if (code === "work_changed" && message.includes("since the merge was tried"))
         throw new RadarError(code, `${shown.name} has changed since it was queued. Look at it, and land it again.`);

@@ -142,7 +142,7 @@ export class Merger {
     const { ref, tip } = await targetOf(plain, owned, into);
     // Each of these reads every file of a checkout, so they run side by side. A refusal of the work comes first.
     const holding = checkoutHolding(plain, record.source, ref);
-    const usersWork = holding.then((path) => (path ? readStatus(plain.in(path)) : { dirty: [], withheld: [] }));
+    const usersWork = holding.then(async (path) => (path ? readStatus(plain.in(path)) : { dirty: [], withheld: [] }));
     usersWork.catch(() => {});
     const shown = await readWork(owned);
     const { head, branch, dirty } = shown;
@@ -284,7 +284,7 @@ export class Merger {
   /** Tries a merge of that onto any commit, which may be the result of another such trial. */
   async stack(
     onto: string,
-    { record, commit, from: start }: Snapshot,
+    { record, commit, from: start }: Pick<Snapshot, "record" | "commit" | "from">,
   ): Promise<{ commit: string; tree: string; conflicts: string[] }> {
     const git = Git.at(record.common).quiet();
     const from = (await lastShared(git, commit, [start, onto, await mergedUpTo(git, record, onto)], onto)) ?? start;
