@@ -5,11 +5,11 @@ import { join } from "node:path";
 import type { Heard, Signal } from "../../model/observation/signals.ts";
 import type { ToolCall } from "../../model/screen/request.ts";
 import { peekJson } from "../../system/files.ts";
-import { stateOf } from "../../system/lines.ts";
+import { type FileState, stateOf } from "../../system/lines.ts";
 import { JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
-import { describeTool, field, numberAt, textAt, timeAt } from "../json.ts";
+import { describeTool, field, listAt, numberAt, textAt, timeAt } from "../json.ts";
 import type { Feed, ObservedAgent } from "../kind.ts";
 import { isId } from "../transcripts.ts";
 import { copilotHome } from "./settings.ts";
@@ -18,8 +18,10 @@ import { eventsPath, isPrompt, isSubagents, sessionsFolder } from "./transcript.
 /** A process's start is known only to the second. */
 const START_SLACK_MS = 2000;
 
-// Its log does not say which reply is a turn's last: hooks, autopilot and subagents all go on after one. The screen does.
-const working = (detail: string | null = null): Signal => ({ type: "working", detail, silentEnd: true });
+const working = (detail: string | null = null): Signal => ({ type: "working", detail });
+// A reply with no calls need not be the last: hooks, autopilot and subagents all go on after one. The screen says.
+const MAYBE_OVER: Signal = { type: "working", silentEnd: true };
+const INTERRUPTED: Signal = { type: "idle", outcome: "interrupted", subagents: [] };
 
 /** `calls`: those that have begun and not ended. A request for permission names one only by its id. */
 function callSignals(type: string | null, data: unknown, calls: Map<string | null, ToolCall>): Signal[] {
@@ -44,7 +46,7 @@ function turnSignals(type: string | null, data: unknown): Signal[] {
     case "assistant.turn_start":
       return [working()];
     case "assistant.message":
-      return [working(), ...answerFact(textAt(data, "content"))];
+      return [listAt(data, "toolRequests").length > 0 ? working() : MAYBE_OVER, ...answerFact(textAt(data, "content"))];
     case "tool.execution_start":
       return [working(describeTool(textAt(data, "toolName"), field(data, "arguments")))];
     case "session.model_change":
@@ -55,10 +57,10 @@ function turnSignals(type: string | null, data: unknown): Signal[] {
       return model && isOwn ? [{ type: "model", model, window }] : [];
     }
     case "abort":
-      return [{ type: "idle", outcome: "interrupted", subagents: [] }];
+      return [INTERRUPTED];
     case "session.error": {
       const sort = textAt(data, "errorType") ?? "";
-      const [limited, refused] = [/^(quota|rate_limit)$/.test(sort), /^auth/.test(sort)];
+      const [limited, refused] = [sort === "quota", /^auth/.test(sort)];
       return [{ type: "idle", outcome: "error", detail: textAt(data, "message"), limited, refused }];
     }
     default:
@@ -71,13 +73,48 @@ function eventSignals(event: unknown, calls: Map<string | null, ToolCall>): Sign
   return [...callSignals(type, data, calls), ...(isSubagents(event) ? [] : turnSignals(type, data))];
 }
 
+/** One session's events. It writes the file afresh to take a turn out: on a rewind, and on Esc before any output. */
+class EventLog {
+  private readonly calls = new Map<string | null, ToolCall>();
+  private tail: JsonTail;
+  private file: FileState | null = null;
+  private lastAt = 0;
+  private awaitsReply = false;
+
+  constructor(
+    readonly id: string,
+    readonly path: string,
+  ) {
+    this.tail = new JsonTail(path);
+  }
+
+  read(now: number): Heard[] {
+    const [before, file] = [this.file, stateOf(this.path)];
+    if (!file) return [];
+    this.file = file;
+    const isRewritten = !!before && (file.inode !== before.inode || file.size < before.size);
+    if (isRewritten) this.tail = new JsonTail(this.path);
+    const readUntil = isRewritten ? this.lastAt : 0;
+    const isTakenBack = isRewritten && this.awaitsReply && file.size < before.size;
+    const heard = this.tail.read().flatMap((event) => {
+      const at = timeAt(event, "timestamp") || now;
+      if (at <= readUntil) return [];
+      this.lastAt = at;
+      return eventSignals(event, this.calls).map((signal): Heard => ({ source: "transcript", at, signal }));
+    });
+    if (isTakenBack) heard.unshift({ source: "transcript", at: heard[0]?.at ?? now, signal: INTERRUPTED });
+    const last = heard.findLast(({ signal }) => /^(?:prompt|working|idle)$/.test(signal.type))?.signal;
+    if (last) this.awaitsReply = last.type !== "idle" && last !== MAYBE_OVER;
+    return heard;
+  }
+}
+
 export class CopilotFeed implements Feed {
   private readonly list: string;
   private listedAt: number | undefined;
   /** Each session that it has had open, with when its lock was taken. */
   private readonly locks = new Map<string, number>();
-  private readonly calls = new Map<string | null, ToolCall>();
-  private current: { id: string; tail: JsonTail } | null = null;
+  private current: EventLog | null = null;
 
   constructor(private readonly agent: ObservedAgent) {
     this.list = join(copilotHome(agent.env), "open-sessions-state.json");
@@ -88,26 +125,19 @@ export class CopilotFeed implements Feed {
   }
 
   files(): string[] {
-    return [this.list, ...(this.current ? [this.current.tail.path] : [])];
+    return [this.list, ...(this.current ? [this.current.path] : [])];
   }
 
   poll(now: number): Heard[] {
-    const heard = this.read(now);
+    const heard = this.current?.read(now) ?? [];
     const listedAt = stateOf(this.list)?.writtenAt;
     if (this.current && listedAt === this.listedAt) return heard;
     this.listedAt = listedAt;
     const id = this.findSession();
     if (!id || id === this.current?.id) return heard;
-    this.current = { id, tail: new JsonTail(eventsPath(this.agent.env, id)) };
+    this.current = new EventLog(id, eventsPath(this.agent.env, id));
     const at = Math.max(Math.min(this.locks.get(id) ?? now, now), ...heard.map((one) => one.at));
-    return [...heard, { source: "transcript", at, signal: { type: "session", id } }, ...this.read(now)];
-  }
-
-  private read(now: number): Heard[] {
-    return (this.current?.tail.read() ?? []).flatMap((event) => {
-      const at = timeAt(event, "timestamp") || now;
-      return eventSignals(event, this.calls).map((signal): Heard => ({ source: "transcript", at, signal }));
-    });
+    return [...heard, { source: "transcript", at, signal: { type: "session", id } }, ...this.current.read(now)];
   }
 
   /** It can hold several: the one that it left by /new stays open behind. It is in the one that it last opened or wrote to. */

@@ -13,6 +13,7 @@ export const copilotInput: InputSpec = {
     submit: [
       { bytes: ENQUEUE, safe: true, onlyPrompts: true },
       { bytes: "\r", safe: false },
+      { bytes: ENQUEUE, safe: true },
     ],
     interrupt: [ESC, ESC],
     clear: "\x03",

@@ -1,5 +1,13 @@
 import { KEY_HINT } from "../../model/screen/dialog.ts";
-import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
+import {
+  endsInShellPrompt,
+  lastItem,
+  lastRow,
+  NO_LAYOUT,
+  readDraft,
+  trimRows,
+  withoutCommandHint,
+} from "../../model/screen/rows.ts";
 import { dialogRule, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Choice, ChoiceList, Layout, Screen } from "../../model/screen/types.ts";
 
@@ -94,7 +102,7 @@ function layout(captured: Screen): Layout | null {
   }
 
   const placeholder = /^Execute shell command$/;
-  const typed = readDraft(screen, { start: top + 1, end: bottom, margin: 2, placeholder });
+  const typed = withoutCommandHint(readDraft(screen, { start: top + 1, end: bottom, margin: 2, placeholder }));
   // The row above the box names the directory. Above that, at the left edge, are chores and queued prompts.
   const live = lines.findIndex((row, at) => at < top && /^(?:[○◎◉●] |Queued \()/.test(row));
   const status = live < 0 ? Math.max(0, top - 1) : live;

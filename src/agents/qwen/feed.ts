@@ -18,6 +18,9 @@ import { chatPath, isPrompt, partsOf, qwenTranscripts, textOf } from "./transcri
 function recordSignals(record: unknown, isHooked: boolean): Signal[] {
   // It files a prompt only when its user's hooks have let that through.
   if (isPrompt(record)) return [{ type: isHooked ? "recorded" : "prompt", text: textOf(record) }];
+  // A subagent's report, or a schedule, starts a turn of which no hook tells.
+  if (field(record, "type") === "user" && /^(?:notification|cron)$/.test(textAt(record, "subtype") ?? ""))
+    return [{ type: "working" }];
   if (field(record, "type") !== "assistant")
     return partsOf(record, "functionResponse").flatMap((part) => callEnded(textAt(part, "id")));
   const [model, calls] = [textAt(record, "model"), partsOf(record, "functionCall")];

@@ -5,13 +5,13 @@ import { lookUp } from "../settings.ts";
 import { qwenHome, qwenSettings } from "./settings.ts";
 
 /** Ctrl+Q sends a prompt at rest, and queues one for the end of a running turn. No dialog takes it. */
-const QUEUE = { bytes: "\x11", safe: true, onlyPrompts: true };
+const QUEUE = { bytes: "\x11", safe: true };
 const ENTER = { bytes: "\r", safe: false };
 
 function keymap({ env, cwd }: AgentSetup): Keymap {
   const isVim = lookUp(qwenSettings.layers(env, cwd), "general.vimMode")?.value === true;
   return {
-    submit: isVim ? [ENTER] : [QUEUE, ENTER],
+    submit: isVim ? [ENTER] : [{ ...QUEUE, onlyPrompts: true }, ENTER, QUEUE],
     // In NORMAL mode it sends the label that stands for a long paste, and not the paste. So none may be long.
     ...(isVim && { pieces: { maxLength: 900, maxLineBreaks: 8, most: Number.POSITIVE_INFINITY } }),
     interrupt: ["\x1b"],

@@ -1,10 +1,19 @@
 import { DIALOG_SIGN } from "../../model/screen/dialog.ts";
-import { endsInShellPrompt, lastItem, lastRow, NO_LAYOUT, readDraft, trimRows } from "../../model/screen/rows.ts";
+import {
+  endsInShellPrompt,
+  lastItem,
+  lastRow,
+  NO_LAYOUT,
+  readDraft,
+  trimRows,
+  withoutCommandHint,
+} from "../../model/screen/rows.ts";
 import { blockedTitle, dialogRule, permissionRule, type ScreenSpec, SETTLED_BOX } from "../../model/screen/rules.ts";
 import type { Layout, Screen } from "../../model/screen/types.ts";
 
 // An item's mark is indented by two columns, a dialog's own rows by three, and all that an item quotes by four or more.
-const RULE = /^─{3}/;
+// In a narrow pane a command's hint is drawn over the lower rule.
+const RULE = /^─{2}/;
 const PROMPT = /^(?:[>!*]|\(r:\))(?: |$)/;
 const ITEM_START = /^ {2}[>◆●✕✓x?△⚠-]\ufe0e? /;
 const ASKING = /^ {2}\? /;
@@ -80,7 +89,7 @@ function layout(screen: Screen): Layout | null {
   if (top < 0 || sign === undefined || lastRow(lines, /^ {0,3}╰─|^ {2}\? .*←$/) > bottom) return panelLayout(lines);
 
   const shape = { start: top + 1, end: bottom, margin: sign.length + 1, placeholder: PLACEHOLDER, chrome: CURSOR };
-  const typed = isSuggestion(screen, top + 1, bottom) ? "" : readDraft(screen, shape);
+  const typed = isSuggestion(screen, top + 1, bottom) ? "" : withoutCommandHint(readDraft(screen, shape));
   const above = lines.slice(0, top);
   const item = lastRow(above, ITEM_START);
   const spinner = above.findIndex((row, at) => at > item && SPINNER.test(row));

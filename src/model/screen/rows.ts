@@ -67,3 +67,6 @@ export function readDraft(screen: Screen, { start, end, margin, placeholder, chr
   if (!screen.solidLines || /\[(?:Pasted|Image)/i.test(shown)) return shown;
   return cut(screen.solidLines).replaceAll("\u00a0", " ");
 }
+
+/** For a box that draws a command's arguments after it as if they were typed: `/model [name]`. It is a draft either way. */
+export const withoutCommandHint = (draft: string): string => draft.replace(/^(\/[\w:-]+)\s+[[<][\s\S]*/, "$1");

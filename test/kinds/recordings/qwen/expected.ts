@@ -58,7 +58,7 @@ export const homes = {
       "prompt fail [err400]",
       ...["prompt steered", "working silentEnd", "answer PONG"],
       // A subagent's report is filed as the user's, and is no prompt.
-      ...["working silentEnd", "answer PONG"],
+      ...["working", "working silentEnd", "answer PONG"],
     ],
     entries: [
       ...["user hello", "assistant PONG", "user go [shell]", "tool_call run_shell_command: touch approved"],
