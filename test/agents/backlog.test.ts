@@ -21,8 +21,8 @@ test.skipIf(!["pi", "claude", "codex"].every((kind) => KINDS.includes(kind)))(
     // A conflict's prompt names the file, and a failure's has the output. Their tags are what the mock then does.
     const shared = "notes [sh sh resolve.sh].txt";
     jobs.write({
-      left: "echo left >> notes*",
-      right: "echo right >> notes*",
+      left: "echo left | tee -a notes*",
+      right: "echo right | tee -a notes*",
       rename: "echo welcome > defined",
       caller: "echo greet > used",
       // Whichever of the two lands second puts its own side right.

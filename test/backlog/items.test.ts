@@ -119,7 +119,9 @@ test("what passes waits for review, goes round again with comments, and lands fo
 });
 
 test("--land leaves a person what an agent asked for, and what changes a check", async () => {
-  const { main, add, start, becomes, finish, atWork, get } = await startBacklog('agent = "claude"\nparallel = 3');
+  const { fleet, main, add, start, becomes, finish, atWork, get } = await startBacklog(
+    'agent = "claude"\nparallel = 3',
+  );
   for (const name of ["plain", "cheat"]) await add(name);
   await start(true);
   const [agent] = await atWork("plain");
@@ -139,6 +141,9 @@ test("--land leaves a person what an agent asked for, and what changes a check",
     "test ! -f bad\n",
   ]);
   expect([(await get("cheat")).state, main.git("log", "-1", "--format=%s")]).toEqual(["review", "Do plain [hang]"]);
+
+  await fleet.call("radar.worktree.finish", { name: "extra-hang" });
+  await becomes("extra-hang", { state: "landed", commit: main.git("rev-parse", "HEAD") });
 });
 
 test("a blocked item gives up its place, and one at a usage limit goes to the next on the list", async () => {

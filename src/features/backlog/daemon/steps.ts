@@ -319,6 +319,8 @@ export class Steps {
   /** Someone has merged its worktree by hand. */
   private async takeMerge(item: ItemRecord, work: Work): Promise<void> {
     const record = this.worktrees.records.at(work.worktree ?? "");
+    // A merge is recorded before the branch moves, and holds the lane until it has, or has been taken back.
+    if (record) await this.worktrees.lanes.run(record.common, async () => {});
     if (!record?.merged) return;
     const { source, result, into } = record.merged;
     const git = Git.at(record.common).quiet();
