@@ -17,7 +17,7 @@ test.skipIf(!["pi", "claude", "codex"].every((kind) => KINDS.includes(kind)))(
   async () => {
     const rig = await startRig();
     const jobs = new Folder(rig, join(rig.home, "jobs"));
-    const tag = (job) => `[sh sh ${jobs.path}/${job}]`;
+    const tag = (job) => `[unsandboxed sh ${jobs.path}/${job}]`;
     // A conflict's prompt names the file, and a failure's has the output. Their tags are what the mock then does.
     const shared = "notes [sh sh resolve.sh].txt";
     jobs.write({

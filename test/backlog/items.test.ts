@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { projectFolder } from "../../src/agents/claude/transcript.ts";
 import { RADAR } from "../support/fleet.ts";
+import { append, reply } from "../usage/rig.ts";
 import { CHECK, startBacklog } from "./rig.ts";
 
 test("items are added, imported, edited, moved and removed, and bad input loses nothing", async () => {
@@ -168,7 +171,7 @@ test("a blocked item gives up its place, and one at a usage limit goes to the ne
   expect(await second.prompts()).toEqual([expect.stringMatching(/Do limited.*sh check.sh.*met a usage limit/s)]);
   expect([(await first.get()).state, (await fleet.agent("asks").get()).reason]).toEqual(["exited", "permission"]);
   expect((await second.log("start"))[0].args).toContain("two");
-  await becomes("last", "running");
+  expect((await (await atWork("last"))[0].log("start"))[0].args).toContain("two");
 });
 
 test("a check that hangs or fails on the branch itself is named, and a branch that is deleted holds the queue", async () => {
@@ -190,4 +193,23 @@ test("a check that hangs or fails on the branch itself is named, and a branch th
   main.git("branch", "main", tip);
   await add("third");
   await becomes("second", "running");
+});
+
+test("nothing starts once the budget is spent, until a person starts it anew", async () => {
+  const { fleet, add, start, becomes, atWork, finish } = await startBacklog(
+    'agent = "claude"\nparallel = 1\nbudget = 1.5',
+  );
+  fleet.configure('[prices]\n"own-1" = { input = 1000, output = 0 }\n');
+  await fleet.call("radar.daemon.reload");
+  for (const name of ["dear", "next"]) await add(name);
+  await start();
+  const { session_id, cwd, budget } = await (await atWork("dear"))[0].get();
+  expect(budget).toMatchObject({ usd: 1.5, owner: "the backlog of project" });
+  const replies = [1, 2].map(() => reply(Date.now(), {}, { model: "own-1" }));
+  append(join(fleet.home, ".claude/projects", projectFolder(cwd), `${session_id}.jsonl`), ...replies);
+  await finish("dear");
+  await becomes("dear", { state: "review", cost_usd: 2 });
+  await becomes("next", { state: "queued", waits_for: expect.stringContaining("$2.00 of $1.50 is spent") });
+  await start();
+  await becomes("next", "running");
 });

@@ -79,6 +79,7 @@ export class Views {
     if (state === "review") return `your review: radar land ${name}`;
     if (state === "landing") {
       const landing = this.services.use(LANDING).get(work?.landing?.id ?? "");
+      if (landing?.state === "returned") return landing.notes[0] ?? `It is back with its agent. ${landing.reason}`;
       return landing?.reason ?? (landing?.state === "checking" ? "the checks on its merge" : "the landing queue");
     }
     if (state !== "queued") return null;

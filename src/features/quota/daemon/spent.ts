@@ -15,13 +15,21 @@ const UNDATED_MS = 30 * 60_000;
 interface Met {
   kind: string;
   account: string;
-  model: string | null;
+  /** As it was asked for, and as the agent names it. */
+  models: string[];
   until: number;
 }
 
 const accountOf = (kind: string, env: Env): string => resolve(knownKind(kind)?.quota?.home(env) ?? "/");
 /** A model is asked for by an alias, or with its provider in front. */
-const mayBeSame = (a: string | null, b: string | null): boolean => !a || !b || a.includes(b) || b.includes(a);
+const mayBeAmong = (models: readonly string[], model: string | null): boolean =>
+  !model || models.length === 0 || models.some((one) => one.includes(model) || model.includes(one));
+
+function modelsOf({ kind, model, recipe: { args } }: AgentRecord): string[] {
+  const flags: readonly string[] = knownKind(kind)?.modelFlags ?? [];
+  const asked = args.find((_, index) => flags.includes(args[index - 1] ?? ""));
+  return [asked, model].flatMap((one) => one || []);
+}
 
 export class Spent {
   /** The limits that agents have met, which outlast those agents. */
@@ -43,22 +51,23 @@ export class Spent {
       .current()
       .filter((one) => one.host === LOCAL && isIts(one) && one.used_percent >= 100)
       .filter(({ scope }) => scope === null || !!model?.includes(scope));
-    const notices = this.met.all().filter((one) => isIts(one) && mayBeSame(one.model, model));
+    const notices = this.met.all().filter((one) => isIts(one) && mayBeAmong(one.models, model));
     const until = Math.max(...windows.map(endOf), ...notices.map((one) => one.until));
     return until > this.services.clock.now() ? until : null;
   }
 
   private note(record: AgentRecord): void {
-    const { kind, model = null, reason, observation } = record;
+    const { kind, reason, observation } = record;
     const isLimited = reason === "usage-limit";
     const hasGoneOn = this.noted.has(record) && !observation.limit && observation.ending?.outcome === "finished";
     const mark = `${observation.turn} ${observation.limit?.until}`;
     if (!hasGoneOn && (!isLimited || this.noted.get(record) === mark)) return;
     const account = accountOf(kind, this.services.use(CONVERSATIONS).homeOf(record).env);
-    const key = JSON.stringify([kind, account, model]);
+    const models = modelsOf(record);
+    const key = JSON.stringify([kind, account, models[0]]);
     if (isLimited) {
       this.noted.set(record, mark);
-      this.met.put(key, { kind, account, model, until: observation.limit?.until ?? record.since + UNDATED_MS });
+      this.met.put(key, { kind, account, models, until: observation.limit?.until ?? record.since + UNDATED_MS });
     } else {
       this.noted.delete(record);
       this.met.remove(key);
