@@ -171,7 +171,7 @@ export const TABLES = {
     ),
     ntfy_details: setting("Also give ntfy the command or the answer, which its server can read", z.boolean(), false),
     hold_seconds: setting(
-      "[Hold](web.md#when-a-notice-is-held) a phone's notice until you have pressed no key for this long",
+      "[Hold](web.md#when-a-notification-is-held) a phone's notice until you have pressed no key for this long",
       z.int().check(z.gte(0), z.lte(3600)),
       30,
     ),

@@ -11,6 +11,7 @@ import { keymapOf } from "../../src/config/keys/keymap.ts";
 import { TABLES } from "../../src/config/schema.ts";
 import { parseCommandLine } from "../../src/entries/cli.ts";
 import { COMMANDS, SETS } from "../../src/entries/commands.ts";
+import { METHODS } from "../../src/entries/methods.ts";
 import { code, table, withGenerated } from "./markdown.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -22,22 +23,17 @@ function expectCurrent(name, heading, parts) {
 
 test("the keys in the manual are those of the code", () => {
   const [own, harness] = ["radar", "harness"].map((preset) => keymapOf({ preset }).keymap);
-  const listed = ({ keys }) => keys.map(code).join(", ");
-  const parts = CONTEXTS.flatMap((context) => {
-    const rows = own[context].map((binding, index) => {
-      const other = listed(harness[context][index]);
-      return [code(binding.action), listed(binding), binding.help, other === listed(binding) ? "" : other];
-    });
-    const columns = rows.some((row) => row[3]) ? 4 : 3;
-    const heading = ["Action", "Keys", "Does", "Harness preset"];
-    return [
-      `### \`[keys.${context}]\``,
-      table(
-        heading.slice(0, columns),
-        rows.map((row) => row.slice(0, columns)),
-      ),
-    ];
-  });
+  const listed = ({ action, keys }) => `${action} ${keys.map(code).join(" ")}`;
+  const line = (context, bindings) => `- **\`[keys.${context}]\`**: ${bindings.map(listed).join(", ")}`;
+  const changed = CONTEXTS.map((context) => [
+    context,
+    harness[context].filter((binding, index) => listed(binding) !== listed(own[context][index])),
+  ]).filter(([, bindings]) => bindings.length > 0);
+  const parts = [
+    CONTEXTS.map((context) => line(context, own[context])).join("\n"),
+    "The `harness` preset changes these:",
+    changed.map(([context, bindings]) => line(context, bindings)).join("\n"),
+  ];
   return expectCurrent("keys.md", "## Every key", parts);
 });
 
@@ -54,19 +50,27 @@ test("the commands in the manual are those of the code", () => {
       flags.map(code).join(" "),
     ];
   });
-  const list = rows.map(([usage, summary, flags]) => `- ${usage}: ${summary}.${flags && ` Flags: ${flags}`}`);
+  const list = rows.map(([usage, summary, flags]) => `- ${usage}: ${summary}.${flags && ` ${flags}`}`);
   return expectCurrent("commands.md", "## Every command", [list.join("\n")]);
 });
 
 test("the settings in the manual are those of the code", () => {
-  const rows = Object.entries(TABLES).flatMap(([name, settings]) =>
-    Object.entries(settings).map(([key, { fallback, about }]) => [
-      code(`${name}.${key}`),
-      code(JSON.stringify(fallback)),
-      about,
-    ]),
+  const lines = Object.entries(TABLES).flatMap(([name, settings]) =>
+    Object.entries(settings).map(
+      ([key, { fallback, about }]) => `- ${code(`${name}.${key}`)} (${code(JSON.stringify(fallback))}): ${about}.`,
+    ),
   );
-  return expectCurrent("settings.md", "## Every setting", [table(["Key", "Default", "Meaning"], rows)]);
+  return expectCurrent("settings.md", "## Every setting", ["Defaults are in parentheses.", lines.join("\n")]);
+});
+
+test("the methods in the manual are those of the code", () => {
+  const groups = new Map();
+  for (const method of Object.keys(METHODS).filter((name) => name.startsWith("radar."))) {
+    const [, group, verb] = /^(.*)\.(\w+)$/.exec(method);
+    groups.set(group, [...(groups.get(group) ?? []), code(verb)]);
+  }
+  const lines = [...groups].map(([group, verbs]) => `- **${code(`${group}.`)}** ${verbs.join(", ")}`);
+  return expectCurrent("protocol.md", "## Every method", [lines.join("\n")]);
 });
 
 test("the agents in the manual are those of the code", () => {
@@ -113,9 +117,12 @@ test("every help has an example, and every example is a line that its command ta
 });
 
 test("every link in the manual leads to a page and a heading", () => {
-  const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((name) =>
-    name.endsWith(".md"),
-  );
+  const pages = [
+    "README.md",
+    "CONTRIBUTING.md",
+    "CHANGELOG.md",
+    ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
+  ].filter((name) => name.endsWith(".md"));
   const anchorsIn = (path) =>
     [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title
