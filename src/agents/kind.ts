@@ -35,6 +35,10 @@ export interface Kind {
   worksOffscreen?: boolean;
   /** How long its first input box can still give way to a dialog, where that is longer than most. */
   firstBoxMs?: number;
+  /** How long it may take to draw anything, where that is longer than most. */
+  startMs?: number;
+  /** It draws its input box before it can take a prompt, and is up only once Radar's extension has reported. */
+  drawsEarly?: boolean;
   /** What it puts at the start of its terminal's title. */
   titleMark?: RegExp;
 

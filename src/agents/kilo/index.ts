@@ -28,6 +28,7 @@ export const kilo: Kind = {
   tested: "7.7.7",
   oldest: "7.7.7",
   screen: opencodeScreen,
+  startMs: 30_000,
   titleMark: /^Kilo CLI \| /,
   identityVariables: /^(KILO|KILOCODE|KILO_(PID|RUN_ID|PROCESS_ROLE))$/,
 };

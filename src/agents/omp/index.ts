@@ -47,6 +47,8 @@ export const omp: Kind = {
   tested: "18.2.3",
   oldest: "18.2.3",
   screen: ompScreen,
+  startMs: 20_000,
+  drawsEarly: true,
   titleMark: /^π [>!:⠀-⣿] /,
   identityVariables: /^OMPCODE$/,
   modelFlags: ["--model"],

@@ -17,7 +17,7 @@ import type { Tracker } from "./tracker.ts";
 
 /** How long an agent with nothing to show counts as starting: one whose input box Radar knows, and any other. */
 export function startAllowanceMs(kind: Kind): number {
-  return kind.input ? 10_000 : 400;
+  return kind.startMs ?? (kind.input ? 10_000 : 400);
 }
 
 /** While it is still busy loading, the allowance is stretched up to this many times. */

@@ -349,7 +349,8 @@ export class Tracker {
     if (record.run !== this.run) return;
     const before = record.observation;
     const drewAt = this.server.paneAt(this.run.pane)?.activityAt;
-    const loading = before.startingUntil !== null && this.feed?.isLoading?.();
+    const awaitsExtension = this.kind.drawsEarly && this.run.launched && !this.run.hooked;
+    const loading = before.startingUntil !== null && (awaitsExtension || this.feed?.isLoading?.());
     const [observation, recheckAt] = advance(before, {
       sight,
       foreground,

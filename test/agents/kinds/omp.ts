@@ -1,4 +1,4 @@
-import { append, merge, write } from "../settings.ts";
+import { append, write } from "../settings.ts";
 import type { Traits } from "../traits.ts";
 
 const CONFIG = ".omp/agent/config.yml";
@@ -17,7 +17,7 @@ export default {
   vim: (rig) => append(rig, CONFIG, "tui: { vimMode: true }"),
   rebound: (rig) =>
     write(rig, ".omp/agent/keybindings.yml", "tui.input.newLine: enter\ntui.input.submit: ctrl+s\napp.interrupt: f9\n"),
-  addMcpServer: (rig, server) => merge(rig, ".omp/agent/mcp.json", { mcpServers: { shop: server } }),
+  skips: { "names an MCP tool": "it calls MCP tools by writing to an xd:// path, which the mock does not do" },
   planning: { plan: null },
   usage: {
     setUp: (rig) => append(rig, CONFIG, "compaction: { keepRecentTokens: 1 }"),
