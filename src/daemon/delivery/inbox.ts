@@ -13,12 +13,17 @@ export function inboxOf({ paths }: Core, { kind, run }: Tracker): string | null 
   return kind.input?.inbox && existsSync(inbox) ? inbox : null;
 }
 
-/** False, with nothing sent, if the extension did not take it. */
-export async function post(inbox: string, sort: "message" | "prompt" | "submit", text = ""): Promise<boolean> {
+/** False, with nothing sent, if the extension did not take it. `slowMs`: how much longer than usual it may need. */
+export async function post(
+  inbox: string,
+  sort: "message" | "prompt" | "submit",
+  text = "",
+  slowMs = 0,
+): Promise<boolean> {
   const file = join(inbox, `${Date.now()}.${sort}`);
   writeFileSync(`${file}.draft`, text, { mode: 0o600 });
   renameSync(`${file}.draft`, file);
-  for (const deadline = performance.now() + CLAIM_MS; existsSync(file) && performance.now() < deadline; )
+  for (const deadline = performance.now() + CLAIM_MS + slowMs; existsSync(file) && performance.now() < deadline; )
     await sleep(2);
   try {
     unlinkSync(file);

@@ -118,7 +118,7 @@ export class Typist {
     const { tracker } = this;
     const inbox = this.input.inbox === "text" && tracker.run.hooked && !this.command && inboxOf(this.core, tracker);
     if (!inbox) return false;
-    if (await post(inbox, sort, this.text)) return true;
+    if (await post(inbox, sort, this.text, this.look().slowMs)) return true;
     await tracker.lookNow();
     const { draft, hazard } = this.look();
     if (draft === "" && !hazard) return false;
