@@ -7,9 +7,11 @@ import { withHarnesses } from "../harness/rig.ts";
 import { connectTools } from "../orchestration/client.ts";
 import { startRuns } from "../runs/rig.ts";
 import { ROOT, startFleet } from "../support/fleet.ts";
+import { startWeb } from "../support/web.ts";
 
 const FIXTURES = join(ROOT, "test/faults/fixtures");
-const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+/** The name of the folder to write, such as the version that is being released. */
+const { RADAR_WRITE_FIXTURE } = process.env;
 
 const pick = (object, keys) => Object.fromEntries(keys.split(" ").map((key) => [key, object[key] ?? null]));
 
@@ -19,7 +21,12 @@ async function contents(fleet) {
   const { runs } = await fleet.call("radar.run.list");
   const { run } = await fleet.call("radar.run.get", { run: runs[0].id });
   const { operations } = await fleet.call("radar.op.list", { limit: 1000 });
-  const agents = (await fleet.agents()).map((agent) => pick(agent, "id name kind session_id turn parent muted run"));
+  const agents = (await fleet.agents()).map((agent) => ({
+    ...pick(agent, "id name kind session_id turn parent muted run pinned"),
+    budget: agent.budget?.usd ?? null,
+  }));
+  const each = async (method, key, keys, params) =>
+    (await fleet.call(method, params))[key].map((one) => pick(one, keys));
   return {
     agents: agents.sort((a, b) => a.name.localeCompare(b.name)),
     answer: (await fleet.call("radar.agent.read", { agent: "lead", source: "answer" })).text,
@@ -32,16 +39,17 @@ async function contents(fleet) {
     error: file.error,
     run: pick(run, "id name state goal checks version"),
     evidence: run.attempts[0].rounds,
-    worktrees: (await fleet.call("radar.worktree.list")).worktrees.map((worktree) =>
-      pick(worktree, "name path source"),
-    ),
+    worktrees: await each("radar.worktree.list", "worktrees", "name path source"),
+    items: await each("radar.backlog.list", "items", "name state text after"),
+    landings: await each("radar.landing.list", "landings", "id name state commit"),
+    devices: await each("radar.device.list", "devices", "id name read_only paired_at"),
   };
 }
 
-test.runIf(process.env.RADAR_WRITE_FIXTURE)("writes this release's fixture", async () => {
-  const folder = join(FIXTURES, version);
+test.runIf(RADAR_WRITE_FIXTURE)("writes this release's fixture", async () => {
+  const folder = join(FIXTURES, RADAR_WRITE_FIXTURE);
   expect(existsSync(folder), `${folder} is there already`).toBe(false);
-  const { fleet, start, branchOff } = startRuns();
+  const { fleet, main, start, branchOff } = startRuns();
   withHarnesses(fleet, "# Kept as it was typed.\n");
   await fleet.ok(["harness", "add", "once", "generic", "--workdir", "~", "--restart", "no", "--", "-c", "exit 3"]);
   await fleet.ok(["harness", "add", "api", "claude", "--workdir", "~", "--description", "Answers — naïvely"]);
@@ -63,7 +71,10 @@ test.runIf(process.env.RADAR_WRITE_FIXTURE)("writes this release's fixture", asy
   await expect.poll(() => fleet.outcomes("once")).toHaveLength(1);
 
   await branchOff("branched");
-  const run = await start('goal = "Say so"\nagent = "claude"\n[[check]]\nrun = "echo fine"\n');
+  const run = await start('goal = "Say so [hang]"\nagent = "claude"\n[[check]]\nrun = "echo fine"\n');
+  const [coder, draft] = await run.atWork();
+  draft.write({ said: "so" });
+  await coder.order({ finish: {} });
   await run.becomes("passed");
   await fleet.ok(["run", "accept", run.id]);
   const lead = await fleet.launch("lead");
@@ -72,6 +83,16 @@ test.runIf(process.env.RADAR_WRITE_FIXTURE)("writes this release's fixture", asy
   await worker.becomes({ state: "working", queued: 0 });
   await fleet.ok(["agent", "prompt", "worker", "Still queued"]);
   await fleet.ok(["stop", "branched"]);
+
+  main.commit({ ".radar.toml": '[[check]]\nrun = "true"\n' });
+  await fleet.ok(["worktree", "trust"]);
+  (await branchOff("landed")).write({ landed: "" });
+  await fleet.ok(["land", "landed", "--wait"]);
+  await fleet.ok(["backlog", "add", "Accept leap days", "--name", "leap-days"]);
+  await fleet.ok(["backlog", "add", "Document — naïvely", "--name", "document", "--after", "leap-days"]);
+  await fleet.ok(["agent", "pin", "lead"]);
+  await fleet.ok(["agent", "budget", "landed", "5"]);
+  await (await startWeb(fleet)).pair("phone", { readOnly: true });
 
   const expected = await contents(fleet);
   await fleet.killDaemon();

@@ -14,6 +14,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { ROOT, startFleet } from "../support/fleet.ts";
+import { startWeb } from "../support/web.ts";
 
 // A cold npm cache has to fetch the build tools.
 vi.setConfig({ testTimeout: 240_000 });
@@ -41,11 +42,19 @@ function folder(name) {
   return join(scratch, name);
 }
 
-async function expectLaunches(program) {
+async function expectLaunchesAndServes(program) {
   const fleet = startFleet();
   const { agent } = await fleet.ok(["launch", "claude"], { program });
   expect(agent).toMatchObject({ state: "idle", model: "scripted" });
   expect(readFileSync(`/proc/${fleet.daemonRecord().pid}/cmdline`, "utf8")).toContain(scratch);
+
+  const web = await startWeb(fleet, { program });
+  const page = String((await web.send("GET", "/")).bytes);
+  const files = [...page.matchAll(/(?:src|href)="(\/[^"]+)"/g)].map(([, path]) => path);
+  expect(files).toContainEqual(expect.stringMatching(/\.js$/));
+  for (const path of files) expect((await web.send("GET", path)).status, path).toBe(200);
+  const { frames } = await (await web.pair()).connect();
+  expect(JSON.stringify(frames[0])).toContain(agent.id);
 }
 
 /** The consumer has Radar alone: no zod, and not even Node's types. */
@@ -88,17 +97,17 @@ test("the packed tarball installs locally and globally, with its library and the
 
   const [local, prefix] = [folder("tarball-local"), folder("tarball-global")];
   await run(local, "npm", "install", "--prefix", local, join(scratch, filename));
-  await expectLaunches(join(local, "node_modules/.bin/radar"));
+  await expectLaunchesAndServes(join(local, "node_modules/.bin/radar"));
   await expectLibraryWorks(local);
   await run(scratch, "npm", "install", "-g", "--prefix", prefix, join(scratch, filename));
-  await expectLaunches(join(prefix, "bin/radar"));
+  await expectLaunchesAndServes(join(prefix, "bin/radar"));
 
   const notices = readFileSync(join(local, "node_modules/agent-radar/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
   for (const name of ["zod", "commander", "smol-toml", "jsonc-parser", "string-width", "get-east-asian-width"])
     expect(notices).toMatch(new RegExp(`^${name} \\d[^]{0,100}Copyright`, "m"));
 });
 
-// Each of these installs every build tool afresh, which the five minutes of `npm test` have no room for.
+// Each of these installs every build tool afresh, which `npm test` has no time for.
 const byGitUrl = (name, body) =>
   test(name, ({ skip }) => {
     skip(!process.env.RADAR_TEST_GIT_INSTALL, "run by npm run test:install");
@@ -108,13 +117,13 @@ const byGitUrl = (name, body) =>
 byGitUrl("a git URL installs locally", async () => {
   const local = folder("git-local");
   await run(local, "npm", "install", "--prefix", local, `git+file://${source}`);
-  await expectLaunches(join(local, "node_modules/.bin/radar"));
+  await expectLaunchesAndServes(join(local, "node_modules/.bin/radar"));
 });
 
 byGitUrl("a git URL installs globally, fresh and over itself", async () => {
   const prefix = folder("git-global");
   for (const _round of ["fresh", "again"]) {
     await run(scratch, "npm", "install", "-g", "--prefix", prefix, `git+file://${source}`);
-    await expectLaunches(join(prefix, "bin/radar"));
+    await expectLaunchesAndServes(join(prefix, "bin/radar"));
   }
 });

@@ -60,9 +60,9 @@ export class Web {
 }
 
 /** `pushService` is what `startPushService` gave. */
-export async function startWeb(fleet, { port = 0, args = [], pushService } = {}) {
+export async function startWeb(fleet, { port = 0, args = [], pushService, program } = {}) {
   const added = pushService ? ["--push-service", pushService.origin] : [];
-  const running = fleet.radar(["web", "--port", String(port), "--json", ...added, ...args]);
+  const running = fleet.radar(["web", "--port", String(port), "--json", ...added, ...args], { program });
   await Promise.race([once(running.child.stdout, "data"), running]);
   expect(running.output.stdout, running.output.stderr).toMatch(/^\{"web":/);
   return new Web(fleet, running, JSON.parse(running.output.stdout));
