@@ -75,8 +75,10 @@ export class Leaks {
   #since = new Map();
   #site;
   #ledger;
+  #isExplained;
 
-  constructor(site, ledger) {
+  constructor(site, ledger, isExplained) {
+    this.#isExplained = isExplained;
     this.#site = site;
     this.#ledger = ledger;
   }
@@ -84,7 +86,8 @@ export class Leaks {
   /** Whatever has been there for `graceMs` has leaked. Returns how many suspects are younger. */
   async check(graceMs, isOver = false) {
     const now = performance.now();
-    const found = await suspects(this.#site, this.#ledger.lives.update(), isOver);
+    const all = await suspects(this.#site, this.#ledger.lives.update(), isOver);
+    const found = all.filter((what) => !this.#isExplained(what));
     this.#since = new Map(found.map((what) => [what, this.#since.get(what) ?? [now, this.#ledger.context]]));
     const old = [...this.#since].filter(([, [since]]) => now >= since + graceMs);
     for (const [what, [, context]] of old) this.#ledger.breach("leaked", `${what}, since ${context}`);

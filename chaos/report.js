@@ -14,7 +14,10 @@ function timesOf(strikes, withinMs) {
 }
 
 /** Prints it, and returns the exit status. */
-export function report({ trial: { ledger, workload }, strikes = [], levels, seconds }, { seed, withinMs, json }) {
+export function report(
+  { trial: { ledger, workload }, strikes = [], levels, seconds },
+  { seed, withinMs, json, parts },
+) {
   const names = [...new Set(strikes.map(({ name }) => name))].sort();
   const rows = names.map((name) => [name, strikes.filter((strike) => strike.name === name)]);
   const faults = Object.fromEntries(rows.map(([name, some]) => [name, timesOf(some, withinMs)]));
@@ -34,6 +37,8 @@ export function report({ trial: { ledger, workload }, strikes = [], levels, seco
   );
   console.log(`Receipts: ${listed(receipts)}`);
   console.log(`Turned down: ${listed(workload.refusals)}`);
-  console.log(`Breaches: ${listed(Object.fromEntries(CHECKS.map(count)))}`);
+  console.log(
+    `Breaches: ${listed(Object.fromEntries([...CHECKS, ...parts.flatMap(({ checks = [] }) => checks)].map(count)))}`,
+  );
   return status;
 }

@@ -2,21 +2,25 @@
 import { spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { campaign, Trial } from "./campaign.js";
+import { chooseParts } from "./parts.js";
 import { report } from "./report.js";
-import { prove } from "./sabotage.js";
+import { chooseSabotages, prove } from "./sabotage.js";
 import { Site } from "./site.js";
 import { soak } from "./soak.js";
 import { PATIENCE_MS } from "./states.js";
 
-const USAGE = `Usage: npm run chaos -- [--long | --soak MINUTES | --prove] [--seed N] [--faults N] [--prompts N]
-         [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
+const USAGE = `Usage: npm run chaos -- [--long | --soak MINUTES | --prove [NAME…]] [--with PART,…|all] [--seed N]
+         [--faults N] [--prompts N] [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
 const SHORT = { faults: 15, prompts: 0, holdMs: 120, longHolds: 0, paceMs: 400 };
 const LONG = { faults: 500, prompts: 5000, holdMs: 700, longHolds: 0.03, paceMs: 100 };
 
 function readOptions() {
-  const kinds = { boolean: "long prove verbose keep json help", string: "soak seed faults prompts only within" };
+  const kinds = { boolean: "long prove verbose keep json help", string: "soak seed faults prompts only within with" };
   const entries = Object.entries(kinds).flatMap(([type, names]) => names.split(" ").map((name) => [name, { type }]));
-  const { values } = parseArgs({ options: Object.fromEntries(entries) });
+  const { values, positionals } = parseArgs({ options: Object.fromEntries(entries), allowPositionals: true });
+  if (positionals.length > 0 && !values.prove) throw new Error(`"${positionals[0]}" is not an option.`);
+  const parts = chooseParts(values.with?.split(",") ?? []);
+  const named = positionals.flatMap((names) => names.split(","));
   const number = (name, otherwise) => {
     if (values[name] === undefined) return otherwise;
     if (!/^\d+(\.\d+)?$/.test(values[name])) throw new Error(`--${name} takes a number, not "${values[name]}".`);
@@ -26,6 +30,8 @@ function readOptions() {
   return {
     ...values,
     ...size,
+    parts,
+    sabotages: values.prove ? chooseSabotages(named, parts) : [],
     seed: number("seed", 1),
     faults: number("faults", size.faults),
     prompts: number("prompts", values.faults ? 0 : size.prompts),
@@ -53,6 +59,7 @@ async function runTrial(options, spoil = () => {}) {
   } finally {
     process.off("SIGINT", interrupt);
     trial.workload.stop();
+    await trial.tell("stop");
     site.close();
     site.dispose(options);
     if (options.keep) console.error(`The installation is kept in ${site.home}`);
@@ -63,10 +70,13 @@ async function runTrial(options, spoil = () => {}) {
  * With mounts and pids of its own, it can fill no disk and signal no process but its own, and all of them end with it.
  * The shell is the first process, and reaps the orphans.
  */
-function runInNamespaces() {
+function runInNamespaces({ parts, sabotages }) {
+  const used = [...parts, ...sabotages.flatMap((sabotage) => sabotage.parts)];
   const namespaces = ["--map-root-user", "--mount", "--pid", "--mount-proc", "--kill-child"];
+  namespaces.push(...new Set(used.flatMap((part) => part.namespaces ?? [])));
   const inside = ["/bin/sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.argv.slice(1)];
   const env = { PATH: process.env.PATH, CHAOS_INSIDE: "1" };
+  for (const name of used.flatMap((part) => part.variables ?? [])) env[name] = process.env[name];
   const { status, error } = spawnSync("unshare", [...namespaces, ...inside], { env, stdio: "inherit" });
   if (error) throw new Error("The campaign needs Linux, with unshare and prlimit from util-linux.");
   return status ?? 1;
@@ -75,7 +85,7 @@ function runInNamespaces() {
 async function main() {
   const options = readOptions();
   if (options.help) return console.log(USAGE) ?? 0;
-  if (!process.env.CHAOS_INSIDE || process.ppid !== 1) return runInNamespaces();
+  if (!process.env.CHAOS_INSIDE || process.ppid !== 1) return runInNamespaces(options);
   return options.prove ? prove(options, runTrial) : report(await runTrial(options), options);
 }
 

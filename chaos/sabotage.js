@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bytecodeFile } from "../scripts/loader.cjs";
-import { CHECKS } from "./ledger.js";
+import { PARTS } from "./parts.js";
 
-/** For each check: what is wrong with Radar, the fault that shows it, and the change to the built code. */
+/** By the check that it trips, unless `check` names that: what is wrong, the fault that shows it, and the change. */
 const SABOTAGE = {
   died: {
     flaw: "a new daemon ends the agents of the last",
@@ -84,16 +84,29 @@ function spoil({ dist }, { find, put }) {
   }
 }
 
-/** Returns the exit status. `--only` picks among the checks. */
+const listOf = (sabotages, parts) =>
+  Object.entries(sabotages).map(([name, sabotage]) => ({ name, check: name, parts, ...sabotage }));
+
+/** Those that are named, or whose part is; with no name, the campaign's own and those of the given parts. */
+export function chooseSabotages(names, parts) {
+  const all = [...listOf(SABOTAGE, []), ...PARTS.flatMap((part) => listOf(part.sabotages ?? {}, [part]))];
+  if (names.length === 0) return all.filter((sabotage) => sabotage.parts.every((part) => parts.includes(part)));
+  return names.flatMap((wanted) => {
+    const found = all.filter(({ name, parts: [part] }) => name === wanted || part?.name === wanted);
+    if (found.length > 0) return found;
+    throw new Error(`--prove takes a part or ${all.map(({ name }) => name).join(", ")}, and not "${wanted}".`);
+  });
+}
+
+/** Returns the exit status. */
 export async function prove(options, runTrial) {
   const rows = {};
-  for (const check of CHECKS.filter((name) => options.only.test(name))) {
-    const { flaw, only, faults = 40, ...change } = SABOTAGE[check];
+  for (const { name, check, parts, flaw, only, faults = 40, ...change } of options.sabotages) {
     const withinMs = check === "late" ? 4000 : Number.POSITIVE_INFINITY;
-    const settings = { ...options, only, faults, withinMs, holdMs: 400, patienceMs: 6000, until: check };
+    const settings = { ...options, parts, only, faults, withinMs, holdMs: 400, patienceMs: 6000, until: check };
     const { trial, strikes } = await runTrial(settings, (site) => spoil(site, change));
     const caught = trial.ledger.breaches.some((breach) => breach.check === check);
-    rows[check] = { flaw, caught, "after faults": strikes.length };
+    rows[name] = { flaw, caught, "after faults": strikes.length };
   }
   console.table(rows);
   return Object.values(rows).every(({ caught }) => caught) ? 0 : 1;

@@ -19,7 +19,7 @@ export function stirSitters(site, ledger, random) {
 }
 
 /** Returns how long it took until each agent's row had been seen true, and Radar had a row for each that lives. */
-export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS) {
+export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS, isForeign = () => false) {
   const began = performance.now();
   let wrong = new Map([["the daemon", "does not answer"]]);
   let doubted = null;
@@ -31,7 +31,8 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS) {
     const snapshot = await Promise.race([site.ask("radar.snapshot").catch(() => null), timeout]);
     if (!snapshot) continue;
     const moments = [before, ledger.lives.update()];
-    doubted ??= new Set([...snapshot.agents.map(({ id }) => id), ...before.map(({ agent }) => agent)]);
+    const rows = snapshot.agents.filter((row) => !isForeign(row));
+    doubted ??= new Set([...rows.map(({ id }) => id), ...before.map(({ agent }) => agent)]);
     wrong = new Map();
     for (const id of doubted) {
       const row = snapshot.agents.find((agent) => agent.id === id);
