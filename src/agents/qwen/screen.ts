@@ -116,6 +116,15 @@ export const qwenScreen: ScreenSpec = {
       match: /^ {0,3}Qwen Code is restarting to apply[^╭╰─]*$(?![\s\S])/m,
       chore: true,
     },
+    // While a command of its own runs, its spinner can stand in the place of the box.
+    {
+      id: "command",
+      state: "working",
+      region: "dialog",
+      match: /\(\d[^()]*esc to\s+cancel\)$/,
+      unless: /^ {3}[›❯] /m,
+      chore: true,
+    },
     permissionRule(
       "permission-shell",
       "command",
@@ -138,7 +147,8 @@ export const qwenScreen: ScreenSpec = {
     dialogRule("trust", "trust", /^ *(Do you trust .*)|1\. Trust folder/m, "$1"),
     dialogRule("dialog", "dialog", new RegExp(`${DIALOG_SIGN.source}|^ *╰─`, "im")),
 
-    { id: "spinner", state: "working", region: "status", match: /\S/, unless: /^(?![\s\S]*esc to\s+cancel)/ },
+    // Loading turns the same spinner, with no mark in the title. A command of its own looks like a turn as it begins.
+    { id: "spinner", state: "working", region: "status", match: /\S/, also: [{ region: "title", match: /^◐/ }] },
     { id: "steer-hint", state: "working", region: "footer", match: /^ {2}Enter to steer\b/m },
     blockedTitle(/^✳/, { region: "dialog", match: /^/ }),
     { id: "loading", state: "working", region: "status", match: /\S/, chore: true },

@@ -59,7 +59,7 @@ export function alreadyRunning({ name }: AgentRecord): RadarError {
 /** Agents are heavy as they load, so a fleet comes back a few at a time. */
 const STARTED_AT_ONCE = 3;
 const NEVER_SAVED =
-  /no (\w+ ){0,2}(conversation|session)s? found|invalid session|session not found|Session "[^"]+" not\s+found/i;
+  /no (\w+ ){0,2}(conversation|session)s? found|invalid session|session not found|Session "[^"]+" not\s+found|no session, task, or name matched/i;
 /** If the machine is going down, the daemon is next, and should start nothing meanwhile. */
 const SHUTDOWN_WAIT_MS = 1500;
 
