@@ -108,3 +108,7 @@ test("Claude Code gets a command by its chord only while a dialog could open", (
   const first = (mayAsk) => usableKeys(keymap, { working: false, mayAsk, command: true })[0].bytes;
   expect([first(false), first(true)]).toEqual(["\r", "\x18\r"]);
 });
+
+test("Kilo is interrupted with an Esc that cannot run together with the next", () => {
+  expect(keysOf("kilo", STATUS).at(-1)).toBe("\x1b[27u\x1b[27u");
+});

@@ -12,7 +12,13 @@ const FLAGS: FlagSpec = {
 
 export const kilo: Kind = {
   ...opencodeFamily(
-    { name: "kilo", files: ["opencode", "kilo"], folders: [".kilocode", ".kilo"], firstAgent: "code" },
+    {
+      name: "kilo",
+      files: ["opencode", "kilo"],
+      folders: [".kilocode", ".kilo"],
+      firstAgent: "code",
+      escape: "\x1b[27u",
+    },
     FLAGS,
     // Its turns would otherwise run in `kilo daemon`, if that is up: without Radar's plugin, and on after a stop.
     { KILO_NO_DAEMON: "1" },

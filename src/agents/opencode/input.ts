@@ -18,7 +18,9 @@ function keymap(variant: Variant, { env, cwd }: AgentSetup): Keymap {
   return {
     // Only Radar's plugin can send a prompt with no key that a dialog would take.
     submit: keyFor("input_submit", "return").map((bytes) => ({ bytes, safe: false })),
-    interrupt: keyFor("session_interrupt", "escape").flatMap((key) => [key, key]),
+    interrupt: keyFor("session_interrupt", "escape")
+      .map((key) => (key === "\x1b" && variant.escape) || key)
+      .flatMap((key) => [key, key]),
     file: lookUp(layers, "keybinds")?.source ?? join(configFolder(variant, env), "tui.json"),
   };
 }
