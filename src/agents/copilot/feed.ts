@@ -21,6 +21,10 @@ const START_SLACK_MS = 2000;
 const working = (detail: string | null = null): Signal => ({ type: "working", detail });
 // A reply with no calls need not be the last: hooks, autopilot and subagents all go on after one. The screen says.
 const MAYBE_OVER: Signal = { type: "working", silentEnd: true };
+// After Esc its screen can show work for seconds more, which would count as a new turn. So the screen ends this one, and
+// the log does only if the screen has not by then.
+const STOPPING: Signal = { type: "working" };
+const STOPPING_MS = 4000;
 const INTERRUPTED: Signal = { type: "idle", outcome: "interrupted", subagents: [] };
 
 /** `calls`: those that have begun and not ended. A request for permission names one only by its id. */
@@ -57,7 +61,7 @@ function turnSignals(type: string | null, data: unknown): Signal[] {
       return model && isOwn ? [{ type: "model", model, window }] : [];
     }
     case "abort":
-      return [INTERRUPTED];
+      return [field(data, "reason") === "user_abort" ? STOPPING : INTERRUPTED];
     case "session.error": {
       const sort = textAt(data, "errorType") ?? "";
       const [limited, refused] = [sort === "quota", /^auth/.test(sort)];
@@ -80,6 +84,8 @@ class EventLog {
   private file: FileState | null = null;
   private lastAt = 0;
   private awaitsReply = false;
+  /** When a turn that is stopping counts as over. */
+  stopsAt: number | null = null;
 
   constructor(
     readonly id: string,
@@ -105,6 +111,11 @@ class EventLog {
     if (isTakenBack) heard.unshift({ source: "transcript", at: heard[0]?.at ?? now, signal: INTERRUPTED });
     const last = heard.findLast(({ signal }) => /^(?:prompt|working|idle)$/.test(signal.type))?.signal;
     if (last) this.awaitsReply = last.type !== "idle" && last !== MAYBE_OVER;
+    if (last) this.stopsAt = last === STOPPING ? this.lastAt + STOPPING_MS : null;
+    if (this.stopsAt !== null && now >= this.stopsAt) {
+      heard.push({ source: "transcript", at: this.stopsAt, signal: INTERRUPTED });
+      [this.stopsAt, this.awaitsReply] = [null, false];
+    }
     return heard;
   }
 }
@@ -130,6 +141,7 @@ export class CopilotFeed implements Feed {
 
   poll(now: number): Heard[] {
     const heard = this.current?.read(now) ?? [];
+    if (this.current?.stopsAt) this.agent.pollAt(this.current.stopsAt);
     const listedAt = stateOf(this.list)?.writtenAt;
     if (this.current && listedAt === this.listedAt) return heard;
     this.listedAt = listedAt;

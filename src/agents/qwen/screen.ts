@@ -147,7 +147,8 @@ export const qwenScreen: ScreenSpec = {
     dialogRule("trust", "trust", /^ *(Do you trust .*)|1\. Trust folder/m, "$1"),
     dialogRule("dialog", "dialog", new RegExp(`${DIALOG_SIGN.source}|^ *╰─`, "im")),
 
-    // Loading turns the same spinner, with no mark in the title. A command of its own looks like a turn as it begins.
+    // A command of its own looks like a turn for a moment. Its hooks and its transcript tell of a real one.
+    { id: "first-second", state: "working", region: "status", match: /\(0s ·/, chore: true },
     { id: "spinner", state: "working", region: "status", match: /\S/, also: [{ region: "title", match: /^◐/ }] },
     { id: "steer-hint", state: "working", region: "footer", match: /^ {2}Enter to steer\b/m },
     blockedTitle(/^✳/, { region: "dialog", match: /^/ }),
