@@ -13,7 +13,8 @@ export const cnInput: InputSpec = {
   keymap: () => ({ submit: [{ bytes: "\r", safe: false }], interrupt: ["\x1b"], file: "Continue" }),
   forBox(given) {
     // After a last backslash Enter only adds a line, unless a placeholder hides that. It trims the padding.
-    const text = given.trimEnd().endsWith("\\") ? given.padEnd(COLLAPSES_ABOVE + 1) : given;
+    // A tab would push the box's edge onto the next row.
+    const text = given.trimEnd().endsWith("\\") || given.includes("\t") ? given.padEnd(COLLAPSES_ABOVE + 1) : given;
     // It puts a paste back with String.replace, which would take `$$` and `$&` for patterns.
     return boxText(text).length > COLLAPSES_ABOVE ? text.replace(/\$(?=[$&`'])/g, () => "$$") : text;
   },
