@@ -60,6 +60,20 @@ const REPORT_MS = 1500;
 
 const allowanceMs = (text: string): number => (text.length / 1024) * MS_PER_KB;
 
+/** Looks this far apart mean that Radar itself was held up. It makes up for so many, so that a wait still ends. */
+const STALL = { ms: 1500, most: 3 };
+
+interface Watching {
+  lookedAt: number;
+  stalls: number;
+}
+
+/** The time before this look that counts against no deadline: what the agent did in it is yet to be read. */
+function stallBefore({ lookedAt, stalls }: Watching, now: number): [Watching, lostMs: number] {
+  const lostMs = now - lookedAt > STALL.ms && stalls < STALL.most ? now - lookedAt : 0;
+  return [{ lookedAt: now, stalls: stalls + Math.sign(lostMs) }, lostMs];
+}
+
 export function unconfirmed(reason: string, message: string): Outcome {
   const advice = "Radar will not paste it again; look at the agent before you resend it.";
   return { status: "unconfirmed", reason, message: `${message} ${advice}`, turn: null };
@@ -74,7 +88,7 @@ function hazardFor(text: string, { hazard, keys, draft }: Look): Obstacle | null
   return harmless ? null : hazard;
 }
 
-export interface Pasting {
+export interface Pasting extends Watching {
   text: string;
   /** How long the box must have shown the text. */
   pauseMs: number;
@@ -87,15 +101,17 @@ export interface Pasting {
 
 export function pasting(text: string, pauseMs: number, now: number, lineMs = 0): Pasting {
   const slowMs = lineMs * text.split("\n").length;
-  return { text, pauseMs, slowMs, pastedAt: now, draft: "", changedAt: now };
+  return { text, pauseMs, slowMs, pastedAt: now, draft: "", changedAt: now, lookedAt: now, stalls: 0 };
 }
 
 /** A paste has landed once the box shows all of it and nothing else, in two looks that are `pauseMs` apart. */
 export function watchBox(before: Pasting, look: Look): [Pasting, "landed" | Outcome | null] {
-  const { text, pauseMs, pastedAt } = before;
+  const { text, pauseMs } = before;
   const { draft, now } = look;
+  const [watching, lostMs] = stallBefore(before, now);
+  const pastedAt = before.pastedAt + lostMs;
   const unchanged = draft === before.draft;
-  const state = unchanged ? before : { ...before, draft, changedAt: now };
+  const state = { ...before, ...watching, pastedAt, draft, changedAt: unchanged ? before.changedAt + lostMs : now };
   const lateBy = now - (pastedAt + PASTE_MS + allowanceMs(text) + before.slowMs);
   const mayYetShow = lateBy < TURN_MS + (look.slowMs ?? 0);
 
@@ -117,7 +133,7 @@ export function watchBox(before: Pasting, look: Look): [Pasting, "landed" | Outc
   return [state, givenUp ? notSent("draft", "the input box holds other text, or only a part of it.") : null];
 }
 
-export interface Sending {
+export interface Sending extends Watching {
   text: string;
   command: boolean;
   turnBefore: number;
@@ -139,7 +155,8 @@ export function sending(
   now: number,
 ): Sending {
   const deadline = now + TURN_MS + allowanceMs(facts.text);
-  return { ...facts, startedAt: now, deadline, presses: 0, nextPressAt: now, leftBox: false, quietSince: null };
+  const times = { startedAt: now, deadline, nextPressAt: now, lookedAt: now };
+  return { ...facts, ...times, presses: 0, stalls: 0, leftBox: false, quietSince: null };
 }
 
 function turnedAway(reason: string | null): Outcome {
@@ -217,12 +234,14 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
   const isBlank = presses > 0 && draft === null && (look.hazard?.reason ?? "unknown") === "unknown";
   // A dialog hides the box, with the text still in it.
   const leaves = !before.leftBox && presses > 0 && draft !== null && !holds;
+  const [watching, lostMs] = stallBefore(before, now);
+  const deadline = before.deadline + lostMs;
   const state: Sending = {
     ...before,
+    ...watching,
     leftBox: before.leftBox || leaves,
     quietSince: quiet ? (before.quietSince ?? now) : null,
-    deadline:
-      look.loading || isBlank || (leaves && look.slowMs) ? Math.max(before.deadline, loadedBy) : before.deadline,
+    deadline: look.loading || isBlank || (leaves && look.slowMs) ? Math.max(deadline, loadedBy) : deadline,
   };
 
   const untouched = before.byBox && presses === 0;

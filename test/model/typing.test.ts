@@ -62,7 +62,8 @@ test("a paste has not landed in a box that is empty, or has a key more or less",
 test("a hook's report is no receipt while the user's own hooks may still object", () => {
   const [pressed] = watchTurn(start(), NO_WORD, look(0));
   const heard = { likeness: "same", turn: 1, final: false, refusal: null };
-  const stepAt = (now, word) => watchTurn(pressed, word, look(now, { draft: "", turn: 1, inTurn: true }))[1];
+  const stepAt = (now, word) =>
+    watchTurn({ ...pressed, lookedAt: now }, word, look(now, { draft: "", turn: 1, inTurn: true }))[1];
   expect(stepAt(30_000, heard)).toBeNull();
   expect(stepAt(30_000, { ...heard, final: true })).toMatchObject({ status: "accepted", turn: 1 });
   expect(stepAt(30_000, { ...heard, refusal: "no" })).toMatchObject({ status: "refused", reason: "hook" });
@@ -85,4 +86,18 @@ test("a slow first prompt may stay in the box after its key, and its turn has ti
   expect(receipt(9000, 10_000, 0)).toBe("enter-ignored");
   expect(receipt(Infinity, Infinity, 20_000)).toBe("enter-ignored");
   expect(receipt(1000, Infinity, 20_000)).toBe("no-turn");
+});
+
+test("time in which Radar itself was held up counts against no deadline, and a wait still ends", () => {
+  const [pressed] = watchTurn(start(), NO_WORD, look(0));
+  const [woken, step] = watchTurn(pressed, NO_WORD, look(60_000, { draft: "" }));
+  expect(step).toBeNull();
+  const heard = { likeness: "same", turn: 1, final: true, refusal: null };
+  expect(watchTurn(woken, heard, look(60_200, { draft: "", turn: 1 }))[1].status).toBe("accepted");
+  expect(watchBox(pasting(TEXT, 0, 0), look(60_000, { draft: "" }))[1]).toBeNull();
+
+  let [state, last] = [pressed, null];
+  for (let looks = 1; looks <= 4; looks++)
+    [state, last] = watchTurn(state, NO_WORD, look(looks * 60_000, { draft: "" }));
+  expect(last.reason).toBe("no-turn");
 });
