@@ -202,6 +202,9 @@ test("a crash as a prompt goes in leaves it unconfirmed, and it is never pasted 
   const { pid } = await agent.get();
   const sending = send(fleet, "only once");
   await expect.poll(() => scriptedLog(fleet, pid, "input").length).toBeGreaterThan(0);
+  // What the box holds meanwhile is Radar's own paste, and no draft for a person to clear.
+  await expect.poll(() => agent.input()).toContain("\r");
+  expect((await fleet.call("radar.agent.prompt", { agent: "a", text: "next" })).delivery.reason).toBe("behind");
   await fleet.killDaemon();
   expect(await sending).toMatchObject({ status: 1, delivery: { status: "unconfirmed", reason: "daemon-stopped" } });
   expect((await agent.input()).match(/only once/g)).toHaveLength(1);

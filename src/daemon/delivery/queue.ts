@@ -222,7 +222,10 @@ export class PromptQueue {
 
   private obstacleOf(record: AgentRecord, prompt?: { steer: boolean; command: boolean }): Obstacle | null {
     const tracker = this.core.observer.trackerOf(record);
-    return obstacle(tracker ? gateFacts(tracker) : { record, reading: null, takesPrompts: false }, prompt);
+    const found = obstacle(tracker ? gateFacts(tracker) : { record, reading: null, takesPrompts: false }, prompt);
+    // What the box holds is then Radar's own paste, and nobody is to be told to clear that.
+    const isTyping = found?.reason === "draft" && this.entriesOf(record.id).some(({ state }) => state === "started");
+    return isTyping ? BEHIND_FIRST : found;
   }
 
   /** Called at every change to an agent, so it is quick to find nothing to do. */
