@@ -21,7 +21,13 @@ function load(name) {
   if (!modules.has(name)) {
     const module = { exports: {} };
     modules.set(name, module);
-    compile(__dirname + name.slice(1)).runInThisContext()(module, module.exports, load, __dirname);
+    try {
+      compile(__dirname + name.slice(1)).runInThisContext()(module, module.exports, load, __dirname);
+    } catch (error) {
+      // As with no descriptor left. Kept, it would be an empty module for as long as this process lasts.
+      modules.delete(name);
+      throw error;
+    }
   }
   return modules.get(name).exports;
 }

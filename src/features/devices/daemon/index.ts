@@ -4,6 +4,7 @@ import type { Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { Collection } from "../../../store/collection.ts";
+import { onFirstUse } from "../../../system/first-use.ts";
 import { ANNOUNCER } from "../../attention/api.ts";
 import { DEVICE_METHODS } from "../protocol.ts";
 import type { Loaded } from "./loaded.ts";
@@ -11,14 +12,10 @@ import type { Loaded } from "./loaded.ts";
 type Handler = (params: object, call: unknown) => unknown;
 
 export function createDevices(services: Services): Feature {
-  let loading: Promise<Loaded> | undefined;
   let atDashboard = 0;
-  const load = (): Promise<Loaded> => {
-    loading ??= import("./loaded.ts").then((module) => module.load(services, () => atDashboard));
-    return loading;
-  };
+  const load = onFirstUse(async () => (await import("./loaded.ts")).load(services, () => atDashboard));
   const ifLoaded = (act: (loaded: Loaded) => void): void =>
-    void loading?.then(act).catch((error) => logFault("notices failed", error));
+    void load.begun?.then(act).catch((error) => logFault("notices failed", error));
   const loadForNtfy = (): void => void (services.settings.config.notify.ntfy && load());
   const handlerOf =
     (method: string): Handler =>

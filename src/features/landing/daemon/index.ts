@@ -1,4 +1,5 @@
 // Wires the landing queue. Until it is used, only its records are loaded.
+
 import { join } from "node:path";
 import type { Call, Feature } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
@@ -7,6 +8,7 @@ import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { listFolder } from "../../../system/files.ts";
+import { onFirstUse } from "../../../system/first-use.ts";
 import { HOSTS } from "../../hosts/api.ts";
 import { WORKTREES } from "../../worktrees/api.ts";
 import { LANDING } from "../api.ts";
@@ -21,16 +23,12 @@ export function createLanding(services: Services): Feature {
   const [worktrees, hosts] = [services.use(WORKTREES), services.use(HOSTS)];
   const book = new LandingBook(services.db);
   const shared: Shared = { services, worktrees, book, marks: new Map(), vetoes: [], claims: [] };
-  let loading: Promise<Engine> | undefined;
   let begin = (): void => {};
   // Landings that go on need the fleet as it is, which is known only once the daemon has started.
   const started = new Promise<void>((resolve) => {
     begin = resolve;
   });
-  const engine = (): Promise<Engine> => {
-    loading ??= started.then(async () => (await import("./engine.ts")).startEngine(shared));
-    return loading;
-  };
+  const engine = onFirstUse(() => started.then(async () => (await import("./engine.ts")).startEngine(shared)));
   const inBackground = (use: (engine: Engine) => void = () => {}): void =>
     void engine()
       .then(use)
@@ -96,6 +94,6 @@ export function createLanding(services: Services): Feature {
       begin();
       if (book.live().length > 0 || listFolder(join(services.paths.stateDir, "checks")).length > 0) inBackground();
     },
-    close: async () => (await loading)?.close(),
+    close: async () => (await engine.begun)?.close(),
   };
 }

@@ -1,5 +1,6 @@
 import { inheritable } from "../../../daemon/lifecycle/launch-plan.ts";
 import type { Services } from "../../../daemon/services.ts";
+import { onFirstUse } from "../../../system/first-use.ts";
 import { loginEnvironment } from "../../../system/login-shell.ts";
 import type { Env } from "../../../system/paths.ts";
 import type { Worktrees } from "../../worktrees/api.ts";
@@ -24,13 +25,9 @@ export interface Parts extends Shared {
 
 /** The caller's variables, or else the login shell's with the caller's `PATH`. The shell is asked once, when needed. */
 export function environmentFor(source: string, given: Env | undefined, path: string | null = null): () => Promise<Env> {
-  let found: Promise<Env> | undefined;
   const read = async (): Promise<Env> => ({
     ...inheritable(given ?? (await loginEnvironment(source).catch(() => process.env))),
     ...(path !== null && { PATH: path }),
   });
-  return () => {
-    found ??= read();
-    return found;
-  };
+  return onFirstUse(read);
 }

@@ -1,10 +1,12 @@
 // Takes each landing from its request to its end. Every step can be cut off, and taken again by the next daemon.
+
 import { log, logFault } from "../../../daemon/log.ts";
 import { Lanes } from "../../../daemon/operations/lanes.ts";
 import { asRadar } from "../../../daemon/operations/operations.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { plural } from "../../../model/words.ts";
 import { hash } from "../../../system/digest.ts";
+import { onFirstUse } from "../../../system/first-use.ts";
 import { shortRef } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
 import { until } from "../../../system/until.ts";
@@ -16,7 +18,6 @@ import { refusalPrompt } from "../model/words.ts";
 import { Lander } from "./lander.ts";
 import { environmentFor, type Parts } from "./parts.ts";
 import { projectOn } from "./project.ts";
-import type { PullRequests } from "./pull-request/index.ts";
 import { followTurn, turnFor } from "./returns.ts";
 
 const MAX_LIVE = 500;
@@ -42,7 +43,7 @@ export class Queue {
   private readonly admissions = new Lanes();
   private readonly slots = new Lanes();
   private readonly going = new Map<LandingRecord, AbortController>();
-  private pulls: Promise<PullRequests> | undefined;
+  readonly pullRequests = onFirstUse(async () => new (await import("./pull-request/index.ts")).PullRequests());
   private closed = false;
 
   constructor(private readonly parts: Parts) {}
@@ -91,11 +92,6 @@ export class Queue {
     // A prompt that has gone in already cannot be withdrawn.
     if (turn) await services.call("radar.op.cancel", { id: turn.prompt.id }).catch(() => {});
     return landing.shown;
-  }
-
-  pullRequests(): Promise<PullRequests> {
-    this.pulls ??= import("./pull-request/index.ts").then(({ PullRequests }) => new PullRequests());
-    return this.pulls;
   }
 
   /** Throws what can be refused at once, and fixes the work that is to land. */

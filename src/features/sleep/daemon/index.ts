@@ -1,4 +1,5 @@
 // Agents at rest give up their processes, and get them back when they are wanted.
+
 import { millisecondsOf } from "../../../config/toml/strict.ts";
 import type { Call, Feature, StartOptions } from "../../../daemon/feature.ts";
 import { log } from "../../../daemon/log.ts";
@@ -7,10 +8,10 @@ import { type AgentRecord, holdOn } from "../../../model/agent.ts";
 import { codeOf, RadarError } from "../../../model/errors.ts";
 import { age } from "../../../model/words.ts";
 import type { Params } from "../../../protocol/methods.ts";
+import { onFirstUse } from "../../../system/first-use.ts";
 import { SLEEP } from "../api.ts";
 import { isAtRest } from "../model/rest.ts";
-import type { Guard, Sleeper } from "./sleeper.ts";
-import type { Waker } from "./waker.ts";
+import type { Guard } from "./sleeper.ts";
 
 /** How long a process has to end, if the last daemon had told it to. */
 const FALLING_MS = 5000;
@@ -21,12 +22,10 @@ export function createSleep(services: Services): Feature {
   const { fleet, clock, prompts, operations, rows, observer, settings } = services;
   const guards: Guard[] = [];
   services.provide(SLEEP, { guard: (objection) => void guards.push(objection) });
-  let loading: Promise<{ sleeper: Sleeper; waker: Waker }> | undefined;
-  const load = (): NonNullable<typeof loading> =>
-    (loading ??= Promise.all([import("./sleeper.ts"), import("./waker.ts")]).then(([{ Sleeper }, { Waker }]) => ({
-      sleeper: new Sleeper(services, guards),
-      waker: new Waker(services),
-    })));
+  const load = onFirstUse(async () => {
+    const [{ Sleeper }, { Waker }] = await Promise.all([import("./sleeper.ts"), import("./waker.ts")]);
+    return { sleeper: new Sleeper(services, guards), waker: new Waker(services) };
+  });
   const rousing = new Set<AgentRecord>();
   let open = false;
 
