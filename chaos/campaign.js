@@ -14,6 +14,8 @@ import { SITTERS, Workload } from "./workload.js";
 /** Longer than Radar waits for tmux, or for a prompt to show. */
 const LONG_HOLD_MS = 6000;
 const LEAK_GRACE_MS = 45_000;
+/** About as long as a prompt takes to go in. */
+const BURST_LEAD_MS = 80;
 
 /** The workload and the checks, for a campaign or a soak. */
 export class Trial {
@@ -101,6 +103,7 @@ export async function campaign(trial) {
   if (names.length === 0) throw new Error(`--only matches none of: ${Object.keys(trial.faults).join(", ")}.`);
   const strikes = [];
   const scene = { site, ledger };
+  if (names.length < trial.atOnce) throw new Error("--only must match two faults, for them to strike at once.");
   for (const first of deck(names, dealer)) {
     if (strikes.length >= faults && ledger.prompts.size >= prompts) break;
     if (trial.isProven) break;
@@ -116,9 +119,21 @@ export async function campaign(trial) {
       await sleep(holdMs);
     };
     if (verbose) console.error(`${new Date().toISOString().slice(11, 23)} ${ledger.context}`);
+    // The second strikes a moment into the first, and is lifted a moment before it.
+    const moment = () => sleep(random.between(0, options.holdMs / 4));
+    const within = (rest) =>
+      moment()
+        .then(() => strike(rest))
+        .then(moment);
     const strike = ([next, ...rest]) =>
-      next ? trial.faults[next]({ ...scene, random, hold: () => strike(rest) }) : hold();
+      trial.faults[next]({ ...scene, random, hold: rest.length > 0 ? () => within(rest) : hold });
+    if (options.pace) {
+      trial.workload.burst(randomStream(seed, `burst ${strikes.length}`));
+      await sleep(random.between(0, BURST_LEAD_MS));
+    }
     await strike(together);
+    // Its start came under the other fault, and may have been refused.
+    if (together.indexOf("kill daemon") > 0) void site.startDaemon();
     await stirred;
     const tookMs = await trial.check();
     const [load] = loadavg();

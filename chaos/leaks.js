@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { processes } from "./processes.js";
 
 const STATE_FILES =
-  /^((radar|usage)\.db(-wal|-shm)?|daemon\.json|(daemon|tui)\.log|git|checks|live|assets|spool|status|inbox|logs|worktrees)$/;
+  /^((radar|usage)\.db(-wal|-shm)?|history\.db|daemon\.json|(daemon|tui)\.log|git|checks|live|assets|spool|status|inbox|logs|worktrees)$/;
 const SINGLE = ["daemon", "tmux", "control client", "dashboard"];
 
 const list = (folder) => (existsSync(folder) ? readdirSync(folder) : []);

@@ -21,6 +21,8 @@ export class Ledger {
   ids = new Map();
   /** Agents that the campaign has asked Radar to stop for good, and the daemons and tmux servers that it has killed. */
   dismissed = new Set();
+  /** Gives the text that an agent took without what the campaign itself typed into it. */
+  untangle = (_life, text) => text;
   #site;
   #seen = new Set();
   #received = [];
@@ -59,9 +61,10 @@ export class Ledger {
     return [...this.#open.keys()];
   }
 
-  #prompted(life, text) {
+  #prompted(life, taken) {
+    const text = this.untangle(life, taken);
     // A Run words its own prompts, and repeats that of a turn that was cut off.
-    if (text === OWN_ORDER || life.cwd !== this.#site.project) return;
+    if (text === "" || text === OWN_ORDER || life.cwd !== this.#site.project) return;
     const prompt = this.prompts.get(/^begin (p\d+) /.exec(text)?.[1]);
     if (prompt?.text !== text) return this.breach("cut", `pid ${life.pid} took ${JSON.stringify(text)}`);
     if (++prompt.times > 1) this.breach("twice", `${prompt.id} went in ${prompt.times} times`);
@@ -113,11 +116,19 @@ export class Ledger {
   #settle(prompt, { status, reason }) {
     const receipt = status === "unconfirmed" ? `${status}: ${reason}` : status;
     this.receipts[receipt] = (this.receipts[receipt] ?? 0) + 1;
+    prompt.receipt = receipt;
+    if (reason === "no-turn") this.#noteNoTurn(prompt);
     if (status === "refused" || status === "cancelled") prompt.untyped = status;
     if (prompt.untyped && prompt.times > 0)
       this.breach("astray", `${prompt.id} went in, and its receipt says ${status}`);
     if ((status === "accepted" || status === "observed") && prompt.times === 0)
       this.breach("vanished", `${prompt.id} is ${status}, and ${prompt.name} never took it`);
+  }
+
+  /** A paused agent, or a person who empties the box, can bring this receipt about. With neither, Radar missed a turn. */
+  #noteNoTurn({ id, name, times }) {
+    const what = `${id} ended as no-turn, and ${name} ${times > 0 ? "took" : "did not take"} it`;
+    console.error(`NOTE (${this.context}): ${what}`);
   }
 
   nameOf(agent) {

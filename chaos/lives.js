@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { isAlive } from "./processes.js";
 
 const DOING = { rest: "idle", work: "working", dialog: "blocked" };
-/** What answers a dialog. */
-const KEYS_ONLY = /^(\r|\x1b\[[AB]|\x1b|\x15)+$/;
+/** What answers a dialog, and the chord that sends a prompt, which no dialog takes. */
+const KEYS_ONLY = /^(\x18?\r|\x1b\[[AB]|\x1b|\x15)+$/;
 
 class Life {
   doing = "starting";
@@ -23,6 +23,8 @@ class Life {
 
 export class Lives {
   all = new Map();
+  /** Each is called with a life and its next record, before that has changed the life. */
+  watchers = [];
   #folder;
   #listener;
 
@@ -41,7 +43,10 @@ export class Lives {
     const open = [...this.all.values()].filter(({ gone }) => !gone);
     for (const life of open) {
       life.gone = !isAlive(life.pid);
-      for (const record of this.#read(life)) this.#take(life, record);
+      for (const record of this.#read(life)) {
+        for (const watch of this.watchers) watch(life, record);
+        this.#take(life, record);
+      }
     }
     return open.filter(({ gone, agent }) => !gone && agent);
   }

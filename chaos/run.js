@@ -1,21 +1,25 @@
 // npm run chaos: see docs/faults.md.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { campaign, Trial } from "./campaign.js";
 import { chooseParts } from "./parts.js";
-import { report } from "./report.js";
+import { report, summaryOf } from "./report.js";
 import { chooseSabotages, prove } from "./sabotage.js";
 import { Site } from "./site.js";
 import { soak } from "./soak.js";
 import { PATIENCE_MS } from "./states.js";
 
 const USAGE = `Usage: npm run chaos -- [--long | --soak MINUTES | --prove [NAME…]] [--with PART,…|all] [--seed N]
-         [--faults N] [--prompts N] [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
+         [--faults N] [--prompts N] [--jobs N] [--pace MS] [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
 const SHORT = { faults: 15, prompts: 0, holdMs: 120, longHolds: 0, paceMs: 400 };
 const LONG = { faults: 500, prompts: 5000, holdMs: 700, longHolds: 0.03, paceMs: 100 };
 
 function readOptions() {
-  const kinds = { boolean: "long prove verbose keep json help", string: "soak seed faults prompts only within with" };
+  const kinds = {
+    boolean: "long prove verbose keep json help",
+    string: "soak seed faults prompts only within with jobs pace",
+  };
   const entries = Object.entries(kinds).flatMap(([type, names]) => names.split(" ").map((name) => [name, { type }]));
   const { values, positionals } = parseArgs({ options: Object.fromEntries(entries), allowPositionals: true });
   if (positionals.length > 0 && !values.prove) throw new Error(`"${positionals[0]}" is not an option.`);
@@ -27,11 +31,16 @@ function readOptions() {
     return Number(values[name]);
   };
   const size = values.long || values.soak ? LONG : SHORT;
+  const jobs = number("jobs", 1);
+  if (!Number.isInteger(jobs) || jobs < 1) throw new Error("--jobs takes a whole number, from 1.");
+  if (jobs > 1 && (values.prove || values.soak)) throw new Error("--jobs does not go with --prove or --soak.");
   return {
     ...values,
     ...size,
     parts,
     sabotages: values.prove ? chooseSabotages(named, parts) : [],
+    jobs,
+    paceMs: number("pace", size.paceMs),
     seed: number("seed", 1),
     faults: number("faults", size.faults),
     prompts: number("prompts", values.faults ? 0 : size.prompts),
@@ -70,23 +79,44 @@ async function runTrial(options, spoil = () => {}) {
  * With mounts and pids of its own, it can fill no disk and signal no process but its own, and all of them end with it.
  * The shell is the first process, and reaps the orphans.
  */
-function runInNamespaces({ parts, sabotages }) {
+async function runInNamespaces({ parts, sabotages }, more = [], output = "inherit") {
   const used = [...parts, ...sabotages.flatMap((sabotage) => sabotage.parts)];
   const namespaces = ["--map-root-user", "--mount", "--pid", "--mount-proc", "--kill-child"];
   namespaces.push(...new Set(used.flatMap((part) => part.namespaces ?? [])));
-  const inside = ["/bin/sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.argv.slice(1)];
+  const inside = ["/bin/sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.argv.slice(1), ...more];
   const env = { PATH: process.env.PATH, CHAOS_INSIDE: "1" };
   for (const name of used.flatMap((part) => part.variables ?? [])) env[name] = process.env[name];
-  const { status, error } = spawnSync("unshare", [...namespaces, ...inside], { env, stdio: "inherit" });
-  if (error) throw new Error("The campaign needs Linux, with unshare and prlimit from util-linux.");
-  return status ?? 1;
+  const child = spawn("unshare", [...namespaces, ...inside], { env, stdio: ["inherit", output, "inherit"] });
+  const printed = child.stdout?.toArray();
+  const [status] = await once(child, "close").catch(() => {
+    throw new Error("The campaign needs Linux, with unshare and prlimit from util-linux.");
+  });
+  return { status: status ?? 1, printed: (await printed)?.join("") };
+}
+
+/** A campaign for each seed from `--seed` on, side by side, with the faults and prompts shared out. */
+async function runJobs(options) {
+  const { jobs, seed, faults, prompts } = options;
+  const shares = ["--faults", `${Math.ceil(faults / jobs)}`, "--prompts", `${Math.ceil(prompts / jobs)}`];
+  const runJob = async (_, index) => {
+    const own = ["--seed", `${seed + index}`, "--jobs", "1", "--json", ...shares];
+    const { printed } = await runInNamespaces(options, own, "pipe");
+    if (!printed) console.error(`The campaign with seed ${seed + index} did not finish, and is not in this report.`);
+    return printed ? JSON.parse(printed) : [];
+  };
+  const summaries = (await Promise.all(Array.from({ length: jobs }, runJob))).flat();
+  const status = summaries.length > 0 ? report(summaries, options) : 2;
+  return summaries.length < jobs ? 2 : status;
 }
 
 async function main() {
   const options = readOptions();
   if (options.help) return console.log(USAGE) ?? 0;
-  if (!process.env.CHAOS_INSIDE || process.ppid !== 1) return runInNamespaces(options);
-  return options.prove ? prove(options, runTrial) : report(await runTrial(options), options);
+  if (options.jobs > 1) return runJobs(options);
+  if (!process.env.CHAOS_INSIDE || process.ppid !== 1) return (await runInNamespaces(options)).status;
+  return options.prove ? prove(options, runTrial) : report([summaryOf(await runTrial(options), options)], options);
 }
 
-process.exit(await main().catch((error) => console.error(`${error.message}\n${USAGE}`) ?? 2));
+const status = await main().catch((error) => console.error(`${error.message}\n${USAGE}`) ?? 2);
+// A long report does not fit in a pipe at once.
+process.stdout.write("", () => process.exit(status));

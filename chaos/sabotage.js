@@ -69,7 +69,7 @@ const SABOTAGE = {
   },
 };
 
-function spoil({ dist }, { find, put }) {
+export function spoil({ dist }, { find, put }) {
   // The build may put a number after a name, and breaks lines anywhere.
   const tokens = find.match(/\w+|\S/g).map((token) => (/\w/.test(token) ? `${token}\\d*` : `\\${token}`));
   const pattern = new RegExp(tokens.join("\\s*"));
@@ -103,7 +103,17 @@ export async function prove(options, runTrial) {
   const rows = {};
   for (const { name, check, parts, flaw, only, faults = 40, ...change } of options.sabotages) {
     const withinMs = check === "late" ? 4000 : Number.POSITIVE_INFINITY;
-    const settings = { ...options, parts, only, faults, withinMs, holdMs: 400, patienceMs: 6000, until: check };
+    const settings = {
+      ...options,
+      parts,
+      only,
+      faults,
+      prompts: 0,
+      withinMs,
+      holdMs: 400,
+      patienceMs: 6000,
+      until: check,
+    };
     const { trial, strikes } = await runTrial(settings, (site) => spoil(site, change));
     const caught = trial.ledger.breaches.some((breach) => breach.check === check);
     rows[name] = { flaw, caught, "after faults": strikes.length };

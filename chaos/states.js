@@ -36,7 +36,7 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS, isForeig
     wrong = new Map();
     for (const id of doubted) {
       const row = snapshot.agents.find((agent) => agent.id === id);
-      const shown = SHOWN_AS[row?.state] ?? row?.state ?? "ended";
+      const shown = row?.asleep && !row.pid ? "ended" : (SHOWN_AS[row?.state] ?? row?.state ?? "ended");
       const truths = moments.map((lives) => lives.find(({ agent }) => agent === id)?.doing ?? "ended");
       if (truths.includes(shown)) doubted.delete(id);
       else wrong.set(ledger.nameOf(id), `is ${truths[1]}, and shown as ${row?.state} (${row?.detail})`);

@@ -11,6 +11,7 @@ const WORKERS = { "work-all": WITNESSES.all, "work-hooks": WITNESSES.hooks, "wor
 export const SITTERS = { "sit-all": WITNESSES.all, "sit-hooks": WITNESSES.hooks, "sit-screen": WITNESSES.screen };
 const PROMPTED = [...Object.keys(WORKERS), HARNESS];
 const TARGET = 'goal = "Say so"\nagent = "claude"\nrounds = 1\n[[check]]\nrun = "true"\n';
+const JOB = /^job\d/;
 const RUN_MS = 90_000;
 const RUN_ENDS = ["passed", "failed", "needs_review", "cancelled"];
 
@@ -25,10 +26,13 @@ export class Workload {
   #seed;
   #paceMs;
   #loops = [];
+  #bursts = null;
   #tending = null;
   #going = true;
   #busy = new Set();
   #agents = [];
+  /** The parts' agents, by name. */
+  #kept = new Map();
 
   constructor(site, ledger, { seed, paceMs }) {
     this.#site = site;
@@ -42,21 +46,64 @@ export class Workload {
       this.#launch(name, witnesses),
     );
     await Promise.all(launches);
-    await Promise.all([...PROMPTED, ...Object.keys(SITTERS)].map((agent) => this.#try("radar.agent.ready", { agent })));
+    await Promise.all(
+      [...PROMPTED, ...Object.keys(SITTERS)].map((agent) => this.attempt("radar.agent.ready", { agent })),
+    );
     await this.#look();
-    this.#loops = [
-      ...PROMPTED.map((name) => this.#repeat(name, this.#paceMs, (random) => this.#feed(name, random))),
-      this.#repeat("visitors", 1500, (random) => this.#visit(random)),
-      this.#repeat("restarts", 3000, (random) => this.#restart(random.pick(PROMPTED))),
-      this.#repeat("runs", 3000, () => this.#run()),
-    ];
+    for (const name of PROMPTED) this.repeat(name, this.#paceMs, (random) => this.#feed(name, random));
+    this.repeat("visitors", 1500, (random) => this.#visit(random));
+    this.repeat("restarts", 3000, (random) => this.#restart(random.pick(PROMPTED)));
+    this.repeat("runs", 3000, () => this.#run());
     this.#tending = setInterval(() => this.#alone("look", () => this.#tend()), 200);
+  }
+
+  /** Launches an agent for a part, and starts it again whenever it ends. `clears`: a draft in a prompt's way is erased. */
+  async keep(name, witnesses, { clears = true } = {}) {
+    this.#kept.set(name, { witnesses, clears });
+    await this.#launch(name, witnesses);
+    await this.attempt("radar.agent.ready", { agent: name });
+    await this.#look();
+  }
+
+  /** Takes the step again and again until the work winds down, with about `restMs` between, or the pace if that is more. */
+  repeat(name, restMs, step) {
+    this.#loops.push(this.#repeat(name, Math.max(restMs, this.#paceMs), step));
+  }
+
+  /** A prompt for each worker, so that however slow the pace, a fault that follows at once meets some on their way in. */
+  burst(random) {
+    this.#bursts = Promise.all([this.#bursts, ...PROMPTED.map((name) => this.#feed(name, random))]).then(() => {});
+  }
+
+  count(what) {
+    this.counts[what] = (this.counts[what] ?? 0) + 1;
+    return this.counts[what];
+  }
+
+  async rowOf(name) {
+    return (await this.attempt("radar.agent.get", { agent: name }))?.agent;
+  }
+
+  lifeOf(name) {
+    return this.#ledger.lives.update().find(({ agent }) => agent === this.#ledger.ids.get(name));
+  }
+
+  /** Excuses the end of any process that the agent has until `request` settles. A fault may replace it meanwhile. */
+  async excusing(name, request) {
+    const { lives, ids } = this.#ledger;
+    const excuse = (life) => life.agent === ids.get(name) && Object.assign(life, { excused: true });
+    for (const life of lives.update()) excuse(life);
+    lives.watchers.push(excuse);
+    const result = await request();
+    lives.update();
+    lives.watchers.splice(lives.watchers.indexOf(excuse), 1);
+    return result;
   }
 
   /** No new work. What is queued is still helped along. */
   async windDown() {
     this.#going = false;
-    await Promise.all(this.#loops);
+    await Promise.all([...this.#loops, this.#bursts]);
   }
 
   stop() {
@@ -66,8 +113,9 @@ export class Workload {
 
   async prompt(name, body, params = {}) {
     const prompt = this.#ledger.compose(name, body);
-    const result = await this.#try("radar.agent.prompt", { agent: name, text: prompt.text, ...params }, prompt.id);
+    const result = await this.attempt("radar.agent.prompt", { agent: name, text: prompt.text, ...params }, prompt.id);
     if (result) this.#ledger.acknowledged(prompt.id, prompt);
+    return prompt;
   }
 
   async #repeat(name, restMs, step) {
@@ -81,7 +129,7 @@ export class Workload {
   }
 
   /** Null if Radar says no, which under a fault it may. Saying nothing is a breach. */
-  async #try(method, params, id) {
+  async attempt(method, params, id) {
     try {
       return await this.#site.call(method, params, id);
     } catch (error) {
@@ -93,8 +141,8 @@ export class Workload {
     }
   }
 
-  async #change(method, params, id = randomUUID()) {
-    const result = await this.#try(method, params, id);
+  async change(method, params, id = randomUUID()) {
+    const result = await this.attempt(method, params, id);
     if (result) this.#ledger.acknowledged(id);
     return result;
   }
@@ -106,16 +154,17 @@ export class Workload {
   }
 
   #envOf(name) {
-    return { ...this.#site.env, SCRIPTED_WITNESSES: WORKERS[name] ?? SITTERS[name] ?? WITNESSES.all };
+    const witnesses = WORKERS[name] ?? SITTERS[name] ?? this.#kept.get(name)?.witnesses ?? WITNESSES.all;
+    return { ...this.#site.env, SCRIPTED_WITNESSES: witnesses };
   }
 
   #launch(name, witnesses, more = {}, id = undefined) {
     const env = { ...this.#site.env, SCRIPTED_WITNESSES: witnesses };
-    return this.#change("radar.agent.launch", { kind: "claude", name, cwd: this.#site.project, env, ...more }, id);
+    return this.change("radar.agent.launch", { kind: "claude", name, cwd: this.#site.project, env, ...more }, id);
   }
 
   async #look() {
-    this.#agents = (await this.#try("radar.snapshot"))?.agents ?? [];
+    this.#agents = (await this.attempt("radar.snapshot"))?.agents ?? [];
     for (const { name, id } of this.#agents) this.#ledger.ids.set(name, id);
     return this.#agents;
   }
@@ -135,39 +184,39 @@ export class Workload {
     const witnesses = random.pick(Object.values(WITNESSES));
     if (await this.#launch(name, witnesses, { prompt: prompt.text }, id)) {
       this.#ledger.acknowledged(`${id}.prompt`, prompt);
-      await this.#try("radar.agent.wait", { agent: name, delivery: `${id}.prompt`, timeout_ms: 3000 });
+      await this.attempt("radar.agent.wait", { agent: name, delivery: `${id}.prompt`, timeout_ms: 3000 });
     }
-    await this.#dismiss((agent) => agent.name === name);
+    await this.dismiss((agent) => agent.name === name);
   }
 
-  async #dismiss(isMeant) {
+  async dismiss(isMeant) {
     for (let attempt = 0; attempt < 100; attempt++) {
       const left = (await this.#look()).filter(isMeant);
       if (left.length === 0) return;
       if (attempt > 0) await sleep(300);
       for (const { id } of left) {
         this.#ledger.dismissed.add(id);
-        if (await this.#change("radar.agent.stop", { agent: id }))
-          await this.#change("radar.agent.forget", { agent: id });
+        if (await this.change("radar.agent.stop", { agent: id }))
+          await this.change("radar.agent.forget", { agent: id });
       }
     }
   }
 
   #restart(name) {
     return this.#alone(name, async () => {
-      const { agent } = (await this.#try("radar.agent.get", { agent: name })) ?? {};
+      const { agent } = (await this.attempt("radar.agent.get", { agent: name })) ?? {};
       const life = this.#ledger.lives.update().find(({ pid }) => pid === agent?.pid);
       if (!life) return;
       life.excused = true;
       this.counts.restarts++;
-      await this.#change("radar.agent.restart", { agent: name, env: this.#envOf(name), fresh: !agent.session_id });
+      await this.change("radar.agent.restart", { agent: name, env: this.#envOf(name), fresh: !agent.session_id });
     });
   }
 
   async #run() {
     const { project: cwd, env } = this.#site;
     const name = `job${++this.counts.runs}`;
-    const started = await this.#change("radar.run.start", {
+    const started = await this.change("radar.run.start", {
       target: TARGET,
       file: join(cwd, `${name}.toml`),
       cwd,
@@ -176,19 +225,24 @@ export class Workload {
     const isItsAgent = (agent) => agent.name.startsWith(name) && !/\d/.test(agent.name[name.length] ?? "");
     let run = started?.run;
     for (const until = Date.now() + RUN_MS; run && !RUN_ENDS.includes(run.state) && Date.now() < until; ) {
-      run = (await this.#try("radar.run.wait", { run: run.id, timeout_ms: 1000 }))?.run;
+      run = (await this.attempt("radar.run.wait", { run: run.id, timeout_ms: 1000 }))?.run;
       if (!run) this.#ledger.breach("vanished", `the Run ${name} was acknowledged, and cannot be found`);
     }
     if (run && !RUN_ENDS.includes(run.state))
       this.#ledger.breach("vanished", `the Run ${name} stays at: ${run.progress}`);
     if (run?.attempts[0].rounds.length > 0) this.counts["runs checked"]++;
+    await this.clearAway(({ name }) => JOB.test(name), isItsAgent);
+  }
+
+  /** Ends and forgets these Runs, with their agents and worktrees. */
+  async clearAway(isMeant, isItsAgent = isMeant) {
     for (let attempt = 0; attempt < 100; attempt++) {
-      const { runs = [] } = (await this.#try("radar.run.list")) ?? {};
+      const runs = (await this.attempt("radar.run.list"))?.runs.filter(isMeant) ?? [];
       for (const { id, state } of runs)
-        await this.#change(RUN_ENDS.includes(state) ? "radar.run.forget" : "radar.run.cancel", { run: id });
-      await this.#dismiss(isItsAgent);
-      const { worktrees = [] } = (await this.#try("radar.worktree.list")) ?? {};
-      for (const { name } of worktrees) await this.#change("radar.worktree.remove", { name, force: true });
+        await this.change(RUN_ENDS.includes(state) ? "radar.run.forget" : "radar.run.cancel", { run: id });
+      await this.dismiss(isItsAgent);
+      const worktrees = (await this.attempt("radar.worktree.list"))?.worktrees.filter(isMeant) ?? [];
+      for (const { name } of worktrees) await this.change("radar.worktree.remove", { name, force: true });
       if (runs.length + worktrees.length === 0) return;
       await sleep(100);
     }
@@ -197,17 +251,19 @@ export class Workload {
   /** Starts what has ended, answers dialogs, and clears what an unconfirmed prompt left in a box. */
   async #tend() {
     const agents = await this.#look();
-    const { operations = [] } = (await this.#try("radar.op.list", { unfinished: true })) ?? {};
+    const { operations = [] } = (await this.attempt("radar.op.list", { unfinished: true })) ?? {};
     for (const agent of agents) {
       const { name, session_id, dialog, harness } = agent;
       const isWorker = PROMPTED.includes(name);
       const isHeld = operations.some(({ target, delivery }) => target === name && delivery?.reason === "draft");
-      const act = (method, params) => void this.#alone(name, () => this.#change(method, { agent: name, ...params }));
-      const isWanted = isWorker || name in SITTERS || (agent.run && !this.#ledger.dismissed.has(agent.id));
-      if (hasEnded(agent) && isWanted && !(harness && agent.supervision === "starting"))
+      const act = (method, params) => void this.#alone(name, () => this.change(method, { agent: name, ...params }));
+      const kept = this.#kept.get(name);
+      const isWanted = isWorker || kept || name in SITTERS || (JOB.test(name) && !this.#ledger.dismissed.has(agent.id));
+      if (agent.reason === "wake") act("radar.agent.wake", { env: this.#envOf(name) });
+      else if (hasEnded(agent) && isWanted && !(harness && agent.supervision === "starting"))
         act("radar.agent.start", { env: this.#envOf(name), fresh: !session_id });
       else if (dialog && isWorker) act("radar.agent.answer", { choice: "1", dialog: dialog.id });
-      else if (isHeld) act("radar.agent.send_keys", { keys: ["C-u"] });
+      else if (isHeld && kept?.clears !== false) act("radar.agent.send_keys", { keys: ["C-u"] });
     }
   }
 }

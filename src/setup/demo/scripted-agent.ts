@@ -4,6 +4,7 @@
 //   SCRIPTED_DIR        where it logs what it receives (PID.jsonl) and takes orders (PID.sock)
 //   SCRIPTED_QUIRKS     trust, deaf=MS, slow-enter=MS, ignore-term, dialog-on-paste, dialog-on-submit,
 //                       drop-first-paste, stray-key, insert-mode, no-interrupt
+//   SCRIPTED_WORK       a shell script that does each turn's work, given the prompt, if its folder has that file
 //   SCRIPTED_DEMO       the demo's folder: it plays stories, and edits files there
 import { spawn } from "node:child_process";
 import { createServer } from "node:net";
@@ -16,7 +17,8 @@ import { Storyteller } from "./scripted-story.ts";
 const { env, argv, stdin, stdout } = process;
 if (argv.includes("--fork-session"))
   process.exit(copyTranscript(flagValue("--resume") ?? "", flagValue("--session-id") ?? "") ? 0 : 1);
-const quirks = new URLSearchParams(env.SCRIPTED_QUIRKS?.replaceAll(",", "&"));
+const quirksIn = (list = ""): URLSearchParams => new URLSearchParams(list.replaceAll(",", "&"));
+let quirks = quirksIn(env.SCRIPTED_QUIRKS);
 const session = new ScriptedSession();
 const { scene } = session;
 const storyteller = env.SCRIPTED_DEMO && new Storyteller(session, env.SCRIPTED_DEMO);
@@ -100,9 +102,12 @@ interface Order {
   run?: string;
   exit?: number;
   mode?: string;
+  /** In place of SCRIPTED_QUIRKS, from now on. */
+  quirks?: string;
 }
 
 function runOrder(order: Order): void {
+  if (order.quirks !== undefined) quirks = quirksIn(order.quirks);
   if (order.screen !== undefined) {
     session.override = order.screen;
     session.draw();

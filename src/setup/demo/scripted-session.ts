@@ -1,5 +1,7 @@
 // The scripted agent's conversation. A tag in the prompt picks the turn: see `play`.
+import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import {
   fireHook,
   flagValue,
@@ -127,6 +129,8 @@ export class ScriptedSession {
     writeMessage(this.id, "user", prompt);
     this.scene.transcript.push(`❯ ${prompt.split("\n", 1)[0]}`, "");
     this.work();
+    const script = process.env.SCRIPTED_WORK;
+    if (script && existsSync(script)) spawnSync("/bin/sh", [script, prompt], { stdio: "ignore" });
     const [, tag, detail = ""] = /\[(work|hang|shell|ask|error|limit)(?: ([^\]]*))?\]/.exec(prompt) ?? [];
     if (tag === "work") this.after(Number(detail), () => this.finish());
     else if (tag === "shell") this.permission(detail || "touch approved", 50, 300);
