@@ -52,7 +52,7 @@ function releaseOf(version: string | null): string | undefined {
 export function tooOld({ name, oldest }: Kind, version: string | null): string | null {
   const release = releaseOf(version);
   const isOld = oldest && release && isOlder(release, oldest);
-  return isOld ? `${name} ${version} is too old: Radar takes ${oldest} or later` : null;
+  return isOld ? `${name} ${version} is too old: Radar needs ${oldest} or later` : null;
 }
 
 export function isNewerThanTested({ tested }: Kind, version: string | null): boolean {

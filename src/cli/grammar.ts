@@ -44,7 +44,7 @@ function define(parser: Parser, command: Command): Parser {
   return withExamples(parser, [exampleOf(command)])
     .description(command.summary)
     .option("--json", "print one JSON object")
-    .option("--host <HOST>", "do it on another machine")
+    .option("--host <HOST>", "run it on another machine")
     .addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
 }
 

@@ -29,12 +29,12 @@ async function visit(
 
 const attach = command({
   name: "attach",
-  summary: "Take this terminal to an agent; Ctrl-q comes back",
+  summary: "Attach this terminal to an agent; Ctrl-q returns",
   example: "fix-login",
   access: "act",
   terminal: "needed",
   action: "attach",
-  input: { agent: AGENT, readOnly: flag("only look: no key reaches the agent") },
+  input: { agent: AGENT, readOnly: flag("watch without sending any key to the agent") },
   run({ agent, readOnly }, context) {
     context.needTerminal();
     return visit(context, agent, readOnly ? "watch" : "attach");

@@ -60,7 +60,7 @@ export const DAEMON: CommandSet = {
     }),
     command({
       name: "daemon status",
-      summary: "Say whether the daemon is running",
+      summary: "Show whether the daemon is running",
       example: "--json",
       access: "read",
       input: {},
@@ -104,7 +104,7 @@ export const DAEMON: CommandSet = {
     }),
     command({
       name: "server stop",
-      summary: "Stop Radar's tmux server, if it holds nothing",
+      summary: "Stop Radar's tmux server, if it has no panes",
       access: "act",
       input: {},
       run: request("radar.server.stop", () => "Radar's tmux server is stopped."),

@@ -87,7 +87,7 @@ export const launch = command({
   input: {
     kind: argument("KIND", `${DRIVEN.join(", ")}, or any program`),
     args: rest("ARGS", "the agent's own arguments, after --"),
-    name: option("NAME", "its name (default: its kind, numbered if need be)"),
+    name: option("NAME", "its name (default: its kind, numbered if that is taken)"),
     cwd: option("DIR", "its directory"),
     workspace: option("NAME", "its workspace (default: the directory's project)"),
     here: flag("open it as a window of the tmux you are in"),
@@ -136,7 +136,8 @@ export const launch = command({
     if (!launched.delivery) return { json: { agent }, text: launchText(agent) };
     const delivery =
       (await daemon.call("radar.op.get", { id: launched.delivery.id })).operation.delivery ?? launched.delivery;
-    const text = delivery.status === "queued" ? "Its prompt goes in as soon as it is ready." : deliveryText(delivery);
+    const text =
+      delivery.status === "queued" ? "Its prompt will be sent as soon as it is ready." : deliveryText(delivery);
     return { json: { agent, delivery }, text: `${launchText(agent)}\n${text}` };
   },
 });

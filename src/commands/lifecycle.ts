@@ -123,13 +123,13 @@ const restart = command({
   action: "restart",
   input: {
     agent: optionalArgument("NAME", AGENT.summary),
-    stale: flag("every settled agent whose program has been upgraded"),
+    stale: flag("every idle agent whose program has been upgraded"),
     ...AGAIN,
   },
   confirm: ({ agent, stale }) =>
     oneOrAll(agent, stale, "--stale") === undefined
-      ? "Restart every settled agent whose program has been upgraded? Their background commands end."
-      : `Restart ${agent}? A turn in flight is cut off.`,
+      ? "Restart every idle agent whose program has been upgraded? Their background commands end."
+      : `Restart ${agent}? A running turn is interrupted.`,
   async run({ agent, stale, ...input }, context) {
     oneOrAll(agent, stale, "--stale");
     if (agent !== undefined) return runAgain("radar.agent.restart", { agent, ...input }, context);
@@ -149,7 +149,7 @@ const stop = command({
     grace: integer("MS", "how long it has to exit by itself (default: 5000; a harness, 10000)"),
     requestId: REQUEST_ID,
   },
-  confirm: ({ agent }) => `Stop ${agent}? A turn in flight is cut off, and its queued prompts are cancelled.`,
+  confirm: ({ agent }) => `Stop ${agent}? A running turn is interrupted, and its queued prompts are cancelled.`,
   async run({ agent, grace, requestId }, { daemon }) {
     const json = await daemon.call("radar.agent.stop", { agent, grace_ms: grace }, requestId);
     const { name, supervision } = json.agent;
@@ -171,7 +171,7 @@ const rename = command({
 
 const forget = command({
   name: "agent forget",
-  summary: "Drop the record of an agent that has ended, and free its name",
+  summary: "Delete an ended agent's record, and free its name",
   example: "--ended",
   access: "destroy",
   action: "forget",

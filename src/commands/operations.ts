@@ -48,7 +48,7 @@ export const OPERATIONS: CommandSet = {
     }),
     command({
       name: "op get",
-      summary: "Show what became of an operation",
+      summary: "Show an operation's outcome",
       example: "deploy-42",
       access: "read",
       input: { id: ID },

@@ -62,7 +62,7 @@ export function describeSent({ delivery, wait }: Sent, until: State[] | undefine
 
 const prompt = command({
   name: "agent prompt",
-  summary: "Send a prompt, and get a receipt that says what became of it",
+  summary: "Send a prompt, and print a receipt that says whether it arrived",
   example: "fix-login 'Now add a test' --wait",
   access: "act",
   action: "prompt",
@@ -71,7 +71,7 @@ const prompt = command({
     text: optionalArgument("TEXT", "the prompt"),
     file: option("FILE", "read the prompt from a file; - is standard input"),
     to: repeated("NAME", "send it to each of these agents, in place of NAME"),
-    ifBusy: option("MODE", "for an agent that is not at rest (default: queue)", ["queue", "refuse", "steer"]),
+    ifBusy: option("MODE", "what to do if the agent is busy (default: queue)", ["queue", "refuse", "steer"]),
     asCommand: AS_COMMAND,
     wait: flag("wait for the turn that it starts"),
     until: UNTIL,

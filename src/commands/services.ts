@@ -40,10 +40,10 @@ async function whatStays({ note }: Context): Promise<Remains & Record<"state" | 
 
 const uninstall = command({
   name: "uninstall",
-  summary: "Take out every hook, MCP entry and service that Radar installed, and list what stays",
+  summary: "Remove every hook, MCP entry and service that Radar installed, and list what is left",
   access: "destroy",
   input: {},
-  confirm: () => "Take out Radar's hooks, MCP entries and service, and stop its daemon? The agents keep running.",
+  confirm: () => "Remove Radar's hooks, MCP entries and service, and stop its daemon? The agents keep running.",
   async run(_input, context) {
     const integrations = await import("../setup/integrations.ts");
     const removed: string[] = [];
@@ -93,7 +93,7 @@ export const SERVICES: CommandSet = {
     }),
     command({
       name: "service uninstall",
-      summary: "Take the service out; the daemon and the agents keep running",
+      summary: "Remove the service; the daemon and the agents keep running",
       access: "act",
       input: {},
       async run() {
@@ -104,14 +104,14 @@ export const SERVICES: CommandSet = {
     }),
     command({
       name: "service status",
-      summary: "Say whether the service is installed and active",
+      summary: "Show whether the service is installed and active",
       access: "read",
       input: {},
       run: async () => described(await (await services()).serviceStatus()),
     }),
     command({
       name: "completion",
-      summary: "Print the script by which a shell completes commands and names",
+      summary: "Print a shell's completion script",
       example: "zsh",
       access: "read",
       input: { shell: { ...argument("SHELL", "bash, zsh or fish"), choices: SHELLS } },

@@ -31,7 +31,7 @@ export const SETUP: CommandSet = {
     }),
     command({
       name: "integration uninstall",
-      summary: "Take Radar's hooks and tools out of an agent's settings",
+      summary: "Remove Radar's hooks and tools from an agent's settings",
       example: "claude",
       access: "act",
       input: { kind: KIND },
@@ -44,7 +44,7 @@ export const SETUP: CommandSet = {
     }),
     command({
       name: "integration status",
-      summary: "Say which agents have Radar's hooks in their settings",
+      summary: "Show which agents have Radar's hooks in their settings",
       access: "read",
       input: { kind: { ...optionalArgument("KIND", KIND.summary), completions: INTEGRATED } },
       async run({ kind }) {

@@ -27,7 +27,7 @@ function keysOf(context: KeyContext, action: string): z.ZodMiniType<string[]> {
     if (listed.length > MAX_KEYS) refuse(`has over ${MAX_KEYS} keys.`);
     else if (names.includes(null)) {
       const wrong = JSON.stringify(listed[names.indexOf(null)]);
-      refuse(`: ${wrong} is no key. Give one character, or a name such as "enter" or "ctrl-k".`);
+      refuse(`: ${wrong} is not a key. Give one character, or a name such as "enter" or "ctrl-k".`);
     }
     return names as string[];
   });

@@ -64,7 +64,7 @@ const colour = z.custom<string | number>(
   (value) => (typeof value === "string" || typeof value === "number") && colourOf(value) !== null,
   {
     error: ({ input }) =>
-      `is no colour. Give "default", a name, 0 to 255 or "#rrggbb".${hint(input, ["default", ...COLOUR_NAMES])}`,
+      `is not a colour. Give "default", a name, 0 to 255 or "#rrggbb".${hint(input, ["default", ...COLOUR_NAMES])}`,
   },
 );
 const COLOUR_USES: Record<Slot, string> = {
@@ -139,7 +139,7 @@ export const TABLES = {
   },
   sleep: {
     after: setting(
-      'Put an agent to [sleep](sleep.md) after this long at rest, such as `"30m"`',
+      'Put an agent to [sleep](sleep.md) after it has been idle this long, such as `"30m"`',
       z.custom<string | number | false>(
         (given) => /^(off|never|false|0|)$/i.test(String(given)) || millisecondsOf(given) !== null,
         'must be a time such as "30m" or "2h", of at most 7 days, or "off"',
@@ -171,7 +171,7 @@ export const TABLES = {
     ),
     ntfy_details: setting("Also give ntfy the command or the answer, which its server can read", z.boolean(), false),
     hold_seconds: setting(
-      "[Hold](web.md#when-a-notification-is-held) a phone's notice until you have pressed no key for this long",
+      "[Hold](web.md#when-a-notification-is-held) a phone notification until you have pressed no key for this long",
       z.int().check(z.gte(0), z.lte(3600)),
       30,
     ),
@@ -182,7 +182,7 @@ export const TABLES = {
     project_source: setting("Lists directories for `A`, within 3 s", argv, ["zoxide", "query", "-l"]),
     project_filter: setting("Keeps only the repositories among those, or `none`", word(["git", "none"]), "git"),
     confirm: setting("Ask before a stop, restart, close or delete", z.boolean(), true),
-    snooze_minutes: setting("How long `z` puts an item off", z.int().check(z.gte(1), z.lte(10_080)), 15),
+    snooze_minutes: setting("How long `z` snoozes an item", z.int().check(z.gte(1), z.lte(10_080)), 15),
   },
   colors: Object.fromEntries(colours) as Record<Slot, ReturnType<typeof setting<string | number>>>,
   appearance: {

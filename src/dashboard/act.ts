@@ -72,7 +72,7 @@ export function whyUnreachable(
   { servers }: Dashboard,
   { name, registration, server, host, stale }: Agent,
 ): string | null {
-  if (stale && host !== "local") return `${host} is out of touch, so nothing was sent.`;
+  if (stale && host !== "local") return `${host} is not connected, so nothing was sent.`;
   if (registration?.join === "unresolved")
     return `${name} owns no pane (${registration.problem}), so nothing was sent.`;
   const unread = host === "local" && servers.some((one) => one.name === server && one.status === "unavailable");

@@ -94,7 +94,7 @@ export function attach(state: Dashboard, target: Target, mode: ViewRequest["mode
       wanted(later) && later.viewing?.openingSince
         ? showOutcome(back(later), {
             tone: "error",
-            text: `${name} took too long to open, and was given up. Try again.`,
+            text: `${name} took too long to open. Try again.`,
           })
         : [later],
     ),

@@ -70,15 +70,18 @@ function keyObstacle(facts: GateFacts, command: boolean): Obstacle | null {
     );
   const risk = "so a dialog could open at any moment, and the key that sends this would answer it";
   return moment.working
-    ? holds("working", `${name} is working, ${risk}. It goes in when the turn ends.`)
-    : holds("background", `${name} has a background job or a subagent running, ${risk}. It goes in when that ends.`);
+    ? holds("working", `${name} is working, ${risk}. It will be sent when the turn ends.`)
+    : holds(
+        "background",
+        `${name} has a background job or a subagent running, ${risk}. It will be sent when that ends.`,
+      );
 }
 
 export function obstacle(facts: GateFacts, { steer = false, command = false } = {}): Obstacle | null {
   const { record, reading } = facts;
   const { name, state } = record;
   const hold = holdOn(record);
-  if (record.sleep && !hold) return holds("waking", `${name} is waking. This goes in when it is ready.`);
+  if (record.sleep && !hold) return holds("waking", `${name} is waking. This will be sent when it is ready.`);
   const unsafe = record.sleep ? null : hazard(facts);
   if (unsafe) return unsafe;
   if (hold) return holds(hold.reason, hold.message);
@@ -97,7 +100,7 @@ export function obstacle(facts: GateFacts, { steer = false, command = false } = 
   if (record.reason === "account")
     return holds(
       "account",
-      `${name} cannot use its account (${record.detail}). See to that, then run "radar agent dismiss ${name}".`,
+      `${name} cannot use its account (${record.detail}). Fix that, then run "radar agent dismiss ${name}".`,
     );
   const { working } = momentOf(facts, command);
   if (working && !steer) return holds("working", `${name} is working.`);

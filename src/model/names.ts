@@ -10,7 +10,7 @@ export function checkName(given: string): string {
   if (NAME.test(name) && [...name].length <= MAX_NAME) return name;
   throw new RadarError(
     "bad_name",
-    `${JSON.stringify(given.slice(0, 80))} cannot name an agent. A name starts with a letter or digit, goes on with those or _ . -, and has at most ${MAX_NAME}.`,
+    `${JSON.stringify(given.slice(0, 80))} cannot name an agent. A name starts with a letter or digit, may also contain _ . -, and has a length of at most ${MAX_NAME}.`,
   );
 }
 

@@ -52,7 +52,7 @@ export const isCutShort = ({ status, reason }: NonNullable<TurnFacts["delivery"]
 export const wait = (why: string | null = null): Waiting => ({ do: "wait", why });
 
 export function held({ name, state, reason, detail }: NonNullable<TurnFacts["agent"]>): Waiting {
-  if (hasEnded(state)) return wait(`${name} is ${state}. "radar start ${name}" goes on with it`);
+  if (hasEnded(state)) return wait(`${name} is ${state}. "radar start ${name}" resumes it`);
   if (state === "blocked")
     return wait(`${name} is blocked: ${reason}${detail ? ` (${detail})` : ""}. See "radar attach ${name}"`);
   return wait(state === "unknown" ? `${name} is in an unknown state${detail ? ` (${detail})` : ""}` : null);

@@ -160,7 +160,7 @@ export function sending(
 }
 
 function turnedAway(reason: string | null): Outcome {
-  const message = `A hook of the agent's turned the prompt away, so its model never saw it${reason ? `: ${reason}` : "."}`;
+  const message = `One of the agent's hooks rejected the prompt, so its model never saw it${reason ? `: ${reason}` : "."}`;
   return { status: "refused", reason: "hook", message, turn: null };
 }
 
@@ -208,14 +208,14 @@ function bySight(state: Sending, word: Word, look: Look): Outcome | null {
 }
 
 function givenUp(state: Sending, word: Word, look: Look, holds: boolean): Outcome | null {
-  if (!look.running) return unconfirmed("exited", "The agent ended as the prompt went in.");
+  if (!look.running) return unconfirmed("exited", "The agent exited while the prompt was being sent.");
   const withHooks = look.recordsPrompts && (word.turn !== null || look.turn > state.turnBefore);
   // An agent may keep a prompt that it has taken in its box, until it has made a conversation for it.
   const slowMs = holds && state.presses === 0 ? 0 : (look.slowMs ?? 0);
   if (look.now <= state.deadline + (withHooks ? HOOKS_MS : slowMs)) return null;
   if (withHooks)
-    return unconfirmed("hook", "The agent has not recorded the prompt. A hook of its may still be running.");
-  if (!holds) return unconfirmed("no-turn", "The prompt went in. No turn was seen to start.");
+    return unconfirmed("hook", "The agent has not recorded the prompt. One of its hooks may still be running.");
+  if (!holds) return unconfirmed("no-turn", "The prompt was sent, but no turn was seen to start.");
   if (state.presses > 0)
     return unconfirmed("enter-ignored", "The prompt is still in the input box, which ignored the key that sends it.");
   return notSent("working", "the agent began to work, and the key that sends it could now answer a dialog.");
@@ -262,7 +262,7 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
         ? notSent(hazard.reason, hazard.message)
         : unconfirmed(
             hazard.reason,
-            `A dialog came up as the prompt went in, and it may still be in the input box. ${hazard.message}`,
+            `A dialog opened while the prompt was being sent. The prompt may still be in the input box. ${hazard.message}`,
           ),
     ];
   const failure = givenUp(

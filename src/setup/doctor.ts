@@ -70,7 +70,7 @@ async function server(socket: string, own: boolean, watched: readonly Server[]):
   return found.then(
     (status) => ok(words[status]),
     (error) =>
-      own ? Promise.reject(error) : warning(messageOf(error), "Mend it, or take it out of [adopt] in the settings."),
+      own ? Promise.reject(error) : warning(messageOf(error), "Fix it, or take it out of [adopt] in the settings."),
   );
 }
 
@@ -150,7 +150,7 @@ export async function examine(added: (live: Partial<Sections> | undefined) => Pr
   const paths = resolvePaths();
   const { config, problems, broken } = loadConfig(paths.configFile);
   const faults = [...problems, ...ruleProblems(config.rules)];
-  const fix = broken ? "Mend it. Until then the file is not used." : "Mend it. The other settings are in force.";
+  const fix = broken ? "Fix it. Until then the file is not used." : "Fix it. The other settings are in force.";
   const settings = faults.length > 0 ? faults.map((fault) => problem(fault, fix)) : [ok(paths.configFile)];
   let watched: Server[] = [];
   let sections: Partial<Sections> | undefined;

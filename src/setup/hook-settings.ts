@@ -34,7 +34,7 @@ export function tableIn(text: string, path: string, name: string): object {
   const errors: ParseError[] = [];
   const settings: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const refuse = (why: string): RadarError =>
-    new RadarError("bad_settings", `${path} ${why}. Nothing was changed; mend it and try again.`);
+    new RadarError("bad_settings", `${path} ${why}. Nothing was changed; fix it and try again.`);
   const [error] = errors;
   if (error)
     throw refuse(
@@ -123,7 +123,7 @@ export function withHooks(text: string, path: string, events: readonly string[],
     if (groups === undefined || Array.isArray(groups)) return insert(edited, ["hooks", event, -1], hookGroup(command));
     throw new RadarError(
       "bad_settings",
-      `In ${path}, hooks.${event} is not a list. Nothing was changed; mend it and try again.`,
+      `In ${path}, hooks.${event} is not a list. Nothing was changed; fix it and try again.`,
     );
   }, start);
 }

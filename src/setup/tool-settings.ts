@@ -16,7 +16,7 @@ const JSON_KEY = "mcpServers";
 const TOML_KEY = "mcp_servers";
 
 function refuse(path: string, why: string): RadarError {
-  return new RadarError("bad_settings", `${path} ${why}. Nothing was changed; mend it, or pass --no-tools.`);
+  return new RadarError("bad_settings", `${path} ${why}. Nothing was changed; fix it, or pass --no-tools.`);
 }
 
 function tomlIn(text: string, path: string): Table {

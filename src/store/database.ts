@@ -72,7 +72,7 @@ export function openDatabase(path: string, replaceDamaged = false): Db {
     if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
       throw new RadarError("daemon_running", 'A daemon is already running. See "radar daemon status".');
     }
-    const way = noteShortage(error) ? "Make room on its disk" : "Mend it, or move it aside to start afresh";
+    const way = noteShortage(error) ? "Make room on its disk" : "Repair it, or move it to start with an empty store";
     throw new RadarError("store_unreadable", `Cannot open ${path}: ${messageOf(error)}. ${way}.`);
   }
 }

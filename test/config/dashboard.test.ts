@@ -10,7 +10,7 @@ const DEFAULTS = parseConfig("").config;
 test.each([
   [
     '[colors]\ndone = "light-gren"',
-    'colors.done is no colour. Give "default", a name, 0 to 255 or "#rrggbb". Did you mean "light-green"?',
+    'colors.done is not a colour. Give "default", a name, 0 to 255 or "#rrggbb". Did you mean "light-green"?',
   ],
   ["[colors]\ndone = 256", "colors.done is no colour"],
   ['[colors]\nblockd = "red"', 'Did you mean "blocked"?'],

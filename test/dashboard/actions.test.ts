@@ -20,7 +20,7 @@ test("a confirmation starts on Cancel, lists the losses, and keeps its target th
   driver.change([blocked("b")]);
   driver.type("x");
   driver.change([blocked("0")]);
-  expect(driver.screen).toMatch(/Stop a\?.*its turn in flight.*2 background tasks.*\[ Cancel \]/s);
+  expect(driver.screen).toMatch(/Stop a\?.*its running turn.*2 background tasks.*\[ Cancel \]/s);
   expect(driver.asks(YES)).toEqual([["radar.agent.stop", { agent: "a" }]]);
 });
 

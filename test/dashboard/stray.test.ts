@@ -209,7 +209,7 @@ test("a host that is out of touch makes the fleet partial, and its agents are no
   const sections = { hosts: [{ name: "box", problem: "Timed out." }] };
   const driver = new Driver([agent("box/far", { host: "box", stale: true })], { sections });
   expect(driver.type(ENTER)).toEqual([]);
-  expect(driver.screen).toMatch(/PARTIAL.*box is out of touch, so nothing was sent/s);
+  expect(driver.screen).toMatch(/PARTIAL.*box is not connected, so nothing was sent/s);
 });
 
 test("quitting asks while an unsent prompt cannot be saved, and goes ahead with the daemon away", () => {

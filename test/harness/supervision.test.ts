@@ -137,7 +137,7 @@ test("a save reloads; a bad entry fails alone, and a bad file leaves the last go
   expect(sections).toMatchObject({ harness_file: { error: { line } }, profiles: [{}, { name: "side", active: true }] });
   await fleet.reaches("good", "running");
   expect(fleet.lines("good").map((pid) => isAlive(Number(pid)))).toEqual([true]);
-  expect((await fleet.json(["harness", "remove", "good"])).error.message).toContain("must be mended first");
+  expect((await fleet.json(["harness", "remove", "good"])).error.message).toContain("must be fixed first");
   expect((await fleet.json(["doctor"])).checks).toContainEqual(
     expect.objectContaining({ name: "harnesses", status: "problem" }),
   );

@@ -24,7 +24,7 @@ test("SSH is told nothing about host keys, and a destination cannot become an op
   expect(argv.join(" ")).not.toMatch(/host ?key|known/i);
   expect(argv.slice(-3)).toEqual(["--", "me@box", "sh"]);
   for (const destination of ["-oProxyCommand=x", "box -p 22", "a\nb"])
-    expect(() => checkRoute({ destination, command: null })).toThrow("no SSH destination");
+    expect(() => checkRoute({ destination, command: null })).toThrow("not an SSH destination");
   expect(transportVariables({ PATH: "/bin", ANTHROPIC_API_KEY: "k", DOCKER_HOST: "" })).toEqual({ PATH: "/bin" });
 });
 

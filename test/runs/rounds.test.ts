@@ -117,7 +117,7 @@ test("only the orchestrator has the token, its word passes nothing, and the toke
   const run = await start(`goal = "Fix it"\nagent = "claude"\norchestrator = true\n${UNTIL_FIXED}`);
   const { attempts } = await run.becomes({
     state: "orchestrating",
-    progress: expect.stringContaining("has not asked to finish"),
+    progress: expect.stringContaining("without asking to finish"),
   });
   const lead = fleet.agent(attempts[0].sessions[0].name);
   const tokens = async () => (await lead.log("start")).map(({ env }) => env.RADAR_RUN_TOKEN);

@@ -17,7 +17,7 @@ export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR || join(en
 const MANAGED = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
 const NO_HOOKS =
-  "Radar's hooks do not run, so it goes by the status file, the transcript and the screen, and shows no current tool";
+  "Radar's hooks do not run, so it relies on the status file, the transcript and the screen, and shows no current tool";
 const SCREEN_READER = "the screen is plain text, which Radar reads by rules of its own";
 
 /** What `/config` saves, beside the state of each project. */
@@ -48,8 +48,8 @@ export const claudeSettings: SettingsSpec = {
     { key: "axScreenReader", effect: SCREEN_READER },
     { key: "CLAUDE_AX_SCREEN_READER", effect: SCREEN_READER },
     { key: "tui", when: otherThan("fullscreen"), effect: "it draws without the alternate screen; Radar reads either" },
-    { key: "statusLine", effect: "it replaces the footer's hint; Radar goes by the status file and the input box" },
-    { key: "showTurnDuration", when: isOff, effect: "no row marks a turn's end; Radar goes by the status file" },
+    { key: "statusLine", effect: "it replaces the footer's hint; Radar relies on the status file and the input box" },
+    { key: "showTurnDuration", when: isOff, effect: "no row marks a turn's end; Radar relies on the status file" },
     {
       key: "viewMode",
       when: otherThan("default"),

@@ -6,7 +6,7 @@ export const geminiHome = (env: Env): string => join(env.GEMINI_CLI_HOME || (env
 
 const SYSTEM = process.platform === "darwin" ? "/Library/Application Support/GeminiCli" : "/etc/gemini-cli";
 
-const NO_TITLE = "the title shows no state; Radar goes by the transcript and the screen";
+const NO_TITLE = "the title shows no state; Radar relies on the transcript and the screen";
 const LAYOUT = "it changes the layout; Radar reads the input box and the row above it";
 const SANDBOX = {
   effect: "it runs inside a sandbox, where Radar may be left with its screen alone",
@@ -55,7 +55,7 @@ export const geminiSettings: SettingsSpec = {
       when: oneOf("inject", "notify"),
       effect: "a background command that ends starts a turn, so prompts wait until none is running",
     },
-    { key: "hooksConfig.enabled", when: isOff, effect: "no hooks run; Radar goes by the transcript and the screen" },
+    { key: "hooksConfig.enabled", when: isOff, effect: "no hooks run; Radar relies on the transcript and the screen" },
     { key: "tools.sandbox", ...SANDBOX },
     { key: "GEMINI_SANDBOX", ...SANDBOX },
   ],

@@ -32,7 +32,7 @@ export const qwenSettings: SettingsSpec = {
       fix: "Turn it off for the agents that Radar is to drive.",
     },
     { key: "tools.approvalMode", when: oneOf("auto-edit", "auto", "yolo"), effect: UNASKED },
-    { key: "disableAllHooks", effect: "no hooks run; Radar goes by the transcript and the screen" },
+    { key: "disableAllHooks", effect: "no hooks run; Radar relies on the transcript and the screen" },
     {
       key: "general.chatRecording",
       when: isOff,

@@ -113,7 +113,7 @@ export function agentSheet(agent: Agent & Partial<AgentDetails>, facts: readonly
   const rows: SheetRow[] = [
     ["name", agent.name],
     ["state", `${stateWords(agent)}, for ${ageOf(agent.since)}${agent.asleep ? " (asleep)" : ""}`],
-    ["stale", agent.stale ? `${source} is out of touch, and this is as last seen` : null],
+    ["stale", agent.stale ? `${source} is not connected, so this is as last seen` : null],
     ["detail", detailOf(agent, facts) || null],
     ...(agent.dialog ? dialogRows(agent.dialog) : []),
     ["kind", agent.kind],

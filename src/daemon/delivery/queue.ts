@@ -41,7 +41,7 @@ const POLL_MS = 100;
 const RETRY_MS = 1000;
 const SHORTAGE: Refusal = { reason: "daemon", message: "The daemon is short of disk space or of file descriptors." };
 
-const BEHIND_FIRST: Obstacle = { reason: "behind", message: "Another prompt must go in first.", passing: true };
+const BEHIND_FIRST: Obstacle = { reason: "behind", message: "Another prompt is ahead of it.", passing: true };
 
 const OUTCOMES: Record<DeliveryStatus, Operation["outcome"]> = {
   queued: null,
@@ -64,7 +64,7 @@ export class PromptQueue {
     const unfinished = core.operations.store.unfinished();
     for (const entry of unfinished.filter((record): record is Entry => record.delivery !== null)) {
       const message =
-        "The daemon stopped as the prompt went in. Radar will not paste it again; look at the agent before you resend it.";
+        "The daemon stopped while the prompt was being sent. Radar will not paste it again; look at the agent before you resend it.";
       if (entry.state === "started")
         this.settle(entry, { status: "unconfirmed", reason: "daemon-stopped", message, turn: null });
       else this.entriesOf(entry.agent_id ?? "", true).push(entry);
@@ -216,7 +216,7 @@ export class PromptQueue {
     const found = this.obstacleOf(record);
     if (found && !found.passing) return { reason: found.reason, message: found.message };
     return ifBusy === "refuse"
-      ? { reason: found?.reason ?? "behind", message: `${record.name} has other prompts to take first.` }
+      ? { reason: found?.reason ?? "behind", message: `${record.name} has other prompts ahead of this one.` }
       : null;
   }
 

@@ -70,7 +70,7 @@ export class Typist {
       if (!this.typed && noteShortage(error)) return await sleep(SHORTAGE_MS, null);
       return unconfirmed(
         codeOf(error) ?? "internal",
-        `The prompt was going in when this happened: ${messageOf(error)}`,
+        `The prompt was being sent when this happened: ${messageOf(error)}`,
       );
     } finally {
       tracker.onPrompt = null;

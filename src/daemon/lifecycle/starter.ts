@@ -46,10 +46,7 @@ export interface Plan {
 }
 
 export function notSettled({ name }: AgentRecord): RadarError {
-  return new RadarError(
-    "not_settled",
-    `${name} is not at rest with an empty input box and no queued prompt, so it was left running.`,
-  );
+  return new RadarError("not_settled", `${name} is busy, or has a draft or a queued prompt, so it was left running.`);
 }
 
 export function alreadyRunning({ name }: AgentRecord): RadarError {

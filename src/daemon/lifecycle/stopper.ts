@@ -55,7 +55,7 @@ export class Stopper {
     if (!isOver)
       throw new RadarError(
         "stop_failed",
-        `${record.name} has ended, but its turn could not be interrupted, and may go on in the server that runs it. "radar start ${record.name}" shows it again.`,
+        `${record.name} has ended, but its turn could not be interrupted, and may still be running in the server that runs it. "radar start ${record.name}" shows it again.`,
       );
   }
 

@@ -46,7 +46,7 @@ const urgent = (direction: 1 | -1): Action => ({
 });
 
 const working = (direction: 1 | -1): Action => ({
-  whyNot: ({ rows }) => (rows.some(isWorking) ? null : "No row on show is working."),
+  whyNot: ({ rows }) => (rows.some(isWorking) ? null : "No visible agent is working."),
   run: (state) => [selectWorking(state, direction)],
 });
 

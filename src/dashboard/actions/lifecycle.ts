@@ -14,7 +14,7 @@ import { type Action, type Dashboard, type DashboardFeature, type Step, selected
 export function lossesOf(agent: Agent, keepsQueue = false): string[] {
   const { state, background, queued, subagents, registration } = agent;
   return [
-    (state === "working" || state === "blocked") && "its turn in flight",
+    (state === "working" || state === "blocked") && "its running turn",
     registration?.assignment_text && `its assignment: ${registration.assignment_text}`,
     subagents > 0 && plural(subagents, "subagent"),
     background > 0 && plural(background, "background task"),

@@ -11,6 +11,6 @@ export function quit(state: Dashboard): Step {
     ...state.features.flatMap((feature) => feature.unsent?.(state) ?? []),
   ];
   if (losses.length === 0 || isAsking(state, TITLE)) return act(state);
-  const story = "The agents keep running. What you have not sent is written nowhere.";
+  const story = "The agents keep running. What you have not sent will be lost.";
   return offer(state, { title: TITLE, verb: "Quit", story, losses: [...new Set(losses)], local: true, act });
 }

@@ -9,7 +9,7 @@ import { openPrompt } from "./prompt.ts";
 
 /** A key this soon after the item changed was meant for the one before. */
 export const READING_MS = 600;
-export const JUST_CHANGED = "What is on show has just changed, so nothing was sent. Read it again.";
+export const JUST_CHANGED = "The request on screen has just changed, so nothing was sent. Read it again.";
 
 export const itemKey = ({ id, state, since, dialog }: Agent): string => `${id} ${state} ${since} ${dialog?.id}`;
 

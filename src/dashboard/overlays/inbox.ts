@@ -141,7 +141,7 @@ function onItem(state: Dashboard, inbox: Inbox, item: Agent, action: ActionIn<"i
       const offer = offersFor(state, item).find((one) => one.action === action);
       if (offer) return offer.run(state);
       const onRow = worksAnywhere(state, action);
-      return onRow ? actAsOnRow(state, inbox, item, onRow) : showMessage(state, `That is not on offer for ${name}.`);
+      return onRow ? actAsOnRow(state, inbox, item, onRow) : showMessage(state, `That is not available for ${name}.`);
     }
   }
 }

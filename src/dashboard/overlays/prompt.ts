@@ -193,7 +193,8 @@ export const inEditor = ({ text }: Field, use: (state: Dashboard, text: Field) =
 /** What the words answer, and what sending them does. */
 function askedLines(theme: Scene["theme"], { dialog, to: [agent] }: PromptBox, width: number): Line[] {
   if (!dialog || !agent) return [];
-  const refuses = agent.reason === "permission" ? "Sending refuses this, and tells it your words instead." : "";
+  const refuses =
+    agent.reason === "permission" ? "Sending denies this request, and gives the agent your text instead." : "";
   return [
     ...paragraph(agent.detail ?? "", width, 3, theme.states.blocked.style),
     ...(refuses ? paragraph(refuses, width, 2, theme.subtle) : []),

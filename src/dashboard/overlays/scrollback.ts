@@ -158,7 +158,7 @@ function showMatch(state: Dashboard, { lines, matches, term }: Scrollback, wante
 
 function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" | "down", fromHere = false): Step {
   if (term === "") return [state];
-  if (FULL_SCREEN.read(state)?.readOnly) return showMessage(state, "Read-only, so only the page on show is searched.");
+  if (FULL_SCREEN.read(state)?.readOnly) return showMessage(state, "Read-only, so only the visible page is searched.");
   const id = state.serial;
   const wanted = (later: Dashboard): boolean => SCROLLBACK.read(later)?.seeking === id;
   const finish = (later: Dashboard): Dashboard => SCROLLBACK.change(later, { seeking: null });

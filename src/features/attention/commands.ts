@@ -31,7 +31,7 @@ const pinning = (name: string, summary: string, pinned: boolean): Command =>
 
 const snooze = command({
   name: "agent snooze",
-  summary: "Put off what an agent needs of you now",
+  summary: "Snooze an agent's alert",
   example: "fix-login --minutes 30",
   access: "act",
   input: { agent: AGENT, minutes: integer("N", "how long; by default, until its state or dialog changes") },
@@ -47,7 +47,7 @@ const snooze = command({
 export const ATTENTION: CommandSet = {
   commands: [
     muting("agent mute", "Keep an agent out of notifications, the inbox and the jump keys", true),
-    muting("agent unmute", "Let a muted or snoozed agent call for you again", false),
+    muting("agent unmute", "Turn a muted or snoozed agent's alerts back on", false),
     snooze,
     pinning("agent pin", "Keep an agent at the top of the dashboard", true),
     pinning("agent unpin", "Put a pinned agent back in its workspace", false),

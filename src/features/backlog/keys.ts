@@ -18,7 +18,7 @@ export const BACKLOG_KEYS = {
       bind("last", "G,end", "To the end"),
       bind("review", "enter,V", "Review its changes", "review"),
       bind("land", "U", "Land it, or see its landing", "land"),
-      bind("comment", "i", "Send it round again with a comment", "comment"),
+      bind("comment", "i", "Send it back with a comment", "comment"),
       bind("retry", "r", "Queue it again", "retry"),
       bind("reject", "x", "Reject it", "reject"),
       bind("add", "a", "Add an item", "add"),

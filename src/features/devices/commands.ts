@@ -40,14 +40,14 @@ export const DEVICES: CommandSet = {
     }),
     command({
       name: "notify test",
-      summary: "Send a test notice through every channel",
+      summary: "Send a test notification through every channel",
       access: "act",
       input: {},
       run: async (_input, { daemon }) => (await running()).testChannels(daemon),
     }),
     command({
       name: "notify log",
-      summary: "Say why each notice for the phone was sent or held",
+      summary: "Show why each phone notification was sent or held",
       access: "read",
       input: {},
       run: async (_input, { daemon }) => (await running()).noticeLog(daemon),

@@ -5,7 +5,7 @@ import type { Results } from "../../protocol/methods.ts";
 import type { Harness } from "./protocol.ts";
 
 export const UNSTARTED =
-  'Nothing starts the daemon after a reboot, so schedules would not run until you use Radar. "radar service install" sees to that.';
+  'Nothing starts the daemon after a reboot, so schedules would not run until you use Radar. Run "radar service install".';
 
 const HOUR_MS = 3_600_000;
 const two = (number: number): string => String(number).padStart(2, "0");

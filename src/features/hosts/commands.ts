@@ -19,7 +19,7 @@ function statusText({ name, identity, version, agents, status }: Host): string {
 
 const add = command({
   name: "host add",
-  summary: "Follow another machine's agents, over SSH or through any command",
+  summary: "Add another machine's agents, over SSH or through any command",
   example: "devbox me@devbox.example",
   access: "act",
   input: {
@@ -42,7 +42,7 @@ const add = command({
 
 const list = command({
   name: "host list",
-  summary: "List the other machines, and why any is out of touch",
+  summary: "List the other machines, and the state of each link",
   access: "read",
   input: {},
   async run(_input, { daemon }) {
@@ -69,7 +69,7 @@ const list = command({
 
 const reconnect = command({
   name: "host reconnect",
-  summary: "Try a host again now, with this shell's SSH agent",
+  summary: "Reconnect to a host now, with this shell's SSH agent",
   example: "devbox",
   access: "act",
   input: { hostName: NAME },
@@ -81,7 +81,7 @@ const reconnect = command({
 
 const remove = command({
   name: "host remove",
-  summary: "Stop following a machine; its agents keep running",
+  summary: "Remove a machine; its agents keep running",
   example: "devbox",
   access: "act",
   input: { hostName: NAME },

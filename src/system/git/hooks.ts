@@ -17,7 +17,7 @@ import { ignoredIn } from "./status.ts";
 const GAVE_UP = /Can't find (?:lefthook|Husky|\w+ in PATH).*|No config files with names.*|.*Skipping `pre-commit`.*/;
 const LEFTHOOK_FILE = /^\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)$/;
 const SPARE = "radar-merging-";
-const WAY_ROUND = "Fix that, or pass --no-verify to go on without hooks.";
+const WAY_ROUND = "Fix that, or pass --no-verify to skip the hooks.";
 
 const folderFor = async (git: Git): Promise<string> => {
   const folder = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);

@@ -55,7 +55,7 @@ export function createMutes({ db, fleet, rows, clock, observer }: Services): Fea
         if (event === null)
           throw new RadarError(
             "refused",
-            `${record.name} does not need you now. "radar agent mute" quiets it for good.`,
+            `${record.name} does not need you now. "radar agent mute" silences it until you unmute it.`,
           );
         change(record, { snooze: { event, until: minutes ? clock.now() + minutes * 60_000 : null } });
         return { agent: rows.of(record) };

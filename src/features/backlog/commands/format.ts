@@ -100,7 +100,7 @@ export function itemSheet(item: Item): string {
 }
 
 export function statsTable(stats: readonly Stats[]): string {
-  if (stats.length === 0) return "No item has run to its end yet.";
+  if (stats.length === 0) return "No item has finished yet.";
   const rows = stats.map((one) => [
     ...[one.kind, one.model, one.runs, `${Math.round(100 * one.pass_rate)}%`, one.landed],
     ...[one.rounds?.toFixed(1), one.time_ms === null ? null : age(one.time_ms), dollars(one.cost_usd)],

@@ -102,7 +102,7 @@ const importList = command({
     const lines = (numbers: number[]): string =>
       `${numbers.length === 1 ? "line" : "lines"} ${listing(numbers.map(String))}`;
     if (done.length > 0) context.note(`Left out as done: ${lines(done)}.`);
-    if (prose.length > 0) context.note(`Left out as part of no item: ${lines(prose)}.`);
+    if (prose.length > 0) context.note(`Skipped, as not part of any item: ${lines(prose)}.`);
     if (skipped.length > 0) context.note(`In the backlog already: ${listing(skipped)}.`);
     for (const message of notes) context.note(message);
     const names = items.length > 0 ? `: ${listing(items.map(({ name }) => name))}` : "";
@@ -115,7 +115,7 @@ const list = command({
   aliases: ["backlog ls"],
   summary: "List the items in order, each with what it waits for",
   access: "read",
-  input: { all: flag("of every repository, as outside one"), cwd: CWD },
+  input: { all: flag("include every repository"), cwd: CWD },
   async run({ all, cwd }, context) {
     const json = await context.daemon.call("radar.backlog.list", { cwd: all ? undefined : where(context, cwd) });
     return { json, text: board(json) };
@@ -188,7 +188,7 @@ const move = command({
 const remove = command({
   name: "backlog remove",
   aliases: ["backlog rm"],
-  summary: "Drop an item, and stop its agent; a worktree that holds work is kept",
+  summary: "Delete an item, and stop its agent; a worktree that holds work is kept",
   example: "dates",
   access: "destroy",
   input: { item: ITEM, ...ONCE },
@@ -221,7 +221,7 @@ const reject = command({
 
 const comment = command({
   name: "backlog comment",
-  summary: "Send an item that is in review, or has failed, round again with comments",
+  summary: "Send an item that is in review, or has failed, back to its agent with comments",
   example: "dates 'Cover 1900 too'",
   access: "act",
   input: { item: ITEM, text: argument("TEXT", "what its agent is to change; - is standard input"), ...ONCE },
@@ -237,7 +237,7 @@ const start = command({
   summary: "Work through the items, for the branch that is checked out, until paused",
   example: "--land",
   access: "act",
-  input: { land: flag("land what passes, with no review where none is called for"), cwd: CWD, ...ONCE },
+  input: { land: flag("land what passes without review, except items that always need one"), cwd: CWD, ...ONCE },
   async run({ land, cwd, requestId }, context) {
     const params = { cwd: where(context, cwd), land, env: isElsewhere(context.daemon) ? undefined : callerVariables() };
     const { backlog, notes } = await context.daemon.call("radar.backlog.start", params, requestId);
@@ -248,7 +248,7 @@ const start = command({
 
 const pause = command({
   name: "backlog pause",
-  summary: "Start and land nothing more; what runs goes on",
+  summary: "Stop starting and landing items; running ones continue",
   access: "act",
   input: { cwd: CWD, ...ONCE },
   async run({ cwd, requestId }, context) {

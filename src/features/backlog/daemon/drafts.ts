@@ -34,7 +34,7 @@ export function checkKind(given: string): string {
   const hint = suggestion(given, DRIVEN) || ` The kinds are: ${DRIVEN.join(", ")}.`;
   throw new RadarError(
     "bad_item",
-    `${JSON.stringify(given.slice(0, 80))} is no kind of agent that Radar can prompt.${hint}`,
+    `${JSON.stringify(given.slice(0, 80))} is not a kind of agent that Radar can prompt.${hint}`,
   );
 }
 
@@ -53,7 +53,7 @@ export function checkAfter(book: Book, changed: readonly Pick<ItemRecord, "name"
       if (!other)
         throw new RadarError(
           "bad_after",
-          `--after names ${JSON.stringify(name.slice(0, 80))}, which is no item.${hint()}`,
+          `--after names ${JSON.stringify(name.slice(0, 80))}, which is not an item.${hint()}`,
         );
       if (other.common !== common)
         throw new RadarError("bad_after", `--after names ${name}, which is an item of another repository.`);

@@ -182,7 +182,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
           item,
           ["queued", "failed", "cancelled"],
           "edited",
-          item.state === "review" ? `Send it round again: radar backlog comment ${item.name} TEXT` : "",
+          item.state === "review" ? `Send it back to its agent: radar backlog comment ${item.name} TEXT` : "",
         );
         const edited = {
           text: text === undefined ? item.text : checkText(text),
@@ -261,7 +261,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
         takeWords(call, item);
         book.save([item]);
         work.setback = null;
-        await steps.sendRound(item, work, "sent round again with comments", prompt);
+        await steps.sendRound(item, work, "sent back with comments", prompt);
       }),
 
     "radar.backlog.start": ({ cwd, land = false, env }, call) =>

@@ -146,7 +146,9 @@ function onItem(state: Dashboard, board: Board, item: Item, action: Name): Step 
   if (!applies(state, item, action))
     return showMessage(
       state,
-      action === "open" ? `${name} has no agent running.` : `That is not for an item under ${HEADINGS[item.state]}.`,
+      action === "open"
+        ? `${name} has no agent running.`
+        : `That does not apply to an item under ${HEADINGS[item.state]}.`,
     );
   switch (action) {
     case "review":

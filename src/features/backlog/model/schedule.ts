@@ -31,7 +31,7 @@ export function reviewReasons({ source, work }: Pick<ItemRecord, "source" | "wor
     source === "agent" && "an agent wrote its task",
     source === "issue" && "its task comes from an issue",
     redefined.length > 0 && `it changed what defines a check: ${listing(redefined, 3)}`,
-    work?.setback && `its last landing came to nothing: ${work.setback}`,
+    work?.setback && `its last landing did not complete: ${work.setback}`,
   ].filter((reason) => typeof reason === "string");
 }
 
@@ -50,11 +50,11 @@ export function unmetAfter(
 export function standstill({ backlog, limits, inReview, spent }: Standing): string | null {
   const { budget, maxReview } = limits;
   if (backlog.failuresInARow >= MAX_FAILURES_IN_A_ROW)
-    return `a look at why ${backlog.failuresInARow} items in a row have failed. "radar backlog start" goes on`;
+    return `a look at why ${backlog.failuresInARow} items in a row have failed. "radar backlog start" resumes`;
   if (budget !== null && spent === null)
-    return "a price: the budget cannot be kept for a model that has none. Add it under [prices] in the settings";
+    return "a price: the budget cannot be enforced for a model that has none. Add it under [prices] in the settings";
   if (budget !== null && spent !== null && spent >= budget)
-    return `more budget: ${amountOf(spent)} of ${amountOf(budget)} is spent. "radar backlog start" begins it anew`;
+    return `more budget: ${amountOf(spent)} of ${amountOf(budget)} is spent. "radar backlog start" resets it`;
   return inReview >= maxReview ? `reviews: ${plural(inReview, "item")} of at most ${maxReview} in review` : null;
 }
 

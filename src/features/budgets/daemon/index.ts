@@ -45,7 +45,7 @@ export function createBudgets(services: Services): Feature {
     if (!staysHere && tree.covering(asker.id).length > 0)
       throw new RadarError(
         "forbidden",
-        `${asker.name} is under a budget, so it may change no budget, and do nothing that would spend beyond its own. Ask the user.`,
+        `${asker.name} is under a budget, so it cannot change budgets or start work outside its own. Ask the user.`,
       );
   }
 
@@ -53,7 +53,7 @@ export function createBudgets(services: Services): Feature {
   async function checkPriced(kind: string, model: string | null | undefined): Promise<string[]> {
     const known = knownKind(kind);
     if (known && !known.usage)
-      throw new RadarError("bad_budget", `Radar cannot see what ${kind} spends, so it can keep no budget for it.`);
+      throw new RadarError("bad_budget", `Radar cannot see what ${kind} spends, so it cannot enforce a budget.`);
     if (!known) return [`Radar cannot see what ${kind} spends. The budget covers only an agent that runs inside it.`];
     return model && (await services.use(USAGE).priceOf(kind, model)) === "none"
       ? [
@@ -152,7 +152,7 @@ export function createBudgets(services: Services): Feature {
           if (usd !== null && launches.keeperOf(record))
             throw new RadarError(
               "bad_budget",
-              `${record.name} is a harness. No budget could hold the runs that its schedule or its restarts begin.`,
+              `${record.name} is a harness. A budget cannot limit its scheduled runs and restarts.`,
             );
           const notes = usd === null ? [] : await checkPriced(record.kind, record.model);
           const owner = changeable(record);

@@ -12,7 +12,7 @@ export function budgetWords({ usd, spent_usd, exceeded, unpriced, owner }: Budge
 export function holdMessage({ usd, spent_usd, exceeded, unpriced }: Budget, owner: string, name: string): string {
   const budget = `The budget of ${owner}, ${amountOf(usd)},`;
   if (!exceeded)
-    return `${budget} cannot be kept: there is no price for ${listing(unpriced, 3)}. Prompts are held until you add one under [prices] in the settings, or run "radar agent budget ${name} none".`;
+    return `${budget} cannot be enforced: there is no price for ${listing(unpriced, 3)}. Prompts are held until you add one under [prices] in the settings, or run "radar agent budget ${name} none".`;
   const spent = spent_usd === null ? "" : ` (${amountOf(spent_usd)})`;
   return `${budget} is spent${spent}. Prompts are held until you raise it: "radar agent budget ${name} USD".`;
 }

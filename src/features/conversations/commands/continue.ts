@@ -22,7 +22,7 @@ const resume = command({
   input: {
     id: argument("ID", "a conversation's id"),
     name: option("NAME", "a name for the agent, if it is a new one"),
-    cwd: option("DIR", "go on with a copy of it in this other directory"),
+    cwd: option("DIR", "resume a copy of it in this directory"),
     requestId: REQUEST_ID,
   },
   async run({ id, name, cwd, requestId }, { daemon, note }) {
@@ -68,7 +68,7 @@ const handoff = command({
     agent: AGENT,
     kind: { ...argument("KIND", ANY_DRIVEN), completions: DRIVEN },
     args: rest("ARGS", "the new agent's own arguments, after --"),
-    name: option("NAME", "the new agent's name (default: its kind, numbered if need be)"),
+    name: option("NAME", "the new agent's name (default: its kind, numbered if that is taken)"),
     model: option("MODEL", "its model"),
     dryRun: flag("print the briefing, and change nothing"),
     requestId: REQUEST_ID,
@@ -84,7 +84,7 @@ const handoff = command({
     const lines = pending
       ? [
           `Launched ${standing(agent)}`,
-          `The work of ${from.name} passes to it once it is ready. To call that off: radar stop ${agent.name}`,
+          `The work of ${from.name} passes to it once it is ready. To cancel that: radar stop ${agent.name}`,
         ]
       : [
           `Handed to ${standing(agent)}`,

@@ -15,7 +15,7 @@ export const HISTORY_COMMANDS: readonly Command[] = [
     summary: "List the conversations of every agent on this machine, the latest first",
     example: "--cwd . --since 7d",
     access: "read",
-    input: { ...FILTERS, limit: integer("N", `at most so many (default: ${SEARCH_LIMIT} on a terminal, else all)`) },
+    input: { ...FILTERS, limit: integer("N", `the most to list (default: ${SEARCH_LIMIT} on a terminal, else all)`) },
     run: async (input, context) => (await import("./history-output.ts")).showHistory(input, context),
   }),
   command({
@@ -26,7 +26,7 @@ export const HISTORY_COMMANDS: readonly Command[] = [
     input: {
       words: { ...rest("TEXT", "words that must all occur; none is query syntax"), required: true },
       ...FILTERS,
-      limit: integer("N", `at most so many (default: ${SEARCH_LIMIT})`),
+      limit: integer("N", `the most to list (default: ${SEARCH_LIMIT})`),
     },
     run: async (input, context) => (await import("./history-output.ts")).showHistory(input, context),
   }),

@@ -24,7 +24,7 @@ async function agentText(agent: AgentRecap, most: number): Promise<string> {
 
 export const recap = command({
   name: "recap",
-  summary: "Sum up what each agent did, and how long it waited for you",
+  summary: "Summarise what each agent did, and how long it waited for you",
   example: "--since 2h",
   access: "read",
   input: {

@@ -68,6 +68,6 @@ export async function indexAndAnswer(question: Question, onProgress: (progress: 
   }
   throw new RadarError(
     "index_busy",
-    `Another process holds ${path}, and gets no further. Resume or end it, or delete that file.`,
+    `Another process holds ${path}, and is making no progress. Resume or end it, or delete that file.`,
   );
 }

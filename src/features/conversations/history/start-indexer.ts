@@ -18,7 +18,7 @@ export function askIndexer(question: Question, onProgress: (progress: Progress) 
     });
     const fail = (why: unknown): void =>
       reject(
-        new RadarError("index_failed", `The indexer ended early (${why}). Try again: it goes on from where it was.`),
+        new RadarError("index_failed", `The indexer ended early (${why}). Try again: it continues where it stopped.`),
       );
     child.on("error", fail).on("close", (status, signal) => fail(signal ?? `status ${status}`));
     child.on("message", (report: IndexerReport) => {

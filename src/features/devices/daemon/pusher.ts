@@ -62,7 +62,7 @@ export class Pusher {
     const need = needOf(agent);
     if (!need) return;
     const earlier = this.waiting.get(agent.id);
-    if (earlier) this.settle(earlier, "dropped", "a later notice took its place");
+    if (earlier) this.settle(earlier, "dropped", "a later notification replaced it");
     const about = { agent: agent.id, event: need.event, inView: agent.state === "idle" };
     this.waiting.set(agent.id, this.add(this.wordsOf([agent])[0]?.title ?? "", agent.name, about));
     this.passIn(GATHER_MS);
@@ -70,7 +70,7 @@ export class Pusher {
 
   aboutFleet(words: Words, type: string): void {
     const message = { ...words, path: "/", tag: `${type} ${randomUUID()}`, urgent: false };
-    this.send([this.add(words.title, null, null)], ["such news is never held"], message, this.channels());
+    this.send([this.add(words.title, null, null)], ["this type is never held"], message, this.channels());
   }
 
   private channels(): Channel[] {

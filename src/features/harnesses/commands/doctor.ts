@@ -21,8 +21,8 @@ function harnesses(paths: Paths, live: Partial<Sections> | undefined): Finding[]
   const idle = [...warnings, ...all.flatMap(({ name, warnings }) => warnings.map((one) => `${name}: ${one}`))];
   const unstarted = entries.some(({ declared }) => declared.schedule !== undefined) && !startsAtLogin();
   const findings = [
-    ...faults.map((fault) => problem(fault, `Mend it in ${path}. The other entries run.`)),
-    ...idle.map((one) => warning(one, `Mend it in ${path}.`)),
+    ...faults.map((fault) => problem(fault, `Fix it in ${path}. The other entries run.`)),
+    ...idle.map((one) => warning(one, `Fix it in ${path}.`)),
     ...(unstarted
       ? [warning("nothing starts the daemon after a reboot, so no schedule runs", "radar service install")]
       : []),
@@ -34,7 +34,7 @@ export function harnessChecks(paths: Paths, live: Partial<Sections> | undefined)
   try {
     return harnesses(paths, live).map((finding) => ({ name: "harnesses", ...finding }));
   } catch (error) {
-    const fix = `Mend ${harnessFile(paths)}. Until then the last good one stays in force.`;
+    const fix = `Fix ${harnessFile(paths)}. Until then the last good one stays in force.`;
     return [{ name: "harnesses", ...problem(messageOf(error), fix) }];
   }
 }

@@ -87,7 +87,7 @@ const add = command({
     kind: { ...argument("KIND", `${DRIVEN.join(", ")}, or generic for sh`), completions: HARNESS_KINDS },
     args: rest("ARGS", "the program's arguments, after --"),
     ...Object.fromEntries(FLAGGED.map((key) => inputFor(key, FIELDS[key]))),
-    profile: repeated("NAME", "a profile to put it in, made if need be"),
+    profile: repeated("NAME", "a profile to put it in, created if it is new"),
     requestId: REQUEST_ID,
   },
   async run({ name, kind, args, profile: profiles = [], requestId, ...input }, { daemon, note }) {

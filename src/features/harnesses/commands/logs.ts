@@ -54,7 +54,7 @@ export const logs = command({
   input: {
     agent: AGENT,
     lines: integer("N", "only the last N lines"),
-    follow: { ...flag("go on printing what comes"), short: "f" },
+    follow: { ...flag("keep printing new output"), short: "f" },
   },
   async run({ agent: name, lines, follow = false }, context) {
     const { daemon, emit } = context;

@@ -24,7 +24,7 @@ export function createHarnesses(services: Services): Feature {
         if (!(error instanceof BrokenFile)) throw error;
         throw relayedError(
           error.code,
-          `Nothing was written, because ${source.path} must be mended first: ${error.message}`,
+          `Nothing was written, because ${source.path} must be fixed first: ${error.message}`,
         );
       }),
     );

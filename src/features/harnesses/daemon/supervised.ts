@@ -225,7 +225,7 @@ export class Supervised implements Keeper {
   allow(change: "rename" | "forget"): void {
     const { name } = this.stored;
     if (!this.entry && change === "forget") return;
-    const way = change === "forget" ? `"radar harness remove ${name}" deletes it` : "Its name is that of its table";
+    const way = change === "forget" ? `"radar harness remove ${name}" deletes it` : "Its name comes from harness.toml";
     throw new RadarError("managed", `${name} belongs to harness.toml. ${way}.`);
   }
 

@@ -88,7 +88,7 @@ function conflicts(declared: Declared, profiles: readonly string[]): Fault[] {
     [
       scheduled && (restart === "always" || restart === "unless-stopped"),
       "restart",
-      `= "${restart}" does not go with schedule: the next firing is the retry.`,
+      `= "${restart}" does not go with schedule: the next scheduled run is the retry.`,
     ],
     [scheduled && profiles.length > 0, "schedule", `does not go with a profile. Take it out of ${profiles[0]}.`],
   ];
@@ -102,7 +102,11 @@ function idleKeys(declared: Declared): string[] {
     [!!catch_up && schedule === undefined, "catch_up", "without schedule"],
     [!!max_turns && !hasPrompt(declared), "max_turns", "without a prompt"],
     [quiet !== undefined && !hasPrompt(declared), "quiet", "without a prompt"],
-    [restart === "on-failure" && schedule !== undefined, "restart", "with schedule: the next firing is the retry"],
+    [
+      restart === "on-failure" && schedule !== undefined,
+      "restart",
+      "with schedule: the next scheduled run is the retry",
+    ],
   ];
   return rules.flatMap(([idle, key, condition]) => (idle ? `${key} has no effect ${condition}.` : []));
 }

@@ -25,7 +25,7 @@ const TABLE = {
   max_turns: { type: "integer", help: "the most turns that a prompt may take", absent: "no limit" },
   quiet: { type: "boolean", help: "print a prompt's answer without its progress", absent: "true" },
   schedule: { type: "text", help: "when to run: cron fields, @daily or @every 1h", absent: "none" },
-  catch_up: { type: "boolean", help: "run once for the firings that were missed", absent: "false" },
+  catch_up: { type: "boolean", help: "run once if scheduled runs were missed", absent: "false" },
   workdir: { type: "path", help: "its directory", absent: "~" },
   env_file: { type: "path", help: "a file of NAME=value lines", absent: "none" },
   restart: {

@@ -104,7 +104,7 @@ export function supervisionOf(job: Job, ready: boolean): Supervision {
 
 export function failureWords({ phase, failures, lastExit }: Job, problem: string | null, error: string | null): string {
   if (problem !== null) return `cannot start: ${problem}`;
-  if (phase === "running") return "its run has gone on for an hour or more, and its firings are being skipped";
+  if (phase === "running") return "its run has lasted an hour or more, so scheduled runs are being skipped";
   const status = lastExit?.code ? `exited with status ${lastExit.code}` : null;
   const how = [status, error?.slice(0, MAX_ERROR)].filter(Boolean).join(": ") || "its last run failed";
   return phase === "failed" ? `gave up after ${failures} failures: ${how}` : how;

@@ -157,7 +157,7 @@ export class Machine {
           news.state_dir === this.context.stateDir
         )
           return void link.end(
-            new RadarError("host_is_local", `${name} is this very Radar, whose agents are listed already.`),
+            new RadarError("host_is_local", `${name} is this same Radar, whose agents are already listed.`),
           );
         if (!this.following) log("host is current", { host: name });
         if (!this.following) this.since = this.clock.now();

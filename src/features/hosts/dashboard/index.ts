@@ -52,7 +52,7 @@ export const HOSTS: DashboardFeature = {
     if (away.length <= MAX_NOTICES)
       return away.map(({ name, status, problem }) => warning(`${name} is ${status}. ${problem?.message}`));
     const names = away.map(({ name }) => name).join(", ");
-    return [warning(`${away.length} hosts are out of touch, and "radar host list" says why: ${names}`)];
+    return [warning(`${away.length} hosts are not connected, and "radar host list" says why: ${names}`)];
   },
 
   candidates: ({ sections }, input) => (input === "hostName" ? (sections.hosts ?? []).map(({ name }) => name) : []),

@@ -12,7 +12,7 @@ export function checkHostName(given: string): string {
   if (HOST_NAME.test(name)) return name;
   throw new RadarError(
     "bad_name",
-    `${JSON.stringify(given.slice(0, 80))} cannot name a host. A name starts with a letter or digit, goes on with those or _ . -, and has at most 32.`,
+    `${JSON.stringify(given.slice(0, 80))} cannot name a host. A name starts with a letter or digit, may also contain _ . -, and has a length of at most 32.`,
   );
 }
 

@@ -15,7 +15,7 @@ export function checkRoute({ destination, command }: Route): void {
   if (destination !== null && /^-|[\s\p{Cc}]/u.test(destination))
     throw new RadarError(
       "bad_params",
-      `${JSON.stringify(destination.slice(0, 80))} is no SSH destination. Give [user@]host or ssh://[user@]host[:port], and put other options in ~/.ssh/config.`,
+      `${JSON.stringify(destination.slice(0, 80))} is not an SSH destination. Give [user@]host or ssh://[user@]host[:port], and put other options in ~/.ssh/config.`,
     );
   if (command?.[0] === "") throw new RadarError("bad_params", "The command after -- names no program.");
 }

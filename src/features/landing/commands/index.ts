@@ -86,7 +86,7 @@ const land = command({
     const params = { names, ...asked, no_verify: noVerify, env: callerVariables() };
     const { landings: queued } = await context.daemon.call("radar.land", params, requestId);
     const landings = wait ? await follow(context, queued, deadline) : queued;
-    const hint = landings.every(hasEnded) ? [] : ['"radar landing list" shows how it goes.'];
+    const hint = landings.every(hasEnded) ? [] : ['"radar landing list" shows the progress.'];
     return {
       json: { landings },
       text: [...landings.map(landingText), ...hint].join("\n"),

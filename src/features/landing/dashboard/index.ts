@@ -25,7 +25,7 @@ export const LANDINGS: DashboardFeature = {
       ...onAgent((state, agent) =>
         agent.git?.worktree
           ? DIALOGS.use(state, (later, { landAgent }) => landAgent(later, agent))
-          : `${agent.name} has no worktree of Radar's.`,
+          : `${agent.name} is not in a worktree that Radar made.`,
       ),
       anywhere: true,
       rank: 34,

@@ -33,7 +33,7 @@ const grant = command({
 
 const revoke = command({
   name: "agent revoke",
-  summary: "Take back every grant to an agent",
+  summary: "Revoke all of an agent's grants",
   example: "lead",
   access: "act",
   input: { agent: AGENT },
@@ -44,7 +44,7 @@ const mcp = command({
   name: "mcp",
   summary: "Serve the tools for agents over MCP, on standard input and output",
   access: "act",
-  input: { grantAll: flag("let a caller that is no agent, such as an editor, control every agent") },
+  input: { grantAll: flag("let a caller that is not an agent, such as an editor, control every agent") },
   async run({ grantAll }) {
     // A bundle of its own, so that the SDK shares no chunk with the daemon and weighs on nothing else.
     const { serveTools } = require(distFile("mcp.js")) as { serveTools(grantAll: boolean): Promise<void> };

@@ -133,7 +133,7 @@ export async function callTool(
     };
     return { text: (await tool.run(readArguments(tool, args ?? {}), context))?.text ?? "", failed: false };
   } catch (fault) {
-    const cancelled = new RadarError("cancelled", "The call was cancelled. What it had begun goes on.");
+    const cancelled = new RadarError("cancelled", "The call was cancelled. Work that it had started continues.");
     const cause = signal?.aborted ? cancelled : codeOf(fault) === "daemon_stopped" ? daemonDown() : fault;
     const error = { code: codeOf(cause) ?? "internal", message: messageOf(cause).replace(/^params\./, "") };
     return { text: JSON.stringify({ error }), failed: true };

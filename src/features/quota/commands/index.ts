@@ -29,7 +29,7 @@ const quota = command({
 
 const goOn = command({
   name: "agent continue",
-  summary: "Have an agent at a usage limit go on, once, when that resets",
+  summary: "Continue an agent once its usage limit resets",
   example: "fix-login",
   access: "act",
   input: {

@@ -135,7 +135,7 @@ export class Continuations {
 
   private checkNotSending({ id, name }: AgentRecord): void {
     if (this.sending.has(id))
-      throw new RadarError("in_flight", `The prompt that continues ${name} is going in just now.`);
+      throw new RadarError("in_flight", `The prompt that continues ${name} is being sent right now.`);
   }
 
   private consider(record: AgentRecord, maySend: boolean): void {

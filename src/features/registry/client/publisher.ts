@@ -224,7 +224,7 @@ export class Publisher {
   /** Dials for each exchange, so that a thousand publishers do not hold a thousand connections. */
   private async withDaemon(work: (client: Client) => Promise<unknown>): Promise<void> {
     const client = (await findDaemon(this.paths))?.client;
-    if (!client) throw new RadarError("daemon_absent", "No daemon is running. Publishing goes on when one is.");
+    if (!client) throw new RadarError("daemon_absent", "No daemon is running. Publishing resumes when one starts.");
     const timer = setTimeout(() => client.close(), EXCHANGE_TIMEOUT_MS);
     try {
       await work(client);

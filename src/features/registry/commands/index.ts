@@ -3,7 +3,7 @@ import { AGENT, type CommandSet, command, REQUEST_ID, request } from "../../../c
 const enrol = command({
   name: "agent enrol",
   aliases: ["agent enroll"],
-  summary: "Capture a registered lead's command and session, so that Radar can restart it",
+  summary: "Record a registered agent's command and session, so that Radar can restart it",
   example: "lead",
   access: "act",
   input: { agent: AGENT, requestId: REQUEST_ID },

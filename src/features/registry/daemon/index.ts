@@ -26,7 +26,7 @@ function enrolment(record: AgentRecord, registration: Registration | undefined, 
   const { name, run, recipe } = record;
   const refuse = (why: string): RadarError => new RadarError("cannot_enrol", `${name} cannot be enrolled: ${why}.`);
   if (!registration?.process || !run) throw refuse("it is not a running agent that a registration has joined");
-  if (registration.owner !== undefined) throw refuse("it is a worker, and its owner's to restart");
+  if (registration.owner !== undefined) throw refuse("it is a worker, and only its owner can restart it");
   const session = freshValue(registration.channels.context, Date.now())?.session;
   if (!session) throw refuse("it has published no current session");
 

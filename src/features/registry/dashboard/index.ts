@@ -76,8 +76,8 @@ const ENROL: Verb = {
   verb: "Enrol",
   story: () => "Radar records how it was started, so that it can stop it and restart it in its session.",
   whyNot(_state, { name, registration }) {
-    if (registration?.join !== "joined") return `${name} is no registered agent that is running.`;
-    if (registration.owner) return `${name} is a worker, and its owner's to restart.`;
+    if (registration?.join !== "joined") return `${name} is not a running registered agent.`;
+    if (registration.owner) return `${name} is a worker, and only its owner can restart it.`;
     return registration.enrolled ? `${name} is enrolled already.` : null;
   },
   losses: () => [],

@@ -62,12 +62,12 @@ async function follow(
 
 const start = command({
   name: "run start",
-  summary: "Start a Run from a Target: a goal, and the checks that must pass",
+  summary: "Start a Run from a TOML file with a goal and the checks that must pass",
   example: "leap-days.toml --wait",
   access: "act",
   input: {
     file: argument("FILE", "the Target, in TOML; - is standard input"),
-    attempts: integer("N", "race this many attempts, each in a Draft of its own"),
+    attempts: integer("N", "run this many attempts in parallel, each in its own worktree"),
     wait: flag("wait for its verdict; exit 0 only if it passed"),
     timeout: TIMEOUT,
     requestId: REQUEST_ID,
@@ -90,7 +90,7 @@ const start = command({
 
 const list = command({
   name: "run list",
-  summary: "List the Runs that go on, and the last 100 that ended",
+  summary: "List the active Runs, and the last 100 that ended",
   access: "read",
   input: {},
   run: request("radar.run.list", ({ runs }) => runTable(runs)),
@@ -137,7 +137,7 @@ const diff = command({
 
 const cancel = command({
   name: "run cancel",
-  summary: "Stop a Run and its agents; its Drafts are kept",
+  summary: "Stop a Run and its agents; its worktrees are kept",
   example: "3f2a9c1e07",
   access: "destroy",
   input: { run: RUN, requestId: REQUEST_ID },
@@ -147,14 +147,14 @@ const cancel = command({
 
 const accept = command({
   name: "run accept",
-  summary: "Turn a Draft that passed into a Version: a git ref, with its evidence",
+  summary: "Save work that passed as a Version: a git ref with the results of its checks",
   example: "3f2a9c1e07",
   access: "act",
   input: {
     run: RUN,
     attempt: integer("N", "which attempt, if several passed"),
     asChecked: flag("accept the tree that passed, though the Draft has changed since"),
-    reviewed: flag("you have read how it changed what defines its checks, and accept that"),
+    reviewed: flag("accept its changes to the checks, which you have read"),
     requestId: REQUEST_ID,
   },
   async run({ run, attempt, asChecked, reviewed, requestId }, { daemon }) {
@@ -165,7 +165,7 @@ const accept = command({
 
 const forget = command({
   name: "run forget",
-  summary: "Drop the record of a Run that has ended; its Drafts and Version stay",
+  summary: "Delete an ended Run's record; its worktrees and Version stay",
   example: "3f2a9c1e07",
   access: "destroy",
   input: { run: RUN },
@@ -249,5 +249,5 @@ const finish = command({
 
 export const RUNS: CommandSet = {
   commands: [start, list, get, wait, diff, cancel, accept, forget, status, session, escalate, finish],
-  groups: { run: "Runs: work that only evidence passes" },
+  groups: { run: "Run an agent until its checks pass" },
 };

@@ -34,5 +34,5 @@ export function dropAlerts(fleet: Fleet, run: RunRecord, isKept: (draft: string)
 export function alertRow({ failure, state, detail }: AgentRecord, { run, attempt, session }: Seat): Partial<Agent> {
   if (failure) return { failure, ...(state !== "blocked" && { detail: failure.message }) };
   const isUnproven = state === "done" && session === attempt.sessions[0] && attempt.phase !== "passed" && !run.verdict;
-  return isUnproven && detail === null ? { detail: `Run ${run.target.name} has yet to judge its work` } : {};
+  return isUnproven && detail === null ? { detail: `Run ${run.target.name} has not checked its work yet` } : {};
 }

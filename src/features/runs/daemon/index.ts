@@ -41,13 +41,13 @@ export function createRuns(services: Services): Feature {
     if (run)
       throw new RadarError(
         "run_live",
-        `This is a Draft of Run ${run.id}, which goes on. Cancel it first: radar run cancel ${run.id}`,
+        `This is a Draft of Run ${run.id}, which is still active. Cancel it first: radar run cancel ${run.id}`,
       );
   });
 
   services.use(SLEEP).guard(({ id }) => {
     const seat = book.seatOf(id);
-    return seat && !isOver(seat.attempt) && `it is part of Run ${seat.run.id}, which goes on`;
+    return seat && !isOver(seat.attempt) && `it is part of Run ${seat.run.id}, which is still active`;
   });
 
   // A burst of events costs one look at each Run.

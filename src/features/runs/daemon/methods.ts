@@ -123,7 +123,10 @@ export function runMethods(
       services.operations.run(call, { name: given, agentId: null }, async () => {
         const run = book.find(given);
         if (!run.verdict)
-          throw new RadarError("run_live", `Run ${run.id} goes on. Cancel it first: radar run cancel ${run.id}`);
+          throw new RadarError(
+            "run_live",
+            `Run ${run.id} is still active. Cancel it first: radar run cancel ${run.id}`,
+          );
         // Its repository may be gone.
         for (const attempt of run.attempts)
           await Git.at(run.repository.common).try(["update-ref", "-d", checkedRef(run, attempt)]);

@@ -33,7 +33,7 @@ export function orchestratorMethods(
     if (run) return run;
     throw new RadarError(
       "not_authorised",
-      "This token belongs to no Run that goes on. Only a Run's orchestrator has one, and it ends with the Run.",
+      "This token is not for an active Run. Only a Run's orchestrator has one, and it ends with the Run.",
     );
   }
 
@@ -94,7 +94,7 @@ export function orchestratorMethods(
         if (busy)
           throw new RadarError(
             "agent_working",
-            `${busy.name} has not come to rest. Wait for it, or stop it: radar agent wait ${busy.name}`,
+            `${busy.name} is still busy. Wait for it, or stop it: radar agent wait ${busy.name}`,
           );
         Object.assign(run, { question: null, summary: summary ?? null });
         if (verdict === "pass") attempt.phase = "checking";

@@ -11,8 +11,8 @@ export type Step =
 
 function resting(lead: NonNullable<TurnFacts["agent"]>): string {
   const error = turnError(lead);
-  if (error === undefined) return `${lead.name} is at rest, and has not asked to finish`;
-  return `${lead.name} ended its turn in an error (${error}). Prompt it to go on`;
+  if (error === undefined) return `${lead.name} has ended its turn without asking to finish`;
+  return `${lead.name} ended its turn in an error (${error}). Prompt it to continue`;
 }
 
 export function nextStep(attempt: Attempt, factsOf: (session: Session) => TurnFacts): Step {

@@ -37,7 +37,7 @@ export class Sleeper {
   async sleep(record: AgentRecord): Promise<string[]> {
     const { fleet, lanes, launches, observer } = this.services;
     const refuse = (against: string[]): RadarError =>
-      new RadarError("cannot_sleep", `${record.name} stays as it is, because ${against.join(", and ")}.`);
+      new RadarError("cannot_sleep", `${record.name} cannot sleep, because ${against.join(", and ")}.`);
     if (record.sleep && record.sleep.stage !== "waking") return lanes.run(record.id, async () => []);
     const early = await this.lookFor(record);
     if (early.length > 0) throw refuse(early);

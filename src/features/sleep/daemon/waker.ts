@@ -97,7 +97,7 @@ export class Waker {
     if ((!asked || asked.byAgent) && gone.length + replaced.length > 0)
       throw new RadarError(
         "variables_lost",
-        `${name} has lost variables: ${listing([...gone, ...replaced], 20)}. Run "radar agent wake ${name}" in a shell that has them, or in any to go on without. Its prompts wait.`,
+        `${name} has lost variables: ${listing([...gone, ...replaced], 20)}. Run "radar agent wake ${name}" in a shell that has them, or in any shell to do without them. Its prompts wait.`,
       );
     const source = asked?.env ? "this shell's" : "your login shell's";
     const notes = [

@@ -26,7 +26,7 @@ export function objections({ record, reading, queued, attached, workers }: RestF
   const background = Math.max(observation.background, reading?.background ?? 0);
   const unrest = (): string | false => {
     if (!isAtRest(record)) return `it is ${stateWords(record)}`;
-    if (working || (mayAsk && subagents === 0)) return "its witnesses do not all agree that it is at rest";
+    if (working || (mayAsk && subagents === 0)) return "it may still be busy";
     if (reading?.draft == null || reading.activity === null) return "it shows no input box";
     return reading.draft !== "" && "it has an unsent draft in its input box";
   };

@@ -71,7 +71,7 @@ const usage = command({
   input: {
     since: option("T", `only from then on: ${SINCE_FORMS}`),
     kind: option("KIND", "only this kind of agent", USAGE_KINDS),
-    by: option("WHAT", "what a row stands for; by default, a day", GROUPINGS),
+    by: option("WHAT", "how to group the rows (default: day)", GROUPINGS),
     allHosts: flag("add up every host"),
   },
   async run({ since, kind, by = "day", allHosts }, { daemon, note }) {

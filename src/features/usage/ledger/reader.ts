@@ -54,7 +54,7 @@ export function runReader(job: Job, { signal, timeZone, background }: ReaderOpti
         reject(
           new RadarError(
             "unreadable_file",
-            `Reading the transcripts stopped (${cause}). Try again: it goes on from there.`,
+            `Reading the transcripts stopped (${cause}). Try again: it continues where it stopped.`,
           ),
         );
       }

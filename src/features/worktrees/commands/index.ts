@@ -98,10 +98,10 @@ const MERGING = {
 
 const finish = command({
   name: "worktree finish",
-  summary: "Merge an agent's work, stop it, delete its worktree and forget it; or change nothing",
+  summary: "Merge an agent's work, stop it and delete its worktree, all or nothing",
   example: "fix-login --squash",
   access: "destroy",
-  input: { ...MERGING, check: flag("only say what it would do"), requestId: REQUEST_ID },
+  input: { ...MERGING, check: flag("only show what it would do"), requestId: REQUEST_ID },
   confirm: ({ worktree: name, check }) => !check && `Merge the work of ${name}, stop it and delete its worktree?`,
   async run({ worktree: name, into, squash, message, noVerify, check, requestId }, { daemon }) {
     if (check) {
@@ -128,7 +128,7 @@ const merge = command({
   access: "act",
   input: {
     ...MERGING,
-    check: flag("only say whether it would merge"),
+    check: flag("only show whether it would merge"),
     sendConflicts: flag("merge nothing, and ask the agent to resolve its conflicts"),
     requestId: REQUEST_ID,
   },

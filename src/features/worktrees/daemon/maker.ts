@@ -46,8 +46,10 @@ async function checkBranch(git: Git, branch: string, existing: readonly string[]
   const clash = clashOf(branch, existing);
   if (clash === undefined) return;
   const why =
-    clash === branch ? `The branch ${branch} exists already` : `The branch ${branch} cannot stand beside ${clash}`;
-  throw new RadarError("branch_taken", `${why}. Choose another name; to go on from that one, pass --base ${clash}.`);
+    clash === branch
+      ? `The branch ${branch} exists already`
+      : `The branch ${branch} conflicts with the existing branch ${clash}`;
+  throw new RadarError("branch_taken", `${why}. Choose another name; to start from that one, pass --base ${clash}.`);
 }
 
 /** About 2,500 files. */

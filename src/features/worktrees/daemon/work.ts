@@ -86,7 +86,7 @@ export async function readWork(owned: Owned, whole = true): Promise<Work> {
       "unresolved_conflicts",
       `${name}${middle && `${middle}, and`} has conflicts in ${listing(unmerged)}. ${way}`,
     );
-  if (unfinished) throw new RadarError("unfinished_operation", `${name}${middle}, so its work is not whole. ${way}`);
+  if (unfinished) throw new RadarError("unfinished_operation", `${name}${middle}, so its work is incomplete. ${way}`);
   const { head } = status;
   if (!head) throw new RadarError("no_commits", `${name} is on a branch with no history, which cannot be merged.`);
   if (whole) checkCommittable(name, status);
@@ -109,7 +109,7 @@ export async function refuseCopies(owned: Owned, git: Git, from: string, to: str
 export function changedByHooks({ name }: Owned, files: readonly string[]): RadarError {
   return new RadarError(
     "work_changed",
-    `${listing(files)} changed while your hooks ran, so the work is no longer what the diff showed, and it went no further. See "radar worktree diff ${name}", and try again.`,
+    `${listing(files)} changed while your hooks ran, so the work is no longer what the diff showed, and Radar stopped there. See "radar worktree diff ${name}", and try again.`,
   );
 }
 

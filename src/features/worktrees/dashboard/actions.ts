@@ -15,7 +15,7 @@ type WorktreeOwner = Pick<Agent, "id" | "name">;
 
 export function onWorktree(run: (state: Dashboard, agent: Agent) => Step): Action {
   return onAgent((state, agent) =>
-    agent.git?.worktree ? run(state, agent) : `${agent.name} has no worktree of Radar's.`,
+    agent.git?.worktree ? run(state, agent) : `${agent.name} is not in a worktree that Radar made.`,
   );
 }
 

@@ -45,7 +45,7 @@ async function check(
   if (run) throw refuse(`Run ${run} is driving it. Cancel that first: radar run cancel ${run}`);
   for (const { from: old, turn, phase } of handoffs.values())
     if (old === from.id || (turn.agent === from.id && phase !== "briefing"))
-      throw refuse(`a hand-off to ${turn.name} is under way. "radar stop ${turn.name}" calls it off.`);
+      throw refuse(`a hand-off to ${turn.name} is under way. "radar stop ${turn.name}" cancels it.`);
   return from;
 }
 

@@ -26,7 +26,7 @@ const BEFORE_OPENING = ["trust", "login"];
 
 function checkOwnDirectory({ id, cwd }: Conversation): string {
   if (cwd && isDirectory(cwd)) return cwd;
-  const elsewhere = `go on with a copy of it somewhere else: radar history resume ${id} --cwd DIR`;
+  const elsewhere = `resume a copy of it somewhere else: radar history resume ${id} --cwd DIR`;
   throw new RadarError(
     "no_such_directory",
     cwd
@@ -53,7 +53,10 @@ async function copyTo(parts: Parts, found: Found, cwd: string, params: Asked, ca
   const { record, notes } = await open(parts, call, runner, { cwd, name: params.name }, async (name) => {
     const title = conversation.beside().title?.text ?? name;
     const copy = await copyConversation(parts.services, runner, forking, conversation, { cwd, title });
-    return { ...copy, notes: [`It goes on as a copy, ${copy.id}. The conversation ${conversation.id} is as it was.`] };
+    return {
+      ...copy,
+      notes: [`It continues as a copy, ${copy.id}. The conversation ${conversation.id} is unchanged.`],
+    };
   });
   return { record, notes, how: "launched" };
 }
@@ -81,7 +84,7 @@ async function bringBack(parts: Parts, found: Found, params: Asked, call: Call):
   if (other && !holder?.end?.processes?.some(({ pid }) => pid === other.pid))
     throw new RadarError(
       "already_running",
-      `This conversation ${other.isSure ? "is" : "seems to be"} open in another ${found.kind} (pid ${other.pid}), so it was not opened again. Go on there, or quit that one first.`,
+      `This conversation ${other.isSure ? "is" : "seems to be"} open in another ${found.kind} (pid ${other.pid}), so it was not opened again. Continue there, or quit that one first.`,
     );
   const cwd = checkOwnDirectory(conversation);
   // A harness or a spawned child runs for its owner's reasons, and a start need not resume it.

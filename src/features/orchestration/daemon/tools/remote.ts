@@ -42,7 +42,7 @@ export function acrossHosts({ callers, hosts }: OrchestrationParts, here: AboutA
   function lastSeen(name: string): Standing {
     const row = hosts.row(name);
     if (row && !row.stale) return { agent_id: row.name, status: statusOf(row), detail: row.detail };
-    return { agent_id: name, status: "unknown", detail: "its machine is out of touch" };
+    return { agent_id: name, status: "unknown", detail: "its machine is not connected" };
   }
 
   const wait: AboutAgents["radar.tool.wait_agent"] = async (params, call) => {

@@ -55,7 +55,7 @@ export function spawningTools({ services, family, callers, mail, completions }: 
       if (!SPAWNABLE.includes(kind))
         throw new RadarError(
           "unknown_kind",
-          `${JSON.stringify(given.slice(0, 80))} is no kind that can be spawned.${suggestion(kind, SPAWNABLE)} The kinds are: ${SPAWNABLE.join(", ")}.`,
+          `${JSON.stringify(given.slice(0, 80))} is not a kind that can be spawned.${suggestion(kind, SPAWNABLE)} The kinds are: ${SPAWNABLE.join(", ")}.`,
         );
       if (!worktree && (branch ?? base) !== undefined)
         throw new RadarError("bad_params", "branch and base go with worktree: true.");
