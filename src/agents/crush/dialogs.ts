@@ -4,7 +4,10 @@ import type { Choice, Layout, Screen } from "../../model/screen/types.ts";
 
 const FRAME_TOP = /╭─+╮/;
 const HEADING = /^ *(\S.*?) ╱{3}/;
-const REPLY_MARGINS = [3, 4, 5, 6];
+/** Only characters of one column stand before the frame, so its place in the row is its column. */
+const IN_REPLY = /^[ -~│●◇]{3,}╭/;
+/** A row with none of these is no longer than the pane is wide. */
+const NO_WIDTH = /[\p{M}\p{Cf}\u{10000}-\u{10ffff}]/u;
 /** Each button has a key of its own, which does not depend on the selection. That shows only as colour. */
 const BUTTON_KEYS: Record<string, string> = { Allow: "a", "Allow for Session": "s", Deny: "d", "Yep!": "y", Nope: "n" };
 const PERMISSION_BUTTONS = /^ *Allow(?: {2,}Allow for Session {2,}Deny)?$/;
@@ -28,8 +31,9 @@ function floatingPanel(lines: readonly string[]): string[] | null {
     const edge = FRAME_TOP.exec(lines[top] ?? "");
     if (!edge) continue;
     const [left, width] = [edge.index, edge[0].length];
-    // A frame that a reply quotes starts at the reply's margin, and is not centred.
-    if (REPLY_MARGINS.includes(left) && lines.slice(top).some((row) => row.length > 2 * left + width + 2)) continue;
+    // A frame that a reply quotes is not centred.
+    const isOffCentre = lines.slice(top).some((row) => row.length > 2 * left + width + 2 && !NO_WIDTH.test(row));
+    if (isOffCentre && IN_REPLY.test(lines[top] ?? "")) continue;
     const rows = trimRows(framed(lines, top, left, width));
     if (rows.length === 0) continue;
     const isDetails = / ctrl\+d close$/.test(lines[top - 1] ?? "");

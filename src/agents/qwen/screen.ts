@@ -114,6 +114,8 @@ export const qwenScreen: ScreenSpec = {
       state: "working",
       region: "screen",
       match: /^ {0,3}Qwen Code is restarting to apply[^╭╰─]*$(?![\s\S])/m,
+      // A tool's dialog has no frame, and its words are the model's.
+      unless: /^ {3}↑\/↓: Navigate|^ {2}[⠀-⣿] Waiting/m,
       chore: true,
     },
     // While a command of its own runs, its spinner can stand in the place of the box.
@@ -122,7 +124,7 @@ export const qwenScreen: ScreenSpec = {
       state: "working",
       region: "dialog",
       match: /\(\d[^()]*esc to\s+cancel\)$/,
-      unless: /^ {3}[›❯] /m,
+      unless: /^ {0,3}[›❯] /m,
       chore: true,
     },
     permissionRule(
