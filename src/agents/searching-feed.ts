@@ -107,6 +107,9 @@ export class SearchingFeed implements Feed {
         heard.push({ source: "transcript", at: isPast && signal.type !== "idle" ? dated : writtenAt, signal });
       }
     }
+    const isUndated = steps.some(({ entries }) => entries[0]?.at === null);
+    if (isUndated && heard.every(({ signal }) => isFact(signal)))
+      heard.push({ source: "transcript", at: writtenAt, signal: { type: "unchanged" } });
     Object.assign(this, { stamp, told: said });
     return heard;
   }

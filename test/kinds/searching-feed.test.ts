@@ -50,6 +50,14 @@ test("it follows a person into a new conversation, and does not begin a turn tha
   expect(agent.hears(9800)).toEqual(["session two", "answer Also done"]);
 });
 
+test("a file that is saved again with nothing new counts as read, so that no later daemon hears a turn in it", () => {
+  const agent = Object.assign(watched(), sending("first", 1000));
+  agent.saves("one", 1100, ["first", "Done"]);
+  agent.hears(1200);
+  agent.saves("one", 1500, ["first", "Done"]);
+  expect([agent.hears(1600), agent.hears(1700)]).toEqual([["unchanged"], []]);
+});
+
 test("the same prompt in another directory does not keep it from its own conversation", () => {
   const agent = Object.assign(watched(), sending("same", 2000));
   agent.rivals = [{ sessionId: "far", transcript: "same", ...sending("same", 1000) }];

@@ -1,4 +1,5 @@
 import type { AgentRecord } from "../../model/agent.ts";
+import { DRAW_MS, isYetToDraw } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
 import { hazard } from "../../model/gate.ts";
 import type { Core } from "../core.ts";
@@ -29,6 +30,7 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
     if (record.state === "unknown")
       throw new RadarError("state_unknown", `Radar cannot tell what ${name} is doing, so it sent no key.`);
 
+    if (dismissDialog && isYetToDraw(record)) await watchFor(tracker, () => !isYetToDraw(record), DRAW_MS);
     const { turn } = record.observation;
     const hadDraft = !!tracker.reading?.draft;
     const atDialog = (): boolean => tracker.dialog() !== null;

@@ -43,6 +43,7 @@ const TORN_LOOKS = 20;
 const SKIM_FOR_MS = 2000;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
 const SAME_DIALOG_MS = 1000;
+const CHOICES_MS = 1500;
 const UNSEEN_SETBACK_MS = 1000;
 const KEPT_LINES = 1000;
 const MAX_ANSWER = 1 << 20;
@@ -309,7 +310,7 @@ export class Tracker {
       this.lastActiveAt = now;
       if (this.turnHasEnded) this.sent = null;
     }
-    const dialog = reading && !known && dialogChange(this.record, reading, sight?.reading);
+    const dialog = reading && !known && !this.awaitsChoices(now) && dialogChange(this.record, reading, sight?.reading);
     if (dialog) this.apply(dialog);
     const { model, observation, modes = this.run.launched ? [] : [UNSEEN_MODE] } = this.record;
     if (reading?.mode && reading.mode !== modes.at(-1))
@@ -317,6 +318,16 @@ export class Tracker {
     const isBestWitness = model === null || (!observation.status && !this.feed?.reportsPrompts);
     if (reading?.model && reading.model !== model && isBestWitness) this.apply({ type: "model", model: reading.model });
     return redrawn;
+  }
+
+  /** A new request can be drawn a frame before its choices scroll into sight. It gets its id with those. */
+  private awaitsChoices(now: number): boolean {
+    const { reading, since = 0 } = this.sight ?? {};
+    const isBare = reading?.reason === "permission" && reading.dialog?.choices.length === 0;
+    if (!isBare || this.record.dialog.digest !== null || now >= since + CHOICES_MS) return false;
+    this.lastCapture = null;
+    this.lookSoon(Math.min(now + SCREEN_PACE_MS, since + CHOICES_MS));
+    return true;
   }
 
   /** Folds in these reports and whatever the agent's own files have to add, in the order in which they were made. */
@@ -383,6 +394,7 @@ export class Tracker {
   private fold(heard: Heard): void {
     const { record } = this;
     const { signal, at } = heard;
+    if (signal.type === "unchanged") return;
     if (signal.type === "recorded" || signal.type === "turned-away") return void this.onPrompt?.(heard);
     this.calls = foldCalls(this.calls, heard);
     // The dialog on show is read again, with the call that it may be about.

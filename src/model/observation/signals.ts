@@ -40,6 +40,8 @@ export type Signal =
       scheduled?: number;
     }
   | { type: "subagent"; id: string; running: boolean }
+  /** Records with no times of their own were saved again with nothing new. The next daemon must not take them for news. */
+  | { type: "unchanged" }
   /** This witness has gone, and what it last said no longer holds. */
   | { type: "withdrawn" };
 
