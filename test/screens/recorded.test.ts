@@ -165,12 +165,15 @@ test("Gemini's trust dialog is over once it says that it is restarting, unless i
   expect(readWith([]).dialog).toBe(null);
 });
 
-test.each(["permission-shell", "permission-edit", "commands", "quit"])("Crush's %s dialog in a reply is none", (what) => {
-  const { spec, screen } = recording("crush/idle--tricky--120x40");
-  const quote = recording(`crush/blocked--${what}--80x24`).screen.lines.map((row) => `     ${row}`);
-  const end = screen.lines.findLastIndex((row) => row.includes("Press enter to confirm"));
-  expect(readScreen(spec, { ...screen, lines: screen.lines.toSpliced(end, 0, ...quote) }).activity).toBe("idle");
-});
+test.each(["permission-shell", "permission-edit", "commands", "quit"])(
+  "Crush's %s dialog in a reply is none",
+  (what) => {
+    const { spec, screen } = recording("crush/idle--tricky--120x40");
+    const quote = recording(`crush/blocked--${what}--80x24`).screen.lines.map((row) => `     ${row}`);
+    const end = screen.lines.findLastIndex((row) => row.includes("Press enter to confirm"));
+    expect(readScreen(spec, { ...screen, lines: screen.lines.toSpliced(end, 0, ...quote) }).activity).toBe("idle");
+  },
+);
 
 test("a question of Qwen Code's in the words of its restart is a question", () => {
   const { spec, screen } = recording("qwen/blocked--question--120x40");

@@ -86,6 +86,7 @@ export class Tracker {
   private historyUntil = 0;
   private readonly watches: FeedWatches;
   private lastCapture: { raw: string; spec: ScreenSpec } | null = null;
+  private lastShown: (DialogReading & { id: string }) | null = null;
   private calls: OpenCalls = [];
   private answeredAt: number | null = null;
   private eagerUntil = 0;
@@ -153,6 +154,14 @@ export class Tracker {
     const { serial, digest } = this.record.dialog;
     const dialog = this.record.state === "blocked" && this.reading?.dialog;
     return dialog && digest ? { ...dialog, id: `${serial}-${digest}` } : null;
+  }
+
+  /** The same for clients, who keep it through a redraw as they keep the state. No key may be sent by this one. */
+  shownDialog(): (DialogReading & { id: string }) | null {
+    const { state, observation } = this.record;
+    const isRedrawn = state === "blocked" && observation.verdict.source === "screen" && this.reading?.activity === null;
+    if (!isRedrawn) this.lastShown = this.dialog();
+    return this.lastShown;
   }
 
   /** A prompt or a look that was under way can outlast its process, and then changes nothing. */

@@ -27,7 +27,7 @@ export function coreRow(record: AgentRecord, observer: Observer, queue: PromptQu
   const tracker = observer.trackerOf(record);
   const server = observer.servers.at(record.socket);
   const pane = server?.paneAt(run?.pane);
-  const dialog = tracker?.dialog();
+  const dialog = tracker?.shownDialog();
   const subagents = subagentsOf(record);
   return {
     id: record.id,
