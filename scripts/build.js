@@ -5,6 +5,7 @@ import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
+import { lazyKinds, lazyLibraries, transcriptsOnly, withSynchronousLoads } from "./build-lazy.js";
 import { buildWeb } from "./build-web.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -22,9 +23,13 @@ const commonJs = { format: "cjs", supported: { "dynamic-import": false } };
 const define = { __BUILT_AT__: String(Date.now()), __DIST__: "__dirname" };
 const mainFields = ["module", "main"];
 
+async function evaluate(entry) {
+  const { outputFiles } = await build({ ...base, entryPoints: [entry], mainFields, write: false });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+}
+
 // The summary of the kinds is bundled as its values, so that what imports it loads no kind.
-const summaryBundle = await build({ ...base, entryPoints: ["src/agents/summary.ts"], mainFields, write: false });
-const summary = await import(`data:text/javascript,${encodeURIComponent(summaryBundle.outputFiles[0].text)}`);
+const [summary, kinds] = await Promise.all(["src/agents/summary.ts", "src/agents/list.ts"].map(evaluate));
 const inlineSummary = {
   name: "inline-summary",
   setup: ({ onLoad }) =>
@@ -35,6 +40,8 @@ const inlineSummary = {
     })),
 };
 const common = { ...base, plugins: [inlineSummary] };
+const libraries = {};
+const lean = [inlineSummary, lazyLibraries(libraries)];
 
 // esbuild leaves such characters in regular expressions, and for a single one V8 keeps a whole file at two bytes each.
 const toAscii = (code) =>
@@ -45,7 +52,7 @@ const toAscii = (code) =>
 async function buildChunks(options) {
   const shared = { outdir: draft, splitting: true, external: ["libsql"], mainFields, define, write: false };
   for (const file of (await build({ ...common, ...shared, ...options })).outputFiles) {
-    const { code } = await transform(file.text, {
+    const { code } = await transform(withSynchronousLoads(file.text), {
       ...commonJs,
       target: "node20",
       minifyWhitespace: true,
@@ -66,6 +73,7 @@ const sharedCommands = {
 
 mkdirSync(draft, { recursive: true });
 await buildChunks({
+  plugins: [...lean, lazyKinds(kinds)],
   entryPoints: {
     main: "src/main.ts",
     commands: "src/entries/commands.ts",
@@ -73,10 +81,18 @@ await buildChunks({
   },
 });
 await buildChunks({
-  plugins: [inlineSummary, sharedCommands],
+  plugins: [...lean, lazyKinds(kinds), sharedCommands],
   entryPoints: ["src/entries/bare-dashboard.ts"],
   chunkNames: "bare-[name]-[hash]",
 });
+const single = { ...commonJs, splitting: false };
+await buildChunks({ ...single, plugins: lean, entryPoints: { "bare-list": "src/entries/list.ts" } });
+await buildChunks({
+  ...single,
+  plugins: [...lean, transcriptsOnly(kinds)],
+  entryPoints: { "bare-search": "src/entries/search.ts" },
+});
+await buildChunks({ ...single, entryPoints: libraries });
 cpSync(join(root, "scripts", "radar.cjs"), join(draft, "radar.js"));
 cpSync(join(root, "scripts", "loader.cjs"), join(draft, "loader.js"));
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');
@@ -86,8 +102,6 @@ await build({
   ...common,
   entryPoints: {
     library: "src/entries/library.ts",
-    "bare-list": "src/entries/list.ts",
-    "bare-search": "src/entries/search.ts",
     "web-server": "src/entries/web.ts",
   },
   outdir: draft,

@@ -11,6 +11,8 @@ const ROWS = 1000;
 const STARTS = 15;
 const KEYS = 200;
 const QUIET_MS = 5000;
+/** At the default `appearance.fps`. */
+const STEP_MS = 250;
 
 async function firstFrame(installation, name, argv, sign) {
   const terminal = new Terminal(installation, name, [...OFFLINE, ...argv]);
@@ -100,7 +102,7 @@ export async function dashboard(installation) {
     { measure: "Written in 5 s, a quiet fleet", value: quiet, unit: "B", budget: atMost(0) },
     {
       measure: "Written for each step of one moving mark",
-      value: animating / (QUIET_MS / 100),
+      value: animating / (QUIET_MS / STEP_MS),
       unit: "B",
       budget: atMost(100),
     },

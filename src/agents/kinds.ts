@@ -4,9 +4,15 @@ import { parseArguments } from "./arguments.ts";
 import type { Kind } from "./kind.ts";
 import * as listed from "./list.ts";
 import { OTHER_KINDS } from "./others/index.ts";
-import { FLAGS as PI_FLAGS } from "./pi/index.ts";
+import { FLAGS as PI_FLAGS } from "./pi/flags.ts";
 
+// In the build, reading anything of a kind but its short data loads its code: see scripts/build-lazy.js.
 export const KINDS: readonly Kind[] = [...Object.values(listed), ...OTHER_KINDS];
+
+/** The kinds that have this part. It loads none of them. */
+export function kindsWith(part: keyof Kind): Kind[] {
+  return KINDS.filter((kind) => Object.getOwnPropertyDescriptor(kind, part)?.get ?? kind[part]);
+}
 
 const BY_PROGRAM = new Map(KINDS.flatMap((kind) => kind.programs.map((program) => [program, kind] as const)));
 

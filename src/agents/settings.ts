@@ -1,11 +1,11 @@
 // Agents' own settings: how they are read, and which of them change how Radar reads or drives an agent.
 
 import { dirname } from "node:path";
-import { parse } from "jsonc-parser";
 import { attempt } from "../model/values.ts";
 import { readText } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { field } from "./json.ts";
+import { parseJsonc } from "./parsers.ts";
 
 export interface Setting {
   /** Its path in a layer, with dots, or the name of a variable. */
@@ -59,7 +59,7 @@ function isOn(value: unknown): boolean {
 }
 
 /** A file may be missing or broken. The agent then goes by its defaults, and so does Radar. */
-export function readSettings(path: string, parser: (text: string) => unknown = parse): unknown {
+export function readSettings(path: string, parser: (text: string) => unknown = parseJsonc): unknown {
   return attempt(() => parser(readText(path) ?? "")) ?? undefined;
 }
 

@@ -2,7 +2,7 @@ import { PATTERN_FLAGS, type Rule } from "../config/schema.ts";
 import { suggestion } from "../model/names.ts";
 import { type ScreenSpec, withOverrides } from "../model/screen/rules.ts";
 import type { Kind } from "./kind.ts";
-import { KINDS, kindNamed, knownKind } from "./kinds.ts";
+import { kindNamed, kindsWith, knownKind } from "./kinds.ts";
 
 const compile = (pattern: string | undefined): RegExp | undefined =>
   pattern ? new RegExp(pattern, PATTERN_FLAGS) : undefined;
@@ -17,7 +17,7 @@ export function screenSpecOf(kind: Kind, rules: readonly Rule[]): ScreenSpec {
 
 /** Rules that would do nothing: they neither change a built-in rule nor make a whole new one. */
 export function ruleProblems(rules: readonly Rule[]): string[] {
-  const wellKnown = KINDS.flatMap(({ name, input }) => (input && name.length > 4 ? name : []));
+  const wellKnown = kindsWith("input").flatMap(({ name }) => (name.length > 4 ? name : []));
   return rules.flatMap(({ kind, id, state, match }) => {
     // Any program can have rules, so only a near miss of a well-known agent is taken for a slip.
     const meant = knownKind(kind) ? "" : suggestion(kind, wellKnown);

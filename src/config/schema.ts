@@ -187,7 +187,7 @@ export const TABLES = {
   colors: Object.fromEntries(colours) as Record<Slot, ReturnType<typeof setting<string | number>>>,
   appearance: {
     background: setting("Or `dark` or `light`", word(["auto", "dark", "light"]), "auto"),
-    fps: setting("Steps of every animation in a second, 1 to 60", z.int().check(z.gte(1), z.lte(60)), 10),
+    fps: setting("Steps of every animation in a second, 1 to 60", z.int().check(z.gte(1), z.lte(60)), 4),
     working: setting("The mark of that state", animation, "pulse"),
     waiting: setting("The mark of that state", animation, "clock"),
     blocked: setting("The mark of that state", animation, "none"),

@@ -22,6 +22,9 @@ const BASIC_COLOURS = [
   0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
 ];
 
+const MAX_CACHED_COLOURS = 1024;
+const nearestIndexes = new Map<string, number>();
+
 export function colourDepth(env: Record<string, string | undefined>): ColourDepth {
   if (env.NO_COLOR || env.TERM === "dumb") return "none";
   if (env.COLORTERM === "truecolor" || env.COLORTERM === "24bit") return "true";
@@ -63,6 +66,14 @@ function colourCodes(colour: Colour, base: 30 | 40, depth: ColourDepth): string 
 
 function paletteIndex(colour: Colour, depth: ColourDepth): number {
   if (typeof colour === "number" && (colour < 16 || depth !== "16")) return colour;
+  const key = `${depth} ${colour}`;
+  if (nearestIndexes.size >= MAX_CACHED_COLOURS) nearestIndexes.clear();
+  const index = nearestIndexes.get(key) ?? nearestIndex(colour, depth);
+  nearestIndexes.set(key, index);
+  return index;
+}
+
+function nearestIndex(colour: Colour, depth: ColourDepth): number {
   const [red, green, blue] = rgbOf(colour);
   const [first, end] = depth === "16" ? [0, 16] : [16, 256];
   let nearest = { index: first, distance: Number.POSITIVE_INFINITY };

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { load } from "js-yaml";
 import type { Env } from "../../system/paths.ts";
+import { parseYaml } from "../parsers.ts";
 import { fileLayer, KEY_BINDINGS, type Layer, oneOf, readSettings, type SettingsSpec, UNASKED } from "../settings.ts";
 import { ompHome } from "./home.ts";
 
@@ -11,12 +11,12 @@ function fileIn(folder: string, name: string, endings: readonly string[]): strin
   return paths.find((path) => existsSync(path)) ?? join(folder, `${name}.yml`);
 }
 
-const configIn = (folder: string): Layer => fileLayer(fileIn(folder, "config", ["yml", "yaml"]), load);
+const configIn = (folder: string): Layer => fileLayer(fileIn(folder, "config", ["yml", "yaml"]), parseYaml);
 
 /** A profile's keys, over those of the default one. */
 export function keyBindings(env: Env): { file: string; bindings: object } {
   const fileOf = (of: Env): string => fileIn(ompHome(of), "keybindings", ["yml", "yaml", "json"]);
-  const read = (path: string): object => Object(readSettings(path, path.endsWith(".json") ? undefined : load));
+  const read = (path: string): object => Object(readSettings(path, path.endsWith(".json") ? undefined : parseYaml));
   const file = fileOf(env);
   return { file, bindings: { ...read(fileOf({ ...env, OMP_PROFILE: "" })), ...read(file) } };
 }

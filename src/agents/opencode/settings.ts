@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { parse } from "jsonc-parser";
 import type { Env } from "../../system/paths.ts";
+import { parseJsonc } from "../parsers.ts";
 import {
   fileLayer,
   foldersDownTo,
@@ -31,7 +31,7 @@ export const tuiLayers = (variant: Variant, env: Env, cwd: string): Layer[] =>
   layersOf(variant, env, cwd, ["tui"], ["TUI_CONFIG"]);
 
 export const inlineConfig = (variant: Variant, env: Env): { mcp?: object } =>
-  parse(env[variableOf(variant, "CONFIG_CONTENT")] ?? "") ?? {};
+  parseJsonc(env[variableOf(variant, "CONFIG_CONTENT")] ?? "") ?? {};
 
 export const opencodeSettings = (variant: Variant): SettingsSpec => ({
   layers: (env, cwd) => [

@@ -1,21 +1,14 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type FlagSpec, flagValue, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
+import { flagValue, headlessOn, lastingFlags, unlikeFlag } from "../arguments.ts";
 import type { Kind, OneShot } from "../kind.ts";
 import { TRUST_PARENT } from "../worktree-trust.ts";
+import { FLAGS } from "./flags.ts";
 import { piInput } from "./input.ts";
 import { piScreen } from "./screen.ts";
 import { piHome, piSettings } from "./settings.ts";
 import { piTranscripts } from "./transcript.ts";
 import { piUsage } from "./usage.ts";
-
-export const FLAGS: FlagSpec = {
-  switches:
-    "-p --print -c --continue -r --resume --no-session --no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --verbose -a --approve -na --no-approve --offline",
-  values:
-    "--system-prompt --append-system-prompt --session --fork --session-dir --agent-dir -n --name -e --extension --skill --prompt-template --theme",
-  once: "-c --continue -r --resume --session --session-id --fork",
-};
 
 const runsOnce = headlessOn(
   FLAGS,

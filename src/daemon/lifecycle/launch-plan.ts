@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import type { Kind, Wiring } from "../../agents/kind.ts";
-import { isIdentityVariable, KINDS } from "../../agents/kinds.ts";
+import { isIdentityVariable, KINDS, kindsWith } from "../../agents/kinds.ts";
 import type { Recipe } from "../../model/agent.ts";
 import { RadarError } from "../../model/errors.ts";
 import { suggestion } from "../../model/names.ts";
@@ -30,7 +30,7 @@ export function locateProgram(given: string, kind: Kind, env: Env, cwd: string):
   const names = given.includes("/") ? [given] : [given, ...kind.programs];
   const found = names.map((name) => findProgram(name, env.PATH, cwd)).find(Boolean);
   if (found) return found;
-  const launchable = KINDS.filter(({ input }) => input).map(({ name }) => name);
+  const launchable = kindsWith("input").map(({ name }) => name);
   const hint = kind.name === given && KINDS.includes(kind) ? "" : suggestion(given, launchable);
   const where = given.includes("/") ? "is not an executable file" : "is not on PATH";
   throw new RadarError(

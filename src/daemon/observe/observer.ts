@@ -209,6 +209,10 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     return this.trackerIn(server, pane)?.pace() ?? SEARCH_PACE_MS;
   }
 
+  repeats(server: ServerWatch, pane: string): boolean {
+    return !!this.trackerIn(server, pane)?.repeats(this.processes);
+  }
+
   /** Styles tell a draft from a placeholder, and which button of a dialog is selected. */
   needs(server: ServerWatch, pane: string): "nothing" | "text" | "styles" {
     const tracker = this.trackerIn(server, pane);

@@ -16,12 +16,16 @@ interface Sampled {
 export interface Looker {
   /** The least time between two looks at this pane. */
   paceOf(pane: string): number;
+  /** Asked at each beat of a pane that keeps drawing. True if this look can be left out. */
+  repeats(pane: string): boolean;
   /** Reads these panes, and returns those that had changed. */
   look(panes: string[]): Promise<Set<string>>;
 }
 
 /** Lets a frame that has begun be finished. */
 const FRAME_MS = 4;
+/** A timer can fire this much before its time. */
+export const EARLY_MS = 1;
 const MAX_TIMER_MS = 60_000;
 
 export class PaneSampler {
@@ -81,7 +85,7 @@ export class PaneSampler {
     const pace = this.looker.paceOf(id);
     const now = this.clock.now();
     // After a quiet spell, at once. Otherwise on a shared beat, so that busy panes are read in one request.
-    const beat = (Math.floor(now / pace) + 1) * pace;
+    const beat = (Math.floor((now + EARLY_MS) / pace) + 1) * pace;
     this.want(id, now - pane.lookedAt > pace && !pane.streaming ? now + FRAME_MS : beat);
   }
 
@@ -110,17 +114,20 @@ export class PaneSampler {
     this.followClock();
     const now = this.clock.now();
     const batch: [string, Sampled, sinceLast: number][] = [];
+    const spared: [string, Sampled][] = [];
     for (const [id, at] of this.due) {
-      const pane = at <= now + 1 && this.panes.get(id);
+      const pane = at <= now + EARLY_MS && this.panes.get(id);
       if (!pane) continue;
       this.due.delete(id);
-      batch.push([id, pane, now - pane.lookedAt]);
+      if (pane.streaming && this.looker.repeats(id)) spared.push([id, pane]);
+      else batch.push([id, pane, now - pane.lookedAt]);
       pane.lookedAt = now;
       // Before the capture: armed after it, the watch could miss the last frame.
       this.watch(id, pane);
     }
     this.looking = true;
     try {
+      for (const [id, pane] of spared) this.drew(id, pane);
       const changed = batch.length > 0 ? await this.looker.look(batch.map(([id]) => id)) : new Set();
       for (const [id, pane, sinceLast] of batch) {
         const unwatched = pane.streaming;

@@ -13,6 +13,7 @@ export interface ServerListener {
   /** The server was listed, or found absent or unavailable. The listing began at `takenAt`. */
   listed(server: ServerWatch, takenAt: number): void;
   paceOf(server: ServerWatch, pane: string): number;
+  repeats(server: ServerWatch, pane: string): boolean;
   needs(server: ServerWatch, pane: string): "nothing" | "text" | "styles";
   /** Returns whether the screen had changed. `capture` is null if none was needed, or none could be had. */
   looked(server: ServerWatch, pane: string, capture: Capture | null): boolean;
@@ -60,7 +61,11 @@ export class ServerWatch {
     this.clock = platform.clock;
     this.adopts = mux.own;
     this.process = lastProcess;
-    const looker: Looker = { paceOf: (pane) => listener.paceOf(this, pane), look: (panes) => this.look(panes) };
+    const looker: Looker = {
+      paceOf: (pane) => listener.paceOf(this, pane),
+      repeats: (pane) => listener.repeats(this, pane),
+      look: (panes) => this.look(panes),
+    };
     this.sampler = new PaneSampler(looker, platform.watchesTerminals, this.clock);
     const notice = new Debouncer(platform.clock, NOTICE_DELAY_MS, () => void this.refresh());
     mux.onChange = () => notice.soon();

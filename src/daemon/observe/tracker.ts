@@ -7,6 +7,7 @@ import type { AgentChange } from "../../model/changes.ts";
 import { UNSEEN_MODE, withMode } from "../../model/modes.ts";
 import { foldCalls, type OpenCalls } from "../../model/observation/calls.ts";
 import { advance, type Publication } from "../../model/observation/observation.ts";
+import { Rhythm } from "../../model/observation/rhythm.ts";
 import { nextSight, rewoundSight, type Sight } from "../../model/observation/sight.ts";
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
@@ -17,12 +18,14 @@ import type { Capture } from "../../mux/multiplexer.ts";
 import type { TextKind } from "../../store/agents.ts";
 import type { Clock } from "../../system/clock.ts";
 import { ClockSetbacks } from "../../system/clock.ts";
+import type { ProcessSource } from "../../system/processes/source.ts";
 import type { FileWatches } from "../../system/watch.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { logFault } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import { dialogChange } from "./dialog-ids.ts";
 import { FeedWatches } from "./feed-watches.ts";
+import { EARLY_MS } from "./pane-sampler.ts";
 import type { ServerWatch } from "./server-watch.ts";
 
 export interface TrackerServices {
@@ -39,8 +42,10 @@ const SCREEN_PACE_MS = 200;
 const SLOW_PACE_MS = 1000;
 const EAGER_FOR_MS = 300;
 const TORN_LOOKS = 20;
-/** How long looks that show only more of the same work may go without the other witnesses. */
-const SKIM_FOR_MS = 2000;
+/** How long looks that show only more of the same work may go without the other witnesses: longer as a turn goes on. */
+const SKIM_FOR_MS = { least: 2000, most: 10_000 };
+/** However regular its writes, a pane is read at one beat in so many. Another program may draw on it too. */
+const BEATS_PER_LOOK = 5;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
 const SAME_DIALOG_MS = 1000;
 const CHOICES_MS = 1500;
@@ -92,6 +97,9 @@ export class Tracker {
   private eagerUntil = 0;
   private looked = false;
   private skimUntil = 0;
+  /** The earliest time for which a look was asked, and not yet taken in whole. */
+  private askedFor = Number.POSITIVE_INFINITY;
+  private readonly rhythm = new Rhythm();
   private listing = "";
   private readonly setbacks: ClockSetbacks;
 
@@ -208,7 +216,20 @@ export class Tracker {
   }
 
   lookSoon(at = this.clock.now()): void {
+    this.askedFor = Math.min(this.askedFor, at);
     if (this.run.pane) this.server.want(this.run.pane.id, at);
+  }
+
+  /** Whether it has only gone on turning its spinner since the last beat, so that a look would show nothing new. */
+  repeats(processes: ProcessSource): boolean {
+    const { sight, run } = this;
+    const now = this.clock.now() + EARLY_MS;
+    const isSteady = this.skimUntil > 0 && sight?.reading.activity === "working" && now >= this.eagerUntil;
+    const written = isSteady && run.worker ? (processes.written?.(run.worker.pid) ?? null) : null;
+    if (!this.rhythm.repeats(written, isSteady ? sight.movedAt : null) || now >= this.askedFor) return false;
+    // By the clock, so that all panes take their turn in one request.
+    const roundMs = BEATS_PER_LOOK * this.pace();
+    return Math.floor(now / roundMs) === Math.floor((sight?.seenAt ?? 0) / roundMs);
   }
 
   /** Takes in a look only if it shows a turn going on as before, which is what most looks show. */
@@ -216,8 +237,8 @@ export class Tracker {
     this.followClock();
     const { spec, sight, lastCapture } = this;
     const now = this.clock.now();
-    if (now >= this.skimUntil || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw)
-      return false;
+    const maySkim = now + EARLY_MS < Math.min(this.skimUntil, this.askedFor);
+    if (!maySkim || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw) return false;
     const reading = readScreen(spec, capture.screen());
     const shown = ["activity", "detail", "background", "model", "mode", "draft"] as const;
     if (shown.some((key) => reading[key] !== sight.reading[key])) return false;
@@ -228,6 +249,7 @@ export class Tracker {
 
   /** Takes in a look at the pane, or the lack of one, and returns whether the screen had changed. */
   update(capture: Capture | null): boolean {
+    if (this.clock.now() + EARLY_MS >= this.askedFor) this.askedFor = Number.POSITIVE_INFINITY;
     const redrawn = this.see(capture);
     this.looked = true;
     this.hear([]);
@@ -389,7 +411,8 @@ export class Tracker {
     const problem = this.server.status === "unavailable" && verdict.activity === null ? this.server.problem : undefined;
     this.apply({ type: "settled", observation, derived: publication?.derived, problem, now });
     const steady = record.state === "working" && recheckAt === null && observation.report?.activity !== "idle";
-    this.skimUntil = steady ? now + SKIM_FOR_MS : 0;
+    const skimForMs = Math.max(SKIM_FOR_MS.least, Math.min(now - (sight?.since ?? now), SKIM_FOR_MS.most));
+    this.skimUntil = steady ? now + skimForMs : 0;
   }
 
   isWatched(): boolean {

@@ -1,6 +1,5 @@
 // A list to choose from, narrowed by typing.
 
-import fuzzysort from "fuzzysort";
 import { edit, type Field, field } from "../../terminal/field.ts";
 import { type Line, lineWidth, span } from "../../terminal/spans.ts";
 import type { Dashboard, Step } from "../state.ts";
@@ -39,10 +38,16 @@ type Picker = Picking & { query: Field; matches: readonly Choice[]; chosen: numb
 const MAX_MATCHES = 200;
 const LIST_ROWS = 12;
 
+/** On first use, which keeps it off the first frame. */
+const fuzzysort = (): typeof import("fuzzysort").default => {
+  const loaded = require("fuzzysort");
+  return loaded.default ?? loaded;
+};
+
 function matching({ choices, asTyped }: Picking, query: Field): Pick<Picker, "query" | "matches" | "chosen"> {
   const text = query.text.trim();
   const found = text
-    ? fuzzysort.go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj)
+    ? fuzzysort().go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj)
     : choices;
   const typed = text && !found.some(({ label }) => label === text) ? asTyped?.(text) : null;
   return { query, matches: typed ? found.toSpliced(typed.leads ? 0 : found.length, 0, typed) : found, chosen: 0 };

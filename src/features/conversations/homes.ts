@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import type { Kind } from "../../agents/kind.ts";
-import { KINDS } from "../../agents/kinds.ts";
+import { kindsWith } from "../../agents/kinds.ts";
 import type { Env } from "../../system/paths.ts";
 import type { Home } from "./api.ts";
 
@@ -15,7 +15,7 @@ export const homeKey = (home: Home): string => JSON.stringify(home);
 
 /** Each kind's home under these environments, and its usual one, and then the others. Two can still be one folder. */
 export function homesIn(environments: readonly Env[], others: readonly Home[] = []): Home[] {
-  const homes = KINDS.filter(({ transcripts }) => transcripts).flatMap((kind) =>
+  const homes = kindsWith("transcripts").flatMap((kind) =>
     environments.flatMap((env) => [homeIn(kind, env), homeIn(kind, { HOME: env.HOME })]),
   );
   return [...new Map([...homes, ...others].map((home) => [homeKey(home), home])).values()];

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
+import type { Written } from "../../model/observation/rhythm.ts";
 import type { ProcessInfo } from "../../model/process.ts";
 import { attempt } from "../../model/values.ts";
 import { variablesIn } from "../environment.ts";
@@ -63,6 +64,11 @@ export class LinuxProcesses implements ProcessSource {
         return Math.round(Date.now() - uptime() * 1000 + startTicks * MS_PER_TICK);
       },
     };
+  }
+
+  written(pid: number): Written | null {
+    const counts = /wchar: (\d+)\n.*\nsyscw: (\d+)/.exec(attempt(() => read(`/proc/${pid}/io`)) ?? "");
+    return counts && { bytes: Number(counts[1]), writes: Number(counts[2]) };
   }
 
   children(pid: number): number[] {

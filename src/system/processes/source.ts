@@ -1,3 +1,4 @@
+import type { Written } from "../../model/observation/rhythm.ts";
 import { type Birth, type ProcessInfo, sameBirth } from "../../model/process.ts";
 import { attempt } from "../../model/values.ts";
 
@@ -13,6 +14,8 @@ export interface ProcessSource {
   environment(pid: number): Record<string, string> | null;
   /** With `written`, only those that it has open for writing. */
   openFiles(pid: number, written?: boolean): string[];
+  /** Only Linux keeps count. */
+  written?(pid: number): Written | null;
   /** A path that runs the very program that the process is running. */
   executable(pid: number): string | null;
   /** This user's processes that started with this variable set to this value. */

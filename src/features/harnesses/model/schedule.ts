@@ -1,6 +1,6 @@
 // Cron fields are matched against the wall clock, and the changes of that clock are dealt with here.
 
-import { CronPattern } from "croner";
+import type { CronPattern } from "croner";
 import { messageOf } from "../../../model/errors.ts";
 import { namedOffset } from "../../../model/screen/reset-time.ts";
 import { oncePerKey } from "../../../model/values.ts";
@@ -112,7 +112,8 @@ function cron(expression: string, zone: Zone): Schedule["next"] {
   if (odd !== undefined) throw new Error(`${JSON.stringify(odd)} is not a cron field`);
   let calendar: Calendar;
   try {
-    calendar = calendarOf(new CronPattern(fields.join(" "), undefined, { sloppyRanges: true }));
+    const croner = require("croner") as typeof import("croner");
+    calendar = calendarOf(new croner.CronPattern(fields.join(" "), undefined, { sloppyRanges: true }));
   } catch (error) {
     throw new Error(messageOf(error).replace(/^CronPattern: |\.$/g, ""));
   }

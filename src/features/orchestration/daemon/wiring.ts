@@ -1,6 +1,6 @@
 // Gives the tools to an agent, for one launch.
 
-import { KINDS, kindNamed } from "../../../agents/kinds.ts";
+import { kindNamed, kindsWith } from "../../../agents/kinds.ts";
 import type { Feature, Preparation } from "../../../daemon/feature.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
@@ -27,7 +27,7 @@ export function toolWiring({ services, family }: OrchestrationParts): ToolWiring
       if (!orchestrator) return undefined;
       const kind = kindNamed(name);
       if (!kind.tools) {
-        const kinds = KINDS.filter(({ tools }) => tools).map((one) => one.name);
+        const kinds = kindsWith("tools").map((one) => one.name);
         throw new RadarError(
           "unsupported",
           `Radar can give its tools to ${kinds.join(", ")}, and not to ${name}. Add "radar mcp" to its own settings, or let it run "radar tool".`,

@@ -1,7 +1,7 @@
 // Moves an agent's work to a new one. Nothing is taken from the old agent until the new one is ready for a prompt.
 
 import { basename } from "node:path";
-import { KINDS, knownKind } from "../../../../agents/kinds.ts";
+import { kindsWith, knownKind } from "../../../../agents/kinds.ts";
 import { newPrompt, type TurnOwner } from "../../../../daemon/delivery/turns.ts";
 import type { Call } from "../../../../daemon/feature.ts";
 import { checkDirectory } from "../../../../daemon/lifecycle/launch-plan.ts";
@@ -31,7 +31,7 @@ async function check(
   const refuse = (why: string): RadarError =>
     new RadarError("cannot_hand_off", `${from.name} cannot be handed off: ${why}`);
   if (!knownKind(basename(kind))?.input) {
-    const kinds = KINDS.filter(({ input }) => input).map(({ name }) => name);
+    const kinds = kindsWith("input").map(({ name }) => name);
     throw refuse(
       `Radar cannot send a briefing to ${JSON.stringify(kind.slice(0, 80))}.${suggestion(kind, kinds)} The kinds that take prompts are ${kinds.join(", ")}.`,
     );

@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { KINDS } from "../../../../agents/kinds.ts";
+import { kindsWith } from "../../../../agents/kinds.ts";
 import type { Preparation } from "../../../../daemon/feature.ts";
 import type { AgentRecord } from "../../../../model/agent.ts";
 import { RadarError, relayedError } from "../../../../model/errors.ts";
@@ -20,7 +20,7 @@ const HOUR_MS = 3600_000;
 /** How long the result waits for the worker to come up and take its prompt. Some hosts give a tool one minute. */
 const START_MS = 30_000;
 
-const SPAWNABLE = KINDS.filter(({ input }) => input).map(({ name }) => name);
+const SPAWNABLE = kindsWith("input").map(({ name }) => name);
 
 export function spawningTools({ services, family, callers, mail, completions }: OrchestrationParts): {
   methods: Tools<"spawn_agent">;
