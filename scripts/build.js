@@ -49,17 +49,39 @@ const toAscii = (code) =>
     wide ? `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}` : found,
   );
 
-async function buildChunks(options) {
-  const shared = { outdir: draft, splitting: true, external: ["libsql"], mainFields, define, write: false };
-  for (const file of (await build({ ...common, ...shared, ...options })).outputFiles) {
-    const { code } = await transform(withSynchronousLoads(file.text), {
-      ...commonJs,
-      target: "node20",
-      minifyWhitespace: true,
-      lineLimit: 200,
-    });
-    writeFileSync(file.path, toAscii(code), { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+/** The chunks that a file needs before it can run. */
+function neededBy(name, outputs, found = new Set()) {
+  for (const { path, kind, external } of outputs.get(name).imports) {
+    if (kind === "import-statement" && !external && !found.has(basename(path)))
+      neededBy(basename(path), outputs, found.add(basename(path)));
   }
+  return found;
+}
+
+/**
+ * Files that match `packs` hold a copy of the chunks that they need, since one file loads much sooner than forty.
+ * They are run in that order, so each leaves out what those before it have brought.
+ */
+async function buildChunks({ packs = [], ...options }) {
+  const shared = { outdir: draft, splitting: true, mainFields, define, write: false, metafile: true };
+  const { outputFiles, metafile } = await build({ ...common, ...shared, ...options });
+  const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [basename(path), output]));
+  const codes = new Map();
+  for (const { path, text } of outputFiles) {
+    const compact = { ...commonJs, target: "node20", minifyWhitespace: true, lineLimit: 200 };
+    codes.set(basename(path), toAscii((await transform(withSynchronousLoads(text), compact)).code));
+  }
+  const brought = new Set();
+  for (const name of packs.flatMap((pattern) => [...codes.keys()].filter((one) => pattern.test(one)))) {
+    const chunks = [...neededBy(name, outputs)].filter((chunk) => !brought.has(chunk) && brought.add(chunk));
+    const copies = chunks.map(
+      (chunk) =>
+        `require.packed.set("./${chunk}", function (module, exports, require, __dirname) {${codes.get(chunk)}});\n`,
+    );
+    codes.set(name, `${copies.join("")}${codes.get(name)}`);
+  }
+  for (const [name, code] of codes)
+    writeFileSync(join(draft, name), code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
 }
 
 // The palette only reads the commands' declarations, so it can take them from the command line's chunks.
@@ -74,6 +96,7 @@ const sharedCommands = {
 mkdirSync(draft, { recursive: true });
 await buildChunks({
   plugins: [...lean, lazyKinds(kinds)],
+  packs: [/^main\.js$/, /^cli-/],
   entryPoints: {
     main: "src/main.ts",
     commands: "src/entries/commands.ts",
@@ -84,15 +107,13 @@ await buildChunks({
   plugins: [...lean, lazyKinds(kinds), sharedCommands],
   entryPoints: ["src/entries/bare-dashboard.ts"],
   chunkNames: "bare-[name]-[hash]",
+  packs: [/^bare-dashboard\.js$/],
 });
-const single = { ...commonJs, splitting: false };
-await buildChunks({ ...single, plugins: lean, entryPoints: { "bare-list": "src/entries/list.ts" } });
-await buildChunks({
-  ...single,
-  plugins: [...lean, transcriptsOnly(kinds)],
-  entryPoints: { "bare-search": "src/entries/search.ts" },
-});
-await buildChunks({ ...single, entryPoints: libraries });
+for (const [name, plugins] of Object.entries({ list: lean, search: [...lean, transcriptsOnly(kinds)] })) {
+  const entryPoints = { [`bare-${name}`]: `src/entries/${name}.ts` };
+  await buildChunks({ plugins, entryPoints, chunkNames: `${name}-[name]-[hash]`, packs: [/^bare-/] });
+}
+await buildChunks({ ...commonJs, splitting: false, entryPoints: libraries });
 cpSync(join(root, "scripts", "radar.cjs"), join(draft, "radar.js"));
 cpSync(join(root, "scripts", "loader.cjs"), join(draft, "loader.js"));
 writeFileSync(join(draft, "package.json"), '{ "type": "commonjs" }\n');

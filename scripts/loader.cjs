@@ -16,13 +16,33 @@ function compile(filename) {
   return new Script(source, { filename, cachedData: suits ? readFileSync(saved) : undefined });
 }
 
+/** Each takes Node milliseconds to set up, and most commands import it without ever calling it. */
+const COSTLY = new Set(["node:child_process", "node:crypto", "node:fs/promises", "node:zlib"]);
+
+function onFirstUse(name) {
+  let loaded;
+  const real = () => (loaded ??= require(name));
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => real()[key],
+      ownKeys: () => Object.keys(real()),
+      getOwnPropertyDescriptor: (_, key) => ({ value: real()[key], enumerable: true, configurable: true }),
+    },
+  );
+}
+
+/** Chunks that came inside another file. */
+const packed = new Map();
+
 function load(name) {
-  if (!name.startsWith("./")) return require(name);
+  if (!name.startsWith("./")) return COSTLY.has(name) ? onFirstUse(name) : require(name);
   if (!modules.has(name)) {
+    const run = packed.get(name) ?? compile(__dirname + name.slice(1)).runInThisContext();
     const module = { exports: {} };
     modules.set(name, module);
     try {
-      compile(__dirname + name.slice(1)).runInThisContext()(module, module.exports, load, __dirname);
+      run(module, module.exports, load, __dirname);
     } catch (error) {
       // As with no descriptor left. Kept, it would be an empty module for as long as this process lasts.
       modules.delete(name);
@@ -31,5 +51,6 @@ function load(name) {
   }
   return modules.get(name).exports;
 }
+load.packed = packed;
 
 module.exports = { load, compile, bytecodeFile };
