@@ -9,6 +9,37 @@ const TURNS_PER_AGENT = 4;
 /** Longer than Radar looks eagerly after a change, and random, so that changes fall anywhere in its beat. */
 const dwell = () => sleep(400 + Math.random() * 500);
 
+const DIALOG = [
+  "─".repeat(120),
+  " Bash command",
+  " Do you want to proceed?",
+  " ❯ 1. Yes",
+  "   2. No",
+  "",
+  " esc to cancel",
+];
+
+/** The hardest case for the screen: after a spinner has turned for long enough to be trusted, and with no pause after. */
+export async function dialogWhileDrawing(measure, { installation, dashboard, agents, budgetMs }) {
+  const samples = [];
+  async function takeTurns(agent) {
+    await order(installation, agent, WORK_FOREVER);
+    for (let turn = 0; turn < TURNS_PER_AGENT; turn++) {
+      await order(installation, agent, { screen: null });
+      await dashboard.showsState(agent.name, "working");
+      await sleep(1500 + Math.random() * 1000);
+      const orderedAt = performance.now();
+      const [shownAt] = await Promise.all([
+        dashboard.showsState(agent.name, "blocked"),
+        order(installation, agent, { screen: DIALOG }),
+      ]);
+      samples.push(shownAt - orderedAt);
+    }
+  }
+  await Promise.all(agents.map(takeTurns));
+  return { measure: `${measure}, p95`, ...ranked(samples, 95), unit: "ms", budget: atMost(budgetMs) };
+}
+
 /** The agents take their turns side by side. Each must have its row on screen. */
 export async function stateLatency(measure, { installation, client, dashboard, agents, budgetMs }) {
   const samples = { start: [], dialog: [], end: [] };

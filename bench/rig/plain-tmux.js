@@ -3,7 +3,7 @@ import { FLEET_SIZE } from "./fleet.js";
 import { untilListening, WITNESSES } from "./scripted.js";
 import { SIZE, Terminal } from "./terminal.js";
 
-const QUIET = ["set", "-g", "status", "off", ";", "set", "-gw", "automatic-rename", "off"];
+export const QUIET = ["set", "-g", "status", "off", ";", "set", "-gw", "automatic-rename", "off"];
 
 export async function startPlainTmux(installation, size = FLEET_SIZE) {
   const agent = ["-dP", "-F", "#{pane_pid}", "--", "env", `SCRIPTED_WITNESSES=${WITNESSES.screen}`, "claude"];

@@ -1,5 +1,5 @@
 // The scripted agents' own side: what they report through, and the orders that they take.
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,6 +10,17 @@ export const WITNESSES = { all: "hooks,status", hooks: "hooks", status: "status"
 export const WORK_FOREVER = { prompt: "[hang]" };
 export const ASK_PERMISSION = { permission: { command: "npm publish", toolMs: 3_600_000 } };
 export const FINISH = { finish: {} };
+
+const RULE = "─".repeat(120);
+// A thousand Node processes would not fit in memory, so the agents that only wait are a screen and a `cat`.
+export const STILL = `#!/bin/sh\nprintf '%s\\n' '${RULE}' '❯ ' '${RULE}' '  ? for shortcuts'\nexec cat\n`;
+
+/** A shell script that Radar takes for Claude Code. Returns its path. */
+export function standIn({ home }, name, script) {
+  mkdirSync(join(home, name));
+  writeFileSync(join(home, name, "claude"), script, { mode: 0o755 });
+  return join(home, name, "claude");
+}
 
 const START_MS = 30_000;
 

@@ -8,8 +8,8 @@ import { setResting, setWorking, WITNESSES } from "../rig/scripted.js";
 const BUSY = 10;
 const SETTLE_MS = 3000;
 const GROUPS = [
-  { label: "hooks and status", witnesses: WITNESSES.all },
-  { label: "screen alone", witnesses: WITNESSES.screen },
+  { label: "hooks and status", witnesses: WITNESSES.all, factor: 1.25 },
+  { label: "screen alone", witnesses: WITNESSES.screen, factor: 1.5 },
 ];
 
 export async function busy(installation) {
@@ -22,12 +22,12 @@ export async function busy(installation) {
   await setWorking(installation, plain.agents.slice(0, BUSY));
 
   const rows = [];
-  for (const { label } of GROUPS) {
+  for (const { label, factor } of GROUPS) {
     const group = agents.splice(0, BUSY);
     await setWorking(installation, group);
     await dashboard.showsCount("working", BUSY);
     await sleep(SETTLE_MS);
-    const options = { radar, plain: plain.processes, durationMs: 12_000, budget: timesBaseline(1.5) };
+    const options = { radar, plain: plain.processes, durationMs: 12_000, budget: timesBaseline(factor) };
     rows.push(await cpuBesidePlainTmux(`CPU, 10 of 50 agents busy, ${label}`, options));
     await setResting(installation, group);
     await dashboard.showsCount("working", 0);

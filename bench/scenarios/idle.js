@@ -47,7 +47,7 @@ export async function idle(installation) {
         })),
       ];
     };
-    const [alone, ...quiet] = await beside("CPU, 50 idle agents", { ccmanager: timesBaseline(0.05) });
+    const [alone, ...quiet] = await beside("CPU, 50 idle agents", { ccmanager: timesBaseline(1 / 50) });
     const held = memory("Memory, 50 idle agents", radar);
     const heldBeside = peers.map(({ name, processes }) => ({
       ...held,

@@ -1,4 +1,4 @@
-import { stateLatency } from "../measure/state-latency.js";
+import { dialogWhileDrawing, stateLatency } from "../measure/state-latency.js";
 import { launchFleet } from "../rig/fleet.js";
 import { WITNESSES } from "../rig/scripted.js";
 
@@ -15,9 +15,12 @@ export async function latency(installation) {
     GROUPS.flatMap(({ witnesses }) => Array(GROUP_SIZE).fill(witnesses)),
   );
   const rows = [];
-  for (const { label, budgetMs } of GROUPS) {
+  for (const { label, witnesses, budgetMs } of GROUPS) {
     const agents = fleet.agents.splice(0, GROUP_SIZE);
-    rows.push(await stateLatency(`Change to dashboard, ${label}`, { ...fleet, installation, agents, budgetMs }));
+    const options = { ...fleet, installation, agents, budgetMs };
+    rows.push(await stateLatency(`Change to dashboard, ${label}`, options));
+    if (witnesses === WITNESSES.screen)
+      rows.push(await dialogWhileDrawing("The same for a dialog while the agent draws on", options));
   }
   return rows;
 }

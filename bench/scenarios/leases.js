@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { cpuPercent } from "../measure/usage.js";
-import { atMost } from "../report.js";
+import { timesBaseline } from "../report.js";
 import { dial } from "../rig/client.js";
 import { startRadar } from "../rig/fleet.js";
 
@@ -65,7 +65,13 @@ export async function leases(installation) {
       cpuOfOneRound(bare.pid, renewals, toBare),
     ]);
     const measure = `Daemon's CPU, 1,000 leases renewed on ${way}`;
-    rows.push({ measure, value, unit: "%", baseline: { name: "bare Node", value: baseline }, budget: atMost(3) });
+    rows.push({
+      measure,
+      value,
+      unit: "%",
+      baseline: { name: "bare Node", value: baseline },
+      budget: timesBaseline(2.5),
+    });
   }
   await dashboard.showsCount("idle", AGENTS);
   bare.kill();

@@ -1,12 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cpuBesidePlainTmux, memory } from "../measure/footprint.js";
 import { cpuOfTools } from "../measure/usage.js";
 import { atMost, timesBaseline } from "../report.js";
 import { launchFleet, radarProcesses } from "../rig/fleet.js";
 import { startPlainTmux } from "../rig/plain-tmux.js";
-import { setResting, setWorking } from "../rig/scripted.js";
+import { STILL, setResting, setWorking, standIn } from "../rig/scripted.js";
 
 const SIZES = [10, 50, 200, 1000];
 const BUSY = 10;
@@ -16,17 +14,10 @@ const MEASURE_MS = 10_000;
 /** Longer than Radar keeps checking on an agent that has just started or changed. */
 const SETTLE_MS = 12_000;
 
-const RULE = "─".repeat(120);
-// A thousand Node processes would not fit in memory, so the agents that only wait are a screen and a `cat`.
-const STILL = `#!/bin/sh\nprintf '%s\\n' '${RULE}' '❯ ' '${RULE}' '  ? for shortcuts'\nexec cat\n`;
 const FLOOD = "#!/bin/sh\nexec seq 100000000000\n";
 
 export async function sizes(installation) {
-  const [still, flood] = Object.entries({ still: STILL, flood: FLOOD }).map(([name, script]) => {
-    mkdirSync(join(installation.home, name));
-    writeFileSync(join(installation.home, name, "claude"), script, { mode: 0o755 });
-    return join(installation.home, name, "claude");
-  });
+  const [still, flood] = [standIn(installation, "still", STILL), standIn(installation, "flood", FLOOD)];
   const { client, dashboard, agents } = await launchFleet(installation, [], BUSY);
   const plain = await startPlainTmux(installation, BUSY);
   const radar = radarProcesses(installation, dashboard);
@@ -39,7 +30,7 @@ export async function sizes(installation) {
     const [{ agent }] = await Promise.all(Array.from({ length: count }, launch));
     return { window, agent };
   };
-  const options = { radar, plain: plain.processes, durationMs: MEASURE_MS, budget: timesBaseline(1.5) };
+  const options = { radar, plain: plain.processes, durationMs: MEASURE_MS, budget: timesBaseline(1.25) };
 
   const rows = [];
   let [count, smallest] = [BUSY, null];

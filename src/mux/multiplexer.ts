@@ -72,7 +72,11 @@ export interface PaneSize {
 export interface Screens {
   /** The visible rows, with their SGR sequences. */
   peek(pane: PaneRef): Promise<{ text: string; size: PaneSize }>;
-  history(pane: PaneRef, lines: number, colour?: boolean): Promise<{ text: string; alternate: boolean }>;
+  history(
+    pane: PaneRef,
+    lines: number,
+    colourLines?: number,
+  ): Promise<{ text: string; alternate: boolean; plainLines?: number }>;
   /** Resizes a pane of Radar's own server that is alone in its tab and that nobody is attached to, and no other. */
   fit(pane: PaneRef, size: PaneSize): Promise<void>;
   /** Gives a pane that is still as `fit` left it its usual size. With no pane, every such pane. */

@@ -43,8 +43,12 @@ export const SCREEN_METHODS = {
   /** Answers once the screen differs from `after`. A connection's next peek ends its last. */
   "radar.screen.peek": read({ ...target, after: optional(word) }, returns<{ peek: Peek }>(), NO_RETRY),
   "radar.screen.fit": act({ ...target, ...size }, returns<object>(), NO_RETRY),
-  /** With `colour`, the text has SGR sequences, as a peek's does. */
-  "radar.screen.history": read({ ...target, lines: count(100_000), colour: flag }, returns<History>(), NO_RETRY),
+  /** With `colour`, the text has SGR sequences, as a peek's does: with `colour_lines`, only in so many last rows. */
+  "radar.screen.history": read(
+    { ...target, lines: count(100_000), colour: flag, colour_lines: count(100_000) },
+    returns<History>(),
+    NO_RETRY,
+  ),
   "radar.screen.page": act({ ...target, direction: z.enum(["up", "down"]) }, returns<object>(), NO_RETRY),
   /** The panes that hold no agent. `running` is the command line in the foreground. */
   "radar.survey.panes": read(
@@ -79,6 +83,8 @@ export interface Peek {
 }
 
 export interface History {
+  /** How many lines at its start have no colour because of `colour_lines`. */
+  plain_lines?: number;
   text: string;
   /** The program holds the alternate screen, so only it knows what came before. */
   alternate: boolean;

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { frame } from "../../src/setup/demo/scripted-screen.ts";
 import { currentPlatform } from "../../src/system/processes/platform.ts";
 import { startFleet } from "../support/fleet.ts";
 
@@ -253,4 +254,34 @@ test("explain names the witness that decided", async () => {
     ["hook", false],
     ["screen", false],
   ]);
+});
+
+test("a spinner that only turns is seldom read, and a dialog is seen although the agent draws on", async () => {
+  const fleet = startFleet();
+  const agent = await fleet.launch("a", { witnesses: "none" });
+  fleet.tmux("radar", "set", "-g", "@looks", "-", ";", "set-hook", "-g", "after-capture-pane", "set -ga @looks x");
+  const isSpared = async () => {
+    let last = { looks: "", at: 0 };
+    const unreadMs = () => {
+      const looks = fleet.tmux("radar", "show", "-gv", "@looks");
+      if (looks !== last.looks) last = { looks, at: Date.now() };
+      return Date.now() - last.at;
+    };
+    if (currentPlatform().processes.written) await expect.poll(unreadMs, { interval: 50 }).toBeGreaterThan(500);
+  };
+  const dialog = [RULE, " Bash command", " Do you want to proceed?", " ❯ 1. Yes", "   2. No", "", " esc to cancel"];
+  await agent.order({ prompt: "[hang]" });
+  await agent.becomes("working");
+  await isSpared();
+  await agent.order({ screen: dialog });
+  await agent.becomes("blocked");
+  await agent.order({ screen: null });
+  await agent.becomes("working");
+
+  // Even one whose frames are as long as the spinner's, to the byte.
+  const bytesOf = (rows) => Buffer.byteLength(frame(rows));
+  const room = bytesOf((await agent.screen()).replace(/^❯$/m, "❯ ").split("\n")) - bytesOf(dialog);
+  await isSpared();
+  await agent.order({ screen: [`${"\0".repeat(room)}${RULE}`, ...dialog.slice(1)] });
+  await agent.becomes("blocked");
 });

@@ -1,6 +1,6 @@
 // Scrollback's colours, its selection, and the wheel while attached.
 import { expect, test } from "vitest";
-import { printedLines, textBetween } from "../../src/dashboard/overlays/printed.ts";
+import { printedLines, recoloured, textBetween } from "../../src/dashboard/overlays/printed.ts";
 import { startFleet } from "../support/fleet.ts";
 import { agent, Driver } from "./driver.ts";
 import { openDashboard, RIBBON } from "./real.ts";
@@ -18,6 +18,36 @@ test("colours carry over dropped lines, no other sequence is kept, and a copy ha
     [1000, 1000, 500, 3].map((length) => [[length, 2]]),
   );
   expect(textBetween(lines, { line: 0, at: 4 }, { line: 4, at: 2 })).toBe(`bold\n\n${long}\nen`);
+});
+
+test("older lines take their colours from a later reading, although the pane has lost some since", () => {
+  const history = (from, to, colour) =>
+    printedLines(Array.from({ length: to - from }, (_, n) => `${colour}row ${from + n}.`).join("\n"));
+  const lines = recoloured(history(0, 100, ""), 60, history(7, 130, "\x1b[31m"));
+  expect(lines.map(({ text }) => text)).toEqual(history(0, 100, "").map(({ text }) => text));
+  expect([6, 7, 59, 60].map((at) => lines[at].spans()[0].style.fg)).toEqual([undefined, 1, 1, undefined]);
+  expect(recoloured(lines, 60, history(500, 600, "\x1b[32m"))).toEqual(lines);
+});
+
+test("a long history comes whole with only its end in colour, and the rest gets colour on show", async () => {
+  const fleet = startFleet();
+  // Each takes two rows, so that the two parts can meet inside a line.
+  const script = `seq -f '\x1b[35mrow\x1b[0m %g. ${"x".repeat(150)}' 1500; cat`;
+  await fleet.ok(["launch", "sh", "--name", "rows", "--", "-c", script]);
+  const read = (params) => fleet.call("radar.screen.history", { agent: "rows", ...params });
+  await expect.poll(async () => (await read({})).text).toContain("row 1500.");
+  const { text } = await read({});
+  for (const colour_lines of [10, 11, 50_000 - 1]) {
+    const parted = await read({ colour: true, colour_lines });
+    expect(parted.text.replace(/\x1b\[[\d;]*m/g, "")).toBe(text);
+    expect(parted.text.split("\n").findIndex((line) => line.includes("\x1b"))).toBe(parted.plain_lines ?? 0);
+  }
+  const { terminal } = await openDashboard(fleet);
+  terminal.press("l");
+  await terminal.shows(/frozen.*row 1500\./s);
+  terminal.press("g");
+  await terminal.shows("row 1. ");
+  await expect.poll(() => fleet.tmux("terminal", "capture-pane", "-pe", "-t", terminal.pane)).toContain("\x1b[35mrow");
 });
 
 test("keys select lines and the mouse characters", () => {

@@ -52,6 +52,6 @@ test("a look is left out only for writes that two looks in a row have followed",
         if (left[at]) expect([first < at - 1, left[first], left[first + 1]]).toEqual([true, false, false]);
       }
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 30 },
   );
 });

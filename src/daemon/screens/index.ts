@@ -104,11 +104,16 @@ export function createScreens(runtime: Runtime): Feature {
         peek: await peeks.next(params, params.after, connection),
       }),
       "radar.screen.fit": (params, { connection }) => peeks.fit(params, params, connection).then(() => ({})),
-      "radar.screen.history": async ({ lines = HISTORY_LINES, colour, ...named }) => {
+      "radar.screen.history": async ({ lines = HISTORY_LINES, colour, colour_lines = lines, ...named }) => {
         const { record, pane } = lookUp(runtime, named);
         if (!pane) return { text: fleet.store.text(record.id, "screen") ?? "", alternate: false };
-        const { text, alternate } = await pane.server.mux.screens.history(pane.ref, lines, colour);
-        return { text: fleet.store.censored(record?.id, text), alternate };
+        const colourLines = colour ? Math.min(colour_lines, lines) : undefined;
+        const { text, alternate, plainLines } = await pane.server.mux.screens.history(pane.ref, lines, colourLines);
+        return {
+          text: fleet.store.censored(record?.id, text),
+          alternate,
+          ...(plainLines && { plain_lines: plainLines }),
+        };
       },
       "radar.screen.page": async ({ direction, ...named }) => {
         const { record, pane } = running(runtime, named);

@@ -2,12 +2,15 @@
 import { unchattered } from "../../model/chatter.ts";
 import { spansOf, styleAfter, withoutStyles } from "../../terminal/sgr.ts";
 import { type Line, sliceLine, UNSTYLED } from "../../terminal/spans.ts";
-import { chop, sanitise } from "../../terminal/text.ts";
+import type { Style } from "../../terminal/style.ts";
+import { chop, isPlain, sanitise } from "../../terminal/text.ts";
 
 export interface PrintedLine {
   text: string;
   /** The line breaks before it: more than one where empty lines were dropped, none for the rest of a long line. */
   breaks: number;
+  /** Which line of the history it is, or is part of. */
+  row?: number | undefined;
   /** Made only for what is drawn. */
   spans(): Line;
 }
@@ -25,29 +28,69 @@ export const textOf = (line: Line): string => line.map(({ text }) => text).join(
 
 export const printedAs = (line: Line, breaks = 1): PrintedLine => ({ text: textOf(line), breaks, spans: () => line });
 
-function piecesOf(line: Line, breaks: number): PrintedLine[] {
+function piecesOf(whole: PrintedLine): PrintedLine[] {
+  const [line, { row, breaks }] = [whole.spans(), whole];
   let at = 0;
   return chop(textOf(line), MAX_LINE).map((text, index) => {
     const from = at;
     at += text.length;
-    return { text, breaks: index === 0 ? breaks : 0, spans: () => sliceLine(line, from, from + text.length) };
+    return { text, row, breaks: index === 0 ? breaks : 0, spans: () => sliceLine(line, from, from + text.length) };
   });
+}
+
+// A class, because a history has 50,000 of them, and a closure for each is slow to make.
+class RawLine implements PrintedLine {
+  constructor(
+    readonly text: string,
+    readonly row: number,
+    readonly breaks: number,
+    private readonly raw: string,
+    private readonly start: Style,
+  ) {}
+
+  spans(): Line {
+    return sliceLine(spansOf(this.raw, this.start).line, 0, this.text.length);
+  }
 }
 
 export function printedLines(history: string): PrintedLine[] {
   const rows = history.replaceAll("\t", "  ").split("\n");
-  const texts = rows.map((row) => sanitise(withoutStyles(row)).trimEnd());
-  const kept = new Set(unchattered(texts));
+  const texts = rows.map((row) => (isPlain(row) ? row : sanitise(withoutStyles(row))).trimEnd());
+  const kept = unchattered(texts);
   const next = styleAfter();
-  let [style, breaks] = [UNSTYLED, 1];
-  return rows.flatMap((row, index) => {
-    const [text = "", start, before] = [texts[index], style, breaks];
-    style = next(style, row);
+  const lines: PrintedLine[] = [];
+  let [style, breaks, taken] = [UNSTYLED, 1, 0];
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index] ?? "";
+    const text = texts[index] ?? "";
     if (text === "") breaks++;
-    if (!kept.has(index)) return [];
-    breaks = 1;
-    const spans = (): Line => sliceLine(spansOf(row, start).line, 0, text.length);
-    return text.length > MAX_LINE ? piecesOf(spans(), before) : { text, breaks: before, spans };
+    if (kept[taken] === index) {
+      const line = new RawLine(text, index, breaks, row, style);
+      if (text.length > MAX_LINE) for (const piece of piecesOf(line)) lines.push(piece);
+      else lines.push(line);
+      breaks = 1;
+      taken++;
+    }
+    if (row !== text) style = next(style, row);
+  }
+  return lines;
+}
+
+/** How many lines must agree before two readings of a history count as lined up. */
+const ANCHOR_LINES = 20;
+
+/**
+ * The same lines, the first `count` of them in the colours of a later reading. The pane may have printed more since,
+ * and so lost its oldest lines. Those, and any others that differ, stay as they are.
+ */
+export function recoloured(lines: readonly PrintedLine[], count: number, later: readonly PrintedLine[]): PrintedLine[] {
+  const from = Math.max(0, count - ANCHOR_LINES);
+  const anchor = lines.slice(from, from + 2 * ANCHOR_LINES);
+  let lost = 0;
+  while (lost <= from && !anchor.every(({ text }, at) => later[from + at - lost]?.text === text)) lost++;
+  return lines.map((line, index) => {
+    const twin = index < count ? later[index - lost] : undefined;
+    return twin?.text === line.text && twin.breaks === line.breaks ? twin : line;
   });
 }
 

@@ -14,14 +14,23 @@ import { chop, graphemes, head, textWidth } from "../../terminal/text.ts";
 import { act } from "../act.ts";
 import { copy } from "../clipboard.ts";
 import { layOut } from "../layout.ts";
-import { answerTo, ask, showError, showMessage } from "../requests.ts";
-import { type Dashboard, type Effect, idOfTarget, type Scene, type Step } from "../state.ts";
+import { answerTo, ask, showError, showMessage, want } from "../requests.ts";
+import { type Dashboard, type Effect, idOfTarget, type Scene, type Step, type Want } from "../state.ts";
 import { drawPeek, fitting, peekAt } from "../widgets/peek.ts";
 import { below, drawField, rightOf, rowOf, SEPARATOR, WHEEL_ROWS } from "../widgets/shapes.ts";
 import { FULL_SCREEN, hopFullScreen } from "./full-screen.ts";
 import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
-import { inOrder, type PrintedLine, printedAs, printedLines, type Spot, textBetween, textOf } from "./printed.ts";
+import {
+  inOrder,
+  type PrintedLine,
+  printedAs,
+  printedLines,
+  recoloured,
+  type Spot,
+  textBetween,
+  textOf,
+} from "./printed.ts";
 import { seek } from "./search.ts";
 
 interface Scrollback {
@@ -30,6 +39,8 @@ interface Scrollback {
   title: string;
   /** Null until it has arrived. Of an alternate screen, the page that was on show when the selection began. */
   lines: Lines | null;
+  /** How many of the first lines have yet to be read in colour. */
+  plain: number;
   alternate: boolean;
   /** The index of the last line on show. */
   bottom: number;
@@ -45,6 +56,10 @@ interface Scrollback {
 }
 
 type Lines = readonly PrintedLine[];
+
+/** Colours take tmux six times as long as text, so at first only the end of a history has them. */
+const COLOURED_LINES = 2000;
+const REST_MS = 200;
 
 const textArea = (body: Rect): Rect => below(body, 1);
 const rowsOf = ({ text }: PrintedLine, { width }: Rect): string[] => chop(text, Math.max(1, width));
@@ -215,11 +230,24 @@ function page(state: Dashboard, { target }: Scrollback, direction: "up" | "down"
   return [SCROLLBACK.change(state, { seeking: null }), ask("radar.screen.page", { ...target, direction })];
 }
 
+/** Once the view has rested on lines that came without their colours, or next to them. */
+function olderColours(state: Dashboard, { id, target, plain, bottom }: Scrollback): Want[] {
+  if (plain === 0 || bottom - 2 * state.size.height >= plain) return [];
+  const keep = (later: Dashboard, { text }: History): Dashboard => {
+    const view = SCROLLBACK.read(later);
+    if (view?.id !== id || !view.lines) return later;
+    return SCROLLBACK.change(later, { lines: recoloured(view.lines, view.plain, printedLines(text)), plain: 0 });
+  };
+  return [want("radar.screen.history", { ...target, colour: true }, { tag: id, afterMs: REST_MS, keep })];
+}
+
 const SCROLLBACK: Handle<Scrollback> = overlay({
   keys: "scrollback",
   covers: "body",
-  wants: (state, { alternate, target }) =>
-    alternate ? [peekAt(state, target), ...fitting(state, target, textArea(layOut(state, true).body))] : [],
+  wants: (state, view) =>
+    view.alternate
+      ? [peekAt(state, view.target), ...fitting(state, view.target, textArea(layOut(state, true).body))]
+      : olderColours(state, view),
   offers(_state, { alternate, typing, selection, term }, action) {
     if (action === "close" || typing) return action === "close";
     if (selection) return ["down", "copy", "other_end", "help"].includes(action);
@@ -314,7 +342,7 @@ export type HistoryLoader = (
 const historyOf =
   (target: Target): HistoryLoader =>
   (onDone, onFailed) =>
-    ask("radar.screen.history", { ...target, colour: true }, onDone, (state, error) =>
+    ask("radar.screen.history", { ...target, colour: true, colour_lines: COLOURED_LINES }, onDone, (state, error) =>
       error.code === "bad_params"
         ? [state, ask("radar.screen.history", target, onDone, onFailed)]
         : onFailed(state, error),
@@ -322,11 +350,12 @@ const historyOf =
 
 export function openScrollback(state: Dashboard, target: Target, load: HistoryLoader = historyOf(target)): Step {
   const id = state.serial;
-  const arrived = (later: Dashboard, { text, alternate }: History): Step => {
+  const arrived = (later: Dashboard, { text, alternate, plain_lines = 0 }: History): Step => {
     const view = SCROLLBACK.read(later);
     if (view?.id !== id) return [later];
     const lines = printedLines(text);
-    const filled = { ...view, lines, alternate, bottom: lines.length - 1 };
+    const plain = lines.findLastIndex(({ row = 0 }) => row < plain_lines) + 1;
+    const filled = { ...view, lines, plain, alternate, bottom: lines.length - 1 };
     const next = SCROLLBACK.change(later, filled);
     // A search may have been typed ahead.
     if (view.term) return search(next, filled, view.term);
@@ -342,6 +371,7 @@ export function openScrollback(state: Dashboard, target: Target, load: HistoryLo
     target,
     title,
     lines: null,
+    plain: 0,
     alternate: false,
     bottom: 0,
     typing: null,

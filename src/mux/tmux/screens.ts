@@ -22,6 +22,12 @@ const restoring = (target: string): Command[] => [
   ["set", "-wu", "-t", target, "@radar_fit"],
 ];
 
+function countLines(text: string): number {
+  let count = text === "" ? 0 : 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < text.length - 1; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
 export function tmuxScreens(requests: Requests, own: boolean, scratch: () => string): Screens {
   return {
     async peek(pane) {
@@ -34,26 +40,37 @@ export function tmuxScreens(requests: Requests, own: boolean, scratch: () => str
       return { text: output.slice(end + 1, -1), size: { columns, rows } };
     },
     // Megabytes come sooner through a file than line by line through a client.
-    async history(pane, lines, colour) {
-      const buffer = uniqueName("radar-");
-      const file = join(scratch(), `${buffer}.paste`);
+    async history(pane, lines, colourLines) {
+      // tmux takes six times as long with colours. Both parts are captured before it next reads from the pane.
+      const recent = colourLines ?? lines;
+      const ranges = [[colourLines === undefined ? "-J" : "-eJ", "-S", `-${recent}`]];
+      if (recent < lines) ranges.push(["-J", "-S", `-${lines}`, "-E", `-${recent + 1}`]);
+      const parts = ranges.map((range) => {
+        const buffer = uniqueName("radar-");
+        return { range, buffer, file: join(scratch(), `${buffer}.paste`) };
+      });
       try {
-        const alternate = await requests.guarded(pane, [
-          ["display", "-p", "-t", pane.id, "#{alternate_on}"],
-          ["capture-pane", "-b", buffer, "-t", pane.id, colour ? "-eJ" : "-J", "-S", `-${lines}`],
-          ["save-buffer", "-b", buffer, literal(file)],
-          ["delete-buffer", "-b", buffer],
+        const output = await requests.guarded(pane, [
+          ["display", "-p", "-t", pane.id, "#{alternate_on} #{history_size}"],
+          ...parts.map(({ buffer, range }) => ["capture-pane", "-b", buffer, "-t", pane.id, ...range]),
+          ...parts.flatMap(({ buffer, file }) => [
+            ["save-buffer", "-b", buffer, literal(file)],
+            ["delete-buffer", "-b", buffer],
+          ]),
         ]);
+        const [alternate, size = 0] = output.split(" ").map(Number);
+        const [end = "", before = ""] = parts.map(({ file }) => readFileSync(file, "utf8"));
+        // Asked for rows from before the first, tmux gives the first.
+        const start = size > recent ? before : "";
+        const whole = start + end.replace(LINKS_AND_SHIFTS, "");
         // tmux 3.2 pads a joined line with cells that were never written.
-        const text = readFileSync(file, "utf8")
-          .replace(LINKS_AND_SHIFTS, "")
-          .replace(/(?<! ) +\n/g, "\n");
-        return { text: text.slice(0, -1), alternate: alternate.startsWith("1") };
+        const text = whole.includes(" \n") ? whole.replace(/(?<! ) +\n/g, "\n") : whole;
+        return { text: text.slice(0, -1), alternate: alternate === 1, plainLines: countLines(start) };
       } catch (error) {
-        void requests.run([["delete-buffer", "-b", buffer]]).catch(() => {});
+        for (const { buffer } of parts) void requests.run([["delete-buffer", "-b", buffer]]).catch(() => {});
         throw error;
       } finally {
-        rmSync(file, { force: true });
+        for (const { file } of parts) rmSync(file, { force: true });
       }
     },
     async fit(pane, { columns, rows }) {
