@@ -47,7 +47,9 @@ const fuzzysort = (): typeof import("fuzzysort").default => {
 function matching({ choices, asTyped }: Picking, query: Field): Pick<Picker, "query" | "matches" | "chosen"> {
   const text = query.text.trim();
   const found = text
-    ? fuzzysort().go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj)
+    ? fuzzysort()
+        .go(text, choices, { key: "label", limit: MAX_MATCHES, threshold: 0 })
+        .map(({ obj }) => obj)
     : choices;
   const typed = text && !found.some(({ label }) => label === text) ? asTyped?.(text) : null;
   return { query, matches: typed ? found.toSpliced(typed.leads ? 0 : found.length, 0, typed) : found, chosen: 0 };
