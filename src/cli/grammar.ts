@@ -41,11 +41,11 @@ function define(parser: Parser, command: Command): Parser {
     if (isPositional(input)) parser.addArgument(toArgument(input));
     else parser.addOption(toOption(key, input));
   }
-  return withExamples(parser, [exampleOf(command)])
+  withExamples(parser, [exampleOf(command)])
     .description(command.summary)
-    .option("--json", "print one JSON object")
-    .option("--host <HOST>", "run it on another machine")
-    .addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
+    .option("--json", "print one JSON object");
+  if (!command.input.host) parser.option("--host <HOST>", "run it on another machine");
+  return parser.addOption(new Option("--yes", "do not ask first").hideHelp(!command.confirm));
 }
 
 export interface Grammar {

@@ -7,18 +7,30 @@ import { type ItemState, MAX_AFTER, MAX_ITEMS, type Source, type Stats } from ".
 export type { ItemState, Source, Stats } from "./model/types.ts";
 
 const name = { name: named };
-/** Any folder of the repository. It may be left out while only one repository has a backlog. */
-const where = { cwd: optional(word) };
-const after = optional(z.array(word).check(z.maxLength(MAX_AFTER)));
+/** Any folder of the repository, or `host/` and one there. It may be left out while only one repository has a backlog. */
+const where = { cwd: optional(named) };
+const after = optional(z.array(named).check(z.maxLength(MAX_AFTER)));
 const draft = { text, name: optional(text), after, agent: optional(word) };
 
-const ITEM_NAMES = { name: true, after: true, agent: true, worktree: true, waits_for: "advice" } as const;
+const ITEM_NAMES = {
+  name: true,
+  after: true,
+  agent: true,
+  worktree: true,
+  repository: true,
+  run: true,
+  waits_for: "advice",
+} as const;
+const BACKLOG_NAMES = { repository: true, name: true } as const;
 const oneItem = returns<{ item: Item; notes: string[] }>({ item: ITEM_NAMES, notes: "advice" });
-const oneBacklog = returns<{ backlog: Backlog; notes: string[] }>({ notes: "advice" });
+const oneBacklog = returns<{ backlog: Backlog; notes: string[] }>({ backlog: BACKLOG_NAMES, notes: "advice" });
 
 export const BACKLOG_METHODS = {
   /** In the order in which they start, with the last 1,000 that ended. Every repository's, unless `cwd` is in one. */
-  "radar.backlog.list": read(where, returns<{ items: Item[]; backlogs: Backlog[] }>({ items: ITEM_NAMES })),
+  "radar.backlog.list": read(
+    { ...where, host: optional(word) },
+    returns<{ items: Item[]; backlogs: Backlog[] }>({ items: ITEM_NAMES, backlogs: BACKLOG_NAMES }),
+  ),
   "radar.backlog.get": read(name, returns<{ item: Item }>({ item: ITEM_NAMES })),
   "radar.backlog.stats": read(where, returns<{ stats: Stats[] }>()),
   "radar.backlog.add": act(
@@ -125,6 +137,8 @@ declare module "../../protocol/views.ts" {
   interface Sections {
     /** Absent until an item has been added. */
     backlogs: Backlog[];
+    /** Those of other machines, as last heard. */
+    remote_backlogs: Backlog[];
   }
 }
 

@@ -6,4 +6,6 @@ export const BUDGETS: ServiceKey<BudgetService> = { name: "budgets" };
 export interface BudgetService {
   /** Puts an agent under a budget that a group shares, such as a Run's. The first to join sets its amount. */
   join(record: AgentRecord, group: { id: string; name: string; usd: number }): void;
+  /** Whether any budget, its own or one above it, counts what it spends. */
+  covers(record: AgentRecord): boolean;
 }

@@ -61,6 +61,8 @@ export interface Host {
   home: string | null;
   version: string | null;
   agents: number;
+  /** Its Radar tells of less than this one asks. */
+  older?: true;
 }
 
 /** Bytes in base64, or how the run ended. */

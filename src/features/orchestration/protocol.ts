@@ -2,17 +2,25 @@ import * as z from "zod/mini";
 import { strictObject as object, optional } from "zod/mini";
 import type { State } from "../../model/state.ts";
 import type { Status } from "../../model/status.ts";
-import { agent, count, env, flag, named, text, timeout, word } from "../../protocol/fields.ts";
+import { agent, between, count, env, flag, named, text, timeout, word } from "../../protocol/fields.ts";
 import { returns, withRemote } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
 import type { Agent } from "../../protocol/views.ts";
 import type { McpClass } from "../harnesses/api.ts";
+import type { Notice } from "./model/notices.ts";
 
 const offset = optional(z.int().check(z.gte(0)));
 
 /** Who is calling: the token of its launch, and failing that its process. */
 const from = optional(
-  object({ token: optional(word), pid: optional(z.int().check(z.gte(1))), cwd: optional(word), grant_all: flag }),
+  object({
+    token: optional(word),
+    pid: optional(z.int().check(z.gte(1))),
+    cwd: optional(word),
+    grant_all: flag,
+    /** It is on another machine, whose daemon vouches for it. */
+    parent: optional(object({ key: word, depth: between(0, 100) })),
+  }),
 );
 const target = { from, agent_id: named };
 const harness = { from, name: word };
@@ -46,6 +54,7 @@ export const ORCHESTRATION_METHODS = {
       prompt: optional(z.string()),
       name: optional(text),
       model: optional(word),
+      host: optional(word),
       cwd: optional(word),
       workspace: optional(text),
       worktree: flag,
@@ -120,6 +129,20 @@ export const ORCHESTRATION_METHODS = {
   "radar.workers.watch": read({ from, version: optional(word) }, returns<WorkersView>()),
   /** Takes the message that waits for a caller with no pane to be prompted in. */
   "radar.workers.collect": act({ from }, returns<{ message: string | null }>()),
+  /**
+   * For the daemon of another machine, about the workers that it spawned here. It returns once they are no longer as in
+   * `version`. `taken`: the notices that it has stored. `heard`: that parent is there to take a message.
+   */
+  "radar.workers.report": read(
+    {
+      workers: z.array(object({ key: word, taken: z.array(word), heard: z.boolean() })),
+      version: optional(word),
+      at_once: flag,
+    },
+    returns<{ reports: Report[]; version: string }>({
+      reports: { worker: { id: true, name: true }, notices: { worker: true, name: true } },
+    }),
+  ),
   /** The caller has been given the list of tools. */
   "radar.workers.equipped": act({ from }, returns<object>()),
   "radar.workers.grant": admin(
@@ -201,6 +224,13 @@ export interface WorkersView {
   workers: Worker[];
   /** `radar.workers.collect` has something. */
   news: boolean;
+}
+
+export interface Report {
+  key: string;
+  /** Null before it is made, and once it is forgotten. `event`: what there is to tell of it as it stands. */
+  worker: { id: string; name: string; running: boolean; busy: boolean; event: string | null } | null;
+  notices: (Notice & { origin: string })[];
 }
 
 type Paged = { next_offset: number | null };

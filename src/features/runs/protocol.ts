@@ -2,13 +2,13 @@ import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import type { Diff } from "../../model/diff.ts";
 import type { State } from "../../model/state.ts";
-import { count, env, flag, text, timeout, word } from "../../protocol/fields.ts";
+import { count, env, flag, named, text, timeout, word } from "../../protocol/fields.ts";
 import { act, read, returns } from "../../protocol/method.ts";
 import { NAMES } from "../../protocol/names.ts";
 import type { CheckResult, Evidence, Role, Verdict } from "./model/types.ts";
 
 /** A Run's id, or its Target's name where only one Run has that. */
-const run = { run: word };
+const run = { run: named };
 /** The orchestrator's token, which also says which Run is meant. */
 const token = { token: word };
 const words = text.check(z.minLength(1), z.maxLength(16_384));
@@ -16,8 +16,10 @@ const attempt = count(8);
 
 const SESSION_NAMES = { name: true, agent: true, parent: true, problem: "advice" } as const;
 const RUN_NAMES = {
+  id: true,
+  name: true,
   notes: "advice",
-  attempts: { draft: { name: true }, waiting_for: "advice", sessions: SESSION_NAMES },
+  attempts: { draft: { name: true, path: true }, waiting_for: "advice", sessions: SESSION_NAMES },
 } as const;
 const oneRun = returns<OneRun>({ run: RUN_NAMES });
 
@@ -33,8 +35,8 @@ export const RUN_METHODS = {
     },
     oneRun,
   ),
-  /** The newest first. */
-  "radar.run.list": read({}, returns<{ runs: RunView[] }>({ runs: RUN_NAMES })),
+  /** Of one machine, the newest first. */
+  "radar.run.list": read({ host: optional(word) }, returns<{ runs: RunView[] }>({ runs: RUN_NAMES })),
   "radar.run.get": read(run, oneRun),
   "radar.run.wait": read(
     {
@@ -144,6 +146,13 @@ export interface RunView {
   ended_at: string | null;
 }
 
+export interface RunBrief {
+  id: string;
+  attempts: RunState[];
+  /** It changes whenever the Run's view does. */
+  revision: string;
+}
+
 type OneRun = { run: RunView };
 
 declare module "../../protocol/methods.ts" {
@@ -158,6 +167,10 @@ declare module "../../protocol/views.ts" {
   interface Sections {
     /** Those that go on and the latest that have ended, the newest first. */
     runs: RunView[];
+    /** The same Runs, for the machines that follow this one. Absent until there is one. */
+    run_briefs: RunBrief[];
+    /** Those of other machines. */
+    remote_runs: RunBrief[];
   }
 }
 

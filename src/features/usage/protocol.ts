@@ -8,6 +8,7 @@ export const USAGE_METHODS = {
   /** `since` is in milliseconds. Days are those of `time_zone`. `env` may name more homes of agents. */
   "radar.usage.get": read(
     {
+      host: optional(word),
       since: optional(z.int()),
       kind: optional(word),
       by: optional(z.enum(GROUPINGS)),
@@ -15,7 +16,6 @@ export const USAGE_METHODS = {
       env: optional(env),
     },
     returns<{ usage: UsageReport }>(),
-    { remote: "on-request" },
   ),
 };
 

@@ -7,6 +7,7 @@ import { onFirstUse } from "../../../system/first-use.ts";
 import { LANDING } from "../../landing/api.ts";
 import { BACKLOG_METHODS } from "../protocol.ts";
 import type { Engine } from "./engine.ts";
+import { listRemoteBacklogs } from "./remote.ts";
 
 type Methods = HandlersOf<"backlog">;
 
@@ -24,6 +25,7 @@ export function createBacklog(services: Services): Feature {
     if (method === "radar.backlog.list" && !existed && !load.begun) return { items: [], backlogs: [] };
     return (await load())[method](params, call);
   };
+  listRemoteBacklogs(services);
   services.use(LANDING).claimNames((name) => engine?.claim(name));
   return {
     methods: Object.fromEntries(Object.keys(BACKLOG_METHODS).map((method) => [method, handlerOf(method as never)])),

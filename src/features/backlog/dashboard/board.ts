@@ -1,4 +1,5 @@
 // The board: one project's items by state, and the chosen one beside or beneath them.
+import { gapsIn, hostOf, machinesIn, nameOn, onHost } from "../../../client/machines.ts";
 import type { ActionIn } from "../../../config/keys/defaults.ts";
 import { keysOf } from "../../../config/keys/keymap.ts";
 import { keyLabel } from "../../../config/keys/names.ts";
@@ -28,6 +29,7 @@ import {
 import { after } from "../../../model/values.ts";
 import { inset, type Rect } from "../../../terminal/frame.ts";
 import { type Line, span } from "../../../terminal/spans.ts";
+import { backlogsIn } from "../backlogs.ts";
 import type { Backlog, Item, ItemState } from "../protocol.ts";
 import { allows, backlogWords, byState, HEADINGS, hasChanges, stepOf, workOf } from "../shown.ts";
 import { addItem, change, commentOn, editItem, giveUp, pause, start } from "./forms.ts";
@@ -37,7 +39,7 @@ interface Board {
   repository: string | null;
   /** By name, so that an item that changes state cannot slip another under a key. */
   chosen: string | null;
-  /** Every project's. Null until they have arrived. */
+  /** Those of every project on its machine. Null until they have arrived. */
   items: readonly Item[] | null;
   /** Raising it asks for them again. */
   looks: number;
@@ -50,7 +52,7 @@ const SIDE_BY_SIDE_WIDTH = 130;
 /** Where it was left, for the way back from a review. */
 const LEFT_AT = slot<Pick<Board, "repository" | "chosen"> | null>("backlog", null);
 
-const backlogsOf = ({ sections }: Dashboard): readonly Backlog[] => sections.backlogs ?? [];
+const backlogsOf = ({ sections }: Dashboard): readonly Backlog[] => backlogsIn(sections);
 const backlogOf = (state: Dashboard, { repository }: Board): Backlog | undefined =>
   backlogsOf(state).find((one) => one.repository === repository);
 
@@ -63,7 +65,16 @@ const laidOut = memoize((all: Board["items"], repository: string | null) => {
 const shownOf = ({ items, repository }: Board) => laidOut(items, repository);
 const chosenOf = (board: Board): Item | undefined => shownOf(board).items.find(({ name }) => name === board.chosen);
 
-function listWant(state: Dashboard, { looks }: Board): Want<"radar.backlog.list"> {
+const isReachable = ({ sections }: Dashboard, { repository }: Board): boolean =>
+  machinesIn(sections).some(({ host, reachable }) => reachable && host === hostOf(repository ?? ""));
+
+/** Another machine's items are still to come. */
+const turnTo = (board: Board, repository: string | null): Partial<Board> => ({
+  repository,
+  ...(hostOf(repository ?? "") !== hostOf(board.repository ?? "") && { items: null }),
+});
+
+function listWant(state: Dashboard, { looks, repository }: Board): Want<"radar.backlog.list"> {
   const keep = (later: Dashboard, { items }: { items: Item[] }): Dashboard => {
     const board = BOARD.read(later);
     if (!board) return later;
@@ -72,7 +83,9 @@ function listWant(state: Dashboard, { looks }: Board): Want<"radar.backlog.list"
     const at = before.findIndex(({ name }) => name === board.chosen);
     return BOARD.change(later, { items, chosen: (now[Math.max(0, at)] ?? now.at(-1))?.name ?? null });
   };
-  return want("radar.backlog.list", {}, { tag: [looks, backlogsOf(state).map(({ revision }) => revision)], keep });
+  const host = hostOf(repository ?? "");
+  const revisions = backlogsOf(state).flatMap((one) => (hostOf(one.repository) === host ? one.revision : []));
+  return want("radar.backlog.list", onHost(host), { tag: [looks, revisions], keep });
 }
 
 /** For its whole text and its history. */
@@ -84,7 +97,15 @@ function wholeOf(state: Dashboard, item: Item): Item {
   return { ...item, text, history };
 }
 
-function panels(board: Board, body: Rect): [list: Rect, sheet: Rect | null] {
+function warningsOf(state: Dashboard, board: Board, width: number): Line[] {
+  const halt = backlogOf(state, board)?.waits_for;
+  const waits = halt ? [inKeys(state.keymap, `Nothing starts: it waits for ${halt}`)] : [];
+  return [...waits, ...gapsIn(state.sections, "backlog")]
+    .flatMap((text) => paragraph(text, width, 2, state.theme.warning))
+    .slice(0, 6);
+}
+
+function panels(state: Dashboard, board: Board, body: Rect): [list: Rect, sheet: Rect | null] {
   if (!chosenOf(board) || body.height < 12) return [body, null];
   if (body.width >= SIDE_BY_SIDE_WIDTH) {
     const width = body.width - Math.min(72, Math.floor(0.38 * body.width));
@@ -93,7 +114,10 @@ function panels(board: Board, body: Rect): [list: Rect, sheet: Rect | null] {
       { ...body, x: body.x + width, width: body.width - width },
     ];
   }
-  const height = Math.min(shownOf(board).rows.length + 3, Math.floor(0.7 * body.height));
+  const height = Math.min(
+    shownOf(board).rows.length + Math.max(1, warningsOf(state, board, body.width - 4).length) + 2,
+    Math.floor(0.7 * body.height),
+  );
   return [{ ...body, height }, below(body, height)];
 }
 
@@ -178,20 +202,28 @@ function onAction(state: Dashboard, board: Board, action: Name): Step {
   if (action === "close") return [leave(state, board)];
   if (action === "help") return [openHelp(state, ["backlog"])];
   const [{ items }, item, backlog] = [shownOf(board), chosenOf(board), backlogOf(state, board)];
-  const page = panels(board, layOut(state).body)[0].height - 3;
+  const page = panels(state, board, layOut(state).body)[0].height - 3;
   const to = moved(action, item ? items.indexOf(item) : 0, page, items.length - 1);
   if (to !== null) return [BOARD.change(state, { chosen: items[to]?.name ?? null })];
   if (action === "next_project") {
     const all = backlogsOf(state).map(({ repository }) => repository);
     const repository = backlog ? after(all, backlog.repository, 1) : null;
-    return [BOARD.change(state, { repository, chosen: shownOf({ ...board, repository }).items[0]?.name ?? null })];
+    return [
+      BOARD.change(state, {
+        ...turnTo(board, repository),
+        chosen: shownOf({ ...board, repository }).items[0]?.name ?? null,
+      }),
+    ];
   }
   const refusal = whyOffline(state);
   if (refusal) return showMessage(state, refusal, "warning");
   if (action === "add") {
     const follow = (later: Dashboard, { name, repository }: Item): Dashboard =>
-      BOARD.change(later, { repository, chosen: name, looks: board.looks + 1 });
-    return [addItem(state, backlog?.repository ?? selectedAgent(state)?.git?.source ?? placeOf(state).cwd, follow)];
+      BOARD.change(later, { ...turnTo(board, repository), chosen: name, looks: board.looks + 1 });
+    const agent = selectedAgent(state);
+    const source = agent?.git?.source ?? (agent?.host === "local" ? null : agent?.cwd);
+    const atHand = agent && source ? nameOn(agent.host, source) : placeOf(state).cwd;
+    return [addItem(state, backlog?.repository ?? atHand, follow)];
   }
   if (!backlog) return showMessage(state, "Add an item first.");
   if (action === "start" || action === "pause") return (action === "start" ? start : pause)(state, backlog);
@@ -202,10 +234,11 @@ function drawEmpty(scene: Scene, board: Board, area: Rect): void {
   const { state, theme } = scene;
   const failure = failureOf(state, listWant(state, board));
   if (failure) drawCentred(scene, area, paragraph(failure, area.width, 4, theme.error));
-  if (failure || !board.items) return;
+  if (failure || !board.items || !isReachable(state, board)) return;
+  const isPartial = !backlogOf(state, board) && gapsIn(state.sections, "backlog").length > 0;
   const key = keyLabel(keysOf(state.keymap, "backlog", "add")[0] ?? "");
   drawCentred(scene, area, [
-    [span("The backlog is empty.", theme.heading)],
+    [span(isPartial ? "This machine has no backlog." : "The backlog is empty.", theme.heading)],
     [],
     [span("Each item gets an agent and a worktree, and runs", theme.muted)],
     [span("until the project's checks pass.", theme.muted)],
@@ -221,8 +254,7 @@ function drawList(scene: Scene, board: Board, panel: Rect): void {
   if (backlog)
     title.push(span(SEPARATOR + backlogWords(backlog), backlog.state === "paused" ? theme.warning : theme.muted));
   const inside = inset(panel, 1, 1);
-  const waits = backlog?.waits_for ? inKeys(state.keymap, `Nothing starts: it waits for ${backlog.waits_for}`) : "";
-  const held = waits ? paragraph(waits, inside.width - 2, 2, theme.warning) : [];
+  const held = warningsOf(state, board, inside.width - 2);
   const area = below(inside, held.length);
   const first = firstShown(chosen ? rows.indexOf(chosen) : 0, rows.length, area.height);
   drawPanel(scene, panel, true, title, first + area.height < rows.length ? "more ↓" : "");
@@ -249,12 +281,14 @@ const BOARD: Handle<Board> = overlay({
   onAction,
   wants(state, board) {
     const item = chosenOf(board);
+    if (!isReachable(state, board)) return [];
     return [listWant(state, board), ...(item ? [wholeWant(item)] : [])];
   },
   settle(state, board) {
     const [first] = backlogsOf(state);
+    if (!first && hostOf(board.repository ?? "") !== "local") return [BOARD.change(state, turnTo(board, null))];
     if (backlogOf(state, board) || !first) return null;
-    return [BOARD.change(state, { repository: first.repository, looks: board.looks + 1 })];
+    return [BOARD.change(state, { ...turnTo(board, first.repository), looks: board.looks + 1 })];
   },
   offers(state, board, action) {
     const [item, backlog] = [chosenOf(board), backlogOf(state, board)];
@@ -264,7 +298,7 @@ const BOARD: Handle<Board> = overlay({
   },
   draw(scene, board, body) {
     const { state, theme } = scene;
-    const [[list, sheet], item] = [panels(board, body), chosenOf(board)];
+    const [[list, sheet], item] = [panels(state, board, body), chosenOf(board)];
     drawList(scene, board, list);
     if (!sheet || !item) return;
     const area = inset(sheet, 2, 1);
@@ -281,7 +315,7 @@ export function openBoard(state: Dashboard): Step {
   const [agent, left] = [selectedAgent(state), LEFT_AT.get(state)];
   const holding = (folder: string | null | undefined): string | undefined =>
     backlogsOf(state).find(({ repository }) => `${folder}/`.startsWith(`${repository}/`))?.repository;
-  const own = holding(agent?.git?.source ?? agent?.cwd);
+  const own = holding(agent && nameOn(agent.host, agent.git?.source ?? agent.cwd));
   const place =
     agent?.item && own
       ? { repository: own, chosen: agent.item.name }

@@ -3,6 +3,7 @@ import { keyFor } from "../../../config/keys/keymap.ts";
 import { onDemand } from "../../../dashboard/on-demand.ts";
 import { type DashboardFeature, selectedAgent } from "../../../dashboard/state.ts";
 import { span } from "../../../terminal/spans.ts";
+import { backlogsIn } from "../backlogs.ts";
 
 const BOARD = onDemand("backlog", () => import("./board.ts"));
 
@@ -12,7 +13,8 @@ export const BACKLOG: DashboardFeature = {
       anywhere: true,
       rank: 41,
       run: (state) => BOARD.use(state, (later, { openBoard }) => openBoard(later)),
-      hint({ sections: { backlogs = [] } }) {
+      hint({ sections }) {
+        const backlogs = backlogsIn(sections);
         const waiting = backlogs.reduce((sum, { counts }) => sum + counts.review, 0);
         return backlogs.length > 0 && (waiting > 0 ? `backlog: ${waiting} to review` : "backlog");
       },

@@ -2,6 +2,7 @@
 import { ArrowDown, ArrowUp, Pause, Play, Plus, SquareKanban } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { gapsIn, hostOf, nameOn, onHost } from "../../../client/machines.ts";
 import { joined, plural } from "../../../model/words.ts";
 import { capital } from "../../../web/browser/state/agents.ts";
 import { call, canAct, fleet, isReadOnly } from "../../../web/browser/state/link.ts";
@@ -9,9 +10,10 @@ import { useQuery } from "../../../web/browser/state/query.ts";
 import { operate, tellError } from "../../../web/browser/state/receipts.ts";
 import { parameter } from "../../../web/browser/state/router.ts";
 import { Page } from "../../../web/browser/ui/page.tsx";
-import { Button, Counts, Empty, Loaded, Mark, Note, Switch, Tabs } from "../../../web/browser/ui/parts.tsx";
+import { Button, Counts, Empty, Loaded, Mark, Missing, Note, Switch, Tabs } from "../../../web/browser/ui/parts.tsx";
 import { Confirm } from "../../../web/browser/ui/sheet.tsx";
 import { itemPath } from "../../../web/contract.ts";
+import { backlogsIn } from "../backlogs.ts";
 import type { Backlog, Item, ItemState } from "../protocol.ts";
 import { backlogWords, byState, costOf, HEADINGS, START_HELP, statusOf, stepOf, warningOf } from "../shown.ts";
 import { ItemPage } from "./item.tsx";
@@ -128,16 +130,16 @@ function StartOrPause({ backlog: { name, repository: cwd, state, counts } }: { b
 
 function AllItems(): VNode {
   const { sections, agents } = fleet.value;
-  const backlogs = sections.backlogs ?? [];
+  const backlogs = backlogsIn(sections);
   const backlog =
     backlogs.find(({ repository }) => repository === parameter("project")) ??
     backlogs.find(({ counts }) => counts.review > 0) ??
     backlogs[0];
-  const query = useQuery("radar.backlog.list", {}, revisions());
+  const machine = hostOf(backlog?.repository ?? "");
+  const query = useQuery("radar.backlog.list", onHost(machine), revisions(machine));
+  const gaps = gapsIn(sections, "backlog");
   const [adding, setAdding] = useState(false);
-  const known = [...agents.values()].flatMap(({ host, git }) =>
-    host === "local" && git ? (git.source ?? git.root) : [],
-  );
+  const known = [...agents.values()].flatMap(({ host, git }) => (git ? nameOn(host, git.source ?? git.root) : []));
   const projects = [...new Set([...(backlog ? [backlog, ...backlogs] : []).map((one) => one.repository), ...known])];
   return (
     <Page title="Backlog" subtitle={backlog && joined(backlog.name, backlogWords(backlog))} look="broad">
@@ -160,12 +162,16 @@ function AllItems(): VNode {
           {backlog && <StartOrPause key={backlog.repository} backlog={backlog} />}
         </div>
       )}
+      <Missing lines={gaps} />
       {backlog?.waits_for && <Note tone="warning">Nothing starts: it waits for {backlog.waits_for}</Note>}
       <Loaded query={query}>
         {({ items }) => {
           const groups = byState(items.filter(({ repository }) => repository === backlog?.repository));
           return groups.length === 0 ? (
-            <Empty Icon={SquareKanban} title="The backlog is empty">
+            <Empty
+              Icon={SquareKanban}
+              title={!backlog && gaps.length > 0 ? "This machine has no backlog" : "The backlog is empty"}
+            >
               <p>Each item gets an agent and a worktree, and runs until the project's checks pass.</p>
             </Empty>
           ) : (

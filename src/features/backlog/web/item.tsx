@@ -2,6 +2,7 @@
 import { ChevronsUp, FileDiff, MessageSquare, Pencil, RotateCcw, Send } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { hostOf } from "../../../client/machines.ts";
 import { capital } from "../../../web/browser/state/agents.ts";
 import { features } from "../../../web/browser/state/features.ts";
 import { kept } from "../../../web/browser/state/kept.ts";
@@ -15,6 +16,7 @@ import { Age, Button, Facts, Loaded, Note } from "../../../web/browser/ui/parts.
 import { Confirm, Sheet } from "../../../web/browser/ui/sheet.tsx";
 import { TextBox } from "../../../web/browser/ui/text-box.tsx";
 import { agentPath, runPath } from "../../../web/contract.ts";
+import { backlogsIn } from "../backlogs.ts";
 import type { Item } from "../protocol.ts";
 import { allows, fateOf, HEADINGS, hasChanges, itemFacts, statusOf, VERBS, workOf } from "../shown.ts";
 import { ItemEditor, lookOf, revisions, withNotes } from "./parts.tsx";
@@ -70,7 +72,7 @@ function Actions({ item }: { item: Item }): VNode {
   const close = (): void => setOpen(null);
   const { name } = item;
   const Land = features.find((feature) => feature.Land)?.Land;
-  const backlog = fleet.value.sections.backlogs?.find(({ repository }) => repository === item.repository);
+  const backlog = backlogsIn(fleet.value.sections).find(({ repository }) => repository === item.repository);
   const disabled = !canAct.value;
   const toTop = (): Promise<unknown> =>
     operate({
@@ -179,7 +181,7 @@ function Shown({ item }: { item: Item }): VNode {
 }
 
 export function ItemPage({ name }: { name: string }): VNode {
-  const query = useQuery("radar.backlog.get", { name }, revisions());
+  const query = useQuery("radar.backlog.get", { name }, revisions(hostOf(name)));
   const known = query.data?.item;
   const subtitle = known && <span class={lookOf(known).tone}>{HEADINGS[known.state]}</span>;
   return (

@@ -11,6 +11,7 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 import type { VNode } from "preact";
+import { hostOf, machinesIn } from "../../../client/machines.ts";
 import { shortPath } from "../../../web/browser/state/agents.ts";
 import { kept } from "../../../web/browser/state/kept.ts";
 import { canAct, fleet } from "../../../web/browser/state/link.ts";
@@ -18,6 +19,7 @@ import { type Outcome, operate } from "../../../web/browser/state/receipts.ts";
 import { Button, type Tone } from "../../../web/browser/ui/parts.tsx";
 import { Sheet } from "../../../web/browser/ui/sheet.tsx";
 import { TextBox } from "../../../web/browser/ui/text-box.tsx";
+import { backlogsIn } from "../backlogs.ts";
 import type { Item, ItemState } from "../protocol.ts";
 import { namesIn } from "../shown.ts";
 
@@ -37,8 +39,15 @@ export function lookOf({ state, agent }: Item): { Icon: LucideIcon; tone: Tone }
   return { Icon, tone };
 }
 
-/** It changes whenever a list or an item would. */
-export const revisions = (): string => (fleet.value.sections.backlogs ?? []).map(({ revision }) => revision).join();
+/** It changes whenever that machine's list or one of its items would, and when the machine goes or comes back. */
+export function revisions(host: string): string {
+  const { sections } = fleet.value;
+  const own = backlogsIn(sections).filter(({ repository }) => hostOf(repository) === host);
+  return [
+    machinesIn(sections).find((one) => one.host === host)?.reachable,
+    ...own.map(({ revision }) => revision),
+  ].join();
+}
 
 export const withNotes = (text: string, notes: readonly string[]): Outcome => ({
   tone: notes.length > 0 ? "warning" : "good",

@@ -15,6 +15,9 @@ import { Ledger } from "./ledger.ts";
 const WAYS_OUT =
   /^radar\.(agent\.budget|run\.start|backlog\.(add|import|start|retry|comment)|tool\.backlog_add|harness\.(add|edit)|tool\.harness_(re)?start|host\.(run|call))$/;
 
+/** They start an agent, which on another machine no budget would count. */
+const CONTINUING = /^radar\.(history\.resume|agent\.(fork|handoff))$/;
+
 /** Keys pass no queue. */
 const TYPING = /^radar\.(agent\.(send_keys|press)|pane\.send_text)$/;
 
@@ -26,6 +29,7 @@ export function createBudgets(services: Services): Feature {
   const askers = new WeakMap<object, AgentRecord>();
 
   services.provide(BUDGETS, {
+    covers: ({ id }) => tree.covering(id).length > 0,
     join(record, group) {
       if (tree.line(record.id).some(({ id }) => id === group.id)) return;
       if (!tree.get(group.id)) ledger.edit(group, { usd: group.usd });
@@ -36,10 +40,11 @@ export function createBudgets(services: Services): Feature {
 
   function checkCall({ method, params, principal }: Call): void {
     const isLaunch = method === "radar.agent.launch";
-    if (!isLaunch && (tree.roots().length === 0 || !(WAYS_OUT.test(method) || TYPING.test(method)))) return;
+    const { host = "local", place = "", agent = "" } = params as { host?: string; place?: string; agent?: string };
+    const leaves = (): boolean => CONTINUING.test(method) && (host !== "local" || agent.includes("/"));
+    if (!isLaunch && (tree.roots().length === 0 || !(WAYS_OUT.test(method) || TYPING.test(method) || leaves()))) return;
     const asker = fleet.byId(principal.who().agent ?? "");
     if (!asker || (TYPING.test(method) && !asker.holds?.budget)) return;
-    const { host = "local", place = "" } = params as { host?: string; place?: string };
     if (isLaunch) askers.set(params, asker);
     const staysHere = isLaunch && host === "local" && !place.includes("/");
     if (!staysHere && tree.covering(asker.id).length > 0)
@@ -164,7 +169,10 @@ export function createBudgets(services: Services): Feature {
           ledger.enforce(record.id);
           const shared =
             owner.id === record.id ? [] : [`This changed the budget of ${owner.name}, which covers ${record.name}.`];
-          return { agent: rows.of(record), notes: [...shared, ...notes] };
+          const row = rows.of(record);
+          const away = usd === null ? [] : (row.lineage?.workers ?? []).filter(({ name }) => name.includes("/"));
+          const uncounted = away.map(({ name }) => `Its worker ${name} is on another machine, and is not counted.`);
+          return { agent: row, notes: [...shared, ...notes, ...uncounted] };
         }),
     },
     start() {

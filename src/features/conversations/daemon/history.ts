@@ -55,7 +55,7 @@ export function createHistory({ fleet, use }: Services): Feature {
   }
 
   async function answer(params: Params<"radar.history.list"> & { text?: string }, call: Call): Promise<History> {
-    const { env, since, no_wait = false, limit = SEARCH_LIMIT, ...rest } = params;
+    const { host: _here, env, since, no_wait = false, limit = SEARCH_LIMIT, ...rest } = params;
     if (rest.cwd && !isAbsolute(rest.cwd)) throw new RadarError("bad_params", "cwd must be an absolute path.");
     const question = {
       ...rest,

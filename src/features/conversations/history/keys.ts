@@ -15,7 +15,7 @@ export const HISTORY_KEYS = {
       bind("up", "up,ctrl-p", "Up"),
       bind("page_down", "pagedown", "Down a page"),
       bind("page_up", "pageup", "Up a page"),
-      bind("next_host", "tab", "Search the next host", "host"),
+      bind("next_host", "tab", "Search one host, or all", "host"),
       bind("close", "escape", "Close", "close"),
     ],
   },

@@ -2,14 +2,14 @@ import * as z from "zod/mini";
 import { optional } from "zod/mini";
 import { DRIVEN } from "../../../agents/summary.ts";
 import { count, env, flag, text, word } from "../../../protocol/fields.ts";
-import { returns, withRemote } from "../../../protocol/method.ts";
+import { read, returns } from "../../../protocol/method.ts";
 import type { Home } from "../api.ts";
 import { type History, MAX_LIMIT, type PastConversation } from "./types.ts";
 
-const { read } = withRemote("on-request");
 const history = returns<History>({ conversations: { agent: true } });
 
 const filters = {
+  host: optional(word),
   cwd: optional(word),
   kind: optional(z.enum(DRIVEN)),
   /** As `--since` takes it. Days are the daemon's. */

@@ -2,7 +2,7 @@
 
 const READS = `hello subscribe kinds agent.get agent.read screen.peek op.list op.get conversation.read recap history.list
   history.search quota.list worktree.get worktree.diff worktree.try_finish run.list run.get run.diff review.get
-  backlog.list backlog.get landing.get`;
+  backlog.list backlog.get landing.get usage.get`;
 const ACTS = `agent.launch agent.answer agent.prompt agent.interrupt agent.start agent.stop agent.dismiss agent.press
   op.cancel attention.snooze attention.mute quota.continue quota.cancel worktree.finish worktree.send_conflicts
   run.cancel run.accept review.comment review.send land landing.cancel land.send_comments backlog.add backlog.edit

@@ -50,7 +50,7 @@ class Bridge {
     process.stdout.write("\n");
     const { version } = currentBuild();
     const who = { user: userName(), hostname: hostname(), home: homedir() };
-    this.send({ type: "radar-bridge", revision: BRIDGE_REVISION, version, ...who });
+    this.send({ type: "radar-bridge", revision: BRIDGE_REVISION, version, ...who, shares: SHARED_SECTIONS });
     await new Promise((resolve) => signal.addEventListener("abort", resolve));
   }
 
@@ -114,7 +114,12 @@ class Bridge {
       if (changed.length + removed.length > 0) this.send({ type: "changes", changed, removed });
     } else if (push.type === "attention" && isOwn(push.agent)) this.send({ type: "attention", id: push.agent.id });
     const { sections = {} } = push.type === "attention" ? {} : push;
-    const shared = Object.entries(sections).filter(([name]) => SHARED_SECTIONS.some((one) => one === name));
+    // What a snapshot lacks is gone, whatever an earlier daemon had.
+    const all = {
+      ...(push.type === "snapshot" && Object.fromEntries(SHARED_SECTIONS.map((name) => [name, []]))),
+      ...sections,
+    };
+    const shared = Object.entries(all).filter(([name]) => SHARED_SECTIONS.some((one) => one === name));
     if (shared.length > 0) this.send({ type: "sections", sections: Object.fromEntries(shared) });
   }
 }

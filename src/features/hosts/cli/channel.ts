@@ -16,7 +16,7 @@ import { BridgedProcess } from "./bridged-process.ts";
 async function completed(method: string, params: { cwd?: unknown }): Promise<object> {
   if (typeof params.cwd !== "string") return params;
   const cwd = resolve(homedir(), withoutTilde(params.cwd, homedir()));
-  if (method !== "radar.agent.launch") return { ...params, cwd };
+  if (method !== "radar.agent.launch" && method !== "radar.tool.spawn_agent") return { ...params, cwd };
   // A container's own variables reach this process, and no login shell of the daemon's.
   const own = withoutIdentity(process.env);
   // They came from a login shell too, and lack only the directory's direnv.

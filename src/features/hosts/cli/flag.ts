@@ -20,6 +20,8 @@ export function onItsHost(
   { host: given, ...input }: Record<string, unknown>,
   json: boolean,
 ): { command: Command; input: Record<string, unknown> } {
+  // Its own `host` says where it acts, and it is still this machine's caller that asks.
+  if (command.input.host) return { command, input: { ...input, host: given } };
   let host = given as string | undefined;
   for (const key of NAMES_A_HOST) {
     const named = splitHost(input[key]);

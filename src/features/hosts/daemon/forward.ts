@@ -43,7 +43,10 @@ async function send({ name, link, record, mirror }: Machine, call: Call): Promis
     if (CUT.includes(code)) throw cutOff(name);
     const { version } = currentBuild();
     const differs = (code === "unknown_method" || code === "bad_params") && record.version !== version;
-    const hint = differs ? ` Its Radar is ${record.version}, and this one ${version}: install the same on both.` : "";
+    const older = code === "unknown_method" ? " Its Radar is older than this one: update it." : "";
+    const hint = differs
+      ? ` Its Radar is ${record.version}, and this one ${version}: install the same on both.`
+      : older;
     throw relayedError(code, `On ${name}: ${qualifyAdvice(name, messageOf(error))}${hint}`);
   }
 }

@@ -50,6 +50,7 @@ const FRAMES: Record<FromBridge["type"], z.ZodMiniType> = {
     user: z.catch(text, ""),
     hostname: z.catch(text, ""),
     home: z.catch(text, "/"),
+    shares: z.catch(z.array(text), []),
   }),
   snapshot: object({ agents: rows }),
   changes: object({ changed: rows, removed: z.array(text) }),

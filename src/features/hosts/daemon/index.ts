@@ -8,7 +8,7 @@ import { LOCAL } from "../model/names.ts";
 import { forward, forwardWait, unavailable } from "./forward.ts";
 import { Hosts } from "./hosts.ts";
 import { hostMethods } from "./methods.ts";
-import { hostNamedIn } from "./qualify.ts";
+import { checkOneHost, hostNamedIn } from "./qualify.ts";
 
 const LOOK_UP_MS = 5000;
 
@@ -56,6 +56,7 @@ export function createHosts(services: Services): Feature {
     if (hosts.all().length === 0) return null;
     if (declared.remote === "by-operation" && id !== undefined && !services.operations.store.get(id))
       return onOperation(call, id);
+    checkOneHost(call, (name) => !!hosts.lookUp(name));
     const machine = hosts.lookUp(hostNamedIn(call));
     return machine ? forward(machine, call) : null;
   }
@@ -65,6 +66,18 @@ export function createHosts(services: Services): Feature {
     ...known,
     hostOf: (name) => hosts.of(name)?.name,
     onSections: (listener) => void hosts.sectionListeners.push(listener),
+    names: () => hosts.all().map(({ name }) => name),
+    find: (host) => hosts.find(host).view(),
+    gather(section, take, publish) {
+      const byHost = new Map<string, ReturnType<typeof take>>();
+      hosts.sectionListeners.push((host, sections) => {
+        if (sections && !sections[section]) return;
+        const taken = sections ? take(host, sections[section]) : [];
+        if (taken.length > 0) byHost.set(host, taken);
+        else if (!byHost.delete(host)) return;
+        publish([...byHost.values()].flat());
+      });
+    },
     onRow: (listener) => void hosts.rowListeners.push(listener),
     forward: (host, call) => forward(hosts.find(host), call),
     forwardWait: (host, call) => forwardWait(hosts.find(host), call),

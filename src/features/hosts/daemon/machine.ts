@@ -7,7 +7,7 @@ import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import type { Clock } from "../../../system/clock.ts";
 import { until } from "../../../system/until.ts";
-import type { SharedSections } from "../model/bridge.ts";
+import { SHARED_SECTIONS, type SharedSections } from "../model/bridge.ts";
 import { judgePulse, mayHurry, retryMs } from "../model/pace.ts";
 import { type Route, unstarted } from "../model/transport.ts";
 import type { Host, HostProblem } from "../protocol.ts";
@@ -40,6 +40,7 @@ export class Machine {
   /** Its daemon's snapshot has come over this link. */
   private following = false;
   private slow = false;
+  private older = false;
   readonly clock: Clock;
   private since: number;
   private failures = 0;
@@ -78,7 +79,19 @@ export class Machine {
     const { problem, mirror } = this;
     const away = !problem ? "connecting" : mirror.everFilled ? "stale" : "unavailable";
     const [status, since] = [this.isCurrent ? "current" : away, new Date(this.since).toISOString()] as const;
-    return { name, destination, command, status, since, problem, identity, home, version, agents: mirror.size };
+    return {
+      name,
+      destination,
+      command,
+      status,
+      since,
+      problem,
+      identity,
+      home,
+      version,
+      agents: mirror.size,
+      ...(this.older && { older: true }),
+    };
   }
 
   /** Drops any link, and makes another. `start`: a person asked, so a daemon that was stopped there is started. */
@@ -148,6 +161,7 @@ export class Machine {
           home: news.home,
           version: news.version,
         });
+        this.older = SHARED_SECTIONS.some((section) => !news.shares?.includes(section));
         link.send({ type: "follow", start });
         return void this.changed();
       case "snapshot": {

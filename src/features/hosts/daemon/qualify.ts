@@ -49,7 +49,15 @@ function namingKeys({ declared, params }: Asked): string[] {
 export function hostNamedIn(call: Asked): string | null {
   const fields = call.params as Fields;
   const [first] = namingKeys(call);
-  return (first && splitHost(fields[first])?.host) || null;
+  return (first && splitHost([fields[first]].flat()[0])?.host) || null;
+}
+
+/** Sent to one host, a bare name in a list would mean that host's, and not this machine's. */
+export function checkOneHost(call: Asked, isHost: (name: string | undefined) => boolean): void {
+  const names = (call.params as Fields)[namingKeys(call)[0] ?? ""];
+  const hosts = new Set(Array.isArray(names) ? names.map((name) => splitHost(name)?.host) : []);
+  if (hosts.size > 1 && [...hosts].some(isHost))
+    throw new RadarError("bad_params", "These are on different machines. Name those of one machine at a time.");
 }
 
 /** What is sent to the host: its own names, and nothing of the caller's environment or terminal. */

@@ -43,7 +43,16 @@ export const HOSTS: DashboardFeature = {
 
   overview({ state }, agent) {
     const host = hostNamed(state, agent.host);
-    return host ? [["Host", [host.name, host.identity, host.problem?.message].filter(Boolean).join(" · ")]] : [];
+    return host
+      ? [
+          [
+            "Host",
+            [host.name, host.identity, host.older && "an older Radar", host.problem?.message]
+              .filter(Boolean)
+              .join(" · "),
+          ],
+        ]
+      : [];
   },
 
   notices({ sections }) {

@@ -8,7 +8,7 @@ import type { HostProblem } from "../protocol.ts";
 export const BRIDGE_REVISION = 1;
 
 /** The sections of a snapshot that follow a host's rows to the machines that list it. */
-export const SHARED_SECTIONS = ["quotas", "vacant_worktrees"] as const;
+export const SHARED_SECTIONS = ["quotas", "vacant_worktrees", "backlogs", "run_briefs"] as const;
 /** Those that changed. Whoever takes one checks it. */
 export type SharedSections = Partial<Record<(typeof SHARED_SECTIONS)[number], unknown>>;
 
@@ -20,6 +20,8 @@ export interface Greeting {
   user: string;
   hostname: string;
   home: string;
+  /** The sections that it sends. An older Radar says nothing, and takes no workers either. */
+  shares?: readonly string[];
 }
 
 /** A channel stands for one client here, and is a connection of its own there. */

@@ -25,7 +25,7 @@ export function splitHost(text: unknown): { host: string; name: string } | null 
 }
 
 const ADVICE =
-  /\b(radar (?:attach|start|stop|restart|land|logs(?: -f)?|(?:agent|worktree|harness|landing) [a-z-]+) )(?=[\p{L}\p{N}])/gu;
+  /\b(radar (?:attach|start|stop|restart|land|logs(?: -f)?|(?:agent|worktree|harness|landing) [a-z-]+|(?:run|backlog) (?:get|diff|cancel|accept|forget|edit|retry|reject|remove|comment)) )(?=[\p{L}\p{N}])/gu;
 
 /** A host's advice, such as `radar stop api`, would here act on this machine's `api`. */
 export const qualifyAdvice = (host: string, text: string): string => text.replace(ADVICE, `$1${host}/`);

@@ -6,7 +6,7 @@ import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError, relayedError } from "../../../model/errors.ts";
 import { RUN_VARIABLE } from "../../../system/environment.ts";
 import { HARNESSES, type McpClass } from "../../harnesses/api.ts";
-import { type Controlled, checkClass, checkControl, type Scope } from "../model/scope.ts";
+import { type Controlled, checkClass, checkControl, remoteKey, type Scope } from "../model/scope.ts";
 import type { Origin } from "../protocol.ts";
 import type { Family } from "./family.ts";
 
@@ -21,7 +21,11 @@ export class Callers {
   ) {}
 
   /** Throws unless the caller may use tools of this class. */
-  admit({ token, pid, grant_all }: Origin = {}, needed: McpClass): Caller {
+  admit({ token, pid, grant_all, parent }: Origin = {}, needed: McpClass): Caller {
+    if (parent) {
+      const grant = { all: false, agents: [] };
+      return { key: remoteKey(parent.key), record: null, name: null, classes: null, depth: parent.depth, grant };
+    }
     const record =
       delegatorOf(this.services, pid) ??
       (token === undefined ? agentAbove(this.services, pid) : this.holderOf(token, pid));

@@ -4,6 +4,7 @@ import type { AgentRecord } from "../../../model/agent.ts";
 import { whyNoAnswer } from "../../../model/last-answer.ts";
 import { type State, shownState } from "../../../model/state.ts";
 import { afterwards, type Event, eventOf, type Notice, summary } from "../model/notices.ts";
+import { isRemoteKey } from "../model/scope.ts";
 import type { Edge, Family } from "./family.ts";
 import type { Mail } from "./mail.ts";
 
@@ -11,6 +12,9 @@ const AT_WORK: readonly State[] = ["starting", "working", "waiting", "settling"]
 const NAMED = 5;
 
 export class Completions {
+  /** The parents on other machines that take no message now. */
+  private readonly unheard = new Set<string>();
+
   constructor(
     private readonly services: Services,
     private readonly family: Family,
@@ -28,11 +32,18 @@ export class Completions {
   hasReported(worker: AgentRecord): boolean {
     const edge = this.family.edgeOf(worker.id);
     if (!edge || shownState(worker) !== "done") return false;
-    const { fleet, observer } = this.services;
-    const parent = fleet.byId(edge.parent);
-    if (parent && !parent.stopped && (parent.sleep ?? observer.trackerOf(parent)?.kind.input)) return true;
+    if (isRemoteKey(edge.parent)) return !this.unheard.has(edge.parent);
+    const parent = this.services.fleet.byId(edge.parent);
+    if (parent && this.mail.takesPrompts(parent)) return true;
     const isWaiting = this.mail.noticesFor(edge.parent).some((notice) => notice.worker === worker.id);
     return edge.told.turn === String(worker.observation.turn) && !isWaiting;
+  }
+
+  setHeard(parent: string, heard: boolean): void {
+    if (heard !== this.unheard.has(parent)) return;
+    if (heard) this.unheard.delete(parent);
+    else this.unheard.add(parent);
+    for (const worker of this.family.workersOf(parent)) this.services.fleet.refresh(worker);
   }
 
   /** Called at every change to a worker. */
@@ -63,6 +74,8 @@ export class Completions {
 
   /** The caller has seen these for itself, and needs no message. With no `key`, it is every notice of that sort. */
   collect(caller: string, seen: readonly { worker: string; about: Notice["about"]; key?: string }[]): void {
+    // A result may be lost on the link, so only its own daemon knows what such a caller has seen.
+    if (isRemoteKey(caller)) return;
     const isSeen = ({ worker, about, key }: Notice): boolean =>
       seen.some((one) => one.worker === worker && one.about === about && (one.key ?? key) === key);
     this.mail.edit(caller, (notices) => notices.filter((notice) => !isSeen(notice)));
@@ -81,7 +94,9 @@ export class Completions {
   updateWaiting(parent: AgentRecord): void {
     const workers = parent.run ? this.family.workersOf(parent.id) : [];
     const coming = parent.run ? this.mail.noticesFor(parent.id).map(({ name }) => name) : [];
-    const names = [...new Set([...workers.filter((one) => this.isBusy(one)).map(({ name }) => name), ...coming])];
+    const away = parent.run ? this.family.remoteWorkersOf(parent.id).filter(({ busy }) => busy) : [];
+    const busy = [...workers.filter((one) => this.isBusy(one)), ...away].map(({ name }) => name);
+    const names = [...new Set([...busy, ...coming])];
     const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
     const awaiting = names.length > 0 ? `for ${names.slice(0, NAMED).join(", ")}${more}` : undefined;
     if (awaiting === parent.awaiting) return;

@@ -7,6 +7,7 @@ import { Collection } from "../../../store/collection.ts";
 import type { Db } from "../../../store/database.ts";
 import type { Notice } from "../model/notices.ts";
 import type { Grant } from "../model/scope.ts";
+import type { Report } from "../protocol.ts";
 
 export interface Edge {
   worker: string;
@@ -41,6 +42,7 @@ export class Family {
     private readonly fleet: Fleet,
     /** A grant can be over an agent of another machine. */
     readonly nameOf: (id: string) => string | undefined,
+    readonly remoteWorkersOf: (key: string) => NonNullable<Report["worker"]>[],
   ) {
     this.stored = { edges: new Collection(db, "lineage"), powers: new Collection(db, "powers") };
     for (const edge of this.stored.edges.all()) if (fleet.byId(edge.worker)) this.index(edge);
@@ -105,7 +107,9 @@ export class Family {
   }
 
   row(id: string): Pick<Agent, "parent" | "lineage"> {
-    if (!this.edges.has(id) && !this.byParent.has(id) && !this.powers.has(id)) return { parent: null, lineage: null };
+    const away = this.remoteWorkersOf(id).map(({ name, running }) => ({ name, running }));
+    if (!this.edges.has(id) && !this.byParent.has(id) && !this.powers.has(id) && away.length === 0)
+      return { parent: null, lineage: null };
     const { orchestrator, all, agents } = this.powersOf(id);
     const parent = this.parentOf(id);
     return {
@@ -113,7 +117,7 @@ export class Family {
       lineage: {
         parent: parent?.name ?? null,
         depth: this.edges.get(id)?.depth ?? null,
-        workers: this.workersOf(id).map(({ name, end }) => ({ name, running: !end })),
+        workers: [...this.workersOf(id).map(({ name, end }) => ({ name, running: !end })), ...away],
         orchestrator,
         granted: all ? "all" : agents.flatMap((one) => this.nameOf(one) ?? []),
       },

@@ -4,12 +4,15 @@ import type { Feature } from "../../../daemon/feature.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { HOSTS } from "../../hosts/api.ts";
+import { isRemoteKey } from "../model/scope.ts";
 import { Callers } from "./callers.ts";
 import { Completions } from "./completions.ts";
 import { Family } from "./family.ts";
 import { Mail } from "./mail.ts";
 import type { OrchestrationParts } from "./parts.ts";
 import { passFamily } from "./pass-family.ts";
+import { RemoteWorkers } from "./remote-workers.ts";
+import { reportMethods } from "./reports.ts";
 import { statusLine } from "./status-line.ts";
 import { backlogTools } from "./tools/backlog.ts";
 import { controlTools } from "./tools/control.ts";
@@ -21,7 +24,7 @@ import { trajectoryTools } from "./tools/trajectories.ts";
 import { workersMethods } from "./watching.ts";
 import { toolWiring } from "./wiring.ts";
 
-function followFleet({ services: { fleet }, family, mail, completions }: OrchestrationParts): void {
+function followFleet({ services: { fleet }, family, mail, completions, remoteWorkers }: OrchestrationParts): void {
   /** What other rows show of each agent. */
   const shown = new WeakMap<AgentRecord, string>();
   const attend = (key: string): void => {
@@ -38,6 +41,7 @@ function followFleet({ services: { fleet }, family, mail, completions }: Orchest
       attend(edge.parent);
     }
     attend(record.id);
+    remoteWorkers.parentChanged(record.id);
     const now = `${record.name} ${!record.end}`;
     if (shown.get(record) === now) return;
     shown.set(record, now);
@@ -50,8 +54,9 @@ function followFleet({ services: { fleet }, family, mail, completions }: Orchest
     // A parent that is no agent has no row to refresh.
     if (edge) mail.emit("changed", edge.parent);
     mail.drop(id);
+    remoteWorkers.parentChanged(id);
     // Nothing else ever empties the box of an editor that has gone.
-    if (edge && !fleet.byId(edge.parent))
+    if (edge && !fleet.byId(edge.parent) && !isRemoteKey(edge.parent))
       mail.edit(edge.parent, (notices) => notices.filter(({ worker }) => worker !== id));
     for (const record of relatives) fleet.refresh(record);
   };
@@ -59,17 +64,24 @@ function followFleet({ services: { fleet }, family, mail, completions }: Orchest
   fleet.follow(onTouched, onRemoved);
   // A parent that is no agent has taken its workers' results.
   mail.on("changed", (parent) => {
+    if (isRemoteKey(parent)) return;
     for (const worker of family.workersOf(parent)) if (completions.hasReported(worker)) fleet.refresh(worker);
   });
 }
 
 export function createOrchestration(services: Services): Feature {
   const hosts = services.use(HOSTS);
-  const family = new Family(services.db, services.fleet, (id) => (services.fleet.byId(id) ?? hosts.row(id))?.name);
   const mail = new Mail(services);
+  const remoteWorkers = new RemoteWorkers(services, hosts, mail);
+  const family = new Family(
+    services.db,
+    services.fleet,
+    (id) => (services.fleet.byId(id) ?? hosts.row(id))?.name,
+    (key) => remoteWorkers.of(key).flatMap(({ seen }) => seen ?? []),
+  );
   const callers = new Callers(services, family);
   const completions = new Completions(services, family, mail);
-  const parts: OrchestrationParts = { services, hosts, family, callers, mail, completions };
+  const parts: OrchestrationParts = { services, hosts, family, callers, mail, completions, remoteWorkers };
   const status = statusLine(services, family);
   followFleet(parts);
   const here = { ...readingTools(parts), ...controlTools(parts) };
@@ -77,6 +89,10 @@ export function createOrchestration(services: Services): Feature {
   return {
     ...wiring,
     ...status,
+    async start() {
+      remoteWorkers.start();
+      await status.start?.();
+    },
     methods: {
       ...here,
       ...acrossHosts(parts, here),
@@ -86,6 +102,7 @@ export function createOrchestration(services: Services): Feature {
       ...trajectoryTools(parts),
       ...wiring.methods,
       ...workersMethods(parts),
+      ...reportMethods(parts),
     },
     prepare(params, launch) {
       const steps = [spawning.onRecorded(params), wiring.equip(params, launch)];

@@ -9,6 +9,9 @@ import type { AgentRecord } from "../../../model/agent.ts";
 import { Collection } from "../../../store/collection.ts";
 import { bounded, composeMessage, type Notice } from "../model/notices.ts";
 
+/** A function, for a worker whose id is not known yet. */
+type Held = readonly string[] | (() => readonly string[]);
+
 interface Box {
   parent: string;
   /** `carried`: the prompt holds it. */
@@ -28,7 +31,7 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   private readonly boxes = new Map<string, Box>();
   private readonly saved = new Map<string, string>();
   /** Workers whose notices stay where they are, because a tool call is about to give their state. */
-  private readonly holds = new Set<{ parent: string; workers: readonly string[] }>();
+  private readonly holds = new Set<{ parent: string; workers: Held }>();
   private readonly timers = new Set<string>();
   private readonly refusedAt = new WeakMap<Box, number>();
 
@@ -53,7 +56,7 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   }
 
   /** Returns the function that ends the hold. */
-  hold(parent: string, workers: readonly string[]): () => void {
+  hold(parent: string, workers: Held): () => void {
     const hold = { parent, workers };
     this.holds.add(hold);
     this.changed(parent);
@@ -64,7 +67,9 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   }
 
   due(parent: string): Notice[] {
-    const held = [...this.holds].flatMap((hold) => (hold.parent === parent ? hold.workers : []));
+    const held = [...this.holds]
+      .filter((hold) => hold.parent === parent)
+      .flatMap(({ workers }) => (typeof workers === "function" ? workers() : workers));
     const waiting = this.noticesFor(parent).filter(({ worker }) => !held.includes(worker));
     const wait = Math.min(...waiting.map(({ at }) => at)) + GATHER_MS - this.services.clock.now();
     // Longer than that, the clock has been set back.
@@ -89,7 +94,7 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
   flush(parent: AgentRecord): void {
     const box = this.boxes.get(parent.id);
     if (!box) return;
-    const { prompts, operations, observer } = this.services;
+    const { prompts, operations } = this.services;
     const stage = box.prompt === null ? null : prompts.stageOf(parent, box.prompt);
     if (stage === "started") return;
     if (box.prompt !== null && stage === null) {
@@ -100,10 +105,9 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
       box.prompt = null;
     }
 
-    const takesPrompts = !parent.stopped && !!(parent.sleep ?? observer.trackerOf(parent)?.kind.input);
     const pause = (this.refusedAt.get(box) ?? 0) + RETRY_MS - this.services.clock.now();
     if (pause > 0) this.flushIn(parent.id, pause);
-    const due = stage === "pending" || (takesPrompts && pause <= 0) ? this.due(parent.id) : [];
+    const due = stage === "pending" || (this.takesPrompts(parent) && pause <= 0) ? this.due(parent.id) : [];
     for (const notice of box.notices) notice.carried = due.includes(notice);
     if (due.length === 0 && box.prompt !== null) prompts.cancel(box.prompt);
     box.prompt = due.length === 0 ? null : (box.prompt ?? randomUUID());
@@ -116,7 +120,11 @@ export class Mail extends EventEmitter<{ changed: [parent: string] }> {
     void prompts.submit(request, parent, text, { ifBusy: "always", asCommand: false });
   }
 
-  private changed(parent: string): void {
+  takesPrompts(parent: AgentRecord): boolean {
+    return !parent.stopped && !!(parent.sleep ?? this.services.observer.trackerOf(parent)?.kind.input);
+  }
+
+  changed(parent: string): void {
     const record = this.services.fleet.byId(parent);
     if (record) this.services.fleet.refresh(record);
     else this.emit("changed", parent);

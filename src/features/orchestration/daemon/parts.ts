@@ -5,6 +5,7 @@ import type { Callers } from "./callers.ts";
 import type { Completions } from "./completions.ts";
 import type { Family } from "./family.ts";
 import type { Mail } from "./mail.ts";
+import type { RemoteWorkers } from "./remote-workers.ts";
 
 /** What the tools are built on. */
 export interface OrchestrationParts {
@@ -13,6 +14,7 @@ export interface OrchestrationParts {
   family: Family;
   callers: Callers;
   mail: Mail;
+  remoteWorkers: RemoteWorkers;
   completions: Completions;
 }
 

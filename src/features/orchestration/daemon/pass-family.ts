@@ -36,12 +36,13 @@ function passParent({ services, family, mail }: OrchestrationParts, from: AgentR
   family.save({ ...edge, prompts: [], former: true });
 }
 
-function passWorkers({ family, mail }: OrchestrationParts, from: AgentRecord, to: AgentRecord): void {
+function passWorkers({ family, mail, remoteWorkers }: OrchestrationParts, from: AgentRecord, to: AgentRecord): void {
   const unheard = mail.noticesFor(from.id).map((notice) => ({ ...notice, carried: false }));
   for (const { id } of family.workersOf(from.id)) {
     const edge = family.edgeOf(id);
     if (edge) family.save({ ...edge, parent: to.id, parentRun: to.run?.id ?? null });
   }
+  remoteWorkers.pass(from.id, to.id);
   mail.edit(to.id, (notices) => withNew(notices, unheard));
   mail.edit(from.id, () => []);
 }

@@ -4,6 +4,7 @@ import { EventEmitter, once } from "node:events";
 import type { HandlersOf } from "../../../daemon/feature.ts";
 import { iso } from "../../../daemon/fleet/handles.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
+import { statusOf } from "../../../model/status.ts";
 import { hash } from "../../../system/digest.ts";
 import type { Worker, WorkersView } from "../protocol.ts";
 import type { Caller } from "./callers.ts";
@@ -13,8 +14,10 @@ import { standingOf } from "./tools/reading.ts";
 /** A burst of changes costs one answer. */
 const SETTLE_MS = 30;
 
-export function workersMethods(parts: OrchestrationParts): Omit<HandlersOf<"workers">, "radar.workers.equipped"> {
-  const { services, hosts, family, callers, mail } = parts;
+export function workersMethods(
+  parts: OrchestrationParts,
+): Omit<HandlersOf<"workers">, "radar.workers.equipped" | "radar.workers.report"> {
+  const { services, hosts, family, callers, mail, remoteWorkers } = parts;
   const { fleet } = services;
   /** By the key of each caller whose fleet may have changed. */
   const changes = new EventEmitter().setMaxListeners(0);
@@ -31,6 +34,23 @@ export function workersMethods(parts: OrchestrationParts): Omit<HandlersOf<"work
   };
   fleet.subscribe(({ record }) => wakeWatchers(record));
   mail.on("changed", (parent) => changes.emit(parent));
+  hosts.onRow((id) => {
+    for (const { seen, parent } of remoteWorkers.all())
+      if (seen?.id === id)
+        for (let key: string | undefined = parent; key; key = family.edgeOf(key)?.parent) changes.emit(key);
+  });
+
+  function workersAway(parent: string): Worker[] {
+    const rows = family.remoteWorkersOf(parent).flatMap(({ id }) => hosts.row(id) ?? []);
+    return rows.map((row) => ({
+      ...{ id: row.id, agent_id: row.name, model: row.model, usage: row.usage ?? null, context: row.context ?? null },
+      ...(row.stale ? { status: "unknown", state: "unknown" } : { status: statusOf(row), state: row.state }),
+      parent: fleet.byId(parent)?.id ?? null,
+      started_at: row.created_at,
+      ended_at: row.exit ? row.since : null,
+      activity: row.stale ? "its machine is out of touch" : row.detail,
+    }));
+  }
 
   function worker(record: AgentRecord): Worker {
     const { agent_id, status, detail } = standingOf(record);
@@ -54,7 +74,9 @@ export function workersMethods(parts: OrchestrationParts): Omit<HandlersOf<"work
     const below = (parent: string): AgentRecord[] => family.workersOf(parent).flatMap((one) => [one, ...below(one.id)]);
     const granted = grant.agents.flatMap((id) => fleet.byId(id) ?? []);
     for (const { id } of granted) watchedBy.set(id, (watchedBy.get(id) ?? new Set<string>()).add(key));
-    const workers = [...new Set([...below(key), ...granted])].map(worker).filter(({ status }) => status !== "stopped");
+    const away = [key, ...below(key).map(({ id }) => id)].flatMap(workersAway);
+    const near = [...new Set([...below(key), ...granted])].map(worker);
+    const workers = [...near, ...away].filter(({ status }) => status !== "stopped");
     const view = { workers, news: !record && mail.due(key).length > 0 };
     return { version: hash(JSON.stringify(view), 16), ...view };
   }

@@ -15,6 +15,8 @@ export interface Notice {
   at: number;
   /** For an end: it came in the middle of a turn. */
   midTurn?: boolean;
+  /** For a worker on another machine: what that one knows this notice by. */
+  origin?: string;
 }
 
 export type Event = Pick<Notice, "about" | "key" | "headline" | "midTurn">;
@@ -41,6 +43,8 @@ const TURN_HEADLINES = {
   error: "ended its turn with an error (status: failed)",
   interrupted: "was interrupted, and is doing nothing (status: idle)",
 };
+
+export const isInterruption = ({ headline }: Notice): boolean => headline === TURN_HEADLINES.interrupted;
 
 /** What there is to tell of a worker as it stands. Null while it is on its way to something. */
 export function eventOf(worker: Observed): Event | null {

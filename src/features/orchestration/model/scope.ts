@@ -33,6 +33,10 @@ export interface Controlled {
   parent: string | null;
 }
 
+/** The key of a parent on another machine. */
+export const remoteKey = (key: string): string => `remote ${key}`;
+export const isRemoteKey = (key: string): boolean => key.startsWith("remote ");
+
 const notPermitted = (message: string): RadarError => new RadarError("not_permitted", message);
 
 export function checkClass({ name, classes }: Scope, needed: McpClass): void {

@@ -17,6 +17,7 @@ import { RunBook } from "./book.ts";
 import { Driver } from "./driver.ts";
 import { runMethods } from "./methods.ts";
 import { orchestratorMethods, tokenFor } from "./orchestrator.ts";
+import { briefOf, listRemoteRuns } from "./remote.ts";
 import { runsService } from "./service.ts";
 import { Sessions } from "./sessions.ts";
 import { Versions } from "./versions.ts";
@@ -52,13 +53,17 @@ export function createRuns(services: Services): Feature {
 
   // A burst of events costs one look at each Run.
   const touched = new Set<RunRecord>();
+  let hadRuns = false;
   const catchUp = (): void => {
     for (const run of touched) {
       touched.delete(run);
       driver.advance(run);
       book.emit("changed", run);
     }
-    services.rows.setSection("runs", views.latest(SHOWN_ENDED));
+    const shown = views.latest(SHOWN_ENDED);
+    services.rows.setSection("runs", shown);
+    hadRuns ||= shown.length > 0;
+    if (hadRuns) services.rows.setSection("run_briefs", shown.map(briefOf));
   };
   const catchingUp = new Debouncer(services.clock, 0, catchUp);
   const soon = (run?: RunRecord): void => {
@@ -70,6 +75,7 @@ export function createRuns(services: Services): Feature {
     if (seat) soon(seat.run);
   };
 
+  listRemoteRuns(services);
   let runtime = "";
   return {
     methods: { ...runMethods(services, parts), ...orchestratorMethods(services, parts) },
@@ -89,6 +95,7 @@ export function createRuns(services: Services): Feature {
           : null,
       };
     },
+    rowNames: { run: { id: true } },
     async start() {
       services.fleet.follow(follow, follow);
       book.on("changed", (run) => {

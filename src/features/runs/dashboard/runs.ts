@@ -1,14 +1,16 @@
 // The Runs view: every Run above, and the chosen one's attempts and criteria below.
 
+import { hostOf, type Machine } from "../../../client/machines.ts";
 import type { ActionIn } from "../../../config/keys/defaults.ts";
 import { inKeys } from "../../../dashboard/advice.ts";
 import { attach } from "../../../dashboard/attach.ts";
+import { missingFrom, otherMachines, wantsOn } from "../../../dashboard/every-host.ts";
 import { layOut } from "../../../dashboard/layout.ts";
 import { confirm, offer } from "../../../dashboard/overlays/confirm.ts";
 import { openHelp } from "../../../dashboard/overlays/help.ts";
 import { type Handle, moved, overlay } from "../../../dashboard/overlays/kind.ts";
-import { ask, operate, showMessage, whyOffline } from "../../../dashboard/requests.ts";
-import { type Dashboard, type Step, selectedAgent } from "../../../dashboard/state.ts";
+import { ask, failureOf, operate, showMessage, want, whyOffline } from "../../../dashboard/requests.ts";
+import { type Dashboard, type Step, selectedAgent, type Want } from "../../../dashboard/state.ts";
 import { reveal } from "../../../dashboard/tree/selection.ts";
 import {
   below,
@@ -17,6 +19,7 @@ import {
   firstShown,
   gutter,
   highlight,
+  paragraph,
   rowOf,
   SEPARATOR,
   WHEEL_ROWS,
@@ -24,7 +27,7 @@ import {
 import { hasEnded } from "../../../model/state.ts";
 import { listing } from "../../../model/words.ts";
 import { inset, type Rect } from "../../../terminal/frame.ts";
-import { span } from "../../../terminal/spans.ts";
+import { type Line, span } from "../../../terminal/spans.ts";
 import type { AttemptView, RunView } from "../protocol.ts";
 import { lookOf, openDiffs, openEvidence, runSheet } from "./run-sheet.ts";
 
@@ -35,7 +38,44 @@ interface Choice {
   scroll: number;
 }
 
-export const runsOf = ({ sections }: Dashboard): readonly RunView[] => sections.runs ?? [];
+interface View extends Choice {
+  /** Other machines' Runs, which are held only while this is open. */
+  remote: ReadonlyMap<string, readonly RunView[]>;
+}
+
+/** An older Radar does not say when its Runs change. */
+const OLDER_EVERY_MS = 3000;
+
+export function runsOf(state: Dashboard): readonly RunView[] {
+  const [own = [], remote] = [state.sections.runs, RUNS.read(state)?.remote];
+  const others = otherMachines(state).flatMap(({ host, reachable }) => (reachable && remote?.get(host)) || []);
+  return others.length === 0 ? own : [...own, ...others].sort((a, b) => b.created_at.localeCompare(a.created_at));
+}
+
+const asking =
+  ({ sections }: Dashboard) =>
+  ({ host, older }: Machine): Want => {
+    const keep = (later: Dashboard, { runs }: { runs: RunView[] }): Dashboard =>
+      RUNS.change(later, { remote: new Map(RUNS.read(later)?.remote).set(host, runs) });
+    const tag = sections.remote_runs?.filter(({ id }) => hostOf(id) === host).map(({ revision }) => revision);
+    return want("radar.run.list", { host }, { tag, keep, ...(older && { everyMs: OLDER_EVERY_MS }) });
+  };
+
+function missingLines(state: Dashboard, width: number): Line[] {
+  const lines = missingFrom(state, asking(state), (host) => !!RUNS.read(state)?.remote.has(host));
+  return lines.flatMap((text) => paragraph(text, width - 4, 2, state.theme.warning)).slice(0, 6);
+}
+
+/** The chosen Run is another machine's, whose answer is on its way. */
+const isAwaited = (state: Dashboard, { id, remote }: View): boolean =>
+  otherMachines(state).some(
+    (machine) =>
+      machine.host === hostOf(id ?? "") &&
+      machine.reachable &&
+      !remote.has(machine.host) &&
+      !failureOf(state, asking(state)(machine)),
+  );
+
 const chosenRun = (state: Dashboard, { id }: Choice): RunView | undefined => runsOf(state).find((run) => run.id === id);
 const choosing = (run: RunView | undefined): Choice => ({
   id: run?.id ?? null,
@@ -44,7 +84,10 @@ const choosing = (run: RunView | undefined): Choice => ({
 });
 
 function panels(state: Dashboard, body: Rect): [list: Rect, sheet: Rect] {
-  const height = Math.min(runsOf(state).length, Math.max(1, Math.floor(body.height / 4))) + 2;
+  const height =
+    Math.min(runsOf(state).length, Math.max(1, Math.floor(body.height / 4))) +
+    missingLines(state, body.width).length +
+    2;
   return [{ ...body, height }, below(body, height)];
 }
 
@@ -121,9 +164,10 @@ function onRun(state: Dashboard, run: RunView, attempt: AttemptView, action: Act
   }
 }
 
-const RUNS: Handle<Choice> = overlay({
+const RUNS: Handle<View> = overlay({
   keys: "runs",
   covers: "body",
+  wants: (state) => wantsOn(otherMachines(state), asking(state)),
   offers(state, choice, action) {
     const run = chosenRun(state, choice);
     const attempt = run?.attempts[choice.attempt];
@@ -138,7 +182,9 @@ const RUNS: Handle<Choice> = overlay({
     return offered[action] ?? !!run;
   },
   settle: (state, choice) =>
-    chosenRun(state, choice) || runsOf(state).length === 0 ? null : [RUNS.change(state, choosing(runsOf(state)[0]))],
+    chosenRun(state, choice) || runsOf(state).length === 0 || isAwaited(state, choice)
+      ? null
+      : [RUNS.change(state, choosing(runsOf(state)[0]))],
   onAction(state, choice, action) {
     if (action === "close") return [RUNS.close(state)];
     if (action === "help") return [openHelp(state, ["runs"])];
@@ -158,16 +204,17 @@ const RUNS: Handle<Choice> = overlay({
   draw(scene, choice, body) {
     const { frame, state, theme, clock, mouseAreas } = scene;
     const [runs, run] = [runsOf(state), chosenRun(state, choice)];
+    const missing = missingLines(state, body.width);
     if (!run) {
       drawPanel(scene, body, true, "Runs");
-      drawCentred(scene, inset(body, 1, 1), [
-        [span(inKeys(state.keymap, 'No Runs. Start one with "radar run start FILE".'))],
-      ]);
+      const none = [[span(inKeys(state.keymap, 'No Runs. Start one with "radar run start FILE".'))]];
+      drawCentred(scene, inset(body, 1, 1), missing.length > 0 ? missing : none);
       return;
     }
     const [list, sheet] = panels(state, body);
     drawPanel(scene, list, false, `Runs · ${runs.length}`);
-    const rows = inset(list, 1, 1);
+    frame.writeLines(inset(list, 2, 1), missing);
+    const rows = below(inset(list, 1, 1), missing.length);
     const first = firstShown(runs.indexOf(run), runs.length, rows.height);
     for (const [index, one] of runs.slice(first, first + rows.height).entries()) {
       const area = rowOf(rows, index);
@@ -198,5 +245,6 @@ const RUNS: Handle<Choice> = overlay({
 /** It opens on the selected agent's own Run, if that has one. */
 export function openRuns(state: Dashboard): Step {
   const seat = selectedAgent(state)?.run;
-  return [RUNS.open(state, seat ? { id: seat.id, attempt: seat.attempt - 1, scroll: 0 } : choosing(runsOf(state)[0]))];
+  const choice = seat ? { id: seat.id, attempt: seat.attempt - 1, scroll: 0 } : choosing(runsOf(state)[0]);
+  return [RUNS.open(state, { ...choice, remote: new Map() })];
 }

@@ -8,9 +8,9 @@ const View = lazy(async () => (await import("./runs.tsx")).Runs);
 export const RUNS: WebFeature = {
   pages: [{ path: "runs", label: "Runs", Icon: ListChecks, View, primary: true }],
   facts: ({ run }) => [["run", run && `${run.name}, attempt ${run.attempt}, ${run.role}`]],
-  Offers: ({ agent: { run, host, item } }) =>
+  Offers: ({ agent: { run, item } }) =>
     // An item's own page leads to its Run.
-    run && !item && host === "local" ? (
+    run && !item ? (
       <a class="button" href={runPath(run.id)}>
         <ListChecks /> See the Run
       </a>

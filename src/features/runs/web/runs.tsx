@@ -1,4 +1,4 @@
-// This machine's Runs, and for each the evidence of its attempts.
+// Every machine's Runs, and for each the evidence of its attempts.
 import {
   ChevronRight,
   CircleCheck,
@@ -13,9 +13,12 @@ import {
 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { hostOf, machinesIn, nameOn } from "../../../client/machines.ts";
 import { joined, listing, plural } from "../../../model/words.ts";
 import { sanitiseLines } from "../../../terminal/text.ts";
 import { capital, shortPath } from "../../../web/browser/state/agents.ts";
+import { now } from "../../../web/browser/state/clock.ts";
+import { useEveryHost } from "../../../web/browser/state/every-host.ts";
 import { canAct, fleet, isReadOnly } from "../../../web/browser/state/link.ts";
 import { useQuery } from "../../../web/browser/state/query.ts";
 import { operate } from "../../../web/browser/state/receipts.ts";
@@ -29,6 +32,7 @@ import {
   Facts,
   Loaded,
   Mark,
+  Missing,
   Note,
   Output,
   type Tone,
@@ -177,9 +181,17 @@ function Attempt({ run, attempt }: { run: RunView; attempt: AttemptView }): VNod
   );
 }
 
+/** It changes with that machine's Runs. An older Radar does not say when, and is asked each minute. */
+function versionOn(host: string): unknown {
+  const { sections } = fleet.value;
+  const { older, reachable } = machinesIn(sections).find((one) => one.host === host) ?? {};
+  const briefs = host === "local" ? sections.run_briefs : sections.remote_runs;
+  return [reachable, older && Math.floor(now() / 60_000), briefs?.filter(({ id }) => hostOf(id) === host)];
+}
+
 function OneRun({ id }: { id: string }): VNode {
   const listed = fleet.value.sections.runs?.find((run) => run.id === id);
-  const query = useQuery("radar.run.get", { run: id }, JSON.stringify(listed));
+  const query = useQuery("radar.run.get", { run: id }, JSON.stringify(listed ?? versionOn(hostOf(id))));
   const [cancelling, setCancelling] = useState(false);
   const known = query.data?.run ?? listed;
   const cancel = (): unknown =>
@@ -204,7 +216,7 @@ function OneRun({ id }: { id: string }): VNode {
                   ["goal", run.goal.trim()],
                   ["progress", run.ended_at ? null : run.progress],
                   ["summary", run.summary],
-                  ["project", joined(shortPath(run.repository), run.base)],
+                  ["project", joined(shortPath(nameOn(hostOf(id), run.repository)), run.base)],
                   ["accepted", run.version?.ref],
                 ]}
               />
@@ -236,12 +248,17 @@ function OneRun({ id }: { id: string }): VNode {
 }
 
 function AllRuns(): VNode {
-  const query = useQuery("radar.run.list", {}, fleet.value.sections.runs);
+  const query = useEveryHost("radar.run.list", {}, versionOn);
   return (
     <Page title="Runs" subtitle="Agents that work until their checks pass">
+      <Missing lines={query.missing} />
       <Loaded query={query}>
-        {({ runs }) =>
-          runs.length === 0 ? (
+        {(answers) => {
+          const runs = answers
+            .flatMap(([, answer]) => answer.runs)
+            .sort((a, b) => b.created_at.localeCompare(a.created_at));
+          if (runs.length === 0 && query.missing.length > 0) return null;
+          return runs.length === 0 ? (
             <Empty Icon={ListChecks} title="No Runs yet">
               <p>
                 Start one with <code>radar run start</code>.
@@ -264,8 +281,8 @@ function AllRuns(): VNode {
                 </li>
               ))}
             </ul>
-          )
-        }
+          );
+        }}
       </Loaded>
     </Page>
   );

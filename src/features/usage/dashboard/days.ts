@@ -1,5 +1,7 @@
 // The Usage view: a bar for each day, the newest first.
 
+import { type Machine, machinesIn, onHost } from "../../../client/machines.ts";
+import { missingFrom, otherMachines, wantsOn } from "../../../dashboard/every-host.ts";
 import { layOut } from "../../../dashboard/layout.ts";
 import { openHelp } from "../../../dashboard/overlays/help.ts";
 import { type Handle, moved, overlay } from "../../../dashboard/overlays/kind.ts";
@@ -10,7 +12,7 @@ import { drawCentred, drawPanel, paragraph, WHEEL_ROWS } from "../../../dashboar
 import { costWords, tokensIn, tokenWords, type Usage } from "../../../model/usage.ts";
 import { inset } from "../../../terminal/frame.ts";
 import { type Line, span } from "../../../terminal/spans.ts";
-import { dayOf, pricedPart, totalOf, type UsageReport } from "../model/totals.ts";
+import { addUp, dayOf, daysAgo, pricedPart, totalOf, type UsageReport } from "../model/totals.ts";
 import { caveatsOf } from "../model/words.ts";
 
 interface View {
@@ -25,19 +27,50 @@ const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const EIGHTHS = " ▏▎▍▌▋▊▉";
 const [COST_COLUMNS, TOKEN_COLUMNS] = [11, 7];
 
-function daysAgo(now: number, days: number): Date {
-  const today = new Date(now);
-  return new Date(today.getFullYear(), today.getMonth(), today.getDate() - days);
+let zoneName: string | undefined;
+
+/** Asking for the system's zone by name takes 20 ms, and only another machine needs it. */
+function zoneFor(host: string): string | undefined {
+  if (host !== "local") zoneName ??= Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return process.env.TZ || (host === "local" ? undefined : zoneName);
 }
 
-const wanted = ({ now }: Dashboard) =>
-  want(
-    "radar.usage.get",
-    { since: daysAgo(now, DAYS - 1).getTime(), time_zone: process.env.TZ || undefined },
-    { everyMs: REFRESH_MS },
-  );
+const asking =
+  ({ now }: Dashboard) =>
+  ({ host }: Pick<Machine, "host">) =>
+    want(
+      "radar.usage.get",
+      { ...onHost(host), since: daysAgo(now, DAYS - 1).getTime(), time_zone: zoneFor(host) },
+      { everyMs: REFRESH_MS },
+    );
 
-const reportIn = (state: Dashboard): UsageReport | undefined => answerTo(state, wanted(state))?.usage;
+/** Of each machine that has answered. */
+const reportsIn = (state: Dashboard): [string, UsageReport][] =>
+  machinesIn(state.sections).flatMap((machine) => {
+    const report = machine.reachable && answerTo(state, asking(state)(machine))?.usage;
+    return report ? [[machine.host, report]] : [];
+  });
+
+/** It waits for this machine's, so that a total never lacks that unsaid. */
+function reportIn(state: Dashboard): UsageReport | undefined {
+  const reports = reportsIn(state);
+  return reports[0]?.[0] === "local" ? addUp(reports) : undefined;
+}
+
+/** What each machine has in the total, and which are not in it. */
+function machineLines(state: Dashboard, width: number): Line[] {
+  if (otherMachines(state).length === 0) return [];
+  const { theme } = state;
+  const reports = new Map(reportsIn(state));
+  const shares = [...reports].map(([host, { total }]) => `${host} ${costWords(total)}`);
+  return [
+    ...paragraph(`${DAYS} days: ${shares.join(" · ")}`, width, 3, theme.subtle),
+    ...missingFrom(state, asking(state), (host) => reports.has(host)).flatMap((text) =>
+      paragraph(text, width, 2, theme.warning),
+    ),
+    [],
+  ];
+}
 
 const measureOf = ({ measure }: View, report: UsageReport | undefined): "cost" | "tokens" =>
   measure ?? (report && pricedPart(report.total) === 0 ? "tokens" : "cost");
@@ -81,14 +114,16 @@ function dayLines(report: UsageReport, measure: "cost" | "tokens", now: number, 
 function measured(state: Dashboard, view: View): { lines: Line[]; page: number; last: number } {
   const { width, height } = inset(layOut(state).body, 2, 1);
   const report = reportIn(state);
-  const lines = report ? dayLines(report, measureOf(view, report), state.now, width, state.theme) : [];
+  const lines = report
+    ? [...machineLines(state, width), ...dayLines(report, measureOf(view, report), state.now, width, state.theme)]
+    : [];
   return { lines, page: height, last: Math.max(0, lines.length - height) };
 }
 
 const USAGE: Handle<View> = overlay({
   keys: "usage",
   covers: "body",
-  wants: (state) => [wanted(state)],
+  wants: (state) => wantsOn(machinesIn(state.sections), asking(state)),
   onAction(state, view, action) {
     if (action === "close") return [USAGE.close(state)];
     if (action === "help") return [openHelp(state, ["usage"])];
@@ -101,9 +136,11 @@ const USAGE: Handle<View> = overlay({
     const { state, frame, theme } = scene;
     const { lines, last } = measured(state, view);
     const [area, at] = [inset(body, 2, 1), Math.min(view.scroll, last)];
-    const title = `Usage on this machine · ${measureOf(view, reportIn(state))} by day`;
+    const [counted, all] = [reportsIn(state).length, machinesIn(state.sections).length];
+    const where = all === 1 ? "this machine" : `${counted === all ? "" : `${counted} of `}${all} machines`;
+    const title = `Usage on ${where} · ${measureOf(view, reportIn(state))} by day`;
     drawPanel(scene, body, true, title, at < last ? "more ↓" : "");
-    const waiting = failureOf(state, wanted(state)) ?? "Reading the transcripts…";
+    const waiting = failureOf(state, asking(state)({ host: "local" })) ?? "Reading the transcripts…";
     if (lines.length === 0) drawCentred(scene, area, paragraph(waiting, area.width, 5, theme.subtle));
     frame.writeLines(area, lines.slice(at));
     const wheel = (now: Dashboard, step: number): Step => [

@@ -57,6 +57,25 @@ export function reportOf(parts: readonly UsageRow[], by: Grouping): UsageReport 
   return { total: totalOf(parts), rows };
 }
 
+/** The reports by day of several machines, as one. */
+export function addUp(reports: readonly (readonly [host: string, report: UsageReport])[]): UsageReport {
+  const problems = reports.flatMap(([host, { problems = [] }]) =>
+    problems.map((problem) => (host === "local" ? problem : `${host}: ${problem}`)),
+  );
+  return {
+    ...reportOf(
+      reports.flatMap(([, { rows }]) => rows),
+      "day",
+    ),
+    problems,
+  };
+}
+
+export function daysAgo(now: number, days: number): Date {
+  const today = new Date(now);
+  return new Date(today.getFullYear(), today.getMonth(), today.getDate() - days);
+}
+
 /** In this process's time zone. */
 export function dayOf(at: number): string {
   const date = new Date(at);

@@ -4,28 +4,10 @@ import { keyFor } from "../../../config/keys/keymap.ts";
 import { act } from "../../../dashboard/act.ts";
 import { showMessage } from "../../../dashboard/requests.ts";
 import { type Dashboard, type DashboardFeature, selectedAgent } from "../../../dashboard/state.ts";
-import type { Agent } from "../../../protocol/views.ts";
-import type { VacantWorktree } from "../protocol.ts";
+import { rowOf } from "../vacant-row.ts";
 
 const NEEDS_AN_AGENT =
   /^(open|attach|watch|focus|prompt|logs|start|stop|close_tab|restart|forget|dismiss|mute|mark|pin|enrol|conversation|request|interrupt|rename|fork|hand_off|send_conflicts)$/;
-
-const rows = new WeakMap<VacantWorktree, Agent>();
-
-function rowOf(worktree: VacantWorktree): Agent {
-  const { git, name, created_at } = worktree;
-  const row = rows.get(worktree) ?? {
-    ...worktree,
-    ...{ vacant: true, kind: "worktree", state: "exited", since: created_at, cwd: git.root, tab: name },
-    ...{ reason: null, detail: null, pid: null, session_id: null, exit: null, supervision: null, dialog: null },
-    ...{ location: null, model: null, thinking: null, registration: null, failure: null },
-    ...{ turn: 0, subagents: 0, subagent_ids: [], background: 0, queued: 0 },
-    ...{ adopted: false, recoverable: false, retained: false, muted: false, snoozed: false },
-    git: { ...git, shared_with: [] },
-  };
-  rows.set(worktree, row);
-  return row;
-}
 
 function withVacantRows(fleet: Fleet, before: Fleet): Fleet {
   const [old = [], now = []] = [before.sections.vacant_worktrees, fleet.sections.vacant_worktrees];

@@ -3,7 +3,7 @@ import { hasEnded, shownState } from "../../../model/state.ts";
 import { stateWords, withTilde } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
 import { features } from "./features.ts";
-import { canAct, session } from "./link.ts";
+import { canAct, fleet, session } from "./link.ts";
 import { operate } from "./receipts.ts";
 
 const BLOCKED: Record<string, string> = {
@@ -33,7 +33,12 @@ export function summaryOf(agent: Agent): string {
   return (trouble && (agent.detail ?? agent.failure?.message)) || withoutMarkdown(told ?? "") || agent.detail || "";
 }
 
-export const shortPath = (path: string): string => withTilde(path, session.value?.home ?? "");
+/** Another machine's, as `host/` and its path, comes out as `host:~/shop`. */
+export function shortPath(path: string): string {
+  const host = fleet.value.sections.hosts?.find(({ name }) => path.startsWith(`${name}//`));
+  if (!host) return withTilde(path, session.value?.home ?? "");
+  return `${host.name}:${withTilde(path.slice(host.name.length + 1), host.home ?? "")}`;
+}
 
 /** Whether a tap can reach it now. */
 export const canReach = ({ stale }: Agent): boolean => canAct.value && !stale;

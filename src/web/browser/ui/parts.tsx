@@ -140,6 +140,19 @@ export function Loaded<T>({
   return query.data ? children(query.data) : <Waiting />;
 }
 
+/** What a view lacks, a line for each machine. */
+export function Missing({ lines }: { lines: readonly string[] }): VNode {
+  return (
+    <>
+      {lines.map((line) => (
+        <Note key={line} tone={line.endsWith("…") ? "quiet" : "warning"}>
+          {line}
+        </Note>
+      ))}
+    </>
+  );
+}
+
 export function Facts({ facts }: { facts: Fact[] }): VNode {
   return (
     <dl class="facts">

@@ -2,6 +2,7 @@
 import { Rocket } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Fleet } from "../../../client/fleet.ts";
+import { machinesIn, nameOn, onHost } from "../../../client/machines.ts";
 import { agentPath } from "../../contract.ts";
 import { shortPath } from "../state/agents.ts";
 import { givenBack, kept } from "../state/kept.ts";
@@ -17,6 +18,7 @@ interface Form {
   prompt: string;
   name: string;
   model: string;
+  host?: string;
   cwd?: string;
   kind?: string;
   worktree: boolean;
@@ -27,15 +29,21 @@ interface Form {
 const BLANK: Form = { prompt: "", name: "", model: "", worktree: true };
 
 /** Each folder, the latest used first, and whether it is in git: null if that is not known. */
-function projectsIn({ agents, sections }: Fleet, past: readonly (string | null)[]): Map<string, boolean | null> {
-  const local = [...agents.values()].filter(({ host }) => host === "local");
-  const worktrees = new Set(local.flatMap(({ git }) => (git?.source ? git.root : [])));
+function projectsIn(
+  { agents, sections }: Fleet,
+  machine: string,
+  past: readonly (string | null)[],
+): Map<string, boolean | null> {
+  const there = [...agents.values()].filter(({ host }) => host === machine);
+  const worktrees = new Set(there.flatMap(({ git }) => (git?.source ? git.root : [])));
   const projects = new Map<string, boolean | null>();
-  for (const { git, cwd } of local.sort((a, b) => b.created_at.localeCompare(a.created_at))) {
+  for (const { git, cwd } of there.sort((a, b) => b.created_at.localeCompare(a.created_at))) {
     const folder = git?.source ?? cwd;
     projects.set(folder, projects.get(folder) || !!git);
   }
-  const workspaces = sections.places?.workspaces.filter(({ id }) => !id.includes("/")).map(({ cwd }) => cwd) ?? [];
+  const workspaces =
+    (machine === "local" && sections.places?.workspaces.filter(({ id }) => !id.includes("/")).map(({ cwd }) => cwd)) ||
+    [];
   for (const folder of [...workspaces, ...past])
     if (folder && !projects.has(folder) && !worktrees.has(folder) && !folder.includes("/agent-radar/worktrees/"))
       projects.set(folder, null);
@@ -48,19 +56,34 @@ export function Launch(): VNode {
   const change = (part: Partial<Form>): void => {
     saved.value = { ...saved.value, ...part };
   };
-  const installed = useQuery("radar.kinds", {});
-  const history = useQuery("radar.history.list", { limit: 200, no_wait: true });
+  const machines = machinesIn(fleet.value.sections);
+  const { host = "local", reachable = true } = machines.find((one) => one.host === form.host) ?? {};
+  const installed = useQuery("radar.kinds", reachable ? onHost(host) : null, reachable);
+  const history = useQuery(
+    "radar.history.list",
+    reachable ? { ...onHost(host), limit: 200, no_wait: true } : null,
+    reachable,
+  );
   const kinds = installed.data?.kinds ?? [];
-  const projects = projectsIn(fleet.value, history.data?.conversations.map(({ cwd }) => cwd) ?? []);
+  const projects = projectsIn(fleet.value, host, history.data?.conversations.map(({ cwd }) => cwd) ?? []);
   const cwd = form.cwd && projects.has(form.cwd) ? form.cwd : [...projects.keys()][0];
   const kind = form.kind && kinds.includes(form.kind) ? form.kind : kinds[0];
   const mayBranch = !!cwd && projects.get(cwd) !== false;
 
   async function launch(): Promise<void> {
-    if (!cwd || !kind || !canAct.value) return;
+    if (!cwd || !kind || !canAct.value || !reachable) return;
     const [prompt, name, model] = [form.prompt, form.name, form.model].map((text) => text.trim() || undefined);
     const name_from = prompt && !name ? ("prompt" as const) : undefined;
-    const params = { kind, cwd, prompt, name, name_from, model, worktree: mayBranch && form.worktree ? {} : undefined };
+    const params = {
+      ...onHost(host),
+      kind,
+      cwd,
+      prompt,
+      name,
+      name_from,
+      model,
+      worktree: mayBranch && form.worktree ? {} : undefined,
+    };
     const tried = form.tried?.params === JSON.stringify(params) ? form.tried : undefined;
     const id = tried?.id ?? requestId();
     change({ cwd, kind, tried: { id, params: JSON.stringify(params) } });
@@ -97,11 +120,12 @@ export function Launch(): VNode {
   return (
     <Page title="New task">
       {isReadOnly.value && <Note>This device is read-only.</Note>}
+      {!reachable && <Note tone="warning">{host} is out of touch.</Note>}
       {installed.error && <Note tone="bad">{installed.error}</Note>}
       {installed.data && kinds.length === 0 && (
-        <Note tone="warning">No coding agent is installed on this machine.</Note>
+        <Note tone="warning">No coding agent is installed on {host === "local" ? "this machine" : host}.</Note>
       )}
-      {history.data && !cwd && (
+      {(history.data || history.error) && !cwd && (
         <Note tone="warning">Radar knows no project yet. Launch an agent in one from a terminal first.</Note>
       )}
       <div class="card form">
@@ -113,12 +137,24 @@ export function Launch(): VNode {
           onChange={(prompt) => change({ prompt })}
           onSubmit={launch}
         />
+        {machines.length > 1 && (
+          <label class="field">
+            <span>Machine</span>
+            <select value={host} onChange={(event) => change({ host: event.currentTarget.value })}>
+              {machines.map((one) => (
+                <option key={one.host} value={one.host}>
+                  {one.host === "local" ? "This machine" : one.host}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
         <label class="field">
           <span>Project</span>
           <select value={cwd} onChange={(event) => change({ cwd: event.currentTarget.value })}>
             {[...projects.keys()].map((folder) => (
               <option key={folder} value={folder}>
-                {shortPath(folder)}
+                {shortPath(nameOn(host, folder))}
               </option>
             ))}
           </select>
@@ -146,7 +182,12 @@ export function Launch(): VNode {
           onChange={(worktree) => change({ worktree })}
         />
       </div>
-      <Button look="primary large" Icon={Rocket} disabled={!cwd || !kind || !canAct.value} onPress={launch}>
+      <Button
+        look="primary large"
+        Icon={Rocket}
+        disabled={!cwd || !kind || !canAct.value || !reachable}
+        onPress={launch}
+      >
         Launch
       </Button>
     </Page>

@@ -65,7 +65,7 @@ export async function recapFleet(
       (answer) => (answer as { recap: Recap }).recap,
       (error) => ({ since: "", agents: [], quiet: 0, problems: [`${host} is left out. ${messageOf(error)}`] }),
     );
-  const others = local ? [] : [...new Set(hosts.rows().map(({ host }) => host))];
+  const others = local ? [] : hosts.names();
   const all = await Promise.all([recapHere(services, waits, since, call.connection.closed), ...others.map(ask)]);
   const backlog = all.flatMap((one) => one.backlog ?? []);
   return {

@@ -6,6 +6,7 @@ import { refuseText, withLineFeeds } from "../../../../model/prompt.ts";
 import { isHold, isLockedOut } from "../../../../model/state.ts";
 import { workersFate } from "../../../../model/words.ts";
 import type { Delivery } from "../../../../protocol/views.ts";
+import { isRemoteKey } from "../../model/scope.ts";
 import type { Caller } from "../callers.ts";
 import type { OrchestrationParts, Tools } from "../parts.ts";
 import { standingOf } from "./reading.ts";
@@ -18,10 +19,14 @@ export function checkPrompt(prompt: string): void {
   if (refusal) throw new RadarError("bad_prompt", refusal.message.replace(", or pass --as-command", ""));
 }
 
-export function howItIsHeard({ observer }: Services, { record }: Caller, isParent: boolean): string {
+/** Nothing, for a parent on another machine: its own daemon knows. */
+export function howItIsHeard({ observer }: Services, { key, record }: Caller, isParent: boolean): string[] {
+  if (isRemoteKey(key)) return [];
   return isParent && record && observer.trackerOf(record)?.kind.input
-    ? "Radar will send you a message when it finishes, blocks or fails. Do not poll: end your turn, or use wait_agent."
-    : "Use wait_agent for its result.";
+    ? [
+        "Radar will send you a message when it finishes, blocks or fails. Do not poll: end your turn, or use wait_agent.",
+      ]
+    : ["Use wait_agent for its result."];
 }
 
 /** The queue's own words point a person to commands that a model should not reach for. */
@@ -51,7 +56,7 @@ export function controlTools(parts: OrchestrationParts): Tools<"prompt_agent" | 
       const held = isHold(delivery.reason)
         ? [`It is held until the user decides. Tell the user: ${delivery.message}`]
         : [];
-      return { ...standingOf(worker), delivery: status, notes: [...held, heard] };
+      return { ...standingOf(worker), delivery: status, notes: [...held, ...heard] };
     },
 
     "radar.tool.interrupt_agent": async ({ from, agent_id }, { id, principal }) => {

@@ -114,11 +114,18 @@ export function readingTools(parts: OrchestrationParts): Tools<"list_agents" | "
       const own = new Set(family.workersOf(caller.key));
       const others = mine ? [] : fleet.all().filter((record) => !own.has(record) && record !== caller.record);
       const near = (record: AgentRecord) => ({ status: standingOf(record).status, row: () => listed(record, caller) });
-      const far = (mine ? [] : hosts.rows()).map((one) => ({
-        status: statusOf(one),
-        row: () => listedRemote(one, hosts),
-      }));
-      const ordered = [...byUrgency([...own].map(near)), ...byUrgency([...others.map(near), ...far])];
+      const away = new Set(family.remoteWorkersOf(caller.key).map(({ id }) => id));
+      const far = (isOwn: boolean) =>
+        (mine && !isOwn ? [] : hosts.rows())
+          .filter(({ id }) => away.has(id) === isOwn)
+          .map((one) => ({
+            status: statusOf(one),
+            row: (): Listed => ({ ...listedRemote(one, hosts), ...(isOwn && { parent: "you" }) }),
+          }));
+      const ordered = [
+        ...byUrgency([...[...own].map(near), ...far(true)]),
+        ...byUrgency([...others.map(near), ...far(false)]),
+      ];
       const [shown, more] = page(ordered, offset);
       return { agents: shown.map(({ row }) => row()), ...more };
     },

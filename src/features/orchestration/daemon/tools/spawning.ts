@@ -15,6 +15,7 @@ import type { Caller } from "../callers.ts";
 import type { OrchestrationParts, Tools } from "../parts.ts";
 import { checkPrompt, FOR_THE_USER, howItIsHeard } from "./control.ts";
 import { RESULT_LENGTH, standingOf } from "./reading.ts";
+import { spawnOn } from "./remote-spawn.ts";
 
 const HOUR_MS = 3600_000;
 /** How long the result waits for the worker to come up and take its prompt. Some hosts give a tool one minute. */
@@ -22,10 +23,11 @@ const START_MS = 30_000;
 
 const SPAWNABLE = kindsWith("input").map(({ name }) => name);
 
-export function spawningTools({ services, family, callers, mail, completions }: OrchestrationParts): {
+export function spawningTools(parts: OrchestrationParts): {
   methods: Tools<"spawn_agent">;
   onRecorded(params: object): Preparation["onRecorded"];
 } {
+  const { services, family, callers, mail, completions, remoteWorkers } = parts;
   const { fleet, launches, operations, prompts } = services;
   /** By the very object that is given to the launch, which no client can forge. */
   const asked = new WeakMap<object, (worker: AgentRecord) => void>();
@@ -33,23 +35,22 @@ export function spawningTools({ services, family, callers, mail, completions }: 
   const underWay = new Map<string, string>();
   let recent: { caller: string; at: number }[] = [];
 
-  function reserve(caller: Caller, request: string): void {
+  function checkLimits(caller: Caller): void {
     const running = (records: AgentRecord[]): number => records.filter(({ end }) => !end).length;
     recent = recent.filter(({ at }) => at > services.clock.now() - HOUR_MS);
+    const away = remoteWorkers.all().filter((worker) => remoteWorkers.isRunning(worker));
+    const others = [...underWay.values(), ...away.map(({ parent }) => parent)];
     checkSpawn(caller, {
-      running:
-        running(family.workersOf(caller.key)) + [...underWay.values()].filter((key) => key === caller.key).length,
-      runningInAll: running(family.allWorkers()) + underWay.size,
+      running: running(family.workersOf(caller.key)) + others.filter((key) => key === caller.key).length,
+      runningInAll: running(family.allWorkers()) + others.length,
       inLastHour: recent.filter((spawn) => spawn.caller === caller.key).length,
     });
-    underWay.set(request, caller.key);
   }
 
   const methods: Tools<"spawn_agent"> = {
-    "radar.tool.spawn_agent": async (
-      { from, env, cwd = "", worktree, branch, base, kind: given, ...rest },
-      { id, connection, principal },
-    ) => {
+    "radar.tool.spawn_agent": async (spawn, call) => {
+      const { from, env, host = "local", cwd = "", worktree, branch, base, kind: given, ...rest } = spawn;
+      const { id, connection, principal } = call;
       const caller = callers.admit(from, "write");
       const kind = given.toLowerCase();
       if (!SPAWNABLE.includes(kind))
@@ -60,6 +61,11 @@ export function spawningTools({ services, family, callers, mail, completions }: 
       if (!worktree && (branch ?? base) !== undefined)
         throw new RadarError("bad_params", "branch and base go with worktree: true.");
       if (rest.prompt !== undefined) checkPrompt(rest.prompt);
+      if (host !== "local")
+        return spawnOn(parts, caller, { ...spawn, host }, call, () => {
+          checkLimits(caller);
+          recent.push({ caller: caller.key, at: services.clock.now() });
+        });
       const params: Params<"radar.agent.launch"> = {
         ...rest,
         kind,
@@ -77,7 +83,10 @@ export function spawningTools({ services, family, callers, mail, completions }: 
       });
 
       // A request that is sent again has its place already.
-      if (!operations.store.get(id)) reserve(caller, id);
+      if (!operations.store.get(id)) {
+        checkLimits(caller);
+        underWay.set(id, caller.key);
+      }
       try {
         const { agent, notes, delivery } = await services.call("radar.agent.launch", params, { id, principal });
         const worker = fleet.find(agent.id);
@@ -96,7 +105,7 @@ export function spawningTools({ services, family, callers, mail, completions }: 
             throw relayedError(code, cutTo(message, RESULT_LENGTH, "start"));
           });
         const next = worker.state === "blocked" ? [FOR_THE_USER] : [];
-        const heard = delivery ? [howItIsHeard(services, caller, true)] : [];
+        const heard = delivery ? howItIsHeard(services, caller, true) : [];
         return { ...standingOf(worker), cwd: worker.cwd, notes: [...notes, ...next, ...heard] };
       } finally {
         underWay.delete(id);
