@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { startBacklog } from "../backlog/rig.ts";
 import { openDashboard } from "../dashboard/real.ts";
 import { startFleet } from "../support/fleet.ts";
+import { Folder } from "../worktrees/repo.ts";
 import { hostBecomes, prefixOf } from "./rig.ts";
 
 test("the dashboard shows and acts on another host's Runs, backlog and usage, and asks only while they are open", async () => {
@@ -31,7 +32,7 @@ test("the dashboard shows and acts on another host's Runs, backlog and usage, an
   await terminal.shows(/box\/dates · passed/);
   look();
   terminal.press("e");
-  await terminal.shows("sh check.sh");
+  await terminal.shows(/Evidence of box\/dates.*Round 1, tree/s);
   terminal.press("q");
   terminal.press("q");
   terminal.press("Q");
@@ -58,13 +59,19 @@ test("the dashboard shows and acts on another host's Runs, backlog and usage, an
   // There, the second would be box's own.
   await expect(here.call("radar.land", { names: ["box/cart", "docs"] })).rejects.toThrow("different machines");
 
-  const target = `name = "fix"\ngoal = "Fix"\nagent = "claude"\n[[check]]\nrun = "true"\n`;
+  const target = `name = "fix"\ngoal = "Fix [hang]"\nagent = "claude"\n[[check]]\nrun = "true"\n`;
   const { run } = await there.call("radar.run.start", { target, file: "fix.toml", cwd: main.path, env: there.env });
   terminal.press("T");
+  await terminal.shows(/box\/fix · coding/);
+  const attempt = async () => (await there.call("radar.run.get", { run: run.id })).run.attempts[0];
+  await expect.poll(async () => (await attempt()).sessions[0]?.state).toBe("working");
+  const { draft, sessions } = await attempt();
+  new Folder(there, draft.path).write({ fixed: "" });
+  await there.agent(sessions[0].agent).order({ finish: {} });
   await terminal.shows(/box\/fix · passed/);
   terminal.press("k", "a");
   await terminal.shows("Accept attempt 1 of box/fix?");
-  terminal.press("Enter");
+  terminal.press("y");
   await expect.poll(async () => (await there.call("radar.run.get", { run: run.id })).run.version).not.toBe(null);
   await terminal.shows(/box\/fix · passed · accepted/);
   terminal.press("q");

@@ -96,10 +96,13 @@ test("a worker on another host is its parent's, which hears of each thing once, 
   const deep = { from: { parent: { key: "k", depth: 3 } }, kind: "claude", host: "box" };
   await expect(here.call("radar.tool.spawn_agent", deep)).rejects.toThrow("at most 3 deep");
 
-  // Of 17 at once, which all fail there for want of a folder, the last finds no place.
+  // Spawns that have no answer yet count too. These then fail there, for want of a folder.
+  const { pid } = there.daemonRecord();
+  process.kill(pid, "SIGSTOP");
   const tries = Array.from({ length: 17 }, () =>
     here.call("radar.tool.spawn_agent", { from, kind: "claude", host: "box", cwd: "gone" }).catch(({ code }) => code),
   );
-  expect((await Promise.all(tries)).filter((code) => code === "limit_reached")).toHaveLength(1);
+  await Promise.race(tries).finally(() => process.kill(pid, "SIGCONT"));
+  expect((await Promise.all(tries)).sort()).toEqual(["limit_reached", ...Array(16).fill("no_such_directory")]);
   expect((await there.agents()).map(({ name }) => name)).toEqual(["cli"]);
 }, 120_000);

@@ -2,7 +2,7 @@
 import { Rocket } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Fleet } from "../../../client/fleet.ts";
-import { machinesIn, nameOn, onHost } from "../../../client/machines.ts";
+import { hostOf, machinesIn, nameOn, onHost } from "../../../client/machines.ts";
 import { agentPath } from "../../contract.ts";
 import { shortPath } from "../state/agents.ts";
 import { givenBack, kept } from "../state/kept.ts";
@@ -41,6 +41,10 @@ function projectsIn(
     const folder = git?.source ?? cwd;
     projects.set(folder, projects.get(folder) || !!git);
   }
+  const { backlogs = [], remote_backlogs = [], vacant_worktrees = [] } = sections;
+  for (const { repository } of [...backlogs, ...remote_backlogs])
+    if (hostOf(repository) === machine) projects.set(repository.slice(nameOn(machine, "").length), true);
+  for (const { host, git } of vacant_worktrees) if (host === machine && git.source) projects.set(git.source, true);
   const workspaces =
     (machine === "local" && sections.places?.workspaces.filter(({ id }) => !id.includes("/")).map(({ cwd }) => cwd)) ||
     [];
