@@ -71,7 +71,7 @@ test("the dashboard shows and acts on another host's Runs, backlog and usage, an
   await terminal.shows(/box\/fix · passed/);
   terminal.press("k", "a");
   await terminal.shows("Accept attempt 1 of box/fix?");
-  terminal.press("y");
+  terminal.press("Tab", "Enter");
   await expect.poll(async () => (await there.call("radar.run.get", { run: run.id })).run.version).not.toBe(null);
   await terminal.shows(/box\/fix · passed · accepted/);
   terminal.press("q");

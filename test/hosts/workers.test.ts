@@ -40,6 +40,11 @@ test("a worker on another host is its parent's, which hears of each thing once, 
   expect((await here.call("radar.workers.watch", { from })).workers).toMatchObject([{ agent_id: "box/w" }]);
   await expect(here.call("radar.tool.stop_agent", { agent_id: "box/w" })).rejects.toThrow("You did not spawn");
   await worker.becomes({ state: "working", lineage: { depth: 1 } });
+  const theirs = { parent: (await lead.get()).id, lineage: { parent: "lead" } };
+  expect([await here.agent("box/w").get(), (await here.agents()).find(({ host }) => host === "box")]).toMatchObject([
+    theirs,
+    theirs,
+  ]);
   await finish("One");
   expect(await message()).toContain(told("One"));
   await here.agent("box/w").becomes({ state: "done", reported: true });

@@ -28,6 +28,8 @@ export interface HostsService {
   ): void;
   /** Hears each row of another machine as it comes, and with no `row` that it has gone. */
   onRow(listener: RowListener): void;
+  /** Adds to their rows what only this machine knows. Returns the function that has one row shown anew. */
+  amendRows(amend: (row: Agent) => Agent): (id: string) => void;
   forward(host: string, call: Call): Promise<object>;
   /** A wait outlasts any gap. Null if its timeout comes while the host is out of touch. */
   forwardWait(host: string, call: Call): Promise<object | null>;

@@ -19,6 +19,7 @@ const STORE_EVERY_MS = 30_000;
 export class Hosts {
   readonly sectionListeners: SectionListener[] = [];
   readonly rowListeners: RowListener[] = [];
+  amend = (row: Agent): Agent => row;
   private readonly records: Collection<HostRecord>;
   private readonly mirrors: Collection<Mirrored>;
   private readonly machines = new Map<string, Machine>();
@@ -59,7 +60,7 @@ export class Hosts {
   }
 
   rows(): Agent[] {
-    return this.all().flatMap(({ mirror }) => mirror.all());
+    return this.all().flatMap(({ mirror }) => mirror.all().map(this.amend));
   }
 
   /** The host that `host/name` is on. */
@@ -68,7 +69,8 @@ export class Hosts {
   }
 
   row(nameOrId: string): Agent | undefined {
-    return this.of(nameOrId)?.mirror.find(nameOrId);
+    const row = this.of(nameOrId)?.mirror.find(nameOrId);
+    return row && this.amend(row);
   }
 
   /** It is not stored until `keep`. */
@@ -77,7 +79,7 @@ export class Hosts {
     const shown: Shown = {
       names: rows.names,
       put: (row) => {
-        rows.put(row);
+        rows.put(this.amend(row));
         for (const listener of this.rowListeners) listener(row.id, row);
       },
       remove: (id) => {

@@ -3,6 +3,7 @@
 import type { Call, Feature } from "../../../daemon/feature.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { RadarError } from "../../../model/errors.ts";
+import type { Agent } from "../../../protocol/views.ts";
 import { HOSTS } from "../api.ts";
 import { LOCAL } from "../model/names.ts";
 import { forward, forwardWait, unavailable } from "./forward.ts";
@@ -58,7 +59,10 @@ export function createHosts(services: Services): Feature {
       return onOperation(call, id);
     checkOneHost(call, (name) => !!hosts.lookUp(name));
     const machine = hosts.lookUp(hostNamedIn(call));
-    return machine ? forward(machine, call) : null;
+    if (!machine) return null;
+    const answer = forward(machine, call);
+    if (call.method !== "radar.agent.get") return answer;
+    return answer.then((found) => ({ agent: hosts.amend((found as { agent: Agent }).agent) }));
   }
 
   const known = { rows: () => hosts.rows(), row: (name: string) => hosts.row(name) };
@@ -79,6 +83,14 @@ export function createHosts(services: Services): Feature {
       });
     },
     onRow: (listener) => void hosts.rowListeners.push(listener),
+    amendRows(amend) {
+      const earlier = hosts.amend;
+      hosts.amend = (row) => amend(earlier(row));
+      return (id) => {
+        const row = hosts.row(id);
+        if (row) services.rows.put(row);
+      };
+    },
     forward: (host, call) => forward(hosts.find(host), call),
     forwardWait: (host, call) => forwardWait(hosts.find(host), call),
   });

@@ -45,6 +45,7 @@ export class RemoteWorkers {
   private readonly listening = new Map<string, { about: string; over: AbortController }>();
   /** The hosts are not known before. */
   private started = false;
+  private readonly showAnew: (id: string) => void;
 
   constructor(
     private readonly services: Services,
@@ -58,6 +59,13 @@ export class RemoteWorkers {
       for (const { origin, worker: id } of mail.noticesFor(worker.parent))
         if (origin && id === worker.seen?.id && !worker.taken.includes(origin)) worker.taken.push(origin);
     }
+    this.showAnew = hosts.amendRows((row) => {
+      const worker = row.lineage && this.all().find(({ seen }) => seen?.id === row.id);
+      const parent = worker && services.fleet.byId(worker.parent);
+      return parent && row.lineage
+        ? { ...row, parent: parent.id, lineage: { ...row.lineage, parent: parent.name } }
+        : row;
+    });
     hosts.onSections((host, sections) => {
       if (!sections) for (const worker of this.on(host)) this.drop(worker);
     });
@@ -114,9 +122,12 @@ export class RemoteWorkers {
     for (const { host } of this.all()) this.listen(host);
   }
 
-  /** Its workers' hosts are told whether it is there to take their results. */
+  /** Its workers' rows name it, and their hosts are told whether it is there to take their results. */
   parentChanged(parent: string): void {
-    for (const { host } of this.of(parent)) this.listen(host);
+    for (const { host, seen } of this.of(parent)) {
+      this.listen(host);
+      if (seen) this.showAnew(seen.id);
+    }
   }
 
   /** Takes all that its host has of it now. False if the host did not answer. */
