@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { startBacklog } from "../backlog/rig.ts";
-import { addByCommand } from "../hosts/rig.ts";
+import { addByCommand, writeConversation } from "../hosts/rig.ts";
 import { startFleet } from "../support/fleet.ts";
 import { startWeb } from "../support/web.ts";
 import { accessibilityFaults, browserTest, openDevice, pair } from "./browser.ts";
@@ -13,6 +13,8 @@ browserTest(
   async () => {
     const { fleet: there, main, add, start, finish, becomes, call, idleIn } = await startBacklog();
     const here = startFleet();
+    writeConversation(here, "Count each quokka", 100_000);
+    writeConversation(there, "Count each wombat", 200_000);
     await Promise.all([addByCommand(here, "box", there), add("dates")]);
     await start();
     await finish("dates");
@@ -52,7 +54,7 @@ browserTest(
 
     await page.goto("/launch");
     await page.getByLabel("Machine").selectOption("box");
-    await page.box("Task").fill("Count each wombat");
+    await page.box("Task").fill("Say pong");
     await page.box("Name").fill("far");
     await page.getByRole("radio", { name: "claude" }).waitFor({ state: "attached" });
     await page.getByRole("option", { name: /^box:/ }).waitFor({ state: "attached" });
@@ -60,17 +62,14 @@ browserTest(
     await page.button("Launch").click();
     await page.receipt("Launched box/far");
     await there.agent("far").becomes("done");
-    await page.goto("/history?q=wombat");
-    await page.shows(/box\/far · claude · box:/);
+    await page.goto("/history?q=count");
+    await page.shows("claude · box:/work/shop");
+    await page.shows("quokka");
     await check("history");
-    await page.getByRole("link", { name: /box\/far/ }).click();
-    await page.link("Open agent").waitFor();
+    await page.getByRole("link", { name: /wombat/ }).click();
+    await page.shows("Twelve.");
     await page.goto("/usage");
-    await page.getByRole("heading", { name: "Usage" }).waitFor();
-    await page
-      .getByText(/^Waiting for/)
-      .first()
-      .waitFor({ state: "detached" });
+    await page.shows("$4.50");
     await check("usage");
 
     const [phone, viewer] = await Promise.all([web.pair("other"), web.pair("viewer", { readOnly: true })]);

@@ -5,11 +5,13 @@ import { startBacklog } from "../backlog/rig.ts";
 import { openDashboard } from "../dashboard/real.ts";
 import { startFleet } from "../support/fleet.ts";
 import { Folder } from "../worktrees/repo.ts";
-import { hostBecomes, prefixOf } from "./rig.ts";
+import { hostBecomes, prefixOf, writeConversation } from "./rig.ts";
 
 test("the dashboard shows and acts on another host's Runs, backlog and usage, and asks only while they are open", async () => {
   const { fleet: there, main, add, start, finish, becomes, call } = await startBacklog();
   const here = startFleet();
+  writeConversation(here, "Count each quokka", 100_000);
+  writeConversation(there, "Count each wombat", 200_000);
   const sent = join(here.home, "sent");
   const through = (name, script) => here.ok(["host", "add", name, "--", "sh", "-c", script, "sh", ...prefixOf(there)]);
   const asked = () => readFileSync(sent, "utf8").match(/(?<="method":"radar\.)[\w.]+/g) ?? [];
@@ -76,7 +78,7 @@ test("the dashboard shows and acts on another host's Runs, backlog and usage, an
   await terminal.shows(/box\/fix · passed · accepted/);
   terminal.press("q");
   terminal.press("$");
-  await terminal.shows(/Usage on 2 machines.*local \S+ · box \S+/s);
+  await terminal.shows(/Usage on 2 machines.*local \$1\.50 · box \$3\.00.*7 days +\$4\.50/s);
   look();
 
   await through("old", '"$@" | sed -u -e s/shares/other/ -e /^..type...sections/d');

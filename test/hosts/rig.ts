@@ -31,6 +31,29 @@ export async function hostOf(here, name) {
 
 export const hostBecomes = (here, name, wanted) => expect.poll(() => hostOf(here, name)).toMatchObject(wanted);
 
+/** A past conversation of Claude's, whose one reply cost $1.50 for each 100,000 tokens of `output`. */
+export function writeConversation({ home }, prompt, output) {
+  const folder = join(home, ".claude/projects/-work-shop");
+  mkdirSync(folder, { recursive: true });
+  const common = { timestamp: new Date(), cwd: "/work/shop" };
+  const usage = { input_tokens: 0, output_tokens: output };
+  const reply = {
+    id: "m1",
+    role: "assistant",
+    model: "claude-sonnet-4-5",
+    content: [{ type: "text", text: "Twelve." }],
+    usage,
+  };
+  const records = [
+    { ...common, type: "user", uuid: "1", parentUuid: null, message: { role: "user", content: prompt } },
+    { ...common, type: "assistant", uuid: "2", parentUuid: "1", requestId: "r1", message: reply },
+  ];
+  writeFileSync(
+    join(folder, "11111111-1111-4111-8111-111111111111.jsonl"),
+    records.map((one) => `${JSON.stringify(one)}\n`).join(""),
+  );
+}
+
 /** The network between two machines. Each of its connections is served by a real sshd. */
 class Network {
   connections = 0;

@@ -8,7 +8,6 @@ import { fleet, hasFleet } from "../../../web/browser/state/link.ts";
 import { Head, Page } from "../../../web/browser/ui/page.tsx";
 import { Counts, Empty, Mark, Missing, Waiting } from "../../../web/browser/ui/parts.tsx";
 import { agentPath } from "../../../web/contract.ts";
-import { branchWords } from "../model/words.ts";
 import { rowOf } from "../vacant-row.ts";
 import { Changes } from "./changes.tsx";
 
@@ -21,7 +20,7 @@ function Row({ agent: { id, name, git, title, vacant } }: { agent: Agent }): VNo
         <Mark Icon={GitBranch} tone="quiet" />
         <div class="titles">
           <b>{name}</b>
-          <p>{joined(vacant && "No agent", git && branchWords(git), title)}</p>
+          <p>{joined(vacant && "No agent", git?.branch, title)}</p>
         </div>
         <span class="age">{git?.merged ? "merged" : git && <Counts {...git} />}</span>
       </a>
