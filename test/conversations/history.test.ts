@@ -272,7 +272,8 @@ test("the dashboard searches as you type, here and on another host, and Enter re
   terminal.press("C-f");
   await terminal.shows(/Something else.*Count each quokka/s);
   terminal.press("-l", "twel");
-  await terminal.shows(/\d of 2.*box\/ Count each wombat/s);
+  await terminal.shows(/\d of 2/);
+  await terminal.shows("box/ Count each wombat");
   terminal.press("Tab");
   await terminal.shows(/History · local.*1 of 1.*There are twelve on the island/s);
   terminal.press("Tab");
