@@ -22,7 +22,7 @@ test("commands and tools reach another machine's agents, and each machine gives 
     [["agent", "get", "box/apo"], "not_found", 'On box: There is no agent "apo". Did you mean "api"?'],
     [["agent", "forget", "box/api"], "agent_running", "radar stop box/api"],
     [["doctor", "--host", "bax"], "not_found", 'Did you mean "box"?'],
-    [["host", "add", "me", "--", ...prefixOf(here)], "host_is_local", "this very Radar"],
+    [["host", "add", "me", "--", ...prefixOf(here)], "host_is_local", "this same Radar"],
     [["host", "add", "box", "--", "true"], "name_taken", "radar host remove box"],
     [["host", "add", "deaf", "--", "sh", "-c", '"$@" </dev/null', "sh"], "transport_failed", "need -i"],
     [["host", "add", "none", "--", "no-such-program"], "transport_missing", "no-such-program"],
