@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startFleet } from "../support/fleet.ts";
@@ -218,6 +219,25 @@ test("a prompt held at a usage limit goes in after the reset", async () => {
   const { delivery } = await fleet.call("radar.agent.prompt", { agent: "a", text: "after the reset" });
   expect(delivery.status).toBe("queued");
   await agent.becomes({ state: "done", turn: 2, reason: null });
+});
+
+test("a short turn whose hooks were lost, or only its first, gets its receipt from the screen", async () => {
+  const fleet = startFleet();
+  const agents = await Promise.all(["a", "b"].map((name) => fleet.launch(name, { witnesses: "hooks" })));
+  const promptBoth = () =>
+    Promise.all(["a", "b"].map((agent) => fleet.call("radar.agent.prompt", { agent, text: `${randomUUID()} go` })));
+  await promptBoth();
+  await Promise.all(agents.map((agent) => agent.becomes({ state: "done", turn: 1 })));
+
+  const hook = join(fleet.state, "assets", "hook.sh");
+  const lost = `*UserPromptSubmit* | *${(await agents[0].get()).id}`;
+  copyFileSync(hook, `${hook}.real`);
+  writeFileSync(
+    hook,
+    `#!/bin/sh\nsaid=$(cat)\ncase $said$RADAR_AGENT_ID in ${lost}) exit ;; esac\necho "$said" | sh "$0.real" "$@"\n`,
+  );
+  for (const { delivery } of await promptBoth()) expect(delivery).toMatchObject({ status: "observed", turn: 2 });
+  await Promise.all(agents.map((agent) => agent.becomes({ state: "done", turn: 2 })));
 });
 
 test("by the screen alone, a turn too short to see still gets its receipt and ends its wait", async () => {

@@ -177,12 +177,14 @@ export class Typist {
     if (this.input.oneAtATime && !command) tracker.sent = { text, at: tracker.lastActiveAt, turn: turnBefore };
     for (let state = sending({ text, command, turnBefore, wasWorking, byBox }, this.core.clock.monotonic()); ; ) {
       const elapsed = this.core.clock.monotonic() - state.startedAt;
-      if (state.leftBox && elapsed > STEADY_MS)
-        this.noteUnseenTurn(transcript, this.core.clock.now() - Math.round(elapsed));
+      const enteredAt = this.core.clock.now() - Math.round(elapsed);
+      if (state.leftBox && elapsed > STEADY_MS && !tracker.reportsPrompts) this.noteUnseenTurn(transcript, enteredAt);
       if (state.presses > 0) this.noteRefusal(transcript);
       // Nothing may come between this look and its key.
       const [next, step] = watchTurn(state, this.word, this.look());
       state = next;
+      // A report can be lost, as on a full disk. With no more time for it to come, the screen has the last word.
+      if (step && "status" in step && step.reason === "no-turn" && this.noteUnseenTurn(transcript, enteredAt)) continue;
       if (step && "status" in step) return step;
       if (step) await this.press(step);
       const { word } = this;
@@ -206,16 +208,20 @@ export class Typist {
     if (refusal) this.word = { ...this.word, refusal };
   }
 
-  /** By the screen alone, a turn can begin and end between two looks. */
-  private noteUnseenTurn(before: string, enteredAt: number): void {
+  /** A turn can begin and end between two looks. Returns whether the screen showed one, which is now counted. */
+  private noteUnseenTurn(before: string, enteredAt: number): boolean {
     const { tracker, text } = this;
     const { reading, record } = tracker;
-    const unseen =
-      record.observation.turn === this.turnBefore && !this.wasWorking && !tracker.reportsPrompts && !this.command;
-    if (!unseen || reading?.activity !== "idle" || !showsReply(before, reading.transcript, text)) return;
+    const { turn, report } = record.observation;
+    const unseen = turn === this.turnBefore && !this.wasWorking && !this.command;
+    if (!unseen || reading?.activity !== "idle" || !showsReply(before, reading.transcript, text)) return false;
     // Before the reply was drawn, whatever the clock has done since the key.
     const at = Math.min(enteredAt, (tracker.sight?.drawnAt ?? enteredAt) - 1);
-    tracker.hear([{ source: "transcript", at, signal: { type: "working", silentEnd: true } }]);
+    const began = { source: "transcript", at, signal: { type: "working", silentEnd: true } } satisfies Heard;
+    // The report of its end may have come, and would outweigh anything dated earlier.
+    const end = report?.activity === "idle" && report.at >= at && { ...began, at: report.at };
+    tracker.hear(end ? [end, { ...end, signal: { type: "idle" } }] : [began]);
+    return record.observation.turn > turn;
   }
 
   /** Erases a prompt that came back into the box, where it would hold up every later one as a draft. */
