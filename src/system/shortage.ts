@@ -2,6 +2,8 @@
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 
 const SHORTAGE = /^(EMFILE|ENFILE|ENOSPC|EDQUOT|ENOMEM|SQLITE_FULL|store_full)$/;
+/** Git gives no code for it, only the system's words. In another language they pass for an ordinary failure. */
+const GIT_SAYS = /No space left on device|Dis[ck] quota exceeded|Too many open files|Out of diskspace/;
 
 const NO_ROOM = "The disk is full. Make room, see what was done, and try again.";
 const WAYS_OUT: Record<string, string> = {
@@ -19,7 +21,8 @@ export function onShortage(listen: () => void): void {
 
 /** Whether this failure was for want of room. Whoever swallows an error passes it here first. */
 export function noteShortage(error: unknown): boolean {
-  const isShortage = SHORTAGE.test(codeOf(error) ?? "");
+  const isShortage =
+    SHORTAGE.test(codeOf(error) ?? "") || (codeOf(error) === "git_failed" && GIT_SAYS.test(messageOf(error)));
   if (isShortage) listener();
   return isShortage;
 }

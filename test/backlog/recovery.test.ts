@@ -1,4 +1,6 @@
-import { readdirSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/system/programs.ts";
 import { startBacklog } from "./rig.ts";
@@ -54,3 +56,30 @@ test("a backlog goes on by itself after a crash at each step and a reboot, and n
   expect((await fleet.call("radar.run.list")).runs).toHaveLength(2);
   expect([(await call("stats")).stats[0].landed, await fleet.agents()]).toEqual([2, []]);
 }, 120_000);
+
+test("git finding the disk full fails no item, as it starts or as it lands", async () => {
+  const { fleet, main, add, start, finish, get, becomes } = await startBacklog();
+  const git = execFileSync("/bin/sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+  const [full, met] = [join(fleet.home, "full"), join(fleet.home, "met")];
+  const fail = `touch ${met}; echo "fatal: unable to write: No space left on device" >&2; exit 128`;
+  const script = `#!/bin/sh\ntest -f ${full} && case " $* " in *" $(cat ${full}) "*) ${fail} ;; esac\nexec ${git} "$@"\n`;
+  rmSync(join(fleet.bin, "git"), { force: true });
+  writeFileSync(join(fleet.bin, "git"), script, { mode: 0o755 });
+
+  writeFileSync(full, "worktree add");
+  await add("api");
+  await start();
+  await expect.poll(() => existsSync(met)).toBe(true);
+  rmSync(full);
+  await finish("api");
+  await becomes("api", "review");
+
+  writeFileSync(full, "commit-tree");
+  await start(true);
+  await expect
+    .poll(() => readFileSync(join(fleet.state, "daemon.log"), "utf8"))
+    .toMatch(/a step of an? (item|landing)/);
+  expect((await get("api")).state).toBe("landing");
+  rmSync(full);
+  expect((await becomes("api", "landed")).commit).toBe(main.git("rev-parse", "HEAD"));
+});

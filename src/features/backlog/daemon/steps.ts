@@ -1,4 +1,5 @@
 // Moves each item on, one step at a time. Every step can be cut off and taken again.
+
 import { randomUUID } from "node:crypto";
 import { iso } from "../../../daemon/fleet/handles.ts";
 import type { Variables } from "../../../daemon/lifecycle/launch-plan.ts";
@@ -12,6 +13,7 @@ import { listing, oneLine, plural } from "../../../model/words.ts";
 import { Git } from "../../../system/git/git.ts";
 import { isAncestor, shortRef, treeOf } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
+import { noteShortage } from "../../../system/shortage.ts";
 import { ANNOUNCER } from "../../attention/api.ts";
 import { LANDING, type Landing, type LandingService } from "../../landing/api.ts";
 import { RUNS, type RunOrder, type RunsService } from "../../runs/api.ts";
@@ -111,7 +113,7 @@ export class Steps {
       try {
         await this.runs.start(order);
       } catch (error) {
-        if (!(error instanceof RadarError)) throw error;
+        if (!(error instanceof RadarError) || noteShortage(error)) throw error;
         return this.fail(item, error.message);
       }
       work.begun = true;

@@ -9,6 +9,7 @@ import { hash } from "../../../system/digest.ts";
 import { onFirstUse } from "../../../system/first-use.ts";
 import { shortRef } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
+import { noteShortage } from "../../../system/shortage.ts";
 import { until } from "../../../system/until.ts";
 import type { Owned } from "../../worktrees/api.ts";
 import type { LandingOrder } from "../api.ts";
@@ -21,7 +22,7 @@ import { projectOn } from "./project.ts";
 import { followTurn, turnFor } from "./returns.ts";
 
 const MAX_LIVE = 500;
-/** A fault of the machine's, such as a full disk, says nothing of the work, so the step is tried again. */
+/** A fault of the machine's says nothing of the work, so the step is tried again: on a full disk, until there is room. */
 const RETRY = { ms: 3000, times: 5 };
 /** What an agent can leave behind as it resolves a conflict. */
 const HALF_DONE = /^(unresolved_conflicts|unfinished_operation)$/;
@@ -71,7 +72,7 @@ export class Queue {
       try {
         await this.admit(landing, order);
       } catch (error) {
-        if (!(error instanceof RadarError)) throw error;
+        if (!(error instanceof RadarError) || noteShortage(error)) throw error;
         this.fail(landing, setbackOf(error));
         return landing.shown;
       }
@@ -129,7 +130,8 @@ export class Queue {
       for (let faults = 0; !hasEnded(landing.shown) && !signal.aborted; ) {
         try {
           await this.step(landing, lander, signal).catch(async (error) => {
-            if (signal.aborted || (!(error instanceof RadarError) && ++faults < RETRY.times)) throw error;
+            if (signal.aborted || noteShortage(error) || (!(error instanceof RadarError) && ++faults < RETRY.times))
+              throw error;
             if (!(await lander.settle().catch(() => false))) this.sendBack(landing, setbackOf(error));
           });
         } catch (error) {

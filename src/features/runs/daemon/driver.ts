@@ -6,6 +6,7 @@ import { log, logFault } from "../../../daemon/log.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
 import { turnError } from "../../../model/turn.ts";
 import type { Clock } from "../../../system/clock.ts";
+import { noteShortage } from "../../../system/shortage.ts";
 import type { Worktrees } from "../../worktrees/api.ts";
 import { afterRound, deadlineOf, isOver, verdictOf } from "../model/judge.ts";
 import { failurePrompt, handOverPrompt } from "../model/prompts.ts";
@@ -114,7 +115,7 @@ export class Driver {
     if (!(error instanceof RadarError)) logFault("a step of a Run failed", error);
     const why = messageOf(error);
     // A fault of the machine's, such as a full disk, says nothing of the work.
-    if (step.do === "stop" || !(error instanceof RadarError) || TRANSIENT.has(error.code))
+    if (step.do === "stop" || !(error instanceof RadarError) || TRANSIENT.has(error.code) || noteShortage(error))
       this.setbacks.set(attempt, { why, retryAt: this.clock.now() + RETRY_MS });
     else this.drop(attempt, "session" in step ? step.session : undefined, why);
   }
