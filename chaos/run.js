@@ -11,14 +11,15 @@ import { soak } from "./soak.js";
 import { PATIENCE_MS } from "./states.js";
 
 const USAGE = `Usage: npm run chaos -- [--long | --soak MINUTES | --prove [NAME…]] [--with PART,…|all] [--seed N]
-         [--faults N] [--prompts N] [--jobs N] [--pace MS] [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
+         [--faults N] [--prompts N] [--jobs N] [--pace MS] [--hold MS]
+         [--only PATTERN] [--within MS] [--verbose] [--keep] [--json]`;
 const SHORT = { faults: 15, prompts: 0, holdMs: 120, longHolds: 0, paceMs: 400 };
 const LONG = { faults: 500, prompts: 5000, holdMs: 700, longHolds: 0.03, paceMs: 100 };
 
 function readOptions() {
   const kinds = {
     boolean: "long prove verbose keep json help",
-    string: "soak seed faults prompts only within with jobs pace",
+    string: "soak seed faults prompts only within with jobs pace hold",
   };
   const entries = Object.entries(kinds).flatMap(([type, names]) => names.split(" ").map((name) => [name, { type }]));
   const { values, positionals } = parseArgs({ options: Object.fromEntries(entries), allowPositionals: true });
@@ -40,13 +41,15 @@ function readOptions() {
     parts,
     sabotages: values.prove ? chooseSabotages(named, parts) : [],
     jobs,
+    holdMs: Math.max(20, number("hold", size.holdMs)),
     paceMs: number("pace", size.paceMs),
     seed: number("seed", 1),
     faults: number("faults", size.faults),
     prompts: number("prompts", values.faults ? 0 : size.prompts),
     withinMs: number("within", 2000),
     soakMinutes: number("soak", 0),
-    patienceMs: PATIENCE_MS,
+    // A machine that is allowed to be slow has longer, too, before late counts as untrue.
+    patienceMs: Math.max(PATIENCE_MS, 2 * number("within", 0)),
     only: new RegExp(values.only ?? ""),
   };
 }

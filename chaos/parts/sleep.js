@@ -60,7 +60,7 @@ export default class Sleep {
     const { queued, asleep } = (await workload.rowOf(name)) ?? {};
     if (queued !== 0) return;
     if (asleep && random.chance(0.3)) await workload.change("radar.agent.wake", { agent: name });
-    else await workload.prompt(name, `[work ${random.between(20, 900)}] then sleep`);
+    else await workload.prompt(name, `[work ${random.chance(0.3) ? 6000 : random.between(20, 900)}] then sleep`);
     for (let tries = 0; tries < 4; tries++, await sleep(300)) {
       const putToSleep = () => workload.change("radar.agent.sleep", { agent: name });
       // This one races the sleep, and must arrive all the same.
@@ -68,6 +68,8 @@ export default class Sleep {
         random.chance(0.15) && sleep(random.between(0, 150)).then(() => workload.prompt(name, "[plain] raced"));
       const [slept] = await Promise.all([workload.excusing(name, putToSleep), raced]);
       if (!slept) continue;
+      // One whose wake failed is asleep already, and its prompt is about to have it woken.
+      if (slept.agent.reason === "wake" || slept.agent.queued > 0) return;
       workload.count("sleeps");
       if (raced) return;
       await sleep(random.between(500, 3000));
