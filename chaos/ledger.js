@@ -39,7 +39,7 @@ export class Ledger {
   }
 
   breach(check, what) {
-    if (this.#seen.has(what)) return;
+    if (this.#seen.has(what) || this.lives.isOver) return;
     this.#seen.add(what);
     this.breaches.push({ check, what, context: this.context });
     console.error(`${new Date().toISOString().slice(11, 23)} BREACH ${check} (${this.context}): ${what}`.slice(0, 600));

@@ -25,6 +25,8 @@ export class Lives {
   all = new Map();
   /** Each is called with a life and its next record, before that has changed the life. */
   watchers = [];
+  /** Its folder has gone, and work that was under way may still ask. */
+  isOver = false;
   #folder;
   #listener;
 
@@ -36,6 +38,7 @@ export class Lives {
 
   /** Reads what is new, and returns those that live. */
   update() {
+    if (this.isOver) return [];
     for (const name of readdirSync(this.#folder)) {
       const pid = name.endsWith(".jsonl") && Number.parseInt(name, 10);
       if (pid && !this.all.has(pid)) this.all.set(pid, new Life(pid));

@@ -72,6 +72,7 @@ async function runTrial(options, spoil = () => {}) {
     process.off("SIGINT", interrupt);
     trial.workload.stop();
     await trial.tell("stop");
+    trial.ledger.lives.isOver = true;
     site.close();
     site.dispose(options);
     if (options.keep) console.error(`The installation is kept in ${site.home}`);

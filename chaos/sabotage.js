@@ -73,7 +73,10 @@ export function spoil({ dist }, { find, put }) {
   // The build may put a number after a name, and breaks lines anywhere.
   const tokens = find.match(/\w+|\S/g).map((token) => (/\w/.test(token) ? `${token}\\d*` : `\\${token}`));
   const pattern = new RegExp(tokens.join("\\s*"));
-  const files = readdirSync(dist).flatMap((name) => (name.endsWith(".js") ? join(dist, name) : []));
+  // Other bundles hold copies of the daemon's code, and a change to those alone would prove nothing.
+  const files = readdirSync(dist).flatMap((name) =>
+    /^(?!bare-|library|mcp).*\.js$/.test(name) ? join(dist, name) : [],
+  );
   const holders = files.filter((file) => pattern.test(readFileSync(file, "utf8")));
   if (holders.length === 0) throw new Error(`The build no longer holds "${find}". Mend chaos/sabotage.js.`);
   const spoilt = (found) =>

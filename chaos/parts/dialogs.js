@@ -13,8 +13,8 @@ export const sabotages = {
   approved: {
     flaw: "Enter is taken for a key that dialogs ignore",
     only: /pause dashboard/,
-    find: '"chat:submit").map((bytes) => ({ bytes, safe: false }))',
-    put: '"chat:submit").map((bytes) => ({ bytes, safe: true }))',
+    find: "bytes, safe: false })); const chord",
+    put: "bytes, safe: true })); const chord",
   },
 };
 
