@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, RadarError } from "../../model/errors.ts";
+import { codeOf, messageOf, RadarError } from "../../model/errors.ts";
 import type { Birth } from "../../model/process.ts";
 import { checkPrivateFolder, ensurePrivateFolder, readText } from "../../system/files.ts";
 import { living, type ProcessSource, signalBirth } from "../../system/processes/source.ts";
@@ -10,9 +10,10 @@ import { NEW_SERVER_VARIABLE } from "../../system/service-manager.ts";
 import { ControlClient } from "./control.ts";
 import { probeSocket } from "./install.ts";
 import { HOLD_FOREVER, HOLDER, VIEWER_PREFIX } from "./names.ts";
+import { CLOSE_HOOK } from "./quiet-close.ts";
 import { startAsUnit } from "./standalone.ts";
 import type { Command } from "./syntax.ts";
-import type { Transport } from "./transport.ts";
+import { runOnce, type Transport } from "./transport.ts";
 
 /** Set on a new server, before the user's file for it. */
 const DEFAULTS: Command[] = [
@@ -31,7 +32,8 @@ const DEFAULTS: Command[] = [
 ];
 
 // A control client hears nothing of these. Renaming the holder's window is something that it does hear of.
-const ANNOUNCE = `run -bC "rename-window -t =${HOLDER}:^ changed"`;
+// In braces it is parsed once. As a string, tmux would parse it at every close, and never free it.
+const ANNOUNCE = `run -bC { rename-window -t =${HOLDER}:^ changed }`;
 const SILENT_EVENTS = ["after-split-window", "pane-exited", "pane-died", "after-kill-pane"];
 
 /** Set at every connection, over whatever the user's file says. */
@@ -44,6 +46,7 @@ const REQUIRED: Command[] = [
   // Keeps what is sent to agents out of `show-messages`.
   ["set", "-s", "message-limit", "0"],
   ...SILENT_EVENTS.map((event) => ["set-hook", "-g", `${event}[77]`, ANNOUNCE]),
+  ["set-hook", "-g", "pane-died[78]", CLOSE_HOOK],
 ];
 
 interface OwnServerOptions {
@@ -120,6 +123,7 @@ export class OwnTransport implements Transport {
     const { socket } = this.options;
     checkPrivateFolder(dirname(socket));
     ensurePrivateFolder(dirname(socket));
+    if (running) await this.checkAnswers();
     const join = ["new-session", "-A", "-E", "-s", HOLDER, "-f", "no-output,ignore-size", "--", ...HOLD_FOREVER];
     const control = new ControlClient(
       this.binary(),
@@ -137,6 +141,16 @@ export class OwnTransport implements Transport {
       throw error;
     }
     this.control = control;
+  }
+
+  /**
+   * tmux crashes if it has news while a control client is still introducing itself, and the end of an earlier one is
+   * such news. So none is left waiting at a paused server: a plain client goes first.
+   */
+  private async checkAnswers(): Promise<void> {
+    await runOnce(this.binary(), this.options.socket, [["start-server"]]).catch((error) => {
+      if (codeOf(error) === "server_unresponsive") throw error;
+    });
   }
 
   private async configure(control: ControlClient): Promise<void> {

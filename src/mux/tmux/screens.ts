@@ -1,10 +1,11 @@
 // A pane's screen and history for a person to read, and its size while they do.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Screens } from "../multiplexer.ts";
+import type { PaneRef } from "../../model/agent.ts";
+import { type Screens, unlessGone } from "../multiplexer.ts";
 import { NEW_TAB_SIZE, uniqueName } from "./names.ts";
 import type { Requests } from "./requests.ts";
-import { type Command, literal, script } from "./syntax.ts";
+import { type Command, literal } from "./syntax.ts";
 
 /** Unpinned again, the window follows whoever comes to look at it, so a crash leaves nothing to give back. */
 export const resizing = (target: string, size: readonly string[]): Command[] => [
@@ -17,10 +18,7 @@ const LINKS_AND_SHIFTS = /\x1b\]8;[^\x1b\n]*\x1b\\|[\x0e\x0f]/g;
 
 const STILL_FITTED = "#{==:#{@radar_fit},#{window_width}x#{window_height}}";
 const UNSEEN = "#{==:#{window_active_clients},0}";
-const restoring = (target: string): Command[] => [
-  ["if", "-F", "-t", target, `#{&&:${STILL_FITTED},${UNSEEN}}`, script(resizing(target, NEW_TAB_SIZE))],
-  ["set", "-wu", "-t", target, "@radar_fit"],
-];
+const NOT_OURS = `#{?#{&&:${STILL_FITTED},${UNSEEN}},0,1}`;
 
 function countLines(text: string): number {
   let count = text === "" ? 0 : 1;
@@ -29,6 +27,11 @@ function countLines(text: string): number {
 }
 
 export function tmuxScreens(requests: Requests, own: boolean, scratch: () => string): Screens {
+  // A dashboard asks for these at every move, and tmux never frees what `if` runs. So a guard decides.
+  const restore = async (pane: PaneRef): Promise<void> => {
+    await requests.guarded(pane, resizing(pane.id, NEW_TAB_SIZE), NOT_OURS).catch(unlessGone);
+    await requests.guarded(pane, [["set", "-wu", "-t", pane.id, "@radar_fit"]]);
+  };
   return {
     async peek(pane) {
       const output = await requests.guarded(pane, [
@@ -76,17 +79,18 @@ export function tmuxScreens(requests: Requests, own: boolean, scratch: () => str
     async fit(pane, { columns, rows }) {
       if (!own) return;
       // Shrinking would wreck a split.
-      const free = `#{&&:#{==:#{window_panes},1},${UNSEEN}}`;
+      const taken = `#{?#{&&:#{==:#{window_panes},1},${UNSEEN}},0,1}`;
       const fitting = [
         ...resizing(pane.id, ["-x", String(columns), "-y", String(rows)]),
         ["set", "-w", "-t", pane.id, "@radar_fit", `${columns}x${rows}`],
       ];
-      await requests.guarded(pane, [["if", "-F", "-t", pane.id, free, script(fitting)]]);
+      await requests.guarded(pane, fitting, taken).catch(unlessGone);
     },
     async unfit(pane) {
       if (!own) return;
-      if (pane) await requests.guarded(pane, restoring(pane.id));
-      else await requests.onUnseenWindows("#{@radar_fit}", restoring);
+      if (pane) return restore(pane);
+      const serverBirth = (await requests.birth()).trim();
+      await requests.onUnseenWindows("#{@radar_fit}", (id) => restore({ serverBirth, id }));
     },
   };
 }

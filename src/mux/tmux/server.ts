@@ -20,6 +20,7 @@ import { parseTmuxVariable } from "./install.ts";
 import { tmuxKey } from "./keys.ts";
 import { birthIn, clientsIn, DESCRIBE_SERVER, inventoryIn, LIST_PANES, sessionNameFor } from "./listing.ts";
 import { NEW_TAB_SIZE, uniqueName } from "./names.ts";
+import { closingQuietly, NOTICE_EXITS } from "./quiet-close.ts";
 import { Requests } from "./requests.ts";
 import { resizing, tmuxScreens } from "./screens.ts";
 import { type Command, literal, parseRecords, recordFormat, script } from "./syntax.ts";
@@ -84,7 +85,11 @@ export class TmuxServer implements Multiplexer {
       if (!/no (current target|sessions)/.test(messageOf(error))) throw error;
       return this.transport.run(DESCRIBE_SERVER.slice(0, 1));
     });
-    if (output !== this.listed?.output) this.listed = { output, inventory: inventoryIn(parseRecords(output)) };
+    if (output !== this.listed?.output) {
+      this.listed = { output, inventory: inventoryIn(parseRecords(output)) };
+      const hasDead = this.own && [...this.listed.inventory.panes.values()].some(({ dead }) => dead);
+      if (hasDead) void this.transport.run([NOTICE_EXITS]).catch(() => {});
+    }
     return this.listed.inventory;
   }
 
@@ -158,13 +163,13 @@ export class TmuxServer implements Multiplexer {
     );
     // It may have taken an unrelated client's size.
     if (this.own) await this.requests.guarded(pane, resizing(pane.id, NEW_TAB_SIZE)).catch(() => {});
-    return pane;
+    return this.opened(pane, argv);
   }
 
   async split(pane: PaneRef, direction: "right" | "down", cwd: string, argv: readonly string[]): Promise<PaneRef> {
     const side = direction === "right" ? "-h" : "-v";
     const split = ["split-window", "-d", side, "-t", pane.id, "-c", literal(cwd), ...NEW_PANE, ...running(argv)];
-    return newPaneIn(await this.requests.guarded(pane, [split]));
+    return this.opened(newPaneIn(await this.requests.guarded(pane, [split])), argv);
   }
 
   async renameTab(pane: PaneRef, name: string): Promise<void> {
@@ -180,8 +185,7 @@ export class TmuxServer implements Multiplexer {
 
   // Pane by pane: killing a session would leave alive any window that a viewer has linked.
   async closePanes(panes: readonly PaneRef[]): Promise<void> {
-    for (const pane of panes)
-      await this.requests.alone(() => this.requests.guarded(pane, [["kill-pane", "-t", pane.id]])).catch(unlessGone);
+    for (const pane of panes) await this.requests.close(["kill-pane", "-t", pane.id], pane).catch(unlessGone);
   }
 
   async stop(): Promise<void> {
@@ -255,6 +259,12 @@ export class TmuxServer implements Multiplexer {
 
   close(): void {
     this.transport.close();
+  }
+
+  /** An agent's launcher holds its pane until Radar closes it. A shell ends when it likes. */
+  private async opened(pane: PaneRef, argv: readonly string[]): Promise<PaneRef> {
+    if (this.own && argv.length === 0) await this.requests.guarded(pane, closingQuietly(pane.id)).catch(() => {});
+    return pane;
   }
 
   private async lookInHalves(panes: readonly string[], styled: boolean): Promise<Look> {

@@ -107,22 +107,22 @@ export class TmuxViewers implements Viewers {
 
   async leave(viewer: string, client: string): Promise<void> {
     const back = (await this.requests.run([["show", "-v", "-t", `=${viewer}:`, "@radar_back"]])).trim();
-    await this.requests.alone(() =>
-      this.requests.run([
-        back ? ["switch-client", "-E", "-c", client, "-t", back] : ["detach-client", "-t", client, "-E", "true"],
-      ]),
+    await this.requests.close(
+      back ? ["switch-client", "-E", "-c", client, "-t", back] : ["detach-client", "-t", client, "-E", "true"],
     );
   }
 
   async close(viewer: string): Promise<void> {
-    await this.requests.alone(() => this.requests.run([["kill-session", "-t", `=${viewer}`]])).catch(() => {});
+    await this.requests.close(["kill-session", "-t", `=${viewer}`]).catch(() => {});
   }
 
   tidy(): Promise<void> {
-    return this.requests.onUnseenWindows("#{@radar_zoomed}", (window) => [
-      ["if", "-F", "-t", window, "#{window_zoomed_flag}", script([["resize-pane", "-Z", "-t", window]])],
-      ["set", "-wu", "-t", window, "@radar_zoomed"],
-    ]);
+    return this.requests.onUnseenWindows("#{@radar_zoomed}", (window) =>
+      this.requests.run([
+        ["if", "-F", "-t", window, "#{window_zoomed_flag}", script([["resize-pane", "-Z", "-t", window]])],
+        ["set", "-wu", "-t", window, "@radar_zoomed"],
+      ]),
+    );
   }
 
   private about(subject: Subject, commands: Command[]): Promise<string> {
