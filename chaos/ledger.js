@@ -81,8 +81,8 @@ export class Ledger {
     for (const life of this.lives.all.values()) {
       if (!life.gone || this.#judged.has(life)) continue;
       this.#judged.add(life);
-      // A Run stops its own agents.
-      if (life.cwd !== this.#site.project) continue;
+      // A Run stops its own agents, and a process that is no agent was only asked for its version.
+      if (life.cwd !== this.#site.project || !life.agent) continue;
       if (life.excused || this.dismissed.has(life.agent) || this.dismissed.has(life.server)) continue;
       this.breach("died", `${this.nameOf(life.agent)} (pid ${life.pid}) ended, and nobody had asked for that`);
     }

@@ -1,5 +1,5 @@
 // Every process of the campaign's PID namespace, by the part that it plays.
-import { readdirSync } from "node:fs";
+import { readdirSync, readlinkSync } from "node:fs";
 import { readProc, statFields } from "../bench/rig/processes.js";
 
 const PARTS = [
@@ -17,8 +17,17 @@ export function isAlive(pid) {
   return state !== "Z" && state !== "X";
 }
 
+function isOnAnotherNetwork(pid) {
+  try {
+    return readlinkSync(`/proc/${pid}/ns/net`) !== readlinkSync("/proc/self/ns/net");
+  } catch {
+    return false;
+  }
+}
+
 function partOf(pid, command) {
   if (pid === 1 || pid === process.pid) return "campaign";
+  if (isOnAnotherNetwork(pid)) return "another host";
   const part = PARTS.find(([, pattern]) => pattern.test(command))?.[0] ?? "other";
   // A server keeps the command line of the client that started it.
   return part === "control client" && readProc(`${pid}/comm`).includes("server") ? "tmux" : part;
