@@ -65,10 +65,11 @@ export class Lives {
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   }
 
-  #take(life, { event, env, cwd, prompt, text }) {
+  #take(life, { event, env, cwd, args, prompt, text }) {
     life.records++;
     life.doing = DOING[event] ?? life.doing;
-    if (event === "start")
+    // Radar asks the program for its version, and that process is no agent.
+    if (event === "start" && !args.includes("--version"))
       Object.assign(life, { agent: env.RADAR_AGENT_ID, server: Number(env.TMUX?.split(",")[1]), cwd });
     if (event === "prompt") this.#listener.prompt(life, prompt);
     if (event === "input" && life.doing === "blocked" && !KEYS_ONLY.test(text))

@@ -207,9 +207,9 @@ export class Workload {
       const { agent } = (await this.attempt("radar.agent.get", { agent: name })) ?? {};
       const life = this.#ledger.lives.update().find(({ pid }) => pid === agent?.pid);
       if (!life) return;
-      life.excused = true;
       this.counts.restarts++;
-      await this.change("radar.agent.restart", { agent: name, env: this.#envOf(name), fresh: !agent.session_id });
+      const params = { agent: name, env: this.#envOf(name), fresh: !agent.session_id };
+      await this.excusing(name, () => this.change("radar.agent.restart", params));
     });
   }
 

@@ -159,7 +159,7 @@ export default class Web {
         value ? JSON.stringify(fields.map((key) => [key, value[key]])).slice(0, 220) : "nothing";
       wrong = `of ${ledger.nameOf(doubted[0])} the page has ${told(has)}, and the daemon ${told(is)}`;
     }
-    ledger.breach("stale", `${wrong}, after ${ledger.context}`);
+    ledger.breach(doubted ? "stale" : "untrue", `${wrong}, after ${ledger.context}`);
   }
 
   explains(what) {
