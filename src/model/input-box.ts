@@ -98,3 +98,6 @@ export function boxLostStart(draft: string, prompt: string): boolean {
   if (draft.trim() === "" || hasPlaceholder(draft) || mayHaveScrolled(draft)) return false;
   return !essence(prompt).startsWith(essence(draft));
 }
+
+/** For an agent whose dialogs take a paste of one character for that key, where "1" or "y" approves. */
+export const neverOneKey = (text: string): string => (text.length === 1 ? `${text} ` : text);

@@ -1,5 +1,5 @@
 import type { InputSpec } from "../../model/input.ts";
-import { boxText } from "../../model/input-box.ts";
+import { boxText, neverOneKey } from "../../model/input-box.ts";
 
 /** A longer paste shows as a placeholder, and is put back in its place as it is sent. */
 const COLLAPSES_ABOVE = 800;
@@ -16,6 +16,6 @@ export const cnInput: InputSpec = {
     // A tab would push the box's edge onto the next row.
     const text = given.trimEnd().endsWith("\\") || given.includes("\t") ? given.padEnd(COLLAPSES_ABOVE + 1) : given;
     // It puts a paste back with String.replace, which would take `$$` and `$&` for patterns.
-    return boxText(text).length > COLLAPSES_ABOVE ? text.replace(/\$(?=[$&`'])/g, () => "$$") : text;
+    return boxText(text).length > COLLAPSES_ABOVE ? text.replace(/\$(?=[$&`'])/g, () => "$$") : neverOneKey(text);
   },
 };

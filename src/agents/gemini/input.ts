@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
+import { neverOneKey } from "../../model/input-box.ts";
 import { firstKey, keyBytes } from "../../model/key-bytes.ts";
 import { listAt, textAt } from "../json.ts";
 import { lookUp, readSettings } from "../settings.ts";
@@ -40,9 +41,6 @@ function keymap({ env, cwd }: AgentSetup): Keymap {
     file,
   };
 }
-
-/** Its dialogs take a paste of one character for that key: "1" approves. */
-export const neverOneKey = (text: string): string => (text.length === 1 ? `${text} ` : text);
 
 /** It replaces each @word with a path, and adds that file and what hooks have to say. */
 export const withoutReferences = (text: string): string =>

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { AgentSetup, InputSpec, Keymap } from "../../model/input.ts";
-import { neverOneKey, withoutReferences } from "../gemini/input.ts";
+import { neverOneKey } from "../../model/input-box.ts";
+import { withoutReferences } from "../gemini/input.ts";
 import { lookUp } from "../settings.ts";
 import { qwenHome, qwenSettings } from "./settings.ts";
 

@@ -92,6 +92,8 @@ export class Tracker {
   private readonly watches: FeedWatches;
   private lastCapture: { raw: string; spec: ScreenSpec } | null = null;
   private lastShown: (DialogReading & { id: string }) | null = null;
+  /** The last reading that was not of a half-drawn frame. */
+  private lastWhole: ScreenReading | undefined;
   private calls: OpenCalls = [];
   private answeredAt: number | null = null;
   private eagerUntil = 0;
@@ -341,7 +343,8 @@ export class Tracker {
       this.lastActiveAt = now;
       if (this.turnHasEnded) this.sent = null;
     }
-    const dialog = reading && !known && !this.awaitsChoices(now) && dialogChange(this.record, reading, sight?.reading);
+    const dialog = reading && !known && !this.awaitsChoices(now) && dialogChange(this.record, reading, this.lastWhole);
+    if (reading?.activity) this.lastWhole = reading;
     if (dialog) this.apply(dialog);
     const { model, observation, modes = this.run.launched ? [] : [UNSEEN_MODE] } = this.record;
     if (reading?.mode && reading.mode !== modes.at(-1))
