@@ -19,6 +19,12 @@ test("a dialog that is reported before it is drawn is announced with its whole c
     / echo harmless\n +touch SECOND_LINE\n.*1\. Yes\n/s,
   );
 
+  // A resize draws the same request in other words, by way of a frame that says nothing.
+  await agent.order({ screen: ["half drawn"] });
+  await agent.becomes({ dialog: null });
+  await agent.order({ screen: [" │ SECOND_LINE", "╌╌╌╌", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"] });
+  expect((await agent.becomes({ dialog: { id: expect.any(String) } })).dialog.id).toBe(dialog.id);
+
   // Its screen now stays as it is, whatever it is sent.
   const { status, error } = await fleet.json(["agent", "answer", "a", "yes"]);
   expect([status, error.code]).toEqual([1, "answer_unconfirmed"]);
