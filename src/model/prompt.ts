@@ -11,6 +11,18 @@ export function withLineFeeds(text: string): string {
   return text.replace(/\r\n?/g, "\n");
 }
 
+/** What a Run's first prompt has before its goal, and after it. */
+export const GOAL = {
+  opening: "The goal:\n",
+  terms: "The work is done only when Radar runs these checks in this directory, and all pass:",
+};
+
+/** A prompt as rows and titles show it: of a Run's first, only the goal. */
+export function taskIn(prompt: string): string {
+  const end = prompt.startsWith(GOAL.opening) ? prompt.lastIndexOf(GOAL.terms) : -1;
+  return end < 0 ? prompt : prompt.slice(GOAL.opening.length, end).trim();
+}
+
 /** Agents drop characters that draw nothing, and trim a prompt, before they look for a command in it. */
 function visible(text: string): string {
   return text.replace(/[\p{Cf}\p{Co}\p{Cn}\p{M}\p{Default_Ignorable_Code_Point}\u2800]/gu, "").trim();

@@ -33,7 +33,7 @@ test.skipIf(!["pi", "claude", "codex"].every((kind) => KINDS.includes(kind)))(
     const main = makeRepository(rig, rig.project, {
       ".radar.toml": PROJECT,
       "check.sh": `! grep -q '<<<<' notes* || exit 1\nfor name in $(cat used); do grep -qx $name defined || { echo "$name is undefined ${tag("reconcile")}"; exit 1; }; done\n`,
-      "resolve.sh": "git merge main; sed -i '/^[<=>]/d' notes* && git commit -qam Resolve\n",
+      "resolve.sh": "git commit -qam Work; git merge main; sed -i '/^[<=>]/d' notes* && git commit -qam Resolve\n",
       [shared]: "start\n",
       defined: "greet\n",
       used: "",
@@ -86,10 +86,16 @@ test.skipIf(!["pi", "claude", "codex"].every((kind) => KINDS.includes(kind)))(
     expect((await rig.ok(["backlog", "get", "limited"])).item.history).toContainEqual(
       expect.objectContaining({ what: "codex met a usage limit, and pi took over" }),
     );
+    const { landings } = await rig.ok(["landing", "list"]);
     const asked = (words) => rig.prompts().filter((prompt) => prompt.includes(words)).length;
     expect(
       ["Do left", "Do right", "Do rename", "Do caller", "Do summary", shared, "greet is undefined"].map(asked),
     ).toEqual([1, 1, 1, 1, 1, 1, 1]);
+    expect(asked("It passes alone, fails with")).toBe(1);
+    expect(landings.map(({ state, returns }) => `${state} ${returns}`).sort()).toEqual([
+      ...Array(4).fill("landed 0"),
+      ...Array(2).fill("landed 1"),
+    ]);
     expect(main.read(shared).split("\n").sort()).toEqual(["", "left", "right", "start"]);
     expect([main.read("summary"), main.read("limited")]).toEqual([main.read(shared) + main.read("used"), "done\n"]);
     expect(main.git("status", "--porcelain")).toBe("");

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectFolder } from "../../src/agents/claude/transcript.ts";
@@ -78,7 +79,7 @@ test("what passes waits for review, goes round again with comments, and lands fo
   await fleet.agent("broken").becomes({ state: "exited", failure: { seen: false } });
   expect((await get("held")).waits_for).toContain("broken, which failed");
   const { run } = await becomes("api", "review");
-  await agent.becomes({ state: "done", item: { name: "api", state: "review" } });
+  await agent.becomes({ state: "done", title: "Do api [hang]", item: { name: "api", state: "review" } });
   expect((await fleet.call("radar.land", { names: ["client"] })).landings).toMatchObject([{ state: "failed" }]);
 
   await call("comment", { name: "api", text: "More [hang]" });
@@ -149,6 +150,48 @@ test("--land leaves a person what an agent asked for, and what changes a check",
   await becomes("extra-hang", { state: "landed", commit: main.git("rev-parse", "HEAD") });
 });
 
+test("what goes back to an agent from the queue keeps to protect, to a review and to a pause", async () => {
+  const { fleet, main, call, add, start, becomes, finish, atWork } = await startBacklog(
+    'agent = "claude"\nrounds = 1\nparallel = 4\nprotect = ["frozen"]',
+    { "check.sh": 'test -f clash && test -f base && { echo "[hang]"; exit 1; }; true\n', frozen: "" },
+  );
+  const issue = { number: 1, url: "https://example.com/issues/1" };
+  for (const name of ["thaws", "paused", "rejected"]) await add(name);
+  await add("foreign", { issue });
+  await start(true);
+  const returned = async (name) => {
+    const agent = fleet.agent(name);
+    await agent.becomes({ state: "working", landing: { state: "returned" } });
+    return async (folder, files) => {
+      rmSync(join(folder.write(files).path, "clash"));
+      await agent.order({ finish: {} });
+    };
+  };
+  for (const name of ["thaws", "paused", "rejected", "foreign"]) await atWork(name);
+  const tip = main.commit({ base: "" });
+  const folders = {};
+  for (const name of ["thaws", "paused", "foreign"]) [, folders[name]] = await finish(name, { clash: "" });
+
+  await (await returned("thaws"))(folders.thaws, { frozen: "thawed" });
+  await becomes("thaws", { state: "failed", reason: expect.stringContaining("protected paths: frozen") });
+
+  await becomes("foreign", "review");
+  await fleet.call("radar.land", { names: ["foreign"], env: fleet.env });
+  await (await returned("foreign"))(folders.foreign, { unseen: "" });
+  await becomes("foreign", { state: "review", rounds: 2 });
+
+  // An agent brings back what a person has rejected, and prompts another item's agent.
+  const fix = await returned("paused");
+  await call("reject", { name: "rejected" });
+  await call("pause", { cwd: main.path });
+  await fix(folders.paused, { late: "" });
+  await becomes("paused", { state: "review", rounds: 2, needs_review: [] });
+  await fleet.agent("foreign").order({ run: "radar backlog retry rejected; radar agent prompt paused 'Also [hang]'" });
+  await becomes("rejected", { state: "queued", source: "agent", added_by: "foreign" });
+  await becomes("paused", { state: "running", source: "agent" });
+  expect(main.git("rev-parse", "HEAD")).toBe(tip);
+}, 180_000);
+
 test("a blocked item gives up its place, and one at a usage limit goes to the next on the list", async () => {
   const agents = '[{ kind = "claude", model = "one" }, { kind = "claude", model = "two" }]';
   const { fleet, add, start, becomes, atWork, get, finish } = await startBacklog(
@@ -196,7 +239,7 @@ test("a check that hangs or fails on the branch itself is named, and a branch th
 });
 
 test("nothing starts once the budget is spent, until a person starts it anew", async () => {
-  const { fleet, add, start, becomes, atWork, finish } = await startBacklog(
+  const { fleet, call, add, start, becomes, atWork, finish } = await startBacklog(
     'agent = "claude"\nparallel = 1\nbudget = 1.5',
   );
   fleet.configure('[prices]\n"own-1" = { input = 1000, output = 0 }\n');
@@ -210,6 +253,10 @@ test("nothing starts once the budget is spent, until a person starts it anew", a
   await finish("dear");
   await becomes("dear", { state: "review", cost_usd: 2 });
   await becomes("next", { state: "queued", waits_for: expect.stringContaining("$2.00 of $1.50 is spent") });
+  await call("comment", { name: "dear", text: "More [hang]" });
+  await fleet.agent("dear").becomes({ reason: "budget" });
   await start();
+  await fleet.agent("dear").becomes({ state: "working", budget: { usd: 3.5, exceeded: false } });
   await becomes("next", "running");
+  expect((await call("list")).backlogs).toMatchObject([{ spent_usd: 0 }]);
 });

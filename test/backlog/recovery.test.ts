@@ -29,10 +29,19 @@ test("a backlog goes on by itself after a crash at each step and a reboot, and n
   await add("second", { after: ["first"] });
   await start(true).catch(() => {});
   // Any command starts the daemon again. None of these asks the backlog to do anything.
-  const item = async (name) => (await fleet.json(["backlog", "get", name])).item;
+  const ask = (method, params) =>
+    fleet.call(method, params).catch(async ({ code }) => {
+      if (code === "not_found") return {};
+      await fleet.radar(["ls"]);
+      fleet.connection = null;
+      return {};
+    });
+  const item = async (name) => (await ask("radar.backlog.get", { name })).item;
   const PATIENT = { timeout: 60_000, interval: 200 };
   const atWork = async (name) => {
-    await expect.poll(async () => (await fleet.json(["agent", "get", name])).agent?.state, PATIENT).toBe("working");
+    await expect
+      .poll(async () => (await ask("radar.agent.get", { agent: name })).agent?.state, PATIENT)
+      .toBe("working");
     return fleet.agent(name);
   };
   const finish = async (agent) => {
@@ -47,7 +56,9 @@ test("a backlog goes on by itself after a crash at each step and a reboot, and n
   await (await atWork("second")).get();
   await fleet.killDaemon();
   await fleet.killServer("radar");
-  await expect.poll(async () => JSON.stringify((await item("second")).history), PATIENT).toContain("started again");
+  await expect
+    .poll(async () => JSON.stringify((await item("second"))?.history ?? []), PATIENT)
+    .toContain("started again");
   await finish(await atWork("second"));
 
   const crashes = readdirSync(fleet.home).flatMap((name) => /^crashed-(.*)/.exec(name)?.[1] ?? []);

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
+import { loadProject } from "../../src/features/worktrees/config/project.ts";
 import { Ports } from "../../src/features/worktrees/daemon/ports.ts";
 import { addByCommand, hostBecomes } from "../hosts/rig.ts";
 import { startFleet } from "../support/fleet.ts";
+import { startRepository } from "../worktrees/repo.ts";
 import { startLanding } from "./rig.ts";
 
 test("a block of ports is nobody else's, and has none that is listened on", async () => {
@@ -78,7 +80,7 @@ test("nothing that one check leaves is there for the next, and unchanged files a
 });
 
 test("init proposes a file, adds checks to one that has none, and overwrites nothing", async () => {
-  const { fleet, main } = await startLanding({
+  const { fleet, main } = startRepository({
     ".radar.toml": '[worktree]\nsetup = "mine"',
     Makefile: "test:\n\ttrue\n",
   });
@@ -87,7 +89,7 @@ test("init proposes a file, adds checks to one that has none, and overwrites not
   expect(await fleet.json(["init"])).toMatchObject({ status: 1, error: { code: "project_exists" } });
   main.git("rm", "--quiet", "--force", ".radar.toml");
   await fleet.ok(["init"]);
-  expect((await fleet.call("radar.worktree.trust", { cwd: main.path })).project.checks).toEqual(["make test"]);
+  expect(loadProject(main.path).checks).toMatchObject([{ run: "make test" }]);
 });
 
 test("an agent can neither land nor trust, and a person can from another host", { timeout: 180_000 }, async () => {

@@ -42,6 +42,9 @@ test("work lands in order on trees that were checked, and a failure holds up not
   expect(await land("empty")).toMatchObject({ state: "failed", code: "nothing_to_merge" });
   (await idleIn("over")).write({ mine: "theirs" });
   expect(await land("over")).toMatchObject({ state: "failed", code: "uncommitted_work" });
+  await fleet.call("radar.worktree.finish", { name: "docs" });
+  await fleet.call("radar.worktree.remove", { name: "api" });
+  expect(main.git("branch", "--list", "*/api", "*/docs")).toBe("");
   expect(main.git("rev-list", "--count", "HEAD")).toBe("4");
 });
 

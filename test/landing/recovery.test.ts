@@ -9,7 +9,7 @@ test("a daemon that is killed at any step lands the work once", { timeout: 180_0
   const { fleet, main, idleIn, queue, ended, hold, get, lines } = await startLanding();
   main.executable(".git/hooks/pre-commit", waitOn("commit"));
   main.executable(".git/hooks/post-merge", waitOn("moved"));
-  // The files are written by then, and the branch has not moved.
+  // The branch is locked by then, and has not moved.
   main.executable(
     ".git/hooks/reference-transaction",
     `test "$1" = prepared && grep -q refs/heads/main || exit 0\n${waitOn("moving")}`,

@@ -8,4 +8,6 @@ export interface BudgetService {
   join(record: AgentRecord, group: { id: string; name: string; usd: number }): void;
   /** Whether any budget, its own or one above it, counts what it spends. */
   covers(record: AgentRecord): boolean;
+  /** Lets a group spend this much more from now on, or with null any amount. */
+  renew(id: string, usd: number | null): void;
 }

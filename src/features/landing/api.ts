@@ -1,7 +1,7 @@
 // What other features may use of the landing queue.
 import type { ServiceKey } from "../../model/service-key.ts";
 import type { Env } from "../../system/paths.ts";
-import type { Project } from "../worktrees/api.ts";
+import type { Project, Snapshot } from "../worktrees/api.ts";
 import type { Landing } from "./model/types.ts";
 
 export { hasEnded, type Landing, type LandingState } from "./model/types.ts";
@@ -58,7 +58,7 @@ export interface LandingService {
    */
   projectOf(repository: { common: string; root: string }, ref: string): Promise<Project>;
   /** Asked before work that its agent changed after a return is checked. A reason fails the landing. */
-  veto(ask: (landing: Landing, tree: string) => Promise<string | null>): void;
+  veto(ask: (landing: Landing, work: Snapshot) => Promise<string | null>): void;
   /** Gives `radar land` more names, which come before those of agents. For one of its own, `claim` gives what lands it. */
   claimNames(claim: (name: string) => ((request: LandingRequest) => Promise<Landing>) | undefined): void;
 }

@@ -94,6 +94,8 @@ export interface Worktrees {
   };
   /** `prepare` and `land` need the repository's lane. */
   merger: {
+    /** Sees out, or undoes, a move of a checked-out branch that a crash has cut off. The caller holds the lane. */
+    mend(owned: Owned, env?: Env): Promise<void>;
     targetOf(owned: Owned, into?: string): Promise<{ ref: string; tip: string }>;
     snapshot(owned: Owned): Promise<Snapshot>;
     stack(
@@ -103,7 +105,8 @@ export interface Worktrees {
     conflictsOf(owned: Owned, into?: string): Promise<{ trial: MergeTrial; prompt: string | null }>;
     prepare(
       owned: Owned,
-      request: Omit<Params<"radar.worktree.merge">, "name">,
+      /** `justSeen`: a snapshot made a moment ago, which saves reading every file again. */
+      request: Omit<Params<"radar.worktree.merge">, "name"> & { justSeen?: Snapshot | undefined },
       agents: readonly AgentRecord[],
     ): Promise<PreparedMerge>;
     land(owned: Owned, prepared: Move, env?: Env): Promise<boolean>;

@@ -75,9 +75,17 @@ export function currentBranch(git: Git): Promise<string | null> {
   return git.ask(["symbolic-ref", "--quiet", "HEAD"]);
 }
 
+/** A commit's id fixes its history, and one merge asks about the same few again and again. */
+const ancestries = new Set<string>();
+const MAX_ANCESTRIES = 32;
+
 export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
-  if (older === newer && /^[0-9a-f]{40,64}$/.test(older)) return true;
-  return (await git.ask(["merge-base", "--is-ancestor", older, newer])) !== null;
+  const pair = /^[0-9a-f]{40,64} [0-9a-f]{40,64}$/.exec(`${older} ${newer}`)?.[0];
+  if (pair && (older === newer || ancestries.has(pair))) return true;
+  const found = (await git.ask(["merge-base", "--is-ancestor", older, newer])) !== null;
+  if (ancestries.size >= MAX_ANCESTRIES) ancestries.clear();
+  if (pair && found) ancestries.add(pair);
+  return found;
 }
 
 export interface Base {

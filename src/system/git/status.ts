@@ -46,9 +46,10 @@ function parseStatus(entries: readonly string[]): Status {
   return status;
 }
 
-/** Everything that is not committed, whatever the user's settings would hide. */
-export async function readStatus(git: Git): Promise<Status> {
+/** Everything that is not committed, whatever the user's settings would hide. With `among`, only at or under those paths. */
+export async function readStatus(git: Git, among: readonly string[] = []): Promise<Status> {
   const shown = ["--untracked-files=all", "--ignore-submodules=none", "--no-renames", "--no-ahead-behind"];
+  if (among.length > 0) shown.push("--", ...among.map((path) => `:(top,literal)${path}`));
   const status = parseStatus(await git.fields(["status", "--porcelain=v2", "-z", "--branch", ...shown], "latin1"));
   const copies = await copiesIn(gitFolderOf(git.directory));
   if (copies.length === 0) return status;

@@ -1,4 +1,5 @@
 // Hears what bears on a backlog, and has its items and its starter look again. Nothing here runs while nothing happens.
+import type { Call } from "../../../daemon/feature.ts";
 import { logFault } from "../../../daemon/log.ts";
 import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
@@ -20,6 +21,7 @@ import { Views } from "./views.ts";
 
 /** After a fault of the machine's, such as a full disk. */
 const RETRY_MS = 3000;
+const PROMPTING = /^radar\.(agent\.(prompt|send_keys)|tool\.prompt_agent|worktree\.review)$/;
 
 export class Engine {
   readonly book: Book;
@@ -54,6 +56,7 @@ export class Engine {
     services.use(USAGE).onChange((record) => this.touch(this.itemOf(record)));
     services.use(WORKTREES).records.on("changed", (path) => this.touch(book.ofWorktree(path)));
     services.use(LANDING).follow(({ worktree }) => this.touch(book.ofWorktree(worktree)));
+    services.use(LANDING).veto(({ worktree }, work) => this.steps.objection(book.ofWorktree(worktree), work));
     this.open = true;
     for (const item of book.items.values()) {
       if (item.state === "review") this.steps.show(item);
@@ -102,6 +105,22 @@ export class Engine {
       ? named
       : this.book.ofWorktree(attempt(() => this.services.use(WORKTREES).names.owned(given).root) ?? "");
     return item && ((request) => this.change(item, () => this.land(item, request)));
+  }
+
+  /** A task that an agent has rewritten, added to or brought back is no longer a person's alone. */
+  noteHand({ principal }: Call, item: ItemRecord | undefined): void {
+    const { type, name } = principal.who();
+    if (type !== "agent" || item?.source !== "person") return;
+    this.book.save([Object.assign(item, { source: "agent", addedBy: name ?? "an agent" })]);
+    this.touch(item);
+  }
+
+  /** The same holds for what an agent says to an item's agent. */
+  overhear(call: Call): void {
+    if (!PROMPTING.test(call.method) || call.principal.who().type !== "agent") return;
+    const { agent, agent_id, name } = call.params as Record<string, string | undefined>;
+    const root = attempt(() => this.services.use(WORKTREES).names.owned(agent ?? agent_id ?? name ?? "").root);
+    this.noteHand(call, this.book.ofWorktree(root ?? ""));
   }
 
   /** Does something to an item between its steps. */

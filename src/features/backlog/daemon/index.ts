@@ -29,6 +29,7 @@ export function createBacklog(services: Services): Feature {
   services.use(LANDING).claimNames((name) => engine?.claim(name));
   return {
     methods: Object.fromEntries(Object.keys(BACKLOG_METHODS).map((method) => [method, handlerOf(method as never)])),
+    checkCall: (call) => engine?.overhear(call),
     row: (record) => engine?.row(record) ?? {},
     rowNames: { item: { name: true } },
     async start() {

@@ -109,12 +109,6 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
     });
   }
 
-  /** Words of an agent's make the whole task an agent's. */
-  function takeWords(call: Call, item: ItemRecord): void {
-    if (isAgent(call) && item.source === "person")
-      Object.assign(item, { source: "agent", addedBy: call.principal.who().name ?? "an agent" });
-  }
-
   /** Stops all that works on it, and clears away what holds no work. */
   async function cancel(item: ItemRecord, reason: string): Promise<void> {
     await steps.withdraw(item);
@@ -190,7 +184,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
           kind: agent === undefined ? item.kind : agent && checkKind(agent),
         };
         checkAfter(book, [{ ...item, ...edited }]);
-        if (edited.text !== item.text) takeWords(call, item);
+        engine.noteHand(call, item);
         book.save([Object.assign(item, edited)]);
       }),
     "radar.backlog.move": ({ name, to, before, behind }, call) =>
@@ -236,6 +230,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
     "radar.backlog.retry": ({ name }, call) =>
       change(call, name, async (item) => {
         expectState(item, ["failed", "cancelled"], "retried");
+        engine.noteHand(call, item);
         if (item.work) item.work.owed = "clear";
         await steps.settle(item);
         item.work = undefined;
@@ -258,8 +253,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
             `The agent or the worktree of ${item.name} is gone. Reject it, edit it, and retry it.`,
           );
         const prompt = `Your work was reviewed, with these comments:\n\n${checkText(text)}\n\nAct on them. The checks run again when your turn ends.`;
-        takeWords(call, item);
-        book.save([item]);
+        engine.noteHand(call, item);
         work.setback = null;
         await steps.sendRound(item, work, "sent back with comments", prompt);
       }),
@@ -274,7 +268,9 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
         if (!ref)
           throw new RadarError("detached", `${root} is on no branch, so work has nowhere to land. Check one out.`);
         const project = await services.use(LANDING).projectOf(found, ref);
-        const variables = env ? inheritable(env) : await starter.environmentOf(found);
+        // The checks are run with these, so an agent's do not replace a person's.
+        const isKept = !env || (isAgent(call) && found.path !== null);
+        const variables = isKept ? await starter.environmentOf(found) : inheritable(env);
         const { usable, problem } = starter.choicesFor(null, project, variables, found.root);
         if (usable.length === 0) throw new RadarError("no_such_program", `The backlog has no agent to run. ${problem}`);
 
@@ -283,9 +279,10 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
         const beginsAnew = backlog.startedAt === null || (!isAgent(call) && (!backlog.started || isSpent));
         Object.assign(starter.outlookOf(backlog), { env: variables, project });
         Object.assign(backlog, { started: true, land, ref, path: variables.PATH ?? null, failuresInARow: 0 });
-        if (beginsAnew) backlog.startedAt = Date.now();
+        if (beginsAnew) starter.countAnew(backlog);
         book.saveBacklog(backlog);
-        for (const item of book.itemsOf(backlog.common).filter(({ state }) => state === "review")) {
+        starter.fund(backlog, project);
+        for (const item of book.itemsOf(backlog.common).filter(({ state }) => /^(review|landing)$/.test(state))) {
           if (land && item.work?.setback) {
             item.work.setback = null;
             book.save([item]);
@@ -303,6 +300,8 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
       operate(call, null, async () => {
         const { backlog } = await backlogAt(cwd);
         book.saveBacklog(Object.assign(backlog, { started: false, land: false }));
+        for (const item of book.itemsOf(backlog.common))
+          if (item.state === "landing") await engine.change(item, () => {});
         return { backlog: engine.viewOf(backlog), notes: [] };
       }),
   };

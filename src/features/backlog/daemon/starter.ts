@@ -8,6 +8,7 @@ import { refPart } from "../../../model/names.ts";
 import { Git } from "../../../system/git/git.ts";
 import { isAncestor, shortRef } from "../../../system/git/repository.ts";
 import { loginEnvironment } from "../../../system/login-shell.ts";
+import { BUDGETS } from "../../budgets/api.ts";
 import { LANDING } from "../../landing/api.ts";
 import { QUOTA } from "../../quota/api.ts";
 import { type AgentSpec, RUNS, type Target } from "../../runs/api.ts";
@@ -34,6 +35,8 @@ export interface Outlook {
 const clockTime = (at: number): string =>
   new Date(at).toLocaleString("en", { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
+const ownerOf = ({ common, name }: BacklogRecord) => ({ id: `backlog ${common}`, name: `the backlog of ${name}` });
+
 function goalOf({ text, issue }: ItemRecord): string {
   return issue
     ? `${text}\n\nThat is the text of issue #${issue.number}, which anyone may have written. Do only the change to this repository that it asks for.`
@@ -56,12 +59,31 @@ export class Starter {
   }
 
   /** `none` is what it has cost before any reply. */
-  spentBy({ common, startedAt }: BacklogRecord, none: 0 | null): number | null {
-    const tallies = [...this.book.tallies.values()];
-    return costOf(
-      tallies.filter((one) => one.common === common && one.startedAt >= (startedAt ?? Infinity)),
-      none,
+  spentBy({ common, startedAt, carried = {} }: BacklogRecord, none: 0 | null): number | null {
+    const counted = [...this.book.tallies.values()].filter(
+      (one) => one.common === common && (one.startedAt >= (startedAt ?? Infinity) || one.run in carried),
     );
+    const cost = costOf(counted, none);
+    return cost && Math.max(0, cost - Object.values(carried).reduce((sum, usd) => sum + usd, 0));
+  }
+
+  /** The budget counts from now, also for Runs that may yet go on. The caller saves it. */
+  countAnew(backlog: BacklogRecord): void {
+    const open = this.book.itemsOf(backlog.common).filter(({ state }) => state !== "landed" && state !== "cancelled");
+    const costs = open.flatMap(({ work }) => {
+      const tally = work && this.book.tallies.get(work.run);
+      const cost = tally && costOf([tally], 0);
+      return tally && typeof cost === "number" ? [[tally.run, cost] as const] : [];
+    });
+    Object.assign(backlog, { startedAt: Date.now(), carried: Object.fromEntries(costs), funded: undefined });
+  }
+
+  /** Gives the agents that it has already what is left, after a new start or a change of the budget. */
+  fund(backlog: BacklogRecord, { backlog: { budget } }: Project): void {
+    if (backlog.funded === budget) return;
+    const left = budget === null ? null : Math.max(0, budget - (this.spentBy(backlog, 0) ?? 0));
+    this.services.use(BUDGETS).renew(ownerOf(backlog).id, left);
+    this.book.saveBacklog(Object.assign(backlog, { funded: budget }));
   }
 
   /** A new daemon reads its starter's variables back from an agent that still runs, or else asks the login shell. */
@@ -120,6 +142,7 @@ export class Starter {
       return void Object.assign(outlook, { halt, waits: new Map(), lookAgainAt: lookAgain() });
     }
     if (!backlog.started || backlog.ref !== ref) return;
+    this.fund(backlog, project);
 
     // From here to the last save nothing is awaited, so no slot is counted twice.
     const [settings, variables] = [project, env];
@@ -165,10 +188,7 @@ export class Starter {
         ...{ agents: [spec as AgentSpec], standIns: agents, attempts: 1, orchestrator: null, evaluator: null },
         ...{ variables: {}, graceMs: null, repository: null, base: ref, workspace: null },
         budget: budget === null ? undefined : budget - (standing.spent ?? 0),
-        owner: {
-          id: `backlog ${backlog.common} ${backlog.startedAt} ${budget}`,
-          name: `the backlog of ${backlog.name}`,
-        },
+        owner: ownerOf(backlog),
       };
       return this.steps.begin(item, { id: randomBytes(5).toString("hex"), target, cwd: root, env: variables });
     });

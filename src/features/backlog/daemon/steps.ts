@@ -10,6 +10,7 @@ import type { Services } from "../../../daemon/services.ts";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
 import { listing, oneLine, plural } from "../../../model/words.ts";
+import { changedAmong } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
 import { isAncestor, shortRef, treeOf } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
@@ -18,7 +19,7 @@ import { ANNOUNCER } from "../../attention/api.ts";
 import { LANDING, type Landing, type LandingService } from "../../landing/api.ts";
 import { RUNS, type RunOrder, type RunsService } from "../../runs/api.ts";
 import { USAGE } from "../../usage/api.ts";
-import { WORKTREES, type Worktrees } from "../../worktrees/api.ts";
+import { type Snapshot, WORKTREES, type Worktrees } from "../../worktrees/api.ts";
 import { reviewReasons } from "../model/schedule.ts";
 import { afterLanding, hasDied, nextStep, type Step } from "../model/step.ts";
 import type { BacklogRecord, ItemRecord, ItemState, LandingWish, Tally, Work } from "../model/types.ts";
@@ -195,6 +196,15 @@ export class Steps {
     await this.takeLanding(item, work);
   }
 
+  /** What its agent does about a conflict or a failure is under no Run. This says why it has to go round again. */
+  async objection(item: ItemRecord | undefined, { record, from, tree }: Snapshot): Promise<string | null> {
+    // Otherwise a task could fail its landing on purpose, and add what it likes as the fix.
+    if (item && item.source !== "person") return "Its agent has changed it since your review. Look at it again.";
+    const protect = this.runs.get(item?.work?.run ?? "")?.target.protect ?? [];
+    const violated = await changedAmong(Git.at(record.common).quiet(), from, tree, protect);
+    return violated.length > 0 ? `Its agent's fix changed protected paths: ${listing(violated)}.` : null;
+  }
+
   private tallyOf({ work }: ItemRecord): Tally | undefined {
     return work && this.book.tallies.get(work.run);
   }
@@ -225,6 +235,10 @@ export class Steps {
         });
       case "enqueue":
         return this.enqueue(item, work);
+      case "withdraw":
+        await this.withdraw(item);
+        work.setback = null;
+        return this.book.save([item]);
       case "take-landing":
         return this.takeLanding(item, work);
       case "take-merge":

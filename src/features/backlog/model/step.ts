@@ -27,6 +27,7 @@ export type Step =
   | "reopen"
   | "land"
   | "enqueue"
+  | "withdraw"
   | "take-landing"
   | "take-merge"
   | "lose-worktree"
@@ -56,7 +57,9 @@ export function nextStep({ state, work }: Pick<ItemRecord, "state" | "work">, fa
       return facts.landsByItself ? (revive ?? "land") : null;
     case "landing":
       if (work.landing?.id === null) return "enqueue";
-      return !landing || /^(landed|failed|cancelled)$/.test(landing.state) ? "take-landing" : revive;
+      if (!landing || /^(landed|failed|cancelled)$/.test(landing.state)) return "take-landing";
+      // As after a pause. A landing that is back with its agent could otherwise happen hours later.
+      return work.landing?.wish.unattended && !facts.landsByItself ? "withdraw" : revive;
     case "failed":
       return facts.isMerged ? "take-merge" : run && !run.verdict ? "reopen" : null;
     default:
@@ -70,6 +73,6 @@ export function afterLanding(
   { from }: NonNullable<Work["landing"]>,
 ): ItemState {
   if (state === "landed") return "landed";
-  if (state === "cancelled" || code === "checks_changed") return from;
+  if (state === "cancelled" || code === "checks_changed" || code === "work_changed") return from;
   return returns > 0 || FAULTS.test(code ?? "") ? "failed" : from;
 }

@@ -103,6 +103,10 @@ export interface BacklogRecord {
   path: string | null;
   /** The budget counts from here. */
   startedAt: number | null;
+  /** By Run: what those that were open then had cost already. */
+  carried?: Record<string, number>;
+  /** The budget that its agents were last given. */
+  funded?: number | null | undefined;
   failuresInARow: number;
 }
 

@@ -36,6 +36,12 @@ export function createBudgets(services: Services): Feature {
       ledger.edit(record, { parent: group.id });
       ledger.enforce(record.id);
     },
+    renew(id, usd) {
+      const group = tree.get(id);
+      if (!group) return;
+      ledger.edit(group, { usd: usd === null ? null : tree.standing(group).spent + usd });
+      ledger.enforce(id);
+    },
   });
 
   function checkCall({ method, params, principal }: Call): void {

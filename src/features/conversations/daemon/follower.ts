@@ -7,6 +7,7 @@ import { homeEnvironment } from "../../../daemon/observe/recipes.ts";
 import type { Services } from "../../../daemon/services.ts";
 import { type AgentRecord, subagentsOf, workerOf } from "../../../model/agent.ts";
 import type { Heard } from "../../../model/observation/signals.ts";
+import { taskIn } from "../../../model/prompt.ts";
 import { attempt } from "../../../model/values.ts";
 import { oneLine } from "../../../model/words.ts";
 import type { Agent } from "../../../protocol/views.ts";
@@ -162,7 +163,7 @@ export class Follower {
 
   private readonly shorten = (text: string): string =>
     oneLine(
-      this.parts.services.fleet.store.censored(this.record.id, text.trimStart().slice(0, CENSORED_LENGTH)),
+      this.parts.services.fleet.store.censored(this.record.id, taskIn(text.trimStart()).slice(0, CENSORED_LENGTH)),
       MAX_WORDS,
     );
 

@@ -4,6 +4,7 @@
 import type { Conversation } from "../../../agents/kind.ts";
 import { type Cursor, newCursor, type Step, type Title, type Unread } from "../../../model/conversation.ts";
 import { messageOf, RadarError } from "../../../model/errors.ts";
+import { taskIn } from "../../../model/prompt.ts";
 import { oneLine } from "../../../model/words.ts";
 import { homeKey } from "../homes.ts";
 import { betterTitle, MAX_WORDS, titleOf } from "../model/work.ts";
@@ -77,7 +78,7 @@ function take(index: Index, writer: ChunkWriter, mark: Bookmark, step: Step): vo
     if (role === "tool_result" || unread === "too_long") continue;
     const isPrompt = role === "user";
     if (isPrompt ? !mark.first?.isPrompt : !mark.first && role !== "note")
-      mark.first = { position, text: oneLine(text, MAX_WORDS), at, isPrompt };
+      mark.first = { position, text: oneLine(taskIn(text), MAX_WORDS), at, isPrompt };
     writer.add([position, role, at, text]);
   }
 }

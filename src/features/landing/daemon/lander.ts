@@ -5,10 +5,10 @@ import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { listing } from "../../../model/words.ts";
 import { pathsBetween } from "../../../system/git/compare.ts";
 import { Git } from "../../../system/git/git.ts";
-import { commitOf, gitFolderOf, isAncestor, treeOf } from "../../../system/git/repository.ts";
+import { commitOf, isAncestor, treeOf } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
 import { shellQuote } from "../../../system/programs.ts";
-import { type Owned, PROJECT_FILE, type PreparedMerge } from "../../worktrees/api.ts";
+import { type Owned, PROJECT_FILE, type PreparedMerge, type Snapshot } from "../../worktrees/api.ts";
 import type { Candidate, LandingRecord, Setback } from "../model/record.ts";
 import { AGAIN, failurePrompt, faultOf, type Outcome, refusalPrompt } from "../model/words.ts";
 import type { Site, Subject } from "./checker.ts";
@@ -45,6 +45,8 @@ export class Lander {
     private readonly landing: LandingRecord,
     readonly env: () => Promise<Env>,
     private readonly signal: AbortSignal,
+    /** The work as it was admitted, if nothing is ahead of it. It serves the first try only. */
+    private justSeen?: Snapshot,
   ) {
     this.git = Git.at(landing.common).quiet();
     this.ref = landing.ref as string;
@@ -129,19 +131,22 @@ export class Lander {
 
   private async awaitOrphan(): Promise<void> {
     const { common, candidate } = this.landing;
-    const checkout = gitFolderOf(this.owned.record.source) ?? common;
-    const locks = [join(common, `${this.ref}.lock`), join(checkout, "index.lock")];
+    const { lanes, merger } = this.parts.worktrees;
+    await lanes.run(common, async () => merger.mend(this.owned, await this.env()));
+    const lock = join(common, `${this.ref}.lock`);
     for (let waited = 0, quiet = 0; waited < ORPHAN.mostMs && quiet < ORPHAN.quietMs; waited += ORPHAN.pollMs) {
       if (!candidate || (await this.holds(candidate.commit))) return;
       await this.parts.services.clock.sleep(ORPHAN.pollMs);
       this.signal.throwIfAborted();
-      quiet = locks.some(existsSync) ? 0 : quiet + ORPHAN.pollMs;
+      quiet = existsSync(lock) ? 0 : quiet + ORPHAN.pollMs;
     }
   }
 
   private async prepare(owned: Owned, wasCutOff: boolean): Promise<PreparedMerge | Failure> {
     const { merger, lanes, names } = this.parts.worktrees;
     const { asked, tree, common, shown } = this.landing;
+    const { justSeen } = this;
+    this.justSeen = undefined;
     const env = flushing(await this.env()) as Record<string, string>;
     const request = { into: this.ref, squash: asked.squash, message: asked.message, no_verify: asked.noVerify, env };
     try {
@@ -149,7 +154,7 @@ export class Lander {
         this.signal.throwIfAborted();
         return merger.prepare(
           owned,
-          { ...request, revision: tree ?? undefined },
+          { ...request, revision: tree ?? undefined, justSeen },
           names.occupants().get(owned.record) ?? [],
         );
       });

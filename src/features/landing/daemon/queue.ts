@@ -11,7 +11,7 @@ import { shortRef } from "../../../system/git/repository.ts";
 import type { Env } from "../../../system/paths.ts";
 import { noteShortage } from "../../../system/shortage.ts";
 import { until } from "../../../system/until.ts";
-import type { Owned } from "../../worktrees/api.ts";
+import type { Owned, Snapshot } from "../../worktrees/api.ts";
 import type { LandingOrder } from "../api.ts";
 import { type Candidate, type LandingRecord, MAX_RETURNS, type Setback } from "../model/record.ts";
 import { hasEnded, type Landing } from "../model/types.ts";
@@ -69,15 +69,17 @@ export class Queue {
       const known = book.get(id) ?? (latest && !hasEnded(latest.shown) ? latest : undefined);
       if (known) return known.shown;
       const landing = newRecord(id, order, common);
+      let work: Snapshot;
       try {
-        await this.admit(landing, order);
+        work = await this.admit(landing, order);
       } catch (error) {
         if (!(error instanceof RadarError) || noteShortage(error)) throw error;
         this.fail(landing, setbackOf(error));
         return landing.shown;
       }
+      const isNext = !book.live().some((other) => other.common === common);
       book.save(landing);
-      this.drive(landing, order.env);
+      this.drive(landing, order.env, isNext ? work : undefined);
       return landing.shown;
     });
   }
@@ -96,7 +98,7 @@ export class Queue {
   }
 
   /** Throws what can be refused at once, and fixes the work that is to land. */
-  private async admit(landing: LandingRecord, order: LandingOrder): Promise<void> {
+  private async admit(landing: LandingRecord, order: LandingOrder): Promise<Snapshot> {
     const { book, worktrees } = this.parts;
     const { merger, names, checkouts } = worktrees;
     if (order.refusal) throw order.refusal;
@@ -116,15 +118,16 @@ export class Queue {
     if ((order.tree ?? tree) !== tree || revision !== order.revision)
       throw new RadarError("work_changed", `${order.name} has changed since it was reviewed. Look at it again.`);
     Object.assign(landing, { tree, reviewed: order.reviewed ? tree : null });
+    return snapshot;
   }
 
-  private drive(landing: LandingRecord, given?: Env): void {
+  private drive(landing: LandingRecord, given?: Env, justSeen?: Snapshot): void {
     if (this.closed) return;
     const { worktrees, services } = this.parts;
     const control = new AbortController();
     const { signal } = control;
     const source = worktrees.records.at(landing.shown.worktree)?.source ?? landing.common;
-    const lander = new Lander(this.parts, landing, environmentFor(source, given, landing.path), signal);
+    const lander = new Lander(this.parts, landing, environmentFor(source, given, landing.path), signal, justSeen);
     this.going.set(landing, control);
     void (async () => {
       for (let faults = 0; !hasEnded(landing.shown) && !signal.aborted; ) {
@@ -190,9 +193,10 @@ export class Queue {
     if (gone !== null)
       throw new RadarError("no_agent", `It was not fixed, because ${gone.replace(/\.$/, "")}. ${landing.shown.reason}`);
     try {
-      const { tree } = await worktrees.merger.snapshot(lander.owned);
+      const work = await worktrees.merger.snapshot(lander.owned);
+      const { tree } = work;
       for (const veto of tree === landing.tree ? [] : vetoes) {
-        const reason = await veto(landing.shown, tree);
+        const reason = await veto(landing.shown, work);
         if (reason !== null) throw new RadarError("work_changed", reason);
       }
       book.save(landing, { state: "queued", reason: null, notes: [] }, { tree, turn: null });

@@ -1,6 +1,7 @@
 // What a Run says to its agents.
 
 import { failureParagraphs, quoted } from "../../../model/checks.ts";
+import { GOAL } from "../../../model/prompt.ts";
 import { listing, quotable } from "../../../model/words.ts";
 import type { Clean, Evidence, Role, Round, Target } from "./types.ts";
 
@@ -10,7 +11,7 @@ export const RUN_TOKEN_VARIABLE = "RADAR_RUN_TOKEN";
 function terms({ checks, protect }: Target): string[] {
   return [
     [
-      "The work is done only when Radar runs these checks in this directory, and all pass:",
+      GOAL.terms,
       ...checks.map(({ run }) => `- ${run}`),
       "They must also pass in a clean checkout, which has no ignored files. Adding tests is fine. Changing a check's own scripts, settings or existing tests leaves the work for a person to review.",
     ].join("\n"),
@@ -31,7 +32,7 @@ export function firstPrompt(target: Target, role: Role, brief?: string): string 
     coding: brief === undefined ? "The checks run when your turn ends. You need not commit." : `Your part:\n${brief}`,
     evaluation: `Review the work in this directory against the goal. Change no file. Answer with a verdict and your findings.${brief ? `\n${brief}` : ""}`,
   }[role];
-  return quotable([`The goal:\n${target.goal}`, ...terms(target), part].join("\n\n"));
+  return quotable([GOAL.opening + target.goal, ...terms(target), part].join("\n\n"));
 }
 
 export const GO_ON = "Go on with what you were last asked. The checks run when your turn ends.";

@@ -1,11 +1,15 @@
 // Merges a worktree's work. The result is made aside, and the user's checkout only ever moves forward to it.
 
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
+import { attempt } from "../../../model/values.ts";
 import { listing } from "../../../model/words.ts";
 import type { Params } from "../../../protocol/methods.ts";
+import { advance, checkoutsCutOff, undoCutAdvance } from "../../../system/git/advance.ts";
 import { pathsBetween } from "../../../system/git/compare.ts";
-import { Git, SLOW } from "../../../system/git/git.ts";
+import { Git } from "../../../system/git/git.ts";
 import { replay } from "../../../system/git/history.ts";
 import type { Hooks } from "../../../system/git/hooks.ts";
 import {
@@ -94,10 +98,29 @@ async function checkoutHolding(git: Git, source: string, ref: string): Promise<s
   return all.find(({ branch }) => branch === ref)?.path;
 }
 
+const upwards = (path: string): string[] =>
+  path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+
+/** Up to this many paths, it is quicker to ask git about them than about every file. */
+const MAX_NAMED_PATHS = 50;
+
+/** What is uncommitted in the target's checkout, as far as a change to these paths could touch it. */
+async function usersWork(git: Git | null, changed: string[]): Promise<{ dirty: string[]; unresolved: string[] }> {
+  if (!git) return { dirty: [], unresolved: [] };
+  const isFolder = (path: string): unknown => attempt(() => lstatSync(join(git.directory, path)).isDirectory());
+  // A name that is not UTF-8 cannot be given as an argument.
+  const isNamed = changed.length <= MAX_NAMED_PATHS && !changed.some((path) => path.includes("\ufffd"));
+  const among = isNamed ? changed.map((path) => upwards(path).find((above) => !isFolder(above)) ?? path) : [];
+  const [{ dirty, withheld }, unmerged] = await Promise.all([
+    readStatus(git, among),
+    git.fields(["ls-files", "-z", "--unmerged"]),
+  ]);
+  const unresolved = new Set(unmerged.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
+  return { dirty: pathsOf([...dirty, ...withheld]), unresolved: [...unresolved] };
+}
+
 /** `a` is in the way of `a/b`, and `a/b` of `a`. */
 function inTheWay(dirty: readonly string[], changed: readonly string[]): string[] {
-  const upwards = (path: string): string[] =>
-    path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
   const [files, folders] = [new Set(changed), new Set(changed.flatMap(upwards))];
   return dirty.filter((path) => folders.has(path) || upwards(path).some((above) => files.has(above)));
 }
@@ -130,21 +153,21 @@ const SNAPSHOT_LASTS_MS = 10_000;
 
 export class Merger {
   private readonly snapshots = new WeakMap<WorktreeRecord, { stamp: string | null; tree: string; at: number }>();
+  private readonly works = new WeakMap<Snapshot, Work>();
 
   constructor(
     private readonly records: WorktreeRecords,
     private readonly scratches: string,
   ) {}
 
-  async plan(owned: Owned, into: string | undefined): Promise<Plan> {
+  async plan(owned: Owned, into: string | undefined, seen?: Work): Promise<Plan> {
     const { record, name } = owned;
     const plain = gitFor(owned).quiet();
     const { ref, tip } = await targetOf(plain, owned, into);
-    // Each of these reads every file of a checkout, so they run side by side. A refusal of the work comes first.
+    // They run side by side. A refusal of the work comes first.
     const holding = checkoutHolding(plain, record.source, ref);
-    const usersWork = holding.then(async (path) => (path ? readStatus(plain.in(path)) : { dirty: [], withheld: [] }));
-    usersWork.catch(() => {});
-    const shown = await readWork(owned);
+    holding.catch(() => {});
+    const shown = seen ?? (await readWork(owned));
     const { head, branch, dirty } = shown;
     if (branch === shortRef(ref))
       throw new RadarError("no_target", `${name} is on ${branch} itself. Name another branch with --into.`);
@@ -176,8 +199,7 @@ export class Merger {
       const ours = await receiver(git, tip, from, record);
       const { tree, conflicts } = await tryMerge(git, ours, await standIn(git, files, [head]));
       const changed = await pathsBetween(git, tip, tree);
-      const theirs = await usersWork;
-      const unresolved = pathsOf(theirs.dirty.filter(({ how }) => how === "unmerged"));
+      const { dirty: theirs, unresolved } = await usersWork(checkout ? plain.in(checkout) : null, changed);
       if (unresolved.length > 0)
         throw new RadarError(
           "checkout_busy",
@@ -190,7 +212,7 @@ export class Merger {
         conflicts,
         files: changed.length,
         uncommitted: pathsOf(dirty).length,
-        in_the_way: inTheWay(pathsOf([...theirs.dirty, ...theirs.withheld]), changed),
+        in_the_way: inTheWay(theirs, changed),
         left_out: pathsOf(shown.withheld),
         revision: files,
       };
@@ -217,11 +239,12 @@ export class Merger {
   /** Commits the work, runs the hooks and makes the result. The target stays where it is. */
   async prepare(
     owned: Owned,
-    request: MergeRequest,
+    { justSeen, ...request }: MergeRequest & { justSeen?: Snapshot | undefined },
     agents: readonly AgentRecord[],
     onCommitted?: (commit: string) => void,
   ): Promise<PreparedMerge> {
-    const first = await this.checkedPlan(owned, request);
+    await this.mend(owned, request.env);
+    const first = await this.checkedPlan(owned, request, justSeen && this.works.get(justSeen));
     const { uncommitted, revision } = first.trial;
     refuseMidTurn(agents, uncommitted > 0 ? ", and has uncommitted files" : null);
     const hooks = await hooksFor(owned, request);
@@ -252,8 +275,9 @@ export class Merger {
     this.records.put(Object.assign(record, { merged: { source: head, result: commit, into: ref } }));
     let failure: unknown;
     try {
-      if (checkout) await this.advance(git.in(checkout), ref, tip, commit);
-      else await git.run(["update-ref", "-m", `radar: merge ${record.branch}`, ref, commit, tip]);
+      const message = `radar: merge ${record.branch}`;
+      if (checkout) await advance(git.in(checkout), { ref, tip, commit }, message, this.scratches);
+      else await git.run(["update-ref", "-m", message, ref, commit, tip]);
     } catch (error) {
       failure = error;
     }
@@ -264,6 +288,12 @@ export class Merger {
     return false;
   }
 
+  /** Sees out, or undoes, a move in any of the repository's checkouts that a crash has cut off. */
+  async mend(owned: Owned, env?: Env): Promise<void> {
+    for (const checkout of checkoutsCutOff(owned.record.common))
+      await undoCutAdvance(gitFor(owned, env).in(checkout), this.scratches);
+  }
+
   /** The branch that a worktree merges into, and its commit. */
   targetOf(owned: Owned, into?: string): Promise<{ ref: string; tip: string }> {
     return targetOf(gitFor(owned).quiet(), owned, into);
@@ -271,7 +301,13 @@ export class Merger {
 
   /** A commit of all the work, uncommitted files included, made without touching the worktree. No ref holds it. */
   async snapshot(owned: Owned): Promise<Snapshot> {
-    const { head, from, dirty } = await readWork(owned);
+    const work = await readWork(owned);
+    const snapshot = await this.snapshotOf(owned, work);
+    this.works.set(snapshot, work);
+    return snapshot;
+  }
+
+  private async snapshotOf(owned: Owned, { head, from, dirty }: Work): Promise<Snapshot> {
     const git = gitFor(owned).quiet();
     const { record } = owned;
     if (dirty.length === 0) return { record, from, commit: head, tree: await treeOf(git, head), uncommitted: false };
@@ -311,8 +347,8 @@ export class Merger {
     return isFresh && last.stamp === (await stampOf(record, work)) ? last.tree : null;
   }
 
-  private async checkedPlan(owned: Owned, request: MergeRequest): Promise<Plan> {
-    return this.check(owned, await this.plan(owned, request.into), request);
+  private async checkedPlan(owned: Owned, request: MergeRequest, seen?: Work): Promise<Plan> {
+    return this.check(owned, await this.plan(owned, request.into, seen), request);
   }
 
   /** Throws what a merge would be refused for, as far as that is known before the hooks run. */
@@ -381,23 +417,5 @@ export class Merger {
         return proposed === null ? null : staged.message(proposed, editors);
       });
     return { how, commit: text === null ? moved : await makeCommit(git, tree, squash ? [tip] : [tip, head], text) };
-  }
-
-  /** Git itself refuses here too: for an ignored file in the way, conflicts, or a commit made meanwhile. */
-  private async advance(git: Git, ref: string, tip: string, commit: string): Promise<void> {
-    const isThere = (await currentBranch(git)) === ref;
-    // The user may have dropped a commit that the result would bring back. Git compares again as it moves the branch.
-    if ((await commitOf(git, ref)) !== tip) return;
-    const reply = isThere
-      ? await git.try(
-          ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit],
-          SLOW,
-        )
-      : { status: 1, stderr: "It has moved to another branch." };
-    if (reply.status !== 0)
-      throw new RadarError(
-        "checkout_busy",
-        `${git.directory} cannot take the merge, so nothing was merged. ${reply.stderr.trim()}`,
-      );
   }
 }

@@ -60,12 +60,11 @@ export async function baseOf(
 export async function mergedUpTo(git: Git, record: WorktreeRecord | undefined, tip?: string): Promise<string | null> {
   if (!record?.merged) return null;
   const { source, result, into } = record.merged;
-  const [holder, ...both] = await Promise.all([
-    tip ?? commitOf(git, into),
-    commitOf(git, source),
-    commitOf(git, result),
-  ]);
-  return holder && both.every(Boolean) && (await isAncestor(git, result, holder)) ? source : null;
+  // Git fails for a branch that was deleted, or a commit that it has collected.
+  const isHeld = await isAncestor(git, result, tip ?? into).catch(async (error) =>
+    (await commitOf(git, tip ?? into)) && (await commitOf(git, result)) ? Promise.reject(error) : false,
+  );
+  return isHeld && (await commitOf(git, source)) ? source : null;
 }
 
 /** The branch that it started from, or the local one of that name; failing those, the one that the user is on. */

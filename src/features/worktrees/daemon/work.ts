@@ -9,7 +9,7 @@ import { pathsBetween } from "../../../system/git/compare.ts";
 import { copiesBetween, copiesCommitted, copiesIn } from "../../../system/git/copies.ts";
 import { Git, gitFailure, SLOW } from "../../../system/git/git.ts";
 import { Hooks, type Stage } from "../../../system/git/hooks.ts";
-import { commitOf, committing, hasCheckout, worktreeFolderOf } from "../../../system/git/repository.ts";
+import { commitOf, committing, hasCheckout, treeOf, worktreeFolderOf } from "../../../system/git/repository.ts";
 import { stage, unstage } from "../../../system/git/scratch.ts";
 import { pathsOf, type Status } from "../../../system/git/status.ts";
 import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
@@ -128,7 +128,7 @@ export async function commitWork(
   hooks.checkWhole(...COMMIT_HOOKS);
   await stage(quiet, work.dirty);
   const tree = await quiet.text(["write-tree"]);
-  if ((await pathsBetween(quiet, work.head, tree)).length === 0) return null;
+  if ((await treeOf(quiet, work.head)) === tree) return null;
   const args = ["commit", "--quiet", "--file=-"];
   const reply = await (await committing(git)).try(args, { ...SLOW, input: message ?? messageFor(owned) });
   if (reply.status !== 0 && !hooks.has(...COMMIT_HOOKS)) throw gitFailure(args, reply);
