@@ -7,6 +7,7 @@ import { withLineFeeds } from "../../../model/prompt.ts";
 import { listing } from "../../../model/words.ts";
 import { Git } from "../../../system/git/git.ts";
 import { currentBranch, findRepository, type Repository } from "../../../system/git/repository.ts";
+import { collectGarbage } from "../../../system/heap.ts";
 import { shellQuote } from "../../../system/programs.ts";
 import { LANDING } from "../../landing/api.ts";
 import { WORKTREES } from "../../worktrees/api.ts";
@@ -18,6 +19,8 @@ import type { Engine } from "./engine.ts";
 
 /** So that a list fits in one reply, however long a backlog has been in use. */
 const MAX_LISTED_ENDED = 1000;
+/** A reply with this many items leaves megabytes of garbage, which is collected once such replies have stopped. */
+const LARGE = { items: 200, quietMs: 2000 };
 
 const isAgent = ({ principal }: Call): boolean => principal.who().type === "agent";
 
@@ -30,6 +33,15 @@ function expectState({ name, state }: ItemRecord, allowed: readonly ItemState[],
 export function backlogMethods(services: Services, engine: Engine): HandlersOf<"backlog"> {
   const { book, steps, starter, views } = engine;
   const { records } = services.use(WORKTREES);
+
+  let cancelCollection = (): void => {};
+  function briefs(items: readonly ItemRecord[]): Item[] {
+    if (items.length >= LARGE.items) {
+      cancelCollection();
+      cancelCollection = services.clock.after(LARGE.quietMs, collectGarbage);
+    }
+    return items.map((item) => views.brief(item));
+  }
 
   /** Null outside one. From a worktree of Radar's, it is the checkout that this was made from. */
   async function repositoryAt(cwd: string | undefined): Promise<Repository | null> {
@@ -129,7 +141,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
           .slice(MAX_LISTED_ENDED),
       );
       return {
-        items: items.filter((item) => !old.has(item)).map((item) => views.brief(item)),
+        items: briefs(items.filter((item) => !old.has(item))),
         backlogs: backlogs.map((backlog) => engine.viewOf(backlog)),
       };
     },
@@ -165,7 +177,7 @@ export function backlogMethods(services: Services, engine: Engine): HandlersOf<"
           null,
         );
         return {
-          items: items.map((item) => views.brief(item)),
+          items: briefs(items),
           skipped: drafts.flatMap((draft) => twinOf(draft) ?? []),
           notes,
         };
