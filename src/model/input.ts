@@ -11,6 +11,11 @@ export interface InputSpec {
   firstTurnMs?: number;
   /** False if its dialogs take every key that sends a prompt. Nothing is then typed into a running turn. */
   steers?: false;
+  /**
+   * A prompt that stays in its box may get another key. Only for an agent that was measured to send it once, however
+   * many presses it reads together: one that is merely slow looks just like one that ignored the key.
+   */
+  bearsRepeats?: true;
   /** Its conversation is found by its first prompt, so no two of its kind get theirs at once. */
   oneAtATime?: boolean;
   /** Reads the agent's own settings. */
@@ -60,8 +65,6 @@ export interface SubmitKey {
   onlyAtWork?: boolean;
   /** After a command it does something else, such as complete the word. */
   onlyPrompts?: boolean;
-  /** It is never repeated: an agent that was only slow would act on each press. */
-  once?: boolean;
   /** False for a text that it would not send whole. */
   takes?(text: string): boolean;
 }

@@ -140,6 +140,8 @@ export interface Sending extends Watching {
   wasWorking: boolean;
   /** The text is in the input box. Otherwise Radar's extension has it. */
   byBox: boolean;
+  /** More than one key cannot send it twice. */
+  bearsRepeats?: boolean | undefined;
   startedAt: number;
   deadline: number;
   presses: number;
@@ -151,7 +153,7 @@ export interface Sending extends Watching {
 }
 
 export function sending(
-  facts: Pick<Sending, "text" | "command" | "turnBefore" | "wasWorking" | "byBox">,
+  facts: Pick<Sending, "text" | "command" | "turnBefore" | "wasWorking" | "byBox" | "bearsRepeats">,
   now: number,
 ): Sending {
   const deadline = now + TURN_MS + allowanceMs(facts.text);
@@ -275,7 +277,7 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
 
   const key = keys[Math.min(presses, keys.length - 1)];
   const due = holds && boxShowsEnd(draft ?? "", text) && !hazard && now >= before.nextPressAt;
-  if (!key || !due || (!untouched && (spoke || state.leftBox || key.once))) return [state, null];
+  if (!key || !due || (!untouched && (spoke || state.leftBox || !before.bearsRepeats))) return [state, null];
   const wait = REPEAT_MS * 2 ** presses + allowanceMs(text) / 4;
   return [{ ...state, presses: presses + 1, nextPressAt: now + wait }, key];
 }

@@ -20,8 +20,8 @@ export const DEFAULTS = {
   promptFlags: [] as string[] | null,
   /** Arguments with which a command runs unasked, where the rig's own are in a test's way. */
   approving: [] as string[],
-  /** Whether it asks to trust a folder: never, once for a repository, or for each path unless its parent is trusted. */
-  trust: null as null | "repository" | "path",
+  /** Whether it asks to trust a folder: never, once for a repository, for each path unless its parent is trusted, or for each. */
+  trust: null as null | "repository" | "path" | "each",
   /** Files without which it does not ask. */
   trustFiles: {} as Record<string, string>,
   /** Its answer to the dialog that Radar's installed hooks bring up, if they bring up one. */

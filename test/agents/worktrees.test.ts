@@ -24,6 +24,18 @@ function target(rig, toml) {
   return join(rig.home, "target.toml");
 }
 
+/** No answer holds for other worktrees, so Radar must not say that one does. */
+async function asksInEach(rig, kind) {
+  for (const name of ["first", "second"]) {
+    const agent = await rig.start(kind, name, "--worktree", "--prompt", name);
+    const { dialog, detail } = await agent.becomes({ state: "blocked", reason: "trust", queued: 1, dialog: {} });
+    expect(detail).not.toContain("once");
+    await rig.ok(["agent", "answer", name, String(dialog.choices.findIndex((label) => /^Trust/.test(label)) + 1)]);
+    await agent.becomes("done");
+  }
+  expect(rig.prompts()).toEqual(["first", "second"]);
+}
+
 describe.each(KINDS)("%s", (kind) => {
   const traits = traitsOf(kind);
 
@@ -75,6 +87,7 @@ describe.each(KINDS)("%s", (kind) => {
     makeRepository(rig, rig.project, files);
     const stranger = makeRepository(rig, join(rig.home, "stranger"), files);
     const byPath = traits.trust === "path";
+    if (traits.trust === "each") return asksInEach(rig, kind);
     if (!byPath) expect((await (await rig.start(kind, "known", "--worktree")).get()).state).toBe("idle");
 
     const where = ["--worktree", "--cwd", byPath ? rig.project : stranger.path];

@@ -54,7 +54,7 @@ test("during a turn no kind is sent a bare Enter", () => {
     ["\x18\r", "\x18\r", "\x1b"],
     ["\t", "\t", "\x1b"],
     ["\r", "\t", "\x1b"],
-    ["\r", undefined, "\x1b\x1b"],
+    ["\r", undefined, "\x1b[27u\x1b[27u"],
     ["\x1b[13;3u", "\x1b[13;3u", "\x1b"],
   ]);
 });
@@ -109,6 +109,6 @@ test("Claude Code gets a command by its chord only while a dialog could open", (
   expect([first(false), first(true)]).toEqual(["\r", "\x18\r"]);
 });
 
-test("Kilo is interrupted with an Esc that cannot run together with the next", () => {
-  expect(keysOf("kilo", STATUS).at(-1)).toBe("\x1b[27u\x1b[27u");
+test.each(["kilo", "opencode"])("%s is interrupted with an Esc that cannot run together with the next", (kind) => {
+  expect(keysOf(kind, STATUS).at(-1)).toBe("\x1b[27u\x1b[27u");
 });

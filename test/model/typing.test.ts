@@ -38,15 +38,16 @@ test("whatever is seen, a key goes only to a box that shows exactly the prompt, 
   );
 });
 
-test("a key is repeated at a box that still holds the prompt, unless a slow agent would send that twice", () => {
-  const pressesOf = (key) => {
-    let [state, step] = [start(), null];
-    for (let now = 0; !step?.status; now += 200) [state, step] = watchTurn(state, NO_WORD, look(now, { keys: [key] }));
+test("a key is repeated at a box that still holds the prompt only for an agent that would not send that twice", () => {
+  const pressesOf = (facts) => {
+    let [state, step] = [start(facts), null];
+    const keys = [KEY, { bytes: "\r", safe: false }];
+    for (let now = 0; !step?.status; now += 200) [state, step] = watchTurn(state, NO_WORD, look(now, { keys }));
     expect(step.reason).toBe("enter-ignored");
     return state.presses;
   };
-  expect(pressesOf(KEY)).toBeGreaterThan(1);
-  expect(pressesOf({ ...KEY, once: true })).toBe(1);
+  expect(pressesOf({ bearsRepeats: true })).toBeGreaterThan(1);
+  expect(pressesOf({})).toBe(1);
 });
 
 test("a paste has not landed in a box that is empty, or has a key more or less", () => {

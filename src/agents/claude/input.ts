@@ -49,6 +49,7 @@ function keymap({ env, pid }: AgentSetup): Keymap {
 
 export const claudeInput: InputSpec = {
   enterPauseMs: 0,
+  bearsRepeats: true,
   keymap,
   // A paste of four lines, or of about 800 characters, reaches the model wrapped as quoted material.
   pieces: { maxLength: 700, maxLineBreaks: 2, most: 100 },

@@ -8,8 +8,8 @@ export const clineInput: InputSpec = {
   // Its keys cannot be rebound. Presses that it reads together each send the prompt.
   keymap: ({ env }) => ({
     submit: [
-      { bytes: "\x13", safe: true, onlyAtWork: true, onlyPrompts: true, once: true },
-      { bytes: "\r", safe: false, once: true },
+      { bytes: "\x13", safe: true, onlyAtWork: true, onlyPrompts: true },
+      { bytes: "\r", safe: false },
     ],
     interrupt: ["\x1b"],
     file: clineData(env),

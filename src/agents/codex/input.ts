@@ -70,6 +70,7 @@ function keymap(setup: AgentSetup): Keymap {
 
 export const codexInput: InputSpec = {
   enterPauseMs: 0,
+  bearsRepeats: true,
   keymap,
   openField: "Tab",
   hookRefusal(transcript) {

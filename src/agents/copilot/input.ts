@@ -9,6 +9,7 @@ const ESC = "\x1b[27u";
 
 export const copilotInput: InputSpec = {
   enterPauseMs: 0,
+  bearsRepeats: true,
   keymap: ({ env }) => ({
     submit: [
       { bytes: ENQUEUE, safe: true, onlyPrompts: true },

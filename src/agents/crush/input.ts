@@ -6,6 +6,7 @@ const PIECES = { maxLength: 900, maxLineBreaks: 9, most: 120 };
 
 export const crushInput: InputSpec = {
   enterPauseMs: 0,
+  bearsRepeats: true,
   // It lays out the whole text again for each piece.
   lineMs: 120,
   steers: false,

@@ -47,7 +47,7 @@ export const withoutReferences = (text: string): string =>
   (text.split(/--- Content from referenced files ---|<hook_context>/)[0] ?? "").replace(/\\?@\S*/g, "");
 
 export const geminiInput: InputSpec = {
-  // An Enter that follows a paste too closely is taken for part of it.
+  // An Enter that follows a paste too closely is taken for part of it. Several that come close together each send it.
   enterPauseMs: 80,
   keymap,
   forBox: neverOneKey,

@@ -17,7 +17,6 @@ export const kilo: Kind = {
       files: ["opencode", "kilo"],
       folders: [".kilocode", ".kilo"],
       firstAgent: "code",
-      escape: "\x1b[27u",
     },
     FLAGS,
     // Its turns would otherwise run in `kilo daemon`, if that is up: without Radar's plugin, and on after a stop.

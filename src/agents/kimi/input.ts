@@ -14,7 +14,7 @@ export const kimiInput: InputSpec = {
     submit: [
       { bytes: "\x13", safe: true, onlyAtWork: true, onlyPrompts: true, takes: showsWhole },
       // A prompt after a long rest brings up a question about its cache, which a second press would answer.
-      { bytes: "\r", safe: false, once: true },
+      { bytes: "\r", safe: false },
     ],
     interrupt: ["\x1b"],
     backgroundWakes: true,

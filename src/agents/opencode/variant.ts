@@ -10,8 +10,6 @@ export interface Variant {
   folders: readonly string[];
   /** The agent that it starts with. */
   firstAgent: string;
-  /** Esc in a form that it still counts twice when it is busy, and reads both presses at once. */
-  escape?: string;
 }
 
 export const variableOf = ({ name }: Variant, ending: string): string => `${name.toUpperCase()}_${ending}`;

@@ -28,6 +28,7 @@ function keymap({ env }: AgentSetup): Keymap {
 
 export const piInput: InputSpec = {
   enterPauseMs: 0,
+  bearsRepeats: true,
   keymap,
   inbox: "text",
   // Its editor trims a prompt anyway, and with a margin it would look like one of its panels.

@@ -25,6 +25,7 @@ function keymap({ env, cwd }: AgentSetup): Keymap {
 
 export const qwenInput: InputSpec = {
   enterPauseMs: 0,
+  bearsRepeats: true,
   keymap,
   forBox: neverOneKey,
   comparable: withoutReferences,

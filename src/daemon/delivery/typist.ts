@@ -175,7 +175,8 @@ export class Typist {
     const transcript = tracker.reading?.transcript ?? "";
     tracker.lastActiveAt = this.core.clock.now();
     if (this.input.oneAtATime && !command) tracker.sent = { text, at: tracker.lastActiveAt, turn: turnBefore };
-    for (let state = sending({ text, command, turnBefore, wasWorking, byBox }, this.core.clock.monotonic()); ; ) {
+    const facts = { text, command, turnBefore, wasWorking, byBox, bearsRepeats: this.input.bearsRepeats };
+    for (let state = sending(facts, this.core.clock.monotonic()); ; ) {
       const elapsed = this.core.clock.monotonic() - state.startedAt;
       const enteredAt = this.core.clock.now() - Math.round(elapsed);
       if (state.leftBox && elapsed > STEADY_MS && !tracker.reportsPrompts) this.noteUnseenTurn(transcript, enteredAt);

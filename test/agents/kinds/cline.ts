@@ -6,6 +6,8 @@ export default {
   promptFlags: ["--tui"],
   approving: ["--auto-approve", "true"],
   newConversation: "/clear",
+  // A draft that comes back after a dialog has the cursor at its start.
+  clearDraft: ["End", "C-u"],
   afterDenial: "done",
   // It asks before it starts one, which cline.test.ts answers.
   hasSubagents: false,

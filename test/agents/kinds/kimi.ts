@@ -5,7 +5,7 @@ export default {
   ready: /context: \d+%/,
   promptFlags: null,
   approving: ["--auto"],
-  trust: "path",
+  trust: "each",
   afterDenial: "done",
   asksToEdit: false,
   received: (sent) => sent.replaceAll("\t", "    "),
