@@ -7,7 +7,6 @@ const COLLAPSES_ABOVE = 800;
 export const cnInput: InputSpec = {
   // It has no bracketed paste: it takes what arrives within 200 ms as one, an Enter too.
   enterPauseMs: 250,
-  bearsRepeats: true,
   steers: false,
   oneAtATime: true,
   // Its keys cannot be bound.
