@@ -18,13 +18,13 @@ const SPIN = [400, 400];
 const spinning = (beats: number): number[][] => Array(beats).fill(SPIN);
 
 test("a spinner is looked at twice, and then left to turn", () => {
-  expect(spared(spinning(5))).toEqual([false, false, true, true, true]);
+  expect(spared([...spinning(3), [400], [400, 400, 400]])).toEqual([false, false, true, true, true]);
 });
 
 test.each([
   ["a dialog beneath the spinner", [400, 90, 400]],
   ["a larger frame", [400, 401]],
-  ["a slower beat", [800]],
+  ["one write for two", [800]],
   ["silence", []],
 ])("%s gets a look at once, and another after it", (_, change) => {
   expect(spared([...spinning(4), change, SPIN, SPIN]).slice(3)).toEqual([true, false, false, true]);
@@ -45,7 +45,7 @@ test("a look is left out only for writes that two looks in a row have followed",
   const beat = fc.array(fc.integer({ min: 1, max: 3 }), { maxLength: 2 });
   fc.assert(
     fc.property(fc.array(beat, { maxLength: 80, size: "max" }), (beats) => {
-      const keys = beats.map((sizes) => `${sizes.length} ${sizes.reduce((sum, size) => sum + size, 0)}`);
+      const keys = beats.map((sizes) => sizes.reduce((sum, size) => sum + size, 0) / sizes.length);
       const left = spared(beats);
       for (const [at, key] of keys.entries()) {
         const first = keys.indexOf(key);

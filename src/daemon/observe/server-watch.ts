@@ -23,7 +23,7 @@ export interface ServerListener {
 
 const SWEEP_MS = 2000;
 /** Listing costs by the pane, so a large server of Radar's own, which announces most changes, is listed less often. */
-const SWEEP_MS_PER_PANE = 40;
+const ownSweepMs = (panes: number): number => Math.max(SWEEP_MS, Math.min(panes * 80, 4000), panes * 40);
 /** A large server of the user's is listed as seldom as still shows an agent in a new window within 3 s. */
 const LARGE_GUEST = { panes: 100, sweepMs: 2700 };
 const POLL_MS = 300;
@@ -184,7 +184,7 @@ export class ServerWatch {
     const panes = this.inventory?.panes.size ?? 0;
     if (this.status === "unavailable") return GLANCE_MS;
     if (panes > 0 && !this.platform.watchesTerminals) return POLL_MS + panes;
-    if (this.mux.own) return Math.max(SWEEP_MS, panes * SWEEP_MS_PER_PANE);
+    if (this.mux.own) return ownSweepMs(panes);
     // A guest hears nothing when its user turns to a pane.
     if (this.clients.length > 0 && this.listener.awaitsGlance(this)) return GLANCE_MS;
     return panes > LARGE_GUEST.panes ? LARGE_GUEST.sweepMs : SWEEP_MS;

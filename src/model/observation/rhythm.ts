@@ -9,14 +9,14 @@ export interface Written {
 const MAX_KNOWN = 32;
 
 /**
- * A spinner repeats the same few writes. Once looks have shown that so many writes of so many bytes between two beats
+ * A spinner repeats the same few writes. Once looks have shown that writes of some mean size between two beats
  * changed nothing that matters, the same again needs no look. A dialog, a new line, a pause and an end all differ, even
  * while the spinner goes on. Writes that go elsewhere only cost a look.
  */
 export class Rhythm {
-  private readonly known = new Set<string>();
+  private readonly known = new Set<number>();
   private last: Written | null = null;
-  private recent: (string | null)[] = [];
+  private recent: (number | null)[] = [];
   private scene: number | null = null;
 
   /**
@@ -30,7 +30,8 @@ export class Rhythm {
       this.recent = [];
     }
     const wrote = written && last && written.bytes > last.bytes;
-    const step = wrote ? `${written.writes - last.writes} ${written.bytes - last.bytes}` : null;
+    // The mean size, since timers drift and a beat holds a frame more or less.
+    const step = wrote ? (written.bytes - last.bytes) / (written.writes - last.writes) : null;
     // Anything new gets two looks before it is trusted: at the first, the multiplexer may not have read it yet.
     const [previous = null, proven] = this.recent;
     if (proven && known.size < MAX_KNOWN) known.add(proven);
