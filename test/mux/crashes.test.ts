@@ -105,7 +105,7 @@ test("tries at connecting that a paused server left waiting", async () => {
   await whilePaused(async () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     onTestFinished(() => void vi.useRealTimers());
-    for (let tries = 0; tries < 6; tries++) {
+    for (let tries = 0; tries < 8; tries++) {
       const [before, others] = [waiting(), children()];
       const tried = next.transport.reach().catch((error) => error.code);
       // One connection is the probe's. The client sleeps once it has said who it is.
