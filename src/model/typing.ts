@@ -15,6 +15,8 @@ export interface Look {
   now: number;
   /** Null when no input box is visible. */
   draft: string | null;
+  /** The empty rows after it. */
+  blankRows?: number | undefined;
   hazard: Obstacle | null;
   /** The keys that would send the box's text now, and cannot answer a dialog. */
   keys: readonly SubmitKey[];
@@ -146,6 +148,8 @@ export interface Sending extends Watching {
   deadline: number;
   presses: number;
   nextPressAt: number;
+  /** The empty rows in the box at the last press. */
+  blankRows: number;
   /** The box has been seen without it. */
   leftBox: boolean;
   /** Since when the agent has had its say, or ended a turn, with no record of the prompt. */
@@ -158,7 +162,7 @@ export function sending(
 ): Sending {
   const deadline = now + TURN_MS + allowanceMs(facts.text);
   const times = { startedAt: now, deadline, nextPressAt: now, lookedAt: now };
-  return { ...facts, ...times, presses: 0, stalls: 0, leftBox: false, quietSince: null };
+  return { ...facts, ...times, presses: 0, blankRows: 0, stalls: 0, leftBox: false, quietSince: null };
 }
 
 function turnedAway(reason: string | null): Outcome {
@@ -277,7 +281,10 @@ export function watchTurn(before: Sending, word: Word, look: Look): [Sending, Su
 
   const key = keys[Math.min(presses, keys.length - 1)];
   const due = holds && boxShowsEnd(draft ?? "", text) && !hazard && now >= before.nextPressAt;
-  if (!key || !due || (!untouched && (spoke || state.leftBox || !before.bearsRepeats))) return [state, null];
+  // A new empty row shows that the last key was read, and became a line break.
+  const { blankRows = 0 } = look;
+  const mayRepeat = before.bearsRepeats || blankRows > before.blankRows;
+  if (!key || !due || (!untouched && (spoke || state.leftBox || !mayRepeat))) return [state, null];
   const wait = REPEAT_MS * 2 ** presses + allowanceMs(text) / 4;
-  return [{ ...state, presses: presses + 1, nextPressAt: now + wait }, key];
+  return [{ ...state, presses: presses + 1, blankRows, nextPressAt: now + wait }, key];
 }

@@ -50,6 +50,16 @@ test("a key is repeated at a box that still holds the prompt only for an agent t
   expect(pressesOf({})).toBe(1);
 });
 
+test("a key that was seen to become a line break is followed by one more", () => {
+  const pressedAt = [];
+  let [state, step] = [start(), null];
+  for (let now = 0; !step?.status; now += 200) {
+    [state, step] = watchTurn(state, NO_WORD, look(now, { blankRows: now < 2000 ? 1 : 2 }));
+    if (step === KEY) pressedAt.push(now);
+  }
+  expect(pressedAt).toEqual([0, 2000]);
+});
+
 test("a paste has not landed in a box that is empty, or has a key more or less", () => {
   const verdictFor = (draft) => {
     let [state, verdict] = [pasting(TEXT, 80, 0), null];

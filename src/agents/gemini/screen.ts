@@ -101,6 +101,7 @@ function layout(captured: Screen): Layout | null {
     status: [...above.slice(start), ...(hasRule ? lines.slice(rule + 1, top) : [])],
     // Shell mode and history search count as a draft: a prompt pasted there would not go to the model.
     draft: /[>*]/.test(sign) ? typed : `${sign.trim()}${typed}`,
+    blankRows: bottom - 1 - lastRow(lines, /\S/, bottom),
     footer: lines.slice(bottom + 1),
     panel: null,
   };

@@ -101,6 +101,7 @@ export class Typist {
     return {
       now: this.core.clock.monotonic(),
       draft: reading?.draft ?? reading?.dialog?.draft ?? null,
+      blankRows: reading?.blankRows,
       hazard: hazard(facts),
       keys: keys.filter(({ bytes }) => bytes !== null || this.input.inbox === "submit"),
       turn: record.observation.turn,

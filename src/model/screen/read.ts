@@ -134,6 +134,7 @@ export function readScreen(spec: ScreenSpec, captured: Screen): ScreenReading {
   const facts: ScreenReading = {
     ...NO_READING,
     draft: layout.draft,
+    ...(layout.blankRows && { blankRows: layout.blankRows }),
     background: background === null ? null : Number(background),
     model: firstValue(spec.model, matches),
     ...(mode && { mode }),

@@ -95,6 +95,8 @@ export interface ScreenReading {
   willResume?: boolean;
   /** The text in the input box: empty for none or a placeholder, null when no input box is visible. */
   draft: string | null;
+  /** As in `Layout`. */
+  blankRows?: number;
   /** Its input box is in a mode that drops pastes. This key leaves that mode. */
   insertKey?: string;
   /** Set whenever a dialog is open. */
@@ -129,6 +131,8 @@ export interface Layout {
   status: readonly string[];
   /** Null when there is no input box. */
   draft: string | null;
+  /** The empty rows after a draft, for a box that can take the key that sends it for a line break. */
+  blankRows?: number;
   footer: readonly string[];
   /** What stands in the input box's place or floats over it, without its frame. */
   panel: readonly string[] | null;
