@@ -9,6 +9,9 @@ export const QWEN_EVENTS = [...CLAUDE_EVENTS, "PostToolUseFailure"];
 // Its screen shows work for as long as any hook for the end runs, and one of the user's may make it go on.
 const ENDING: Signal = { type: "working", silentEnd: true };
 
+/** A subagent's last hook runs before its report is filed and handed to its parent, who then always wakes. */
+const WIND_UP_MS = 8000;
+
 function stopped(payload: unknown): Signal[] {
   const tasks = listAt(payload, "background_tasks").map((task) => ({
     id: textAt(task, "id") ?? "",
@@ -32,5 +35,7 @@ export function decodeQwenHook(payload: unknown): Signal[] {
   // It fires after each tool's result too, with no text.
   if (event === "UserPromptSubmit" && !textAt(payload, "prompt"))
     return textAt(payload, "agent_id") ? [] : [{ type: "working" }];
-  return decodeClaudeHook(payload);
+  return decodeClaudeHook(payload).map((signal) =>
+    signal.type === "subagent" && !signal.running ? { ...signal, earlyMs: WIND_UP_MS } : signal,
+  );
 }

@@ -30,7 +30,7 @@ export function foldAccount(account: Account | null, { source, at, signal }: Hea
       };
     }
     if (!account || others.length === subagents.length) return account;
-    return { ...account, subagents: others, subagentsEndedAt: others.length === 0 ? at : null };
+    return { ...account, subagents: others, subagentsEndedAt: others.length === 0 ? at + (signal.earlyMs ?? 0) : null };
   }
 
   // Hooks and transcripts share an account, and one can be read after a later word from the other.

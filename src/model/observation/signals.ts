@@ -39,7 +39,8 @@ export type Signal =
       background?: number;
       scheduled?: number;
     }
-  | { type: "subagent"; id: string; running: boolean }
+  /** `earlyMs`: its end is told up to this long before its parent hears of it. */
+  | { type: "subagent"; id: string; running: boolean; earlyMs?: number }
   /** Records with no times of their own were saved again with nothing new. The next daemon must not take them for news. */
   | { type: "unchanged" }
   /** This witness has gone, and what it last said no longer holds. */
