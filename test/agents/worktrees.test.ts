@@ -83,7 +83,7 @@ describe.each(KINDS)("%s", (kind) => {
 
   needing(kind, "trust")("trust carries over to a worktree, or is asked for once", async () => {
     const rig = await startRig();
-    const files = traits.trustFiles;
+    const files = { "a.txt": "a\n", ...traits.trustFiles };
     makeRepository(rig, rig.project, files);
     const stranger = makeRepository(rig, join(rig.home, "stranger"), files);
     const byPath = traits.trust === "path";
