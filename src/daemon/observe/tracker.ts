@@ -12,7 +12,7 @@ import { nextSight, rewoundSight, type Sight } from "../../model/observation/sig
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
 import { withRequest } from "../../model/screen/request.ts";
-import type { ScreenSpec } from "../../model/screen/rules.ts";
+import { BLOCKED_TITLE, type ScreenSpec } from "../../model/screen/rules.ts";
 import type { DialogReading, ScreenReading } from "../../model/screen/types.ts";
 import type { Capture } from "../../mux/multiplexer.ts";
 import type { TextKind } from "../../store/agents.ts";
@@ -357,7 +357,8 @@ export class Tracker {
   /** A new request can be drawn a frame before its choices scroll into sight. It gets its id with those. */
   private awaitsChoices(now: number): boolean {
     const { reading, since = 0 } = this.sight ?? {};
-    const isBare = reading?.reason === "permission" && reading.dialog?.choices.length === 0;
+    const asks = reading?.reason === "permission" || reading?.rule === BLOCKED_TITLE;
+    const isBare = asks && reading?.dialog?.choices.length === 0;
     if (!isBare || this.record.dialog.digest !== null || now >= since + CHOICES_MS) return false;
     this.lastCapture = null;
     this.lookSoon(Math.min(now + SCREEN_PACE_MS, since + CHOICES_MS));

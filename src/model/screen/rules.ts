@@ -83,9 +83,11 @@ export function limitRule(id: string, region: Region, match: RegExp, detail = "$
   return { id, state: "blocked", reason: "usage-limit", region, match, detail };
 }
 
+export const BLOCKED_TITLE = "title-blocked";
+
 /** A rule for a title that says that a dialog is open. */
 export function blockedTitle(match: RegExp, ...also: Condition[]): ScreenRule {
-  return { id: "title-blocked", state: "blocked", reason: "dialog", region: "title", match, also };
+  return { id: BLOCKED_TITLE, state: "blocked", reason: "dialog", region: "title", match, also };
 }
 
 const WANTS = { command: "wants to run: $1", file: "wants to edit: $1", tool: "wants to use $1" };
