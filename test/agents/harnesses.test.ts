@@ -7,7 +7,7 @@ import { needing, traitsOf } from "./traits.ts";
 const PATIENT = { timeout: 90_000 };
 
 describe.each(KINDS)("%s", (kind) => {
-  const { otherModel: model, loudLog, sandboxedLog } = traitsOf(kind);
+  const { otherModel: model, quietLog, loudLog, sandboxedLog } = traitsOf(kind);
   const table = (name, more) => `[harness.${name}]\nharness = "${kind}"\nworkdir = "~/project"\n${more}\n`;
 
   needing(
@@ -46,7 +46,7 @@ describe.each(KINDS)("%s", (kind) => {
     async () => {
       const rig = withHarnesses(await startRig());
       const keys = `prompt = "- look around"\nmodel = "${model}"\nmax_turns = 3`;
-      expect(await runOnce(rig, "quiet", keys)).toMatch(/^PONG$/m);
+      expect(await runOnce(rig, "quiet", keys)).toMatch(quietLog);
       expect(await runOnce(rig, "loud", `${keys}\nquiet = false`)).toMatch(loudLog);
       expect(rig.prompts()).toEqual(Array(2).fill(expect.stringContaining("- look around")));
     },

@@ -101,7 +101,8 @@ export const DEFAULTS = {
   },
 
   // One-shots and orchestration
-  /** What a one-shot's log holds with `quiet = false`. */
+  /** What a one-shot's log holds, and what it holds with `quiet = false`. */
+  quietLog: /^PONG$/m,
   loudLog: /^\{.*PONG/m,
   /** What the log holds, if even `auto_accept` keeps it in a sandbox. */
   sandboxedLog: null as string | null,
