@@ -151,3 +151,11 @@ test("Claude's screens read the same with the bullet that it has on macOS", () =
   const failed = read("claude/idle--after-api-error--80", (row) => row.replace(/^(?:∷| *⎿|●) +(?=API Error)/, "⏺ "));
   expect(failed.ending).toBe("error");
 });
+
+test.each(["opencode", "kilo"])(
+  "%s: the page that confirms a lasting approval names the choice that led to it",
+  (kind) => {
+    expect(read(`${kind}/blocked--permission-always`).dialog.confirms).toBe("Allow always");
+    expect(read(`${kind}/blocked--permission-shell`).dialog.confirms).toBeUndefined();
+  },
+);

@@ -79,7 +79,9 @@ function buttons(panel: readonly string[], { lines, backgroundAt }: Screen, top:
     (label): Choice => ({ label, number: null, selected: lit.length === 1 ? lit[0] === label : null }),
   );
   const hasRoom = panel.some((row) => row.includes(" minimize ")) && panel.slice(at - 6, at).join("") === "";
-  return { list: { choices, start: at }, traits: { across: true, cut: panel.length >= FULL_PANEL_ROWS && !hasRoom } };
+  const cut = panel.length >= FULL_PANEL_ROWS && !hasRoom;
+  const isAlways = /^ *△ ?Always allow$/.test(panel[0] ?? "");
+  return { list: { choices, start: at }, traits: { across: true, cut, ...(isAlways && { confirms: "Allow always" }) } };
 }
 
 /** In Kilo, and for a subagent in OpenCode, Esc at a permission leads to a page that takes a reason. */

@@ -52,6 +52,13 @@ export class OpenDialog {
   async choose(choice: Choice, index: number): Promise<void> {
     if (this.first.typed !== undefined) await this.type(choice.key ?? String(choice.number));
     await this.finish(this.first.typed === undefined ? await this.keyFor(choice, index) : "Enter");
+    // Someone's key that a busy agent had not yet drawn can move the selection under the Enter.
+    const took = this.tracker.dialog()?.confirms;
+    if (took && !took.startsWith(choice.label.split("…")[0] ?? ""))
+      throw new RadarError(
+        "dialog_changed",
+        `${this.tracker.record.name} took "${took}" in place of "${choice.label}", and asks to confirm that. Nothing is approved yet. Answer "cancel", then try again.`,
+      );
   }
 
   async write(choice: Choice, index: number, text: string): Promise<void> {

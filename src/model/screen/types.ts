@@ -54,6 +54,8 @@ export interface DialogTraits {
   tickKey?: string;
   /** It is the page that Esc at a permission leads to. Enter denies, and Esc would go back. */
   confirmsRefusal?: boolean;
+  /** The page that asks to confirm the choice with this label, made in the dialog before it. */
+  confirms?: string;
   /** What its hints name in place of the usual keys. */
   keys?: Partial<Record<string, string>>;
   /** Why no key would reach it, as the end of a sentence that starts with the agent's name. */
