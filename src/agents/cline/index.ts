@@ -45,7 +45,8 @@ export const cline: Kind = {
     args: (accept, flags, prompt) => [
       ...(accept.length > 0 ? accept : ["--auto-approve", "false"]),
       ...flags,
-      unlikeFlag(prompt),
+      // It takes a single word for a command that it does not know.
+      unlikeFlag(/\s/.test(prompt) ? prompt : `${prompt} `),
     ],
     accept: ["--auto-approve", "true"],
     quiet: [],
