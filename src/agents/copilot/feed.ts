@@ -2,7 +2,7 @@
 // A lock in a session's folder names the process that has it open.
 
 import { join } from "node:path";
-import type { Heard, Signal } from "../../model/observation/signals.ts";
+import { type Heard, type Signal, STOPPING_DETAIL } from "../../model/observation/signals.ts";
 import type { ToolCall } from "../../model/screen/request.ts";
 import { peekJson } from "../../system/files.ts";
 import { type FileState, stateOf } from "../../system/lines.ts";
@@ -23,7 +23,7 @@ const working = (detail: string | null = null): Signal => ({ type: "working", de
 const MAYBE_OVER: Signal = { type: "working", silentEnd: true };
 // After Esc its screen can show work for seconds more, which would count as a new turn. So the screen ends this one, and
 // the log does only if the screen has not by then.
-const STOPPING: Signal = { type: "working" };
+const STOPPING: Signal = working(STOPPING_DETAIL);
 const STOPPING_MS = 4000;
 const INTERRUPTED: Signal = { type: "idle", outcome: "interrupted", subagents: [] };
 

@@ -130,11 +130,7 @@ export const copilotScreen: ScreenSpec = {
       "file",
       /^Do you want to (?:create|edit|update|delete) (?:[^?]*\/)?\n?([^/?]+)\?$/m,
     ),
-    permissionRule(
-      "permission-tool",
-      "tool",
-      /^(?:Use|Run|Call) (?:MCP )?tool:? +(.+)[\s\S]*^Do you want to use this tool/m,
-    ),
+    permissionRule("permission-tool", "tool", /^(\w.*)\n─{3}[\s\S]*^Do you want to use this tool/m),
     dialogRule(
       "permission",
       "permission",

@@ -19,7 +19,7 @@ const ITEM_START = /^ {2}[>◆●✕✓x?△⚠-]\ufe0e? /;
 const ASKING = /^ {2}\? /;
 const SPINNER = /^ {2}(?:\.[. ] ?|[⠀-⣿] )\S|^ {2}\(\d.*esc to cancel\)/;
 const WAITING = /^ {2}[⠀-⣿] /;
-const PLACEHOLDER = /^Type your message or @\S*$/;
+const PLACEHOLDER = /^(?:Type your message or @\S*|Press 'i' for INSERT mode and 'Esc' for NORMAL\s+mode\.)$/;
 const CURSOR = / ?\u200b/g;
 const QUESTION_HINT = /^ {3}↑\/↓: Navigate/;
 

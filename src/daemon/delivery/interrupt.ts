@@ -2,6 +2,7 @@ import type { AgentRecord } from "../../model/agent.ts";
 import { DRAW_MS, isYetToDraw } from "../../model/answer.ts";
 import { RadarError } from "../../model/errors.ts";
 import { hazard } from "../../model/gate.ts";
+import { STOPPING_DETAIL } from "../../model/observation/signals.ts";
 import type { Core } from "../core.ts";
 import { gateFacts, readKeymap } from "./keymaps.ts";
 import { BETWEEN_KEYS_MS, watchFor, withAgent } from "./keys.ts";
@@ -48,7 +49,9 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
       if (dialog && keys.length === 0 && dismissDialog && isBusy()) await new OpenDialog(tracker, dialog).dismiss();
       for (const [index, key] of keys.entries()) {
         if (index > 0) await core.clock.sleep(BETWEEN_KEYS_MS).then(() => tracker.lookNow());
-        const mayPress = isBusy() && (dismissDialog || !hazard(gateFacts(tracker)));
+        // Its screen lags, and more keys would reach it at rest.
+        const isStopping = !atDialog() && record.observation.report?.detail === STOPPING_DETAIL;
+        const mayPress = isBusy() && !isStopping && (dismissDialog || !hazard(gateFacts(tracker)));
         if (mayPress && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [key], false);
       }
       if (await watchFor(tracker, () => !isBusy(), withinMs))

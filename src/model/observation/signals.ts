@@ -46,6 +46,9 @@ export type Signal =
   /** This witness has gone, and what it last said no longer holds. */
   | { type: "withdrawn" };
 
+/** The detail of a turn whose agent has taken an interrupt, and has yet to come to rest. */
+export const STOPPING_DETAIL = "stopping";
+
 export interface Heard {
   source: Source;
   at: number;
