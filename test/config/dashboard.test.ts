@@ -12,16 +12,16 @@ test.each([
     '[colors]\ndone = "light-gren"',
     'colors.done is not a colour. Give "default", a name, 0 to 255 or "#rrggbb". Did you mean "light-green"?',
   ],
-  ["[colors]\ndone = 256", "colors.done is no colour"],
+  ["[colors]\ndone = 256", "colors.done is not a colour"],
   ['[colors]\nblockd = "red"', 'Did you mean "blocked"?'],
-  ['[brands]\npi = "#12"', "brands.pi is no colour"],
+  ['[brands]\npi = "#12"', "brands.pi is not a colour"],
   ['[appearance]\nworking = "puls"', 'Did you mean "pulse"?'],
   ["[appearance]\nfps = 0", "appearance.fps must be at least 1."],
   ['[processes]\nvim = "editor"', 'processes.vim must be one character, or "none".'],
   ['[keys]\npreset = "harnes"', 'Did you mean "harness"?'],
   ['[keys.tree]\nstpo = "x"', 'Did you mean "stop"?'],
-  ['[keys.tree]\nstop = "hyper-x"', 'keys.tree.stop: "hyper-x" is no key'],
-  ['[keys.tree]\nstop = "g x"', "is no key"],
+  ['[keys.tree]\nstop = "hyper-x"', 'keys.tree.stop: "hyper-x" is not a key'],
+  ['[keys.tree]\nstop = "g x"', "is not a key"],
 ])("%j is named, and the built-in value stands", (text, problem) => {
   expect(parseConfig(text)).toEqual({ config: DEFAULTS, problems: [expect.stringContaining(problem)], broken: false });
 });

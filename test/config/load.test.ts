@@ -17,7 +17,7 @@ test.each([
   ['[notify]\nterminal = "loud"', "notify.terminal must be one of bell, osc9, osc777, none."],
   ['[notify]\nntfy = "my-topic"', "notify.ntfy must be the address of a topic"],
   ["[notify.terminal]\nbell = true", "notify.terminal must be one of bell"],
-  ["[colors]\ndone = { fg = 1 }", "colors.done is no colour"],
+  ["[colors]\ndone = { fg = 1 }", "colors.done is not a colour"],
   ['[notify]\ncommand = "say hello"', "notify.command must be an array."],
   ['[adopt]\nservers = ["work", 2]', "adopt.servers[2] must be a string."],
   ['[daemon]\ntmux_server = "a/b"', "daemon.tmux_server must be a name"],

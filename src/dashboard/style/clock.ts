@@ -1,6 +1,8 @@
 import { age, unitOf } from "../../model/words.ts";
 
 const SECOND_MS = 1000;
+/** A redraw each second for a minute after every change would cost as much as watching ten busy agents. */
+const SLOW_TICK_MS = 5 * SECOND_MS;
 const DAY_MS = 86_400 * SECOND_MS;
 
 /** The time as one frame sees it. It notes when anything read from it will next look different. */
@@ -9,14 +11,15 @@ export class Clock {
 
   constructor(private readonly now: number) {}
 
-  /** Ages all tick on the whole second, so that they share a redraw. */
+  /** Ages all tick together, so that they share a redraw: each second at first, and then on every fifth. */
   age(since: string | number): string {
     const start = typeof since === "number" ? since : Date.parse(since);
     if (Number.isNaN(start)) return "";
     const elapsed = Math.max(0, Math.floor(this.now / SECOND_MS) * SECOND_MS - start);
     const [, unitMs] = unitOf(elapsed);
     const count = Math.floor(elapsed / unitMs);
-    this.expect(Math.ceil((start + (count + 1) * unitMs) / SECOND_MS) * SECOND_MS);
+    const tickMs = elapsed < SLOW_TICK_MS ? SECOND_MS : SLOW_TICK_MS;
+    this.expect(Math.ceil((start + (count + 1) * unitMs) / tickMs) * tickMs);
     return age(elapsed);
   }
 

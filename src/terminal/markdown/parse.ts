@@ -7,8 +7,8 @@ const LIMITS = { length: 200_000, depth: 12, paragraph: 10_000, marks: 400, line
 const MARK = /[*_~`[<!@\\]/g;
 const LONG_LINE = new RegExp(`^.{${LIMITS.line}}`, "m");
 const LONG_RUN = new RegExp(`\\S{${LIMITS.run}}| {${LIMITS.run}}`);
-/** For all the parser's work on one text, in case it has a slow case that the limits miss. */
-const PATIENCE_MS = 250;
+/** For all the parser's work on one text, in case it has a slow case that the limits miss. A busy machine must not reach it. */
+const PATIENCE_MS = 1500;
 
 const plain = (text: string): Token => ({ type: "text", raw: text, text, escaped: true });
 
