@@ -7,8 +7,6 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Each worker loads src/ once, not once for each file.
-    isolate: false,
     expect: { poll: { timeout: 15_000, interval: 50 } },
     projects: [
       {
@@ -17,6 +15,8 @@ export default defineConfig({
           name: "fast",
           include: fast,
           setupFiles: ["test/support/no-tmux.ts"],
+          // Each worker loads src/ once, not once for each file.
+          isolate: false,
           pool: "threads",
           maxWorkers: 2,
           sequence: { groupOrder: 1 },

@@ -3,27 +3,17 @@ import { dirname } from "node:path";
 import { codeOf, RadarError } from "../model/errors.ts";
 import type { Hello } from "../protocol/views.ts";
 import { currentBuild, isNewer } from "../system/build.ts";
-import { checkPrivateFolder, peekJson } from "../system/files.ts";
+import { checkPrivateFolder } from "../system/files.ts";
 import { currentUid, type Paths, resolvePaths } from "../system/paths.ts";
 import { Client } from "./client.ts";
+import { readDaemonRecord, refuseIfStopped } from "./daemon-record.ts";
 
 export interface Connection {
   client: Client;
   daemon: Hello;
 }
 
-/** What the state folder says of its daemon. A clean stop leaves only `stopped`. */
-export interface DaemonRecord {
-  socket?: string;
-  pid?: number;
-  stopped?: boolean;
-}
-
 const HELLO_TIMEOUT_MS = 10_000;
-
-export function readDaemonRecord(paths: Paths): DaemonRecord {
-  return (peekJson(paths.daemonRecord) as DaemonRecord | undefined) ?? {};
-}
 
 /** Connects to this state folder's daemon, if one is running. */
 export async function findDaemon(paths: Paths = resolvePaths()): Promise<Connection | null> {
@@ -85,12 +75,10 @@ export async function reconnect(signal?: AbortSignal, paths: Paths = resolvePath
     signal?.throwIfAborted();
     const found = await findDaemon(paths);
     if (found) return found;
-    if (readDaemonRecord(paths).stopped) {
-      throw new RadarError("daemon_stopped", 'The daemon was stopped. Start it with "radar daemon start".');
-    }
+    refuseIfStopped(paths);
   }
   // No record at all: the installation was removed, and must not come back.
   if (!readDaemonRecord(paths).socket) throw new RadarError("daemon_gone", "No daemon has run in this state folder.");
   const { startDaemon } = await import("./start-daemon.ts");
-  return startDaemon(paths, () => findDaemon(paths));
+  return startDaemon(paths, () => findDaemon(paths), true);
 }

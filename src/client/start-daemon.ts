@@ -20,6 +20,7 @@ import {
   systemctl,
 } from "../system/service-manager.ts";
 import { Client } from "./client.ts";
+import { UNLESS_STOPPED_VARIABLE } from "./daemon-record.ts";
 
 const START_TIMEOUT_MS = 30_000;
 const WAKE_TIMEOUT_MS = 10_000;
@@ -38,7 +39,7 @@ export function daemonCommand(): [string, ...string[]] {
   return [process.execPath, ...NODE_FLAGS, distFile("radar.js"), "daemon"];
 }
 
-function spawnDaemon(paths: Paths): Promise<StartReport> {
+function spawnDaemon(paths: Paths, unlessStopped: boolean): Promise<StartReport> {
   const [node, ...args] = daemonCommand();
   const log = openSync(paths.daemonLog, "a", 0o600);
   const child = spawn(node, args, {
@@ -52,6 +53,7 @@ function spawnDaemon(paths: Paths): Promise<StartReport> {
       SYSTEMD_EXEC_PID: undefined,
       XPC_SERVICE_NAME: undefined,
       [LAUNCHD_VARIABLE]: undefined,
+      [UNLESS_STOPPED_VARIABLE]: unlessStopped ? "1" : undefined,
     },
     stdio: ["ignore", "ignore", log, "ipc"],
   });
@@ -94,7 +96,7 @@ async function wakeLaunchd<T>(paths: Paths, find: () => Promise<T | null>): Prom
 }
 
 /** Starts a detached daemon. Many clients may do so at once: the store's lock picks one, and all find that one. */
-export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>): Promise<T> {
+export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>, unlessStopped = false): Promise<T> {
   if (chosenBackend() === "tmux") findTmux();
   socketFolder(paths);
   ensurePrivateFolder(paths.stateDir);
@@ -103,7 +105,7 @@ export async function startDaemon<T>(paths: Paths, find: () => Promise<T | null>
   if (woken) return woken;
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {
-    const { error } = await spawnDaemon(paths);
+    const { error } = await spawnDaemon(paths, unlessStopped);
     if (error && error.code !== "daemon_running") throw relayedError(error.code, error.message);
     for (let attempt = 0; attempt < 20; attempt++) {
       const found = await find();

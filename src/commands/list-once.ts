@@ -1,5 +1,6 @@
 import { DRIVEN } from "../agents/summary.ts";
-import { findDaemon, readDaemonRecord } from "../client/connect.ts";
+import { findDaemon } from "../client/connect.ts";
+import { readDaemonRecord } from "../client/daemon-record.ts";
 import { resolvePaths } from "../system/paths.ts";
 import type { CommandResult, Context } from "./command.ts";
 import { agentTable, statusLine } from "./format/agent.ts";

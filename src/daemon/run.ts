@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { KINDS } from "../agents/kinds.ts";
+import { refuseIfStopped, UNLESS_STOPPED_VARIABLE } from "../client/daemon-record.ts";
 import type { StartReport } from "../client/start-daemon.ts";
 import { chosenBackend } from "../config/backend.ts";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
@@ -66,6 +67,8 @@ async function serve(methods: Services["methods"], factories: readonly FeatureFa
   const call: LocalCall = async (method, params, { id = randomUUID(), signal, principal = asRadar(null) } = {}) =>
     answer({ id, method, params }, { closed: signal ?? new AbortController().signal }, principal) as never;
   const db = openDatabase(paths.store, true);
+  if (process.env[UNLESS_STOPPED_VARIABLE]) refuseIfStopped(paths);
+  delete process.env[UNLESS_STOPPED_VARIABLE];
   const setAside = setAsideNotices(paths.store, db);
   const features: Feature[] = [];
   const runtime = createRuntime(paths, db, tmux, currentPlatform(), features);

@@ -2,7 +2,8 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { type Connection, connect, findDaemon, readDaemonRecord, reconnect } from "../client/connect.ts";
+import { type Connection, connect, findDaemon, reconnect } from "../client/connect.ts";
+import { readDaemonRecord } from "../client/daemon-record.ts";
 import { callTool, daemonDown, schemaOf } from "../features/orchestration/commands/tool-calls.ts";
 import { TOOLS, toolOrigin } from "../features/orchestration/commands/tools.ts";
 import type { Origin } from "../features/orchestration/protocol.ts";

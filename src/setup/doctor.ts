@@ -77,7 +77,7 @@ async function server(socket: string, own: boolean, watched: readonly Server[]):
 function notifications({ notify }: Config): Finding {
   const [program] = notify.command;
   if (program && !findProgram(program, process.env.PATH))
-    return problem(`${program} is not a program on PATH`, "Mend notify.command in the settings.");
+    return problem(`${program} is not a program on PATH`, "Fix notify.command in the settings.");
   const notifier = isMacos() ? "osascript" : "notify-send";
   if (!notify.desktop) return ok("desktop notifications are off");
   return findProgram(notifier, process.env.PATH)

@@ -75,7 +75,7 @@ test("an agent that exits to restart itself is run again in its pane, and one th
 
   fleet.script("codex", `[ "$1" != --version ] || exec echo codex-cli 0.99.0\necho "unexpected argument $1"; exit 2`);
   expect((await fleet.json(["launch", "codex"])).error.message).toMatch(
-    /codex 0\.99\.0 is too old: Radar takes 0\.1\d\d/,
+    /codex 0\.99\.0 is too old: Radar needs 0\.1\d\d/,
   );
 });
 

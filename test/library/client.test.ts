@@ -61,6 +61,9 @@ test("a wait and a subscription outlast a crash, and a stop that they leave alon
   await expect(radar.agents.list()).rejects.toMatchObject({ code: "daemon_stopped" });
   await expect(library.connect({ start: false })).rejects.toMatchObject({ code: "daemon_stopped" });
   expect((await radar.agent.wait({ agent: "a", timeout_ms: 1 })).wait.outcome).toBe("no_signal");
+  // A second replacement for the crashed daemon, slow enough to start only now.
+  const late = await fleet.radar(["daemon"], { env: { RADAR_UNLESS_STOPPED: "1" } });
+  expect(late).toMatchObject({ status: 1, stderr: expect.stringContaining("was stopped") });
   expect(fleet.daemonRecord()).toEqual({ stopped: true });
 
   await fleet.startDaemon();

@@ -42,8 +42,8 @@ test("every fault is found in one run, each with its fix", async () => {
     [
       /^problem tmux: tmux 2.9 is too old. → Install tmux 3.2/,
       /^problem socket folder: .* open to other users. → Close it with: chmod 700/,
-      /^problem settings: .*desktp.*Did you mean "desktop"\? → Mend it/,
-      /^problem notifications: no-such-notifier .* → Mend notify.command/,
+      /^problem settings: .*desktp.*Did you mean "desktop"\? → Fix it/,
+      /^problem notifications: no-such-notifier .* → Fix notify.command/,
       /^warning codex: .* fails on --version → Run it yourself/,
     ].map((line) => expect.stringMatching(line)),
   );

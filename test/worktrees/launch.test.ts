@@ -63,7 +63,7 @@ test("bad input is refused by name, and odd repositories work", async () => {
     [empty.path, {}, "no_commits", "Commit first"],
     [misspelt.path, {}, "bad_project_file", 'Did you mean "setup"'],
     [main.path, { branch: "main" }, "branch_taken", "exists already"],
-    [main.path, { branch: "main/x" }, "branch_taken", "beside main"],
+    [main.path, { branch: "main/x" }, "branch_taken", "existing branch main"],
     [main.path, { branch: "a b" }, "bad_branch", '"a b"'],
     [main.path, { branch: "--force" }, "bad_branch", "--force"],
     [main.path, { base: "--all" }, "bad_ref", "--all"],

@@ -2,7 +2,7 @@
 import { homedir, hostname, userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "../../../client/client.ts";
-import { readDaemonRecord } from "../../../client/connect.ts";
+import { readDaemonRecord } from "../../../client/daemon-record.ts";
 import { follow } from "../../../client/follow.ts";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { attempt } from "../../../model/values.ts";
