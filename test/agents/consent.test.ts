@@ -60,7 +60,11 @@ describe.each(KINDS)("%s", (kind) => {
     const told = () => JSON.parse(readFileSync(join(rig.home, "events.jsonl"), "utf8").split("\n")[0]);
     await expect.poll(() => told().agent.dialog).toMatchObject({ id: dialog.id, choices: dialog.choices });
 
+    // Some show their selection only by its colour.
+    const drawn = () => rig.tmux("radar", "capture-pane", "-ep", "-t", `project:${kind}`);
+    const before = drawn();
     await agent.type(traits.secondChoice.key);
+    await expect.poll(drawn).not.toBe(before);
     await resize(rig, agent, 80, traits.secondChoice.rows);
     await expect.poll(() => agent.screen()).toMatch(traits.secondChoice.shown);
     expect((await agent.get()).dialog?.id).toBe(dialog.id);

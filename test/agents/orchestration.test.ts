@@ -76,6 +76,16 @@ describe.each(TEAMS)("%s", (kind, first, second) => {
 });
 
 describe.each(KINDS.includes("pi") ? KINDS : [])("%s", (kind) => {
+  test("works as a worker, whose answer reaches its parent once", async () => {
+    const rig = await startRig();
+    const lead = await rig.start("pi", "lead", "--orchestrator");
+    await rig.prompt("lead", calls(spawn(kind, "worker", "Say pong")));
+    await expect.poll(() => headlines(rig), { timeout: 90_000 }).not.toEqual([]);
+    await lead.becomes("done");
+    expect(headlines(rig)).toEqual(["worker finished its turn (status: completed)"]);
+    expect(messages(rig).join()).toContain("> PONG");
+  });
+
   const leadOneWorker = async (rig, name) => {
     await rig.prompt(name, calls(spawn("pi", "worker", "Say pong")));
     await approveUntil(rig, name, () => messages(rig).length > 0);

@@ -64,7 +64,7 @@ test("an agent that is too old is a problem", async () => {
   expect([status, named.gemini.status, named.codex.detail]).toEqual([
     1,
     "ok",
-    `codex 0.99.0 is too old: Radar takes ${kindNamed("codex").oldest} or later`,
+    `codex 0.99.0 is too old: Radar needs ${kindNamed("codex").oldest} or later`,
   ]);
 });
 
