@@ -24,6 +24,16 @@ describe("screens that no recording shows", () => {
     expect(claude(["✶ Spinning… (6s · ↓ 10 tokens)", ""], statusLine).activity).toBe("working");
   });
 
+  test("Qwen Code's grey suggestion is no draft, and the same words typed are one", () => {
+    const [accent, grey, plain] = ["\x1b[38;5;183m", "\x1b[38;5;103m", "\x1b[39m"];
+    const draftIn = (colour: string) => {
+      const box = [RULE, `${accent}> \x1b[4m${plain}r\x1b[0m${colour}un the tests`, RULE];
+      const footer = [`  ${accent}➜ project · mock-1`, `  ${grey}⏸ Ask permissions (shift + tab to cycle)`];
+      return readScreen(SPECS.qwen, screenFromCapture("", [...box, ...footer].join("\n"))).draft;
+    };
+    expect([grey, plain, accent].map(draftIn)).toEqual(["", "run the tests", "run the tests"]);
+  });
+
   test("an interruption further up says nothing about the last turn", () => {
     const earlier = ["∷ Interrupted · What should Claude do instead?", "", "❯ again", "", "● PONG"];
     expect(claude(earlier)).toMatchObject({ activity: "idle", ending: null });

@@ -21,6 +21,7 @@ const SPINNER = /^ {2}(?:\.[. ] ?|[⠀-⣿] )\S|^ {2}\(\d.*esc to cancel\)/;
 const WAITING = /^ {2}[⠀-⣿] /;
 const PLACEHOLDER = /^(?:Type your message or @\S*|Press 'i' for INSERT mode and 'Esc' for NORMAL\s+mode\.)$/;
 const CURSOR = / ?\u200b/g;
+const GREY_HINT = /\((?:shift|tab)\b|\? for shortcuts/;
 const QUESTION_HINT = /^ {3}↑\/↓: Navigate/;
 
 /** A scroll bar runs down the last column of a conversation that does not fit. */
@@ -72,10 +73,10 @@ function panelLayout(lines: readonly string[]): Layout {
   return { ...NO_LAYOUT, transcript: lines.slice(0, item + 1), panel: own };
 }
 
-/** It suggests the next prompt inside its empty box, in the grey of the footer's dots and with the cursor at its start. */
+/** It suggests the next prompt inside its empty box, in the grey of the footer's hint and with the cursor at its start. */
 function isSuggestion({ lines, colourAt }: Screen, row: number, footer: number): boolean {
-  const dot = lines.findIndex((line, at) => at >= footer && line.includes(" · "));
-  const grey = dot < 0 ? "" : colourAt?.(dot, lines[dot]?.indexOf("·") ?? 0);
+  const hint = lines.findLastIndex((line, at) => at >= footer && GREY_HINT.test(line));
+  const grey = hint < 0 ? "" : colourAt?.(hint, lines[hint]?.search(GREY_HINT) ?? 0);
   const text = lines[row] ?? "";
   return !!grey && !text.includes("\u200b") && colourAt?.(row, text.length - 1) === grey;
 }
