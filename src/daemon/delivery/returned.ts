@@ -4,6 +4,7 @@ import { boxHolds, boxShowsEnd } from "../../model/input-box.ts";
 import type { Tracker } from "../observe/tracker.ts";
 import { watchFor } from "./keys.ts";
 
+const SCREEN_LAG_MS = 4000;
 const RETURN_MS = 400;
 /** The key that empties the box may be Ctrl+C, of which two close together quit. */
 const BETWEEN_CLEARS_MS = 3000;
@@ -21,6 +22,8 @@ export async function clearReturned(tracker: Tracker, { clear }: Keymap): Promis
   const opening = openings.get(tracker);
   const draft = (): string => (tracker.reading?.activity === "idle" && tracker.reading.draft) || "";
   if (!clear || opening?.turn !== tracker.record.observation.turn) return;
+  // A log can tell of the end well before the screen does, and the prompt comes back only then.
+  await watchFor(tracker, () => tracker.reading?.activity !== "working", SCREEN_LAG_MS);
   if (!(await watchFor(tracker, () => draft() !== "", RETURN_MS))) return;
   const { clock } = tracker;
   await clock.sleep(Math.max(0, (clearedAt.get(tracker) ?? -Infinity) + BETWEEN_CLEARS_MS - clock.monotonic()));
