@@ -99,6 +99,24 @@ test("a Stop that comes after the screen was believed still makes it done", () =
   expect([watch.states, watch.observation.turn]).toEqual([["working", "idle", "done"], 1]);
 });
 
+test("a parent is not done in the gap between its last subagent's spinner and its own", () => {
+  const watch = new Watch().hears("hook", PROMPT).sees("spinner");
+  watch
+    .hears("hook", { ...FINISHED, subagents: ["a"] })
+    .waits(8000)
+    .sees("spinner");
+  watch.hears("hook", { type: "subagent", id: "a", running: false }).sees("box").waits(500);
+  watch.hears("transcript", { type: "working" }).sees("spinner").hears("hook", FINISHED);
+  expect([watch.states, watch.observation.turn]).toEqual([["working", "done"], 1]);
+});
+
+test("a screen that is known to lag behind a turn's end begins no new turn, until it has lagged too long", () => {
+  const watch = new Watch().hears("transcript", PROMPT).sees("spinner");
+  watch.hears("transcript", { type: "idle", outcome: "interrupted", screenLagMs: 4000 });
+  expect(watch.waits(2000).sees("spinner").states).toEqual(["working", "idle"]);
+  expect(watch.waits(3000).sees("spinner").state).toBe("working");
+});
+
 test("an input box older than the hook does not correct it", () => {
   expect(new Watch().sees("box").hears("hook", PROMPT).waits(20_000).state).toBe("working");
 });

@@ -25,7 +25,7 @@ const MAYBE_OVER: Signal = { type: "working", silentEnd: true };
 // the log does only if the screen has not by then.
 const STOPPING: Signal = working(STOPPING_DETAIL);
 const STOPPING_MS = 4000;
-const INTERRUPTED: Signal = { type: "idle", outcome: "interrupted", subagents: [] };
+const INTERRUPTED: Signal = { type: "idle", outcome: "interrupted", subagents: [], screenLagMs: STOPPING_MS };
 
 /** `calls`: those that have begun and not ended. A request for permission names one only by its id. */
 function callSignals(type: string | null, data: unknown, calls: Map<string | null, ToolCall>): Signal[] {
@@ -65,7 +65,8 @@ function turnSignals(type: string | null, data: unknown): Signal[] {
     case "session.error": {
       const sort = textAt(data, "errorType") ?? "";
       const [limited, refused] = [sort === "quota", /^auth/.test(sort)];
-      return [{ type: "idle", outcome: "error", detail: textAt(data, "message"), limited, refused }];
+      const detail = textAt(data, "message");
+      return [{ type: "idle", outcome: "error", detail, limited, refused, screenLagMs: STOPPING_MS }];
     }
     default:
       return [];

@@ -13,6 +13,7 @@ export interface Account {
   subagents: string[];
   /** When the last subagent of a resting parent ended. The parent usually wakes just after. */
   subagentsEndedAt: number | null;
+  screenLagMs?: number;
 }
 
 const MAX_SUBAGENTS = 256;
@@ -44,7 +45,13 @@ export function foldAccount(account: Account | null, { source, at, signal }: Hea
     case "blocked":
       return { ...next, activity: "blocked", reason: signal.reason, detail: signal.detail ?? null };
     case "idle":
-      return { ...next, activity: "idle", silentEnd: !signal.outcome, subagents: signal.subagents ?? subagents };
+      return {
+        ...next,
+        activity: "idle",
+        silentEnd: !signal.outcome,
+        subagents: signal.subagents ?? subagents,
+        ...(signal.screenLagMs && { screenLagMs: signal.screenLagMs }),
+      };
     case "withdrawn":
       return null;
     default:

@@ -101,8 +101,9 @@ function overruledAt(report: Account, sight: Sight | null): number {
     return report.at + (newer ? SETTLE_MS : STILL_MS);
   }
   if (report.activity === "idle") {
-    const stillDrawingWork = shows === "working" && sight.drawnAt > report.at + SETTLE_MS;
-    return stillDrawingWork && report.subagents.length === 0 ? 0 : Number.POSITIVE_INFINITY;
+    const stillDrawingWork = shows === "working" && sight.drawnAt > report.at + (report.screenLagMs ?? SETTLE_MS);
+    // Work that is drawn for a subagent contradicts nothing, and the screen can rest before the parent wakes.
+    return stillDrawingWork ? reportedBusyUntil(report) : Number.POSITIVE_INFINITY;
   }
 
   const { weak, ending } = sight.reading;

@@ -38,6 +38,8 @@ export type Signal =
       subagents?: string[];
       background?: number;
       scheduled?: number;
+      /** For this long its screen may still show the turn that has ended. */
+      screenLagMs?: number;
     }
   /** `earlyMs`: its end is told up to this long before its parent hears of it. */
   | { type: "subagent"; id: string; running: boolean; earlyMs?: number }
