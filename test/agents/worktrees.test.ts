@@ -30,7 +30,12 @@ async function asksInEach(rig, kind) {
     const agent = await rig.start(kind, name, "--worktree", "--prompt", name);
     const { dialog, detail } = await agent.becomes({ state: "blocked", reason: "trust", queued: 1, dialog: {} });
     expect(detail).not.toContain("once");
-    await rig.ok(["agent", "answer", name, String(dialog.choices.findIndex((label) => /^Trust/.test(label)) + 1)]);
+    await rig.ok([
+      "agent",
+      "answer",
+      name,
+      String(dialog.choices.findIndex((label) => /^(Yes|Trust)/.test(label)) + 1),
+    ]);
     await agent.becomes("done");
   }
   expect(rig.prompts()).toEqual(["first", "second"]);

@@ -7,7 +7,7 @@ export default {
   ready: /Manual Approval/,
   promptFlags: ["-i"],
   approving: ["--allow-all"],
-  trust: "path",
+  trust: "each",
   received: (sent) => sent.replaceAll("\t", "    "),
   shell: (command) => ["bash", { command, description: "Run it" }],
   addMcpServer: (rig, shop) =>
