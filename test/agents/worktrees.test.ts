@@ -30,12 +30,7 @@ async function asksInEach(rig, kind) {
     const agent = await rig.start(kind, name, "--worktree", "--prompt", name);
     const { dialog, detail } = await agent.becomes({ state: "blocked", reason: "trust", queued: 1, dialog: {} });
     expect(detail).not.toContain("once");
-    await rig.ok([
-      "agent",
-      "answer",
-      name,
-      String(dialog.choices.findIndex((label) => /^(Yes|Trust)/.test(label)) + 1),
-    ]);
+    await rig.ok(["agent", "answer", name, String(dialog.choices.findIndex((label) => /^Trust/.test(label)) + 1)]);
     await agent.becomes("done");
   }
   expect(rig.prompts()).toEqual(["first", "second"]);
@@ -99,7 +94,8 @@ describe.each(KINDS)("%s", (kind) => {
     const first = await rig.start(kind, "first", ...where, "--prompt", "held until trusted");
     const { dialog, detail } = await first.becomes({ state: "blocked", reason: "trust", queued: 1, dialog: {} });
     expect(detail).toContain(byPath ? 'Choose "Trust parent folder" once' : "Trust it once");
-    const choice = dialog.choices.findIndex((label) => (byPath ? /^Trust parent/ : /^(Yes|Trust)/).test(label));
+    const lasting = dialog.choices.some((label) => /^Yes, and remember/.test(label)) ? /remember/ : /^(Yes|Trust)/;
+    const choice = dialog.choices.findIndex((label) => (byPath ? /^Trust parent/ : lasting).test(label));
     await rig.ok(["agent", "answer", "first", String(choice + 1)]);
     await expect.poll(rig.prompts).toEqual(["held until trusted"]);
 

@@ -49,6 +49,7 @@ export const copilot: Kind = {
     quiet: ["--silent"],
     loud: ["--output-format", "json"],
   },
+  worktreeTrustStep: 'Trust it once, with "remember this folder": that holds for the repository and all its worktrees.',
   homeVariables: ["COPILOT_HOME"],
   assets: (folder) => ({ [SERVERS]: JSON.stringify({ mcpServers: { [SERVER_NAME]: server(folder) } }) }),
   resume: {

@@ -7,7 +7,7 @@ export default {
   ready: /Manual Approval/,
   promptFlags: ["-i"],
   approving: ["--allow-all"],
-  trust: "each",
+  trust: "repository",
   received: (sent) => sent.replaceAll("\t", "    "),
   shell: (command) => ["bash", { command, description: "Run it" }],
   addMcpServer: (rig, shop) =>
