@@ -11,8 +11,8 @@ export const homes = {
     signals: [
       ...[`session ${ID}`, "model mock-1", "prompt hello", WORKING, MAYBE_OVER, "answer PONG"],
       ...["prompt go [shell]", ...ASKS, "call ended", WORKING, MAYBE_OVER, "answer PONG, the tool call is over."],
-      ...["prompt again [shell]", ...ASKS, "idle interrupted"],
-      ...["prompt fail [err400]", WORKING, "idle error 400 mock error 400"],
+      ...["prompt again [shell]", ...ASKS, "idle interrupted screenLagMs"],
+      ...["prompt fail [err400]", WORKING, "idle error 400 mock error 400 screenLagMs"],
     ],
     entries: [
       ...["user hello", "assistant PONG", "user go [shell]", "tool_call bash: touch approved", "tool_result "],

@@ -33,7 +33,7 @@ export const hooks = {
     "working agent: Survey",
     `subagent ${SURVEY} running`,
     ...FINISHES.with(-1, `idle finished ${SURVEY}`),
-    `subagent ${SURVEY}`,
+    `subagent ${SURVEY} earlyMs`,
     "answer PONG",
     `subagent ${SURVEY}`,
     "working silentEnd",
