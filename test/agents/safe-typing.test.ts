@@ -17,7 +17,9 @@ async function reset(rig, agent, kind) {
     if (state !== "idle" && state !== "done") return false;
     const { delivery } = await rig.call("radar.agent.prompt", { agent: kind, text: "ready", if_busy: "refuse" });
     if (delivery.reason === "draft") await agent.type(...traitsOf(kind).clearDraft);
-    return delivery.status === "accepted";
+    if (delivery.status !== "accepted") return false;
+    // Kilo can still open the dialog of a turn that was interrupted.
+    return (await agent.becomes({ state: expect.stringMatching(/idle|done|blocked/) })).state !== "blocked";
   };
   await expect.poll(isReady, { timeout: 60_000 }).toBe(true);
   await agent.becomes(AT_REST);

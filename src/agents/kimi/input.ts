@@ -20,6 +20,7 @@ export const kimiInput: InputSpec = {
     backgroundWakes: true,
     file: join(kimiHome(env), "tui.toml"),
   }),
-  forBox: endingSlashWord,
+  // A bare command gets the space too: Enter would only complete one that takes arguments.
+  forBox: (text) => endingSlashWord(` ${text}`).slice(1),
   openField: "Enter",
 };
