@@ -1,3 +1,6 @@
+// Fills a default tmux server with 200 shells and types an agent into 50 before Radar starts. After 30 s it measures
+// the daemon, its short-lived tmux clients and that server for 27 s. Then it takes latencies as above, and starts
+// eight more agents, in old panes and in new windows.
 import { setTimeout as sleep } from "node:timers/promises";
 import { stateLatency } from "../measure/state-latency.js";
 import { cpuPercent, total } from "../measure/usage.js";

@@ -1,3 +1,5 @@
+// Moves the peek and hops through 50 agents, echoes 100 keys beside plain tmux, opens and searches a full history
+// seven times, and peeks at a flood for 5 s.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";

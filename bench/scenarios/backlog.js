@@ -1,3 +1,5 @@
+// Compares the idle cost of 1,000 queued items with that of none, and times landings in a repository of 20,000 files,
+// less their checks.
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";

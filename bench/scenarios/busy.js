@@ -1,3 +1,5 @@
+// Keeps 10 of 50 agents working, out of step with each other, and measures for 12 s: once with hooks and a status
+// file, once with neither.
 import { setTimeout as sleep } from "node:timers/promises";
 import { cpuBesidePlainTmux, memory } from "../measure/footprint.js";
 import { timesBaseline } from "../report.js";

@@ -1,4 +1,5 @@
-// The Conversation page on a transcript of 100 MB.
+// Opens the Conversation page of a 100 MB and of a 0.1 MB transcript, nine times each in a new dashboard, and searches
+// the long one once.
 import { setTimeout as sleep } from "node:timers/promises";
 import { percentile, ranked } from "../measure/percentile.js";
 import { atMost } from "../report.js";

@@ -1,3 +1,5 @@
+// Registers 1,000 rows. Starts a dashboard and ccmanager 15 times each, moves down 200 rows, re-sorts 30 times, and
+// counts the bytes written.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { percentile, ranked } from "../measure/percentile.js";

@@ -1,3 +1,4 @@
+// Kills a harness 20 times, holds 200 on schedules beside an installation with none, and has one print 100 MB.
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";

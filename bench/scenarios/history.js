@@ -1,4 +1,6 @@
-// BENCH_HISTORY_GB lists the sizes. Each needs that much room in the temporary folder.
+// Generates 1 GB and then 10 GB (or `BENCH_HISTORY_GB`) of coding turns in the five formats, some 1,750 conversations
+// a gigabyte. Builds the index, and alternates 15 searches of each sort with `node -e 0`. Needs ripgrep, which counts
+// at its best of three.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, statSync } from "node:fs";

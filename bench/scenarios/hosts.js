@@ -1,4 +1,5 @@
-// Each host is a whole installation with its own daemon, behind a command that copies what passes to a file.
+// Starts 20 more installations of 50 registered agents, behind a command that logs the link. Counts the bytes of 8
+// idle seconds, and times 150 moves while 20 rows change a second.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,3 +1,5 @@
+// Launches 50 agents in Radar and in each peer, leaves them for a minute, and measures for 12 s. Then again with ten
+// of each at work.
 import { setTimeout as sleep } from "node:timers/promises";
 import { memory } from "../measure/footprint.js";
 import { cpuOfTools, pssMegabytes, total } from "../measure/usage.js";

@@ -1,3 +1,5 @@
+// For each witness, five of 50 agents take turns side by side, with random pauses. The 60 samples are 20 starts of a
+// turn, 20 permission dialogs and 20 ends. The screen is read in every case, as it is in real use.
 import { dialogWhileDrawing, stateLatency } from "../measure/state-latency.js";
 import { launchFleet } from "../rig/fleet.js";
 import { WITNESSES } from "../rig/scripted.js";

@@ -1,3 +1,5 @@
+// Registers 1,000 agents with one channel each, and renews every lease once in 15 s, evenly spread. A bare Node
+// server, which only parses and answers, gets the same requests over the same seconds.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";

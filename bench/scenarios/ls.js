@@ -1,3 +1,4 @@
+// Alternates `radar ls` and `node -e 0`, 40 times each.
 import { percentile, ranked } from "../measure/percentile.js";
 import { timesBaseline } from "../report.js";
 import { launchFleet } from "../rig/fleet.js";

@@ -1,3 +1,4 @@
+// Starts `radar mcp` 20 times, times 20 finishes until the parent's own record of the message, and lists 50 agents.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";

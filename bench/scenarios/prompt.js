@@ -1,3 +1,4 @@
+// Prompts each of 50 ready agents over the socket, and times the `accepted` receipt.
 import { ranked } from "../measure/percentile.js";
 import { atMost } from "../report.js";
 import { launchFleet } from "../rig/fleet.js";

@@ -1,3 +1,5 @@
+// Streams 20 words a second from the mock model to two real Claude Codes and two real Pis among 50 agents, and the
+// same in plain tmux. Ten a side would fill two cores. Needs the real-agent rig, in RIG_DIR or .cache/agents.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";

@@ -1,4 +1,5 @@
-// The Changes page on a highlighted diff of 300 files and 30,000 lines, in a fleet of 50.
+// Among 50 agents, opens a highlighted diff of 300 files and 30,000 lines nine times, and moves in it by line, page
+// and file, 100 keys each.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";

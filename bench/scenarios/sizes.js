@@ -1,3 +1,5 @@
+// Grows the fleet and plain tmux to 10, 50, 200 and 1,000, with ten agents busy for 10 s at each. Those that only wait
+// are a screen and a `cat`. At 50 it adds a pane that prints without pause.
 import { setTimeout as sleep } from "node:timers/promises";
 import { cpuBesidePlainTmux, memory } from "../measure/footprint.js";
 import { cpuOfTools } from "../measure/usage.js";

@@ -1,4 +1,5 @@
-// BENCH_USAGE_GB is the size. It needs that much room in the temporary folder.
+// Generates 1 GB of transcripts of all five kinds. Three times over, it runs `ccusage daily`, `radar usage` with no
+// ledger, and five more after one turn each, and checks every total.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { percentile, ranked } from "../measure/percentile.js";

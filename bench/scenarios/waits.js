@@ -1,3 +1,4 @@
+// Alternates 2 s without and with 100 waits, each on its own connection, nine times, and compares the medians.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ranked } from "../measure/percentile.js";
 import { cpuPercent } from "../measure/usage.js";

@@ -1,4 +1,6 @@
-// The browser client, in Chromium at a phone's size.
+// In Chromium at 390×844: loads the inbox five times at 1.6 Mbit/s and 150 ms with nothing cached, idles for a minute,
+// times 30 dialogs beside the dashboard, and scrolls 5,000 entries and 1,000 rows at 60 pixels a frame. The CPU is not
+// slowed.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync } from "node:fs";

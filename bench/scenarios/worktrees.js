@@ -1,3 +1,4 @@
+// Keeps 20 agents changing worktrees of a 20,000-file repository, and moves in the tree and in a 3,000-line diff.
 import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -94,6 +94,7 @@ export const DEFAULTS = {
     window?: number;
     contextHasOutput?: boolean;
     omitsCompaction?: boolean;
+    omitsReasoning?: boolean;
     /** What it shows after a compaction. */
     compacted?: RegExp;
     /** The cost of these replies, where that is not at the test's prices for mock-1. */

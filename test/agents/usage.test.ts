@@ -19,6 +19,7 @@ eachKind("usage")(
     const recorded = (from = 0) =>
       rig
         .served()
+        .map((reply) => (own.omitsReasoning ? { ...reply, reasoning: 0 } : reply))
         .filter(
           ({ side }, at) => at >= from && (at >= compaction.from && at < compaction.to ? !own.omitsCompaction : !side),
         );

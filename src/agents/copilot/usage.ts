@@ -22,7 +22,8 @@ export const copilotUsage: UsageFormat = {
     });
     const at = timeAt(event, "timestamp");
     const key = textAt(event, "id") ?? `${at} ${textAt(usage, "apiCallId")}`;
-    const maker = textAt(usage, "accounting", "sourceSessionId");
+    // A subagent's names a session of its own, which has no file.
+    const maker = field(usage, "parentToolCallId") ? null : textAt(usage, "accounting", "sourceSessionId");
     const isOwn = !isSubagents(event) && field(usage, "interactionType") === "conversation-agent";
     return {
       requests: [{ key, at, model: textAt(usage, "model") ?? textAt(data, "model"), counts, maker, doubtful: !maker }],

@@ -16,6 +16,7 @@ export default {
   addMcpServer: (rig, shop) => merge(rig, ".cline/data/settings/cline_mcp_settings.json", { mcpServers: { shop } }),
   screens: { usual: "alternate" },
   savedAs: (id) => id,
+  usage: { omitsReasoning: true, omitsCompaction: true },
   asksForTitle: false,
   planning: { plan: null },
 } satisfies Partial<Traits>;
