@@ -115,7 +115,9 @@ describe.each(KINDS)("%s", (kind) => {
 
     if (!traits.modelPicker) return;
     const picker = await rig.prompt(kind, traits.modelPicker, "--as-command");
-    expect(picker.delivery.status).toBe("observed");
+    // It queues for a moment if the screen still shows the last turn.
+    const receipt = async () => (await rig.call("radar.op.get", { id: picker.delivery.id })).operation.delivery.status;
+    await expect.poll(receipt).toBe("observed");
     await agent.becomes({ state: "blocked", reason: "dialog" });
     expect((await rig.prompt(kind, "not now")).delivery.status).toBe("refused");
     await rig.ok(["agent", "answer", kind, "cancel"]);

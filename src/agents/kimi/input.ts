@@ -20,7 +20,6 @@ export const kimiInput: InputSpec = {
     backgroundWakes: true,
     file: join(kimiHome(env), "tui.toml"),
   }),
-  // A bare command gets the space too: Enter would only complete one that takes arguments.
-  forBox: (text) => endingSlashWord(` ${text}`).slice(1),
+  forBox: endingSlashWord,
   openField: "Enter",
 };

@@ -9,6 +9,8 @@ const BOX_TOP = /^ ╭/;
 const BOX_BOTTOM = /^ ╰/;
 const SPINNER = /^ {1,2}[🌑-🌘⠀-⣿]|^ [● ] Compacting context…/u;
 const PROMPT = /^ ✨/;
+/** What it draws after a command that takes arguments. */
+const ARGUMENT_HINT = /^(\/[\w:-]+) {2}[<[].*$/;
 const FOOTER_END = /(?:^| )context: \d+%(?: \(\S+\))?$/;
 const FOOTER_ROWS = 2;
 
@@ -113,7 +115,7 @@ function layout(screen: Screen): Layout | null {
     transcript,
     notice: lastItem(transcript, /^$|^ [✨●✗]/),
     status: isLive ? above.slice(spinner) : [],
-    draft: sign === "!" ? `!${typed}` : typed,
+    draft: sign === "!" ? `!${typed}` : typed.replace(ARGUMENT_HINT, "$1"),
     footer: lines.slice(end),
     panel: null,
   };

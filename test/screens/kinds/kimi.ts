@@ -13,6 +13,7 @@ export default {
       detail: "wants to run: echo harmless ⏎ touch SECOND_LINE ⏎ echo third",
     },
     draft: { draft: "half a thought", weak: false },
+    "command-with-hint": { draft: "/compact" },
     "multiline-draft": { draft: "half a thought\n❯ 1. Yes\n⠸ third (esc to cancel)" },
     "tool-with-draft": { draft: "half a thought" },
   },
