@@ -12,6 +12,12 @@ export function textAt(value: unknown, ...path: (string | number)[]): string | n
 export const numberAt = (record: unknown, key: string): number =>
   typeof field(record, key) === "number" ? Number(field(record, key)) : 0;
 
+/** Milliseconds since 1970, or 0 for anything that a date cannot hold. */
+export function epochAt(record: unknown, key: string): number {
+  const ms = numberAt(record, key);
+  return Number.isNaN(new Date(ms).getTime()) ? 0 : ms;
+}
+
 /** NaN if there is no date. */
 export const timeAt = (record: unknown, key: string): number => Date.parse(textAt(record, key) ?? "");
 

@@ -9,7 +9,7 @@ import { peekJson } from "../../system/files.ts";
 import { stateOf } from "../../system/lines.ts";
 import { callBegan, callEnded } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
-import { describeTool, errorMessage, field, listAt, numberAt, textAt } from "../json.ts";
+import { describeTool, epochAt, errorMessage, field, listAt, textAt } from "../json.ts";
 import { pickFrom, stampOf } from "../json-lines.ts";
 import type { Feed, ObservedAgent } from "../kind.ts";
 import { callIn, manifestOf, messagesOf, partsOf, roleOf, textOf } from "./messages.ts";
@@ -87,7 +87,7 @@ class Follower {
     const say = (at: number, ...signals: Signal[]): void =>
       void heard.push(...signals.map((signal): Heard => ({ source: "status", at, signal })));
     for (const message of fresh) {
-      const at = numberAt(message, "ts");
+      const at = epochAt(message, "ts");
       const prompt = roleOf(message) === "user" && textOf(message);
       // A whole turn can pass between two reads.
       if (prompt && !this.inTurn && at > this.restedAt) {
@@ -116,7 +116,7 @@ class Follower {
     const fresh = messages.filter((message) => !this.lastIds.includes(field(message, "id")));
     this.lastIds = messages.map((message) => field(message, "id"));
     this.last = messages.findLast((message) => roleOf(message) !== "system");
-    this.lastAt = numberAt(this.last, "ts");
+    this.lastAt = epochAt(this.last, "ts");
     return fresh;
   }
 

@@ -5,7 +5,7 @@ import { type Cursor, newCursor, type Step } from "../../model/conversation.ts";
 import { listFolder, peekJson } from "../../system/files.ts";
 import { changedWhileRead, stateOf } from "../../system/lines.ts";
 import { type FlagSpec, flagValue } from "../arguments.ts";
-import { errorMessage, field, listAt, numberAt, textAt } from "../json.ts";
+import { epochAt, errorMessage, field, listAt, textAt } from "../json.ts";
 import { listedFile, stampOf } from "../json-lines.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import { isId, type KeyedEntry, partsText, said, titled, toolCall, toolResult } from "../transcripts.ts";
@@ -31,7 +31,7 @@ function resultEntry(part: unknown, at: number | null): KeyedEntry {
 }
 
 function entriesOf(message: unknown): KeyedEntry[] {
-  const [role, at] = [roleOf(message), numberAt(message, "ts") || null];
+  const [role, at] = [roleOf(message), epochAt(message, "ts") || null];
   if (role === "error") return said("error", errorMessage(textOf(message)), at);
   if (role !== "user" && role !== "assistant") return [];
   return [

@@ -1,7 +1,7 @@
 // Cline keeps the counts of each reply with it, and a fork copies replies with their ids.
 
 import { checked, fillAfter, tokenCount, type UsageFormat } from "../../model/usage.ts";
-import { field, numberAt, textAt } from "../json.ts";
+import { epochAt, field, textAt } from "../json.ts";
 
 export const clineUsage: UsageFormat = {
   marks: /"metrics"/,
@@ -17,7 +17,7 @@ export const clineUsage: UsageFormat = {
       cache_write: written,
       output: tokenCount(field(metrics, "outputTokens")),
     });
-    const at = numberAt(message, "ts");
+    const at = epochAt(message, "ts");
     const request = {
       key: `${textAt(message, "id")} ${at}`,
       at,

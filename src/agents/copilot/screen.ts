@@ -136,7 +136,7 @@ export const copilotScreen: ScreenSpec = {
       "permission",
       /^Do you want to (?:allow|approve|run|use|read|ignore)\b|\(Esc\s+to\s+stop\)/m,
     ),
-    dialogRule("question", "question", /^ ?(\S.*(?:\n \S.*)*)[\s\S]*\benter\s+accept\b/, "$1"),
+    dialogRule("question", "question", /^ ?(\S.*(?:\n \S.*)*)\n[\s\S]*\benter\s+accept\b/, "$1"),
     dialogRule("dialog", "dialog", new RegExp(`^❯ +\\d+\\. |${KEY_HINT.source}`, "im")),
 
     { id: "loading", state: "working", region: "footer", match: /[○◎◉●] (?:Loading|Resuming)\b/, chore: true },

@@ -10,7 +10,7 @@ import { stateOf } from "../../system/lines.ts";
 import { JsonTail } from "../../system/tail.ts";
 import { callBegan, callEnded, callOf } from "../calls.ts";
 import { answerFact } from "../hooks.ts";
-import { contentText, describeTool, field, numberAt, textAt } from "../json.ts";
+import { contentText, describeTool, epochAt, field, textAt } from "../json.ts";
 import type { Feed, ObservedAgent } from "../kind.ts";
 import { lettersOnly } from "../transcripts.ts";
 import { sessionFolders, wireOf, workspaceFolders } from "./sessions.ts";
@@ -143,7 +143,7 @@ export class KimiFeed implements Feed {
 
   private read(now: number): Heard[] {
     const heard = (this.tail?.read() ?? []).flatMap((record) => {
-      const at = numberAt(record, "time") || now;
+      const at = epochAt(record, "time") || now;
       return wireSignals(record).map((signal): Heard => ({ source: "transcript", at, signal }));
     });
     const began = heard.findLast(({ signal }) => /^(?:prompt|recorded|working)$/.test(signal.type));

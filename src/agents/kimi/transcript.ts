@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { INTERRUPTED } from "../../model/conversation.ts";
 import { listFolder, peekJson } from "../../system/files.ts";
-import { field, listAt, numberAt, textAt } from "../json.ts";
+import { epochAt, field, listAt, textAt } from "../json.ts";
 import { type Decoded, type Earlier, linesConversation, stampOf } from "../json-lines.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import {
@@ -48,7 +48,7 @@ const turnStart = (turn: unknown) => (earlier: Earlier) =>
   earlier.find('"turn.prompt"', (one) => field(one, "type") === "turn.prompt" && field(one, "turnId") === turn)?.start;
 
 function decode(record: unknown): Decoded {
-  const at = numberAt(record, "time") || null;
+  const at = epochAt(record, "time") || null;
   switch (textAt(record, "type")) {
     case "turn.prompt":
     case "turn.steer": {

@@ -1,7 +1,7 @@
 // Kimi Code writes one record for each request, with no id. A fork copies them with their times.
 
 import { checked, fillAfter, tokenCount, type UsageFormat } from "../../model/usage.ts";
-import { field, numberAt, textAt } from "../json.ts";
+import { epochAt, field, textAt } from "../json.ts";
 
 interface Memory {
   /** The model of the last request. A record of usage has only the name that its user gave that. */
@@ -15,7 +15,7 @@ export const kimiUsage: UsageFormat<Memory> = {
     if (type === "llm.request") memory.model = textAt(record, "model");
     if (type === "context.apply_compaction") return { context: null };
     if (type !== "usage.record") return null;
-    const [usage, at] = [field(record, "usage"), numberAt(record, "time")];
+    const [usage, at] = [field(record, "usage"), epochAt(record, "time")];
     const counts = checked({
       input: tokenCount(field(usage, "inputOther")),
       cache_read: tokenCount(field(usage, "inputCacheRead") ?? 0),

@@ -175,7 +175,7 @@ export const ompScreen: ScreenSpec = {
     dialogRule(
       "question",
       "question",
-      /^(?: .* {3}Submit\n)?(.+(?:\n.+)*)(?=\n[\s\S]*^(?:(?:Enter s|Space t).* · ↑\/↓ [ms]|Finish or clear).*(?![\s\S]))/m,
+      /^(?=[\s\S]*^(?:(?:Enter s|Space t).* · ↑\/↓ [ms]|Finish or clear).*(?![\s\S]))(?: .* {3}Submit\n)?(.+(?:\n.+)*)(?=\n)/m,
       "$1",
     ),
     // It cuts a value short at 2,000 characters, with a note in brackets.

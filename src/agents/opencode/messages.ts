@@ -1,7 +1,7 @@
 // What one of OpenCode's messages says. Its parts are rows of their own, which change while it is written.
 
 import { INTERRUPTED, type Unread } from "../../model/conversation.ts";
-import { field, numberAt, textAt } from "../json.ts";
+import { epochAt, field, textAt } from "../json.ts";
 import { COMPACTED, type KeyedEntry, once, said, toolCall, toolResult } from "../transcripts.ts";
 
 /** A row's `data`, with its `id`. */
@@ -19,7 +19,7 @@ function toolEntries(part: unknown, at: number): KeyedEntry[] {
   const text = textAt(state, "output") ?? textAt(state, "error") ?? "";
   const failed = status === "error" || field(state, "metadata", "exit");
   const subagent = textAt(state, "metadata", "sessionId");
-  return [began, toolResult(text, call, numberAt(field(state, "time"), "end") || at, { failed, subagent })].map(once);
+  return [began, toolResult(text, call, epochAt(field(state, "time"), "end") || at, { failed, subagent })].map(once);
 }
 
 function partEntries(message: Row, part: Row, at: number, isSettled: boolean): KeyedEntry[] {

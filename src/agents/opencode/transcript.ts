@@ -7,7 +7,7 @@ import { MAX_LINE_BYTES } from "../../protocol/framing.ts";
 import { type Query, readForeign } from "../../store/foreign.ts";
 import { changedWhileRead, stateOf } from "../../system/lines.ts";
 import type { Env } from "../../system/paths.ts";
-import { field, textAt } from "../json.ts";
+import { epochAt, field, textAt } from "../json.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import { titled, todosOf, unseen } from "../transcripts.ts";
 import { messageSays, type Row } from "./messages.ts";
@@ -52,7 +52,8 @@ const versionOf = (session: Session | undefined): string =>
     ? `${session.time_updated} ${session.written} ${textAt(parseJson(session.revert ?? ""), "messageID")} ${session.title}`
     : "";
 
-const updatedAt = (session: Session | undefined): number => Math.max(session?.time_updated ?? 0, session?.written ?? 0);
+const updatedAt = (session: Session | undefined): number =>
+  Math.max(epochAt(session, "time_updated"), epochAt(session, "written"));
 
 function rowOf({ id, data }: Stored): Row {
   const value = data === null ? null : parseJson(data);
@@ -76,7 +77,9 @@ function batchOf(query: Query, ids: readonly string[]): (Message | null)[] {
   let bytes = 0;
   for (const id of ids) {
     const [[stored], parts] = [query<Stored>(SQL.message, id), query<Stored>(SQL.parts, id)];
-    batch.push(stored ? { at: stored.time_created, message: rowOf(stored), parts: parts.map(rowOf) } : null);
+    batch.push(
+      stored ? { at: epochAt(stored, "time_created"), message: rowOf(stored), parts: parts.map(rowOf) } : null,
+    );
     bytes += parts.reduce((sum, { data }) => sum + (data?.length ?? 0), 0);
     if (bytes > BATCH.bytes) break;
   }

@@ -1,7 +1,7 @@
 // OpenCode prices each request by its own settings. A fork's copies have new ids, and keep their times.
 
 import { checked, fillAfter, isSubscription, tokenCount, tokensIn, type UsageFormat } from "../../model/usage.ts";
-import { field, listAt, numberAt, textAt } from "../json.ts";
+import { epochAt, field, listAt, numberAt, textAt } from "../json.ts";
 
 interface Memory {
   /** The time of its first message that is no copy. */
@@ -13,7 +13,7 @@ export const opencodeUsage: UsageFormat<Memory> = {
   prices: () => true,
   decode(record, memory) {
     const [session, message] = [field(record, "session"), field(record, "message")];
-    const at = numberAt(field(message, "time"), "created");
+    const at = epochAt(field(message, "time"), "created");
     if (at >= numberAt(session, "time_created")) memory.ownSince ??= at;
     if (field(message, "role") !== "assistant") return null;
     // In older versions one message took several requests, and kept only the last one's tokens.
