@@ -57,7 +57,7 @@ browserTest(
     await page.box("Task").fill("Say pong");
     await page.box("Name").fill("far");
     await page.getByRole("radio", { name: "claude" }).waitFor({ state: "attached" });
-    await page.getByRole("option", { name: /^box:/ }).waitFor({ state: "attached" });
+    await page.getByRole("option", { name: "box:~/project" }).waitFor({ state: "attached" });
     await check("launch");
     await page.button("Launch").click();
     await page.receipt("Launched box/far");

@@ -66,8 +66,8 @@ test("every turn is passed, in order, going up and then down, with only a part h
       expect(entries.length).toBeLessThanOrEqual(1000);
     }
   }
-  expect(await reader.press("g")).toContain("question 1.");
-  expect(await reader.press(PAGE_DOWN)).not.toContain("question 1.");
+  expect(await reader.press("g")).toContain("┃ question 1.");
+  expect(await reader.press(PAGE_DOWN)).not.toContain("┃ question 1.");
 });
 
 test("a search covers what has not been read, and unfolds the result that holds a match", async () => {
