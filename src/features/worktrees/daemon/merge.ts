@@ -1,10 +1,7 @@
 // Merges a worktree's work. The result is made aside, and the user's checkout only ever moves forward to it.
 
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import type { AgentRecord } from "../../../model/agent.ts";
 import { RadarError } from "../../../model/errors.ts";
-import { attempt } from "../../../model/values.ts";
 import { listing } from "../../../model/words.ts";
 import type { Params } from "../../../protocol/methods.ts";
 import { advance, checkoutsCutOff, undoCutAdvance } from "../../../system/git/advance.ts";
@@ -23,7 +20,7 @@ import {
   treeOf,
 } from "../../../system/git/repository.ts";
 import { Scratch, sizeUp, standIn, tryMerge } from "../../../system/git/scratch.ts";
-import { pathsOf, readStatus } from "../../../system/git/status.ts";
+import { pathsOf } from "../../../system/git/status.ts";
 import { unfinishedIn, wayToEnd } from "../../../system/git/unfinished.ts";
 import type { Env } from "../../../system/paths.ts";
 import type { Merge, MergeTrial, Move, PreparedMerge, Snapshot, WorktreeRecord } from "../model/types.ts";
@@ -31,6 +28,7 @@ import { conflictPrompt, trialWords } from "../model/words.ts";
 import type { Owned } from "./names.ts";
 import type { WorktreeRecords } from "./records.ts";
 import { baseOf, lastShared, mergedUpTo, receiver, usualTarget } from "./survey.ts";
+import { inTheWay, usersWork } from "./users-work.ts";
 import {
   COMMIT_HOOKS,
   changedByHooks,
@@ -96,33 +94,6 @@ async function checkoutHolding(git: Git, source: string, ref: string): Promise<s
       );
   }
   return all.find(({ branch }) => branch === ref)?.path;
-}
-
-const upwards = (path: string): string[] =>
-  path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
-
-/** Up to this many paths, it is quicker to ask git about them than about every file. */
-const MAX_NAMED_PATHS = 50;
-
-/** What is uncommitted in the target's checkout, as far as a change to these paths could touch it. */
-async function usersWork(git: Git | null, changed: string[]): Promise<{ dirty: string[]; unresolved: string[] }> {
-  if (!git) return { dirty: [], unresolved: [] };
-  const isFolder = (path: string): unknown => attempt(() => lstatSync(join(git.directory, path)).isDirectory());
-  // A name that is not UTF-8 cannot be given as an argument.
-  const isNamed = changed.length <= MAX_NAMED_PATHS && !changed.some((path) => path.includes("\ufffd"));
-  const among = isNamed ? changed.map((path) => upwards(path).find((above) => !isFolder(above)) ?? path) : [];
-  const [{ dirty, withheld }, unmerged] = await Promise.all([
-    readStatus(git, among),
-    git.fields(["ls-files", "-z", "--unmerged"]),
-  ]);
-  const unresolved = new Set(unmerged.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
-  return { dirty: pathsOf([...dirty, ...withheld]), unresolved: [...unresolved] };
-}
-
-/** `a` is in the way of `a/b`, and `a/b` of `a`. */
-function inTheWay(dirty: readonly string[], changed: readonly string[]): string[] {
-  const [files, folders] = [new Set(changed), new Set(changed.flatMap(upwards))];
-  return dirty.filter((path) => folders.has(path) || upwards(path).some((above) => files.has(above)));
 }
 
 async function squashMessage(
