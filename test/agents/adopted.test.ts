@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { footprint, startUserServer } from "../support/user-tmux.ts";
 import { KINDS, startRig } from "./rig.ts";
-import { needing, traitsOf } from "./traits.ts";
+import { needing, traitsOf, underWay } from "./traits.ts";
 
 /** Starts an agent from a shell in the user's own tmux, and returns once it shows its input box. */
 async function startByHand(rig, kind) {
@@ -34,8 +34,7 @@ describe.each(KINDS)("%s, started by hand in the user's tmux", (kind) => {
     expect(rig.approved()).toBe(true);
 
     await rig.prompt(kind, "Explain again [slow]");
-    const underWay = traitsOf(kind).streams ? "Step 2" : "2s";
-    await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain(underWay);
+    await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain(underWay(kind));
     await rig.ok(["agent", "interrupt", kind]);
     await agent.becomes({ state: "idle", turn: 4 });
     expect(footprint(rig)).toEqual(before);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KINDS, startRig } from "./rig.ts";
 import { write } from "./settings.ts";
-import { needing, traitsOf } from "./traits.ts";
+import { needing, traitsOf, underWay } from "./traits.ts";
 
 describe.each(KINDS)("%s", (kind) => {
   const traits = traitsOf(kind);
@@ -56,8 +56,7 @@ describe.each(KINDS)("%s", (kind) => {
 
     const escaped = await story(async () => {
       await rig.prompt(kind, "Explain again [slow]");
-      const underWay = traits.streams ? "Step 2" : "2s";
-      await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain(underWay);
+      await expect.poll(async () => (await agent.screen()).split("Explain again").at(-1)).toContain(underWay(kind));
       await rig.ok(["agent", "interrupt", kind]);
       await agent.becomes("idle");
     });

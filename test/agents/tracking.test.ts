@@ -5,6 +5,7 @@ import { currentPlatform } from "../../src/system/processes/platform.ts";
 import { signalBirth } from "../../src/system/processes/source.ts";
 import { isAlive } from "../support/processes.ts";
 import { KINDS, startRig as startPlainRig } from "./rig.ts";
+import { underWay } from "./traits.ts";
 
 /** Shared servers outlive their agents, so whatever still has the rig's HOME is ended after it. */
 async function startRig() {
@@ -40,7 +41,7 @@ async function byHand(rig, command, name) {
 
 async function interrupted(rig, agent) {
   await rig.prompt(agent.name, "Explain [slow]");
-  await shows(agent, /Step 2/);
+  await shows(agent, underWay((await agent.get()).kind));
   await rig.ok(["agent", "interrupt", agent.name]);
   await agent.becomes("idle");
 }

@@ -118,6 +118,9 @@ const FILES = import.meta.glob<Partial<Traits>>("./kinds/*.ts", { eager: true, i
 
 export const traitsOf = (kind: string): Traits => ({ ...DEFAULTS, ...FILES[`./kinds/${kind}.ts`] });
 
+/** What its screen shows early in the mock's `[slow]` turn. */
+export const underWay = (kind: string): string => (traitsOf(kind).streams ? "Step 2" : "2s");
+
 /** What a case may need, and why it is skipped for a kind without it. */
 const NEEDS = {
   resume: [(kind) => kind.resume, "cannot resume a conversation by its id"],

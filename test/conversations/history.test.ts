@@ -264,7 +264,7 @@ test("the dashboard searches as you type, here and on another host, and Enter re
     say("user", `Count each ${animal}`);
     say("assistant", "There are twelve on the island.");
   }
-  claude(here, "other").say("user", "Something else");
+  claude(here, "other", { at: Date.now() + 1 }).say("user", "Something else");
   await addByCommand(here, "box", there);
   expect((await here.ok(["history", "search", "wombat", "--host", "box"])).conversations).toMatchObject([{ id }]);
 

@@ -26,6 +26,8 @@ test("a file stays viewed until it changes, and then shows what changed since, a
   const work = (await idleIn("api")).write({ "a.txt": first, "b.txt": "b\n", "gone.txt": "soon\n" });
   const { get, patch, view } = reviewOf(fleet, "api");
   const objects = main.git("count-objects");
+  await get();
+  expect(existsSync(join(fleet.state, "reviews")), "a look alone keeps nothing").toBe(false);
   for (const path of ["a.txt", "b.txt", "gone.txt"]) await view(path);
   const { version } = (await get()).files[0];
   expect((await get({ since: true })).files).toEqual([]);

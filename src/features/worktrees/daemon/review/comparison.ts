@@ -1,5 +1,5 @@
 // What git says of a checkout's changes, one file at a time: against the base, or against the last review.
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { type ChangedFile, MAX_PATCH_BYTES, mostFiles } from "../../../../model/diff.ts";
@@ -36,8 +36,9 @@ export class Comparison {
     private readonly record: ReviewRecord,
     private readonly objects: string,
   ) {
-    mkdirSync(objects, { recursive: true, mode: 0o700 });
-    this.git = survey.scratch.over(Git.at(survey.directory), survey.common, [{ folder: objects }]);
+    // The folder is made by the first review, since only a review's record has it removed again.
+    const saved = existsSync(objects) ? { folder: objects } : null;
+    this.git = survey.scratch.over(Git.at(survey.directory), survey.common, [saved]);
   }
 
   /** The files that differ from the base, by path. */
@@ -164,6 +165,7 @@ export class Comparison {
         input,
         maxBytes: MAX_READ_BYTES,
       });
+      mkdirSync(objects, { recursive: true, mode: 0o700 });
       const store = git.with({ GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined });
       if (!pack.cut) await store.run(["unpack-objects", "-q"], { input: pack.stdout });
     }
@@ -176,6 +178,7 @@ export class Comparison {
 
   /** Deletes the saved content that none of these needs. */
   prune(kept: readonly Reviewed[]): void {
+    if (!existsSync(this.objects)) return;
     const needed = new Set(kept.map(({ after }) => after?.object));
     for (const name of readdirSync(this.objects, { recursive: true, encoding: "utf8" }))
       if (name.includes("/") && !needed.has(name.replace("/", ""))) rmSync(join(this.objects, name), { force: true });
