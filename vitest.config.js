@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
 import { testFiles } from "./test/support/test-files.js";
 
-const { fast, tmux } = testFiles();
+const { fast, tmux, alone } = testFiles();
+// These mostly wait on other processes, so more workers than cores pays.
+const slow = { maxWorkers: 4, sequence: { groupOrder: 2 } };
 
 export default defineConfig({
   test: {
@@ -22,8 +24,8 @@ export default defineConfig({
           sequence: { groupOrder: 1 },
         },
       },
-      // These mostly wait on other processes, so more workers than cores pays.
-      { extends: true, test: { name: "tmux", include: tmux, maxWorkers: 4, sequence: { groupOrder: 2 } } },
+      { extends: true, test: { name: "tmux", include: tmux, isolate: false, ...slow } },
+      { extends: true, test: { name: "alone", include: alone, ...slow } },
     ],
   },
 });

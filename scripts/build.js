@@ -163,10 +163,11 @@ await build({
 
 await buildWeb(root, join(draft, "web"), [inlineSummary]);
 
-// In a process of its own, whose flags are the ones that a command will have.
-execFileSync(process.execPath, [join(root, "scripts", "bytecode.js"), draft], {
-  env: { ...process.env, NODE_OPTIONS: "" },
-});
+// In processes of their own, whose flags are the ones that a command and the daemon will have.
+for (const flags of [[], (await evaluate("src/client/daemon-flags.ts")).DAEMON_FLAGS])
+  execFileSync(process.execPath, [...flags, join(root, "scripts", "bytecode.js"), draft], {
+    env: { ...process.env, NODE_OPTIONS: "" },
+  });
 
 rmSync(dist, { recursive: true, force: true });
 renameSync(draft, dist);

@@ -5,15 +5,13 @@ const { Script } = require("node:vm");
 
 const modules = new Map();
 
-// Bytecode suits one build of Node.
-const bytecodeFile = (file) => `${file}.${process.version}.bin`;
+// Bytecode suits one build of Node, and one set of flags. V8 checks both.
+const bytecodeFile = (file) => `${file}.${process.version}${process.execArgv.length > 0 ? ".daemon" : ""}.bin`;
 
 function compile(filename) {
   const source = `(function (module, exports, require, __dirname) {${readFileSync(filename, "utf8")}\n})`;
   const saved = bytecodeFile(filename);
-  // V8 would turn it down under other flags, such as the daemon's.
-  const suits = process.execArgv.length === 0 && existsSync(saved);
-  return new Script(source, { filename, cachedData: suits ? readFileSync(saved) : undefined });
+  return new Script(source, { filename, cachedData: existsSync(saved) ? readFileSync(saved) : undefined });
 }
 
 /** Each takes Node milliseconds to set up, and most commands import it without ever calling it. */

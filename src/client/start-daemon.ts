@@ -20,6 +20,7 @@ import {
   systemctl,
 } from "../system/service-manager.ts";
 import { Client } from "./client.ts";
+import { DAEMON_FLAGS } from "./daemon-flags.ts";
 import { UNLESS_STOPPED_VARIABLE } from "./daemon-record.ts";
 
 const START_TIMEOUT_MS = 30_000;
@@ -30,13 +31,8 @@ export interface StartReport {
   error?: { code: string; message: string };
 }
 
-// A small young generation keeps the daemon's memory low and flat.
-// Its work comes in slivers, on which the optimiser and the collector's helper threads spend more than they save.
-// The memory reducer wakes an idle daemon for 100 ms of compacting, to win some 2 MB.
-const NODE_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded-gc", "--no-memory-reducer"];
-
 export function daemonCommand(): [string, ...string[]] {
-  return [process.execPath, ...NODE_FLAGS, distFile("radar.js"), "daemon"];
+  return [process.execPath, ...DAEMON_FLAGS, distFile("radar.js"), "daemon"];
 }
 
 function spawnDaemon(paths: Paths, unlessStopped: boolean): Promise<StartReport> {

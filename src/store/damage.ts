@@ -1,9 +1,10 @@
 // Tells a damaged store from one that merely cannot be opened, and sets it aside.
 import { existsSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import Database from "libsql";
+import type Database from "libsql";
 import { codeOf, RadarError } from "../model/errors.ts";
 import { listFolder } from "../system/files.ts";
+import { loadDriver } from "./driver.ts";
 
 /** SQLite checks its pages, and not what is in a row. */
 const JSON_TABLES = ["agents", "servers", "operations", "registrations", "spawns", "records"];
@@ -28,7 +29,7 @@ export function inodeOf(path: string): number | undefined {
  * lock of a second file, and the inode, keep one from moving the new store of another.
  */
 export function setAside(path: string, damagedInode: number | undefined): void {
-  const turn = new Database(`${path}.lock`);
+  const turn = new (loadDriver())(`${path}.lock`);
   try {
     turn.exec("PRAGMA busy_timeout = 5000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
     if (inodeOf(path) !== damagedInode) throw new RadarError("daemon_running", "Another daemon is starting.");

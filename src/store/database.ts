@@ -1,8 +1,9 @@
 import { chmodSync } from "node:fs";
-import Database from "libsql";
+import type Database from "libsql";
 import { codeOf, messageOf, RadarError } from "../model/errors.ts";
 import { noteShortage } from "../system/shortage.ts";
 import { checkSound, inodeOf, isDamage, setAside } from "./damage.ts";
+import { loadDriver } from "./driver.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export type Db = Database.Database;
@@ -50,7 +51,7 @@ export function openDatabase(path: string, replaceDamaged = false): Db {
   const inode = inodeOf(path);
   let db: Db | undefined;
   try {
-    db = new Database(path);
+    db = new (loadDriver())(path);
     db.exec("PRAGMA busy_timeout = 100; PRAGMA locking_mode = EXCLUSIVE");
     checkNotNewer(db, MIGRATIONS.length);
     chmodSync(path, 0o600);

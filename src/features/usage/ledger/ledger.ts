@@ -3,10 +3,11 @@
 
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Database from "libsql";
+import type Database from "libsql";
 import { codeOf, messageOf, RadarError } from "../../../model/errors.ts";
 import { isDamage } from "../../../store/damage.ts";
 import { type Db, migrate } from "../../../store/database.ts";
+import { loadDriver } from "../../../store/driver.ts";
 import { LEDGER_MIGRATIONS } from "./schema.ts";
 
 export const ledgerPath = (stateDir: string): string => join(stateDir, "usage.db");
@@ -32,7 +33,7 @@ export class Ledger {
     } catch (error) {
       if (codeOf(error) !== "EEXIST") throw error;
     }
-    this.db = new Database(path);
+    this.db = new (loadDriver())(path);
     this.db.exec(
       `PRAGMA busy_timeout = ${waitMs}; PRAGMA cache_size = -${cacheKb}; PRAGMA journal_size_limit = 4194304`,
     );
