@@ -37,7 +37,7 @@ export interface Kind {
   firstBoxMs?: number;
   /** How long it may take to draw anything, where that is longer than most. */
   startMs?: number;
-  /** It draws its input box before it can take a prompt, and is up only once Radar's extension has reported. */
+  /** It draws its input box before it can take a prompt, and is up only once Radar's extension or its title says so. */
   drawsEarly?: boolean;
   /** What it puts at the start of its terminal's title. */
   titleMark?: RegExp;

@@ -32,7 +32,7 @@ async function touchApproved(rig, name) {
 describe.each(KINDS)("%s", (kind) => {
   const traits = traitsOf(kind);
 
-  needing(kind, "fork")(
+  needing(kind, "forkElsewhere")(
     "a fork remembers, also after a restart with no turn, and writes in its own worktree",
     async () => {
       const rig = await startRig();
@@ -114,7 +114,7 @@ describe.each(KINDS)("%s", (kind) => {
     await rig.turn(kind, "again");
     expect(earlier(rig)).toEqual(["the word is walrus"]);
 
-    if (!has(kind, "fork")) return;
+    if (!has(kind, "forkElsewhere")) return;
     await rig.ok(["stop", kind]);
     const elsewhere = join(rig.home, "elsewhere");
     mkdirSync(elsewhere);
@@ -131,7 +131,7 @@ describe.each(KINDS)("%s", (kind) => {
     "its work is handed to another kind while it is blocked, and it can still be resumed",
     async () => {
       const rig = await startRig();
-      const main = makeRepository(rig, rig.project, { "check.sh": "echo two tests broke; exit 1\n" });
+      const main = makeRepository(rig, rig.project, { "check.sh": "echo two tests broke >&2; exit 1\n" });
       const other = KINDS[(KINDS.indexOf(kind) + 1) % KINDS.length];
       await rig.start(kind, "old");
       await rig.turn("old", "the word is walrus");

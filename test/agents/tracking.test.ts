@@ -70,12 +70,13 @@ describe.each(KINDS)("%s", (kind) => {
     expect(await answerOf(rig, kind)).toMatchObject({ text: "PONG", turn: 4 });
 
     await rig.prompt(kind, "five [broke]");
-    await rig.prompt(kind, "six");
+    // The tag is for an agent that sends the refused prompt again with this one.
+    await rig.prompt(kind, "six [plain]");
     await agent.becomes({ state: "blocked", reason: "account", queued: 1 });
-    expect(rig.prompts()).not.toContain("six");
+    expect(rig.prompts().join()).not.toContain("six");
     await rig.ok(["agent", "dismiss", kind]);
     await agent.becomes({ state: "done", queued: 0 });
-    expect(rig.prompts().at(-1)).toBe("six");
+    expect(rig.prompts().at(-1)).toMatch(/(^|\n)six \[plain\]$/);
   });
 });
 

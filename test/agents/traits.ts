@@ -84,6 +84,7 @@ export const DEFAULTS = {
   savedAs: (id: string): string => `*${id.slice(0, 8)}*.jsonl`,
   /** A model that it asks for by name in a fork, where that is not `otherModel`. */
   forkModel: null as string | null,
+  forksElsewhere: true,
   /** It asks its model for a title. If not, the first prompt is the title. */
   asksForTitle: true,
   /** What it needs to keep a todo list, and its row's plan after the mock's `[todo]`: null if it has no such list. */
@@ -125,6 +126,7 @@ export const underWay = (kind: string): string => (traitsOf(kind).streams ? "Ste
 const NEEDS = {
   resume: [(kind) => kind.resume, "cannot resume a conversation by its id"],
   fork: [(kind) => kind.fork, "cannot fork"],
+  forkElsewhere: [(kind, traits) => kind.fork && traits.forksElsewhere, "cannot fork into another directory"],
   sleep: [(kind) => kind.resume?.keep, "cannot sleep"],
   transcripts: [(kind) => kind.transcripts, "keeps no conversation that Radar reads"],
   usage: [(kind) => kind.usage, "records no usage"],

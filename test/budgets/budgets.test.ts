@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectFolder } from "../../src/agents/claude/transcript.ts";
@@ -65,6 +65,8 @@ test("past its budget its turn goes on, its next prompt is held, and it calls on
 
 test("it covers workers, forgotten ones too, and the agent can neither raise it nor spawn its way out", async () => {
   const fleet = startFleet({ config: PRICES });
+  const harness = '[harness.job]\nharness = "claude"\nworkdir = "~/project"\nprompt = "Spend"\n';
+  writeFileSync(join(fleet.home, ".config/radar/harness.toml"), harness);
   const lead = await fleet.launch("a", { witnesses, args: ["--orchestrator", "--budget", "3"] });
   const token = await tokenOf(lead);
   const asLead = (...args) => fleet.json(args, { env: { RADAR_RUN_ID: token, SCRIPTED_WITNESSES: witnesses } });
@@ -80,6 +82,7 @@ test("it covers workers, forgotten ones too, and the agent can neither raise it 
   await lead.becomes({ budget: { spent_usd: 2, exceeded: false } });
 
   expect((await asLead("agent", "budget", "a", "none")).error.code).toBe("forbidden");
+  for (const verb of ["start", "restart"]) expect((await asLead(verb, "job")).error?.code).toBe("forbidden");
   await asLead("launch", "claude", "--name", "x", "--budget", "100");
   await turn(fleet, "x", 1);
   await lead.becomes({ state: "blocked", reason: "budget" });

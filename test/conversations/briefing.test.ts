@@ -84,11 +84,12 @@ test("a command has failed only if its latest run did", () => {
     { role: "assistant", text: "Half done" },
     { role: "user", text: "Go on" },
     ...[ran("4", "Bash: npm test", false), ran("5", "exec_command: make", true)].flat(),
+    ...ran("6", "run_commands: lint", true),
   ];
   const past = new Recollection();
   for (const entry of entries.toReversed()) past.take(entry);
   expect(past).toMatchObject({
-    failures: [{ what: "Command: make", output: "out 5" }],
+    failures: [{ what: "Command: lint" }, { what: "Command: make", output: "out 5" }],
     answer: "Half done",
     isAnswerOld: true,
   });

@@ -8,6 +8,9 @@ import { RECORDINGS, recording, SPECS, traitsOf } from "./recorded.ts";
 
 const RUNS = { seed: 1, numRuns: 400 };
 
+const HINTS = "tab to amend · esc to cancel";
+const walls = (left, right) => Array(300).fill(`${left}${"word ".repeat(200)}end${right}`);
+
 /** Any row that any agent has drawn, or noise. */
 const anyRow = fc.oneof(
   { weight: 5, arbitrary: fc.constantFrom(...new Set(RECORDINGS.flatMap(({ screen }) => screen.lines))) },
@@ -87,6 +90,21 @@ test("a working screen that is drawn only down to its input box is never ready f
       expect(activity === "idle" && draft === "", `${name}, first ${rows} rows`).toBe(false);
     }
   }
+});
+
+// On each, a pattern that backtracks would run for minutes or years.
+test.each([
+  ["claude/blocked--permission-screen-reader", /^Select with/, (row) => [row, ...Array(99).fill(HINTS), "more"]],
+  ["omp/blocked--question--60x20", /^╭─ Ask/, () => [`╭${"─".repeat(50_000)}`]],
+  ["omp/blocked--permission-shell--60x20", /^│ Command/, (row) => [row, ...walls("│ ", " │")]],
+  ["copilot/blocked--question--60x20", /enter accept/, () => [" ↑/↓ select · esc cancel"], /^ Which/],
+  ["cn/blocked--question--60x20", /navigate/, () => [], /\? Which/],
+])("%s is still read when it is stretched", (prefix, marked, replace, grown = null) => {
+  const { spec, screen } = recording(prefix);
+  expect(screen.lines.some((row) => marked.test(row))).toBe(true);
+  const grow = (row) => (grown?.test(row) ? [row, ...walls(...(row[0] === "│" ? ["│  ", " │"] : [" ", ""]))] : row);
+  const lines = screen.lines.flatMap((row) => (marked.test(row) ? replace(row) : grow(row)));
+  expect(readScreen(spec, { title: "", lines }).activity).toBe("blocked");
 });
 
 test("nothing on a screen makes a reader throw", () => {

@@ -11,7 +11,8 @@ const MIN_TALL_ROWS = 8;
 const ITEM = /^(?:you|claude|tool|tool error|error): |^\S+ for \d+[hms]\b[^…]*$|^(?:Interrupted|Declined|Rejected)\b/;
 const HEADING = /^(?:Permission Required|Questions?): /;
 const ASKS = /^(?:Select with numbers \[|Enter y\/n:|Enter text for option )/;
-const TYPED = /(?:cancel|y\/n|\nText):(.*?)(?:\n[^\n]*(?:to cancel|to amend|to edit)[^\n]*)*$/s;
+const FIELD = /(?:cancel|y\/n|\nText):(.*)/s;
+const HINT = /to cancel|to amend|to edit/;
 
 /** With the marks that the usual layout has in place of these words, so that the same rules read both. */
 function marked(row: string): string {
@@ -22,9 +23,19 @@ function marked(row: string): string {
   return who === undefined ? `✻ ${row}` : `${who === "you" ? "❯" : who === "error" ? "∷" : "●"} ${said}`;
 }
 
+/** What stands in the prompt's field, without the rows of hints beneath. */
+function typedIn(prompt: string): string | undefined {
+  const rows = FIELD.exec(prompt)?.[1]?.split("\n");
+  const last = rows?.findLastIndex((row, at) => at === 0 || !HINT.test(row)) ?? 0;
+  return rows
+    ?.slice(0, last + 1)
+    .join("\n")
+    .trim();
+}
+
 function panelLayout(lines: readonly string[], asks: number): Layout | null {
   const prompt = lines.slice(asks).join("\n");
-  const typed = TYPED.exec(prompt)?.[1]?.trim();
+  const typed = typedIn(prompt);
   if (typed === undefined || (typed.includes("\n") && !prompt.includes("\nText:"))) return null;
   const heading = lastRow(lines, HEADING, asks);
   const item = lastRow(lines, ITEM, asks);

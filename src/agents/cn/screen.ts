@@ -99,7 +99,7 @@ export const cnScreen: ScreenSpec = {
     dialogRule(
       "question",
       "question",
-      /^(?:\? (.+(?:\n.+)*))?[\s\S]*\n(?:↑\/↓ navigate, Enter|Type answer, Enter).*$/,
+      /^(?=[\s\S]*\n(?:↑\/↓ navigate, Enter|Type answer, Enter).*$)(?:\? (.+(?:\n.+)*)(?=\n))?/,
       "$1",
     ),
     permissionRule("permission-shell", "command", /^Bash\(.*\n+⎿ Will run:\s([\s\S]*)/),

@@ -44,14 +44,21 @@ function read({ parts }: Message) {
 
 export const isFinished = (message: Message): boolean => message.role !== "assistant" || read(message).reason !== null;
 
+/** A command that fails is no error to Crush, and only its text gives the status. */
+const EXIT_STATUS = /(?:^|\n)Exit code \d+(?:\n+<cwd>.*<\/cwd>)?$/;
+
+function resultEntry(result: unknown, at: number): Entry {
+  const text = textAt(result, "content") ?? "";
+  const failed = field(result, "is_error") || (textAt(result, "name") === "bash" && EXIT_STATUS.test(text));
+  return toolResult(text, textAt(result, "tool_call_id"), at, { failed });
+}
+
 export function messageSays(message: Message): Said {
   const { isWhole, text, calls, results, reason, error } = read(message);
   if (!isWhole) return { entries: [], unread: message.parts === null ? "too_long" : "damaged" };
   const at = message.created_at * 1000;
-  const result = (one: unknown): Entry =>
-    toolResult(textAt(one, "content") ?? "", textAt(one, "tool_call_id"), at, { failed: field(one, "is_error") });
   if (message.role === "user") return { entries: said("user", text, at) };
-  if (message.role === "tool") return { entries: results.map(result) };
+  if (message.role === "tool") return { entries: results.map((one) => resultEntry(one, at)) };
   if (message.role !== "assistant") return UNKNOWN;
   if (message.is_summary_message) return { entries: said("note", COMPACTED, at) };
   return {

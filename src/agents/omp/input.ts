@@ -35,6 +35,7 @@ function forBox(text: string): string | Refusal {
 export const ompInput: InputSpec = {
   enterPauseMs: 0,
   firstTurnMs: 20_000,
+  bearsRepeats: true,
   keymap,
   inbox: "text",
   pieces: PIECES,

@@ -80,7 +80,7 @@ function findBox(lines: readonly string[]): Box | null {
 function unframed(row: string): string {
   if (DIVIDER.test(row)) return "";
   return row
-    .replace(/^(?:╭─+|\+-+) ?(.*?) ?[─┬-]*[╮+]$|^[│|] ?(.*?) *[│|]$/, "$1$2")
+    .replace(/^(?:╭─|\+-)[─┬-]*(?![─┬-]) ?(.*?)(?:(?<![─┬-])[─┬-]+)?[╮+]$|^[│|] ?(.*)[│|]$/, "$1$2")
     .replace(NERD_CURSOR, "$1❯ ")
     .trimEnd();
 }

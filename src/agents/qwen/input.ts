@@ -30,7 +30,8 @@ export const qwenInput: InputSpec = {
   forBox: neverOneKey,
   comparable: withoutReferences,
   hookRefusal: (transcript) =>
-    /✕ UserPromptSubmit operation blocked by hook:\s*((?:(?!\n {2}[>◆✕])[\s\S])*?)\s*Original prompt:(?![\s\S]*\n {2}[>◆✕])/
+    /✕ UserPromptSubmit operation blocked by hook:((?:(?!\n {2}[>◆✕])[\s\S])*?)Original prompt:(?![\s\S]*\n {2}[>◆✕])/
       .exec(transcript)?.[1]
-      ?.replace(/\s+/g, " ") ?? null,
+      ?.replace(/\s+/g, " ")
+      .trim() ?? null,
 };

@@ -192,6 +192,12 @@ export class Tracker {
     return !!this.feed?.isLoading?.();
   }
 
+  /** One that was started by hand may have no extension, so its title stands in for the report. */
+  private get hasDrawnEarly(): boolean {
+    const { kind, run } = this;
+    return !!kind.drawsEarly && !run.hooked && (run.launched || !kind.titleMark?.test(this.title));
+  }
+
   setFeed(feed: Feed | null, processStartedAt: number): void {
     this.feed = feed;
     // `ps` gives a start only to the second, in which the last process may have ended a turn.
@@ -395,8 +401,7 @@ export class Tracker {
     if (record.run !== this.run) return;
     const before = record.observation;
     const drewAt = this.server.paneAt(this.run.pane)?.activityAt;
-    const awaitsExtension = this.kind.drawsEarly && this.run.launched && !this.run.hooked;
-    const loading = before.startingUntil !== null && (awaitsExtension || this.feed?.isLoading?.());
+    const loading = before.startingUntil !== null && (this.hasDrawnEarly || this.isLoading);
     const [observation, recheckAt] = advance(before, {
       sight,
       foreground,

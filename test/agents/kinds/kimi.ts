@@ -17,10 +17,10 @@ export default {
     append(rig, ".kimi-code/tui.toml", 'tui_mode = "fullscreen"\n[status_line]\ncommand = "echo mine"'),
   screens: { usual: "inline", other: (rig) => append(rig, ".kimi-code/tui.toml", 'tui_mode = "fullscreen"') },
   savedAs: (id) => id,
+  forksElsewhere: false,
   asksForTitle: false,
   quietLog: /^• PONG$/m,
   skips: {
-    "writes in its own worktree": "it forks only within a directory",
     "its user's hook turns away": "it then takes no prompt until it is restarted: see kimi.test.ts",
   },
 } satisfies Partial<Traits>;

@@ -13,10 +13,13 @@ import { Ledger } from "./ledger.ts";
 
 /** What they start, or change, would be outside the budget of the agent that asks. */
 const WAYS_OUT =
-  /^radar\.(agent\.budget|run\.start|backlog\.(add|import|start|retry|comment)|tool\.backlog_add|harness\.(add|edit)|tool\.harness_(re)?start|host\.(run|call))$/;
+  /^radar\.(agent\.budget|run\.start|backlog\.(add|edit|import|start|retry|comment)|tool\.backlog_add|harness\.(add|edit)|profile\.use|tool\.harness_(re)?start|host\.(run|call))$/;
 
 /** They start an agent, which on another machine no budget would count. */
 const CONTINUING = /^radar\.(history\.resume|agent\.(fork|handoff))$/;
+
+/** On a harness they run its prompt, and no budget covers a harness. */
+const STARTING = /^radar\.agent\.(re)?start$/;
 
 /** Keys pass no queue. */
 const TYPING = /^radar\.(agent\.(send_keys|press)|pane\.send_text)$/;
@@ -44,10 +47,17 @@ export function createBudgets(services: Services): Feature {
     },
   });
 
+  function isHarness(name: string): boolean {
+    const record = fleet.lookUp(name);
+    return !!record && !!launches.keeperOf(record);
+  }
+
   function checkCall({ method, params, principal }: Call): void {
     const isLaunch = method === "radar.agent.launch";
     const { host = "local", place = "", agent = "" } = params as { host?: string; place?: string; agent?: string };
-    const leaves = (): boolean => CONTINUING.test(method) && (host !== "local" || agent.includes("/"));
+    const isAway = (): boolean => host !== "local" || agent.includes("/");
+    const leaves = (): boolean =>
+      CONTINUING.test(method) ? isAway() : STARTING.test(method) && (isAway() || isHarness(agent));
     if (!isLaunch && (tree.roots().length === 0 || !(WAYS_OUT.test(method) || TYPING.test(method) || leaves()))) return;
     const asker = fleet.byId(principal.who().agent ?? "");
     if (!asker || (TYPING.test(method) && !asker.holds?.budget)) return;

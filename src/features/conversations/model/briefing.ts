@@ -139,7 +139,7 @@ export function composeBriefing(facts: BriefingFacts): string {
   ].join("\n\n");
 }
 
-const SHELL_TOOL = /^[\w.]*(bash|shell|exec)\w*: /i;
+const SHELL_TOOL = /^[\w.]*(bash|shell|exec|command)\w*: /i;
 
 /** Takes a conversation's entries, the newest first. */
 export class Recollection {
