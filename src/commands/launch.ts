@@ -136,8 +136,8 @@ export const launch = command({
     if (!launched.delivery) return { json: { agent }, text: launchText(agent) };
     const delivery =
       (await daemon.call("radar.op.get", { id: launched.delivery.id })).operation.delivery ?? launched.delivery;
-    const text =
-      delivery.status === "queued" ? "Its prompt will be sent as soon as it is ready." : deliveryText(delivery);
+    const when = agent.state === "idle" ? "is on its way" : "will be sent as soon as it is ready";
+    const text = delivery.status === "queued" ? `Its prompt ${when}. Run "radar" to watch.` : deliveryText(delivery);
     return { json: { agent, delivery }, text: `${launchText(agent)}\n${text}` };
   },
 });

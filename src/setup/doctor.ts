@@ -1,6 +1,6 @@
 // Looks at the machine, changes nothing, and starts no daemon.
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Kind } from "../agents/kind.ts";
 import { KINDS } from "../agents/kinds.ts";
@@ -151,7 +151,8 @@ export async function examine(added: (live: Partial<Sections> | undefined) => Pr
   const { config, problems, broken } = loadConfig(paths.configFile);
   const faults = [...problems, ...ruleProblems(config.rules)];
   const fix = broken ? "Fix it. Until then the file is not used." : "Fix it. The other settings are in force.";
-  const settings = faults.length > 0 ? faults.map((fault) => problem(fault, fix)) : [ok(paths.configFile)];
+  const sound = existsSync(paths.configFile) ? paths.configFile : `the defaults, as there is no ${paths.configFile}`;
+  const settings = faults.length > 0 ? faults.map((fault) => problem(fault, fix)) : [ok(sound)];
   let watched: Server[] = [];
   let sections: Partial<Sections> | undefined;
   const daemonCheck = await check("daemon", () =>

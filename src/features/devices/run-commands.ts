@@ -20,7 +20,12 @@ function qrCode(url: string): string {
 export async function pair(daemon: Daemon, readOnly?: boolean): Promise<CommandResult> {
   const json = await daemon.call("radar.device.pair", { read_only: readOnly });
   const { url, code } = json.pairing;
-  const text = `${qrCode(url)}\nTo pair a${readOnly ? " read-only" : ""} device, scan this or open ${url}\nThe code ${code} can also be typed. It works once, within ${CODE_LIFE_MS / 60_000} minutes.`;
+  const access = readOnly ? " read-only" : "";
+  // A phone that scanned a loopback address would ask itself.
+  const how = url.startsWith("https:")
+    ? `${qrCode(url)}\nTo pair a${access} device, scan this or open ${url}`
+    : `To pair a${access} browser, open ${url}`;
+  const text = `${how}\nThe code ${code} can also be typed. It works once, within ${CODE_LIFE_MS / 60_000} minutes.`;
   return { json, text };
 }
 
@@ -69,8 +74,8 @@ export async function serve(input: WebOptions & { noPair?: boolean }, { daemon, 
   const pairing = input.noPair ? undefined : await pair(daemon);
   daemon.close();
   const where = address.url
-    ? `Radar is at ${url}, once that leads to 127.0.0.1:${port}.`
-    : `Radar is at ${url}, for this machine only. A phone needs a tunnel, named with --url.`;
+    ? `Radar is at ${url} until you press Ctrl-C, once that address leads to 127.0.0.1:${port}.`
+    : `Radar is at ${url} until you press Ctrl-C, for this machine only. A phone needs a tunnel, named with --url.`;
   await emit({ json: { web: { url, port }, ...pairing?.json }, text: [where, pairing?.text ?? []].flat().join("\n") });
   await ended;
   return null;

@@ -65,7 +65,7 @@ export function finishStory({ merge, branch, branch_deleted, stops, forgets, kep
   const others = forgets.filter((name) => name !== stops);
   return [
     merge && bringsWork(merge)
-      ? `Merges ${plural(merge.files, "file")} into ${merge.into}${uncommitted}.`
+      ? `Merges ${plural(merge.files, "file")} into ${merge.into}${uncommitted}, without running checks.`
       : `Merges nothing: it has nothing that ${merge?.into ?? "its base"} lacks.`,
     leftOutWords(merge?.left_out ?? []),
     stops ? `Stops and forgets ${stops}.` : "",

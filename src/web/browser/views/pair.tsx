@@ -15,12 +15,14 @@ export function Pair(): VNode {
   const [code, setCode] = useState("");
   const [name, setName] = useState(guessName);
   const [problem, setProblem] = useState("");
+  const [isLinked, setLinked] = useState(false);
   const [busy, setBusy] = useState(false);
   useEffect(() => {
     // The code leaves the address at once, so that it is in no history or bookmark.
     const takeCode = (): void => {
       if (location.pathname !== "/pair" || !location.hash) return;
       setCode(location.hash.slice(1));
+      setLinked(true);
       history.replaceState(history.state, "", "/pair");
     };
     takeCode();
@@ -46,9 +48,13 @@ export function Pair(): VNode {
       <form onSubmit={pair}>
         <img src="/icon.svg" alt="" width={64} height={64} />
         <h1>Pair with Radar</h1>
-        <p>
-          Run <code>radar web pair</code> on your computer, then scan its QR code or type the code here.
-        </p>
+        {isLinked && !problem ? (
+          <p>Your link brought the code. Name this device, and pair it.</p>
+        ) : (
+          <p>
+            Run <code>radar web pair</code> on your computer, then open its link or type its code here.
+          </p>
+        )}
         {isIosTab() && (
           <Note>For notifications, first choose Share, then Add to Home Screen, and type the code in that app.</Note>
         )}
