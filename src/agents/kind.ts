@@ -68,6 +68,8 @@ export interface Kind {
     /** The arguments that hold for every start: no first prompt, and no choice of conversation. */
     lasting(args: readonly string[]): string[];
     args(lasting: readonly string[], sessionId: string): string[];
+    /** Given the id of a conversation that has gone, it opens an empty one and says nothing. */
+    opensEmpty?: true;
     /** The id under which a conversation has gone on since its agent left the pane, if it has. */
     movedTo?(sessionId: string, env: Env, lastScreen: string): string | null;
     /** Loads what reads the settings that a running agent has only in memory, for its sleep. */

@@ -77,7 +77,7 @@ export interface Keymap {
   interrupt: string[];
   /** Erases a line of the input box. */
   erase?: string | undefined;
-  /** Empties the input box at rest. Only for an agent that puts an interrupted prompt back there. */
+  /** Empties the input box at rest. For an agent that puts an interrupted prompt back, or takes no run of backspaces. */
   clear?: string;
   /** In place of the kind's own, under these settings. */
   pieces?: Pieces;

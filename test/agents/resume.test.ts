@@ -73,7 +73,7 @@ describe.each(KINDS)("%s", (kind) => {
         "{}",
         "+",
       ]);
-      expect((await rig.json(["start", "a"])).error.code).toBe("agent_exited");
+      expect((await rig.json(["start", "a"])).error.code).toMatch(/^(agent_exited|cannot_resume)$/);
     },
   );
 
@@ -110,7 +110,7 @@ describe.each(KINDS)("%s", (kind) => {
     await rig.ok(["agent", "wait", kind]);
     expect((await rig.ok(["restart", kind])).notes).toEqual([]);
     const { pid } = await rig.agent(kind).get();
-    expect(readFileSync(`/proc/${pid}/cmdline`, "utf8")).not.toMatch(/dangerously|yolo|--auto/);
+    expect(readFileSync(`/proc/${pid}/cmdline`, "utf8")).not.toMatch(/dangerously|yolo|--auto(?!-approve\0false)/);
     await expectToRemember(rig, kind, [prompt]);
   });
 });

@@ -58,6 +58,7 @@ export const cline: Kind = {
     narrow: async () => (await import("./keep.ts")).narrowing(FLAGS),
     lasting: (args) => lastingFlags(FLAGS, args),
     args: (lasting, id) => [...lasting, "--id", id],
+    opensEmpty: true,
   },
   openFeed: (agent) => new ClineFeed(agent),
   input: clineInput,

@@ -119,6 +119,13 @@ export const qwenScreen: ScreenSpec = {
       unless: /^ {3}↑\/↓: Navigate|^ {2}[⠀-⣿] Waiting/m,
       chore: true,
     },
+    {
+      id: "initializing",
+      state: "working",
+      region: "dialog",
+      match: /(?:^|\n) {2}\S+ +Initializing\.{3}$/,
+      chore: true,
+    },
     // While a command of its own runs, its spinner can stand in the place of the box.
     {
       id: "command",

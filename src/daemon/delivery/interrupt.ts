@@ -4,6 +4,7 @@ import { RadarError } from "../../model/errors.ts";
 import { hazard } from "../../model/gate.ts";
 import { STOPPING_DETAIL } from "../../model/observation/signals.ts";
 import type { Core } from "../core.ts";
+import type { Tracker } from "../observe/tracker.ts";
 import { gateFacts, readKeymap } from "./keymaps.ts";
 import { BETWEEN_KEYS_MS, watchFor, withAgent } from "./keys.ts";
 import { OpenDialog } from "./open-dialog.ts";
@@ -15,6 +16,14 @@ import { clearReturned } from "./returned.ts";
  */
 const TRIES_MS = [1200, 2000, 3000];
 const ESC = "\x1b";
+
+/** Some screens only stop drawing, and a turn that ends with no word counts as finished. */
+function noteInterruption(tracker: Tracker): void {
+  const { ending, turnStartedAt } = tracker.record.observation;
+  if (turnStartedAt !== null || ending?.outcome !== "finished" || ending.reported || tracker.reading?.ending) return;
+  if (tracker.reportsPrompts) return;
+  tracker.hear([{ source: "transcript", at: tracker.clock.now(), signal: { type: "idle", outcome: "interrupted" } }]);
+}
 
 /** An agent at rest is left alone: there the same key opens a menu or clears a draft. */
 export function interrupt(core: Core, record: AgentRecord, { dismissDialog = true } = {}): Promise<void> {
@@ -33,6 +42,7 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
 
     if (dismissDialog && isYetToDraw(record)) await watchFor(tracker, () => !isYetToDraw(record), DRAW_MS);
     const { turn } = record.observation;
+    const wasWorking = record.state === "working";
     const hadDraft = !!tracker.reading?.draft;
     const atDialog = (): boolean => tracker.dialog() !== null;
     const isBusy = (): boolean =>
@@ -54,8 +64,9 @@ export function interrupt(core: Core, record: AgentRecord, { dismissDialog = tru
         const mayPress = isBusy() && !isStopping && (dismissDialog || !hazard(gateFacts(tracker)));
         if (mayPress && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [key], false);
       }
-      if (await watchFor(tracker, () => !isBusy(), withinMs))
-        return hadDraft ? undefined : clearReturned(tracker, keymap);
+      if (!(await watchFor(tracker, () => !isBusy(), withinMs))) continue;
+      if (wasWorking && record.observation.turn === turn) noteInterruption(tracker);
+      return hadDraft ? undefined : clearReturned(tracker, keymap);
     }
     const still = onlySubagents() ? `The subagents of ${name} are still working` : `${name} is still ${record.state}`;
     throw new RadarError(

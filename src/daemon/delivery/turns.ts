@@ -11,12 +11,13 @@ import type { Core } from "../core.ts";
 import type { Feature, LocalCall, Preparation } from "../feature.ts";
 import type { Tracker } from "../observe/tracker.ts";
 import type { Principal } from "../operations/operations.ts";
+import { readKeymap } from "./keymaps.ts";
 import { watchFor } from "./keys.ts";
 import type { PromptQueue } from "./queue.ts";
 
 /** How long a turn has to show itself after a daemon has come back. */
 const TURN_SHOWS_MS = 1500;
-/** Backspaces in one round: the one way to empty an input box that every agent shares. */
+/** Backspaces in one round: the way to empty an input box that has no key for that. */
 const ERASED = { least: 32, most: 256 };
 const REDRAW_MS = 200;
 
@@ -115,13 +116,17 @@ export class Turns implements Feature {
       if (dialog || typeof draft !== "string" || (agent.state !== "idle" && agent.state !== "done")) return;
       if (draft === "" && !begun() && prompt.repairs <= MAX_REPAIRS)
         turn.prompt = { ...newPrompt(prompt.text), repairs: prompt.repairs };
-      // Anything else in the box is a person's.
-      if (!boxHolds(draft, prompt.text)) return;
+      // An editor that has scrolled can show only blank rows of what is left. Anything else in the box is a person's.
+      const hasScrolled = erased > 0 && draft !== "" && draft.trim() === "";
+      if (!hasScrolled && !boxHolds(draft, prompt.text)) return;
       // It was never sent, so no turn so far was its own.
       prompt.afterTurn = agent.observation.turn;
       save();
       const keys: string[] = Array(Math.min(Math.max(draft.length, ERASED.least), ERASED.most)).fill("BSpace");
-      await this.call("radar.agent.send_keys", { agent: agent.id, keys }, { principal });
+      // Only once: it may be Ctrl+C, of which two quit.
+      const clear = erased === 0 && readKeymap(this.core, tracker)?.clear;
+      if (clear && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [clear], false);
+      else await this.call("radar.agent.send_keys", { agent: agent.id, keys }, { principal });
       erased += keys.length;
       await untilSteady(tracker, draft);
     }

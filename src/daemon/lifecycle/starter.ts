@@ -4,6 +4,7 @@ import { kindNamed, resumeOf } from "../../agents/kinds.ts";
 import { type AgentProcess, type AgentRecord, type End, isRecoverable, type Recipe } from "../../model/agent.ts";
 import { codeOf, messageOf, RadarError, relayedError } from "../../model/errors.ts";
 import { loginEnvironment } from "../../system/login-shell.ts";
+import type { Env } from "../../system/paths.ts";
 import type { Core } from "../core.ts";
 import { keeperOf, wake } from "../core.ts";
 import type { StartOptions } from "../feature.ts";
@@ -66,6 +67,18 @@ function followMove(fleet: Core["fleet"], record: AgentRecord): void {
   const env = homeEnvironment(recipe);
   const id = record.session && resumeOf(recipe)?.movedTo?.(record.session.id, env, lastScreen);
   if (id) fleet.apply(record, { type: "session", session: { id, used: true } });
+}
+
+/** Most agents refuse a conversation that has gone, and say so themselves. */
+function checkSaved(name: string, recipe: Recipe, sessionId: string, base: Env, cwd: string): void {
+  const { resume, transcripts } = kindNamed(recipe.kind);
+  if (!resume?.opensEmpty || !transcripts) return;
+  const env = { ...base, ...recipe.homeVariables };
+  if (transcripts.find(sessionId, { ...env, ...transcripts.homeOf?.({ args: recipe.args, env, cwd }) })) return;
+  throw new RadarError(
+    "cannot_resume",
+    `${name} cannot be resumed: its conversation (${sessionId}) has been deleted. "radar start ${name} --fresh" begins a new one.`,
+  );
 }
 
 /** The conversation to resume, or null for a new one. Never a guess. */
@@ -246,6 +259,7 @@ export class Starter {
       (birth && observer.processes.environment(birth.pid));
     const base = asItRan ?? withoutRemoved(options.env ?? (await loginEnvironment(cwd)), recipe);
     const env = withHomeVariables(inheritable(base), kind, recipe);
+    if (sessionId && session?.used) checkSaved(name, agent, sessionId, env, cwd);
     return {
       recipe,
       program: relocateProgram(recipe, kind, env, cwd),

@@ -9,6 +9,7 @@ export default {
     "esc-mid-stream": { ending: "interrupted", draft: "explain again [slow]" },
     "after-turn": { model: "mock-1", mode: "default" },
     retrying: { detail: null },
+    initializing: { draft: null, chore: true },
     draft: { draft: "half a thought", weak: false },
     "draft-pasted": { draft: "[Pasted Content 7391 chars]" },
     "tool-with-draft": { draft: expect.stringMatching(/^(half a thought|and after that)$/) },
