@@ -3,7 +3,7 @@ import type { Signal } from "../model/observation/signals.ts";
 import type { ToolCall } from "../model/screen/request.ts";
 
 // Another tool can have an argument called `command` too.
-const SHELL_TOOL = /^(?:bash|powershell|shell|shell_command|run_shell_command|exec_command)$/i;
+const SHELL_TOOL = /^(?:bash|powershell|shell|shell_command|run_shell_command|run_commands|exec_command)$/i;
 
 export function callOf(name: string | null, given: unknown): ToolCall {
   const tool = name ?? "a tool";

@@ -18,6 +18,6 @@ export function complaint(issue: core.$ZodIssue): string {
 }
 
 /** The first thing wrong with a value, as `path must be…`. */
-export function describeIssue({ issues: [issue] }: core.$ZodError): string {
+export function describeIssue({ issues: [issue] }: Pick<core.$ZodError, "issues">): string {
   return issue ? `${issue.path.join(".")} ${complaint(issue)}.` : " is not valid.";
 }

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { ErrorCode } from "../model/error-codes.ts";
 import { RadarError } from "../model/errors.ts";
 import { parseJson } from "../model/values.ts";
+import { checkShape } from "./check.ts";
 import { ENVELOPE_VERSION } from "./framing.ts";
 import { describeIssue } from "./issues.ts";
 import type { Declaration } from "./method.ts";
@@ -29,7 +30,7 @@ export interface Decoded {
 }
 
 /** What cannot be read says nothing, and refuses no request. */
-export const senderOf = (from: unknown): Sender => SENDER.safeParse(from).data ?? {};
+export const senderOf = (from: unknown): Sender => checkShape(SENDER, from).data ?? {};
 
 const IDENTIFIER = /^\P{Cc}{1,256}$/u;
 
@@ -56,7 +57,7 @@ export function decodeRequest(
   if (typeof method !== "string") return refuse(id, "bad_request", "The request names no method.");
   const declared = Object.hasOwn(methods, method) ? methods[method] : undefined;
   if (!declared) return refuse(id, "unknown_method", `There is no method ${JSON.stringify(method.slice(0, 80))}.`);
-  const parsed = declared.params.safeParse(params ?? {});
+  const parsed = checkShape(declared.params, params ?? {});
   if (!parsed.success) return refuse(id, "bad_params", `params${describeIssue(parsed.error).replace(/^(?! )/, ".")}`);
   return { id, method, params: parsed.data, from };
 }

@@ -28,13 +28,10 @@ describe.each(KINDS)("%s", (kind) => {
     const terminal = await here.openTerminal();
     terminal.run("radar attach box/far");
     await terminal.shows(/PONG[\s\S]*box\/far · idle/);
-    for (const [keys, shown] of [
-      [["-l", "one é"], "one é"],
-      [["-H", ...Buffer.from("\x1b[200~, pasted\x1b[201~").toString("hex").match(/../g)], "one é, pasted"],
-    ]) {
-      terminal.press(...keys);
-      await terminal.shows(shown);
-    }
+    terminal.press("-l", "one é");
+    await terminal.shows("one é");
+    here.tmux("terminal", "set-buffer", ", pasted", ";", "paste-buffer", "-dp", "-t", terminal.pane);
+    await terminal.shows("one é, pasted");
     // Some agents take an Enter that follows a paste closely for part of it.
     const submit = () => {
       terminal.press("Enter");

@@ -88,7 +88,7 @@ export const DEFAULTS = {
   /** It asks its model for a title. If not, the first prompt is the title. */
   asksForTitle: true,
   /** What it needs to keep a todo list, and its row's plan after the mock's `[todo]`: null if it has no such list. */
-  planning: {} as { args?: string[]; env?: Record<string, string>; plan?: object | null },
+  planning: {} as { setUp?: SetUp; args?: string[]; env?: Record<string, string>; plan?: object | null },
   usage: {} as {
     setUp?: SetUp;
     /** Its context window, if it is known. */

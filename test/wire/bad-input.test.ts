@@ -27,6 +27,8 @@ test("each wrong line gets its code, and the connection stays usable", async () 
     [ping("p", { method: "agent.list", params: [] }), "p", "bad_params"],
     [withNesting("agent.publish", { ...publish, snapshot: { model: "NESTED" } }), "n", "bad_params"],
     [withNesting("agent.context", { ...context, context: { session: null, launch_identity: "NESTED" } }), "n"],
+    [withNesting("radar.agent.get", { agent: { length: "NESTED" } }), "n", "bad_params"],
+    [ping("l", { method: "radar.agent.get", params: { agent: { length: { toString: 1 } } } }), "l", "bad_params"],
     [ping("null", { params: null }), "null"],
   ];
   const { send, lines } = dial("control");

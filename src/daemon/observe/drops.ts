@@ -1,7 +1,9 @@
 // The files that hooks, extensions and the launcher leave in the spool.
+
 import * as z from "zod/mini";
 import type { Signal } from "../../model/observation/signals.ts";
 import { BLOCK_REASONS } from "../../model/state.ts";
+import { checkShape } from "../../protocol/check.ts";
 import { guessArguments } from "../../system/processes/arguments.ts";
 import { START_TICKS_FIELD, statFields } from "../../system/processes/linux.ts";
 import type { Ancestor } from "./locate.ts";
@@ -88,7 +90,7 @@ export function parseDrop(name: string, content: string, at: number): Drop | nul
       }
       case "signals": {
         const said = SIGNALS.parse(JSON.parse(content));
-        const signals = said.signals.flatMap((signal) => SIGNAL.safeParse(signal).data ?? []);
+        const signals = said.signals.flatMap((signal) => checkShape(SIGNAL, signal).data ?? []);
         return { type: "signals", at: said.at, pid: Number.parseInt(first, 10), signals, args: said.args };
       }
       case "started":

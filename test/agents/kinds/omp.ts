@@ -17,7 +17,10 @@ export default {
   vim: (rig) => append(rig, CONFIG, "tui: { vimMode: true }"),
   rebound: (rig) =>
     write(rig, ".omp/agent/keybindings.yml", "tui.input.newLine: enter\ntui.input.submit: ctrl+s\napp.interrupt: f9\n"),
-  skips: { "names an MCP tool": "it calls MCP tools by writing to an xd:// path, which the mock does not do" },
+  skips: {
+    "names an MCP tool": "it calls MCP tools by writing to an xd:// path, which the mock does not do",
+    "two that were started by hand": "only Radar's extension names its conversation",
+  },
   planning: { plan: null },
   usage: {
     setUp: (rig) => append(rig, CONFIG, "compaction: { keepRecentTokens: 1 }"),

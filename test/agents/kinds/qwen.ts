@@ -18,4 +18,5 @@ export default {
   guard: { setUp: (rig) => merge(rig, SETTINGS, guardHooks("UserPromptSubmit")), givesReason: true },
   screens: { usual: "alternate", other: (rig) => merge(rig, SETTINGS, { ui: { useTerminalBuffer: false } }) },
   asksForTitle: false,
+  planning: { setUp: (rig) => merge(rig, SETTINGS, { tools: { todoWrite: { enabled: true } } }) },
 } satisfies Partial<Traits>;

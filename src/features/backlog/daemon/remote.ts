@@ -1,6 +1,8 @@
 // The backlogs of other machines, as each counts its own. Their items are asked for only by whoever looks.
+
 import * as z from "zod/mini";
 import type { Services } from "../../../daemon/services.ts";
+import { checkShape } from "../../../protocol/check.ts";
 import { HOSTS } from "../../hosts/api.ts";
 import { ITEM_STATES } from "../model/types.ts";
 import type { Backlog } from "../protocol.ts";
@@ -19,7 +21,7 @@ function takenFrom(host: string, section: unknown): Backlog[] {
   });
   return section
     .slice(0, MAX_PER_HOST)
-    .flatMap((one) => shape.safeParse(one).data ?? [])
+    .flatMap((one) => checkShape(shape, one).data ?? [])
     .map((one) => ({ ...one, repository: `${host}/${one.repository}`, name: `${host}/${one.name}` }));
 }
 

@@ -5,6 +5,7 @@ import { nullable, looseObject as object, optional } from "zod/mini";
 import { MAX_AGENTS } from "../../../daemon/fleet/fleet.ts";
 import { STATES } from "../../../model/state.ts";
 import { parseJson } from "../../../model/values.ts";
+import { checkShape } from "../../../protocol/check.ts";
 import { describeIssue } from "../../../protocol/issues.ts";
 import type { FromBridge } from "../model/bridge.ts";
 
@@ -67,6 +68,6 @@ export function decodeFrame(line: Buffer | null): FromBridge | { type: "malforme
   const frame = parseJson(line.toString()) as { type?: unknown } | null;
   const type = frame?.type;
   if (typeof type !== "string" || !Object.hasOwn(FRAMES, type)) return null;
-  const parsed = FRAMES[type as FromBridge["type"]].safeParse(frame);
+  const parsed = checkShape(FRAMES[type as FromBridge["type"]], frame);
   return parsed.success ? (parsed.data as FromBridge) : { type: "malformed", why: type + describeIssue(parsed.error) };
 }

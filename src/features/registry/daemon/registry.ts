@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { uptime } from "node:os";
 import { RadarError } from "../../../model/errors.ts";
+import { checkShape } from "../../../protocol/check.ts";
 import { describeIssue } from "../../../protocol/issues.ts";
 import type { Params } from "../../../protocol/methods.ts";
 import type { Clock } from "../../../system/clock.ts";
@@ -31,7 +32,7 @@ function decodeValue({ channel, snapshot }: Params<"agent.publish">): unknown {
     !Object.hasOwn(VALUES[channel].shape, key) && Object.values(VALUES).some(({ shape }) => Object.hasOwn(shape, key));
   const foreign = Object.keys(snapshot).find(isForeign);
   if (foreign) throw new RadarError("refused", `${foreign} belongs to another channel than ${channel}.`);
-  const parsed = VALUES[channel].safeParse(snapshot);
+  const parsed = checkShape(VALUES[channel], snapshot);
   if (!parsed.success) throw new RadarError("bad_params", `params.snapshot ${describeIssue(parsed.error).trim()}`);
   return parsed.data;
 }

@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import * as z from "zod/mini";
 import { iso } from "../../../daemon/fleet/handles.ts";
 import type { Services } from "../../../daemon/services.ts";
+import { checkShape } from "../../../protocol/check.ts";
 import { HOSTS } from "../../hosts/api.ts";
 import type { WorktreeRecord } from "../model/types.ts";
 import type { VacantWorktree } from "../protocol.ts";
@@ -32,7 +33,7 @@ function takenFrom(host: string, section: unknown): VacantWorktree[] {
     review: z.exactOptional(z.object({ unsent: z.number(), revision: z.number() })),
   });
   return (Array.isArray(section) ? section : [])
-    .flatMap((one) => shape.safeParse(one).data ?? [])
+    .flatMap((one) => checkShape(shape, one).data ?? [])
     .slice(0, MAX_PER_HOST)
     .map((one) => ({ ...one, host }));
 }
