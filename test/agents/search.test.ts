@@ -6,7 +6,7 @@ import { KINDS, startRig } from "./rig.ts";
 test.each(KINDS)("%s: scrollback finds a prompt that has left the screen", { timeout: 200_000 }, async (kind) => {
   const rig = await startRig();
   await rig.ok(["launch", kind, "--name", "api"]);
-  for (const text of ["needle", ...Array.from({ length: 7 }, (_, n) => `filler ${n}`)])
+  for (const text of ["needle", ...Array.from({ length: 7 }, (_, n) => `more\nfiller ${n}`)])
     await rig.ok(["agent", "prompt", "api", `Say ${text}`, "--wait"]);
   const { terminal } = await openDashboard(rig);
   terminal.press("l");

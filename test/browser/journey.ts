@@ -25,7 +25,7 @@ export async function fromPairingToMerge(fleet, main, { kind, task, file, answer
   const agent = fleet.agent("task");
   const asking = (more) => agent.becomes({ dialog: { id: expect.any(String) }, ...more }, { timeout: 60_000 });
   if ((await asking()).reason === "trust") {
-    await page.getByRole("button", { name: /^Trust parent/ }).click();
+    await page.getByRole("button", { name: /^Trust (parent|this folder$)/ }).click();
     await page.button("Allow", page.sheet).click();
     await page.receipt("Answered task");
   }

@@ -19,7 +19,7 @@ export interface Seeking {
 
 const MAX_PAGES = 100;
 /** How long a program gets to draw a page, at each look. One that has not by the last is at its end. */
-const LOOKS_MS = [80, 200, 500];
+const LOOKS_MS = [80, 200, 500, 1200];
 const REDRAW_MS = 200;
 
 const rowsOf = ({ text }: Peek): string[] => text.split("\n").map((row) => sanitise(row).trimEnd());
