@@ -77,8 +77,10 @@ export interface Keymap {
   interrupt: string[];
   /** Erases a line of the input box. */
   erase?: string | undefined;
-  /** Empties the input box at rest. For an agent that puts an interrupted prompt back, or takes no run of backspaces. */
+  /** Empties the input box at rest. Only for an agent that puts an interrupted prompt back there. */
   clear?: string;
+  /** The same, for an agent that takes a run of backspaces for text. */
+  clearAll?: string;
   /** In place of the kind's own, under these settings. */
   pieces?: Pieces;
   /** A background job that ends starts a turn, and so may bring up a dialog. */

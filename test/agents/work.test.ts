@@ -15,10 +15,10 @@ describe.each(KINDS)("%s", (kind) => {
     await rig.ok(["launch", kind, "--name", kind, "--", ...args], { env });
     const agent = rig.agent(kind);
     const { pushes } = await rig.subscribe();
-    await rig.turn(kind, "Explain the cart, 日本語");
+    await rig.turn(kind, "First, 日本語");
     const notice = () => pushes.find(({ type }) => type === "attention")?.agent;
-    await expect.poll(notice).toMatchObject({ last_prompt: "Explain the cart, 日本語", last_answer: "PONG" });
-    await agent.becomes({ title: traits.asksForTitle ? "Mock session" : "Explain the cart, 日本語" });
+    await expect.poll(notice).toMatchObject({ last_prompt: "First, 日本語", last_answer: "PONG" });
+    await agent.becomes({ title: traits.asksForTitle ? "Mock session" : "First, 日本語" });
 
     await rig.turn(kind, "Plan it [todo]");
     await agent.becomes({ last_prompt: "Plan it [todo]", plan, ...(plan && { last_answer: TOOL_IS_OVER }) });

@@ -10,7 +10,7 @@ export const cnInput: InputSpec = {
   steers: false,
   oneAtATime: true,
   // Its keys cannot be bound.
-  keymap: () => ({ submit: [{ bytes: "\r", safe: false }], interrupt: ["\x1b"], clear: "\x03", file: "Continue" }),
+  keymap: () => ({ submit: [{ bytes: "\r", safe: false }], interrupt: ["\x1b"], clearAll: "\x03", file: "Continue" }),
   forBox(given) {
     // After a last backslash Enter only adds a line, unless a placeholder hides that. It trims the padding.
     // A tab would push the box's edge onto the next row.

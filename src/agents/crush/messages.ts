@@ -45,12 +45,14 @@ function read({ parts }: Message) {
 export const isFinished = (message: Message): boolean => message.role !== "assistant" || read(message).reason !== null;
 
 /** A command that fails is no error to Crush, and only its text gives the status. */
-const EXIT_STATUS = /(?:^|\n)Exit code \d+(?:\n+<cwd>.*<\/cwd>)?$/;
+const EXIT_STATUS = /(?:^|\n)(Exit code \d+)(?:\n+<cwd>.*<\/cwd>)?$/;
 
 function resultEntry(result: unknown, at: number): Entry {
   const text = textAt(result, "content") ?? "";
-  const failed = field(result, "is_error") || (textAt(result, "name") === "bash" && EXIT_STATUS.test(text));
-  return toolResult(text, textAt(result, "tool_call_id"), at, { failed });
+  const status = textAt(result, "name") === "bash" && EXIT_STATUS.exec(text);
+  // A failure is quoted by its last lines, which should be the command's own.
+  const shown = status ? `${status[1]}\n${text.slice(0, status.index)}`.trimEnd() : text;
+  return toolResult(shown, textAt(result, "tool_call_id"), at, { failed: status || field(result, "is_error") });
 }
 
 export function messageSays(message: Message): Said {

@@ -124,7 +124,7 @@ export class Turns implements Feature {
       save();
       const keys: string[] = Array(Math.min(Math.max(draft.length, ERASED.least), ERASED.most)).fill("BSpace");
       // Only once: it may be Ctrl+C, of which two quit.
-      const clear = erased === 0 && readKeymap(this.core, tracker)?.clear;
+      const clear = erased === 0 && readKeymap(this.core, tracker)?.clearAll;
       if (clear && tracker.run.pane) await tracker.server.mux.paste(tracker.run.pane, [clear], false);
       else await this.call("radar.agent.send_keys", { agent: agent.id, keys }, { principal });
       erased += keys.length;

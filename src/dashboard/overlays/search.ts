@@ -19,7 +19,7 @@ export interface Seeking {
 
 const MAX_PAGES = 100;
 /** How long a program gets to draw a page, at each look. One that has not by the last is at its end. */
-const LOOKS_MS = [80, 200, 500, 1200];
+const LOOKS_MS = [80, 200, 500];
 const REDRAW_MS = 200;
 
 const rowsOf = ({ text }: Peek): string[] => text.split("\n").map((row) => sanitise(row).trimEnd());
@@ -47,7 +47,9 @@ export function seek(start: Dashboard, seeking: Seeking, fromHere: boolean): Ste
 
   function look(state: Dashboard, before: string[], pages: number, tries: number): Step {
     const afterMs = LOOKS_MS[tries];
-    if (afterMs === undefined) return giveUp(state, `No "${term}" further ${direction === "up" ? "back" : "on"}.`);
+    const doubt = pages === 0 && fromHere ? ", or it ignores the page keys" : "";
+    if (afterMs === undefined)
+      return giveUp(state, `No "${term}" further ${direction === "up" ? "back" : "on"}${doubt}.`);
     const compare = (later: Dashboard, rows: string[]): Step => {
       // A header or an input box stays where it is on every page.
       const fresh = rows.filter((row, index) => row !== before[index]);

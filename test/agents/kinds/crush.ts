@@ -21,4 +21,6 @@ export default {
   screens: { usual: "alternate" },
   savedAs: () => "crush.db",
   loudLog: /PONG/,
+  shell: (command) => ["bash", { command, description: "Run it" }],
+  skips: { "scrollback finds": "it ignores PageUp while its editor has the focus" },
 } satisfies Partial<Traits>;

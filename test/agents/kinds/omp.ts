@@ -21,6 +21,8 @@ export default {
     "names an MCP tool": "it calls MCP tools by writing to an xd:// path, which the mock does not do",
     "two that were started by hand": "only Radar's extension names its conversation",
   },
+  // Only for a prompt that was typed.
+  asksForTitle: false,
   planning: { plan: null },
   usage: {
     setUp: (rig) => append(rig, CONFIG, "compaction: { keepRecentTokens: 1 }"),
