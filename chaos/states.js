@@ -18,12 +18,17 @@ export function stirSitters(site, ledger, random) {
   return Promise.all(orders);
 }
 
-/** Returns how long it took until each agent's row had been seen true, and Radar had a row for each that lives. */
+/**
+ * Returns how long it took until each agent's row had been seen true, and Radar had a row for each that lives.
+ * A row that says `starting` before its process has come up is true, and must still move on within the patience.
+ */
 export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS, isForeign = () => false) {
   const began = performance.now();
   let wrong = new Map([["the daemon", "does not answer"]]);
   let doubted = null;
   const seen = new Map();
+  const launching = new Set();
+  let tookMs = null;
   ledger.longestWrong = "the daemon did not answer";
   for (; performance.now() < began + patienceMs; await sleep(LOOK_MS)) {
     const before = ledger.lives.update().map((life) => ({ ...life }));
@@ -38,10 +43,12 @@ export async function untilTrue(site, ledger, patienceMs = PATIENCE_MS, isForeig
       const row = snapshot.agents.find((agent) => agent.id === id);
       const shown = row?.asleep && !row.pid ? "ended" : (SHOWN_AS[row?.state] ?? row?.state ?? "ended");
       const truths = moments.map((lives) => lives.find(({ agent }) => agent === id)?.doing ?? "ended");
+      if (shown === "starting" && truths.some((truth) => /ended|starting/.test(truth))) launching.add(id);
       if (truths.includes(shown)) doubted.delete(id);
       else wrong.set(ledger.nameOf(id), `is ${truths[1]}, and shown as ${row?.state} (${row?.detail})`);
     }
-    if (wrong.size === 0) return performance.now() - began;
+    if ([...doubted].every((id) => launching.has(id))) tookMs ??= performance.now() - began;
+    if (wrong.size === 0) return tookMs;
     const told = [...wrong].map((pair) => pair.join(" ")).join("; ");
     seen.set(told, (seen.get(told) ?? 0) + 1);
     if (seen.get(told) > (seen.get(ledger.longestWrong) ?? 0)) ledger.longestWrong = told;

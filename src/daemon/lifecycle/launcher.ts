@@ -3,7 +3,14 @@ import { rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { kindNamed, lastingArguments } from "../../agents/kinds.ts";
 import { askVersion, tooOld } from "../../agents/version.ts";
-import { type AgentRecord, newProcess, newRecord, type PaneRef, type Recipe } from "../../model/agent.ts";
+import {
+  type AgentProcess,
+  type AgentRecord,
+  newProcess,
+  newRecord,
+  type PaneRef,
+  type Recipe,
+} from "../../model/agent.ts";
 import { codeOf, RadarError } from "../../model/errors.ts";
 import { checkName, checkWorkspaceName } from "../../model/names.ts";
 import { hasEnded } from "../../model/state.ts";
@@ -16,7 +23,7 @@ import { loginEnvironment } from "../../system/login-shell.ts";
 import { projectOf } from "../../system/programs.ts";
 import type { Core } from "../core.ts";
 import type { Preparation } from "../feature.ts";
-import { log } from "../log.ts";
+import { log, logFault } from "../log.ts";
 import { startAllowanceMs } from "../observe/occupant.ts";
 import { homeVariablesOf, recipeEnvironments } from "../observe/recipes.ts";
 import type { PaneTarget, ServerWatch } from "../observe/server-watch.ts";
@@ -199,6 +206,7 @@ export class Launcher {
     const tracker = observer.track(record, server, run);
     tracker.placedAt = Number.POSITIVE_INFINITY;
     fleet.apply(record, { type: "launched", kind: awaited.name, socket: server.mux.socket, run, upBy });
+    this.removeFilesAfter(record, run).catch((error) => logFault("a launch's files could not be removed", error));
     this.environments.set(record.id, env);
     recipeEnvironments.set(record.recipe, env);
     try {
@@ -213,6 +221,13 @@ export class Launcher {
     log("agent launched", { agent: record.id, kind: record.kind });
     await server.refresh();
     tracker.lookSoon();
+  }
+
+  /** A pane that dies before it has read them would leave them, and they hold secrets. */
+  private async removeFilesAfter(record: AgentRecord, run: AgentProcess): Promise<void> {
+    const stem = join(this.core.scratch(), run.id);
+    await this.core.fleet.until(record, () => record.run !== run).catch(() => {});
+    for (const ending of ["launch", "secrets.launch"]) rmSync(`${stem}.${ending}`, { force: true });
   }
 
   /** Resolves once the agent has left `starting`. Fails, with its last output, if it ended instead. */

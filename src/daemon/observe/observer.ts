@@ -130,7 +130,7 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     return tracker;
   }
 
-  place(tracker: Tracker, pane: PaneRef, at = this.clock.now()): void {
+  place(tracker: Tracker, pane: PaneRef, at = this.clock.monotonic()): void {
     tracker.apply({ type: "placed", pane });
     tracker.placedAt = at;
     this.byPlace.set(placeKey(tracker.record.socket, pane), tracker);
@@ -139,6 +139,7 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
   /** Checks a run's processes. If they have gone, the next listing says how. */
   check(tracker: Tracker): boolean {
     if (tracker.goneAt === null && !this.occupants.check(tracker)) {
+      tracker.followClock();
       tracker.goneAt = this.clock.now();
       void tracker.server.refresh();
     }
@@ -201,7 +202,7 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     const rounds = Math.ceil(trackers.length / CHECKED_PER_SWEEP);
     for (const [index, tracker] of trackers.entries())
       this.reconcile(tracker, takenAt, index % rounds === server.listings % rounds);
-    if (server.status !== "unavailable") this.judgeRecentEnds(server, takenAt);
+    if (server.status !== "unavailable") this.judgeRecentEnds(server, this.wallTime(takenAt));
     this.emit("listed");
   }
 
@@ -293,6 +294,7 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
 
   private reconcile(tracker: Tracker, takenAt: number, itsTurn: boolean): void {
     const { server, record, run } = tracker;
+    tracker.followClock();
     if (server.status === "unavailable") {
       // The tracker is about to forget it, and there may never be another.
       tracker.saveScreen();
@@ -316,7 +318,11 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     const unannounced = !run.launched || record.kind !== record.recipe.kind;
     if ((unannounced && itsTurn) || pane.dead || tracker.goneAt !== null) this.check(tracker);
     if (tracker.goneAt === null) tracker.relisted();
-    else this.endGone(tracker, tracker.goneAt, pane, takenAt);
+    else this.endGone(tracker, tracker.goneAt, pane, this.wallTime(takenAt));
+  }
+
+  private wallTime(monotonic: number): number {
+    return Math.floor(this.clock.now() - (this.clock.monotonic() - monotonic));
   }
 
   /** Herdr gives a pane a new id in another workspace, and can hand its panes, running, to a new server. */
@@ -347,9 +353,11 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
   private judgeRecentEnds(server: ServerWatch, takenAt: number): void {
     for (const record of this.fleet.all()) {
       const { end } = record;
-      if (!end?.pendingServer || record.socket !== server.mux.socket || takenAt < end.at) continue;
+      if (!end?.pendingServer || record.socket !== server.mux.socket) continue;
+      // An end that lies ahead came before the clock was set back.
+      const sinceMs = end.at > this.clock.now() + SHUTDOWN_MS ? SHUTDOWN_MS : takenAt - end.at;
       const died = end.pendingServer !== server.inventory?.birth;
-      if (!died && takenAt < end.at + SHUTDOWN_MS) continue;
+      if (sinceMs < (died ? 0 : SHUTDOWN_MS)) continue;
       const lost = died ? "server" : end.lost;
       this.fleet.apply(record, { type: "ended", end: { ...end, lost, pendingServer: null } });
     }

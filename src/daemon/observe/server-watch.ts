@@ -10,7 +10,7 @@ import { logFault } from "../log.ts";
 import { type Looker, PaneSampler } from "./pane-sampler.ts";
 
 export interface ServerListener {
-  /** The server was listed, or found absent or unavailable. The listing began at `takenAt`. */
+  /** The server was listed, or found absent or unavailable. The listing began at `takenAt`, by the monotonic clock. */
   listed(server: ServerWatch, takenAt: number): void;
   paceOf(server: ServerWatch, pane: string): number;
   repeats(server: ServerWatch, pane: string): boolean;
@@ -142,10 +142,10 @@ export class ServerWatch {
   private async list(): Promise<void> {
     if (this.closed) return;
     clearTimeout(this.timer);
-    const takenAt = this.clock.now();
+    const takenAt = this.clock.monotonic();
     let found: Inventory | null | Error = await this.mux.inventory().catch((error: Error) => error);
     // A server that has just died fails the first try, and is plainly absent at the second.
-    if (found instanceof Error && this.clock.now() - takenAt < 1000)
+    if (found instanceof Error && this.clock.monotonic() - takenAt < 1000)
       found = await this.mux.inventory().catch((error: Error) => error);
     if (this.closed) return;
     try {

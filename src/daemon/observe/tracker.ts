@@ -64,7 +64,7 @@ export class Tracker {
   sight: Sight | null = null;
   title = "";
   foreground = true;
-  /** When its pane became known. A listing begun before that says nothing of it. */
+  /** When its pane became known, by the monotonic clock. A listing begun before that says nothing of it. */
   placedAt = 0;
   /** When its process was first found gone. From then on only its end is of interest. */
   goneAt: number | null = null;
@@ -319,7 +319,8 @@ export class Tracker {
     }
   }
 
-  private followClock(): void {
+  /** Moves its times back if the clock has been set back. It must come before any of them is compared or set. */
+  followClock(): void {
     const ms = this.setbacks.take();
     if (ms > 0) this.rewind(ms);
   }
@@ -327,7 +328,7 @@ export class Tracker {
   private rewind(ms: number): void {
     this.apply({ type: "clock-set-back", ms });
     this.sight &&= rewoundSight(this.sight, ms);
-    for (const time of ["placedAt", "readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
+    for (const time of ["readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
     this.goneAt &&= this.goneAt - ms;
     this.lastActiveAt &&= this.lastActiveAt - ms;
     this.sent &&= { ...this.sent, at: this.sent.at - ms };
