@@ -22,7 +22,8 @@ own | guest)
 
 hold)
   exec 3<"$2" 4<"$2"
-  rm -f -- "$2"
+  # If the daemon removed it first, it has given this launch up.
+  rm -- "$2" </dev/null 2>/dev/null || exit 1
   # A new window can be born at the size of a tiny client, a moment before Radar resizes it.
   for try in 1 2 3 4 5 6 7 8 9 10; do
     size=$(stty size)

@@ -21,6 +21,18 @@ test("an agent that drops the first piece of a prompt is never sent the rest", a
   expect(await agent.input()).not.toMatch(/rm -r|\r/);
 });
 
+test("a launch whose reply from tmux is lost keeps its agent, and makes no second", async () => {
+  const fleet = startFleet();
+  await fleet.ok(["workspace", "create", "spare"]);
+  const client = fleet.tmux("radar", "list-clients", "-F", "#{client_pid}");
+  const cut = fleet.script("cut", `until ls ${fleet.env.SCRIPTED_DIR}/*.sock; do sleep 0.02; done; kill -9 ${client}`);
+  fleet.tmux("radar", "set-hook", "-g", "after-new-session", `run-shell '${cut} >/dev/null 2>&1; true'`);
+  const agent = await fleet.launch("a", { args: ["--workspace", "new"] });
+  await agent.becomes("idle");
+  expect(fleet.tmux("radar", "list-clients", "-F", "#{client_pid}")).not.toBe(client);
+  expect(await states(fleet)).toEqual(["a idle"]);
+});
+
 test("a pane with its input off keeps its queue", async () => {
   const fleet = startFleet();
   const agent = await fleet.launch("a");

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, unlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { kindNamed, lastingArguments } from "../../agents/kinds.ts";
 import { askVersion, tooOld } from "../../agents/version.ts";
@@ -49,6 +49,16 @@ export interface Site {
 const SHOWN_LINES = 20;
 /** How long a launcher may take to say that it has started its program. */
 const PANE_OPENING_MS = 10_000;
+
+/** False if the file had gone already. */
+function takeBack(file: string): boolean {
+  try {
+    unlinkSync(file);
+    return true;
+  } catch (error) {
+    return codeOf(error) !== "ENOENT";
+  }
+}
 
 /** Gives agents their panes. */
 export class Launcher {
@@ -213,10 +223,13 @@ export class Launcher {
       const argv = ["/bin/sh", join(paths.assets, "launch.sh"), run.id, file, server.mux.own ? "own" : "guest"];
       observer.place(tracker, await this.openTab(site, record, argv));
     } catch (error) {
-      // A paused server may yet make the pane. Without its file, the launcher there runs nothing.
-      rmSync(file, { force: true });
-      observer.end(tracker, { at: this.core.clock.now(), code: null, lost: "pane" });
-      throw error;
+      // A paused server may yet make the pane. The launcher there runs the agent only if it is the one to remove the file.
+      if (takeBack(file)) {
+        observer.end(tracker, { at: this.core.clock.now(), code: null, lost: "pane" });
+        throw error;
+      }
+      // Only the reply was lost, so the next listing finds the pane, or that it has gone.
+      if (!run.pane) tracker.placedAt = this.core.clock.monotonic();
     }
     log("agent launched", { agent: record.id, kind: record.kind });
     await server.refresh();
