@@ -384,14 +384,13 @@ export class Tracker {
     const holds = ({ signal }: Heard): boolean =>
       isFact(signal) && (signal.type !== "answer" || this.record.answeredTurn === null);
     const fed = polled.filter((one) => holds(one) || (one.at > this.historyUntil && !ahead.includes(one)));
-    const readUntil = fed.reduce(
-      (last, { signal, at }) => (isFact(signal) ? last : Math.max(last, Math.min(at, now))),
-      0,
-    );
-    if (readUntil > this.run.readUntil) this.apply({ type: "process", readUntil });
     this.watches.keep(this.feed?.files() ?? []);
     for (const heard of [...fed, ...reports].sort((a, b) => a.at - b.at)) {
-      this.fold({ ...heard, at: Math.min(heard.at, now) });
+      const at = Math.min(heard.at, now);
+      // One by one, since each is stored as it is folded, and a crash must not skip those that follow.
+      if (at > this.run.readUntil && !isFact(heard.signal) && !reports.includes(heard))
+        this.apply({ type: "process", readUntil: at });
+      this.fold({ ...heard, at });
       this.services.onHeard(heard);
     }
   }
