@@ -314,6 +314,14 @@ test("OpenCode's database is left as it was, and a read that is under way holds 
   db.close();
 });
 
+test("text in a database that is not UTF-8 is read as far as it goes", () => {
+  const { path, conversation } = openCode();
+  const db = new Database(path);
+  db.exec("UPDATE session SET title = CAST(x'43c3a9ff41' AS TEXT)");
+  db.close();
+  expect(conversation.beside().title.text).toBe("Cé\ufffdA");
+});
+
 test("OpenCode's reply is read once it is whole, and what is undone goes", () => {
   const { path, id, conversation } = openCode();
   const db = new Database(path);

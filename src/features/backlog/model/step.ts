@@ -35,9 +35,10 @@ export type Step =
 
 /** By a reboot or a crash, and not because someone ended it. */
 export function hasDied(agent: Facts["agent"]): boolean {
-  if (!agent?.end || agent.stopped || !agent.wasReady) return false;
+  if (!agent?.end || agent.stopped) return false;
   const { lost, code, signal } = agent.end;
-  return lost ? lost === "server" : !!(code || signal);
+  // One that fails by itself as it starts would only do so again.
+  return lost ? lost === "server" : agent.wasReady && !!(code || signal);
 }
 
 export function nextStep({ state, work }: Pick<ItemRecord, "state" | "work">, facts: Facts): Step | null {
