@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { dial } from "../bench/rig/client.js";
 import { Installation, RADAR } from "../bench/rig/installation.js";
-import { Terminal } from "../bench/rig/terminal.js";
+import { SIZE } from "../bench/rig/terminal.js";
 import { processes } from "./processes.js";
 
 const STATE_DISK = "size=96m,nr_inodes=4096";
@@ -69,8 +69,10 @@ export class Site extends Installation {
     return new Promise((resolve) => child.on("exit", resolve));
   }
 
+  /** With no control client to mirror it: tmux 3.3a can crash if one attaches as another dashboard's session closes. */
   openDashboard() {
-    return new Terminal(this, randomUUID(), [this.node, join(this.dist, "radar.js")]);
+    const program = ["env", "-u", "TMUX", "-u", "TMUX_PANE", this.node, join(this.dist, "radar.js")];
+    this.tmux("terminal", "new-session", "-d", ...SIZE, "--", ...program);
   }
 
   /** The pids of the processes that play this part. */
