@@ -1,6 +1,6 @@
 // Each fault strikes, calls `hold`, and has been lifted when it returns. All are the installation's own.
-import { execFileSync } from "node:child_process";
-import { closeSync, openSync, readdirSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readProc } from "../bench/rig/processes.js";
@@ -48,7 +48,10 @@ async function whileFull({ site, hold, random }) {
 }
 
 async function withoutDescriptors(pids, hold) {
-  const limit = (pid, soft) => isAlive(pid) && execFileSync("prlimit", ["--pid", `${pid}`, `--nofile=${soft}:`]);
+  const limit = (pid, soft) => {
+    const { status, stderr } = spawnSync("prlimit", ["--pid", `${pid}`, `--nofile=${soft}:`]);
+    if (status !== 0 && isAlive(pid)) throw new Error(`prlimit failed: ${stderr}`);
+  };
   const before = pids.map((pid) => /open files +(\d+)/.exec(readProc(`${pid}/limits`))?.[1]);
   for (const pid of pids) limit(pid, 3);
   await hold();
@@ -95,7 +98,10 @@ export const FAULTS = {
   "pause dashboard": ({ site, hold }) => pause(site.playing("dashboard"), hold),
   "delete daemon's socket": async ({ site, hold, random }) => {
     const whole = random.chance(0.3);
-    rmSync(whole ? site.runtime : join(site.runtime, "control.sock"), { recursive: true, force: true, maxRetries: 5 });
+    // In one step, since the daemon fills the folder again as soon as it is emptied.
+    const aside = join(site.home, "deleted");
+    if (whole && existsSync(site.runtime)) renameSync(site.runtime, aside);
+    rmSync(whole ? aside : join(site.runtime, "control.sock"), { recursive: true, force: true, maxRetries: 5 });
     site.hangUp();
     await hold();
   },
