@@ -1,4 +1,4 @@
-// Keeps 10 of 50 agents working, out of step with each other, and measures for 12 s: once with hooks and a status
+// Keeps 10 of 50 agents working, out of step with each other, and measures for 30 s: once with hooks and a status
 // file, once with neither.
 import { setTimeout as sleep } from "node:timers/promises";
 import { cpuBesidePlainTmux, memory } from "../measure/footprint.js";
@@ -29,7 +29,7 @@ export async function busy(installation) {
     await setWorking(installation, group);
     await dashboard.showsCount("working", BUSY);
     await sleep(SETTLE_MS);
-    const options = { radar, plain: plain.processes, durationMs: 12_000, budget: timesBaseline(factor) };
+    const options = { radar, plain: plain.processes, durationMs: 30_000, budget: timesBaseline(factor) };
     rows.push(await cpuBesidePlainTmux(`CPU, 10 of 50 agents busy, ${label}`, options));
     await setResting(installation, group);
     await dashboard.showsCount("working", 0);

@@ -1,12 +1,13 @@
 // Tool calls, in the form in which a dialog is completed from them.
 import type { Signal } from "../model/observation/signals.ts";
 import type { ToolCall } from "../model/screen/request.ts";
+import { unlessTooDeep } from "./json.ts";
 
 // Another tool can have an argument called `command` too.
 const SHELL_TOOL = /^(?:bash|powershell|shell|shell_command|run_shell_command|run_commands|exec_command)$/i;
 
-export function callOf(name: string | null, given: unknown): ToolCall {
-  const tool = name ?? "a tool";
+export function callOf(name: string | null, whole: unknown): ToolCall {
+  const [tool, given] = [name ?? "a tool", unlessTooDeep(whole)];
   const input = (
     typeof given === "object" && given !== null ? given : given ? { input: given } : {}
   ) as ToolCall["input"];

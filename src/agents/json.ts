@@ -18,6 +18,17 @@ export function epochAt(record: unknown, key: string): number {
   return Number.isNaN(new Date(ms).getTime()) ? 0 : ms;
 }
 
+const MAX_NESTING = 100;
+
+const nestsPast = (value: unknown, levels: number): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => nestsPast(inner, levels - 1)));
+
+/** The value, or words in its place if it is so deep that `JSON.stringify` could overflow the stack. */
+export const unlessTooDeep = (value: unknown): unknown =>
+  nestsPast(value, MAX_NESTING) ? `[nested over ${MAX_NESTING} levels deep]` : value;
+
 /** NaN if there is no date. */
 export const timeAt = (record: unknown, key: string): number => Date.parse(textAt(record, key) ?? "");
 

@@ -3,7 +3,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { callOf } from "../../src/agents/calls.ts";
 import { kindNamed } from "../../src/agents/kinds.ts";
+import { callSummary } from "../../src/model/screen/request.ts";
 
 function homeWith(files) {
   const home = mkdtempSync(join(tmpdir(), "radar-test-"));
@@ -31,3 +33,8 @@ test.each(["x".repeat(5000), "a\0b"])(
     expect(feed.poll(60_000)).toEqual([]);
   },
 );
+
+test("a tool's input that is nested without end is summed up in words", () => {
+  const input = JSON.parse(`{"deep":${"[".repeat(50_000)}${"]".repeat(50_000)}}`);
+  expect(callSummary(callOf("edit", input))).toBe('wants to use edit: input="[nested over 100 levels deep]"');
+});

@@ -6,7 +6,7 @@ import { attempt, parseJson } from "../../model/values.ts";
 import { listFolder, readRange } from "../../system/files.ts";
 import { changedWhileRead, type FileState, stateOf } from "../../system/lines.ts";
 import type { Env } from "../../system/paths.ts";
-import { field, listAt, textAt } from "../json.ts";
+import { field, listAt, textAt, unlessTooDeep } from "../json.ts";
 import type { Conversation, Transcripts } from "../kind.ts";
 import { isId, titled } from "../transcripts.ts";
 import { isSettled, itemSays } from "./history.ts";
@@ -41,7 +41,8 @@ const stepOf = (item: unknown, position: number, writtenAt: number): Step => ({
 });
 
 /** Enough of an item to tell that an edit or a compaction has put another in its place. */
-const markOf = (item: unknown): string => JSON.stringify(field(item, "message", "content") ?? null).slice(0, 80);
+const markOf = (item: unknown): string =>
+  JSON.stringify(unlessTooDeep(field(item, "message", "content")) ?? null).slice(0, 80);
 
 function* after(path: string, cursor: Cursor): Generator<Step> {
   const { items, writtenAt } = historyOf(path);
