@@ -38,8 +38,11 @@ test("what a reply quotes never changes the state of the input area beneath it",
 test("no earlier text hides a dialog", () => {
   const dialogs = RECORDINGS.filter(({ state, what }) => state === "blocked" && what !== "usage-limit");
   fc.assert(
-    fc.property(fc.constantFrom(...dialogs), fc.array(quotedRow, { maxLength: 12 }), ({ kind, spec, screen }, rows) => {
-      const reply = rows.map((row) => " ".repeat(traitsOf(kind).replyMargin) + row);
+    fc.property(fc.constantFrom(...dialogs), fc.array(quotedRow, { maxLength: 12 }), (dialog, rows) => {
+      const { name, kind, spec, screen } = dialog;
+      // No row is wider than its pane.
+      const columns = Number(/(\d+)x\d+$/.exec(name)?.[1] ?? Infinity);
+      const reply = rows.map((row) => (" ".repeat(traitsOf(kind).replyMargin) + row).slice(0, columns).trimEnd());
       expect(readScreen(spec, { title: "", lines: [...reply, "", ...screen.lines] }).activity).toBe("blocked");
     }),
     RUNS,

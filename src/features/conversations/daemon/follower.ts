@@ -81,7 +81,9 @@ export class Follower {
 
   row(): Pick<Agent, "title" | "last_prompt" | "last_answer" | "plan" | "hint"> {
     const { work, told } = this.followed;
-    const isOfThisTurn = (work.newest?.at ?? 0) >= (this.record.observation.turnStartedAt ?? 0);
+    // Some kinds date their entries to the second, and some not at all.
+    const writtenAt = work.newest?.at ?? (work.recent?.length ? this.conversation?.updatedAt() : 0) ?? 0;
+    const isOfThisTurn = writtenAt + (writtenAt % 1000 === 0 ? 999 : 0) >= (this.record.observation.turnStartedAt ?? 0);
     const recent = isOfThisTurn ? (work.recent ?? []) : [];
     const hint = this.record.state === "working" && hintOf(recent, this.quietSince(), this.parts.services.clock.now());
     return { ...workShown(work, told), ...(hint && { hint }) };
