@@ -81,12 +81,18 @@ export class Follower {
 
   row(): Pick<Agent, "title" | "last_prompt" | "last_answer" | "plan" | "hint"> {
     const { work, told } = this.followed;
-    // Some kinds date their entries to the second, and some not at all.
-    const writtenAt = work.newest?.at ?? (work.recent?.length ? this.conversation?.updatedAt() : 0) ?? 0;
-    const isOfThisTurn = writtenAt + (writtenAt % 1000 === 0 ? 999 : 0) >= (this.record.observation.turnStartedAt ?? 0);
-    const recent = isOfThisTurn ? (work.recent ?? []) : [];
-    const hint = this.record.state === "working" && hintOf(recent, this.quietSince(), this.parts.services.clock.now());
+    const isWorking = this.record.state === "working";
+    const hint = isWorking && hintOf(this.callsOfThisTurn(), this.quietSince(), this.parts.services.clock.now());
     return { ...workShown(work, told), ...(hint && { hint }) };
+  }
+
+  private callsOfThisTurn(): NonNullable<Followed["work"]["recent"]> {
+    const { newest, recent = [] } = this.followed.work;
+    if (recent.length === 0) return recent;
+    // Some kinds date their entries to the second, and some not at all.
+    const writtenAt = newest?.at ?? this.conversation?.updatedAt() ?? 0;
+    const latestAt = writtenAt % 1000 === 0 ? writtenAt + 999 : writtenAt;
+    return latestAt >= (this.record.observation.turnStartedAt ?? 0) ? recent : [];
   }
 
   /** Null unless it works and its transcript is being read. A subagent writes to another. */
