@@ -19,29 +19,29 @@ limit=4194304
 [ $# -lt 16 ] || limit=65536
 name=$$-$#.$kind.hook
 
-{
-  if [ -r "/proc/$$/stat" ] && [ "$RADAR_PLATFORM" != macos ]; then
-    pid=$PPID
-    files=
-    for _ in 1 2 3 4 5 6 7 8 9 10 11 12; do
-      read -r stat <"/proc/$pid/stat" || break
-      files="$files /proc/$pid/stat /proc/$pid/cmdline"
-      set -- ${stat##*) }
-      pid=$2
-      [ "$pid" -gt 1 ] || break
-    done
-    # One program for both, since the agent waits for each that is started.
-    head -c "$limit" - $files /dev/null
-  else
+if [ -r "/proc/$$/stat" ] && [ "$RADAR_PLATFORM" != macos ]; then
+  pid=$PPID
+  files=
+  for _ in 1 2 3 4 5 6 7 8 9 10 11 12; do
+    read -r stat <"/proc/$pid/stat" || break
+    files="$files /proc/$pid/stat /proc/$pid/cmdline"
+    set -- ${stat##*) }
+    pid=$2
+    [ "$pid" -gt 1 ] || break
+  done
+  # One program for all, since the agent waits for each that is started. The last heading shows that the file is whole.
+  head -c "$limit" - $files /dev/null >"$spool/$name"
+else
+  {
     head -c "$limit"
     printf '\0'
     ps -A -ww -o pid= -o ppid= -o args= | awk -v pid="$PPID" '
       { parent[$1] = $2; row[$1] = substr($0, 1, 1024) }
       END { for (n = 0; n < 12 && pid > 1; n++) { print row[pid]; pid = parent[pid] } }'
-  fi
-} >"$spool/.$name" && mv "$spool/.$name" "$spool/$name" || {
+  } >"$spool/.$name" && mv "$spool/.$name" "$spool/$name"
+fi || {
   # The disk is full. An empty file may still fit.
-  rm -f "$spool/.$name"
+  rm -f "$spool/.$name" "$spool/$name"
   true >"$spool/overflow"
 }
 

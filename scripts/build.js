@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. Chunks are split as ES modules, so that each entry loads only what it needs,
 // and then rewritten as CommonJS, which Node starts several milliseconds sooner.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
@@ -49,6 +49,23 @@ const toAscii = (code) =>
     wide ? `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}` : found,
   );
 
+/**
+ * esbuild would put each export behind two getters, which every start pays to make and every call to pass through.
+ * Plain values do, as long as no export changes after its chunk has run.
+ */
+function withPlainExports(code) {
+  if (/\b__esm\(/.test(code)) throw new Error("An ES module is taken with require(), so its exports are set late.");
+  return code.replace(/^export \{\n([^}]*)\n\};\n/m, (_, names) => {
+    const pairs = names.replace(/([\w$]+) as ([\w$]+)/g, "$2: $1");
+    return `module.exports = { __esModule: true, ${pairs} };\n`;
+  });
+}
+
+function checkExportsAreConstant(inputs) {
+  const changing = inputs.find((path) => /^export let /m.test(readFileSync(join(root, path), "utf8")));
+  if (changing) throw new Error(`${changing} has an "export let", whose changes other chunks would not see.`);
+}
+
 /** The chunks that a file needs before it can run. */
 function neededBy(name, outputs, found = new Set()) {
   for (const { path, kind, external } of outputs.get(name).imports) {
@@ -65,11 +82,12 @@ function neededBy(name, outputs, found = new Set()) {
 async function buildChunks({ packs = [], ...options }) {
   const shared = { outdir: draft, splitting: true, mainFields, define, write: false, metafile: true };
   const { outputFiles, metafile } = await build({ ...common, ...shared, ...options });
+  checkExportsAreConstant(Object.keys(metafile.inputs));
   const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [basename(path), output]));
   const codes = new Map();
   for (const { path, text } of outputFiles) {
     const compact = { ...commonJs, target: "node20", minifyWhitespace: true, lineLimit: 200 };
-    codes.set(basename(path), toAscii((await transform(withSynchronousLoads(text), compact)).code));
+    codes.set(basename(path), toAscii((await transform(withPlainExports(withSynchronousLoads(text)), compact)).code));
   }
   const brought = new Set();
   for (const name of packs.flatMap((pattern) => [...codes.keys()].filter((one) => pattern.test(one)))) {

@@ -1,6 +1,7 @@
 // The dashboard's loop: events in, one frame out. Every decision is in update/ and view/.
 
 import { constants, homedir, hostname, userInfo } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { callerPlace } from "../client/caller.ts";
 import { CmuxSidebar } from "../client/cmux.ts";
 import { loadConfig } from "../config/load.ts";
@@ -159,6 +160,8 @@ export async function runDashboard(options: DashboardOptions, { features, loadCo
   process.on("uncaughtException", onCrash);
   try {
     io.link.open().catch(onCrash);
+    // While the daemon answers.
+    await nextTurn();
     log("info", `dashboard started, pid ${process.pid}`);
     for (const problem of state.problems) log("warn", problem);
     await ended;

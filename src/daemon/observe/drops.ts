@@ -57,6 +57,14 @@ const SIGNALS = z.object({
 });
 
 const PAYLOAD_HEADER = "==> standard input <==\n";
+const LAST_HEADER = "\n==> /dev/null <==\n";
+
+/** On Linux a hook writes straight to its file's final name. Everything else is renamed once it is whole. */
+export function isBeingWritten(name: string, content: string): boolean {
+  if (name.startsWith(".")) return true;
+  if (!name.endsWith(".hook")) return false;
+  return content === "" || (content.startsWith(PAYLOAD_HEADER) && !content.endsWith(LAST_HEADER));
+}
 
 /** From `head` over each ancestor's `stat` and `cmdline`, or from rows of `ps`. */
 function parseAncestry(text: string): Ancestor[] {

@@ -1,15 +1,26 @@
 import { type FSWatcher, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { codeOf } from "../../model/errors.ts";
 import { listFolder } from "../../system/files.ts";
 import { noteShortage } from "../../system/shortage.ts";
 import { tryWatch } from "../../system/watch.ts";
 import { logFault } from "../log.ts";
-import { type Drop, parseDrop } from "./drops.ts";
+import { type Drop, isBeingWritten, parseDrop } from "./drops.ts";
 
 /** A hook killed halfway leaves its draft behind. */
 const ABANDONED_MS = 20_000;
 
 const numbersIn = (name: string): number[] => name.split(/[-.]/, 2).map(Number);
+
+/** A hook that finds the disk full removes what it had begun. */
+function readUnlessRemoved(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return "";
+    throw error;
+  }
+}
 
 /** The folder through which agents report. A drop is deleted only once it has been acted on and stored. */
 export class Spool {
@@ -62,8 +73,9 @@ export class Spool {
       const path = join(this.folder, name);
       const stat = statSync(path, { throwIfNoEntry: false });
       if (!stat?.isFile()) return [];
-      if (name.startsWith(".")) return Math.abs(Date.now() - stat.mtimeMs) > ABANDONED_MS ? { name, drop: null } : [];
-      return { name, drop: parseDrop(name, readFileSync(path, "utf8"), Math.round(stat.mtimeMs)) };
+      const content = name.startsWith(".") ? "" : readUnlessRemoved(path);
+      if (!isBeingWritten(name, content)) return { name, drop: parseDrop(name, content, Math.round(stat.mtimeMs)) };
+      return Math.abs(Date.now() - stat.mtimeMs) > ABANDONED_MS ? { name, drop: null } : [];
     });
     // A gap comes after all that was recorded. Within one tick of the clock, the writer's PID and count give the order.
     const rank = ({ name, drop }: (typeof drops)[number]): number[] => [

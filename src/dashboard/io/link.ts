@@ -12,7 +12,7 @@ const ACTIVE_EVERY_MS = 1000;
 export class Link {
   /** Null while the connection is down. */
   client: Client | null = null;
-  private following = new AbortController();
+  private following: AbortController | null = null;
   private timer: NodeJS.Timeout | undefined;
   private activeAt = Number.NEGATIVE_INFINITY;
 
@@ -24,8 +24,9 @@ export class Link {
   /** Starts the daemon if there is none, even one that the user stopped. */
   open(): Promise<void> {
     this.close();
-    this.following = new AbortController();
-    const { dispatch, following } = this;
+    const following = new AbortController();
+    this.following = following;
+    const { dispatch } = this;
     let failed = false;
     return follow(
       {
@@ -64,7 +65,7 @@ export class Link {
   }
 
   close(): void {
-    this.following.abort();
+    this.following?.abort();
     clearTimeout(this.timer);
     this.client = null;
   }

@@ -1,5 +1,6 @@
 // What a pane has printed, as lines to show, search and copy. Of its escape sequences only the colours are kept.
 import { unchattered } from "../../model/chatter.ts";
+import { holding } from "../../model/term.ts";
 import { spansOf, styleAfter, withoutStyles } from "../../terminal/sgr.ts";
 import { type Line, sliceLine, UNSTYLED } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
@@ -92,6 +93,13 @@ export function recoloured(lines: readonly PrintedLine[], count: number, later: 
     const twin = index < count ? later[index - lost] : undefined;
     return twin?.text === line.text && twin.breaks === line.breaks ? twin : line;
   });
+}
+
+export function linesHolding(lines: readonly PrintedLine[], term: string): number[] {
+  const found: number[] = [];
+  const holds = holding(term);
+  for (let index = 0; index < lines.length; index++) if (holds(lines[index]?.text ?? "")) found.push(index);
+  return found;
 }
 
 export const inOrder = (one: Spot, other: Spot): [Spot, Spot] =>

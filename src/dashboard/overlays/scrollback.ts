@@ -23,6 +23,7 @@ import { openHelp } from "./help.ts";
 import { type Handle, moved, overlay } from "./kind.ts";
 import {
   inOrder,
+  linesHolding,
   type PrintedLine,
   printedAs,
   printedLines,
@@ -184,7 +185,7 @@ function seekIn(state: Dashboard, { target, term }: Scrollback, direction: "up" 
 
 function search(current: Dashboard, view: Scrollback, term: string): Step {
   if (view.alternate) return seekIn(SCROLLBACK.change(current, { typing: null, term }), { ...view, term }, "up", true);
-  const matches = term ? (view.lines ?? []).flatMap((line, index) => (holdsTerm(line.text, term) ? index : [])) : [];
+  const matches = term ? linesHolding(view.lines ?? [], term) : [];
   const state = SCROLLBACK.change(current, { typing: null, term, matches });
   const nearest = matches.findLastIndex((line) => line <= view.bottom);
   return view.lines ? showMatch(state, { ...view, term, matches }, nearest) : [state];

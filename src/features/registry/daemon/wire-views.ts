@@ -12,10 +12,17 @@ import type { ChannelView, ContextView, Lease, RegisteredAgent, RegistrationView
 const MAX_PAGE_BYTES = 1000 * 1000;
 
 function leaseOf(channel: Channel<unknown>, snapshot: Snapshot<unknown>): Lease {
-  const { handle: _handle, value: _value, receivedAt, ...lease } = snapshot;
+  const { source, incarnation, reporting_owner, generation, sequence, lease_ms, observed_at, restored } = snapshot;
   return {
-    ...lease,
-    received_at: iso(receivedAt),
+    source,
+    incarnation,
+    reporting_owner,
+    generation,
+    sequence,
+    lease_ms,
+    observed_at,
+    restored,
+    received_at: iso(snapshot.receivedAt),
     expires_at: iso(expiresAt(snapshot)),
     freshness: freshness(channel, Date.now()) === "fresh" ? "fresh" : "stale",
   };
@@ -32,12 +39,13 @@ export function channelView<V>(
     version: 1,
     agent_id,
     channel: name,
-    writer: { ...writer, handle: withHandles ? writer.handle : undefined },
-    snapshot: snapshot && {
-      ...leaseOf(channel, snapshot),
-      handle: withHandles ? snapshot.handle : undefined,
-      snapshot: snapshot.value,
-    },
+    writer: withHandles ? writer : { ...writer, handle: undefined },
+    snapshot:
+      snapshot &&
+      Object.assign(leaseOf(channel, snapshot), {
+        handle: withHandles ? snapshot.handle : undefined,
+        snapshot: snapshot.value,
+      }),
   };
 }
 

@@ -76,8 +76,25 @@ export function publish<V>(held: Channel<V> | undefined, write: Publish<V>, now:
     if (snapshot && content(snapshot) === content(write)) return channel;
     throw refused(`The sequence ${write.sequence} was published with other content.`);
   }
-  const next = { ...writer, sequence: write.sequence };
-  return { writer: next, snapshot: { ...next, ...write, receivedAt: now, restored: false } };
+  // Spelled out, because a spread that adds keys costs a heartbeat more than all of the above.
+  const { source, incarnation, reporting_owner, generation } = writer;
+  const { handle, sequence, lease_ms, observed_at, value } = write;
+  return {
+    writer: { handle, source, incarnation, reporting_owner, generation, sequence },
+    snapshot: {
+      handle,
+      source,
+      incarnation,
+      reporting_owner,
+      generation,
+      sequence,
+      lease_ms,
+      observed_at,
+      value,
+      receivedAt: now,
+      restored: false,
+    },
+  };
 }
 
 export function retire<V>(held: Channel<V> | undefined, handle: string, now: number): Channel<V> {
