@@ -1,10 +1,10 @@
-// Registers 1,000 rows. Starts a dashboard and ccmanager 15 times each, moves down 200 rows, re-sorts 30 times, and
-// counts the bytes written.
+// Registers 50 rows and then 1,000, and starts a dashboard and ccmanager 15 times at each size. Then moves down 200
+// rows, re-sorts 30 times, and counts the bytes written.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { percentile, ranked } from "../measure/percentile.js";
 import { atMost, note, timesBaseline } from "../report.js";
-import { startRadar } from "../rig/fleet.js";
+import { FLEET_SIZE, startRadar } from "../rig/fleet.js";
 import { RADAR } from "../rig/installation.js";
 import { ccmanager, makeRepository, OFFLINE } from "../rig/peers.js";
 import { Terminal } from "../rig/terminal.js";
@@ -22,6 +22,21 @@ async function firstFrame(installation, name, argv, sign) {
   installation.tmux("terminal", "kill-session", "-t", name);
   await sleep(200);
   return elapsed;
+}
+
+async function firstFrameBeside(installation, peer, size) {
+  const [ours, theirs] = [[], []];
+  for (let run = 0; run < STARTS; run++) {
+    ours.push(await firstFrame(installation, `radar-${size}-${run}`, [installation.node, RADAR], "row-1000"));
+    theirs.push(await firstFrame(installation, `peer-${size}-${run}`, [peer], "CCManager"));
+  }
+  return {
+    measure: `First frame, ${size.toLocaleString("en")} rows, median`,
+    ...ranked(ours, 50),
+    unit: "ms",
+    baseline: { name: "ccmanager, empty", value: percentile(theirs, 50) },
+    budget: timesBaseline(0.35),
+  };
 }
 
 async function addRow(client, label) {
@@ -53,14 +68,11 @@ export async function dashboard(installation) {
   makeRepository(installation);
   const { client, dashboard: open } = await startRadar(installation);
   const firstAt = Date.now();
-  const publishers = [];
-  for (let index = 0; index < ROWS; index++) publishers.push(await addRow(client, `row-${1000 + index}`));
-  await open.showsCount("idle", ROWS);
-
-  const [ours, theirs] = [[], []];
-  for (let run = 0; run < STARTS; run++) {
-    ours.push(await firstFrame(installation, `radar-${run}`, [installation.node, RADAR], "row-1000"));
-    theirs.push(await firstFrame(installation, `peer-${run}`, [peer], "CCManager"));
+  const [publishers, firstFrames] = [[], []];
+  for (const size of [FLEET_SIZE, ROWS]) {
+    while (publishers.length < size) publishers.push(await addRow(client, `row-${1000 + publishers.length}`));
+    await open.showsCount("idle", size);
+    firstFrames.push(await firstFrameBeside(installation, peer, size));
   }
 
   open.type("d");
@@ -85,15 +97,8 @@ export async function dashboard(installation) {
   await open.showsCount("working", 1);
   const animating = await bytesOver(open, QUIET_MS);
 
-  const baseline = { name: "ccmanager, empty", value: percentile(theirs, 50) };
   return [
-    {
-      measure: "First frame, 1,000 rows, median",
-      ...ranked(ours, 50),
-      unit: "ms",
-      baseline,
-      budget: timesBaseline(0.35),
-    },
+    ...firstFrames,
     { measure: "Key to frame, 1,000 rows, a move, p95", ...ranked(moves, 95), unit: "ms", budget: atMost(16) },
     {
       measure: "Key to frame, 1,000 rows, a re-sort, p95",
