@@ -115,11 +115,7 @@ mkdirSync(draft, { recursive: true });
 await buildChunks({
   plugins: [...lean, lazyKinds(kinds)],
   packs: [/^main\.js$/, /^cli-/],
-  entryPoints: {
-    main: "src/main.ts",
-    commands: "src/entries/commands.ts",
-    "scripted-agent": "src/setup/demo/scripted-agent.ts",
-  },
+  entryPoints: { main: "src/main.ts", commands: "src/entries/commands.ts" },
 });
 await buildChunks({
   plugins: [...lean, lazyKinds(kinds), sharedCommands],
@@ -142,6 +138,7 @@ await build({
   entryPoints: {
     library: "src/entries/library.ts",
     "web-server": "src/entries/web.ts",
+    "scripted-agent": "src/setup/demo/scripted-agent.ts",
   },
   outdir: draft,
   mainFields,

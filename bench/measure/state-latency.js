@@ -1,7 +1,7 @@
 // From the order that makes an agent change, to the dashboard's output that shows it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost, note } from "../report.js";
-import { ASK_PERMISSION, FINISH, order, WORK_FOREVER } from "../rig/scripted.js";
+import { ASK_PERMISSION, BEGIN_CALL, FINISH, order, WORK_FOREVER } from "../rig/scripted.js";
 import { percentile, ranked } from "./percentile.js";
 
 const TURNS_PER_AGENT = 4;
@@ -46,6 +46,8 @@ export async function stateLatency(measure, { installation, client, dashboard, a
 
   async function change(agent, what, state) {
     await dwell();
+    // An agent announces a call before it finds that it must ask, and is still working then.
+    if (what === ASK_PERMISSION) await order(installation, agent, BEGIN_CALL);
     const orderedAt = performance.now();
     const [shownAt] = await Promise.all([dashboard.showsState(agent.name, state), order(installation, agent, what)]);
     return shownAt - orderedAt;

@@ -39,8 +39,12 @@ function packagedVersion(path: string): string | null {
 export const versionOf = async (path: string, env: Env): Promise<string | null> =>
   packagedVersion(path) ?? askVersion(path, env);
 
-export const isOlder = (version: string, than: string): boolean =>
-  version.localeCompare(than, "en", { numeric: true }) < 0;
+/** By their numbers. `localeCompare` could do this, but would load 14 ms of collation tables for it. */
+export function isOlder(version: string, than: string): boolean {
+  const [ours = [], theirs = []] = [version, than].map((text) => text.match(/\d+/g)?.map(Number));
+  const at = theirs.findIndex((part, index) => part !== ours[index]);
+  return at >= 0 && (ours[at] ?? -1) < (theirs[at] ?? 0);
+}
 
 /** A build from source calls itself 0.0.0, and is taken on trust. */
 function releaseOf(version: string | null): string | undefined {

@@ -18,9 +18,14 @@ function* graphemesOf(text: string): Generator<string> {
   for (const line of text.split(/(?<=\n)/)) for (const { segment } of segmenter.segment(line)) yield segment;
 }
 
+/** A tab widens to this before the agent measures the paste. Nothing else counts for more. */
+const TAB_WIDTH = 4;
+
 /** Cuts text into pastes that join to exactly that text. */
 export function pastePieces(text: string, limits: Pieces | undefined): string[] {
   if (!limits || text.length > limits.maxLength * limits.most) return [text];
+  // Most prompts are one short line, and the segmenter is slow to load.
+  if (text.length * TAB_WIDTH <= limits.maxLength && !text.includes("\n")) return [text];
   const pieces: string[] = [];
   let piece = "";
   let [width, breaks, afterBreak] = [0, 0, false];
@@ -32,8 +37,7 @@ export function pastePieces(text: string, limits: Pieces | undefined): string[] 
       [piece, width, breaks] = ["", 0, 0];
     }
     piece += segment;
-    // A tab widens to four spaces before the agent measures the paste.
-    width += segment === "\t" ? 4 : limits.apart ? encoder.encode(segment).length : segment.length;
+    width += segment === "\t" ? TAB_WIDTH : limits.apart ? encoder.encode(segment).length : segment.length;
     afterBreak = segment === "\n";
     if (afterBreak) breaks++;
   }

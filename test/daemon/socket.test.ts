@@ -39,7 +39,7 @@ test("a stale socket blocks no start, and a client with no runtime folder finds 
   });
   const { id } = await (await fleet.launch("a")).get();
   await fleet.killDaemon();
-  const { daemon } = await fleet.startDaemon();
+  const { daemon } = await fleet.ok(["daemon", "start"]);
   expect([
     statSync(daemon.socket).mode & 0o777,
     statSync(dirname(daemon.socket)).mode & 0o777,
@@ -98,7 +98,7 @@ test("a newer CLI replaces an older daemon under a running wait, and an older on
   writeFileSync(join(newer, "package.json"), '{"version":"99.0.0"}');
   expect((await fleet.ok(["ls"], { program: join(newer, "dist/radar.js") })).agents).toEqual([before]);
   await expect.poll(() => isAlive(old)).toBe(false);
-  expect((await fleet.startDaemon()).daemon.version).toBe("99.0.0");
+  expect((await fleet.ok(["daemon", "start"])).daemon.version).toBe("99.0.0");
 
   await agent.order({ finish: {} });
   expect(await waiting).toMatchObject({ status: 0, wait: { outcome: "reached", state: "done" } });
@@ -116,7 +116,7 @@ test("a daemon that the user stopped is not started by a status line or by event
   await agent.order({ prompt: "hello" });
   expect([isAlive(pid), (await fleet.ok(["daemon", "status"])).daemon.running]).toEqual([true, false]);
 
-  await fleet.startDaemon();
+  await fleet.ok(["daemon", "start"]);
   await expect.poll(() => output.stdout).toContain('"state":"done"');
   expect((await fleet.radar(["ls", "--format", "status"])).stdout).toBe("✓ 1 done\n");
 });

@@ -18,7 +18,7 @@ test("a sound machine passes, is left untouched, and is told what an integration
   expect(existsSync(fleet.state)).toBe(false);
 
   await fleet.ok(["integration", "install", "claude"]);
-  const { daemon } = await fleet.startDaemon();
+  const { daemon } = await fleet.ok(["daemon", "start"]);
   expect((await examine(fleet)).named).toMatchObject({
     claude: { detail: expect.stringContaining("hooks installed"), fix: null },
     daemon: { detail: expect.stringContaining(`pid ${daemon.pid}`) },

@@ -1,11 +1,12 @@
 // A whole installation of the built Radar in a scratch folder: its own HOME, sockets, tmux servers and daemon.
 import { spawn, spawnSync } from "node:child_process";
-import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
 import { ScratchHome } from "../../scripts/scratch-home.js";
 import { Client } from "../../src/client/client.ts";
+import { DAEMON_FLAGS } from "../../src/client/daemon-flags.ts";
 import { findProgram } from "../../src/system/programs.ts";
 import { isAlive } from "./processes.ts";
 import { ScriptedAgent } from "./scripted.ts";
@@ -22,6 +23,7 @@ export class Fleet extends ScratchHome {
   servers = new Set(["radar"]);
   children = new Set();
   connection = null;
+  starting = null;
 
   constructor() {
     super("test");
@@ -114,7 +116,13 @@ export class Fleet extends ScratchHome {
   /** Launches a scripted agent. `witnesses` and `quirks` are its SCRIPTED_ variables. */
   async launch(name, { witnesses, quirks, args = [], env = {}, ...options } = {}) {
     const variables = { SCRIPTED_WITNESSES: witnesses, SCRIPTED_QUIRKS: quirks, ...env };
-    await this.ok(["launch", "claude", "--name", name, ...args], { ...options, env: variables });
+    const plain = args.length === 0 && Object.keys({ ...env, ...options }).length === 0;
+    if (plain && (await this.ensureDaemon())) {
+      // What `radar launch` asks, without the cost of its process.
+      const given = { kind: "claude", name, cwd: this.project, env: { ...this.env, ...variables } };
+      const { agent } = await this.call("radar.agent.launch", given);
+      await this.call("radar.agent.ready", { agent: agent.id });
+    } else await this.ok(["launch", "claude", "--name", name, ...args], { ...options, env: variables });
     return this.agent(name);
   }
 
@@ -124,8 +132,28 @@ export class Fleet extends ScratchHome {
     await expect.poll(() => isAlive(pid)).toBe(false);
   }
 
-  startDaemon(options) {
-    return this.ok(["daemon", "start"], options);
+  async startDaemon(options) {
+    if (options || !(await this.ensureDaemon())) await this.ok(["daemon", "start"], options);
+  }
+
+  /** Starts a daemon as a command would, unless one runs. False if that did not work, and a command should say why. */
+  ensureDaemon() {
+    this.starting ??= this.spawnDaemon().finally(() => (this.starting = null));
+    return this.starting;
+  }
+
+  async spawnDaemon() {
+    const { pid, socket } = this.daemonRecord();
+    if (pid && isAlive(pid)) return !!socket && (await this.call("radar.hello").catch(() => null))?.pid === pid;
+    mkdirSync(this.state, { recursive: true, mode: 0o700 });
+    const log = openSync(join(this.state, "daemon.log"), "a", 0o600);
+    const options = { cwd: "/", detached: true, env: this.env, stdio: ["ignore", "ignore", log, "ipc"] };
+    const child = spawn(process.execPath, [...DAEMON_FLAGS, RADAR, "daemon"], options);
+    closeSync(log);
+    const report = await new Promise((resolve) => child.once("message", resolve).once("disconnect", resolve));
+    if (child.connected) child.disconnect();
+    child.unref();
+    return !!report && !report.error;
   }
 
   /** Runs tmux on one of this installation's servers: `radar`, `default` or any other name. */

@@ -95,6 +95,8 @@ interface Order {
   prompt?: string;
   finish?: object;
   permission?: { command: string; toolMs: number };
+  /** The same, without the hook that announces the call. */
+  askLeave?: { command: string; toolMs: number };
   hook?: [event: string, facts?: object];
   /** Rows to show in place of its own, or null to go back to those. */
   screen?: string[] | null;
@@ -118,6 +120,7 @@ function runOrder(order: Order): void {
   }
   if (order.prompt) session.submit(order.prompt);
   if (order.permission) session.permission(order.permission.command, 0, order.permission.toolMs);
+  if (order.askLeave) session.askLeave(order.askLeave.command, order.askLeave.toolMs);
   if (order.finish) session.finish("PONG", order.finish);
   if (order.hook) session.hook(...order.hook);
   if (order.run) spawn("/bin/sh", ["-c", order.run], { stdio: "ignore" });

@@ -16,6 +16,8 @@ import { frame, type Scene, sceneRows } from "./scripted-screen.ts";
 const SPINNER = "✶✻✽✢";
 const FRAME_MS = 100;
 
+const bashCall = (command: string): object => ({ tool_name: "Bash", tool_input: { command } });
+
 export class ScriptedSession {
   id = flagValue("--resume") ?? randomUUID();
   readonly scene: Scene = { transcript: [], spinner: null, draft: "", dialog: null };
@@ -91,23 +93,26 @@ export class ScriptedSession {
   /** Works, then asks leave to run a command. */
   permission(command: string, afterMs: number, toolMs: number, answer?: string): void {
     const request = (): void => {
-      const tool = { tool_name: "Bash", tool_input: { command } };
-      this.hook("PreToolUse", tool);
-      this.ask(
-        ["Bash command", "╌╌╌╌╌╌╌╌╌╌╌╌", command, "╌╌╌╌╌╌╌╌╌╌╌╌", "Do you want to proceed?"],
-        ["Yes", "Yes, and always allow it", "No"],
-        (index) => {
-          if (index === null || index === 2) return this.interrupt();
-          this.work();
-          this.after(toolMs, () => this.finish(answer));
-        },
-      );
-      writeStatus(this.id, "waiting", "permission prompt");
-      this.hook("PermissionRequest", tool);
+      this.hook("PreToolUse", bashCall(command));
+      this.askLeave(command, toolMs, answer);
     };
     // With no frame in between, so that `dialog-on-paste` is a dialog before Enter however slow the machine.
     if (afterMs === 0) request();
     else this.after(afterMs, request);
+  }
+
+  askLeave(command: string, toolMs: number, answer?: string): void {
+    this.ask(
+      ["Bash command", "╌╌╌╌╌╌╌╌╌╌╌╌", command, "╌╌╌╌╌╌╌╌╌╌╌╌", "Do you want to proceed?"],
+      ["Yes", "Yes, and always allow it", "No"],
+      (index) => {
+        if (index === null || index === 2) return this.interrupt();
+        this.work();
+        this.after(toolMs, () => this.finish(answer));
+      },
+    );
+    writeStatus(this.id, "waiting", "permission prompt");
+    this.hook("PermissionRequest", bashCall(command));
   }
 
   question(): void {
