@@ -1,7 +1,7 @@
 // From the order that makes an agent change, to the dashboard's output that shows it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost, note } from "../report.js";
-import { ASK_PERMISSION, BEGIN_CALL, FINISH, order, WORK_FOREVER } from "../rig/scripted.js";
+import { BEGIN_CALL, FINISH, OPEN_DIALOG, order, WORK_FOREVER } from "../rig/scripted.js";
 import { percentile, ranked } from "./percentile.js";
 
 const TURNS_PER_AGENT = 4;
@@ -47,7 +47,7 @@ export async function stateLatency(measure, { installation, client, dashboard, a
   async function change(agent, what, state) {
     await dwell();
     // An agent announces a call before it finds that it must ask, and is still working then.
-    if (what === ASK_PERMISSION) await order(installation, agent, BEGIN_CALL);
+    if (what === OPEN_DIALOG) await order(installation, agent, BEGIN_CALL);
     const orderedAt = performance.now();
     const [shownAt] = await Promise.all([dashboard.showsState(agent.name, state), order(installation, agent, what)]);
     return shownAt - orderedAt;
@@ -56,7 +56,7 @@ export async function stateLatency(measure, { installation, client, dashboard, a
   async function takeTurns(agent) {
     for (let turn = 0; turn < TURNS_PER_AGENT; turn++) {
       samples.start.push(await change(agent, WORK_FOREVER, "working"));
-      samples.dialog.push(await change(agent, ASK_PERMISSION, "blocked"));
+      samples.dialog.push(await change(agent, OPEN_DIALOG, "blocked"));
       await client.call("radar.agent.send_keys", { agent: agent.id, keys: ["Enter"] });
       await dashboard.showsState(agent.name, "working");
       samples.end.push(await change(agent, FINISH, "done"));

@@ -8,8 +8,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const WITNESSES = { all: "hooks,status", hooks: "hooks", status: "status", screen: "none" };
 
 export const WORK_FOREVER = { prompt: "[hang]" };
+export const ASK_PERMISSION = { permission: { command: "npm publish", toolMs: 3_600_000 } };
+/** The same in its two steps. */
 export const BEGIN_CALL = { hook: ["PreToolUse", { tool_name: "Bash", tool_input: { command: "npm publish" } }] };
-export const ASK_PERMISSION = { askLeave: { command: "npm publish", toolMs: 3_600_000 } };
+export const OPEN_DIALOG = { askLeave: { command: "npm publish", toolMs: 3_600_000 } };
 export const FINISH = { finish: {} };
 
 const RULE = "─".repeat(120);

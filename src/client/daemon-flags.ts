@@ -9,5 +9,5 @@ export const DAEMON_FLAGS = [
   "--no-opt",
   "--single-threaded-gc",
   "--no-memory-reducer",
-  "--heap-growing-percent=50",
+  "--heap-growing-percent=100",
 ];

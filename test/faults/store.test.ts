@@ -51,6 +51,8 @@ const DAMAGE = {
     closeSync(file);
   },
   "a row that is no JSON": (store) => crashAfter(store, "UPDATE agents SET record = substr(record, 1, 40)"),
+  "a byte that is no UTF-8": (store) =>
+    crashAfter(store, "UPDATE agents SET record = replace(record, 'project', CAST(x'70ff' AS TEXT))"),
 };
 
 test("a damaged store is set aside whole, and the live agents are found again, with no harness started twice", async () => {

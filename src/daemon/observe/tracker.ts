@@ -7,7 +7,7 @@ import type { AgentChange } from "../../model/changes.ts";
 import { UNSEEN_MODE, withMode } from "../../model/modes.ts";
 import { foldCalls, type OpenCalls } from "../../model/observation/calls.ts";
 import { advance, type Publication } from "../../model/observation/observation.ts";
-import { Rhythm } from "../../model/observation/rhythm.ts";
+import { EAGER_PACE_MS, Pacing, SCREEN_PACE_MS } from "../../model/observation/pacing.ts";
 import { nextSight, rewoundSight, type Sight } from "../../model/observation/sight.ts";
 import { type Heard, isFact, type Signal } from "../../model/observation/signals.ts";
 import { readScreen } from "../../model/screen/read.ts";
@@ -36,16 +36,7 @@ export interface TrackerServices {
   onHeard(heard: Heard): void;
 }
 
-/** The least time between looks: just after a report, by the screen alone, and while something better is reporting. */
-const EAGER_PACE_MS = 20;
-const SCREEN_PACE_MS = 200;
-const SLOW_PACE_MS = 1000;
-const EAGER_FOR_MS = 300;
 const TORN_LOOKS = 20;
-/** How long looks that show only more of the same work may go without the other witnesses: longer as a turn goes on. */
-const SKIM_FOR_MS = { least: 2000, most: 10_000 };
-/** However regular its writes, a pane is read at one beat in so many. Another program may draw on it too. */
-const BEATS_PER_LOOK = 5;
 /** A request this long after a dialog appeared is for another dialog, however alike they look. */
 const SAME_DIALOG_MS = 1000;
 const CHOICES_MS = 1500;
@@ -96,12 +87,8 @@ export class Tracker {
   private lastWhole: ScreenReading | undefined;
   private calls: OpenCalls = [];
   private answeredAt: number | null = null;
-  private eagerUntil = 0;
   private looked = false;
-  private skimUntil = 0;
-  /** The earliest time for which a look was asked, and not yet taken in whole. */
-  private askedFor = Number.POSITIVE_INFINITY;
-  private readonly rhythm = new Rhythm();
+  private readonly pacing = new Pacing();
   private listing = "";
   private readonly setbacks: ClockSetbacks;
 
@@ -154,10 +141,9 @@ export class Tracker {
   }
 
   pace(): number {
-    if (this.clock.now() < this.eagerUntil) return EAGER_PACE_MS;
     const { status, verdict } = this.record.observation;
     const wellReported = status?.activity === "working" && verdict.activity === "working";
-    return wellReported || this.spec.rules.length === 0 ? SLOW_PACE_MS : SCREEN_PACE_MS;
+    return this.pacing.pace(this.clock.now(), !wellReported && this.spec.rules.length > 0);
   }
 
   dialog(): (DialogReading & { id: string }) | null {
@@ -207,7 +193,7 @@ export class Tracker {
 
   /** Reads the pane now, whatever the pace. */
   async lookNow(): Promise<void> {
-    this.skimUntil = 0;
+    this.pacing.stopSkimming();
     // An agent that redraws its dialog at each tick of a spinner is often caught half way.
     for (let tries = 0; this.run.pane && tries < TORN_LOOKS; tries++) {
       if (tries > 0) await this.clock.sleep(EAGER_PACE_MS);
@@ -224,20 +210,14 @@ export class Tracker {
   }
 
   lookSoon(at = this.clock.now()): void {
-    this.askedFor = Math.min(this.askedFor, at);
+    this.pacing.ask(at);
     if (this.run.pane) this.server.want(this.run.pane.id, at);
   }
 
-  /** Whether it has only gone on turning its spinner since the last beat, so that a look would show nothing new. */
   repeats(processes: ProcessSource): boolean {
-    const { sight, run } = this;
-    const now = this.clock.now() + EARLY_MS;
-    const isSteady = this.skimUntil > 0 && sight?.reading.activity === "working" && now >= this.eagerUntil;
-    const written = isSteady && run.worker ? (processes.written?.(run.worker.pid) ?? null) : null;
-    if (!this.rhythm.repeats(written, isSteady ? sight.movedAt : null) || now >= this.askedFor) return false;
-    // By the clock, so that all panes take their turn in one request.
-    const roundMs = BEATS_PER_LOOK * this.pace();
-    return Math.floor(now / roundMs) === Math.floor((sight?.seenAt ?? 0) / roundMs);
+    const { worker } = this.run;
+    const written = () => (worker && processes.written?.(worker.pid)) ?? null;
+    return this.pacing.repeats(this.clock.now() + EARLY_MS, this.pace(), this.sight, written);
   }
 
   /** Takes in a look only if it shows a turn going on as before, which is what most looks show. */
@@ -245,7 +225,7 @@ export class Tracker {
     this.followClock();
     const { spec, sight, lastCapture } = this;
     const now = this.clock.now();
-    const maySkim = now + EARLY_MS < Math.min(this.skimUntil, this.askedFor);
+    const maySkim = this.pacing.maySkim(now + EARLY_MS);
     if (!maySkim || sight?.reading.activity !== "working" || capture.raw === lastCapture?.raw) return false;
     const reading = readScreen(spec, capture.screen());
     const shown = ["activity", "detail", "background", "model", "mode", "draft"] as const;
@@ -257,7 +237,7 @@ export class Tracker {
 
   /** Takes in a look at the pane, or the lack of one, and returns whether the screen had changed. */
   update(capture: Capture | null): boolean {
-    if (this.clock.now() + EARLY_MS >= this.askedFor) this.askedFor = Number.POSITIVE_INFINITY;
+    this.pacing.lookedInFull(this.clock.now() + EARLY_MS);
     const redrawn = this.see(capture);
     this.looked = true;
     this.hear([]);
@@ -328,7 +308,8 @@ export class Tracker {
   private rewind(ms: number): void {
     this.apply({ type: "clock-set-back", ms });
     this.sight &&= rewoundSight(this.sight, ms);
-    for (const time of ["readyAt", "eagerUntil", "skimUntil"] as const) this[time] -= ms;
+    this.pacing.rewind(ms);
+    this.readyAt -= ms;
     this.goneAt &&= this.goneAt - ms;
     this.lastActiveAt &&= this.lastActiveAt - ms;
     this.sent &&= { ...this.sent, at: this.sent.at - ms };
@@ -420,8 +401,8 @@ export class Tracker {
     const problem = this.server.status === "unavailable" && verdict.activity === null ? this.server.problem : undefined;
     this.apply({ type: "settled", observation, derived: publication?.derived, problem, now });
     const steady = record.state === "working" && recheckAt === null && observation.report?.activity !== "idle";
-    const skimForMs = Math.max(SKIM_FOR_MS.least, Math.min(now - (sight?.since ?? now), SKIM_FOR_MS.most));
-    this.skimUntil = steady ? now + skimForMs : 0;
+    if (steady) this.pacing.allowSkimming(now, sight?.since ?? now);
+    else this.pacing.stopSkimming();
   }
 
   isWatched(): boolean {
@@ -462,7 +443,7 @@ export class Tracker {
     if (signal.type === "idle" && at === this.answeredAt) this.apply({ type: "answered", kept: true });
     // The screen is about to follow, and has the last word on dialogs.
     if (signal.type !== "working" || record.state !== "working") {
-      this.eagerUntil = this.clock.now() + EAGER_FOR_MS;
+      this.pacing.hurry(this.clock.now());
       this.lookSoon();
     }
     this.settle(at);
