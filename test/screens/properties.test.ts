@@ -95,6 +95,20 @@ test("a working screen that is drawn only down to its input box is never ready f
   }
 });
 
+test("a working screen whose input area is drawn only in part is never a dialog", () => {
+  for (const { name, spec, screen, state } of RECORDINGS) {
+    const transcript = spec.layout?.(screen)?.transcript;
+    // With the input area gone, a reply that quotes a dialog is all that there is to see.
+    if (state !== "working" || !transcript || transcript.some((row) => row.includes("Press enter to confirm")))
+      continue;
+    const spinner = screen.lines.findLastIndex((row) => /^ +[⠀-⣿] |esc to (?:cancel|interrupt)/.test(row));
+    for (let rows = Math.max(spinner + 1, transcript.length); spinner >= 0 && rows < screen.lines.length; rows++) {
+      const { activity } = readScreen(spec, { title: "", lines: screen.lines.slice(0, rows) });
+      expect.soft(activity, `${name}, first ${rows} rows`).not.toBe("blocked");
+    }
+  }
+});
+
 // On each, a pattern that backtracks would run for minutes or years.
 test.each([
   ["claude/blocked--permission-screen-reader", /^Select with/, (row) => [row, ...Array(99).fill(HINTS), "more"]],

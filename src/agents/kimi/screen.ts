@@ -85,6 +85,8 @@ function layout(screen: Screen): Layout | null {
   const end = hasFooter ? lines.length - FOOTER_ROWS : lines.length;
   const edge = lines[end - 1] ?? "";
   if (RULE.test(edge)) {
+    // The frame is drawn only as far as the top of the todo list or the queue.
+    if (!hasFooter && SPINNER.test(lines[end - 2] ?? "")) return NO_LAYOUT;
     const top = lastRow(lines, RULE, end - 1);
     const inside = trimRows(lines.slice(top + 1, end - 1));
     return {

@@ -70,6 +70,10 @@ function panelLayout(lines: readonly string[]): Layout {
   const asking = WAITING.test(lines.at(-1) ?? "") ? lastRow(lines, ASKING) : -1;
   if (asking >= 0) return askingLayout(lines, asking);
   const own = lines.slice(item + 1).filter((row) => /^ {0,3}\S/.test(row));
+  // Its box is half drawn, and the spinner's "esc to cancel" would pass for a dialog's.
+  const spinner = own.findIndex((row) => SPINNER.test(row));
+  const rule = lastRow(own, RULE);
+  if (spinner >= 0 && rule > spinner && PROMPT.test(own[rule + 1] ?? ">")) return NO_LAYOUT;
   return { ...NO_LAYOUT, transcript: lines.slice(0, item + 1), panel: own };
 }
 
