@@ -29,6 +29,7 @@ export class Workload {
   #bursts = null;
   #tending = null;
   #going = true;
+  #stopped = false;
   #busy = new Set();
   #agents = [];
   /** The parts' agents, by name. */
@@ -108,6 +109,7 @@ export class Workload {
 
   stop() {
     this.#going = false;
+    this.#stopped = true;
     clearInterval(this.#tending);
   }
 
@@ -121,7 +123,12 @@ export class Workload {
   async #repeat(name, restMs, step) {
     const random = randomStream(this.#seed, name);
     while (this.#going) {
-      await step(random);
+      try {
+        await step(random);
+      } catch (error) {
+        // A step that is still under way finds its installation gone.
+        if (!this.#stopped) throw error;
+      }
       const until = Date.now() + random.between(0, 2 * restMs);
       do await sleep(Math.min(50, Math.max(0, until - Date.now())));
       while (this.#going && Date.now() < until);

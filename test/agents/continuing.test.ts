@@ -166,7 +166,9 @@ describe.each(KINDS)("%s", (kind) => {
       if (!has(kind, "resume")) return;
       await rig.ok(["start", "old"]);
       await rig.turn("old", "back again");
-      expect(earlier(rig)[0]).toBe("the word is walrus");
+      // The new agent may have asked the model something since.
+      const resumed = rig.requests().findLast(({ prompt }) => prompt.includes("back again"));
+      expect(resumed.earlier[0].trim()).toBe("the word is walrus");
     },
   );
 });

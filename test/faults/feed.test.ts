@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { Fleet } from "../../src/daemon/fleet/fleet.ts";
+import { Tracker } from "../../src/daemon/observe/tracker.ts";
+import { newProcess, newRecord } from "../../src/model/agent.ts";
+import { systemClock } from "../../src/system/clock.ts";
+
+const began = Date.now() - 60_000;
+const SIGNALS = ["prompt", "idle", "prompt", "idle"].map((type, index) => ({
+  source: "transcript",
+  at: began + 1000 * (index + 1),
+  signal: { type, text: "go" },
+}));
+
+/** One daemon's life over a stored record. Returns the times of the signals that it took in. */
+function follow(record, crashAfter = Number.POSITIVE_INFINITY) {
+  const fleet = new Fleet({ load: () => [record], save() {}, censorOf: () => undefined });
+  const heard = [];
+  const onHeard = ({ at }) => {
+    if (heard.push(at) === crashAfter) throw new Error("crashed");
+  };
+  const server = { paneAt: () => undefined, status: "running" };
+  const tracker = new Tracker(record, record.run, server, { fleet, clock: systemClock, onHeard });
+  tracker.setFeed({ poll: () => SIGNALS, files: () => [] }, began);
+  if (crashAfter <= SIGNALS.length) expect(() => tracker.hear([])).toThrow("crashed");
+  else tracker.hear([]);
+  return heard;
+}
+
+test.each([1, 2, 3, 4])("after a crash at signal %i of an agent's files, each is taken in once", (crashAfter) => {
+  const record = newRecord({ id: "a", name: "a", recipe: { kind: "claude" } }, began);
+  record.run = newProcess("run", true, began);
+  const heard = [...follow(record, crashAfter), ...follow(structuredClone(record))];
+  expect(heard).toEqual(SIGNALS.map(({ at }) => at));
+});
