@@ -32,6 +32,8 @@ export default class Sleep {
   #conversations = new Map();
   /** The lives that ended in mid-turn, on a signal that they could catch. */
   #cutOff = [];
+  /** The names of those that must be asleep still when the daemon next answers. */
+  #leftAsleep = new Set();
 
   constructor(trial) {
     this.trial = trial;
@@ -57,7 +59,11 @@ export default class Sleep {
 
   async #cycle(name, random) {
     const { ledger, workload } = this.trial;
-    const { queued, asleep } = (await workload.rowOf(name)) ?? {};
+    const row = await workload.rowOf(name);
+    if (!row) return;
+    const { queued, asleep } = row;
+    if (this.#leftAsleep.delete(name) && (!asleep || workload.lifeOf(name)))
+      ledger.breach("woke", `${name} was put to sleep, and is ${row.state} (pid ${row.pid}) at ${ledger.context}`);
     if (queued !== 0) return;
     if (asleep && random.chance(0.3)) await workload.change("radar.agent.wake", { agent: name });
     else await workload.prompt(name, `[work ${random.chance(0.3) ? 6000 : random.between(20, 900)}] then sleep`);
@@ -72,11 +78,8 @@ export default class Sleep {
       if (slept.agent.reason === "wake" || slept.agent.queued > 0) return;
       workload.count("sleeps");
       if (raced) return;
-      await sleep(random.between(500, 3000));
-      const row = await workload.rowOf(name);
-      if (row && (!row.asleep || workload.lifeOf(name)))
-        ledger.breach("woke", `${name} was put to sleep, and is ${row.state} (pid ${row.pid}) at ${ledger.context}`);
-      return;
+      this.#leftAsleep.add(name);
+      return sleep(random.between(500, 3000));
     }
   }
 
