@@ -32,3 +32,26 @@ test.each([1, 2, 3, 4])("after a crash at signal %i of an agent's files, each is
   const heard = [...follow(record, crashAfter), ...follow(structuredClone(record))];
   expect(heard).toEqual(SIGNALS.map(({ at }) => at));
 });
+
+test("a turn that a slow daemon finds whole in the status file, with its hooks still in the spool, counts once", () => {
+  const record = newRecord({ id: "a", name: "a", recipe: { kind: "claude" } }, began);
+  record.run = { ...newProcess("run", true, began), hooked: true };
+  const now = Date.now();
+  const heard = (source, ago, signal) => ({ source, at: now - ago, signal });
+  const spool = [
+    heard("hook", 90, { type: "prompt", text: "go" }),
+    heard("hook", 30, { type: "idle", outcome: "finished" }),
+  ];
+  const status = [heard("status", 80, { type: "working" }), heard("status", 20, { type: "idle" })];
+  const takeReports = () => {
+    for (const report of spool.splice(0)) tracker.hear([report]);
+  };
+  const fleet = new Fleet({ load: () => [record], save() {}, censorOf: () => undefined });
+  const services = { fleet, clock: systemClock, settings: { screenSpec: () => ({}) }, onHeard() {}, takeReports };
+  const tracker = new Tracker(record, record.run, { paneAt: () => undefined, status: "running" }, services);
+  tracker.setFeed({ poll: () => status.splice(0), files: () => [] }, began);
+
+  tracker.update(null);
+  takeReports();
+  expect([record.state, record.observation.turn]).toEqual(["done", 1]);
+});

@@ -174,6 +174,14 @@ test("a usage limit holds until its reset, though its notice stays on the screen
   expect(watch.waits(400_000).sees("limit").waits(1000).states).toEqual(["working", "blocked", "idle"]);
 });
 
+test("a turn that is over before the screen is read again is done, unless it too met the limit", () => {
+  const afterReset = () => new Watch().sees("spinner").sees("limit").waits(7_400_000).hears("hook", PROMPT);
+  const finished = afterReset().hears("hook", FINISHED).sees("box");
+  expect(finished.states).toEqual(["working", "blocked", "idle", "working", "done"]);
+  expect(afterReset().hears("hook", { type: "idle", outcome: "error" }).state).toBe("blocked");
+  expect(afterReset().sees("spinner").sees("limit").hears("hook", FINISHED).state).toBe("blocked");
+});
+
 test("a status of rest gives way to a screen that goes on working, and counts again from its next word", () => {
   const watch = new Watch().sees("box").hears("status", { type: "idle" });
   for (let frame = 0; frame < 8; frame++) watch.sees("spinner").waits(200);

@@ -124,7 +124,8 @@ export class Observer extends EventEmitter<{ listed: []; heard: [AgentRecord, He
     if (!run) throw new Error("only a running agent can be tracked");
     const { fleet, settings, files, clock } = this;
     const onHeard = (heard: Heard): void => void this.emit("heard", record, heard);
-    const tracker = new Tracker(record, run, server, { fleet, settings, files, clock, onHeard });
+    const takeReports = (): void => this.spool.drain();
+    const tracker = new Tracker(record, run, server, { fleet, settings, files, clock, onHeard, takeReports });
     this.trackers.set(record.id, tracker);
     if (run.pane) this.place(tracker, run.pane, 0);
     return tracker;

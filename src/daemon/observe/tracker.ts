@@ -34,6 +34,8 @@ export interface TrackerServices {
   files: FileWatches;
   clock: Clock;
   onHeard(heard: Heard): void;
+  /** Delivers the reports that wait in the spool. */
+  takeReports(): void;
 }
 
 const TORN_LOOKS = 20;
@@ -240,7 +242,7 @@ export class Tracker {
     this.pacing.lookedInFull(this.clock.now() + EARLY_MS);
     const redrawn = this.see(capture);
     this.looked = true;
-    this.hear([]);
+    this.readFeed();
     this.settle();
     return redrawn;
   }
@@ -466,7 +468,13 @@ export class Tracker {
 
   private onFileChange(): void {
     if (this.goneAt !== null) return;
-    this.hear([]);
+    this.readFeed();
     this.settleIfSeen();
+  }
+
+  /** Hooks come first: heard after the files had told of the whole turn, they would count it again. */
+  private readFeed(): void {
+    if (this.feed && this.run.hooked) this.services.takeReports();
+    this.hear([]);
   }
 }

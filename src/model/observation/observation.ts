@@ -32,6 +32,8 @@ export interface Observation {
   unseen: boolean;
   /** The last usage-limit notice. Kept past its reset, because it stays on the screen. */
   limit: { notice: string; until: number | null; onScreen: boolean } | null;
+  /** The screen has shown a usage-limit notice at every look since before the latest turn began. */
+  oldNotice?: true | undefined;
   background: number;
   /** Prompts that it has scheduled for itself, if it says. */
   scheduled?: number | undefined;
@@ -144,22 +146,27 @@ function inferEnding(before: Observation, after: Observation, sight: Sight | nul
   return { outcome, detail, reported: false, limited: false, ...refusalIn(outcome, detail) };
 }
 
+const showsLimit = (sight: Sight | null): boolean => sight?.reading.reason === "usage-limit";
+
 function followTurn(before: Observation, next: Observation, present: Present): Observation {
   const { sight, watched, publication, now } = present;
   const inFlight = next.turnStartedAt !== null;
   if (!inFlight && isTurnInFlight(next)) {
-    return { ...next, turn: next.turn + 1, turnStartedAt: now, ending: null, unseen: false, limit: null };
+    const oldNotice = showsLimit(sight) || undefined;
+    return { ...next, turn: next.turn + 1, turnStartedAt: now, ending: null, unseen: false, limit: null, oldNotice };
   }
   if (!inFlight || next.verdict.activity !== "idle") return next;
   const ending = publication?.ending ?? next.ending ?? inferEnding(before, next, sight);
   return { ...next, turnStartedAt: null, ending, unseen: ending.outcome !== "interrupted" && !watched };
 }
 
-function followLimit(observation: Observation, { sight, drewAt, now }: Present): Observation {
+function followLimit(given: Observation, { sight, drewAt, now }: Present): Observation {
+  const observation = given.oldNotice && !showsLimit(sight) ? { ...given, oldNotice: undefined } : given;
   if (observation.verdict.activity !== "idle") return observation;
   const { limit, ending } = observation;
-  const onScreen = sight?.reading.reason === "usage-limit";
-  const notice = onScreen ? (sight.reading.detail ?? "usage limit reached") : ending?.limited ? ending.detail : null;
+  // A short turn can be over before the screen is read again.
+  const onScreen = showsLimit(sight) && (!observation.oldNotice || ending?.outcome === "error");
+  const notice = onScreen ? (sight?.reading.detail ?? "usage limit reached") : ending?.limited ? ending.detail : null;
   if (notice === null) {
     const cleared = limit?.onScreen && screenActivity(sight) === "idle";
     return cleared ? { ...observation, limit: null } : observation;
