@@ -81,6 +81,8 @@ export function locationOf(node: Node): Location | null {
 
 /** A tab gets a heading only when it holds several rows. */
 function withTabs(members: readonly Node[]): Node[] {
+  const handles = members.map((member) => locationOf(member)?.tab ?? member.id);
+  if (new Set(handles).size === members.length) return [...members];
   const tabs = new Map<string, Node[]>();
   for (const member of members) {
     const key = locationOf(member)?.tab ?? member.id;
@@ -115,9 +117,17 @@ export function buildNodes(source: TreeSource): Node[] {
   for (const agent of agents) nodes.set(agent.id, agentNode(agent, tasks?.[agent.id]));
   const parents = parentsOf(agents);
   const pins = agents.filter(({ pinned }) => pinned).map(({ id }) => nodes.get(id) as Node);
-  for (const { id, host, server, adopted, cwd, workspace: label, pinned } of agents) {
+  let last: NodeOf<"workspace"> | undefined;
+  // Neighbours mostly share one, which saves making its id for each.
+  const workspaceOf = ({ host, server, adopted, cwd, workspace: label }: Agent): Node => {
+    if (last?.label !== label || last.server !== server || last.host !== host)
+      last = workspace({ host, server, adopted, cwd, label, handle: null });
+    return last;
+  };
+  for (const agent of agents) {
+    const { id, pinned } = agent;
     if (pinned) continue;
-    const parent = nodes.get(parents.get(id) ?? "") ?? workspace({ host, server, adopted, cwd, label, handle: null });
+    const parent = nodes.get(parents.get(id) ?? "") ?? workspaceOf(agent);
     parent.children.push(nodes.get(id) as Node);
   }
   for (const node of paneNodes(source))

@@ -84,11 +84,12 @@ export function withRows(state: Dashboard): Dashboard {
   const from = [agents, sections, slots, tree.paneView, tree.finished, tree.tasksIn, panes, tasks];
   const isCurrent = from.every((input, index) => input === built.from[index]);
   if (isCurrent && tree === built.tree) return state;
+  const filters = state.features.flatMap(({ shows }) => shows ?? []);
   const nodes = isCurrent
     ? built.nodes
     : buildNodes({
         fleet: state,
-        shows: (agent) => state.features.every((feature) => feature.shows?.(state, agent) ?? true),
+        shows: (agent) => filters.every((shows) => shows(state, agent)),
         paneView: tree.paneView,
         finished: tree.finished,
         panes: panes?.panes,

@@ -34,6 +34,14 @@ const hooksOf = memoize((features: Dashboard["features"]) => ({
 }));
 type Hooks = ReturnType<typeof hooksOf>;
 
+/** What every row of one state is read with. */
+interface Reader {
+  given: Dashboard;
+  /** The same, noting which of its slots are read. */
+  state: Dashboard;
+  hooks: Hooks;
+}
+
 function gathered(hooks: Hooks["work"], state: Dashboard, agent: Agent): Note[] {
   const all: Note[] = [];
   for (const give of hooks) {
@@ -75,8 +83,7 @@ function stateOf(
   return { label, word: label?.replacesState ? label.text : plain, caveats };
 }
 
-function summarise(state: Dashboard, agent: Agent): Summary {
-  const hooks = hooksOf(state.features);
+function summarise({ state, hooks }: Reader, agent: Agent): Summary {
   const shown = shownState(agent);
   const { label, word, caveats } = stateOf(hooks, state, agent, shown);
   const words = caveats.reduce((text, caveat) => `${text} ${caveat.text}`, word).trimStart();
@@ -110,13 +117,17 @@ const known = new WeakMap<Agent, Pick<Dashboard, "sections" | "slots" | "keymap"
 
 /** The slots that any row has read. The others change at every key of some pages, and no row with them. */
 const slotsRead: string[] = [];
-const watched = memoize((state: Dashboard): Dashboard => {
+let reader: Reader | undefined;
+
+function readerOf(given: Dashboard): Reader {
+  if (reader?.given === given) return reader;
   const has = (slots: Dashboard["slots"], name: string): boolean => {
     if (!slotsRead.includes(name)) slotsRead.push(name);
     return name in slots;
   };
-  return { ...state, slots: new Proxy(state.slots, { has }) };
-});
+  reader = { given, state: { ...given, slots: new Proxy(given.slots, { has }) }, hooks: hooksOf(given.features) };
+  return reader;
+}
 
 /** Kept with the agent's row, so that a change to one agent, a new order or a filter reads no other again. */
 export function summaryOf(state: Dashboard, agent: Agent): Summary {
@@ -128,7 +139,7 @@ export function summaryOf(state: Dashboard, agent: Agent): Summary {
       return last.summary;
     }
   }
-  const summary = summarise(watched(state), agent);
+  const summary = summarise(readerOf(state), agent);
   known.set(agent, { sections, slots, keymap, summary });
   return summary;
 }

@@ -86,7 +86,8 @@ export class TmuxServer implements Multiplexer {
       return this.transport.run(DESCRIBE_SERVER.slice(0, 1));
     });
     if (output !== this.listed?.output) {
-      this.listed = { output, inventory: inventoryIn(parseRecords(output)) };
+      // Copied, because a slice keeps its whole string alive: each pane's watch would hold the listing that it began in.
+      this.listed = { output, inventory: inventoryIn(structuredClone(parseRecords(output))) };
       const hasDead = this.own && [...this.listed.inventory.panes.values()].some(({ dead }) => dead);
       if (hasDead) void this.transport.run([NOTICE_EXITS]).catch(() => {});
     }

@@ -7,6 +7,7 @@ import { variablesIn } from "../environment.ts";
 import { listFolder } from "../files.ts";
 import { noteShortage } from "../shortage.ts";
 import type { ProcessSource } from "./source.ts";
+import { WriteCounts } from "./write-counts.ts";
 
 // USER_HZ is 100 on every architecture that Node runs on.
 export const MS_PER_TICK = 10;
@@ -42,6 +43,7 @@ export function statFields(line: string): string[] {
 export const START_TICKS_FIELD = 19;
 
 export class LinuxProcesses implements ProcessSource {
+  private readonly writeCounts = new WriteCounts();
   private readonly bootId = read("/proc/sys/kernel/random/boot_id").trim();
   // Kernels built without this file need a pass over every process.
   private readonly listsChildren = existsSync(`/proc/self/task/${process.pid}/children`);
@@ -67,8 +69,7 @@ export class LinuxProcesses implements ProcessSource {
   }
 
   written(pid: number): Written | null {
-    const counts = /wchar: (\d+)\n.*\nsyscw: (\d+)/.exec(attempt(() => read(`/proc/${pid}/io`)) ?? "");
-    return counts && { bytes: Number(counts[1]), writes: Number(counts[2]) };
+    return this.writeCounts.of(pid);
   }
 
   children(pid: number): number[] {
