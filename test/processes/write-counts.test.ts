@@ -9,9 +9,12 @@ test.runIf(process.platform === "linux")(
     const child = spawn("/bin/sh", ["-c", 'while read -r line; do echo "$line"; done']);
     onTestFinished(() => child.kill());
     const counts = new WriteCounts();
-    for (const writes of [1, 2]) {
+    const before = counts.of(child.pid);
+    for (const more of [1, 2]) {
       child.stdin.write("four\n");
-      await expect.poll(() => counts.of(child.pid)).toEqual({ writes, bytes: 5 * writes });
+      await expect
+        .poll(() => counts.of(child.pid))
+        .toEqual({ writes: before.writes + more, bytes: before.bytes + 5 * more });
     }
     child.stdin.end();
     await once(child, "exit");
