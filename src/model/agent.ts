@@ -190,7 +190,7 @@ export function newProcess(id: string, launched: boolean, now: number): AgentPro
 type Identity = Pick<AgentRecord, "id" | "name" | "cwd" | "socket" | "workspace" | "recipe">;
 
 export function newRecord(identity: Identity, now: number): AgentRecord {
-  // With the spread first, V8 gives each record a shape of its own, and a pass over the fleet takes ten times as long.
+  // With the spread first, V8 gives each record a shape of its own, which slows every pass over the fleet.
   return {
     kind: identity.recipe.kind,
     ...identity,

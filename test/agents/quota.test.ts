@@ -131,9 +131,11 @@ describe("at a usage limit", () => {
       await rig.ok(["agent", "send-keys", kind, "Escape"]);
       await expect.poll(async () => (await agent.get()).continuation).toBeUndefined();
     }
+    // Until the quota has been reported, Radar has only the notice's minute to go by.
+    const quota = async () => (await rig.ok(["quota"])).quotas[0];
+    await expect.poll(quota).toMatchObject({ used_percent: 100 });
     const { continuation } = (await rig.ok(["agent", "continue", kind, "--prompt", "carry on"])).agent;
-    const [spent] = (await rig.ok(["quota"])).quotas;
-    expect(spent.used_percent).toBe(100);
+    const spent = await quota();
     expect(Date.parse(continuation.at) - Date.parse(spent.resets_at)).toBe(5000);
     await expect.poll(() => rig.prompts().join(), PATIENT).toContain("carry on");
     expect(Date.now()).toBeGreaterThan(Date.parse(spent.resets_at));
