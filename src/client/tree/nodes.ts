@@ -79,19 +79,20 @@ export function locationOf(node: Node): Location | null {
   return node.kind === "pane" ? node.pane.location : null;
 }
 
+const tabOf = (node: Node): string => locationOf(node)?.tab ?? node.id;
+
 /** A tab gets a heading only when it holds several rows. */
 function withTabs(members: readonly Node[]): Node[] {
-  const handles = members.map((member) => locationOf(member)?.tab ?? member.id);
-  if (new Set(handles).size === members.length) return [...members];
+  if (new Set(members.map(tabOf)).size === members.length) return [...members];
   const tabs = new Map<string, Node[]>();
   for (const member of members) {
-    const key = locationOf(member)?.tab ?? member.id;
+    const key = tabOf(member);
     if (!tabs.get(key)?.push(member)) tabs.set(key, [member]);
   }
   return [...tabs.values()].map((children): Node => {
     const first = children[0] as Node;
     if (children.length === 1) return first;
-    const handle = locationOf(first)?.tab ?? first.id;
+    const handle = tabOf(first);
     const label = first.kind === "pane" ? first.pane.tab : "agent" in first ? first.agent.tab : "";
     return { kind: "tab", id: `tab ${handle}`, handle, label, children };
   });

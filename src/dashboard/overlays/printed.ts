@@ -1,6 +1,6 @@
 // What a pane has printed, as lines to show, search and copy. Of its escape sequences only the colours are kept.
 import { unchattered } from "../../model/chatter.ts";
-import { holding } from "../../model/term.ts";
+import { holdsTerm } from "../../model/term.ts";
 import { spansOf, styleAfter, withoutStyles } from "../../terminal/sgr.ts";
 import { type Line, sliceLine, UNSTYLED } from "../../terminal/spans.ts";
 import type { Style } from "../../terminal/style.ts";
@@ -97,8 +97,7 @@ export function recoloured(lines: readonly PrintedLine[], count: number, later: 
 
 export function linesHolding(lines: readonly PrintedLine[], term: string): number[] {
   const found: number[] = [];
-  const holds = holding(term);
-  for (let index = 0; index < lines.length; index++) if (holds(lines[index]?.text ?? "")) found.push(index);
+  for (let index = 0; index < lines.length; index++) if (holdsTerm(lines[index]?.text ?? "", term)) found.push(index);
   return found;
 }
 

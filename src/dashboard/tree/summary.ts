@@ -36,8 +36,7 @@ type Hooks = ReturnType<typeof hooksOf>;
 
 /** What every row of one state is read with. */
 interface Reader {
-  given: Dashboard;
-  /** The same, noting which of its slots are read. */
+  /** It notes which of its slots are read. */
   state: Dashboard;
   hooks: Hooks;
 }
@@ -117,17 +116,13 @@ const known = new WeakMap<Agent, Pick<Dashboard, "sections" | "slots" | "keymap"
 
 /** The slots that any row has read. The others change at every key of some pages, and no row with them. */
 const slotsRead: string[] = [];
-let reader: Reader | undefined;
-
-function readerOf(given: Dashboard): Reader {
-  if (reader?.given === given) return reader;
+const readerOf = memoize((state: Dashboard): Reader => {
   const has = (slots: Dashboard["slots"], name: string): boolean => {
     if (!slotsRead.includes(name)) slotsRead.push(name);
     return name in slots;
   };
-  reader = { given, state: { ...given, slots: new Proxy(given.slots, { has }) }, hooks: hooksOf(given.features) };
-  return reader;
-}
+  return { state: { ...state, slots: new Proxy(state.slots, { has }) }, hooks: hooksOf(state.features) };
+});
 
 /** Kept with the agent's row, so that a change to one agent, a new order or a filter reads no other again. */
 export function summaryOf(state: Dashboard, agent: Agent): Summary {
